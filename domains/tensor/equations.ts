@@ -1,0 +1,53 @@
+// A checked specification: what the front end hands to the search. Every extent is known here.
+
+/** An index of one equation, numbered from 0. */
+export type Index = number;
+
+/** Each addend is summed over its indices that are not in `indices`, and broadcast along the rest. */
+export interface Sum {
+  readonly kind: 'sum';
+  /** The left side; or, for a bracket, its indices that are needed outside, as they first appear. */
+  readonly indices: readonly Index[];
+  readonly addends: readonly Addend[];
+}
+
+/** `coefficient`, which holds the sign and every literal, times or over each factor in turn. */
+export interface Addend {
+  readonly coefficient: number;
+  readonly factors: readonly Factor[];
+}
+
+export interface Factor {
+  readonly operand: Reference | Sum;
+  readonly divides: boolean;
+}
+
+/** An input or the left side of an earlier equation. An index may repeat. */
+export interface Reference {
+  readonly kind: 'reference';
+  readonly name: string;
+  readonly indices: readonly Index[];
+}
+
+export interface Equation {
+  readonly name: string;
+  readonly sum: Sum;
+  readonly indexNames: readonly string[];
+  /** The extent of each index, at least 1. */
+  readonly extents: readonly number[];
+}
+
+export interface Input {
+  readonly name: string;
+  readonly shape: readonly number[];
+  readonly constant: boolean;
+}
+
+/** Holds only what the outputs depend on. */
+export interface Equations {
+  readonly inputs: readonly Input[];
+  /** Each stands after those that it uses. */
+  readonly equations: readonly Equation[];
+  /** Distinct names of equations. */
+  readonly outputs: readonly string[];
+}

@@ -1,0 +1,121 @@
+// The program form for tensors on a process grid: collectives and local steps, in running order.
+//
+// Ranks fill the grid with grid mode 0 varying fastest. A distribution is element-cyclic: under the
+// tuple (k1, k2, ...) the process at coordinates c owns index i when i = c[k1] + g[k1] * c[k2] + ...
+// modulo the product of the tuple's sides. A tensor is replicated along the grid modes it omits.
+
+/** The side of each grid mode. */
+export type Grid = readonly number[];
+
+/** An ordered tuple of grid modes for each tensor mode. No grid mode occurs twice. */
+export type Distribution = readonly (readonly number[])[];
+
+/** A buffer on every process. Steps refer to it by identity. */
+export interface DistributedTensor {
+  /** Unique in the program, and a user's text: a printer must make it a safe identifier. */
+  readonly name: string;
+  /** Global extents, in mode order. */
+  readonly shape: readonly number[];
+  readonly distribution: Distribution;
+  /** Storage position k holds mode `order[k]`; position 0 is contiguous. */
+  readonly order: readonly number[];
+}
+
+/** A tensor with an index for each mode. Indices are numbered from 0 within one step. */
+export interface Indexed {
+  readonly tensor: DistributedTensor;
+  readonly indices: readonly number[];
+}
+
+/** Arithmetic on one element of each operand. A number in `operand` counts into `operands`. */
+export type Formula =
+  | { readonly constant: number }
+  | { readonly operand: number }
+  | { readonly operator: '+' | '-' | '*' | '/'; readonly left: Formula; readonly right: Formula };
+
+/**
+ * Overwrites `target` with `source`. The two may differ in local order.
+ * - `allGather`: each target tuple is a prefix of the source's.
+ * - `localRedistribute`: each source tuple is a prefix of the target's.
+ * - `allToAll`: suffixes leave some tensor modes and are appended, in any order, to others.
+ * - `permutation`: every mode keeps its process count, and the same grid modes are in use.
+ * - `transpose`: the distributions are equal.
+ */
+export interface Move {
+  readonly op: 'allGather' | 'allToAll' | 'permutation' | 'localRedistribute' | 'transpose';
+  readonly source: DistributedTensor;
+  readonly target: DistributedTensor;
+}
+
+/**
+ * Sums partial results over processes. `source` has the modes of `target` and then one *partial
+ * mode* for each summed index, which has that index's tuple, one element on each process, and is
+ * stored last. At least one of those tuples is not empty. `reduceScatter` appends all their grid
+ * modes, in any order, to the target's tuples; `allReduce` leaves the tuples as they are.
+ */
+export interface Reduction {
+  readonly op: 'reduceScatter' | 'allReduce';
+  readonly source: DistributedTensor;
+  readonly target: DistributedTensor;
+  /** Whether the sum is added to `target` and does not replace it. */
+  readonly accumulate: boolean;
+}
+
+/**
+ * `target (+)= coefficient * left * right` on local blocks, as matrix products with no copies.
+ * In storage order `left` is M K B, `right` is K N B and `target` is M N B, where K are the summed
+ * indices and B the batch indices that all three have. A group is ordered alike wherever it occurs,
+ * and may be empty. An index has one tuple throughout. `target.indices` may be shorter than the
+ * target's order: the remaining modes are partial modes.
+ */
+export interface Contraction {
+  readonly op: 'contract';
+  readonly coefficient: number;
+  readonly left: Indexed;
+  readonly right: Indexed;
+  readonly target: Indexed;
+  readonly accumulate: boolean;
+}
+
+/**
+ * `target = formula(operands)` element by element on local blocks, each in any local order.
+ * An operand is broadcast along indices that it lacks, and there may be no operands. The result is
+ * summed over indices that the target lacks, which may then have partial modes as in a contraction.
+ * If an operand repeats an index (a diagonal), the first such mode has the index's tuple and the
+ * others are whole. The target itself may be an operand, with the same indices, if nothing is summed.
+ */
+export interface Elementwise {
+  readonly op: 'elementwise';
+  readonly formula: Formula;
+  readonly operands: readonly Indexed[];
+  readonly target: Indexed;
+}
+
+/** Gives `target` storage, with undefined contents. Moves allocate their own targets. */
+export interface Allocation {
+  readonly op: 'allocate';
+  readonly target: DistributedTensor;
+}
+
+export type Operation = Move | Reduction | Contraction | Elementwise | Allocation;
+
+export type Step = Operation & {
+  /** The estimate of the cost model. */
+  readonly cost: number;
+  /** One line that states the step, in the user's names. */
+  readonly equation: string;
+  /** Temporaries whose last use this is. */
+  readonly frees: readonly DistributedTensor[];
+};
+
+/**
+ * Inputs are never written. A temporary gets its storage from an `allocate` step or a move; an
+ * output has it from the start, may be written more than once, and may be read by later steps.
+ * Inputs and outputs are distinct tensors in natural local order (0, 1, ...).
+ */
+export interface DistributedProgram {
+  readonly grid: Grid;
+  readonly inputs: readonly DistributedTensor[];
+  readonly outputs: readonly DistributedTensor[];
+  readonly steps: readonly Step[];
+}

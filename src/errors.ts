@@ -1,0 +1,47 @@
+// The errors that callers can act on. Anything else that is thrown is a bug in Eggwright.
+
+/** A position in a text. Lines and columns count from 1. */
+export interface Place {
+  readonly file?: string;
+  readonly line: number;
+  readonly column: number;
+  /** The whole line, shown under the message with a caret. */
+  readonly text?: string;
+}
+
+/** The base of every error that Eggwright throws on purpose. */
+export class EggwrightError extends Error {
+  override name = 'EggwrightError';
+}
+
+/** A specification, rule, option or file is wrong. The command line exits with 2. */
+export class InputError extends EggwrightError {
+  override name = 'InputError';
+
+  constructor(
+    message: string,
+    readonly place?: Place,
+  ) {
+    super(place ? locate(message, place) : message);
+  }
+}
+
+/** The input is well formed, but no graph of primitives implements it. */
+export class NoImplementationError extends EggwrightError {
+  override name = 'NoImplementationError';
+}
+
+/** A compiler, library or launcher is missing or has failed. */
+export class ToolchainError extends EggwrightError {
+  override name = 'ToolchainError';
+}
+
+const EXCERPT_WIDTH = 160;
+
+function locate(message: string, { file, line, column, text }: Place): string {
+  const heading = `${file === undefined ? '' : `${file}:`}${line}:${column}: ${message}`;
+  if (text === undefined) return heading;
+  const start = text.length > EXCERPT_WIDTH ? Math.max(0, column - EXCERPT_WIDTH / 2) : 0;
+  const excerpt = text.slice(start, start + EXCERPT_WIDTH).replace(/\p{Cc}/gu, ' ');
+  return `${heading}\n  ${excerpt}\n  ${' '.repeat(Math.max(0, column - 1 - start))}^`;
+}

@@ -1,0 +1,15 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+const source = (path) => fileURLToPath(new URL(path, import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^eggwright$/, replacement: source('src/index.ts') },
+      { find: /^eggwright\/emit$/, replacement: source('emit/index.ts') },
+      { find: /^eggwright\/(\w+)$/, replacement: source('domains/$1/index.ts') },
+    ],
+  },
+  test: { include: ['test/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000 },
+});
