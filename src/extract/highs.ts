@@ -1,0 +1,83 @@
+// The only file that knows HiGHS. A program and its outcome are plain data.
+
+import type { Highs } from 'highs';
+import type { Deadline } from './deadline.js';
+
+/** Minimize `costs · x` over x in [0, 1], with the first `integerCount` columns whole. */
+export class Program {
+  readonly costs: number[] = [];
+  readonly rowLower: number[] = [];
+  readonly rowUpper: number[] = [];
+  readonly starts = [0];
+  readonly indices: number[] = [];
+  readonly values: number[] = [];
+  integerCount = 0;
+
+  addColumn(cost: number): number {
+    return this.costs.push(cost) - 1;
+  }
+
+  /** Adds `lower <= sum(added) - sum(subtracted) <= upper`. No column may appear twice. */
+  addRow(lower: number, added: number[], subtracted: number[], upper: number): void {
+    for (const column of added) this.values[this.indices.push(column) - 1] = 1;
+    for (const column of subtracted) this.values[this.indices.push(column) - 1] = -1;
+    this.starts.push(this.indices.length);
+    this.rowLower.push(lower);
+    this.rowUpper.push(upper);
+  }
+}
+
+export interface Outcome {
+  /** Whether the search ended by itself. */
+  readonly finished: boolean;
+  /** The best point found. */
+  readonly point?: Float64Array;
+  readonly lowerBound: number;
+}
+
+/** HiGHS's tolerances are absolute, about 1e-7, so the largest cost is brought near this. */
+const LARGEST_COST = 2 ** 24;
+
+let loading: Promise<Highs> | undefined;
+
+async function load(): Promise<Highs> {
+  // The package declares its ES module with the types of its CommonJS one.
+  const module = (await import('highs')) as unknown as { default: () => Promise<Highs> };
+  return module.default();
+}
+
+export async function solveProgram(
+  program: Program,
+  start: Float64Array | undefined,
+  deadline: Deadline,
+): Promise<Outcome> {
+  const highs = await (loading ??= load());
+  const { costs, rowLower, rowUpper, starts, indices, values, integerCount } = program;
+  const largest = costs.reduce((most, cost) => Math.max(most, Math.abs(cost)), 0) || 1;
+  const scale = LARGEST_COST / 2 ** Math.ceil(Math.log2(largest));
+  const size = { numCols: costs.length, numRows: rowLower.length };
+  const model = highs.createModel({
+    ...size,
+    colCost: costs.map((cost) => cost * scale),
+    colLower: new Float64Array(costs.length),
+    colUpper: new Float64Array(costs.length).fill(1),
+    rowLower,
+    rowUpper,
+    matrix: { format: 'csr', ...size, starts, indices, values },
+    integrality: new Int32Array(costs.length).fill(1, 0, integerCount),
+  });
+  try {
+    model.options.set({ output_flag: false, mip_rel_gap: 0, mip_abs_gap: 0 });
+    model.options.set({ time_limit: Math.min(deadline.remaining, 1e9) });
+    if (start) model.setSolution({ colValue: start });
+    const { modelStatus } = model.run();
+    const feasible = model.info.get('primal_solution_status') === 2;
+    return {
+      finished: modelStatus === highs.constants.modelStatus.optimal,
+      point: feasible ? model.getSolution().colValue : undefined,
+      lowerBound: Number(model.info.get('mip_dual_bound')) / scale,
+    };
+  } finally {
+    model.dispose();
+  }
+}
