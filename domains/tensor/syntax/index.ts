@@ -1,0 +1,59 @@
+// The front end: text or TypeScript -> statements -> specification -> equations with extents.
+import * as Either from 'fp-ts/lib/Either.js';
+import { pipe } from 'fp-ts/lib/function.js';
+import { InputError } from '../../../src/errors.js';
+import { cleanText } from '../../../src/text.js';
+import type { Equations } from '../equations.js';
+import { settleExtents, type Sizes } from './extents.js';
+import { LIMITS } from './limits.js';
+import { parseStatements } from './parse.js';
+import { gather, orThrow } from './problems.js';
+import { resolve } from './resolve.js';
+import { scopeIndices } from './scopes.js';
+import { tokenize } from './tokens.js';
+import type { Specification } from './tree.js';
+
+export type { Sizes, Specification };
+
+/**
+ * Reads the `.tensor` format. `file` is the name that errors give for the text.
+ * @throws InputError that lists the mistakes, each with its place.
+ */
+export function parseTensors(text: string, { file }: { file?: string } = {}): Specification {
+  if (text.length > LIMITS.characters) {
+    throw new InputError(
+      `${file ?? 'the specification'} is longer than ${LIMITS.characters} characters. Split it into several.`,
+    );
+  }
+  return pipe(
+    parseStatements(tokenize(cleanText(text), file)),
+    Either.flatMap((statements) => resolve(statements, file)),
+    orThrow,
+  );
+}
+
+/** The inputs that the outputs depend on, as they first appear. */
+export function inputNames(specification: Specification): readonly string[] {
+  return specification.inputs;
+}
+
+/** Settles every extent and summation, and drops what the outputs do not depend on. */
+export function checkSpecification(specification: Specification, sizes: Sizes = {}): Equations {
+  const { assignments, constants, inputs, needed, outputs } = specification;
+  const scoped = orThrow(gather(assignments.map(scopeIndices)));
+  const extents = orThrow(settleExtents(specification, sizes));
+  return {
+    inputs: inputs.map((name) => ({
+      name,
+      shape: extents.shapeOf(name),
+      constant: constants.has(name),
+    })),
+    equations: scoped
+      .map((equation, position) => ({
+        ...equation,
+        extents: equation.indexNames.map((index) => extents.ofIndex(assignments[position], index)),
+      }))
+      .filter(({ name }) => needed.has(name)),
+    outputs,
+  };
+}

@@ -1,0 +1,20 @@
+/** Far above real use, and low enough that a runaway file is refused at once. */
+export const LIMITS = {
+  characters: 1_000_000,
+  assignments: 2_000,
+  /** Round brackets within round brackets. */
+  nesting: 32,
+  /** Modes of one tensor. */
+  order: 12,
+  indicesInProduct: 16,
+  factorsInProduct: 64,
+  addendsInSum: 1_000,
+  /** MPI, BLAS and ROTE all count in 32 bits. */
+  extent: 2 ** 31 - 1,
+} as const;
+
+export function isExtent(value: number): boolean {
+  return Number.isInteger(value) && value >= 1 && value <= LIMITS.extent;
+}
+
+export const EXTENT_RULE = `a whole number from 1 to ${LIMITS.extent}`;

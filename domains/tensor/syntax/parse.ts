@@ -1,0 +1,260 @@
+// The grammar of `.tensor` files, by recursive descent.
+//
+//   statement = access "=" sum
+//             | "range" name ["=" number] ":" names
+//             | ("output" | "constant") names
+//   sum       = product {("+" | "-") product}
+//   product   = factor {("*" | "/") factor}
+//   factor    = {"+" | "-"} (number | access | "(" sum ")")
+//   access    = name ["[" name {"," name} "]"]
+//
+// A statement starts a line. The three keywords are not reserved: they are keywords only before a name.
+import * as Either from 'fp-ts/lib/Either.js';
+import type { Place } from '../../../src/errors.js';
+import { EXTENT_RULE, isExtent, LIMITS } from './limits.js';
+import { type Checked, gather, PROBLEMS_SHOWN, refuse } from './problems.js';
+import { placeAfter, type Token } from './tokens.js';
+import type { Access, Bracket, Name, Operand, Product, Range, Statement } from './tree.js';
+
+export function parseStatements(tokens: readonly Token[]): Checked<Statement[]> {
+  const parser = new Parser(tokens);
+  const results: Checked<Statement>[] = [];
+  for (let failures = 0; !parser.done && failures <= PROBLEMS_SHOWN;) {
+    const result = parser.nextStatement();
+    if (Either.isLeft(result)) failures++;
+    results.push(result);
+  }
+  return gather(results);
+}
+
+/** Unwinds the descent to the start of the statement. It never leaves this file. */
+class Mistake {
+  constructor(
+    readonly message: string,
+    readonly place: Place,
+  ) {}
+}
+
+const OPERATORS = new Set(['+', '-', '*', '/', '=']);
+const KEYWORDS = new Set(['range', 'output', 'constant']);
+
+class Parser {
+  private position = 0;
+
+  constructor(private readonly tokens: readonly Token[]) {}
+
+  get done(): boolean {
+    return this.next.kind === 'end';
+  }
+
+  nextStatement(): Checked<Statement> {
+    const start = this.position;
+    try {
+      return Either.right(this.statement());
+    } catch (error) {
+      if (!(error instanceof Mistake)) throw error;
+      this.position = Math.max(this.position, start + 1);
+      while (!this.done && !this.atStatement()) this.position++;
+      return refuse(error.message, error.place);
+    }
+  }
+
+  private statement(): Statement {
+    if (this.atKeyword()) {
+      const keyword = this.take().text;
+      if (keyword === 'range') return this.range();
+      return { kind: keyword === 'output' ? 'output' : 'constant', names: this.names('a name') };
+    }
+    if (this.next.kind !== 'name') {
+      throw new Mistake(
+        `expected a statement such as C[i,j] = A[i,k] * B[k,j], but found ${describe(this.next)}`,
+        this.next.place,
+      );
+    }
+    const left = this.access();
+    if (!this.accept('=')) throw this.missingEquals(left);
+    const right = this.sum(0);
+    if (!this.next.startsLine) throw this.missingOperator();
+    return { kind: 'assignment', left, right };
+  }
+
+  private range(): Range {
+    const name = this.name('the name of the range');
+    let extent: number | undefined;
+    if (this.accept('=')) {
+      extent = Number(this.next.text);
+      if (this.next.kind !== 'number' || !isExtent(extent)) {
+        throw this.expected(`the extent of ${name.text}, ${EXTENT_RULE}`);
+      }
+      this.take();
+    }
+    if (!this.accept(':')) {
+      throw this.expected(`":" and the indices, as in range ${name.text} = 50 : i j k`);
+    }
+    return { kind: 'range', name, extent, indices: this.names('an index') };
+  }
+
+  /** Names up to the end of the line, with or without commas. A last comma carries the list on. */
+  private names(what: string): Name[] {
+    const names = [this.name(what)];
+    while (!this.next.startsLine) {
+      if (this.accept(',') && (this.done || this.atStatement())) break;
+      names.push(this.name(what));
+    }
+    return names;
+  }
+
+  private sum(depth: number): Bracket {
+    const products = [this.product(depth)];
+    while (this.next.text === '+' || this.next.text === '-') products.push(this.product(depth));
+    return { kind: 'bracket', products };
+  }
+
+  /** Takes the sign that joins this product to the one before as a sign of its first factor. */
+  private product(depth: number): Product {
+    const factors: Product['factors'][number][] = [];
+    let negated = false;
+    let divides = false;
+    let place: Place | undefined;
+    do {
+      while (this.next.text === '+' || this.next.text === '-') {
+        if (this.take().text === '-') negated = !negated;
+      }
+      place ??= this.next.place;
+      factors.push({ operand: this.operand(depth), divides });
+      divides = this.next.text === '/';
+    } while (this.accept('*') || this.accept('/'));
+    return { negated, factors, place };
+  }
+
+  private operand(depth: number): Operand {
+    const token = this.next;
+    if (token.kind === 'name' && !this.atStatement()) return this.access();
+    if (token.kind === 'number') return { kind: 'literal', value: Number(this.take().text) };
+    if (token.text === '*' && this.previous.text === '*') throw new Mistake(NO_POWERS, token.place);
+    if (!this.accept('(')) throw this.expected('a tensor, a number or "("');
+    if (depth >= LIMITS.nesting) {
+      throw new Mistake(
+        `brackets nest more than ${LIMITS.nesting} deep. Give an inner part a name of its own.`,
+        token.place,
+      );
+    }
+    const bracket = this.sum(depth + 1);
+    if (this.accept(')')) return bracket;
+    if (!this.next.startsLine) throw this.missingOperator();
+    throw new Mistake('this "(" is never closed. Add a ")".', token.place);
+  }
+
+  private access(): Access {
+    const tensor = this.name('a tensor');
+    const indices: Name[] = [];
+    if (!this.next.startsLine && this.accept('[')) {
+      if (this.next.text === ']') {
+        throw new Mistake(`a scalar has no brackets. Write ${tensor.text}.`, this.previous.place);
+      }
+      do indices.push(this.name('the name of an index'));
+      while (this.accept(','));
+      if (!this.accept(']')) throw this.expected('"," or "]"');
+    }
+    return { kind: 'access', tensor, indices };
+  }
+
+  private name(what: string): Name {
+    if (this.next.kind !== 'name') throw this.expected(what);
+    const { text, place } = this.take();
+    return { text, place };
+  }
+
+  private expected(what: string): Mistake {
+    const { next, previous } = this;
+    return next.startsLine
+      ? new Mistake(`expected ${what}, but the line ends`, placeAfter(previous))
+      : new Mistake(`expected ${what}, but found ${describe(next)}`, next.place);
+  }
+
+  private missingEquals({ tensor, indices }: Access): Mistake {
+    const { next } = this;
+    if (indices.length === 0 && KEYWORDS.has(tensor.text)) {
+      return this.expected(`a name after ${tensor.text}`);
+    }
+    if (next.text === '(') return new Mistake(squareBrackets(tensor.text), next.place);
+    if (OPERATORS.has(next.text) && this.tokens[this.position + 1].text === '=') {
+      return new Mistake(
+        `a name is assigned once, so there is no ${next.text}=. Write one whole equation.`,
+        next.place,
+      );
+    }
+    if (indices.length === 0 && next.kind === 'name' && !next.startsLine) {
+      return new Mistake(
+        `${tensor.text} is not a keyword. A line is an equation, or starts with range, output or constant.`,
+        this.previous.place,
+      );
+    }
+    return this.expected('"="');
+  }
+
+  private missingOperator(): Mistake {
+    const { next, previous } = this;
+    const mistake = (message: string): Mistake => new Mistake(message, next.place);
+    if (next.text === '(' && previous.kind === 'name') {
+      return mistake(`${squareBrackets(previous.text)} To multiply, write "*".`);
+    }
+    if (next.kind !== 'sign' || next.text === '(') {
+      return mistake(`expected an operator before ${describe(next)}. To multiply, write "*".`);
+    }
+    if (next.text === ')') return mistake('this ")" closes nothing. Remove it, or add a "(".');
+    if (next.text === '^') return mistake(NO_POWERS);
+    if (next.text === ',' && previous.kind === 'number') {
+      return mistake('a number has no comma. Write a decimal point, as in 0.5.');
+    }
+    if (next.text === ';') return mistake('a statement ends with its line. Remove the ";".');
+    return mistake(`expected + - * / or the end of the line, but found ${describe(next)}`);
+  }
+
+  private atKeyword(): boolean {
+    if (!KEYWORDS.has(this.next.text)) return false;
+    const following = this.tokens[this.position + 1];
+    return following.kind === 'name' && !following.startsLine;
+  }
+
+  /** Whether a line starts here that can only be a new statement. */
+  private atStatement(): boolean {
+    if (!this.next.startsLine || this.next.kind !== 'name') return false;
+    if (this.atKeyword()) return true;
+    for (let ahead = this.position + 1; !this.tokens[ahead].startsLine; ahead++) {
+      if (OPERATORS.has(this.tokens[ahead].text)) return this.tokens[ahead].text === '=';
+    }
+    return false;
+  }
+
+  private get next(): Token {
+    return this.tokens[this.position];
+  }
+
+  private get previous(): Token {
+    return this.tokens[this.position - 1];
+  }
+
+  private take(): Token {
+    return this.tokens[this.position++];
+  }
+
+  private accept(sign: string): boolean {
+    if (this.next.text !== sign) return false;
+    this.position++;
+    return true;
+  }
+}
+
+const NO_POWERS = 'there are no powers. Repeat the factor, as in x[i] * x[i].';
+
+function squareBrackets(tensor: string): string {
+  return `indices go in square brackets, as in ${tensor}[i,j].`;
+}
+
+/** Characters outside ASCII get their code point, as they may be invisible or look like others. */
+function describe({ kind, text }: Token): string {
+  if (kind !== 'sign' || /^[!-~]$/.test(text)) return `"${text.slice(0, 40)}"`;
+  const code = `U+${(text.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
+  return /\p{C}/u.test(text) ? code : `"${text}" (${code})`;
+}

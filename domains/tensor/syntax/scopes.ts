@@ -1,0 +1,88 @@
+// Decides where each index is summed, numbers the indices, and folds literals into coefficients.
+import type { Addend, Equation, Factor, Index, Sum } from '../equations.js';
+import { LIMITS } from './limits.js';
+import { type Checked, type Problem, unless } from './problems.js';
+import { accessesIn, type Assignment, type Bracket, type Operand, type Product } from './tree.js';
+
+export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation, 'extents'>> {
+  const name = left.tensor.text;
+  const numbers = new Map<string, Index>();
+  const problems: Problem[] = [];
+  const complain = (message: string, { place }: Product): void => {
+    problems.push({ message: place ? message : `in ${name}: ${message}`, place });
+  };
+
+  function numberOf({ text }: { text: string }): Index {
+    const index = numbers.get(text) ?? numbers.size;
+    numbers.set(text, index);
+    return index;
+  }
+
+  function indicesIn(operand: Operand): Index[] {
+    return [...new Set(accessesIn(operand).flatMap(({ indices }) => indices.map(numberOf)))];
+  }
+
+  function toSum({ products }: Bracket, indices: readonly Index[]): Sum {
+    if (products.length > LIMITS.addendsInSum) {
+      complain(
+        `a sum has more than ${LIMITS.addendsInSum} addends. Give part of it a name of its own.`,
+        products[LIMITS.addendsInSum],
+      );
+    }
+    const addends = problems.length > 0 ? [] : products.map((each) => toAddend(each, indices));
+    return { kind: 'sum', indices, addends };
+  }
+
+  function toAddend(product: Product, kept: readonly Index[]): Addend {
+    if (product.factors.length > LIMITS.factorsInProduct) {
+      complain(`a product has more than ${LIMITS.factorsInProduct} factors. ${SPLIT}`, product);
+      return { coefficient: 1, factors: [] };
+    }
+    const mentions = new Map<Index, number>(kept.map((index) => [index, 1]));
+    const mentioned = product.factors.map(({ operand }) => indicesIn(operand));
+    for (const index of mentioned.flat()) mentions.set(index, (mentions.get(index) ?? 0) + 1);
+
+    let coefficient = product.negated ? -1 : 1;
+    let dividesByZero = false;
+    const factors: Factor[] = [];
+    product.factors.forEach(({ operand, divides }, position) => {
+      const neededOutside = mentioned[position].filter((index) => mentions.get(index) !== 1);
+      const value = toValue(operand, neededOutside);
+      if (typeof value !== 'number') factors.push({ operand: value, divides });
+      else if (!divides) coefficient *= value;
+      else if (value === 0) dividesByZero = true;
+      else coefficient /= Number.isFinite(value) ? value : NaN;
+    });
+
+    const { size } = new Set([...kept, ...factors.flatMap(({ operand }) => operand.indices)]);
+    if (size > LIMITS.indicesInProduct) {
+      complain(
+        `this product has ${size} indices, and the limit is ${LIMITS.indicesInProduct}. ${SPLIT}`,
+        product,
+      );
+    } else if (dividesByZero) {
+      complain('this product divides by zero', product);
+    } else if (!Number.isFinite(coefficient) && problems.length === 0) {
+      complain('the numbers in this product do not fit in double precision', product);
+    }
+    return { coefficient, factors };
+  }
+
+  function toValue(operand: Operand, neededOutside: readonly Index[]): Factor['operand'] | number {
+    if (operand.kind === 'literal') return operand.value;
+    if (operand.kind === 'access') {
+      const indices = operand.indices.map(numberOf);
+      return { kind: 'reference', name: operand.tensor.text, indices };
+    }
+    const sum = toSum(operand, neededOutside);
+    if (sum.addends.length === 0 || sum.addends.some(({ factors }) => factors.length > 0)) {
+      return sum;
+    }
+    return sum.addends.reduce((total, { coefficient }) => total + coefficient, 0);
+  }
+
+  const sum = toSum(right, left.indices.map(numberOf));
+  return unless(problems, () => ({ name, sum, indexNames: [...numbers.keys()] }));
+}
+
+const SPLIT = 'Give part of it a name of its own.';

@@ -1,0 +1,43 @@
+import type { Place } from '../../../src/errors.js';
+
+export interface Token {
+  /** A `sign` is any other single character, whether or not the grammar has a use for it. */
+  readonly kind: 'name' | 'number' | 'sign' | 'end';
+  readonly text: string;
+  readonly place: Place;
+  readonly startsLine: boolean;
+}
+
+// Subscript digits may be part of a name. Superscripts may not, as they would read as powers.
+const NAME = String.raw`[\p{L}_](?:[\p{L}\p{M}\p{Nd}_\u2080-\u2089]|\u200c|\u200d)*`;
+const NUMBER = String.raw`(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?`;
+const TOKEN = new RegExp(`(${NAME})|(${NUMBER})|[^ ]`, 'gu');
+const WHOLE_NAME = new RegExp(`^${NAME}$`, 'u');
+
+export function isName(text: string): boolean {
+  return WHOLE_NAME.test(text);
+}
+
+/** Splits clean text, dropping comments. The last token is the only one of kind `end`. */
+export function tokenize(source: string, file?: string): Token[] {
+  const tokens: Token[] = [];
+  source.split('\n').forEach((text, above) => {
+    const first = tokens.length;
+    for (const match of text.split('#', 1)[0].matchAll(TOKEN)) {
+      tokens.push({
+        kind: match[1] ? 'name' : match[2] ? 'number' : 'sign',
+        text: match[0],
+        place: { file, line: above + 1, column: match.index + 1, text },
+        startsLine: tokens.length === first,
+      });
+    }
+  });
+  const last = tokens.at(-1);
+  const place = last ? placeAfter(last) : { file, line: 1, column: 1 };
+  tokens.push({ kind: 'end', text: '', place, startsLine: true });
+  return tokens;
+}
+
+export function placeAfter({ place, text }: Token): Place {
+  return { ...place, column: place.column + text.length };
+}

@@ -1,0 +1,79 @@
+// A specification as it was written, in text or in TypeScript. Extents are not yet settled.
+import type { Place } from '../../../src/errors.js';
+
+/** The name of a tensor, an index or a range. One written in TypeScript has no place. */
+export interface Name {
+  readonly text: string;
+  readonly place?: Place;
+}
+
+export interface Access {
+  readonly kind: 'access';
+  readonly tensor: Name;
+  readonly indices: readonly Name[];
+}
+
+export interface Literal {
+  readonly kind: 'literal';
+  readonly value: number;
+}
+
+/** A right side, or what stands in round brackets. It bounds the summation of its products. */
+export interface Bracket {
+  readonly kind: 'bracket';
+  readonly products: readonly Product[];
+}
+
+export type Operand = Access | Literal | Bracket;
+
+export interface Product {
+  readonly negated: boolean;
+  readonly factors: readonly { readonly operand: Operand; readonly divides: boolean }[];
+  readonly place?: Place;
+}
+
+export interface Assignment {
+  readonly kind: 'assignment';
+  readonly left: Access;
+  readonly right: Bracket;
+}
+
+export interface Range {
+  readonly kind: 'range';
+  readonly name: Name;
+  readonly extent?: number;
+  readonly indices: readonly Name[];
+}
+
+export interface Marking {
+  readonly kind: 'output' | 'constant';
+  readonly names: readonly Name[];
+}
+
+export type Statement = Assignment | Range | Marking;
+
+/** Tensor equations whose names have been checked. */
+export interface Specification {
+  /** The tensors that are never assigned and that the outputs depend on, as they first appear. */
+  readonly inputs: readonly string[];
+  readonly outputs: readonly string[];
+  /** @internal Each stands after those that it uses. */
+  readonly assignments: readonly Assignment[];
+  /** @internal The tensors that the outputs depend on, and the outputs. */
+  readonly needed: ReadonlySet<string>;
+  /** @internal */
+  readonly ranges: readonly Range[];
+  /** @internal */
+  readonly constants: ReadonlySet<string>;
+}
+
+/** Every tensor that an operand reads, from left to right. */
+export function accessesIn(operand: Operand, found: Access[] = []): Access[] {
+  if (operand.kind === 'access') found.push(operand);
+  if (operand.kind === 'bracket') {
+    for (const { factors } of operand.products) {
+      for (const factor of factors) accessesIn(factor.operand, found);
+    }
+  }
+  return found;
+}
