@@ -1,0 +1,94 @@
+// Prints a program as a JavaScript module: the plan as data, and a call that compiles it.
+import { match, P } from 'ts-pattern';
+import { MOVES, readTensors, writtenTensor } from '../layout.js';
+import type { DistributedProgram, DistributedTensor, Formula, Indexed, Step } from '../program.js';
+
+const quote = (text: string): string => JSON.stringify(text);
+const number = (value: number): string => (Object.is(value, -0) ? '-0' : String(value));
+const list = (items: readonly (string | number)[]): string => `[${items.join(', ')}]`;
+
+const tensor = ({ name }: DistributedTensor): string =>
+  /^[A-Za-z]\w*$/.test(name) ? `tensors.${name}` : `tensors[${quote(name)}]`;
+
+const indexed = (operand: Indexed): string =>
+  `{ tensor: ${tensor(operand.tensor)}, indices: ${list(operand.indices)} }`;
+
+const formula = (term: Formula): string =>
+  match(term)
+    .with({ constant: P.select() }, (constant) => `{ constant: ${number(constant)} }`)
+    .with({ operand: P.select() }, (operand) => `{ operand: ${operand} }`)
+    .with(
+      { operator: P._ },
+      ({ operator, left, right }) =>
+        `{ operator: ${quote(operator)}, left: ${formula(left)}, right: ${formula(right)} }`,
+    )
+    .exhaustive();
+
+const operationFields = (step: Step): string[] =>
+  match(step)
+    .with({ op: P.union(...MOVES) }, ({ source, target }) => [
+      `source: ${tensor(source)}`,
+      `target: ${tensor(target)}`,
+    ])
+    .with({ op: P.union('reduceScatter', 'allReduce') }, ({ source, target, accumulate }) => [
+      `source: ${tensor(source)}`,
+      `target: ${tensor(target)}`,
+      `accumulate: ${accumulate}`,
+    ])
+    .with({ op: 'contract' }, ({ coefficient, left, right, target, accumulate }) => [
+      `coefficient: ${number(coefficient)}`,
+      `left: ${indexed(left)}`,
+      `right: ${indexed(right)}`,
+      `target: ${indexed(target)}`,
+      `accumulate: ${accumulate}`,
+    ])
+    .with({ op: 'elementwise' }, (elementwise) => [
+      `formula: ${formula(elementwise.formula)}`,
+      `operands: ${list(elementwise.operands.map(indexed))}`,
+      `target: ${indexed(elementwise.target)}`,
+    ])
+    .with({ op: 'allocate' }, ({ target }) => [`target: ${tensor(target)}`])
+    .exhaustive();
+
+const printStep = (step: Step): string[] => [
+  '    {',
+  ...[
+    `equation: ${quote(step.equation)}`,
+    `cost: ${number(step.cost)}`,
+    `op: ${quote(step.op)}`,
+    ...operationFields(step),
+    `frees: ${list(step.frees.map(tensor))}`,
+  ].map((field) => `      ${field},`),
+  '    },',
+];
+
+const printTensor = ({ name, shape, distribution, order }: DistributedTensor): string =>
+  `    { name: ${quote(name)}, shape: ${list(shape)}, ` +
+  `distribution: ${list(distribution.map(list))}, order: ${list(order)} },`;
+
+export function printModule({ grid, inputs, outputs, steps }: DistributedProgram): string {
+  const mentioned = steps.flatMap((step) => [...readTensors(step), writtenTensor(step)]);
+  return [
+    `// Written by Eggwright for a grid of ${grid.join('x')} simulated processes.`,
+    '// `await run(inputs)` takes and gives an object of arrays, each { shape, data: Float64Array }.',
+    'import { compileDistributed } from "eggwright/emit";',
+    '',
+    'const tensors = Object.fromEntries(',
+    '  [',
+    ...[...new Set([...inputs, ...outputs, ...mentioned])].map(printTensor),
+    '  ].map((tensor) => [tensor.name, tensor]),',
+    ');',
+    '',
+    'export const program = {',
+    `  grid: ${list(grid)},`,
+    `  inputs: ${list(inputs.map(tensor))},`,
+    `  outputs: ${list(outputs.map(tensor))},`,
+    '  steps: [',
+    ...steps.flatMap(printStep),
+    '  ],',
+    '};',
+    '',
+    'export const { run } = await compileDistributed(program, "js");',
+    '',
+  ].join('\n');
+}

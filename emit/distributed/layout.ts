@@ -1,0 +1,88 @@
+// The arithmetic of element-cyclic layouts, shared by the validator, the simulator and the printers.
+import { match, P } from 'ts-pattern';
+import type { DistributedTensor, Grid, Indexed, Move, Operation, Reduction } from './program.js';
+
+export const MOVES = [
+  'allGather',
+  'allToAll',
+  'permutation',
+  'localRedistribute',
+  'transpose',
+] as const;
+
+export const product = (factors: readonly number[]): number => factors.reduce((a, b) => a * b, 1);
+
+export const equalLists = (a: readonly number[], b: readonly number[]): boolean =>
+  a.length === b.length && a.every((value, position) => value === b[position]);
+
+export const ascending = (values: readonly number[]): number[] => [...values].sort((a, b) => a - b);
+
+/** The number of processes along a tuple of grid modes: the period of a mode that has this tuple. */
+export const processCount = (grid: Grid, tuple: readonly number[]): number =>
+  product(tuple.map((mode) => grid[mode]));
+
+/** The elements in the largest local block, which is that of rank 0. */
+export const largestBlock = (grid: Grid, { shape, distribution }: DistributedTensor): number =>
+  product(shape.map((extent, mode) => Math.ceil(extent / processCount(grid, distribution[mode]))));
+
+export const hasNaturalOrder = ({ order }: DistributedTensor): boolean =>
+  order.every((mode, position) => mode === position);
+
+/** The indices in storage order, without partial modes. */
+export const storedIndices = ({ tensor, indices }: Indexed): number[] =>
+  tensor.order.filter((mode) => mode < indices.length).map((mode) => indices[mode]);
+
+/** The indices of the operands that the target lacks. */
+export const summedIndices = (operands: readonly Indexed[], target: Indexed): number[] =>
+  [...new Set(operands.flatMap(({ indices }) => indices))].filter(
+    (index) => !target.indices.includes(index),
+  );
+
+/** The grid modes along which a collective communicates, in ascending order. */
+export function groupModes({ source, target }: Move | Reduction): number[] {
+  return ascending(
+    source.distribution.flatMap((tuple, mode) => {
+      const kept = target.distribution.at(mode) ?? [];
+      const parting = tuple.findIndex((gridMode, position) => gridMode !== kept[position]);
+      return parting < 0 ? [] : tuple.slice(parting);
+    }),
+  );
+}
+
+export const isMove = (operation: Operation): operation is Move =>
+  (MOVES as readonly string[]).includes(operation.op);
+
+export const writtenTensor = ({ target }: Operation): DistributedTensor =>
+  'tensor' in target ? target.tensor : target;
+
+/** The tensors whose values a step needs, an accumulator included. */
+export const readTensors = (operation: Operation): DistributedTensor[] =>
+  match(operation)
+    .with({ op: P.union(...MOVES) }, ({ source }) => [source])
+    .with({ op: P.union('reduceScatter', 'allReduce') }, ({ source, target, accumulate }) =>
+      accumulate ? [source, target] : [source],
+    )
+    .with({ op: 'contract' }, ({ left, right, target, accumulate }) =>
+      (accumulate ? [left, right, target] : [left, right]).map(({ tensor }) => tensor),
+    )
+    .with({ op: 'elementwise' }, ({ operands }) => operands.map(({ tensor }) => tensor))
+    .with({ op: 'allocate' }, () => [])
+    .exhaustive();
+
+export interface MatrixGroups {
+  readonly rows: number[];
+  readonly columns: number[];
+  readonly summed: number[];
+  readonly batch: number[];
+}
+
+/** The index groups M, N, K and B of a contraction, each in storage order. */
+export function matrixGroups(left: Indexed, right: Indexed, target: Indexed): MatrixGroups {
+  const shared = storedIndices(left).filter((index) => right.indices.includes(index));
+  return {
+    rows: storedIndices(left).filter((index) => !shared.includes(index)),
+    columns: storedIndices(right).filter((index) => !shared.includes(index)),
+    summed: shared.filter((index) => !target.indices.includes(index)),
+    batch: shared.filter((index) => target.indices.includes(index)),
+  };
+}

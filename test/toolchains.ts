@@ -1,0 +1,25 @@
+// Guards, as in `describe.skipIf(!hasMpi)('on MPI', ...)`. A missing toolchain skips its tests,
+// which name it. Under CI it fails them, so that a broken installation cannot pass.
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+
+const { CI, MPICXX, MPIRUN, ROTE_DIR } = process.env;
+
+const succeeds = (command: string, ...parameters: string[]): boolean =>
+  spawnSync(command, parameters, { stdio: 'ignore' }).status === 0;
+
+function requiredInCi(name: string, present: boolean): boolean {
+  if (!present && CI === 'true') throw new Error(`${name} is missing, and CI must not skip it`);
+  return present;
+}
+
+export const hasMpi = requiredInCi(
+  'MPI (mpicxx and mpirun)',
+  succeeds(MPICXX || 'mpicxx', '--version') && succeeds(MPIRUN || 'mpirun', '--version'),
+);
+
+export const hasNumpy = requiredInCi('NumPy (python3)', succeeds('python3', '-c', 'import numpy'));
+
+/** No package provides ROTE, so CI does not require it. */
+export const hasRote = hasMpi && !!ROTE_DIR && existsSync(join(ROTE_DIR, 'include', 'rote.hpp'));
