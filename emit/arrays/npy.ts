@@ -1,0 +1,143 @@
+// NumPy's `.npy` format: a magic string, a version, a Python dictionary, and the elements.
+import { InputError } from '../../src/errors.js';
+import type { DenseArray } from './dense.js';
+import { type Dtype, parseDtype } from './dtypes.js';
+import { isZip } from './zip.js';
+
+/** 2 GiB of doubles. */
+export const MOST_ELEMENTS = 2 ** 28;
+export const LONGEST_HEADER = 10_000;
+
+const MAGIC = [0x93, ...new TextEncoder().encode('NUMPY')];
+const HEADER_ALIGNMENT = 64;
+
+interface Header {
+  readonly dtype: Dtype;
+  readonly fortranOrder: boolean;
+  readonly shape: readonly number[];
+  readonly dataOffset: number;
+}
+
+export function isNpy(bytes: Uint8Array): boolean {
+  return MAGIC.every((byte, position) => bytes[position] === byte);
+}
+
+/**
+ * Reads an array of any real type, byte order and layout, and converts it to doubles in C order.
+ * @param name What errors call the file.
+ */
+export function readNpy(bytes: Uint8Array, name = 'the array'): DenseArray {
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+  const { dtype, fortranOrder, shape, dataOffset } = readHeader(bytes, view, name);
+  const count = countElements(shape);
+  if (count > MOST_ELEMENTS) {
+    throw new InputError(`${name} has ${count} elements, and the limit is ${MOST_ELEMENTS}`);
+  }
+  if (dataOffset + count * dtype.size > bytes.length) {
+    throw new InputError(
+      `${name} is truncated: its shape (${shape.join(', ')}) needs ${count * dtype.size} bytes of data, but there are ${bytes.length - dataOffset}. Copy or save it again.`,
+    );
+  }
+  const data = new Float64Array(count);
+  const element = (position: number): number =>
+    dtype.read(view, dataOffset + position * dtype.size);
+  if (fortranOrder) fillFromFortranOrder(data, shape, element);
+  else for (let position = 0; position < count; position++) data[position] = element(position);
+  return { shape, data };
+}
+
+/** Writes little-endian doubles in C order, as `numpy.save` does. */
+export function writeNpy({ shape, data }: DenseArray): Uint8Array {
+  if (!shape.every(isLength) || countElements(shape) !== data.length) {
+    throw new InputError(
+      `an array with ${data.length} elements cannot have the shape (${shape.join(', ')})`,
+    );
+  }
+  const tuple = `(${shape.join(', ')}${shape.length === 1 ? ',' : ''})`;
+  const dictionary = `{'descr': '<f8', 'fortran_order': False, 'shape': ${tuple}, }`;
+  const start = MAGIC.length + 4;
+  const end = Math.ceil((start + dictionary.length + 1) / HEADER_ALIGNMENT) * HEADER_ALIGNMENT;
+  const bytes = new Uint8Array(end + 8 * data.length);
+  const view = new DataView(bytes.buffer);
+  bytes.set([...MAGIC, 1, 0]);
+  view.setUint16(start - 2, end - start, true);
+  bytes.set(new TextEncoder().encode(`${dictionary.padEnd(end - start - 1)}\n`), start);
+  for (let position = 0; position < data.length; position++) {
+    view.setFloat64(end + 8 * position, data[position], true);
+  }
+  return bytes;
+}
+
+function readHeader(bytes: Uint8Array, view: DataView, name: string): Header {
+  if (!isNpy(bytes)) {
+    const advice = isZip(bytes) ? 'It looks like a .npz archive.' : 'Write it with numpy.save.';
+    throw new InputError(`${name} is not a .npy file. ${advice}`);
+  }
+  const truncated = `${name} is truncated within its header. Copy or save it again.`;
+  if (bytes.length < MAGIC.length + 6) throw new InputError(truncated);
+  const version = bytes[MAGIC.length];
+  if (version < 1 || version > 3) {
+    throw new InputError(`${name} has .npy format ${version}, but only 1 to 3 can be read`);
+  }
+  const start = version === 1 ? 10 : 12;
+  const length = version === 1 ? view.getUint16(8, true) : view.getUint32(8, true);
+  if (length > LONGEST_HEADER) {
+    throw new InputError(
+      `${name} has a header of ${length} bytes, and the limit is ${LONGEST_HEADER}`,
+    );
+  }
+  if (start + length > bytes.length) throw new InputError(truncated);
+  const dictionary = new TextDecoder().decode(bytes.subarray(start, start + length));
+  return { ...parseDictionary(dictionary, name), dataOffset: start + length };
+}
+
+function parseDictionary(dictionary: string, name: string): Omit<Header, 'dataOffset'> {
+  const field = (key: string, value: RegExp): string | undefined =>
+    new RegExp(`['"]${key}['"]\\s*:\\s*${value.source}`).exec(dictionary)?.[1];
+  if (field('descr', /(\[)/)) {
+    throw new InputError(`${name} holds records. Save each field as an array of its own.`);
+  }
+  const description = field('descr', /['"]([^'"]{1,32})['"]/);
+  const order = field('fortran_order', /(True|False)/);
+  const extents = field('shape', /\(([^)]*)\)/)
+    ?.split(',')
+    .map((extent) => extent.trim());
+  if (extents?.at(-1) === '') extents.pop();
+  // Python 2 wrote its long integers with an L.
+  const wellFormed = extents?.every((extent) => /^\d{1,15}L?$/.test(extent));
+  if (!description || !order || !extents || !wellFormed) {
+    throw new InputError(`${name} has a damaged header. Write it again with numpy.save.`);
+  }
+  return {
+    dtype: parseDtype(description, name),
+    fortranOrder: order === 'True',
+    shape: extents.map((extent) => parseInt(extent, 10)),
+  };
+}
+
+function fillFromFortranOrder(
+  data: Float64Array,
+  shape: readonly number[],
+  element: (position: number) => number,
+): void {
+  const extents = shape.filter((extent) => extent > 1);
+  const strides = extents.map((_, mode) => countElements(extents.slice(0, mode)));
+  const counters = extents.map(() => 0);
+  for (let position = 0, source = 0; position < data.length; position++) {
+    data[position] = element(source);
+    for (let mode = extents.length - 1; mode >= 0; mode--) {
+      source += strides[mode];
+      if (++counters[mode] < extents[mode]) break;
+      source -= strides[mode] * extents[mode];
+      counters[mode] = 0;
+    }
+  }
+}
+
+function countElements(shape: readonly number[]): number {
+  return shape.includes(0) ? 0 : shape.reduce((count, extent) => count * extent, 1);
+}
+
+function isLength(extent: number): boolean {
+  return Number.isSafeInteger(extent) && extent >= 0;
+}

@@ -1,0 +1,59 @@
+// NumPy's `.npz` format: a zip archive with one `NAME.npy` for each array.
+import { zipSync } from 'fflate';
+import { InputError } from '../../src/errors.js';
+import type { DenseArray } from './dense.js';
+import { isNpy, LONGEST_HEADER, MOST_ELEMENTS, readNpy, writeNpy } from './npy.js';
+import { isZip, listZip, type ZipEntry } from './zip.js';
+
+const SUFFIX = '.npy';
+const LARGEST_ENTRY = 8 * MOST_ELEMENTS + LONGEST_HEADER;
+/** fflate writes no Zip64, so sizes and offsets must fit in 32 bits, and the count in 16. */
+const LARGEST_ARCHIVE = 4_000_000_000;
+const MOST_ARRAYS = 65_535;
+
+/**
+ * Opens an archive from `numpy.savez` or `numpy.savez_compressed`. As with `numpy.load`, an array
+ * is decoded when it is first read, so one that is never used costs nothing and cannot fail.
+ * `bytes` must not change until then.
+ * @param name What errors call the file.
+ */
+export function readNpz(bytes: Uint8Array, name = 'the archive'): Record<string, DenseArray> {
+  if (!isZip(bytes)) {
+    const advice = isNpy(bytes) ? 'It is a single .npy array.' : 'Write it with numpy.savez.';
+    throw new InputError(`${name} is not a .npz archive. ${advice}`);
+  }
+  const arrays = Object.create(null) as Record<string, DenseArray>;
+  for (const entry of listZip(bytes, name)) {
+    if (!entry.name.endsWith(SUFFIX)) continue;
+    // Names in a specification are composed in the same way.
+    const key = entry.name.slice(0, -SUFFIX.length).normalize('NFC');
+    let array: DenseArray | undefined;
+    Object.defineProperty(arrays, key, {
+      get: () => (array ??= decode(entry, `array ${key} in ${name}`)),
+      set: (replacement: DenseArray) => (array = replacement),
+      enumerable: true,
+      configurable: true,
+    });
+  }
+  return arrays;
+}
+
+/** Writes an uncompressed archive, as `numpy.savez` does. Equal arrays give equal bytes. */
+export function writeNpz(arrays: Readonly<Record<string, DenseArray>>): Uint8Array {
+  const entries = Object.entries(arrays);
+  const size = entries.reduce((total, [, { data }]) => total + 8 * data.length, 0);
+  if (size > LARGEST_ARCHIVE || entries.length > MOST_ARRAYS) {
+    throw new InputError(
+      `${entries.length} arrays of ${size} bytes do not fit in one archive, which holds ${MOST_ARRAYS} arrays and ${LARGEST_ARCHIVE} bytes. Write several.`,
+    );
+  }
+  const files = Object.fromEntries(entries.map(([key, array]) => [key + SUFFIX, writeNpy(array)]));
+  return zipSync(files, { level: 0, mtime: new Date(1980, 0, 1, 12) });
+}
+
+function decode(entry: ZipEntry, label: string): DenseArray {
+  if (entry.size > LARGEST_ENTRY) {
+    throw new InputError(`${label} unpacks to ${entry.size} bytes, and the limit is 2 GiB`);
+  }
+  return readNpy(entry.read(label), label);
+}

@@ -1,0 +1,11 @@
+// The entry point `eggwright/emit`: arrays, their files, and programs as callables.
+export type { DenseArray } from './arrays/dense.js';
+export { readNpy, writeNpy } from './arrays/npy.js';
+export { readNpz, writeNpz } from './arrays/npz.js';
+export {
+  compileDistributed,
+  type CompiledProgram,
+  type DistributedTarget,
+  type SourceFile,
+} from './distributed/index.js';
+export type { DistributedProgram } from './distributed/program.js';
