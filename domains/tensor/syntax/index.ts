@@ -13,6 +13,14 @@ import { scopeIndices } from './scopes.js';
 import { tokenize } from './tokens.js';
 import type { Specification } from './tree.js';
 
+export { defineTensors, literal, tensor } from './builder.js';
+export type {
+  IndexedTensor,
+  Tensor,
+  TensorDefinition,
+  TensorEquation,
+  TensorExpression,
+} from './builder.js';
 export type { Sizes, Specification };
 
 /**

@@ -1,0 +1,184 @@
+// The `.tensor` format as TypeScript values, for equations that a program generates.
+import { InputError } from '../../../src/errors.js';
+import { EXTENT_RULE, isExtent, LIMITS } from './limits.js';
+import { orThrow } from './problems.js';
+import { resolve } from './resolve.js';
+import { isName } from './tokens.js';
+import type {
+  Access,
+  Assignment,
+  Bracket,
+  Name,
+  Operand,
+  Product,
+  Range,
+  Specification,
+} from './tree.js';
+
+/** A tensor. Call it with one index for each mode, and with none if it is a scalar. */
+export type Tensor = (...indices: string[]) => IndexedTensor;
+
+export interface TensorDefinition {
+  /** `extent` may be left out where `ranges` or `shapes` will supply it. */
+  readonly ranges?: Readonly<
+    Record<string, { readonly extent?: number; readonly indices: readonly string[] }>
+  >;
+  readonly equations: readonly TensorEquation[];
+  /** By default, the names that nothing uses. */
+  readonly outputs?: readonly string[];
+  /** Inputs that stay the same between calls. */
+  readonly constants?: readonly string[];
+}
+
+/** One statement, made by `assign`. */
+export interface TensorEquation {
+  /** The tensor that it assigns. */
+  readonly name: string;
+  /** @internal */
+  readonly assignment: Assignment;
+}
+
+/**
+ * Builds what `parseTensors` reads from text.
+ *
+ * @example
+ * const [A, B, C] = ['A', 'B', 'C'].map(tensor);
+ * defineTensors({
+ *   ranges: { size: { extent: 100, indices: ['i', 'j', 'k'] } },
+ *   equations: [C('i', 'j').assign(A('i', 'k').times(B('k', 'j')))],
+ * });
+ */
+export function defineTensors(definition: TensorDefinition): Specification {
+  const { ranges = {}, equations, outputs = [], constants = [] } = definition;
+  return orThrow(
+    resolve([
+      ...Object.entries(ranges).map(([name, { extent, indices }]) => range(name, extent, indices)),
+      ...equations.map(({ assignment }) => assignment),
+      { kind: 'output', names: outputs.map(toName) },
+      { kind: 'constant', names: constants.map(toName) },
+    ]),
+  );
+}
+
+export function tensor(name: string): Tensor {
+  const checked = toName(name);
+  return (...indices) =>
+    new IndexedTensor({ kind: 'access', tensor: checked, indices: indices.map(toName) });
+}
+
+/** A number that starts an expression, as in `literal(1).dividedBy(x('i'))`. */
+export function literal(value: number): TensorExpression {
+  if (!Number.isFinite(value)) throw new InputError(`a literal must be finite, but is ${value}`);
+  return new TensorExpression(alone({ kind: 'literal', value }), 0, 1);
+}
+
+/**
+ * An immutable right side, read from left to right. Brackets stand where text would need them:
+ * `a.plus(b).times(c)` is `(a + b) * c`, and `a.dividedBy(b.times(c))` is `a / (b * c)`.
+ */
+export class TensorExpression {
+  /** @internal */
+  constructor(
+    private readonly products: readonly Product[],
+    private readonly nesting: number,
+    private readonly operands: number,
+  ) {
+    if (nesting > LIMITS.nesting || operands > LIMITS.characters) {
+      throw new InputError(
+        `an expression may have brackets ${LIMITS.nesting} deep and ${LIMITS.characters} operands. Assign part of this one to a tensor.`,
+      );
+    }
+  }
+
+  plus(addend: TensorExpression | number): TensorExpression {
+    const other = toExpression(addend).asProduct();
+    return this.joined(other, [...this.products, ...other.products]);
+  }
+
+  minus(subtrahend: TensorExpression | number): TensorExpression {
+    return this.plus(toExpression(subtrahend).negated());
+  }
+
+  times(factor: TensorExpression | number): TensorExpression {
+    return this.asProduct().withFactor(toExpression(factor), false);
+  }
+
+  dividedBy(divisor: TensorExpression | number): TensorExpression {
+    return this.asProduct().withFactor(toExpression(divisor), true);
+  }
+
+  negated(): TensorExpression {
+    const { products, nesting, operands } = this.asProduct();
+    const [product] = products;
+    return new TensorExpression([{ ...product, negated: !product.negated }], nesting, operands);
+  }
+
+  /** Brackets of your own: `1 / (x[i])` divides by a sum, where `1 / x[i]` sums quotients. */
+  bracketed(): TensorExpression {
+    return new TensorExpression(alone(this.toBracket()), this.nesting + 1, this.operands);
+  }
+
+  /** @internal */
+  toBracket(): Bracket {
+    return { kind: 'bracket', products: this.products };
+  }
+
+  private asProduct(): TensorExpression {
+    return this.products.length === 1 ? this : this.bracketed();
+  }
+
+  private withFactor(factor: TensorExpression, divides: boolean): TensorExpression {
+    const isOperand = factor.products.length === 1 && factor.products[0].factors.length === 1;
+    const other = isOperand ? factor : factor.bracketed();
+    const [[left], [right]] = [this.products, other.products];
+    const factors = [...left.factors, { operand: right.factors[0].operand, divides }];
+    return this.joined(other, [{ negated: left.negated !== right.negated, factors }]);
+  }
+
+  private joined(other: TensorExpression, products: readonly Product[]): TensorExpression {
+    const nesting = Math.max(this.nesting, other.nesting);
+    return new TensorExpression(products, nesting, this.operands + other.operands);
+  }
+}
+
+/** A tensor with its indices: an operand, or the left side of an equation. */
+export class IndexedTensor extends TensorExpression {
+  /** @internal */
+  constructor(private readonly access: Access) {
+    super(alone(access), 0, 1);
+  }
+
+  assign(value: TensorExpression | number): TensorEquation {
+    const right = toExpression(value).toBracket();
+    return {
+      name: this.access.tensor.text,
+      assignment: { kind: 'assignment', left: this.access, right },
+    };
+  }
+}
+
+function alone(operand: Operand): Product[] {
+  return [{ negated: false, factors: [{ operand, divides: false }] }];
+}
+
+function toExpression(value: TensorExpression | number): TensorExpression {
+  if (value instanceof TensorExpression) return value;
+  if (typeof value === 'number') return literal(value);
+  throw new InputError(
+    `an operand must be a number or an expression such as A('i', 'j') or E(), but has the type ${typeof value}`,
+  );
+}
+
+function toName(text: string): Name {
+  if (typeof text === 'string' && isName(text)) return { text };
+  throw new InputError(
+    `${JSON.stringify(text)} is not a name. Use letters, digits and "_", and do not start with a digit.`,
+  );
+}
+
+function range(name: string, extent: number | undefined, indices: readonly string[]): Range {
+  if (extent !== undefined && !isExtent(extent)) {
+    throw new InputError(`the extent of range ${name} must be ${EXTENT_RULE}, but is ${extent}`);
+  }
+  return { kind: 'range', name: toName(name), extent, indices: indices.map(toName) };
+}
