@@ -1,0 +1,87 @@
+// Keeps each class's analysis data, by replaying the core's journal of additions and unions.
+
+import { ARITY, ATTRIBUTE, CLASS, COMPONENT, HEADER, UNION } from '../core/words.js';
+import type { Analysis } from '../domain.js';
+import { structurallyEqual } from './equal.js';
+import type { Vocabulary } from './vocabulary.js';
+
+export class Facts<Data> {
+  /** By class id. The entry of an absorbed class stays as it was, since the snapshot names it. */
+  readonly data: Data[] = [];
+  /** Whether a parent or a rule may have read a class's data. If none has, a change is no news. */
+  private readonly read: boolean[] = [];
+  private shownToRules = 0;
+  private changed: number[] = [];
+
+  constructor(
+    private readonly analysis: Analysis<Data>,
+    private readonly vocabulary: Vocabulary<Data>,
+  ) {}
+
+  replay(journal: Uint32Array): void {
+    for (let at = 0; at < journal.length;) {
+      if (journal[at] === UNION) {
+        this.unite(journal[at + 1], journal[at + 2]);
+        at += 3;
+      } else {
+        // Ids are issued in order, so the new class is the next entry.
+        this.data.push(this.make(journal, at));
+        this.read.push(false);
+        at += HEADER + journal[at + ARITY];
+      }
+    }
+  }
+
+  /** Notes that rules can now see every class. */
+  showToRules(): void {
+    this.read.fill(true, this.shownToRules);
+    this.shownToRules = this.read.length;
+  }
+
+  /** The classes whose data has changed under a reader since the last call. */
+  takeChanged(): number[] {
+    const { changed } = this;
+    this.changed = [];
+    return changed;
+  }
+
+  /** Joins into their classes what these nodes now say. */
+  remake(records: Uint32Array): void {
+    const { analysis, data } = this;
+    if (!analysis.merge) return;
+    for (let at = 0; at < records.length; at += HEADER + records[at + ARITY]) {
+      const id = records[at + CLASS];
+      const merged = analysis.merge(data[id], this.make(records, at));
+      if (structurallyEqual(merged, data[id])) continue;
+      data[id] = merged;
+      this.changed.push(id);
+    }
+  }
+
+  private unite(survivor: number, absorbed: number): void {
+    const { analysis, data, read } = this;
+    if (!analysis.merge) {
+      data[survivor] = data[Math.min(survivor, absorbed)];
+      return;
+    }
+    const merged = analysis.merge(data[survivor], data[absorbed]);
+    const surprises = (id: number): boolean => read[id] && !structurallyEqual(merged, data[id]);
+    if (surprises(survivor) || surprises(absorbed)) this.changed.push(survivor);
+    data[survivor] = merged;
+    read[survivor] ||= read[absorbed];
+  }
+
+  private make(records: Uint32Array, at: number): Data {
+    const inputs = new Array<Data>(records[at + ARITY]);
+    for (let operand = 0; operand < inputs.length; operand++) {
+      const child = records[at + HEADER + operand];
+      inputs[operand] = this.data[child];
+      this.read[child] = true;
+    }
+    return this.analysis.make({
+      component: this.vocabulary.names[records[at + COMPONENT]],
+      attribute: this.vocabulary.attributes.values[records[at + ATTRIBUTE]],
+      inputs,
+    });
+  }
+}

@@ -1,0 +1,121 @@
+// Flattens terms into a script for the core (see `wasm/src/script.rs`), without recursion.
+
+import { inner, outer, UNION, WordBuffer } from '../core/words.js';
+import { InputError } from '../errors.js';
+import type { Term } from '../term.js';
+import type { Vocabulary } from './vocabulary.js';
+
+const NO_CHILDREN: readonly Term[] = Object.freeze([]);
+
+/** A leaf that stands for a class. Its `owner` is the vocabulary of the e-graph that has it. */
+export class ClassLeaf implements Term {
+  readonly component = '?';
+  readonly children = NO_CHILDREN;
+
+  constructor(
+    readonly id: number,
+    readonly owner: object,
+  ) {}
+}
+
+/** Marks a term whose children are being written, so that meeting it again reveals a cycle. */
+const OPEN = -1;
+/** A cycle makes the stack grow without end, so marking only every so many levels finds it. */
+const LEVELS_BETWEEN_MARKS = 64;
+
+export class ScriptWriter<Data> {
+  /** The number of nodes written since the last `take`. */
+  nodes = 0;
+  private readonly words = new WordBuffer();
+  private readonly written = new Map<Term, number>();
+  private readonly allowed: readonly boolean[];
+
+  /** If `produces` is given, terms may use no other component. */
+  constructor(
+    private readonly vocabulary: Vocabulary<Data>,
+    produces?: readonly string[],
+  ) {
+    this.allowed = vocabulary.names.map((name) => produces?.includes(name) ?? true);
+  }
+
+  /** Writes a term, and returns the operand for its class. */
+  add(root: Term): number {
+    const known = this.operand(root);
+    if (known !== undefined) return known;
+    // Each frame is a term and where its children's operands start.
+    const terms = [root];
+    const starts = [0];
+    const operands: number[] = [];
+    while (terms.length > 0) {
+      const term = terms[terms.length - 1];
+      const start = starts[starts.length - 1];
+      const done = operands.length - start;
+      if (done === term.children.length) {
+        const result = this.write(term, operands, start);
+        for (let count = 0; count < done; count++) operands.pop();
+        operands.push(result);
+        terms.pop();
+        starts.pop();
+        continue;
+      }
+      const child = term.children[done];
+      const operand = this.operand(child);
+      if (operand !== undefined) {
+        operands.push(operand);
+        continue;
+      }
+      if (terms.length % LEVELS_BETWEEN_MARKS === 0) this.written.set(term, OPEN);
+      terms.push(child);
+      starts.push(operands.length);
+    }
+    return operands[0];
+  }
+
+  /** Writes the union of a class with a term. */
+  unite(id: number, term: Term): void {
+    const operand = this.add(term);
+    this.words.push(UNION);
+    this.words.push(outer(id));
+    this.words.push(operand);
+  }
+
+  /** The script so far, which is good until the next write. */
+  take(): Uint32Array {
+    this.nodes = 0;
+    this.written.clear();
+    return this.words.take();
+  }
+
+  private operand(term: Term): number | undefined {
+    if (term instanceof ClassLeaf) {
+      if (term.owner === this.vocabulary) return outer(term.id);
+      throw new InputError('a term holds a class of another e-graph');
+    }
+    const operand = this.written.get(term);
+    if (operand === OPEN) throw new InputError(`a "${term.component}" term contains itself`);
+    if (operand === undefined) checkShape(term);
+    return operand;
+  }
+
+  private write(term: Term, operands: readonly number[], start: number): number {
+    const { words, vocabulary } = this;
+    const component = vocabulary.component(term.component, term.children.length);
+    if (!this.allowed[component]) {
+      throw new InputError(`it made a "${term.component}", which its "produces" does not list`);
+    }
+    const attribute = vocabulary.attributes.intern(term.attribute);
+    words.push(component);
+    words.push(inner(attribute));
+    words.push(term.children.length);
+    for (let at = start; at < operands.length; at++) words.push(operands[at]);
+    const result = inner(this.nodes++);
+    this.written.set(term, result);
+    return result;
+  }
+}
+
+function checkShape(term: Partial<Term> | null | undefined): void {
+  if (typeof term?.component === 'string' && Array.isArray(term.children)) return;
+  const found = typeof term === 'object' && term ? 'an object of another shape' : String(term);
+  throw new InputError(`expected a term with a component and children, but found ${found}`);
+}

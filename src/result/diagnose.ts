@@ -1,0 +1,75 @@
+// Says why a specification has no implementation.
+
+import { NoImplementationError } from '../errors.js';
+import type { Rule } from '../rule.js';
+import type { StopReason } from '../saturate/budget.js';
+import type { Table } from './table.js';
+
+const MOST_CAUSES = 4;
+
+export function diagnose<Data>(
+  table: Table<Data>,
+  implemented: Uint8Array,
+  rules: readonly Rule<Data>[],
+  stopReason: StopReason,
+): NoImplementationError {
+  const { deadEnds, others, infinite } = findObstacles(table, implemented);
+  const stoppedEarly = stopReason !== 'saturated';
+  const candidates = deadEnds.size + infinite.size > 0 ? deadEnds : others;
+  const refiners = new Map([...candidates].map((name) => [name, rulesFor(name, rules)]));
+  const ruleless = [...candidates].filter((name) => refiners.get(name)?.length === 0);
+
+  const causes = ruleless.map((name) => `no rule refines the interface "${name}"`);
+  for (const name of infinite) causes.push(`the cost of "${name}" is infinite`);
+  for (const [name, tried] of refiners) {
+    if (tried.length === 0) continue;
+    const outcome = stoppedEarly ? 'was not yet refined' : 'was not refined';
+    causes.push(`the interface "${name}" ${outcome} to primitives by ${tried.join(', ')}`);
+  }
+  const early = stoppedEarly ? ` (the search stopped early: ${stopReason})` : '';
+  return new NoImplementationError(
+    `no implementation${early}: ${causes.slice(0, MOST_CAUSES).join('; ')}`,
+  );
+}
+
+/** The quoted names of the rules whose left-hand side has this component at its root. */
+function rulesFor<Data>(component: string, rules: readonly Rule<Data>[]): string[] {
+  return rules
+    .filter(({ left: { nodes } }) => {
+      const root = nodes[nodes.length - 1];
+      return 'variable' in root || root.component === component;
+    })
+    .map(({ name }) => `"${name}"`);
+}
+
+/**
+ * Walks down from the roots through primitives that lack an operand. The interfaces in a class with
+ * no primitive at all are the dead ends. The `others` matter only if every way down is a cycle.
+ */
+function findObstacles<Data>(
+  table: Table<Data>,
+  implemented: Uint8Array,
+): Record<'deadEnds' | 'others' | 'infinite', Set<string>> {
+  const { firstNode, firstChild, children, components, vocabulary } = table;
+  const deadEnds = new Set<string>();
+  const others = new Set<string>();
+  const infinite = new Set<string>();
+  const blocked = new Set(table.roots.filter((root) => !implemented[root]));
+  for (const id of blocked) {
+    const interfaces: string[] = [];
+    for (let node = firstNode[id]; node < firstNode[id + 1]; node++) {
+      const name = vocabulary.names[components[node]];
+      if (vocabulary.components[components[node]].interface) {
+        interfaces.push(name);
+        continue;
+      }
+      const operands = children.subarray(firstChild[node], firstChild[node + 1]);
+      const lacking = operands.filter((child) => !implemented[child]);
+      if (lacking.length === 0) infinite.add(name);
+      for (const child of lacking) blocked.add(child);
+    }
+    const isDeadEnd = interfaces.length === firstNode[id + 1] - firstNode[id];
+    for (const name of interfaces) (isDeadEnd ? deadEnds : others).add(name);
+  }
+  return { deadEnds, others, infinite };
+}

@@ -1,0 +1,152 @@
+// From an e-graph to what an extractor reads: only the primitives that can be part of an
+// implementation of a root, each with its cost. No other node's cost is ever asked for.
+
+import { InputError } from '../errors.js';
+import type { PricedGraph } from '../extract/graph.js';
+import { classOfNodes, type Table, usersOfClasses } from './table.js';
+
+export interface Pricing {
+  readonly graph: PricedGraph;
+  /** For each class and node of `graph`, its number in the table. */
+  readonly classes: Int32Array;
+  readonly nodes: Int32Array;
+}
+
+/** Some root has no implementation. */
+export interface Barren {
+  /** For each class of the table, 1 if it has one. */
+  readonly implemented: Uint8Array;
+}
+
+export function price<Data>(table: Table<Data>): Pricing | Barren {
+  const { components, vocabulary } = table;
+  const isPrimitive = vocabulary.components.map((component) => (component.interface ? 0 : 1));
+  const usable = new Uint8Array(components.length);
+  for (let node = 0; node < usable.length; node++) usable[node] = isPrimitive[components[node]];
+  const costs = new Float64Array(usable.length).fill(NaN);
+
+  // An infinite cost removes a node, which may strand others. A second round meets no new node.
+  for (;;) {
+    const implemented = keepImplementable(table, usable);
+    if (!table.roots.every((root) => implemented[root])) return { implemented };
+    const classes = reach(table, usable);
+    if (fillCosts(table, classes, usable, costs)) return restrict(table, classes, usable, costs);
+  }
+}
+
+/** Finds the classes that have a finite term of usable nodes, and strikes nodes that need others. */
+function keepImplementable<Data>(table: Table<Data>, usable: Uint8Array): Uint8Array {
+  const { firstChild, data } = table;
+  const classOf = classOfNodes(table);
+  const { firstUser, users } = usersOfClasses(table);
+  const implemented = new Uint8Array(data.length);
+  const missing = new Int32Array(usable.length);
+  const found: number[] = [];
+  const complete = (node: number): void => {
+    if (!usable[node] || implemented[classOf[node]]) return;
+    implemented[classOf[node]] = 1;
+    found.push(classOf[node]);
+  };
+  for (let node = 0; node < usable.length; node++) {
+    missing[node] = firstChild[node + 1] - firstChild[node];
+    if (missing[node] === 0) complete(node);
+  }
+  for (let id = found.pop(); id !== undefined; id = found.pop()) {
+    for (let use = firstUser[id]; use < firstUser[id + 1]; use++) {
+      if (--missing[users[use]] === 0) complete(users[use]);
+    }
+  }
+  for (let node = 0; node < usable.length; node++) if (missing[node] > 0) usable[node] = 0;
+  return implemented;
+}
+
+/** The classes that the roots reach through usable nodes, in the table's order. */
+function reach<Data>(table: Table<Data>, usable: Uint8Array): Int32Array {
+  const { firstNode, firstChild, children, roots, data } = table;
+  const seen = new Uint8Array(data.length);
+  const classes = new Int32Array(data.length);
+  let count = 0;
+  const visit = (id: number): void => {
+    if (!seen[id]) classes[count++] = id;
+    seen[id] = 1;
+  };
+  roots.forEach(visit);
+  for (let next = 0; next < count; next++) {
+    for (let node = firstNode[classes[next]]; node < firstNode[classes[next] + 1]; node++) {
+      if (!usable[node]) continue;
+      for (let edge = firstChild[node]; edge < firstChild[node + 1]; edge++) visit(children[edge]);
+    }
+  }
+  return classes.slice(0, count).sort();
+}
+
+/** Prices what is not priced yet, and strikes infinite nodes. Returns whether there were none. */
+function fillCosts<Data>(
+  table: Table<Data>,
+  classes: Int32Array,
+  usable: Uint8Array,
+  costs: Float64Array,
+): boolean {
+  const { firstNode, firstChild, children, components, attributes, vocabulary, data } = table;
+  let allFinite = true;
+  for (const id of classes) {
+    for (let node = firstNode[id]; node < firstNode[id + 1]; node++) {
+      const component = vocabulary.components[components[node]];
+      if (!usable[node] || component.interface || !Number.isNaN(costs[node])) continue;
+      const inputs: Data[] = [];
+      for (let edge = firstChild[node]; edge < firstChild[node + 1]; edge++) {
+        inputs.push(data[children[edge]]);
+      }
+      const attribute = vocabulary.attributes.values[attributes[node]];
+      const cost = component.cost({ attribute, inputs, output: data[id] });
+      if (cost === Infinity) {
+        usable[node] = 0;
+        allFinite = false;
+      } else if (!Number.isFinite(cost)) {
+        const name = vocabulary.names[components[node]];
+        throw new InputError(
+          `component "${name}": its cost must be a number, but is ${String(cost)}`,
+        );
+      }
+      costs[node] = cost;
+    }
+  }
+  return allFinite;
+}
+
+function restrict<Data>(
+  table: Table<Data>,
+  classes: Int32Array,
+  usable: Uint8Array,
+  allCosts: Float64Array,
+): Pricing {
+  const numbers = new Int32Array(table.data.length);
+  const firstNode = new Int32Array(classes.length + 1);
+  const kept = new Int32Array(usable.length);
+  let count = 0;
+  let edges = 0;
+  classes.forEach((id, number) => {
+    numbers[id] = number;
+    for (let node = table.firstNode[id]; node < table.firstNode[id + 1]; node++) {
+      if (!usable[node]) continue;
+      kept[count++] = node;
+      edges += table.firstChild[node + 1] - table.firstChild[node];
+    }
+    firstNode[number + 1] = count;
+  });
+
+  const nodes = kept.slice(0, count);
+  const costs = new Float64Array(count);
+  const firstChild = new Int32Array(count + 1);
+  const children = new Int32Array(edges);
+  for (let number = 0, at = 0; number < count; number++) {
+    const node = nodes[number];
+    costs[number] = allCosts[node];
+    for (let edge = table.firstChild[node]; edge < table.firstChild[node + 1]; edge++) {
+      children[at++] = numbers[table.children[edge]];
+    }
+    firstChild[number + 1] = at;
+  }
+  const roots = table.roots.map((root) => numbers[root]);
+  return { graph: { firstNode, firstChild, children, costs, roots }, classes, nodes };
+}

@@ -1,0 +1,79 @@
+// A finished e-graph, copied out of the core so that the core can be freed before extraction.
+
+import { ARITY, ATTRIBUTE, CLASS, COMPONENT, HEADER } from '../core/words.js';
+import type { EGraph } from '../egraph/egraph.js';
+import type { Vocabulary } from '../egraph/vocabulary.js';
+import type { PricedGraph } from '../extract/graph.js';
+
+/** Classes and nodes in compressed rows, as in a `PricedGraph`. */
+export type Shape = Omit<PricedGraph, 'costs'>;
+
+export interface Table<Data> extends Shape {
+  readonly vocabulary: Vocabulary<Data>;
+  /** For each node, its numbers in the vocabulary. */
+  readonly components: Int32Array;
+  readonly attributes: Int32Array;
+  /** For each class. */
+  readonly data: readonly Data[];
+}
+
+/** The e-graph must be rebuilt. */
+export function tabulate<Data>(egraph: EGraph<Data>, roots: readonly number[]): Table<Data> {
+  const { core, vocabulary } = egraph;
+  const records = core.records();
+  const nodes = core.nodeCount();
+  const firstNode = new Int32Array(core.classCount() + 1);
+  const firstChild = new Int32Array(nodes + 1);
+  const children = new Int32Array(records.length - HEADER * nodes);
+  const components = new Int32Array(nodes);
+  const attributes = new Int32Array(nodes);
+  const numbers = new Int32Array(core.idCount()).fill(-1);
+  const data: Data[] = [];
+
+  for (let node = 0, at = 0, edge = 0; node < nodes; node++) {
+    const id = records[at + CLASS];
+    if (numbers[id] < 0) numbers[id] = data.push(egraph.data(id)) - 1;
+    firstNode[data.length] = node + 1;
+    components[node] = records[at + COMPONENT];
+    attributes[node] = records[at + ATTRIBUTE];
+    const end = at + HEADER + records[at + ARITY];
+    for (at += HEADER; at < end; at++) children[edge++] = records[at];
+    firstChild[node + 1] = edge;
+  }
+  for (let edge = 0; edge < children.length; edge++) children[edge] = numbers[children[edge]];
+  const rootClasses = Int32Array.from(roots, (root) => numbers[core.find(root)]);
+  return {
+    vocabulary,
+    firstNode,
+    firstChild,
+    children,
+    roots: rootClasses,
+    components,
+    attributes,
+    data,
+  };
+}
+
+/** For each node, its class. */
+export function classOfNodes({ firstNode, firstChild }: Shape): Int32Array {
+  const classOf = new Int32Array(firstChild.length - 1);
+  for (let id = 0; id + 1 < firstNode.length; id++) {
+    for (let node = firstNode[id]; node < firstNode[id + 1]; node++) classOf[node] = id;
+  }
+  return classOf;
+}
+
+/** For each class, the nodes that have it as a child, once for each time that they do. */
+export function usersOfClasses(shape: Shape): { firstUser: Int32Array; users: Int32Array } {
+  const { firstNode, firstChild, children } = shape;
+  const firstUser = new Int32Array(firstNode.length);
+  for (let edge = 0; edge < children.length; edge++) firstUser[children[edge]]++;
+  for (let id = 1; id < firstUser.length; id++) firstUser[id] += firstUser[id - 1];
+  const users = new Int32Array(children.length);
+  for (let node = firstChild.length - 2; node >= 0; node--) {
+    for (let edge = firstChild[node]; edge < firstChild[node + 1]; edge++) {
+      users[--firstUser[children[edge]]] = node;
+    }
+  }
+  return { firstUser, users };
+}
