@@ -1,0 +1,25 @@
+// What the two C++ targets decide for themselves. The rest of the source is printed once.
+import type { DistributedProgram, DistributedTensor, Operation } from '../program.js';
+
+/** The identifier of a tensor. */
+export type Namer = (tensor: DistributedTensor) => string;
+
+export interface Dialect {
+  /** What the code runs on, and how to build it, for the comment that opens the file. */
+  readonly library: string;
+  readonly buildFlags: string;
+  /** The header to include, and then those of ours that it includes. */
+  readonly headers: readonly string[];
+  readonly gridType: string;
+  readonly parameterType: string;
+  /** Constructed from a grid, a shape, a distribution and a local order. */
+  readonly temporaryType: string;
+  readonly runtime: string;
+  distribution(tensor: DistributedTensor): string;
+  /** Statements that stop a program which the library would get wrong. */
+  guards(program: DistributedProgram): string[];
+  reallocate(tensor: DistributedTensor, name: Namer): string;
+  free(tensor: DistributedTensor, name: Namer): string;
+  /** The statements of a step whose target has storage. */
+  statements(operation: Operation, name: Namer): string[];
+}

@@ -1,0 +1,328 @@
+// Eggwright's runtime, MIT licence: a process's block of a tensor, and tiled loops over blocks.
+#ifndef EGGWRIGHT_LOOPS_HPP
+#define EGGWRIGHT_LOOPS_HPP
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <limits>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+// A plan is hundreds of calls, each made once. Inlining them, or optimizing the code between them,
+// would gain nothing and be slow to compile.
+#if defined(__GNUC__)
+#define EGGWRIGHT_OUTLINED __attribute__((noinline))
+#else
+#define EGGWRIGHT_OUTLINED
+#endif
+#if defined(__GNUC__) && !defined(__clang__)
+#define EGGWRIGHT_RUNS_ONCE __attribute__((optimize("O0")))
+// A lambda inherits that level. This mark lets it join an optimized loop all the same.
+#define EGGWRIGHT_INLINE __attribute__((always_inline))
+#else
+#define EGGWRIGHT_RUNS_ONCE
+#define EGGWRIGHT_INLINE
+#endif
+
+namespace eggwright {
+
+using Size = std::int64_t;
+using Shape = std::initializer_list<Size>;
+using Modes = std::initializer_list<int>;
+using Tuples = std::initializer_list<Modes>;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
+
+// MPI and BLAS count in 32 bits.
+inline int narrow(Size count, const char* what) {
+  if (count > std::numeric_limits<int>::max())
+    throw std::overflow_error(std::string(what) + " of " + std::to_string(count) +
+                              " elements does not fit in 32 bits; use a larger grid");
+  return static_cast<int>(count);
+}
+
+// How many of first, first + period, ... lie below end.
+inline Size progressionLength(Size first, Size period, Size end) {
+  return first < end ? (end - first + period - 1) / period : 0;
+}
+
+// Local index l, below `extent`, stands for the global index shift + l * period, below `length`.
+// It lies l * stride elements into the block.
+struct Mode {
+  Size length, shift, period, extent, stride;
+};
+
+// A view of some elements of a tensor. It owns nothing.
+struct Block {
+  double* data = nullptr;
+  std::vector<Mode> modes;
+
+  Size size() const {
+    Size elements = 1;
+    for (const Mode& mode : modes) elements *= mode.extent;
+    return elements;
+  }
+};
+
+// One mode of an operand, and the index of a local step that runs along it.
+struct Axis {
+  int index;
+  Size extent, stride;
+};
+
+// A block with an index for each mode, partial modes excepted.
+struct Operand {
+  double* data;
+  std::vector<Axis> axes;
+
+  EGGWRIGHT_OUTLINED Operand(const Block& block, const int* indices, std::size_t count)
+      : data(block.data) {
+    for (std::size_t m = 0; m < count; ++m) {
+      const Mode& mode = block.modes[m];
+      const std::size_t first = std::find(indices, indices + count, indices[m]) - indices;
+      if (first == m) {
+        axes.push_back({indices[m], mode.extent, mode.stride});
+      } else if (block.size() > 0) {
+        // A later mode of a diagonal is whole, so it is addressed by the global index.
+        data += block.modes[first].shift * mode.stride;
+        for (Axis& axis : axes)
+          if (axis.index == indices[m]) axis.stride += block.modes[first].period * mode.stride;
+      }
+    }
+  }
+  Operand(const Operand&) = delete;
+  Operand& operator=(const Operand&) = delete;
+  EGGWRIGHT_OUTLINED ~Operand() {}
+
+  const Axis* find(int index) const {
+    for (const Axis& axis : axes)
+      if (axis.index == index) return &axis;
+    return nullptr;
+  }
+  Size size() const {
+    Size elements = 1;
+    for (const Axis& axis : axes) elements *= axis.extent;
+    return elements;
+  }
+};
+
+namespace detail {
+
+// Element (i, j) of a tile, in one array, is data[i * down + j * across].
+struct Cursor {
+  double* data;
+  Size down, across;
+};
+
+// Computes one tile. Cursor 0 is the target's.
+using Kernel = void (*)(const void* formula, const Cursor* cursors, Size rows, Size columns);
+
+struct Loop {
+  Size extent;
+  std::vector<Size> strides;  // One for each array; 0 where the array lacks the index.
+
+  Size nearest() const {
+    Size least = std::numeric_limits<Size>::max();
+    for (Size stride : strides)
+      if (stride > 0) least = std::min(least, stride);
+    return least;
+  }
+};
+
+// Joins loops that are one run in every array, so that tiles are long.
+inline void fuse(std::vector<Loop>& loops) {
+  for (std::size_t a = 0; a < loops.size(); ++a)
+    for (std::size_t b = 0; b < loops.size(); ++b) {
+      bool follows = a != b;
+      for (std::size_t n = 0; follows && n < loops[a].strides.size(); ++n)
+        follows = loops[b].strides[n] == loops[a].strides[n] * loops[a].extent;
+      if (!follows) continue;
+      loops[a].extent *= loops[b].extent;
+      loops.erase(loops.begin() + b);
+      return fuse(loops);
+    }
+}
+
+// The loop with the least stride in an array, or loops.size() if none moves through it.
+inline std::size_t fastest(const std::vector<Loop>& loops, std::size_t array) {
+  std::size_t best = loops.size();
+  for (std::size_t l = 0; l < loops.size(); ++l) {
+    const Size stride = loops[l].strides[array];
+    if (stride > 0 && (best == loops.size() || stride < loops[best].strides[array])) best = l;
+  }
+  return best;
+}
+
+// Runs a kernel over all indices of the arrays, the target first. A tile spans the target's
+// fastest loop and, in a transposition, the operand's. The loops over tiles go in order of their
+// least stride, so a cache line that one tile has begun is soon finished by another.
+EGGWRIGHT_OUTLINED inline void sweep(std::initializer_list<const Operand*> arrays, Kernel kernel,
+                                     const void* formula) {
+  constexpr Size tileSide = 32;
+  const std::size_t count = arrays.size();
+  std::vector<Loop> loops;
+  std::vector<int> indices;
+  std::vector<Cursor> cursors;
+  for (const Operand* array : arrays) {
+    for (const Axis& axis : array->axes) {
+      if (axis.extent == 0) return;
+      if (axis.extent == 1) continue;
+      const std::size_t l = std::find(indices.begin(), indices.end(), axis.index) - indices.begin();
+      if (l == loops.size()) {
+        indices.push_back(axis.index);
+        loops.push_back({axis.extent, std::vector<Size>(count)});
+      }
+      loops[l].strides[cursors.size()] = axis.stride;
+    }
+    cursors.push_back({array->data, 0, 0});
+  }
+  fuse(loops);
+  while (loops.size() < 2) loops.push_back({1, std::vector<Size>(count)});
+
+  const auto bringNearestTo = [&loops](std::size_t position) {
+    for (std::size_t l = position + 1; l < loops.size(); ++l)
+      if (loops[l].nearest() < loops[position].nearest()) std::swap(loops[l], loops[position]);
+  };
+  bringNearestTo(0);
+  if (fastest(loops, 0) < loops.size()) std::swap(loops[0], loops[fastest(loops, 0)]);
+  bringNearestTo(1);
+  bool transposes = false;
+  for (std::size_t n = 1; n < count && !transposes; ++n) {
+    const std::size_t l = fastest(loops, n);
+    transposes = l > 0 && l < loops.size() && loops[0].strides[n] > 0;
+    if (transposes) std::swap(loops[1], loops[l]);
+  }
+
+  const Size extents[2] = {loops[0].extent, loops[1].extent};
+  Size sides[2];
+  for (std::size_t n = 0; n < count; ++n) {
+    cursors[n].down = loops[0].strides[n];
+    cursors[n].across = loops[1].strides[n];
+  }
+  for (int l = 0; l < 2; ++l) {
+    sides[l] = transposes ? tileSide : extents[l];
+    loops[l].extent = progressionLength(0, sides[l], extents[l]);
+    for (Size& stride : loops[l].strides) stride *= sides[l];
+  }
+  std::vector<std::size_t> nesting;
+  for (std::size_t l = 0; l < loops.size(); ++l) {
+    nesting.push_back(l);
+    for (std::size_t k = l; k > 0 && loops[l].nearest() < loops[nesting[k - 1]].nearest(); --k)
+      std::swap(nesting[k], nesting[k - 1]);
+  }
+
+  std::vector<Size> positions(loops.size());
+  for (bool more = true; more;) {
+    kernel(formula, cursors.data(), std::min(sides[0], extents[0] - positions[0] * sides[0]),
+           std::min(sides[1], extents[1] - positions[1] * sides[1]));
+    more = false;
+    for (std::size_t l : nesting) {
+      more = positions[l] + 1 < loops[l].extent;
+      const Size steps = more ? 1 : -positions[l];
+      positions[l] += steps;
+      for (std::size_t n = 0; n < count; ++n) cursors[n].data += steps * loops[l].strides[n];
+      if (more) break;
+    }
+  }
+}
+
+template <bool Adds, class Formula, std::size_t... N>
+void tile(const void* erased, const Cursor* cursors, Size rows, Size columns) {
+  const Formula& formula = *static_cast<const Formula*>(erased);
+  const Cursor at[] = {cursors[0], cursors[N + 1]...};
+  const bool contiguous = ((at[0].down == 1) && ... && (at[N + 1].down == 1));
+  for (Size j = 0; j < columns; ++j) {
+    double* const out = at[0].data + j * at[0].across;
+    if (contiguous) {
+      // The target overlaps an operand only element for element.
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC ivdep
+#endif
+      for (Size i = 0; i < rows; ++i) {
+        const double value = formula(at[N + 1].data[i + j * at[N + 1].across]...);
+        out[i] = Adds ? out[i] + value : value;
+      }
+    } else {
+      for (Size i = 0; i < rows; ++i) {
+        const double value = formula(at[N + 1].data[i * at[N + 1].down + j * at[N + 1].across]...);
+        out[i * at[0].down] = Adds ? out[i * at[0].down] + value : value;
+      }
+    }
+  }
+}
+
+template <bool Adds, class Formula, std::size_t... N>
+constexpr Kernel kernelOf(std::index_sequence<N...>) {
+  return tile<Adds, Formula, N...>;
+}
+
+EGGWRIGHT_OUTLINED inline void clear(const Operand& target) {
+  std::fill_n(target.data, target.size(), 0.0);
+}
+
+}  // namespace detail
+
+// target = formula(operands...), element by element, with operands broadcast as needed.
+template <class Formula, class... Operands>
+void assign(const Operand& target, const Formula& formula, const Operands&... operands) {
+  detail::sweep({&target, &operands...},
+                detail::kernelOf<false, Formula>(std::index_sequence_for<Operands...>()), &formula);
+}
+
+// The same, summed over the indices that the target lacks.
+template <class Formula, class... Operands>
+void sum(const Operand& target, const Formula& formula, const Operands&... operands) {
+  detail::clear(target);
+  detail::sweep({&target, &operands...},
+                detail::kernelOf<true, Formula>(std::index_sequence_for<Operands...>()), &formula);
+}
+
+// Copies, or adds, between two views of the same elements.
+EGGWRIGHT_OUTLINED inline void copy(const Block& source, const Block& target, bool adds = false) {
+  std::vector<int> indices(target.modes.size());
+  for (std::size_t m = 0; m < indices.size(); ++m) indices[m] = static_cast<int>(m);
+  const Operand from(source, indices.data(), indices.size());
+  const Operand to(target, indices.data(), indices.size());
+  const auto same = [](double value) { return value; };
+  using Same = decltype(same);
+  detail::sweep({&to, &from}, adds ? detail::tile<true, Same, 0> : detail::tile<false, Same, 0>,
+                &same);
+}
+
+// The elements of `block` that `other` also describes. In each mode, one of the two progressions
+// must contain the other.
+EGGWRIGHT_OUTLINED inline Block overlap(const Block& block, const Block& other) {
+  Block part = block;
+  Size offset = 0;
+  for (std::size_t m = 0; m < part.modes.size() && m < other.modes.size(); ++m) {
+    Mode& mode = part.modes[m];
+    const Mode& finer = other.modes[m];
+    if (finer.period <= mode.period) continue;
+    offset += (finer.shift - mode.shift) / mode.period * mode.stride;
+    mode = {mode.length, finer.shift, finer.period, finer.extent,
+            finer.period / mode.period * mode.stride};
+  }
+  if (part.data != nullptr && part.size() > 0) part.data += offset;
+  return part;
+}
+
+// The same elements, packed into `data`. Storage position k holds mode order[k].
+EGGWRIGHT_OUTLINED inline Block packed(const Block& block, const std::vector<int>& order,
+                                       double* data) {
+  Block compact{data, block.modes};
+  Size stride = 1;
+  for (int m : order) {
+    compact.modes[m].stride = stride;
+    stride *= compact.modes[m].extent;
+  }
+  return compact;
+}
+
+}  // namespace eggwright
+
+#endif

@@ -1,0 +1,140 @@
+// The `rote` target: ROTE's explicit collectives and local kernels, wherever they are right.
+// It makes no views, keeps every alignment at 0, and never calls the general redistribution.
+import { match, P } from 'ts-pattern';
+import {
+  groupModes,
+  hasNaturalOrder,
+  largestBlock,
+  matrixGroups,
+  MOVES,
+  processCount,
+  storedIndices,
+  writtenTensor,
+} from '../layout.js';
+import type {
+  Contraction,
+  DistributedProgram,
+  Indexed,
+  Move,
+  Operation,
+  Reduction,
+} from '../program.js';
+import type { Dialect, Namer } from './dialect.js';
+import { call, printContraction, printElementwise } from './local-steps.js';
+import { printRoteSum } from './rote-sums.js';
+import { braces, doubleLiteral, stringLiteral } from './text.js';
+
+const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
+const LARGEST_COUNT = 2 ** 31 - 1;
+
+const modes = (list: readonly number[]): string => `ew::modes(${braces(list)})`;
+
+/** Why ROTE, whose sizes wrap round at 32 bits, cannot run the program, if it cannot. */
+export function roteOverflow({ grid, inputs, steps }: DistributedProgram): string | undefined {
+  const buffers = [...inputs, ...steps.map(writtenTensor)].map((tensor) => ({
+    tensor,
+    elements: largestBlock(grid, tensor),
+  }));
+  for (const step of steps) {
+    if (!('source' in step) || step.op === 'permutation' || step.op === 'allReduce') continue;
+    // Each member's piece is padded to the largest, which rank 0 exchanges with itself.
+    const { source, target } = step;
+    const distribution = target.distribution.map((tuple, mode) =>
+      tuple.length > source.distribution[mode].length ? tuple : source.distribution[mode],
+    );
+    const piece = largestBlock(grid, { ...target, distribution });
+    buffers.push({ tensor: target, elements: piece * processCount(grid, groupModes(step)) });
+  }
+  const large = buffers.find(({ elements }) => elements > LARGEST_COUNT);
+  return (
+    large &&
+    `${large.tensor.name} needs ${large.elements} elements on one process, but ROTE counts in ` +
+      '32 bits; use a larger grid'
+  );
+}
+
+function printMove(move: Move, name: Namer): string {
+  const [source, target] = [name(move.source), name(move.target)];
+  const collective = (method: string): string =>
+    call(`${target}.${method}`, source, modes(groupModes(move)));
+  // With no grid mode to communicate on, ROTE's collectives take the local path, and that path
+  // crashes on a permuted target.
+  const selects = move.op === 'localRedistribute';
+  return match(selects || groupModes(move).length > 0 ? move.op : 'transpose')
+    .with('allGather', () => collective('AllGatherRedistFrom'))
+    .with('allToAll', () => collective('AllToAllRedistFrom'))
+    .with('permutation', () => collective('PermutationRedistFrom'))
+    .with('localRedistribute', () =>
+      hasNaturalOrder(move.target) && move.target.shape.length > 0
+        ? call(`${target}.LocalRedistFrom`, source)
+        : call('ew::copyLocal', target, source),
+    )
+    .with('transpose', () => call('rote::Permute', source, target))
+    .exhaustive();
+}
+
+/** Alpha stays 1 and beta 0 or 1: ROTE drops alpha for other pairs. */
+function printReduction({ op, source, target, accumulate }: Reduction, name: Namer): string {
+  const method = op === 'allReduce' ? 'AllReduce' : 'ReduceScatter';
+  const partial = modes([...source.shape.keys()].slice(target.shape.length));
+  const beta = accumulate ? '1.0' : '0.0';
+  return call(`${name(target)}.${method}UpdateRedistFrom`, '1.0', name(source), beta, partial);
+}
+
+/** One GEMM with no copies, as the flags `false` ask. ROTE has no batch indices. */
+function printRoteContraction(step: Contraction, name: Namer): string | undefined {
+  const { left, right, target, coefficient } = step;
+  const { rows, columns, summed, batch } = matrixGroups(left, right, target);
+  const indices = [...rows, ...summed, ...columns];
+  const partialCount = target.tensor.shape.length - target.indices.length;
+  if (batch.length > 0 || indices.length > LETTERS.length || coefficient === 0) return undefined;
+  if (partialCount > 0 && partialCount !== summed.length) return undefined;
+
+  const operand = (indexed: Indexed, block: string, trailing: number[] = []): string => {
+    const letters = [...storedIndices(indexed), ...trailing].map(
+      (i) => LETTERS[indices.indexOf(i)],
+    );
+    return `${name(indexed.tensor)}.${block}(), ew::letters("${letters.join('')}"), false`;
+  };
+  return call(
+    partialCount > 0 ? 'rote::LocalContract' : 'rote::LocalContractAndLocalEliminate',
+    doubleLiteral(coefficient),
+    operand(left, 'LockedTensor'),
+    operand(right, 'LockedTensor'),
+    step.accumulate ? '1.0' : '0.0',
+    operand(target, 'Tensor', partialCount > 0 ? summed : []),
+  );
+}
+
+const statements = (operation: Operation, name: Namer): string[] =>
+  match(operation)
+    .with({ op: 'allocate' }, () => [])
+    .with({ op: P.union('reduceScatter', 'allReduce') }, (sum) => [printReduction(sum, name)])
+    .with({ op: 'contract' }, (step) => [
+      printRoteContraction(step, name) ?? printContraction(step, name),
+    ])
+    .with(
+      { op: 'elementwise' },
+      (step) => printRoteSum(step, name) ?? [printElementwise(step, name)],
+    )
+    .with({ op: P.union(...MOVES) }, (move) => [printMove(move, name)])
+    .exhaustive();
+
+export const rote: Dialect = {
+  library: 'ROTE',
+  buildFlags: '-isystem "$ROTE_DIR/include" -L"$ROTE_DIR/lib" -lrote -lopenblas',
+  headers: ['eggwright_rote.hpp'],
+  gridType: 'rote::Grid',
+  parameterType: 'rote::DistTensor<double>',
+  temporaryType: 'ew::RoteTemporary',
+  runtime: 'RoteRuntime',
+  // ROTE's parser takes a space between empty parentheses for grid mode 0.
+  distribution: ({ distribution }) => `"[${distribution.map((tuple) => `(${tuple})`).join(',')}]"`,
+  guards(program) {
+    const overflow = roteOverflow(program);
+    return overflow ? [`throw std::overflow_error(${stringLiteral(overflow)});`] : [];
+  },
+  reallocate: (tensor, name) => `${name(tensor)}.ResizeTo(ew::shape(${braces(tensor.shape)}));`,
+  free: (tensor, name) => `${name(tensor)}.EmptyData();`,
+  statements,
+};

@@ -1,0 +1,76 @@
+// Finds and runs programs. No shell takes part, so a name or a path is only ever text.
+import { spawn } from 'node:child_process';
+import { accessSync, constants, statSync } from 'node:fs';
+import { delimiter, resolve, sep } from 'node:path';
+import { ToolchainError } from '../../src/errors.js';
+import { atExit } from './workspace.js';
+
+const KEPT_OUTPUT = 4000;
+
+function isExecutable(path: string): boolean {
+  try {
+    accessSync(path, constants.X_OK);
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The absolute path of a program that is given by its path, or by its name on PATH. */
+export function findProgram(name: string): string | undefined {
+  const folders = name.includes(sep) ? ['.'] : (process.env.PATH ?? '').split(delimiter);
+  return folders
+    .filter((folder) => folder !== '')
+    .map((folder) => resolve(folder, name))
+    .find(isExecutable);
+}
+
+/** Keeps the start of a program's messages, since the first error causes the rest. */
+export const appendOutput = (output: string, more: string): string =>
+  output.length < KEPT_OUTPUT ? (output + more).slice(0, KEPT_OUTPUT) : output;
+
+export interface Outcome {
+  readonly succeeded: boolean;
+  readonly output: string;
+}
+
+/** Runs a program in a folder, which also takes its temporary files. An abort kills its children. */
+export async function runCommand(
+  program: string,
+  parameters: readonly string[],
+  folder: string,
+  signal?: AbortSignal,
+): Promise<Outcome> {
+  signal?.throwIfAborted();
+  const child = spawn(program, parameters, {
+    cwd: folder,
+    env: { ...process.env, TMPDIR: folder },
+    stdio: ['ignore', 'pipe', 'pipe'],
+    detached: true,
+  });
+  const kill = (): void => {
+    try {
+      if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // The whole group has already ended.
+    }
+  };
+  let output = '';
+  for (const stream of [child.stdout, child.stderr])
+    stream.setEncoding('utf8').on('data', (text: string) => (output = appendOutput(output, text)));
+  signal?.addEventListener('abort', kill);
+  const cancel = atExit(kill);
+  try {
+    const status = await new Promise((settle, fail) => {
+      child.on('close', settle);
+      child.on('error', (cause) =>
+        fail(new ToolchainError(`cannot start ${program}: ${cause.message}`, { cause })),
+      );
+    });
+    signal?.throwIfAborted();
+    return { succeeded: status === 0, output };
+  } finally {
+    cancel();
+    signal?.removeEventListener('abort', kill);
+  }
+}

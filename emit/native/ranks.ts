@@ -1,0 +1,124 @@
+// The processes of one mpirun, which stay alive between calls and run the plan on request.
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { ToolchainError } from '../../src/errors.js';
+import { appendOutput } from './commands.js';
+import { inBatchJob } from './mpi-toolchain.js';
+import { atExit } from './workspace.js';
+
+/** The answer of eggwright_driver.hpp to a request. */
+const DONE = 'eggwright: done';
+const GRACE_MILLISECONDS = 5000;
+
+const EVERYWHERE = {
+  OMPI_ALLOW_RUN_AS_ROOT: '1',
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM: '1',
+  OMPI_MCA_odls_base_sigkill_timeout: '0',
+};
+
+const ON_ONE_MACHINE = {
+  OMPI_MCA_rmaps_base_oversubscribe: '1',
+  PRTE_MCA_rmaps_default_mapping_policy: ':oversubscribe',
+  OMPI_MCA_hwloc_base_binding_policy: 'none',
+  PRTE_MCA_hwloc_default_binding_policy: 'none',
+  OMPI_MCA_mpi_yield_when_idle: '1',
+  OMPI_MCA_plm: 'isolated',
+  OMPI_MCA_pml: 'ob1',
+  OMPI_MCA_btl: 'self,vader',
+  OMPI_MCA_oob_tcp_if_include: process.platform === 'linux' ? 'lo' : 'lo0',
+  // Containers usually forbid one process to read another's memory.
+  OMPI_MCA_btl_vader_single_copy_mechanism: 'none',
+};
+
+const ONE_THREAD = { OPENBLAS_NUM_THREADS: '1', OMP_NUM_THREADS: '1', MKL_NUM_THREADS: '1' };
+
+/** Settings are variables and not flags, so that other MPIs ignore them and a user's own win. */
+export const launchEnvironment = (folder: string): NodeJS.ProcessEnv => ({
+  ...EVERYWHERE,
+  ...(inBatchJob() ? {} : { ...ON_ONE_MACHINE, OMPI_MCA_orte_tmpdir_base: folder }),
+  ...process.env,
+  ...ONE_THREAD,
+});
+
+export class Ranks {
+  private readonly child: ChildProcessWithoutNullStreams;
+  /** Settles, with the reason, once the launcher has gone. */
+  private readonly ended: Promise<Error>;
+  private answer?: (failure?: Error) => void;
+  private running = true;
+
+  constructor(launcher: string, count: number, executable: string, folder: string) {
+    const parameters = ['-n', String(count), executable, '--serve', folder];
+    const child = spawn(launcher, parameters, { cwd: folder, env: launchEnvironment(folder) });
+    this.child = child;
+    let output = '';
+    child.stderr.setEncoding('utf8').on('data', (text: string) => {
+      output = appendOutput(output, text);
+    });
+    createInterface(child.stdout).on('line', (line) => {
+      if (line.trimEnd().endsWith(DONE)) this.answer?.();
+      else output = appendOutput(output, `${line}\n`);
+    });
+    // A write to a launcher that has gone fails, and `ended` tells why it went.
+    child.stdin.on('error', () => undefined);
+
+    const cancel = atExit(() => child.kill());
+    this.ended = new Promise<string>((settle) => {
+      child.on('error', ({ message }) => settle(`could not start: ${message}`));
+      child.on('close', (status, signal) => settle(`ended with ${signal ?? `status ${status}`}`));
+    }).then((how) => {
+      cancel();
+      this.running = false;
+      const failure = new ToolchainError(`${launcher} -n ${count} ${how}\n${output}`.trimEnd());
+      this.answer?.(failure);
+      return failure;
+    });
+  }
+
+  get alive(): boolean {
+    return this.running;
+  }
+
+  /** Runs the plan once, on the files in the folder. An abort ends the ranks. */
+  async run(signal: AbortSignal): Promise<void> {
+    signal.throwIfAborted();
+    if (!this.running) throw await this.ended;
+    const abort = (): void => {
+      this.answer = (failure) => failure && settle(failure);
+      this.terminate();
+    };
+    let settle: (failure?: Error) => void;
+    const answered = new Promise<Error | undefined>((resolve) => (this.answer = settle = resolve));
+    signal.addEventListener('abort', abort);
+    this.keepNodeAlive(true);
+    this.child.stdin.write('\n');
+    const failure = await answered;
+    signal.removeEventListener('abort', abort);
+    this.keepNodeAlive(false);
+    signal.throwIfAborted();
+    if (failure) throw failure;
+  }
+
+  /** Lets idle ranks finish. */
+  async stop(): Promise<void> {
+    this.child.stdin.end();
+    const impatience = setTimeout(() => this.terminate(), GRACE_MILLISECONDS);
+    await this.ended;
+    clearTimeout(impatience);
+  }
+
+  /** The launcher kills its ranks on SIGTERM. Should it hang, they notice when it is killed. */
+  private terminate(): void {
+    this.child.kill();
+    const impatience = setTimeout(() => this.child.kill('SIGKILL'), GRACE_MILLISECONDS);
+    void this.ended.then(() => clearTimeout(impatience));
+  }
+
+  /** Idle ranks must not stop a script from ending. */
+  private keepNodeAlive(busy: boolean): void {
+    const { stdin, stdout, stderr } = this.child;
+    for (const handle of [this.child, stdin as Socket, stdout as Socket, stderr as Socket])
+      handle[busy ? 'ref' : 'unref']();
+  }
+}
