@@ -1,0 +1,119 @@
+// Gives each node of a scheduled implementation the tensor that holds its result.
+import type { DistributedTensor } from '../../emit/distributed/program.js';
+import type { Problem } from './candidates/problem.js';
+import { attributeOf, type Node } from './components.js';
+import { defaultDistribution, processCount, upTo } from './distribution.js';
+import { holder } from './schedule.js';
+import type { Value } from './values.js';
+
+/** Whether a node's first child is the storage that it writes into. */
+export const takesStorage = (node: Node): boolean =>
+  attributeOf(node.attribute).inPlace !== undefined;
+
+export class Buffers {
+  readonly inputs: readonly DistributedTensor[];
+  readonly outputs: readonly DistributedTensor[];
+  /** For each step, the temporaries whose last use it is. */
+  readonly frees: DistributedTensor[][];
+  /** A buffer is known by the step that first writes it. */
+  private readonly origins = new Map<Node, Node>();
+  private readonly tensors = new Map<Node, DistributedTensor>();
+  private readonly inputById: ReadonlyMap<number, DistributedTensor>;
+  private readonly names = new Map<string, number>();
+
+  constructor(
+    private readonly problem: Problem,
+    steps: readonly Node[],
+    roots: readonly Node[],
+  ) {
+    const { graph } = problem;
+    this.inputs = graph.inputs.map((value) => this.boundary(value));
+    this.outputs = graph.outputs.map((value) => this.boundary(value));
+    this.inputById = new Map(graph.inputs.map(({ id }, position) => [id, this.inputs[position]]));
+
+    const lifetimes = new Map<Node, { first: number; last: number }>();
+    steps.forEach((step, time) => {
+      const inPlace = attributeOf(step.attribute).inPlace;
+      this.origins.set(step, inPlace ? this.origin(step.children[0]) : step);
+      if (!inPlace) lifetimes.set(step, { first: time, last: time });
+      for (const child of step.children) {
+        const lifetime = lifetimes.get(this.origin(child));
+        if (lifetime) lifetime.last = time;
+      }
+    });
+
+    // An output's storage is idle until the result is first written, and may hold partial sums until then.
+    const idle = new Map<
+      string | undefined,
+      { tensor: DistributedTensor; from: number; until: number }
+    >();
+    roots.forEach((root, position) => {
+      const tensor = this.outputs[position];
+      this.tensors.set(this.origin(root), tensor);
+      idle.set(tensor.name, {
+        tensor,
+        from: 0,
+        until: lifetimes.get(this.origin(root))?.first ?? 0,
+      });
+    });
+    this.frees = steps.map(() => []);
+    for (const [origin, { first, last }] of lifetimes) {
+      if (this.tensors.has(origin)) continue;
+      const home =
+        origin.children[0].component === 'home'
+          ? idle.get(graph.values[origin.data.value].home)
+          : undefined;
+      if (home && home.from <= first && last < home.until) {
+        this.tensors.set(origin, home.tensor);
+        home.from = last + 1;
+      } else {
+        const tensor = this.temporary(origin);
+        this.tensors.set(origin, tensor);
+        this.frees[last].push(tensor);
+      }
+    }
+  }
+
+  of(node: Node): DistributedTensor {
+    const tensor = this.tensors.get(this.origin(node)) ?? this.inputById.get(node.data.value);
+    if (!tensor) throw new Error(`a ${node.component} node has no buffer`);
+    return tensor;
+  }
+
+  private origin(node: Node): Node {
+    return this.origins.get(holder(node)) ?? node;
+  }
+
+  private boundary({ name, shape }: Value): DistributedTensor {
+    this.names.set(name, 1);
+    const distribution = defaultDistribution(this.problem.grid, shape.length);
+    return { name, shape, distribution, order: upTo(shape.length) };
+  }
+
+  private temporary(step: Node): DistributedTensor {
+    const { graph, grid } = this.problem;
+    const { layout, kernel, assignment = 0, order = layout.order } = attributeOf(step.attribute);
+    const { name, shape } = graph.values[layout.value];
+    const isPartial = kernel !== undefined && layout.summed !== undefined;
+    const spread = isPartial
+      ? this.problem.assignments(graph.kernels[kernel]).tuples[assignment].slice(shape.length)
+      : [];
+    return {
+      name: this.unique(isPartial ? `${name}_partial` : name),
+      shape: [...shape, ...spread.map((tuple) => processCount(grid, tuple))],
+      distribution: [...layout.distribution, ...spread],
+      order: [
+        ...(order ?? upTo(shape.length)),
+        ...spread.map((_, position) => shape.length + position),
+      ],
+    };
+  }
+
+  private unique(stem: string): string {
+    let name = stem;
+    let count = this.names.get(stem) ?? 1;
+    while (this.names.has(name)) name = `${stem}_${++count}`;
+    this.names.set(name, 1).set(stem, count);
+    return name;
+  }
+}

@@ -1,0 +1,100 @@
+// The least cost of having each value in each state, if every consumer paid for all that it uses.
+// Local orders are left out: a transpose is hundreds of times cheaper than sending the same block.
+import { charge } from '../cost.js';
+import { isInput, type Definition, type Value } from '../values.js';
+import { shortestPaths, stay, type Paths } from './paths.js';
+import type { Problem } from './problem.js';
+
+export interface Production {
+  readonly definition: Definition;
+  /** For each assignment: its operands and the local work. */
+  readonly work: Float64Array;
+  /** For each state: the accumulator, or the allocation, that receives the result. */
+  readonly storage: Float64Array;
+  /** For each state: the cheapest delivery there, storage included, and its assignment. */
+  readonly cost: Float64Array;
+  readonly assignment: Int32Array;
+}
+
+export interface Inside {
+  readonly productions: readonly Production[];
+  /** From production, or from the boundary for an input. */
+  readonly own: Paths;
+  /** What consumers see: `own`, with the states that they are taken to share free of charge. */
+  readonly offered: Paths;
+  readonly shared: ReadonlySet<number>;
+}
+
+export function inside(
+  problem: Problem,
+  value: Value,
+  earlier: readonly Inside[],
+  shared: ReadonlySet<number>,
+): Inside {
+  const space = problem.space(value.shape.length);
+  const sizes = problem.sizes(value.shape);
+  const productions = value.definitions.map((definition) =>
+    produce(problem, value, definition, earlier),
+  );
+  const start = new Float64Array(sizes.length).fill(Infinity);
+  if (isInput(value)) start[space.boundary] = 0;
+  for (const { cost } of productions) {
+    for (let state = 0; state < start.length; state++)
+      start[state] = Math.min(start[state], cost[state]);
+  }
+  const own = value.movable ? shortestPaths(space, sizes, start.slice(), 'forward') : stay(start);
+  if (shared.size === 0) return { productions, own, offered: own, shared };
+  for (const state of shared) start[state] = 0;
+  return { productions, own, offered: shortestPaths(space, sizes, start, 'forward'), shared };
+}
+
+function produce(
+  problem: Problem,
+  value: Value,
+  definition: Definition,
+  earlier: readonly Inside[],
+): Production {
+  const { kernel, accumulator } = definition;
+  const { model } = problem;
+  const { operandStates, resultState, points, partial, landings } = problem.assignments(kernel);
+  const sizes = problem.sizes(value.shape);
+
+  const work = new Float64Array(points.length);
+  const direct = model.kernel(kernel, accumulator !== undefined);
+  const apart = model.kernel(kernel, false);
+  for (let at = 0; at < work.length; at++) {
+    work[at] =
+      partial[at] < 0
+        ? direct * points[at]
+        : apart * points[at] + model.allocation * sizes[resultState[at]];
+  }
+  kernel.operands.forEach((operand, position) => {
+    const offered = earlier[operand.value.id].offered.cost;
+    const states = operandStates[position];
+    for (let at = 0; at < work.length; at++) work[at] += offered[states[at]];
+  });
+
+  const cost = new Float64Array(sizes.length).fill(Infinity);
+  const assignment = new Int32Array(sizes.length).fill(-1);
+  const offer = (state: number, total: number, at: number): void => {
+    if (total >= cost[state]) return;
+    cost[state] = total;
+    assignment[state] = at;
+  };
+  const cheapest = new Int32Array(landings.length).fill(-1);
+  for (let at = 0; at < work.length; at++) {
+    if (partial[at] < 0) offer(resultState[at], work[at], at);
+    else if (cheapest[partial[at]] < 0 || work[at] < work[cheapest[partial[at]]])
+      cheapest[partial[at]] = at;
+  }
+  cheapest.forEach((at, position) => {
+    for (const { state, kind } of landings[position])
+      offer(state, work[at] + charge(kind, sizes[state]), at);
+  });
+
+  const storage = accumulator
+    ? earlier[accumulator.id].offered.cost
+    : sizes.map((size, state) => (problem.isHome(value, state) ? 0 : model.allocation * size));
+  for (let state = 0; state < cost.length; state++) cost[state] += storage[state];
+  return { definition, work, storage, cost, assignment };
+}

@@ -1,0 +1,222 @@
+// Chooses the states and assignments that the rules add to the e-graph.
+//
+// There are far too many to add them all, so each round bounds every choice, and keeps the best few
+// of each definition and the best waypoints for every two uses of a value, each with a whole plan
+// around it. Later rounds take the waypoints of the round before as paid for. The extractor settles
+// what is really shared.
+import { charge } from '../cost.js';
+import { upTo } from '../distribution.js';
+import { isInput, type Value } from '../values.js';
+import { inside, type Inside } from './inside.js';
+import { OutsidePass, type Choice, type Outside, type Use } from './outside.js';
+import { follow, type Paths } from './paths.js';
+import type { Problem } from './problem.js';
+
+export interface Candidates {
+  /** By the id of a value. */
+  readonly states: readonly ReadonlySet<number>[];
+  /** By the id of a kernel. */
+  readonly assignments: readonly ReadonlySet<number>[];
+}
+
+interface Kept {
+  readonly states: Set<number>[];
+  readonly assignments: Set<number>[];
+}
+
+const ROUNDS = Number(process.env.ROUNDS ?? 2);
+/** A use looks for waypoints with this many of the uses after it, so the work stays linear. */
+const PARTNERS = 8;
+
+export function allCandidates(problem: Problem): Candidates {
+  return {
+    states: problem.graph.values.map(({ shape }) => new Set(upTo(problem.sizes(shape).length))),
+    assignments: problem.graph.kernels.map(
+      (kernel) => new Set(upTo(problem.assignments(kernel).points.length)),
+    ),
+  };
+}
+
+/** Whether nothing was left out, which also needs every grid mode to be dealt on its own. */
+export function isComplete(problem: Problem, { states, assignments }: Candidates): boolean {
+  const { values, kernels } = problem.graph;
+  return (
+    problem.atoms.every((atom) => atom.length === 1) &&
+    values.every(({ id, shape }) => states[id].size === problem.sizes(shape).length) &&
+    kernels.every(
+      (kernel) => assignments[kernel.id].size === problem.assignments(kernel).points.length,
+    )
+  );
+}
+
+/** `pause` is awaited after each value, and says whether there is time for another round. */
+export async function bestCandidates(
+  problem: Problem,
+  breadth: number,
+  pause: () => Promise<boolean>,
+): Promise<Candidates> {
+  const { values, kernels } = problem.graph;
+  const kept = {
+    states: values.map(() => new Set<number>()),
+    assignments: kernels.map(() => new Set<number>()),
+  };
+  let shared: ReadonlySet<number>[] = values.map(() => new Set());
+  for (let round = 0; round < ROUNDS; round++) {
+    const insides: Inside[] = [];
+    for (const value of values) {
+      insides.push(inside(problem, value, insides, shared[value.id]));
+      await pause();
+    }
+    const pass = new OutsidePass(problem, insides);
+    const outsides = new Array<Outside>(values.length);
+    for (const value of values.toReversed()) {
+      outsides[value.id] = pass.visit(value);
+      await pause();
+    }
+    const selection = new Round(problem, insides, outsides, kept);
+    shared = values.map((value) => selection.select(value, breadth));
+    if (shared.every((states) => states.size === 0) || !(await pause())) break;
+  }
+  return kept;
+}
+
+/** The positions of the `count` least scores that are below `limit`, best first. */
+function least(
+  length: number,
+  score: (at: number) => number,
+  count: number,
+  limit: number,
+): number[] {
+  const best: { at: number; score: number }[] = [];
+  for (let at = 0, bar = limit; at < length; at++) {
+    const own = score(at);
+    if (!(own < bar)) continue;
+    best.splice(best.findLastIndex((other) => other.score <= own) + 1, 0, { at, score: own });
+    if (best.length > count) best.pop();
+    if (best.length === count) bar = best[count - 1].score;
+  }
+  return best.map(({ at }) => at);
+}
+
+class Round {
+  private readonly visited = new Map<object, Set<number>>();
+  private readonly agenda: (() => void)[] = [];
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly insides: readonly Inside[],
+    private readonly outsides: readonly Outside[],
+    private readonly kept: Kept,
+  ) {}
+
+  /** Keeps the value's candidates, and returns the states that its uses are likely to share. */
+  select(value: Value, breadth: number): ReadonlySet<number> {
+    this.insides[value.id].productions.forEach((production, position) => {
+      const { regret, landing } = this.outsides[value.id].regrets[position];
+      const best = least(regret.length, (at) => regret[at], breadth, Infinity);
+      for (const assignment of best) {
+        const choice = { value, production, assignment, landing: landing[assignment] };
+        if (regret[assignment] > this.oneExchange({ ...choice, assignment: best[0] })) break;
+        this.keepChoice(choice);
+        this.keepConsumers(value, choice.landing);
+      }
+    });
+    const shared = this.selectWaypoints(value, breadth);
+    for (let task = this.agenda.pop(); task; task = this.agenda.pop()) task();
+    return shared;
+  }
+
+  private selectWaypoints(value: Value, breadth: number): ReadonlySet<number> {
+    const { own, offered } = this.insides[value.id];
+    const { uses, hub } = this.outsides[value.id];
+    if (uses.length < 2) return new Set();
+    const shared = new Set(follow(own, hub));
+    this.keepSource(value, own, hub);
+    for (const use of uses) this.keepUse(value, use, hub);
+    uses.forEach((use, position) => {
+      for (const partner of uses.slice(position + 1, position + 1 + PARTNERS)) {
+        const joint = (state: number): number =>
+          offered.cost[state] + use.toGo.cost[state] + partner.toGo.cost[state];
+        least(offered.cost.length, joint, Math.ceil(breadth / 2), 0).forEach((state, rank) => {
+          this.keepSource(value, offered, state);
+          this.keepUse(value, use, state);
+          this.keepUse(value, partner, state);
+          if (rank === 0 && isInput(value))
+            for (const waypoint of follow(offered, state)) shared.add(waypoint);
+        });
+      }
+    });
+    return shared;
+  }
+
+  /** What sharing could plausibly save a kernel: sending the largest of its blocks once. */
+  private oneExchange({ value, production, assignment }: Choice): number {
+    const { kernel } = production.definition;
+    const { operandStates, resultState } = this.problem.assignments(kernel);
+    const largest = Math.max(
+      this.problem.sizes(value.shape)[resultState[assignment]],
+      ...kernel.operands.map(
+        (operand, at) => this.problem.sizes(operand.value.shape)[operandStates[at][assignment]],
+      ),
+    );
+    return charge(this.problem.model.transfer('permutation', 2), largest);
+  }
+
+  private keepChoice({ value, production, assignment, landing }: Choice): void {
+    const { kernel, accumulator } = production.definition;
+    const { operandStates } = this.problem.assignments(kernel);
+    const need = (source: Value, state: number): void =>
+      this.keepSource(source, this.insides[source.id].offered, state);
+    this.kept.assignments[kernel.id].add(assignment);
+    this.kept.states[value.id].add(landing);
+    kernel.operands.forEach((operand, position) =>
+      need(operand.value, operandStates[position][assignment]),
+    );
+    if (accumulator) need(accumulator, landing);
+  }
+
+  /** Keeps the cheapest way to a state. */
+  private keepSource(value: Value, paths: Paths, state: number): void {
+    this.walk(value, paths, state, (start) => {
+      const { productions, own, shared } = this.insides[value.id];
+      if (isInput(value) || (paths !== own && shared.has(start))) return;
+      const production = productions.reduce((a, b) => (b.cost[start] < a.cost[start] ? b : a));
+      this.keepChoice({
+        value,
+        production,
+        assignment: production.assignment[start],
+        landing: start,
+      });
+    });
+  }
+
+  /** Keeps the cheapest way from a state to the outputs. */
+  private keepConsumers(value: Value, state: number): void {
+    const { uses, toGo, served } = this.outsides[value.id];
+    if (uses.length === 1) return this.keepUse(value, uses[0], state);
+    this.walk(value, toGo, state, (end) =>
+      served(end).forEach((use) => this.keepUse(value, use, end)),
+    );
+  }
+
+  private keepUse(value: Value, { toGo, consumers }: Use, state: number): void {
+    this.walk(value, toGo, state, (end) => {
+      const consumer = consumers[end];
+      if (!consumer) return;
+      this.keepChoice(consumer);
+      this.keepConsumers(consumer.value, consumer.landing);
+    });
+  }
+
+  /** Keeps a path, and goes on from its other end later, so that long specifications need no deep stack. */
+  private walk(value: Value, paths: Paths, state: number, goOn: (end: number) => void): void {
+    const visited = this.visited.get(paths) ?? new Set();
+    this.visited.set(paths, visited);
+    const path = follow(paths, state);
+    const end = path[path.length - 1];
+    for (const waypoint of path) this.kept.states[value.id].add(waypoint);
+    if (visited.has(end)) return;
+    visited.add(end);
+    this.agenda.push(() => goOn(end));
+  }
+}

@@ -1,0 +1,14 @@
+// eggwright/tensor: tensor equations on a process grid, as distributed C++ or as a callable.
+
+export { optimizeTensors } from './optimize.js';
+export type { TensorOptions } from './optimize.js';
+export type { PlanStep, StepOperand, TensorPlan } from './plan.js';
+export { defineTensors, inputNames, literal, parseTensors, tensor } from './syntax/index.js';
+export type {
+  IndexedTensor,
+  Specification,
+  Tensor,
+  TensorDefinition,
+  TensorEquation,
+  TensorExpression,
+} from './syntax/index.js';

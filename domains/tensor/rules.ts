@@ -1,0 +1,243 @@
+// The refinements of the tensor domain. They work from the outputs down: each says how a value in
+// a wanted layout can be made from others, among the candidates that the bounds have kept.
+import { rewrite, term, type Rule, type Term } from '../../src/index.js';
+import type { Problem } from './candidates/problem.js';
+import { isComplete, type Candidates } from './candidates/select.js';
+import { type Attribute, type ComponentName, type Layout, type Wanted } from './components.js';
+import { upTo } from './distribution.js';
+import { LocalOrders, type Order } from './orders.js';
+import { isInput, type Definition, type Kernel, type Value } from './values.js';
+
+const node = (component: ComponentName, attribute: Attribute, ...children: Term[]): Term =>
+  term(component, children, attribute);
+
+const sameOrder = (one: Order = [], other: Order = []): boolean =>
+  one.every((mode, at) => mode === other[at]);
+
+export class Refinements {
+  private readonly orders: LocalOrders;
+  private readonly interfaces = new Map<string, Term>();
+  /** For each kernel: the value that names its partial sums, and its kept assignments by result. */
+  private readonly deliveries = new Map<Kernel, Deliveries>();
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly candidates: Candidates,
+  ) {
+    this.orders = new LocalOrders(problem, candidates);
+    for (const value of problem.graph.values) {
+      for (const { kernel } of value.definitions) {
+        if (!this.deliveries.has(kernel)) this.deliveries.set(kernel, this.index(kernel, value));
+      }
+    }
+  }
+
+  /** Each output, in the layout of the boundary. */
+  roots(): Term[] {
+    return this.problem.graph.outputs.map((value) =>
+      this.placed(value, this.problem.space(value.shape.length).boundary, upTo(value.shape.length)),
+    );
+  }
+
+  rules(): Rule<Layout>[] {
+    const dropsCandidates = !isComplete(this.problem, this.candidates);
+    const refine = (
+      name: string,
+      wanted: Wanted,
+      produces: ComponentName[],
+      make: (value: Value, attribute: Attribute) => Term[],
+    ): Rule<Layout> =>
+      rewrite<Layout, { wanted: Attribute }>(
+        name,
+        `(${wanted}[?wanted])`,
+        ({ wanted: attribute }, match) => {
+          if (dropsCandidates) match.dropped();
+          return make(this.problem.graph.values[attribute.layout.value], attribute);
+        },
+        { produces },
+      );
+    const operands: ComponentName[] = ['placed', 'distributed'];
+    const storage: ComponentName[] = ['placed', 'allocate', 'home'];
+    const moves: ComponentName[] = ['allGather', 'allToAll', 'permutation', 'localRedistribute'];
+    const kernels: ComponentName[] = ['contract', 'elementwise'];
+    return [
+      // An input is there already, in the layout of the boundary.
+      refine('read-input', 'placed', ['input'], (value, wanted) =>
+        isInput(value) && this.atBoundary(value, wanted.layout) ? [node('input', wanted)] : [],
+      ),
+      // X[D] = collective(X[S]), stored in any order on the way.
+      refine('redistribute', 'placed', [...moves, ...operands], (value, wanted) =>
+        this.moves(value, wanted),
+      ),
+      // X[D] in one local order is X[D] in another, transposed.
+      refine('transpose', 'placed', ['transpose', 'placed'], (value, wanted) =>
+        this.stored(value, wanted.layout.state, wanted.layout.order).map((source) =>
+          node('transpose', wanted, source),
+        ),
+      ),
+      // A step that reads any order may take the block in any order that it has.
+      refine('read-as-stored', 'distributed', ['asStored', 'placed'], (value, wanted) =>
+        this.stored(value, wanted.layout.state).map((source) => node('asStored', wanted, source)),
+      ),
+      // Where the summed indices are whole, each process computes its own block of the result.
+      refine(
+        'compute-locally',
+        'placed',
+        [...kernels, ...storage, ...operands],
+        (value, { layout }) =>
+          value.definitions.flatMap((definition) => this.compute(value, definition, layout)),
+      ),
+      // Otherwise the result is the sum of the partial sums of the processes that split those indices.
+      refine(
+        'reduce',
+        'placed',
+        ['reduceScatter', 'allReduce', 'partial', ...storage],
+        (value, { layout }) =>
+          value.definitions.flatMap((definition) => this.reduce(value, definition, layout)),
+      ),
+      refine(
+        'compute-partial-sums',
+        'partial',
+        [...kernels, 'allocate', ...operands],
+        (value, { layout, kernel = 0 }) =>
+          this.compute(value, { kernel: this.problem.graph.kernels[kernel] }, layout),
+      ),
+    ];
+  }
+
+  private moves(value: Value, wanted: Attribute): Term[] {
+    if (!value.movable) return [];
+    const { incoming, kinds } = this.problem.space(value.shape.length);
+    const { state } = wanted.layout;
+    const terms: Term[] = [];
+    for (let edge = incoming.first[state]; edge < incoming.first[state + 1]; edge++) {
+      const source = incoming.neighbour[edge];
+      if (!this.candidates.states[value.id].has(source)) continue;
+      terms.push(node(kinds[incoming.kind[edge]].op, wanted, this.distributed(value, source)));
+    }
+    return terms;
+  }
+
+  private compute(value: Value, definition: Definition, layout: Layout): Term[] {
+    const { kernel, accumulator } = definition;
+    const storage = this.storage(value, definition, layout);
+    if (!storage) return [];
+    const { operandStates } = this.problem.assignments(kernel);
+    const key = this.problem.space(kernel.order).partialKey(layout.state, layout.summed ?? 0);
+    return (this.deliveries.get(kernel)?.assignments.get(key) ?? []).flatMap((assignment) => {
+      const step = { layout, kernel: kernel.id, assignment, inPlace: accumulator !== undefined };
+      const { operands } = kernel;
+      if (kernel.kind === 'elementwise') {
+        const children = operands.map((operand, at) =>
+          this.distributed(operand.value, operandStates[at][assignment]),
+        );
+        return [node('elementwise', step, storage, ...children)];
+      }
+      return this.orders
+        .schemes(kernel, assignment)
+        .filter(({ orders }) => sameOrder(layout.order, orders[2]))
+        .map(({ swapped, orders }) => {
+          const children = operands.map((operand, at) =>
+            this.placed(operand.value, operandStates[at][assignment], orders[at]),
+          );
+          return node('contract', { ...step, swapped, order: orders[2] }, storage, ...children);
+        });
+    });
+  }
+
+  private reduce(value: Value, definition: Definition, layout: Layout): Term[] {
+    const reductions = this.deliveries.get(definition.kernel)?.reductions.get(layout.state);
+    const storage = reductions && this.storage(value, definition, layout);
+    if (!storage) return [];
+    const step = { layout, inPlace: definition.accumulator !== undefined };
+    return reductions.map(({ op, partial }) => node(op, step, storage, partial));
+  }
+
+  /** What a definition writes into, if that is among the candidates. */
+  private storage(value: Value, { accumulator }: Definition, layout: Layout): Term | undefined {
+    if (accumulator) {
+      const kept = this.candidates.states[accumulator.id].has(layout.state);
+      return kept ? this.placed(accumulator, layout.state, layout.order ?? []) : undefined;
+    }
+    const atHome =
+      value.home !== undefined && layout.summed === undefined && this.atBoundary(value, layout);
+    return node(atHome ? 'home' : 'allocate', { layout });
+  }
+
+  private atBoundary({ shape }: Value, { state, order }: Layout): boolean {
+    return (
+      state === this.problem.space(shape.length).boundary && sameOrder(order, upTo(shape.length))
+    );
+  }
+
+  private stored(value: Value, state: number, except?: Order): Term[] {
+    return this.orders
+      .of(value, state)
+      .filter((order) => !except || !sameOrder(order, except))
+      .map((order) => this.placed(value, state, order));
+  }
+
+  private placed(value: Value, state: number, order: Order): Term {
+    return this.wanted('placed', `${value.id}/${state}/${String(order)}`, () => ({
+      layout: { ...this.layout(value, state), order },
+    }));
+  }
+
+  private distributed(value: Value, state: number): Term {
+    const orders = this.orders.of(value, state);
+    if (orders.length === 1) return this.placed(value, state, orders[0]);
+    return this.wanted('distributed', `${value.id}/${state}`, () => ({
+      layout: this.layout(value, state),
+    }));
+  }
+
+  private wanted(component: Wanted, key: string, attribute: () => Attribute): Term {
+    const known = this.interfaces.get(key) ?? node(component, attribute());
+    this.interfaces.set(key, known);
+    return known;
+  }
+
+  private layout({ id, shape }: Value, state: number): Layout {
+    return {
+      value: id,
+      state,
+      distribution: this.problem.space(shape.length).distributions[state],
+    };
+  }
+
+  private index(kernel: Kernel, value: Value): Deliveries {
+    const { resultState, summed } = this.problem.assignments(kernel);
+    const space = this.problem.space(kernel.order);
+    const deliveries: Deliveries = { assignments: new Map(), reductions: new Map() };
+    for (const assignment of this.candidates.assignments[kernel.id]) {
+      const [state, mask] = [resultState[assignment], summed[assignment]];
+      if (
+        append(deliveries.assignments, space.partialKey(state, mask), assignment) > 1 ||
+        mask === 0
+      )
+        continue;
+      const partial = node('partial', {
+        layout: { ...this.layout(value, state), summed: mask },
+        kernel: kernel.id,
+      });
+      for (const landing of space.landings(state, mask)) {
+        append(deliveries.reductions, landing.state, { op: landing.kind.op, partial });
+      }
+    }
+    return deliveries;
+  }
+}
+
+interface Deliveries {
+  /** By the state of the result and the grid modes that it is spread over. */
+  readonly assignments: Map<number, number[]>;
+  /** By the state that they land in. */
+  readonly reductions: Map<number, { readonly op: ComponentName; readonly partial: Term }[]>;
+}
+
+/** Returns the new length of the list. */
+function append<Entry>(lists: Map<number, Entry[]>, key: number, entry: Entry): number {
+  const list = lists.get(key) ?? [];
+  lists.set(key, list);
+  return list.push(entry);
+}

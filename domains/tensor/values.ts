@@ -1,0 +1,62 @@
+// The values of a specification and the ways to compute each, before any layout is chosen.
+//
+// A *kernel* is one local operation over numbered indices. A *definition* runs a kernel into fresh
+// storage, or adds it in place to an *accumulator*: a partial sum that nothing else may overwrite.
+
+export interface Operand {
+  readonly value: Value;
+  /** The kernel's index for each mode of the value. */
+  readonly indices: readonly number[];
+  /** Operands with the same number are alternatives for one occurrence in the specification. */
+  readonly use: number;
+}
+
+/** `coefficient` times or over each of some operands, which are given by position. */
+export interface Monomial {
+  readonly coefficient: number;
+  readonly factors: readonly { readonly operand: number; readonly divides: boolean }[];
+}
+
+export interface Kernel {
+  readonly id: number;
+  /** A contraction is one monomial of two operands, which runs as a matrix product. */
+  readonly kind: 'contract' | 'elementwise';
+  readonly monomials: readonly Monomial[];
+  readonly operands: readonly Operand[];
+  /** Indices below `order` are the modes of the result, and the others are summed. */
+  readonly order: number;
+  readonly extents: readonly number[];
+  readonly indexNames: readonly string[];
+  /** Whether it adds a product that was delivered to a temporary, which DxTer prices apart. */
+  readonly landsProduct: boolean;
+}
+
+export interface Definition {
+  readonly kernel: Kernel;
+  readonly accumulator?: Value;
+}
+
+export interface Value {
+  readonly id: number;
+  /** The user's name, or one derived from the equation that needs the value. */
+  readonly name: string;
+  readonly shape: readonly number[];
+  /** None for an input. */
+  readonly definitions: readonly Definition[];
+  /** Equal for the values that may pass through one buffer: the partial sums of one sum. */
+  readonly family: number;
+  /** The output whose storage, which the caller supplies, this value may start in. */
+  readonly home?: string;
+  /** False for a mere copy, which is better made after its source has moved. */
+  readonly movable: boolean;
+}
+
+export interface ValueGraph {
+  /** Each stands after those that it depends on, at the position of its id. */
+  readonly values: readonly Value[];
+  readonly kernels: readonly Kernel[];
+  readonly inputs: readonly Value[];
+  readonly outputs: readonly Value[];
+}
+
+export const isInput = (value: Value): boolean => value.definitions.length === 0;
