@@ -27,7 +27,7 @@ const compiled = run(process.execPath, [compiler]);
 if (existsSync('wasm/pkg')) cpSync('wasm/pkg', 'dist/wasm/pkg', { recursive: true });
 for (const folder of ['src', 'emit', 'examples', 'bench'].filter(existsSync)) {
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
-    if (/\.(hpp|tensor|rules|npz|mjs)$/.test(file))
+    if (/\.(hpp|tensor|rules|npz|mjs|json)$/.test(file))
       cpSync(join(folder, file), join('dist', folder, file));
   }
 }

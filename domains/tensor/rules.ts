@@ -1,6 +1,7 @@
 // The refinements of the tensor domain. They work from the outputs down: each says how a value in
 // a wanted layout can be made from others, among the candidates that the bounds have kept.
 import { rewrite, term, type Rule, type Term } from '../../src/index.js';
+import { neighboursOf } from './candidates/adjacency.js';
 import type { Problem } from './candidates/problem.js';
 import { isComplete, type Candidates } from './candidates/select.js';
 import { type Attribute, type ComponentName, type Layout, type Wanted } from './components.js';
@@ -107,13 +108,11 @@ export class Refinements {
 
   private moves(value: Value, wanted: Attribute): Term[] {
     if (!value.movable) return [];
-    const { incoming, kinds } = this.problem.space(value.shape.length);
-    const { state } = wanted.layout;
+    const { incoming } = this.problem.space(value.shape.length);
+    const kept = this.candidates.states[value.id];
     const terms: Term[] = [];
-    for (let edge = incoming.first[state]; edge < incoming.first[state + 1]; edge++) {
-      const source = incoming.neighbour[edge];
-      if (!this.candidates.states[value.id].has(source)) continue;
-      terms.push(node(kinds[incoming.kind[edge]].op, wanted, this.distributed(value, source)));
+    for (const [source, { op }] of neighboursOf(incoming, wanted.layout.state)) {
+      if (kept.has(source)) terms.push(node(op, wanted, this.distributed(value, source)));
     }
     return terms;
   }

@@ -24,19 +24,26 @@ export function shortestPaths(
   direction: 'forward' | 'backward',
 ): Paths {
   const forward = direction === 'forward';
-  const { first, neighbour, kind } = forward ? space.outgoing : space.incoming;
-  const fixed = Float64Array.from(space.kinds, (tariff) => tariff.fixed);
-  const perElement = Float64Array.from(space.kinds, (tariff) => tariff.perElement);
+  const { firstFan, fans, fanKind, firstNeighbour, neighbour } = forward
+    ? space.outgoing
+    : space.incoming;
   const { link } = stay(cost);
   const queue = new Queue(cost);
+  // States with the same neighbours share a fan, which only the cheapest of them needs to open.
+  const opened = new Float64Array(fanKind.length).fill(Infinity);
   for (let state = queue.pop(); state >= 0; state = queue.pop()) {
-    const reached = cost[state];
-    for (let edge = first[state], end = first[state + 1]; edge < end; edge++) {
-      const next = neighbour[edge];
-      if (cost[next] <= reached) continue;
-      const through =
-        reached + fixed[kind[edge]] + perElement[kind[edge]] * sizes[forward ? next : state];
-      if (through < cost[next]) {
+    for (let at = firstFan[state]; at < firstFan[state + 1]; at++) {
+      const fan = fans[at];
+      const { fixed, perElement } = fanKind[fan];
+      // An edge is priced by the size of its target, which going backward is this state.
+      const base = cost[state] + fixed + (forward ? 0 : perElement * sizes[state]);
+      if (base >= opened[fan]) continue;
+      opened[fan] = base;
+      const rate = forward ? perElement : 0;
+      for (let edge = firstNeighbour[fan], end = firstNeighbour[fan + 1]; edge < end; edge++) {
+        const next = neighbour[edge];
+        const through = base + rate * sizes[next];
+        if (through >= cost[next]) continue;
         cost[next] = through;
         link[next] = state;
         queue.lower(next);

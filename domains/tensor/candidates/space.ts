@@ -3,18 +3,15 @@
 import type { Distribution, Grid, Move, Reduction } from '../../../emit/distributed/program.js';
 import type { CostModel, Tariff, Transfer } from '../cost.js';
 import { defaultDistribution, maskOf, processCount, processesInMask } from '../distribution.js';
+import { AdjacencyBuilder, type Adjacency } from './adjacency.js';
 import { Placements, type Atoms } from './placements.js';
 
 export interface EdgeKind<Op extends Transfer> extends Tariff {
   readonly op: Op;
 }
 
-/** Compressed rows: the edges at state s are `first[s]` up to `first[s + 1]`. */
-export interface Adjacency {
-  readonly first: Int32Array;
-  readonly neighbour: Int32Array;
-  readonly kind: Int32Array;
-}
+type MoveKind = EdgeKind<Move['op']>;
+type Edges = Record<'outgoing' | 'incoming', AdjacencyBuilder<MoveKind>>;
 
 /** A state in which partial sums, spread over the grid modes in a mask, can be delivered. */
 export interface Landing {
@@ -38,12 +35,11 @@ export class Space {
   readonly distributions: readonly Distribution[];
   /** The state of inputs and outputs. */
   readonly boundary: number;
-  readonly kinds: EdgeKind<Move['op']>[] = [];
-  readonly outgoing: Adjacency;
-  readonly incoming: Adjacency;
+  readonly outgoing: Adjacency<MoveKind>;
+  readonly incoming: Adjacency<MoveKind>;
   private readonly scatters = new Map<number, readonly number[]>();
   private readonly landingCache = new Map<number, readonly Landing[]>();
-  private readonly kindIds = new Map<string, number>();
+  private readonly kinds = new Map<string, MoveKind>();
   private readonly processes: readonly (readonly number[])[];
 
   constructor(
@@ -66,11 +62,14 @@ export class Space {
       tuples.map((tuple) => processCount(grid, tuple)),
     );
 
-    const edges: number[] = [];
+    const edges: Edges = {
+      outgoing: new AdjacencyBuilder(distributions.length),
+      incoming: new AdjacencyBuilder(distributions.length),
+    };
     for (const sheaf of this.sheaves(states)) this.addTailMoves(sheaf, edges);
     this.addPermutations(edges);
-    this.outgoing = adjacency(distributions.length, edges, 0, 1);
-    this.incoming = adjacency(distributions.length, edges, 1, 0);
+    this.outgoing = edges.outgoing.build();
+    this.incoming = edges.incoming.build();
   }
 
   /** The local size of a tensor in each state. */
@@ -146,24 +145,25 @@ export class Space {
   }
 
   /** A gather drops tails, a local step adds them, and an all-to-all hands them to other modes. */
-  private addTailMoves({ core, removed, states, changed }: Sheaf, edges: number[]): void {
+  private addTailMoves({ core, removed, states, changed }: Sheaf, edges: Edges): void {
     const processes = processesInMask(this.grid, removed);
     if (core !== undefined) {
       this.scatters.set(this.partialKey(core, removed), states);
-      const gather = this.kind('allGather', processes);
-      const local = this.kind('localRedistribute', 1);
-      for (const state of states) edges.push(state, core, gather, core, state, local);
+      connect(edges, states, [core], this.kind('allGather', processes));
+      connect(edges, [core], states, this.kind('localRedistribute', 1));
     }
     const exchange = this.kind('allToAll', processes);
-    for (let from = 0; from < states.length; from++) {
-      for (let to = 0; to < states.length; to++) {
-        if ((changed[from] & changed[to]) === 0) edges.push(states[from], states[to], exchange);
-      }
+    for (const modes of new Set(changed)) {
+      const givers = states.filter((_, at) => changed[at] === modes);
+      const takers = states.filter((_, at) => (changed[at] & modes) === 0);
+      // The way back is another all-to-all, so these are the neighbours in both directions.
+      edges.outgoing.add(givers, takers, exchange);
+      edges.incoming.add(givers, takers, exchange);
     }
   }
 
   /** Whole blocks change owner when each mode keeps its process count and no grid mode comes or goes. */
-  private addPermutations(edges: number[]): void {
+  private addPermutations(edges: Edges): void {
     const groups = new Map<string, number[]>();
     this.distributions.forEach((distribution, state) => {
       const used = distribution.reduce((mask, tuple) => mask | maskOf(tuple), 0);
@@ -172,18 +172,25 @@ export class Space {
       if (group.push(state) === 1) groups.set(key, group);
     });
     const kind = this.kind('permutation', 2);
-    for (const group of groups.values()) {
-      for (const from of group) for (const to of group) if (from !== to) edges.push(from, to, kind);
-    }
+    for (const group of groups.values()) if (group.length > 1) connect(edges, group, group, kind);
   }
 
-  private kind(op: Move['op'], processes: number): number {
+  private kind(op: Move['op'], processes: number): MoveKind {
     const key = op + String(processes);
-    const id =
-      this.kindIds.get(key) ?? this.kinds.push({ op, ...this.model.transfer(op, processes) }) - 1;
-    this.kindIds.set(key, id);
-    return id;
+    const kind = this.kinds.get(key) ?? { op, ...this.model.transfer(op, processes) };
+    this.kinds.set(key, kind);
+    return kind;
   }
+}
+
+function connect(
+  edges: Edges,
+  sources: readonly number[],
+  targets: readonly number[],
+  kind: MoveKind,
+): void {
+  edges.outgoing.add(sources, targets, kind);
+  edges.incoming.add(targets, sources, kind);
 }
 
 /** The local size of a shape under each of several lists of process counts. */
@@ -199,25 +206,4 @@ export function localSizes(
     sizes[row] = size;
   }
   return sizes;
-}
-
-/** `edges` holds triples of source, target and kind; `own` and `other` pick the direction. */
-function adjacency(
-  states: number,
-  edges: readonly number[],
-  own: number,
-  other: number,
-): Adjacency {
-  const first = new Int32Array(states + 1);
-  for (let at = 0; at < edges.length; at += 3) first[edges[at + own] + 1]++;
-  for (let state = 0; state < states; state++) first[state + 1] += first[state];
-  const next = first.slice();
-  const neighbour = new Int32Array(edges.length / 3);
-  const kind = new Int32Array(edges.length / 3);
-  for (let at = 0; at < edges.length; at += 3) {
-    const slot = next[edges[at + own]]++;
-    neighbour[slot] = edges[at + other];
-    kind[slot] = edges[at + 2];
-  }
-  return { first, neighbour, kind };
 }

@@ -1,0 +1,88 @@
+// The tables that depend on the grid and the cost model alone, and not on any extent.
+import type { Distribution, Grid } from '../../../emit/distributed/program.js';
+import type { CostModel } from '../cost.js';
+import { maskOf, processCount, upTo } from '../distribution.js';
+import { Placements, type Atoms } from './placements.js';
+import { Space, type Landing } from './space.js';
+
+/** The assignments of a kernel with a given number of indices. Each array has one entry for each. */
+export interface KernelGeometry {
+  readonly placements: Placements;
+  readonly tuples: readonly Distribution[];
+  /** The number of processes that each index is split over. */
+  readonly processes: readonly (readonly number[])[];
+  readonly resultState: Int32Array;
+  /** The mask of the grid modes that summed indices have. */
+  readonly summed: Int32Array;
+  /** A position in `landings`, or -1 where nothing is left to reduce. */
+  readonly partial: Int32Array;
+  readonly landings: readonly (readonly Landing[])[];
+}
+
+export function memo<Key, Entry>(cache: Map<Key, Entry>, key: Key, make: () => Entry): Entry {
+  const entry = cache.get(key) ?? make();
+  cache.set(key, entry);
+  return entry;
+}
+
+export class Geometry {
+  /** Building the tables can take longer than a search, and callers tend to keep to one grid. */
+  private static recent: Geometry | undefined;
+  private readonly spaces = new Map<number, Space>();
+  private readonly indexings = new Map<number, Pick<KernelGeometry, 'placements' | 'processes'>>();
+  private readonly kernels = new Map<string, KernelGeometry>();
+
+  private constructor(
+    private readonly key: string,
+    private readonly grid: Grid,
+    private readonly atoms: Atoms,
+    private readonly model: CostModel,
+  ) {}
+
+  static of(grid: Grid, atoms: Atoms, model: CostModel): Geometry {
+    const key = JSON.stringify([grid, atoms]);
+    const { recent } = Geometry;
+    if (recent?.key === key && recent.model === model) return recent;
+    return (Geometry.recent = new Geometry(key, [...grid], atoms, model));
+  }
+
+  space(order: number): Space {
+    return memo(this.spaces, order, () => new Space(this.grid, this.atoms, order, this.model));
+  }
+
+  /** For a kernel whose first `order` indices are those of its result. */
+  kernel(indices: number, order: number): KernelGeometry {
+    return memo(this.kernels, `${indices}/${order}`, () => {
+      const { placements, processes } = this.indexing(indices);
+      const space = this.space(order);
+      const tuples = placements.distributions;
+      const resultState = placements.project(upTo(order), space.placements);
+      const summed = Int32Array.from(tuples, (all) =>
+        all.reduce((mask, tuple, index) => (index < order ? mask : mask | maskOf(tuple)), 0),
+      );
+      const landings: (readonly Landing[])[] = [];
+      const positions = new Map<number, number>();
+      const partial = summed.map((mask, assignment) => {
+        if (mask === 0) return -1;
+        const state = resultState[assignment];
+        return memo(
+          positions,
+          space.partialKey(state, mask),
+          () => landings.push(space.landings(state, mask)) - 1,
+        );
+      });
+      return { placements, processes, tuples, resultState, summed, partial, landings };
+    });
+  }
+
+  private indexing(indices: number): Pick<KernelGeometry, 'placements' | 'processes'> {
+    return memo(this.indexings, indices, () => {
+      const placements =
+        this.spaces.get(indices)?.placements ?? new Placements(this.atoms, indices);
+      const processes = placements.distributions.map((tuples) =>
+        tuples.map((tuple) => processCount(this.grid, tuple)),
+      );
+      return { placements, processes };
+    });
+  }
+}

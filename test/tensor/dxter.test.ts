@@ -1,0 +1,146 @@
+// The cost model and the search, against the original DxTer's recorded plans.
+import { describe, expect, test } from 'vitest';
+import { optimizeTensors, parseTensors, type PlanStep, type StepOperand } from 'eggwright/tensor';
+import { charge, dxter, type Transfer } from '../../domains/tensor/cost.js';
+import { decompose } from '../../domains/tensor/decompose.js';
+import { localSize } from '../../domains/tensor/distribution.js';
+import { checkSpecification } from '../../domains/tensor/syntax/index.js';
+import { baseline, example, termText } from './ccsd.js';
+
+const grid = [8, 8, 8, 8];
+const options = { grid, cost: 'dxter', algebra: false } as const;
+const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
+
+test("DxTer's own plan for U costs 42,209,700.55", () => {
+  const [o, v] = [50, 500];
+  const size = (shape: number[], ...tuples: number[][]) => localSize(grid, shape, tuples);
+  const move = (op: Transfer, processes: number, n: number) =>
+    charge(dxter.transfer(op, processes), n);
+  const { kernels } = decompose(checkSpecification(parseTensors(termText('U'))));
+  const [copy, contraction, addition] = kernels;
+  const U = size([o, o, o, v], [0], [1], [2], [3]);
+  const partial = size([o, o, o, v, 8], [2], [3], [], [1], [0]);
+  const landed = size([o, o, o, v], [2, 0], [3], [], [1]);
+  const plan = [
+    dxter.kernel(copy, false) * U,
+    move('allGather', 512, size([v, o], [0], [])),
+    move('transpose', 1, size([v, v, o, o], [0], [1], [2], [3])),
+    dxter.allocation * partial,
+    dxter.kernel(contraction, false) * size([o, o, o, v, v], [2], [3], [], [1], [0]),
+    dxter.allocation * landed,
+    move('reduceScatter', 8, landed),
+    move('permutation', 2, size([o, o, o, v], [0, 2], [1], [], [3])),
+    move('allToAll', 8, U),
+    dxter.kernel(addition, true) * U,
+  ];
+  expect(sum(plan)).toBeCloseTo(42_209_700.55, 2);
+});
+
+test("every collective in DxTer's ten plans has its recorded cost", () => {
+  const ops: Record<string, Transfer> = {
+    AllGather: 'allGather',
+    AllToAll: 'allToAll',
+    Permutation: 'permutation',
+    ReduceScatter: 'reduceScatter',
+    LocalRedistribution: 'localRedistribute',
+    Transpose: 'transpose',
+  };
+  const steps = Object.keys(baseline).flatMap((name) =>
+    baseline[name].plan.filter(({ step }) => step in ops),
+  );
+  expect(steps.length).toBeGreaterThan(150);
+  for (const { step, n, cost, detail = '' } of steps) {
+    const processes = Number(/p=(\d+)/.exec(detail)?.[1] ?? 1);
+    expect(charge(dxter.transfer(ops[step], processes), n), `${step} ${detail}`).toBeCloseTo(
+      cost,
+      3,
+    );
+  }
+});
+
+/** The model's formulas once more, from nothing but a step as `--json` shows it. */
+function reprice({ op, inputs, output }: PlanStep): number | undefined {
+  const local = ({ shape, distribution }: StepOperand) =>
+    shape.reduce(
+      (size, extent, mode) => size * Math.ceil(extent / 8 ** distribution[mode].length),
+      1,
+    );
+  const n = local(output);
+  if (op === 'allocate') return n;
+  if (op === 'elementwise') return undefined;
+  if (op === 'contract') return 2 * n * Math.sqrt((local(inputs[0]) * local(inputs[1])) / n);
+  const left = inputs[0].distribution.flatMap((tuple, mode) =>
+    tuple.filter((k) => !output.distribution[mode]?.includes(k)),
+  );
+  const [p, lg] = [8 ** left.length, 3 * left.length];
+  return {
+    allGather: 120_000 * lg + (100 * n * (p - 1)) / p + 0.25 * (n + n / p),
+    permutation: 120_000 + 100 * n + 0.5 * n,
+    allToAll: (p - 1) * (120_000 + (100 * n) / p) + 0.5 * n,
+    localRedistribute: 0.25 * n,
+    transpose: 0.25 * n,
+    reduceScatter: 120_000 * lg + 101 * n * (p - 1) + 0.25 * n * (p + 1),
+    allReduce: 120_000 * lg + (201 * n * (p - 1)) / p,
+  }[op];
+}
+
+describe('the ten terms', () => {
+  let planned;
+  const separately = () =>
+    (planned ??= (async () => {
+      const plans = [];
+      for (const name of Object.keys(baseline))
+        plans.push({ name, ...(await optimizeTensors(termText(name), options)) });
+      return plans;
+    })());
+
+  test("are proven optimal, none above DxTer's cost, and 15% below it on the whole", async () => {
+    const plans = await separately();
+    for (const { name, cost, lowerBound, optimal, stopReason } of plans) {
+      expect({ name, optimal, stopReason }).toEqual({
+        name,
+        optimal: true,
+        stopReason: 'saturated',
+      });
+      expect(lowerBound / cost, name).toBeCloseTo(1, 8);
+      expect(cost, name).toBeLessThanOrEqual(baseline[name].cost);
+    }
+    const logarithms = plans.map(({ name, cost }) => Math.log(cost / baseline[name].cost));
+    expect(Math.exp(sum(logarithms) / 10)).toBeLessThanOrEqual(0.85);
+  });
+
+  test('have steps that are priced by the formulas and add up', async () => {
+    for (const { name, cost, steps } of await separately()) {
+      expect(sum(steps.map((step) => step.cost)) / cost, name).toBeCloseTo(1, 12);
+      for (const step of steps.filter(({ op }) => op !== 'elementwise')) {
+        expect(step.cost / reprice(step)!, step.equation).toBeCloseTo(1, 12);
+      }
+    }
+  });
+
+  test('cost less as one problem than apart, and than by tree cost', async () => {
+    const together = await optimizeTensors(example('ten-terms'), options);
+    const byTreeCost = await optimizeTensors(example('ten-terms'), {
+      ...options,
+      extractor: 'tree',
+    });
+    expect(byTreeCost.graph.costs).toEqual(together.graph.costs);
+    expect(together.cost).toBeLessThan(byTreeCost.cost);
+    expect(together.cost).toBeLessThan(sum((await separately()).map(({ cost }) => cost)));
+  });
+});
+
+test.each(Object.keys(baseline))('on 2x2, pruning candidates loses nothing on %s', async (name) => {
+  const pruned = await optimizeTensors(termText(name), { ...options, grid: [2, 2] });
+  const all = await optimizeTensors(termText(name), {
+    ...options,
+    grid: [2, 2],
+    candidates: Infinity,
+  });
+  expect([pruned.droppedCandidates, all.droppedCandidates, all.optimal]).toEqual([
+    true,
+    false,
+    true,
+  ]);
+  expect(pruned.cost / all.cost).toBeCloseTo(1, 12);
+});
