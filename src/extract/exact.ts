@@ -1,69 +1,113 @@
+// The exact extractor. Each stage runs only if those before it have left a gap:
+//
+//   presolve -> rounds of (bound, eliminate, dynamic program, windows) -> integer program
+//
+// Every stage is limited by a count of its work, so only the deadline can change the result.
+
 import type { Deadline } from './deadline.js';
+import { Frontier, type SweepLimits } from './frontier.js';
 import type { Extraction } from './graph.js';
-import { Program, solveProgram } from './highs.js';
+import { chooseGreedily } from './greedy.js';
+import { Incumbent, TOLERANCE } from './incumbent.js';
 import type { Network } from './network.js';
-import { validate, walk, type Solution } from './validate.js';
+import { exclude, lift, presolve, unreduced, type Reduction } from './presolve.js';
+import { solveAsProgram } from './program.js';
+import { Relaxation } from './relaxation.js';
+import type { UnfoldingLimits } from './unfold.js';
+import { validate, type Solution } from './validate.js';
+import { improveByWindows } from './windows.js';
+
+export interface Round extends SweepLimits {
+  /** Steps of the relaxation. */
+  readonly steps: number;
+  /** Regions in a window, or 0 for no windows. */
+  readonly window: number;
+}
+
+/** How hard each stage tries. Any schedule is exact. */
+export interface Schedule {
+  readonly rounds: readonly Round[];
+  readonly unfolding?: UnfoldingLimits;
+  /** The largest unfolding, in nodes, that is stated as a flow. */
+  readonly flowLimit: number;
+}
+
+const SCHEDULE: Schedule = {
+  rounds: [
+    { steps: 20, width: 64, terminals: 7, work: 2e7, window: 0 },
+    { steps: 40, width: 512, terminals: 8, work: 6e7, window: 8 },
+    { steps: 100, width: 2048, terminals: 9, work: 2e8, window: 20 },
+    { steps: 200, width: 16384, terminals: 10, work: 1e9, window: 0 },
+  ],
+  flowLimit: 2e5,
+};
+
+/** Elimination starts the relaxation afresh, so it must leave at most this share of the nodes. */
+const WORTH_RESTARTING = 0.5;
 
 export async function extractExactly(
   network: Network,
   start: Solution,
   deadline: Deadline,
+  schedule = SCHEDULE,
 ): Promise<Extraction> {
-  const { classCount, nodeCount, firstNode, firstParent, parents, owners, costs } = network;
-  const program = new Program();
-  for (const cost of costs) program.addColumn(cost);
-  program.integerCount = nodeCount;
-  const nodesOf = (current: number): number[] =>
-    Array.from(
-      { length: firstNode[current + 1] - firstNode[current] },
-      (_, k) => firstNode[current] + k,
-    );
-  for (let current = 0; current < classCount; current++) program.addColumn(0);
-  const roots = new Set(network.roots);
-  for (let current = 0; current < classCount; current++) {
-    const used = nodeCount + current;
-    const users = [...new Set(parents.subarray(firstParent[current], firstParent[current + 1]))];
-    program.addRow(0, nodesOf(current), [used], 0);
-    if (roots.has(current)) program.addRow(1, [used], [], 1);
-    else program.addRow(-Infinity, [used], users, 0);
-    for (const owner of new Set(users.map((node) => owners[node]))) {
-      program.addRow(
-        -Infinity,
-        users.filter((node) => owners[node] === owner),
-        [used],
-        0,
-      );
-    }
+  const reduction = (deadline.expired ? undefined : presolve(unreduced(network))) ?? unreduced(network);
+  const { network: reduced, offset } = reduction;
+  const incumbent = new Incumbent(reduced, chooseGreedily(reduced), offset);
+  await search(incumbent, schedule, deadline);
+
+  const found = validate(network, lift(reduction, incumbent.best.choices));
+  const best = found.cost <= start.cost ? found : start;
+  const bound = incumbent.lowerBound + offset;
+  const optimal = incumbent.proven || bound >= best.cost - TOLERANCE * Math.abs(best.cost);
+  return { ...best, lowerBound: optimal ? best.cost : bound, optimal };
+}
+
+async function search(incumbent: Incumbent, schedule: Schedule, deadline: Deadline): Promise<void> {
+  const isOver = async (): Promise<boolean> => incumbent.proven || !(await deadline.proceed());
+  let core: Reduction = unreduced(incumbent.network);
+  if (await isOver()) return;
+  if (core.network.costs.some((cost) => cost < 0)) {
+    return solveAsProgram(incumbent, core, undefined, deadline);
   }
-  let best = start;
-  let lowerBound = costs.reduce((sum, cost) => sum + Math.min(cost, 0), 0);
-  while (network.roots.length > 0 && (await deadline.proceed())) {
-    const warm = new Float64Array(nodeCount + classCount);
-    best.choices.forEach((node, current) => {
-      if (node >= 0) warm[node] = warm[nodeCount + current] = 1;
-    });
-    const outcome = await solveProgram(program, warm, deadline);
-    if (outcome.lowerBound > lowerBound) lowerBound = outcome.lowerBound;
-    if (!outcome.point) break;
-    const choices = new Int32Array(classCount).fill(-1);
-    for (let node = 0; node < nodeCount; node++) {
-      if (outcome.point[node] > 0.5) choices[owners[node]] = node;
+
+  let relaxation = new Relaxation(core.network, schedule.unfolding);
+  const layered = relaxation.unfolding.complete;
+  for (const round of schedule.rounds) {
+    for (;;) {
+      await tighten(incumbent, core, relaxation, round.steps, deadline);
+      if (await isOver()) return;
+      const cutoff = incumbent.cutoff - core.offset;
+      const keep = Uint8Array.from(relaxation.nodeBounds, (bound) => (bound < cutoff ? 1 : 0));
+      if (keep.reduce((sum, kept) => sum + kept, 0) >= WORTH_RESTARTING * keep.length) break;
+      const smaller = presolve(exclude(core, keep));
+      if (!smaller) return incumbent.raise(Infinity);
+      core = smaller;
+      relaxation = new Relaxation(core.network, schedule.unfolding);
     }
-    const { cycles } = walk(network, choices);
-    for (const cycle of cycles) {
-      program.addRow(
-        -Infinity,
-        cycle.map((member) => choices[member]),
-        [],
-        cycle.length - 1,
-      );
-    }
-    if (cycles.length > 0) continue;
-    const found = validate(network, choices);
-    if (found.cost < best.cost) best = found;
-    if (outcome.finished && found.cost <= lowerBound + 1e-9 * Math.abs(found.cost))
-      lowerBound = best.cost;
-    break;
+    if (!relaxation.unfolding.complete) break;
+    const cutoff = incumbent.cutoff - core.offset;
+    const { choices, horizon } = await new Frontier(relaxation).sweep(cutoff, round, deadline);
+    if (choices) incumbent.offer(lift(core, choices));
+    incumbent.raise(horizon + core.offset);
+    if (layered && round.window > 0) await improveByWindows(incumbent, round.window, deadline);
+    if (await isOver()) return;
   }
-  return { ...best, lowerBound: Math.min(lowerBound, best.cost), optimal: lowerBound >= best.cost };
+  const { unfolding } = relaxation;
+  const asFlow = unfolding.complete && unfolding.network.nodeCount <= schedule.flowLimit;
+  await solveAsProgram(incumbent, core, asFlow ? unfolding : undefined, deadline);
+}
+
+async function tighten(
+  incumbent: Incumbent,
+  core: Reduction,
+  relaxation: Relaxation,
+  steps: number,
+  deadline: Deadline,
+): Promise<void> {
+  for (let step = 0; step < steps && !incumbent.proven && (await deadline.proceed()); step++) {
+    relaxation.step();
+    if (step === 0 || step === steps - 1) incumbent.offer(lift(core, relaxation.round()));
+    incumbent.raise(relaxation.bound + core.offset);
+  }
 }

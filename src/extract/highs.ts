@@ -46,9 +46,10 @@ async function load(): Promise<Highs> {
   return module.default();
 }
 
+/** `start` holds the whole columns of a feasible point. */
 export async function solveProgram(
   program: Program,
-  start: Float64Array | undefined,
+  start: Float64Array,
   deadline: Deadline,
 ): Promise<Outcome> {
   const highs = await (loading ??= load());
@@ -69,7 +70,7 @@ export async function solveProgram(
   try {
     model.options.set({ output_flag: false, mip_rel_gap: 0, mip_abs_gap: 0 });
     model.options.set({ time_limit: Math.min(deadline.remaining, 1e9) });
-    if (start) model.setSolution({ colValue: start });
+    model.setSolution({ indices: Array.from(start.keys()), values: start });
     const { modelStatus } = model.run();
     const feasible = model.info.get('primal_solution_status') === 2;
     return {

@@ -60,3 +60,82 @@ function rowOfEach(first: Int32Array): Int32Array {
   }
   return rows;
 }
+
+/** Writes a graph class by class: the children of a node, then the node, then the class. */
+export class NetworkBuilder {
+  private readonly firstNode = [0];
+  private readonly firstChild = [0];
+  private readonly children: number[] = [];
+  private readonly costs: number[] = [];
+  private readonly origins: number[] = [];
+
+  addChild(child: number): void {
+    this.children.push(child);
+  }
+
+  endNode(cost: number, origin: number): void {
+    this.firstChild.push(this.children.length);
+    this.costs.push(cost);
+    this.origins.push(origin);
+  }
+
+  /** Returns the number of the class. */
+  endClass(): number {
+    return this.firstNode.push(this.costs.length) - 2;
+  }
+
+  /** `numbers`, if given, translates the children and roots into class numbers. */
+  finish(roots: ArrayLike<number>, numbers?: Int32Array): Derived {
+    const translate = (classes: ArrayLike<number>): Int32Array => {
+      const result = new Int32Array(classes);
+      if (numbers) for (let slot = 0; slot < result.length; slot++) result[slot] = numbers[result[slot]];
+      return result;
+    };
+    const network = toNetwork({
+      firstNode: new Int32Array(this.firstNode),
+      firstChild: new Int32Array(this.firstChild),
+      children: translate(this.children),
+      costs: new Float64Array(this.costs),
+      roots: translate(roots),
+    });
+    return { network, origins: new Int32Array(this.origins) };
+  }
+}
+
+/** A graph made from another one. */
+export interface Derived {
+  readonly network: Network;
+  /** For each node, the node of the other graph that it stands for. */
+  readonly origins: Int32Array;
+}
+
+/** The part of a graph that the roots reach through the nodes that `keep` marks. */
+export function restrict(source: Network, keep: Uint8Array): Derived {
+  const { classCount, firstNode, firstChild, children, costs, roots } = source;
+  const reached = new Uint8Array(classCount);
+  const stack = Array.from(roots);
+  for (let current = stack.pop(); current !== undefined; current = stack.pop()) {
+    if (reached[current]) continue;
+    reached[current] = 1;
+    for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
+      if (!keep[node]) continue;
+      for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+        if (!reached[children[slot]]) stack.push(children[slot]);
+      }
+    }
+  }
+  const builder = new NetworkBuilder();
+  const numbers = new Int32Array(classCount);
+  for (let current = 0; current < classCount; current++) {
+    if (!reached[current]) continue;
+    for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
+      if (!keep[node]) continue;
+      for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+        builder.addChild(children[slot]);
+      }
+      builder.endNode(costs[node], node);
+    }
+    numbers[current] = builder.endClass();
+  }
+  return builder.finish(roots, numbers);
+}

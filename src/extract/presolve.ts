@@ -1,0 +1,181 @@
+// Reductions that keep an optimum. Each round makes a smaller graph of the same kind:
+//
+// - a node goes if it has no finite term, names its own class, or is dominated;
+// - a class that every solution uses becomes a root, and leaves the child lists outside its cycle;
+// - a class left with one leaf is folded away if it is free, a root, or used by one class only.
+//
+// Dominance and free leaves count on less being cheaper, so they wait for non-negative costs.
+
+import { NetworkBuilder, restrict, type Derived, type Network } from './network.js';
+import { TreeSolver } from './tree.js';
+
+/** A smaller problem, and the way back from its solutions. */
+export interface Reduction extends Derived {
+  /** What a solution costs in the original graph beyond its cost in this one. */
+  readonly offset: number;
+  /** The choices of the original classes that were folded away, and -1 for the others. */
+  readonly folded: Int32Array;
+  readonly original: Network;
+}
+
+/** Another round must follow one that left at most this share of the nodes and edges. */
+const PROGRESS = 0.98;
+/** How many cheaper nodes with a child in common are tried as a node's dominator. */
+const RIVALS = 32;
+
+export function unreduced(network: Network): Reduction {
+  return {
+    network,
+    origins: new Int32Array(network.nodeCount).map((_, node) => node),
+    offset: 0,
+    folded: new Int32Array(network.classCount).fill(-1),
+    original: network,
+  };
+}
+
+/** Leaves out the nodes that `keep` does not mark. */
+export function exclude(reduction: Reduction, keep: Uint8Array): Reduction {
+  const { network, origins } = restrict(reduction.network, keep);
+  return { ...reduction, network, origins: origins.map((node) => reduction.origins[node]) };
+}
+
+/** Turns choices in the reduced graph into choices in the original one. */
+export function lift({ origins, folded, original }: Reduction, choices: Int32Array): Int32Array {
+  const lifted = folded.slice();
+  for (const node of choices) if (node >= 0) lifted[original.owners[origins[node]]] = origins[node];
+  return lifted;
+}
+
+/** Returns nothing if a root has no finite term. */
+export function presolve(start: Reduction): Reduction | undefined {
+  const size = ({ network }: Reduction): number => network.nodeCount + network.children.length;
+  for (let current = start; ; ) {
+    const solver = new TreeSolver(current.network).solve(current.network.costs);
+    if (current.network.roots.some((root) => solver.choices[root] < 0)) return undefined;
+    const next = reduceOnce(current, solver);
+    if (size(next) >= PROGRESS * size(current)) return next;
+    current = next;
+  }
+}
+
+interface Candidate {
+  readonly node: number;
+  readonly cost: number;
+  /** Without repeats. */
+  readonly children: number[];
+}
+
+function reduceOnce(reduction: Reduction, solver: TreeSolver): Reduction {
+  const { network, origins, original } = reduction;
+  const { classCount, firstNode, firstChild, children, costs } = network;
+  const { members, componentOf } = solver.components;
+  const monotone = costs.every((cost) => cost >= 0);
+  const usable = findUsable(network, solver.choices);
+  const forced = findForced(network, usable);
+  const folded = reduction.folded.slice();
+  /** What a folded class adds to each node that uses it. */
+  const surcharges = new Float64Array(classCount).fill(NaN);
+  const lastUser = new Int32Array(classCount).fill(-1);
+  const numbers = new Int32Array(classCount);
+  const builder = new NetworkBuilder();
+  const roots: number[] = [];
+  let { offset } = reduction;
+
+  function simplify(node: number, owner: number): Candidate {
+    const remaining: number[] = [];
+    let cost = costs[node];
+    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+      const child = children[slot];
+      if (lastUser[child] === node) continue;
+      lastUser[child] = node;
+      if (!Number.isNaN(surcharges[child])) cost += surcharges[child];
+      else if (!forced[child] || componentOf[child] === componentOf[owner]) remaining.push(child);
+    }
+    return { node, cost, children: remaining };
+  }
+
+  // A class may be folded only before its users are written, so not from within a cycle.
+  const named = new Uint8Array(classCount);
+  for (const current of members) {
+    let candidates: Candidate[] = [];
+    for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
+      if (usable[node]) candidates.push(simplify(node, current));
+    }
+    if (monotone && candidates.length > 1) candidates = dropDominated(candidates);
+    if (candidates.length === 1 && candidates[0].children.length === 0 && !named[current]) {
+      const [{ node, cost }] = candidates;
+      if (forced[current] || cost === 0 || hasOneUser(network, current)) {
+        if (forced[current]) offset += cost;
+        surcharges[current] = forced[current] ? 0 : cost;
+        folded[original.owners[origins[node]]] = origins[node];
+        continue;
+      }
+    }
+    for (const candidate of candidates) {
+      for (const child of candidate.children) {
+        builder.addChild(child);
+        named[child] = 1;
+      }
+      builder.endNode(candidate.cost, origins[candidate.node]);
+    }
+    numbers[current] = builder.endClass();
+    if (forced[current]) roots.push(current);
+  }
+  const reduced = { ...builder.finish(roots, numbers), offset, folded, original };
+  return exclude(reduced, new Uint8Array(reduced.network.nodeCount).fill(1));
+}
+
+function findUsable(network: Network, choices: Int32Array): Uint8Array {
+  const { nodeCount, firstChild, children, owners } = network;
+  const usable = new Uint8Array(nodeCount).fill(1);
+  for (let node = 0; node < nodeCount; node++) {
+    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+      if (choices[children[slot]] < 0 || children[slot] === owners[node]) usable[node] = 0;
+    }
+  }
+  return usable;
+}
+
+/** The roots, and every child that all the nodes of a forced class have. */
+function findForced(network: Network, usable: Uint8Array): Uint8Array {
+  const { classCount, firstNode, firstChild, children } = network;
+  const forced = new Uint8Array(classCount);
+  const stack = Array.from(network.roots);
+  for (let current = stack.pop(); current !== undefined; current = stack.pop()) {
+    if (forced[current]) continue;
+    forced[current] = 1;
+    let shared: Set<number> | undefined;
+    for (let node = firstNode[current]; node < firstNode[current + 1] && shared?.size !== 0; node++) {
+      if (!usable[node]) continue;
+      const earlier = shared;
+      const own = children.subarray(firstChild[node], firstChild[node + 1]);
+      shared = new Set(earlier ? own.filter((child) => earlier.has(child)) : own);
+    }
+    for (const child of shared ?? []) stack.push(child);
+  }
+  return forced;
+}
+
+/** Whether all the nodes that use a class exclude each other, by lying in one class. */
+function hasOneUser({ firstParent, parents, owners }: Network, current: number): boolean {
+  return owners[parents[firstParent[current]]] === owners[parents[firstParent[current + 1] - 1]];
+}
+
+/** A node is dominated by one that costs no more and needs no other children. */
+function dropDominated(candidates: Candidate[]): Candidate[] {
+  candidates.sort((a, b) => a.cost - b.cost || a.children.length - b.children.length);
+  const kept: Candidate[] = [];
+  const byFirstChild = new Map<number, Candidate[]>();
+  for (const candidate of candidates) {
+    const { children } = candidate;
+    const dominates = (rival: Candidate): boolean =>
+      rival.children.length <= RIVALS && rival.children.every((child) => children.includes(child));
+    if (children.some((child) => byFirstChild.get(child)?.some(dominates))) continue;
+    kept.push(candidate);
+    if (children.length === 0) break;
+    const rivals = byFirstChild.get(children[0]);
+    if (!rivals) byFirstChild.set(children[0], [candidate]);
+    else if (rivals.length < RIVALS) rivals.push(candidate);
+  }
+  return kept;
+}

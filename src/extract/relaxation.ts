@@ -1,0 +1,130 @@
+// A lower bound from the unfolding, for non-negative costs.
+//
+// Split the cost of each node into shares, one for each of its copies. An extraction written out as
+// a tree meets each copy at most once, so it pays no more in shares than it truly costs, and the
+// cheapest term of the unfolding is a lower bound. This is the Lagrangian dual of "a copy is used
+// only if its node is paid for". The shares are improved by averaging min-marginals: cost moves
+// from copies that good terms avoid to those that they use.
+
+import { chooseGreedily } from './greedy.js';
+import { groupBy, type Network, type Rows } from './network.js';
+import { measureSlack } from './slack.js';
+import { TreeSolver } from './tree.js';
+import { unfold, type Unfolding, type UnfoldingLimits } from './unfold.js';
+
+// All nodes move at once, so a full step would overshoot by the number of them on a path.
+const FIRST_DAMPING = 0.3;
+const LEAST_DAMPING = 0.02;
+
+export class Relaxation {
+  readonly unfolding: Unfolding;
+  /** For each node, its copies. */
+  readonly copies: Rows;
+  /** The best bound so far. */
+  bound = -Infinity;
+  /** Under the shares that gave `bound`: the cheapest term of each unfolded class. */
+  readonly inside: Float64Array;
+  /** For each node, a bound on the extractions that use it. */
+  readonly nodeBounds: Float64Array;
+  private readonly shared: Int32Array;
+  private readonly shares: Float64Array;
+  private readonly slacks: Float64Array;
+  private readonly solver: TreeSolver;
+  private damping = FIRST_DAMPING;
+  private previous = -Infinity;
+
+  constructor(
+    readonly network: Network,
+    limits?: UnfoldingLimits,
+  ) {
+    this.unfolding = unfold(network, limits);
+    const { network: unfolded, origins } = this.unfolding;
+    this.copies = groupBy(origins, network.nodeCount);
+    const { first } = this.copies;
+    const countOf = (node: number): number => first[node + 1] - first[node];
+    this.shares = unfolded.costs.map((cost, copy) => cost / countOf(origins[copy]));
+    this.shared = new Int32Array(network.nodeCount)
+      .map((_, node) => node)
+      .filter((node) => countOf(node) > 1 && network.costs[node] > 0);
+    this.slacks = new Float64Array(unfolded.nodeCount);
+    this.inside = new Float64Array(unfolded.classCount);
+    this.nodeBounds = new Float64Array(network.nodeCount);
+    this.solver = new TreeSolver(unfolded);
+  }
+
+  /** Evaluates the present shares, then moves them. */
+  step(): void {
+    const { inside } = this.solver.solve(this.shares);
+    const value = this.unfolding.network.roots.reduce((sum, root) => sum + inside[root], 0);
+    if (value > this.bound) {
+      this.bound = value;
+      this.inside.set(inside);
+    }
+    if (value < this.previous) this.damping = Math.max(LEAST_DAMPING, 0.7 * this.damping);
+    this.previous = value;
+    measureSlack(this.solver, this.shares, this.slacks);
+    this.boundNodes(value);
+    for (const node of this.shared) this.rebalance(node);
+  }
+
+  /** An extraction that follows the last cheapest term of the unfolding wherever it can. */
+  round(): Int32Array {
+    const { network: unfolded, origins } = this.unfolding;
+    const costs = this.network.costs.slice();
+    const stack = Array.from(unfolded.roots);
+    for (let current = stack.pop(); current !== undefined; current = stack.pop()) {
+      const copy = this.solver.choices[current];
+      costs[origins[copy]] = this.network.costs[origins[copy]] * 2 ** -30;
+      for (let slot = unfolded.firstChild[copy]; slot < unfolded.firstChild[copy + 1]; slot++) {
+        stack.push(unfolded.children[slot]);
+      }
+    }
+    return chooseGreedily({ ...this.network, costs });
+  }
+
+  private boundNodes(value: number): void {
+    // Where children were left out, an extraction can use a node without meeting any copy of it.
+    if (!this.unfolding.complete) return;
+    const { first, members } = this.copies;
+    const { slacks, nodeBounds } = this;
+    for (let node = 0; node < nodeBounds.length; node++) {
+      let least = Infinity;
+      for (let slot = first[node]; slot < first[node + 1]; slot++) {
+        if (slacks[members[slot]] < least) least = slacks[members[slot]];
+      }
+      if (value + least > nodeBounds[node]) nodeBounds[node] = value + least;
+    }
+  }
+
+  /** Lowers each share by its damped slack, and projects back onto "the shares sum to the cost". */
+  private rebalance(node: number): void {
+    const { shares, slacks, damping } = this;
+    const { first, members } = this.copies;
+    const start = first[node];
+    const end = first[node + 1];
+    const cost = this.network.costs[node];
+    let least = Infinity;
+    for (let slot = start; slot < end; slot++) least = Math.min(least, slacks[members[slot]]);
+    if (least === Infinity) return;
+    for (let slot = start; slot < end; slot++) {
+      shares[members[slot]] -= Math.min(2 * cost, damping * (slacks[members[slot]] - least));
+    }
+    // Michelot's projection: raise the level until the shares above it sum to the cost.
+    let level = -Infinity;
+    for (let active = end - start + 1; ; ) {
+      let sum = 0;
+      let count = 0;
+      for (let slot = start; slot < end; slot++) {
+        if (shares[members[slot]] <= level) continue;
+        sum += shares[members[slot]];
+        count++;
+      }
+      if (count >= active || count === 0) break;
+      active = count;
+      level = (sum - cost) / count;
+    }
+    for (let slot = start; slot < end; slot++) {
+      shares[members[slot]] = Math.max(0, shares[members[slot]] - level);
+    }
+  }
+}
