@@ -1,0 +1,60 @@
+// Finds the arrays of a specification among the files of `--inputs`.
+import { basename } from 'node:path';
+import type { DenseArray } from '../emit/arrays/dense.js';
+import { isNpy, readNpy } from '../emit/arrays/npy.js';
+import { readNpz } from '../emit/arrays/npz.js';
+import { InputError } from '../src/errors.js';
+import { exists, readBytes } from './files.js';
+
+export interface Inputs {
+  /** Those of the wanted arrays that were found. No other is decoded. */
+  readonly arrays: Record<string, DenseArray>;
+  /** The name of every array in the files. */
+  readonly offered: readonly string[];
+  readonly paths: readonly string[];
+}
+
+/** Each source is `FILE.npz`, `NAME=FILE.npy` or `NAME.npy`. A later one wins. */
+export async function readInputs(
+  sources: readonly string[],
+  wanted: readonly string[],
+): Promise<Inputs> {
+  const decoders = new Map<string, () => DenseArray>();
+  const paths: string[] = [];
+  for (const source of sources) {
+    const { name, path } = await splitSource(source);
+    const bytes = await readBytes(path);
+    paths.push(path);
+    if (name !== undefined || isNpy(bytes) || path.endsWith('.npy')) {
+      decoders.set((name ?? basename(path, '.npy')).normalize('NFC'), () => readNpy(bytes, path));
+    } else {
+      const archive = readNpz(bytes, path);
+      for (const key of Object.keys(archive)) decoders.set(key, () => archive[key]);
+    }
+  }
+  const found = [...decoders].filter(([name]) => wanted.includes(name));
+  return {
+    arrays: Object.fromEntries(found.map(([name, decode]) => [name, decode()])),
+    offered: [...decoders.keys()],
+    paths,
+  };
+}
+
+export function requireAll({ arrays, offered, paths }: Inputs, wanted: readonly string[]): void {
+  const missing = wanted.filter((name) => !Object.hasOwn(arrays, name));
+  if (missing.length === 0) return;
+  const [first] = missing;
+  const subject = missing.length === 1 ? `array ${first} is` : `arrays ${missing.join(', ')} are`;
+  const contents = offered.length > 0 ? offered.slice(0, 30).join(', ') : 'no arrays';
+  const where = paths.length > 0 ? ` from ${paths.join(' and ')} (found: ${contents})` : '';
+  const advice = offered.includes('arr_0')
+    ? `Name the arrays as you save them: numpy.savez(file, ${first}=...).`
+    : `Add --inputs FILE.npz, or --inputs ${first}=FILE.npy.`;
+  throw new InputError(`the ${subject} missing${where}. ${advice}`);
+}
+
+async function splitSource(source: string): Promise<{ name?: string; path: string }> {
+  const match = /^([^=/\\]+)=(.+)$/.exec(source);
+  // A file whose own name has an "=" in it, such as n=8.npz, is not a binding.
+  return match && !(await exists(source)) ? { name: match[1], path: match[2] } : { path: source };
+}

@@ -1,0 +1,47 @@
+#!/usr/bin/env node
+// The `eggwright` command. Only the module of the command that was named is loaded.
+import { readFileSync } from 'node:fs';
+import { Command } from 'commander';
+import { reportFailure, watchStreams } from './exit.js';
+
+interface Entry {
+  readonly summary: string;
+  load(): Promise<{ define(command: Command): void }>;
+}
+
+const COMMANDS: Readonly<Record<string, Entry>> = {
+  optimize: {
+    summary: 'find the cheapest implementation of a specification, and write its code',
+    load: () => import('./commands/optimize.js'),
+  },
+  run: {
+    summary: 'optimize a specification, and run it on NumPy arrays',
+    load: () => import('./commands/run.js'),
+  },
+};
+
+const EPILOGUE = `
+Example:
+  eggwright optimize ccsd.tensor --grid 8x8x8x8 --target rote -o ccsd.cpp
+
+Exit status: 0 done, 1 no answer or a missing toolchain, 2 bad input.`;
+
+async function main(parameters: readonly string[]): Promise<void> {
+  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  const { description, version } = JSON.parse(manifest) as Record<string, string>;
+  const program = new Command('eggwright')
+    .description(description)
+    .version(version)
+    .addHelpText('after', EPILOGUE)
+    .exitOverride();
+
+  const named = parameters.find((parameter) => Object.hasOwn(COMMANDS, parameter));
+  for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
+    const command = program.command(name).summary(summary);
+    if (name === named) (await load()).define(command);
+  }
+  await program.parseAsync(parameters, { from: 'user' });
+}
+
+watchStreams();
+await main(process.argv.slice(2)).catch(reportFailure);

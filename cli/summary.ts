@@ -1,0 +1,100 @@
+// A plan, for people and for programs.
+import type { TensorPlan } from '../domains/tensor/index.js';
+
+type Step = TensorPlan['steps'][number];
+
+/** A longer plan shows only its costliest steps. */
+const MOST_STEPS_SHOWN = 40;
+const COSTLIEST_SHOWN = 10;
+
+export function planAsJson(plan: TensorPlan): Record<string, unknown> {
+  return {
+    cost: plan.cost,
+    lowerBound: plan.lowerBound,
+    optimal: plan.optimal,
+    stopReason: plan.stopReason,
+    droppedCandidates: plan.droppedCandidates,
+    implementations: plan.implementations.toString(),
+    implementationsExact: plan.implementationsExact,
+    peakMemory: plan.peakMemory,
+    seconds: plan.seconds,
+    grid: plan.grid,
+    steps: plan.steps,
+  };
+}
+
+export function describePlan(plan: TensorPlan): string {
+  const processes = plan.grid.reduce((count, side) => count * side, 1);
+  const dropped = plan.droppedCandidates ? '; unpromising candidates were dropped' : '';
+  const ending = plan.stopReason === 'saturated' ? 'saturated' : `stopped by --${plan.stopReason}`;
+  const facts = [
+    ['Grid', `${plan.grid.join('x')} (${counted(processes, 'process', 'processes')})`],
+    ['Cost', `${rounded(plan.cost)} (${describeProof(plan)})`],
+    ['Peak memory', `${rounded(plan.peakMemory)} elements on each process`],
+    ['Implementations', describeCount(plan.implementations)],
+    ['Search', `${plan.seconds.toFixed(2)} s, ${ending}${dropped}`],
+  ];
+  return `${describeSteps(plan)}\n${table(facts, [])}`;
+}
+
+/** Lines up columns. The last one is not padded, so it may hold any text. */
+export function table(rows: readonly (readonly string[])[], rightAligned: number[]): string {
+  const widths = rows[0].map((_, column) =>
+    rows.reduce((width, row) => Math.max(width, row[column].length), 0),
+  );
+  const pad = (cell: string, column: number): string =>
+    rightAligned.includes(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
+  return rows.map((row) => `${row.map(pad).join('  ').trimEnd()}\n`).join('');
+}
+
+function describeSteps({ steps, cost }: TensorPlan): string {
+  const share = (part: number): string => `${(cost > 0 ? (100 * part) / cost : 0).toFixed(1)}%`;
+  const listing = (shown: readonly Step[]): string =>
+    table(
+      [
+        ['Step', 'Cost', 'Share', 'Operation', 'Equation'],
+        ...shown.map((step) => [
+          String(steps.indexOf(step) + 1),
+          rounded(step.cost),
+          share(step.cost),
+          step.op,
+          step.equation,
+        ]),
+      ],
+      [0, 1, 2],
+    );
+  if (steps.length <= MOST_STEPS_SHOWN) return listing(steps);
+
+  const costliest = steps.toSorted((one, other) => other.cost - one.cost).slice(0, COSTLIEST_SHOWN);
+  const totals = [...new Set(steps.map(({ op }) => op))]
+    .map((op) => {
+      const alike = steps.filter((step) => step.op === op);
+      return { op, count: alike.length, total: alike.reduce((sum, step) => sum + step.cost, 0) };
+    })
+    .sort((one, other) => other.total - one.total)
+    .map(({ op, count, total }) => [String(count), rounded(total), share(total), op]);
+  return [
+    `The ${COSTLIEST_SHOWN} costliest of ${steps.length} steps (--json lists them all):\n`,
+    listing(costliest),
+    table([['Steps', 'Cost', 'Share', 'Operation'], ...totals], [0, 1, 2]),
+  ].join('\n');
+}
+
+function describeProof({ optimal, lowerBound }: TensorPlan): string {
+  if (optimal) return 'proven cheapest in this e-graph';
+  return `not proven cheapest; the lower bound is ${rounded(lowerBound)}`;
+}
+
+function describeCount(count: bigint): string {
+  const digits = count.toString();
+  if (digits.length <= 15) return count.toLocaleString('en-US');
+  return `about ${digits[0]}.${digits[1]}e${digits.length - 1}`;
+}
+
+function rounded(value: number): string {
+  return Math.round(value).toLocaleString('en-US');
+}
+
+function counted(count: number, singular: string, plural: string): string {
+  return `${rounded(count)} ${count === 1 ? singular : plural}`;
+}
