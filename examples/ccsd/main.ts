@@ -1,0 +1,67 @@
+// From the CCSD equations to distributed C++, and to the correlation energy of water in 6-31G.
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { readNpz } from 'eggwright/emit';
+import { optimizeTensors, parseTensors } from 'eggwright/tensor';
+
+/** PySCF's RCCSD for the same integrals, in hartree. */
+const REFERENCE_ENERGY = -0.135379499612;
+const TOLERANCE = 1e-9;
+const CONVERGENCE = 1e-11;
+const MOST_ITERATIONS = 50;
+
+// The archive holds the integrals, the orbital energies, and the MP2 amplitudes t and T.
+const water = readNpz(await readFile(new URL('water-631g.npz', import.meta.url)));
+const text = await readFile(new URL('ccsd.tensor', import.meta.url), 'utf8');
+const ccsd = parseTensors(text, { file: 'ccsd.tensor' });
+
+// 1. Search. The shapes of the arrays take the place of the ranges in the file.
+console.log('Optimizing one iteration of CCSD for water/6-31G on a 2x2 grid...');
+const plan = await optimizeTensors(ccsd, {
+  grid: [2, 2],
+  shapes: Object.fromEntries(ccsd.inputs.map((name) => [name, water[name].shape])),
+});
+const count = (value: number): string => Math.round(value).toLocaleString('en-US');
+const proof = plan.optimal
+  ? 'proven cheapest in this e-graph'
+  : `the lower bound is ${count(plan.lowerBound)}`;
+console.log(`  Steps            ${plan.steps.length}
+  Cost             ${count(plan.cost)} (${proof})
+  Peak memory      ${count(plan.peakMemory)} elements on each process
+  Implementations  about 1e${plan.implementations.toString().length - 1}
+  Search           ${plan.seconds.toFixed(1)} s, ${plan.stopReason}\n`);
+
+// 2. Write the plan as C++ for ROTE.
+await mkdir('out', { recursive: true });
+for (const file of await plan.emit('rote', { name: 'ccsd' })) {
+  await writeFile(join('out', file.name), file.text);
+  console.log(`Wrote ${join('out', file.name)}`);
+}
+
+// 3. Compile once and call many times. `js` simulates the four ranks; `mpi` would start them.
+const iterate = await plan.compile('js');
+let { t, T } = water;
+let energy = 0;
+console.log('\nIteration  Correlation energy     Change');
+try {
+  for (let iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
+    const { t_next, T_next, E } = await iterate.run({ ...water, t, T });
+    const change = E.data[0] - energy;
+    [t, T, energy] = [t_next, T_next, E.data[0]];
+    console.log(
+      String(iteration).padStart(9),
+      energy.toFixed(12).padStart(19),
+      change.toExponential(1).padStart(10),
+    );
+    if (Math.abs(change) < CONVERGENCE) break;
+  }
+} finally {
+  await iterate.dispose();
+}
+
+console.log(`\nCCSD correlation energy: ${energy.toFixed(12)} hartree`);
+console.log(`PySCF gives:             ${REFERENCE_ENERGY.toFixed(12)} hartree`);
+if (!(Math.abs(energy - REFERENCE_ENERGY) <= TOLERANCE)) {
+  console.error(`The two differ by more than ${TOLERANCE}.`);
+  process.exitCode = 1;
+}
