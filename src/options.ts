@@ -33,6 +33,8 @@ export interface OptimizeOptions {
   readonly clock?: () => number;
 }
 
+const EXTRACTORS: readonly ExtractorName[] = ['tree', 'greedy', 'ilp'];
+
 type Optional = 'goal' | 'signal' | 'onProgress';
 
 /** @internal */
@@ -53,6 +55,9 @@ export function withDefaults(options: OptimizeOptions): Settings {
     if (typeof value !== 'number' || !(value >= 0)) {
       throw new InputError(`${name} must be a number that is not negative, but is ${value}`);
     }
+  }
+  if (!EXTRACTORS.includes(extractor)) {
+    throw new InputError(`there is no extractor "${extractor}": use ${EXTRACTORS.join(', ')}`);
   }
   return { ...options, ...limits, extractor, clock };
 }

@@ -66,10 +66,11 @@ export async function saturate<Data>(
       const stopped = cutShort ?? unsettled;
       if (stopped) return stopped;
       // Only here, after every rule has searched to its end, does "nothing new" prove saturation.
-      if (!egraph.takeSnapshot()) return 'saturated';
+      if (!egraph.takeSnapshot() && iterations > 0) return 'saturated';
       const limit = iterations >= limits.iterations ? 'iteration-limit' : anyLimit();
       if (limit) return limit;
-      onProgress?.(++iterations);
+      iterations++;
+      onProgress?.(iterations);
       cutShort = await drive(applyRules(), anyLimit);
     }
   }
