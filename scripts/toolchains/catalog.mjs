@@ -1,0 +1,78 @@
+// The optional compilers and peers. To add one, add an entry.
+import { existsSync, readFileSync } from 'node:fs';
+import { apt, cargo, condaForge, pip } from './installers.mjs';
+import { ask, run } from './shell.mjs';
+
+/**
+ * @typedef {object} Toolchain
+ * @property {string} group what `npm run toolchains -- GROUP` selects it by
+ * @property {string} name
+ * @property {() => unknown} works truthy if it is usable now
+ * @property {(() => unknown)[]} installers tried in order until it works
+ */
+
+const WASM = 'wasm32-unknown-unknown';
+
+/** The program must be of exactly the crate's version. */
+const bindgenVersion = readFileSync(
+  new URL('../../wasm/Cargo.lock', import.meta.url),
+  'utf8',
+).match(/name = "wasm-bindgen"\s+version = "(.+)"/)[1];
+
+/** @param {string[]} command a program, which is asked for its version */
+const responds = (...command) => ask([...command, '--version']);
+
+const BLAS_PROGRAM = `#include <mpi.h>
+#include <cblas.h>
+int main() { double x = 0; return int(cblas_ddot(1, &x, 1, &x, 1)); }`;
+
+/** @type {Toolchain[]} */
+export const catalog = [
+  {
+    group: 'mpi',
+    name: 'Open MPI and OpenBLAS',
+    works: () =>
+      responds('mpirun') &&
+      ask(['mpicxx', '-x', 'c++', '-', '-lopenblas', '-o', '/dev/null'], BLAS_PROGRAM) !==
+        undefined,
+    installers: [
+      () => apt('g++', 'openmpi-bin', 'libopenmpi-dev', 'libopenblas-dev'),
+      () => condaForge('mpi', 'openmpi', 'openmpi-mpicxx', 'openblas'),
+    ],
+  },
+  {
+    group: 'numpy',
+    name: 'NumPy',
+    works: () => ask(['python3', '-c', 'import numpy; print(numpy.__version__)']),
+    installers: [() => pip('python', 'numpy'), () => condaForge('numpy', 'numpy')],
+  },
+  {
+    group: 'core',
+    name: `Rust for ${WASM}, with rustfmt and clippy`,
+    works: () =>
+      existsSync(ask(['rustc', '--print', 'target-libdir', '--target', WASM]) ?? '') &&
+      responds('cargo', 'fmt') &&
+      responds('cargo', 'clippy'),
+    installers: [
+      () => condaForge('rust', 'rust=1.96', `rust-std-${WASM}=1.96`),
+      () =>
+        run(['rustup', 'target', 'add', WASM]) &&
+        run(['rustup', 'component', 'add', 'rustfmt', 'clippy']),
+    ],
+  },
+  {
+    group: 'core',
+    name: 'wasm-pack and wasm-opt',
+    works: () => responds('wasm-pack') && responds('wasm-opt'),
+    installers: [
+      () => condaForge('wasm-pack', 'wasm-pack=0.14', 'binaryen=121'),
+      () => apt('binaryen') && cargo('wasm-pack', 'wasm-pack', '^0.14', 'wasm-pack'),
+    ],
+  },
+  {
+    group: 'core',
+    name: `wasm-bindgen ${bindgenVersion}`,
+    works: () => responds('wasm-bindgen') === `wasm-bindgen ${bindgenVersion}`,
+    installers: [() => cargo('wasm-bindgen', 'wasm-bindgen-cli', bindgenVersion, 'wasm-bindgen')],
+  },
+];
