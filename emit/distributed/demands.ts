@@ -12,10 +12,18 @@ const copies = (grid: Grid, tuples: readonly (readonly number[])[]): number =>
 const elementsOnAllRanks = (grid: Grid, { shape, distribution }: DistributedTensor): number =>
   product(shape) * copies(grid, distribution);
 
-/** The most bytes that the tensors of all ranks take at one time. */
-export function peakBytes({ grid, inputs, outputs, steps }: DistributedProgram): number {
-  const bytes = (tensor: DistributedTensor): number =>
-    8 * elementsOnAllRanks(grid, tensor) + BYTES_PER_BLOCK * product(grid);
+/** The most bytes that the elements on all ranks take at one time. */
+export const peakElementBytes = (program: DistributedProgram): number =>
+  peakOf(program, (tensor) => 8 * elementsOnAllRanks(program.grid, tensor));
+
+/** The most bytes of JavaScript heap that the simulator's blocks take at one time. */
+export const peakHeapBytes = (program: DistributedProgram): number =>
+  peakOf(program, () => BYTES_PER_BLOCK * product(program.grid));
+
+function peakOf(
+  { inputs, outputs, steps }: DistributedProgram,
+  bytes: (tensor: DistributedTensor) => number,
+): number {
   const live = new Set([...inputs, ...outputs]);
   let current = [...live].reduce((sum, tensor) => sum + bytes(tensor), 0);
   let peak = current;

@@ -11,7 +11,7 @@ import { mpi } from './cpp/mpi.js';
 import { headersOf, printSource } from './cpp/print.js';
 import { rote, roteOverflow } from './cpp/rote.js';
 import { fileStem } from './cpp/text.js';
-import { peakBytes, simulatedSeconds } from './demands.js';
+import { peakElementBytes, peakHeapBytes, simulatedSeconds } from './demands.js';
 import { printModule } from './js/print.js';
 import { simulate } from './js/simulate.js';
 import { product } from './layout.js';
@@ -50,7 +50,7 @@ export async function emitDistributed(
   return [main, ...(await Promise.all(headersOf(dialect).map(readHeader)))];
 }
 
-/** Compiles a program. With no target it takes the fastest that works; a named one never yields. */
+/** With no target, takes the fastest that is installed; a named one never falls back. */
 export async function compileDistributed(
   program: DistributedProgram,
   target?: DistributedTarget,
@@ -134,13 +134,16 @@ async function compileNative(
 }
 
 async function checkMemory(program: DistributedProgram, target: DistributedTarget): Promise<void> {
-  const needed = peakBytes(program);
-  const available = inNode() ? (await import('../native/machine.js')).memoryBytes() : BROWSER_BYTES;
-  if (needed <= available) return;
+  const machine = inNode() ? await import('../native/machine.js') : undefined;
   const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
-  throw new InputError(
-    `the ${target} target would need ${gibibytes(needed)} for all ranks of the grid ` +
-      `${program.grid.join('x')}, but this machine has ${gibibytes(available)}. Use smaller ` +
-      'extents or a smaller grid, or run the emitted C++ on a cluster',
-  );
+  const demand = (kind: string, needed: number, available = BROWSER_BYTES): void => {
+    if (needed <= available) return;
+    throw new InputError(
+      `the ${target} target would need ${gibibytes(needed)} of ${kind} for all ranks of the grid ` +
+        `${program.grid.join('x')}, but there are ${gibibytes(available)}. Use smaller extents ` +
+        'or a smaller grid, or run the emitted C++ on a cluster',
+    );
+  };
+  demand('memory', peakElementBytes(program), machine?.memoryBytes());
+  if (target === 'js') demand('JavaScript heap', peakHeapBytes(program), machine?.heapBytes());
 }

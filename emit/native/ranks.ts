@@ -84,17 +84,14 @@ export class Ranks {
   async run(signal: AbortSignal): Promise<void> {
     signal.throwIfAborted();
     if (!this.running) throw await this.ended;
-    const abort = (): void => {
-      this.answer = (failure) => failure && settle(failure);
-      this.terminate();
-    };
-    let settle: (failure?: Error) => void;
-    const answered = new Promise<Error | undefined>((resolve) => (this.answer = settle = resolve));
+    const abort = (): void => this.terminate();
+    const answered = new Promise<Error | undefined>((settle) => (this.answer = settle));
     signal.addEventListener('abort', abort);
     this.keepNodeAlive(true);
     this.child.stdin.write('\n');
     const failure = await answered;
     signal.removeEventListener('abort', abort);
+    if (signal.aborted) await this.ended;
     this.keepNodeAlive(false);
     signal.throwIfAborted();
     if (failure) throw failure;

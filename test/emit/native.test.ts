@@ -1,6 +1,7 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { compileDistributed } from '../../emit/distributed/index.js';
 import { hasMpi, hasRote } from '../toolchains.js';
+import { withAwkwardNames } from './examples.js';
 import { expectPlainLoops } from './plain-loops.js';
 import { randomInputs, randomProgram } from './random-programs.js';
 
@@ -22,7 +23,7 @@ for (const [target, installed] of [
       'compiles without warnings, and agrees with plain loops twice, on $grid',
       async ({ grid, seed }) => {
         vi.stubEnv('CXXFLAGS', '-Wall -Wextra -Werror');
-        const program = randomProgram(grid, seed, rounds || 8);
+        const program = withAwkwardNames(randomProgram(grid, seed, rounds || 8));
         const compiled = await compileDistributed(program, target);
         try {
           expect(compiled.target).toBe(target);

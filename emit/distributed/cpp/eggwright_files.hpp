@@ -126,7 +126,8 @@ inline bool mayShareMappings() {
   return oneNode;
 }
 
-inline void writeCollectively(const std::string& path, Size start, const Block& block, bool writes) {
+inline void writeCollectively(const std::string& path, Size start, const Block& block,
+                              bool writes) {
   const auto check = [&path](int code) {
     char text[MPI_MAX_ERROR_STRING];
     int length;

@@ -113,7 +113,8 @@ EGGWRIGHT_OUTLINED inline void reduceScatter(Tensor& target, Update update, cons
   const Buffer addend(update == accumulate ? target.block().size() : 0);
   double* const total = update == accumulate ? addend.data() : target.block().data;
   MPI_Reduce_scatter(sent.data(), total, counts.data(), MPI_DOUBLE, MPI_SUM, grid.group(modes));
-  if (update == accumulate) copy(packed(target.block(), target.order(), total), target.block(), true);
+  if (update == accumulate)
+    copy(packed(target.block(), target.order(), total), target.block(), true);
 }
 
 EGGWRIGHT_OUTLINED inline void allReduce(Tensor& target, Update update, const Tensor& source,

@@ -19,7 +19,7 @@ const MACROS = words(`
   L_ctermid L_cuserid L_tmpnam P_tmpdir`);
 
 const MACRO_STYLE =
-  /^(?=...)[A-Z][A-Z\d_]*[A-Z]|^(?:va|st|si|sa|sigev|pthread)_|^(?:hto[bl]e\d+|[bl]e\d+toh)$|^timer(?:add|sub|cmp|clear|isset)$|^issubnormal$/;
+  /^(?=...)[A-Z][A-Z\d_]*[A-Z]|^(?:va|st|si|sa|sigev|pthread|ompi)_|^(?:hto[bl]e\d+|[bl]e\d+toh)$|^timer(?:add|sub|cmp|clear|isset)$|^issubnormal$/;
 
 const RESERVED = new Set([...KEYWORDS, ...MACROS, 'grid', 'ew']);
 
@@ -50,7 +50,7 @@ export function identifier(name: string): string {
 export function identifiers(names: readonly string[]): Map<string, string> {
   const chosen = new Map(names.filter((name) => identifier(name) === name).map((n) => [n, n]));
   const taken = new Set(chosen.keys());
-  for (const name of names.filter((name) => !chosen.has(name))) {
+  for (const name of new Set(names.filter((name) => !chosen.has(name)))) {
     let candidate = identifier(name);
     for (let copy = 2; taken.has(candidate); copy++) candidate = identifier(`${name}_${copy}`);
     taken.add(candidate);
