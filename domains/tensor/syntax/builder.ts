@@ -85,7 +85,7 @@ export class TensorExpression {
   ) {
     if (nesting > LIMITS.nesting || operands > LIMITS.characters) {
       throw new InputError(
-        `an expression may have brackets ${LIMITS.nesting} deep and ${LIMITS.characters} operands. Assign part of this one to a tensor.`,
+        `an expression may have at most ${LIMITS.nesting} levels of brackets and ${LIMITS.characters} operands. Assign part of this one to a tensor.`,
       );
     }
   }
