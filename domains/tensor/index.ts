@@ -3,7 +3,7 @@
 export { optimizeTensors } from './optimize.js';
 export type { TensorOptions } from './optimize.js';
 export type { PlanStep, StepOperand, TensorPlan } from './plan.js';
-export { defineTensors, inputNames, literal, parseTensors, tensor } from './syntax/index.js';
+export { defineTensors, literal, parseTensors, tensor } from './syntax/index.js';
 export type {
   IndexedTensor,
   Specification,

@@ -4,7 +4,6 @@ import type { Equation, Sum } from '../../domains/tensor/equations.js';
 import {
   checkSpecification,
   defineTensors,
-  inputNames,
   literal,
   parseTensors,
   type Sizes,
@@ -70,7 +69,7 @@ describe('meaning', () => {
 
   test('what the outputs do not need is dropped, and needs no extents', () => {
     const text = 'a = x\nb = a * y[i]\noutput a, a\nconstant x y';
-    expect(inputNames(parseTensors(text))).toEqual(['x']);
+    expect(parseTensors(text).inputs).toEqual(['x']);
     expect(check(text)).toMatchObject({
       inputs: [{ name: 'x', shape: [], constant: true }],
       equations: [{ name: 'a' }],

@@ -68,10 +68,27 @@ function produce(
         ? direct * points[at]
         : apart * points[at] + model.allocation * sizes[resultState[at]];
   }
-  kernel.operands.forEach((operand, position) => {
-    const offered = earlier[operand.value.id].offered.cost;
+  kernel.operands.forEach(({ value: operand }, position) => {
+    const offered = earlier[operand.id].offered.cost;
     const states = operandStates[position];
-    for (let at = 0; at < work.length; at++) work[at] += offered[states[at]];
+    const twin = kernel.operands.findIndex((other) => other.value === operand);
+    if (twin === position) {
+      for (let at = 0; at < work.length; at++) work[at] += offered[states[at]];
+      return;
+    }
+    // As in 2 v[m,n] - v[n,m], an earlier operand may be the same block, or one permutation from it.
+    const { permutationGroup } = problem.space(operand.shape.length);
+    const operandSizes = problem.sizes(operand.shape);
+    const permutation = model.transfer('permutation', 2);
+    operandStates[twin].forEach((other, at) => {
+      const state = states[at];
+      if (state === other) return;
+      const permutes = permutationGroup[state] === permutationGroup[other];
+      work[at] += Math.min(
+        offered[state],
+        permutes ? charge(permutation, operandSizes[state]) : Infinity,
+      );
+    });
   });
 
   const cost = new Float64Array(sizes.length).fill(Infinity);

@@ -24,7 +24,7 @@ interface Kept {
   readonly assignments: Set<number>[];
 }
 
-const ROUNDS = Number(process.env.ROUNDS ?? 2);
+const ROUNDS = 2;
 /** A use looks for waypoints with this many of the uses after it, so the work stays linear. */
 const PARTNERS = 8;
 

@@ -40,11 +40,6 @@ export function parseTensors(text: string, { file }: { file?: string } = {}): Sp
   );
 }
 
-/** The inputs that the outputs depend on, as they first appear. */
-export function inputNames(specification: Specification): readonly string[] {
-  return specification.inputs;
-}
-
 /** Settles every extent and summation, and drops what the outputs do not depend on. */
 export function checkSpecification(specification: Specification, sizes: Sizes = {}): Equations {
   const { assignments, constants, inputs, needed, outputs } = specification;
