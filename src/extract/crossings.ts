@@ -36,13 +36,15 @@ export class Crossings {
   /**
    * The crossings of less excess than `allowance`, least first: every partition of the demanded
    * classes into trees, with an exit for each. If there are more than `most`, or more than
-   * `terminals` classes, the list is whole only below the excess `horizon`.
+   * `terminals` classes, or if `once` asks for single trees
+   * where there are any, the list is whole only below the excess `horizon`.
    */
   list(
     demands: readonly number[],
     allowance: number,
     most: number,
     terminals: number,
+    once: boolean,
   ): { crossings: Crossing[]; horizon: number } {
     const { classOrigins } = this.relaxation.unfolding;
     const classes = [...new Set(demands.map((demand) => classOrigins[demand]))];
@@ -56,6 +58,10 @@ export class Crossings {
       return this.singleTrees(part, served, tables[mask], horizon);
     };
     if (this.steiner.exits.length === 0) return { crossings: singleTrees(whole), horizon };
+    if (once && whole > 1) {
+      const crossings = singleTrees(whole);
+      if (crossings.length > 0) return { crossings, horizon: 0 };
+    }
 
     const singles: Crossing[][] = [];
     const forests: Crossing[][] = [];
@@ -96,7 +102,12 @@ export class Crossings {
     return [{ cost, excess, demands: [], trees: [{ classes, exit: -1, nodes }] }];
   }
 
-  private singleTrees(classes: number[], served: number[], table: Table, allowance: number): Crossing[] {
+  private singleTrees(
+    classes: number[],
+    served: number[],
+    table: Table,
+    allowance: number,
+  ): Crossing[] {
     const { network, unfolding, inside } = this.relaxation;
     const { firstNode, firstChild, children } = unfolding.network;
     const estimate = served.reduce((sum, demand) => sum + inside[demand], 0);

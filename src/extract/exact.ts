@@ -20,6 +20,8 @@ import { improveByWindows } from './windows.js';
 export interface Round extends SweepLimits {
   /** Steps of the relaxation. */
   readonly steps: number;
+  /** The width of a first sweep, which only looks for a better extraction. */
+  readonly beam: number;
   /** Regions in a window, or 0 for no windows. */
   readonly window: number;
 }
@@ -30,16 +32,18 @@ export interface Schedule {
   readonly unfolding?: UnfoldingLimits;
   /** The largest unfolding, in nodes, that is stated as a flow. */
   readonly flowLimit: number;
+  /** Stop after the first round that proves the cost to be within this share of the optimum. */
+  readonly gap?: number;
 }
 
-const SCHEDULE: Schedule = {
+export const SCHEDULE: Schedule = {
   rounds: [
-    { steps: 20, width: 64, terminals: 7, work: 2e7, window: 0 },
-    { steps: 40, width: 512, terminals: 8, work: 6e7, window: 8 },
-    { steps: 100, width: 2048, terminals: 9, work: 2e8, window: 20 },
-    { steps: 200, width: 16384, terminals: 10, work: 1e9, window: 0 },
+    { steps: 20, beam: 8, width: 64, terminals: 7, work: 2e7, window: 0 },
+    { steps: 40, beam: 32, width: 512, terminals: 8, work: 6e7, window: 8 },
+    { steps: 100, beam: 128, width: 2048, terminals: 9, work: 2e8, window: 20 },
+    { steps: 200, beam: 256, width: 16384, terminals: 10, work: 1e9, window: 0 },
   ],
-  flowLimit: 2e5,
+  flowLimit: 5e4,
 };
 
 /** Elimination starts the relaxation afresh, so it must leave at most this share of the nodes. */
@@ -51,7 +55,8 @@ export async function extractExactly(
   deadline: Deadline,
   schedule = SCHEDULE,
 ): Promise<Extraction> {
-  const reduction = (deadline.expired ? undefined : presolve(unreduced(network))) ?? unreduced(network);
+  const reduction =
+    (deadline.expired ? undefined : presolve(unreduced(network))) ?? unreduced(network);
   const { network: reduced, offset } = reduction;
   const incumbent = new Incumbent(reduced, chooseGreedily(reduced), offset);
   await search(incumbent, schedule, deadline);
@@ -86,12 +91,16 @@ async function search(incumbent: Incumbent, schedule: Schedule, deadline: Deadli
       relaxation = new Relaxation(core.network, schedule.unfolding);
     }
     if (!relaxation.unfolding.complete) break;
-    const cutoff = incumbent.cutoff - core.offset;
-    const { choices, horizon } = await new Frontier(relaxation).sweep(cutoff, round, deadline);
-    if (choices) incumbent.offer(lift(core, choices));
-    incumbent.raise(horizon + core.offset);
+    const frontier = new Frontier(relaxation);
+    for (const limits of [{ ...round, once: true, width: round.beam }, round]) {
+      const cutoff = incumbent.cutoff - core.offset;
+      const { choices, horizon } = await frontier.sweep(cutoff, limits, deadline);
+      if (choices) incumbent.offer(lift(core, choices));
+      incumbent.raise(horizon + core.offset);
+      if (incumbent.proven) return;
+    }
     if (layered && round.window > 0) await improveByWindows(incumbent, round.window, deadline);
-    if (await isOver()) return;
+    if ((await isOver()) || incumbent.gap <= (schedule.gap ?? 0)) return;
   }
   const { unfolding } = relaxation;
   const asFlow = unfolding.complete && unfolding.network.nodeCount <= schedule.flowLimit;

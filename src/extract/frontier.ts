@@ -6,12 +6,13 @@
 // states remain than the width allows, the least promising go too, and what is left is a beam search
 // whose lower bound is the best estimate that it dropped.
 
-import { Crossings, type Crossing } from './crossings.js';
+import { Crossings } from './crossings.js';
 import type { Deadline } from './deadline.js';
 import { Heap } from './heap.js';
 import type { Network } from './network.js';
 import type { Regions } from './regions.js';
 import type { Relaxation } from './relaxation.js';
+import { merge, mix, StateSet, type State } from './states.js';
 import { TreeSolver } from './tree.js';
 
 export interface SweepLimits {
@@ -21,6 +22,11 @@ export interface SweepLimits {
   readonly terminals: number;
   /** Elementary operations, about 10^8 a second. */
   readonly work: number;
+  /**
+   * Search for a good extraction and not for a proof: compute each value once where that is
+   * possible, and prefer the states that share their inputs.
+   */
+  readonly once?: boolean;
 }
 
 export interface Sweep {
@@ -30,24 +36,10 @@ export interface Sweep {
   readonly horizon: number;
 }
 
-/** The crossings behind a state, last first. */
-interface Trail {
-  readonly region: number;
-  readonly crossing: Crossing;
-  readonly earlier: Trail | undefined;
-}
-
-interface State {
-  /** Unfolded classes, in order of original class. */
-  readonly demands: readonly number[];
-  readonly cost: number;
-  /** The cost, and the estimates of the demands. */
-  readonly bound: number;
-  readonly trail: Trail | undefined;
-}
-
 /** How many of the best states are tried as a dominator of each other state. */
 const RIVALS = 16;
+/** The crossings tried from each state under `once`. */
+const BRANCHING = 24;
 /** The width at which a sweep goes on to the end once its work is spent. */
 const LAST_WIDTH = 8;
 /** The largest Steiner tree from leaves that is solved exactly once the proof is lost. */
@@ -60,6 +52,8 @@ export class Frontier {
   private readonly trees: TreeSolver;
   private readonly classOf: Int32Array;
   private readonly regionOf: Int32Array;
+  /** Approximate Steiner trees by the hash of their classes. A collision only spoils a ranking. */
+  private readonly prices = new Map<number, number>();
   private horizon = Infinity;
   private workLeft = 0;
 
@@ -104,7 +98,7 @@ export class Frontier {
     region: number,
     states: State[],
     cutoff: number,
-    { width, terminals }: SweepLimits,
+    { width, terminals, once = false }: SweepLimits,
     deadline: Deadline,
   ): State[] {
     const { classOf, regionOf } = this;
@@ -113,6 +107,7 @@ export class Frontier {
     let next = new StateSet(classOf);
     let ceiling = cutoff;
     const narrow = (): State[] => {
+      if (once) return this.keepLikeliest(next.sorted(), width);
       const kept = this.dropDominated(next.sorted());
       if (kept.length > width) this.drop((ceiling = kept.splice(width)[0].bound));
       return kept;
@@ -140,11 +135,20 @@ export class Frontier {
         const roughly = this.horizon < ceiling && crossings.steiner.exits.length === 0;
         const allowance = ceiling - state.bound;
         crossings.steiner.work = 0;
-        list = crossings.list(here, allowance, 4 * width, roughly ? Math.min(terminals, FEW_TERMINALS) : terminals);
+        list = crossings.list(
+          here,
+          allowance,
+          4 * width,
+          roughly ? Math.min(terminals, FEW_TERMINALS) : terminals,
+          once,
+        );
         this.workLeft -= crossings.steiner.work;
         lists.set(key, list);
         // Later states have higher bounds, so this one alone decides what the list has lost.
         if (list.horizon < allowance) this.drop(state.bound + list.horizon);
+      }
+      if (once && list.crossings.length > BRANCHING) {
+        this.drop(state.bound + list.crossings.splice(BRANCHING)[0].excess);
       }
       for (const crossing of list.crossings) {
         const bound = state.bound + crossing.excess;
@@ -154,9 +158,49 @@ export class Frontier {
         next.add({ demands, cost: state.cost + crossing.cost, bound, trail });
         this.workLeft -= 30 + 3 * demands.length;
       }
-      if (next.size > 4 * width) next = new StateSet(classOf, narrow());
+      if (!once && next.size > 4 * width) next = new StateSet(classOf, narrow());
     }
     return narrow();
+  }
+
+  /**
+   * A bound hopes that others will pay the remaining shares of each demand on an input. A state
+   * that demands few layouts is a safer bet, so here its demands count at nearer their whole price.
+   */
+  private keepLikeliest(states: State[], width: number): State[] {
+    if (states.length <= width) return states;
+    const ranked = states.map((state) => ({ state, score: state.bound + this.unpaid(state) / 2 }));
+    ranked.sort((a, b) => a.score - b.score);
+    for (const { state } of ranked.splice(width)) this.drop(state.bound);
+    return ranked.map(({ state }) => state).sort((a, b) => a.bound - b.bound);
+  }
+
+  /** What a state's demands on inputs cost by themselves, beyond their estimates. */
+  private unpaid({ demands }: State): number {
+    const { classOf, regionOf, prices } = this;
+    const hashes = new Map<number, number>();
+    let total = 0;
+    let previous = -1;
+    for (const demand of demands) {
+      const wanted = classOf[demand];
+      if (this.crossings[regionOf[wanted]].steiner.exits.length > 0) continue;
+      total -= this.relaxation.inside[demand];
+      if (wanted !== previous)
+        hashes.set(regionOf[wanted], mix(hashes.get(regionOf[wanted]) ?? 0, wanted));
+      previous = wanted;
+    }
+    for (const [region, hash] of hashes) {
+      let price = prices.get(hash >>> 2);
+      if (price === undefined) {
+        const classes = demands
+          .map((demand) => classOf[demand])
+          .filter((wanted) => regionOf[wanted] === region);
+        price = this.crossings[region].steiner.approximate([...new Set(classes)]).cost;
+        prices.set(hash >>> 2, price);
+      }
+      total += price;
+    }
+    return total;
   }
 
   private dropDominated(states: State[]): State[] {
@@ -195,69 +239,6 @@ export class Frontier {
     }
     return savings >= 0;
   }
-}
-
-/** Holds the cheapest state for each set of original classes. */
-class StateSet {
-  private readonly states = new Map<number, State>();
-
-  constructor(
-    private readonly classOf: Int32Array,
-    states: State[] = [],
-  ) {
-    for (const state of states) this.add(state);
-  }
-
-  get size(): number {
-    return this.states.size;
-  }
-
-  add(state: State): void {
-    const { classOf } = this;
-    let hash = 0;
-    let previous = -1;
-    for (const demand of state.demands) {
-      if (classOf[demand] === previous) continue;
-      previous = classOf[demand];
-      hash = Math.imul(hash ^ (hash >>> 15) ^ (previous + 1), 0x2c1b3c6d);
-    }
-    for (let key = hash >>> 2; ; key++) {
-      const known = this.states.get(key);
-      if (known && !this.sameClasses(known.demands, state.demands)) continue;
-      if (!known || state.cost < known.cost) this.states.set(key, state);
-      return;
-    }
-  }
-
-  sorted(): State[] {
-    return [...this.states.values()].sort((a, b) => a.bound - b.bound);
-  }
-
-  private sameClasses(left: readonly number[], right: readonly number[]): boolean {
-    const { classOf } = this;
-    let leftIndex = 0;
-    let rightIndex = 0;
-    while (leftIndex < left.length && rightIndex < right.length) {
-      const current = classOf[left[leftIndex]];
-      if (classOf[right[rightIndex]] !== current) return false;
-      while (leftIndex < left.length && classOf[left[leftIndex]] === current) leftIndex++;
-      while (rightIndex < right.length && classOf[right[rightIndex]] === current) rightIndex++;
-    }
-    return leftIndex === left.length && rightIndex === right.length;
-  }
-}
-
-function merge(left: readonly number[], right: readonly number[], classOf: Int32Array): number[] {
-  const merged: number[] = [];
-  let cursor = 0;
-  for (const demand of left) {
-    while (cursor < right.length && classOf[right[cursor]] < classOf[demand]) {
-      merged.push(right[cursor++]);
-    }
-    merged.push(demand);
-  }
-  while (cursor < right.length) merged.push(right[cursor++]);
-  return merged;
 }
 
 /** Users first, and of the regions that are ready the lowest, which keeps few demands open. */

@@ -38,6 +38,9 @@ export interface Outcome {
 /** HiGHS's tolerances are absolute, about 1e-7, so the largest cost is brought near this. */
 const LARGEST_COST = 2 ** 24;
 
+/** Seconds. */
+const FIRST_SLICE = 1;
+
 let loading: Promise<Highs> | undefined;
 
 async function load(): Promise<Highs> {
@@ -53,6 +56,21 @@ export async function solveProgram(
   deadline: Deadline,
 ): Promise<Outcome> {
   const highs = await (loading ??= load());
+  // HiGHS blocks the thread, so an abort arrives only between runs. Each run starts afresh with
+  // more time, which keeps the outcome of the one that finishes independent of the clock.
+  let best: Outcome = { finished: false, lowerBound: -Infinity };
+  for (let slice = deadline.signal ? FIRST_SLICE : Infinity; await deadline.proceed(); slice *= 3) {
+    const seconds = Math.min(slice, deadline.remaining);
+    const outcome = run(highs, program, start, seconds);
+    if (outcome.finished) return outcome;
+    const lowerBound = outcome.lowerBound > best.lowerBound ? outcome.lowerBound : best.lowerBound;
+    best = { finished: false, point: outcome.point ?? best.point, lowerBound };
+    if (seconds < slice) break;
+  }
+  return best;
+}
+
+function run(highs: Highs, program: Program, start: Float64Array, seconds: number): Outcome {
   const { costs, rowLower, rowUpper, starts, indices, values, integerCount } = program;
   const largest = costs.reduce((most, cost) => Math.max(most, Math.abs(cost)), 0) || 1;
   const scale = LARGEST_COST / 2 ** Math.ceil(Math.log2(largest));
@@ -69,12 +87,16 @@ export async function solveProgram(
   });
   try {
     model.options.set({ output_flag: false, mip_rel_gap: 0, mip_abs_gap: 0 });
-    model.options.set({ time_limit: Math.min(deadline.remaining, 1e9) });
+    model.options.set({ time_limit: Math.min(seconds, 1e9) });
     model.setSolution({ indices: Array.from(start.keys()), values: start });
     const { modelStatus } = model.run();
+    const { optimal, timeLimit } = highs.constants.modelStatus;
+    if (modelStatus !== optimal && modelStatus !== timeLimit) {
+      throw new Error(`HiGHS ended with status ${modelStatus} on a feasible program`);
+    }
     const feasible = model.info.get('primal_solution_status') === 2;
     return {
-      finished: modelStatus === highs.constants.modelStatus.optimal,
+      finished: modelStatus === optimal,
       point: feasible ? model.getSolution().colValue : undefined,
       lowerBound: Number(model.info.get('mip_dual_bound')) / scale,
     };

@@ -30,6 +30,11 @@ export class Incumbent {
     return this.lowerBound >= this.cutoff;
   }
 
+  /** The share of the whole cost that the bound does not account for. */
+  get gap(): number {
+    return (this.best.cost - this.lowerBound) / Math.abs(this.best.cost + this.offset);
+  }
+
   offer(choices: Int32Array): void {
     const solution = validate(this.network, choices);
     if (solution.cost >= this.best.cost) return;

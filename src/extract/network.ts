@@ -88,7 +88,8 @@ export class NetworkBuilder {
   finish(roots: ArrayLike<number>, numbers?: Int32Array): Derived {
     const translate = (classes: ArrayLike<number>): Int32Array => {
       const result = new Int32Array(classes);
-      if (numbers) for (let slot = 0; slot < result.length; slot++) result[slot] = numbers[result[slot]];
+      if (numbers)
+        for (let slot = 0; slot < result.length; slot++) result[slot] = numbers[result[slot]];
       return result;
     };
     const network = toNetwork({

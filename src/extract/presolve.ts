@@ -49,7 +49,7 @@ export function lift({ origins, folded, original }: Reduction, choices: Int32Arr
 /** Returns nothing if a root has no finite term. */
 export function presolve(start: Reduction): Reduction | undefined {
   const size = ({ network }: Reduction): number => network.nodeCount + network.children.length;
-  for (let current = start; ; ) {
+  for (let current = start; ;) {
     const solver = new TreeSolver(current.network).solve(current.network.costs);
     if (current.network.roots.some((root) => solver.choices[root] < 0)) return undefined;
     const next = reduceOnce(current, solver);
@@ -145,7 +145,11 @@ function findForced(network: Network, usable: Uint8Array): Uint8Array {
     if (forced[current]) continue;
     forced[current] = 1;
     let shared: Set<number> | undefined;
-    for (let node = firstNode[current]; node < firstNode[current + 1] && shared?.size !== 0; node++) {
+    for (
+      let node = firstNode[current];
+      node < firstNode[current + 1] && shared?.size !== 0;
+      node++
+    ) {
       if (!usable[node]) continue;
       const earlier = shared;
       const own = children.subarray(firstChild[node], firstChild[node + 1]);

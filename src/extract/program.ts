@@ -104,7 +104,9 @@ function cutCycles(
   const choices = new Int32Array(classCount).fill(-1);
   for (let node = 0; node < nodeCount; node++) if (isChosen(node)) choices[owners[node]] = node;
   // A cycle that no root reaches matters only if it can lower the cost.
-  const roots = monotone ? network.roots : choices.filter((node) => node >= 0).map((node) => owners[node]);
+  const roots = monotone
+    ? network.roots
+    : choices.filter((node) => node >= 0).map((node) => owners[node]);
   const { cycles } = walk({ ...network, roots }, choices);
   for (const cycle of cycles) {
     // If one class of a set is used, then some class of it has a node with no child in the set.
@@ -112,7 +114,9 @@ function cutCycles(
     const escapes = cycle
       .flatMap((member) => nodesOf(network, member))
       .filter((node) =>
-        children.subarray(firstChild[node], firstChild[node + 1]).every((child) => !members.has(child)),
+        children
+          .subarray(firstChild[node], firstChild[node + 1])
+          .every((child) => !members.has(child)),
       );
     for (const member of cycle) program.addRow(0, escapes, [nodeCount + member], Infinity);
   }

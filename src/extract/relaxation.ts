@@ -111,7 +111,7 @@ export class Relaxation {
     }
     // Michelot's projection: raise the level until the shares above it sum to the cost.
     let level = -Infinity;
-    for (let active = end - start + 1; ; ) {
+    for (let active = end - start + 1; ;) {
       let sum = 0;
       let count = 0;
       for (let slot = start; slot < end; slot++) {

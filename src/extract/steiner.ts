@@ -27,6 +27,7 @@ export class SteinerTrees {
   private readonly leaves: number[] = [];
   private readonly members: Int32Array;
   private readonly singletons = new Map<number, Table>();
+  private everyClass: Table[] | undefined;
   private readonly heap = new Heap();
 
   constructor(
@@ -51,35 +52,51 @@ export class SteinerTrees {
   }
 
   /**
-   * A tree from the leaves for any number of classes, not always the cheapest, by Takahashi and
-   * Matsuyama's rule: join the nearest class by a shortest path, again and again.
+   * A tree from the leaves for any number of classes, not always the cheapest. It grows by shortest
+   * paths: to the hub that saves the open classes most, or failing that to the nearest of them.
    */
   approximate(classes: readonly number[]): { cost: number; nodes: number[] } {
     const { owners } = this.network;
     const { places } = this.regions;
-    const open = classes.map((demanded) => {
-      const table = this.singletons.get(demanded) ?? this.tables([demanded])[1];
-      return { table, price: table.grounded, source: -1 };
-    });
+    const tables = (this.everyClass ??= Array.from(
+      this.members,
+      (member) => this.tables([member])[1],
+    ));
+    const prices = tables.map((table) => table.grounded);
+    const sources = tables.map(() => -1);
+    const built = new Set<number>();
     const nodes: number[] = [];
+    let open = classes.map((demanded) => places[demanded]);
     let cost = 0;
     while (open.length > 0) {
-      const nearest = open.reduce((best, other) => (other.price < best.price ? other : best));
-      open.splice(open.indexOf(nearest), 1);
-      const { table, price, source } = nearest;
-      cost += price;
-      for (let node = source < 0 ? table.leaf : table.steps[source]; node >= 0; ) {
+      const gains = prices.map((price) => -price);
+      for (const place of open) {
+        const { costs } = tables[place];
+        for (let hub = 0; hub < gains.length; hub++) {
+          if (costs[hub] < prices[place]) gains[hub] += prices[place] - costs[hub];
+        }
+      }
+      let goal = open.reduce((best, place) => (prices[place] < prices[best] ? place : best));
+      if (prices[goal] === Infinity) return { cost: Infinity, nodes };
+      for (let hub = 0, most = 0; hub < gains.length; hub++) {
+        if (gains[hub] > most && !built.has(hub)) [goal, most] = [hub, gains[hub]];
+      }
+      cost += prices[goal];
+      const { leaf, steps } = tables[goal];
+      for (let node = sources[goal] < 0 ? leaf : steps[sources[goal]]; node >= 0;) {
         nodes.push(node);
         const place = places[owners[node]];
-        for (const other of open) {
-          if (other.table.costs[place] >= other.price) continue;
-          other.price = other.table.costs[place];
-          other.source = place;
+        built.add(place);
+        for (let other = 0; other < tables.length; other++) {
+          if (tables[other].costs[place] >= prices[other]) continue;
+          prices[other] = tables[other].costs[place];
+          sources[other] = place;
         }
-        node = table.steps[place];
+        node = steps[place];
       }
+      open = open.filter((place) => !built.has(place));
+      this.work += tables.length * (open.length + 4);
     }
-    this.work += 100 + 4 * classes.length * nodes.length;
     return { cost, nodes };
   }
 
@@ -137,7 +154,10 @@ export class SteinerTrees {
       for (let place = 0; place < size; place++) {
         if (left[place] + right[place] < costs[place]) costs[place] = left[place] + right[place];
       }
-      table.grounded = Math.min(table.grounded, tables[part].grounded + tables[mask ^ part].grounded);
+      table.grounded = Math.min(
+        table.grounded,
+        tables[part].grounded + tables[mask ^ part].grounded,
+      );
       this.work += size >> 2;
     }
     this.extend(table);

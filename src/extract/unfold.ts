@@ -75,7 +75,10 @@ export function unfold(network: Network, limits = LIMITS): Unfolding {
   for (let region = 0; region < regions.count; region++) {
     const members = regions.members.subarray(regions.first[region], regions.first[region + 1]);
     const { firstNode } = network;
-    const size = members.reduce((sum, member) => sum + firstNode[member + 1] - firstNode[member], 0);
+    const size = members.reduce(
+      (sum, member) => sum + firstNode[member + 1] - firstNode[member],
+      0,
+    );
     const copies: Copy[] = [];
     for (const use of uses[region]) {
       const { way, siblings } = contextOf(use);

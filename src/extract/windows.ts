@@ -11,7 +11,8 @@ import { Relaxation } from './relaxation.js';
 import { walk } from './validate.js';
 
 const STEPS = 12;
-const SWEEP: SweepLimits = { width: 48, terminals: 7, work: 1e7 };
+const MUCH_USED = 5;
+const SWEEP: SweepLimits = { width: 48, terminals: 9, work: 1e7 };
 
 /**
  * Covers the extraction with windows of `size` regions, again and again while that improves it.
@@ -26,8 +27,9 @@ export async function improveByWindows(
   /** How many windows have held each region since it last changed. */
   const visits = new Int32Array(regions.count);
   const tried = new Set<string>();
-  for (let pending = true; pending; ) {
+  for (let pending = true; pending;) {
     pending = false;
+    await rerouteInputs(incumbent, regions, deadline);
     for (let seed = 0; seed < incumbent.network.classCount; seed++) {
       const before = incumbent.best.choices;
       if (before[seed] < 0 || visits[regions.regionOf[seed]] >= 2) continue;
@@ -45,6 +47,20 @@ export async function improveByWindows(
         pending = true;
       });
     }
+  }
+}
+
+/** Solves the Steiner tree of each much-used region by itself, as no other window frees an input. */
+async function rerouteInputs(
+  incumbent: Incumbent,
+  regions: Regions,
+  deadline: Deadline,
+): Promise<void> {
+  for (let region = 0; region < regions.count; region++) {
+    const members = regions.members.subarray(regions.first[region], regions.first[region + 1]);
+    const used = members.filter((member) => incumbent.best.choices[member] >= 0).length;
+    if (used < MUCH_USED || !(await deadline.proceed())) continue;
+    await solveWindow(incumbent, regions, new Set([region]), deadline);
   }
 }
 
@@ -87,8 +103,16 @@ async function solveWindow(
   const cutoff = incumbent.cutoff - reduction.offset;
   for (let step = 0; step < STEPS && relaxation.bound < cutoff; step++) relaxation.step();
   if (relaxation.bound >= cutoff) return;
-  const { choices } = await new Frontier(relaxation).sweep(cutoff, SWEEP, deadline);
-  if (choices) incumbent.offer(lift(reduction, choices));
+  const frontier = new Frontier(relaxation);
+  for (const once of [true, false]) {
+    const { choices, horizon } = await frontier.sweep(
+      incumbent.cutoff - reduction.offset,
+      once ? { ...SWEEP, once, width: 8 } : SWEEP,
+      deadline,
+    );
+    if (choices) incumbent.offer(lift(reduction, choices));
+    if (horizon + reduction.offset >= incumbent.cutoff) return;
+  }
 }
 
 /**
@@ -116,7 +140,8 @@ function holdTheRest(
     if (staysInside(node) && !needed[current]) continue;
     held[current] = 1;
     roots.push(current);
-    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) needed[children[slot]] = 1;
+    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++)
+      needed[children[slot]] = 1;
   }
   const keep = new Uint8Array(nodeCount);
   for (let node = 0; node < nodeCount; node++) {
