@@ -24,7 +24,10 @@ export async function solveAsProgram(
   for (const cost of network.costs) program.addColumn(cost);
   program.integerCount = network.nodeCount;
   if (unfolding) addFlows(program, unfolding);
-  else addChoices(program, network);
+  else {
+    addChoices(program, network);
+    for (const pair of findMutualPairs(network)) forbidCycle(program, network, pair);
+  }
 
   const monotone = network.costs.every((cost) => cost >= 0);
   const solver = new TreeSolver(network);
@@ -109,6 +112,7 @@ function cutCycles(
     : choices.filter((node) => node >= 0).map((node) => owners[node]);
   const { cycles } = walk({ ...network, roots }, choices);
   for (const cycle of cycles) {
+    forbidCycle(program, network, cycle);
     // If one class of a set is used, then some class of it has a node with no child in the set.
     const members = new Set(cycle);
     const escapes = cycle
@@ -121,6 +125,33 @@ function cutCycles(
     for (const member of cycle) program.addRow(0, escapes, [nodeCount + member], Infinity);
   }
   return cycles.length > 0;
+}
+
+/** The edges chosen around a cycle of classes are no more than its used classes, any one left out. */
+function forbidCycle(program: Program, network: Network, cycle: number[]): void {
+  const edges = cycle.flatMap((member, index) =>
+    usersOf(network, cycle[(index + 1) % cycle.length]).filter(
+      (user) => network.owners[user] === member,
+    ),
+  );
+  const used = cycle.map((member) => network.nodeCount + member);
+  program.addRow(-Infinity, edges, used.slice(1), 0);
+  program.addRow(-Infinity, edges, used.slice(0, -1), 0);
+}
+
+function findMutualPairs({ classCount, firstNode, firstChild, children }: Network): number[][] {
+  const operands = Array.from(
+    { length: classCount },
+    (_, current) =>
+      new Set(
+        children.subarray(firstChild[firstNode[current]], firstChild[firstNode[current + 1]]),
+      ),
+  );
+  return operands.flatMap((own, current) =>
+    [...own]
+      .filter((other) => other > current && operands[other].has(current))
+      .map((other) => [current, other]),
+  );
 }
 
 function nodesOf({ firstNode }: Network, current: number): number[] {

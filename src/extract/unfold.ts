@@ -24,7 +24,8 @@ export interface UnfoldingLimits {
   readonly branches: number;
 }
 
-const LIMITS: UnfoldingLimits = { nodes: 6e6, branches: 2 ** 15 };
+const LIMITS: UnfoldingLimits = { nodes: 4e6, branches: 2 ** 14 };
+const MOST_COPIES = 256;
 
 /**
  * A branch is one child position of one exit of one copy. These are sets of branches, as bits: those
@@ -61,12 +62,11 @@ export function unfold(network: Network, limits = LIMITS): Unfolding {
 
   function branchOut(from: Context, childRegions: number[]): (Copy | undefined)[] {
     const targets = childRegions.map((): Copy | undefined => undefined);
-    // Without room for more branches, one child can still be followed.
-    const branching = targets.length > 1 && branchCount + targets.length <= limits.branches;
-    childRegions.slice(0, branching ? undefined : 1).forEach((region, position) => {
-      uses[region].push({ from, targets, position, firstBranch: branching ? branchCount : -1 });
+    if (branchCount + targets.length > limits.branches) return targets;
+    childRegions.forEach((region, position) => {
+      uses[region].push({ from, targets, position, firstBranch: branchCount });
     });
-    if (branching) branchCount += targets.length;
+    branchCount += targets.length;
     return targets;
   }
 
@@ -85,6 +85,7 @@ export function unfold(network: Network, limits = LIMITS): Unfolding {
       let copy = copies.find((other) => (other.way & siblings) === 0n);
       if (!copy) {
         if (copies.length > 0 && nodeCount + size > limits.nodes) continue;
+        if (copies.length === MOST_COPIES) continue;
         nodeCount += size;
         const numbers = new Int32Array(members.length).fill(-1);
         copies.push((copy = { region, way: 0n, siblings: 0n, targets: [], numbers }));
@@ -101,7 +102,7 @@ export function unfold(network: Network, limits = LIMITS): Unfolding {
 }
 
 function contextOf({ from, targets, position, firstBranch }: Use): Context {
-  if (firstBranch < 0) return from;
+  if (targets.length === 1) return from;
   const own = 1n << BigInt(firstBranch + position);
   const all = ((1n << BigInt(targets.length)) - 1n) << BigInt(firstBranch);
   return { way: from.way | own, siblings: from.siblings | (all ^ own) };
