@@ -50,7 +50,7 @@ describe.skipIf(folder === '')('extraction-gym (needs GYM_DIR)', () => {
     };
     const serialized = read<Serialized>(name);
     const { graph, classIds, nodeIds } = convert(serialized);
-    const easy = reference.provenOptimal && reference.solverSeconds < 1;
+    const easy = reference.provenOptimal && reference.solverSeconds < 0.4;
     let previous = Infinity;
     for (const extractor of ['tree', 'greedy', 'ilp'] as const) {
       const result = await extract(graph, { extractor, timeLimit: easy ? 120 : 0.3 });
