@@ -4,6 +4,7 @@ import { cleanText } from '../src/text.js';
 
 export interface SearchOptions {
   readonly extractor?: 'tree' | 'greedy' | 'ilp';
+  readonly gap?: number;
   readonly timeLimit?: number;
   readonly nodeLimit?: number;
   readonly iterationLimit?: number;
@@ -16,6 +17,7 @@ export function addSearchOptions(command: Command, defaultSeconds: number): Comm
     .optionsGroup('Search:')
     .addOption(extractor.choices(['tree', 'greedy', 'ilp']).default('ilp'))
     .option('--time-limit <seconds>', 'stop with the best so far', positive, defaultSeconds)
+    .option('--gap <share>', 'if no proof comes quickly, stop this close to the optimum', share)
     .option('--node-limit <count>', 'stop growing the e-graph at this size', count)
     .option('--iteration-limit <count>', 'stop growing it after this many rounds of rules', count)
     .option('--search-memory <MB>', 'stop growing it at this much memory', positive);
@@ -64,6 +66,11 @@ function count(value: string): number {
 function positive(value: string): number {
   if (decimal(value) > 0) return decimal(value);
   throw new InvalidArgumentError('It must be a number above 0, with no unit.');
+}
+
+function share(value: string): number {
+  if (decimal(value) <= 1) return decimal(value);
+  throw new InvalidArgumentError('It must be a number from 0 to 1, such as 0.05.');
 }
 
 function isCount(value: number): boolean {

@@ -75,6 +75,7 @@ export async function findPlan(
       algebra: options.algebra,
       candidates: options.candidates,
       extractor: options.extractor,
+      gap: options.gap,
       timeLimit: options.timeLimit,
       nodeLimit: options.nodeLimit,
       iterationLimit: options.iterationLimit,

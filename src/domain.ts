@@ -1,9 +1,18 @@
 // A domain, or knowledge base: components, rules and a cost model.
 
+import type { Analysis } from './analysis/analysis.js';
 import { InputError } from './errors.js';
 import type { Rule } from './rule.js';
-import { isComponentName, NUMBER, type Pattern, placeIn } from './syntax.js';
-import type { Attribute } from './term.js';
+import { parsePattern } from './syntax/parse.js';
+import {
+  isComponentName,
+  NUMBER,
+  type Pattern,
+  placeIn,
+  type Source,
+  toTerm,
+} from './syntax/pattern.js';
+import type { Attribute, Term } from './term.js';
 
 /** A component that says what to compute but not how. It must be refined, and is never extracted. */
 export interface Interface {
@@ -27,87 +36,148 @@ export interface Primitive<Data = unknown> {
 
 export type Component<Data = unknown> = Interface | Primitive<Data>;
 
-/** A fact about each class, such as a shape or a constant value, that rules and costs can read. */
-export interface Analysis<Data> {
-  make(node: {
-    readonly component: string;
-    readonly attribute: Attribute | undefined;
-    readonly inputs: readonly Data[];
-  }): Data;
-  /**
-   * Joins what is known of two equal terms, without changing either argument. Leave it out if
-   * equal terms always have the same data.
-   */
-  merge?(a: Data, b: Data): Data;
-}
+/** A two-way rule is an array, and may stand among the others as it is. */
+export type Rules<Data> = readonly (Rule<Data> | readonly Rule<Data>[])[];
 
 export interface DomainDefinition<Data> {
   readonly name?: string;
-  readonly components: Readonly<Record<string, Component<Data>>>;
-  readonly rules: readonly Rule<Data>[];
+  readonly components?: Readonly<Record<string, Component<Data>>>;
+  /** What every name that `components` lacks is. Without it, such a name is an error. */
+  readonly otherComponents?: Component<Data>;
+  readonly rules: Rules<Data>;
   readonly analysis?: Analysis<Data>;
 }
 
-export interface Domain<Data = unknown> {
-  readonly name: string | undefined;
-  readonly components: ReadonlyMap<string, Component<Data>>;
+/** @internal What the words of a domain mean. */
+export interface Language<Data> {
+  component(name: string): Component<Data> | undefined;
+  /** The full name of a component that text may call by a shorter one. */
+  qualify?(name: string): string;
+  numeral?(text: string): Attribute;
+}
+
+export class Domain<Data = unknown> {
   readonly rules: readonly Rule<Data>[];
-  readonly analysis: Analysis<Data> | undefined;
+
+  /** @internal */
+  constructor(
+    readonly name: string | undefined,
+    /** Those that were declared. */
+    readonly components: ReadonlyMap<string, Component<Data>>,
+    rules: Rules<Data>,
+    readonly analysis: Analysis<Data> | undefined,
+    /** @internal */
+    readonly language: Language<Data>,
+  ) {
+    this.rules = rules.flat().map((rule) => this.adopt(rule));
+    const names = new Set<string>();
+    for (const { name, left } of this.rules) {
+      if (names.has(name))
+        throw new InputError(`two rules are named "${name}"`, left.source.within);
+      names.add(name);
+    }
+  }
+
+  /** The same components, costs and analysis with other rules. */
+  withRules(rules: Rules<Data>): Domain<Data> {
+    return new Domain(this.name, this.components, rules, this.analysis, this.language);
+  }
+
+  /** Reads a term of this domain from an s-expression. */
+  parse(text: string): Term {
+    return this.read({ text }, 'the term');
+  }
+
+  /** @internal `context` starts each error message. */
+  read(source: Source, context: string): Term {
+    return toTerm(this.resolve(parsePattern(source, context), context), context);
+  }
+
+  /** @internal Why a node does not belong to the domain, if it does not. */
+  misuse(name: string, operands?: number): string | undefined {
+    const component = this.language.component(name);
+    if (!component)
+      return `"${name}" is not a component of the ${this.name ? `${this.name} ` : ''}domain`;
+    const { arity } = component;
+    if (arity === undefined || operands === undefined || arity === operands) return undefined;
+    return `"${name}" takes ${arity} operand${arity === 1 ? '' : 's'}, but has ${operands} here`;
+  }
+
+  /** @internal Checks a pattern, and gives its names and numerals their meaning in this domain. */
+  resolve(pattern: Pattern, context: string): Pattern {
+    const { language } = this;
+    const nodes = pattern.nodes.map((node) => {
+      if (!('component' in node)) return node;
+      const component = language.qualify?.(node.component) ?? node.component;
+      const isOpen = node.children.some((child) => 'rest' in pattern.nodes[child]);
+      const cause = this.misuse(component, isOpen ? undefined : node.children.length);
+      if (cause) throw new InputError(`${context}: ${cause}`, placeIn(pattern.source, node.offset));
+      const { attribute } = node;
+      if (!attribute || 'variable' in attribute || attribute.numeral === undefined)
+        return { ...node, component };
+      return {
+        ...node,
+        component,
+        attribute: { value: language.numeral?.(attribute.numeral) ?? attribute.value },
+      };
+    });
+    return { ...pattern, nodes };
+  }
+
+  private adopt(rule: Rule<Data> | undefined): Rule<Data> {
+    if (!rule?.left) throw new InputError('every rule of a domain must come from rewrite()');
+    const context = `rule "${rule.name}"`;
+    const left = this.resolve(rule.left, context);
+    const right = typeof rule.right === 'function' ? rule.right : this.resolve(rule.right, context);
+    const produces = rule.produces.map((name) => this.language.qualify?.(name) ?? name);
+    for (const component of produces) {
+      const cause = this.misuse(component);
+      if (cause) throw new InputError(`${context}: ${cause}`);
+    }
+    return { ...rule, left, right, produces };
+  }
 }
 
 /**
- * Checks a knowledge base. Unless it declares its own, it gains a free primitive `number`, which
- * is what a numeral in a term or pattern means.
+ * Checks a knowledge base. Unless it declares its own, it gains a primitive `number`, which is what
+ * a numeral in a term or pattern means. That is free, or else costs what `otherComponents` do.
  */
 export function defineDomain<Data = undefined>(definition: DomainDefinition<Data>): Domain<Data> {
-  const { name, rules, analysis } = definition;
-  if (typeof definition.components !== 'object' || !Array.isArray(definition.rules)) {
+  const { name, components: declared = {}, otherComponents, rules, analysis } = definition;
+  if (typeof declared !== 'object' || !Array.isArray(definition.rules)) {
     throw new InputError('a domain needs an object of "components" and an array of "rules"');
   }
   if (analysis !== undefined && typeof analysis.make !== 'function') {
     throw new InputError('an analysis needs a function "make"');
   }
-  const components = new Map(Object.entries(definition.components));
-  if (!components.has(NUMBER)) components.set(NUMBER, { arity: 0, cost: () => 0 });
+  if (analysis?.modify && !Array.isArray(analysis.produces)) {
+    throw new InputError(
+      'an analysis with "modify" must list the components that it may use in "produces"',
+    );
+  }
+  const components = new Map(Object.entries(declared));
   for (const [key, component] of components) checkComponent(key, component);
-
-  const domain = { name, components, rules: [...rules], analysis };
-  const names = new Set<string>();
-  for (const rule of rules) {
-    checkRule(domain, rule);
-    if (names.has(rule.name)) throw new InputError(`two rules are named "${rule.name}"`);
-    names.add(rule.name);
-  }
-  return domain;
-}
-
-/** @internal Why a node does not belong to a domain, if it does not. */
-export function misuse<Data>(
-  domain: Domain<Data>,
-  name: string,
-  operands?: number,
-): string | undefined {
-  const component = domain.components.get(name);
-  if (!component) {
-    return `"${name}" is not a component of the ${domain.name ? `${domain.name} ` : ''}domain`;
-  }
-  const { arity } = component;
-  if (arity === undefined || operands === undefined || arity === operands) return undefined;
-  return `"${name}" takes ${arity} operand${arity === 1 ? '' : 's'}, but has ${operands} here`;
+  if (otherComponents) checkComponent('otherComponents', otherComponents);
+  if (!components.has(NUMBER))
+    components.set(NUMBER, { ...(otherComponents ?? { cost: () => 0 }), arity: 0 });
+  return new Domain(name, components, rules, analysis, {
+    component: (key) => components.get(key) ?? (isComponentName(key) ? otherComponents : undefined),
+    numeral: analysis?.numeral,
+  });
 }
 
 /** @internal */
-export function checkPattern<Data>(domain: Domain<Data>, pattern: Pattern, context: string): void {
-  for (const node of pattern.nodes) {
-    const cause = 'component' in node && misuse(domain, node.component, node.children.length);
-    if (cause) throw new InputError(`${context}: ${cause}`, placeIn(pattern.text, node.offset));
-  }
+export function checkDomain(domain: unknown): void {
+  if (!(domain instanceof Domain)) throw new InputError('expected a domain that defineDomain made');
 }
 
-function checkComponent<Data>(name: string, component: Component<Data> | undefined): void {
+/** @internal */
+export function checkComponent<Data>(name: string, component: Component<Data> | undefined): void {
   const fail = (cause: string): InputError => new InputError(`component "${name}": ${cause}`);
   if (!isComponentName(name)) {
-    throw fail('a name cannot be a numeral, start with ?, or hold spaces, brackets or #');
+    throw fail(
+      'a name cannot be a numeral, start with ?, be like $1, or hold spaces, brackets or #',
+    );
   }
   const priced = !!component && 'cost' in component && typeof component.cost === 'function';
   if (priced === (component?.interface === true)) {
@@ -115,15 +185,4 @@ function checkComponent<Data>(name: string, component: Component<Data> | undefin
   }
   const arity = component?.arity ?? 0;
   if (!Number.isInteger(arity) || arity < 0) throw fail(`the arity ${arity} is not a count`);
-}
-
-function checkRule<Data>(domain: Domain<Data>, rule: Rule<Data> | undefined): void {
-  if (!rule?.left) throw new InputError('every rule of a domain must come from rewrite()');
-  const context = `rule "${rule.name}"`;
-  checkPattern(domain, rule.left, context);
-  if (typeof rule.right !== 'function') checkPattern(domain, rule.right, context);
-  for (const component of rule.produces) {
-    const cause = misuse(domain, component);
-    if (cause) throw new InputError(`${context}: ${cause}`);
-  }
 }

@@ -1,16 +1,47 @@
 // The engine: describe a domain, and ask for the cheapest implementation of a specification.
 
+export { analyses } from './analysis/analysis.js';
+export type { AnalysedNode, Analysis } from './analysis/analysis.js';
+export { foldNumbers } from './analysis/fold.js';
+export type { Rational } from './analysis/rational.js';
+export { combine } from './combine.js';
+export type { Bridges, CombinedData } from './combine.js';
 export { defineDomain } from './domain.js';
-export type { Analysis, Component, Domain, DomainDefinition } from './domain.js';
+export type { Component, Domain, DomainDefinition } from './domain.js';
+export type { EClass, ENode } from './egraph/classes.js';
+export { EGraph } from './egraph/egraph.js';
+export type { EGraphOptions, OptimizeResult, TermOrClass } from './egraph/egraph.js';
+export type { Origin } from './egraph/history.js';
+export type { SearchMatch } from './egraph/search.js';
 export { EggwrightError, InputError, NoImplementationError, ToolchainError } from './errors.js';
 export type { Place } from './errors.js';
+export type { Equation } from './explain/log.js';
+export type { ExplanationStep } from './explain/steps.js';
+export type { SerializedEGraph, SerializedNode } from './export/serialize.js';
 export type { ExtractorName, PricedGraph } from './extract/index.js';
 export { optimize } from './optimize.js';
-export type { OptimizeResult, SearchReport } from './optimize.js';
-export type { OptimizeOptions, Progress } from './options.js';
+export type {
+  ExtractionOptions,
+  Limits,
+  OptimizeOptions,
+  Progress,
+  SaturateOptions,
+} from './options.js';
+export type { ExtractResult } from './result/choose.js';
 export type { Implementation } from './result/implementation.js';
-export { rewrite } from './rule.js';
-export type { Match, RewriteOptions, Rule } from './rule.js';
+export { rewrite, rewriteBothWays } from './rule.js';
+export type { Equality, Match, RewriteOptions, Rule } from './rule.js';
 export type { StopReason } from './saturate/budget.js';
+export type { RuleReport } from './saturate/runner.js';
+export type {
+  IterationReport,
+  PartitionReport,
+  Saturation,
+  SearchReport,
+} from './saturate/saturate.js';
+export type { Phase, Schedule } from './saturate/schedule.js';
+export { backoff } from './saturate/scheduler.js';
+export type { BackoffOptions, Scheduler } from './saturate/scheduler.js';
+export { formatTerm } from './syntax/format.js';
 export { term } from './term.js';
 export type { Attribute, Term } from './term.js';

@@ -1,7 +1,9 @@
-// The options of `optimize`, their defaults, and the checks on them.
+// The options of a search, their defaults, and the checks on them.
 
 import { InputError } from './errors.js';
 import type { ExtractorName } from './extract/index.js';
+import type { Schedule } from './saturate/schedule.js';
+import type { SchedulerChoice } from './saturate/scheduler.js';
 import type { Term } from './term.js';
 
 export interface Progress {
@@ -9,14 +11,12 @@ export interface Progress {
   readonly iterations: number;
   readonly classes: number;
   readonly nodes: number;
-  /** Since `optimize` was called. */
+  /** Since the call. */
   readonly seconds: number;
 }
 
-export interface OptimizeOptions {
-  /** The default is `ilp`, which is exact if it has the time. */
-  readonly extractor?: ExtractorName;
-  /** Seconds for the whole call, of which saturation may take half. The default is 10. */
+export interface Limits {
+  /** Seconds for the whole call. The default is 10, of which `optimize` gives saturation half. */
   readonly timeLimit?: number;
   /** The default is a million. */
   readonly nodeLimit?: number;
@@ -24,8 +24,6 @@ export interface OptimizeOptions {
   readonly iterationLimit?: number;
   /** Megabytes that the e-graph may take, without its analysis data. The default is 1024. */
   readonly searchMemory?: number;
-  /** Ends saturation once this term is known to equal the first root. */
-  readonly goal?: string | Term;
   /** An abort ends the search as a limit does: the best implementation so far is returned. */
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
@@ -33,31 +31,64 @@ export interface OptimizeOptions {
   readonly clock?: () => number;
 }
 
-const EXTRACTORS: readonly ExtractorName[] = ['tree', 'greedy', 'ilp'];
+export interface SaturateOptions extends Limits {
+  /** The default is `simple`, which runs every rule in every iteration. */
+  readonly scheduler?: SchedulerChoice;
+  readonly schedule?: Schedule;
+  /** False tries every rule everywhere, without regard to derived types and partitions. */
+  readonly pruning?: boolean;
+  /** False looks at old matches again in each iteration. */
+  readonly incremental?: boolean;
+  /** Ends saturation once this holds. It is asked of the rebuilt e-graph between iterations. */
+  readonly until?: () => boolean;
+}
 
-type Optional = 'goal' | 'signal' | 'onProgress';
+export interface ExtractionOptions extends Pick<Limits, 'timeLimit' | 'signal' | 'clock'> {
+  /** The default is `ilp`, which is exact if it has the time. */
+  readonly extractor?: ExtractorName;
+  /** Where a proof does not come quickly, `ilp` may stop within this share of the optimum. The default is 0. */
+  readonly gap?: number;
+}
 
-/** @internal */
-export type Settings = Required<Omit<OptimizeOptions, Optional>> & Pick<OptimizeOptions, Optional>;
+export interface OptimizeOptions extends SaturateOptions, ExtractionOptions {
+  /** Ends saturation once this term is known to equal the first root. */
+  readonly goal?: string | Term;
+}
+
+type Optional = 'goal' | 'signal' | 'onProgress' | 'schedule' | 'until';
+
+/** @internal `start` is the reading of the clock that `timeLimit` counts from. */
+export type Settings = Required<Omit<OptimizeOptions, Optional>> &
+  Pick<OptimizeOptions, Optional> & { readonly start: number };
 
 /** @internal */
 export function withDefaults(options: OptimizeOptions): Settings {
   const {
     extractor = 'ilp',
+    gap = 0,
+    scheduler = 'simple',
+    pruning = true,
+    incremental = true,
     timeLimit = 10,
     nodeLimit = 1_000_000,
     iterationLimit = Infinity,
     searchMemory = 1024,
     clock = () => performance.now() / 1000,
   } = options;
-  const limits = { timeLimit, nodeLimit, iterationLimit, searchMemory };
+  const limits = { timeLimit, nodeLimit, iterationLimit, searchMemory, gap };
   for (const [name, value] of Object.entries(limits)) {
     if (typeof value !== 'number' || !(value >= 0)) {
       throw new InputError(`${name} must be a number that is not negative, but is ${value}`);
     }
   }
-  if (!EXTRACTORS.includes(extractor)) {
-    throw new InputError(`there is no extractor "${extractor}": use ${EXTRACTORS.join(', ')}`);
-  }
-  return { ...options, ...limits, extractor, clock };
+  return {
+    ...options,
+    ...limits,
+    extractor,
+    scheduler,
+    pruning,
+    incremental,
+    clock,
+    start: clock(),
+  };
 }

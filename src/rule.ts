@@ -1,14 +1,18 @@
 // Rewrite rules, as a domain's author writes them.
 
 import { InputError } from './errors.js';
-import { parsePattern, type Pattern, placeIn, type Variable } from './syntax.js';
+import { checkLeft, checkRight } from './syntax/binding.js';
+import { parsePattern } from './syntax/parse.js';
+import { componentsOf, type Pattern, type Source } from './syntax/pattern.js';
 import type { Term } from './term.js';
 
 /** One place where a rule's left-hand side holds. */
 export interface Match<Data = unknown> {
   /** For each variable that stands for a class, a leaf that stands for it in a term. */
   readonly classes: Readonly<Record<string, Term>>;
-  /** A leaf that stands for the class that the whole left-hand side matched. */
+  /** For each variable like `?rest...`, a leaf for each of its operands. */
+  readonly lists: Readonly<Record<string, readonly Term[]>>;
+  /** A leaf that stands for the class that the left-hand side, or its first clause, matched. */
   readonly root: Term;
   /** The analysis data of that class. */
   readonly data: Data;
@@ -16,35 +20,38 @@ export interface Match<Data = unknown> {
   dropped(): void;
 }
 
-/** `bindings` maps each variable to the analysis data of its class, or to its attribute. */
-type Callback<Data, Bindings, Result> = (bindings: Bindings, match: Match<Data>) => Result;
+/** `bindings` maps each variable to the analysis data of its class or classes, or to its attribute. */
+export type Callback<Data, Bindings, Result> = (bindings: Bindings, match: Match<Data>) => Result;
 
-type Candidates = Term | readonly Term[] | undefined;
+/** Says that a term equals one of the match's `classes`, where a bare term would equal its root. */
+export interface Equality {
+  readonly of: Term;
+  readonly is: Term;
+}
+
+export type Candidates = Term | Equality | readonly (Term | Equality)[] | undefined;
 
 export interface RewriteOptions<Data, Bindings> {
   /** The rule applies only where this holds. It is asked again if analysis data changes. */
   readonly when?: Callback<Data, Bindings, boolean>;
   /** Every component that a computed right-hand side may use. */
   readonly produces?: readonly string[];
+  /** The phases of a schedule that the rule runs in. With none, it runs in all. */
+  readonly phase?: string | readonly string[];
 }
 
 export interface Rule<Data = unknown> {
   readonly name: string;
   /** The components that the rule may add. */
   readonly produces: readonly string[];
+  readonly phases: readonly string[];
   readonly when?: Callback<Data, never, boolean>;
+  /** For the second half of a two-way rule, the name of the first. */
+  readonly reverses?: string;
   /** @internal */
   readonly left: Pattern;
   /** @internal */
   readonly right: Pattern | Callback<Data, never, Candidates>;
-  /** @internal */
-  readonly variables: Variables;
-}
-
-/** @internal The names that a left-hand side binds, in order of appearance. */
-export interface Variables {
-  readonly classes: readonly string[];
-  readonly attributes: readonly string[];
 }
 
 /**
@@ -56,65 +63,76 @@ export function rewrite<Data = unknown, Bindings = Readonly<Record<string, Data>
   name: string,
   left: string,
   right: string | Callback<Data, Bindings, Candidates>,
-  { when, produces }: RewriteOptions<Data, Bindings> = {},
+  options: RewriteOptions<Data, Bindings> = {},
 ): Rule<Data> {
   if (typeof name !== 'string' || name === '') throw new InputError('a rule needs a name');
-  const context = `rule "${name}"`;
   if (typeof left !== 'string') {
-    throw new InputError(`${context}: the left-hand side must be a pattern in a string`);
+    throw new InputError(`rule "${name}": the left-hand side must be a pattern in a string`);
   }
+  if (typeof right !== 'string' && typeof right !== 'function') {
+    throw new InputError(`rule "${name}": the right-hand side must be a pattern or a function`);
+  }
+  return readRule(
+    name,
+    { text: left },
+    typeof right === 'string' ? { text: right } : right,
+    options,
+  );
+}
+
+/** A rule and its reverse, which is named `NAME-reversed`. Explanations call both by `name`. */
+export function rewriteBothWays<Data = unknown, Bindings = Readonly<Record<string, Data>>>(
+  name: string,
+  left: string,
+  right: string,
+  options: Omit<RewriteOptions<Data, Bindings>, 'produces'> = {},
+): Rule<Data>[] {
+  const forward = rewrite(name, left, right, options);
+  return [forward, reverse(forward)];
+}
+
+/** @internal */
+export function reverse<Data>(rule: Rule<Data>): Rule<Data> {
+  const { name, left, right } = rule;
+  if (typeof right === 'function')
+    throw new InputError(`rule "${name}": a function cannot be reversed`);
+  const context = `rule "${name}", from right to left`;
+  checkRight(left, checkLeft(right, context), context);
+  return {
+    ...rule,
+    name: `${name}-reversed`,
+    reverses: name,
+    left: right,
+    right: left,
+    produces: componentsOf(left),
+  };
+}
+
+/** @internal `rewrite`, for sides that may be part of a file. */
+export function readRule<Data, Bindings>(
+  name: string,
+  leftSource: Source,
+  rightSource: Source | Callback<Data, Bindings, Candidates>,
+  { when, produces, phase = [] }: RewriteOptions<Data, Bindings> = {},
+): Rule<Data> {
+  const context = `rule "${name}"`;
   if (when !== undefined && typeof when !== 'function') {
     throw new InputError(`${context}: "when" must be a function`);
   }
-  const matched = parsePattern(left, context);
-  const variables = bindVariables(matched, context);
-  const rule = { name, left: matched, variables, when };
+  const left = parsePattern(leftSource, context);
+  const bound = checkLeft(left, context);
+  const rule = { name, left, when, phases: [phase].flat() };
 
-  if (typeof right === 'function') {
-    if (Array.isArray(produces)) return { ...rule, right, produces: [...produces] };
+  if (typeof rightSource === 'function') {
+    if (Array.isArray(produces)) return { ...rule, right: rightSource, produces: [...produces] };
     throw new InputError(
       `${context}: a computed right-hand side must list the components that it may use in "produces"`,
     );
   }
-  if (typeof right !== 'string') {
-    throw new InputError(`${context}: the right-hand side must be a pattern or a function`);
-  }
-  const built = parsePattern(right, context);
-  checkBound(built, variables, context);
-  const components = componentsOf(built);
+  const right = parsePattern(rightSource, context);
+  checkRight(right, bound, context);
+  const components = componentsOf(right);
   const undeclared = produces && components.find((component) => !produces.includes(component));
   if (undeclared) throw new InputError(`${context}: "produces" does not list "${undeclared}"`);
-  return { ...rule, right: built, produces: components };
-}
-
-/** @internal */
-export function componentsOf({ nodes }: Pattern): string[] {
-  return [...new Set(nodes.flatMap((node) => ('component' in node ? [node.component] : [])))];
-}
-
-function* mentions({ nodes }: Pattern): Generator<[keyof Variables, Variable]> {
-  for (const node of nodes) {
-    if ('variable' in node) yield ['classes', node];
-    else if (node.attribute && 'variable' in node.attribute) yield ['attributes', node.attribute];
-  }
-}
-
-function bindVariables(left: Pattern, context: string): Variables {
-  const variables = { classes: [] as string[], attributes: [] as string[] };
-  for (const [kind, { variable }] of mentions(left)) {
-    if (!variables[kind].includes(variable)) variables[kind].push(variable);
-  }
-  checkBound(left, variables, context);
-  return variables;
-}
-
-function checkBound(pattern: Pattern, variables: Variables, context: string): void {
-  for (const [kind, { variable, offset }] of mentions(pattern)) {
-    const clashes = variables[kind === 'classes' ? 'attributes' : 'classes'].includes(variable);
-    if (variables[kind].includes(variable) && !clashes) continue;
-    const cause = clashes
-      ? 'cannot stand for both a class and an attribute'
-      : 'is not bound by the left-hand side';
-    throw new InputError(`${context}: ?${variable} ${cause}`, placeIn(pattern.text, offset));
-  }
+  return { ...rule, right, produces: components };
 }

@@ -1,7 +1,7 @@
 // The tensor domain's way through: equations, values, candidates, e-graph, implementation, program.
 import { InputError } from '../../src/errors.js';
 import { Deadline } from '../../src/extract/deadline.js';
-import { defineDomain, optimize, type OptimizeOptions } from '../../src/index.js';
+import { defineDomain, EGraph, type ExtractionOptions, type Limits } from '../../src/index.js';
 import { withDefaults, type Settings } from '../../src/options.js';
 import { Problem } from './candidates/problem.js';
 import { allCandidates, bestCandidates } from './candidates/select.js';
@@ -19,7 +19,7 @@ import {
   type Specification,
 } from './syntax/index.js';
 
-export interface TensorOptions extends Sizes, Omit<OptimizeOptions, 'goal'> {
+export interface TensorOptions extends Sizes, Limits, ExtractionOptions {
   /** The side of each mode of the process grid. The default is one process. */
   readonly grid?: readonly number[];
   readonly cost?: CostModelName;
@@ -29,11 +29,15 @@ export interface TensorOptions extends Sizes, Omit<OptimizeOptions, 'goal'> {
   readonly candidates?: number;
   /** Seconds for the whole call. The default is 60. */
   readonly timeLimit?: number;
+  /** Where a proof does not come quickly, stop within this share of the optimum. The default is 0.1. */
+  readonly gap?: number;
 }
 
 const DEFAULT_CANDIDATES = 4;
-/** The rules reach the inputs last, so there is no plan at all unless they have a moment to run. */
-const LEAST_SEARCH_SECONDS = 1;
+/** The rules reach the inputs last, so there is no plan at all unless they finish, or nearly. */
+const LEAST_RULE_SECONDS = 20;
+/** Large problems stay this close to their bound for far longer than anyone would wait for a proof. */
+const DEFAULT_GAP = 0.1;
 
 /** Finds the cheapest way to compute tensor equations on a process grid. */
 export async function optimizeTensors(
@@ -41,7 +45,11 @@ export async function optimizeTensors(
   options: TensorOptions = {},
 ): Promise<TensorPlan> {
   const { grid = [1], cost = 'dxter', candidates: breadth = DEFAULT_CANDIDATES } = options;
-  const settings = withDefaults({ ...options, timeLimit: options.timeLimit ?? 60 });
+  const settings = withDefaults({
+    ...options,
+    timeLimit: options.timeLimit ?? 60,
+    gap: options.gap ?? DEFAULT_GAP,
+  });
   checkGrid(grid);
   if (!Object.hasOwn(costModels, cost)) {
     throw new InputError(
@@ -83,9 +91,30 @@ export async function search(
     analysis: { make: ({ attribute }) => attributeOf(attribute).layout },
     rules: refinements.rules(),
   });
-  const result = await optimize(domain, refinements.roots(), {
-    ...settings,
-    timeLimit: Math.max(LEAST_SEARCH_SECONDS, start + timeLimit - clock()),
-  });
-  return planOf(lower(problem, result.roots), { ...result, seconds: clock() - start });
+  const egraph = await EGraph.create(domain);
+  try {
+    const roots = refinements.roots().map((root) => egraph.add(root));
+    const left = (): number => Math.max(0, start + timeLimit - clock());
+    const saturation = await egraph.saturate({
+      ...settings,
+      timeLimit: Math.max(LEAST_RULE_SECONDS, left()),
+    });
+    signal?.throwIfAborted();
+    const { classes, nodes, iterations } = saturation.report;
+    settings.onProgress?.({
+      phase: 'extract',
+      iterations,
+      classes,
+      nodes,
+      seconds: clock() - start,
+    });
+    const result = await egraph.extract(roots, { ...settings, timeLimit: left() });
+    return planOf(lower(problem, result.roots), {
+      ...result,
+      ...saturation,
+      seconds: clock() - start,
+    });
+  } finally {
+    egraph.dispose();
+  }
 }

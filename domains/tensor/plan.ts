@@ -28,7 +28,7 @@ export interface PlanStep {
   readonly output: StepOperand;
 }
 
-type Search = Omit<OptimizeResult, 'implementation' | 'roots'>;
+type Search = Omit<OptimizeResult, 'implementation' | 'roots' | 'explain'>;
 
 export interface TensorPlan extends Search {
   readonly grid: Grid;

@@ -19,7 +19,6 @@ const ccsd = parseTensors(text, { file: 'ccsd.tensor' });
 console.log('Optimizing one iteration of CCSD for water/6-31G on a 2x2 grid...');
 const plan = await optimizeTensors(ccsd, {
   grid: [2, 2],
-  timeLimit: 15,
   shapes: Object.fromEntries(ccsd.inputs.map((name) => [name, water[name].shape])),
 });
 const count = (value: number): string => Math.round(value).toLocaleString('en-US');

@@ -1,109 +1,321 @@
-// An e-graph: the structure in the core, and beside it the names and analysis data.
+// The e-graph as a user holds it.
 
-import { type Core, type Lease, leaseCore } from '../core/load.js';
-import { ARITY, COMPONENT, HEADER } from '../core/words.js';
-import type { Domain } from '../domain.js';
-import { EggwrightError } from '../errors.js';
+import { type Lease, leaseCore } from '../core/load.js';
+import { checkDomain, defineDomain, type Domain } from '../domain.js';
+import { EggwrightError, InputError } from '../errors.js';
+import type { Equation, ProofLog } from '../explain/log.js';
+import type { ExplanationStep } from '../explain/steps.js';
+import { toGraphviz } from '../export/graphviz.js';
+import { serialize, type SerializedEGraph } from '../export/serialize.js';
+import {
+  type ExtractionOptions,
+  type OptimizeOptions,
+  type SaturateOptions,
+  type Settings,
+  withDefaults,
+} from '../options.js';
+import { choose, type ExtractResult } from '../result/choose.js';
+import { tabulate } from '../result/table.js';
+import type { StopReason } from '../saturate/budget.js';
+import { Runner } from '../saturate/runner.js';
+import { saturate, type Saturation } from '../saturate/saturate.js';
+import { checkLeft } from '../syntax/binding.js';
+import { parsePattern } from '../syntax/parse.js';
 import type { Term } from '../term.js';
-import { Facts } from './facts.js';
+import { type EClass, readClasses } from './classes.js';
 import { ScriptWriter } from './script.js';
-import { Vocabulary } from './vocabulary.js';
+import { search, type SearchMatch } from './search.js';
+import { Store } from './store.js';
 
-export class EGraph<Data> {
-  readonly core: Core;
-  readonly vocabulary: Vocabulary<Data>;
-  private readonly facts: Facts<Data> | undefined;
+/** A term, its text, or the id of a class. */
+export type TermOrClass = Term | string | number;
 
-  private constructor(domain: Domain<Data>, lease: Lease) {
-    this.core = lease.core;
-    this.vocabulary = new Vocabulary(domain);
-    this.facts = domain.analysis && new Facts(domain.analysis, this.vocabulary);
+export interface EGraphOptions {
+  /** Keeps what explanations need, which must be asked for from the start. */
+  readonly explain?: boolean;
+}
+
+export interface OptimizeResult<Data = unknown> extends ExtractResult<Data>, Saturation {
+  readonly seconds: number;
+  /** With the option `explain`: the rewrites from a term of the specification to its implementation. */
+  explain(root?: number): Iterable<ExplanationStep>;
+}
+
+/** The rest is for the last rebuild, pricing and extraction, which all grow with the e-graph. */
+const SATURATION_SHARE = 0.5;
+
+/** Whatever reads the e-graph rebuilds it first, so `rebuild` is needed only to choose the moment. */
+export class EGraph<Data = unknown> {
+  private readonly store: Store<Data>;
+  private readonly runners: readonly Runner<Data>[];
+  private state: 'settled' | 'changed' | 'saturating' | 'failed' | 'disposed' = 'settled';
+  private trapped = false;
+  private stopReason: StopReason | undefined;
+
+  private constructor(
+    readonly domain: Domain<Data>,
+    private readonly lease: Lease,
+    explain: boolean,
+  ) {
+    this.store = new Store(domain, lease.core, explain);
+    this.runners = domain.rules.map((rule) => new Runner(this.store, rule));
   }
 
-  /** Lends `work` an empty e-graph, and frees it afterwards. */
-  static async with<Data, Result>(
-    domain: Domain<Data>,
-    work: (egraph: EGraph<Data>) => Result | Promise<Result>,
-  ): Promise<Result> {
-    const lease = await leaseCore(domain.analysis !== undefined);
-    let trapped = false;
-    try {
-      return await work(new EGraph(domain, lease));
-    } catch (error) {
-      trapped = error instanceof WebAssembly.RuntimeError;
-      if (!trapped) throw error;
-      throw new EggwrightError(
-        'the e-graph core stopped. If it ran out of its 4 GB, lower the node or memory limit',
-        { cause: error },
-      );
-    } finally {
-      lease.release(trapped);
-    }
+  /** With no domain, there are no rules, and every name is a primitive that costs 1. */
+  static async create<Data = undefined>(
+    domain: Domain<Data> = defineDomain<Data>({ rules: [], otherComponents: { cost: () => 1 } }),
+    { explain = false }: EGraphOptions = {},
+  ): Promise<EGraph<Data>> {
+    checkDomain(domain);
+    return new EGraph(domain, await leaseCore(domain.analysis !== undefined), explain);
   }
 
-  /** Adds terms, which may share nodes, and returns their classes. */
-  add(terms: readonly Term[]): number[] {
-    const writer = new ScriptWriter(this.vocabulary);
-    const operands = terms.map((term) => writer.add(term));
-    const results = this.run(writer.take());
-    return operands.map((operand) => (operand & 1 ? operand >>> 1 : results[operand >>> 1]));
+  get size(): { readonly classes: number; readonly nodes: number } {
+    return this.reading((store) => store.size());
   }
 
-  /** A test of whether a class holds a term, which adds nothing. It needs a rebuilt e-graph. */
-  holds(id: number, term: Term): () => boolean {
-    const writer = new ScriptWriter(this.vocabulary);
-    writer.add(term);
-    const script = writer.take();
-    return () => this.core.lookUp(script) === this.core.find(id);
+  /** Returns the id of the term's class. */
+  add(term: Term | string): number {
+    const given = this.term(term);
+    return this.changing((store) => store.core.find(store.add([given])[0]));
   }
 
-  run(script: Uint32Array): Uint32Array {
-    const results = this.core.run(script);
-    this.catchUp();
-    return results;
+  /** Says that two things are equal, and returns whether that is news. Explanations give the `reason`. */
+  union(one: TermOrClass, other: TermOrClass, reason = 'union'): boolean {
+    const [before, after] = [this.term(one), this.term(other)];
+    return this.changing((store) => {
+      const [left, right] = store.add([before, after]);
+      if (store.core.find(left) === store.core.find(right)) return false;
+      const writer = new ScriptWriter(store.vocabulary);
+      writer.unite(left, store.leaf(right));
+      store.run(writer.take());
+      store.proofs?.record({ rule: reason, before, after });
+      return true;
+    });
   }
 
+  /** Restores congruence after unions, and brings the analysis up to date. */
   rebuild(): void {
-    this.core.rebuild();
-    this.catchUp();
+    this.reading(() => undefined);
   }
 
-  /** Gives data to what the core has added or united. Call it after each change. */
-  catchUp(): void {
-    this.facts?.replay(this.core.takeJournal());
+  /** The present id of a term's class, or of a class that has been united with others. */
+  lookup(term: TermOrClass): number | undefined {
+    const wanted = this.term(term);
+    return this.reading((store) => store.finder(wanted)());
   }
 
-  /** Carries changes of data one level up, and says whether there were any. */
-  propagate(): boolean {
-    const changed = this.facts?.takeChanged();
-    if (!changed?.length) return false;
-    this.facts?.remake(this.core.markChanged(Uint32Array.from(changed)));
-    return true;
+  areEqual(one: TermOrClass, other: TermOrClass): boolean {
+    const id = this.lookup(one);
+    return id !== undefined && id === this.lookup(other);
   }
 
-  /** Freezes the rebuilt e-graph for matching, and says whether rules can find anything new. */
-  takeSnapshot(): boolean {
-    this.facts?.showToRules();
-    return this.core.takeSnapshot();
+  /** A leaf that stands for a class in a term. */
+  leaf(id: number): Term {
+    return this.term(id);
   }
 
-  /** Exact after a rebuild, and upper bounds until then. */
-  size(): { classes: number; nodes: number } {
-    return { classes: this.core.classCount(), nodes: this.core.nodeCount() };
+  data(term: TermOrClass): Data {
+    return this.store.data(this.classOf(term));
   }
 
-  /** The names of the components that occur. */
-  components(): Set<string> {
-    const records = this.core.records();
-    const names = new Set<string>();
-    for (let at = 0; at < records.length; at += HEADER + records[at + ARITY]) {
-      names.add(this.vocabulary.names[records[at + COMPONENT]]);
+  classes(): EClass<Data>[] {
+    return this.reading(readClasses);
+  }
+
+  search(pattern: string, { limit = Infinity }: { readonly limit?: number } = {}): SearchMatch[] {
+    const parsed = this.domain.resolve(parsePattern(pattern, 'the pattern'), 'the pattern');
+    checkLeft(parsed, 'the pattern');
+    if (this.state === 'saturating')
+      throw new InputError('an e-graph cannot be searched while it saturates');
+    return this.reading((store) => search(store, parsed, limit));
+  }
+
+  /** Applies the domain's rules. It may be called again, and then goes on from where it stopped. */
+  async saturate(options: SaturateOptions = {}): Promise<Saturation> {
+    return this.grow(withDefaults(options), () => false);
+  }
+
+  async extract(
+    roots: TermOrClass | readonly TermOrClass[],
+    options: ExtractionOptions = {},
+  ): Promise<ExtractResult<Data>> {
+    const settings = withDefaults(options);
+    const ids = listOf(roots).map((root) => this.classOf(root));
+    return choose(
+      this.reading((store) => tabulate(store, ids)),
+      settings,
+      this.domain.rules,
+      this.stopReason,
+    );
+  }
+
+  /** Adds a specification, saturates, and extracts its cheapest implementation, within one time limit. */
+  async optimize(
+    specification: string | Term | readonly (string | Term)[],
+    options: OptimizeOptions = {},
+  ): Promise<OptimizeResult<Data>> {
+    const settings = withDefaults(options);
+    const { clock, start, goal, timeLimit, onProgress } = settings;
+    const terms = listOf(specification).map((term) => this.term(term, 'the specification'));
+    const roots = this.changing((store) => store.add(terms));
+    const findGoal =
+      goal === undefined ? undefined : this.store.finder(this.term(goal, 'the goal'));
+    const reachedGoal = (): boolean => findGoal?.() === this.store.core.find(roots[0]);
+
+    const saturation = await this.grow(
+      { ...settings, timeLimit: SATURATION_SHARE * timeLimit },
+      reachedGoal,
+    );
+    const { classes, nodes, iterations } = saturation.report;
+    onProgress?.({ phase: 'extract', iterations, classes, nodes, seconds: clock() - start });
+    const table = this.guarded((store) => tabulate(store, roots));
+    const proofs = this.guarded((store) => store.proofs?.update(store.core.originals()));
+    const result = await choose(table, settings, this.domain.rules, saturation.stopReason);
+    return {
+      ...result,
+      ...saturation,
+      seconds: clock() - start,
+      explain: explainer(proofs, terms, result.roots),
+    };
+  }
+
+  /** The rewrites from one term to another. They are made as they are read, since there can be very many. */
+  explain(from: TermOrClass, to: TermOrClass): Iterable<ExplanationStep> {
+    return this.proofs().explain(this.term(from), this.term(to));
+  }
+
+  /** The applications of rules that the e-graph's equalities rest on. It needs the option `explain`. */
+  applications(): readonly Equation[] {
+    return this.proofs().applications();
+  }
+
+  /** For `JSON.stringify`. Interfaces are marked as subsumed. */
+  serialize(roots: TermOrClass | readonly TermOrClass[] = []): SerializedEGraph {
+    return serialize(
+      this.domain,
+      this.classes(),
+      [roots].flat().map((root) => this.classOf(root)),
+    );
+  }
+
+  toGraphviz(): string {
+    return toGraphviz(this.classes());
+  }
+
+  /** Frees the e-graph now, and not when it is collected as garbage. */
+  dispose(): void {
+    if (this.state === 'saturating')
+      throw new InputError('an e-graph cannot be disposed while it saturates. Abort that first');
+    if (this.state !== 'disposed') this.lease.release(this.trapped);
+    this.state = 'disposed';
+  }
+
+  private async grow(settings: Settings, reachedGoal: () => boolean): Promise<Saturation> {
+    this.changing(() => undefined);
+    this.state = 'saturating';
+    try {
+      const saturation = await saturate(
+        this.store,
+        this.runners,
+        settings,
+        () => reachedGoal() || !!settings.until?.(),
+      );
+      // A limit may have cut the analysis short. To finish it unasked could take for ever.
+      this.state = 'settled';
+      this.stopReason = saturation.stopReason;
+      return saturation;
+    } catch (error) {
+      this.state = 'failed';
+      throw this.translate(error);
     }
-    return names;
   }
 
-  data(id: number): Data {
-    // A domain without an analysis has `undefined` as its data.
-    return this.facts?.data[id] as Data;
+  private proofs(): ProofLog {
+    return needed(this.reading((store) => store.proofs?.update(store.core.originals())));
   }
+
+  private term(source: TermOrClass, context = 'the term'): Term {
+    if (typeof source === 'string') return this.domain.read({ text: source }, context);
+    if (typeof source !== 'number') return source;
+    if (
+      Number.isInteger(source) &&
+      source >= 0 &&
+      source < this.guarded(({ core }) => core.idCount())
+    )
+      return this.store.leaf(source);
+    throw new InputError(`this e-graph has no class ${source}`);
+  }
+
+  private classOf(term: TermOrClass): number {
+    const id = this.lookup(term);
+    if (id === undefined) throw new InputError('the term is not in the e-graph. Add it first');
+    return id;
+  }
+
+  private reading<Result>(work: (store: Store<Data>) => Result): Result {
+    return this.guarded((store) => {
+      if (this.state === 'changed') {
+        // The analysis is in an unknown state if it throws.
+        this.state = 'failed';
+        for (const slices = store.settle(); !slices.next().done;);
+        this.state = 'settled';
+      }
+      return work(store);
+    });
+  }
+
+  private changing<Result>(work: (store: Store<Data>) => Result): Result {
+    return this.guarded((store) => {
+      if (this.state === 'saturating')
+        throw new InputError('an e-graph cannot be changed while it saturates');
+      this.state = 'changed';
+      return work(store);
+    });
+  }
+
+  private guarded<Result>(work: (store: Store<Data>) => Result): Result {
+    if (this.state === 'disposed') throw new InputError('this e-graph has been disposed');
+    if (this.state === 'failed')
+      throw new InputError('this e-graph cannot be used after the error that it gave');
+    try {
+      return work(this.store);
+    } catch (error) {
+      if (this.store.isBehind) this.state = 'failed';
+      throw this.translate(error);
+    }
+  }
+
+  private translate(error: unknown): unknown {
+    if (!(error instanceof WebAssembly.RuntimeError)) return error;
+    this.state = 'failed';
+    this.trapped = true;
+    return new EggwrightError(
+      'the e-graph core stopped. If it ran out of its 4 GB, lower the node or memory limit',
+      { cause: error },
+    );
+  }
+}
+
+function listOf<Item>(items: Item | readonly Item[]): Item[] {
+  const list = [items].flat() as Item[];
+  if (list.length === 0) throw new InputError('the specification has no terms');
+  return list;
+}
+
+function needed(proofs: ProofLog | undefined): ProofLog {
+  if (!proofs) throw new InputError('explanations need the option "explain: true" from the start');
+  return proofs;
+}
+
+/** Made apart from the e-graph, so that a result does not keep it alive. */
+function explainer(
+  proofs: ProofLog | undefined,
+  terms: readonly Term[],
+  implementations: readonly Term[],
+): OptimizeResult['explain'] {
+  return (root = 0) => {
+    if (!(root in terms)) throw new InputError(`the specification has no term ${root}`);
+    return needed(proofs).explain(terms[root], implementations[root]);
+  };
 }

@@ -1,7 +1,7 @@
 // Keeps each class's analysis data, by replaying the core's journal of additions and unions.
 
 import { ARITY, ATTRIBUTE, CLASS, COMPONENT, HEADER, UNION } from '../core/words.js';
-import type { Analysis } from '../domain.js';
+import type { Analysis } from '../analysis/analysis.js';
 import { structurallyEqual } from './equal.js';
 import type { Vocabulary } from './vocabulary.js';
 
@@ -10,8 +10,11 @@ export class Facts<Data> {
   readonly data: Data[] = [];
   /** Whether a parent or a rule may have read a class's data. If none has, a change is no news. */
   private readonly read: boolean[] = [];
+  isReplaying = false;
   private shownToRules = 0;
   private changed: number[] = [];
+  /** The classes that `modify` has not seen with their present data. */
+  private unmodified: number[] = [];
 
   constructor(
     private readonly analysis: Analysis<Data>,
@@ -19,17 +22,20 @@ export class Facts<Data> {
   ) {}
 
   replay(journal: Uint32Array): void {
+    this.isReplaying = true;
     for (let at = 0; at < journal.length;) {
       if (journal[at] === UNION) {
         this.unite(journal[at + 1], journal[at + 2]);
         at += 3;
       } else {
         // Ids are issued in order, so the new class is the next entry.
-        this.data.push(this.make(journal, at));
+        const id = this.data.push(this.make(journal, at)) - 1;
+        if (this.analysis.modify) this.unmodified.push(id);
         this.read.push(false);
         at += HEADER + journal[at + ARITY];
       }
     }
+    this.isReplaying = false;
   }
 
   /** Notes that rules can now see every class. */
@@ -45,6 +51,12 @@ export class Facts<Data> {
     return changed;
   }
 
+  takeUnmodified(): number[] {
+    const { unmodified } = this;
+    this.unmodified = [];
+    return unmodified;
+  }
+
   /** Joins into their classes what these nodes now say. */
   remake(records: Uint32Array): void {
     const { analysis, data } = this;
@@ -55,6 +67,7 @@ export class Facts<Data> {
       if (structurallyEqual(merged, data[id])) continue;
       data[id] = merged;
       this.changed.push(id);
+      if (analysis.modify) this.unmodified.push(id);
     }
   }
 
@@ -67,6 +80,8 @@ export class Facts<Data> {
     const merged = analysis.merge(data[survivor], data[absorbed]);
     const surprises = (id: number): boolean => read[id] && !structurallyEqual(merged, data[id]);
     if (surprises(survivor) || surprises(absorbed)) this.changed.push(survivor);
+    const isNew = (id: number): boolean => !structurallyEqual(merged, data[id]);
+    if (analysis.modify && isNew(survivor) && isNew(absorbed)) this.unmodified.push(survivor);
     data[survivor] = merged;
     read[survivor] ||= read[absorbed];
   }

@@ -23,23 +23,54 @@ const OPEN = -1;
 /** A cycle makes the stack grow without end, so marking only every so many levels finds it. */
 const LEVELS_BETWEEN_MARKS = 64;
 
+/** Up to this many nodes, writing a term as a tree is cheaper than looking for what it shares. */
+const SMALL_TERM = 24;
+
 export class ScriptWriter<Data> {
   /** The number of nodes written since the last `take`. */
   nodes = 0;
   private readonly words = new WordBuffer();
   private readonly written = new Map<Term, number>();
-  private readonly allowed: readonly boolean[];
+  private readonly allowed: boolean[] | undefined;
+  /** What is left of the nodes that `addSmall` may visit. */
+  private allowance = 0;
 
   /** If `produces` is given, terms may use no other component. */
   constructor(
     private readonly vocabulary: Vocabulary<Data>,
     produces?: readonly string[],
   ) {
-    this.allowed = vocabulary.names.map((name) => produces?.includes(name) ?? true);
+    if (!produces) return;
+    this.allowed = [];
+    for (const name of produces) this.allowed[vocabulary.number(name)] = true;
   }
 
   /** Writes a term, and returns the operand for its class. */
   add(root: Term): number {
+    const { nodes, words } = this;
+    const { length } = words;
+    this.allowance = SMALL_TERM;
+    const operand = this.addSmall(root);
+    if (operand !== undefined) return operand;
+    this.nodes = nodes;
+    words.length = length;
+    return this.addLarge(root);
+  }
+
+  private addSmall(term: Term): number | undefined {
+    if (term instanceof ClassLeaf) return this.classOperand(term);
+    if (--this.allowance < 0) return undefined;
+    checkShape(term);
+    const operands: number[] = [];
+    for (const child of term.children) {
+      const operand = this.addSmall(child);
+      if (operand === undefined) return undefined;
+      operands.push(operand);
+    }
+    return this.write(term, operands, 0);
+  }
+
+  private addLarge(root: Term): number {
     const known = this.operand(root);
     if (known !== undefined) return known;
     // Each frame is a term and where its children's operands start.
@@ -52,6 +83,7 @@ export class ScriptWriter<Data> {
       const done = operands.length - start;
       if (done === term.children.length) {
         const result = this.write(term, operands, start);
+        this.written.set(term, result);
         for (let count = 0; count < done; count++) operands.pop();
         operands.push(result);
         terms.pop();
@@ -82,25 +114,27 @@ export class ScriptWriter<Data> {
   /** The script so far, which is good until the next write. */
   take(): Uint32Array {
     this.nodes = 0;
-    this.written.clear();
+    if (this.written.size > 0) this.written.clear();
     return this.words.take();
   }
 
   private operand(term: Term): number | undefined {
-    if (term instanceof ClassLeaf) {
-      if (term.owner === this.vocabulary) return outer(term.id);
-      throw new InputError('a term holds a class of another e-graph');
-    }
+    if (term instanceof ClassLeaf) return this.classOperand(term);
     const operand = this.written.get(term);
     if (operand === OPEN) throw new InputError(`a "${term.component}" term contains itself`);
     if (operand === undefined) checkShape(term);
     return operand;
   }
 
+  private classOperand({ id, owner }: ClassLeaf): number {
+    if (owner === this.vocabulary) return outer(id);
+    throw new InputError('a term holds a class of another e-graph');
+  }
+
   private write(term: Term, operands: readonly number[], start: number): number {
     const { words, vocabulary } = this;
     const component = vocabulary.component(term.component, term.children.length);
-    if (!this.allowed[component]) {
+    if (this.allowed && !this.allowed[component]) {
       throw new InputError(`it made a "${term.component}", which its "produces" does not list`);
     }
     const attribute = vocabulary.attributes.intern(term.attribute);
@@ -108,9 +142,7 @@ export class ScriptWriter<Data> {
     words.push(inner(attribute));
     words.push(term.children.length);
     for (let at = start; at < operands.length; at++) words.push(operands[at]);
-    const result = inner(this.nodes++);
-    this.written.set(term, result);
-    return result;
+    return inner(this.nodes++);
   }
 }
 

@@ -32,7 +32,7 @@ export interface Schedule {
   readonly unfolding?: UnfoldingLimits;
   /** The largest unfolding, in nodes, that is stated as a flow. */
   readonly flowLimit: number;
-  /** Stop after the first round that proves the cost to be within this share of the optimum. */
+  /** After the first rounds, stop once the cost is shown to be within this share of the optimum. */
   readonly gap?: number;
 }
 
@@ -45,6 +45,9 @@ export const SCHEDULE: Schedule = {
   ],
   flowLimit: 5e4,
 };
+
+/** `gap` waits for the rounds that are quick and often end in a proof: three, or two on a large graph. */
+const patience = ({ nodeCount }: Network): number => (nodeCount > 10_000 ? 2 : 3);
 
 /** Elimination starts the relaxation afresh, so it must leave at most this share of the nodes. */
 const WORTH_RESTARTING = 0.5;
@@ -78,7 +81,7 @@ async function search(incumbent: Incumbent, schedule: Schedule, deadline: Deadli
 
   let relaxation = new Relaxation(core.network, schedule.unfolding);
   const layered = relaxation.unfolding.complete;
-  for (const round of schedule.rounds) {
+  for (const [number, round] of schedule.rounds.entries()) {
     for (;;) {
       await tighten(incumbent, core, relaxation, round.steps, deadline);
       if (await isOver()) return;
@@ -100,7 +103,11 @@ async function search(incumbent: Incumbent, schedule: Schedule, deadline: Deadli
       if (incumbent.proven) return;
     }
     if (layered && round.window > 0) await improveByWindows(incumbent, round.window, deadline);
-    if ((await isOver()) || incumbent.gap <= (schedule.gap ?? 0)) return;
+    if (
+      (await isOver()) ||
+      (number + 1 >= patience(incumbent.network) && incumbent.gap <= (schedule.gap ?? 0))
+    )
+      return;
   }
   const { unfolding } = relaxation;
   const asFlow = unfolding.complete && unfolding.network.nodeCount <= schedule.flowLimit;

@@ -21,7 +21,7 @@ export interface ExtractOptions {
   /** Seconds, after which `ilp` returns the best that it has. The default is 10. */
   readonly timeLimit?: number;
   /**
-   * Lets `ilp` stop early once it has shown the cost to be within this share of the optimum. Unlike
+   * Where a proof does not come quickly, lets `ilp` stop within this share of the optimum. Unlike
    * the time limit, it gives the same result on every machine. The default is 0.
    */
   readonly gap?: number;

@@ -3,6 +3,7 @@
 import { NoImplementationError } from '../errors.js';
 import type { Rule } from '../rule.js';
 import type { StopReason } from '../saturate/budget.js';
+import { rootComponents } from '../syntax/pattern.js';
 import type { Table } from './table.js';
 
 const MOST_CAUSES = 4;
@@ -11,10 +12,10 @@ export function diagnose<Data>(
   table: Table<Data>,
   implemented: Uint8Array,
   rules: readonly Rule<Data>[],
-  stopReason: StopReason,
+  stopReason: StopReason | undefined,
 ): NoImplementationError {
   const { deadEnds, others, infinite } = findObstacles(table, implemented);
-  const stoppedEarly = stopReason !== 'saturated';
+  const stoppedEarly = stopReason !== undefined && stopReason !== 'saturated';
   const candidates = deadEnds.size + infinite.size > 0 ? deadEnds : others;
   const refiners = new Map([...candidates].map((name) => [name, rulesFor(name, rules)]));
   const ruleless = [...candidates].filter((name) => refiners.get(name)?.length === 0);
@@ -35,10 +36,7 @@ export function diagnose<Data>(
 /** The quoted names of the rules whose left-hand side has this component at its root. */
 function rulesFor<Data>(component: string, rules: readonly Rule<Data>[]): string[] {
   return rules
-    .filter(({ left: { nodes } }) => {
-      const root = nodes[nodes.length - 1];
-      return 'variable' in root || root.component === component;
-    })
+    .filter(({ left }) => rootComponents(left)?.includes(component) ?? true)
     .map(({ name }) => `"${name}"`);
 }
 

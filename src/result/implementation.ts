@@ -1,5 +1,6 @@
 // Turns an extractor's choices into a graph of objects.
 
+import type { Origin } from '../egraph/history.js';
 import type { Attribute } from '../term.js';
 import type { Pricing } from './price.js';
 import type { Table } from './table.js';
@@ -13,11 +14,13 @@ export interface Implementation<Data = unknown> {
   readonly cost: number;
   /** The analysis data of its class. */
   readonly data: Data;
+  /** With `explain`, the rule that added the node, unless it was given. */
+  readonly origin?: Origin;
 }
 
 /** One implementation for each root. */
 export function assemble<Data>(
-  { vocabulary, components, attributes, data }: Table<Data>,
+  { vocabulary, components, attributes, origins, data }: Table<Data>,
   { graph, classes, nodes }: Pricing,
   choices: Int32Array,
 ): Implementation<Data>[] {
@@ -34,6 +37,7 @@ export function assemble<Data>(
       children,
       cost: graph.costs[node],
       data: data[classes[id]],
+      ...(origins && { origin: origins[nodes[node]] }),
     });
   };
   const roots = Array.from(graph.roots, implement);

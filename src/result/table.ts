@@ -1,7 +1,8 @@
 // A finished e-graph, copied out of the core so that the core can be freed before extraction.
 
 import { ARITY, ATTRIBUTE, CLASS, COMPONENT, HEADER } from '../core/words.js';
-import type { EGraph } from '../egraph/egraph.js';
+import type { Store } from '../egraph/store.js';
+import type { Origin } from '../egraph/history.js';
 import type { Vocabulary } from '../egraph/vocabulary.js';
 import type { PricedGraph } from '../extract/graph.js';
 
@@ -13,13 +14,15 @@ export interface Table<Data> extends Shape {
   /** For each node, its numbers in the vocabulary. */
   readonly components: Int32Array;
   readonly attributes: Int32Array;
+  /** For each node, the rule that added it, if the e-graph keeps explanations. */
+  readonly origins: readonly (Origin | undefined)[] | undefined;
   /** For each class. */
   readonly data: readonly Data[];
 }
 
 /** The e-graph must be rebuilt. */
-export function tabulate<Data>(egraph: EGraph<Data>, roots: readonly number[]): Table<Data> {
-  const { core, vocabulary } = egraph;
+export function tabulate<Data>(store: Store<Data>, roots: readonly number[]): Table<Data> {
+  const { core, vocabulary } = store;
   const records = core.records();
   const nodes = core.nodeCount();
   const firstNode = new Int32Array(core.classCount() + 1);
@@ -32,7 +35,7 @@ export function tabulate<Data>(egraph: EGraph<Data>, roots: readonly number[]): 
 
   for (let node = 0, at = 0, edge = 0; node < nodes; node++) {
     const id = records[at + CLASS];
-    if (numbers[id] < 0) numbers[id] = data.push(egraph.data(id)) - 1;
+    if (numbers[id] < 0) numbers[id] = data.push(store.data(id)) - 1;
     firstNode[data.length] = node + 1;
     components[node] = records[at + COMPONENT];
     attributes[node] = records[at + ATTRIBUTE];
@@ -50,6 +53,7 @@ export function tabulate<Data>(egraph: EGraph<Data>, roots: readonly number[]): 
     roots: rootClasses,
     components,
     attributes,
+    origins: store.proofs && store.origins(),
     data,
   };
 }

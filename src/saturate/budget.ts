@@ -1,6 +1,7 @@
 // The limits of a search, and the pauses that keep the event loop turning while it runs.
 
-import type { EGraph } from '../egraph/egraph.js';
+import type { Store } from '../egraph/store.js';
+import type { Settings } from '../options.js';
 
 export type StopReason =
   | 'saturated'
@@ -9,66 +10,84 @@ export type StopReason =
   | 'node-limit'
   | 'iteration-limit'
   | 'search-memory'
+  | 'schedule-ended'
   | 'aborted';
-
-export interface Limits {
-  /** The time in seconds, from any origin. */
-  readonly clock: () => number;
-  /** A reading of `clock`. */
-  readonly deadline: number;
-  readonly nodes: number;
-  readonly iterations: number;
-  readonly bytes: number;
-  readonly signal: AbortSignal | undefined;
-}
 
 const SECONDS_BETWEEN_PAUSES = 0.02;
 /** A rebuild that leaves the e-graph fuller than this would soon be followed by another. */
 const NEARLY_FULL = 0.98;
+const QUICK_CALLBACK = 5e-6;
+const LONGEST_STRIDE = 16;
 const LARGEST_ROOM = 2 ** 30;
 
 export class Budget<Data> {
   private nextPause: number;
+  private paused = 0;
+  private readonly deadline: number;
+  /** Quick callbacks run this many at a time between two readings of the clock. */
+  private stride = 1;
+  private callbacks = 0;
+  private lastReading = -Infinity;
 
   constructor(
-    private readonly egraph: EGraph<Data>,
-    private readonly limits: Limits,
+    private readonly store: Store<Data>,
+    private readonly limits: Settings,
   ) {
+    this.deadline = limits.start + limits.timeLimit;
     this.nextPause = limits.clock() + SECONDS_BETWEEN_PAUSES;
   }
 
   /** How many more nodes would exceed the limit. */
   room(): number {
-    const room = this.limits.nodes - this.egraph.core.nodeCount() + 1;
+    const room = this.limits.nodeLimit - this.store.core.nodeCount() + 1;
     return Math.max(1, Math.min(room, LARGEST_ROOM));
   }
 
-  /** Whether it is time to pause, if not to stop. Cheap enough to ask after every callback. */
+  /** Whether it is time to pause, if not to stop. */
   isDue(): boolean {
-    return this.limits.clock() >= Math.min(this.nextPause, this.limits.deadline);
+    return this.limits.clock() >= Math.min(this.nextPause, this.deadline);
+  }
+
+  /** `isDue`, for loops in which reading the clock would take as long as the work. */
+  isDueAfterCallback(): boolean {
+    if (++this.callbacks < this.stride) return false;
+    const now = this.limits.clock();
+    const wereQuick = now - this.lastReading < QUICK_CALLBACK * this.callbacks;
+    this.stride = wereQuick ? Math.min(2 * this.stride, LONGEST_STRIDE) : 1;
+    this.callbacks = 0;
+    this.lastReading = now;
+    return now >= Math.min(this.nextPause, this.deadline);
+  }
+
+  /** A clock that stands still while other work has the event loop. */
+  working(): number {
+    return this.limits.clock() - this.paused;
   }
 
   async pause(): Promise<void> {
+    const start = this.limits.clock();
     await new Promise((resolve) => {
       if (typeof setImmediate === 'function') setImmediate(resolve);
       else setTimeout(resolve);
     });
-    this.nextPause = this.limits.clock() + SECONDS_BETWEEN_PAUSES;
+    const now = this.limits.clock();
+    this.paused += now - start;
+    this.nextPause = now + SECONDS_BETWEEN_PAUSES;
   }
 
   /** A reason to stop that does not depend on the e-graph. */
   interruption(): StopReason | undefined {
     if (this.limits.signal?.aborted) return 'aborted';
-    return this.limits.clock() >= this.limits.deadline ? 'time-limit' : undefined;
+    return this.limits.clock() >= this.deadline ? 'time-limit' : undefined;
   }
 
   /** A limit that the e-graph's size has passed. */
   overflow(): StopReason | undefined {
-    const { egraph, limits } = this;
-    if (egraph.core.bytesInUse() > limits.bytes) return 'search-memory';
-    if (egraph.core.nodeCount() <= limits.nodes) return undefined;
+    const { store, limits } = this;
+    if (store.core.bytesInUse() > limits.searchMemory * 2 ** 20) return 'search-memory';
+    if (store.core.nodeCount() <= limits.nodeLimit) return undefined;
     // The count includes duplicates until a rebuild.
-    egraph.rebuild();
-    return egraph.core.nodeCount() > NEARLY_FULL * limits.nodes ? 'node-limit' : undefined;
+    store.rebuild();
+    return store.core.nodeCount() > NEARLY_FULL * limits.nodeLimit ? 'node-limit' : undefined;
   }
 }

@@ -1,99 +1,151 @@
-// Translates a rule's patterns for the core (see `wasm/src/query.rs` and `script.rs`).
+// Translates one variant of a rule for the core (see `wasm/src/query.rs` and `script.rs`).
 //
-// Register 0 holds the matched class. The rule's class variables follow, then its attribute
-// variables, then the classes of the pattern's inner nodes.
+// Register 0 holds the matched class. The other classes that have a variable follow, then the
+// attribute variables, then the classes of the pattern's inner nodes.
 
 import { ANY, inner, outer, UNION } from '../core/words.js';
 import type { Vocabulary } from '../egraph/vocabulary.js';
-import type { Rule } from '../rule.js';
-import type { Application, Pattern } from '../syntax.js';
+import type { Application, Pattern } from '../syntax/pattern.js';
 
-export interface CompiledRule {
-  readonly query: Uint32Array;
-  /** Empty for a computed right-hand side. */
-  readonly script: Uint32Array;
+export interface Query {
+  readonly words: Uint32Array;
+  /** By variable. Several may share one, as in `(?and ?x ?y)`. */
   readonly registers: ReadonlyMap<string, number>;
   /** How many of a match's registers hold classes, and how many after those hold attributes. */
   readonly classes: number;
   readonly attributes: number;
 }
 
-export function compileRule<Data>(rule: Rule<Data>, vocabulary: Vocabulary<Data>): CompiledRule {
-  const { left, right, variables } = rule;
-  // A left-hand side that is only a variable names the matched class itself.
-  const first = 'variable' in left.nodes[left.nodes.length - 1] ? 0 : 1;
-  const names = [...variables.classes, ...variables.attributes];
-  const translator = new Translator(vocabulary, names, first);
+/** Makes a variable of each attribute that a pattern does not mention, so that a match records it. */
+export function nameAttributes(pattern: Pattern): Pattern {
+  const nodes = pattern.nodes.map((node, position) =>
+    'component' in node && !node.attribute
+      ? { ...node, attribute: { variable: ` ${position}`, offset: node.offset } }
+      : node,
+  );
+  return { ...pattern, nodes };
+}
+
+/** The positions that the roots reach, each root's together, and parents before their children. */
+function descend({ nodes, roots }: Pattern): number[] {
+  const order = new Set<number>();
+  const size = (position: number): number =>
+    'children' in nodes[position] ? nodes[position].children.length : 0;
+  const pending = roots.toReversed();
+  for (let position = pending.pop(); position !== undefined; position = pending.pop()) {
+    const node = nodes[position];
+    if (order.has(position)) continue;
+    order.add(position);
+    // Leaves go on top: they bind no class and often fail, which saves trying their siblings.
+    if ('children' in node)
+      for (const child of node.children.toSorted((a, b) => size(b) - size(a))) pending.push(child);
+  }
+  return [...order];
+}
+
+export function compileQuery<Data>(pattern: Pattern, vocabulary: Vocabulary<Data>): Query {
+  const { nodes, roots } = pattern;
+  const order = descend(pattern);
+
+  // Positions that stand for one class: the uses of a variable, and the parts of an `and`.
+  const leaders = nodes.map((_, position) => position);
+  const leader = (position: number): number => {
+    while (leaders[position] !== position)
+      position = leaders[position] = leaders[leaders[position]];
+    return position;
+  };
+  const classVariables = new Map<string, number>();
+  const attributeVariables = new Set<string>();
+  for (const position of order) {
+    const node = nodes[position];
+    if ('variable' in node) {
+      leaders[leader(position)] = leader(classVariables.get(node.variable) ?? position);
+      classVariables.set(node.variable, position);
+    } else if ('connective' in node) {
+      for (const child of node.children) leaders[leader(child)] = leader(position);
+    } else if (node.attribute && 'variable' in node.attribute) {
+      attributeVariables.add(node.attribute.variable);
+    }
+  }
+
+  let count = 0;
+  const classRegisters = new Map<number, number>();
+  const registerAt = (position: number): number => {
+    if (!classRegisters.has(leader(position))) classRegisters.set(leader(position), count++);
+    return classRegisters.get(leader(position)) ?? 0;
+  };
+  registerAt(roots[0]);
+  const registers = new Map(
+    [...classVariables].map(([name, position]) => [name, registerAt(position)]),
+  );
+  const classes = count;
+  for (const name of attributeVariables) registers.set(name, count++);
+
+  const words: number[] = [];
+  const bound = new Set<number>();
+  for (const position of order) {
+    const node = nodes[position];
+    if (!('component' in node)) continue;
+    const component = vocabulary.component(node.component, node.children.length);
+    words.push(
+      component,
+      attributeOf(node, registers, vocabulary) ?? ANY,
+      registerAt(position),
+      node.children.length,
+    );
+    bound.add(registerAt(position));
+    for (const register of node.children.map(registerAt)) {
+      words.push(register);
+      bound.add(register);
+    }
+  }
+  // A root that is only a variable matches every class.
+  for (const register of new Set(roots.map(registerAt)))
+    if (!bound.has(register)) words.push(ANY, ANY, register, 0);
   return {
-    query: Uint32Array.from(translator.query(left)),
-    script: Uint32Array.from(typeof right === 'function' ? [] : translator.script(right)),
-    registers: new Map(names.map((name, position) => [name, first + position])),
-    classes: first + variables.classes.length,
-    attributes: variables.attributes.length,
+    words: Uint32Array.from([count].concat(words)),
+    registers,
+    classes,
+    attributes: attributeVariables.size,
   };
 }
 
-class Translator<Data> {
-  constructor(
-    private readonly vocabulary: Vocabulary<Data>,
-    private readonly variables: readonly string[],
-    private readonly first: number,
-  ) {}
-
-  query({ nodes }: Pattern): number[] {
-    const root = nodes[nodes.length - 1];
-    if ('variable' in root) return [1, ANY, ANY, 0, 0];
-    const words: number[] = [];
-    let registers = this.first + this.variables.length;
-    const pending = [{ node: root, register: 0 }];
-    for (let next = pending.pop(); next; next = pending.pop()) {
-      const { node, register } = next;
-      words.push(this.component(node), this.attribute(node) ?? ANY, register, node.children.length);
-      const below: typeof pending = [];
-      for (const position of node.children) {
-        const child = nodes[position];
-        if ('variable' in child) {
-          words.push(this.register(child.variable));
-        } else {
-          below.push({ node: child, register: registers });
-          words.push(registers++);
-        }
-      }
-      // Leaves go on top: they bind no class and often fail, which saves trying their siblings.
-      below.sort((a, b) => b.node.children.length - a.node.children.length);
-      pending.push(...below);
-    }
-    return [registers, ...words];
-  }
-
-  script({ nodes }: Pattern): number[] {
-    const words: number[] = [];
-    const operands: number[] = [];
-    let instructions = 0;
-    for (const node of nodes) {
-      if ('variable' in node) {
-        operands.push(outer(this.register(node.variable)));
-        continue;
-      }
-      words.push(this.component(node), this.attribute(node) ?? inner(0), node.children.length);
+export function compileScript<Data>(
+  pattern: Pattern,
+  { registers }: Query,
+  vocabulary: Vocabulary<Data>,
+): Uint32Array {
+  const words: number[] = [];
+  const operands: number[] = [];
+  let instructions = 0;
+  for (const node of pattern.nodes) {
+    if ('variable' in node) {
+      operands.push(outer(registers.get(node.variable) ?? 0));
+    } else if ('connective' in node) {
+      words.push(UNION, operands[node.children[0]], operands[node.children[1]]);
+      operands.push(operands[node.children[0]]);
+    } else {
+      const component = vocabulary.component(node.component, node.children.length);
+      words.push(
+        component,
+        attributeOf(node, registers, vocabulary) ?? inner(0),
+        node.children.length,
+      );
       for (const child of node.children) words.push(operands[child]);
       operands.push(inner(instructions++));
     }
-    return [...words, UNION, outer(0), operands[operands.length - 1]];
   }
+  if (!pattern.clauses) words.push(UNION, outer(0), operands[pattern.roots[0]]);
+  return Uint32Array.from(words);
+}
 
-  private register(variable: string): number {
-    return this.first + this.variables.indexOf(variable);
-  }
-
-  private component({ component, children }: Application): number {
-    return this.vocabulary.component(component, children.length);
-  }
-
-  private attribute({ attribute }: Application): number | undefined {
-    if (!attribute) return undefined;
-    return 'variable' in attribute
-      ? outer(this.register(attribute.variable))
-      : inner(this.vocabulary.attributes.intern(attribute.value));
-  }
+function attributeOf<Data>(
+  { attribute }: Application,
+  registers: Query['registers'],
+  vocabulary: Vocabulary<Data>,
+): number | undefined {
+  if (!attribute) return undefined;
+  return 'variable' in attribute
+    ? outer(registers.get(attribute.variable) ?? 0)
+    : inner(vocabulary.attributes.intern(attribute.value));
 }

@@ -1,138 +1,176 @@
-// Runs one rule against the snapshot, in slices.
+// Runs one variant of a rule against the snapshot, in slices.
 
 import { WordBuffer } from '../core/words.js';
-import type { EGraph } from '../egraph/egraph.js';
 import { ClassLeaf, ScriptWriter } from '../egraph/script.js';
+import type { Store } from '../egraph/store.js';
 import { EggwrightError, InputError } from '../errors.js';
-import type { Match, Rule } from '../rule.js';
+import { Instances } from '../explain/instances.js';
+import type { Callback, Candidates, Equality, Rule } from '../rule.js';
 import type { Term } from '../term.js';
 import type { Budget } from './budget.js';
-import { compileRule } from './compile.js';
+import { compileQuery, compileScript, nameAttributes } from './compile.js';
+import { BatchMatch, MatchReader } from './match.js';
+import { specialize, type Variant } from './variants.js';
 
 /**
  * The work in one slice, in rows tried: a millisecond or two. Slices end by work and never by the
  * clock, so that equal input gives an equal e-graph.
  */
-const FUEL = 50_000;
+export const FUEL = 50_000;
 /** Computed terms go to the core once they have this many nodes. */
 const NODES_IN_A_SCRIPT = 4096;
-
-interface Slot {
-  readonly name: string;
-  readonly register: number;
-}
 
 export class Matcher<Data> {
   /** Whether the rule has said that it left out candidates. */
   droppedCandidates = false;
-  readonly classSlots: readonly Slot[];
-  private readonly attributeSlots: readonly Slot[];
   private readonly number: number;
-  /** The registers in one match. */
-  private readonly width: number;
+  private readonly reader: MatchReader<Data>;
+  private readonly instances: Instances<Data> | undefined;
+  private readonly dropped = (): void => void (this.droppedCandidates = true);
 
   constructor(
-    readonly egraph: EGraph<Data>,
-    readonly rule: Rule<Data>,
+    private readonly store: Store<Data>,
+    private readonly rule: Rule<Data>,
+    variant: Variant,
   ) {
-    const { query, script, registers, classes, attributes } = compileRule(rule, egraph.vocabulary);
-    const slots = [...registers].map(([name, register]) => ({ name, register }));
-    this.classSlots = slots.filter(({ register }) => register < classes);
-    this.attributeSlots = slots.filter(({ register }) => register >= classes);
-    this.width = classes + attributes;
-    this.number = egraph.core.addRule(query, script);
-    if (rule.when || typeof rule.right === 'function') {
-      egraph.core.offerMatches(this.number, classes, attributes);
-    }
+    const { core, vocabulary, proofs } = store;
+    const plain = specialize(rule.left, variant);
+    const left = proofs ? nameAttributes(plain) : plain;
+    const right =
+      typeof rule.right === 'function'
+        ? undefined
+        : specialize(rule.right, { ...variant, choices: new Map() });
+    const query = compileQuery(left, vocabulary);
+    const script = right ? compileScript(right, query, vocabulary) : new Uint32Array();
+    this.number = core.addRule(
+      query.words,
+      script,
+      query.classes,
+      query.attributes,
+      !right || !!rule.when,
+    );
+    this.reader = new MatchReader(store, query, variant);
+    this.instances = proofs && new Instances(rule, left, right, query, this.reader);
+    if (proofs) core.takeTrace(this.number);
   }
 
-  /** Applies the rule to the matches that it has not seen. Yields wherever the caller may stop. */
-  *run(budget: Budget<Data>): Generator<void> {
-    const { core } = this.egraph;
+  get matches(): number {
+    return this.store.core.matchCount(this.number);
+  }
+
+  get mayMatch(): boolean {
+    return this.store.core.mayMatch(this.number);
+  }
+
+  /** Counts the matches that `run` would find, and stops soon after `most`. */
+  *count(most: number, incremental: boolean): Generator<void, number> {
+    const { core } = this.store;
+    let count = 0;
+    core.startSearch(this.number, incremental);
+    while (core.isSearching() && count <= most) {
+      count += core.count(FUEL);
+      yield;
+    }
+    return count;
+  }
+
+  /** Applies the rule to its matches. Yields wherever the caller may stop. */
+  *run(budget: Budget<Data>, incremental: boolean): Generator<void> {
+    const { core, proofs } = this.store;
     const { right } = this.rule;
-    core.startSearch(this.number);
-    while (core.isSearching()) {
-      const batch = core.search(FUEL, budget.room());
-      this.egraph.catchUp();
-      yield;
-      if (batch.length === 0) continue;
-      if (typeof right === 'function') yield* this.compute(batch, right, budget);
-      else yield* this.filter(batch, budget);
-      yield;
+    core.startSearch(this.number, incremental);
+    try {
+      while (core.isSearching()) {
+        const batch = core.search(FUEL, budget.room());
+        this.store.catchUp();
+        yield;
+        if (batch.length === 0) continue;
+        if (typeof right === 'function') yield* this.compute(batch, right, budget);
+        else yield* this.filter(batch, budget);
+        yield;
+      }
+    } finally {
+      const { instances } = this;
+      const trace = instances && core.takeTrace(this.number);
+      if (trace?.length) proofs?.recordLater(() => instances?.applications(trace) ?? []);
     }
   }
 
   /** A condition on a pattern: the core applies the matches that pass. */
   private *filter(batch: Uint32Array, budget: Budget<Data>): Generator<void> {
+    const { reader, rule, dropped } = this;
     const passed = new WordBuffer();
     try {
-      for (let at = 0; at < batch.length; at += this.width) {
-        try {
-          if (this.rule.when?.(this.bind(batch, at), new BatchMatch(this, batch, at))) {
-            for (let word = at; word < at + this.width; word++) passed.push(batch[word]);
-          }
-        } catch (error) {
-          passed.take();
-          throw this.blame(error);
+      for (let at = 0; at < batch.length; at += reader.width) {
+        if (rule.when?.(reader.bindings(batch, at), new BatchMatch(reader, batch, at, dropped))) {
+          for (let word = at; word < at + reader.width; word++) passed.push(batch[word]);
         }
-        if (budget.isDue()) yield;
+        if (budget.isDueAfterCallback()) yield;
       }
+    } catch (error) {
+      throw this.blame(error);
     } finally {
       // Also when the caller stops early: what has been found is kept.
-      this.egraph.core.apply(this.number, passed.take());
-      this.egraph.catchUp();
+      this.store.core.apply(this.number, passed.take());
+      this.store.catchUp();
     }
   }
 
   private *compute(
     batch: Uint32Array,
-    right: Extract<Rule<Data>['right'], (...parameters: never) => unknown>,
+    right: Callback<Data, never, Candidates>,
     budget: Budget<Data>,
   ): Generator<void> {
-    const { egraph, rule } = this;
-    const writer = new ScriptWriter(egraph.vocabulary, rule.produces);
+    const { store, rule, reader, dropped } = this;
+    const writer = new ScriptWriter(store.vocabulary, rule.produces);
     let room = Math.min(budget.room(), NODES_IN_A_SCRIPT);
     try {
-      for (let at = 0; at < batch.length; at += this.width) {
-        let candidates: readonly Term[];
-        try {
-          const bindings = this.bind(batch, at);
-          const match = new BatchMatch(this, batch, at);
-          candidates = !rule.when || rule.when(bindings, match) ? list(right(bindings, match)) : [];
-        } catch (error) {
-          writer.take();
-          throw this.blame(error);
-        }
-        for (const candidate of candidates) {
-          try {
-            writer.unite(batch[at], candidate);
-          } catch (error) {
-            writer.take();
-            throw this.blame(error);
+      for (let at = 0; at < batch.length; at += reader.width) {
+        const bindings = reader.bindings(batch, at);
+        const match = new BatchMatch(reader, batch, at, dropped);
+        const candidates =
+          !rule.when || rule.when(bindings, match) ? right(bindings, match) : undefined;
+        if (Array.isArray(candidates)) {
+          for (const candidate of candidates as readonly (Term | Equality)[]) {
+            this.write(writer, batch, at, candidate);
+            if (writer.nodes >= room) room = yield* this.flush(writer, budget);
           }
-          if (writer.nodes < room) continue;
-          egraph.run(writer.take());
-          yield;
-          room = Math.min(budget.room(), NODES_IN_A_SCRIPT);
+        } else if (candidates !== undefined) {
+          this.write(writer, batch, at, candidates as Term | Equality);
+          if (writer.nodes >= room) room = yield* this.flush(writer, budget);
         }
-        if (budget.isDue()) yield;
+        if (budget.isDueAfterCallback()) yield;
       }
+    } catch (error) {
+      throw this.blame(error);
     } finally {
-      egraph.run(writer.take());
+      store.run(writer.take());
     }
   }
 
-  /** The type is the rule's own business, since only its pattern says what the names are. */
-  private bind(batch: Uint32Array, at: number): never {
-    const { egraph } = this;
-    const bindings: Record<string, unknown> = {};
-    for (const { name, register } of this.classSlots) {
-      bindings[name] = egraph.data(batch[at + register]);
+  private write(
+    writer: ScriptWriter<Data>,
+    batch: Uint32Array,
+    at: number,
+    candidate: Term | Equality,
+  ): void {
+    let [id, after] = [batch[at], candidate as Term];
+    if ((candidate as Partial<Equality> | null)?.of) {
+      const { of, is } = candidate as Equality;
+      if (!(of instanceof ClassLeaf) || of.owner !== this.store.vocabulary) {
+        throw new InputError('"of" must be one of the classes of the match');
+      }
+      [id, after] = [of.id, is];
     }
-    for (const { name, register } of this.attributeSlots) {
-      bindings[name] = egraph.vocabulary.attributes.values[batch[at + register]];
-    }
-    return bindings as never;
+    writer.unite(id, after);
+    if (this.instances) this.store.proofs?.record(this.instances.computed(batch, at, id, after));
+  }
+
+  /** Returns the room for the next script. */
+  private *flush(writer: ScriptWriter<Data>, budget: Budget<Data>): Generator<void, number> {
+    this.store.run(writer.take());
+    yield;
+    return Math.min(budget.room(), NODES_IN_A_SCRIPT);
   }
 
   /** Names the rule in an error that came out of it. */
@@ -141,50 +179,8 @@ export class Matcher<Data> {
     if (error instanceof InputError && !error.place) {
       return new InputError(`${context}: ${error.message}`);
     }
-    if (error instanceof EggwrightError) return error;
+    if (error instanceof EggwrightError || error instanceof WebAssembly.RuntimeError) return error;
     const cause = error instanceof Error ? error.message : String(error);
     return new EggwrightError(`${context} threw: ${cause}`, { cause: error });
-  }
-}
-
-function list(candidates: Term | readonly Term[] | undefined): readonly Term[] {
-  if (candidates === undefined) return [];
-  return Array.isArray(candidates) ? candidates : [candidates as Term];
-}
-
-/** A view of one match in a batch. Most conditions never look at it, so it builds nothing ahead. */
-class BatchMatch<Data> implements Match<Data> {
-  private leaves: Record<string, Term> | undefined;
-
-  constructor(
-    private readonly matcher: Matcher<Data>,
-    private readonly batch: Uint32Array,
-    private readonly at: number,
-  ) {}
-
-  get classes(): Record<string, Term> {
-    if (this.leaves) return this.leaves;
-    const leaves: Record<string, Term> = {};
-    for (const { name, register } of this.matcher.classSlots) leaves[name] = this.leaf(register);
-    return (this.leaves = leaves);
-  }
-
-  get root(): Term {
-    return this.leaf(0);
-  }
-
-  get data(): Data {
-    return this.matcher.egraph.data(this.batch[this.at]);
-  }
-
-  /** A getter, so that it still works when taken out of the match by destructuring. */
-  get dropped(): () => void {
-    return () => {
-      this.matcher.droppedCandidates = true;
-    };
-  }
-
-  private leaf(register: number): Term {
-    return new ClassLeaf(this.batch[this.at + register], this.matcher.egraph.vocabulary);
   }
 }

@@ -1,47 +1,195 @@
 // Equality saturation. In each iteration every rule matches against the same snapshot.
 
-import type { EGraph } from '../egraph/egraph.js';
+import type { Store } from '../egraph/store.js';
+import type { Settings } from '../options.js';
 import type { Rule } from '../rule.js';
-import { Budget, type Limits, type StopReason } from './budget.js';
-import { Matcher } from './matcher.js';
+import { Budget, type StopReason } from './budget.js';
+import { liveRules, partition } from './independence.js';
+import type { RuleReport, Runner } from './runner.js';
+import { inPhase, type Phase, phasesOf } from './schedule.js';
+import { type Scheduler, startScheduler } from './scheduler.js';
 
-export interface SaturateOptions {
-  readonly limits: Limits;
-  /** Asked of the rebuilt e-graph between iterations. */
-  readonly reachedGoal?: () => boolean;
-  /** Called as an iteration starts, and at each pause within it. */
-  readonly onProgress?: (iterations: number) => void;
+export interface PartitionReport {
+  readonly components: readonly string[];
+  readonly rules: readonly string[];
+  /** The iterations in which nothing had changed in it, so that none of its rules was tried. */
+  readonly slept: number;
+}
+
+export interface IterationReport {
+  readonly phase?: string;
+  /** The size of the e-graph after it. */
+  readonly classes: number;
+  readonly nodes: number;
+  readonly seconds: number;
+}
+
+export interface SearchReport {
+  /** The size of the whole e-graph, interfaces included. */
+  readonly classes: number;
+  readonly nodes: number;
+  /** Those begun, the last of which a limit may have cut short. */
+  readonly iterations: number;
+  readonly growth: readonly IterationReport[];
+  /** Every rule of the domain, over the life of the e-graph. */
+  readonly rules: readonly RuleReport[];
+  /** The rules that the specification's derived types showed could never match. */
+  readonly prunedRules: readonly string[];
+  readonly partitions: readonly PartitionReport[];
 }
 
 export interface Saturation {
   readonly stopReason: StopReason;
-  /** Those begun, the last of which a limit may have cut short. */
-  readonly iterations: number;
   readonly droppedCandidates: boolean;
+  readonly report: SearchReport;
 }
+
+interface Part<Data> {
+  readonly components: readonly string[];
+  readonly runners: readonly Runner<Data>[];
+  slept: number;
+}
+
+type Check = () => StopReason | undefined;
 
 /** Applies rules until nothing is new or a limit is hit. It leaves the e-graph rebuilt. */
 export async function saturate<Data>(
-  egraph: EGraph<Data>,
-  rules: readonly Rule<Data>[],
-  { limits, reachedGoal, onProgress }: SaturateOptions,
+  store: Store<Data>,
+  runners: readonly Runner<Data>[],
+  settings: Settings,
+  reachedGoal: () => boolean,
 ): Promise<Saturation> {
-  const budget = new Budget(egraph, limits);
-  const matchers = rules.map((rule) => new Matcher(egraph, rule));
-  const interruption = (): StopReason | undefined => budget.interruption();
-  const anyLimit = (): StopReason | undefined => budget.interruption() ?? budget.overflow();
-  let iterations = 0;
+  const rules = runners.map(({ rule }) => rule);
+  const phases = phasesOf(settings.schedule, rules);
+  store.rebuild();
+  const live = new Set(settings.pruning ? liveRules(store, rules) : rules);
+  const runnersOf = (chosen: ReadonlySet<Rule<Data>>): Runner<Data>[] =>
+    runners.filter(({ rule }) => chosen.has(rule));
+  const parts = (settings.pruning ? partition([...live]) : []).map(({ components, rules }) => ({
+    components,
+    runners: runnersOf(new Set(rules)),
+    slept: 0,
+  }));
 
-  async function drive(
-    slices: Iterable<void>,
-    check: typeof anyLimit,
+  const search = new Search(store, settings, parts, reachedGoal);
+  const stopReason = await search.run(phases, runnersOf(live));
+  return {
+    stopReason,
+    droppedCandidates: runners.some((runner) => runner.droppedCandidates),
+    report: {
+      ...store.size(),
+      iterations: search.growth.length,
+      growth: search.growth,
+      rules: runners.map((runner) => runner.report()),
+      prunedRules: rules.filter((rule) => !live.has(rule)).map(({ name }) => name),
+      partitions: parts.map(({ components, runners, slept }) => ({
+        components,
+        rules: runners.map(({ rule }) => rule.name),
+        slept,
+      })),
+    },
+  };
+}
+
+class Search<Data> {
+  readonly growth: IterationReport[] = [];
+  private readonly budget: Budget<Data>;
+  private readonly scheduler: Scheduler;
+  private iteration = 0;
+  private readonly anyLimit: Check = () => this.budget.interruption() ?? this.budget.overflow();
+
+  constructor(
+    private readonly store: Store<Data>,
+    private readonly settings: Settings,
+    private readonly parts: readonly Part<Data>[],
+    private readonly reachedGoal: () => boolean,
+  ) {
+    this.budget = new Budget(store, settings);
+    this.scheduler = startScheduler(settings.scheduler);
+  }
+
+  async run(phases: readonly Phase[], runners: readonly Runner<Data>[]): Promise<StopReason> {
+    let stopped = await this.settle(runners);
+    for (const phase of phases) stopped ??= await this.runPhase(phase, runners);
+    // Only a rule that has searched the last snapshot to its end can vouch for saturation.
+    return (
+      stopped ??
+      (runners.every((runner) => runner.isCurrent || !runner.mayMatch())
+        ? 'saturated'
+        : 'schedule-ended')
+    );
+  }
+
+  private async runPhase(
+    phase: Phase,
+    all: readonly Runner<Data>[],
   ): Promise<StopReason | undefined> {
+    const { store, settings, scheduler, budget } = this;
+    const runners = all.filter(({ rule }) => inPhase(rule, phase));
+    for (let count = 0, generation = -1; count < (phase.iterations ?? Infinity); count++) {
+      if (runners.every((runner) => runner.isCurrent)) break;
+      const limit = this.iteration >= settings.iterationLimit ? 'iteration-limit' : this.anyLimit();
+      if (limit) return limit;
+      const start = budget.working();
+      const stalled = generation === store.generation;
+      generation = store.generation;
+      this.iteration++;
+      store.iterations++;
+      this.progress();
+      if (stalled) scheduler.stalled?.(this.iteration);
+      const cutShort = await this.drive(
+        this.applyRules(runners, stalled && !scheduler.stalled),
+        this.anyLimit,
+      );
+      const stopped = await this.settle(all, cutShort);
+      this.growth.push({ phase: phase.name, ...store.size(), seconds: budget.working() - start });
+      if (stopped) return stopped;
+    }
+    return undefined;
+  }
+
+  private *applyRules(runners: readonly Runner<Data>[], inFull: boolean): Generator<void> {
+    const { scheduler, iteration, budget, settings } = this;
+    const asleep = this.parts.filter((part) => !part.runners.some((runner) => runner.mayMatch()));
+    for (const part of asleep) {
+      part.slept++;
+      for (const runner of part.runners) runner.sleep();
+    }
+    for (const runner of runners) {
+      if (runner.isCurrent) continue;
+      const most = inFull ? Infinity : scheduler.matchLimit(runner.rule.name, iteration);
+      if (!(most > 0)) continue;
+      if (!(yield* runner.run(budget, settings.incremental, most)))
+        scheduler.exceeded?.(runner.rule.name, iteration);
+    }
+    // An iteration in which no rule ran must still give the event loop its turn.
+    yield;
+  }
+
+  /** Rebuilds, and takes the next snapshot unless the search is over. */
+  private async settle(
+    runners: readonly Runner<Data>[],
+    cutShort?: StopReason,
+  ): Promise<StopReason | undefined> {
+    const { store } = this;
+    const unsettled = await this.drive(store.settle(), this.anyLimit);
+    store.rebuild();
+    if (this.reachedGoal()) return 'goal';
+    if (cutShort ?? unsettled) return cutShort ?? unsettled;
+    // How deep the snapshot's stamps must reach depends on the rules, so they come first.
+    for (const runner of runners) runner.prepare();
+    store.takeSnapshot();
+    for (const runner of runners) runner.prepare();
+    return undefined;
+  }
+
+  private async drive(slices: Iterable<void>, check: Check): Promise<StopReason | undefined> {
     // Leaving the loop closes the generator, which then commits what it has gathered.
     // eslint-disable-next-line @typescript-eslint/no-unused-vars
     for (const _ of slices) {
-      if (budget.isDue()) {
-        onProgress?.(iterations);
-        await budget.pause();
+      if (this.budget.isDue()) {
+        this.progress();
+        await this.budget.pause();
       }
       const reason = check();
       if (reason) return reason;
@@ -49,33 +197,13 @@ export async function saturate<Data>(
     return undefined;
   }
 
-  function* applyRules(): Generator<void> {
-    for (const matcher of matchers) yield* matcher.run(budget);
+  private progress(): void {
+    const { iteration: iterations, settings, store } = this;
+    settings.onProgress?.({
+      phase: 'saturate',
+      iterations,
+      ...store.size(),
+      seconds: settings.clock() - settings.start,
+    });
   }
-
-  /** Restores congruence, then brings the analysis to its fixed point, which may not exist. */
-  function* settle(): Generator<void> {
-    egraph.rebuild();
-    while (egraph.propagate()) yield;
-  }
-
-  async function search(): Promise<StopReason> {
-    for (let cutShort: StopReason | undefined; ;) {
-      const unsettled = await drive(settle(), interruption);
-      if (reachedGoal?.()) return 'goal';
-      const stopped = cutShort ?? unsettled;
-      if (stopped) return stopped;
-      // Only here, after every rule has searched to its end, does "nothing new" prove saturation.
-      if (!egraph.takeSnapshot() && iterations > 0) return 'saturated';
-      const limit = iterations >= limits.iterations ? 'iteration-limit' : anyLimit();
-      if (limit) return limit;
-      iterations++;
-      onProgress?.(iterations);
-      cutShort = await drive(applyRules(), anyLimit);
-    }
-  }
-
-  const stopReason = await search();
-  const droppedCandidates = matchers.some((matcher) => matcher.droppedCandidates);
-  return { stopReason, iterations, droppedCandidates };
 }

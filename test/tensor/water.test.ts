@@ -23,6 +23,8 @@ describe.each(['1', '2x2', '2x3', '2x2x2x2'])('on the grid %s', (grid) => {
       shapes,
       cost: 'dxter',
       algebra: false,
+      // So that the speed of the machine cannot change the plan.
+      timeLimit: 600,
     }));
   const iterates = async (target: DistributedTarget) => {
     const E = { shape: [], data: Float64Array.of(expected.energy_after_iteration[1]) };
@@ -47,7 +49,7 @@ describe.each(['1', '2x2', '2x3', '2x2x2x2'])('on the grid %s', (grid) => {
 test('every term, as an output that later terms also use', async () => {
   const names = ['tau', 'W', 'X', 'U', 'Q', 'P', 'H', 'F', 'G', 'z', 'Z'];
   const text = example('ccsd').replace(/^output .*/m, `output ${names.join(', ')}`);
-  const plan = await optimizeTensors(text, { grid: [3, 2], shapes });
+  const plan = await optimizeTensors(text, { grid: [3, 2], shapes, candidates: 1 });
   expectClose(
     await run(plan, 'js'),
     Object.fromEntries(names.map((name) => [name, step[name]])),

@@ -7,16 +7,26 @@ declare namespace wasm_bindgen {
         free(): void;
         [Symbol.dispose](): void;
         /**
-         * Returns the number of a new rule, which the core applies by itself.
+         * Returns the number of a new rule. A match is its first registers: so many classes, then so
+         * many attributes. If the rule `offers` them, `search` returns matches and does not apply them.
          */
-        addRule(query: Uint32Array | number[], script: Uint32Array | number[]): number;
+        addRule(query: Uint32Array | number[], script: Uint32Array | number[], classes: number, attributes: number, offers: boolean): number;
         /**
          * Runs a rule's script on matches that `search` returned.
          */
         apply(rule: number, matches: Uint32Array | number[]): void;
         bytesInUse(): number;
         classCount(): number;
+        /**
+         * Goes on with the search until it has spent `fuel`, and only counts. The rule stays as it was.
+         */
+        count(fuel: number): number;
+        dropLastRule(): void;
         find(_class: number): number;
+        /**
+         * For each of `records`, the id under which the node was first added.
+         */
+        firstIds(): Uint32Array;
         /**
          * Every class id is below this.
          */
@@ -28,16 +38,23 @@ declare namespace wasm_bindgen {
          * Returns the records of the nodes that read them.
          */
         markChanged(classes: Uint32Array | number[]): Uint32Array;
+        /**
+         * How many matches a rule has applied or offered so far.
+         */
+        matchCount(rule: number): number;
+        /**
+         * False only if the rule has seen all its matches.
+         */
+        mayMatch(rule: number): boolean;
         constructor(keeps_journal: boolean);
         /**
          * Exact after a rebuild. Until then it includes nodes that congruence will find equal.
          */
         nodeCount(): number;
         /**
-         * Makes `search` return a rule's matches, and not apply them. A match is the rule's first
-         * registers: so many classes, then so many attributes.
+         * The record of each id's node as it was added, so its children have smaller ids.
          */
-        offerMatches(rule: number, classes: number, attributes: number): void;
+        originals(): Uint32Array;
         /**
          * Restores congruence. A search that is under way can go on afterwards.
          */
@@ -59,9 +76,10 @@ declare namespace wasm_bindgen {
          */
         search(fuel: number, room: number): Uint32Array;
         /**
-         * Begins to look for the matches that a rule has not seen, and abandons any other search.
+         * Begins to look for a rule's matches, all or only those that it has not seen, and abandons
+         * any other search.
          */
-        startSearch(rule: number): void;
+        startSearch(rule: number, incremental: boolean): void;
         /**
          * The additions and unions since the last call.
          */
@@ -70,6 +88,10 @@ declare namespace wasm_bindgen {
          * Starts an epoch, and says whether it can hold any match that the last one did not.
          */
         takeSnapshot(): boolean;
+        /**
+         * Starts to keep the matches with which a rule's script unites classes, and returns those kept.
+         */
+        takeTrace(rule: number): Uint32Array;
     }
 
 }
@@ -78,25 +100,31 @@ type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Modul
 interface InitOutput {
     readonly memory: WebAssembly.Memory;
     readonly __wbg_core_free: (a: number, b: number) => void;
-    readonly core_addRule: (a: number, b: number, c: number, d: number, e: number) => number;
+    readonly core_addRule: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number) => number;
     readonly core_apply: (a: number, b: number, c: number, d: number) => void;
     readonly core_bytesInUse: (a: number) => number;
     readonly core_classCount: (a: number) => number;
+    readonly core_count: (a: number, b: number) => number;
+    readonly core_dropLastRule: (a: number) => void;
     readonly core_find: (a: number, b: number) => number;
+    readonly core_firstIds: (a: number) => [number, number];
     readonly core_idCount: (a: number) => number;
     readonly core_isSearching: (a: number) => number;
     readonly core_lookUp: (a: number, b: number, c: number) => number;
     readonly core_markChanged: (a: number, b: number, c: number) => [number, number];
+    readonly core_matchCount: (a: number, b: number) => number;
+    readonly core_mayMatch: (a: number, b: number) => number;
     readonly core_new: (a: number) => number;
     readonly core_nodeCount: (a: number) => number;
-    readonly core_offerMatches: (a: number, b: number, c: number, d: number) => void;
+    readonly core_originals: (a: number) => [number, number];
     readonly core_rebuild: (a: number) => void;
     readonly core_records: (a: number) => [number, number];
     readonly core_run: (a: number, b: number, c: number) => [number, number];
     readonly core_search: (a: number, b: number, c: number) => [number, number];
-    readonly core_startSearch: (a: number, b: number) => void;
+    readonly core_startSearch: (a: number, b: number, c: number) => void;
     readonly core_takeJournal: (a: number) => [number, number];
     readonly core_takeSnapshot: (a: number) => number;
+    readonly core_takeTrace: (a: number, b: number) => [number, number];
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

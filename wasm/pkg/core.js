@@ -18,12 +18,19 @@ let wasm_bindgen = (function(exports) {
             wasm.__wbg_core_free(ptr, 0);
         }
         /**
-         * Returns the number of a new rule, which the core applies by itself.
+         * Returns the number of a new rule. A match is its first registers: so many classes, then so
+         * many attributes. If the rule `offers` them, `search` returns matches and does not apply them.
          * @param {Uint32Array | number[]} query
          * @param {Uint32Array | number[]} script
+         * @param {number} classes
+         * @param {number} attributes
+         * @param {boolean} offers
          * @returns {number}
          */
-        addRule(query, script) {
+        addRule(query, script, classes, attributes, offers) {
+            const val3 = +classes;
+            const val4 = +attributes;
+            const val5 = +offers;
             let ptr0, len0, ptr1, len1;
             try {
                 ptr0 = passArray32ToWasm0(query, wasm.__wbindgen_malloc);
@@ -35,7 +42,7 @@ let wasm_bindgen = (function(exports) {
                 if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 4, 4); }
                 throw e;
             }
-            const ret = wasm.core_addRule(this.__wbg_ptr, ptr0, len0, ptr1, len1);
+            const ret = wasm.core_addRule(this.__wbg_ptr, ptr0, len0, ptr1, len1, val3, val4, val5);
             return ret >>> 0;
         }
         /**
@@ -64,12 +71,34 @@ let wasm_bindgen = (function(exports) {
             return ret >>> 0;
         }
         /**
+         * Goes on with the search until it has spent `fuel`, and only counts. The rule stays as it was.
+         * @param {number} fuel
+         * @returns {number}
+         */
+        count(fuel) {
+            const ret = wasm.core_count(this.__wbg_ptr, fuel);
+            return ret >>> 0;
+        }
+        dropLastRule() {
+            wasm.core_dropLastRule(this.__wbg_ptr);
+        }
+        /**
          * @param {number} _class
          * @returns {number}
          */
         find(_class) {
             const ret = wasm.core_find(this.__wbg_ptr, _class);
             return ret >>> 0;
+        }
+        /**
+         * For each of `records`, the id under which the node was first added.
+         * @returns {Uint32Array}
+         */
+        firstIds() {
+            const ret = wasm.core_firstIds(this.__wbg_ptr);
+            var v1 = getArrayU32FromWasm0(ret[0], ret[1]).slice();
+            wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
+            return v1;
         }
         /**
          * Every class id is below this.
@@ -111,6 +140,24 @@ let wasm_bindgen = (function(exports) {
             return v2;
         }
         /**
+         * How many matches a rule has applied or offered so far.
+         * @param {number} rule
+         * @returns {number}
+         */
+        matchCount(rule) {
+            const ret = wasm.core_matchCount(this.__wbg_ptr, rule);
+            return ret;
+        }
+        /**
+         * False only if the rule has seen all its matches.
+         * @param {number} rule
+         * @returns {boolean}
+         */
+        mayMatch(rule) {
+            const ret = wasm.core_mayMatch(this.__wbg_ptr, rule);
+            return ret !== 0;
+        }
+        /**
          * @param {boolean} keeps_journal
          */
         constructor(keeps_journal) {
@@ -128,14 +175,14 @@ let wasm_bindgen = (function(exports) {
             return ret >>> 0;
         }
         /**
-         * Makes `search` return a rule's matches, and not apply them. A match is the rule's first
-         * registers: so many classes, then so many attributes.
-         * @param {number} rule
-         * @param {number} classes
-         * @param {number} attributes
+         * The record of each id's node as it was added, so its children have smaller ids.
+         * @returns {Uint32Array}
          */
-        offerMatches(rule, classes, attributes) {
-            wasm.core_offerMatches(this.__wbg_ptr, rule, classes, attributes);
+        originals() {
+            const ret = wasm.core_originals(this.__wbg_ptr);
+            var v1 = getArrayU32FromWasm0(ret[0], ret[1]).slice();
+            wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
+            return v1;
         }
         /**
          * Restores congruence. A search that is under way can go on afterwards.
@@ -183,11 +230,13 @@ let wasm_bindgen = (function(exports) {
             return v1;
         }
         /**
-         * Begins to look for the matches that a rule has not seen, and abandons any other search.
+         * Begins to look for a rule's matches, all or only those that it has not seen, and abandons
+         * any other search.
          * @param {number} rule
+         * @param {boolean} incremental
          */
-        startSearch(rule) {
-            wasm.core_startSearch(this.__wbg_ptr, rule);
+        startSearch(rule, incremental) {
+            wasm.core_startSearch(this.__wbg_ptr, rule, incremental);
         }
         /**
          * The additions and unions since the last call.
@@ -206,6 +255,17 @@ let wasm_bindgen = (function(exports) {
         takeSnapshot() {
             const ret = wasm.core_takeSnapshot(this.__wbg_ptr);
             return ret !== 0;
+        }
+        /**
+         * Starts to keep the matches with which a rule's script unites classes, and returns those kept.
+         * @param {number} rule
+         * @returns {Uint32Array}
+         */
+        takeTrace(rule) {
+            const ret = wasm.core_takeTrace(this.__wbg_ptr, rule);
+            var v1 = getArrayU32FromWasm0(ret[0], ret[1]).slice();
+            wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
+            return v1;
         }
     }
     if (Symbol.dispose) Core.prototype[Symbol.dispose] = Core.prototype.free;

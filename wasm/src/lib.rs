@@ -9,37 +9,23 @@ mod journal;
 mod node;
 mod offered;
 mod query;
+mod rule;
 mod script;
 mod search;
 mod snapshot;
 mod words;
 
-use egg::Id;
+use egg::{Id, Language};
 use journal::{write_node, Graph, Journal};
 use node::{to_id, to_word};
-use offered::Offered;
-use query::Query;
+use rule::Rule;
+use rustc_hash::FxHashMap;
 use search::Search;
 use snapshot::Snapshot;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 /// Each level is a pass over the snapshot, and few patterns are deep enough to repay more.
 const MOST_LEVELS: usize = 4;
-/// Adding a node takes about as long as trying this many rows.
-const FUEL_FOR_A_NODE: u32 = 8;
-/// The most matches that one call hands to the host.
-const BATCH: u32 = 2048;
-
-struct Rule {
-    query: Query,
-    /// The right-hand side and its union. Empty if the host computes it.
-    script: Vec<u32>,
-    script_nodes: u32,
-    /// Present if the host must see the matches.
-    offered: Option<Offered>,
-    /// The last epoch that the rule searched to the end.
-    watermark: u32,
-}
 
 #[wasm_bindgen]
 pub struct Core {
@@ -72,24 +58,26 @@ impl Core {
         }
     }
 
-    /// Returns the number of a new rule, which the core applies by itself.
+    /// Returns the number of a new rule. A match is its first registers: so many classes, then so
+    /// many attributes. If the rule `offers` them, `search` returns matches and does not apply them.
     #[wasm_bindgen(js_name = addRule)]
-    pub fn add_rule(&mut self, query: &[u32], script: Vec<u32>) -> usize {
-        self.rules.push(Rule {
-            query: Query::read(query),
-            script_nodes: script::count_nodes(&script),
-            script,
-            offered: None,
-            watermark: 0,
-        });
+    pub fn add_rule(
+        &mut self,
+        query: &[u32],
+        script: Vec<u32>,
+        classes: usize,
+        attributes: usize,
+        offers: bool,
+    ) -> usize {
+        self.rules
+            .push(Rule::new(query, script, classes, attributes, offers));
         self.rules.len() - 1
     }
 
-    /// Makes `search` return a rule's matches, and not apply them. A match is the rule's first
-    /// registers: so many classes, then so many attributes.
-    #[wasm_bindgen(js_name = offerMatches)]
-    pub fn offer_matches(&mut self, rule: usize, classes: usize, attributes: usize) {
-        self.rules[rule].offered = Some(Offered::new(classes, attributes));
+    #[wasm_bindgen(js_name = dropLastRule)]
+    pub fn drop_last_rule(&mut self) {
+        self.search = None;
+        self.rules.pop();
     }
 
     /// Runs a script whose outer operands are classes, and returns its results.
@@ -127,16 +115,28 @@ impl Core {
         let levels = levels.unwrap_or(0).min(MOST_LEVELS);
         self.snapshot = self.snapshot.next(&self.graph, levels);
         self.graph.analysis.snapshot_ids = self.graph.nodes().len();
-        self.snapshot.has_news()
+        self.snapshot.latest_stamp() == self.snapshot.epoch
     }
 
-    /// Begins to look for the matches that a rule has not seen, and abandons any other search.
+    /// False only if the rule has seen all its matches.
+    #[wasm_bindgen(js_name = mayMatch)]
+    pub fn may_match(&self, rule: usize) -> bool {
+        let rule = &self.rules[rule];
+        rule.query.may_be_newer(&self.snapshot, rule.watermark)
+    }
+
+    /// Begins to look for a rule's matches, all or only those that it has not seen, and abandons
+    /// any other search.
     #[wasm_bindgen(js_name = startSearch)]
-    pub fn start_search(&mut self, rule: usize) {
+    pub fn start_search(&mut self, rule: usize, incremental: bool) {
         let Rule {
             query, watermark, ..
         } = &self.rules[rule];
-        self.search = Some((rule, Search::new(query, &self.snapshot, *watermark)));
+        if query.joins() {
+            self.snapshot.index_parents();
+        }
+        let since = if incremental { *watermark } else { 0 };
+        self.search = Some((rule, Search::new(query, &self.snapshot, since)));
     }
 
     #[wasm_bindgen(js_name = isSearching)]
@@ -144,38 +144,35 @@ impl Core {
         self.search.is_some()
     }
 
+    /// Goes on with the search until it has spent `fuel`, and only counts. The rule stays as it was.
+    pub fn count(&mut self, mut fuel: u32) -> u32 {
+        let Some((rule, search)) = &mut self.search else {
+            return 0;
+        };
+        let mut count = 0;
+        while search
+            .next(&self.rules[*rule].query, &self.snapshot, &mut fuel)
+            .is_some()
+        {
+            count += 1;
+        }
+        if search.is_finished() {
+            self.search = None;
+        }
+        count
+    }
+
     /// Goes on with the search until it has spent `fuel`, or its matches could have added `room`
     /// nodes. Returns the matches that the host must see.
     ///
     /// The search ends only in a call that returns none, so the watermark never passes a match
     /// that the host has not come back from.
-    pub fn search(&mut self, mut fuel: u32, room: u32) -> Vec<u32> {
-        let mut batch = Vec::new();
+    pub fn search(&mut self, fuel: u32, room: u32) -> Vec<u32> {
         let Some((rule, search)) = &mut self.search else {
-            return batch;
+            return Vec::new();
         };
         let rule = &mut self.rules[*rule];
-        let nodes = rule.script_nodes.max(1);
-        let mut quota = room.div_ceil(nodes).max(1);
-        if rule.offered.is_some() {
-            quota = quota.min(BATCH);
-        }
-        while quota > 0 {
-            let Some(registers) = search.next(&rule.query, &self.snapshot, &mut fuel) else {
-                break;
-            };
-            fuel = fuel.saturating_sub(nodes.saturating_mul(FUEL_FOR_A_NODE));
-            if let Some(offered) = &mut rule.offered {
-                if !offered.admit(registers, &self.snapshot, rule.watermark) {
-                    continue;
-                }
-                batch.extend_from_slice(&registers[..offered.width]);
-            } else {
-                let outer = |register| registers[register as usize];
-                script::run(&mut self.graph, &rule.script, outer, &mut self.results);
-            }
-            quota -= 1;
-        }
+        let batch = rule.advance(search, &self.snapshot, &mut self.graph, fuel, room);
         if search.is_finished() && batch.is_empty() {
             rule.watermark = self.snapshot.epoch;
             self.search = None;
@@ -185,12 +182,25 @@ impl Core {
 
     /// Runs a rule's script on matches that `search` returned.
     pub fn apply(&mut self, rule: usize, matches: &[u32]) {
-        let rule = &self.rules[rule];
-        let offered = rule.offered.as_ref().expect("the rule offers its matches");
-        for registers in matches.chunks_exact(offered.width) {
-            let outer = |register| registers[register as usize];
-            script::run(&mut self.graph, &rule.script, outer, &mut self.results);
+        let rule = &mut self.rules[rule];
+        for registers in matches.chunks_exact(rule.width) {
+            rule.apply(&mut self.graph, registers);
         }
+    }
+
+    /// How many matches a rule has applied or offered so far.
+    #[wasm_bindgen(js_name = matchCount)]
+    pub fn match_count(&self, rule: usize) -> f64 {
+        self.rules[rule].matches as f64
+    }
+
+    /// Starts to keep the matches with which a rule's script unites classes, and returns those kept.
+    #[wasm_bindgen(js_name = takeTrace)]
+    pub fn take_trace(&mut self, rule: usize) -> Vec<u32> {
+        self.rules[rule]
+            .trace
+            .replace(Vec::new())
+            .unwrap_or_default()
     }
 
     /// The additions and unions since the last call.
@@ -230,6 +240,33 @@ impl Core {
             for node in &class.nodes {
                 write_node(&self.graph, node, class.id, &mut records);
             }
+        }
+        records
+    }
+
+    /// For each of `records`, the id under which the node was first added.
+    #[wasm_bindgen(js_name = firstIds)]
+    pub fn first_ids(&self) -> Vec<u32> {
+        let mut first = FxHashMap::default();
+        for (id, node) in (0..).zip(self.graph.nodes()) {
+            let node = node.clone().map_children(|child| self.graph.find(child));
+            first.entry(node).or_insert(id);
+        }
+        let nodes = self.graph.classes().flat_map(|class| &class.nodes);
+        nodes.map(|node| first[node]).collect()
+    }
+
+    /// The record of each id's node as it was added, so its children have smaller ids.
+    pub fn originals(&self) -> Vec<u32> {
+        let mut records = Vec::new();
+        for (id, node) in (0..).zip(self.graph.nodes()) {
+            records.extend([
+                node.component,
+                node.attribute,
+                id,
+                node.children.len() as u32,
+            ]);
+            records.extend(node.children.iter().map(|&child| to_word(child)));
         }
         records
     }

@@ -12,7 +12,7 @@ use std::hash::BuildHasher;
 
 pub struct Offered {
     /// A match is `width` registers, of which the first `classes` hold classes.
-    pub width: usize,
+    width: usize,
     classes: usize,
     matches: Vec<u32>,
     /// When each match was last offered.

@@ -2,7 +2,7 @@
 //!
 //! Atoms share *registers*, which hold classes or attributes. The first mention of a register binds
 //! it and later ones compare with it. An atom whose class is not bound yet scans the whole snapshot,
-//! so a query may have several roots.
+//! so a query may have several roots. If one of its children is bound, it scans only their parents.
 
 use crate::snapshot::{Row, Snapshot};
 use crate::words::{Operand, Words};
@@ -37,6 +37,8 @@ pub struct Atom {
     pub component: u32,
     pub class: usize,
     pub scans: bool,
+    /// For a scan, a child's register that an earlier atom has bound.
+    pub joins: Option<usize>,
     attribute: Test,
     children: Vec<Test>,
     /// The class registers that later atoms start from, each with the height of the pattern there.
@@ -89,11 +91,15 @@ impl Query {
             };
             let class = words.take();
             let scans = matches!(mention(class), Test::Binds(_));
-            let children = words.list().iter().map(|&child| mention(child)).collect();
+            let registers = words.list();
+            let children = registers.iter().map(|&child| mention(child)).collect();
+            let joins = (registers.iter().map(|&child| child as usize))
+                .find(|&child| scans && binder[child] != Some(atoms.len()));
             atoms.push(Atom {
                 component,
                 class: class as usize,
                 scans,
+                joins,
                 attribute,
                 children,
                 frontier: None,
@@ -101,6 +107,19 @@ impl Query {
         }
         find_frontiers(&mut atoms, &binder);
         Query { atoms, registers }
+    }
+
+    pub fn joins(&self) -> bool {
+        self.atoms.iter().any(|atom| atom.joins.is_some())
+    }
+
+    /// False only if no match has a row stamped after `epoch`, judging by components alone.
+    pub fn may_be_newer(&self, snapshot: &Snapshot, epoch: u32) -> bool {
+        let stamps = self.atoms.iter().map(|atom| match atom.component {
+            ANY => snapshot.latest_stamp(),
+            component => snapshot.latest_stamp_of(component),
+        });
+        stamps.clone().all(|stamp| stamp > 0) && stamps.max() > Some(epoch)
     }
 
     /// How many levels of `Snapshot::may_be_newer` this query can use.

@@ -10,9 +10,16 @@ use crate::words::{Operand, Words};
 use egg::Id;
 
 /// Runs a script and leaves its results in `results`. `outer` resolves `Operand::Outer`.
+/// Returns whether it united two classes.
 #[inline]
-pub fn run(graph: &mut Graph, script: &[u32], outer: impl Fn(u32) -> u32, results: &mut Vec<Id>) {
+pub fn run(
+    graph: &mut Graph,
+    script: &[u32],
+    outer: impl Fn(u32) -> u32,
+    results: &mut Vec<Id>,
+) -> bool {
     results.clear();
+    let mut united = false;
     let mut words = Words(script);
     while !words.is_empty() {
         match words.take() {
@@ -21,7 +28,7 @@ pub fn run(graph: &mut Graph, script: &[u32], outer: impl Fn(u32) -> u32, result
                 let right = class(words.take(), results, &outer);
                 // On a tie egg keeps the left id: the matched class, whose rows then stay old.
                 if graph.find(left) != graph.find(right) {
-                    graph.union(left, right);
+                    united |= graph.union(left, right);
                 }
             }
             component => {
@@ -30,6 +37,7 @@ pub fn run(graph: &mut Graph, script: &[u32], outer: impl Fn(u32) -> u32, result
             }
         }
     }
+    united
 }
 
 /// The class of the last node of a script without unions, if the e-graph holds all its nodes.

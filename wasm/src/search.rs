@@ -7,7 +7,7 @@ use crate::snapshot::Snapshot;
 use std::ops::Range;
 
 struct Frame {
-    /// Row numbers, or for a scan, places in the component's list of rows.
+    /// Row numbers, or for a scan, places in a list of rows.
     candidates: Range<u32>,
     /// Whether an earlier atom stands on a row newer than the watermark.
     fresh: bool,
@@ -15,7 +15,7 @@ struct Frame {
 
 /// The matches of one query that have a row stamped after the watermark.
 pub struct Search {
-    watermark: u32,
+    pub watermark: u32,
     frames: Vec<Frame>,
     registers: Vec<u32>,
 }
@@ -48,7 +48,9 @@ impl Search {
             };
             *fuel -= 1;
             let atom = &query.atoms[depth - 1];
-            let number = if atom.scans && atom.component != ANY {
+            let number = if atom.joins.is_some() {
+                snapshot.parents[candidate as usize]
+            } else if atom.scans && atom.component != ANY {
                 snapshot.rows_with(atom.component)[candidate as usize]
             } else {
                 candidate
@@ -59,7 +61,7 @@ impl Search {
                 self.registers[atom.class] = row.class;
                 snapshot.class_rows(row.class).start == number
             } else {
-                atom.accepts(snapshot, row, &mut self.registers)
+                row.component == atom.component && atom.accepts(snapshot, row, &mut self.registers)
             };
             if !accepted || !(fresh || self.may_become_fresh(atom, snapshot)) {
                 continue;
@@ -81,10 +83,13 @@ impl Search {
     }
 
     fn open(&mut self, atom: &Atom, snapshot: &Snapshot, fresh: bool) {
-        let candidates = match (atom.scans, atom.component) {
-            (_, ANY) => 0..snapshot.rows.len() as u32,
-            (true, component) => 0..snapshot.rows_with(component).len() as u32,
-            (false, component) => snapshot.class_rows_with(self.registers[atom.class], component),
+        let candidates = match (atom.joins, atom.scans, atom.component) {
+            (Some(child), ..) => snapshot.parents_of(self.registers[child]),
+            (_, _, ANY) => 0..snapshot.rows.len() as u32,
+            (_, true, component) => 0..snapshot.rows_with(component).len() as u32,
+            (_, false, component) => {
+                snapshot.class_rows_with(self.registers[atom.class], component)
+            }
         };
         self.frames.push(Frame { candidates, fresh });
     }

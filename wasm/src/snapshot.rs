@@ -38,6 +38,11 @@ pub struct Snapshot {
     /// By id. An id that is not canonical has no rows.
     classes: Vec<Class>,
     by_component: Vec<Vec<u32>>,
+    /// By component, the latest stamp of its rows, or 0.
+    latest: Vec<u32>,
+    /// Row numbers, grouped by a class that they have as a child. Empty unless it was asked for.
+    pub parents: Vec<u32>,
+    first_parent: Vec<u32>,
     /// `newest[h][class]` is the latest stamp of a row at most `h` edges below the class.
     newest: Vec<Vec<u32>>,
 }
@@ -72,6 +77,11 @@ impl Snapshot {
         }
         if data_changed {
             next.stamp_changed_data();
+        }
+        next.latest = vec![0; next.by_component.len()];
+        for row in &next.rows {
+            let latest = &mut next.latest[row.component as usize];
+            *latest = row.stamp.max(*latest);
         }
         for _ in 0..levels {
             next.add_level();
@@ -115,9 +125,37 @@ impl Snapshot {
             .is_none_or(|level| level[class as usize] > epoch)
     }
 
-    /// Whether any match can exist now that did not in the previous epoch.
-    pub fn has_news(&self) -> bool {
-        self.rows.iter().any(|row| row.stamp == self.epoch)
+    pub fn latest_stamp(&self) -> u32 {
+        self.latest.iter().copied().max().unwrap_or(0)
+    }
+
+    pub fn latest_stamp_of(&self, component: u32) -> u32 {
+        self.latest.get(component as usize).copied().unwrap_or(0)
+    }
+
+    /// Places in `parents`.
+    pub fn parents_of(&self, class: u32) -> Range<u32> {
+        self.first_parent[class as usize]..self.first_parent[class as usize + 1]
+    }
+
+    pub fn index_parents(&mut self) {
+        if !self.first_parent.is_empty() {
+            return;
+        }
+        let mut uses: Vec<(u32, u32)> = Vec::with_capacity(self.children.len());
+        for (number, row) in (0..).zip(&self.rows) {
+            uses.extend(self.children(row).iter().map(|&child| (child, number)));
+        }
+        uses.sort_unstable();
+        uses.dedup();
+        self.first_parent = vec![0; self.classes.len() + 1];
+        for &(child, _) in &uses {
+            self.first_parent[child as usize + 1] += 1;
+        }
+        for class in 0..self.classes.len() {
+            self.first_parent[class + 1] += self.first_parent[class];
+        }
+        self.parents = uses.into_iter().map(|(_, number)| number).collect();
     }
 
     /// Advances through sorted `rows` to `node`, and returns its stamp if it is there.

@@ -1,0 +1,91 @@
+// Exact constant folding of + - * / on rational numbers.
+
+import { EggwrightError } from '../errors.js';
+import { NUMBER } from '../syntax/pattern.js';
+import { term, type Term } from '../term.js';
+import type { Analysis, Justified } from './analysis.js';
+import { parseRational, rational, type Rational, spellRational } from './rational.js';
+
+interface Constant extends Rational {
+  /** The operation on numerals that gave it, unless the class has its numeral from the start. */
+  readonly origin?: Term;
+}
+
+type Operation = (a: Rational, b: Rational) => Rational | undefined;
+
+const ZERO = { numerator: 0n, denominator: 1n };
+const OPERATIONS = new Map<string, Operation>([
+  [
+    '+',
+    (a, b) =>
+      rational(
+        a.numerator * b.denominator + b.numerator * a.denominator,
+        a.denominator * b.denominator,
+      ),
+  ],
+  [
+    '-',
+    (a, b) =>
+      rational(
+        a.numerator * b.denominator - b.numerator * a.denominator,
+        a.denominator * b.denominator,
+      ),
+  ],
+  ['*', (a, b) => rational(a.numerator * b.numerator, a.denominator * b.denominator)],
+  ['/', (a, b) => rational(a.numerator * b.denominator, a.denominator * b.numerator)],
+]);
+
+const numeralOf = (value: Rational): Term => term(NUMBER, [], spellRational(value));
+
+function evaluate(component: string, operands: readonly Rational[]): Rational | undefined {
+  const operation = OPERATIONS.get(component);
+  if (!operation) return undefined;
+  if (operands.length === 1 && component === '-') return operation(ZERO, operands[0]);
+  if (operands.length < 2 || (operands.length > 2 && component !== '+' && component !== '*'))
+    return undefined;
+  return operands
+    .slice(1)
+    .reduce<Rational | undefined>(
+      (total, operand) => total && operation(total, operand),
+      operands[0],
+    );
+}
+
+/**
+ * An analysis whose data is the value of a class, if it is constant, and which adds that value's
+ * numeral to the class. Numerals are then exact: an integer is a number, and any other is a text
+ * such as `1/3`. A division by zero is left as it is.
+ */
+export function foldNumbers(): Analysis<Rational | undefined> {
+  const analysis: Analysis<Constant | undefined> = {
+    make({ component, attribute, inputs }) {
+      if (component === NUMBER) {
+        const value = parseRational(String(attribute));
+        if (!value || spellRational(value) === attribute) return value;
+        return { ...value, origin: term(NUMBER, [], attribute) };
+      }
+      if (!inputs.every((input) => input !== undefined)) return undefined;
+      const value = evaluate(component, inputs);
+      return value && { ...value, origin: term(component, inputs.map(numeralOf), attribute) };
+    },
+    merge(a, b) {
+      if (!a || !b) return a ?? b;
+      if (a.numerator === b.numerator && a.denominator === b.denominator)
+        return a.origin && !b.origin ? b : a;
+      throw new EggwrightError(
+        `the rules are unsound: they prove that ${spellRational(a)} = ${spellRational(b)}`,
+      );
+    },
+    modify(value): Justified | undefined {
+      return (
+        value?.origin && { ...numeralOf(value), because: { rule: 'fold', before: value.origin } }
+      );
+    },
+    produces: [NUMBER],
+    numeral(text) {
+      const value = parseRational(text);
+      return value ? spellRational(value) : text;
+    },
+  };
+  return analysis;
+}

@@ -1,0 +1,56 @@
+// From a finished e-graph to its cheapest implementation: price, extract, assemble.
+
+import { extract, type PricedGraph } from '../extract/index.js';
+import type { Settings } from '../options.js';
+import type { Rule } from '../rule.js';
+import type { StopReason } from '../saturate/budget.js';
+import { countImplementations } from './count.js';
+import { diagnose } from './diagnose.js';
+import { assemble, type Implementation } from './implementation.js';
+import { price } from './price.js';
+import type { Table } from './table.js';
+
+export interface ExtractResult<Data = unknown> {
+  /** That of the first root. */
+  readonly implementation: Implementation<Data>;
+  /** One for each term of the specification. They share nodes. */
+  readonly roots: readonly Implementation<Data>[];
+  /** The sum over the nodes of all roots, a shared node counted once. */
+  readonly cost: number;
+  /** Nothing in this e-graph costs less. */
+  readonly lowerBound: number;
+  /** Proven cheapest in this e-graph. `stopReason` and `droppedCandidates` say if it is complete. */
+  readonly optimal: boolean;
+  /** The number of trees of primitives in the e-graph, multiplied over the distinct roots. */
+  readonly implementations: bigint;
+  /** If false, there are more: nodes that close a cycle were left out, or there are over 10^4000. */
+  readonly implementationsExact: boolean;
+  /** What the extractor chose from. */
+  readonly graph: PricedGraph;
+}
+
+/** `rules` and `stopReason` only serve to say why there is no implementation. */
+export async function choose<Data>(
+  table: Table<Data>,
+  settings: Settings,
+  rules: readonly Rule<Data>[],
+  stopReason: StopReason | undefined,
+): Promise<ExtractResult<Data>> {
+  const pricing = price(table);
+  if (!('graph' in pricing)) throw diagnose(table, pricing.implemented, rules, stopReason);
+  const { graph } = pricing;
+  const { count, exact } = countImplementations(graph);
+  const timeLimit = Math.max(0, settings.start + settings.timeLimit - settings.clock());
+  const { choices, cost, lowerBound, optimal } = await extract(graph, { ...settings, timeLimit });
+  const roots = assemble(table, pricing, choices);
+  return {
+    implementation: roots[0],
+    roots,
+    cost,
+    lowerBound,
+    optimal,
+    implementations: count,
+    implementationsExact: exact,
+    graph,
+  };
+}

@@ -1,0 +1,96 @@
+// One rule in one e-graph: its variants, how far it has searched, and what it has done.
+
+import type { Store } from '../egraph/store.js';
+import type { Rule } from '../rule.js';
+import type { Budget } from './budget.js';
+import { Matcher } from './matcher.js';
+import { hasLists, variantsOf } from './variants.js';
+
+export interface RuleReport {
+  readonly name: string;
+  /** The iterations in which it looked for matches. */
+  readonly searches: number;
+  /** Those that it was given, whether or not they passed its condition or added anything. */
+  readonly matches: number;
+  /** The nodes that it added, some of which congruence may since have found equal to others. */
+  readonly nodes: number;
+  /** How often it joined two classes, which is 0 just if it never changed the e-graph. */
+  readonly unions: number;
+  readonly seconds: number;
+}
+
+export class Runner<Data> {
+  private readonly matchers = new Map<string, Matcher<Data>>();
+  private readonly totals = { searches: 0, nodes: 0, unions: 0, seconds: 0 };
+  /** The store's generation when the rule last got its variants, and last saw all its matches. */
+  private prepared = -1;
+  private finished = -1;
+
+  constructor(
+    private readonly store: Store<Data>,
+    readonly rule: Rule<Data>,
+  ) {}
+
+  /** Whether it has seen every match in the snapshot. */
+  get isCurrent(): boolean {
+    return this.finished === this.store.generation;
+  }
+
+  get droppedCandidates(): boolean {
+    return [...this.matchers.values()].some((matcher) => matcher.droppedCandidates);
+  }
+
+  /** Gives the core the variants that the e-graph now calls for. */
+  prepare(): void {
+    const { store, rule, matchers } = this;
+    if (this.prepared >= 0 && (this.prepared === store.generation || !hasLists(rule.left))) return;
+    this.prepared = store.generation;
+    for (const variant of variantsOf(rule.left, (name) => store.vocabulary.aritiesOf(name))) {
+      const key = JSON.stringify([[...variant.choices], [...variant.lengths]]);
+      if (!matchers.has(key)) matchers.set(key, new Matcher(store, rule, variant));
+    }
+  }
+
+  /** False only if nothing that its left-hand side names has changed since it last searched. */
+  mayMatch(): boolean {
+    for (const matcher of this.matchers.values()) if (matcher.mayMatch) return true;
+    return false;
+  }
+
+  /** Takes the rule as current without a search, which `mayMatch` must have shown to be needless. */
+  sleep(): void {
+    this.finished = this.store.generation;
+  }
+
+  /** Applies the rule, unless it has more than `most` matches. Returns whether it did. */
+  *run(budget: Budget<Data>, incremental: boolean, most: number): Generator<void, boolean> {
+    const { store, totals } = this;
+    const { core } = store;
+    const matchers = [...this.matchers.values()].filter(
+      (matcher) => !incremental || matcher.mayMatch,
+    );
+    if (matchers.length > 0) totals.searches++;
+    const [start, ids, classes] = [budget.working(), core.idCount(), core.classCount()];
+    try {
+      let left = most;
+      for (const matcher of most === Infinity ? [] : matchers) {
+        left -= yield* matcher.count(left, incremental);
+        if (left < 0) return false;
+      }
+      store.credit(this.rule.name);
+      for (const matcher of matchers) yield* matcher.run(budget, incremental);
+      this.finished = store.generation;
+      return true;
+    } finally {
+      totals.seconds += budget.working() - start;
+      totals.nodes += core.idCount() - ids;
+      totals.unions += core.idCount() - ids - (core.classCount() - classes);
+    }
+  }
+
+  report(): RuleReport {
+    const matches = [...this.matchers.values()].reduce((sum, matcher) => sum + matcher.matches, 0);
+    const { searches, nodes, unions, seconds } = this.totals;
+    return { name: this.rule.name, searches, matches, nodes, unions, seconds };
+  }
+}
