@@ -31,6 +31,7 @@ export type { ExtractResult } from './result/choose.js';
 export type { Implementation } from './result/implementation.js';
 export { rewrite, rewriteBothWays } from './rule.js';
 export type { Equality, Match, RewriteOptions, Rule } from './rule.js';
+export { parseRules } from './rules-file/index.js';
 export type { StopReason } from './saturate/budget.js';
 export type { RuleReport } from './saturate/runner.js';
 export type {

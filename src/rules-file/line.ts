@@ -1,0 +1,87 @@
+// One line of a .rules file, cut into the pieces that stand outside all brackets. Only there do
+// arrows, `if` and the colon after a name mean anything, so inside brackets they are plain symbols.
+
+import { InputError, type Place } from '../errors.js';
+import type { Source } from '../syntax/pattern.js';
+
+/** A word, or a bracket with all that it holds. */
+export interface Piece {
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+}
+
+const QUOTED = /"(?:[^"\\]|\\.)*"/y;
+const ONE_LINE = 'A rule must fit on one line';
+
+export class Line {
+  /** Where the comment starts, or else the line ends. */
+  readonly end: number;
+  readonly pieces: readonly Piece[];
+
+  constructor(
+    readonly text: string,
+    readonly number: number,
+    private readonly file: string | undefined,
+  ) {
+    this.pieces = this.cut(0, text.length);
+    this.end = this.pieces.at(-1)?.end ?? 0;
+  }
+
+  place(offset: number): Place {
+    return { file: this.file, line: this.number, column: offset + 1, text: this.text };
+  }
+
+  error(message: string, offset: number): InputError {
+    return new InputError(message, this.place(offset));
+  }
+
+  source(start: number, end: number): Source {
+    return { text: this.text.slice(start, end), within: this.place(start) };
+  }
+
+  /** The pieces between two offsets. */
+  cut(from: number, to: number): Piece[] {
+    const { text } = this;
+    const pieces: Piece[] = [];
+    const open: number[] = [];
+    let start = from;
+    const finish = (end: number, next: number): void => {
+      if (end > start) pieces.push({ text: text.slice(start, end), start, end });
+      start = next;
+    };
+    let at = from;
+    for (; at < to && text[at] !== '#'; at++) {
+      if (text[at] === '[') {
+        at = this.endOfAttribute(at);
+      } else if (text[at] === '(') {
+        if (open.push(at) === 1) finish(at, at);
+      } else if (text[at] === ')') {
+        if (open.pop() === undefined) throw this.error('this ) closes nothing', at);
+        if (open.length === 0) finish(at + 1, at + 1);
+      } else if (text[at] === ']') {
+        throw this.error('this ] closes nothing', at);
+      } else if (text[at] === ' ' && open.length === 0) {
+        finish(at, at + 1);
+      }
+    }
+    const unclosed = open.at(-1);
+    if (unclosed !== undefined) throw this.error(`this ( is never closed. ${ONE_LINE}`, unclosed);
+    finish(at, at);
+    return pieces;
+  }
+
+  /** An attribute may be JSON, whose strings can hold any bracket, and `#`. */
+  private endOfAttribute(start: number): number {
+    const { text } = this;
+    for (let at = start, depth = 0; at < text.length; at++) {
+      if (text[at] === '[') depth++;
+      if (text[at] === ']' && --depth === 0) return at;
+      if (text[at] !== '"') continue;
+      QUOTED.lastIndex = at;
+      if (!QUOTED.test(text)) break;
+      at = QUOTED.lastIndex - 1;
+    }
+    throw this.error('this [ is never closed', start);
+  }
+}

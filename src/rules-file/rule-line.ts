@@ -1,0 +1,80 @@
+// A line that is a rule: `name: left => right if guards`.
+
+import { readRule, reverse, type Rule } from '../rule.js';
+import { checkLeft } from '../syntax/binding.js';
+import { type Facts, readGuards } from './guards.js';
+import type { Line, Piece } from './line.js';
+
+const ARROW = /<==?>|==?>|[⇒⟹⇔⟺]/;
+const WHOLE_ARROW = new RegExp(`^(?:${ARROW.source})$`);
+const TWO_WAYS = /^[<⇔⟺]/;
+const NOT_AN_ARROW = /^(?:<?-+>|<==?|=|~>|[→↔])$/;
+/** A name may hold colons if a space, a bracket or a variable follows the last. */
+const NAME = /^([^?()[\]:][^()[\]]*?):(?=[ (?]|$)/;
+const NAME_WITHOUT_SPACE = /^([^?()[\]: ]+):(?!:)/;
+
+export interface RuleLine {
+  readonly line: Line;
+  readonly name: string | undefined;
+  readonly left: readonly Piece[];
+  readonly arrow: Piece;
+  readonly right: readonly Piece[];
+  /** From the word `if` on. */
+  readonly guards: readonly Piece[];
+}
+
+export function splitRule(line: Line): RuleLine {
+  const { start } = line.pieces[0];
+  const text = line.text.slice(start, line.end);
+  const named = [NAME, NAME_WITHOUT_SPACE]
+    .map((form) => form.exec(text))
+    .find((found) => found && !found[1].split(' ').some((word) => WHOLE_ARROW.test(word)));
+  const bodyStart = start + (named?.[0].length ?? 0);
+  const arrow = findArrow(line, line.cut(bodyStart, line.end));
+  const left = line.cut(bodyStart, arrow.start);
+  const rest = line.cut(arrow.end, line.end);
+  if (left.length === 0) throw line.error(`expected a pattern before ${arrow.text}`, arrow.start);
+  if (rest.length === 0)
+    throw line.error(`expected a pattern after ${arrow.text}, on the same line`, arrow.end);
+  const keyword = rest.findIndex(
+    ({ text }, position) => text === 'if' && position > 0 && rest[position - 1].text !== '=',
+  );
+  const guards = keyword < 0 ? [] : rest.splice(keyword);
+  return { line, name: named?.[1].trim(), left, arrow, right: rest, guards };
+}
+
+/** One rule, or two for a two-way arrow. */
+export function buildRules(
+  { line, left, arrow, right, guards }: RuleLine,
+  name: string,
+  phase: string | undefined,
+): Rule<Facts>[] {
+  const [leftSource, rightSource] = [left, right].map((side) =>
+    line.source(side[0].start, side[side.length - 1].end),
+  );
+  const plain = readRule<Facts, never>(name, leftSource, rightSource, { phase });
+  const rule =
+    guards.length === 0
+      ? plain
+      : { ...plain, when: readGuards(line, guards, checkLeft(plain.left, `rule "${name}"`)) };
+  return TWO_WAYS.test(arrow.text) ? [rule, reverse(rule)] : [rule];
+}
+
+function findArrow(line: Line, pieces: readonly Piece[]): Piece {
+  const alone = pieces.find(({ text }) => WHOLE_ARROW.test(text));
+  if (alone) return alone;
+  for (const { text, start } of pieces) {
+    const found = text.startsWith('(') ? null : ARROW.exec(text);
+    if (!found) continue;
+    const offset = start + found.index;
+    return { text: found[0], start: offset, end: offset + found[0].length };
+  }
+  const mistaken = pieces.find(({ text }) => NOT_AN_ARROW.test(text));
+  if (mistaken)
+    throw line.error(`write => for "${mistaken.text}", or <=> for both ways`, mistaken.start);
+  throw line.error(
+    'expected a rule such as "name: (+ ?a 0) => ?a" on one line, a comment after #, ' +
+      'or a line that starts with cost, arity, interface, phase or fold',
+    line.pieces[0].start,
+  );
+}
