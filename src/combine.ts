@@ -22,6 +22,7 @@ import {
   rootComponents,
 } from './syntax/pattern.js';
 import { foldTerm, type Term } from './term.js';
+import { combineEvaluators } from './tools/combined-evaluator.js';
 
 /** For each domain that has a node in a class, by its name, that domain's data. */
 export type CombinedData = Readonly<Record<string, unknown>>;
@@ -73,13 +74,10 @@ export function combine(
       const component = member?.domain.language.component(owner ? local : name);
       return components.get(name) ?? (component && member?.component(component));
     },
-    qualify(name) {
+    meanings(name) {
       const owners =
         components.has(name) || split(name)[0] ? [] : members.filter(({ own }) => own.has(name));
-      if (owners.length < 2) return owners[0]?.qualify(name) ?? name;
-      throw new InputError(
-        `"${name}" is in several domains. Write ${owners.map((owner) => owner.qualify(name)).join(' or ')}`,
-      );
+      return owners.length > 0 ? owners.map((owner) => owner.qualify(name)) : [name];
     },
     numeral: members.every(({ domain }) => domain.language.numeral)
       ? members[0].domain.language.numeral
@@ -107,6 +105,10 @@ export function combine(
     rules,
     needsData ? analysisOf(members, make) : undefined,
     language,
+    combineEvaluators(members, (name) => {
+      const [owner, local] = split(name);
+      return owner ? [[owner], local] : [bridging.has(name) ? [] : takers(name), name];
+    }),
   );
 }
 
@@ -248,7 +250,7 @@ class Member {
       .map((each) => ('of' in each ? { of: each.of, is: this.term(each.is) } : this.term(each)));
   }
 
-  private term(root: Term): Term {
+  term(root: Term): Term {
     return foldTerm<Term>(root, (node, children) =>
       node instanceof ClassLeaf
         ? node

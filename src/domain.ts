@@ -13,6 +13,7 @@ import {
   toTerm,
 } from './syntax/pattern.js';
 import type { Attribute, Term } from './term.js';
+import type { Evaluator } from './tools/evaluator.js';
 
 /** A component that says what to compute but not how. It must be refined, and is never extracted. */
 export interface Interface {
@@ -46,13 +47,15 @@ export interface DomainDefinition<Data> {
   readonly otherComponents?: Component<Data>;
   readonly rules: Rules<Data>;
   readonly analysis?: Analysis<Data>;
+  /** What terms mean. Only `checkSoundness` needs it. */
+  readonly evaluator?: Evaluator;
 }
 
 /** @internal What the words of a domain mean. */
 export interface Language<Data> {
   component(name: string): Component<Data> | undefined;
-  /** The full name of a component that text may call by a shorter one. */
-  qualify?(name: string): string;
+  /** The full names of the components that text may call by this one. */
+  meanings?(name: string): readonly string[];
   numeral?(text: string): Attribute;
 }
 
@@ -68,6 +71,7 @@ export class Domain<Data = unknown> {
     readonly analysis: Analysis<Data> | undefined,
     /** @internal */
     readonly language: Language<Data>,
+    readonly evaluator?: Evaluator,
   ) {
     this.rules = rules.flat().map((rule) => this.adopt(rule));
     const names = new Set<string>();
@@ -78,9 +82,16 @@ export class Domain<Data = unknown> {
     }
   }
 
-  /** The same components, costs and analysis with other rules. */
+  /** The same components, costs, analysis and evaluator with other rules. */
   withRules(rules: Rules<Data>): Domain<Data> {
-    return new Domain(this.name, this.components, rules, this.analysis, this.language);
+    return new Domain(
+      this.name,
+      this.components,
+      rules,
+      this.analysis,
+      this.language,
+      this.evaluator,
+    );
   }
 
   /** Reads a term of this domain from an s-expression. */
@@ -108,9 +119,13 @@ export class Domain<Data = unknown> {
     const { language } = this;
     const nodes = pattern.nodes.map((node) => {
       if (!('component' in node)) return node;
-      const component = language.qualify?.(node.component) ?? node.component;
+      const meanings = language.meanings?.(node.component) ?? [node.component];
+      const [component] = meanings;
       const isOpen = node.children.some((child) => 'rest' in pattern.nodes[child]);
-      const cause = this.misuse(component, isOpen ? undefined : node.children.length);
+      const cause =
+        meanings.length > 1
+          ? `"${node.component}" is in several domains. Write ${meanings.join(' or ')}`
+          : this.misuse(component, isOpen ? undefined : node.children.length);
       if (cause) throw new InputError(`${context}: ${cause}`, placeIn(pattern.source, node.offset));
       const { attribute } = node;
       if (!attribute || 'variable' in attribute || attribute.numeral === undefined)
@@ -129,7 +144,7 @@ export class Domain<Data = unknown> {
     const context = `rule "${rule.name}"`;
     const left = this.resolve(rule.left, context);
     const right = typeof rule.right === 'function' ? rule.right : this.resolve(rule.right, context);
-    const produces = rule.produces.map((name) => this.language.qualify?.(name) ?? name);
+    const produces = rule.produces.flatMap((name) => this.language.meanings?.(name) ?? name);
     for (const component of produces) {
       const cause = this.misuse(component);
       if (cause) throw new InputError(`${context}: ${cause}`);
@@ -160,10 +175,11 @@ export function defineDomain<Data = undefined>(definition: DomainDefinition<Data
   if (otherComponents) checkComponent('otherComponents', otherComponents);
   if (!components.has(NUMBER))
     components.set(NUMBER, { ...(otherComponents ?? { cost: () => 0 }), arity: 0 });
-  return new Domain(name, components, rules, analysis, {
+  const language: Language<Data> = {
     component: (key) => components.get(key) ?? (isComponentName(key) ? otherComponents : undefined),
     numeral: analysis?.numeral,
-  });
+  };
+  return new Domain(name, components, rules, analysis, language, definition.evaluator);
 }
 
 /** @internal */

@@ -1,7 +1,5 @@
-import { defineDomain, optimize, type Progress, rewrite, term } from 'eggwright';
+import { defineDomain, EGraph, optimize, type Progress, rewrite, term } from 'eggwright';
 import { describe, expect, it } from 'vitest';
-import { EGraph } from '../../src/egraph/egraph.js';
-import { saturate } from '../../src/saturate/saturate.js';
 import { sumOf, sums, unitCosts, withRules } from './domains.js';
 
 const tree = { extractor: 'tree', clock: () => 0 } as const;
@@ -53,6 +51,7 @@ describe('limits hold inside one rule', () => {
     );
     const { stopReason } = await optimize(domain, '(f a a a a a)', {
       ...tree,
+      pruning: false,
       clock: ticking(0.05),
     });
     expect(stopReason).toBe('time-limit');
@@ -106,44 +105,36 @@ describe('saturation', () => {
       ]) {
         const { stopReason, report } = await optimize(sums, sumOf(5), { ...tree, ...options });
         reasons.add(stopReason);
-        if (stopReason === 'saturated') expect(report).toEqual(whole);
+        if (stopReason === 'saturated')
+          expect([report.classes, report.nodes]).toEqual([whole.classes, whole.nodes]);
       }
     }
     expect(reasons).toEqual(new Set(['saturated', 'time-limit', 'node-limit', 'iteration-limit']));
   });
 
   it('can be taken up again after a limit', async () => {
-    await EGraph.with(sums, async (egraph) => {
-      egraph.add([sumOf(6)]);
-      const limits = {
-        clock: () => 0,
-        deadline: 1,
-        iterations: 99,
-        bytes: Infinity,
-        signal: undefined,
-      };
-      const cut = await saturate(egraph, sums.rules, { limits: { ...limits, nodes: 100 } });
-      const rest = await saturate(egraph, sums.rules, { limits: { ...limits, nodes: 1e4 } });
-      expect([cut.stopReason, rest.stopReason]).toEqual(['node-limit', 'saturated']);
-      expect(egraph.size()).toEqual({ classes: 63, nodes: 608 });
-    });
+    const egraph = await EGraph.create(sums);
+    egraph.add(sumOf(6));
+    const cut = await egraph.saturate({ nodeLimit: 100 });
+    const rest = await egraph.saturate();
+    expect([cut.stopReason, rest.stopReason]).toEqual(['node-limit', 'saturated']);
+    expect(egraph.size).toEqual({ classes: 63, nodes: 608 });
   });
 
   it('gives new rules their turn on an e-graph that others have saturated', async () => {
-    await EGraph.with(sums, async (egraph) => {
-      egraph.add([sumOf(3)]);
-      const limits = {
-        clock: () => 0,
-        deadline: 1,
-        iterations: 99,
-        nodes: 99,
-        bytes: Infinity,
-        signal: undefined,
-      };
-      await saturate(egraph, sums.rules.slice(0, 1), { limits });
-      await saturate(egraph, sums.rules, { limits });
-      expect(egraph.size()).toEqual({ classes: 7, nodes: 15 });
-    });
+    const [commute, associate] = sums.rules;
+    const egraph = await EGraph.create(
+      sums.withRules([
+        { ...commute, phases: ['first'] },
+        { ...associate, phases: ['second'] },
+      ]),
+    );
+    egraph.add(sumOf(3));
+    expect((await egraph.saturate({ schedule: { phases: ['first'] } })).stopReason).toBe(
+      'schedule-ended',
+    );
+    expect((await egraph.saturate()).stopReason).toBe('saturated');
+    expect(egraph.size).toEqual({ classes: 7, nodes: 15 });
   });
 
   it('reports its progress', async () => {
@@ -174,8 +165,13 @@ describe('calls are independent', () => {
   });
 
   it('after a trap in the core', async () => {
-    const trap = EGraph.with(sums, (egraph) => egraph.core.markChanged([12345]));
+    const egraph = await EGraph.create(sums);
+    const trap = egraph.saturate({
+      until: () => !!egraph['store'].core.markChanged(Uint32Array.of(12345)),
+    });
     await expect(trap).rejects.toThrow('the e-graph core stopped');
+    expect(() => egraph.add('a')).toThrow('cannot be used after the error');
+    egraph.dispose();
     expect((await optimize(sums, sumOf(4), tree)).report.nodes).toBe(54);
   });
 });

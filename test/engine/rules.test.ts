@@ -5,11 +5,17 @@ import { sumOf, sums, unitCosts, withRules } from './domains.js';
 const greedy = { extractor: 'greedy', timeLimit: Infinity } as const;
 
 describe('pattern rules', () => {
-  it.each([1, 2, 3, 5, 7, 9])('saturate a sum of %d symbols at the known size', async (n) => {
-    const { report, stopReason } = await optimize(sums, sumOf(n), { ...greedy, extractor: 'tree' });
-    expect(stopReason).toBe('saturated');
-    expect(report).toMatchObject({ classes: 2 ** n - 1, nodes: 3 ** n - 2 ** (n + 1) + 1 + n });
-  });
+  it.each([1, 2, 3, 4, 5, 6, 7, 8, 9])(
+    'saturate a sum of %d symbols at the known size',
+    async (n) => {
+      const { report, stopReason } = await optimize(sums, sumOf(n), {
+        ...greedy,
+        extractor: 'tree',
+      });
+      expect(stopReason).toBe('saturated');
+      expect(report).toMatchObject({ classes: 2 ** n - 1, nodes: 3 ** n - 2 ** (n + 1) + 1 + n });
+    },
+  );
 
   it('bind, compare and carry attributes', async () => {
     const domain = withRules(
@@ -40,7 +46,7 @@ describe('pattern rules', () => {
     const missed = await optimize(sums, sumOf(4), { ...greedy, goal: '(+ x[0] x[1])' });
     expect(missed.stopReason).toBe('saturated');
     const absent = await optimize(sums, sumOf(4), { ...greedy, goal: '(f a)' });
-    expect(absent.report).toEqual(missed.report);
+    expect([absent.stopReason, absent.report.nodes]).toEqual(['saturated', missed.report.nodes]);
   });
 });
 

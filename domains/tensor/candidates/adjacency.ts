@@ -55,3 +55,18 @@ export function* neighboursOf<Kind>(
     }
   }
 }
+
+/** The kind of the edge between two different states, if there is one. */
+export function kindBetween<Kind>(
+  adjacency: Adjacency<Kind>,
+  state: number,
+  other: number,
+): Kind | undefined {
+  const { firstFan, fans, fanKind, firstNeighbour, neighbour } = adjacency;
+  for (let at = firstFan[state]; at < firstFan[state + 1]; at++) {
+    for (let edge = firstNeighbour[fans[at]]; edge < firstNeighbour[fans[at] + 1]; edge++) {
+      if (neighbour[edge] === other) return fanKind[fans[at]];
+    }
+  }
+  return undefined;
+}

@@ -2,6 +2,7 @@
 // Local orders are left out: a transpose is hundreds of times cheaper than sending the same block.
 import { charge } from '../cost.js';
 import { isInput, type Definition, type Value } from '../values.js';
+import { kindBetween } from './adjacency.js';
 import { shortestPaths, stay, type Paths } from './paths.js';
 import type { Problem } from './problem.js';
 
@@ -76,18 +77,18 @@ function produce(
       for (let at = 0; at < work.length; at++) work[at] += offered[states[at]];
       return;
     }
-    // As in 2 v[m,n] - v[n,m], an earlier operand may be the same block, or one permutation from it.
-    const { permutationGroup } = problem.space(operand.shape.length);
+    // As in 2 v[m,n] - v[n,m], an earlier operand may be the same block, or one move from it.
+    const space = problem.space(operand.shape.length);
     const operandSizes = problem.sizes(operand.shape);
-    const permutation = model.transfer('permutation', 2);
+    const move = (from: number, to: number): number => {
+      const tariff = kindBetween(space.outgoing, from, to);
+      return tariff ? charge(tariff, operandSizes[to]) : Infinity;
+    };
     operandStates[twin].forEach((other, at) => {
       const state = states[at];
       if (state === other) return;
-      const permutes = permutationGroup[state] === permutationGroup[other];
-      work[at] += Math.min(
-        offered[state],
-        permutes ? charge(permutation, operandSizes[state]) : Infinity,
-      );
+      const derivingOther = offered[state] + move(state, other) - offered[other];
+      work[at] += Math.min(offered[state], move(other, state), derivingOther);
     });
   });
 

@@ -6,7 +6,7 @@
 // what is really shared.
 import { charge } from '../cost.js';
 import { upTo } from '../distribution.js';
-import { isInput, type Value } from '../values.js';
+import { isInput, type Kernel, type Value } from '../values.js';
 import { inside, type Inside } from './inside.js';
 import { OutsidePass, type Choice, type Outside, type Use } from './outside.js';
 import { follow, type Paths } from './paths.js';
@@ -146,7 +146,10 @@ class Round {
         });
       }
     });
-    return shared;
+    // Where one kernel has all the uses, its bound has the sharing already, and free states would mislead it.
+    const hasAll = ({ operands }: Kernel): boolean =>
+      operands.filter((operand) => operand.value === value).length === uses.length;
+    return this.problem.graph.kernels.some(hasAll) ? new Set() : shared;
   }
 
   /** What sharing could plausibly save a kernel: sending the largest of its blocks once. */

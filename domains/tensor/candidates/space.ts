@@ -35,8 +35,6 @@ export class Space {
   readonly distributions: readonly Distribution[];
   /** The state of inputs and outputs. */
   readonly boundary: number;
-  /** Equal for states that are one permutation apart. */
-  readonly permutationGroup: Int32Array;
   readonly outgoing: Adjacency<MoveKind>;
   readonly incoming: Adjacency<MoveKind>;
   private readonly scatters = new Map<number, readonly number[]>();
@@ -69,7 +67,6 @@ export class Space {
       incoming: new AdjacencyBuilder(distributions.length),
     };
     for (const sheaf of this.sheaves(states)) this.addTailMoves(sheaf, edges);
-    this.permutationGroup = new Int32Array(distributions.length);
     this.addPermutations(edges);
     this.outgoing = edges.outgoing.build();
     this.incoming = edges.incoming.build();
@@ -173,7 +170,6 @@ export class Space {
       const key = `${String(this.processes[state])}/${used}`;
       const group = groups.get(key) ?? [];
       if (group.push(state) === 1) groups.set(key, group);
-      this.permutationGroup[state] = group[0];
     });
     const kind = this.kind('permutation', 2);
     for (const group of groups.values()) if (group.length > 1) connect(edges, group, group, kind);
