@@ -1,0 +1,35 @@
+// The tools take several specifications, and give each an e-graph of its own.
+
+import type { Domain } from '../domain.js';
+import { EGraph, type EGraphOptions } from '../egraph/egraph.js';
+import { InputError } from '../errors.js';
+import type { Term } from '../term.js';
+
+/** One specification, or a list of them. A list within the list is one with several roots. */
+export type Specifications =
+  string | Term | readonly (string | Term | readonly (string | Term)[])[];
+
+/** The roots of each. */
+export function readSpecifications<Data>(domain: Domain<Data>, given: Specifications): Term[][] {
+  return [given].flat().map((specification, position) => {
+    const context = `specification ${position + 1}`;
+    const roots = [specification].flat();
+    if (roots.length === 0) throw new InputError(`${context} has no terms`);
+    return roots.map((root) =>
+      typeof root === 'string' ? domain.read({ text: root }, context) : root,
+    );
+  });
+}
+
+export async function withEGraph<Data, Result>(
+  domain: Domain<Data>,
+  options: EGraphOptions,
+  work: (egraph: EGraph<Data>) => Promise<Result>,
+): Promise<Result> {
+  const egraph = await EGraph.create(domain, options);
+  try {
+    return await work(egraph);
+  } finally {
+    egraph.dispose();
+  }
+}
