@@ -1,17 +1,16 @@
 // The tensor domain's way through: equations, values, candidates, e-graph, implementation, program.
 import { InputError } from '../../src/errors.js';
 import { Deadline } from '../../src/extract/deadline.js';
-import { defineDomain, EGraph, type ExtractionOptions, type Limits } from '../../src/index.js';
+import { EGraph, type ExtractionOptions, type Limits } from '../../src/index.js';
 import { withDefaults, type Settings } from '../../src/options.js';
 import { Problem } from './candidates/problem.js';
 import { allCandidates, bestCandidates } from './candidates/select.js';
-import { attributeOf, components, type Layout } from './components.js';
 import { costModels, type CostModelName } from './cost.js';
 import { decompose } from './decompose.js';
 import { checkGrid } from './distribution.js';
+import { tensorDomain } from './domain.js';
 import { lower } from './lower.js';
 import { planOf, type TensorPlan } from './plan.js';
-import { Refinements } from './rules.js';
 import {
   checkSpecification,
   parseTensors,
@@ -84,16 +83,10 @@ export async function search(
   };
   const candidates =
     breadth === Infinity ? allCandidates(problem) : await bestCandidates(problem, breadth, pause);
-  const refinements = new Refinements(problem, candidates);
-  const domain = defineDomain<Layout>({
-    name: 'tensor',
-    components: components(problem),
-    analysis: { make: ({ attribute }) => attributeOf(attribute).layout },
-    rules: refinements.rules(),
-  });
+  const { domain, outputs } = tensorDomain(problem, candidates);
   const egraph = await EGraph.create(domain);
   try {
-    const roots = refinements.roots().map((root) => egraph.add(root));
+    const roots = outputs.map((root) => egraph.add(root));
     const left = (): number => Math.max(0, start + timeLimit - clock());
     const saturation = await egraph.saturate({
       ...settings,

@@ -1,0 +1,22 @@
+// The knowledge base of one problem, whose rules know the candidates that were kept for it.
+import { defineDomain, type Domain, type Term } from '../../src/index.js';
+import type { Problem } from './candidates/problem.js';
+import type { Candidates } from './candidates/select.js';
+import { attributeOf, components, type Layout } from './components.js';
+import { tensorEvaluator } from './evaluate/evaluator.js';
+import { Refinements } from './rules.js';
+
+export function tensorDomain(
+  problem: Problem,
+  candidates: Candidates,
+): { domain: Domain<Layout>; outputs: Term[] } {
+  const refinements = new Refinements(problem, candidates);
+  const domain = defineDomain<Layout>({
+    name: 'tensor',
+    components: components(problem),
+    analysis: { make: ({ attribute }) => attributeOf(attribute).layout },
+    rules: refinements.rules(),
+    evaluator: tensorEvaluator(problem),
+  });
+  return { domain, outputs: refinements.roots() };
+}

@@ -1,0 +1,67 @@
+// The true values of a value graph on random inputs, by plain loops that know no layout.
+import type { DenseArray } from '../../../emit/arrays/dense.js';
+import { product } from '../distribution.js';
+import type { Kernel, Value } from '../values.js';
+
+export class Truth {
+  private readonly values = new Map<Value, DenseArray>();
+  private readonly kernels = new Map<Kernel, DenseArray>();
+
+  constructor(private readonly random: (name: string) => number) {}
+
+  /** By its first definition, so the others are held to that one. */
+  ofValue(value: Value): DenseArray {
+    const known = this.values.get(value) ?? { shape: value.shape, data: this.elements(value) };
+    this.values.set(value, known);
+    return known;
+  }
+
+  ofKernel(kernel: Kernel): DenseArray {
+    const known = this.kernels.get(kernel) ?? this.run(kernel);
+    this.kernels.set(kernel, known);
+    return known;
+  }
+
+  private elements({ id, shape, definitions }: Value): Float64Array {
+    // Inputs keep away from zero, since they may be divisors.
+    if (definitions.length === 0)
+      return new Float64Array(product(shape)).map((_, at) => 0.5 + this.random(`${id} ${at}`));
+    const [{ kernel, accumulator }] = definitions;
+    const start = accumulator && this.ofValue(accumulator).data;
+    return this.ofKernel(kernel).data.map((element, at) => element + (start?.[at] ?? 0));
+  }
+
+  private run({ monomials, operands, order, extents }: Kernel): DenseArray {
+    const shape = extents.slice(0, order);
+    const data = new Float64Array(product(shape));
+    const arrays = operands.map(({ value }) => this.ofValue(value).data);
+    const [points, addends] = [product(extents), product(extents.slice(order))];
+    for (let point = 0; point < points; point++) {
+      const at = indicesAt(point, extents);
+      const elements = operands.map(
+        ({ indices }, operand) =>
+          arrays[operand][
+            indices.reduce((offset, index) => offset * extents[index] + at[index], 0)
+          ],
+      );
+      for (const { coefficient, factors } of monomials) {
+        data[Math.floor(point / addends)] += factors.reduce(
+          (total, { operand, divides }) =>
+            divides ? total / elements[operand] : total * elements[operand],
+          coefficient,
+        );
+      }
+    }
+    return { shape, data };
+  }
+}
+
+/** The last index varies fastest. */
+export function indicesAt(position: number, extents: readonly number[]): number[] {
+  const indices = extents.map(() => 0);
+  for (let mode = extents.length - 1, rest = position; mode >= 0; mode--) {
+    indices[mode] = rest % extents[mode];
+    rest = Math.floor(rest / extents[mode]);
+  }
+  return indices;
+}
