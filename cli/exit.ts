@@ -2,7 +2,7 @@
 import { CommanderError } from 'commander';
 import { EggwrightError, InputError } from '../src/errors.js';
 
-const NO_ANSWER = 1;
+export const NO_ANSWER = 1;
 const BAD_INPUT = 2;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

@@ -18,11 +18,20 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: 'optimize a specification, and run it on NumPy arrays',
     load: () => import('./commands/run.js'),
   },
+  simplify: {
+    summary: 'find the cheapest form of a term under the rules of a .rules file',
+    load: () => import('./commands/simplify.js'),
+  },
+  prove: {
+    summary: 'show that the rules of a .rules file make two terms equal',
+    load: () => import('./commands/prove.js'),
+  },
 };
 
 const EPILOGUE = `
-Example:
+Examples:
   eggwright optimize ccsd.tensor --grid 8x8x8x8 --target rote -o ccsd.cpp
+  eggwright simplify algebra.rules '(d x (+ (* 3 x) y))' --iteration-limit 10
 
 Exit status: 0 done, 1 no answer or a missing toolchain, 2 bad input.`;
 

@@ -1,0 +1,96 @@
+// What `simplify` and `prove` are given: their options, a .rules file and terms.
+import { type Command, Option } from 'commander';
+import { type Domain, InputError, parseRules, type Term } from '../../src/index.js';
+import { cleanText } from '../../src/text.js';
+import { checkWritable, readText } from '../files.js';
+import { addSearchOptions, type SearchOptions } from '../options.js';
+
+export interface RewritingOptions extends SearchOptions {
+  readonly timeLimit: number;
+  readonly scheduler: 'simple' | 'backoff';
+  readonly pruning: boolean;
+  readonly incremental: boolean;
+  readonly phases?: readonly string[];
+  readonly egraph?: string;
+  readonly graphviz?: string;
+  readonly statistics?: boolean;
+  readonly json?: boolean;
+}
+
+export interface Problem {
+  readonly domain: Domain;
+  readonly terms: readonly Term[];
+}
+
+export const TERM_HELP = 'an s-expression, @FILE, or - for standard input';
+const DEFAULT_SECONDS = 10;
+
+/** Leaves the group of options about output open, for the command to add its own. */
+export function addRewritingOptions(command: Command): Command {
+  acceptLeadingMinus(command);
+  const scheduler = new Option('--scheduler <name>', 'backoff rests rules that match very often');
+  return addSearchOptions(command, DEFAULT_SECONDS)
+    .addOption(scheduler.choices(['simple', 'backoff']).default('backoff'))
+    .option('--phases <name,...>', 'run these phases of the file one after another', splitNames)
+    .option('--no-pruning', 'try every rule everywhere')
+    .option('--no-incremental', 'look at old matches again in each iteration')
+    .optionsGroup('Output:')
+    .option('--egraph <file>', 'write the e-graph as egraph-serialize JSON')
+    .option('--graphviz <file>', 'write the e-graph for Graphviz')
+    .option('--statistics', 'show what each rule did, the partitions and the pruned rules')
+    .option('--json', 'print the result as one JSON object');
+}
+
+/** Also checks the paths of the outputs, so that a search is not wasted. */
+export async function readProblem(
+  rulesPath: string,
+  termArguments: readonly string[],
+  { egraph, graphviz }: RewritingOptions,
+): Promise<Problem> {
+  const termPaths = termArguments.map(pathOf);
+  const paths = [rulesPath, ...termPaths.filter((path) => path !== undefined)];
+  if (paths.filter((path) => path === '-').length > 1)
+    throw new InputError('only one argument can be standard input. Use @FILE for a term.');
+  if (egraph !== undefined && egraph === graphviz)
+    throw new InputError(`--egraph and --graphviz both name ${egraph}. Give each its own file.`);
+
+  const rules = await readText(rulesPath);
+  const domain = parseRules(rules.text, { file: rules.file });
+  const terms: Term[] = [];
+  for (const [position, path] of termPaths.entries()) {
+    const label = termPaths.length === 1 ? '<term>' : `<term ${position + 1}>`;
+    const { text, file } =
+      path === undefined ? { text: termArguments[position], file: label } : await readText(path);
+    terms.push(readTerm(domain, cleanText(text), file));
+  }
+  for (const output of [egraph, graphviz]) {
+    if (output !== undefined) await checkWritable(output, paths);
+  }
+  return { domain, terms };
+}
+
+function pathOf(argument: string): string | undefined {
+  if (argument === '-') return argument;
+  return argument.length > 1 && argument.startsWith('@') ? argument.slice(1) : undefined;
+}
+
+function readTerm(domain: Domain, text: string, file: string): Term {
+  const within = { file, line: 1, column: 1, text: text.split('\n', 1)[0] };
+  return domain.read({ text, within }, 'the term');
+}
+
+function splitNames(value: string): string[] {
+  return cleanText(value)
+    .split(',')
+    .map((name) => name.trim());
+}
+
+/** These commands have no short option but -h, so `-1/2` and `-x` can only be terms. */
+function acceptLeadingMinus(command: Command): void {
+  const parseOptions = command.parseOptions.bind(command);
+  command.parseOptions = (parameters) => {
+    const { operands, unknown } = parseOptions(parameters);
+    if (unknown.some((word) => /^(--.+|-h)$/.test(word))) return { operands, unknown };
+    return { operands: [...operands, ...unknown.filter((word) => word !== '--')], unknown: [] };
+  };
+}

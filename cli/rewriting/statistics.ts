@@ -1,0 +1,32 @@
+// What `--statistics` shows: the work of each rule, the partitions, and the rules that were idle.
+import type { SearchReport } from '../../src/index.js';
+import { table } from '../summary.js';
+
+export function describeStatistics({ rules, partitions, prunedRules }: SearchReport): string {
+  const pruned = new Set(prunedRules);
+  const tried = rules.filter(({ name }) => !pruned.has(name));
+  const ruleRows = tried.map(({ name, searches, matches, nodes, unions, seconds }) => [
+    name,
+    ...[searches, matches, nodes, unions].map((count) => count.toLocaleString('en-US')),
+    seconds.toFixed(3),
+  ]);
+  const partitionRows = partitions.map(({ rules, slept, components }, position) => [
+    ...[position + 1, rules.length, slept].map(String),
+    components.join(' '),
+  ]);
+  const idle = tried.filter(({ unions }) => unions === 0).map(({ name }) => name);
+  return [
+    table(
+      [['Rule', 'Searches', 'Matches', 'Nodes', 'Unions', 'Seconds'], ...ruleRows],
+      [1, 2, 3, 4, 5],
+    ),
+    ...(partitions.length > 0
+      ? [table([['Partition', 'Rules', 'Slept', 'Components'], ...partitionRows], [0, 1, 2])]
+      : []),
+    `Pruned rules: ${listed(prunedRules)}\nOther rules that changed nothing: ${listed(idle)}\n`,
+  ].join('\n');
+}
+
+function listed(names: readonly string[]): string {
+  return names.length > 0 ? names.join(', ') : 'none';
+}
