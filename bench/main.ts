@@ -4,6 +4,7 @@ import { formatTable, type Row, type Suite } from './suite.js';
 
 const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['ccsd', () => import('./ccsd.js')],
+  ['saturation', () => import('./saturation/index.js')],
 ]);
 
 const json = process.argv.includes('--json');

@@ -75,4 +75,22 @@ export const catalog = [
     works: () => responds('wasm-bindgen') === `wasm-bindgen ${bindgenVersion}`,
     installers: [() => cargo('wasm-bindgen', 'wasm-bindgen-cli', bindgenVersion, 'wasm-bindgen')],
   },
+  {
+    group: 'ruff',
+    name: 'Ruff',
+    works: () => responds('ruff'),
+    installers: [() => condaForge('ruff', 'ruff'), () => pip('python', 'ruff')],
+  },
+  {
+    group: 'egg',
+    name: 'Cargo, with which the benchmark builds native egg',
+    works: () => responds('cargo'),
+    installers: [() => condaForge('rust', 'rust=1.96')],
+  },
+  {
+    group: 'egglog',
+    name: 'egglog',
+    works: () => ask(['python3', '-c', 'import egglog.bindings']) !== undefined,
+    installers: [() => pip('python', 'egglog')],
+  },
 ];
