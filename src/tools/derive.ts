@@ -111,9 +111,17 @@ function prove(
     attribute: ({ component, offset }, variable) =>
       variable || attributed.has(component) ? symbol(variable ?? `any ${offset}`) : undefined,
   });
-  const wanted = instantiate(right, named);
+  // A variable that names a part of the left-hand side is that part, which spares the chain a step.
+  const wanted = instantiate(right, {
+    ...named,
+    term: (variable) =>
+      given.equalities.find(({ variables }) => variables.includes(variable))?.terms[0] ??
+      named.term(variable),
+  });
   const goals = right.clauses
-    ? wanted.equalities.map(({ terms }) => terms.toReversed())
+    ? wanted.equalities.map(({ terms, variables }) =>
+        variables.length === terms.length ? terms : terms.toReversed(),
+      )
     : [[given.roots[0], wanted.roots[0]]];
 
   const heldBack = new Set<string>();

@@ -28,10 +28,12 @@ const check = (domain: Domain<Layout>, outputs: Term[], evaluator?: Evaluator) =
 test('every rule and every primitive is exercised, and none has a counterexample', async () => {
   const instances = new Map<string, number>();
   const [declared, evaluated] = [new Set<string>(), new Set<string>()];
+  const searchedInFull: number[][] = [];
   for (let seed = 0; seed < 20 * Number(process.env.SAMPLES ?? 1); seed++) {
     const { text, grid } = randomProblem(seed);
     const isSmall = grid.filter((side) => side > 1).length <= 2 && text.length < 250;
     const { domain, outputs } = await domainOf(text, grid, isSmall ? Infinity : 4);
+    if (isSmall) searchedInFull.push(grid);
     const own = domain.evaluator!;
     const report = await check(domain, outputs, {
       ...own,
@@ -48,6 +50,8 @@ test('every rule and every primitive is exercised, and none has a counterexample
       instances.set(rule.name, (instances.get(rule.name) ?? 0) + rule.instances);
     for (const name of domain.components.keys()) if (name !== 'number') declared.add(name);
   }
+  const isUneven = (grid: number[]) => new Set(grid.filter((side) => side > 1)).size > 1;
+  expect(searchedInFull.some(isUneven)).toBe(true);
   expect(instances.size).toBeGreaterThanOrEqual(7);
   expect([...instances].filter(([, count]) => count < 20)).toEqual([]);
   expect([...declared].filter((name) => !evaluated.has(name))).toEqual([]);
