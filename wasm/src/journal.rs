@@ -17,6 +17,8 @@ pub struct Journal {
     pub renamings: u64,
     /// Ids below this one existed when the current snapshot was taken.
     pub snapshot_ids: usize,
+    /// That of the current snapshot.
+    pub epoch: u32,
 }
 
 #[derive(Debug)]
@@ -24,6 +26,8 @@ pub struct ClassState {
     id: Id,
     /// The first epoch that saw the class's present analysis data, or 0 if it never changed.
     pub data_epoch: u32,
+    /// The first epoch that saw the class since it was made, or last absorbed another.
+    pub grown_epoch: u32,
 }
 
 /// Appends a node's record, with canonical ids.
@@ -41,7 +45,11 @@ impl Analysis<Node> for Journal {
             write_node(graph, node, id, &mut records);
             graph.analysis.records = Some(records);
         }
-        ClassState { id, data_epoch: 0 }
+        ClassState {
+            id,
+            data_epoch: 0,
+            grown_epoch: graph.analysis.epoch + 1,
+        }
     }
 
     fn merge(&mut self, survivor: &mut ClassState, absorbed: ClassState) -> DidMerge {
@@ -50,6 +58,7 @@ impl Analysis<Node> for Journal {
         }
         self.renamings += u64::from(usize::from(absorbed.id) < self.snapshot_ids);
         survivor.data_epoch = survivor.data_epoch.max(absorbed.data_epoch);
+        survivor.grown_epoch = self.epoch + 1;
         // Reporting no change keeps egg from calling `make` again: the host propagates.
         DidMerge(false, false)
     }

@@ -5,6 +5,7 @@
 //! are the host's business, between those calls.
 
 mod allocator;
+mod children;
 mod journal;
 mod node;
 mod offered;
@@ -49,6 +50,7 @@ impl Core {
                 records: keeps_journal.then(Vec::new),
                 renamings: 0,
                 snapshot_ids: 0,
+                epoch: 0,
             }),
             snapshot: Snapshot::default(),
             rules: Vec::new(),
@@ -114,6 +116,7 @@ impl Core {
         let levels = self.rules.iter().map(|rule| rule.query.levels()).max();
         let levels = levels.unwrap_or(0).min(MOST_LEVELS);
         self.snapshot = self.snapshot.next(&self.graph, levels);
+        self.graph.analysis.epoch = self.snapshot.epoch;
         self.graph.analysis.snapshot_ids = self.graph.nodes().len();
         self.snapshot.latest_stamp() == self.snapshot.epoch
     }

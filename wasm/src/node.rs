@@ -1,15 +1,27 @@
 //! The language of every domain. Components and attributes are numbers that the host interns for
 //! each e-graph, since egg's `Symbol` is global, never freed, and makes order depend on history.
 
+use crate::children::Children;
 use egg::{Id, Language};
-use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 
 /// The derived order sorts a class by component first, which the snapshot relies on.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node {
     pub component: u32,
     pub attribute: u32,
-    pub children: SmallVec<[Id; 3]>,
+    pub children: Children,
+}
+
+impl Hash for Node {
+    #[inline]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        state.write_u32(self.component);
+        state.write_u32(self.attribute);
+        for &child in self.children.iter() {
+            state.write_u32(to_word(child));
+        }
+    }
 }
 
 impl Language for Node {

@@ -76,7 +76,7 @@ impl Rule {
                 if !offered.admit(registers, snapshot, since) {
                     continue;
                 }
-                batch.extend_from_slice(&registers[..self.width]);
+                batch.extend(registers[..self.width].iter().copied());
             } else {
                 self.apply(graph, registers);
             }

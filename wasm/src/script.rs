@@ -4,6 +4,7 @@
 //! An instruction is `component attribute arity child...`, whose result is the node's class, or
 //! `UNION left right`, which has none. Attributes, children and sides are operands.
 
+use crate::children::Children;
 use crate::journal::{Graph, UNION};
 use crate::node::{to_id, Node};
 use crate::words::{Operand, Words};
@@ -32,8 +33,10 @@ pub fn run(
                 }
             }
             component => {
-                let node = node(component, &mut words, results, &outer);
-                results.push(graph.add(node));
+                let mut node = node(component, &mut words, results, &outer);
+                // Most nodes are there already, and `add` would copy them before it looked.
+                let known = graph.lookup(&mut node);
+                results.push(known.unwrap_or_else(|| graph.add(node)));
             }
         }
     }
@@ -74,11 +77,10 @@ fn node(component: u32, words: &mut Words, results: &[Id], outer: &impl Fn(u32) 
         Operand::Inner(attribute) => attribute,
         Operand::Outer(register) => outer(register),
     };
-    let children = words.list().iter();
     Node {
         component,
         attribute,
-        children: children.map(|&word| class(word, results, outer)).collect(),
+        children: Children::from_words(words.list(), |word| class(word, results, outer)),
     }
 }
 

@@ -8,7 +8,7 @@
 //! A match made only of rows stamped at or before some epoch was also a match in that epoch.
 
 use crate::journal::Graph;
-use crate::node::{to_word, Node};
+use crate::node::{to_id, to_word, Node};
 use std::cmp::Ordering;
 use std::ops::Range;
 
@@ -54,8 +54,11 @@ impl Snapshot {
         let mut next = Snapshot {
             epoch: self.epoch + 1,
             rows: Vec::with_capacity(graph.total_number_of_nodes()),
-            children: Vec::with_capacity(self.children.len()),
+            children: Vec::with_capacity(self.children.len() + self.children.len() / 8),
             classes: vec![Class::default(); graph.nodes().len()],
+            by_component: (self.by_component.iter())
+                .map(|rows| Vec::with_capacity(rows.len() + rows.len() / 8))
+                .collect(),
             ..Snapshot::default()
         };
         let mut data_changed = false;
@@ -63,9 +66,24 @@ impl Snapshot {
             let id = to_word(class.id);
             let start = next.rows.len() as u32;
             let mut earlier = self.class_rows(id);
-            for node in &class.nodes {
-                let stamp = self.seek(&mut earlier, node).unwrap_or(next.epoch);
-                next.push(node, id, stamp);
+            let rows = &self.rows[earlier.start as usize..earlier.end as usize];
+            if class.data.grown_epoch < next.epoch && self.are_canonical(rows, graph) {
+                // The class is as it was, so its nodes, which are scattered in memory, stay unread.
+                for row in rows {
+                    next.push(*row, self.children(row).iter().copied());
+                }
+            } else {
+                for node in &class.nodes {
+                    let row = Row {
+                        component: node.component,
+                        attribute: node.attribute,
+                        class: id,
+                        stamp: self.seek(&mut earlier, node).unwrap_or(next.epoch),
+                        first_child: 0,
+                        arity: node.children.len() as u32,
+                    };
+                    next.push(row, node.children.iter().map(|&id| to_word(id)));
+                }
             }
             let data_epoch = class.data.data_epoch;
             data_changed |= data_epoch == next.epoch;
@@ -177,22 +195,30 @@ impl Snapshot {
         None
     }
 
-    fn push(&mut self, node: &Node, class: u32, stamp: u32) {
-        let component = node.component as usize;
+    #[inline]
+    fn are_canonical(&self, rows: &[Row], graph: &Graph) -> bool {
+        let (Some(first), Some(last)) = (rows.first(), rows.last()) else {
+            return false;
+        };
+        self.children[first.first_child as usize..(last.first_child + last.arity) as usize]
+            .iter()
+            .all(|&child| graph.find(to_id(child)) == to_id(child))
+    }
+
+    #[inline(always)]
+    fn push(&mut self, row: Row, children: impl Iterator<Item = u32>) {
+        let component = row.component as usize;
         if self.by_component.len() <= component {
             self.by_component.resize(component + 1, Vec::new());
         }
         self.by_component[component].push(self.rows.len() as u32);
         self.rows.push(Row {
-            component: node.component,
-            attribute: node.attribute,
-            class,
-            stamp,
             first_child: self.children.len() as u32,
-            arity: node.children.len() as u32,
+            ..row
         });
-        self.children
-            .extend(node.children.iter().map(|&id| to_word(id)));
+        for child in children {
+            self.children.push(child);
+        }
     }
 
     fn stamp_changed_data(&mut self) {
