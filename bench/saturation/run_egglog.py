@@ -17,7 +17,7 @@ def peak_megabytes() -> dict[str, float]:
     status = Path("/proc/self/status")
     lines = status.read_text().splitlines() if status.exists() else []
     peaks = [line.split()[1] for line in lines if line.startswith("VmHWM:")]
-    return {"megabytes": int(peak) / 1024 for peak in peaks}
+    return {"megabytes": int(peaks[0]) / 1024} if peaks else {}
 
 
 def run(egraph: EGraph, program: str) -> None:

@@ -47,7 +47,8 @@ async function instantiate(): Promise<Instance> {
     throw error;
   });
   const bindings = createBindings();
-  const { memory } = await bindings({ module_or_path: await compiled });
+  // The asynchronous start reads `Request` and `Response`, for which Node loads its HTTP client.
+  const { memory } = bindings.initSync({ module: await compiled });
   return { bindings, memory };
 }
 

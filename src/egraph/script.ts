@@ -34,6 +34,12 @@ export class ScriptWriter<Data> {
   private readonly allowed: boolean[] | undefined;
   /** What is left of the nodes that `addSmall` may visit. */
   private allowance = 0;
+  /** The stack of `addSmall`, which spares it an array for each node. */
+  private readonly operands: number[] = [];
+  /** The component and arity that were last checked. A rule mostly writes the same ones. */
+  private lastName: string | undefined;
+  private lastArity = 0;
+  private lastComponent = 0;
 
   /** If `produces` is given, terms may use no other component. */
   constructor(
@@ -50,24 +56,26 @@ export class ScriptWriter<Data> {
     const { nodes, words } = this;
     const { length } = words;
     this.allowance = SMALL_TERM;
-    const operand = this.addSmall(root);
+    const operand = this.addSmall(root, 0);
     if (operand !== undefined) return operand;
     this.nodes = nodes;
     words.length = length;
     return this.addLarge(root);
   }
 
-  private addSmall(term: Term): number | undefined {
+  /** `operands` is free from `start` on. */
+  private addSmall(term: Term, start: number): number | undefined {
     if (term instanceof ClassLeaf) return this.classOperand(term);
     if (--this.allowance < 0) return undefined;
     checkShape(term);
-    const operands: number[] = [];
-    for (const child of term.children) {
-      const operand = this.addSmall(child);
+    const { children } = term;
+    const { operands } = this;
+    for (let position = 0; position < children.length; position++) {
+      const operand = this.addSmall(children[position], start + position);
       if (operand === undefined) return undefined;
-      operands.push(operand);
+      operands[start + position] = operand;
     }
-    return this.write(term, operands, 0);
+    return this.write(term, operands, start);
   }
 
   private addLarge(root: Term): number {
@@ -133,16 +141,25 @@ export class ScriptWriter<Data> {
 
   private write(term: Term, operands: readonly number[], start: number): number {
     const { words, vocabulary } = this;
-    const component = vocabulary.component(term.component, term.children.length);
-    if (this.allowed && !this.allowed[component]) {
-      throw new InputError(`it made a "${term.component}", which its "produces" does not list`);
-    }
+    const arity = term.children.length;
+    const component = this.component(term.component, arity);
     const attribute = vocabulary.attributes.intern(term.attribute);
     words.push(component);
     words.push(inner(attribute));
-    words.push(term.children.length);
-    for (let at = start; at < operands.length; at++) words.push(operands[at]);
+    words.push(arity);
+    for (let at = start; at < start + arity; at++) words.push(operands[at]);
     return inner(this.nodes++);
+  }
+
+  private component(name: string, arity: number): number {
+    if (name === this.lastName && arity === this.lastArity) return this.lastComponent;
+    const component = this.vocabulary.component(name, arity);
+    if (this.allowed && !this.allowed[component]) {
+      throw new InputError(`it made a "${name}", which its "produces" does not list`);
+    }
+    this.lastName = name;
+    this.lastArity = arity;
+    return (this.lastComponent = component);
   }
 }
 

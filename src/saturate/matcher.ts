@@ -154,7 +154,8 @@ export class Matcher<Data> {
     at: number,
     candidate: Term | Equality,
   ): void {
-    let [id, after] = [batch[at], candidate as Term];
+    let id = batch[at];
+    let after = candidate as Term;
     if ((candidate as Partial<Equality> | null)?.of) {
       const { of, is } = candidate as Equality;
       if (!(of instanceof ClassLeaf) || of.owner !== this.store.vocabulary) {
