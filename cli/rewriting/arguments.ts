@@ -2,6 +2,7 @@
 import { type Command, Option } from 'commander';
 import { type Domain, InputError, parseRules, type Term } from '../../src/index.js';
 import { cleanText } from '../../src/text.js';
+import { warn } from '../exit.js';
 import { checkWritable, readText } from '../files.js';
 import { addSearchOptions, type SearchOptions } from '../options.js';
 
@@ -56,6 +57,7 @@ export async function readProblem(
 
   const rules = await readText(rulesPath);
   const domain = parseRules(rules.text, { file: rules.file });
+  if (rules.text.trim() === '') warn(`${rules.file} is empty, so nothing will be rewritten.`);
   const terms: Term[] = [];
   for (const [position, path] of termPaths.entries()) {
     const label = termPaths.length === 1 ? '<term>' : `<term ${position + 1}>`;
@@ -90,7 +92,9 @@ function acceptLeadingMinus(command: Command): void {
   const parseOptions = command.parseOptions.bind(command);
   command.parseOptions = (parameters) => {
     const { operands, unknown } = parseOptions(parameters);
-    if (unknown.some((word) => /^(--.+|-h)$/.test(word))) return { operands, unknown };
-    return { operands: [...operands, ...unknown.filter((word) => word !== '--')], unknown: [] };
+    const end = unknown.includes('--') ? unknown.indexOf('--') : unknown.length;
+    const options = unknown.slice(0, end).filter((word) => word.startsWith('--') || word === '-h');
+    if (options.length > 0) return { operands, unknown: options };
+    return { operands: [...operands, ...unknown.toSpliced(end, 1)], unknown: [] };
   };
 }
