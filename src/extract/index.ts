@@ -2,23 +2,20 @@
 
 import { InputError, NoImplementationError } from '../errors.js';
 import { Deadline } from './deadline.js';
-import { extractExactly, SCHEDULE } from './exact.js';
+import { defaultSeconds, type Extractor, type ExtractorName, strategyOf } from './extractor.js';
 import type { Extraction, PricedGraph } from './graph.js';
-import { chooseGreedily } from './greedy.js';
-import { Incumbent } from './incumbent.js';
 import { toNetwork } from './network.js';
-import { TreeSolver } from './tree.js';
+import { rank, type Rejection } from './ranking.js';
+import type { NamedGraph } from './serialized.js';
+import { solve } from './solve.js';
 
+export type { Extractor, ExtractorName } from './extractor.js';
 export type { Extraction, PricedGraph } from './graph.js';
-
-const EXTRACTORS = ['tree', 'greedy', 'ilp'] as const;
-
-export type ExtractorName = (typeof EXTRACTORS)[number];
 
 export interface ExtractOptions {
   /** The default is `ilp`. */
-  readonly extractor?: ExtractorName;
-  /** Seconds, after which `ilp` returns the best that it has. The default is 10. */
+  readonly extractor?: ExtractorName | Extractor;
+  /** Seconds, after which the best so far is returned. The default is 10, or 1 for `local`. */
   readonly timeLimit?: number;
   /**
    * Where a proof does not come quickly, lets `ilp` stop within this share of the optimum. Unlike
@@ -27,41 +24,102 @@ export interface ExtractOptions {
   readonly gap?: number;
   /** An abort ends the search as the time limit does. */
   readonly signal?: AbortSignal;
+  /** Nodes that must not be chosen. */
+  readonly excluded?: Iterable<number>;
+  /** A constraint that is no sum of costs. It sees extractions from the cheapest up. */
+  readonly reject?: Rejection;
 }
 
-/** Each extractor starts from the result of the one before it, and so is never worse. */
 export async function extract(
   graph: PricedGraph,
-  { extractor = 'ilp', timeLimit = 10, gap = 0, signal }: ExtractOptions = {},
+  options: ExtractOptions = {},
 ): Promise<Extraction> {
-  checkOptions(extractor, timeLimit, gap);
-  checkGraph(graph);
-  const deadline = new Deadline(timeLimit, signal);
-  const network = toNetwork(graph);
-  const { choices } = new TreeSolver(network).solve(network.costs);
-  const barren = graph.roots.find((root) => choices[root] < 0);
-  if (barren !== undefined) {
-    throw new NoImplementationError(`root class ${barren} has no finite term`);
-  }
-  const incumbent = new Incumbent(network, choices);
-  if (extractor !== 'tree') incumbent.offer(chooseGreedily(network));
-  const { best, lowerBound, proven } = incumbent;
-  if (extractor === 'ilp') return extractExactly(network, best, deadline, { ...SCHEDULE, gap });
-  return { ...best, lowerBound: proven ? best.cost : lowerBound, optimal: proven };
+  return (await extractCheapest(graph, 1, options))[0];
 }
 
-function checkOptions(extractor: ExtractorName, timeLimit: number, gap: number): void {
-  if (!EXTRACTORS.includes(extractor)) {
-    const known = `${EXTRACTORS.slice(0, -1).join(', ')} or ${EXTRACTORS.at(-1)}`;
-    throw new InputError(`there is no extractor "${extractor}"; choose ${known}`);
+/**
+ * Up to `count` different extractions, cheapest first, and at least one. The `lowerBound` and
+ * `optimal` of each are about the extractions that do not come before it.
+ */
+export async function extractCheapest(
+  graph: PricedGraph,
+  count: number,
+  options: ExtractOptions = {},
+): Promise<Extraction[]> {
+  const {
+    extractor = 'ilp',
+    timeLimit = defaultSeconds(extractor),
+    gap = 0,
+    signal,
+    excluded,
+    reject,
+  } = options;
+  checkOptions(count, timeLimit, gap);
+  const strategy = strategyOf(extractor);
+  const deadline = new Deadline(timeLimit, signal);
+  checkGraph(graph);
+  const task = { network: toNetwork(graph), strategy, gap };
+  const allowed = excluded && allowedNodes(graph, excluded);
+  const isAll = count === 1 && !reject;
+  const first = await solve(task, allowed, isAll ? deadline : new Deadline(timeLimit / 2, signal));
+  if ('barrenRoot' in first) {
+    const root = graph.roots[first.barrenRoot];
+    const id = (graph as Partial<NamedGraph>).classIds?.[root];
+    const name = id === undefined ? root : JSON.stringify(id);
+    throw new NoImplementationError(
+      `root class ${name} has no finite term${allowed ? ' without the excluded nodes' : ''}`,
+    );
   }
-  if (!(timeLimit >= 0)) {
+  if (isAll) return [first];
+  const { accepted, rejected, exhausted } = await rank(
+    task,
+    allowed,
+    first,
+    count,
+    reject,
+    deadline,
+  );
+  if (accepted.length > 0) return accepted;
+  const ending = exhausted ? 'there are no others' : 'then the search was stopped';
+  throw new NoImplementationError(
+    `${rejected} extraction${rejected === 1 ? ' was' : 's were'} rejected, and ${ending}`,
+  );
+}
+
+function allowedNodes({ costs }: PricedGraph, excluded: Iterable<number>): Uint8Array {
+  const allowed = new Uint8Array(costs.length).fill(1);
+  for (const node of excluded) {
+    if (allowed[node] === undefined) throw new InputError(`the excluded node ${node} is no node`);
+    allowed[node] = 0;
+  }
+  return allowed;
+}
+
+function checkOptions(count: number, timeLimit: number, gap: number): void {
+  if (!(count >= 1) || count !== Math.floor(count)) {
+    throw new InputError(
+      `the number of extractions must be a whole number of at least 1, not ${count}`,
+    );
+  }
+  if (!(timeLimit >= 0))
     throw new InputError(`the time limit must be 0 seconds or more, not ${timeLimit}`);
-  }
   if (!(gap >= 0)) throw new InputError(`the gap must be 0 or more, not ${gap}`);
 }
 
-function checkGraph({ firstNode, firstChild, children, costs, roots }: PricedGraph): void {
+function checkGraph(graph: PricedGraph): void {
+  const { firstNode, firstChild, children, costs, roots } = graph ?? {};
+  if (
+    ![firstNode, firstChild, children, roots].every((array) => array instanceof Int32Array) ||
+    !(costs instanceof Float64Array)
+  ) {
+    throw new InputError(
+      'expected a priced graph of typed arrays. For egraph-serialize JSON, call readEGraph first',
+    );
+  }
+  checkRows('firstNode', firstNode, costs.length);
+  checkRows('firstChild', firstChild, children.length);
+  if (firstChild.length !== costs.length + 1)
+    throw new InputError('firstChild must have one more entry than costs');
   const isClass = (number: number): boolean => number >= 0 && number < firstNode.length - 1;
   for (const root of roots)
     if (!isClass(root)) throw new InputError(`the root ${root} is no class`);
@@ -70,8 +128,14 @@ function checkGraph({ firstNode, firstChild, children, costs, roots }: PricedGra
       throw new InputError(`node ${node} costs ${costs[node]}, but a cost must be a finite number`);
     }
     for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
-      if (isClass(children[slot])) continue;
-      throw new InputError(`node ${node} has the child ${children[slot]}, which is no class`);
+      if (!isClass(children[slot]))
+        throw new InputError(`node ${node} has the child ${children[slot]}, which is no class`);
     }
   }
+}
+
+function checkRows(name: string, first: Int32Array, total: number): void {
+  let rises = first[0] === 0 && first[first.length - 1] === total;
+  for (let row = 1; rises && row < first.length; row++) rises = first[row] >= first[row - 1];
+  if (!rises) throw new InputError(`${name} must rise from 0 to ${total}`);
 }

@@ -19,11 +19,16 @@ const NEARLY_FULL = 0.98;
 const QUICK_CALLBACK = 5e-6;
 const LONGEST_STRIDE = 16;
 const LARGEST_ROOM = 2 ** 30;
+/** A rebuild takes about this share of the time that it took to add its new nodes. */
+const REBUILD_SHARE = 0.4;
+/** Seconds to add a node, beyond which the time went to callbacks or to searching. */
+const SLOWEST_NODE = 5e-6;
 
 export class Budget<Data> {
   private nextPause: number;
   private paused = 0;
   private readonly deadline: number;
+  private readonly firstId: number;
   /** Quick callbacks run this many at a time between two readings of the clock. */
   private stride = 1;
   private callbacks = 0;
@@ -34,6 +39,7 @@ export class Budget<Data> {
     private readonly limits: Settings,
   ) {
     this.deadline = limits.start + limits.timeLimit;
+    this.firstId = store.core.idCount();
     this.nextPause = limits.clock() + SECONDS_BETWEEN_PAUSES;
   }
 
@@ -75,10 +81,19 @@ export class Budget<Data> {
     this.nextPause = now + SECONDS_BETWEEN_PAUSES;
   }
 
-  /** A reason to stop that does not depend on the e-graph. */
+  /** An abort, or the end of the time. */
   interruption(): StopReason | undefined {
     if (this.limits.signal?.aborted) return 'aborted';
-    return this.limits.clock() >= this.deadline ? 'time-limit' : undefined;
+    const now = this.limits.clock();
+    return now + this.rebuildSeconds(now) >= this.deadline ? 'time-limit' : undefined;
+  }
+
+  /** An estimate for the rebuild that must follow a stop, and that cannot be interrupted. */
+  private rebuildSeconds(now: number): number {
+    const { core } = this.store;
+    const added = core.idCount() - this.firstId;
+    const eachNode = Math.min((now - this.limits.start) / Math.max(added, 1), SLOWEST_NODE);
+    return REBUILD_SHARE * eachNode * core.pendingCount();
   }
 
   /** A limit that the e-graph's size has passed. */

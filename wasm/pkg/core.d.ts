@@ -56,6 +56,10 @@ declare namespace wasm_bindgen {
          */
         originals(): Uint32Array;
         /**
+         * The nodes added since the last rebuild, which the next one must visit.
+         */
+        pendingCount(): number;
+        /**
          * Restores congruence. A search that is under way can go on afterwards.
          */
         rebuild(): void;
@@ -117,6 +121,7 @@ interface InitOutput {
     readonly core_new: (a: number) => number;
     readonly core_nodeCount: (a: number) => number;
     readonly core_originals: (a: number) => [number, number];
+    readonly core_pendingCount: (a: number) => number;
     readonly core_rebuild: (a: number) => void;
     readonly core_records: (a: number) => [number, number];
     readonly core_run: (a: number, b: number, c: number) => [number, number];

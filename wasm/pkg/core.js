@@ -185,6 +185,14 @@ let wasm_bindgen = (function(exports) {
             return v1;
         }
         /**
+         * The nodes added since the last rebuild, which the next one must visit.
+         * @returns {number}
+         */
+        pendingCount() {
+            const ret = wasm.core_pendingCount(this.__wbg_ptr);
+            return ret >>> 0;
+        }
+        /**
          * Restores congruence. A search that is under way can go on afterwards.
          */
         rebuild() {

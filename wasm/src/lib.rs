@@ -37,6 +37,8 @@ pub struct Core {
     results: Vec<Id>,
     /// Ids issued, less nodes in the e-graph, at the last rebuild.
     duplicates: usize,
+    /// Ids issued at the last rebuild.
+    rebuilt_ids: usize,
     bytes_before: usize,
 }
 
@@ -57,6 +59,7 @@ impl Core {
             search: None,
             results: Vec::new(),
             duplicates: 0,
+            rebuilt_ids: 0,
         }
     }
 
@@ -102,6 +105,7 @@ impl Core {
         if !self.graph.clean {
             self.graph.rebuild();
             self.duplicates = self.graph.nodes().len() - self.graph.total_number_of_nodes();
+            self.rebuilt_ids = self.graph.nodes().len();
         }
     }
 
@@ -289,6 +293,12 @@ impl Core {
     #[wasm_bindgen(js_name = idCount)]
     pub fn id_count(&self) -> usize {
         self.graph.nodes().len()
+    }
+
+    /// The nodes added since the last rebuild, which the next one must visit.
+    #[wasm_bindgen(js_name = pendingCount)]
+    pub fn pending_count(&self) -> usize {
+        self.graph.nodes().len() - self.rebuilt_ids
     }
 
     #[wasm_bindgen(js_name = bytesInUse)]
