@@ -8,6 +8,7 @@ export default defineConfig({
     alias: [
       { find: /^eggwright$/, replacement: source('src/index.ts') },
       { find: /^eggwright\/emit$/, replacement: source('emit/index.ts') },
+      { find: /^eggwright\/report$/, replacement: source('report/index.ts') },
       { find: /^eggwright\/(\w+)$/, replacement: source('domains/$1/index.ts') },
     ],
   },

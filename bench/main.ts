@@ -4,6 +4,7 @@ import { formatTable, type Row, type Suite } from './suite.js';
 
 const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['ccsd', () => import('./ccsd.js')],
+  ['extraction', () => import('./extraction.js')],
   ['saturation', () => import('./saturation/index.js')],
 ]);
 

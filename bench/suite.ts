@@ -14,6 +14,8 @@ export interface Row {
 export interface Table {
   readonly title: string;
   readonly rows: readonly Row[];
+  /** What to show in place of the rows. */
+  readonly text?: string;
 }
 
 /** Takes the words that follow its name on the command line. */
@@ -28,7 +30,8 @@ function formatCell(cell: Cell): string {
   return Math.abs(cell) >= 1e4 || Math.abs(cell) < 1e-3 ? cell.toExponential(3) : cell.toFixed(3);
 }
 
-export function formatTable({ title, rows }: Table): string {
+export function formatTable({ title, rows, text }: Table): string {
+  if (text !== undefined) return `${title}\n\n${text}\n`;
   const fields = [...new Set(rows.flatMap((row) => Object.keys(row)))];
   const lines = [fields, ...rows.map((row) => fields.map((field) => formatCell(row[field])))];
   const widths = fields.map((_, column) => Math.max(...lines.map((line) => line[column].length)));

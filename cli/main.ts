@@ -18,6 +18,10 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: 'optimize a specification, and run it on NumPy arrays',
     load: () => import('./commands/run.js'),
   },
+  extract: {
+    summary: 'choose the cheapest term of an e-graph in egraph-serialize JSON',
+    load: () => import('./commands/extract.js'),
+  },
   simplify: {
     summary: 'find the cheapest form of a term under the rules of a .rules file',
     load: () => import('./commands/simplify.js'),

@@ -1,9 +1,10 @@
 // Readers of option values, and the options that every searching command shares.
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { EXTRACTOR_NAMES, type ExtractorName } from '../src/extract/extractor.js';
 import { cleanText } from '../src/text.js';
 
 export interface SearchOptions {
-  readonly extractor?: 'tree' | 'greedy' | 'ilp';
+  readonly extractor?: ExtractorName;
   readonly gap?: number;
   readonly timeLimit?: number;
   readonly nodeLimit?: number;
@@ -11,13 +12,19 @@ export interface SearchOptions {
   readonly searchMemory?: number;
 }
 
-export function addSearchOptions(command: Command, defaultSeconds: number): Command {
+/** The time limit has no default here, since the library's depends on the extractor. */
+export function addExtractionOptions(command: Command, defaultSeconds: number): Command {
   const extractor = new Option('--extractor <name>', 'how to choose among the implementations');
+  const seconds = `stop with the best so far (default: ${defaultSeconds}, of which local takes 1)`;
   return command
     .optionsGroup('Search:')
-    .addOption(extractor.choices(['tree', 'greedy', 'ilp']).default('ilp'))
-    .option('--time-limit <seconds>', 'stop with the best so far', positive, defaultSeconds)
-    .option('--gap <share>', 'if no proof comes quickly, stop this close to the optimum', share)
+    .addOption(extractor.choices(EXTRACTOR_NAMES).default('ilp'))
+    .option('--time-limit <seconds>', seconds, positive)
+    .option('--gap <share>', 'if no proof comes quickly, stop this close to the optimum', share);
+}
+
+export function addSearchOptions(command: Command, defaultSeconds: number): Command {
+  return addExtractionOptions(command, defaultSeconds)
     .option('--node-limit <count>', 'stop growing the e-graph at this size', count)
     .option('--iteration-limit <count>', 'stop growing it after this many rounds of rules', count)
     .option('--search-memory <MB>', 'stop growing it at this much memory', positive);
@@ -58,7 +65,7 @@ export function countOrAll(value: string): number {
   throw new InvalidArgumentError('It must be a whole number of at least 1, or "all".');
 }
 
-function count(value: string): number {
+export function count(value: string): number {
   if (isCount(decimal(value))) return decimal(value);
   throw new InvalidArgumentError('It must be a whole number of at least 1.');
 }

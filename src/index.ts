@@ -18,16 +18,30 @@ export type { Place } from './errors.js';
 export type { Equation } from './explain/log.js';
 export type { ExplanationStep } from './explain/steps.js';
 export type { SerializedEGraph, SerializedNode } from './export/serialize.js';
-export type { ExtractorName, PricedGraph } from './extract/index.js';
+export { compareExtractors } from './extract/compare.js';
+export type {
+  Comparison,
+  ComparisonCase,
+  ComparisonOptions,
+  ComparisonRow,
+  ComparisonSummary,
+  Contestant,
+} from './extract/compare.js';
+export type { Choices, Extractor, ExtractorLimits, ExtractorName } from './extract/extractor.js';
+export { extract, extractCheapest } from './extract/index.js';
+export type { Extraction, ExtractOptions, PricedGraph } from './extract/index.js';
+export { nameExtraction, readEGraph } from './extract/serialized.js';
+export type { NamedExtraction, NamedGraph, ReadOptions } from './extract/serialized.js';
 export { optimize } from './optimize.js';
 export type {
+  ChoiceOptions,
   ExtractionOptions,
   Limits,
   OptimizeOptions,
   Progress,
   SaturateOptions,
 } from './options.js';
-export type { ExtractResult } from './result/choose.js';
+export type { Choice, ExtractResult } from './result/choose.js';
 export type { Implementation } from './result/implementation.js';
 export { rewrite, rewriteBothWays } from './rule.js';
 export type { Equality, Match, RewriteOptions, Rule } from './rule.js';

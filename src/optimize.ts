@@ -12,7 +12,7 @@ import type { Term } from './term.js';
 export async function optimize<Data>(
   domain: Domain<Data>,
   specification: string | Term | readonly (string | Term)[],
-  options: OptimizeOptions & EGraphOptions = {},
+  options: OptimizeOptions<Data> & EGraphOptions = {},
 ): Promise<OptimizeResult<Data>> {
   checkDomain(domain);
   const egraph = await EGraph.create(domain, options);

@@ -1,7 +1,8 @@
 // The options of a search, their defaults, and the checks on them.
 
 import { InputError } from './errors.js';
-import type { ExtractorName } from './extract/index.js';
+import { defaultSeconds, type Extractor, type ExtractorName } from './extract/extractor.js';
+import type { Implementation } from './result/implementation.js';
 import type { Schedule } from './saturate/schedule.js';
 import type { SchedulerChoice } from './saturate/scheduler.js';
 import type { Term } from './term.js';
@@ -45,12 +46,24 @@ export interface SaturateOptions extends Limits {
 
 export interface ExtractionOptions extends Pick<Limits, 'timeLimit' | 'signal' | 'clock'> {
   /** The default is `ilp`, which is exact if it has the time. */
-  readonly extractor?: ExtractorName;
+  readonly extractor?: ExtractorName | Extractor;
   /** Where a proof does not come quickly, `ilp` may stop within this share of the optimum. The default is 0. */
   readonly gap?: number;
 }
 
-export interface OptimizeOptions extends SaturateOptions, ExtractionOptions {
+export interface ChoiceOptions<Data = unknown> extends ExtractionOptions {
+  /** How many of the next cheapest implementations to find as well. The default is 0. */
+  readonly alternatives?: number;
+  /**
+   * A constraint that is no sum of costs. It sees implementations from the cheapest up, and returns
+   * true to reject one, or some of its nodes to reject every implementation that has them all.
+   */
+  readonly reject?: (
+    roots: readonly Implementation<Data>[],
+  ) => boolean | undefined | readonly Implementation<Data>[];
+}
+
+export interface OptimizeOptions<Data = unknown> extends SaturateOptions, ChoiceOptions<Data> {
   /** Ends saturation once this term is known to equal the first root. */
   readonly goal?: string | Term;
 }
@@ -58,24 +71,29 @@ export interface OptimizeOptions extends SaturateOptions, ExtractionOptions {
 type Optional = 'goal' | 'signal' | 'onProgress' | 'schedule' | 'until';
 
 /** @internal `start` is the reading of the clock that `timeLimit` counts from. */
-export type Settings = Required<Omit<OptimizeOptions, Optional>> &
-  Pick<OptimizeOptions, Optional> & { readonly start: number };
+export type Settings = Required<Omit<OptimizeOptions, Optional | 'reject'>> &
+  Pick<OptimizeOptions, Optional> & {
+    readonly start: number;
+    /** `local` takes all the time that it is given, so it gets no more than it was offered in so many words. */
+    readonly mostExtractionSeconds: number;
+  };
 
 /** @internal */
-export function withDefaults(options: OptimizeOptions): Settings {
+export function withDefaults<Data>(options: OptimizeOptions<Data>, seconds = 10): Settings {
   const {
     extractor = 'ilp',
     gap = 0,
     scheduler = 'simple',
     pruning = true,
     incremental = true,
-    timeLimit = 10,
+    alternatives = 0,
+    timeLimit = seconds,
     nodeLimit = 1_000_000,
     iterationLimit = Infinity,
     searchMemory = 1024,
     clock = () => performance.now() / 1000,
   } = options;
-  const limits = { timeLimit, nodeLimit, iterationLimit, searchMemory, gap };
+  const limits = { timeLimit, nodeLimit, iterationLimit, searchMemory, gap, alternatives };
   for (const [name, value] of Object.entries(limits)) {
     if (typeof value !== 'number' || !(value >= 0)) {
       throw new InputError(`${name} must be a number that is not negative, but is ${value}`);
@@ -90,5 +108,9 @@ export function withDefaults(options: OptimizeOptions): Settings {
     incremental,
     clock,
     start: clock(),
+    mostExtractionSeconds:
+      extractor === 'local' && options.timeLimit === undefined
+        ? defaultSeconds(extractor)
+        : Infinity,
   };
 }

@@ -1,8 +1,10 @@
 import type { Command } from 'commander';
+import { defaultSeconds } from '../../src/extract/extractor.js';
 import { EGraph, formatTerm } from '../../src/index.js';
 import { withProgress } from '../progress.js';
 import {
   addRewritingOptions,
+  DEFAULT_SECONDS,
   readProblem,
   type RewritingOptions,
   TERM_HELP,
@@ -34,14 +36,15 @@ export function define(command: Command): void {
 }
 
 async function simplify(path: string, argument: string, options: SimplifyOptions): Promise<void> {
-  const { explain, extractor, gap, timeLimit } = options;
+  const { explain, extractor, gap, timeLimit = DEFAULT_SECONDS } = options;
   const { domain, terms } = await readProblem(path, [argument], options);
   const deadline = performance.now() / 1000 + timeLimit;
   const egraph = await EGraph.create(domain, { explain });
   const roots = [egraph.add(terms[0])];
 
   async function conclude(_: unknown, signal?: AbortSignal): Promise<Conclusion> {
-    const timeLimit = Math.max(0, deadline - performance.now() / 1000);
+    const left = Math.max(0, deadline - performance.now() / 1000);
+    const timeLimit = Math.min(left, options.timeLimit ?? defaultSeconds(extractor ?? 'ilp'));
     const { implementation, cost, lowerBound, optimal } = await withProgress('extracting', () =>
       egraph.extract(roots, { extractor, gap, timeLimit, signal }),
     );

@@ -7,7 +7,6 @@ import { checkWritable, readText } from '../files.js';
 import { addSearchOptions, type SearchOptions } from '../options.js';
 
 export interface RewritingOptions extends SearchOptions {
-  readonly timeLimit: number;
   readonly scheduler: 'simple' | 'backoff';
   readonly pruning: boolean;
   readonly incremental: boolean;
@@ -24,7 +23,7 @@ export interface Problem {
 }
 
 export const TERM_HELP = 'an s-expression, @FILE, or - for standard input';
-const DEFAULT_SECONDS = 10;
+export const DEFAULT_SECONDS = 10;
 
 /** Leaves the group of options about output open, for the command to add its own. */
 export function addRewritingOptions(command: Command): Command {

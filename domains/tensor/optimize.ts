@@ -32,6 +32,7 @@ export interface TensorOptions extends Sizes, Limits, ExtractionOptions {
   readonly gap?: number;
 }
 
+const DEFAULT_SECONDS = 60;
 const DEFAULT_CANDIDATES = 4;
 /** The rules reach the inputs last, so there is no plan at all unless they finish, or nearly. */
 const LEAST_RULE_SECONDS = 20;
@@ -44,11 +45,7 @@ export async function optimizeTensors(
   options: TensorOptions = {},
 ): Promise<TensorPlan> {
   const { grid = [1], cost = 'dxter', candidates: breadth = DEFAULT_CANDIDATES } = options;
-  const settings = withDefaults({
-    ...options,
-    timeLimit: options.timeLimit ?? 60,
-    gap: options.gap ?? DEFAULT_GAP,
-  });
+  const settings = withDefaults({ ...options, gap: options.gap ?? DEFAULT_GAP }, DEFAULT_SECONDS);
   checkGrid(grid);
   if (!Object.hasOwn(costModels, cost)) {
     throw new InputError(
@@ -101,7 +98,10 @@ export async function search(
       nodes,
       seconds: clock() - start,
     });
-    const result = await egraph.extract(roots, { ...settings, timeLimit: left() });
+    const result = await egraph.extract(roots, {
+      ...settings,
+      timeLimit: Math.min(left(), settings.mostExtractionSeconds),
+    });
     return planOf(lower(problem, result.roots), {
       ...result,
       ...saturation,

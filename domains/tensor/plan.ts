@@ -28,7 +28,7 @@ export interface PlanStep {
   readonly output: StepOperand;
 }
 
-type Search = Omit<OptimizeResult, 'implementation' | 'roots' | 'explain'>;
+type Search = Omit<OptimizeResult, 'implementation' | 'roots' | 'explain' | 'alternatives'>;
 
 export interface TensorPlan extends Search {
   readonly grid: Grid;

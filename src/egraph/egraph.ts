@@ -8,7 +8,7 @@ import type { ExplanationStep } from '../explain/steps.js';
 import { toGraphviz } from '../export/graphviz.js';
 import { serialize, type SerializedEGraph } from '../export/serialize.js';
 import {
-  type ExtractionOptions,
+  type ChoiceOptions,
   type OptimizeOptions,
   type SaturateOptions,
   type Settings,
@@ -138,13 +138,13 @@ export class EGraph<Data = unknown> {
 
   async extract(
     roots: TermOrClass | readonly TermOrClass[],
-    options: ExtractionOptions = {},
+    options: ChoiceOptions<Data> = {},
   ): Promise<ExtractResult<Data>> {
     const settings = withDefaults(options);
     const ids = listOf(roots).map((root) => this.classOf(root));
     return choose(
       this.reading((store) => tabulate(store, ids)),
-      settings,
+      { ...settings, reject: options.reject },
       this.domain.rules,
       this.stopReason,
     );
@@ -153,7 +153,7 @@ export class EGraph<Data = unknown> {
   /** Adds a specification, saturates, and extracts its cheapest implementation, within one time limit. */
   async optimize(
     specification: string | Term | readonly (string | Term)[],
-    options: OptimizeOptions = {},
+    options: OptimizeOptions<Data> = {},
   ): Promise<OptimizeResult<Data>> {
     const settings = withDefaults(options);
     const { clock, start, goal, timeLimit, onProgress } = settings;
@@ -171,7 +171,12 @@ export class EGraph<Data = unknown> {
     onProgress?.({ phase: 'extract', iterations, classes, nodes, seconds: clock() - start });
     const table = this.guarded((store) => tabulate(store, roots));
     const proofs = this.guarded((store) => store.proofs?.update(store.core.originals()));
-    const result = await choose(table, settings, this.domain.rules, saturation.stopReason);
+    const result = await choose(
+      table,
+      { ...settings, reject: options.reject },
+      this.domain.rules,
+      saturation.stopReason,
+    );
     return {
       ...result,
       ...saturation,

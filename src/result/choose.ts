@@ -1,7 +1,7 @@
 // From a finished e-graph to its cheapest implementation: price, extract, assemble.
 
-import { extract, type PricedGraph } from '../extract/index.js';
-import type { Settings } from '../options.js';
+import { type Extraction, extractCheapest, type PricedGraph } from '../extract/index.js';
+import type { ChoiceOptions, Settings } from '../options.js';
 import type { Rule } from '../rule.js';
 import type { StopReason } from '../saturate/budget.js';
 import { countImplementations } from './count.js';
@@ -10,7 +10,7 @@ import { assemble, type Implementation } from './implementation.js';
 import { price } from './price.js';
 import type { Table } from './table.js';
 
-export interface ExtractResult<Data = unknown> {
+export interface Choice<Data = unknown> {
   /** That of the first root. */
   readonly implementation: Implementation<Data>;
   /** One for each term of the specification. They share nodes. */
@@ -21,6 +21,11 @@ export interface ExtractResult<Data = unknown> {
   readonly lowerBound: number;
   /** Proven cheapest in this e-graph. `stopReason` and `droppedCandidates` say if it is complete. */
   readonly optimal: boolean;
+}
+
+export interface ExtractResult<Data = unknown> extends Choice<Data> {
+  /** As many as the option asked for and there are, cheapest first. Each is bounded among those left. */
+  readonly alternatives: readonly Choice<Data>[];
   /** The number of trees of primitives in the e-graph, multiplied over the distinct roots. */
   readonly implementations: bigint;
   /** If false, there are more: nodes that close a cycle were left out, or there are over 10^4000. */
@@ -32,7 +37,7 @@ export interface ExtractResult<Data = unknown> {
 /** `rules` and `stopReason` only serve to say why there is no implementation. */
 export async function choose<Data>(
   table: Table<Data>,
-  settings: Settings,
+  settings: Settings & Pick<ChoiceOptions<Data>, 'reject'>,
   rules: readonly Rule<Data>[],
   stopReason: StopReason | undefined,
 ): Promise<ExtractResult<Data>> {
@@ -40,17 +45,24 @@ export async function choose<Data>(
   if (!('graph' in pricing)) throw diagnose(table, pricing.implemented, rules, stopReason);
   const { graph } = pricing;
   const { count, exact } = countImplementations(graph);
-  const timeLimit = Math.max(0, settings.start + settings.timeLimit - settings.clock());
-  const { choices, cost, lowerBound, optimal } = await extract(graph, { ...settings, timeLimit });
-  const roots = assemble(table, pricing, choices);
-  return {
-    implementation: roots[0],
-    roots,
-    cost,
-    lowerBound,
-    optimal,
-    implementations: count,
-    implementationsExact: exact,
-    graph,
+  const { extractor, gap, signal, reject } = settings;
+  const judge = (extraction: Extraction): boolean | undefined | number[] => {
+    const { roots, nodeOf } = assemble(table, pricing, extraction.choices);
+    const verdict = reject?.(roots);
+    return typeof verdict === 'object' ? verdict.map(nodeOf) : verdict;
   };
+  const left = Math.max(0, settings.start + settings.timeLimit - settings.clock());
+  const timeLimit = Math.min(left, settings.mostExtractionSeconds);
+  const extractions = await extractCheapest(graph, 1 + settings.alternatives, {
+    extractor,
+    gap,
+    signal,
+    timeLimit,
+    reject: reject && judge,
+  });
+  const [best, ...alternatives] = extractions.map(({ choices, cost, lowerBound, optimal }) => {
+    const { roots } = assemble(table, pricing, choices);
+    return { implementation: roots[0], roots, cost, lowerBound, optimal };
+  });
+  return { ...best, alternatives, implementations: count, implementationsExact: exact, graph };
 }

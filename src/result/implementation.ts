@@ -18,12 +18,12 @@ export interface Implementation<Data = unknown> {
   readonly origin?: Origin;
 }
 
-/** One implementation for each root. */
+/** One implementation for each root, and the node of the priced graph behind each object. */
 export function assemble<Data>(
   { vocabulary, components, attributes, origins, data }: Table<Data>,
   { graph, classes, nodes }: Pricing,
   choices: Int32Array,
-): Implementation<Data>[] {
+): { roots: Implementation<Data>[]; nodeOf: (part: object) => number } {
   const built = new Array<Implementation<Data>>(classes.length);
   const unlinked: { node: number; children: Implementation<Data>[] }[] = [];
   const implement = (id: number): Implementation<Data> => {
@@ -46,5 +46,5 @@ export function assemble<Data>(
       next.children.push(implement(graph.children[edge]));
     }
   }
-  return roots;
+  return { roots, nodeOf: (part) => choices[built.indexOf(part as Implementation<Data>)] ?? -1 };
 }

@@ -7,7 +7,7 @@ import { exhaustiveOptimum, priceOf } from './oracle.js';
 
 const LARGE = { inputs: 6, results: 80, layouts: 24, conversions: 3, variants: 24, decades: 0 };
 
-describe.each(['tree', 'greedy', 'ilp'] as const)('%s', (extractor) => {
+describe.each(['tree', 'greedy', 'local', 'ilp'] as const)('%s', (extractor) => {
   test('finds the way out of a cycle whichever edge closes it (egg #207)', async () => {
     // a = f(b) | x and b = g(a): banning the edge from b to a would leave b with no term.
     const classes: Node[][] = [[[1, 1], [5]], [[1, 0]]];
@@ -108,7 +108,7 @@ test.each([
   [
     graphOf([[[1]]], [0]),
     { extractor: 'best' as ExtractorName },
-    'there is no extractor "best"; choose tree, greedy or ilp',
+    'there is no extractor "best"; choose tree, greedy, local or ilp',
   ],
 ])('bad input %# is named', async (graph, options, message) => {
   await expect(extract(graph, options)).rejects.toThrow(new InputError(message));

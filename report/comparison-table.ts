@@ -1,0 +1,63 @@
+// A comparison of extractors as text.
+
+import type { Comparison } from '../src/index.js';
+
+const LONGEST_NAME = 48;
+
+const figure = (value: number | undefined, digits: number): string =>
+  value === undefined || Number.isNaN(value) ? '' : value.toFixed(digits);
+const percent = (share: number | undefined): string =>
+  share === undefined || Number.isNaN(share) ? '' : `${(100 * share).toFixed(2)}%`;
+
+function label(name: string): string {
+  const text = name.replace(/\p{Cc}/gu, ' ');
+  return text.length > LONGEST_NAME ? `…${text.slice(1 - LONGEST_NAME)}` : text;
+}
+
+/** The first two columns are names, and the others figures. */
+function align(lines: readonly (readonly string[])[]): string {
+  const widths = lines[0].map((_, column) =>
+    lines.reduce((most, line) => Math.max(most, line[column].length), 0),
+  );
+  const pad = (text: string, column: number): string =>
+    column < 2 ? text.padEnd(widths[column]) : text.padStart(widths[column]);
+  return lines.map((line) => `${line.map(pad).join('  ').trimEnd()}\n`).join('');
+}
+
+/** Each graph, then each suite, then what went wrong. */
+export function comparisonTable({ rows, summaries }: Comparison): string {
+  const graphs = rows.map((row) => [
+    label(row.name),
+    label(row.extractor),
+    String(row.nodes),
+    row.cost === undefined ? 'failed' : String(Number(row.cost.toPrecision(10))),
+    figure(row.ratio, 4),
+    percent(row.gap),
+    row.optimal ? 'yes' : '',
+    figure(row.seconds, 4),
+  ]);
+  const suites = summaries.map((summary) => [
+    label(summary.suite ?? 'all'),
+    label(summary.extractor),
+    String(summary.graphs),
+    String(summary.failed),
+    figure(summary.ratio, 4),
+    percent(summary.gap),
+    String(summary.proven),
+    figure(summary.seconds, 4),
+  ]);
+  const failures = rows.flatMap(({ name, extractor, error }) =>
+    error === undefined ? [] : `${label(extractor)} on ${label(name)}: ${error}\n`,
+  );
+  return [
+    align([
+      ['graph', 'extractor', 'nodes', 'cost', 'cost/best', 'gap', 'proven', 'seconds'],
+      ...graphs,
+    ]),
+    align([
+      ['suite', 'extractor', 'graphs', 'failed', 'cost/best', 'gap', 'proven', 'seconds'],
+      ...suites,
+    ]),
+    ...(failures.length > 0 ? [failures.join('')] : []),
+  ].join('\n');
+}

@@ -1,0 +1,5 @@
+// eggwright/report: results as tables and pictures.
+
+export { comparisonCsv } from './comparison-csv.js';
+export { comparisonPlot } from './comparison-plot.js';
+export { comparisonTable } from './comparison-table.js';
