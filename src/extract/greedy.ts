@@ -1,33 +1,143 @@
 // Knuth's algorithm with each term priced as a graph, so that a shared subterm counts once.
 
+import type { Deadline } from './deadline.js';
 import { Heap } from './heap.js';
 import type { Network } from './network.js';
 
 /** Classes that the walks may visit in all, beyond `VISITS_FOR_EACH_NODE`. */
 const FREE_VISITS = 2e7;
 const VISITS_FOR_EACH_NODE = 16;
+/** Steps between two looks at the clock. A small graph is done before the first. */
+const BATCH = 200_000;
+const CEILING = 1e290;
 
-/** An acyclic choice for every class that has a finite term, and -1 for the others. */
-export function chooseGreedily(network: Network): Int32Array {
-  const { classCount, nodeCount, firstChild, children, firstParent, parents, owners } = network;
-  const { costs } = network;
-  const choices = new Int32Array(classCount).fill(-1);
-  const totals = new Float64Array(classCount);
-  const waiting = new Int32Array(nodeCount);
-  const priced = new Uint8Array(nodeCount);
-  const visitor = new Int32Array(classCount).fill(-1);
-  const stack = new Int32Array(classCount + 1);
-  const visitLimit = VISITS_FOR_EACH_NODE + FREE_VISITS / nodeCount;
-  const heap = new Heap();
+/**
+ * An acyclic choice for the classes that the roots need, or -1 for a root that has no finite term.
+ * Once the deadline has passed, each class that is left takes the first node that is ready.
+ */
+export function chooseGreedily(network: Network, deadline?: Deadline): Int32Array {
+  const pass = new GreedyPass(network);
+  while (!pass.settleCheapest()) {
+    if (!deadline?.expired) continue;
+    pass.settleAny();
+    break;
+  }
+  return pass.choices;
+}
 
-  // Past the limit a class counts with its whole term, which errs only by missing some sharing.
-  function priceAsGraph(top: number): number {
+class GreedyPass {
+  readonly choices: Int32Array;
+  /** The price of a settled class, and for another the least that one of its nodes may cost. */
+  private readonly totals: Float64Array;
+  /** For each node, its unsettled children, or -1 while it waits in the heap to be walked. */
+  private readonly waiting: Int32Array;
+  private readonly visitor: Int32Array;
+  private readonly stack: Int32Array;
+  private readonly isRoot: Uint8Array;
+  private readonly heap = new Heap();
+  private readonly visitLimit: number;
+  private openRoots = 0;
+  private steps = 0;
+
+  constructor(private readonly network: Network) {
+    const { classCount, nodeCount, firstChild, roots } = network;
+    this.choices = new Int32Array(classCount).fill(-1);
+    this.totals = new Float64Array(classCount).fill(Infinity);
+    this.waiting = new Int32Array(nodeCount);
+    this.visitor = new Int32Array(classCount).fill(-1);
+    this.stack = new Int32Array(classCount + 1);
+    this.isRoot = new Uint8Array(classCount);
+    this.visitLimit = Math.floor(VISITS_FOR_EACH_NODE + FREE_VISITS / (nodeCount + 1));
+    for (const root of roots) {
+      if (!this.isRoot[root]) this.openRoots++;
+      this.isRoot[root] = 1;
+    }
+    for (let node = 0; node < nodeCount; node++) {
+      this.waiting[node] = firstChild[node + 1] - firstChild[node];
+      if (this.waiting[node] === 0) this.enqueue(node);
+    }
+  }
+
+  /** Works for one batch, and tells whether it has finished. */
+  settleCheapest(): boolean {
+    const { firstParent, parents, owners } = this.network;
+    const { choices, totals, waiting, heap } = this;
+    for (this.steps = 0; heap.size > 0 && this.openRoots > 0; this.steps += 4) {
+      if (this.steps > BATCH) return false;
+      let total = heap.leastKey;
+      const node = heap.pop();
+      const owner = owners[node];
+      if (choices[owner] >= 0) continue;
+      if (waiting[node] < 0) {
+        waiting[node] = 0;
+        total = this.priceAsGraph(node);
+        if (heap.size > 0 && total > heap.leastKey) {
+          heap.push(node, total);
+          continue;
+        }
+      }
+      choices[owner] = node;
+      totals[owner] = total;
+      this.openRoots -= this.isRoot[owner];
+      for (let slot = firstParent[owner]; slot < firstParent[owner + 1]; slot++) {
+        const parent = parents[slot];
+        if (--waiting[parent] === 0 && choices[owners[parent]] < 0) this.enqueue(parent);
+      }
+    }
+    return true;
+  }
+
+  /** Finishes without prices or a heap, in one visit to each edge. */
+  settleAny(): void {
+    const { nodeCount, firstParent, parents, owners } = this.network;
+    const { choices, waiting, stack } = this;
+    let size = 0;
+    for (let node = 0; node < nodeCount; node++) {
+      if (waiting[node] > 0 || choices[owners[node]] >= 0) continue;
+      choices[owners[node]] = node;
+      stack[size++] = owners[node];
+    }
+    for (let next = 0; next < size; next++) {
+      const current = stack[next];
+      for (let slot = firstParent[current]; slot < firstParent[current + 1]; slot++) {
+        const node = parents[slot];
+        if (--waiting[node] > 0 || choices[owners[node]] >= 0) continue;
+        choices[owners[node]] = node;
+        stack[size++] = owners[node];
+      }
+    }
+  }
+
+  /**
+   * A term costs at least its node and its dearest child, and at most its node and all children.
+   * It waits under the first price, so that most nodes are never walked.
+   */
+  private enqueue(node: number): void {
+    const { firstChild, children, costs, owners } = this.network;
+    const { totals } = this;
+    let dearest = firstChild[node] === firstChild[node + 1] ? 0 : -Infinity;
+    let sum = 0;
+    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+      const total = totals[children[slot]];
+      if (total > dearest) dearest = total;
+      sum += total;
+    }
+    const least = Math.min(CEILING, costs[node] + Math.min(dearest, sum));
+    if (least >= totals[owners[node]]) return;
+    totals[owners[node]] = Math.min(totals[owners[node]], costs[node] + sum);
+    if (firstChild[node + 1] - firstChild[node] > 1) this.waiting[node] = -1;
+    this.heap.push(node, least);
+  }
+
+  /** Past the limit a class counts with its whole term, which errs only by missing some sharing. */
+  private priceAsGraph(top: number): number {
+    const { firstChild, children, costs } = this.network;
+    const { choices, totals, visitor, stack, visitLimit } = this;
     let total = 0;
     let visits = 0;
-    let size = 0;
-    stack[size++] = top;
-    while (size > 0) {
-      const node = stack[--size];
+    stack[0] = top;
+    for (let next = 0, size = 1; next < size; next++) {
+      const node = stack[next];
       total += costs[node];
       for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
         const child = children[slot];
@@ -37,40 +147,8 @@ export function chooseGreedily(network: Network): Int32Array {
         else total += totals[child];
       }
     }
-    return total;
+    this.steps += visits;
+    // What is counted twice grows exponentially with depth, and must stay a number.
+    return Math.max(-CEILING, Math.min(total, CEILING));
   }
-
-  // A node waits under its dearest child's price, so that most nodes are never walked.
-  function enqueue(node: number): void {
-    const arity = firstChild[node + 1] - firstChild[node];
-    let dearest = arity === 0 ? 0 : -Infinity;
-    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
-      dearest = Math.max(dearest, totals[children[slot]]);
-    }
-    if (arity <= 1) priced[node] = 1;
-    heap.push(node, costs[node] + dearest);
-  }
-
-  for (let node = 0; node < nodeCount; node++) {
-    waiting[node] = firstChild[node + 1] - firstChild[node];
-    if (waiting[node] === 0) enqueue(node);
-  }
-  while (heap.size > 0) {
-    const total = heap.leastKey;
-    const node = heap.pop();
-    const owner = owners[node];
-    if (choices[owner] >= 0) continue;
-    if (!priced[node]) {
-      priced[node] = 1;
-      heap.push(node, priceAsGraph(node));
-      continue;
-    }
-    choices[owner] = node;
-    totals[owner] = total;
-    for (let slot = firstParent[owner]; slot < firstParent[owner + 1]; slot++) {
-      const parent = parents[slot];
-      if (--waiting[parent] === 0 && choices[owners[parent]] < 0) enqueue(parent);
-    }
-  }
-  return choices;
 }
