@@ -1,20 +1,21 @@
-// Prints the memory in use after 1,000 calls, when the compiler has settled, and after 10,000 more.
+// Prints the memory in use after each of several rounds of calls. The first also warms the runtime.
 import { optimize } from 'eggwright';
 import { domainOf } from '../domain.js';
 import { sums } from '../theories.js';
-import { sumOf } from '../workloads.js';
 
+const CALLS = 10_000;
 const domain = domainOf(sums);
 
-async function after(calls: number, name: string): Promise<object> {
+async function measure(round: number): Promise<object> {
   const start = performance.now();
   // New names in every call would show a table of symbols that is never freed.
-  for (let call = 0; call < calls; call++) await optimize(domain, sumOf(3, `x${calls}n${call}x`));
-  const millisecondsEach = (performance.now() - start) / calls;
+  for (let call = (round - 1) * CALLS; call < round * CALLS; call++)
+    await optimize(domain, `(add a${call} (add b${call} c${call}))`);
+  const millisecondsEach = (performance.now() - start) / CALLS;
   globalThis.gc?.();
   const { heapUsed, external, rss } = process.memoryUsage();
   return {
-    name,
+    name: `after ${round * CALLS} calls`,
     heapMegabytes: heapUsed / 2 ** 20,
     externalMegabytes: external / 2 ** 20,
     residentMegabytes: rss / 2 ** 20,
@@ -22,5 +23,4 @@ async function after(calls: number, name: string): Promise<object> {
   };
 }
 
-const rows = [await after(1000, 'after 1,000 calls'), await after(10_000, 'after 10,000 more')];
-console.log(JSON.stringify(rows));
+console.log(JSON.stringify([await measure(1), await measure(2), await measure(3)]));
