@@ -1,5 +1,18 @@
 /** Seconds of work between two turns of the event loop, in which an abort can arrive. */
-const SLICE = 0.05;
+const SLICE = 0.02;
+
+/** A long computation that yields wherever it may be paused or abandoned. */
+export type Steps<Result> = Generator<void, Result, void>;
+
+export function withoutPause<Result>(steps: Steps<Result>): Result {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
+}
+
+/** Unwinds a search from the middle of a computation whose partial result is of no use. */
+export class OutOfTime extends Error {}
 
 /** The time limit and the abort signal of one extraction. */
 export class Deadline {
@@ -31,5 +44,37 @@ export class Deadline {
       this.lastPause = this.clock();
     }
     return !this.expired;
+  }
+
+  /** Runs a computation with pauses, and throws `OutOfTime` if the deadline comes first. */
+  async run<Result>(steps: Steps<Result>): Promise<Result> {
+    for (;;) {
+      if (!(await this.proceed())) throw new OutOfTime();
+      const step = steps.next();
+      if (step.done) return step.value;
+    }
+  }
+
+  /** A deadline after a share of the time that is left. */
+  portion(share: number): Deadline {
+    return new Deadline(share * this.remaining, this.signal, this.clock);
+  }
+}
+
+/** A deadline that also ends after some calls of `proceed`, which makes a search repeatable. */
+export class Allowance extends Deadline {
+  constructor(
+    private readonly outer: Deadline,
+    private turns: number,
+  ) {
+    super(Infinity, outer.signal);
+  }
+
+  override get remaining(): number {
+    return Math.min(this.outer.remaining, Math.max(0, this.turns));
+  }
+
+  override async proceed(): Promise<boolean> {
+    return (await this.outer.proceed()) && this.turns-- > 0;
   }
 }

@@ -9,6 +9,24 @@ import { validate, type Solution } from './validate.js';
  */
 export const TOLERANCE = 1e-12;
 
+/** A bound must pass a multiple of the unit by this share of it, since HiGHS's bounds are rounded. */
+const MARGIN = 1e-3;
+
+/** The greatest decimal fraction, down to millionths, that divides all costs, or 0 if none does. */
+export function findUnit(costs: Float64Array): number {
+  for (let scale = 1; scale <= 1e6; scale *= 10) {
+    let divisor = 0;
+    for (let node = 0; node < costs.length && divisor >= 0; node++) {
+      const scaled = Math.abs(costs[node]) * scale;
+      let rest = Math.round(scaled);
+      if (rest > 2 ** 40 || Math.abs(scaled - rest) > 1e-13 * scaled) divisor = -1;
+      else while (rest > 0) [divisor, rest] = [rest, divisor % rest];
+    }
+    if (divisor >= 0) return divisor / scale;
+  }
+  return 0;
+}
+
 export class Incumbent {
   best: Solution;
   /** Only extractions that cost less than this are still of interest. */
@@ -19,7 +37,9 @@ export class Incumbent {
     readonly network: Network,
     choices: Int32Array,
     /** What was paid outside this graph, which counts towards the tolerance. */
-    private readonly offset = 0,
+    readonly offset = 0,
+    /** Every extraction costs a multiple of this, so a better one saves at least as much. */
+    readonly unit = 0,
   ) {
     this.best = validate(network, choices);
     this.cutoff = this.cutoffOfBest();
@@ -44,7 +64,11 @@ export class Incumbent {
 
   /** Records that nothing below the cutoff costs less than `bound`. */
   raise(bound: number): void {
-    if (bound > this.lowerBound) this.lowerBound = Math.min(bound, this.best.cost);
+    const { unit } = this;
+    const noise = Math.max(MARGIN * unit, TOLERANCE * Math.abs(bound));
+    const rounded =
+      unit > noise ? Math.max(bound, unit * Math.ceil((bound - noise) / unit)) : bound;
+    if (rounded > this.lowerBound) this.lowerBound = Math.min(rounded, this.best.cost);
   }
 
   private cutoffOfBest(): number {
@@ -52,6 +76,7 @@ export class Incumbent {
     for (const node of this.best.choices) {
       if (node >= 0) magnitude += Math.abs(this.network.costs[node]);
     }
-    return this.best.cost - TOLERANCE * magnitude;
+    const noise = TOLERANCE * magnitude;
+    return this.best.cost - Math.max(noise, this.unit - Math.max(noise, 2 * MARGIN * this.unit));
   }
 }

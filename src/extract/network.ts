@@ -1,5 +1,6 @@
 // A priced graph with the indexes that every pass needs.
 
+import { withoutPause, type Steps } from './deadline.js';
 import type { PricedGraph } from './graph.js';
 
 export interface Network extends PricedGraph {
@@ -112,6 +113,10 @@ export interface Derived {
 
 /** The part of a graph that the roots reach through the nodes that `keep` marks. */
 export function restrict(source: Network, keep: Uint8Array): Derived {
+  return withoutPause(restrictInSteps(source, keep));
+}
+
+export function* restrictInSteps(source: Network, keep: Uint8Array): Steps<Derived> {
   const { classCount, firstNode, firstChild, children, costs, roots } = source;
   const reached = new Uint8Array(classCount);
   const stack = Array.from(roots);
@@ -128,6 +133,7 @@ export function restrict(source: Network, keep: Uint8Array): Derived {
   const builder = new NetworkBuilder();
   const numbers = new Int32Array(classCount);
   for (let current = 0; current < classCount; current++) {
+    if (current % 4096 === 4095) yield;
     if (!reached[current]) continue;
     for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
       if (!keep[node]) continue;

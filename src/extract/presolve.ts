@@ -2,11 +2,13 @@
 //
 // - a node goes if it has no finite term, names its own class, or is dominated;
 // - a class that every solution uses becomes a root, and leaves the child lists outside its cycle;
-// - a class left with one leaf is folded away if it is free, a root, or used by one class only.
+// - a class that is a root, or used by one class only, hands its least cost up to its users;
+// - such a class, or a free one, is merged into its users if it is left with one node.
 //
-// Dominance and free leaves count on less being cheaper, so they wait for non-negative costs.
+// Dominance counts on less being cheaper, so it waits for non-negative costs.
 
-import { NetworkBuilder, restrict, type Derived, type Network } from './network.js';
+import { withoutPause, type Steps } from './deadline.js';
+import { NetworkBuilder, restrictInSteps, type Derived, type Network } from './network.js';
 import { TreeSolver } from './tree.js';
 
 /** A smaller problem, and the way back from its solutions. */
@@ -22,6 +24,8 @@ export interface Reduction extends Derived {
 const PROGRESS = 0.98;
 /** How many cheaper nodes with a child in common are tried as a node's dominator. */
 const RIVALS = 32;
+/** The most children that a merged class hands to a node, lest a chain be copied again and again. */
+const MOST_MERGED = 4;
 
 export function unreduced(network: Network): Reduction {
   return {
@@ -35,7 +39,11 @@ export function unreduced(network: Network): Reduction {
 
 /** Leaves out the nodes that `keep` does not mark. */
 export function exclude(reduction: Reduction, keep: Uint8Array): Reduction {
-  const { network, origins } = restrict(reduction.network, keep);
+  return withoutPause(excludeInSteps(reduction, keep));
+}
+
+export function* excludeInSteps(reduction: Reduction, keep: Uint8Array): Steps<Reduction> {
+  const { network, origins } = yield* restrictInSteps(reduction.network, keep);
   return { ...reduction, network, origins: origins.map((node) => reduction.origins[node]) };
 }
 
@@ -48,13 +56,21 @@ export function lift({ origins, folded, original }: Reduction, choices: Int32Arr
 
 /** Returns nothing if a root has no finite term. */
 export function presolve(start: Reduction): Reduction | undefined {
+  return withoutPause(presolveInSteps(start));
+}
+
+export function* presolveInSteps(start: Reduction): Steps<Reduction | undefined> {
   const size = ({ network }: Reduction): number => network.nodeCount + network.children.length;
   for (let current = start; ;) {
-    const solver = new TreeSolver(current.network).solve(current.network.costs);
+    const solver = new TreeSolver(current.network);
+    yield;
+    solver.solve(current.network.costs);
+    yield;
     if (current.network.roots.some((root) => solver.choices[root] < 0)) return undefined;
-    const next = reduceOnce(current, solver);
+    const next = yield* reduceOnce(current, solver);
     if (size(next) >= PROGRESS * size(current)) return next;
     current = next;
+    yield;
   }
 }
 
@@ -65,17 +81,20 @@ interface Candidate {
   readonly children: number[];
 }
 
-function reduceOnce(reduction: Reduction, solver: TreeSolver): Reduction {
+function* reduceOnce(reduction: Reduction, solver: TreeSolver): Steps<Reduction> {
   const { network, origins, original } = reduction;
   const { classCount, firstNode, firstChild, children, costs } = network;
   const { members, componentOf } = solver.components;
   const monotone = costs.every((cost) => cost >= 0);
   const usable = findUsable(network, solver.choices);
-  const forced = findForced(network, usable);
+  const forced = yield* findForced(network, usable);
   const folded = reduction.folded.slice();
-  /** What a folded class adds to each node that uses it. */
-  const surcharges = new Float64Array(classCount).fill(NaN);
+  /** What a class adds to the cost of each node that uses it. */
+  const surcharges = new Float64Array(classCount);
+  /** The children that stand in for a folded class. */
+  const merged = new Array<number[] | undefined>(classCount).fill(undefined);
   const lastUser = new Int32Array(classCount).fill(-1);
+  const lastHeir = lastUser.slice();
   const numbers = new Int32Array(classCount);
   const builder = new NetworkBuilder();
   const roots: number[] = [];
@@ -88,41 +107,61 @@ function reduceOnce(reduction: Reduction, solver: TreeSolver): Reduction {
       const child = children[slot];
       if (lastUser[child] === node) continue;
       lastUser[child] = node;
-      if (!Number.isNaN(surcharges[child])) cost += surcharges[child];
-      else if (!forced[child] || componentOf[child] === componentOf[owner]) remaining.push(child);
+      cost += surcharges[child];
+      const heirs = merged[child];
+      if (heirs) {
+        for (const heir of heirs) {
+          if (lastHeir[heir] !== node) remaining.push(heir);
+          lastHeir[heir] = node;
+        }
+      } else if (!forced[child] || componentOf[child] === componentOf[owner]) {
+        if (lastHeir[child] !== node) remaining.push(child);
+        lastHeir[child] = node;
+      }
     }
     return { node, cost, children: remaining };
   }
 
-  // A class may be folded only before its users are written, so not from within a cycle.
+  // A class may change only before its users are written, so not from within a cycle.
   const named = new Uint8Array(classCount);
+  let work = 0;
   for (const current of members) {
+    work += 1 + firstNode[current + 1] - firstNode[current];
+    if (work > 4096) {
+      work = 0;
+      yield;
+    }
     let candidates: Candidate[] = [];
     for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
       if (usable[node]) candidates.push(simplify(node, current));
     }
     if (monotone && candidates.length > 1) candidates = dropDominated(candidates);
-    if (candidates.length === 1 && candidates[0].children.length === 0 && !named[current]) {
-      const [{ node, cost }] = candidates;
-      if (forced[current] || cost === 0 || hasOneUser(network, current)) {
-        if (forced[current]) offset += cost;
-        surcharges[current] = forced[current] ? 0 : cost;
+    for (const candidate of candidates) for (const child of candidate.children) named[child] = 1;
+    const isPrivate = !named[current] && !forced[current] && hasOneUser(network, current);
+    const least =
+      isPrivate || forced[current]
+        ? candidates.reduce((cost, candidate) => Math.min(cost, candidate.cost), Infinity)
+        : 0;
+    if (forced[current]) offset += least;
+    else surcharges[current] = least;
+    if (candidates.length === 1 && candidates[0].cost === least && !named[current]) {
+      const [{ node, children: heirs }] = candidates;
+      if (heirs.length <= (forced[current] ? 0 : isPrivate ? MOST_MERGED : 1)) {
+        merged[current] = heirs;
         folded[original.owners[origins[node]]] = origins[node];
         continue;
       }
     }
     for (const candidate of candidates) {
-      for (const child of candidate.children) {
-        builder.addChild(child);
-        named[child] = 1;
-      }
-      builder.endNode(candidate.cost, origins[candidate.node]);
+      for (const child of candidate.children) builder.addChild(child);
+      builder.endNode(candidate.cost - least, origins[candidate.node]);
     }
     numbers[current] = builder.endClass();
     if (forced[current]) roots.push(current);
   }
   const reduced = { ...builder.finish(roots, numbers), offset, folded, original };
-  return exclude(reduced, new Uint8Array(reduced.network.nodeCount).fill(1));
+  yield;
+  return yield* excludeInSteps(reduced, new Uint8Array(reduced.network.nodeCount).fill(1));
 }
 
 function findUsable(network: Network, choices: Int32Array): Uint8Array {
@@ -137,13 +176,14 @@ function findUsable(network: Network, choices: Int32Array): Uint8Array {
 }
 
 /** The roots, and every child that all the nodes of a forced class have. */
-function findForced(network: Network, usable: Uint8Array): Uint8Array {
+function* findForced(network: Network, usable: Uint8Array): Steps<Uint8Array> {
   const { classCount, firstNode, firstChild, children } = network;
   const forced = new Uint8Array(classCount);
   const stack = Array.from(network.roots);
   for (let current = stack.pop(); current !== undefined; current = stack.pop()) {
     if (forced[current]) continue;
     forced[current] = 1;
+    if (current % 1024 === 1023) yield;
     let shared: Set<number> | undefined;
     for (
       let node = firstNode[current];

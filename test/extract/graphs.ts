@@ -52,6 +52,51 @@ export function tangledGraph(seed: number, shape: TangledShape): PricedGraph {
   return graphOf(classes, [0, ...Array.from({ length: below(4) }, () => below(shape.classes))]);
 }
 
+/** Much that presolve cannot settle: cheap nodes close cycles, and the ways out of them are dear. */
+export function knottedGraph(seed: number, classCount: number, leastCost: number): PricedGraph {
+  const below = seeded(seed);
+  const classes = Array.from({ length: classCount }, (_, current): Node[] => {
+    const later = classCount - 1 - current;
+    const exits = Array.from(
+      { length: later < 3 ? 0 : 1 + below(2) },
+      () => current + 1 + below(later),
+    );
+    const knots = Array.from({ length: 2 }, (): Node => {
+      const children = Array.from({ length: 1 + below(2) }, () => below(classCount));
+      return [leastCost + below(5), ...children];
+    });
+    return [[(exits.length > 0 ? 4 : 12) + below(8), ...exits], ...knots];
+  });
+  return graphOf(classes, [0, 1, below(classCount)]);
+}
+
+/** Weighted set cover: each root is met by any of three sets, which the roots share. */
+export function coverGraph(seed: number, elements: number, sets: number): PricedGraph {
+  const below = seeded(seed);
+  const roots = Array.from({ length: elements }, (_, element) => element);
+  const ways = roots.map(() =>
+    Array.from({ length: 3 }, (): Node => [below(2), elements + below(sets)]),
+  );
+  const prices = Array.from({ length: sets }, (): Node[] => [[5 + below(4)]]);
+  return graphOf([...ways, ...prices], roots);
+}
+
+export function disjointUnion(graphs: readonly PricedGraph[]): PricedGraph {
+  const classes: Node[][] = [];
+  const roots = graphs.flatMap(({ firstNode, firstChild, children, costs, roots }) => {
+    const shift = classes.length;
+    const nodes = Array.from(costs, (cost, node): Node => {
+      const own = children.slice(firstChild[node], firstChild[node + 1]);
+      return [cost, ...own.map((child) => child + shift)];
+    });
+    firstNode
+      .slice(1)
+      .forEach((end, current) => classes.push(nodes.slice(firstNode[current], end)));
+    return Array.from(roots, (root) => root + shift);
+  });
+  return graphOf(classes, roots);
+}
+
 export interface LayeredShape {
   readonly inputs: number;
   readonly results: number;

@@ -50,3 +50,23 @@ export function exhaustiveOptimum(graph: PricedGraph, shared = true): number {
   search([...graph.roots], 0);
   return least;
 }
+
+/** The nodes of every extraction. */
+export function allExtractions(graph: PricedGraph): number[][] {
+  const choices = new Array<number>(graph.firstNode.length - 1).fill(-1);
+  const found: number[][] = [];
+  const search = (demanded: number[]): void => {
+    const [current, ...rest] = demanded.filter((candidate) => choices[candidate] < 0);
+    if (current === undefined) {
+      if (priceOf(graph, choices) < Infinity) found.push(choices.filter((node) => node >= 0));
+      return;
+    }
+    for (let node = graph.firstNode[current]; node < graph.firstNode[current + 1]; node++) {
+      choices[current] = node;
+      search([...childrenOf(graph, node), ...rest]);
+    }
+    choices[current] = -1;
+  };
+  search([...graph.roots]);
+  return found;
+}

@@ -7,13 +7,13 @@
 // whose lower bound is the best estimate that it dropped.
 
 import { Crossings } from './crossings.js';
-import type { Deadline } from './deadline.js';
-import { Heap } from './heap.js';
-import type { Network } from './network.js';
+import type { Deadline } from '../deadline.js';
+import { Heap } from '../heap.js';
+import type { Network } from '../network.js';
 import type { Regions } from './regions.js';
 import type { Relaxation } from './relaxation.js';
 import { merge, mix, StateSet, type State } from './states.js';
-import { TreeSolver } from './tree.js';
+import { TreeSolver } from '../tree.js';
 
 export interface SweepLimits {
   /** States kept after each region. */
@@ -45,7 +45,28 @@ const LAST_WIDTH = 8;
 /** The largest Steiner tree from leaves that is solved exactly once the proof is lost. */
 const FEW_TERMINALS = 4;
 
-/** Needs a complete unfolding. Its Steiner tables last from one sweep to the next. */
+/** Work between two looks at the deadline, and the most that may pass with no chance of one. */
+const WORK_BETWEEN_LOOKS = 2e3;
+const LONGEST_STEP = 4e7;
+
+/** Whether the unfolding is complete, and no region is too large for a table of all its distances. */
+export function canSweep({ network: { firstNode }, unfolding }: Relaxation): boolean {
+  const { count, first, regionOf } = unfolding.regions;
+  const nodes = new Float64Array(count);
+  regionOf.forEach(
+    (region, current) => (nodes[region] += firstNode[current + 1] - firstNode[current]),
+  );
+  const fits = (size: number, region: number): boolean =>
+    size * (first[region + 1] - first[region]) <= LONGEST_STEP / 2;
+  return unfolding.complete && nodes.every(fits);
+}
+
+function tableWork({ unfolding }: Relaxation, region: number, terminals: number): number {
+  const { first } = unfolding.regions;
+  return (3 ** terminals / 4 + 20 * 2 ** terminals) * (first[region + 1] - first[region]);
+}
+
+/** Needs `canSweep`. Its Steiner tables last from one sweep to the next. */
 export class Frontier {
   private readonly order: number[];
   private readonly crossings: Crossings[];
@@ -76,7 +97,10 @@ export class Frontier {
     for (const region of this.order) {
       if (!(await deadline.proceed())) return { horizon: Math.min(this.horizon, states[0].bound) };
       const width = this.workLeft < 0 ? Math.min(limits.width, LAST_WIDTH) : limits.width;
-      states = this.cross(region, states, cutoff, { ...limits, width }, deadline);
+      let { terminals } = limits;
+      while (terminals > 1 && tableWork(this.relaxation, region, terminals) > LONGEST_STEP)
+        terminals--;
+      states = await this.cross(region, states, cutoff, { ...limits, width, terminals }, deadline);
       if (states.length === 0) return { horizon: this.horizon };
     }
     // Trees may overlap, and then any term within their union costs no more.
@@ -94,18 +118,19 @@ export class Frontier {
   }
 
   /** Takes and returns states in order of bound. */
-  private cross(
+  private async cross(
     region: number,
     states: State[],
     cutoff: number,
     { width, terminals, once = false }: SweepLimits,
     deadline: Deadline,
-  ): State[] {
+  ): Promise<State[]> {
     const { classOf, regionOf } = this;
     const crossings = this.crossings[region];
     const lists = new Map<string, ReturnType<Crossings['list']>>();
     let next = new StateSet(classOf);
     let ceiling = cutoff;
+    let lookAt = this.workLeft - WORK_BETWEEN_LOOKS;
     const narrow = (): State[] => {
       if (once) return this.keepLikeliest(next.sorted(), width);
       const kept = this.dropDominated(next.sorted());
@@ -115,7 +140,9 @@ export class Frontier {
 
     for (const [rank, state] of states.entries()) {
       if (state.bound >= ceiling) break;
-      if ((this.workLeft < 0 && rank >= LAST_WIDTH) || (rank % 16 === 0 && deadline.expired)) {
+      const isLate = lookAt > this.workLeft && !(await deadline.proceed());
+      if (lookAt > this.workLeft) lookAt = this.workLeft - WORK_BETWEEN_LOOKS;
+      if ((this.workLeft < 0 && rank >= LAST_WIDTH) || isLate) {
         this.drop(state.bound);
         break;
       }

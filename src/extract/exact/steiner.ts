@@ -1,8 +1,8 @@
 // Directed Steiner trees within one region, by Dreyfus and Wagner's recurrence over subsets.
 // Tables are kept by set of classes, so that sets which overlap share their work.
 
-import { Heap } from './heap.js';
-import type { Network } from './network.js';
+import { Heap } from '../heap.js';
+import type { Network } from '../network.js';
 import type { Regions } from './regions.js';
 
 /** All about one set of demanded classes. Arrays go by place in the region. */

@@ -1,7 +1,7 @@
 // The outside pass: how much dearer than the cheapest term is the cheapest one through each node.
 
-import { Heap } from './heap.js';
-import type { TreeSolver } from './tree.js';
+import { Heap } from '../heap.js';
+import type { TreeSolver } from '../tree.js';
 
 /**
  * Fills `slacks` for costs that `solver` has just solved. A node's reduced cost is what its best

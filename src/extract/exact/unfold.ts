@@ -5,7 +5,8 @@
 // Every extraction of the graph, written out as a tree, is a term of the unfolding that meets each
 // copy of a node at most once.
 
-import { NetworkBuilder, type Derived, type Network } from './network.js';
+import type { Steps } from '../deadline.js';
+import { NetworkBuilder, type Derived, type Network } from '../network.js';
 import { findRegions, type Regions } from './regions.js';
 
 export interface Unfolding extends Derived {
@@ -54,9 +55,10 @@ interface Use {
 }
 
 /** The roots must reach every class. */
-export function unfold(network: Network, limits = LIMITS): Unfolding {
+export function* unfold(network: Network, limits = LIMITS): Steps<Unfolding> {
   const regions = findRegions(network);
-  const { exits, exitOf } = findExits(network, regions);
+  yield;
+  const { exits, exitOf } = yield* findExits(network, regions);
   const uses = Array.from({ length: regions.count }, (): Use[] => []);
   let [nodeCount, branchCount] = [0, 0];
 
@@ -73,6 +75,7 @@ export function unfold(network: Network, limits = LIMITS): Unfolding {
   const rootRegions = Array.from(network.roots, (root) => regions.regionOf[root]);
   const rootTargets = branchOut({ way: 0n, siblings: 0n }, rootRegions);
   for (let region = 0; region < regions.count; region++) {
+    if (region % 256 === 255) yield;
     const members = regions.members.subarray(regions.first[region], regions.first[region + 1]);
     const { firstNode } = network;
     const size = members.reduce(
@@ -98,7 +101,7 @@ export function unfold(network: Network, limits = LIMITS): Unfolding {
       for (const exit of exits[region]) copy.targets.push(branchOut(copy, exit));
     }
   }
-  return write(network, regions, exitOf, rootTargets);
+  return yield* write(network, regions, exitOf, rootTargets);
 }
 
 function contextOf({ from, targets, position, firstBranch }: Use): Context {
@@ -112,14 +115,15 @@ function contextOf({ from, targets, position, firstBranch }: Use): Context {
  * An exit is a list of child regions, shared by all the nodes that leave a region that way.
  * `exitOf` is -1 for a step.
  */
-function findExits(
+function* findExits(
   { nodeCount, firstChild, children, owners }: Network,
   { count, regionOf }: Regions,
-): { exits: number[][][]; exitOf: Int32Array } {
+): Steps<{ exits: number[][][]; exitOf: Int32Array }> {
   const exits = Array.from({ length: count }, (): number[][] => []);
   const exitOf = new Int32Array(nodeCount).fill(-1);
   const known = new Map<string, number>();
   for (let node = 0; node < nodeCount; node++) {
+    if (node % 4096 === 4095) yield;
     const region = regionOf[owners[node]];
     const childRegions: number[] = [];
     for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
@@ -135,12 +139,12 @@ function findExits(
 }
 
 /** Writes out the classes that the roots reach, in the order in which they are met. */
-function write(
+function* write(
   network: Network,
   regions: Regions,
   exitOf: Int32Array,
   rootTargets: (Copy | undefined)[],
-): Unfolding {
+): Steps<Unfolding> {
   const { firstNode, firstChild, children, costs } = network;
   const { regionOf, places } = regions;
   const queuedClasses: number[] = [];
@@ -159,6 +163,7 @@ function write(
   let complete = roots.length === rootTargets.length;
   const builder = new NetworkBuilder();
   for (let index = 0; index < queuedClasses.length; index++) {
+    if (index % 1024 === 1023) yield;
     const current = queuedClasses[index];
     const copy = queuedCopies[index];
     for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {

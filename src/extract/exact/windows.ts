@@ -1,14 +1,14 @@
 // Large-neighbourhood search: free a few neighbouring regions of the best extraction, hold the rest,
 // and solve the small graph that is left by the same bound and dynamic program as the whole.
 
-import type { Deadline } from './deadline.js';
-import { Frontier, type SweepLimits } from './frontier.js';
-import type { Incumbent } from './incumbent.js';
-import type { Network } from './network.js';
-import { exclude, lift, presolve, unreduced } from './presolve.js';
+import type { Deadline } from '../deadline.js';
+import { canSweep, Frontier, type SweepLimits } from './frontier.js';
+import type { Incumbent } from '../incumbent.js';
+import type { Network } from '../network.js';
+import { excludeInSteps, lift, presolveInSteps, unreduced } from '../presolve.js';
 import { findRegions, type Regions } from './regions.js';
 import { Relaxation } from './relaxation.js';
-import { walk } from './validate.js';
+import { walk } from '../validate.js';
 
 const STEPS = 12;
 const MUCH_USED = 5;
@@ -96,12 +96,15 @@ async function solveWindow(
   deadline: Deadline,
 ): Promise<void> {
   const { keep, roots } = holdTheRest(incumbent.network, regions, incumbent.best.choices, window);
-  const reduction = presolve(exclude(unreduced({ ...incumbent.network, roots }), keep));
+  const held = await deadline.run(excludeInSteps(unreduced({ ...incumbent.network, roots }), keep));
+  const reduction = await deadline.run(presolveInSteps(held));
   if (!reduction) return;
-  const relaxation = new Relaxation(reduction.network);
-  if (!relaxation.unfolding.complete) return;
+  const relaxation = await deadline.run(Relaxation.of(reduction.network));
+  if (!canSweep(relaxation)) return;
   const cutoff = incumbent.cutoff - reduction.offset;
-  for (let step = 0; step < STEPS && relaxation.bound < cutoff; step++) relaxation.step();
+  for (let step = 0; step < STEPS && relaxation.bound < cutoff; step++) {
+    await deadline.run(relaxation.step());
+  }
   if (relaxation.bound >= cutoff) return;
   const frontier = new Frontier(relaxation);
   for (const once of [true, false]) {

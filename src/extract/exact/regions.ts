@@ -3,8 +3,8 @@
 // A term enters a region at some class, follows steps (nodes with a child in the region), and leaves
 // by one node whose children all lie in other regions. Regions form an acyclic graph.
 
-import { findComponents } from './components.js';
-import { groupBy, type Network, type Rows } from './network.js';
+import { findComponents } from '../components.js';
+import { groupBy, type Network, type Rows } from '../network.js';
 
 /** Rows of classes, users before the regions that they use. */
 export interface Regions extends Rows {

@@ -6,10 +6,10 @@
 // only if its node is paid for". The shares are improved by averaging min-marginals: cost moves
 // from copies that good terms avoid to those that they use.
 
-import { chooseGreedily } from './greedy.js';
-import { groupBy, type Network, type Rows } from './network.js';
+import type { Steps } from '../deadline.js';
+import { groupBy, type Network, type Rows } from '../network.js';
 import { measureSlack } from './slack.js';
-import { TreeSolver } from './tree.js';
+import { TreeSolver } from '../tree.js';
 import { unfold, type Unfolding, type UnfoldingLimits } from './unfold.js';
 
 // All nodes move at once, so a full step would overshoot by the number of them on a path.
@@ -17,7 +17,6 @@ const FIRST_DAMPING = 0.3;
 const LEAST_DAMPING = 0.02;
 
 export class Relaxation {
-  readonly unfolding: Unfolding;
   /** For each node, its copies. */
   readonly copies: Rows;
   /** The best bound so far. */
@@ -29,15 +28,22 @@ export class Relaxation {
   private readonly shared: Int32Array;
   private readonly shares: Float64Array;
   private readonly slacks: Float64Array;
-  private readonly solver: TreeSolver;
   private damping = FIRST_DAMPING;
   private previous = -Infinity;
 
-  constructor(
+  static *of(network: Network, limits?: UnfoldingLimits): Steps<Relaxation> {
+    const unfolding = yield* unfold(network, limits);
+    yield;
+    const solver = new TreeSolver(unfolding.network);
+    yield;
+    return new Relaxation(network, unfolding, solver);
+  }
+
+  private constructor(
     readonly network: Network,
-    limits?: UnfoldingLimits,
+    readonly unfolding: Unfolding,
+    private readonly solver: TreeSolver,
   ) {
-    this.unfolding = unfold(network, limits);
     const { network: unfolded, origins } = this.unfolding;
     this.copies = groupBy(origins, network.nodeCount);
     const { first } = this.copies;
@@ -49,11 +55,10 @@ export class Relaxation {
     this.slacks = new Float64Array(unfolded.nodeCount);
     this.inside = new Float64Array(unfolded.classCount);
     this.nodeBounds = new Float64Array(network.nodeCount);
-    this.solver = new TreeSolver(unfolded);
   }
 
   /** Evaluates the present shares, then moves them. */
-  step(): void {
+  *step(): Steps<void> {
     const { inside } = this.solver.solve(this.shares);
     const value = this.unfolding.network.roots.reduce((sum, root) => sum + inside[root], 0);
     if (value > this.bound) {
@@ -62,13 +67,15 @@ export class Relaxation {
     }
     if (value < this.previous) this.damping = Math.max(LEAST_DAMPING, 0.7 * this.damping);
     this.previous = value;
+    yield;
     measureSlack(this.solver, this.shares, this.slacks);
+    yield;
     this.boundNodes(value);
     for (const node of this.shared) this.rebalance(node);
   }
 
-  /** An extraction that follows the last cheapest term of the unfolding wherever it can. */
-  round(): Int32Array {
+  /** Costs under which an extraction follows the last cheapest term of the unfolding where it can. */
+  guide(): Float64Array {
     const { network: unfolded, origins } = this.unfolding;
     const costs = this.network.costs.slice();
     const stack = Array.from(unfolded.roots);
@@ -79,7 +86,7 @@ export class Relaxation {
         stack.push(unfolded.children[slot]);
       }
     }
-    return chooseGreedily({ ...this.network, costs });
+    return costs;
   }
 
   private boundNodes(value: number): void {

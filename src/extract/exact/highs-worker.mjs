@@ -1,0 +1,10 @@
+// The entry of the thread that runs HiGHS, in Node or in a browser. It takes one job at a time.
+
+import { runJob } from './highs-run.mjs';
+
+const port =
+  'postMessage' in globalThis ? globalThis : (await import('node:worker_threads')).parentPort;
+
+port.addEventListener('message', ({ data: job }) => {
+  runJob(job, (report) => port.postMessage(report)).catch(() => port.postMessage({ broken: true }));
+});

@@ -1,0 +1,49 @@
+// Splits a graph into parts that share no class. Presolve takes forced classes out of the child
+// lists, so a graph often falls apart there, and the optimum is the sum of the parts' optima.
+
+import type { Steps } from '../deadline.js';
+import { groupBy, NetworkBuilder, type Derived, type Network } from '../network.js';
+
+/** The parts, smallest first, or none if the graph is in one piece. The roots must reach every class. */
+export function* split(network: Network): Steps<Derived[]> {
+  const { classCount, firstNode, firstChild, children, costs } = network;
+  const leaders = new Int32Array(classCount).map((_, current) => current);
+  const leaderOf = (current: number): number => {
+    while (leaders[current] !== current) current = leaders[current] = leaders[leaders[current]];
+    return current;
+  };
+  for (let current = 0; current < classCount; current++) {
+    if (current % 4096 === 4095) yield;
+    const end = firstChild[firstNode[current + 1]];
+    for (let slot = firstChild[firstNode[current]]; slot < end; slot++) {
+      const leader = leaderOf(children[slot]);
+      leaders[leaderOf(current)] = leader;
+    }
+  }
+  const groups = leaders.map((_, current) => leaderOf(current));
+  if (groups.every((leader) => leader === groups[0])) return [];
+
+  const { first, members } = groupBy(groups, classCount);
+  const isRoot = new Uint8Array(classCount);
+  for (const root of network.roots) isRoot[root] = 1;
+  const numbers = new Int32Array(classCount);
+  const parts: Derived[] = [];
+  for (let leader = 0; leader < classCount; leader++) {
+    if (first[leader] === first[leader + 1]) continue;
+    const own = members.subarray(first[leader], first[leader + 1]);
+    const builder = new NetworkBuilder();
+    for (const current of own) {
+      for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
+        for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+          builder.addChild(children[slot]);
+        }
+        builder.endNode(costs[node], node);
+      }
+      numbers[current] = builder.endClass();
+      if (numbers[current] % 4096 === 0) yield;
+    }
+    const roots = own.filter((current) => isRoot[current]);
+    parts.push(builder.finish(roots, numbers));
+  }
+  return parts.sort((a, b) => a.network.nodeCount - b.network.nodeCount);
+}
