@@ -19,6 +19,8 @@ export class Completion {
   readonly banned: Uint8Array;
   /** Among how many users the price of each class is expected to be split. */
   readonly shares: Float64Array;
+  /** Where costs can be negative, a part of a term says nothing of the whole. */
+  readonly monotone: boolean;
   private readonly componentOf: Int32Array;
   private readonly heap = new Heap();
   private readonly stack: Int32Array;
@@ -39,7 +41,10 @@ export class Completion {
   private readonly totals: Float64Array;
 
   constructor(private readonly selection: Selection) {
-    const { classCount, nodeCount, children } = selection.network;
+    const { classCount, nodeCount, children, costs } = selection.network;
+    let node = 0;
+    while (node < nodeCount && costs[node] >= 0) node++;
+    this.monotone = node === nodeCount;
     this.componentOf = findComponents(selection.network).componentOf;
     this.banned = new Uint8Array(classCount);
     this.shares = new Float64Array(classCount).fill(1);
@@ -94,7 +99,7 @@ export class Completion {
     const { choices, references, network } = this.selection;
     const { firstNode, firstChild, children, costs } = network;
     const { heap, epoch, above, banned, seen, gathered, distances, prices, picks } = this;
-    const { firstWaiter, nextWaiter, waiterAt, salt } = this;
+    const { firstWaiter, nextWaiter, waiterAt, salt, monotone } = this;
     const noise = this.noise / 2 ** 16;
     let count = 0;
     heap.size = 0;
@@ -111,9 +116,10 @@ export class Completion {
       const end = forced ? only + 1 : firstNode[current + 1];
       this.work += 2 + end - start;
       for (let node = start; node < end; node++) {
-        const cost = Math.max(0, costs[node]);
-        const distance = distances[current] + cost;
-        if (distance > budget || cost >= prices[current] || node === except) continue;
+        const cost = costs[node];
+        const distance = distances[current] + Math.max(0, cost);
+        if (node === except || (monotone && (distance > budget || cost >= prices[current])))
+          continue;
         const last = firstChild[node + 1];
         let slot = firstChild[node];
         while (slot < last && above[children[slot]] !== epoch && !banned[children[slot]]) slot++;
@@ -153,8 +159,8 @@ export class Completion {
     }
     while (heap.size > 0) {
       const current = heap.pop();
-      if (current === hole) return true;
-      if (settled[current] === epoch) continue;
+      if (current === hole && this.monotone) break;
+      if (current === hole || settled[current] === epoch) continue;
       settled[current] = epoch;
       const share = prices[current] / this.shares[current];
       for (let slot = this.firstWaiter[current]; slot >= 0; slot = this.nextWaiter[slot]) {
@@ -167,7 +173,7 @@ export class Completion {
         heap.push(owner, (prices[owner] = totals[node]));
       }
     }
-    return false;
+    return prices[hole] < Infinity;
   }
 
   private install(hole: number): void {

@@ -1,21 +1,30 @@
-// Knuth's algorithm with each term priced as a graph, so that a shared subterm counts once.
+// Knuth's algorithm with each term priced as a graph, so that a shared subterm counts once,
+// and then a short descent for the sharing that only shows from above.
 
 import type { Deadline } from './deadline.js';
+import { descend } from './descent.js';
 import { Heap } from './heap.js';
 import type { Network } from './network.js';
+import { clamp } from './tree.js';
 
 /** Classes that the walks may visit in all, beyond `VISITS_FOR_EACH_NODE`. */
-const FREE_VISITS = 2e7;
-const VISITS_FOR_EACH_NODE = 16;
+const FREE_VISITS = 1e7;
+const VISITS_FOR_EACH_NODE = 6;
 /** Steps between two looks at the clock. A small graph is done before the first. */
 const BATCH = 200_000;
-const CEILING = 1e290;
 
 /**
  * An acyclic choice for the classes that the roots need, or -1 for a root that has no finite term.
  * Once the deadline has passed, each class that is left takes the first node that is ready.
  */
 export function chooseGreedily(network: Network, deadline?: Deadline): Int32Array {
+  const choices = chooseBottomUp(network, deadline);
+  const barren = network.roots.some((root) => choices[root] < 0);
+  return barren ? choices : descend(network, choices, deadline);
+}
+
+/** The same without the descent. */
+export function chooseBottomUp(network: Network, deadline?: Deadline): Int32Array {
   const pass = new GreedyPass(network);
   while (!pass.settleCheapest()) {
     if (!deadline?.expired) continue;
@@ -122,7 +131,7 @@ class GreedyPass {
       if (total > dearest) dearest = total;
       sum += total;
     }
-    const least = Math.min(CEILING, costs[node] + Math.min(dearest, sum));
+    const least = clamp(costs[node] + Math.min(dearest, sum));
     if (least >= totals[owners[node]]) return;
     totals[owners[node]] = Math.min(totals[owners[node]], costs[node] + sum);
     if (firstChild[node + 1] - firstChild[node] > 1) this.waiting[node] = -1;
@@ -148,7 +157,6 @@ class GreedyPass {
       }
     }
     this.steps += visits;
-    // What is counted twice grows exponentially with depth, and must stay a number.
-    return Math.max(-CEILING, Math.min(total, CEILING));
+    return clamp(total);
   }
 }

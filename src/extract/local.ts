@@ -2,7 +2,9 @@
 //
 // The schedule counts work and not time, so a longer limit continues the same search.
 
+import { crossOver } from './crossover.js';
 import type { Deadline } from './deadline.js';
+import { hasRivals, hasTimeToSearch } from './descent.js';
 import { Moves } from './moves.js';
 import type { Network } from './network.js';
 import { Random } from './random.js';
@@ -22,24 +24,32 @@ const QUENCH = 0.15;
 /** With no time limit, the search ends after this many rounds in a row without a gain. */
 const PATIENCE = 16;
 
-/** Returns an extraction that costs no more than the given one, with -1 for unused classes. */
+/** Returns an extraction that costs no more than the given one. */
 export async function improveLocally(
   network: Network,
   choices: Int32Array,
   deadline: Deadline,
 ): Promise<Int32Array> {
+  if (deadline.expired || !hasTimeToSearch(network, deadline)) return choices;
   const start = validate(network, choices);
-  const { firstNode } = network;
-  const open = start.choices.some(
-    (node, current) => node >= 0 && firstNode[current + 1] - firstNode[current] > 1,
-  );
-  if (!open || deadline.expired) return start.choices;
-  const search = new Annealing(network, start.choices);
+  if (!hasRivals(network, start.choices)) return start.choices;
+  const selection = new Selection(network);
+  selection.load(start.choices);
+  const search = new Annealing(selection);
   const patience = deadline.remaining === Infinity ? PATIENCE : Infinity;
   while (search.idleRounds < patience && (await deadline.proceed())) search.advance();
   // The search sums costs incrementally, so rounding may have feigned a gain.
-  const end = validate(network, search.best);
-  return end.cost < start.cost ? end.choices : start.choices;
+  return costOf(network, search.best) < costOf(network, start.choices)
+    ? search.best
+    : start.choices;
+}
+
+function costOf({ costs }: Network, choices: Int32Array): number {
+  let cost = 0;
+  for (let current = 0; current < choices.length; current++) {
+    if (choices[current] >= 0) cost += costs[choices[current]];
+  }
+  return cost;
 }
 
 class Annealing {
@@ -47,7 +57,6 @@ class Annealing {
   idleRounds = 0;
   private bestCost: number;
   private readonly random = new Random();
-  private readonly selection: Selection;
   private readonly moves: Moves;
   /** The classes in which the selection may differ from `best`. */
   private readonly changed: number[] = [];
@@ -57,11 +66,9 @@ class Annealing {
   /** The temperature at the start of the round. The first round only descends. */
   private heat = 0;
 
-  constructor(network: Network, choices: Int32Array) {
-    this.best = choices.slice();
-    this.isChanged = new Uint8Array(network.classCount);
-    this.selection = new Selection(network);
-    this.selection.load(choices);
+  constructor(private readonly selection: Selection) {
+    this.best = selection.choices.slice();
+    this.isChanged = new Uint8Array(selection.network.classCount);
     this.bestCost = this.selection.cost;
     this.moves = new Moves(this.selection, this.random);
     this.roundLength = BATCH + FIRST_ROUND * this.selection.size;
@@ -99,6 +106,8 @@ class Annealing {
   /** Costs can span many powers of ten, so each round works at the scale of one chosen node. */
   private beginRound(): void {
     const { selection, random } = this;
+    const child = crossOver(selection.network, this.best, selection.choices);
+    if (child && child.cost < this.bestCost) this.best.set(child.choices);
     selection.load(this.best);
     this.bestCost = selection.cost;
     this.idleRounds++;

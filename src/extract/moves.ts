@@ -7,12 +7,16 @@ import type { Selection } from './selection.js';
 
 /** The least number of classes that a move may release, and that a completion may gather. */
 const REACH = 24;
-/** The least number of holes that a move may open. */
+const DESCENT_REACH = 64;
+/** The least and the greatest limit on the holes that an eviction may open. */
 const HOLES = 8;
+const MOST_HOLES = 1000;
 /** How many possible users of its new classes a move tries to win over. */
 const FOLLOWERS = 8;
 /** The least number of classes that a rebuild adds to its first two. */
 const PATCH = 3;
+/** The most classes that one step of a move may touch, so that the clock is never far away. */
+const LONGEST = 30_000;
 /** The shares of the moves. The rest are swaps. */
 const EVICTIONS = 0.2;
 const REBUILDS = 0.1;
@@ -27,21 +31,16 @@ export class Moves {
   /** Classes whose share or ban must be reset when the move ends. */
   private readonly touched: number[] = [];
   private readonly isRoot: Uint8Array;
-  /** A path's cost says nothing of a term's where costs can be negative. */
-  private readonly monotone: boolean;
   private steps = 0;
 
   constructor(
     private readonly selection: Selection,
     private readonly random: Random,
   ) {
-    const { classCount, roots, costs } = selection.network;
+    const { classCount, roots } = selection.network;
     this.completion = new Completion(selection);
     this.isRoot = new Uint8Array(classCount);
     for (const root of roots) this.isRoot[root] = 1;
-    let monotone = true;
-    for (let node = 0; node < costs.length; node++) if (costs[node] < 0) monotone = false;
-    this.monotone = monotone;
   }
 
   /** A count of elementary steps, which stands for time and is the same on every machine. */
@@ -59,13 +58,13 @@ export class Moves {
     const rivals = firstNode[current + 1] - firstNode[current] - 1;
     const kind = random.fraction();
     this.steps++;
-    completion.reach = REACH * random.scale();
+    completion.reach = Math.min(REACH * random.scale(), LONGEST);
     completion.noise = random.fraction() ** 2;
     completion.salt = random.below(2 ** 30);
     let done: boolean;
     if (kind < EVICTIONS) {
       if (this.isRoot[current]) return;
-      done = this.evict(current, ceiling);
+      done = this.evict(current, ceiling, Math.min(HOLES * random.scale(), MOST_HOLES));
     } else if (kind < EVICTIONS + REBUILDS) done = this.rebuild(current, ceiling);
     else if (rivals === 0) return;
     else if (random.below(2) === 0) done = this.swap(current, -1, ceiling);
@@ -74,8 +73,30 @@ export class Moves {
       done = this.swap(current, node < selection.choices[current] ? node : node + 1, ceiling);
     }
     if (done && selection.cost > ceiling && random.fraction() < ATTRACTIONS) this.attract();
-    this.steps += selection.journalLength;
-    if (!done || selection.cost > ceiling) selection.restore(0, cost);
+    this.conclude(done && selection.cost <= ceiling, cost);
+  }
+
+  /** Tries a class's best other node, then doing without the class. Keeps only a gain. */
+  improve(current: number): void {
+    const { selection, completion } = this;
+    const { firstNode } = selection.network;
+    const { cost } = selection;
+    completion.reach = DESCENT_REACH;
+    completion.noise = 0;
+    this.steps++;
+    if (firstNode[current + 1] - firstNode[current] > 1) {
+      const done = this.swap(current, -1, cost);
+      if (this.conclude(done && selection.cost < cost, cost)) return;
+    }
+    if (selection.references[current] < 2 || this.isRoot[current]) return;
+    const done = this.evict(current, cost, HOLES);
+    this.conclude(done && selection.cost < cost, cost);
+  }
+
+  private conclude(kept: boolean, formerCost: number): boolean {
+    this.steps += this.selection.journalLength;
+    if (!kept) this.selection.restore(0, formerCost);
+    return kept;
   }
 
   /** Gives a class the stated node, or for -1 the best one that it does not have now. */
@@ -89,8 +110,7 @@ export class Moves {
   }
 
   /** Makes all the users of a class do without it. A shared class is not saved until the last does. */
-  private evict(current: number, ceiling: number): boolean {
-    const limit = HOLES * this.random.scale();
+  private evict(current: number, ceiling: number, limit: number): boolean {
     if (this.selection.references[current] > limit) return false;
     this.ban(current);
     return this.finish(this.refill(ceiling, limit));
@@ -100,7 +120,7 @@ export class Moves {
   private rebuild(start: number, ceiling: number): boolean {
     const { selection, random, holes } = this;
     const { firstChild, children } = selection.network;
-    const size = Math.min(2 + PATCH * random.scale(), selection.size);
+    const size = Math.min(2 + PATCH * random.scale(), MOST_HOLES);
     holes.push(start);
     const join = (current: number): void => {
       if (holes.length < size && selection.choices[current] >= 0 && random.below(4) > 0)
@@ -158,6 +178,7 @@ export class Moves {
   /** Fills the holes in random order. One that cannot be filled is banned in turn, up to a limit. */
   private refill(ceiling: number, limit: number): boolean {
     const { selection, completion, holes } = this;
+    const end = this.work + 10 * LONGEST;
     let spare = limit;
     this.release(completion.reach / 2);
     while (holes.length > 0) {
@@ -165,6 +186,7 @@ export class Moves {
       const hole = holes[index];
       holes[index] = holes[holes.length - 1];
       holes.pop();
+      if (this.work > end) return false;
       if (selection.references[hole] === 0 || selection.choices[hole] >= 0) continue;
       if (completion.fill(hole, this.budget(ceiling), -1, -1)) continue;
       spare -= selection.references[hole];
@@ -186,7 +208,7 @@ export class Moves {
   }
 
   private budget(ceiling: number): number {
-    return this.monotone && this.loose.length === 0 ? ceiling - this.selection.cost : Infinity;
+    return this.loose.length === 0 ? ceiling - this.selection.cost : Infinity;
   }
 
   /** Takes the node from a class. Its children are expected to be shared as widely as they were. */
@@ -217,13 +239,14 @@ export class Moves {
 
   private finish(done: boolean): boolean {
     const { banned, shares } = this.completion;
-    if (done) this.release(Infinity);
+    if (done) this.release(LONGEST);
+    const whole = done && this.loose.length === 0;
     for (let current = this.touched.pop(); current !== undefined; current = this.touched.pop()) {
       banned[current] = 0;
       shares[current] = 1;
     }
     if (this.holes.length > 0) this.holes.length = 0;
     if (this.loose.length > 0) this.loose.length = 0;
-    return done;
+    return whole;
   }
 }

@@ -16,7 +16,7 @@ export class TreeSolver {
   /** The cost of each class's best term. */
   readonly inside: Float64Array;
   readonly components: Components;
-  /** For each node, how many of its children lie in its own component. */
+  /** For each node, how many of its children lie in its own component, if that has several classes. */
   private readonly inner: Int32Array;
   private readonly waiting: Int32Array;
   private readonly settled: Uint8Array;
@@ -30,58 +30,87 @@ export class TreeSolver {
     this.waiting = new Int32Array(nodeCount);
     this.inner = new Int32Array(nodeCount);
     this.components = findComponents(network);
-    const { componentOf } = this.components;
+    const { componentOf, first } = this.components;
     for (let node = 0; node < nodeCount; node++) {
+      const component = componentOf[owners[node]];
+      if (component < 0 || first[component + 1] - first[component] === 1) continue;
       for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
-        if (componentOf[children[slot]] === componentOf[owners[node]]) this.inner[node]++;
+        if (componentOf[children[slot]] === component) this.inner[node]++;
       }
     }
   }
 
   /** A node of infinite cost is never chosen. */
   solve(costs: Float64Array): this {
-    const { firstNode, firstParent, parents, owners } = this.network;
-    const { count, first, members, componentOf } = this.components;
-    const { choices, inside, waiting, settled, heap } = this;
-    choices.fill(-1);
-    inside.fill(Infinity);
-    settled.fill(0);
-    waiting.set(this.inner);
+    const { count, first, members } = this.components;
+    this.choices.fill(-1);
+    this.inside.fill(Infinity);
+    this.settled.fill(0);
     for (let component = 0; component < count; component++) {
-      for (let index = first[component]; index < first[component + 1]; index++) {
-        const member = members[index];
-        for (let node = firstNode[member]; node < firstNode[member + 1]; node++) {
-          if (waiting[node] === 0) this.offer(node, costs);
-        }
-        if (choices[member] >= 0) heap.push(member, inside[member]);
-      }
-      if (first[component + 1] - first[component] === 1) heap.size = 0;
-      while (heap.size > 0) {
-        const current = heap.pop();
-        if (settled[current]) continue;
-        settled[current] = 1;
-        for (let slot = firstParent[current]; slot < firstParent[current + 1]; slot++) {
-          const node = parents[slot];
-          const owner = owners[node];
-          if (componentOf[owner] !== component || settled[owner] || --waiting[node] > 0) continue;
-          if (this.offer(node, costs)) heap.push(owner, inside[owner]);
-        }
-      }
+      if (first[component + 1] - first[component] > 1) this.solveCycle(component, costs);
+      else this.solveClass(members[first[component]], costs);
     }
     return this;
   }
 
-  private offer(node: number, costs: Float64Array): boolean {
-    const { firstChild, children, owners } = this.network;
-    const { inside } = this;
-    let total = costs[node];
-    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
-      total += inside[children[slot]];
+  /** The class's own cost stays infinite until the end, which rules out a node that names it. */
+  private solveClass(current: number, costs: Float64Array): void {
+    const { firstNode } = this.network;
+    let least = Infinity;
+    for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
+      const total = this.price(node, costs);
+      if (!(total < least)) continue;
+      least = total;
+      this.choices[current] = node;
     }
-    if (!(total < inside[owners[node]])) return false;
-    // Tree costs grow exponentially with depth, and infinity must keep meaning "no term".
-    inside[owners[node]] = Math.max(-CEILING, Math.min(total, CEILING));
-    this.choices[owners[node]] = node;
+    if (least < Infinity) this.inside[current] = clamp(least);
+  }
+
+  private solveCycle(component: number, costs: Float64Array): void {
+    const { firstNode, firstParent, parents, owners } = this.network;
+    const { first, members, componentOf } = this.components;
+    const { choices, inside, inner, waiting, settled, heap } = this;
+    for (let index = first[component]; index < first[component + 1]; index++) {
+      const member = members[index];
+      for (let node = firstNode[member]; node < firstNode[member + 1]; node++) {
+        waiting[node] = inner[node];
+        if (inner[node] === 0) this.offer(node, member, costs);
+      }
+      if (choices[member] >= 0) heap.push(member, inside[member]);
+    }
+    while (heap.size > 0) {
+      const current = heap.pop();
+      if (settled[current]) continue;
+      settled[current] = 1;
+      for (let slot = firstParent[current]; slot < firstParent[current + 1]; slot++) {
+        const node = parents[slot];
+        if (--waiting[node] !== 0) continue;
+        const owner = owners[node];
+        if (settled[owner] || componentOf[owner] !== component) continue;
+        if (this.offer(node, owner, costs)) heap.push(owner, inside[owner]);
+      }
+    }
+  }
+
+  private offer(node: number, owner: number, costs: Float64Array): boolean {
+    const total = this.price(node, costs);
+    if (!(total < this.inside[owner])) return false;
+    this.inside[owner] = clamp(total);
+    this.choices[owner] = node;
     return true;
   }
+
+  private price(node: number, costs: Float64Array): number {
+    const { firstChild, children } = this.network;
+    let total = costs[node];
+    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+      total += this.inside[children[slot]];
+    }
+    return total;
+  }
+}
+
+/** Tree costs grow exponentially with depth, and infinity must keep meaning "no term". */
+export function clamp(total: number): number {
+  return Math.max(-CEILING, Math.min(total, CEILING));
 }
