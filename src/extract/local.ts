@@ -16,8 +16,9 @@ const BATCH = 4000;
 /** Steps of the first round for each chosen class, and the factor from one round to the next. */
 const FIRST_ROUND = 200;
 const GROWTH = 1.2;
-/** A round starts at up to this multiple of a chosen node's cost. */
-const HEAT = 2;
+/** A round starts at a chosen node's cost times at most `HEAT`, and at least `COOLEST` of that. */
+const HEAT = 0.7;
+const COOLEST = 0.05;
 /** A round cools by this factor, and spends its last share accepting no loss at all. */
 const COOLING = 0.1;
 const QUENCH = 0.15;
@@ -103,7 +104,6 @@ class Annealing {
     }
   }
 
-  /** Costs can span many powers of ten, so each round works at the scale of one chosen node. */
   private beginRound(): void {
     const { selection, random } = this;
     const child = crossOver(selection.network, this.best, selection.choices);
@@ -113,11 +113,24 @@ class Annealing {
     this.idleRounds++;
     this.roundStart = this.moves.work;
     this.roundLength *= GROWTH;
-    let scale = 0;
-    for (let tries = 0; tries < 64 && scale === 0; tries++) {
-      const node = selection.choices[selection.members[random.below(selection.size)]];
-      scale = Math.abs(selection.network.costs[node]);
+    this.heat = HEAT * this.drawScale() * COOLEST ** random.fraction();
+  }
+
+  /**
+   * Costs can span many powers of ten, so each round works at the scale of one chosen node. It is
+   * drawn in proportion to a power of its cost, since dear choices matter more than cheap ones.
+   */
+  private drawScale(): number {
+    const { choices, members, size, network } = this.selection;
+    const power = this.random.fraction();
+    let [scale, weights] = [0, 0];
+    for (let index = 0; index < size; index++) {
+      const cost = Math.abs(network.costs[choices[members[index]]]);
+      if (cost === 0) continue;
+      const weight = cost ** power;
+      weights += weight;
+      if (this.random.fraction() * weights < weight) scale = cost;
     }
-    this.heat = HEAT * scale * 0.05 ** random.fraction();
+    return scale;
   }
 }

@@ -6,8 +6,7 @@ import type { Random } from './random.js';
 import type { Selection } from './selection.js';
 
 /** The least number of classes that a move may release, and that a completion may gather. */
-const REACH = 24;
-const DESCENT_REACH = 64;
+const REACH = 64;
 /** The least and the greatest limit on the holes that an eviction may open. */
 const HOLES = 8;
 const MOST_HOLES = 1000;
@@ -18,10 +17,10 @@ const PATCH = 3;
 /** The most classes that one step of a move may touch, so that the clock is never far away. */
 const LONGEST = 30_000;
 /** The shares of the moves. The rest are swaps. */
-const EVICTIONS = 0.2;
+const EVICTIONS = 0.05;
 const REBUILDS = 0.1;
 /** The share of the losing moves that look for followers before they are undone. */
-const ATTRACTIONS = 0.3;
+const ATTRACTIONS = 0.15;
 
 export class Moves {
   private readonly completion: Completion;
@@ -81,7 +80,7 @@ export class Moves {
     const { selection, completion } = this;
     const { firstNode } = selection.network;
     const { cost } = selection;
-    completion.reach = DESCENT_REACH;
+    completion.reach = REACH;
     completion.noise = 0;
     this.steps++;
     if (firstNode[current + 1] - firstNode[current] > 1) {

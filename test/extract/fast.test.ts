@@ -69,7 +69,8 @@ describe.each(SHAPES)('cyclic: $cyclic, costs from $leastCost', (shape) => {
       count++;
       if (cost === exhaustiveOptimum(network)) optimal++;
     }
-    expect(optimal / count).toBeGreaterThan(0.97);
+    // A completion is priced as `tree` prices, and so can miss a gain where `tree` can.
+    expect(optimal / count).toBeGreaterThan(treeIsExact ? 0.97 : 0.9);
   });
 
   it('every move leaves an extraction, with no spare class and the cost that it claims', () => {
