@@ -1,7 +1,12 @@
 // The options of a search, their defaults, and the checks on them.
 
 import { InputError } from './errors.js';
-import { defaultSeconds, type Extractor, type ExtractorName } from './extract/extractor.js';
+import {
+  defaultSeconds,
+  strategyOf,
+  type Extractor,
+  type ExtractorName,
+} from './extract/extractor.js';
 import type { Implementation } from './result/implementation.js';
 import type { Schedule } from './saturate/schedule.js';
 import type { SchedulerChoice } from './saturate/scheduler.js';
@@ -99,6 +104,8 @@ export function withDefaults<Data>(options: OptimizeOptions<Data>, seconds = 10)
       throw new InputError(`${name} must be a number that is not negative, but is ${value}`);
     }
   }
+  // An unknown extractor is refused now, and not after the search.
+  strategyOf(extractor);
   return {
     ...options,
     ...limits,

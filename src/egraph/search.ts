@@ -22,7 +22,7 @@ export function search<Data>(store: Store<Data>, pattern: Pattern, limit: number
   const { core, vocabulary } = store;
   const matches: SearchMatch[] = [];
   store.takeSnapshot();
-  for (const variant of variantsOf(pattern, (name) => vocabulary.aritiesOf(name))) {
+  for (const variant of variantsOf(pattern, (name) => vocabulary.aritiesOf(name), 'the pattern')) {
     const query = compileQuery(specialize(pattern, variant), vocabulary);
     const reader = new MatchReader(store, query, variant);
     core.startSearch(

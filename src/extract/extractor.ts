@@ -36,7 +36,7 @@ export type Strategy = (
 
 function greedy(network: Network, trees: Int32Array, deadline: Deadline): Solution {
   const tree = validate(network, trees);
-  const shared = validate(network, chooseGreedily(network));
+  const shared = validate(network, chooseGreedily(network, deadline));
   return shared.cost < tree.cost ? shared : tree;
 }
 

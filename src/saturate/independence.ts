@@ -20,6 +20,8 @@ export interface Partition<Data> {
 
 /** Stands for every component that no rule names. No component has a space in its name. */
 const OTHER = ' ';
+/** If the facts have not settled by then, only the derived components are used, which is as sound. */
+const MOST_PASSES = 32;
 
 class Groups {
   private readonly leaders = new Map<string, string>();
@@ -65,29 +67,30 @@ class Types {
   /** For each root, the groups that it can match, or nothing if the pattern cannot match at all. */
   fit({ nodes, roots }: Pattern): string[][] | undefined {
     const { groups } = this;
-    const anything = [...new Set(this.derived.map((component) => groups.of(component)))];
-    const heads: string[][] = [];
+    /** Nothing for a pattern that can match any group. */
+    const heads: (string[] | undefined)[] = [];
     for (const node of nodes) {
       if ('variable' in node) {
-        heads.push(anything);
+        heads.push(undefined);
       } else if ('connective' in node) {
-        const parts = node.children.map((child) => heads[child]);
+        const parts = node.children
+          .map((child) => heads[child])
+          .filter((part) => part !== undefined);
+        const isOpen =
+          node.connective === 'or' ? parts.length < node.children.length : parts.length === 0;
         const holds = (group: string): boolean =>
-          node.connective === 'or'
-            ? parts.some((part) => part.includes(group))
-            : parts.every((part) => part.includes(group));
-        heads.push(anything.filter(holds));
+          node.connective === 'or' || parts.every((part) => part.includes(group));
+        heads.push(isOpen ? undefined : parts.flat().filter(holds));
       } else {
         const operands = this.operands.get(node.component);
-        const below = new Set([...(operands ?? [])].map((operand) => groups.of(operand)));
-        const fits = (child: number): boolean =>
-          'rest' in nodes[child] || heads[child].some((group) => below.has(group));
+        const isBelow = (group: string): boolean =>
+          [...(operands ?? [])].some((operand) => groups.of(operand) === group);
+        const fits = (child: number): boolean => heads[child]?.some(isBelow) ?? true;
         heads.push(operands && node.children.every(fits) ? [groups.of(node.component)] : []);
       }
     }
-    return roots.every((root) => heads[root].length > 0)
-      ? roots.map((root) => heads[root])
-      : undefined;
+    const matched = roots.map((root) => heads[root] ?? this.derived);
+    return matched.every((found) => found.length > 0) ? matched : undefined;
   }
 
   /** Adds all that a rule can bring about, given the groups that its roots can match. */
@@ -141,22 +144,51 @@ function abstract<Data>(store: Store<Data>, rules: readonly Rule<Data>[]): Types
 export function liveRules<Data>(store: Store<Data>, rules: readonly Rule<Data>[]): Rule<Data>[] {
   const types = abstract(store, rules);
   const { analysis } = store.domain;
+  const modified = analysis?.modify ? (analysis.produces ?? []) : [];
+  const derivable = derivableRules(rules, [...types.derived, ...modified]);
   const live = new Set<Rule<Data>>();
-  do {
+  for (let pass = 0; pass === 0 || types.changed; pass++) {
+    if (pass === MOST_PASSES) return rules.filter((rule) => derivable.has(rule));
     types.changed = false;
     if (analysis?.modify) {
       // It may put a term in any class, and so unite any two.
-      for (const component of analysis.produces ?? []) types.add(component, [component]);
+      for (const component of modified) types.add(component, [component]);
       types.join(types.derived);
     }
-    for (const rule of rules) {
+    for (const rule of derivable) {
       const roots = types.fit(rule.left);
       if (!roots) continue;
       live.add(rule);
       types.apply(rule, roots);
     }
-  } while (types.changed);
+  }
   return rules.filter((rule) => live.has(rule));
+}
+
+/** By derived components alone, in the order in which they become possible, which saves passes. */
+function derivableRules<Data>(
+  rules: readonly Rule<Data>[],
+  given: readonly string[],
+): Set<Rule<Data>> {
+  const derived = new Set(given);
+  const found = new Set<Rule<Data>>();
+  const waiting = new Map<string, Rule<Data>[]>();
+  const consider = (rule: Rule<Data>): void => {
+    const hasChoice = rule.left.nodes.some(
+      (node) => 'connective' in node && node.connective === 'or',
+    );
+    const missing = hasChoice
+      ? undefined
+      : componentsOf(rule.left).find((name) => !derived.has(name));
+    if (missing === undefined) {
+      found.add(rule);
+      for (const component of rule.produces) derived.add(component);
+    } else if (!waiting.get(missing)?.push(rule)) waiting.set(missing, [rule]);
+  };
+  rules.forEach(consider);
+  // A set visits the members that are added while it is iterated.
+  for (const component of derived) waiting.get(component)?.forEach(consider);
+  return found;
 }
 
 /** Components merge into one partition when a rule spans them. */

@@ -45,7 +45,11 @@ export class Runner<Data> {
     const { store, rule, matchers } = this;
     if (this.prepared >= 0 && (this.prepared === store.generation || !hasLists(rule.left))) return;
     this.prepared = store.generation;
-    for (const variant of variantsOf(rule.left, (name) => store.vocabulary.aritiesOf(name))) {
+    for (const variant of variantsOf(
+      rule.left,
+      (name) => store.vocabulary.aritiesOf(name),
+      `rule "${rule.name}"`,
+    )) {
       const key = JSON.stringify([[...variant.choices], [...variant.lengths]]);
       if (!matchers.has(key)) matchers.set(key, new Matcher(store, rule, variant));
     }

@@ -63,11 +63,12 @@ export async function saturate<Data>(
   const phases = phasesOf(settings.schedule, rules);
   store.rebuild();
   const live = new Set(settings.pruning ? liveRules(store, rules) : rules);
-  const runnersOf = (chosen: ReadonlySet<Rule<Data>>): Runner<Data>[] =>
-    runners.filter(({ rule }) => chosen.has(rule));
+  const runnerOf = new Map(runners.map((runner) => [runner.rule, runner]));
+  const runnersOf = (chosen: Iterable<Rule<Data>>): Runner<Data>[] =>
+    [...chosen].flatMap((rule) => runnerOf.get(rule) ?? []);
   const parts = (settings.pruning ? partition([...live]) : []).map(({ components, rules }) => ({
     components,
-    runners: runnersOf(new Set(rules)),
+    runners: runnersOf(rules),
     slept: 0,
   }));
 

@@ -1,6 +1,7 @@
 // The core matches plain patterns. A rule with `?or` or `?rest...` becomes several *variants*: one
 // for each choice of alternatives, and for each length of its lists that the e-graph's nodes allow.
 
+import { InputError } from '../errors.js';
 import type { Application, Pattern, PatternNode } from '../syntax/pattern.js';
 
 export interface Variant {
@@ -8,6 +9,9 @@ export interface Variant {
   readonly choices: ReadonlyMap<number, number>;
   readonly lengths: ReadonlyMap<string, number>;
 }
+
+/** Variants are made in one go, which no limit on the search could interrupt. */
+const MOST_OPERANDS = 500_000;
 
 /** The variable for one operand of a list. No user's variable has a space. */
 export const element = (list: string, position: number): string => `${list} ${position}`;
@@ -17,7 +21,15 @@ export const hasLists = ({ nodes }: Pattern): boolean => nodes.some((node) => 'r
 export function variantsOf(
   pattern: Pattern,
   aritiesOf: (component: string) => readonly number[],
+  context: string,
 ): Variant[] {
+  let operands = 0;
+  const spend = (arity: number): void => {
+    if ((operands += arity) <= MOST_OPERANDS) return;
+    throw new InputError(
+      `${context}: its lists can divide a node of ${arity} operands in too many ways. All the ways together may have ${MOST_OPERANDS} operands`,
+    );
+  };
   const variants: Variant[] = [];
   const searches = [
     {
@@ -47,7 +59,7 @@ export function variantsOf(
       continue;
     }
     for (const child of 'children' in node ? node.children : []) pending.push(child);
-    const ways = 'component' in node ? fill(pattern, node, lengths, aritiesOf) : [lengths];
+    const ways = 'component' in node ? fill(pattern, node, lengths, aritiesOf, spend) : [lengths];
     for (const way of ways)
       searches.push({ pending: ways.length > 1 ? [...pending] : pending, choices, lengths: way });
   }
@@ -60,27 +72,31 @@ function fill(
   { component, children }: Application,
   known: Map<string, number>,
   aritiesOf: (component: string) => readonly number[],
+  spend: (arity: number) => void,
 ): Map<string, number>[] {
   const lists = children
     .map((child) => nodes[child])
     .flatMap((node) => ('rest' in node ? node.variable : []));
   if (lists.length === 0) return [known];
-  const spread = (
-    next: number,
-    left: number,
-    lengths: Map<string, number>,
-  ): Map<string, number>[] => {
-    if (left < 0 || next === lists.length) return left === 0 ? [lengths] : [];
-    const fixed = lengths.get(lists[next]) ?? (next === lists.length - 1 ? left : undefined);
-    const options =
-      fixed === undefined ? Array.from({ length: left + 1 }, (_, length) => length) : [fixed];
-    return options.flatMap((length) =>
-      spread(next + 1, left - length, new Map(lengths).set(lists[next], length)),
-    );
-  };
-  return aritiesOf(component).flatMap((arity) =>
-    spread(0, arity - children.length + lists.length, known),
-  );
+  return aritiesOf(component).flatMap((arity) => {
+    const spread = (
+      next: number,
+      left: number,
+      lengths: Map<string, number>,
+    ): Map<string, number>[] => {
+      if (left < 0 || next === lists.length) {
+        if (left === 0) spend(arity);
+        return left === 0 ? [lengths] : [];
+      }
+      const fixed = lengths.get(lists[next]) ?? (next === lists.length - 1 ? left : undefined);
+      const options =
+        fixed === undefined ? Array.from({ length: left + 1 }, (_, length) => length) : [fixed];
+      return options.flatMap((length) =>
+        spread(next + 1, left - length, new Map(lengths).set(lists[next], length)),
+      );
+    };
+    return spread(0, arity - children.length + lists.length, known);
+  });
 }
 
 /** The pattern with no `or` and no lists. Nodes that its roots no longer reach stay in it. */

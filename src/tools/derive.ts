@@ -77,7 +77,7 @@ async function derive(
   const others = among.filter((other) => other !== rule);
   let steps: ExplanationStep[] = [];
   let doubt: Derivation | undefined;
-  for (const variant of variantsOf(left, () => [])) {
+  for (const variant of variantsOf(left, () => [], 'a rule')) {
     const found = await prove(domain, others, name, specialize(left, variant), right, options);
     options.signal?.throwIfAborted();
     if (found.verdict === 'independent') return found;

@@ -66,13 +66,17 @@ export class Sampler {
 
   /** The roots of one instance, or none if there is no term for a variable. */
   sample(rule: Rule, random: () => number, isGeneral: boolean): readonly Term[] | undefined {
-    const variants = variantsOf(rule.left, (component) => {
-      const arity = this.domain.language.component(component)?.arity;
-      const written = applicationsOf(rule.left)
-        .filter((node) => node.component === component)
-        .map(({ children }) => children.length);
-      return arity === undefined ? [...new Set([...OPEN_ARITIES, ...written])] : [arity];
-    });
+    const variants = variantsOf(
+      rule.left,
+      (component) => {
+        const arity = this.domain.language.component(component)?.arity;
+        const written = applicationsOf(rule.left)
+          .filter((node) => node.component === component)
+          .map(({ children }) => children.length);
+        return arity === undefined ? [...new Set([...OPEN_ARITIES, ...written])] : [arity];
+      },
+      `rule "${rule.name}"`,
+    );
     const variant = pick(variants, random);
     if (!variant) return undefined;
     const pattern = specialize(rule.left, variant);

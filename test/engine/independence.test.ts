@@ -70,6 +70,16 @@ describe('derived types', () => {
     expect(egraph.areEqual('(f (p a))', 'met')).toBe(true);
   });
 
+  it('settle for thousands of rules in the worst order', async () => {
+    const chain = Array.from({ length: 3000 }, (_, n) =>
+      rewrite(`step-${n}`, `(f${2999 - n} ?x)`, `(f${3000 - n} ?x)`),
+    );
+    const { report } = await optimize(defineDomain({ otherComponents, rules: chain }), '(f1 a)', {
+      iterationLimit: 2,
+    });
+    expect(report.prunedRules).toEqual(['step-2999']);
+  });
+
   it('let a saturated partition sleep', async () => {
     const count = rewrite('count', '(down (s ?n))', '(down ?n)');
     const { partitions, rules, iterations } = await search(

@@ -110,6 +110,13 @@ describe('a rest pattern', () => {
     expect(egraph.areEqual('(sum a (sum b (sum) (sum c d)) e)', '(sum a b c d e)')).toBe(true);
   });
 
+  it('that could divide a node in too many ways is refused, and does not outrun the limits', async () => {
+    const rule = rewrite('drop', '(sum ?before... 0 ?after...)', '(sum ?before... ?after...)');
+    await expect(saturated(`(sum 0 ${'x '.repeat(5000)})`, rule)).rejects.toThrow(
+      'rule "drop": its lists can divide a node of 5001 operands',
+    );
+  });
+
   it('must be the same list where it repeats', async () => {
     const egraph = await saturated(
       '(all (= (f a b) (f a b)) (= (f a) (f a b)))',
