@@ -15,7 +15,7 @@ interface Shape {
   nodesOf(current: number, count: number, below: Below): Node[];
 }
 
-export const SHAPES: Readonly<Record<string, Shape>> = {
+const SHAPES: Readonly<Record<string, Shape>> = {
   // As extraction-gym's `constructed`: a worklist improves each class once for every class below.
   constructed: {
     nodesInClass: 2,
@@ -56,7 +56,7 @@ export const SHAPES: Readonly<Record<string, Shape>> = {
 };
 
 /** Numbers the classes in shuffled order, so that no pass gains from the order of generation. */
-export function generate(shape: Shape, nodeCount: number): PricedGraph {
+function generate(shape: Shape, nodeCount: number): PricedGraph {
   let state = 1;
   const below: Below = (limit) => (state = (state * 48271) % 0x7fffffff) % limit;
   const count = nodeCount / shape.nodesInClass;
@@ -89,7 +89,10 @@ export function generate(shape: Shape, nodeCount: number): PricedGraph {
 }
 
 /** The least processor time of two runs, of which the first may include compilation. */
-async function measure(graph: PricedGraph, options: ExtractOptions) {
+async function measure(
+  graph: PricedGraph,
+  options: ExtractOptions,
+): Promise<{ seconds: number; cost: number }> {
   let [seconds, cost] = [Infinity, NaN];
   for (let run = 0; run < 2; run++) {
     const start = process.cpuUsage();

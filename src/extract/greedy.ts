@@ -2,7 +2,7 @@
 // and then a short descent for the sharing that only shows from above.
 
 import type { Deadline } from './deadline.js';
-import { descend } from './descent.js';
+import { descend, hasTimeToSearch } from './descent.js';
 import { Heap } from './heap.js';
 import type { Network } from './network.js';
 import { clamp } from './tree.js';
@@ -15,7 +15,7 @@ const BATCH = 200_000;
 
 /**
  * An acyclic choice for the classes that the roots need, or -1 for a root that has no finite term.
- * Once the deadline has passed, each class that is left takes the first node that is ready.
+ * When the deadline is near, each class that is left takes the first node that is ready.
  */
 export function chooseGreedily(network: Network, deadline?: Deadline): Int32Array {
   const choices = chooseBottomUp(network, deadline);
@@ -27,7 +27,8 @@ export function chooseGreedily(network: Network, deadline?: Deadline): Int32Arra
 export function chooseBottomUp(network: Network, deadline?: Deadline): Int32Array {
   const pass = new GreedyPass(network);
   while (!pass.settleCheapest()) {
-    if (!deadline?.expired) continue;
+    // Finishing and checking a large graph take about as long as setting up a search would.
+    if (!deadline || (!deadline.expired && hasTimeToSearch(network, deadline))) continue;
     pass.settleAny();
     break;
   }

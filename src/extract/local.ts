@@ -17,10 +17,10 @@ const BATCH = 4000;
 const FIRST_ROUND = 200;
 const GROWTH = 1.2;
 /** A round starts at a chosen node's cost times at most `HEAT`, and at least `COOLEST` of that. */
-const HEAT = 0.7;
-const COOLEST = 0.05;
+const HEAT = 2;
+const COOLEST = 0.15;
 /** A round cools by this factor, and spends its last share accepting no loss at all. */
-const COOLING = 0.1;
+const COOLING = 0.2;
 const QUENCH = 0.15;
 /** With no time limit, the search ends after this many rounds in a row without a gain. */
 const PATIENCE = 16;
