@@ -12,10 +12,22 @@ export function withoutPause<Result>(steps: Steps<Result>): Result {
 }
 
 /** Unwinds a search from the middle of a computation whose partial result is of no use. */
-export class OutOfTime extends Error {}
+class OutOfTime extends Error {}
+
+/** The result of some work, or nothing if the deadline ended one of its computations. */
+export async function unlessLate<Result>(work: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof OutOfTime) return undefined;
+    throw error;
+  }
+}
 
 /** The time limit and the abort signal of one extraction. */
 export class Deadline {
+  /** Seconds: the most that `run` has had to wait for a computation to yield. */
+  longestStep = 0;
   private readonly end: number;
   private lastPause: number;
 
@@ -46,18 +58,20 @@ export class Deadline {
     return !this.expired;
   }
 
-  /** Runs a computation with pauses, and throws `OutOfTime` if the deadline comes first. */
+  /** Runs a computation with pauses, and throws to `unlessLate` if the deadline comes first. */
   async run<Result>(steps: Steps<Result>): Promise<Result> {
     for (;;) {
       if (!(await this.proceed())) throw new OutOfTime();
+      const start = this.clock();
       const step = steps.next();
+      this.longestStep = Math.max(this.longestStep, this.clock() - start);
       if (step.done) return step.value;
     }
   }
 
-  /** A deadline after a share of the time that is left. */
-  portion(share: number): Deadline {
-    return new Deadline(share * this.remaining, this.signal, this.clock);
+  /** A deadline after a share of the time that is left, less a reserve in seconds. */
+  portion(share: number, reserve = 0): Deadline {
+    return new Deadline(share * this.remaining - reserve, this.signal, this.clock);
   }
 }
 

@@ -1,16 +1,23 @@
 // The exact extractor: presolve, the search of `exact/search.ts`, and the way back.
 
-import { OutOfTime, type Deadline } from './deadline.js';
+import { unlessLate, type Deadline } from './deadline.js';
 import { Problem, project } from './exact/problem.js';
 import { SCHEDULE } from './exact/schedule.js';
 import { complete, search } from './exact/search.js';
 import type { Extraction } from './graph.js';
 import { findUnit, Incumbent, TOLERANCE } from './incumbent.js';
 import type { Network } from './network.js';
-import { lift, presolveInSteps, unreduced, type Reduction } from './presolve.js';
+import { lift, presolveInSteps, unreduced } from './presolve.js';
 import { validate, type Solution } from './validate.js';
 
 export { SCHEDULE, type Round, type Schedule } from './exact/schedule.js';
+
+/** The share of the time that goes to a proof. If none comes, the rest goes to local search. */
+const PROOF_SHARE = 0.9;
+/** What follows the last look at the clock takes up to so many of presolve's longest steps. */
+const CLOSING_STEPS = 2;
+/** Seconds of that which may fall after the deadline. */
+const GRACE = 0.2;
 
 /** Returns an extraction that costs no more than `start`, and a true bound, whenever it ends. */
 export async function extractExactly(
@@ -19,35 +26,25 @@ export async function extractExactly(
   deadline: Deadline,
   schedule = SCHEDULE,
 ): Promise<Extraction> {
-  const reduction = await reduce(network, deadline);
-  if (!reduction || deadline.expired) {
+  const reduction = await unlessLate(deadline.run(presolveInSteps(unreduced(network))));
+  const near = reduction && (await unlessLate(deadline.run(project(reduction, start.choices))));
+  if (!reduction || !near) {
     const floor = network.costs.reduce((sum, cost) => sum + Math.min(cost, 0), 0);
     return conclude(start, floor);
   }
   const { network: reduced, offset } = reduction;
-  const near = project(reduction, start.choices);
-  const incumbent = new Incumbent(
-    reduced,
-    near,
-    offset,
-    Math.max(findUnit(network.costs), findUnit(reduced.costs)),
-  );
+  const unit = Math.max(findUnit(network.costs), findUnit(reduced.costs));
+  const incumbent = new Incumbent(reduced, near, offset, unit);
+  const problem = new Problem(incumbent);
+  const reserve = Math.max(0, CLOSING_STEPS * deadline.longestStep - GRACE);
+  const proving = deadline.portion(schedule.turns ? PROOF_SHARE : 1, reserve);
   const isEnough = (): boolean => incumbent.gap <= (schedule.gap ?? 0);
-  if (await deadline.proceed()) {
-    await complete(search(new Problem(incumbent), schedule, deadline), deadline, isEnough);
-  }
+  await unlessLate(complete(search(problem, schedule, proving), proving, isEnough));
+  if (proving.expired) await unlessLate(problem.polish(Infinity, deadline.portion(1, reserve)));
+
   const found = validate(network, lift(reduction, incumbent.best.choices));
   const best = found.cost <= start.cost ? found : start;
   return conclude(best, incumbent.proven ? Infinity : incumbent.lowerBound + offset);
-}
-
-async function reduce(network: Network, deadline: Deadline): Promise<Reduction | undefined> {
-  try {
-    return await deadline.run(presolveInSteps(unreduced(network)));
-  } catch (error) {
-    if (error instanceof OutOfTime) return undefined;
-    throw error;
-  }
 }
 
 function conclude({ choices, cost }: Solution, bound: number): Extraction {

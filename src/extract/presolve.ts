@@ -59,7 +59,11 @@ export function presolve(start: Reduction): Reduction | undefined {
   return withoutPause(presolveInSteps(start));
 }
 
-export function* presolveInSteps(start: Reduction): Steps<Reduction | undefined> {
+/**
+ * `hoists` also hands up the least cost of a class that is not one leaf. That exposes more
+ * dominance, but on layered graphs the relaxation and the beam do worse on the result.
+ */
+export function* presolveInSteps(start: Reduction, hoists = false): Steps<Reduction | undefined> {
   const size = ({ network }: Reduction): number => network.nodeCount + network.children.length;
   for (let current = start; ;) {
     const solver = new TreeSolver(current.network);
@@ -67,7 +71,7 @@ export function* presolveInSteps(start: Reduction): Steps<Reduction | undefined>
     solver.solve(current.network.costs);
     yield;
     if (current.network.roots.some((root) => solver.choices[root] < 0)) return undefined;
-    const next = yield* reduceOnce(current, solver);
+    const next = yield* reduceOnce(current, solver, hoists);
     if (size(next) >= PROGRESS * size(current)) return next;
     current = next;
     yield;
@@ -81,7 +85,7 @@ interface Candidate {
   readonly children: number[];
 }
 
-function* reduceOnce(reduction: Reduction, solver: TreeSolver): Steps<Reduction> {
+function* reduceOnce(reduction: Reduction, solver: TreeSolver, hoists: boolean): Steps<Reduction> {
   const { network, origins, original } = reduction;
   const { classCount, firstNode, firstChild, children, costs } = network;
   const { members, componentOf } = solver.components;
@@ -138,8 +142,9 @@ function* reduceOnce(reduction: Reduction, solver: TreeSolver): Steps<Reduction>
     if (monotone && candidates.length > 1) candidates = dropDominated(candidates);
     for (const candidate of candidates) for (const child of candidate.children) named[child] = 1;
     const isPrivate = !named[current] && !forced[current] && hasOneUser(network, current);
+    const isLeaf = candidates.length === 1 && candidates[0].children.length === 0;
     const least =
-      isPrivate || forced[current]
+      (isPrivate || forced[current]) && (hoists || isLeaf)
         ? candidates.reduce((cost, candidate) => Math.min(cost, candidate.cost), Infinity)
         : 0;
     if (forced[current]) offset += least;

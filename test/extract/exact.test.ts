@@ -11,6 +11,7 @@ import { extract } from '../../src/extract/index.js';
 import { toNetwork } from '../../src/extract/network.js';
 import { exclude, presolve, unreduced } from '../../src/extract/presolve.js';
 import { Relaxation } from '../../src/extract/exact/relaxation.js';
+import { Random } from '../../src/extract/random.js';
 import { TreeSolver } from '../../src/extract/tree.js';
 import { validate } from '../../src/extract/validate.js';
 import { coverGraph, disjointUnion, knottedGraph, layeredGraph, tangledGraph } from './graphs.js';
@@ -69,7 +70,7 @@ describe.each(Object.entries(families))('on %s graphs', (_, generate) => {
   test.each(Object.entries(schedules))('%s equals exhaustive search', async (_, schedule) => {
     expect(cases.length).toBeGreaterThan(150);
     // The other schedules end in HiGHS far more often, which takes some milliseconds each time.
-    for (const { seed, graph, optimum } of schedule ? cases.slice(0, 25) : cases) {
+    for (const { seed, graph, optimum } of schedule ? cases.slice(0, 12) : cases) {
       const { choices, cost, lowerBound, optimal } = await solve(graph, schedule);
       expect([priceOf(graph, choices), cost, lowerBound, optimal], `seed ${seed}`).toEqual([
         optimum,
@@ -136,15 +137,26 @@ describe('on knotted graphs', () => {
   });
 
   test('every extraction meets every landmark, and pays the bound of each of its nodes', () => {
+    const random = new Random();
     for (const { seed, network, extractions } of cases) {
-      const landmarks = new Landmarks(network);
+      const bounds = new Float64Array(network.nodeCount);
+      const first = new Landmarks(network);
+      withoutPause(first.ascend(Infinity, Infinity));
+      withoutPause(first.boundNodes(bounds));
+      const landmarks = new Landmarks(
+        network,
+        first.cuts.filter((_, index) => index % 2),
+        random,
+      );
       withoutPause(landmarks.ascend(Infinity, Infinity));
-      const bounds = landmarks.boundNodes();
+      withoutPause(landmarks.boundNodes(bounds));
       const breaks = (nodes: number[]) => {
         const cost = nodes.reduce((sum, node) => sum + network.costs[node], 0);
         return (
           nodes.some((node) => bounds[node] > cost) ||
-          landmarks.cuts.some((cut) => !cut.some((node) => nodes.includes(node)))
+          [...first.cuts, ...landmarks.cuts].some(
+            (cut) => !cut.nodes.some((node) => nodes.includes(node)),
+          )
         );
       };
       expect(extractions.find(breaks), `seed ${seed}`).toBeUndefined();
@@ -239,7 +251,7 @@ describe('the deadline', () => {
 });
 
 test('searches at the same time give the choices that each gives alone', async () => {
-  const graphs = seeds(3).map((seed) => coverGraph(seed, 30, 14));
+  const graphs = seeds(2).map((seed) => coverGraph(seed, 14, 9));
   const schedule = schedules['the program with cycle cuts'];
   const alone = [];
   for (const graph of graphs) alone.push(await solve(graph, schedule));

@@ -2,8 +2,9 @@
 
 import { runJob } from './highs-run.mjs';
 
-const port =
-  'postMessage' in globalThis ? globalThis : (await import('node:worker_threads')).parentPort;
+const port = globalThis.process?.versions?.node
+  ? (await import('node:worker_threads')).parentPort
+  : globalThis;
 
 port.addEventListener('message', ({ data: job }) => {
   runJob(job, (report) => port.postMessage(report)).catch(() => port.postMessage({ broken: true }));

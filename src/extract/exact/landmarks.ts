@@ -6,10 +6,18 @@
 // residual costs. The height of a class is the least, over its terms, of the dearest path down. Each
 // node leans on its highest child, and a landmark is a cut between the leaves and the highest root
 // in the graph of those edges.
+//
+// The ascent is greedy, so giving back some of its landmarks and ascending again often ends higher.
 
 import type { Steps } from '../deadline.js';
 import { Heap } from '../heap.js';
 import type { Network } from '../network.js';
+import type { Random } from '../random.js';
+
+export interface Landmark {
+  readonly nodes: number[];
+  readonly cost: number;
+}
 
 const LEAF = -1;
 /** Classes searched for a way around the zone. */
@@ -18,7 +26,9 @@ const LONGEST_ESCAPE = 512;
 /** Every class must have a finite term. */
 export class Landmarks {
   bound = 0;
-  readonly cuts: number[][] = [];
+  readonly cuts: Landmark[] = [];
+  /** Elementary operations so far. */
+  work = 0;
   readonly residuals: Float64Array;
   private readonly heights: Float64Array;
   /** The child that each node leans on. */
@@ -26,52 +36,64 @@ export class Landmarks {
   /** Classes that reach the root for free hold the number of the present cut. */
   private readonly zone: Int32Array;
   private readonly visits: Int32Array;
+  private readonly ties: Float64Array;
   private readonly heap = new Heap();
   private visit = 0;
-  private work = 0;
 
-  constructor(readonly network: Network) {
+  /** Starts from landmarks that the costs can pay for. `random` varies ties and the order of roots. */
+  constructor(
+    readonly network: Network,
+    known: readonly Landmark[] = [],
+    private readonly random?: Random,
+  ) {
     this.residuals = network.costs.slice();
     this.heights = new Float64Array(network.classCount).fill(Infinity);
     this.supports = new Int32Array(network.nodeCount).fill(LEAF);
     this.zone = new Int32Array(network.classCount).fill(-1);
     this.visits = new Int32Array(network.classCount);
+    this.ties = new Float64Array(network.classCount).map(() => random?.fraction() ?? 0);
+    for (const landmark of known) this.pay(landmark.nodes, landmark.cost);
+    this.work += 8 * network.nodeCount;
   }
 
   /** Finds landmarks until a root's term is free, the bound reaches `goal`, or the work is spent. */
   *ascend(goal: number, workLimit: number): Steps<void> {
     const { roots } = this.network;
-    const { heights, residuals } = this;
+    const { heights, ties, random } = this;
+    const rank = (root: number): number =>
+      random ? Math.sign(heights[root]) * (1 + ties[root]) : heights[root];
     yield* this.measureHeights();
+    let root = roots[random?.below(roots.length) ?? 0];
     while (this.bound < goal && this.work < workLimit) {
-      const root = roots.reduce((high, other) => (heights[other] > heights[high] ? other : high));
+      if (!this.random || heights[root] === 0) {
+        root = roots.reduce((high, other) => (rank(other) > rank(high) ? other : high));
+        this.work += roots.length;
+      }
       if (heights[root] === 0) return;
       const cut = this.findCut(root);
-      const least = cut.reduce((cost, node) => Math.min(cost, residuals[node]), Infinity);
-      this.bound += least;
-      this.cuts.push(cut);
-      for (const node of cut) residuals[node] -= least;
+      this.pay(cut, Infinity);
       for (const node of cut) this.lean(node);
       yield* this.lowerHeights();
-      this.work += roots.length;
       yield;
     }
   }
 
-  /** For each node, a bound on the extractions that use it: they hold a path through it. */
-  boundNodes(): Float64Array {
+  /** Raises each node's bound on the extractions that use it: they hold a path through it. */
+  *boundNodes(bounds: Float64Array): Steps<void> {
     const { classCount, nodeCount, firstNode, firstChild, children, roots } = this.network;
     const { residuals, heights, supports, heap } = this;
-    const bounds = new Float64Array(nodeCount).fill(Infinity);
+    this.work += 4 * nodeCount;
     const depths = new Float64Array(classCount).fill(Infinity);
     for (const root of roots) heap.push(root, (depths[root] = 0));
-    while (heap.size > 0) {
+    for (let count = 1; heap.size > 0; count++) {
+      if (count % 1024 === 0) yield;
       const depth = heap.leastKey;
       const current = heap.pop();
       if (depth > depths[current]) continue;
       for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
         const below = depth + residuals[node];
-        bounds[node] = this.bound + below + (supports[node] >= 0 ? heights[supports[node]] : 0);
+        const height = supports[node] === LEAF ? 0 : heights[supports[node]];
+        bounds[node] = Math.max(bounds[node], this.bound + below + height);
         for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
           if (below < depths[children[slot]]) {
             heap.push(children[slot], (depths[children[slot]] = below));
@@ -79,7 +101,15 @@ export class Landmarks {
         }
       }
     }
-    return bounds;
+  }
+
+  private pay(nodes: number[], most: number): void {
+    const { residuals } = this;
+    const cost = nodes.reduce((least, node) => Math.min(least, residuals[node]), most);
+    for (const node of nodes) residuals[node] -= cost;
+    this.bound += cost;
+    this.cuts.push({ nodes, cost });
+    this.work += nodes.length;
   }
 
   private *measureHeights(): Steps<void> {
@@ -91,7 +121,7 @@ export class Landmarks {
       if (waiting[node] === 0) this.lean(node);
     }
     for (let count = 1; heap.size > 0; count++) {
-      if (count % 4096 === 0) yield;
+      if (count % 1024 === 0) yield;
       const height = heap.leastKey;
       const current = heap.pop();
       if (height > heights[current]) continue;
@@ -105,7 +135,7 @@ export class Landmarks {
     const { firstParent, parents } = this.network;
     const { heap, heights, supports } = this;
     for (let count = 1; heap.size > 0; count++) {
-      if (count % 4096 === 0) yield;
+      if (count % 1024 === 0) yield;
       const height = heap.leastKey;
       const current = heap.pop();
       if (height > heights[current]) continue;
@@ -119,10 +149,13 @@ export class Landmarks {
   /** Leans a node on its highest child, and offers the height that results to its class. */
   private lean(node: number): void {
     const { firstChild, children, owners } = this.network;
-    const { heights } = this;
-    let support = this.supports[node] >= 0 ? this.supports[node] : LEAF;
+    const { heights, ties } = this;
+    let support = this.supports[node];
     for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
-      if (support === LEAF || heights[children[slot]] > heights[support]) support = children[slot];
+      const child = children[slot];
+      const rise =
+        support === LEAF ? 1 : heights[child] - heights[support] || ties[child] - ties[support];
+      if (rise > 0) support = child;
     }
     this.work += firstChild[node + 1] - firstChild[node];
     this.supports[node] = support;

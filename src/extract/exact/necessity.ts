@@ -20,7 +20,7 @@ const LONGEST_TERM = 48;
 
 /** Takes a presolved graph, and repeats both presolves while they help each other. */
 export function* strengthen(start: Reduction): Steps<Reduction> {
-  let current = start;
+  let current = (yield* presolveInSteps(start, true)) ?? start;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const { network } = current;
     if ((network.classCount / 32) * (network.nodeCount + network.children.length) > MOST_WORDS)
@@ -31,7 +31,7 @@ export function* strengthen(start: Reduction): Steps<Reduction> {
     const roots = needs.findForced();
     if (roots.length === network.roots.length && keep.every(Boolean)) break;
     const rooted = { ...current, network: { ...network, roots } };
-    const next = yield* presolveInSteps(yield* excludeInSteps(rooted, keep));
+    const next = yield* presolveInSteps(yield* excludeInSteps(rooted, keep), true);
     if (!next) throw new Error('presolve lost the last term of a root');
     current = next;
     if (current.network.nodeCount > 0.99 * network.nodeCount) break;

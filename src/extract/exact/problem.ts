@@ -1,6 +1,6 @@
 // One graph under search: its best extraction, and the core in which a better one must lie.
 
-import { Allowance, type Deadline, type Steps } from '../deadline.js';
+import { Allowance, withoutPause, type Deadline, type Steps } from '../deadline.js';
 import { chooseGreedily } from '../greedy.js';
 import type { Incumbent } from '../incumbent.js';
 import { improveLocally } from '../local.js';
@@ -29,31 +29,31 @@ export class Problem {
   }
 
   /** Offers the greedy extraction of the core under other costs. */
-  follow(costs: Float64Array): Int32Array {
+  *follow(costs: Float64Array): Steps<Int32Array> {
     const network = { ...this.core.network, costs };
     const choices =
       network.nodeCount <= GREEDY_LIMIT
         ? chooseGreedily(network)
-        : new TreeSolver(network).solve(costs).choices;
+        : yield* chooseTrees(network, costs);
     this.offer(choices);
     return choices;
   }
 
   /** Offers the extraction that some nodes of the core form, or a repair if they form none. */
   prefer(isChosen: (node: number) => boolean): void {
-    this.offer(chooseAmong(this.core.network, isChosen));
+    this.offer(withoutPause(chooseAmong(this.core.network, isChosen)));
   }
 
   /** An extraction of the core that is as near to the best one as the core allows. */
-  project(): Int32Array {
+  project(): Steps<Int32Array> {
     return project(this.core, this.incumbent.best.choices);
   }
 
   /** Local search for a number of its turns, each some thousands of steps. */
   async polish(turns: number, deadline: Deadline, start?: Int32Array): Promise<void> {
     if (turns === 0 || this.incumbent.proven || deadline.expired) return;
-    const allowance = new Allowance(deadline, turns);
-    this.offer(await improveLocally(this.core.network, start ?? this.project(), allowance));
+    const choices = start ?? (await deadline.run(this.project()));
+    this.offer(await improveLocally(this.core.network, choices, new Allowance(deadline, turns)));
   }
 
   /** Shrinks the core to the nodes whose bound is below the cutoff, if that is under `share` of them. */
@@ -82,11 +82,19 @@ export class Problem {
 export function project(
   { network, origins, original }: Pick<Reduction, 'network' | 'origins' | 'original'>,
   choices: Int32Array,
-): Int32Array {
+): Steps<Int32Array> {
   return chooseAmong(network, (node) => choices[original.owners[origins[node]]] === origins[node]);
 }
 
-function chooseAmong(network: Network, isChosen: (node: number) => boolean): Int32Array {
+function chooseAmong(network: Network, isChosen: (node: number) => boolean): Steps<Int32Array> {
   const detours = network.costs.map((cost, node) => (isChosen(node) ? 0 : 1 + Math.abs(cost)));
-  return new TreeSolver(network).solve(detours).choices;
+  return chooseTrees(network, detours);
+}
+
+function* chooseTrees(network: Network, costs: Float64Array): Steps<Int32Array> {
+  const solver = new TreeSolver(network);
+  yield;
+  solver.solve(costs);
+  yield;
+  return solver.choices;
 }

@@ -1,6 +1,6 @@
 // Extraction as an integer program. Column n says whether node n is chosen.
 
-import type { Deadline, Steps } from '../deadline.js';
+import { withoutPause, type Deadline, type Steps } from '../deadline.js';
 import type { Network } from '../network.js';
 import { walk } from '../validate.js';
 import { Program, solveProgram, type Basis, type Report } from './highs.js';
@@ -60,8 +60,10 @@ export class Formulation {
       if (!point) return;
       this.basis = report.basis;
       incumbent.raise(lowerBound + core.offset);
-      problem.follow(
-        network.costs.map((cost, node) => Math.max(0, 1 - point[node]) * Math.abs(cost)),
+      await deadline.run(
+        problem.follow(
+          network.costs.map((cost, node) => Math.max(0, 1 - point[node]) * Math.abs(cost)),
+        ),
       );
       if (incumbent.proven) return;
       idle = lowerBound - last > LEAST_GAIN * (problem.cutoff - lowerBound) ? 0 : idle + 1;
@@ -78,7 +80,7 @@ export class Formulation {
   async branch(deadline: Deadline): Promise<boolean> {
     const { problem, program, network, unfolding } = this;
     const { incumbent, core } = problem;
-    while (!incumbent.proven) {
+    while (!incumbent.proven && !deadline.expired) {
       let isCyclic = false;
       const listen = ({ point, lowerBound = -Infinity }: Report): void => {
         incumbent.raise(lowerBound + core.offset);
@@ -88,7 +90,7 @@ export class Formulation {
         isCyclic = !unfolding && cutCycles(program, network, isChosen, this.monotone);
       };
       const start = new Float64Array(network.nodeCount);
-      const near = problem.project();
+      const near = withoutPause(problem.project());
       for (const current of walk(network, near).order) start[near[current]] = 1;
       const { nodeCount: integerCount } = network;
       const request = { integerCount, unit: incumbent.unit, start };

@@ -61,3 +61,16 @@ export function findRegions(network: Network): Regions {
   members.forEach((member, index) => (places[member] = index - first[regionOf[member]]));
   return { count: order.length, regionOf, places, first, members };
 }
+
+/** Whether a cycle passes through a node with several children, which no unfolding can hold whole. */
+export function hasBranchingCycle(network: Network): boolean {
+  const { nodeCount, firstChild, children, owners } = network;
+  const { componentOf } = findComponents(network);
+  for (let node = 0; node < nodeCount; node++) {
+    if (firstChild[node + 1] - firstChild[node] < 2) continue;
+    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+      if (componentOf[children[slot]] === componentOf[owners[node]]) return true;
+    }
+  }
+  return false;
+}

@@ -20,7 +20,7 @@ export interface Schedule {
   readonly flowLimit: number;
   /** Whether to presolve by what terms must contain. */
   readonly necessity?: boolean;
-  /** Elementary operations for each ascent by landmarks. */
+  /** Elementary operations for the landmarks of each core. */
   readonly landmarkWork?: number;
   /** The most turns of each local search. */
   readonly turns?: number;
@@ -39,7 +39,7 @@ export const SCHEDULE: Schedule = {
   ],
   flowLimit: 5e4,
   necessity: true,
-  landmarkWork: 1e8,
+  landmarkWork: 2e8,
   turns: 2000,
   cutRounds: 200,
 };

@@ -1,14 +1,17 @@
 // The stages of the search on one presolved graph. Each runs only if those before it leave a gap:
 //
-//   parts -> rounds of (bound, eliminate, dynamic program, windows) -> landmarks -> cuts -> branching
+//   parts -> quick rounds -> necessity -> landmarks -> parts -> more rounds -> cuts -> branching
+//
+// A round is a bound on the unfolding, elimination, the dynamic program and windows.
 //
 // Every stage is limited by a count of its work, so only the deadline can change the result.
 
-import { OutOfTime, type Deadline } from '../deadline.js';
+import type { Deadline } from '../deadline.js';
 import { findUnit, Incumbent } from '../incumbent.js';
 import type { Derived } from '../network.js';
 import { split } from './parts.js';
 import { Problem, project } from './problem.js';
+import { hasBranchingCycle } from './regions.js';
 import type { Schedule } from './schedule.js';
 import { Stages } from './stages.js';
 
@@ -18,35 +21,45 @@ import { Stages } from './stages.js';
  */
 export type Search = AsyncGenerator<boolean, void, Deadline>;
 
+/** The rounds that come before any costlier presolve. */
+const QUICK_ROUNDS = 2;
 /** `gap` waits for the rounds that often end in a proof: three, or two past this many nodes. */
 const LARGE = 10_000;
+/** A part repeats the stages so far, so a late split must leave it at most this share of the nodes. */
+const WORTH_SPLITTING = 0.9;
 
 export async function* search(problem: Problem, schedule: Schedule, deadline: Deadline): Search {
   const { incumbent } = problem;
   if (incumbent.proven || (yield* searchParts(problem, schedule, deadline))) return;
-  problem.follow(problem.core.network.costs);
+  await deadline.run(problem.follow(problem.core.network.costs));
 
   const stages = new Stages(problem, schedule, deadline);
-  const [first, ...later] = stages.isMonotone ? schedule.rounds : [];
-  if (first) await stages.runRound(first);
-  if (incumbent.proven) return;
-  yield false;
-
-  const isLayered = stages.isLayered;
-  if (!isLayered || !first) {
+  const { rounds } = schedule;
+  let done = 0;
+  if (stages.isMonotone && !hasBranchingCycle(problem.core.network)) {
+    while (done < Math.min(QUICK_ROUNDS, rounds.length) && (done === 0 || stages.isLayered)) {
+      await stages.runRound(rounds[done++], true);
+      if (incumbent.proven) return;
+      yield done === QUICK_ROUNDS && incumbent.network.nodeCount > LARGE;
+    }
+  }
+  const { isLayered } = stages;
+  await stages.strengthen();
+  if (!incumbent.proven && (!isLayered || (await stages.suitsLandmarks()))) {
     await stages.shrink();
-    if (incumbent.proven || (yield* searchParts(problem, schedule, deadline))) return;
-    if (first) await stages.runRound(first);
+    done = 0;
   }
-  for (const [number, round] of later.entries()) {
-    if (incumbent.proven || !stages.isLayered) break;
-    await stages.runRound(round, isLayered);
-    yield number > 0 || incumbent.network.nodeCount > LARGE;
+  if (incumbent.proven || (yield* searchParts(problem, schedule, deadline, WORTH_SPLITTING)))
+    return;
+  while (done < rounds.length && stages.isMonotone) {
+    await stages.runRound(rounds[done++], isLayered);
+    if (incumbent.proven) return;
+    if (!stages.isLayered) break;
+    yield done > QUICK_ROUNDS;
   }
-  if (incumbent.proven) return;
   const formulation = await stages.formulate();
   await formulation?.cut(schedule.cutRounds ?? 0, deadline);
-  await stages.polish(4);
+  await stages.polish(12);
   while (!incumbent.proven) {
     const allotted = yield true;
     if (await formulation?.branch(allotted)) continue;
@@ -65,8 +78,6 @@ export async function complete(
     for (let step = await stages.next(deadline); !step.done; step = await stages.next(deadline)) {
       if ((step.value && isEnough()) || !(await deadline.proceed())) break;
     }
-  } catch (error) {
-    if (!(error instanceof OutOfTime)) throw error;
   } finally {
     await stages.return();
   }
@@ -77,11 +88,13 @@ async function* searchParts(
   problem: Problem,
   schedule: Schedule,
   deadline: Deadline,
+  largestShare = 1,
 ): AsyncGenerator<boolean, boolean, Deadline> {
   const { incumbent, core } = problem;
   const pieces = await deadline.run(split(core.network));
-  if (pieces.length === 0) return false;
-  const choices = problem.project();
+  const largest = pieces.at(-1)?.network.nodeCount ?? Infinity;
+  if (largest > largestShare * core.network.nodeCount) return false;
+  const choices = await deadline.run(problem.project());
   // The parts share the tolerance of what is paid outside them.
   const outside = (incumbent.offset + core.offset) / pieces.length;
   const parts: { piece: Derived; own: Incumbent; stages: Search }[] = [];
@@ -99,8 +112,7 @@ async function* searchParts(
   };
   try {
     for (const piece of pieces) {
-      if (!(await deadline.proceed())) return true;
-      const start = project({ ...piece, original: core.network }, choices);
+      const start = await deadline.run(project({ ...piece, original: core.network }, choices));
       const own = new Incumbent(
         piece.network,
         start,

@@ -1,23 +1,40 @@
 // The stages that bound a problem and shrink its core, with what they hand on to each other.
 
 import type { Deadline } from '../deadline.js';
+import { Random } from '../random.js';
 import { canSweep, Frontier } from './frontier.js';
 import { Landmarks } from './landmarks.js';
 import { strengthen } from './necessity.js';
 import type { Problem } from './problem.js';
 import { Formulation } from './program.js';
 import { Relaxation } from './relaxation.js';
+import { hasBranchingCycle } from './regions.js';
 import type { Round, Schedule } from './schedule.js';
 import { improveByWindows } from './windows.js';
 
 /** Elimination starts a bound afresh, so it must leave at most this share of the nodes. */
-const WORTH_RESTARTING = { relaxation: 0.5, landmarks: 0.9 };
+const WORTH_RESTARTING = { relaxation: 0.5, landmarks: 0.9, presolve: 0.8 };
+/** The largest unfolding, in nodes, whose relaxation is started afresh for any gain. */
+const QUICK_RESTART = 2e4;
 /** The largest core, in nodes, that is handed to HiGHS, whose memory ends at 2 GiB. */
 const LARGEST_PROGRAM = 3e5;
 /** Nodes for each turn of a short local search. */
-const NODES_A_TURN = 10;
+const NODES_A_TURN = 30;
+
+/** Ascents in a row that may gain nothing, and ascents for each extraction that one guides. */
+const PATIENCE = 48;
+const GUIDE_PERIOD = 6;
+/** The share of the gap or of the open nodes that counts as a gain. */
+const LEAST_GAIN = 0.01;
+/** The share of their work in which landmarks must beat the bound of a complete unfolding. */
+const TRIAL = 0.03;
+/** The share of the gap that they must close in it. */
+const CLEAR_GAIN = 0.1;
+/** The share of the best bound at which another one is worth improving. */
+const RIVALRY = 0.9;
 
 export class Stages {
+  private readonly random = new Random();
   /** Each holds only while its network is that of the core. */
   private relaxation?: Relaxation;
   private landmarks?: Landmarks;
@@ -52,30 +69,82 @@ export class Stages {
     if (withWindows && round.window > 0) await improveByWindows(incumbent, round.window, deadline);
   }
 
-  /** Presolves harder, then bounds by landmarks and eliminates for as long as that pays. */
+  /** Whether one short ascent closes much of the gap that the stages so far have left. */
+  async suitsLandmarks(): Promise<boolean> {
+    const { problem, deadline } = this;
+    const landmarks = new Landmarks(problem.core.network);
+    const work = TRIAL * (this.schedule.landmarkWork ?? 0);
+    await deadline.run(landmarks.ascend(problem.cutoff, work));
+    const bound = problem.incumbent.lowerBound - problem.core.offset;
+    return landmarks.bound >= bound + CLEAR_GAIN * (problem.cutoff - bound);
+  }
+
+  /** Presolves harder, unless the gain is not worth the loss of a large relaxation. */
+  async strengthen(): Promise<void> {
+    const { problem, deadline } = this;
+    if (!this.schedule.necessity) return;
+    const core = await deadline.run(strengthen(problem.core));
+    const share = core.network.nodeCount / problem.core.network.nodeCount;
+    const copies = this.isLayered ? (this.relaxation?.unfolding.network.nodeCount ?? 0) : 0;
+    if (copies <= QUICK_RESTART || share < WORTH_RESTARTING.presolve) problem.adopt(core);
+  }
+
+  /** Bounds by landmarks and eliminates for as long as that pays. */
   async shrink(): Promise<void> {
     const { problem, deadline } = this;
     const { incumbent } = problem;
     const { necessity = false, landmarkWork = 0 } = this.schedule;
-    if (necessity) problem.adopt(await deadline.run(strengthen(problem.core)));
-    if (!this.isMonotone) return this.polish(1);
+    if (!this.isMonotone) return this.polish(3);
     while (landmarkWork > 0 && !incumbent.proven) {
-      const { network, offset } = problem.core;
-      const landmarks = (this.landmarks = new Landmarks(network));
+      const bounds = new Float64Array(problem.core.network.nodeCount);
+      await this.ascend(bounds, landmarkWork);
+      if (incumbent.proven) return;
+      const share = WORTH_RESTARTING.landmarks;
+      if (!(await deadline.run(problem.eliminate(bounds, share, necessity)))) return;
+    }
+  }
+
+  /** Ascends again and again from a part of the best landmarks, until that stops paying. */
+  private async ascend(bounds: Float64Array, workLimit: number): Promise<void> {
+    const { problem, deadline, random } = this;
+    const { incumbent } = problem;
+    const { network, offset } = problem.core;
+    const countOpen = (): number =>
+      bounds.reduce((sum, bound) => sum + (bound < problem.cutoff ? 1 : 0), 0);
+    let best: Landmarks | undefined;
+    let open = network.nodeCount;
+    for (let work = 0, idle = 0, count = 0; work < workLimit && idle < PATIENCE; count++) {
+      const share = random.fraction() ** 0.5;
+      const known = best?.cuts.filter(() => random.fraction() < share);
+      const landmarks: Landmarks = new Landmarks(network, known, best && random);
       try {
-        await deadline.run(landmarks.ascend(problem.cutoff, landmarkWork));
+        await deadline.run(landmarks.ascend(problem.cutoff, workLimit - work));
       } finally {
         incumbent.raise(landmarks.bound + offset);
       }
-      if (incumbent.proven || deadline.expired) return;
+      if (incumbent.proven) return;
+      await deadline.run(landmarks.boundNodes(bounds));
+      // Good extractions lie among the nodes that the landmarks have paid for.
       const guide = landmarks.residuals.map(
         (residual, node) => residual + network.costs[node] / 16,
       );
-      await this.polish(1, problem.follow(guide));
-      if (incumbent.proven || deadline.expired) return;
-      const bounds = landmarks.boundNodes();
-      const share = WORTH_RESTARTING.landmarks;
-      if (!(await deadline.run(problem.eliminate(bounds, share, necessity)))) return;
+      const cost = incumbent.best.cost;
+      if (count % GUIDE_PERIOD === 0) {
+        const guided = await deadline.run(problem.follow(guide));
+        if (count === 0) await this.polish(1, guided);
+      }
+      if (incumbent.proven) return;
+      const left = countOpen();
+      const floor = best?.bound ?? 0;
+      const gains =
+        landmarks.bound - floor > LEAST_GAIN * (problem.cutoff - floor) ||
+        incumbent.best.cost < cost ||
+        left < (1 - LEAST_GAIN) * open;
+      idle = gains ? 0 : idle + 1;
+      if (gains) open = left;
+      if (landmarks.bound >= floor) this.landmarks = best = landmarks;
+      work += landmarks.work;
+      if (left < WORTH_RESTARTING.relaxation * network.nodeCount) return;
     }
   }
 
@@ -90,10 +159,15 @@ export class Stages {
     const { problem, schedule, deadline, landmarks } = this;
     const { network } = problem.core;
     if (network.nodeCount > LARGEST_PROGRAM) return undefined;
-    const unfolding = this.isMonotone ? (await this.relax()).unfolding : undefined;
+    const unfolding =
+      this.isMonotone && !hasBranchingCycle(network) ? (await this.relax()).unfolding : undefined;
     const asFlow = unfolding?.complete && unfolding.network.nodeCount <= schedule.flowLimit;
     const formulation = new Formulation(problem, asFlow ? unfolding : undefined);
-    await deadline.run(formulation.write(landmarks?.network === network ? landmarks.cuts : []));
+    await deadline.run(
+      formulation.write(
+        landmarks?.network === network ? landmarks.cuts.map(({ nodes }) => nodes) : [],
+      ),
+    );
     return formulation;
   }
 
@@ -110,13 +184,14 @@ export class Stages {
     const { incumbent } = problem;
     for (;;) {
       const relaxation = await this.relax();
-      // With children left out, the bound is too weak to be worth improving.
-      const count = relaxation.unfolding.complete ? steps : 1;
-      for (let step = 0; step < count && !incumbent.proven; step++) {
+      for (let step = 0; step < steps && !incumbent.proven; step++) {
         await deadline.run(relaxation.step());
         incumbent.raise(relaxation.bound + problem.core.offset);
-        if ((step === 0 || step === count - 1) && !deadline.expired)
-          problem.follow(relaxation.guide());
+        // With children left out, the bound is often far below that of the landmarks.
+        const isWeak = relaxation.bound < RIVALRY * (incumbent.lowerBound - problem.core.offset);
+        if (isWeak && !relaxation.unfolding.complete) return relaxation;
+        if (step === 0 || step === steps - 1)
+          await deadline.run(problem.follow(relaxation.guide()));
       }
       if (incumbent.proven) return relaxation;
       const elimination = problem.eliminate(
