@@ -1,10 +1,9 @@
 // One run of one extractor on a graph less some nodes, with its result checked.
 
-import { EggwrightError } from '../errors.js';
 import type { Deadline } from './deadline.js';
 import type { Strategy } from './extractor.js';
 import type { Extraction } from './graph.js';
-import { Incumbent } from './incumbent.js';
+import { TOLERANCE } from './incumbent.js';
 import { type Network, restrict } from './network.js';
 import { TreeSolver } from './tree.js';
 
@@ -42,28 +41,10 @@ async function solveWhole(
   const trees = new TreeSolver(network).solve(network.costs).choices;
   const barrenRoot = network.roots.findIndex((root) => trees[root] < 0);
   if (barrenRoot >= 0) return { barrenRoot };
-  const answer = await strategy(network, trees, deadline, gap);
-  if (typeof answer?.choices?.length !== 'number')
-    throw new EggwrightError('an extractor must return an object with "choices"');
-  const incumbent = new Incumbent(
-    network,
-    answer.choices instanceof Int32Array ? answer.choices : toNodes(answer.choices),
-  );
-  const { cost } = incumbent.best;
-  const { lowerBound = -Infinity } = answer;
-  if (!(lowerBound <= cost + BOUND_SLACK * Math.max(1, Math.abs(cost)))) {
-    throw new EggwrightError(
-      `invalid extraction: it costs ${cost}, but its lower bound is ${lowerBound}`,
-    );
-  }
-  incumbent.raise(lowerBound);
-  const optimal = incumbent.proven;
-  return { ...incumbent.best, lowerBound: optimal ? cost : incumbent.lowerBound, optimal };
+  const { choices, cost, lowerBound = -Infinity } = await strategy(network, trees, deadline, gap);
+  let floor = 0;
+  for (const each of network.costs) if (each < 0) floor += each;
+  const bound = Math.max(lowerBound, floor);
+  const optimal = bound >= cost - TOLERANCE * Math.abs(cost);
+  return { choices, cost, lowerBound: optimal ? cost : bound, optimal };
 }
-
-/** What rounding may put between a solver's bound and our own sum. */
-const BOUND_SLACK = 1e-6;
-
-/** A hole or a fraction must not turn into node 0. */
-const toNodes = (choices: ArrayLike<number>): Int32Array =>
-  Int32Array.from(choices, (node) => (Number.isInteger(node) ? node : -1));

@@ -1,5 +1,6 @@
 // The one walk over a choice of nodes: it prices the choice, or finds what is wrong with it.
 
+import { EggwrightError } from '../errors.js';
 import type { PricedGraph } from './graph.js';
 
 /** An acyclic choice with -1 for every class that the roots do not reach, and its cost. */
@@ -27,7 +28,9 @@ export function walk(graph: PricedGraph, choices: Int32Array): Walk {
   const enter = (current: number): void => {
     const node = choices[current];
     if (!(node >= firstNode[current] && node < firstNode[current + 1])) {
-      throw new Error(`invalid extraction: class ${current} is needed, but has choice ${node}`);
+      throw new EggwrightError(
+        `invalid extraction: class ${current} is needed, but has choice ${node}`,
+      );
     }
     state[current] = OPEN;
     path.push(current);
@@ -56,7 +59,8 @@ export function walk(graph: PricedGraph, choices: Int32Array): Walk {
 /** Keeps the choices that the roots reach and prices them. Throws if they are no extraction. */
 export function validate(graph: PricedGraph, choices: Int32Array): Solution {
   const { order, cycles } = walk(graph, choices);
-  if (cycles.length > 0) throw new Error(`invalid extraction: a cycle of classes ${cycles[0]}`);
+  if (cycles.length > 0)
+    throw new EggwrightError(`invalid extraction: a cycle of classes ${cycles[0]}`);
   const used = new Int32Array(graph.firstNode.length - 1).fill(-1);
   let cost = 0;
   for (const current of order) {
