@@ -26,24 +26,34 @@ export interface Inside {
   readonly shared: ReadonlySet<number>;
 }
 
+/** `before` are the results of the last round, which still hold where no operand has shared states. */
 export function inside(
   problem: Problem,
   value: Value,
   earlier: readonly Inside[],
+  before: readonly Inside[],
   shared: ReadonlySet<number>,
 ): Inside {
   const space = problem.space(value.shape.length);
   const sizes = problem.sizes(value.shape);
-  const productions = value.definitions.map((definition) =>
-    produce(problem, value, definition, earlier),
+  const sources = value.definitions.flatMap(({ kernel, accumulator }) =>
+    kernel.operands.map((operand) => operand.value).concat(accumulator ?? []),
   );
+  const unchanged = sources.every(({ id }) => earlier[id].offered === before[id]?.offered)
+    ? before.at(value.id)
+    : undefined;
+  const productions =
+    unchanged?.productions ??
+    value.definitions.map((definition) => produce(problem, value, definition, earlier));
   const start = new Float64Array(sizes.length).fill(Infinity);
   if (isInput(value)) start[space.boundary] = 0;
   for (const { cost } of productions) {
     for (let state = 0; state < start.length; state++)
       start[state] = Math.min(start[state], cost[state]);
   }
-  const own = value.movable ? shortestPaths(space, sizes, start.slice(), 'forward') : stay(start);
+  const own =
+    unchanged?.own ??
+    (value.movable ? shortestPaths(space, sizes, start.slice(), 'forward') : stay(start));
   if (shared.size === 0) return { productions, own, offered: own, shared };
   for (const state of shared) start[state] = 0;
   return { productions, own, offered: shortestPaths(space, sizes, start, 'forward'), shared };

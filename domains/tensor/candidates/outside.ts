@@ -4,7 +4,7 @@
 // plan. Each use of a value has its own cost to go, so two uses that share the value up to a
 // waypoint s have the joint regret inside(s) + toGo₁(s) + toGo₂(s).
 import { charge } from '../cost.js';
-import type { Value } from '../values.js';
+import { isInput, type Value } from '../values.js';
 import type { Inside, Production } from './inside.js';
 import { shortestPaths, stay, type Paths } from './paths.js';
 import type { Problem } from './problem.js';
@@ -25,7 +25,7 @@ export interface Use {
 
 export interface Outside {
   readonly uses: readonly Use[];
-  /** For the value's producer, which serves all uses at once or is repeated for one. */
+  /** For the value's producer, which serves all uses at once or is repeated for one. An input has none. */
   readonly toGo: Paths;
   /** The uses that a path of `toGo` serves, by its last state. */
   readonly served: (state: number) => readonly Use[];
@@ -88,7 +88,7 @@ export class OutsidePass {
       return alone.toGo.cost[state] < together[state] - least ? [alone] : uses;
     };
     const toGo =
-      uses.length === 1
+      uses.length === 1 || isInput(value)
         ? uses[0].toGo
         : spread(
             together.map((cost, state) =>

@@ -61,12 +61,14 @@ export async function bestCandidates(
     assignments: kernels.map(() => new Set<number>()),
   };
   let shared: ReadonlySet<number>[] = values.map(() => new Set());
+  let before: readonly Inside[] = [];
   for (let round = 0; round < ROUNDS; round++) {
     const insides: Inside[] = [];
     for (const value of values) {
-      insides.push(inside(problem, value, insides, shared[value.id]));
+      insides.push(inside(problem, value, insides, before, shared[value.id]));
       await pause();
     }
+    before = insides;
     const pass = new OutsidePass(problem, insides);
     const outsides = new Array<Outside>(values.length);
     for (const value of values.toReversed()) {
