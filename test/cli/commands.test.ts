@@ -143,7 +143,8 @@ describe('run', () => {
   test.skipIf(process.platform === 'win32')(
     'Ctrl-C ends the compiler and leaves an earlier output whole',
     async () => {
-      const script = `#!/bin/sh\ncase "$*" in *" -o "*) echo $$ > "${at('pid')}"; exec sleep 600;; esac\n`;
+      const idle = `"${process.execPath}" -e "setTimeout(() => {}, 600000)"`;
+      const script = `#!/bin/sh\ncase "$*" in *" -o "*) echo $$ > "${at('pid')}"; exec ${idle};; esac\n`;
       const compiler = join(fs.mkdtempSync(join(tmpdir(), 'eggwright-compiler-')), 'mpicxx');
       fs.writeFileSync(compiler, script, { mode: 0o755 });
       fs.writeFileSync(at('earlier.npz'), 'earlier');
