@@ -123,3 +123,25 @@ export async function growth(): Promise<Table> {
   }
   return { title: 'Growth of extraction time with the number of nodes', rows };
 }
+
+/** Wall time at 10^6 nodes, which must stay within the limit, a tenth more, and half a second. */
+export async function deadlines(): Promise<Table> {
+  const rows: Row[] = [];
+  for (const [name, shape] of Object.entries(SHAPES)) {
+    const graph = generate(shape, 1e6);
+    for (const extractor of ['tree', 'greedy', 'local', 'ilp'] as const) {
+      for (const timeLimit of [0.5, 2, 4]) {
+        const start = performance.now();
+        await extract(graph, { extractor, timeLimit });
+        const seconds = (performance.now() - start) / 1000;
+        rows.push({
+          name: `${name} ${extractor}`,
+          timeLimit,
+          seconds,
+          kept: seconds <= 1.1 * timeLimit + 0.5,
+        });
+      }
+    }
+  }
+  return { title: 'Time limits at a million nodes', rows };
+}

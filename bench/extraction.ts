@@ -1,4 +1,4 @@
-// npm run bench -- extraction [FOLDER] [--time-limit SECONDS] [--out FOLDER] [--growth]
+// npm run bench -- extraction [FOLDER] [--time-limit SECONDS] [--out FOLDER] [--growth] [--deadlines]
 import {
   existsSync,
   mkdirSync,
@@ -19,7 +19,7 @@ import {
 } from 'eggwright';
 import { comparisonCsv, comparisonPlot, comparisonTable } from 'eggwright/report';
 import { optimizeTensors } from 'eggwright/tensor';
-import { growth } from './extraction-growth.js';
+import { deadlines, growth } from './extraction-growth.js';
 import type { Suite } from './suite.js';
 
 const example = (path: string): string =>
@@ -91,9 +91,12 @@ export const suite: Suite = async function* (parameters) {
       'time-limit': { type: 'string', default: '15' },
       out: { type: 'string' },
       growth: { type: 'boolean' },
+      deadlines: { type: 'boolean' },
     },
   });
-  if (values.growth) return yield await growth();
+  if (values.growth) yield await growth();
+  if (values.deadlines) yield await deadlines();
+  if (values.growth || values.deadlines) return;
 
   // npm runs scripts in the package's folder, and keeps the user's in INIT_CWD.
   const given = (path: string): string => resolve(process.env.INIT_CWD ?? '.', path);
