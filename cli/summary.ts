@@ -1,4 +1,5 @@
 // A plan, for people and for programs.
+import { table } from '../src/columns.js';
 import type { TensorPlan } from '../domains/tensor/index.js';
 
 type Step = TensorPlan['steps'][number];
@@ -35,16 +36,6 @@ export function describePlan(plan: TensorPlan): string {
     ['Search', `${plan.seconds.toFixed(2)} s, ${ending}${dropped}`],
   ];
   return `${describeSteps(plan)}\n${table(facts, [])}`;
-}
-
-/** Lines up columns. The last one is not padded, so it may hold any text. */
-export function table(rows: readonly (readonly string[])[], rightAligned: number[]): string {
-  const widths = rows[0].map((_, column) =>
-    rows.reduce((width, row) => Math.max(width, row[column].length), 0),
-  );
-  const pad = (cell: string, column: number): string =>
-    rightAligned.includes(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
-  return rows.map((row) => `${row.map(pad).join('  ').trimEnd()}\n`).join('');
 }
 
 function describeSteps({ steps, cost }: TensorPlan): string {

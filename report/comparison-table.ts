@@ -1,5 +1,6 @@
 // A comparison of extractors as text.
 
+import { table } from '../src/columns.js';
 import type { Comparison } from '../src/index.js';
 
 const LONGEST_NAME = 48;
@@ -15,14 +16,7 @@ function label(name: string): string {
 }
 
 /** The first two columns are names, and the others figures. */
-function align(lines: readonly (readonly string[])[]): string {
-  const widths = lines[0].map((_, column) =>
-    lines.reduce((most, line) => Math.max(most, line[column].length), 0),
-  );
-  const pad = (text: string, column: number): string =>
-    column < 2 ? text.padEnd(widths[column]) : text.padStart(widths[column]);
-  return lines.map((line) => `${line.map(pad).join('  ').trimEnd()}\n`).join('');
-}
+const align = (lines: readonly (readonly string[])[]): string => table(lines, [2, 3, 4, 5, 6, 7]);
 
 /** Each graph, then each suite, then what went wrong. */
 export function comparisonTable({ rows, summaries }: Comparison): string {

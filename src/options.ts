@@ -121,3 +121,6 @@ export function withDefaults<Data>(options: OptimizeOptions<Data>, seconds = 10)
         : Infinity,
   };
 }
+
+/** @internal Saturation's part of the time. The rest is for the last rebuild, pricing and extraction. */
+export const SATURATION_SHARE = 0.5;

@@ -1,3 +1,4 @@
+import { table } from '../../src/columns.js';
 import type { Command } from 'commander';
 import type { TensorPlan } from '../../domains/tensor/index.js';
 import { type DenseArray, type DistributedTarget, writeNpy, writeNpz } from '../../emit/index.js';
@@ -8,7 +9,7 @@ import { checkWritable, writeAtomically } from '../files.js';
 import { readInputs, requireAll } from '../inputs.js';
 import { addPlanOptions, findPlan, type PlanOptions, readSpecification } from '../planning.js';
 import { withProgress } from '../progress.js';
-import { describePlan, planAsJson, table } from '../summary.js';
+import { describePlan, planAsJson } from '../summary.js';
 
 interface RunOptions extends PlanOptions {
   readonly out?: string;

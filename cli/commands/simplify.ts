@@ -1,3 +1,4 @@
+import { SATURATION_SHARE } from '../../src/options.js';
 import type { Command } from 'commander';
 import { defaultSeconds } from '../../src/extract/extractor.js';
 import { EGraph, formatTerm } from '../../src/index.js';
@@ -20,9 +21,6 @@ const EXAMPLES = `
 Examples:
   eggwright simplify algebra.rules '(d x (+ (* 3 x) y))' --iteration-limit 10
   eggwright simplify logic.rules @formula.txt --explain --statistics`;
-
-/** As in `optimize`, the rest of the time is for extraction. */
-const SATURATION_SHARE = 0.5;
 
 export function define(command: Command): void {
   command

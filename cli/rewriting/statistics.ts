@@ -1,6 +1,6 @@
 // What `--statistics` shows: the work of each rule, the partitions, and the rules that were idle.
+import { table } from '../../src/columns.js';
 import type { SearchReport } from '../../src/index.js';
-import { table } from '../summary.js';
 
 export function describeStatistics({ rules, partitions, prunedRules }: SearchReport): string {
   const pruned = new Set(prunedRules);

@@ -1,8 +1,9 @@
 // Gives each node of a scheduled implementation the tensor that holds its result.
+import { processCount } from '../../emit/distributed/layout.js';
 import type { DistributedTensor } from '../../emit/distributed/program.js';
 import type { Problem } from './candidates/problem.js';
 import { attributeOf, type Node } from './components.js';
-import { defaultDistribution, processCount, upTo } from './distribution.js';
+import { defaultDistribution, upTo } from './distribution.js';
 import { holder } from './schedule.js';
 import type { Value } from './values.js';
 

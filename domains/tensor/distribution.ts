@@ -1,12 +1,11 @@
 // Arithmetic on element-cyclic distributions. Grid modes of side 1 split nothing, so no
 // distribution here names them: layouts that differ only in such modes are one layout.
+import { product } from '../../emit/distributed/layout.js';
 import type { Distribution, Grid } from '../../emit/distributed/program.js';
 import { InputError } from '../../src/errors.js';
 
 const MAX_GRID_ORDER = 24;
 const MAX_PROCESSES = 2 ** 30;
-
-export const product = (numbers: readonly number[]): number => numbers.reduce((a, b) => a * b, 1);
 
 /** 0, 1, ..., length - 1: the natural local order, among other things. */
 export const upTo = (length: number): number[] => Array.from({ length }, (_, index) => index);
@@ -26,10 +25,6 @@ export function checkGrid(grid: Grid): void {
   }
 }
 
-/** How many processes a tuple of grid modes spans. */
-export const processCount = (grid: Grid, tuple: readonly number[]): number =>
-  tuple.reduce((count, mode) => count * grid[mode], 1);
-
 /** A set of grid modes as a bit mask. */
 export const maskOf = (modes: readonly number[]): number =>
   modes.reduce((mask, mode) => mask | (1 << mode), 0);
@@ -37,17 +32,6 @@ export const maskOf = (modes: readonly number[]): number =>
 export function processesInMask(grid: Grid, mask: number): number {
   return grid.reduce((count, side, mode) => (mask & (1 << mode) ? count * side : count), 1);
 }
-
-/** The elements in the largest local block. */
-export const localSize = (
-  grid: Grid,
-  shape: readonly number[],
-  distribution: Distribution,
-): number =>
-  shape.reduce(
-    (size, extent, mode) => size * Math.ceil(extent / processCount(grid, distribution[mode])),
-    1,
-  );
 
 /** The layout of inputs and outputs: grid modes dealt out in order, earlier modes taking the surplus. */
 export function defaultDistribution(grid: Grid, order: number): Distribution {

@@ -1,5 +1,6 @@
 // What a user gets back: the chosen plan as data, and the ways from it to code.
-import { match, P } from 'ts-pattern';
+import { peakOf } from '../../emit/distributed/demands.js';
+import { largestBlock, readTensors, writtenTensor } from '../../emit/distributed/layout.js';
 import {
   compileDistributed,
   emitDistributed,
@@ -14,7 +15,6 @@ import type {
   Step,
 } from '../../emit/distributed/program.js';
 import type { OptimizeResult } from '../../src/index.js';
-import { localSize } from './distribution.js';
 
 /** A tensor as a step sees it, with its global shape. */
 export type StepOperand = DistributedTensor;
@@ -53,38 +53,13 @@ export function planOf(program: DistributedProgram, search: Search): TensorPlan 
     ...{ implementations, implementationsExact, seconds, report, graph },
     grid: program.grid,
     steps: program.steps.map(describe),
-    peakMemory: peakMemory(program),
+    peakMemory: peakOf(program, (tensor) => largestBlock(program.grid, tensor)),
     emit: (target, options) => emitDistributed(program, target, options),
     compile: (target, options) => compileDistributed(program, target, options),
   };
 }
 
-const written = ({ target }: Step): DistributedTensor =>
-  'tensor' in target ? target.tensor : target;
-
 function describe(step: Step): PlanStep {
-  const output = written(step);
-  const read = match(step)
-    .with({ source: P.any }, ({ source }) => [source])
-    .with({ op: 'contract' }, ({ left, right }) => [left.tensor, right.tensor])
-    .with({ op: 'elementwise' }, ({ operands }) => operands.map(({ tensor }) => tensor))
-    .with({ op: 'allocate' }, () => [])
-    .exhaustive();
-  const inputs = 'accumulate' in step && step.accumulate ? [...read, output] : read;
-  return { op: step.op, cost: step.cost, equation: step.equation, inputs, output };
-}
-
-function peakMemory({ grid, inputs, outputs, steps }: DistributedProgram): number {
-  const size = ({ shape, distribution }: DistributedTensor): number =>
-    localSize(grid, shape, distribution);
-  const live = new Set([...inputs, ...outputs]);
-  let held = [...live].reduce((sum, tensor) => sum + size(tensor), 0);
-  let peak = held;
-  for (const step of steps) {
-    if (!live.has(written(step))) held += size(written(step));
-    live.add(written(step));
-    peak = Math.max(peak, held);
-    for (const tensor of step.frees) held -= size(tensor);
-  }
-  return peak;
+  const { op, cost, equation } = step;
+  return { op, cost, equation, inputs: readTensors(step), output: writtenTensor(step) };
 }

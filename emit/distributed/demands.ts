@@ -20,19 +20,20 @@ export const peakElementBytes = (program: DistributedProgram): number =>
 export const peakHeapBytes = (program: DistributedProgram): number =>
   peakOf(program, () => BYTES_PER_BLOCK * product(program.grid));
 
-function peakOf(
+/** The most that the live tensors come to at one time, by some measure of a tensor. */
+export function peakOf(
   { inputs, outputs, steps }: DistributedProgram,
-  bytes: (tensor: DistributedTensor) => number,
+  measure: (tensor: DistributedTensor) => number,
 ): number {
   const live = new Set([...inputs, ...outputs]);
-  let current = [...live].reduce((sum, tensor) => sum + bytes(tensor), 0);
+  let current = [...live].reduce((sum, tensor) => sum + measure(tensor), 0);
   let peak = current;
   for (const step of steps) {
     const target = writtenTensor(step);
-    if (!live.has(target)) current += bytes(target);
+    if (!live.has(target)) current += measure(target);
     live.add(target);
     peak = Math.max(peak, current);
-    for (const tensor of step.frees) if (live.delete(tensor)) current -= bytes(tensor);
+    for (const tensor of step.frees) if (live.delete(tensor)) current -= measure(tensor);
   }
   return peak;
 }

@@ -22,7 +22,10 @@ export const processCount = (grid: Grid, tuple: readonly number[]): number =>
   product(tuple.map((mode) => grid[mode]));
 
 /** The elements in the largest local block, which is that of rank 0. */
-export const largestBlock = (grid: Grid, { shape, distribution }: DistributedTensor): number =>
+export const largestBlock = (
+  grid: Grid,
+  { shape, distribution }: Pick<DistributedTensor, 'shape' | 'distribution'>,
+): number =>
   product(shape.map((extent, mode) => Math.ceil(extent / processCount(grid, distribution[mode]))));
 
 export const hasNaturalOrder = ({ order }: DistributedTensor): boolean =>

@@ -13,6 +13,7 @@ import {
   type SaturateOptions,
   type Settings,
   withDefaults,
+  SATURATION_SHARE,
 } from '../options.js';
 import { choose, type ExtractResult } from '../result/choose.js';
 import { tabulate } from '../result/table.js';
@@ -40,9 +41,6 @@ export interface OptimizeResult<Data = unknown> extends ExtractResult<Data>, Sat
   /** With the option `explain`: the rewrites from a term of the specification to its implementation. */
   explain(root?: number): Iterable<ExplanationStep>;
 }
-
-/** The rest is for the last rebuild, pricing and extraction, which all grow with the e-graph. */
-const SATURATION_SHARE = 0.5;
 
 /** Whatever reads the e-graph rebuilds it first, so `rebuild` is needed only to choose the moment. */
 export class EGraph<Data = unknown> {

@@ -14,25 +14,22 @@ export interface Network extends PricedGraph {
   readonly parents: Int32Array;
 }
 
-export function toNetwork({ firstNode, firstChild, children, costs, roots }: PricedGraph): Network {
-  const classCount = firstNode.length - 1;
-  const nodeCount = costs.length;
-  const owners = rowOfEach(firstNode);
-  const { first: firstParent, members: parents } = groupBy(children, classCount);
+export function toNetwork(graph: PricedGraph): Network {
+  const { firstNode, firstChild, children, costs, roots } = graph;
+  const counts = { classCount: firstNode.length - 1, nodeCount: costs.length };
+  return { firstNode, firstChild, children, costs, roots, ...counts, ...upwardIndexes(graph) };
+}
+
+/** The ways from a node to its class, and from a class to the nodes that use it. */
+export function upwardIndexes({
+  firstNode,
+  firstChild,
+  children,
+}: Omit<PricedGraph, 'costs'>): Pick<Network, 'owners' | 'firstParent' | 'parents'> {
+  const { first: firstParent, members: parents } = groupBy(children, firstNode.length - 1);
   const users = rowOfEach(firstChild);
   for (let slot = 0; slot < parents.length; slot++) parents[slot] = users[parents[slot]];
-  return {
-    firstNode,
-    firstChild,
-    children,
-    costs,
-    roots,
-    classCount,
-    nodeCount,
-    owners,
-    firstParent,
-    parents,
-  };
+  return { owners: rowOfEach(firstNode), firstParent, parents };
 }
 
 /** Compressed rows: row r is `members[first[r]]` up to `members[first[r + 1]]`. */

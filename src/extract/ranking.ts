@@ -3,7 +3,7 @@
 // nᵢ. Both are exclusions of nodes, so any extractor can search a branch.
 
 import { InputError } from '../errors.js';
-import { Deadline } from './deadline.js';
+import type { Deadline } from './deadline.js';
 import type { Extraction } from './graph.js';
 import { TOLERANCE } from './incumbent.js';
 import type { Network } from './network.js';
@@ -100,7 +100,7 @@ async function cheapest(
     const result = await solve(
       task,
       nodesOf(task.network, allowed, branch),
-      new Deadline(share * deadline.remaining, deadline.signal),
+      deadline.portion(share),
     );
     if ('barrenRoot' in result) {
       open.splice(open.indexOf(branch), 1);

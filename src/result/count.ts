@@ -6,7 +6,8 @@
 // nothing. A class that has no countable node when its turn comes waits until it has one. So every
 // class counts at least one tree, and only nodes that lie on a cycle are left out.
 
-import { classOfNodes, type Shape, usersOfClasses } from './table.js';
+import { upwardIndexes } from '../extract/network.js';
+import type { Shape } from './table.js';
 
 export interface Count {
   readonly count: bigint;
@@ -20,11 +21,10 @@ const CEILING = 10n ** 4000n;
 /** Every class that the roots reach must have a finite term. */
 export function countImplementations(graph: Shape): Count {
   const { firstNode, firstChild, children, roots } = graph;
-  const classOf = classOfNodes(graph);
-  const { firstUser, users } = usersOfClasses(graph);
+  const { owners, firstParent, parents } = upwardIndexes(graph);
   const counts = new Array<bigint>(firstNode.length - 1).fill(0n);
   const waiting = new Uint8Array(counts.length);
-  const uncounted = classOf.map((_, node) => firstChild[node + 1] - firstChild[node]);
+  const uncounted = owners.map((_, node) => firstChild[node + 1] - firstChild[node]);
   let exact = true;
 
   const multiply = (a: bigint, b: bigint): bigint => {
@@ -57,11 +57,11 @@ export function countImplementations(graph: Shape): Count {
         waiting[id] = 1;
         continue;
       }
-      for (let use = firstUser[id]; use < firstUser[id + 1]; use++) {
-        const user = users[use];
-        if (--uncounted[user] > 0 || !waiting[classOf[user]]) continue;
-        waiting[classOf[user]] = 0;
-        ready.push(classOf[user]);
+      for (let use = firstParent[id]; use < firstParent[id + 1]; use++) {
+        const user = parents[use];
+        if (--uncounted[user] > 0 || !waiting[owners[user]]) continue;
+        waiting[owners[user]] = 0;
+        ready.push(owners[user]);
       }
     }
   }

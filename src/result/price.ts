@@ -1,9 +1,10 @@
 // From an e-graph to what an extractor reads: only the primitives that can be part of an
 // implementation of a root, each with its cost. No other node's cost is ever asked for.
 
+import { upwardIndexes } from '../extract/network.js';
 import { InputError } from '../errors.js';
 import type { PricedGraph } from '../extract/graph.js';
-import { classOfNodes, type Table, usersOfClasses } from './table.js';
+import type { Table } from './table.js';
 
 export interface Pricing {
   readonly graph: PricedGraph;
@@ -37,23 +38,22 @@ export function price<Data>(table: Table<Data>): Pricing | Barren {
 /** Finds the classes that have a finite term of usable nodes, and strikes nodes that need others. */
 function keepImplementable<Data>(table: Table<Data>, usable: Uint8Array): Uint8Array {
   const { firstChild, data } = table;
-  const classOf = classOfNodes(table);
-  const { firstUser, users } = usersOfClasses(table);
+  const { owners, firstParent, parents } = upwardIndexes(table);
   const implemented = new Uint8Array(data.length);
   const missing = new Int32Array(usable.length);
   const found: number[] = [];
   const complete = (node: number): void => {
-    if (!usable[node] || implemented[classOf[node]]) return;
-    implemented[classOf[node]] = 1;
-    found.push(classOf[node]);
+    if (!usable[node] || implemented[owners[node]]) return;
+    implemented[owners[node]] = 1;
+    found.push(owners[node]);
   };
   for (let node = 0; node < usable.length; node++) {
     missing[node] = firstChild[node + 1] - firstChild[node];
     if (missing[node] === 0) complete(node);
   }
   for (let id = found.pop(); id !== undefined; id = found.pop()) {
-    for (let use = firstUser[id]; use < firstUser[id + 1]; use++) {
-      if (--missing[users[use]] === 0) complete(users[use]);
+    for (let use = firstParent[id]; use < firstParent[id + 1]; use++) {
+      if (--missing[parents[use]] === 0) complete(parents[use]);
     }
   }
   for (let node = 0; node < usable.length; node++) if (missing[node] > 0) usable[node] = 0;

@@ -1,4 +1,4 @@
-// A finished e-graph, copied out of the core so that the core can be freed before extraction.
+// A finished e-graph, copied out of the core into compressed rows for pricing and extraction.
 
 import { ARITY, ATTRIBUTE, CLASS, COMPONENT, HEADER } from '../core/words.js';
 import type { Store } from '../egraph/store.js';
@@ -56,28 +56,4 @@ export function tabulate<Data>(store: Store<Data>, roots: readonly number[]): Ta
     origins: store.proofs && store.origins(),
     data,
   };
-}
-
-/** For each node, its class. */
-export function classOfNodes({ firstNode, firstChild }: Shape): Int32Array {
-  const classOf = new Int32Array(firstChild.length - 1);
-  for (let id = 0; id + 1 < firstNode.length; id++) {
-    for (let node = firstNode[id]; node < firstNode[id + 1]; node++) classOf[node] = id;
-  }
-  return classOf;
-}
-
-/** For each class, the nodes that have it as a child, once for each time that they do. */
-export function usersOfClasses(shape: Shape): { firstUser: Int32Array; users: Int32Array } {
-  const { firstNode, firstChild, children } = shape;
-  const firstUser = new Int32Array(firstNode.length);
-  for (let edge = 0; edge < children.length; edge++) firstUser[children[edge]]++;
-  for (let id = 1; id < firstUser.length; id++) firstUser[id] += firstUser[id - 1];
-  const users = new Int32Array(children.length);
-  for (let node = firstChild.length - 2; node >= 0; node--) {
-    for (let edge = firstChild[node]; edge < firstChild[node + 1]; edge++) {
-      users[--firstUser[children[edge]]] = node;
-    }
-  }
-  return { firstUser, users };
 }

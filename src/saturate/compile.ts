@@ -3,6 +3,7 @@
 // Register 0 holds the matched class. The other classes that have a variable follow, then the
 // attribute variables, then the classes of the pattern's inner nodes.
 
+import { DisjointSets } from '../disjoint-sets.js';
 import { ANY, inner, outer, UNION } from '../core/words.js';
 import type { Vocabulary } from '../egraph/vocabulary.js';
 import type { Application, Pattern } from '../syntax/pattern.js';
@@ -48,21 +49,16 @@ export function compileQuery<Data>(pattern: Pattern, vocabulary: Vocabulary<Data
   const order = descend(pattern);
 
   // Positions that stand for one class: the uses of a variable, and the parts of an `and`.
-  const leaders = nodes.map((_, position) => position);
-  const leader = (position: number): number => {
-    while (leaders[position] !== position)
-      position = leaders[position] = leaders[leaders[position]];
-    return position;
-  };
+  const sets = new DisjointSets(nodes.length);
   const classVariables = new Map<string, number>();
   const attributeVariables = new Set<string>();
   for (const position of order) {
     const node = nodes[position];
     if ('variable' in node) {
-      leaders[leader(position)] = leader(classVariables.get(node.variable) ?? position);
+      sets.join(position, classVariables.get(node.variable) ?? position);
       classVariables.set(node.variable, position);
     } else if ('connective' in node) {
-      for (const child of node.children) leaders[leader(child)] = leader(position);
+      for (const child of node.children) sets.join(child, position);
     } else if (node.attribute && 'variable' in node.attribute) {
       attributeVariables.add(node.attribute.variable);
     }
@@ -71,8 +67,9 @@ export function compileQuery<Data>(pattern: Pattern, vocabulary: Vocabulary<Data
   let count = 0;
   const classRegisters = new Map<number, number>();
   const registerAt = (position: number): number => {
-    if (!classRegisters.has(leader(position))) classRegisters.set(leader(position), count++);
-    return classRegisters.get(leader(position)) ?? 0;
+    if (!classRegisters.has(sets.leaderOf(position)))
+      classRegisters.set(sets.leaderOf(position), count++);
+    return classRegisters.get(sets.leaderOf(position)) ?? 0;
   };
   registerAt(roots[0]);
   const registers = new Map(

@@ -1,5 +1,6 @@
 // What each rule did, and what it cost, over some specifications.
 
+import { table } from '../columns.js';
 import { checkDomain, type Domain } from '../domain.js';
 import { InputError } from '../errors.js';
 import type { SaturateOptions } from '../options.js';
@@ -70,12 +71,7 @@ export function formatProfile({ rules, stopReasons }: RuleProfile): string {
         (1000 * seconds).toFixed(2),
       ]),
   ];
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  const lines = rows.map((row) =>
-    row
-      .map((cell, at) => (at < 2 ? cell.padEnd(widths[at]) : cell.padStart(widths[at])))
-      .join('  '),
-  );
+  const lines = [table(rows, [2, 3, 4, 5]).trimEnd()];
   const limits = stopReasons.filter((reason) => reason !== 'saturated');
   if (limits.length > 0) {
     lines.push(

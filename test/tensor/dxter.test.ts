@@ -3,8 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { optimizeTensors, parseTensors, type PlanStep, type StepOperand } from 'eggwright/tensor';
 import { charge, dxter, type Transfer } from '../../domains/tensor/cost.js';
 import { decompose } from '../../domains/tensor/decompose.js';
-import { localSize } from '../../domains/tensor/distribution.js';
 import { checkSpecification } from '../../domains/tensor/syntax/index.js';
+import { largestBlock } from '../../emit/distributed/layout.js';
 import { baseline, example, termText } from './ccsd.js';
 
 const grid = [8, 8, 8, 8];
@@ -13,7 +13,8 @@ const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
 test("DxTer's own plan for U costs 42,209,700.55", () => {
   const [o, v] = [50, 500];
-  const size = (shape: number[], ...tuples: number[][]) => localSize(grid, shape, tuples);
+  const size = (shape: number[], ...tuples: number[][]) =>
+    largestBlock(grid, { shape, distribution: tuples });
   const move = (op: Transfer, processes: number, n: number) =>
     charge(dxter.transfer(op, processes), n);
   const { kernels } = decompose(checkSpecification(parseTensors(termText('U'))));

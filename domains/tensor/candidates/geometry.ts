@@ -1,7 +1,8 @@
 // The tables that depend on the grid and the cost model alone, and not on any extent.
+import { processCount } from '../../../emit/distributed/layout.js';
 import type { Distribution, Grid } from '../../../emit/distributed/program.js';
 import type { CostModel } from '../cost.js';
-import { maskOf, processCount, upTo } from '../distribution.js';
+import { maskOf, upTo } from '../distribution.js';
 import { Placements, type Atoms } from './placements.js';
 import { Space, type Landing } from './space.js';
 

@@ -1,8 +1,9 @@
 // Every way to deal the grid's modes to the modes of a tensor, or to the indices of a kernel.
 //
 // The unit that is dealt is an *atom*: one grid mode, or on a grid of high order a run of them.
+import { processCount } from '../../../emit/distributed/layout.js';
 import type { Distribution, Grid } from '../../../emit/distributed/program.js';
-import { processCount, upTo } from '../distribution.js';
+import { upTo } from '../distribution.js';
 
 export type Atoms = readonly (readonly number[])[];
 

@@ -1,8 +1,9 @@
 // The graph of distributions of a tensor of one order. Its vertices are *states*, and its edges are
 // the collectives whose preconditions hold in ROTE, so that one plan serves every target.
+import { processCount } from '../../../emit/distributed/layout.js';
 import type { Distribution, Grid, Move, Reduction } from '../../../emit/distributed/program.js';
 import type { CostModel, Tariff, Transfer } from '../cost.js';
-import { defaultDistribution, maskOf, processCount, processesInMask } from '../distribution.js';
+import { defaultDistribution, maskOf, processesInMask } from '../distribution.js';
 import { AdjacencyBuilder, type Adjacency } from './adjacency.js';
 import { Placements, type Atoms } from './placements.js';
 

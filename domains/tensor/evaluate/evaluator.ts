@@ -3,19 +3,19 @@
 import { match, P } from 'ts-pattern';
 import { allocateBlocks, scatterArray } from '../../../emit/distributed/js/blocks.js';
 import { groupsAlong } from '../../../emit/distributed/js/collectives.js';
-import { ascending, equalLists, MOVES } from '../../../emit/distributed/layout.js';
+import {
+  ascending,
+  equalLists,
+  MOVES,
+  processCount,
+  product,
+} from '../../../emit/distributed/layout.js';
 import type { DistributedTensor, Grid } from '../../../emit/distributed/program.js';
 import { InputError } from '../../../src/errors.js';
 import type { Evaluator } from '../../../src/index.js';
 import type { Problem } from '../candidates/problem.js';
 import { type Attribute, attributeOf, type ComponentName, type Layout } from '../components.js';
-import {
-  defaultDistribution,
-  formatDistribution,
-  processCount,
-  product,
-  upTo,
-} from '../distribution.js';
+import { defaultDistribution, formatDistribution, upTo } from '../distribution.js';
 import { isInput } from '../values.js';
 import { type Held, kernelOperation, runStep } from './step.js';
 import { indicesAt, Truth } from './truth.js';

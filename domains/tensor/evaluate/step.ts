@@ -3,7 +3,13 @@ import { match, P } from 'ts-pattern';
 import { allocateBlocks, type Block } from '../../../emit/distributed/js/blocks.js';
 import { groupsAlong, receive, reduce } from '../../../emit/distributed/js/collectives.js';
 import { contract, elementwise } from '../../../emit/distributed/js/kernels.js';
-import { groupModes, MOVES, readTensors, writtenTensor } from '../../../emit/distributed/layout.js';
+import {
+  groupModes,
+  MOVES,
+  readTensors,
+  writtenTensor,
+  product,
+} from '../../../emit/distributed/layout.js';
 import type {
   DistributedTensor,
   Formula,
@@ -11,7 +17,7 @@ import type {
   Operation,
 } from '../../../emit/distributed/program.js';
 import { validateProgram } from '../../../emit/distributed/validate.js';
-import { product, upTo } from '../distribution.js';
+import { upTo } from '../distribution.js';
 import type { Kernel } from '../values.js';
 
 /** A tensor, and the block of each rank. */

@@ -1,6 +1,6 @@
 // The true values of a value graph on random inputs, by plain loops that know no layout.
+import { product } from '../../../emit/distributed/layout.js';
 import type { DenseArray } from '../../../emit/arrays/dense.js';
-import { product } from '../distribution.js';
 import type { Kernel, Value } from '../values.js';
 
 export class Truth {

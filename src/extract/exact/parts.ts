@@ -1,26 +1,22 @@
 // Splits a graph into parts that share no class. Presolve takes forced classes out of the child
 // lists, so a graph often falls apart there, and the optimum is the sum of the parts' optima.
 
+import { DisjointSets } from '../../disjoint-sets.js';
 import type { Steps } from '../deadline.js';
 import { groupBy, NetworkBuilder, type Derived, type Network } from '../network.js';
 
 /** The parts, smallest first, or none if the graph is in one piece. The roots must reach every class. */
 export function* split(network: Network): Steps<Derived[]> {
   const { classCount, firstNode, firstChild, children, costs } = network;
-  const leaders = new Int32Array(classCount).map((_, current) => current);
-  const leaderOf = (current: number): number => {
-    while (leaders[current] !== current) current = leaders[current] = leaders[leaders[current]];
-    return current;
-  };
+  const sets = new DisjointSets(classCount);
   for (let current = 0; current < classCount; current++) {
     if (current % 4096 === 4095) yield;
     const end = firstChild[firstNode[current + 1]];
     for (let slot = firstChild[firstNode[current]]; slot < end; slot++) {
-      const leader = leaderOf(children[slot]);
-      leaders[leaderOf(current)] = leader;
+      sets.join(current, children[slot]);
     }
   }
-  const groups = leaders.map((_, current) => leaderOf(current));
+  const groups = new Int32Array(classCount).map((_, current) => sets.leaderOf(current));
   if (groups.every((leader) => leader === groups[0])) return [];
 
   const { first, members } = groupBy(groups, classCount);

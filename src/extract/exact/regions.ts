@@ -3,6 +3,7 @@
 // A term enters a region at some class, follows steps (nodes with a child in the region), and leaves
 // by one node whose children all lie in other regions. Regions form an acyclic graph.
 
+import { DisjointSets } from '../../disjoint-sets.js';
 import { findComponents } from '../components.js';
 import { groupBy, type Network, type Rows } from '../network.js';
 
@@ -24,13 +25,7 @@ export function findRegions(network: Network): Regions {
   const components = findComponents(network);
   const { componentOf } = components;
   const ranks = new Int32Array(components.count);
-  const leaders = ranks.map((_, component) => component);
-  const leaderOf = (component: number): number => {
-    while (leaders[component] !== component) {
-      component = leaders[component] = leaders[leaders[component]];
-    }
-    return component;
-  };
+  const sets = new DisjointSets(components.count);
 
   for (const current of components.members) {
     const own = componentOf[current];
@@ -47,15 +42,17 @@ export function findRegions(network: Network): Regions {
     const end = firstChild[firstNode[current + 1]];
     for (let slot = firstChild[firstNode[current]]; slot < end; slot++) {
       const below = componentOf[children[slot]];
-      if (ranks[below] === ranks[own]) leaders[leaderOf(own)] = leaderOf(below);
+      if (ranks[below] === ranks[own]) sets.join(own, below);
     }
   }
 
-  const order = leaders.filter((leader, component) => leader === component);
+  const order = ranks
+    .map((_, component) => component)
+    .filter((component) => sets.leaderOf(component) === component);
   order.sort((a, b) => ranks[b] - ranks[a] || a - b);
   const numbers = new Int32Array(components.count);
   order.forEach((leader, region) => (numbers[leader] = region));
-  const regionOf = componentOf.map((component) => numbers[leaderOf(component)]);
+  const regionOf = componentOf.map((component) => numbers[sets.leaderOf(component)]);
   const { first, members } = groupBy(regionOf, order.length);
   const places = new Int32Array(classCount);
   members.forEach((member, index) => (places[member] = index - first[regionOf[member]]));
