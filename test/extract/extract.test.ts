@@ -57,7 +57,7 @@ test.each([
   { classes: 9, cyclic: true, leastCost: 0 },
   { classes: 9, cyclic: false, leastCost: -6 },
 ])('tree has the least tree cost on %o', async (shape) => {
-  for (let seed = 0; seed < 300; seed++) {
+  for (let seed = 0; seed < 1500; seed++) {
     const graph = tangledGraph(seed, shape);
     const optimum = exhaustiveOptimum(graph, false);
     const result = extract(graph, { extractor: 'tree' });
