@@ -49,14 +49,14 @@ export function components(problem: Problem): Record<ComponentName, Component<La
     cost: ({ inputs, output }) => {
       const source = inputs[inputs.length - 1];
       const group = source.summed ?? leaving(source.distribution, output.distribution);
-      return charge(model.transfer(op, processesInMask(grid, group)), size(output));
+      return charge(model.transfer(op, processesInMask(grid, group)), size(source), size(output));
     },
   });
   const local: Component<Layout> = {
     cost: ({ attribute }) => {
       const { kernel = 0, assignment = 0, inPlace = false } = attributeOf(attribute);
-      const { points } = problem.assignments(graph.kernels[kernel]);
-      return model.kernel(graph.kernels[kernel], inPlace) * points[assignment];
+      const { split } = problem.assignments(graph.kernels[kernel]);
+      return problem.work(graph.kernels[kernel], inPlace)[split[assignment]];
     },
   };
   const free: Component<Layout> = { cost: () => 0 };

@@ -1,96 +1,50 @@
-// Cost models. A size is the number of elements in the largest local block.
-import { match } from 'ts-pattern';
+// What a cost model must price. A size is the number of elements in the largest local block.
 import type { Move, Reduction } from '../../emit/distributed/program.js';
-import type { Kernel, Monomial } from './values.js';
+import type { Kernel } from './values.js';
 
 export type Transfer = Move['op'] | Reduction['op'];
 
-/** A cost that is linear in the size of a step's output, which lets shortest paths price edges quickly. */
+/** A cost that is linear in the sizes of a step's tensors, which lets shortest paths price edges quickly. */
 export interface Tariff {
   readonly fixed: number;
+  /** For each element of the target. */
   readonly perElement: number;
+  /** For each element of the source. */
+  readonly perSource: number;
+}
+
+/** A contraction as it runs: `calls` products of an m by k and a k by n matrix. */
+export interface Products {
+  readonly m: number;
+  readonly n: number;
+  readonly k: number;
+  readonly calls: number;
+  readonly transposeA: boolean;
+  readonly transposeB: boolean;
+  /** The sizes of the whole tensors that A, B and C are parts of. */
+  readonly sizes: readonly [number, number, number];
+  readonly accumulate: boolean;
 }
 
 export interface CostModel {
-  /** `processes` is the size of the group that takes part. */
+  /** `processes` is the size of the group that takes part. A slice is priced as a `transpose`. */
   transfer(op: Transfer, processes: number): Tariff;
-  /** The cost of one point of a kernel's local index space. */
-  kernel(kernel: Kernel, inPlace: boolean): number;
+  /** The cost of a kernel in its best local orders, from the local extent of each index. */
+  kernel(kernel: Kernel, inPlace: boolean): (extents: readonly number[]) => number;
+  /** The cost of a contraction in given local orders. Without it, each is one untransposed product. */
+  products?(products: Products): number;
+  /**
+   * What a move or an element-wise step pays on top for reading a block in another order than it is
+   * stored in. Orders list the block's modes, fastest first.
+   */
+  reordering?(
+    extents: readonly number[],
+    stored: readonly number[],
+    read: readonly number[],
+  ): number;
   /** The cost of one element of a temporary. */
   readonly allocation: number;
 }
 
-export const charge = ({ fixed, perElement }: Tariff, size: number): number =>
-  fixed + perElement * size;
-
-// In units of one floating-point operation: a message, an element sent, an element moved in memory.
-const ALPHA = 120_000;
-const BETA = 100;
-const GAMMA = 1;
-const PSI = 0.25;
-
-/** DxTer's model, with its flaws, so that costs compare with the original's. */
-export const dxter: CostModel = {
-  transfer(op, p) {
-    const rounds = ALPHA * Math.ceil(Math.log2(p));
-    return match(op)
-      .with('allGather', () => ({
-        fixed: rounds,
-        perElement: (BETA * (p - 1)) / p + PSI * (1 + 1 / p),
-      }))
-      .with('permutation', () => ({ fixed: ALPHA, perElement: BETA + 2 * PSI }))
-      .with('allToAll', () => ({
-        fixed: ALPHA * (p - 1),
-        perElement: (BETA * (p - 1)) / p + 2 * PSI,
-      }))
-      .with('localRedistribute', 'transpose', () => ({ fixed: 0, perElement: PSI }))
-      .with('reduceScatter', () => ({
-        fixed: rounds,
-        perElement: (BETA + GAMMA) * (p - 1) + PSI * (p + 1),
-      }))
-      .with('allReduce', () => ({ fixed: rounds, perElement: ((2 * BETA + GAMMA) * (p - 1)) / p }))
-      .exhaustive();
-  },
-  kernel: (kernel, inPlace) =>
-    GAMMA *
-    (kernel.kind === 'contract'
-      ? 2
-      : (routineCost(kernel, inPlace) ?? operationCount(kernel, inPlace))),
-  allocation: 1,
-};
-
-/** DxTer's fixed price for each of its sums, or nothing for a step that it lacks. */
-function routineCost(kernel: Kernel, inPlace: boolean): number | undefined {
-  const { monomials, operands, order, extents, landsProduct } = kernel;
-  const isSumOfTensors =
-    extents.length === order &&
-    monomials.every(({ factors }) => factors.length === 1 && !factors[0].divides) &&
-    operands.every(({ indices }) => indices.length === order && new Set(indices).size === order);
-  if (!isSumOfTensors) return undefined;
-  const transposed = monomials.filter(({ factors }) =>
-    operands[factors[0].operand].indices.some((index, mode) => index !== mode),
-  );
-  if (inPlace)
-    return monomials[0].coefficient === 1 && transposed.length === 0 && !landsProduct ? 1 : 2;
-  return match([monomials.length, transposed.length])
-    .with([1, 0], [1, 1], () => 1) // copy or scale
-    .with([2, 1], () => 2) // a X + b π(X')
-    .with([2, 0], () => 4) // a X + b Y
-    .with([3, 1], () => (transposed[0].coefficient === 1 ? 4 : undefined)) // a X + b Y + π(X')
-    .otherwise(() => undefined);
-}
-
-function operationCount({ monomials, order, extents }: Kernel, inPlace: boolean): number {
-  const products = ({ coefficient, factors }: Monomial): number =>
-    factors.length === 0
-      ? 0
-      : factors.length - (Math.abs(coefficient) === 1 && !factors[0].divides ? 1 : 0);
-  const additions = monomials.length - (inPlace || extents.length > order ? 0 : 1);
-  return Math.max(
-    1,
-    additions + monomials.reduce((count, monomial) => count + products(monomial), 0),
-  );
-}
-
-export const costModels = { dxter };
-export type CostModelName = keyof typeof costModels;
+export const charge = (tariff: Tariff, sourceSize: number, size: number): number =>
+  tariff.fixed + tariff.perSource * sourceSize + tariff.perElement * size;

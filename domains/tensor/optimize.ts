@@ -5,11 +5,11 @@ import { EGraph, type ExtractionOptions, type Limits } from '../../src/index.js'
 import { withDefaults, type Settings } from '../../src/options.js';
 import { Problem } from './candidates/problem.js';
 import { allCandidates, bestCandidates } from './candidates/select.js';
-import { costModels, type CostModelName } from './cost.js';
 import { decompose } from './decompose.js';
 import { checkGrid } from './distribution.js';
 import { tensorDomain } from './domain.js';
 import { lower } from './lower.js';
+import { dxter } from './models/dxter.js';
 import { planOf, type TensorPlan } from './plan.js';
 import {
   checkSpecification,
@@ -32,6 +32,8 @@ export interface TensorOptions extends Sizes, Limits, ExtractionOptions {
   readonly gap?: number;
 }
 
+const costModels = { dxter };
+type CostModelName = keyof typeof costModels;
 const DEFAULT_SECONDS = 60;
 const DEFAULT_CANDIDATES = 4;
 /** The rules reach the inputs last, so there is no plan at all unless they finish, or nearly. */

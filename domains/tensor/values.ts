@@ -60,3 +60,16 @@ export interface ValueGraph {
 }
 
 export const isInput = (value: Value): boolean => value.definitions.length === 0;
+
+/** The arithmetic operations at one point of an element-wise kernel. A copy counts as one. */
+export function operationCount({ monomials, order, extents }: Kernel, inPlace: boolean): number {
+  const products = ({ coefficient, factors }: Monomial): number =>
+    factors.length === 0
+      ? 0
+      : factors.length - (Math.abs(coefficient) === 1 && !factors[0].divides ? 1 : 0);
+  const additions = monomials.length - (inPlace || extents.length > order ? 0 : 1);
+  return Math.max(
+    1,
+    additions + monomials.reduce((count, monomial) => count + products(monomial), 0),
+  );
+}

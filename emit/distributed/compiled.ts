@@ -4,7 +4,7 @@ import type { DenseArray } from '../arrays/dense.js';
 import { equalLists, product } from './layout.js';
 import type { DistributedProgram, DistributedTensor } from './program.js';
 
-export type DistributedTarget = 'js' | 'mpi' | 'rote';
+export type DistributedTarget = 'js' | 'openmp' | 'mpi' | 'rote';
 
 export interface SourceFile {
   readonly name: string;
@@ -16,19 +16,24 @@ export interface CompiledProgram {
   readonly target: DistributedTarget;
   /**
    * Computes the outputs. Arrays that the program does not use are ignored. Calls take turns, and
-   * an input must stay as it is until its call has settled.
+   * an input must stay as it is until its call has settled. A constant may be left out of later
+   * calls, and must stay as it is while it is in use: to change it, pass other `data`.
    */
   run(
     inputs: Readonly<Record<string, DenseArray>>,
     options?: { readonly signal?: AbortSignal },
   ): Promise<Record<string, DenseArray>>;
+  /** The most elements that the runtime has counted on one process, once a call has ended. */
+  readonly peakMemory: number | undefined;
   /** Ends the calls in progress, stops the ranks and removes their files. */
   dispose(): Promise<void>;
 }
 
 /** A target's side of a compiled program. It gets one call at a time, with arrays by position. */
 export interface Runner {
-  run(inputs: readonly DenseArray[], signal: AbortSignal): Promise<DenseArray[]>;
+  /** @param setUp Whether the constants differ from those of the last call that succeeded. */
+  run(inputs: readonly DenseArray[], signal: AbortSignal, setUp: boolean): Promise<DenseArray[]>;
+  peakMemory?(): number | undefined;
   dispose?(): Promise<void>;
 }
 
@@ -41,20 +46,45 @@ export function compiledProgram(
   let idle: Promise<unknown> = Promise.resolve();
   let disposal: Promise<void> | undefined;
   const disposed = (): Error => new InputError('the compiled program has been disposed of');
+  const isConstant = program.inputs.map((input) => program.constants?.includes(input) ?? false);
+  /** The arrays of the latest call, and of the one that the runner was set up with. */
+  let latest: readonly DenseArray[] = [];
+  let resident: readonly DenseArray[] | undefined;
+
+  async function execute(arrays: DenseArray[], signal: AbortSignal): Promise<DenseArray[]> {
+    const setUp = !resident?.every((array, n) => array.data === arrays[n].data);
+    resident = undefined;
+    const outputs = await runner.run(arrays, signal, setUp);
+    resident = constantsOf(arrays);
+    return outputs;
+  }
+
+  /** A sparse list, which keeps no other input alive. */
+  function constantsOf(arrays: readonly DenseArray[]): DenseArray[] {
+    const constants: DenseArray[] = [];
+    arrays.forEach((array, n) => isConstant[n] && (constants[n] = { ...array }));
+    return constants;
+  }
 
   return {
     target,
+    get peakMemory() {
+      return runner.peakMemory?.();
+    },
     async run(inputs, { signal } = {}) {
       if (disposal) throw disposed();
       signal?.throwIfAborted();
-      const arrays = program.inputs.map((input) => arrayFor(input, inputs));
+      const arrays = program.inputs.map((input, n) =>
+        n in latest && !Object.hasOwn(inputs, input.name) ? latest[n] : arrayFor(input, inputs),
+      );
+      latest = constantsOf(arrays);
       const call = new AbortController();
       const abort = (): void => call.abort(signal?.reason);
       signal?.addEventListener('abort', abort);
       calls.add(call);
       const result = idle.then(() => {
         call.signal.throwIfAborted();
-        return runner.run(arrays, call.signal);
+        return execute(arrays, call.signal);
       });
       idle = result.then(
         () => undefined,

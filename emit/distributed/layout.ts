@@ -61,9 +61,10 @@ export const writtenTensor = ({ target }: Operation): DistributedTensor =>
 /** The tensors whose values a step needs, an accumulator included. */
 export const readTensors = (operation: Operation): DistributedTensor[] =>
   match(operation)
-    .with({ op: P.union(...MOVES) }, ({ source }) => [source])
-    .with({ op: P.union('reduceScatter', 'allReduce') }, ({ source, target, accumulate }) =>
-      accumulate ? [source, target] : [source],
+    .with({ op: P.union(...MOVES, 'slice') }, ({ source }) => [source])
+    .with(
+      { op: P.union('reduceScatter', 'allReduce', 'insert') },
+      ({ source, target, accumulate }) => (accumulate ? [source, target] : [source]),
     )
     .with({ op: 'contract' }, ({ left, right, target, accumulate }) =>
       (accumulate ? [left, right, target] : [left, right]).map(({ tensor }) => tensor),

@@ -62,11 +62,10 @@ export interface Reduction {
 }
 
 /**
- * `target (+)= coefficient * left * right` on local blocks, as matrix products with no copies.
- * In storage order `left` is M K B, `right` is K N B and `target` is M N B, where K are the summed
- * indices and B the batch indices that all three have. A group is ordered alike wherever it occurs,
- * and may be empty. An index has one tuple throughout. `target.indices` may be shorter than the
- * target's order: the remaining modes are partial modes.
+ * `target (+)= coefficient * left * right` on local blocks in any local orders, as the matrix
+ * products that `matrixProduct` names, with no copies. Every index occurs in at least two of the
+ * three tensors, at most once in each, and has one tuple throughout. `target.indices` may be
+ * shorter than the target's order: the remaining modes are partial modes.
  */
 export interface Contraction {
   readonly op: 'contract';
@@ -97,25 +96,72 @@ export interface Allocation {
   readonly target: DistributedTensor;
 }
 
-export type Operation = Move | Reduction | Contraction | Elementwise | Allocation;
+/**
+ * In pass n of its loop, copies the indices from n * b up to (n + 1) * b of one mode of `source`,
+ * where b is the extent of that mode in `target`, and fills in zeros past the end. The two have one
+ * distribution, and b is a multiple of the mode's process count, so nothing is sent. They may
+ * differ in local order. Like a move, it allocates its own target.
+ */
+export interface Slice {
+  readonly op: 'slice';
+  readonly source: DistributedTensor;
+  readonly target: DistributedTensor;
+  readonly mode: number;
+}
+
+/**
+ * The reverse of a slice: `source` is the block, and what lies past the end is dropped. `target`
+ * has its storage from before the loop, and is whole after it.
+ */
+export interface Insertion {
+  readonly op: 'insert';
+  readonly source: DistributedTensor;
+  readonly target: DistributedTensor;
+  readonly mode: number;
+  readonly accumulate: boolean;
+}
+
+export type Operation =
+  Move | Reduction | Contraction | Elementwise | Allocation | Slice | Insertion;
+
+/**
+ * The steps that share one such object are consecutive, and run `count` times in turn. Loops do not
+ * nest. A temporary that gets its storage in a loop is freed in the same pass. Where a step in a
+ * loop frees an older temporary, that happens after the last step of the last pass.
+ */
+export interface Loop {
+  readonly count: number;
+}
 
 export type Step = Operation & {
-  /** The estimate of the cost model. */
+  /** The estimate of the cost model: for all passes of a loop, and one call's share of a set-up. */
   readonly cost: number;
   /** One line that states the step, in the user's names. */
   readonly equation: string;
   /** Temporaries whose last use this is. */
   readonly frees: readonly DistributedTensor[];
+  readonly loop?: Loop;
+  /**
+   * Marks the set-up: steps that come first, depend on constants alone, write no output, and run
+   * only when the constants are new. The temporaries that they do not free are *resident*: later
+   * steps read them, and never write or free them.
+   */
+  readonly once?: boolean;
 };
 
 /**
  * Inputs are never written. A temporary gets its storage from an `allocate` step or a move; an
  * output has it from the start, may be written more than once, and may be read by later steps.
- * Inputs and outputs are distinct tensors in natural local order (0, 1, ...).
+ * Inputs and outputs are distinct tensors, all in natural local order (0, 1, ...) or, on one
+ * process, all in the reverse order, which is that of a `DenseArray`.
  */
 export interface DistributedProgram {
   readonly grid: Grid;
   readonly inputs: readonly DistributedTensor[];
   readonly outputs: readonly DistributedTensor[];
   readonly steps: readonly Step[];
+  /** The inputs that stay the same from call to call. */
+  readonly constants?: readonly DistributedTensor[];
+  /** The elements that a process may hold. A runtime keeps no spare storage beyond it. */
+  readonly memoryLimit?: number;
 }

@@ -1,7 +1,8 @@
 // The cost model and the search, against the original DxTer's recorded plans.
 import { describe, expect, test } from 'vitest';
 import { optimizeTensors, parseTensors, type PlanStep, type StepOperand } from 'eggwright/tensor';
-import { charge, dxter, type Transfer } from '../../domains/tensor/cost.js';
+import { charge, type Transfer } from '../../domains/tensor/cost.js';
+import { dxter } from '../../domains/tensor/models/dxter.js';
 import { decompose } from '../../domains/tensor/decompose.js';
 import { checkSpecification } from '../../domains/tensor/syntax/index.js';
 import { largestBlock } from '../../emit/distributed/layout.js';
@@ -16,7 +17,7 @@ test("DxTer's own plan for U costs 42,209,700.55", () => {
   const size = (shape: number[], ...tuples: number[][]) =>
     largestBlock(grid, { shape, distribution: tuples });
   const move = (op: Transfer, processes: number, n: number) =>
-    charge(dxter.transfer(op, processes), n);
+    charge(dxter.transfer(op, processes), 0, n);
   const { kernels } = decompose(checkSpecification(parseTensors(termText('U'))));
   const [copy, contraction, addition] = kernels;
   const U = size([o, o, o, v], [0], [1], [2], [3]);
@@ -52,7 +53,7 @@ test("every collective in DxTer's ten plans has its recorded cost", () => {
   expect(steps.length).toBeGreaterThan(150);
   for (const { step, n, cost, detail = '' } of steps) {
     const processes = Number(/p=(\d+)/.exec(detail)?.[1] ?? 1);
-    expect(charge(dxter.transfer(ops[step], processes), n), `${step} ${detail}`).toBeCloseTo(
+    expect(charge(dxter.transfer(ops[step], processes), 0, n), `${step} ${detail}`).toBeCloseTo(
       cost,
       3,
     );

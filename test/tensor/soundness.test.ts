@@ -5,7 +5,7 @@ import { parseTensors } from 'eggwright/tensor';
 import { Problem } from '../../domains/tensor/candidates/problem.js';
 import { allCandidates, bestCandidates } from '../../domains/tensor/candidates/select.js';
 import { type Attribute, attributeOf, type Layout } from '../../domains/tensor/components.js';
-import { costModels } from '../../domains/tensor/cost.js';
+import { dxter } from '../../domains/tensor/models/dxter.js';
 import { decompose } from '../../domains/tensor/decompose.js';
 import { tensorDomain } from '../../domains/tensor/domain.js';
 import { checkSpecification } from '../../domains/tensor/syntax/index.js';
@@ -13,7 +13,7 @@ import { randomProblem } from './random.js';
 
 async function domainOf(text: string, grid: number[], breadth: number) {
   const graph = decompose(checkSpecification(parseTensors(text)));
-  const problem = new Problem(graph, grid, costModels.dxter);
+  const problem = new Problem(graph, grid, dxter);
   const candidates =
     breadth === Infinity
       ? allCandidates(problem)

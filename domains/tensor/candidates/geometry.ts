@@ -10,8 +10,10 @@ import { Space, type Landing } from './space.js';
 export interface KernelGeometry {
   readonly placements: Placements;
   readonly tuples: readonly Distribution[];
-  /** The number of processes that each index is split over. */
-  readonly processes: readonly (readonly number[])[];
+  /** A position in `splits`. */
+  readonly split: Int32Array;
+  /** The distinct lists of the number of processes that each index is split over. */
+  readonly splits: readonly (readonly number[])[];
   readonly resultState: Int32Array;
   /** The mask of the grid modes that summed indices have. */
   readonly summed: Int32Array;
@@ -19,6 +21,8 @@ export interface KernelGeometry {
   readonly partial: Int32Array;
   readonly landings: readonly (readonly Landing[])[];
 }
+
+type Indexing = Pick<KernelGeometry, 'placements' | 'split' | 'splits'>;
 
 export function memo<Key, Entry>(cache: Map<Key, Entry>, key: Key, make: () => Entry): Entry {
   const entry = cache.get(key) ?? make();
@@ -30,7 +34,7 @@ export class Geometry {
   /** Building the tables can take longer than a search, and callers tend to keep to one grid. */
   private static recent: Geometry | undefined;
   private readonly spaces = new Map<number, Space>();
-  private readonly indexings = new Map<number, Pick<KernelGeometry, 'placements' | 'processes'>>();
+  private readonly indexings = new Map<number, Indexing>();
   private readonly kernels = new Map<string, KernelGeometry>();
 
   private constructor(
@@ -54,7 +58,7 @@ export class Geometry {
   /** For a kernel whose first `order` indices are those of its result. */
   kernel(indices: number, order: number): KernelGeometry {
     return memo(this.kernels, `${indices}/${order}`, () => {
-      const { placements, processes } = this.indexing(indices);
+      const { placements, split, splits } = this.indexing(indices);
       const space = this.space(order);
       const tuples = placements.distributions;
       const resultState = placements.project(upTo(order), space.placements);
@@ -72,18 +76,21 @@ export class Geometry {
           () => landings.push(space.landings(state, mask)) - 1,
         );
       });
-      return { placements, processes, tuples, resultState, summed, partial, landings };
+      return { placements, split, splits, tuples, resultState, summed, partial, landings };
     });
   }
 
-  private indexing(indices: number): Pick<KernelGeometry, 'placements' | 'processes'> {
+  private indexing(indices: number): Indexing {
     return memo(this.indexings, indices, () => {
       const placements =
         this.spaces.get(indices)?.placements ?? new Placements(this.atoms, indices);
-      const processes = placements.distributions.map((tuples) =>
-        tuples.map((tuple) => processCount(this.grid, tuple)),
-      );
-      return { placements, processes };
+      const splits: number[][] = [];
+      const positions = new Map<string, number>();
+      const split = Int32Array.from(placements.distributions, (tuples) => {
+        const processes = tuples.map((tuple) => processCount(this.grid, tuple));
+        return memo(positions, String(processes), () => splits.push(processes) - 1);
+      });
+      return { placements, split, splits };
     });
   }
 }

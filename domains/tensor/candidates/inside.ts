@@ -67,17 +67,17 @@ function produce(
 ): Production {
   const { kernel, accumulator } = definition;
   const { model } = problem;
-  const { operandStates, resultState, points, partial, landings } = problem.assignments(kernel);
+  const { operandStates, resultState, split, partial, landings } = problem.assignments(kernel);
   const sizes = problem.sizes(value.shape);
 
-  const work = new Float64Array(points.length);
-  const direct = model.kernel(kernel, accumulator !== undefined);
-  const apart = model.kernel(kernel, false);
+  const work = new Float64Array(split.length);
+  const direct = problem.work(kernel, accumulator !== undefined);
+  const apart = problem.work(kernel, false);
   for (let at = 0; at < work.length; at++) {
     work[at] =
       partial[at] < 0
-        ? direct * points[at]
-        : apart * points[at] + model.allocation * sizes[resultState[at]];
+        ? direct[split[at]]
+        : apart[split[at]] + model.allocation * sizes[resultState[at]];
   }
   kernel.operands.forEach(({ value: operand }, position) => {
     const offered = earlier[operand.id].offered.cost;
@@ -92,7 +92,7 @@ function produce(
     const operandSizes = problem.sizes(operand.shape);
     const move = (from: number, to: number): number => {
       const tariff = kindBetween(space.outgoing, from, to);
-      return tariff ? charge(tariff, operandSizes[to]) : Infinity;
+      return tariff ? charge(tariff, operandSizes[from], operandSizes[to]) : Infinity;
     };
     operandStates[twin].forEach((other, at) => {
       const state = states[at];
@@ -117,7 +117,7 @@ function produce(
   }
   cheapest.forEach((at, position) => {
     for (const { state, kind } of landings[position])
-      offer(state, work[at] + charge(kind, sizes[state]), at);
+      offer(state, work[at] + charge(kind, sizes[resultState[at]], sizes[state]), at);
   });
 
   const storage = accumulator

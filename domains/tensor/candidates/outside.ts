@@ -112,8 +112,8 @@ export class OutsidePass {
     const afterPartial = new Float64Array(landings.length).fill(Infinity);
     const partialLanding = new Int32Array(landings.length);
     landings.forEach((options, position) => {
-      for (const { state, kind } of options) {
-        const rest = charge(kind, sizes[state]) + storage[state] + toGo[state];
+      for (const { state, source, kind } of options) {
+        const rest = charge(kind, sizes[source], sizes[state]) + storage[state] + toGo[state];
         if (rest >= afterPartial[position]) continue;
         afterPartial[position] = rest;
         partialLanding[position] = state;

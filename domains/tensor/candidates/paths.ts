@@ -34,12 +34,12 @@ export function shortestPaths(
   for (let state = queue.pop(); state >= 0; state = queue.pop()) {
     for (let at = firstFan[state]; at < firstFan[state + 1]; at++) {
       const fan = fans[at];
-      const { fixed, perElement } = fanKind[fan];
-      // An edge is priced by the size of its target, which going backward is this state.
-      const base = cost[state] + fixed + (forward ? 0 : perElement * sizes[state]);
+      const { fixed, perElement, perSource } = fanKind[fan];
+      // Going backward, this state is the target of the edge.
+      const base = cost[state] + fixed + (forward ? perSource : perElement) * sizes[state];
       if (base >= opened[fan]) continue;
       opened[fan] = base;
-      const rate = forward ? perElement : 0;
+      const rate = forward ? perElement : perSource;
       for (let edge = firstNeighbour[fan], end = firstNeighbour[fan + 1]; edge < end; edge++) {
         const next = neighbour[edge];
         const through = base + rate * sizes[next];

@@ -8,19 +8,18 @@ import type { CostModel } from '../cost.js';
 import type { Kernel, Value, ValueGraph } from '../values.js';
 import { Geometry, memo, type KernelGeometry } from './geometry.js';
 import { chooseAtoms, type Atoms } from './placements.js';
-import { localSizes, type Space } from './space.js';
+import type { Space } from './space.js';
 
 /** Each array has one entry for each assignment. */
 export interface Assignments extends KernelGeometry {
   readonly operandStates: readonly Int32Array[];
-  /** The size of the local index space. */
-  readonly points: Float64Array;
 }
 
 export class Problem {
   readonly atoms: Atoms;
   private readonly geometry: Geometry;
   private readonly sizeTables = new Map<string, Float64Array>();
+  private readonly workTables = new Map<number, Float64Array>();
   private readonly assignmentTables = new Map<Kernel, Assignments>();
 
   constructor(
@@ -49,6 +48,16 @@ export class Problem {
     return home !== undefined && state === this.space(shape.length).boundary;
   }
 
+  /** The cost of a kernel's local work, for each of its splits. */
+  work(kernel: Kernel, inPlace: boolean): Float64Array {
+    return memo(this.workTables, 2 * kernel.id + Number(inPlace), () => {
+      const cost = this.model.kernel(kernel, inPlace);
+      return Float64Array.from(this.assignments(kernel).splits, (processes) =>
+        cost(kernel.extents.map((extent, index) => Math.ceil(extent / processes[index]))),
+      );
+    });
+  }
+
   assignments(kernel: Kernel): Assignments {
     return memo(this.assignmentTables, kernel, () => {
       const { extents, operands, order } = kernel;
@@ -58,7 +67,6 @@ export class Problem {
         operandStates: operands.map(({ indices }) =>
           geometry.placements.project(indices, this.space(indices.length).placements),
         ),
-        points: localSizes(extents, geometry.processes),
       };
     });
   }

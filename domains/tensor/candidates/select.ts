@@ -32,7 +32,7 @@ export function allCandidates(problem: Problem): Candidates {
   return {
     states: problem.graph.values.map(({ shape }) => new Set(upTo(problem.sizes(shape).length))),
     assignments: problem.graph.kernels.map(
-      (kernel) => new Set(upTo(problem.assignments(kernel).points.length)),
+      (kernel) => new Set(upTo(problem.assignments(kernel).split.length)),
     ),
   };
 }
@@ -44,7 +44,7 @@ export function isComplete(problem: Problem, { states, assignments }: Candidates
     problem.atoms.every((atom) => atom.length === 1) &&
     values.every(({ id, shape }) => states[id].size === problem.sizes(shape).length) &&
     kernels.every(
-      (kernel) => assignments[kernel.id].size === problem.assignments(kernel).points.length,
+      (kernel) => assignments[kernel.id].size === problem.assignments(kernel).split.length,
     )
   );
 }
@@ -164,7 +164,7 @@ class Round {
         (operand, at) => this.problem.sizes(operand.value.shape)[operandStates[at][assignment]],
       ),
     );
-    return charge(this.problem.model.transfer('permutation', 2), largest);
+    return charge(this.problem.model.transfer('permutation', 2), largest, largest);
   }
 
   private keepChoice({ value, production, assignment, landing }: Choice): void {

@@ -17,6 +17,8 @@ type Edges = Record<'outgoing' | 'incoming', AdjacencyBuilder<MoveKind>>;
 /** A state in which partial sums, spread over the grid modes in a mask, can be delivered. */
 export interface Landing {
   readonly state: number;
+  /** The state of the partial sums. */
+  readonly source: number;
   readonly kind: EdgeKind<Reduction['op']>;
 }
 
@@ -89,8 +91,8 @@ export class Space {
       });
       const kind = kindOf('reduceScatter');
       landings = [
-        { state, kind: kindOf('allReduce') },
-        ...(this.scatters.get(key) ?? []).map((target) => ({ state: target, kind })),
+        { state, source: state, kind: kindOf('allReduce') },
+        ...(this.scatters.get(key) ?? []).map((target) => ({ state: target, source: state, kind })),
       ];
       this.landingCache.set(key, landings);
     }
@@ -195,7 +197,7 @@ function connect(
 }
 
 /** The local size of a shape under each of several lists of process counts. */
-export function localSizes(
+function localSizes(
   shape: readonly number[],
   processes: readonly (readonly number[])[],
 ): Float64Array {
