@@ -9,3 +9,10 @@ export {
   type SourceFile,
 } from './distributed/index.js';
 export type { DistributedProgram } from './distributed/program.js';
+export {
+  checkProfile,
+  defaultProfile,
+  readProfile,
+  writeProfile,
+  type MachineProfile,
+} from './profile/index.js';

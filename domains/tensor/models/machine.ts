@@ -1,0 +1,135 @@
+// DxTer's model without its flaws, in seconds, from the constants of a machine profile.
+import { match } from 'ts-pattern';
+import { TIME_NAMES, type MachineProfile, type Times } from '../../../emit/profile/profile.js';
+import {
+  COPY,
+  loopSeconds,
+  productSeconds,
+  reorderingSeconds,
+} from '../../../emit/profile/work.js';
+import type { CostModel, Products, Tariff, Transfer } from '../cost.js';
+import { operationCount, type Kernel } from '../values.js';
+
+/** Storage is pooled, so a temporary costs only this share of moving it: enough to break ties. */
+const ALLOCATION_SHARE = 0.01;
+/** The side of the tiles in which a transposition runs. */
+const TILE = 32;
+
+type KernelCost = (extents: readonly number[]) => number;
+
+let latest: { key: string; model: CostModel } | undefined;
+
+/**
+ * One process runs its steps on all the profile's cores; several have one core each.
+ * Equal arguments in a row give the same object, since tables are cached by their model.
+ */
+export function machineModel(profile: MachineProfile, processes: number): CostModel {
+  const threads = processes === 1 ? profile.cores : 1;
+  const key = String([threads, ...TIME_NAMES.map((name) => profile[name])]);
+  if (latest?.key !== key) latest = { key, model: createModel({ ...profile }, threads) };
+  return latest.model;
+}
+
+function createModel(times: Times, threads: number): CostModel {
+  /** A step that is too short to repay its threads runs on one. */
+  const step = (alone: number, shared = alone / threads): number =>
+    times.call + Math.min(alone, times.fork + shared);
+
+  const products = (m: number, n: number, k: number, calls: number, traffic: number): number => {
+    const alone = traffic + calls * productSeconds(times, m, n, k);
+    if (threads === 1 || calls >= threads) return step(alone);
+    // Each thread takes a strip along the longest side, and packs the matrix without that side anew.
+    const strip = Math.max(m, n, k);
+    const [part, cut] = [Math.ceil(strip / threads), strip === n ? 1 : strip === m ? 0 : 2];
+    const each = productSeconds(
+      times,
+      cut === 0 ? part : m,
+      cut === 1 ? part : n,
+      cut === 2 ? part : k,
+    );
+    return step(alone, traffic / threads + calls * each);
+  };
+
+  const contraction = ({ operands: [left, right], order, extents }: Kernel): KernelCost => {
+    // The side of the product that each index belongs to: 0 for m, 1 for n, 2 for k, 3 for calls.
+    const sideOf = extents.map((_, index) => {
+      if (index >= order) return 2;
+      return !right.indices.includes(index) ? 0 : left.indices.includes(index) ? 3 : 1;
+    });
+    const sides = new Float64Array(4);
+    return (local) => {
+      sides.fill(1);
+      for (let index = 0; index < local.length; index++) sides[sideOf[index]] *= local[index];
+      const [m, n, k, calls] = [sides[0], sides[1], sides[2], sides[3]];
+      return products(m, n, k, calls, calls * loopSeconds(times, m * k + k * n, m * n, 0));
+    };
+  };
+
+  const elementwise = (kernel: Kernel, inPlace: boolean): KernelCost => {
+    const operations = operationCount(kernel, inPlace);
+    const operands = kernel.operands.map(({ indices }) => [...new Set(indices)]);
+    return (local) => {
+      let [read, written, points] = [0, 1, 1];
+      for (const indices of operands) read += sizeOf(local, indices);
+      for (let index = 0; index < local.length; index++) {
+        points *= local[index];
+        if (index < kernel.order) written = points;
+      }
+      return step(loopSeconds(times, read, written, operations * points));
+    };
+  };
+
+  return {
+    transfer: (op, processes) => tariff(times, threads, op, processes),
+    kernel: (kernel, inPlace) =>
+      kernel.kind === 'contract' ? contraction(kernel) : elementwise(kernel, inPlace),
+    products: ({ m, n, k, calls, sizes }: Products) =>
+      products(m, n, k, calls, loopSeconds(times, sizes[0] + sizes[1], sizes[2], 0)),
+    reordering: (extents, stored, read) => reordering(times, extents, stored, read) / threads,
+    allocation: (ALLOCATION_SHARE * times.memory) / threads,
+  };
+}
+
+function sizeOf(extents: readonly number[], indices: readonly number[]): number {
+  let size = 1;
+  for (const index of indices) size *= extents[index];
+  return size;
+}
+
+/** Follows eggwright_mpi.hpp: the source is packed, pieces are sent, and the target is unpacked. */
+function tariff(times: Times, threads: number, op: Transfer, p: number): Tariff {
+  const copy = (COPY * times.memory) / threads;
+  const add = copy + times.operation;
+  const rounds = times.call + times.latency * Math.ceil(Math.log2(p));
+  const others = (p - 1) / p;
+  const [fixed, perSource, perElement] = match(op)
+    .with('transpose', 'localRedistribute', () => [times.call, 0, copy + times.operation / threads])
+    .with('permutation', () => [times.call + times.latency, times.send / 2, times.send / 2 + copy])
+    .with('allGather', () => [rounds, copy + times.send * (p - 1), copy])
+    .with('allToAll', () => {
+      const side = copy + (times.send * others) / 2;
+      return [rounds, side, side];
+    })
+    .with('reduceScatter', () => [rounds, copy + (times.send + add) * others, add])
+    .with('allReduce', () => [2 * rounds, copy + (2 * times.send + add) * others, add])
+    .exhaustive();
+  return { fixed, perSource, perElement };
+}
+
+function reordering(
+  times: Times,
+  extents: readonly number[],
+  stored: readonly number[],
+  read: readonly number[],
+): number {
+  let [run, from, to] = [1, 0, 0];
+  for (; ; from++, to++) {
+    while (from < stored.length && extents[stored[from]] === 1) from++;
+    while (to < read.length && extents[read[to]] === 1) to++;
+    if (from === stored.length || to === read.length) return 0;
+    if (stored[from] !== read[to]) break;
+    run *= extents[stored[from]];
+  }
+  const side = Math.min(TILE, extents[stored[from]], extents[read[to]]);
+  return reorderingSeconds(times, sizeOf(extents, stored), run, side);
+}
