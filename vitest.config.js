@@ -12,5 +12,10 @@ export default defineConfig({
       { find: /^eggwright\/(\w+)$/, replacement: source('domains/$1/index.ts') },
     ],
   },
-  test: { include: ['test/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000 },
+  test: {
+    include: ['test/**/*.test.ts'],
+    globalSetup: 'test/cache-folder.ts',
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+  },
 });

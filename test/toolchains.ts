@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 
-const { CI, MPICXX, MPIRUN, ROTE_DIR } = process.env;
+const { BLAS_LIBS, CI, CXX, MPICXX, MPIRUN, ROTE_DIR } = process.env;
 
 const succeeds = (command: string, ...parameters: string[]): boolean =>
   spawnSync(command, parameters, { stdio: 'ignore' }).status === 0;
@@ -18,6 +18,18 @@ export const hasMpi = requiredInCi(
   'MPI (mpicxx and mpirun)',
   succeeds(MPICXX || 'mpicxx', '--version') && succeeds(MPIRUN || 'mpirun', '--version'),
 );
+
+function linksOpenmpAndBlas(): boolean {
+  const [compiler, ...flags] = `${CXX || 'g++'} -fopenmp -x c++ - -o /dev/null`.split(/\s+/);
+  const input = `#include <cblas.h>
+#include <omp.h>
+int main() { return cblas_ddot(omp_get_max_threads(), nullptr, 1, nullptr, 1) > 0; }`;
+  return [BLAS_LIBS || '-lopenblas', BLAS_LIBS || '-lblas'].some(
+    (blas) => spawnSync(compiler, [...flags, ...blas.split(/\s+/)], { input }).status === 0,
+  );
+}
+
+export const hasOpenmp = requiredInCi('C++ with OpenMP and CBLAS', linksOpenmpAndBlas());
 
 export const hasNumpy = requiredInCi('NumPy (python3)', succeeds('python3', '-c', 'import numpy'));
 

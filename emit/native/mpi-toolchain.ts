@@ -5,10 +5,10 @@ import { join, resolve } from 'node:path';
 import { ToolchainError } from '../../src/errors.js';
 import type { SourceFile } from '../distributed/compiled.js';
 import { findProgram, runCommand } from './commands.js';
+import { flagsIn, MissingToolchainError } from './toolchain.js';
 import type { Workspace } from './workspace.js';
 
-/** A part of the toolchain is not installed, as opposed to having failed on our code. */
-export class MissingToolchainError extends ToolchainError {}
+export { MissingToolchainError };
 
 export interface MpiToolchain {
   readonly compiler: string;
@@ -21,8 +21,6 @@ const SCHEDULERS = ['SLURM_JOB_ID', 'PBS_JOBID', 'LSB_JOBID', 'PE_HOSTFILE'];
 
 /** Whether a batch system may place ranks on other machines. */
 export const inBatchJob = (): boolean => SCHEDULERS.some((variable) => process.env[variable]);
-
-const flagsIn = (variable: string): string[] => process.env[variable]?.match(/\S+/g) ?? [];
 
 function locate(variable: string, standard: string, role: string): string {
   const name = process.env[variable] || standard;

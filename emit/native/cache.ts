@@ -1,0 +1,113 @@
+// The disk cache of compiled libraries. It needs no lock: an entry is one file, which appears by a
+// rename and is named `KEY-DIGEST.so` after its own bytes, so that any damage shows.
+import { createHash, randomUUID } from 'node:crypto';
+import * as fs from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, isAbsolute, join, resolve } from 'node:path';
+
+/** The folder's name carries the version of this format. */
+const FOLDER = 'libraries-v1';
+const DEFAULT_MEGABYTES = 256;
+/** A small entry counts as this large, which bounds the listing that each look-up reads. */
+const LEAST_BYTES = 2 ** 16;
+/** A partial file of this age has lost its writer. */
+const ABANDONED_MILLISECONDS = 600_000;
+
+const [STICKY, GROUP_WRITES, OTHERS_WRITE, NOT_OWNER] = [0o1000, 0o020, 0o002, 0o077];
+
+export const digest = (content: string | Uint8Array): string =>
+  createHash('sha256').update(content).digest('hex').slice(0, 32);
+
+function cacheHome(): string {
+  const { EGGWRIGHT_CACHE_DIR, XDG_CACHE_HOME = '' } = process.env;
+  if (EGGWRIGHT_CACHE_DIR) return resolve(EGGWRIGHT_CACHE_DIR);
+  return join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homedir(), '.cache'), 'eggwright');
+}
+
+function limitInBytes(): number {
+  const megabytes = Number(process.env.EGGWRIGHT_CACHE_MB || NaN);
+  return (megabytes >= 0 ? megabytes : DEFAULT_MEGABYTES) * 2 ** 20;
+}
+
+/** Whoever can write to the folder, or replace it through a parent, can run code as this user. */
+function checkPrivate(folder: string): void {
+  const [user, group] = [process.geteuid?.(), process.getegid?.()];
+  const own = fs.statSync(folder);
+  if (own.uid !== user) throw new Error(`${folder} belongs to another user`);
+  if (own.mode & NOT_OWNER) throw new Error(`${folder} is open to other users`);
+  for (let child = folder; dirname(child) !== child; child = dirname(child)) {
+    const { uid, gid, mode } = fs.statSync(dirname(child));
+    const shared = mode & OTHERS_WRITE || (mode & GROUP_WRITES && gid !== group);
+    if ((uid !== user && uid !== 0) || (shared && !(mode & STICKY)))
+      throw new Error(`other users may write to ${dirname(child)}`);
+  }
+}
+
+/** Other processes remove files at any moment, so one that has gone is no error. */
+function unlessGone<Result>(action: () => Result): Result | undefined {
+  try {
+    return action();
+  } catch {
+    return undefined;
+  }
+}
+
+export class LibraryCache {
+  private readonly folder: string;
+
+  /** Throws if the folder cannot be made, or is not private. */
+  constructor() {
+    const folder = join(cacheHome(), FOLDER);
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    this.folder = fs.realpathSync(folder);
+    checkPrivate(this.folder);
+  }
+
+  /** The path of an intact library. Damaged ones are removed. */
+  find(key: string): string | undefined {
+    for (const name of unlessGone(() => fs.readdirSync(this.folder)) ?? []) {
+      if (!name.startsWith(`${key}-`)) continue;
+      const path = join(this.folder, name);
+      if (unlessGone(() => `${key}-${digest(fs.readFileSync(path))}.so`) === name) {
+        unlessGone(() => fs.utimesSync(path, new Date(), new Date()));
+        return path;
+      }
+      this.remove(path);
+    }
+    return undefined;
+  }
+
+  /** Copies a library in and returns its path. It is gone again if it alone exceeds the limit. */
+  store(key: string, library: string): string {
+    const bytes = fs.readFileSync(library);
+    const partial = join(this.folder, `${randomUUID()}.partial`);
+    const path = join(this.folder, `${key}-${digest(bytes)}.so`);
+    try {
+      fs.writeFileSync(partial, bytes, { mode: 0o700, flag: 'wx' });
+      fs.renameSync(partial, path);
+    } finally {
+      this.remove(partial);
+    }
+    this.trim();
+    return path;
+  }
+
+  remove(path: string): void {
+    unlessGone(() => fs.rmSync(path, { recursive: true }));
+  }
+
+  /** Keeps the entries that were used last. */
+  private trim(): void {
+    const entries = fs.readdirSync(this.folder).flatMap((name) => {
+      const path = join(this.folder, name);
+      const status = unlessGone(() => fs.lstatSync(path));
+      return status ? [{ path, size: status.size, used: status.mtimeMs }] : [];
+    });
+    let room = limitInBytes();
+    for (const { path, size, used } of entries.sort((a, b) => b.used - a.used)) {
+      if (path.endsWith('.partial')) {
+        if (Date.now() - used > ABANDONED_MILLISECONDS) this.remove(path);
+      } else if ((room -= Math.max(size, LEAST_BYTES)) < 0) this.remove(path);
+    }
+  }
+}

@@ -1,0 +1,95 @@
+// Opens shared libraries with koffi, which is optional: it has no binary for some platforms.
+import { createRequire } from 'node:module';
+import { ToolchainError } from '../../src/errors.js';
+import { MissingToolchainError } from './toolchain.js';
+import { Turns } from './turns.js';
+
+/**
+ * A C function. A typed array is passed as a pointer to its elements, with no copy and no check
+ * of its type or length.
+ */
+export interface NativeFunction {
+  (...parameters: unknown[]): unknown;
+  /** Calls it on another thread, and keeps the arrays alive until it returns. */
+  async(...parameters: [...unknown[], (error: Error | null, result: unknown) => void]): void;
+}
+
+export interface NativeLibrary {
+  /** @param prototype Of an `extern "C"` function, such as `void scale(double *x, int64_t n)`. */
+  function(prototype: string): NativeFunction;
+}
+
+/** The part of koffi that we use, stated here so that the build does not need it installed. */
+interface Koffi {
+  config(settings?: Record<string, number>): Record<string, number>;
+  load(path: string): { func(prototype: string): NativeFunction };
+}
+
+/** koffi runs a call on a stack of its own, by default 128 KiB, which a BLAS overflows. */
+const STACK_BYTES = { wanted: 8 * 2 ** 20, least: 2 * 2 ** 20 };
+
+let koffi: Koffi | undefined;
+
+export function requireKoffi(): Koffi {
+  if (koffi) return koffi;
+  try {
+    // Unlike an import, this is hidden from bundlers, which cannot pack a native module.
+    koffi = createRequire(import.meta.url)('koffi') as Koffi;
+  } catch (cause) {
+    throw new MissingToolchainError(
+      'the package koffi, which calls compiled code, does not load here. Install it ' +
+        '(npm install koffi), or use the js target',
+      { cause },
+    );
+  }
+  try {
+    koffi.config({ sync_stack_size: STACK_BYTES.wanted, async_stack_size: STACK_BYTES.wanted });
+  } catch {
+    // The application has used koffi already, which fixes its settings.
+  }
+  return koffi;
+}
+
+export function openLibrary(path: string): NativeLibrary {
+  const { config, load } = requireKoffi();
+  const handle = explained('cannot load the compiled library', () => load(path));
+  const start = config().async_stack_size >= STACK_BYTES.least ? onAnotherThread : onThisThread;
+  return {
+    function(prototype) {
+      const native = explained(`cannot bind ${prototype}`, () => handle.func(prototype));
+      const async: NativeFunction['async'] = (...parameters) => {
+        const done = parameters.pop() as (error: Error | null, result?: unknown) => void;
+        start(native, parameters).then((result) => done(null, result), done);
+      };
+      return Object.assign((...parameters: unknown[]) => native(...parameters), { async });
+    },
+  };
+}
+
+/** Each call in progress has a stack, and koffi refuses more than 256 of them. */
+const threads = new Turns<unknown[]>(64);
+
+/**
+ * koffi holds no reference to the arrays of an asynchronous call, so they could be collected while
+ * it runs. As the key of a turn, they stay alive until it ends.
+ */
+function onAnotherThread(native: NativeFunction, parameters: unknown[]): Promise<unknown> {
+  const call = (): Promise<unknown> =>
+    new Promise((settle, fail) =>
+      native.async(...parameters, (error, result) => (error ? fail(error) : settle(result))),
+    );
+  return threads.take(parameters, call);
+}
+
+/** Blocks the event loop, which is better than overflowing a small stack. */
+async function onThisThread(native: NativeFunction, parameters: unknown[]): Promise<unknown> {
+  return native(...parameters);
+}
+
+function explained<Result>(problem: string, action: () => Result): Result {
+  try {
+    return action();
+  } catch (cause) {
+    throw new ToolchainError(`${problem}: ${(cause as Error).message}`, { cause });
+  }
+}

@@ -1,0 +1,108 @@
+// From C++ source to callable functions: from memory, from the disk cache, or from the compiler.
+import { InputError } from '../../src/errors.js';
+import type { SourceFile } from '../distributed/compiled.js';
+import { digest, LibraryCache } from './cache.js';
+import { compileLibrary, findRecipe, type Needs, type Recipe } from './compiler.js';
+import { type NativeFunction, type NativeLibrary, openLibrary, requireKoffi } from './foreign.js';
+import { coreCount, processorIdentity } from './machine.js';
+import { MissingToolchainError } from './toolchain.js';
+import { Turns } from './turns.js';
+import { Workspace } from './workspace.js';
+
+export { MissingToolchainError, type NativeFunction, type NativeLibrary };
+
+export interface LibraryOptions extends Needs {
+  readonly signal?: AbortSignal;
+}
+
+/** A library is never unloaded, so nothing is gained by forgetting one. */
+const loaded = new Map<string, NativeLibrary>();
+const compilers = new Turns<string>(coreCount());
+const warnings = new Set<string>();
+
+/**
+ * Compiles the first file, with the others beside it, unless that has been done before. Throws a
+ * `MissingToolchainError` if this machine lacks a compiler or something that `options` asks for.
+ */
+export async function loadLibrary(
+  files: readonly SourceFile[],
+  options: LibraryOptions = {},
+): Promise<NativeLibrary> {
+  const { signal } = options;
+  signal?.throwIfAborted();
+  checkNames(files);
+  const recipe = findRecipe(options);
+  requireKoffi();
+  const sources = files.map(({ name, text }) => [name, text]);
+  const key = digest(JSON.stringify([sources, recipe, processorIdentity()]));
+  const ready = (): NativeLibrary | undefined => loaded.get(key) ?? remember(key, openCached(key));
+  return (
+    ready() ??
+    compilers.take(
+      key,
+      async () => ready() ?? remember(key, await compileAndOpen(key, recipe, files, signal)),
+      signal,
+    )
+  );
+}
+
+function checkNames(files: readonly SourceFile[]): void {
+  if (files.length === 0) throw new InputError('a library needs a source file');
+  files.forEach(({ name }, n) => {
+    if (!/^(?!\.+$)[\p{L}\p{M}\p{N}_. -]+$/u.test(name))
+      throw new InputError(`a source file cannot be called ${name}; use letters, digits and _ . -`);
+    if (files.findIndex((file) => file.name === name) < n)
+      throw new InputError(`two source files are called ${name}`);
+  });
+}
+
+function remember<Found extends NativeLibrary | undefined>(key: string, library: Found): Found {
+  if (library) loaded.set(key, library);
+  return library;
+}
+
+function openCached(key: string): NativeLibrary | undefined {
+  const cache = withCache((opened) => opened);
+  const path = cache?.find(key);
+  if (path === undefined) return undefined;
+  try {
+    return openLibrary(path);
+  } catch {
+    // It was just evicted, or something that it links to has gone.
+    cache?.remove(path);
+    return undefined;
+  }
+}
+
+async function compileAndOpen(
+  key: string,
+  recipe: Recipe,
+  files: readonly SourceFile[],
+  signal?: AbortSignal,
+): Promise<NativeLibrary> {
+  const workspace = new Workspace();
+  try {
+    const path = await compileLibrary(recipe, files, workspace, signal);
+    withCache((cache) => cache.store(key, path));
+    // The cached copy comes first, since temporary folders often may not hold code that runs.
+    return openCached(key) ?? openLibrary(path);
+  } finally {
+    workspace.close();
+  }
+}
+
+/** A cache that cannot be used costs time and one warning, never the result. */
+function withCache<Result>(action: (cache: LibraryCache) => Result): Result | undefined {
+  try {
+    return action(new LibraryCache());
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!warnings.has(code ?? message))
+      process.emitWarning(
+        `compiled code is not cached: ${message}. Set EGGWRIGHT_CACHE_DIR to a folder of your own`,
+        'EggwrightWarning',
+      );
+    warnings.add(code ?? message);
+    return undefined;
+  }
+}
