@@ -28,6 +28,19 @@ export const largestBlock = (
 ): number =>
   product(shape.map((extent, mode) => Math.ceil(extent / processCount(grid, distribution[mode]))));
 
+/** By index, the extents in the largest local blocks of some operands. */
+export function largestExtents(grid: Grid, operands: readonly Indexed[]): number[] {
+  const extents: number[] = [];
+  for (const { tensor, indices } of operands) {
+    indices.forEach((index, mode) => {
+      extents[index] ??= Math.ceil(
+        tensor.shape[mode] / processCount(grid, tensor.distribution[mode]),
+      );
+    });
+  }
+  return extents;
+}
+
 export const hasNaturalOrder = ({ order }: DistributedTensor): boolean =>
   order.every((mode, position) => mode === position);
 
@@ -54,6 +67,15 @@ export function groupModes({ source, target }: Move | Reduction): number[] {
 
 export const isMove = (operation: Operation): operation is Move =>
   (MOVES as readonly string[]).includes(operation.op);
+
+const COLLECTIVES = new Set(['allGather', 'allToAll', 'permutation', 'reduceScatter', 'allReduce']);
+
+export const isCollective = (operation: Operation): operation is Move | Reduction =>
+  COLLECTIVES.has(operation.op);
+
+/** Whether the step gives its target storage, if that has none. */
+export const allocatesTarget = (operation: Operation): boolean =>
+  isMove(operation) || operation.op === 'slice' || operation.op === 'allocate';
 
 export const writtenTensor = ({ target }: Operation): DistributedTensor =>
   'tensor' in target ? target.tensor : target;

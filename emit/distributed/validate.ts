@@ -2,18 +2,18 @@
 import { match, P } from 'ts-pattern';
 import { InputError } from '../../src/errors.js';
 import {
+  allocatesTarget,
   ascending,
   equalLists,
   hasNaturalOrder,
-  isMove,
-  matrixGroups,
   MOVES,
   processCount,
+  product,
   readTensors,
-  storedIndices,
   summedIndices,
   writtenTensor,
 } from './layout.js';
+import { type PlacedStep, type Stretch, stretchesOf } from './lifetimes.js';
 import type {
   Contraction,
   DistributedProgram,
@@ -23,9 +23,11 @@ import type {
   Formula,
   Grid,
   Indexed,
+  Insertion,
+  Loop,
   Move,
-  Operation,
   Reduction,
+  Slice,
   Step,
 } from './program.js';
 
@@ -45,14 +47,19 @@ function within(place: string, check: () => void): void {
 }
 
 /** Throws an InputError that names the first step to break a rule of the program form. */
-export function validateProgram({ grid, inputs, outputs, steps }: DistributedProgram): void {
+export function validateProgram(program: DistributedProgram): void {
+  const { grid, inputs, outputs, steps, constants = [], memoryLimit = Infinity } = program;
   within('the grid', () =>
     demand(
       grid.length > 0 && grid.every((side) => Number.isSafeInteger(side) && side > 0),
       `its sides must be one or more positive integers, not ${show(grid)}`,
     ),
   );
+  within('the memory limit', () =>
+    demand(memoryLimit >= 0, `it must be a number of elements, not ${memoryLimit}`),
+  );
   const parameters = [...inputs, ...outputs];
+  const inCOrder = product(grid) === 1 && parameters.every(hasReverseOrder);
   const names = new Set<string>();
   const mentioned = steps.flatMap((step) => [...readTensors(step), writtenTensor(step)]);
   const temporaries = new Set(mentioned.filter((tensor) => !parameters.includes(tensor)));
@@ -62,62 +69,139 @@ export function validateProgram({ grid, inputs, outputs, steps }: DistributedPro
       names.add(tensor.name);
       checkTensor(grid, tensor);
       demand(
-        hasNaturalOrder(tensor) || !parameters.includes(tensor),
-        'an input or output must be in natural local order',
+        inCOrder || hasNaturalOrder(tensor) || temporaries.has(tensor),
+        'inputs and outputs must all be in natural local order or, on one process, all in reverse',
       );
     });
   }
+  for (const constant of constants)
+    within(`tensor ${constant.name}`, () =>
+      demand(inputs.includes(constant), 'it is a constant, but not an input'),
+    );
 
-  const lifetimes = new Lifetimes(inputs, outputs);
-  steps.forEach((step, position) =>
-    within(`step ${position + 1}, ${step.op} (${step.equation})`, () => {
-      checkOperation(grid, step);
-      lifetimes.advance(step);
-    }),
-  );
+  const lifetimes = new Lifetimes(inputs, outputs, constants);
+  let position = 0;
+  for (const stretch of stretchesOf(program)) {
+    for (const placed of stretch.steps) {
+      const { step } = placed;
+      within(`step ${++position}, ${step.op} (${step.equation})`, () => {
+        if (placed === stretch.steps[0]) lifetimes.enter(stretch);
+        checkStep(grid, step);
+        lifetimes.advance(placed);
+      });
+    }
+    within(`the loop that ends at step ${position}`, () => lifetimes.leave(stretch));
+  }
   within('at its end', () => lifetimes.finish());
 }
 
+/** A tensor is `filling` from its first insertion to the end of that loop. */
+type State = 'allocated' | 'filling' | 'written' | 'freed';
+
 class Lifetimes {
-  private readonly states = new Map<DistributedTensor, 'allocated' | 'written' | 'freed'>();
+  private readonly states = new Map<DistributedTensor, State>();
+  private readonly loops = new Set<Loop>();
+  /** The temporaries that had storage when the current loop began. */
+  private older = new Set<DistributedTensor>();
+  /** Known once the set-up has ended. */
+  private residents?: Set<DistributedTensor>;
 
   constructor(
     private readonly inputs: readonly DistributedTensor[],
     private readonly outputs: readonly DistributedTensor[],
+    private readonly constants: readonly DistributedTensor[],
   ) {
     for (const input of inputs) this.states.set(input, 'written');
     for (const output of outputs) this.states.set(output, 'allocated');
   }
 
-  advance(step: Step): void {
+  enter({ loop, once }: Stretch): void {
+    if (once) demand(!this.residents, 'the steps of the set-up must come first');
+    else this.residents ??= this.liveTemporaries();
+    if (!loop) return;
+    demand(
+      isNatural(loop.count) && loop.count > 0,
+      `its loop must run a whole number of times, at least once, not ${loop.count}`,
+    );
+    demand(
+      !this.loops.has(loop),
+      'the steps of its loop must be consecutive, and all in the set-up or all after it',
+    );
+    this.loops.add(loop);
+    this.older = this.liveTemporaries();
+  }
+
+  advance({ step, frees }: PlacedStep): void {
     const read = readTensors(step);
     for (const tensor of read) {
       const state = this.states.get(tensor);
       demand(state !== 'freed', `${tensor.name} is read after it is freed`);
+      demand(state !== 'filling', `${tensor.name} is read before its loop has made it whole`);
       demand(state === 'written', `${tensor.name} is read before it is written`);
+      demand(
+        !step.once || !this.inputs.includes(tensor) || this.constants.includes(tensor),
+        `the set-up reads ${tensor.name}, which is not a constant`,
+      );
     }
     const target = writtenTensor(step);
-    demand(!this.inputs.includes(target), `the input ${target.name} is written`);
-    if (step.op === 'allocate') demand(!this.hasStorage(target), `${target.name} has storage`);
-    else if (!isMove(step)) demand(this.hasStorage(target), `${target.name} has no storage`);
-    this.states.set(target, step.op === 'allocate' ? 'allocated' : 'written');
-
-    for (const tensor of step.frees) {
-      demand(this.isTemporary(tensor), `${tensor.name} is freed, but is not a temporary`);
-      demand(this.hasStorage(tensor), `${tensor.name} is freed, but has no storage`);
+    this.write(step, target);
+    for (const tensor of frees) {
+      this.free(tensor);
       demand(
         tensor === target || read.includes(tensor),
         `${tensor.name} is freed later than its last use`,
       );
-      this.states.set(tensor, 'freed');
+    }
+  }
+
+  leave({ loop, steps, frees }: Stretch): void {
+    if (!loop) return;
+    for (const tensor of this.liveTemporaries())
+      demand(this.older.has(tensor), `${tensor.name} gets its storage in a pass, but outlives it`);
+    for (const [tensor, state] of this.states)
+      if (state === 'filling') this.states.set(tensor, 'written');
+    const used = steps.flatMap(({ step }) => [...readTensors(step), writtenTensor(step)]);
+    for (const tensor of frees) {
+      this.free(tensor);
+      demand(used.includes(tensor), `${tensor.name} is freed later than its last use`);
     }
   }
 
   finish(): void {
-    for (const [tensor, state] of this.states) {
-      if (this.isTemporary(tensor)) demand(state === 'freed', `${tensor.name} is never freed`);
-      else demand(state === 'written', `the output ${tensor.name} is never written`);
-    }
+    const residents = this.residents ?? this.liveTemporaries();
+    for (const tensor of this.liveTemporaries())
+      demand(residents.has(tensor), `${tensor.name} is never freed`);
+    for (const output of this.outputs)
+      demand(this.states.get(output) === 'written', `the output ${output.name} is never written`);
+  }
+
+  private write(step: Step, target: DistributedTensor): void {
+    const { name } = target;
+    demand(!this.inputs.includes(target), `the input ${name} is written`);
+    demand(!step.once || this.isTemporary(target), `the set-up writes the output ${name}`);
+    demand(!this.residents?.has(target), `${name} is resident, but is written`);
+    if (step.op === 'allocate') demand(!this.hasStorage(target), `${name} has storage`);
+    else if (!allocatesTarget(step)) demand(this.hasStorage(target), `${name} has no storage`);
+    if (step.op !== 'insert')
+      return void this.states.set(target, step.op === 'allocate' ? 'allocated' : 'written');
+    demand(
+      this.older.has(target) || !this.isTemporary(target),
+      `${name} must have its storage from before the loop`,
+    );
+    if (this.states.get(target) === 'allocated') this.states.set(target, 'filling');
+  }
+
+  private free(tensor: DistributedTensor): void {
+    demand(this.isTemporary(tensor), `${tensor.name} is freed, but is not a temporary`);
+    demand(this.hasStorage(tensor), `${tensor.name} is freed, but has no storage`);
+    demand(!this.residents?.has(tensor), `${tensor.name} is resident, but is freed`);
+    this.states.set(tensor, 'freed');
+  }
+
+  private liveTemporaries(): Set<DistributedTensor> {
+    return new Set(
+      [...this.states.keys()].filter((t) => this.hasStorage(t) && this.isTemporary(t)),
+    );
   }
 
   private hasStorage(tensor: DistributedTensor): boolean {
@@ -134,6 +218,8 @@ const isNatural = (value: number): boolean => Number.isSafeInteger(value) && val
 const isDistinct = (values: readonly number[]): boolean => new Set(values).size === values.length;
 const isPrefix = (short: readonly number[], long: readonly number[]): boolean =>
   equalLists(short, long.slice(0, short.length));
+const hasReverseOrder = ({ order }: DistributedTensor): boolean =>
+  order.every((mode, position) => mode === order.length - 1 - position);
 const sameGridModes = (a: Distribution, b: Distribution): boolean =>
   equalLists(ascending(a.flat()), ascending(b.flat()));
 
@@ -151,12 +237,13 @@ function checkTensor(grid: Grid, { shape, distribution, order }: DistributedTens
   );
 }
 
-function checkOperation(grid: Grid, operation: Operation): void {
-  match(operation)
+function checkStep(grid: Grid, step: Step): void {
+  match(step)
     .with({ op: P.union(...MOVES) }, (move) => checkMove(grid, move))
     .with({ op: P.union('reduceScatter', 'allReduce') }, (sum) => checkReduction(grid, sum))
     .with({ op: 'contract' }, (contraction) => checkContraction(grid, contraction))
     .with({ op: 'elementwise' }, (elementwise) => checkElementwise(grid, elementwise))
+    .with({ op: P.union('slice', 'insert') }, (cut) => checkCut(grid, cut, cut.loop))
     .with({ op: 'allocate' }, () => undefined)
     .exhaustive();
 }
@@ -183,6 +270,29 @@ function checkMove(grid: Grid, { op, source, target }: Move): void {
     .with('transpose', () => everyMode(equalLists))
     .exhaustive();
   demand(possible, `it cannot take ${show(from)} to ${show(to)}`);
+}
+
+function checkCut(grid: Grid, { op, source, target, mode }: Slice | Insertion, loop?: Loop): void {
+  const [whole, block] = op === 'slice' ? [source, target] : [target, source];
+  demand(loop !== undefined, 'it must be in a loop');
+  demand(source !== target, 'the source is also the target');
+  demand(isNatural(mode) && mode < whole.shape.length, `${whole.name} has no mode ${mode}`);
+  demand(
+    block.shape.length === whole.shape.length &&
+      block.shape.every((extent, m) => m === mode || extent === whole.shape[m]),
+    `the source and the target may differ in shape only in mode ${mode}`,
+  );
+  demand(
+    whole.distribution.every((tuple, m) => equalLists(tuple, block.distribution[m])),
+    'the source and the target differ in distribution',
+  );
+  const [size, period] = [block.shape[mode], processCount(grid, block.distribution[mode])];
+  demand(size % period === 0, `a block of ${size} is not a multiple of its ${period} processes`);
+  const covered = size * (loop?.count ?? 0);
+  demand(
+    op === 'slice' || covered >= whole.shape[mode],
+    `the loop covers ${covered} of the ${whole.shape[mode]} indices in mode ${mode} of ${whole.name}`,
+  );
 }
 
 /** Checks the modes of `tensor` from `first` on, and returns their tuples. */
@@ -245,18 +355,15 @@ function checkIndices(grid: Grid, operands: readonly Indexed[], target: Indexed)
 
 function checkContraction(grid: Grid, { left, right, target }: Contraction): void {
   checkIndices(grid, [left, right], target);
-  const { rows, columns, summed, batch } = matrixGroups(left, right, target);
-  for (const [operand, form, expected] of [
-    [left, 'M K B', [...rows, ...summed, ...batch]],
-    [right, 'K N B', [...summed, ...columns, ...batch]],
-    [target, 'M N B', [...rows, ...columns, ...batch]],
-  ] as const) {
-    const [name, stored] = [operand.tensor.name, storedIndices(operand)];
-    demand(isDistinct(stored), `${name} repeats an index`);
-    demand(
-      equalLists(stored, expected),
-      `${name} stores the indices ${show(stored)}, but ${form} is ${show(expected)}`,
-    );
+  const all = [left, right, target];
+  for (const { tensor, indices } of all) {
+    demand(isDistinct(indices), `${tensor.name} repeats an index`);
+    for (const index of indices) {
+      demand(
+        all.filter((operand) => operand.indices.includes(index)).length > 1,
+        `index ${index} occurs only in ${tensor.name}`,
+      );
+    }
   }
   demand(![left.tensor, right.tensor].includes(target.tensor), 'the target is also a factor');
 }

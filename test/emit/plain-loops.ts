@@ -6,6 +6,9 @@ import type {
   DistributedTensor,
   Formula,
   Indexed,
+  Insertion,
+  Slice,
+  Step,
 } from '../../emit/distributed/program.js';
 
 const size = (shape: readonly number[]): number => shape.reduce((a, b) => a * b, 1);
@@ -15,6 +18,16 @@ function evaluate(formula: Formula, values: readonly number[]): number {
   if ('operand' in formula) return values[formula.operand];
   const [a, b] = [evaluate(formula.left, values), evaluate(formula.right, values)];
   return { '+': a + b, '-': a - b, '*': a * b, '/': a / b }[formula.operator];
+}
+
+/** The steps in running order, each with the number of its pass. */
+function* unrolled(steps: readonly Step[]): Generator<[Step, number]> {
+  for (const step of steps) {
+    const body = step.loop ? steps.filter(({ loop }) => loop === step.loop) : [step];
+    if (step !== body[0]) continue;
+    for (let pass = 0; pass < (step.loop?.count ?? 1); pass++)
+      for (const inner of body) yield [inner, pass];
+  }
 }
 
 export function plainLoops(
@@ -54,9 +67,33 @@ export function plainLoops(
     values.set(target.tensor, result);
   }
 
-  for (const step of program.steps) {
-    if (step.op === 'allocate') continue;
-    if (step.op === 'contract')
+  function cut(step: Slice | Insertion, pass: number): void {
+    const { source, target, mode } = step;
+    const [all, block] = step.op === 'slice' ? [source, target] : [target, source];
+    const [length, width, inner] = [
+      all.shape[mode],
+      block.shape[mode],
+      size(all.shape.slice(mode + 1)),
+    ];
+    const from = values.get(source)!;
+    const to =
+      step.op === 'slice' ? new Float64Array(size(block.shape)) : values.get(target)!.slice();
+    for (let at = 0; at < size(block.shape); at++) {
+      const index = pass * width + (Math.floor(at / inner) % width);
+      if (index >= length) continue;
+      const global = (Math.floor(at / inner / width) * length + index) * inner + (at % inner);
+      if (step.op === 'slice') to[at] = from[global];
+      else to[global] = from[at] + (step.accumulate ? to[global] : 0);
+    }
+    values.set(target, to);
+  }
+
+  const undefinedValues = ({ shape }: DistributedTensor) => new Float64Array(size(shape)).fill(NaN);
+  for (const output of program.outputs) values.set(output, undefinedValues(output));
+  for (const [step, pass] of unrolled(program.steps)) {
+    if (step.op === 'allocate') values.set(step.target, undefinedValues(step.target));
+    else if (step.op === 'slice' || step.op === 'insert') cut(step, pass);
+    else if (step.op === 'contract')
       sum(
         [step.left, step.right],
         step.target,

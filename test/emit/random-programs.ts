@@ -16,6 +16,7 @@ import type {
   Move,
   Operation,
   Reduction,
+  Step,
 } from '../../emit/distributed/program.js';
 
 const range = (length: number): number[] => [...Array(length).keys()];
@@ -47,14 +48,18 @@ export const tensor = (
   order: readonly number[] = range(shape.length),
 ): DistributedTensor => ({ name, shape, distribution, order });
 
-/** Completes operations to a program, with each temporary freed at its last use. */
+export type Placed = Operation & Pick<Step, 'loop' | 'once'>;
+
+/** Completes operations to a program, with each temporary but the residents freed at its last use. */
 export function assemble(
   grid: Grid,
   inputs: readonly DistributedTensor[],
   outputs: readonly DistributedTensor[],
-  operations: readonly Operation[],
+  operations: readonly Placed[],
 ): DistributedProgram {
-  const seen = new Set([...inputs, ...outputs]);
+  const setUp = operations.filter(({ once }) => once).map(writtenTensor);
+  const later = operations.filter(({ once }) => !once).flatMap(readTensors);
+  const seen = new Set([...inputs, ...outputs, ...setUp.filter((t) => later.includes(t))]);
   const steps = operations.toReversed().map((operation) => {
     const target = writtenTensor(operation);
     const frees = [...new Set([...readTensors(operation), target])].filter((t) => !seen.has(t));
@@ -81,14 +86,24 @@ interface Index {
 class Builder {
   readonly inputs: DistributedTensor[] = [];
   readonly outputs: DistributedTensor[] = [];
-  readonly operations: Operation[] = [];
+  readonly constants: DistributedTensor[] = [];
+  readonly operations: Placed[] = [];
   private count = 0;
+  /** Whether the piece in hand belongs to the set-up. */
+  private once = false;
 
   constructor(
     private readonly grid: Grid,
     private readonly random: Random,
     private readonly extents: readonly number[],
+    private readonly room: number,
   ) {}
+
+  /** Adds a piece, which now and then is computed in the set-up and only published by each call. */
+  piece(build: () => void): void {
+    this.once = this.random.chance(0.2);
+    build();
+  }
 
   move(op: Move['op']): void {
     const { random } = this;
@@ -108,7 +123,7 @@ class Builder {
     }
     const source = this.given(shape, from, this.anyOrder(shape));
     const target = this.fresh(shape, to, this.anyOrder(shape));
-    this.operations.push({ op, source, target });
+    this.add({ op, source, target });
     this.publish(target);
   }
 
@@ -118,14 +133,14 @@ class Builder {
     const indices = this.indices(sizes.reduce((a, b) => a + b));
     const pool = random.shuffle(range(indices.length));
     const [m, n, k, b] = sizes.map((size) => pool.splice(0, size));
-    const [left, right] = [
-      [...m, ...k, ...b],
-      [...k, ...n, ...b],
-    ].map((stored) => this.operand(indices, stored));
+    // Groups that stay side by side make one matrix, and scattered ones make loops around products.
+    const stored = (...groups: number[][]): number[] =>
+      random.chance(0.6) ? random.shuffle(groups).flat() : random.shuffle(groups.flat());
+    const [left, right] = [stored(m, k, b), stored(k, n, b)].map((s) => this.operand(indices, s));
     const accumulate = random.chance(0.5);
-    const target = this.result(indices, [...m, ...n, ...b], k, accumulate);
+    const target = this.result(indices, stored(m, n, b), k, accumulate);
     const coefficient = random.pick([1, -1, 0.5, 2]);
-    this.operations.push({ op: 'contract', coefficient, left, right, target, accumulate });
+    this.add({ op: 'contract', coefficient, left, right, target, accumulate });
     this.finish(target);
   }
 
@@ -146,7 +161,7 @@ class Builder {
     const target = this.result(indices, kept, summed, inPlace);
     if (inPlace) operands.push(target);
     const formula = this.formula(operands.length, 3);
-    this.operations.push({ op: 'elementwise', formula, operands, target });
+    this.add({ op: 'elementwise', formula, operands, target });
     this.finish(target);
   }
 
@@ -174,8 +189,50 @@ class Builder {
         (left, right) => ({ operator: random.pick(['+', '-'] as const), left, right }),
         terms.at(0) ?? { constant: 0 },
       );
-    this.operations.push({ op: 'elementwise', formula, operands, target });
+    this.add({ op: 'elementwise', formula, operands, target });
     this.finish(target);
+  }
+
+  /** Gathers a tensor block by block, inserts each block, and sums its squares. */
+  blocked(): void {
+    const { random } = this;
+    const indices = this.indices(1 + random.below(4));
+    const [shape, tuples] = [indices.map((i) => i.extent), indices.map((i) => i.tuple)];
+    const mode = random.below(shape.length);
+    const size = processCount(this.grid, tuples[mode]) * (1 + random.below(3));
+    const loop = { count: Math.max(1, Math.ceil(shape[mode] / size) + random.pick([0, 0, 0, 1])) };
+    const shorter = tuples.map((tuple) => tuple.slice(0, random.below(tuple.length + 1)));
+    const [block, gathered] = [tuples, shorter].map((distribution) =>
+      this.fresh(shape.with(mode, size), distribution, this.anyOrder(shape)),
+    );
+    const source = this.given(shape, tuples, this.anyOrder(shape));
+    const accumulate = random.chance(0.5);
+    const target = this.storage(shape, shorter, this.anyOrder(shape), accumulate);
+    // The sum over all blocks is right only if the last is filled with zeros.
+    const all = range(shape.length);
+    const others = all.filter((index) => index !== mode);
+    const squares = this.result(indices, random.shuffle(others), [mode], true);
+    const factor = { tensor: block, indices: all };
+    const body: Operation[] = [
+      { op: 'slice', source, target: block, mode },
+      { op: 'allGather', source: block, target: gathered },
+      { op: 'insert', source: gathered, target, mode, accumulate },
+      {
+        op: 'contract',
+        coefficient: 1,
+        left: factor,
+        right: factor,
+        target: squares,
+        accumulate: true,
+      },
+    ];
+    for (const operation of body) this.add({ ...operation, loop });
+    this.publish(target);
+    this.finish(squares);
+  }
+
+  private add(operation: Placed, once = this.once): void {
+    this.operations.push(once ? { ...operation, once } : operation);
   }
 
   private formula(operandCount: number, depth: number): Formula {
@@ -199,7 +256,7 @@ class Builder {
       (mode) => this.grid[mode] > 1 && count > 0 && this.random.chance(0.85),
     );
     const empty = range(count).map(() => []);
-    let room = 6000;
+    let { room } = this;
     return this.appended(empty, modes, range(count)).map((tuple) => {
       const extent = Math.min(this.random.pick(this.extents), Math.ceil(room));
       room /= Math.max(1, extent);
@@ -230,21 +287,29 @@ class Builder {
     return tensor(`t${this.count++}`, shape, distribution, order);
   }
 
-  /** A temporary that holds a new input. */
-  private given(shape: readonly number[], distribution: Distribution, order: readonly number[]) {
+  /** A temporary that holds a new input. One that is only read may be a resident. */
+  private given(
+    shape: readonly number[],
+    distribution: Distribution,
+    order: readonly number[],
+    written = false,
+  ) {
     const [source, target] = [
       this.fresh(shape, distribution),
       this.fresh(shape, distribution, order),
     ];
     this.inputs.push(source);
-    this.operations.push({ op: 'transpose', source, target });
+    const constant = this.once || this.random.chance(0.3);
+    if (constant) this.constants.push(source);
+    const resident = constant && !written && this.random.chance(0.6);
+    this.add({ op: 'transpose', source, target }, this.once || resident);
     return target;
   }
 
   private publish(source: DistributedTensor): void {
     const target = this.fresh(source.shape, source.distribution);
     this.outputs.push(target);
-    this.operations.push({ op: 'transpose', source, target });
+    this.add({ op: 'transpose', source, target }, false);
   }
 
   private operand(
@@ -277,9 +342,9 @@ class Builder {
   }
 
   private storage(shape: number[], tuples: Distribution, order: number[], filled: boolean) {
-    if (filled) return this.given(shape, tuples, order);
+    if (filled) return this.given(shape, tuples, order, true);
     const target = this.fresh(shape, tuples, order);
-    this.operations.push({ op: 'allocate', target });
+    this.add({ op: 'allocate', target });
     return target;
   }
 
@@ -293,7 +358,7 @@ class Builder {
     const shape = source.shape.slice(0, length);
     const accumulate = this.random.chance(0.5);
     const target = this.storage(shape, tuples, this.anyOrder(shape), accumulate);
-    this.operations.push({ op, source, target, accumulate });
+    this.add({ op, source, target, accumulate });
     this.publish(target);
   }
 }
@@ -301,21 +366,31 @@ class Builder {
 /** Small extents leave ranks empty, and those above 32 cross a tile of the C++ loops. */
 const EXTENTS = [1, 1, 2, 2, 3, 3, 4, 5, 5, 6, 7, 7, 13, 37, 70];
 
-/** Each round adds one piece of every kind. */
+/**
+ * Each round adds one piece of every kind.
+ * @param room About the most elements in one tensor.
+ */
 export function randomProgram(
   grid: Grid,
   seed: number,
   rounds: number,
   extents: readonly number[] = EXTENTS,
+  room = 6000,
 ): DistributedProgram {
-  const builder = new Builder(grid, new Random(seed), extents);
+  const builder = new Builder(grid, new Random(seed), extents, room);
   for (let round = 0; round < rounds; round++) {
     for (const op of ['allGather', 'allToAll', 'permutation', 'localRedistribute'] as const)
-      builder.move(op);
-    builder.contraction();
-    builder.contraction();
-    builder.elementwise();
-    builder.linearSum();
+      builder.piece(() => builder.move(op));
+    for (const kind of [
+      'contraction',
+      'contraction',
+      'elementwise',
+      'linearSum',
+      'blocked',
+    ] as const)
+      builder.piece(() => builder[kind]());
   }
-  return assemble(grid, builder.inputs, builder.outputs, builder.operations);
+  const { inputs, outputs, constants, operations } = builder;
+  const ordered = [...operations.filter((o) => o.once), ...operations.filter((o) => !o.once)];
+  return { ...assemble(grid, inputs, outputs, ordered), constants };
 }

@@ -4,13 +4,14 @@ import type {
   DistributedProgram,
   DistributedTensor,
   Distribution,
+  Loop,
   Move,
   Operation,
   Reduction,
   Step,
 } from '../../emit/distributed/program.js';
 import { matrixProduct } from './examples.js';
-import { assemble, tensor } from './random-programs.js';
+import { assemble, type Placed, tensor } from './random-programs.js';
 
 const GRID = [2, 3];
 
@@ -51,6 +52,24 @@ const [a, b, c] = ['a', 'b', 'c'].map((name) => tensor(name, [4, 4]));
 const split = tensor('split', [4, 4], [[0], [1]]);
 const rows = tensor('rows', [4], [[0]]);
 
+const reversed = tensor('reversed', [4, 4], [[], []], [1, 0]);
+const [block, loop] = [tensor('block', [2, 4]), { count: 2 }];
+const slice = { op: 'slice', source: a, target: block, mode: 0, loop } as const;
+const insert = { ...slice, op: 'insert', source: block, target: b, accumulate: false } as const;
+const copy = (source: DistributedTensor, target: DistributedTensor): Move => ({
+  op: 'transpose',
+  source,
+  target,
+});
+const placed = (...steps: Placed[]) => ({ ...assemble(GRID, [a], [b], steps), constants: [a] });
+const looped = (loop: Loop, ...steps: Operation[]) =>
+  placed(...steps.map((step) => ({ ...step, loop })));
+const resident = (...steps: Placed[]) => placed({ ...copy(a, c), once: true }, ...steps);
+const freeing = (program: DistributedProgram, at: number, ...frees: DistributedTensor[]) => ({
+  ...program,
+  steps: program.steps.with(at, { ...program.steps[at], frees }),
+});
+
 // prettier-ignore
 const BROKEN: [string, DistributedProgram][] = [
   ['positive integers', { ...valid, grid: [0] }],
@@ -78,8 +97,8 @@ const BROKEN: [string, DistributedProgram][] = [
   ['the target repeats an index', elementwise([a, 0, 0], [b, 0, 1])],
   ['only with the same indices', elementwise([a, 0, 1], [a, 1, 0])],
   ['uses operand 0, but there are 0', elementwise([a, 0, 1])],
-  ['a stores the indices [1,0], but M K B is [0,1]', contraction([c, 0, 2], [a, 1, 0], [b, 1, 2])],
-  ['but M N B is [0,2]', contraction([c, 2, 0], [a, 0, 1], [b, 1, 2])],
+  ['a repeats an index', contraction([c, 0, 2], [a, 0, 0], [b, 0, 2])],
+  ['index 1 occurs only in a', contraction([c, 0, 2], [a, 0, 1], [b, 0, 2])],
   ['partial has no storage', withSteps(contract, reduce)],
   ['partial has storage', withSteps(allocate, allocate)],
   ['partial is read before it is written', withSteps(allocate, reduce)],
@@ -89,6 +108,28 @@ const BROKEN: [string, DistributedProgram][] = [
   ['A is freed, but is not a temporary', withSteps({ ...allocate, frees: [valid.inputs[0]] })],
   ['the output C is never written', withSteps()],
   ['the input C is written', { ...valid, inputs: [...valid.inputs, ...valid.outputs], outputs: [] }],
+  ['all in reverse', { ...valid, grid: [1, 1], inputs: [reversed, a] }],
+  ['on one process', assemble([2], [reversed], [], [])],
+  ['the memory limit: it must be a number of elements', { ...valid, memoryLimit: -1 }],
+  ['tensor a: it is a constant, but not an input', { ...valid, constants: [a] }],
+  ['step 1, slice (write block): it must be in a loop', placed({ ...slice, loop: undefined }, insert)],
+  ['at least once, not 0', looped({ count: 0 }, slice, insert)],
+  ['the loop covers 2 of the 4 indices in mode 0 of b', looped({ count: 1 }, slice, insert)],
+  ['a has no mode 2', placed({ ...slice, mode: 2 })],
+  ['may differ in shape only in mode 1', placed({ ...slice, mode: 1 })],
+  ['differ in distribution', placed({ ...slice, target: tensor('x', [2, 4], [[0], []]) })],
+  ['a block of 3 is not a multiple of its 2 processes',
+    assemble(GRID, [rows], [], [{ ...slice, source: rows, target: tensor('x', [3], [[0]]) }])],
+  ['the steps of its loop must be consecutive', placed(slice, insert, copy(a, c), slice, insert)],
+  ['ends at step 1: block gets its storage in a pass', placed(slice, { ...insert, loop: { count: 2 } })],
+  ['b is read before its loop has made it whole', looped(loop, slice, insert, copy(b, c))],
+  ['b is read before it is written', placed(slice, { ...insert, accumulate: true })],
+  ['c must have its storage from before the loop', looped(loop, copy(a, c), slice, { ...insert, target: c })],
+  ['the steps of the set-up must come first', placed(copy(a, b), { ...copy(a, c), once: true })],
+  ['the set-up reads a, which is not a constant', { ...resident(copy(c, b)), constants: [] }],
+  ['the set-up writes the output b', placed({ ...copy(a, b), once: true })],
+  ['c is resident, but is written', resident(copy(a, c), copy(c, b))],
+  ['c is resident, but is freed', freeing(resident(copy(c, b)), 1, c)],
 ];
 
 describe('validateProgram', () => {

@@ -102,10 +102,21 @@ export function cursorAt(
   return { data: block.data, offset, strides };
 }
 
-/** Copies, or adds, to all of `part` the same elements of a block that holds them. */
-export function select(whole: Block, part: Block, add = false): void {
-  const { shifts, periods, extents } = part;
-  copyBox(extents, cursorAt(whole, shifts, periods), cursorAt(part, shifts, periods), add);
+/** What a pass sees of `whole` through `block`: their extents in common, and a cursor in each. */
+export function windowOf(
+  whole: Block,
+  block: Block,
+  mode: number,
+  pass: number,
+): [number[], Cursor, Cursor] {
+  const first = pass * block.extents[mode];
+  const extents = [...block.extents];
+  extents[mode] = Math.max(0, Math.min(extents[mode], whole.extents[mode] - first));
+  return [
+    extents,
+    { data: whole.data, offset: first * whole.strides[mode], strides: whole.strides },
+    { data: block.data, offset: 0, strides: block.strides },
+  ];
 }
 
 const wholeBlock = ({ shape, data }: DenseArray): Block => ({
@@ -119,7 +130,10 @@ const wholeBlock = ({ shape, data }: DenseArray): Block => ({
 export function scatterArray(grid: Grid, tensor: DistributedTensor, array: DenseArray): Block[] {
   const blocks = allocateBlocks(grid, tensor);
   const whole = wholeBlock(array);
-  for (const block of blocks) select(whole, block);
+  for (const block of blocks) {
+    const { shifts, periods, extents } = block;
+    copyBox(extents, cursorAt(whole, shifts, periods), cursorAt(block, shifts, periods));
+  }
   return blocks;
 }
 

@@ -1,6 +1,7 @@
 // The local steps of one simulated rank.
 import { match, P } from 'ts-pattern';
-import { matrixGroups, product, summedIndices } from '../layout.js';
+import { product, storedIndices, summedIndices } from '../layout.js';
+import { matrixProduct } from '../matrix-product.js';
 import type { Contraction, DistributedTensor, Elementwise, Formula, Indexed } from '../program.js';
 import { type Block, type Cursor, forEachRow } from './blocks.js';
 
@@ -12,47 +13,69 @@ function localExtent(index: number, operands: readonly Indexed[], blockOf: Holdi
   return blockOf(tensor).extents[indices.indexOf(index)];
 }
 
-/** Yields after each column of the product, since one contraction can take minutes. */
+/** Yields after every million products or so, since one contraction can take minutes. */
 export function* contract(step: Contraction, blockOf: Holdings): Generator<void> {
   const { left, right, target, coefficient } = step;
-  const { rows, columns, summed, batch } = matrixGroups(left, right, target);
-  const [m, n, k, count] = [rows, columns, summed, batch].map((group) =>
-    product(group.map((index) => localExtent(index, [left, right], blockOf))),
+  const extents: number[] = [];
+  for (const index of [...left.indices, ...right.indices])
+    extents[index] = localExtent(index, [left, right], blockOf);
+  if (!step.accumulate) blockOf(target.tensor).data.fill(0);
+  if (extents.includes(0)) return;
+
+  const [x, y, z] = [left, right, target].map(storedIndices);
+  const { swapped, rows, columns, summed, loops } = matrixProduct(x, y, z, extents);
+  const runs = [rows, summed, columns, ...loops.map((index) => [index])];
+  const [m, k, ...outer] = runs.map((run) => product(run.map((index) => extents[index])));
+  const cursors = (swapped ? [right, left, target] : [left, right, target]).map(
+    ({ tensor, indices }): Cursor => {
+      const { data, strides } = blockOf(tensor);
+      return { data, offset: 0, strides: runs.map(([i]) => strides[indices.indexOf(i)] ?? 0) };
+    },
   );
-  const [a, b, c] = [left, right, target].map(({ tensor }) => blockOf(tensor).data);
-  if (!step.accumulate) c.fill(0);
-  const columnsPerYield = Math.ceil(2 ** 20 / Math.max(1, m * k));
-  for (let column = 0; column < n * count; column++) {
-    const matrix = Math.floor(column / n);
-    addProduct(m, k, coefficient, a, matrix * m * k, b, column * k, c, column * m);
-    if ((column + 1) % columnsPerYield === 0) yield;
+  const [a, b, c] = cursors;
+  const addProduct = a.strides[0] === 1 ? addColumns : addDots;
+  const columnsPerYield = Math.ceil(2 ** 20 / (m * k));
+  const positions = outer.map(() => 0);
+  for (let column = product(outer); column > 0; column--) {
+    addProduct(m, k, coefficient, a, b, c);
+    if (column % columnsPerYield === 0) yield;
+    for (let loop = 0; loop < outer.length; loop++) {
+      const steps = positions[loop] + 1 < outer[loop] ? 1 : -positions[loop];
+      positions[loop] += steps;
+      for (const cursor of cursors) cursor.offset += steps * cursor.strides[loop + 2];
+      if (steps === 1) break;
+    }
   }
 }
 
 /** y += alpha A x for a column-major A, four columns at a time to spare loads and stores of y. */
-function addProduct(
-  m: number,
-  k: number,
-  alpha: number,
-  a: Float64Array,
-  aStart: number,
-  x: Float64Array,
-  xStart: number,
-  y: Float64Array,
-  yStart: number,
-): void {
+function addColumns(m: number, k: number, alpha: number, A: Cursor, X: Cursor, Y: Cursor): void {
+  const [a, x, y, first] = [A.data, X.data, Y.data, Y.offset];
+  const [across, step] = [A.strides[1], X.strides[1]];
   let p = 0;
   for (; p + 4 <= k; p += 4) {
-    const x0 = alpha * x[xStart + p];
-    const x1 = alpha * x[xStart + p + 1];
-    const x2 = alpha * x[xStart + p + 2];
-    const x3 = alpha * x[xStart + p + 3];
-    for (let i = 0, at = aStart + p * m; i < m; i++, at++)
-      y[yStart + i] += a[at] * x0 + a[at + m] * x1 + a[at + 2 * m] * x2 + a[at + 3 * m] * x3;
+    const x0 = alpha * x[X.offset + p * step];
+    const x1 = alpha * x[X.offset + (p + 1) * step];
+    const x2 = alpha * x[X.offset + (p + 2) * step];
+    const x3 = alpha * x[X.offset + (p + 3) * step];
+    for (let i = 0, at = A.offset + p * across; i < m; i++, at++)
+      y[first + i] +=
+        a[at] * x0 + a[at + across] * x1 + a[at + 2 * across] * x2 + a[at + 3 * across] * x3;
   }
   for (; p < k; p++) {
-    const x0 = alpha * x[xStart + p];
-    for (let i = 0, at = aStart + p * m; i < m; i++, at++) y[yStart + i] += a[at] * x0;
+    const x0 = alpha * x[X.offset + p * step];
+    for (let i = 0, at = A.offset + p * across; i < m; i++, at++) y[first + i] += a[at] * x0;
+  }
+}
+
+/** The same for any other A, a row at a time. */
+function addDots(m: number, k: number, alpha: number, A: Cursor, X: Cursor, Y: Cursor): void {
+  const [a, x, across, step] = [A.data, X.data, A.strides[1], X.strides[1]];
+  for (let i = 0; i < m; i++) {
+    let dot = 0;
+    let at = A.offset + i * A.strides[0];
+    for (let p = 0, from = X.offset; p < k; p++, at += across, from += step) dot += a[at] * x[from];
+    Y.data[Y.offset + i] += alpha * dot;
   }
 }
 

@@ -1,7 +1,14 @@
 // Prints a program as a JavaScript module: the plan as data, and a call that compiles it.
 import { match, P } from 'ts-pattern';
 import { MOVES, readTensors, writtenTensor } from '../layout.js';
-import type { DistributedProgram, DistributedTensor, Formula, Indexed, Step } from '../program.js';
+import type {
+  DistributedProgram,
+  DistributedTensor,
+  Formula,
+  Indexed,
+  Loop,
+  Step,
+} from '../program.js';
 
 const quote = (text: string): string => JSON.stringify(text);
 const number = (value: number): string => (Object.is(value, -0) ? '-0' : String(value));
@@ -35,6 +42,12 @@ const operationFields = (step: Step): string[] =>
       `target: ${tensor(target)}`,
       `accumulate: ${accumulate}`,
     ])
+    .with({ op: P.union('slice', 'insert') }, (cut) => [
+      `source: ${tensor(cut.source)}`,
+      `target: ${tensor(cut.target)}`,
+      `mode: ${cut.mode}`,
+      ...(cut.op === 'insert' ? [`accumulate: ${cut.accumulate}`] : []),
+    ])
     .with({ op: 'contract' }, ({ coefficient, left, right, target, accumulate }) => [
       `coefficient: ${number(coefficient)}`,
       `left: ${indexed(left)}`,
@@ -50,7 +63,7 @@ const operationFields = (step: Step): string[] =>
     .with({ op: 'allocate' }, ({ target }) => [`target: ${tensor(target)}`])
     .exhaustive();
 
-const printStep = (step: Step): string[] => [
+const printStep = (step: Step, loops: readonly Loop[]): string[] => [
   '    {',
   ...[
     `equation: ${quote(step.equation)}`,
@@ -58,6 +71,8 @@ const printStep = (step: Step): string[] => [
     `op: ${quote(step.op)}`,
     ...operationFields(step),
     `frees: ${list(step.frees.map(tensor))}`,
+    ...(step.loop ? [`loop: loops[${loops.indexOf(step.loop)}]`] : []),
+    ...(step.once ? ['once: true'] : []),
   ].map((field) => `      ${field},`),
   '    },',
 ];
@@ -66,7 +81,10 @@ const printTensor = ({ name, shape, distribution, order }: DistributedTensor): s
   `    { name: ${quote(name)}, shape: ${list(shape)}, ` +
   `distribution: ${list(distribution.map(list))}, order: ${list(order)} },`;
 
-export function printModule({ grid, inputs, outputs, steps }: DistributedProgram): string {
+export function printModule(program: DistributedProgram): string {
+  const { grid, inputs, outputs, steps, constants, memoryLimit } = program;
+  const loops = [...new Set(steps.flatMap(({ loop }) => loop ?? []))];
+  const counts = list(loops.map(({ count }) => `{ count: ${count} }`));
   const mentioned = steps.flatMap((step) => [...readTensors(step), writtenTensor(step)]);
   return [
     `// Written by Eggwright for a grid of ${grid.join('x')} simulated processes.`,
@@ -79,12 +97,15 @@ export function printModule({ grid, inputs, outputs, steps }: DistributedProgram
     '  ].map((tensor) => [tensor.name, tensor]),',
     ');',
     '',
+    ...(loops.length > 0 ? [`const loops = ${counts};`, ''] : []),
     'export const program = {',
     `  grid: ${list(grid)},`,
     `  inputs: ${list(inputs.map(tensor))},`,
     `  outputs: ${list(outputs.map(tensor))},`,
+    ...(constants ? [`  constants: ${list(constants.map(tensor))},`] : []),
+    ...(memoryLimit === undefined ? [] : [`  memoryLimit: ${number(memoryLimit)},`]),
     '  steps: [',
-    ...steps.flatMap(printStep),
+    ...steps.flatMap((step) => printStep(step, loops)),
     '  ],',
     '};',
     '',

@@ -1,66 +1,98 @@
 // The `js` target: runs a program's steps on ranks simulated in one process.
 import { match, P } from 'ts-pattern';
-import type { DenseArray } from '../../arrays/dense.js';
-import { groupModes, isMove, MOVES, product, writtenTensor } from '../layout.js';
-import type { DistributedProgram, DistributedTensor, Grid, Operation } from '../program.js';
-import { allocateBlocks, type Block, gatherArray, scatterArray } from './blocks.js';
+import type { Runner } from '../compiled.js';
+import { messageElements } from '../demands.js';
+import { groupModes, MOVES, product, writtenTensor } from '../layout.js';
+import { type Stretch, stretchesOf } from '../lifetimes.js';
+import type { DistributedProgram, Grid, Operation } from '../program.js';
+import { allocateBlocks, copyBox, gatherArray, scatterArray, windowOf } from './blocks.js';
 import { groupsAlong, receive, reduce } from './collectives.js';
 import { contract, elementwise, type Holdings } from './kernels.js';
+import { Memory } from './memory.js';
 
 const SLICE_MILLISECONDS = 50;
 
-/** Takes and gives arrays in the order of the program's inputs and outputs. */
-export async function simulate(
-  { grid, inputs, outputs, steps }: DistributedProgram,
-  arrays: readonly DenseArray[],
-  signal: AbortSignal,
-): Promise<DenseArray[]> {
-  const live = new Map<DistributedTensor, Block[]>();
-  const blocksOf = (tensor: DistributedTensor): Block[] => {
-    const blocks = live.get(tensor);
-    if (!blocks) throw new Error(`${tensor.name} has no storage`);
-    return blocks;
-  };
-  inputs.forEach((input, n) => live.set(input, scatterArray(grid, input, arrays[n])));
-  for (const output of outputs) live.set(output, allocateBlocks(grid, output));
+/** Keeps the constants and the residents between calls. */
+export function simulator(program: DistributedProgram): Runner {
+  const { grid, inputs, outputs, constants = [] } = program;
+  const stretches = stretchesOf(program);
+  const memory = new Memory(product(grid));
+  let peak: number | undefined;
+  return {
+    async run(arrays, signal, setUp) {
+      if (setUp) memory.clear();
+      inputs.forEach((input, n) => {
+        if (setUp || !constants.includes(input))
+          memory.hold(input, scatterArray(grid, input, arrays[n]));
+      });
+      for (const output of outputs) memory.hold(output, allocateBlocks(grid, output));
+      const due = stretches.filter(({ once }) => setUp || !once);
+      await inSlices(runStretches(grid, due, memory), signal);
 
+      const results = outputs.map((output) => gatherArray(output, memory.blocksOf(output)));
+      memory.free([...inputs.filter((input) => !constants.includes(input)), ...outputs]);
+      peak = memory.peak;
+      return results;
+    },
+    peakMemory: () => peak,
+    dispose: async () => memory.clear(),
+  };
+}
+
+/** Lets the event loop turn now and then, and stops there on an abort. */
+async function inSlices(work: Generator<void>, signal: AbortSignal): Promise<void> {
   let sliceEnd = performance.now() + SLICE_MILLISECONDS;
-  for (const step of steps) {
-    const target = writtenTensor(step);
-    if ((isMove(step) || step.op === 'allocate') && !live.has(target))
-      live.set(target, allocateBlocks(grid, target));
-    const work = execute(grid, step, blocksOf);
-    while (!work.next().done) {
-      if (performance.now() < sliceEnd) continue;
-      await new Promise((resume) => setTimeout(resume));
-      signal.throwIfAborted();
-      sliceEnd = performance.now() + SLICE_MILLISECONDS;
-    }
-    for (const tensor of step.frees) live.delete(tensor);
+  while (!work.next().done) {
+    if (performance.now() < sliceEnd) continue;
+    await new Promise((resume) => setTimeout(resume));
+    signal.throwIfAborted();
+    sliceEnd = performance.now() + SLICE_MILLISECONDS;
   }
-  return outputs.map((output) => gatherArray(output, blocksOf(output)));
+}
+
+function* runStretches(grid: Grid, stretches: readonly Stretch[], memory: Memory): Generator<void> {
+  for (const stretch of stretches) {
+    for (let pass = 0; pass < (stretch.loop?.count ?? 1); pass++) {
+      for (const { step, allocates, frees } of stretch.steps) {
+        const target = writtenTensor(step);
+        if (allocates) memory.hold(target, allocateBlocks(grid, target));
+        yield* execute(grid, step, pass, memory);
+        memory.free(frees);
+      }
+    }
+    memory.free(stretch.frees);
+  }
 }
 
 /** Does one step on every rank, and yields wherever it may be interrupted. */
-function* execute(
-  grid: Grid,
-  operation: Operation,
-  blocksOf: (tensor: DistributedTensor) => Block[],
-): Generator<void> {
+function* execute(grid: Grid, operation: Operation, pass: number, memory: Memory): Generator<void> {
   const ranks = [...Array(product(grid)).keys()];
+  const buffer = memory.messageBuffer(messageElements(grid, operation));
   const holdings =
     (rank: number): Holdings =>
     (tensor) =>
-      blocksOf(tensor)[rank];
+      memory.blocksOf(tensor)[rank];
 
   yield* match(operation)
     .with({ op: P.union(...MOVES) }, function* (move) {
-      const [sources, targets] = [blocksOf(move.source), blocksOf(move.target)];
-      for (const rank of ranks) yield receive(grid, move, sources, rank, targets[rank]);
+      const [sources, targets] = [memory.blocksOf(move.source), memory.blocksOf(move.target)];
+      for (const rank of ranks) yield receive(grid, move, sources, rank, targets[rank], buffer);
     })
     .with({ op: P.union('reduceScatter', 'allReduce') }, function* (sum) {
       for (const group of groupsAlong(grid, groupModes(sum), ranks.length))
-        yield reduce(sum, group, blocksOf(sum.source), blocksOf(sum.target));
+        yield reduce(sum, group, memory.blocksOf(sum.source), memory.blocksOf(sum.target), buffer);
+    })
+    .with({ op: 'slice' }, function* ({ source, target, mode }) {
+      for (const blockOf of ranks.map(holdings)) {
+        blockOf(target).data.fill(0);
+        yield copyBox(...windowOf(blockOf(source), blockOf(target), mode, pass));
+      }
+    })
+    .with({ op: 'insert' }, function* ({ source, target, mode, accumulate }) {
+      for (const blockOf of ranks.map(holdings)) {
+        const [extents, whole, block] = windowOf(blockOf(target), blockOf(source), mode, pass);
+        yield copyBox(extents, block, whole, accumulate);
+      }
     })
     .with({ op: 'contract' }, function* (contraction) {
       for (const rank of ranks) {
