@@ -18,6 +18,10 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: 'optimize a specification, and run it on NumPy arrays',
     load: () => import('./commands/run.js'),
   },
+  calibrate: {
+    summary: 'measure this machine, and write the profile that the cost model uses',
+    load: () => import('./commands/calibrate.js'),
+  },
   extract: {
     summary: 'choose the cheapest term of an e-graph in egraph-serialize JSON',
     load: () => import('./commands/extract.js'),

@@ -10,9 +10,11 @@ export {
 } from './distributed/index.js';
 export type { DistributedProgram } from './distributed/program.js';
 export {
+  calibrate,
   checkProfile,
   defaultProfile,
   readProfile,
   writeProfile,
+  type CalibrationOptions,
   type MachineProfile,
 } from './profile/index.js';

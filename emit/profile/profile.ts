@@ -24,6 +24,8 @@ export interface Times {
   readonly latency: number;
   /** One element sent. */
   readonly send: number;
+  /** Adding one element that a reduction has received. */
+  readonly reduce: number;
 }
 
 export type TimeName = keyof Times;
@@ -50,23 +52,25 @@ export const MEANINGS: Readonly<Record<TimeName, string>> = {
   fork: 'starting and ending a parallel loop',
   latency: 'a round of messages',
   send: 'an element sent',
+  reduce: 'adding an element that was received',
 };
 
 export const TIME_NAMES = Object.keys(MEANINGS) as readonly TimeName[];
 
+/** From `calibrate`. Its messages went through shared memory, about as fast as a cluster's do. */
 export const defaultProfile: MachineProfile = Object.freeze({
   version: PROFILE_VERSION,
-  description: 'AMD EPYC with OpenBLAS, and a network of 2 µs and 2 GB/s for each process',
+  description: 'AMD EPYC; messages between 2 processes on one machine',
   cores: 2,
-  flop: 2.4e-11,
-  packing: 3e-10,
-  call: 8e-8,
-  memory: 4e-10,
-  operation: 8e-11,
-  stride: 8e-10,
-  jump: 8e-9,
-  fork: 2e-6,
-  latency: 2e-6,
-  send: 4e-9,
-  assumed: Object.freeze(['latency', 'send'] as const),
+  flop: 2.35e-11,
+  packing: 2.77e-10,
+  call: 4.88e-8,
+  memory: 2.28e-10,
+  operation: 7e-11,
+  stride: 8.34e-10,
+  jump: 6.52e-9,
+  fork: 1.17e-6,
+  latency: 1.44e-6,
+  send: 2.34e-9,
+  reduce: 3.05e-9,
 });

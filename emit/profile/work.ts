@@ -7,6 +7,9 @@ export const WRITE = 2;
 /** A copy reads and writes. */
 export const COPY = 1 + WRITE;
 
+/** The side of the tiles in which a transposition runs. */
+const TILE = 32;
+
 /** A loop that reads and writes so many elements of memory. */
 export const loopSeconds = (
   times: Times,
@@ -24,10 +27,20 @@ export function productSeconds(times: Times, m: number, n: number, k: number): n
 
 /**
  * The surcharge for reading `size` elements in another order than they are stored in.
- * @param run How many elements follow each other in both orders.
- * @param side If that is 1: the shorter side of the tiles that are transposed.
+ * @param run How many elements follow each other in both orders. The next modes of the two orders
+ * differ, and have the extents `stored` and `read`.
  */
-export function reorderingSeconds(times: Times, size: number, run: number, side: number): number {
-  if (run >= size) return 0;
-  return run > 1 ? (size * times.jump) / run : size * (times.stride + times.jump / side);
+export function reorderingSeconds(
+  times: Times,
+  size: number,
+  run: number,
+  stored: number,
+  read: number,
+): number {
+  if (run > 1) return (size * times.jump) / run;
+  return size * (times.stride + times.jump / Math.min(TILE, stored, read));
 }
+
+/** Every collective takes the rounds of a tree. MPI leaves it only for messages that dwarf them. */
+export const roundsSeconds = (times: Times, processes: number): number =>
+  times.latency * Math.ceil(Math.log2(processes));

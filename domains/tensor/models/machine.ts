@@ -6,14 +6,13 @@ import {
   loopSeconds,
   productSeconds,
   reorderingSeconds,
+  roundsSeconds,
 } from '../../../emit/profile/work.js';
 import type { CostModel, Products, Tariff, Transfer } from '../cost.js';
 import { operationCount, type Kernel } from '../values.js';
 
 /** Storage is pooled, so a temporary costs only this share of moving it: enough to break ties. */
 const ALLOCATION_SHARE = 0.01;
-/** The side of the tiles in which a transposition runs. */
-const TILE = 32;
 
 type KernelCost = (extents: readonly number[]) => number;
 
@@ -100,7 +99,7 @@ function sizeOf(extents: readonly number[], indices: readonly number[]): number 
 function tariff(times: Times, threads: number, op: Transfer, p: number): Tariff {
   const copy = (COPY * times.memory) / threads;
   const add = copy + times.operation;
-  const rounds = times.call + times.latency * Math.ceil(Math.log2(p));
+  const rounds = times.call + roundsSeconds(times, p);
   const others = (p - 1) / p;
   const [fixed, perSource, perElement] = match(op)
     .with('transpose', 'localRedistribute', () => [times.call, 0, copy + times.operation / threads])
@@ -110,8 +109,8 @@ function tariff(times: Times, threads: number, op: Transfer, p: number): Tariff 
       const side = copy + (times.send * others) / 2;
       return [rounds, side, side];
     })
-    .with('reduceScatter', () => [rounds, copy + (times.send + add) * others, add])
-    .with('allReduce', () => [2 * rounds, copy + (2 * times.send + add) * others, add])
+    .with('reduceScatter', () => [rounds, copy + (times.send + times.reduce) * others, add])
+    .with('allReduce', () => [2 * rounds, copy + (2 * times.send + times.reduce) * others, add])
     .exhaustive();
   return { fixed, perSource, perElement };
 }
@@ -130,6 +129,11 @@ function reordering(
     if (stored[from] !== read[to]) break;
     run *= extents[stored[from]];
   }
-  const side = Math.min(TILE, extents[stored[from]], extents[read[to]]);
-  return reorderingSeconds(times, sizeOf(extents, stored), run, side);
+  return reorderingSeconds(
+    times,
+    sizeOf(extents, stored),
+    run,
+    extents[stored[from]],
+    extents[read[to]],
+  );
 }
