@@ -1,5 +1,5 @@
 // Compiles emitted C++ once, and runs it under mpirun with the arrays passed in files.
-import { open } from 'node:fs/promises';
+import { constants as flags, open, rm } from 'node:fs/promises';
 import { ToolchainError } from '../../src/errors.js';
 import type { DenseArray } from '../arrays/dense.js';
 import type { Runner, SourceFile } from '../distributed/compiled.js';
@@ -13,7 +13,7 @@ import { Workspace } from './workspace.js';
 const CHUNK_BYTES = 2 ** 28;
 
 export async function compileRunner(
-  { grid, inputs, outputs }: DistributedProgram,
+  { grid, inputs, outputs, constants = [] }: DistributedProgram,
   files: readonly SourceFile[],
   withRote: boolean,
   signal?: AbortSignal,
@@ -31,12 +31,22 @@ export async function compileRunner(
 
   const fileOf = (parameter: number): string => workspace.path(`${parameter}.f64`);
   let ranks: Ranks | undefined;
+  let peak: number | undefined;
   return {
-    async run(arrays, signal) {
-      for (const [n, { data }] of arrays.entries()) await transfer('write', fileOf(n), data);
+    async run(arrays, signal, setUp) {
+      // Ranks that ended between two calls took the constants with them.
+      const current = ranks?.alive ? ranks : undefined;
+      const sendsConstants = current === undefined || (setUp && constants.length > 0);
+      for (const [n, { data }] of arrays.entries())
+        if (sendsConstants || !constants.includes(inputs[n]))
+          await transfer('write', fileOf(n), data);
       signal.throwIfAborted();
-      if (!ranks?.alive) ranks = start();
-      await ranks.run(signal);
+      ranks = current ?? start();
+      await ranks.run(signal, sendsConstants);
+      peak = ranks.peakMemory;
+      // The ranks now hold the constants, whose files would fill the page cache and then the disk.
+      if (sendsConstants)
+        for (const constant of new Set(constants)) await rm(fileOf(inputs.indexOf(constant)));
       const results: DenseArray[] = [];
       for (const [n, { shape }] of outputs.entries()) {
         results.push({ shape: [...shape], data: new Float64Array(product(shape)) });
@@ -44,6 +54,7 @@ export async function compileRunner(
       }
       return results;
     },
+    peakMemory: () => peak,
     async dispose() {
       await ranks?.stop();
       workspace.close();
@@ -54,7 +65,8 @@ export async function compileRunner(
 /** Moves bare doubles between a file and an array, with no copy in between. */
 async function transfer(way: 'read' | 'write', path: string, data: Float64Array): Promise<void> {
   try {
-    const file = await open(path, way === 'read' ? 'r' : 'w');
+    // Not truncated, since the ranks keep the file mapped from call to call.
+    const file = await open(path, way === 'read' ? 'r' : flags.O_WRONLY | flags.O_CREAT);
     try {
       for (let done = 0; done < data.byteLength;) {
         const length = Math.min(CHUNK_BYTES, data.byteLength - done);

@@ -7,8 +7,8 @@ import { appendOutput } from './commands.js';
 import { inBatchJob } from './mpi-toolchain.js';
 import { atExit } from './workspace.js';
 
-/** The answer of eggwright_driver.hpp to a request. */
-const DONE = 'eggwright: done';
+/** The answer of eggwright_driver.hpp to a request, with the peak memory if it counts that. */
+const DONE = /eggwright: done(?: (\d+))?\s*$/;
 const GRACE_MILLISECONDS = 5000;
 
 const EVERYWHERE = {
@@ -47,6 +47,8 @@ export class Ranks {
   private readonly ended: Promise<Error>;
   private answer?: (failure?: Error) => void;
   private running = true;
+  /** The most elements that one rank has held, as of the latest answer. */
+  peakMemory: number | undefined;
 
   constructor(launcher: string, count: number, executable: string, folder: string) {
     const parameters = ['-n', String(count), executable, '--serve', folder];
@@ -57,8 +59,10 @@ export class Ranks {
       output = appendOutput(output, text);
     });
     createInterface(child.stdout).on('line', (line) => {
-      if (line.trimEnd().endsWith(DONE)) this.answer?.();
-      else output = appendOutput(output, `${line}\n`);
+      const done = DONE.exec(line);
+      if (!done) return void (output = appendOutput(output, `${line}\n`));
+      if (done[1]) this.peakMemory = Number(done[1]);
+      this.answer?.();
     });
     // A write to a launcher that has gone fails, and `ended` tells why it went.
     child.stdin.on('error', () => undefined);
@@ -80,15 +84,18 @@ export class Ranks {
     return this.running;
   }
 
-  /** Runs the plan once, on the files in the folder. An abort ends the ranks. */
-  async run(signal: AbortSignal): Promise<void> {
+  /**
+   * Runs the plan once, on the files in the folder. An abort ends the ranks.
+   * @param setUp Whether to read the constants again.
+   */
+  async run(signal: AbortSignal, setUp: boolean): Promise<void> {
     signal.throwIfAborted();
     if (!this.running) throw await this.ended;
     const abort = (): void => this.terminate();
     const answered = new Promise<Error | undefined>((settle) => (this.answer = settle));
     signal.addEventListener('abort', abort);
     this.keepNodeAlive(true);
-    this.child.stdin.write('\n');
+    this.child.stdin.write(setUp ? 'set up\n' : '\n');
     const failure = await answered;
     signal.removeEventListener('abort', abort);
     if (signal.aborted) await this.ended;

@@ -120,7 +120,7 @@ const BROKEN: [string, DistributedProgram][] = [
   ['differ in distribution', placed({ ...slice, target: tensor('x', [2, 4], [[0], []]) })],
   ['a block of 3 is not a multiple of its 2 processes',
     assemble(GRID, [rows], [], [{ ...slice, source: rows, target: tensor('x', [3], [[0]]) }])],
-  ['the steps of its loop must be consecutive', placed(slice, insert, copy(a, c), slice, insert)],
+  ['the steps of its loop must be consecutive', placed(slice, insert, copy(a, c), { ...copy(a, c), loop })],
   ['ends at step 1: block gets its storage in a pass', placed(slice, { ...insert, loop: { count: 2 } })],
   ['b is read before its loop has made it whole', looped(loop, slice, insert, copy(b, c))],
   ['b is read before it is written', placed(slice, { ...insert, accumulate: true })],

@@ -1,5 +1,12 @@
 // What the two C++ targets decide for themselves. The rest of the source is printed once.
-import type { DistributedProgram, DistributedTensor, Operation } from '../program.js';
+import type {
+  DistributedProgram,
+  DistributedTensor,
+  Grid,
+  Insertion,
+  Operation,
+  Slice,
+} from '../program.js';
 
 /** The identifier of a tensor. */
 export type Namer = (tensor: DistributedTensor) => string;
@@ -12,14 +19,17 @@ export interface Dialect {
   readonly headers: readonly string[];
   readonly gridType: string;
   readonly parameterType: string;
-  /** Constructed from a grid, a shape, a distribution and a local order. */
+  /** Constructed from its `temporaryContext`, a shape, a distribution and a local order. */
   readonly temporaryType: string;
+  readonly temporaryContext: readonly string[];
   readonly runtime: string;
+  /** Public members of the plan's class. */
+  members(program: DistributedProgram): string[];
   distribution(tensor: DistributedTensor): string;
   /** Statements that stop a program which the library would get wrong. */
   guards(program: DistributedProgram): string[];
   reallocate(tensor: DistributedTensor, name: Namer): string;
   free(tensor: DistributedTensor, name: Namer): string;
   /** The statements of a step whose target has storage. */
-  statements(operation: Operation, name: Namer): string[];
+  statements(operation: Exclude<Operation, Slice | Insertion>, name: Namer, grid: Grid): string[];
 }

@@ -15,54 +15,110 @@ void dgemv_(const char*, const int* m, const int* n, const double* alpha, const 
 }
 
 namespace eggwright {
-
-enum Update { overwrite, accumulate };
-
 namespace detail {
 
-// C = alpha A B + beta C on packed column-major matrices that are not empty. Beta is 0 or 1.
-inline void multiply(int m, int n, int k, double alpha, const double* a, const double* b,
-                     double beta, double* c) {
-  const int one = 1;
-  constexpr double worthACall = 64;
-  // A BLAS reads neither factor when alpha is 0, and would lose their NaNs.
-  if (1.0 * m * n * k < worthACall || alpha == 0) {
-    for (Size j = 0; j < n; ++j)
-      for (Size i = 0; i < m; ++i) {
-        double dot = 0;
-        for (Size p = 0; p < k; ++p) dot += a[i + p * m] * b[p + j * k];
-        c[i + j * m] = beta == 0 ? alpha * dot : alpha * dot + c[i + j * m];
-      }
-  } else if (n == 1 || m == 1) {
-    // Some versions of GEMV multiply by beta even when it is 0, and so keep NaNs.
-    if (beta == 0) std::fill_n(c, Size{m} * n, 0.0);
-    const double keep = 1;
-    if (m == 1) dgemv_("T", &k, &n, &alpha, b, &k, a, &one, &keep, c, &one);
-    else dgemv_("N", &m, &k, &alpha, a, &m, b, &one, &keep, c, &one);
-  } else {
-    dgemm_("N", "N", &m, &n, &k, &alpha, a, &m, b, &k, &beta, c, &m);
+// Element (i, j) is data[i * down + j * across]. One stride is 1, unless one side is.
+struct Matrix {
+  double* data;
+  Size rows, columns, down, across;
+
+  Matrix transposed() const { return {data, columns, rows, across, down}; }
+  bool isColumnMajor() const { return rows == 1 ? across != 1 : down == 1; }
+  const char* form() const { return isColumnMajor() ? "N" : "T"; }
+  int leadingDimension() const {
+    const Matrix stored = isColumnMajor() ? *this : transposed();
+    return narrow(stored.columns == 1 ? stored.rows : stored.across, "a stride");
   }
+};
+
+inline int side(Size extent) { return narrow(extent, "a matrix side"); }
+
+// y = alpha A x + beta y, where x and y have one column.
+inline void multiplyVector(double alpha, const Matrix& a, const Matrix& x, double beta,
+                           const Matrix& y) {
+  // Some versions of GEMV multiply by beta even when it is 0, and so keep NaNs.
+  for (Size i = 0; beta == 0 && i < y.rows; ++i) y.data[i * y.down] = 0;
+  const double keep = 1;
+  const Matrix stored = a.isColumnMajor() ? a : a.transposed();
+  const int m = side(stored.rows), n = side(stored.columns), lda = a.leadingDimension();
+  const int incx = narrow(x.down, "a stride"), incy = narrow(y.down, "a stride");
+  dgemv_(a.form(), &m, &n, &alpha, a.data, &lda, x.data, &incx, &keep, y.data, &incy);
+}
+
+// C = alpha A B + beta C, where beta is 0 or 1 and no matrix is empty.
+inline void multiply(double alpha, const Matrix& a, const Matrix& b, double beta, const Matrix& c) {
+  if (c.columns == 1) return multiplyVector(alpha, a, b, beta, c);
+  if (c.rows == 1) return multiplyVector(alpha, b.transposed(), a.transposed(), beta, c.transposed());
+  const int m = side(c.rows), n = side(c.columns), k = side(a.columns);
+  const int lda = a.leadingDimension(), ldb = b.leadingDimension(), ldc = c.leadingDimension();
+  dgemm_(a.form(), b.form(), &m, &n, &k, &alpha, a.data, &lda, b.data, &ldb, &beta, c.data, &ldc);
+}
+
+// Each side is a run of indices that lie side by side, and so has the stride of its first.
+inline Matrix matrixOf(const Operand& operand, Modes rows, Modes columns) {
+  const auto extent = [&operand](Modes run) {
+    Size elements = 1;
+    for (int index : run) elements *= operand.find(index)->extent;
+    return elements;
+  };
+  const auto stride = [&operand](Modes run) {
+    return run.size() > 0 ? operand.find(*run.begin())->stride : 1;
+  };
+  return {operand.data, extent(rows), extent(columns), stride(rows), stride(columns)};
 }
 
 }  // namespace detail
 
-// target (+)= alpha * left * right. In storage, left is M K B, right is K N B and target is M N B,
-// where K are the summed indices and B those that all three have.
+// target (+)= alpha * left * right, as one matrix product in place for each value of the indices
+// that the three runs leave out. `rows` are in left and target, where they have stride 1.
 EGGWRIGHT_OUTLINED inline void contract(const Operand& target, Update update, double alpha,
-                                        const Operand& left, const Operand& right) {
-  Size m = 1, n = 1, k = 1, batch = 1;
-  for (const Axis& axis : left.axes)
-    (!right.find(axis.index) ? m : target.find(axis.index) ? batch : k) *= axis.extent;
-  for (const Axis& axis : right.axes)
-    if (!left.find(axis.index)) n *= axis.extent;
+                                        const Operand& left, const Operand& right, Modes rows,
+                                        Modes columns, Modes summed) {
+  detail::Matrix a = detail::matrixOf(left, rows, summed);
+  detail::Matrix b = detail::matrixOf(right, summed, columns);
+  detail::Matrix c = detail::matrixOf(target, rows, columns);
+  constexpr double worthACall = 128;
+  // A BLAS reads neither factor when alpha is 0, and would lose their NaNs.
+  if (1.0 * c.rows * c.columns * a.columns < worthACall || alpha == 0 || left.size() == 0 ||
+      right.size() == 0) {
+    if (update == overwrite) detail::clear(target);
+    const auto term = [alpha](double x, double y) { return alpha * x * y; };
+    return detail::sweep({&target, &left, &right}, detail::tile<true, decltype(term), 0, 1>, &term);
+  }
 
-  if (k == 0 && update == overwrite) detail::clear(target);
-  if (m == 0 || n == 0 || k == 0) return;
-  const char* const side = "a matrix side";
-  for (Size b = 0; b < batch; ++b)
-    detail::multiply(narrow(m, side), narrow(n, side), narrow(k, side), alpha,
-                     left.data + b * m * k, right.data + b * k * n, update == accumulate ? 1 : 0,
-                     target.data + b * m * n);
+  struct Loop {
+    Size extent, inLeft, inRight, inTarget, position;
+  };
+  std::vector<Loop> loops;
+  const auto addLoop = [&](const Axis& axis) {
+    for (Modes run : {rows, columns, summed})
+      if (std::find(run.begin(), run.end(), axis.index) != run.end()) return;
+    const auto in = [&axis](const Operand& operand) {
+      const Axis* const found = operand.find(axis.index);
+      return found ? found->stride : 0;
+    };
+    loops.push_back({axis.extent, in(left), in(right), in(target), 0});
+  };
+  // The summed loops go innermost, so that their passes find C in cache.
+  Size addends = 1;
+  for (const Axis& axis : left.axes)
+    if (!target.find(axis.index)) addLoop(axis);
+  for (const Loop& loop : loops) addends *= loop.extent;
+  for (const Axis& axis : target.axes) addLoop(axis);
+
+  for (Size pass = 0, more = 1; more; ++pass) {
+    detail::multiply(alpha, a, b, update == accumulate || pass % addends > 0 ? 1 : 0, c);
+    more = 0;
+    for (Loop& loop : loops) {
+      more = loop.position + 1 < loop.extent;
+      const Size steps = more ? 1 : -loop.position;
+      loop.position += steps;
+      a.data += steps * loop.inLeft;
+      b.data += steps * loop.inRight;
+      c.data += steps * loop.inTarget;
+      if (more) break;
+    }
+  }
 }
 
 }  // namespace eggwright

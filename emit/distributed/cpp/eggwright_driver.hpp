@@ -5,6 +5,8 @@
 
 #include <cstdio>
 #include <ctime>
+#include <memory>
+#include <optional>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
@@ -19,16 +21,18 @@ struct Parameter {
   const char* file;
   Shape shape;
   Tuples distribution;
+  bool isConstant = false;
 };
 
 struct Signature {
   Modes grid;
   std::initializer_list<Parameter> inputs, outputs;
+  bool hasMemoryLimit = false;
 };
 
 namespace detail {
 
-// Fresh pages cost more than most local steps, so freed temporaries stay with the allocator.
+// Fresh pages cost more than most local steps, so what ROTE and MPI free stays with the allocator.
 inline void keepFreedMemory() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_MAX, 0);
@@ -48,20 +52,35 @@ inline bool holdsFirstCopy(int rank, Modes grid, Tuples distribution) {
   return coordinates == std::vector<int>(grid.size());
 }
 
-// Waits for a line on the standard input of rank 0, and is false at its end. The other ranks
-// sleep, since a blocking broadcast would spin for as long as the caller is idle.
-inline bool awaitRequest(int rank) {
-  int character = 0;
-  while (rank == 0 && character != '\n' && character != EOF) character = std::getchar();
+enum Request { stop, call, setUpAndCall };
+
+// Waits for a line on the standard input of rank 0. The other ranks sleep, since a blocking
+// broadcast would spin for as long as the caller is idle.
+inline Request awaitRequest(int rank) {
+  int wish = call;
+  for (int character = 0; rank == 0 && character != '\n' && wish != stop;) {
+    character = std::getchar();
+    if (character != '\n') wish = character == EOF ? stop : setUpAndCall;
+  }
   MPI_Request request;
-  MPI_Ibcast(&character, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
+  MPI_Ibcast(&wish, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
   constexpr long longestNap = 5000000;
   timespec nap{0, 20000};
   for (int arrived = 0; MPI_Test(&request, &arrived, MPI_STATUS_IGNORE), !arrived;) {
     nanosleep(&nap, nullptr);
     nap.tv_nsec = std::min(longestNap, nap.tv_nsec + nap.tv_nsec / 8);
   }
-  return character != EOF;
+  return static_cast<Request>(wish);
+}
+
+// Collective: all ranks have written their outputs by the time that rank 0 answers.
+inline void answer(int rank, std::optional<Size> peak) {
+  long long most = peak.value_or(0);
+  MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_LONG_LONG, MPI_MAX, MPI_COMM_WORLD);
+  if (rank != 0) return;
+  if (peak) std::printf("eggwright: done %lld\n", most);
+  else std::puts("eggwright: done");
+  std::fflush(stdout);
 }
 
 // The file of each parameter, inputs first.
@@ -90,11 +109,12 @@ inline std::vector<std::string> pathsFrom(int argc, char** argv, bool serves,
 
 // `PROGRAM INPUT_FOLDER OUTPUT_FOLDER [NAME=FILE.npy]...` runs the plan once on .npy files.
 // `PROGRAM --serve FOLDER` runs it for each line of standard input, and answers each with a line.
-// Parameter n, counting inputs first, is then FOLDER/n.f64: bare doubles in C order.
-template <class Runtime, class Plan>
-int drive(int argc, char** argv, const Signature& signature, Plan plan) {
+// Parameter n, counting inputs first, is then FOLDER/n.f64: bare doubles in C order. Constants are
+// read for the first line, and again for each that is not empty.
+template <class Runtime, class Prepare, class Call>
+int drive(int argc, char** argv, const Signature& signature, Prepare prepare, Call call) {
   using Tensor = typename Runtime::Tensor;
-  detail::keepFreedMemory();
+  if (!signature.hasMemoryLimit) detail::keepFreedMemory();
   Runtime::start(argc, argv);
   int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
@@ -115,28 +135,34 @@ int drive(int argc, char** argv, const Signature& signature, Plan plan) {
     const auto grid = orAbort([&] { return Runtime::grid(signature.grid); });
     orAbort([&] {
       const bool serves = argc > 1 && std::strcmp(argv[1], "--serve") == 0;
-      const Format format = serves ? Format::bare : Format::npy;
       const std::size_t inputCount = signature.inputs.size();
       std::vector<Parameter> parameters(signature.inputs);
       parameters.insert(parameters.end(), signature.outputs);
       const auto paths = detail::pathsFrom(argc, argv, serves, parameters, inputCount);
       std::vector<Tensor*> tensors;
-      for (const Parameter& p : parameters)
+      std::vector<ArrayFile> files;
+      Size boundary = 0;
+      for (const Parameter& p : parameters) {
         tensors.push_back(new Tensor(Runtime::tensor(grid, p.shape, p.distribution)));
+        files.emplace_back(paths[files.size()], serves ? Format::bare : Format::npy);
+        boundary += blockOf(*tensors.back()).size();
+      }
 
-      for (bool again = true; again && (!serves || detail::awaitRequest(rank)); again = serves) {
+      std::unique_ptr<std::remove_pointer_t<decltype(prepare(grid, tensors.data()))>> plan;
+      for (bool again = true; again; again = serves) {
+        const detail::Request request = serves ? detail::awaitRequest(rank) : detail::call;
+        if (request == detail::stop) break;
+        if (request == detail::setUpAndCall) plan.reset();
         for (std::size_t n = 0; n < inputCount; ++n)
-          readArray(paths[n], Runtime::block(*tensors[n]), format);
-        plan(grid, tensors.data());
+          if (!plan || !parameters[n].isConstant)
+            files[n].read(blockOf(*tensors[n]), serves && !parameters[n].isConstant);
+        if (!plan) plan.reset(prepare(grid, tensors.data()));
+        call(*plan, tensors.data());
         for (std::size_t n = inputCount; n < tensors.size(); ++n)
-          writeArray(paths[n], Runtime::block(*tensors[n]),
-                     detail::holdsFirstCopy(rank, signature.grid, parameters[n].distribution),
-                     format);
-        MPI_Barrier(MPI_COMM_WORLD);
-        if (serves && rank == 0) {
-          std::puts("eggwright: done");
-          std::fflush(stdout);
-        }
+          files[n].write(blockOf(*tensors[n]),
+                         detail::holdsFirstCopy(rank, signature.grid, parameters[n].distribution));
+        const std::optional<Size> peak = Runtime::peak(*plan);
+        if (serves) detail::answer(rank, peak ? std::optional(*peak + boundary) : peak);
       }
       for (Tensor* tensor : tensors) delete tensor;
     });

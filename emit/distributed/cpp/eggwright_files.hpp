@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <memory>
 
 #include "eggwright_loops.hpp"
 
@@ -162,35 +163,50 @@ inline void writeCollectively(const std::string& path, Size start, const Block& 
 
 }  // namespace detail
 
-EGGWRIGHT_OUTLINED inline void readArray(const std::string& path, const Block& block,
-                                         Format format = Format::npy) {
-  const detail::Mapping file(path, false);
-  bool fortranOrder = false;
-  const Size start =
-      format == Format::npy ? detail::readNpyHeader(path, file, block, fortranOrder) : 0;
-  const Block whole = detail::wholeArray(block, file.bytes + start, fortranOrder);
-  if ((file.size - start) / Size{sizeof(double)} < whole.size())
-    detail::failOn(path, "the file is cut short");
-  copy(overlap(whole, block), block);
-}
+// A file that is read or written, perhaps many times. Within one node it stays mapped in between,
+// which spares a fault for each page. Whoever else writes it must then do so in place.
+class ArrayFile {
+ public:
+  ArrayFile(std::string path, Format format) : path_(std::move(path)), format_(format) {}
 
-// Collective. Of the processes that hold copies of a block, only one should have `writes` set.
-EGGWRIGHT_OUTLINED inline void writeArray(const std::string& path, const Block& block, bool writes,
-                                          Format format = Format::npy) {
-  const std::string header = format == Format::npy ? detail::npyHeader(block) : "";
-  const Size start = header.size();
-  const Size elements = detail::wholeArray(block, nullptr, false).size();
-  int rank;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  if (rank == 0) detail::createFile(path, header, start + elements * sizeof(double));
-  MPI_Barrier(MPI_COMM_WORLD);
-  if (!detail::mayShareMappings()) {
-    detail::writeCollectively(path, start, block, writes);
-  } else if (writes) {
-    const detail::Mapping file(path, true);
-    copy(block, overlap(detail::wholeArray(block, file.bytes + start, false), block));
+  // Collective if the file will be read `again`.
+  EGGWRIGHT_OUTLINED void read(const Block& block, bool again) {
+    if (!mapping_) mapping_ = std::make_unique<detail::Mapping>(path_, false);
+    bool fortranOrder = false;
+    const Size start =
+        format_ == Format::npy ? detail::readNpyHeader(path_, *mapping_, block, fortranOrder) : 0;
+    const Block whole = detail::wholeArray(block, mapping_->bytes + start, fortranOrder);
+    if ((mapping_->size - start) / Size{sizeof(double)} < whole.size())
+      detail::failOn(path_, "the file is cut short");
+    copy(overlap(whole, block), block);
+    if (!again || !detail::mayShareMappings()) mapping_.reset();
   }
-}
+
+  // Collective. Of the processes that hold copies of a block, only one should have `writes` set.
+  EGGWRIGHT_OUTLINED void write(const Block& block, bool writes) {
+    const std::string header = format_ == Format::npy ? detail::npyHeader(block) : "";
+    const Size start = header.size();
+    if (!mapping_) {
+      const Size elements = detail::wholeArray(block, nullptr, false).size();
+      int rank;
+      MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+      // A rank may still be reading an input of the same path.
+      MPI_Barrier(MPI_COMM_WORLD);
+      if (rank == 0) detail::createFile(path_, header, start + elements * sizeof(double));
+      MPI_Barrier(MPI_COMM_WORLD);
+      if (!detail::mayShareMappings())
+        return detail::writeCollectively(path_, start, block, writes);
+      mapping_ = std::make_unique<detail::Mapping>(path_, true);
+    }
+    if (writes)
+      copy(block, overlap(detail::wholeArray(block, mapping_->bytes + start, false), block));
+  }
+
+ private:
+  std::string path_;
+  Format format_;
+  std::unique_ptr<detail::Mapping> mapping_;
+};
 
 }  // namespace eggwright
 

@@ -35,6 +35,11 @@ using Shape = std::initializer_list<Size>;
 using Modes = std::initializer_list<int>;
 using Tuples = std::initializer_list<Modes>;
 
+enum Update { overwrite, accumulate };
+
+// When a temporary gets its storage.
+enum Allocation { now, later };
+
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
 
@@ -321,6 +326,32 @@ EGGWRIGHT_OUTLINED inline Block packed(const Block& block, const std::vector<int
     stride *= compact.modes[m].extent;
   }
   return compact;
+}
+
+// Keeps at most `count` local indices of one mode, from `first` on.
+inline void clip(Block& block, std::size_t m, Size first, Size count) {
+  Mode& mode = block.modes[m];
+  mode.extent = std::max<Size>(0, std::min(count, mode.extent - first));
+  mode.shift += first * mode.period;
+  if (block.data != nullptr && block.size() > 0) block.data += first * mode.stride;
+}
+
+// Copies to `block` the part of `whole` that one pass of a loop sees, with zeros past the end.
+EGGWRIGHT_OUTLINED inline void slice(Block block, Block whole, int mode, Size pass) {
+  const Size width = block.modes[mode].extent;
+  clip(whole, mode, pass * width, width);
+  if (whole.modes[mode].extent < width) std::fill_n(block.data, block.size(), 0.0);
+  clip(block, mode, 0, whole.modes[mode].extent);
+  copy(whole, block);
+}
+
+// The reverse of a slice. What lies past the end is dropped.
+EGGWRIGHT_OUTLINED inline void insert(Block whole, Update update, Block block, int mode,
+                                      Size pass) {
+  const Size width = block.modes[mode].extent;
+  clip(whole, mode, pass * width, width);
+  clip(block, mode, 0, whole.modes[mode].extent);
+  copy(block, whole, update == accumulate);
 }
 
 }  // namespace eggwright

@@ -9,6 +9,7 @@
 #ifndef MPICH_SKIP_MPICXX
 #define MPICH_SKIP_MPICXX 1
 #endif
+#include <optional>
 #include <rote.hpp>
 
 #include "eggwright_contract.hpp"
@@ -58,14 +59,15 @@ EGGWRIGHT_OUTLINED inline rote::ObjShape shape(Shape extents) {
   return narrowed;
 }
 
-// A tensor with storage and undefined contents. Storage position k holds mode order[k].
+// A tensor with undefined contents. Storage position k holds mode order[k].
 class RoteTemporary : public RoteTensor {
  public:
   EGGWRIGHT_OUTLINED RoteTemporary(const rote::Grid& grid, eggwright::Shape extents,
-                                   const char* distribution, Modes order = {})
+                                   const char* distribution, Modes order = {},
+                                   Allocation allocation = now)
       : RoteTensor(std::string(distribution), grid) {
     if (order.size() > 0) SetLocalPermutation(rote::Permutation(modes(order)));
-    ResizeTo(shape(extents));
+    if (allocation == now) ResizeTo(shape(extents));
   }
   EGGWRIGHT_OUTLINED ~RoteTemporary() {}
 };
@@ -118,7 +120,11 @@ struct RoteRuntime {
     narrow(elements, "a local block");
     return Tensor(grid, extents, ("[" + text + "]").c_str());
   }
-  static Block block(const Tensor& tensor) { return blockOf(tensor); }
+  // ROTE allocates its message buffers out of our sight.
+  template <class Plan>
+  static std::optional<Size> peak(const Plan&) {
+    return std::nullopt;
+  }
 };
 
 }  // namespace eggwright

@@ -11,9 +11,9 @@
 #endif
 #include <mpi.h>
 
-#include <new>
+#include <optional>
 
-#include "eggwright_loops.hpp"
+#include "eggwright_storage.hpp"
 
 namespace eggwright {
 
@@ -95,53 +95,32 @@ class Grid {
   mutable std::vector<std::pair<Tuple, MPI_Comm>> groups_;
 };
 
-// Uninitialized doubles that start on a cache line.
-class Buffer {
- public:
-  Buffer() = default;
-  explicit Buffer(Size elements) { reserve(elements); }
-  Buffer(const Buffer&) = delete;
-  Buffer& operator=(const Buffer&) = delete;
-  ~Buffer() { release(); }
-
-  // Does nothing if there is storage already.
-  void reserve(Size elements) {
-    if (data_ == nullptr)
-      data_ = static_cast<double*>(::operator new(elements * sizeof(double), alignment));
-  }
-  void release() {
-    ::operator delete(data_, alignment);
-    data_ = nullptr;
-  }
-  double* data() const { return data_; }
-
- private:
-  static constexpr std::align_val_t alignment{64};
-  double* data_ = nullptr;
-};
-
 // Each mode is dealt out element by element over its tuple of grid modes. Storage position k
 // holds mode order[k], and position 0 is contiguous. The contents start undefined.
 class Tensor {
  public:
   EGGWRIGHT_OUTLINED Tensor(const Grid& grid, Shape shape, Tuples distribution, Modes order = {})
-      : grid_(grid), distribution_(distribution.begin(), distribution.end()), order_(order) {
-    if (shape.size() != distribution.size())
-      throw std::invalid_argument("a tensor needs one tuple of grid modes for each mode");
-    for (Size length : shape) block_.modes.push_back({length, 0, 1, length, 0});
-    while (order_.size() < shape.size()) order_.push_back(static_cast<int>(order_.size()));
-    block_ = packed(blockOn(grid.rank()), order_, nullptr);
+      : Tensor(nullptr, grid, shape, distribution, order) {
     allocate();
   }
-  EGGWRIGHT_OUTLINED ~Tensor() {}
+  // A temporary of a plan. Its elements may move whenever more is taken from that storage.
+  EGGWRIGHT_OUTLINED Tensor(Storage& storage, const Grid& grid, Shape shape, Tuples distribution,
+                            Modes order = {}, Allocation allocation = now)
+      : Tensor(&storage, grid, shape, distribution, order) {
+    if (allocation == now) allocate();
+  }
+  Tensor(const Tensor&) = delete;
+  Tensor& operator=(const Tensor&) = delete;
+  EGGWRIGHT_OUTLINED ~Tensor() { release(); }
 
+  // Does nothing if there is storage already.
   EGGWRIGHT_OUTLINED void allocate() {
-    storage_.reserve(block_.size());
-    block_.data = storage_.data();
+    if (block_.data != nullptr) return;
+    (shared_ ? *shared_ : own_.emplace(block_.size())).take(block_.data, block_.size());
   }
   EGGWRIGHT_OUTLINED void release() {
-    storage_.release();
-    block_.data = nullptr;
+    if (block_.data != nullptr) (shared_ ? *shared_ : *own_).give(block_.data);
+    own_.reset();
   }
 
   const Grid& grid() const { return grid_; }
@@ -164,12 +143,28 @@ class Tensor {
   }
 
  private:
+  EGGWRIGHT_OUTLINED Tensor(Storage* shared, const Grid& grid, Shape shape, Tuples distribution,
+                            Modes order)
+      : shared_(shared),
+        grid_(grid),
+        distribution_(distribution.begin(), distribution.end()),
+        order_(order) {
+    if (shape.size() != distribution.size())
+      throw std::invalid_argument("a tensor needs one tuple of grid modes for each mode");
+    for (Size length : shape) block_.modes.push_back({length, 0, 1, length, 0});
+    while (order_.size() < shape.size()) order_.push_back(static_cast<int>(order_.size()));
+    block_ = packed(blockOn(grid.rank()), order_, nullptr);
+  }
+
+  Storage* shared_;
+  std::optional<Storage> own_;
   const Grid& grid_;
   std::vector<Tuple> distribution_;
   std::vector<int> order_;
   Block block_;
-  Buffer storage_;
 };
+
+inline const Block& blockOf(const Tensor& tensor) { return tensor.block(); }
 
 EGGWRIGHT_OUTLINED inline Operand at(const Tensor& tensor, Modes indices) {
   return Operand(tensor.block(), indices.begin(), indices.size());

@@ -1,7 +1,16 @@
-// Contractions and element-wise steps as calls to our own loops, which both C++ targets can use.
+// Local steps as calls to our own loops, which both C++ targets can use.
 import { match, P } from 'ts-pattern';
-import { summedIndices } from '../layout.js';
-import type { Contraction, Elementwise, Formula, Indexed } from '../program.js';
+import { largestExtents, storedIndices, summedIndices } from '../layout.js';
+import { matrixProduct } from '../matrix-product.js';
+import type {
+  Contraction,
+  Elementwise,
+  Formula,
+  Grid,
+  Indexed,
+  Insertion,
+  Slice,
+} from '../program.js';
 import type { Namer } from './dialect.js';
 import { braces, doubleLiteral } from './text.js';
 
@@ -26,14 +35,33 @@ export const update = (accumulate: boolean): string =>
 const at = ({ tensor, indices }: Indexed, name: Namer): string =>
   `ew::at(${name(tensor)}, ${braces(indices)})`;
 
-export const printContraction = (step: Contraction, name: Namer): string =>
-  call(
+export function printContraction(step: Contraction, name: Namer, grid: Grid): string {
+  const { left, right, target } = step;
+  const [x, y, z] = [left, right, target].map(storedIndices);
+  const { swapped, rows, columns, summed } = matrixProduct(
+    x,
+    y,
+    z,
+    largestExtents(grid, [left, right]),
+  );
+  return call(
     'ew::contract',
-    at(step.target, name),
+    at(target, name),
     update(step.accumulate),
     doubleLiteral(step.coefficient),
-    at(step.left, name),
-    at(step.right, name),
+    ...(swapped ? [right, left] : [left, right]).map((factor) => at(factor, name)),
+    ...[rows, columns, summed].map(braces),
+  );
+}
+
+export const printCut = (cut: Slice | Insertion, name: Namer): string =>
+  call(
+    `ew::${cut.op}`,
+    `ew::blockOf(${name(cut.target)})`,
+    ...(cut.op === 'insert' ? [update(cut.accumulate)] : []),
+    `ew::blockOf(${name(cut.source)})`,
+    String(cut.mode),
+    'pass',
   );
 
 const PRECEDENCE = { '+': 1, '-': 1, '*': 2, '/': 2 } as const;

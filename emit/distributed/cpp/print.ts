@@ -1,9 +1,19 @@
-// Prints a program as C++: a function that users call, and a driver around it.
-import { hasNaturalOrder, isMove, product, writtenTensor } from '../layout.js';
+// Prints a program as C++: a class and a function that users call, and a driver around them.
+import { product, writtenTensor } from '../layout.js';
+import { residentsOf, stretchesOf } from '../lifetimes.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
 import type { Dialect, Namer } from './dialect.js';
 import { call } from './local-steps.js';
-import { braces, comment, fileStem, identifier, identifiers, stringLiteral } from './text.js';
+import { declaration, printStretches } from './steps.js';
+import {
+  braces,
+  costText,
+  fileStem,
+  identifier,
+  identifiers,
+  indent,
+  stringLiteral,
+} from './text.js';
 
 const SHARED_HEADERS = [
   'eggwright_contract.hpp',
@@ -15,16 +25,27 @@ const SHARED_HEADERS = [
 /** All the headers of ours that the source needs. */
 export const headersOf = (dialect: Dialect): string[] => [...dialect.headers, ...SHARED_HEADERS];
 
-const indent = (lines: readonly string[]): string[] =>
-  lines.flatMap((text) => text.split('\n')).map((line) => line && `  ${line}`);
-
-const costText = (cost: number): string => String(Number(cost.toPrecision(6)));
+/** The inputs that the class is made with, and the inputs and outputs that it is called with. */
+function splitParameters({ inputs, outputs, constants = [] }: DistributedProgram) {
+  return {
+    fixed: inputs.filter((input) => constants.includes(input)),
+    varying: [...inputs.filter((input) => !constants.includes(input)), ...outputs],
+  };
+}
 
 export function printSource(program: DistributedProgram, dialect: Dialect, title: string): string {
   const { grid, inputs, steps } = program;
-  const names = identifiers([...inputs, ...steps.map(writtenTensor)].map(({ name }) => name));
+  const [stem, callee, type] = [
+    fileStem(title),
+    identifier(title),
+    identifier(`prepared_${title}`),
+  ];
+  const tensors = [...inputs, ...steps.map(writtenTensor)];
+  const names = identifiers(
+    tensors.map(({ name }) => name),
+    [type, 'storage', 'pass'],
+  );
   const name: Namer = (tensor) => names.get(tensor.name) ?? identifier(tensor.name);
-  const [stem, callee] = [fileStem(title), identifier(title)];
   const cost = costText(steps.reduce((sum, step) => sum + step.cost, 0));
   return [
     `// Written by Eggwright for ${dialect.library}, on a grid of ${grid.join('x')} processes.`,
@@ -40,31 +61,54 @@ export function printSource(program: DistributedProgram, dialect: Dialect, title
     '',
     'namespace ew = eggwright;',
     '',
-    ...printFunction(program, dialect, callee, name),
+    ...printClass(program, dialect, type, name),
+    '',
+    ...printFunction(program, dialect, callee, type, name),
     '',
     '}  // namespace plans',
     '',
     '#ifndef EGGWRIGHT_NO_MAIN',
     '#include "eggwright_driver.hpp"',
     '',
-    ...printDriver(program, dialect, callee),
+    ...printDriver(program, dialect, type),
     '#endif',
     '',
   ].join('\n');
 }
 
-function printFunction(
+function parameterLines(
+  { outputs }: DistributedProgram,
+  dialect: Dialect,
+  tensors: readonly DistributedTensor[],
+  name: Namer,
+  withGrid: boolean,
+): string {
+  const parameters = tensors.map(
+    (tensor) =>
+      `${outputs.includes(tensor) ? '' : 'const '}${dialect.parameterType}& ${name(tensor)}`,
+  );
+  if (withGrid) parameters.unshift(`const ${dialect.gridType}& grid`);
+  return parameters.map((parameter) => `\n    ${parameter}`).join(',');
+}
+
+function printClass(
   program: DistributedProgram,
   dialect: Dialect,
-  callee: string,
+  type: string,
   name: Namer,
 ): string[] {
   const { grid, inputs, outputs } = program;
-  const parameters = [
-    `const ${dialect.gridType}& grid`,
-    ...inputs.map((input) => `const ${dialect.parameterType}& ${name(input)}`),
-    ...outputs.map((output) => `${dialect.parameterType}& ${name(output)}`),
-  ];
+  const { fixed, varying } = splitParameters(program);
+  const stretches = stretchesOf(program);
+  const residents = [...residentsOf(stretches)];
+  const steps = (once: boolean): string[] =>
+    printStretches(
+      stretches.filter((stretch) => stretch.once === once),
+      residents,
+      grid,
+      dialect,
+      name,
+    );
   const expect = (tensor: DistributedTensor): string =>
     call(
       'ew::expect',
@@ -74,79 +118,94 @@ function printFunction(
       braces(tensor.shape),
       dialect.distribution(tensor),
     );
+  const references = ['grid', ...fixed.map(name)];
   return [
-    '// Collective over the grid. The caller allocates the outputs, which are overwritten.',
-    `EGGWRIGHT_RUNS_ONCE void ${callee}(`,
-    `${parameters.map((parameter) => `    ${parameter}`).join(',\n')}) {`,
+    '// The plan, set up for many calls. Making it and calling it are collective over the grid.',
+    `class ${type} {`,
+    ' public:',
     ...indent([
-      call('ew::expect', 'grid', braces(grid)),
-      ...[...inputs, ...outputs].map(expect),
-      ...dialect.guards(program),
-      ...printSteps(program, dialect, name),
+      '// Runs the set-up. The arguments must outlive this object, and stay as they are.',
+      `EGGWRIGHT_RUNS_ONCE explicit ${type}(${parameterLines(program, dialect, fixed, name, true)})`,
+      `    : ${references.map((member) => `${member}{${member}}`).join(',\n      ')} {`,
+      ...indent([
+        call('ew::expect', 'grid', braces(grid)),
+        ...fixed.map(expect),
+        ...dialect.guards(program),
+        ...steps(true),
+      ]),
+      '}',
+      '',
+      '// The caller allocates the outputs, which are overwritten.',
+      `EGGWRIGHT_RUNS_ONCE void operator()(${parameterLines(program, dialect, varying, name, false)}) {`,
+      ...indent([...[...inputs, ...outputs].map(expect), ...steps(false)]),
+      '}',
+      ...dialect.members(program).flatMap((member) => ['', member]),
     ]),
+    '',
+    ' private:',
+    ...indent([
+      `const ${dialect.gridType}& grid;`,
+      ...fixed.map((constant) => `const ${dialect.parameterType}& ${name(constant)};`),
+      ...residents.map((resident) => declaration(resident, dialect, name, 'later')),
+    ]),
+    '};',
+  ];
+}
+
+function printFunction(
+  program: DistributedProgram,
+  dialect: Dialect,
+  callee: string,
+  type: string,
+  name: Namer,
+): string[] {
+  const { fixed, varying } = splitParameters(program);
+  const parameters = [...program.inputs, ...program.outputs];
+  return [
+    '// Sets the plan up and calls it once.',
+    `EGGWRIGHT_RUNS_ONCE void ${callee}(${parameterLines(program, dialect, parameters, name, true)}) {`,
+    ...indent([call(`${type}${braces(['grid', ...fixed.map(name)])}`, ...varying.map(name))]),
     '}',
   ];
 }
 
-function printSteps(
-  { outputs, steps }: DistributedProgram,
-  dialect: Dialect,
-  name: Namer,
-): string[] {
-  const declared = new Set(outputs);
-  const live = new Set(outputs);
-  const storageFor = (tensor: DistributedTensor): string => {
-    live.add(tensor);
-    if (declared.has(tensor)) return dialect.reallocate(tensor, name);
-    declared.add(tensor);
-    const layout = [braces(tensor.shape), dialect.distribution(tensor)];
-    if (!hasNaturalOrder(tensor)) layout.push(braces(tensor.order));
-    // Braces, because a name before a parenthesis could be a macro's.
-    return `${dialect.temporaryType} ${name(tensor)}${braces(['grid', ...layout])};`;
-  };
-
-  return steps.flatMap((step) => {
-    const target = writtenTensor(step);
-    const allocates = (isMove(step) || step.op === 'allocate') && !live.has(target);
-    const storage = allocates ? [storageFor(target)] : [];
-    for (const tensor of step.frees) live.delete(tensor);
-    return [
-      '',
-      comment(`${step.equation}  (cost ${costText(step.cost)})`),
-      ...storage,
-      ...dialect.statements(step, name),
-      ...step.frees.map((tensor) => dialect.free(tensor, name)),
-    ];
-  });
-}
-
-function printDriver(
-  { grid, inputs, outputs }: DistributedProgram,
-  dialect: Dialect,
-  callee: string,
-): string[] {
+function printDriver(program: DistributedProgram, dialect: Dialect, type: string): string[] {
+  const { grid, inputs, outputs, memoryLimit = Infinity } = program;
+  const { fixed, varying } = splitParameters(program);
   const table = (tensors: readonly DistributedTensor[]): string[] => [
     '{',
     ...indent(
-      tensors.map(({ name, shape, distribution }) => {
-        const names = [name, `${fileStem(name)}.npy`].map(stringLiteral);
-        return `${braces([...names, braces(shape), braces(distribution.map(braces))])},`;
+      tensors.map((tensor) => {
+        const { name, shape, distribution } = tensor;
+        const fields = [name, `${fileStem(name)}.npy`].map(stringLiteral);
+        fields.push(braces(shape), braces(distribution.map(braces)));
+        return `${braces(fixed.includes(tensor) ? [...fields, 'true'] : fields)},`;
       }),
     ),
     '},',
   ];
-  const tensors = [...inputs, ...outputs].map((_, position) => `*tensors[${position}]`);
-  const unused = tensors.length === 0 ? '' : ' tensors';
+  const parameters = [...inputs, ...outputs];
+  const argument = (tensor: DistributedTensor): string => `*tensors[${parameters.indexOf(tensor)}]`;
+  const list = (used: readonly DistributedTensor[]): string =>
+    used.length > 0 ? 'const auto* tensors' : 'const auto*';
   return [
     'EGGWRIGHT_RUNS_ONCE int main(int argc, char** argv) {',
     ...indent([
       'const eggwright::Signature signature{',
-      ...indent([`${braces(grid)},`, ...table(inputs), ...table(outputs)]),
+      ...indent([
+        `${braces(grid)},`,
+        ...table(inputs),
+        ...table(outputs),
+        `${memoryLimit < Infinity},`,
+      ]),
       '};',
-      `const auto plan = [](const auto& grid, const auto*${unused}) {`,
-      ...indent([call(`plans::${callee}`, 'grid', ...tensors)]),
+      `const auto prepare = [](const auto& grid, ${list(fixed)}) {`,
+      ...indent([call(`return new plans::${type}`, 'grid', ...fixed.map(argument))]),
       '};',
-      `return eggwright::drive<eggwright::${dialect.runtime}>(argc, argv, signature, plan);`,
+      `const auto call = [](auto& plan, ${list(varying)}) {`,
+      ...indent([call('plan', ...varying.map(argument))]),
+      '};',
+      `return eggwright::drive<eggwright::${dialect.runtime}>(argc, argv, signature, prepare, call);`,
     ]),
     '}',
   ];

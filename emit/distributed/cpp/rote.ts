@@ -2,7 +2,9 @@
 // It makes no views, keeps every alignment at 0, and never calls the general redistribution.
 import { match, P } from 'ts-pattern';
 import {
+  equalLists,
   groupModes,
+  isCollective,
   hasNaturalOrder,
   largestBlock,
   matrixGroups,
@@ -11,14 +13,7 @@ import {
   storedIndices,
   writtenTensor,
 } from '../layout.js';
-import type {
-  Contraction,
-  DistributedProgram,
-  Indexed,
-  Move,
-  Operation,
-  Reduction,
-} from '../program.js';
+import type { Contraction, DistributedProgram, Indexed, Move, Reduction } from '../program.js';
 import type { Dialect, Namer } from './dialect.js';
 import { call, printContraction, printElementwise } from './local-steps.js';
 import { printRoteSum } from './rote-sums.js';
@@ -36,7 +31,7 @@ export function roteOverflow({ grid, inputs, steps }: DistributedProgram): strin
     elements: largestBlock(grid, tensor),
   }));
   for (const step of steps) {
-    if (!('source' in step) || step.op === 'permutation' || step.op === 'allReduce') continue;
+    if (!isCollective(step) || step.op === 'permutation' || step.op === 'allReduce') continue;
     // Each member's piece is padded to the largest, which rank 0 exchanges with itself.
     const { source, target } = step;
     const distribution = target.distribution.map((tuple, mode) =>
@@ -81,13 +76,21 @@ function printReduction({ op, source, target, accumulate }: Reduction, name: Nam
   return call(`${name(target)}.${method}UpdateRedistFrom`, '1.0', name(source), beta, partial);
 }
 
-/** One GEMM with no copies, as the flags `false` ask. ROTE has no batch indices. */
+/**
+ * One GEMM with no copies, as the flags `false` ask. ROTE has no batch indices, and would copy
+ * operands that are not stored as M K, K N and M N.
+ */
 function printRoteContraction(step: Contraction, name: Namer): string | undefined {
   const { left, right, target, coefficient } = step;
   const { rows, columns, summed, batch } = matrixGroups(left, right, target);
   const indices = [...rows, ...summed, ...columns];
   const partialCount = target.tensor.shape.length - target.indices.length;
   if (batch.length > 0 || indices.length > LETTERS.length || coefficient === 0) return undefined;
+  const inMatrixOrder =
+    equalLists(storedIndices(left), [...rows, ...summed]) &&
+    equalLists(storedIndices(right), [...summed, ...columns]) &&
+    equalLists(storedIndices(target), [...rows, ...columns]);
+  if (!inMatrixOrder) return undefined;
   if (partialCount > 0 && partialCount !== summed.length) return undefined;
 
   const operand = (indexed: Indexed, block: string, trailing: number[] = []): string => {
@@ -106,12 +109,14 @@ function printRoteContraction(step: Contraction, name: Namer): string | undefine
   );
 }
 
-const statements = (operation: Operation, name: Namer): string[] =>
+const statements: Dialect['statements'] = (operation, name, grid) =>
   match(operation)
     .with({ op: 'allocate' }, () => [])
     .with({ op: P.union('reduceScatter', 'allReduce') }, (sum) => [printReduction(sum, name)])
     .with({ op: 'contract' }, (step) => [
-      printRoteContraction(step, name) ?? printContraction(step, name),
+      printRoteContraction(step, name) ??
+        printRoteContraction({ ...step, left: step.right, right: step.left }, name) ??
+        printContraction(step, name, grid),
     ])
     .with(
       { op: 'elementwise' },
@@ -127,7 +132,9 @@ export const rote: Dialect = {
   gridType: 'rote::Grid',
   parameterType: 'rote::DistTensor<double>',
   temporaryType: 'ew::RoteTemporary',
+  temporaryContext: ['grid'],
   runtime: 'RoteRuntime',
+  members: () => [],
   // ROTE's parser takes a space between empty parentheses for grid mode 0.
   distribution: ({ distribution }) => `"[${distribution.map((tuple) => `(${tuple})`).join(',')}]"`,
   guards(program) {

@@ -46,10 +46,17 @@ export function identifier(name: string): string {
   return stem.endsWith('_') || /_H(?:PP)?$/.test(stem) ? `x_${stem}` : `${stem}_`;
 }
 
-/** Distinct identifiers. A name that needs no change keeps it, whatever the others become. */
-export function identifiers(names: readonly string[]): Map<string, string> {
-  const chosen = new Map(names.filter((name) => identifier(name) === name).map((n) => [n, n]));
-  const taken = new Set(chosen.keys());
+/**
+ * Distinct identifiers, none of them `reserved`. A name that needs no change keeps it, whatever the
+ * others become.
+ */
+export function identifiers(
+  names: readonly string[],
+  reserved: readonly string[] = [],
+): Map<string, string> {
+  const kept = names.filter((name) => identifier(name) === name && !reserved.includes(name));
+  const chosen = new Map(kept.map((name) => [name, name]));
+  const taken = new Set([...kept, ...reserved]);
   for (const name of new Set(names.filter((name) => !chosen.has(name)))) {
     let candidate = identifier(name);
     for (let copy = 2; taken.has(candidate); copy++) candidate = identifier(`${name}_${copy}`);
@@ -87,5 +94,10 @@ export function doubleLiteral(value: number): string {
   const digits = Object.is(value, -0) ? '-0' : String(value);
   return /[.e]/.test(digits) ? digits : `${digits}.0`;
 }
+
+export const indent = (lines: readonly string[]): string[] =>
+  lines.flatMap((text) => text.split('\n')).map((line) => line && `  ${line}`);
+
+export const costText = (cost: number): string => String(Number(cost.toPrecision(6)));
 
 export const braces = (items: readonly (string | number)[]): string => `{${items.join(', ')}}`;
