@@ -26,8 +26,25 @@ const BLAS_PROGRAM = `#include <mpi.h>
 #include <cblas.h>
 int main() { double x = 0; return int(cblas_ddot(1, &x, 1, &x, 1)); }`;
 
+const OPENMP_PROGRAM = `#include <cblas.h>
+#include <omp.h>
+int main() { double x = omp_get_max_threads(); return int(cblas_ddot(1, &x, 1, &x, 1)); }`;
+
 /** @type {Toolchain[]} */
 export const catalog = [
+  {
+    group: 'openmp',
+    name: 'g++ with OpenMP, and OpenBLAS',
+    works: () =>
+      ask(
+        ['g++', '-fopenmp', '-x', 'c++', '-', '-lopenblas', '-o', '/dev/null'],
+        OPENMP_PROGRAM,
+      ) !== undefined,
+    installers: [
+      () => apt('g++', 'libopenblas-dev'),
+      () => condaForge('openmp', 'cxx-compiler', 'openblas'),
+    ],
+  },
   {
     group: 'mpi',
     name: 'Open MPI and OpenBLAS',
