@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { ToolchainError } from '../../src/errors.js';
 import type { Measurement } from '../profile/fit.js';
 import { CORE_KINDS, CORE_PROBES, LARGEST_PROBE } from '../profile/probes.js';
-import { loadLibrary } from './library.js';
+import { loadLibrary, MissingToolchainError } from './library.js';
 import { coreCount, memoryBytes, readInstalledText } from './machine.js';
 
 const SOURCE = new URL('../profile/eggwright_core_probes.hpp', import.meta.url);
@@ -27,7 +27,9 @@ export async function measureCores(
     );
   }
   const files = [{ name: 'probes.cpp', text: await readInstalledText(SOURCE) }];
-  const library = await loadLibrary(files, { openmp: true, blas: true, signal });
+  const library = await loadLibrary(files, { openmp: true, blas: true, signal }).catch(
+    withoutFallback,
+  );
   const bind = (prototype: string): ((...parameters: unknown[]) => Promise<unknown>) =>
     promisify(library.function(prototype).async);
   const fill = bind('void eggwright_fill(double *, int64_t, int)');
@@ -50,4 +52,11 @@ export async function measureCores(
     }
   } while (performance.now() < end);
   return { count, description: cpus()[0]?.model.trim() || process.arch, measurements };
+}
+
+/** A plan can do without a compiler, but calibration cannot. */
+function withoutFallback(error: unknown): never {
+  if (!(error instanceof MissingToolchainError)) throw error;
+  const cause = error.message.replace(', or use the js target', '');
+  throw new MissingToolchainError(`cannot calibrate: ${cause}`, { cause: error });
 }

@@ -1,6 +1,12 @@
 // What calibration measures, and what the cost model's formulas say that each probe takes.
 import type { Times } from './profile.js';
-import { loopSeconds, productSeconds, reorderingSeconds, roundsSeconds } from './work.js';
+import {
+  crossingSeconds,
+  loopSeconds,
+  productSeconds,
+  roundsSeconds,
+  runsSeconds,
+} from './work.js';
 
 /** As eggwright_core_probes.hpp numbers them. */
 export const CORE_KINDS = ['multiply', 'add', 'combine', 'reorder', 'fork'] as const;
@@ -43,7 +49,11 @@ function reorder(run: number, rows: number, middle: number, columns: number): Co
     kind: 'reorder',
     sizes: [run, rows, middle, columns],
     predict: (times) =>
-      loopSeconds(times, size, size, size) + reorderingSeconds(times, size, run, rows, columns),
+      loopSeconds(times, size, size, size) +
+      size *
+        (run > 1
+          ? runsSeconds(times, run)
+          : crossingSeconds(times, rows * middle, columns * middle)),
   };
 }
 
@@ -71,9 +81,10 @@ export const CORE_PROBES: readonly CoreProbe[] = [
   combine(4000, 500),
   reorder(1, 1100, 1, 1100),
   reorder(1, 100, 120, 100),
+  reorder(1, 96, 144, 96),
   reorder(1, 12, 1000, 100),
   reorder(1, 100, 1000, 12),
-  reorder(1, 12, 8000, 12),
+  reorder(1, 12, 1, 100_000),
   reorder(4, 50, 120, 50),
   reorder(12, 100, 10, 100),
   reorder(100, 12, 10, 100),

@@ -67,7 +67,7 @@ export const defaultProfile: MachineProfile = Object.freeze({
   call: 4.88e-8,
   memory: 2.28e-10,
   operation: 7e-11,
-  stride: 8.34e-10,
+  stride: 2e-9,
   jump: 6.52e-9,
   fork: 1.17e-6,
   latency: 1.44e-6,

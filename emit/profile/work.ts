@@ -3,12 +3,9 @@
 import type { Times } from './profile.js';
 
 /** A cache line is fetched before it is written, so a write moves an element twice. */
-export const WRITE = 2;
-/** A copy reads and writes. */
-export const COPY = 1 + WRITE;
-
-/** The side of the tiles in which a transposition runs. */
-const TILE = 32;
+const WRITE = 2;
+/** Elements that lie 2 to this power apart share neither a page nor a prefetched stream. */
+const FAR_BITS = 10;
 
 /** A loop that reads and writes so many elements of memory. */
 export const loopSeconds = (
@@ -19,27 +16,20 @@ export const loopSeconds = (
 ): number => times.memory * (read + WRITE * written) + times.operation * operations;
 
 /** One product of an m by k and a k by n matrix, once its operands are in the cache. */
-export function productSeconds(times: Times, m: number, n: number, k: number): number {
-  // A product with a vector streams through the matrix, and packs nothing.
-  if (m === 1 || n === 1) return times.call + times.operation * 2 * m * n * k;
-  return times.call + times.flop * 2 * m * n * k + times.packing * (m * k + k * n + m * n);
-}
+export const productSeconds = (times: Times, m: number, n: number, k: number): number =>
+  times.call + times.flop * 2 * m * n * k + times.packing * (m * k + k * n + m * n);
+
+/** The surcharge for each element of a copy whose two orders share only runs of this length. */
+export const runsSeconds = (times: Times, run: number): number => times.jump / run;
 
 /**
- * The surcharge for reading `size` elements in another order than they are stored in.
- * @param run How many elements follow each other in both orders. The next modes of the two orders
- * differ, and have the extents `stored` and `read`.
+ * The surcharge for each element of a copy whose two orders start with different modes. The strides
+ * are those of each order's first mode in the other. Tiles hide the misses if either is short.
  */
-export function reorderingSeconds(
-  times: Times,
-  size: number,
-  run: number,
-  stored: number,
-  read: number,
-): number {
-  if (run > 1) return (size * times.jump) / run;
-  return size * (times.stride + times.jump / Math.min(TILE, stored, read));
-}
+export const crossingSeconds = (times: Times, oneStride: number, otherStride: number): number =>
+  times.stride * farness(oneStride) * farness(otherStride);
+
+const farness = (stride: number): number => Math.min(1, Math.log2(stride) / FAR_BITS);
 
 /** Every collective takes the rounds of a tree. MPI leaves it only for messages that dwarf them. */
 export const roundsSeconds = (times: Times, processes: number): number =>

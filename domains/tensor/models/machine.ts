@@ -2,17 +2,19 @@
 import { match } from 'ts-pattern';
 import { TIME_NAMES, type MachineProfile, type Times } from '../../../emit/profile/profile.js';
 import {
-  COPY,
+  crossingSeconds,
   loopSeconds,
   productSeconds,
-  reorderingSeconds,
   roundsSeconds,
+  runsSeconds,
 } from '../../../emit/profile/work.js';
 import type { CostModel, Products, Tariff, Transfer } from '../cost.js';
 import { operationCount, type Kernel } from '../values.js';
 
 /** Storage is pooled, so a temporary costs only this share of moving it: enough to break ties. */
 const ALLOCATION_SHARE = 0.01;
+/** Cyclic pieces share cache lines, so cutting a block into them, or joining them, takes this many copies. */
+const INTERLEAVING = 2;
 
 type KernelCost = (extents: readonly number[]) => number;
 
@@ -35,7 +37,10 @@ function createModel(times: Times, threads: number): CostModel {
     times.call + Math.min(alone, times.fork + shared);
 
   const products = (m: number, n: number, k: number, calls: number, traffic: number): number => {
-    const alone = traffic + calls * productSeconds(times, m, n, k);
+    const work = calls * productSeconds(times, m, n, k);
+    // A product with a vector packs nothing: it streams through the matrix as that arrives.
+    if (m === 1 || n === 1) return step(Math.max(traffic, work));
+    const alone = traffic + work;
     if (threads === 1 || calls >= threads) return step(alone);
     // Each thread takes a strip along the longest side, and packs the matrix without that side anew.
     const strip = Math.max(m, n, k);
@@ -97,20 +102,20 @@ function sizeOf(extents: readonly number[], indices: readonly number[]): number 
 
 /** Follows eggwright_mpi.hpp: the source is packed, pieces are sent, and the target is unpacked. */
 function tariff(times: Times, threads: number, op: Transfer, p: number): Tariff {
-  const copy = (COPY * times.memory) / threads;
-  const add = copy + times.operation;
+  const copy = loopSeconds(times, 1, 1, 1) / threads;
+  const dealt = INTERLEAVING * copy;
   const rounds = times.call + roundsSeconds(times, p);
   const others = (p - 1) / p;
   const [fixed, perSource, perElement] = match(op)
-    .with('transpose', 'localRedistribute', () => [times.call, 0, copy + times.operation / threads])
+    .with('transpose', 'localRedistribute', () => [times.call, 0, copy])
     .with('permutation', () => [times.call + times.latency, times.send / 2, times.send / 2 + copy])
-    .with('allGather', () => [rounds, copy + times.send * (p - 1), copy])
+    .with('allGather', () => [rounds, copy + times.send * (p - 1), dealt])
     .with('allToAll', () => {
-      const side = copy + (times.send * others) / 2;
+      const side = dealt + (times.send * others) / 2;
       return [rounds, side, side];
     })
-    .with('reduceScatter', () => [rounds, copy + (times.send + times.reduce) * others, add])
-    .with('allReduce', () => [2 * rounds, copy + (2 * times.send + times.reduce) * others, add])
+    .with('reduceScatter', () => [rounds, dealt + (times.send + times.reduce) * others, copy])
+    .with('allReduce', () => [2 * rounds, copy + (2 * times.send + times.reduce) * others, copy])
     .exhaustive();
   return { fixed, perSource, perElement };
 }
@@ -129,11 +134,17 @@ function reordering(
     if (stored[from] !== read[to]) break;
     run *= extents[stored[from]];
   }
-  return reorderingSeconds(
-    times,
-    sizeOf(extents, stored),
-    run,
-    extents[stored[from]],
-    extents[read[to]],
-  );
+  const size = sizeOf(extents, stored);
+  if (run > 1) return size * runsSeconds(times, run);
+  const [inStored, inRead] = [
+    strideOf(extents, stored, read[to]),
+    strideOf(extents, read, stored[from]),
+  ];
+  return size * crossingSeconds(times, inStored, inRead);
+}
+
+function strideOf(extents: readonly number[], order: readonly number[], mode: number): number {
+  let stride = 1;
+  for (let at = 0; at < order.length && order[at] !== mode; at++) stride *= extents[order[at]];
+  return stride;
 }
