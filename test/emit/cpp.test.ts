@@ -30,10 +30,11 @@ const mpirun = (ranks: number, parameters: string[], variables = {}) =>
 
 const program = matrixProduct(3, 5, 3);
 
-/** Fills its own blocks with A = 1 and B[k,j] = k + j, so that C[i,j] = 10 + 5 j. */
+/** Fills its own blocks with A = 1 and B[k,j] = k + j, so that C[i,j] = 10 + 5 j. Then B = 200, 300. */
 const caller = (start: string, declarations: string, block: string, stop: string) => `
 #define EGGWRIGHT_NO_MAIN
 #include "product.cpp"
+#include "fixed.cpp"
 #include <cstdio>
 template <class Visit> void each(const eggwright::Block& block, Visit visit) {
   const eggwright::Mode &row = block.modes[0], &column = block.modes[1];
@@ -50,7 +51,14 @@ int main(int argc, char** argv) {
     each(block(A), [](long, long, double& a) { a = 1; });
     each(block(B), [](long k, long j, double& b) { b = k + j; });
     plans::product(grid, A, B, C);
-    each(block(C), [](long i, long j, double& c) { if (i == 2) std::printf("%ld:%g\\n", j, c); });
+    const auto print = [](long i, long j, double& c) { if (i == 2) std::printf("%ld:%g\\n", j, c); };
+    each(block(C), print);
+    plans::prepared_fixed plan(grid, A);
+    for (double value : {2, 3}) {
+      each(block(B), [value](long, long, double& b) { b = 100 * value; });
+      plan(B, C);
+      each(block(C), [print](long i, long j, double& c) { if (j == 1) print(i, j, c); });
+    }
     try {
       plans::product(grid, B, A, C);
     } catch (const std::invalid_argument& error) {
@@ -98,8 +106,10 @@ function compiler(flags: readonly string[], ...parameters: string[]): string {
 }
 
 async function writeSources(target: 'mpi' | 'rote'): Promise<void> {
-  for (const { name, text } of await emitDistributed(program, target, { name: 'product' }))
-    writeFileSync(join(folder, name), text);
+  const fixed = { ...program, constants: [program.inputs[0]] };
+  for (const [title, plan] of Object.entries({ product: program, fixed }))
+    for (const { name, text } of await emitDistributed(plan, target, { name: title }))
+      writeFileSync(join(folder, name), text);
 }
 
 for (const { target, installed, flags, caller } of TARGETS) {
@@ -113,7 +123,9 @@ for (const { target, installed, flags, caller } of TARGETS) {
       expect(status).toBe(0);
       expect([...new Set(stdout.trim().split(/\r?\n/))].sort()).toEqual([
         '0:10',
+        '1:1000',
         '1:15',
+        '1:1500',
         '2:20',
         'the tensor A must have the shape that the plan was made for',
       ]);

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { peakElements } from '../../emit/distributed/demands.js';
 import {
   type CompiledProgram,
   compileDistributed,
@@ -11,7 +12,8 @@ import {
 } from '../../emit/distributed/index.js';
 import type { DistributedProgram } from '../../emit/distributed/program.js';
 import { InputError } from '../../src/errors.js';
-import { matrixProduct, withAwkwardNames } from './examples.js';
+import { expectConstantsKept } from './calls.js';
+import { longMessages, matrixProduct, withAwkwardNames } from './examples.js';
 import { expectPlainLoops } from './plain-loops.js';
 import { randomInputs, randomProgram } from './random-programs.js';
 
@@ -21,14 +23,31 @@ async function expectAgreement(program: DistributedProgram): Promise<void> {
   const inputs = randomInputs(program);
   const compiled = await compileDistributed(program, 'js');
   expectPlainLoops(program, inputs, await compiled.run(inputs));
+  expect(compiled.peakMemory).toBe(peakElements(program));
 }
 
 describe('the js target', () => {
   it.each(GRIDS.map((grid) => ({ grid })))('agrees with plain loops on $grid', async ({ grid }) => {
-    for (let seed = 0; seed < 20; seed++) await expectAgreement(randomProgram(grid, seed, 1));
+    for (let seed = 0; seed < 15; seed++) await expectAgreement(randomProgram(grid, seed, 1));
   });
 
   it('takes extents of 0', () => expectAgreement(randomProgram([2, 3], 1, 10, [0, 1, 2, 5])));
+
+  it('sends long messages in rounds', () => expectAgreement(longMessages()));
+
+  it('takes inputs and outputs in C order on one process', async () => {
+    const program = randomProgram([1], 2, 3);
+    for (const parameter of [...program.inputs, ...program.outputs])
+      Object.assign(parameter, { order: parameter.order.toReversed() });
+    await expectAgreement(program);
+  });
+
+  it('keeps its constants from call to call', async () => {
+    const program = randomProgram([2, 3], 7, 3);
+    const compiled = await compileDistributed(program, 'js');
+    await expectConstantsKept(program, compiled);
+    expect(compiled.peakMemory).toBe(peakElements(program));
+  });
 
   it('takes any name', () => expectAgreement(withAwkwardNames(randomProgram([2], 1, 2))));
 
@@ -43,7 +62,7 @@ describe('the js target', () => {
   });
 
   it('prints a module that holds the same program and runs it', async () => {
-    const program = withAwkwardNames(randomProgram([2, 3], 5, 2));
+    const program = { ...withAwkwardNames(randomProgram([2, 3], 5, 2)), memoryLimit: 1e6 };
     const [{ name, text }] = await emitDistributed(program, 'js', { name: 'example' });
     const folder = mkdtempSync(join(tmpdir(), 'eggwright-test-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));

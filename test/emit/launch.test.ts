@@ -1,5 +1,5 @@
 // Choosing a target, missing toolchains, and the life of the ranks.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -31,6 +31,9 @@ const processes = (): number[] =>
     .filter((line) => line.includes(folder))
     .map((line) => parseInt(line))
     .sort();
+
+/** Whether a process has yet to be reaped. */
+const exists = (id: number): boolean => spawnSync('ps', ['-p', String(id)]).status === 0;
 
 async function expectMissing(target: 'mpi' | 'rote', message: RegExp): Promise<void> {
   const compiling = compileDistributed(tiny, target);
@@ -89,7 +92,7 @@ describe.skipIf(!hasMpi)('with MPI', () => {
   });
 
   it('keeps its ranks between calls, ends them on abort, and starts new ones', async () => {
-    const compiled = await compileDistributed(large);
+    const compiled = await compileDistributed({ ...large, constants: [large.inputs[1]] });
     expect(compiled.target).toBe('mpi');
     const inputs = randomInputs(large);
     const { data } = inputs.A;
@@ -110,6 +113,12 @@ describe.skipIf(!hasMpi)('with MPI', () => {
     await expect(compiled.run(inputs, { signal })).rejects.toMatchObject({ name: 'TimeoutError' });
     await compiled.run(inputs).then(() => expect(processes()).not.toContain(rank));
 
+    await check();
+
+    // Ranks that end while idle take the constants with them.
+    const launcher = Math.min(...processes());
+    process.kill(launcher);
+    await vi.waitUntil(() => !exists(launcher) && processes().length === 0, { timeout: 60_000 });
     await check();
     await compiled.dispose();
     expect(processes()).toEqual([]);

@@ -99,6 +99,12 @@ class Builder {
     private readonly room: number,
   ) {}
 
+  program(): DistributedProgram {
+    const { grid, inputs, outputs, constants, operations } = this;
+    const ordered = [...operations.filter((o) => o.once), ...operations.filter((o) => !o.once)];
+    return { ...assemble(grid, inputs, outputs, ordered), constants };
+  }
+
   /** Adds a piece, which now and then is computed in the set-up and only published by each call. */
   piece(build: () => void): void {
     this.once = this.random.chance(0.2);
@@ -390,7 +396,12 @@ export function randomProgram(
     ] as const)
       builder.piece(() => builder[kind]());
   }
-  const { inputs, outputs, constants, operations } = builder;
-  const ordered = [...operations.filter((o) => o.once), ...operations.filter((o) => !o.once)];
-  return { ...assemble(grid, inputs, outputs, ordered), constants };
+  return builder.program();
+}
+
+/** Contractions large enough for the BLAS, with extents that leave some ranks one index or none. */
+export function randomContractions(grid: Grid, seed: number, count: number): DistributedProgram {
+  const builder = new Builder(grid, new Random(seed), [2, 4, 5, 11, 14, 17], 100_000);
+  for (let piece = 0; piece < count; piece++) builder.contraction();
+  return builder.program();
 }
