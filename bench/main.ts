@@ -3,7 +3,7 @@ import { EggwrightError } from 'eggwright';
 import { formatTable, type Row, type Suite } from './suite.js';
 
 const suites = new Map<string, () => Promise<{ suite: Suite }>>([
-  ['ccsd', () => import('./ccsd.js')],
+  ['ccsd', () => import('./ccsd/index.js')],
   ['extraction', () => import('./extraction.js')],
   ['saturation', () => import('./saturation/index.js')],
 ]);

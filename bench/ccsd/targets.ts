@@ -1,0 +1,43 @@
+// Our side of the timed iteration: searched, compiled and set up for each target.
+import { ToolchainError } from 'eggwright';
+import type { CompiledProgram } from 'eggwright/emit';
+import { optimizeTensors } from 'eggwright/tensor';
+import { descendantsOf, loadedBlas } from './machine.js';
+import { type Arrays, example, type Ranges } from './problem.js';
+import { timed } from './turns.js';
+
+export interface Prepared {
+  readonly program: CompiledProgram;
+  /** The floating-point operations of one call, on all processes. */
+  readonly operations: number;
+  readonly blas: readonly string[];
+  readonly preparation: Readonly<Record<`${'search' | 'compile' | 'firstCall'}Seconds`, number>>;
+}
+
+/** A target that does not compile here is named on standard error. */
+export async function prepare(
+  target: 'openmp' | 'mpi',
+  cores: number,
+  ranges: Ranges,
+  inputs: Arrays,
+): Promise<Prepared | undefined> {
+  const processes = target === 'mpi' ? cores : 1;
+  const plan = await optimizeTensors(example('ccsd'), { ranges, grid: [processes] });
+  let program: CompiledProgram;
+  let compileSeconds: number;
+  try {
+    [program, compileSeconds] = await timed(() => plan.compile(target));
+  } catch (error) {
+    if (!(error instanceof ToolchainError)) throw error;
+    console.error(`Skipping ${target}: ${error.message}`);
+    return undefined;
+  }
+  const [, firstCallSeconds] = await timed(() => program.run(inputs));
+  const repeated = plan.steps.filter(({ once }) => !once);
+  return {
+    program,
+    operations: processes * repeated.reduce((sum, { operations }) => sum + operations, 0),
+    blas: loadedBlas(target === 'mpi' ? descendantsOf(process.pid) : [process.pid]),
+    preparation: { searchSeconds: plan.seconds, compileSeconds, firstCallSeconds },
+  };
+}
