@@ -1,5 +1,7 @@
 // eggwright/tensor: tensor equations on a process grid, as distributed C++ or as a callable.
 
+export { einsum, einsumSpecification } from './einsum/index.js';
+export type { EinsumOperand, EinsumOptions } from './einsum/index.js';
 export { optimizeTensors } from './optimize.js';
 export type { TensorOptions } from './optimize.js';
 export type { PlanStep, StepOperand, TensorPlan } from './plan.js';

@@ -107,14 +107,14 @@ test('several errors come together, in the order of the text, and at most ten', 
 
 const list = (length: number, item: (n: number) => string, separator: string) =>
   Array.from({ length }, (_, n) => item(n)).join(separator);
-const WIDE = `range n = 1 : ${list(20, (n) => `i${n}`, ' ')}\n`;
+const WIDE = `range n = 1 : ${list(70, (n) => `i${n}`, ' ')}\n`;
 
 test.each<[string, number, (size: number) => string]>([
   ['longer than 1000000 characters', 1_000_000, (size) => 'a = b #'.padEnd(size, '.')],
   ['more than 2000 equations', 2000, (size) => list(size, (n) => `a${n} = b`, '\n')],
   ['nest more than 32 deep', 32, (size) => `a = ${'('.repeat(size)}b${')'.repeat(size)}`],
-  ['limit is 12', 12, (size) => `${WIDE}a = b[${list(size, (n) => `i${n}`, ',')}]`],
-  ['limit is 16', 16, (size) => `${WIDE}a = ${list(size, (n) => `b[i${n}]`, '*')}`],
+  ['limit is 32', 32, (size) => `${WIDE}a = b[${list(size, (n) => `i${n}`, ',')}]`],
+  ['limit is 64', 64, (size) => `${WIDE}a = ${list(size - 1, (n) => `b[i${n},i${n + 1}]`, '*')}`],
   ['more than 64 factors', 64, (size) => `a = ${list(size, () => 'b', '*')}`],
   ['more than 1000 addends', 1000, (size) => `a = ${list(size, () => 'b', '+')}`],
 ])('the limit "%s" is exact', (message, limit, write) => {

@@ -5,8 +5,8 @@ export const LIMITS = {
   /** Round brackets within round brackets. */
   nesting: 32,
   /** Modes of one tensor. */
-  order: 12,
-  indicesInProduct: 16,
+  order: 32,
+  indicesInProduct: 64,
   factorsInProduct: 64,
   addendsInSum: 1_000,
   /** MPI, BLAS and ROTE all count in 32 bits. */
