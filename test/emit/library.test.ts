@@ -95,6 +95,18 @@ const askNewProcess = (value: number, kind?: string) =>
 const expectAnswer = async (value: number) =>
   expect(await askNewProcess(value)).toEqual({ stdout: String(value), stderr: '' });
 
+it('package.json keeps every way into emit/native/ out of browser bundles', () => {
+  const read = (path: string) => fs.readFileSync(join(ROOT, path), 'utf8');
+  const imported = ['emit', 'domains']
+    .flatMap((top) =>
+      fs.readdirSync(join(ROOT, top), { recursive: true }).map((path) => join(top, String(path))),
+    )
+    .filter((path) => path.endsWith('.ts'))
+    .flatMap((path) => [...read(path).matchAll(/import\('[^']*\/(native\/[^']+)'\)/g)])
+    .map(([, module]) => [`./dist/emit/${module}`, false]);
+  expect(JSON.parse(read('package.json')).browser).toEqual(Object.fromEntries(imported));
+});
+
 describe('with no toolchain', () => {
   it('says that the compiler is missing', async () => {
     vi.stubEnv('CXX', undefined).stubEnv('PATH', join(folder, 'tmp'));
