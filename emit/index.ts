@@ -6,6 +6,7 @@ export {
   compileDistributed,
   type CompiledProgram,
   type DistributedTarget,
+  type Dtype,
   type SourceFile,
 } from './distributed/index.js';
 export type { DistributedProgram } from './distributed/program.js';

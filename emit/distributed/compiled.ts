@@ -1,17 +1,21 @@
 // The callable that every target returns: names, checks and lifetime around a target's runner.
 import { InputError } from '../../src/errors.js';
-import type { DenseArray } from '../arrays/dense.js';
+import type { DenseArray, FloatArray } from '../arrays/dense.js';
 import { equalLists, product } from './layout.js';
 import type { DistributedProgram, DistributedTensor } from './program.js';
 
 export type DistributedTarget = 'js' | 'openmp' | 'mpi' | 'rote';
+
+/** The type of a program's elements. */
+export type Dtype = 'f64' | 'f32';
+export type DataOf<Type extends Dtype> = { f64: Float64Array; f32: Float32Array }[Type];
 
 export interface SourceFile {
   readonly name: string;
   readonly text: string;
 }
 
-export interface CompiledProgram {
+export interface CompiledProgram<Data extends FloatArray = Float64Array> {
   /** The target that runs it. */
   readonly target: DistributedTarget;
   /**
@@ -20,9 +24,9 @@ export interface CompiledProgram {
    * calls, and must stay as it is while it is in use: to change it, pass other `data`.
    */
   run(
-    inputs: Readonly<Record<string, DenseArray>>,
+    inputs: Readonly<Record<string, DenseArray<Data>>>,
     options?: { readonly signal?: AbortSignal },
-  ): Promise<Record<string, DenseArray>>;
+  ): Promise<Record<string, DenseArray<Data>>>;
   /** The most elements that the runtime has counted on one process, once a call has ended. */
   readonly peakMemory: number | undefined;
   /** Ends the calls in progress, stops the ranks and removes their files. */
@@ -30,28 +34,37 @@ export interface CompiledProgram {
 }
 
 /** A target's side of a compiled program. It gets one call at a time, with arrays by position. */
-export interface Runner {
+export interface Runner<Data extends FloatArray = Float64Array> {
   /** @param setUp Whether the constants differ from those of the last call that succeeded. */
-  run(inputs: readonly DenseArray[], signal: AbortSignal, setUp: boolean): Promise<DenseArray[]>;
+  run(
+    inputs: readonly DenseArray<Data>[],
+    signal: AbortSignal,
+    setUp: boolean,
+  ): Promise<DenseArray<Data>[]>;
   peakMemory?(): number | undefined;
   dispose?(): Promise<void>;
 }
 
-export function compiledProgram(
+/** @param dtype That of `Data`. */
+export function compiledProgram<Data extends FloatArray = Float64Array>(
   program: DistributedProgram,
   target: DistributedTarget,
-  runner: Runner,
-): CompiledProgram {
+  runner: Runner<Data>,
+  dtype: Dtype = 'f64',
+): CompiledProgram<Data> {
   const calls = new Set<AbortController>();
   let idle: Promise<unknown> = Promise.resolve();
   let disposal: Promise<void> | undefined;
   const disposed = (): Error => new InputError('the compiled program has been disposed of');
   const isConstant = program.inputs.map((input) => program.constants?.includes(input) ?? false);
   /** The arrays of the latest call, and of the one that the runner was set up with. */
-  let latest: readonly DenseArray[] = [];
-  let resident: readonly DenseArray[] | undefined;
+  let latest: readonly DenseArray<Data>[] = [];
+  let resident: readonly DenseArray<Data>[] | undefined;
 
-  async function execute(arrays: DenseArray[], signal: AbortSignal): Promise<DenseArray[]> {
+  async function execute(
+    arrays: DenseArray<Data>[],
+    signal: AbortSignal,
+  ): Promise<DenseArray<Data>[]> {
     const setUp = !resident?.every((array, n) => array.data === arrays[n].data);
     resident = undefined;
     const outputs = await runner.run(arrays, signal, setUp);
@@ -60,8 +73,8 @@ export function compiledProgram(
   }
 
   /** A sparse list, which keeps no other input alive. */
-  function constantsOf(arrays: readonly DenseArray[]): DenseArray[] {
-    const constants: DenseArray[] = [];
+  function constantsOf(arrays: readonly DenseArray<Data>[]): DenseArray<Data>[] {
+    const constants: DenseArray<Data>[] = [];
     arrays.forEach((array, n) => isConstant[n] && (constants[n] = { ...array }));
     return constants;
   }
@@ -75,7 +88,9 @@ export function compiledProgram(
       if (disposal) throw disposed();
       signal?.throwIfAborted();
       const arrays = program.inputs.map((input, n) =>
-        n in latest && !Object.hasOwn(inputs, input.name) ? latest[n] : arrayFor(input, inputs),
+        n in latest && !Object.hasOwn(inputs, input.name)
+          ? latest[n]
+          : arrayFor(input, inputs, dtype),
       );
       latest = constantsOf(arrays);
       const call = new AbortController();
@@ -105,18 +120,20 @@ export function compiledProgram(
   };
 }
 
-function arrayFor(
+function arrayFor<Data extends FloatArray>(
   { name, shape }: DistributedTensor,
-  inputs: Readonly<Record<string, DenseArray>>,
-): DenseArray {
+  inputs: Readonly<Record<string, DenseArray<Data>>>,
+  dtype: Dtype,
+): DenseArray<Data> {
   const expected = `[${shape.join(', ')}]`;
   if (!Object.hasOwn(inputs, name)) {
     const given = Object.keys(inputs).join(', ') || 'none';
     throw new InputError(`the array ${name}, of shape ${expected}, is missing (given: ${given})`);
   }
   const array = inputs[name];
-  if (!Array.isArray(array?.shape) || !(array.data instanceof Float64Array))
-    throw new InputError(`the array ${name} must be { shape: number[], data: Float64Array }`);
+  const type = dtype === 'f32' ? Float32Array : Float64Array;
+  if (!Array.isArray(array?.shape) || !(array.data instanceof type))
+    throw new InputError(`the array ${name} must be { shape: number[], data: ${type.name} }`);
   if (!equalLists(array.shape, shape)) {
     const actual = `[${array.shape.join(', ')}]`;
     throw new InputError(`the array ${name} has shape ${actual}, but must have ${expected}`);

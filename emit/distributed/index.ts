@@ -1,10 +1,15 @@
-// One distributed program, three targets: its source text, or a callable.
+// One distributed program, four targets: its source text, or a callable.
 import { match, P } from 'ts-pattern';
 import { InputError, ToolchainError } from '../../src/errors.js';
+import type { FloatArray } from '../arrays/dense.js';
+import { loadJavaScript, loadOpenmp } from '../loops/load.js';
+import { OPENMP_HEADER, printOpenmp } from '../loops/openmp.js';
 import {
   type CompiledProgram,
   compiledProgram,
+  type DataOf,
   type DistributedTarget,
+  type Dtype,
   type SourceFile,
 } from './compiled.js';
 import { mpi } from './cpp/mpi.js';
@@ -13,18 +18,25 @@ import { rote, roteOverflow } from './cpp/rote.js';
 import { fileStem } from './cpp/text.js';
 import { peakElementBytes, peakHeapBytes, simulatedSeconds } from './demands.js';
 import { printModule } from './js/print.js';
-import { simulate } from './js/simulate.js';
+import { simulator } from './js/simulate.js';
 import { product } from './layout.js';
+import { lowerToLoops } from './loops/lower.js';
+import { withNaturalBoundary } from './loops/mirror.js';
+import { printLoopModule } from './loops/module.js';
+import { loopRunner } from './loops/runner.js';
 import type { DistributedProgram } from './program.js';
 import { validateProgram } from './validate.js';
 
-export type { CompiledProgram, DistributedTarget, SourceFile };
+export type { CompiledProgram, DataOf, DistributedTarget, Dtype, SourceFile };
 export { validateProgram };
 
-const TARGETS: readonly DistributedTarget[] = ['js', 'mpi', 'rote'];
+const TARGETS: readonly DistributedTarget[] = ['js', 'openmp', 'mpi', 'rote'];
+const DTYPES: readonly Dtype[] = ['f64', 'f32'];
 
 /** A compile and a launch take seconds, which a few dozen calls this short do not repay. */
 const SHORT_CALL_SECONDS = 0.25;
+/** The same for `openmp`, whose compile grows with the program and which needs no launch. */
+const SHORT_LOOP_SECONDS = { base: 0.03, step: 0.002 };
 /** Beyond these, ranks that share cores lose to the simulator, and then exhaust the machine. */
 const RANKS_PER_CORE = { worthwhile: 8, startable: 64 };
 /** What a page may count on, since it cannot ask. */
@@ -39,40 +51,80 @@ const inNode = (): boolean => typeof process === 'object' && process.versions?.n
 export async function emitDistributed(
   program: DistributedProgram,
   target: DistributedTarget,
-  { name }: { readonly name?: string } = {},
+  { name, dtype = 'f64' }: { readonly name?: string; readonly dtype?: Dtype } = {},
 ): Promise<SourceFile[]> {
-  checkTarget(target);
-  validateProgram(program);
+  checkRequest(program, target, dtype);
   const title = name || 'plan';
-  if (target === 'js') return [{ name: `${fileStem(title)}.mjs`, text: printModule(program) }];
+  const file = `${fileStem(title)}.${target === 'js' ? 'mjs' : 'cpp'}`;
+  if (target === 'js') {
+    if (dtype === 'f64') return [{ name: file, text: printModule(program) }];
+    const text = printLoopModule(program, lowerToLoops(program, dtype, title), dtype);
+    return [{ name: file, text }];
+  }
+  if (target === 'openmp') {
+    const { text } = printOpenmp(lowerToLoops(program, dtype, title).loops, file);
+    return [{ name: file, text }, await readHeader(OPENMP_HEADER)];
+  }
   const dialect = { mpi, rote }[target];
-  const main = { name: `${fileStem(title)}.cpp`, text: printSource(program, dialect, title) };
-  return [main, ...(await Promise.all(headersOf(dialect).map(readHeader)))];
+  const main = { name: file, text: printSource(withNaturalBoundary(program), dialect, title) };
+  const headers = headersOf(dialect).map((header) => new URL(`./cpp/${header}`, import.meta.url));
+  return [main, ...(await Promise.all(headers.map(readHeader)))];
 }
 
 /** With no target, takes the fastest that is installed; a named one never falls back. */
+export function compileDistributed<Type extends Dtype = 'f64'>(
+  program: DistributedProgram,
+  target?: DistributedTarget,
+  options?: { readonly signal?: AbortSignal; readonly dtype?: Type },
+): Promise<CompiledProgram<DataOf<Type>>>;
 export async function compileDistributed(
   program: DistributedProgram,
   target?: DistributedTarget,
-  { signal }: { readonly signal?: AbortSignal } = {},
-): Promise<CompiledProgram> {
+  { signal, dtype = 'f64' }: { readonly signal?: AbortSignal; readonly dtype?: Dtype } = {},
+): Promise<CompiledProgram<FloatArray>> {
   signal?.throwIfAborted();
-  if (target !== undefined) checkTarget(target);
-  validateProgram(program);
+  checkRequest(program, target, dtype);
   return match(target)
-    .with('js', () => compileSimulated(program))
-    .with(P.union('mpi', 'rote'), (native) => compileNative(program, native, signal))
-    .with(undefined, () => compileFastest(program, signal))
+    .with('js', () =>
+      dtype === 'f64' ? compileSimulated(program) : compileJavaScript(program, dtype),
+    )
+    .with('openmp', () => compileOpenmp(program, dtype, signal))
+    .with(P.union('mpi', 'rote'), (native) =>
+      compileNative(withNaturalBoundary(program), native, signal),
+    )
+    .with(undefined, () =>
+      product(program.grid) === 1
+        ? compileFastestLocal(program, dtype, signal)
+        : compileFastest(program, signal),
+    )
     .exhaustive();
 }
 
-function checkTarget(target: DistributedTarget): void {
-  if (!TARGETS.includes(target))
+function checkRequest(
+  program: DistributedProgram,
+  target: DistributedTarget | undefined,
+  dtype: Dtype,
+): void {
+  if (target !== undefined && !TARGETS.includes(target))
     throw new InputError(`there is no target ${target}; choose one of ${TARGETS.join(', ')}`);
+  if (!DTYPES.includes(dtype))
+    throw new InputError(`there is no dtype ${dtype}; choose one of ${DTYPES.join(', ')}`);
+  validateProgram(program);
+  const processes = product(program.grid);
+  const grid = `the grid ${program.grid.join('x')} has ${processes}`;
+  if (target === 'openmp' && processes > 1) {
+    throw new InputError(
+      `the openmp target runs one process, but ${grid}. Plan for a grid of 1, or use the mpi target`,
+    );
+  }
+  if (dtype === 'f32' && processes > 1)
+    throw new InputError(`the dtype f32 needs one process, but ${grid}`);
+  if (dtype === 'f32' && (target === 'mpi' || target === 'rote'))
+    throw new InputError(`the ${target} target has only f64; use openmp or js for f32`);
 }
 
-async function readHeader(name: string): Promise<SourceFile> {
-  const url = new URL(`./cpp/${name}`, import.meta.url);
+async function readHeader(url: URL): Promise<SourceFile> {
+  const name = url.pathname.slice(url.pathname.lastIndexOf('/') + 1);
   if (url.protocol === 'file:' && inNode()) {
     const { readInstalledText } = await import('../native/machine.js');
     return { name, text: await readInstalledText(url) };
@@ -80,6 +132,50 @@ async function readHeader(name: string): Promise<SourceFile> {
   const response = await fetch(url);
   if (!response.ok) throw new ToolchainError(`cannot load ${url}: status ${response.status}`);
   return { name, text: await response.text() };
+}
+
+async function compileFastestLocal(
+  program: DistributedProgram,
+  dtype: Dtype,
+  signal?: AbortSignal,
+): Promise<CompiledProgram<FloatArray>> {
+  const short = SHORT_LOOP_SECONDS.base + SHORT_LOOP_SECONDS.step * program.steps.length;
+  if (!inNode() || simulatedSeconds(program) < short) return compileJavaScript(program, dtype);
+  const { MissingToolchainError } = await import('../native/toolchain.js');
+  try {
+    return await compileOpenmp(program, dtype, signal);
+  } catch (error) {
+    if (error instanceof MissingToolchainError) return compileJavaScript(program, dtype);
+    throw error;
+  }
+}
+
+async function compileJavaScript(
+  program: DistributedProgram,
+  dtype: Dtype,
+): Promise<CompiledProgram<FloatArray>> {
+  await checkMemory(program, 'js', dtype);
+  const lowered = lowerToLoops(program, dtype, 'plan');
+  try {
+    const runner = loopRunner(program, lowered, loadJavaScript(lowered.loops), dtype);
+    return compiledProgram(program, 'js', runner, dtype);
+  } catch (error) {
+    // A page may forbid code that is made at run time. The simulator needs none.
+    if (error instanceof EvalError && dtype === 'f64') return compileSimulated(program);
+    throw error;
+  }
+}
+
+async function compileOpenmp(
+  program: DistributedProgram,
+  dtype: Dtype,
+  signal?: AbortSignal,
+): Promise<CompiledProgram<FloatArray>> {
+  if (!inNode()) throw new ToolchainError('the openmp target needs Node; use the js target');
+  await checkMemory(program, 'openmp', dtype);
+  const lowered = lowerToLoops(program, dtype, 'plan');
+  const loaded = await loadOpenmp(lowered.loops, await readHeader(OPENMP_HEADER), signal);
+  return compiledProgram(program, 'openmp', loopRunner(program, lowered, loaded, dtype), dtype);
 }
 
 async function compileFastest(
@@ -101,9 +197,7 @@ async function compileFastest(
 
 async function compileSimulated(program: DistributedProgram): Promise<CompiledProgram> {
   await checkMemory(program, 'js');
-  return compiledProgram(program, 'js', {
-    run: (arrays, signal) => simulate(program, arrays, signal),
-  });
+  return compiledProgram(program, 'js', simulator(program));
 }
 
 async function compileNative(
@@ -133,7 +227,11 @@ async function compileNative(
   return compiledProgram(program, target, runner);
 }
 
-async function checkMemory(program: DistributedProgram, target: DistributedTarget): Promise<void> {
+async function checkMemory(
+  program: DistributedProgram,
+  target: DistributedTarget,
+  dtype: Dtype = 'f64',
+): Promise<void> {
   const machine = inNode() ? await import('../native/machine.js') : undefined;
   const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
   const demand = (kind: string, needed: number, available = BROWSER_BYTES): void => {
@@ -144,6 +242,6 @@ async function checkMemory(program: DistributedProgram, target: DistributedTarge
         'or a smaller grid, or run the emitted C++ on a cluster',
     );
   };
-  demand('memory', peakElementBytes(program), machine?.memoryBytes());
+  demand('memory', peakElementBytes(program) / (dtype === 'f32' ? 2 : 1), machine?.memoryBytes());
   if (target === 'js') demand('JavaScript heap', peakHeapBytes(program), machine?.heapBytes());
 }

@@ -1,0 +1,154 @@
+// Element-wise work and sums as a tiled loop nest: parallel over tiles, and vectorized within one.
+import {
+  assign,
+  declare,
+  element,
+  least,
+  literal,
+  loops,
+  plus,
+  type Range,
+  times,
+  variable,
+} from '../../loops/build.js';
+import type { Element, Expression, Statement, Variable } from '../../loops/program.js';
+import { product } from '../layout.js';
+import { type Spare, withPrivateSums } from './private-sums.js';
+import {
+  type Dimension,
+  isSummed,
+  merged,
+  tileCount,
+  type Tiled,
+  type Tiling,
+  tiling,
+} from './tiling.js';
+
+/** `target (+)= value(operands)` at every point of the dimensions. A sum's target is a whole array. */
+export interface Nest {
+  readonly dimensions: readonly Dimension[];
+  /** The elements at the origin. */
+  readonly target: Element;
+  readonly operands: readonly Element[];
+  readonly accumulate: boolean;
+  value(operands: readonly Element[]): Expression;
+}
+
+/** Fewer loads and stores than this take less time than waking the threads. */
+const PARALLEL_ACCESSES = 2 ** 17;
+/** With this many tiles, threads get about equal shares. */
+const ENOUGH_TILES = 32;
+
+const volume = (dimensions: readonly Dimension[]): number =>
+  product(dimensions.map(({ extent }) => extent));
+
+export function nestLoops(nest: Nest, spare: Spare): Statement[] {
+  const { target, accumulate } = nest;
+  const dimensions = merged(nest.dimensions);
+  const kept = dimensions.filter((dimension) => !isSummed(dimension));
+  const cleared = (): Statement[] =>
+    accumulate
+      ? []
+      : zeroLoops(
+          target,
+          kept.map((d) => ({ ...d, strides: [d.strides[0]] })),
+          spare,
+        );
+  if (volume(dimensions) === 0) return volume(kept) > 0 ? cleared() : [];
+
+  const shape = tiling(dimensions);
+  const isLarge = volume(dimensions) * (1 + nest.operands.length) >= PARALLEL_ACCESSES;
+  const keptTiles = product(shape.outer.filter((d) => !isSummed(d)).map(tileCount));
+  const [longest] = shape.outer.filter(isSummed).sort((a, b) => tileCount(b) - tileCount(a));
+  if (isLarge && keptTiles < ENOUGH_TILES && longest && tileCount(longest) > keptTiles) {
+    const add = (first: Expression, last: Expression, copy: Element): Statement[] =>
+      tileLoops({ ...nest, target: copy, accumulate: true }, shape, (dimension) =>
+        dimension === longest
+          ? {
+              start: times(first, longest.tile),
+              end: least(times(last, longest.tile), longest.extent),
+            }
+          : {},
+      );
+    const [length, units] = [volume(kept), tileCount(longest)];
+    const shared = withPrivateSums({ target: target.array, length, accumulate, units, add }, spare);
+    if (shared) return shared;
+  }
+
+  // An element is complete after one visit only if all summed loops are innermost.
+  const order = [...shape.outer, ...shape.inner];
+  const revisits = longest !== undefined || order.slice(0, firstOfInnerSum(order)).some(isSummed);
+  return [
+    ...(revisits ? cleared() : []),
+    ...tileLoops({ ...nest, accumulate: accumulate || revisits }, shape, (dimension) =>
+      isLarge && !isSummed(dimension) ? { schedule: 'parallel' } : {},
+    ),
+  ];
+}
+
+export const zeroLoops = (
+  target: Element,
+  dimensions: readonly Dimension[],
+  spare: Spare,
+): Statement[] =>
+  nestLoops(
+    {
+      dimensions,
+      target,
+      operands: [],
+      accumulate: false,
+      value: () => literal(target.array.type, 0),
+    },
+    spare,
+  );
+
+const firstOfInnerSum = (order: readonly Dimension[]): number =>
+  order.findLastIndex((dimension) => !isSummed(dimension)) + 1;
+
+/** @param adjust Changes the loop over one dimension's tiles. */
+function tileLoops(
+  { target, operands, accumulate, value }: Nest,
+  { outer, inner }: Tiling,
+  adjust: (dimension: Tiled) => Partial<Range>,
+): Statement[] {
+  const all = [...new Set([...outer, ...inner])];
+  const letter = (dimension: Tiled): string => 'ijklmnpqrs'[all.indexOf(dimension)] ?? 'i';
+  const end = ({ limit, extent }: Tiled): Expression | number => limit ?? extent;
+  const counters = new Map<Tiled, Variable>();
+  const tileRanges = outer.map((dimension): Range => {
+    const counter = variable(letter(dimension) + (dimension.tile > 1 ? '0' : ''));
+    counters.set(dimension, counter);
+    return { counter, end: end(dimension), step: dimension.tile, ...adjust(dimension) };
+  });
+  const pointRanges = inner.map((dimension): Range => {
+    const { extent, limit, tile } = dimension;
+    const [start, counter] = [counters.get(dimension), variable(letter(dimension))];
+    counters.set(dimension, counter);
+    const schedule = dimension === inner.at(-1) ? 'vector' : 'serial';
+    if (!start) return { counter, end: end(dimension), schedule };
+    const next = plus(start, tile);
+    const isWhole = extent % tile === 0 && !limit;
+    return { counter, start, end: isWhole ? next : least(next, end(dimension)), schedule };
+  });
+
+  const [written, ...read] = [target, ...operands].map((origin, array) => {
+    const terms = [...counters].sort(([a], [b]) => b.strides[array] - a.strides[array]);
+    const at = terms.reduce(
+      (sum, [{ strides }, counter]) => plus(sum, times(strides[array], counter)),
+      origin.index,
+    );
+    return element(origin.array, at);
+  });
+  const store = (result: Expression): Statement => assign(written, accumulate ? '+=' : '=', result);
+  const cut = firstOfInnerSum(inner);
+  const sum = variable('sum', target.array.type);
+  const body =
+    cut === inner.length
+      ? [store(value(read))]
+      : [
+          declare(sum, literal(sum.type, 0)),
+          ...loops(pointRanges.slice(cut), [assign(sum, '+=', value(read))]),
+          store(sum),
+        ];
+  return loops([...tileRanges, ...pointRanges.slice(0, cut)], body);
+}

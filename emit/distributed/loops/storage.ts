@@ -1,0 +1,152 @@
+// Gives every temporary a place in one workspace, so that a call allocates nothing.
+//
+// Fixed places usually come within a few percent of the live peak, but no packing is sure to. Where
+// they do not fit, temporaries slide together whenever a new one finds no gap, which needs no more
+// than the live peak.
+import { type Buffer, buffersOf, type Section, type Task } from './tasks.js';
+
+export interface Extent {
+  readonly offset: number;
+  readonly length: number;
+}
+
+/** A move to a lower offset. The two places may overlap. */
+export interface Slide extends Extent {
+  readonly to: number;
+}
+
+export interface PlacedTask {
+  readonly task: Task;
+  readonly slidesBefore: readonly Slide[];
+  /** Of the temporaries that are live. */
+  readonly offsets: ReadonlyMap<Buffer, number>;
+  /** The largest gap between them, up to the capacity. */
+  readonly spare: Extent;
+}
+
+export interface PlacedSection extends Omit<Section, 'tasks'> {
+  readonly tasks: readonly PlacedTask[];
+  /** After the last pass. */
+  readonly slidesAfter: readonly Slide[];
+}
+
+/** The positions of the first and the last task during which a temporary holds a value. */
+interface Life {
+  readonly buffer: Buffer;
+  readonly first: number;
+  last: number;
+}
+
+function livesOf(sections: readonly Section[]): Life[] {
+  const lives = new Map<Buffer, Life>();
+  let start = 0;
+  sections.forEach(({ loop, once, tasks }, section) => {
+    tasks.forEach((task, n) => {
+      for (const buffer of buffersOf(task)) {
+        if (buffer.home === undefined) continue;
+        const spansLoop = loop && buffer.home !== section;
+        const [first, last] = spansLoop ? [0, tasks.length - 1] : [n, n];
+        const life = lives.get(buffer) ?? { buffer, first: start + first, last };
+        life.last = sections[buffer.home].once && !once ? Infinity : start + last;
+        lives.set(buffer, life);
+      }
+    });
+    start += tasks.length;
+  });
+  return [...lives.values()];
+}
+
+const overlap = (a: Life, b: Life): boolean => a.first <= b.last && b.first <= a.last;
+
+/** The most elements that the temporaries hold at one time. */
+export function livePeak(sections: readonly Section[]): number {
+  const lives = livesOf(sections);
+  const during = (at: number): number =>
+    lives.reduce(
+      (sum, { buffer, first, last }) => sum + (first <= at && at <= last ? buffer.length : 0),
+      0,
+    );
+  return lives.reduce((peak, { first }) => Math.max(peak, during(first)), 0);
+}
+
+type Offsets = Map<Buffer, number>;
+
+const inOrder = (offsets: Offsets): [Buffer, number][] =>
+  [...offsets].filter(([{ length }]) => length > 0).sort(([, a], [, b]) => a - b);
+
+/** Lowest first. The last one reaches to `capacity`. */
+function gaps(offsets: Offsets, capacity: number): Extent[] {
+  const found: Extent[] = [];
+  let end = 0;
+  for (const [{ length }, offset] of inOrder(offsets)) {
+    if (offset > end) found.push({ offset: end, length: offset - end });
+    end = Math.max(end, offset + length);
+  }
+  return [...found, { offset: end, length: capacity - end }];
+}
+
+const firstFit = (offsets: Offsets, { length }: Buffer, capacity = Infinity): number | undefined =>
+  gaps(offsets, capacity).find((gap) => gap.length >= length)?.offset;
+
+export const endOf = (offsets: ReadonlyMap<Buffer, number>): number =>
+  [...offsets].reduce((end, [{ length }, offset]) => Math.max(end, offset + length), 0);
+
+/** The best of a few greedy packings. */
+function fixedPlaces(lives: readonly Life[]): Offsets {
+  const span = ({ first, last }: Life): number => Math.min(last - first + 1, 2 ** 20);
+  const priorities = [
+    (life: Life): number => life.buffer.length,
+    (life: Life): number => life.buffer.length * span(life),
+    span,
+  ];
+  const packings = priorities.map((priority) => {
+    const placed: [Life, number][] = [];
+    for (const life of lives.toSorted((a, b) => priority(b) - priority(a))) {
+      const rivals = placed.filter(([other]) => overlap(life, other));
+      const taken = new Map(rivals.map(([{ buffer }, offset]) => [buffer, offset]));
+      placed.push([life, firstFit(taken, life.buffer) ?? 0]);
+    }
+    return new Map(placed.map(([{ buffer }, offset]) => [buffer, offset]));
+  });
+  return packings.reduce((best, packing) => (endOf(packing) < endOf(best) ? packing : best));
+}
+
+function slideTogether(offsets: Offsets): Slide[] {
+  const slides: Slide[] = [];
+  let to = 0;
+  for (const [buffer, offset] of inOrder(offsets)) {
+    if (offset > to) slides.push({ offset, length: buffer.length, to });
+    offsets.set(buffer, to);
+    to += buffer.length;
+  }
+  return slides;
+}
+
+/** @param capacity At least the live peak. */
+export function placeTemporaries(sections: readonly Section[], capacity: number): PlacedSection[] {
+  const lives = livesOf(sections);
+  const packing = fixedPlaces(lives);
+  const fixed = endOf(packing) <= capacity ? packing : undefined;
+  const live: Offsets = new Map();
+  let position = 0;
+  return sections.map(({ loop, once, tasks }, section) => {
+    const placed = tasks.map((task): PlacedTask => {
+      const slidesBefore: Slide[] = [];
+      const born = lives.filter(({ first }) => first === position).map(({ buffer }) => buffer);
+      // What outlives a pass goes lowest, where no slide within the loop moves it.
+      born.sort((a, b) => Number(a.home === section) - Number(b.home === section));
+      for (const buffer of born) {
+        const offset = fixed?.get(buffer) ?? firstFit(live, buffer, capacity);
+        if (offset === undefined) slidesBefore.push(...slideTogether(live));
+        live.set(buffer, offset ?? endOf(live));
+      }
+      const offsets = new Map(live);
+      const spare = gaps(live, capacity).reduce((a, b) => (b.length > a.length ? b : a));
+      for (const { buffer, last } of lives) if (last === position) live.delete(buffer);
+      position++;
+      return { task, slidesBefore, offsets, spare };
+    });
+    // For the same reason, and since residents must be where the next call expects them.
+    return { loop, once, tasks: placed, slidesAfter: fixed ? [] : slideTogether(live) };
+  });
+}

@@ -1,0 +1,224 @@
+// The steps of a one-process program as three kinds of task on buffers. With one process every
+// collective is a copy, and a contraction that a BLAS would do badly is an element-wise sum.
+import { match, P } from 'ts-pattern';
+import { MOVES, product, storedIndices, writtenTensor } from '../layout.js';
+import { stretchesOf } from '../lifetimes.js';
+import { matrixProduct, type MatrixProduct } from '../matrix-product.js';
+import type {
+  Contraction,
+  DistributedProgram,
+  DistributedTensor,
+  Formula,
+  Indexed,
+  Loop,
+  Step,
+} from '../program.js';
+
+/** A tensor from the step that gives it storage to the one that frees it. */
+export interface Buffer {
+  readonly name: string;
+  readonly length: number;
+  /** By mode. */
+  readonly strides: readonly number[];
+  /** The section that gives a temporary its storage. Inputs and outputs have none. */
+  readonly home?: number;
+}
+
+/** A buffer with an index for each mode. A mode of extent 1 may lack one. */
+export interface View {
+  readonly buffer: Buffer;
+  readonly indices: readonly (number | undefined)[];
+}
+
+export type Term =
+  | View
+  | { readonly constant: number }
+  | { readonly operator: '+' | '-' | '*' | '/'; readonly left: Term; readonly right: Term };
+
+interface Common {
+  /** By index. */
+  readonly extents: readonly number[];
+  readonly target: View;
+  readonly accumulate: boolean;
+}
+
+/** `target (+)= term`, summed over the indices that the target lacks. Only a sum accumulates. */
+export interface Sweep extends Common {
+  readonly kind: 'sweep';
+  readonly term: Term;
+}
+
+/** A contraction whose three runs all have extents above 1. */
+export interface Product extends Common {
+  readonly kind: 'product';
+  readonly coefficient: number;
+  readonly a: View;
+  readonly b: View;
+  readonly runs: MatrixProduct;
+}
+
+/** A slice or an insertion. The extents are those of the block. */
+export interface Window extends Common {
+  readonly kind: 'slice' | 'insert';
+  readonly source: View;
+  readonly mode: number;
+  readonly wholeExtent: number;
+  readonly passes: number;
+}
+
+type Work = Sweep | Product | Window;
+
+export type Task = Work & {
+  /** The steps that it carries out, each with its number in the program. */
+  readonly steps: readonly (readonly [number, Step])[];
+  /** The temporaries that nothing reads afterwards, not even in a later pass. */
+  readonly frees: readonly Buffer[];
+};
+
+export interface Section {
+  readonly loop: Loop | undefined;
+  readonly once: boolean;
+  readonly tasks: readonly Task[];
+}
+
+export const viewsOf = (term: Term): View[] =>
+  'buffer' in term ? [term] : 'constant' in term ? [] : [term.left, term.right].flatMap(viewsOf);
+
+/** The buffers that a task reads or writes, the target first. */
+export function buffersOf(task: Task): Buffer[] {
+  const read = match(task)
+    .with({ kind: 'sweep' }, ({ term }) => viewsOf(term))
+    .with({ kind: 'product' }, ({ a, b }) => [a, b])
+    .with({ kind: P.union('slice', 'insert') }, ({ source }) => [source])
+    .exhaustive();
+  return [...new Set([task.target, ...read].map(({ buffer }) => buffer))];
+}
+
+/** By index. A diagonal has the sum of its modes' strides, and a broadcast has 0. */
+export const stridesOf = ({ buffer, indices }: View, extents: readonly number[]): number[] =>
+  extents.map((_, index) =>
+    indices.reduce<number>((sum, own, mode) => sum + (own === index ? buffer.strides[mode] : 0), 0),
+  );
+
+export const isSum = ({ extents, target }: Pick<Common, 'extents' | 'target'>): boolean =>
+  extents.some((extent, index) => extent !== 1 && !target.indices.includes(index));
+
+function bufferFor({ name, shape, order }: DistributedTensor, home?: number): Buffer {
+  const strides = shape.map((_, mode) =>
+    product(order.slice(0, order.indexOf(mode)).map((faster) => shape[faster])),
+  );
+  return { name, length: product(shape), strides, home };
+}
+
+/** @returns The buffers of the inputs and then the outputs, and the tasks in running order. */
+export function tasksOf(program: DistributedProgram): { boundary: Buffer[]; sections: Section[] } {
+  const parameters = [...program.inputs, ...program.outputs];
+  const buffers = new Map(parameters.map((tensor) => [tensor, bufferFor(tensor)]));
+  const bufferOf = (tensor: DistributedTensor): Buffer => {
+    const buffer = buffers.get(tensor);
+    if (!buffer) throw new Error(`${tensor.name} has no storage`);
+    return buffer;
+  };
+  let number = 0;
+  const sections = stretchesOf(program).map(({ loop, once, steps }, home) => ({
+    loop,
+    once,
+    tasks: steps.flatMap(({ step, allocates, frees }): Task[] => {
+      number++;
+      if (allocates) buffers.set(writtenTensor(step), bufferFor(writtenTensor(step), home));
+      const work = workOf(step, bufferOf);
+      return work ? [{ ...work, steps: [[number, step]], frees: frees.map(bufferOf) }] : [];
+    }),
+  }));
+  return { boundary: parameters.map(bufferOf), sections };
+}
+
+function workOf(step: Step, bufferOf: (tensor: DistributedTensor) => Buffer): Work | undefined {
+  const view = ({ tensor, indices }: Indexed): View => ({ buffer: bufferOf(tensor), indices });
+  const whole = (tensor: DistributedTensor): View =>
+    view({ tensor, indices: [...tensor.shape.keys()] });
+  return match(step)
+    .with({ op: 'allocate' }, () => undefined)
+    .with({ op: P.union(...MOVES) }, ({ source, target }) =>
+      sweep(target.shape, whole(target), whole(source), false),
+    )
+    .with({ op: P.union('reduceScatter', 'allReduce') }, ({ source, target, accumulate }) =>
+      sweep(source.shape, whole(target), whole(source), accumulate),
+    )
+    .with({ op: 'elementwise' }, ({ formula, operands, target }) => {
+      const term = termOf(formula, operands.map(view));
+      return sweep(extentsOf([target, ...operands]), view(target), term, false);
+    })
+    .with({ op: 'contract' }, (contraction) => contractionWork(contraction, view))
+    .with({ op: P.union('slice', 'insert') }, (window): Window => {
+      const { op, source, target, mode } = window;
+      const [block, full] = op === 'slice' ? [target, source] : [source, target];
+      return {
+        kind: op,
+        extents: block.shape,
+        source: whole(source),
+        target: whole(target),
+        accumulate: window.op === 'insert' && window.accumulate,
+        mode,
+        wholeExtent: full.shape[mode],
+        passes: step.loop?.count ?? 1,
+      };
+    })
+    .exhaustive();
+}
+
+/** An index that a step skips has the extent 1. */
+function extentsOf(operands: readonly Indexed[]): number[] {
+  const extents: number[] = [];
+  for (const { tensor, indices } of operands)
+    indices.forEach((index, mode) => (extents[index] = tensor.shape[mode]));
+  return Array.from(extents, (extent) => extent ?? 1);
+}
+
+function termOf(formula: Formula, views: readonly View[]): Term {
+  if ('constant' in formula) return formula;
+  if ('operand' in formula) return views[formula.operand];
+  return { ...formula, left: termOf(formula.left, views), right: termOf(formula.right, views) };
+}
+
+function sweep(extents: readonly number[], target: View, term: Term, accumulate: boolean): Sweep {
+  if (accumulate && !isSum({ extents, target }))
+    return sweep(extents, target, { operator: '+', left: target, right: term }, false);
+  return { kind: 'sweep', extents, target, term, accumulate };
+}
+
+/** Below these, packing the matrices and the call itself cost more than the BLAS's kernel saves. */
+const SMALLEST_GEMM = { side: 2, multiplications: 512 };
+const BLAS_INTEGERS = 2 ** 31;
+
+function contractionWork(contraction: Contraction, view: (operand: Indexed) => View): Work {
+  const { coefficient, left, right, target, accumulate } = contraction;
+  const extents = extentsOf([left, right, target]);
+  const runs = matrixProduct(
+    storedIndices(left),
+    storedIndices(right),
+    storedIndices(target),
+    extents,
+  );
+  const [a, b] = (runs.swapped ? [right, left] : [left, right]).map(view);
+  const three = [runs.rows, runs.columns, runs.summed];
+  const sides = three.map((run) => product(run.map((index) => extents[index])));
+  const strides = [a, b, view(target)].flatMap((matrix) =>
+    three.map(([first]) => stridesOf(matrix, extents)[first] ?? 0),
+  );
+  const suitsBlas =
+    Math.min(...sides) >= SMALLEST_GEMM.side &&
+    product(sides) >= SMALLEST_GEMM.multiplications &&
+    Math.max(...sides, ...strides) < BLAS_INTEGERS &&
+    !extents.includes(0) &&
+    // A BLAS reads neither factor when alpha is 0, and would lose their NaNs.
+    Math.fround(coefficient) !== 0;
+  if (suitsBlas)
+    return { kind: 'product', extents, target: view(target), accumulate, coefficient, a, b, runs };
+  const factors: Term = { operator: '*', left: view(left), right: view(right) };
+  const term: Term =
+    coefficient === 1
+      ? factors
+      : { operator: '*', left: { constant: coefficient }, right: factors };
+  return sweep(extents, view(target), term, accumulate);
+}

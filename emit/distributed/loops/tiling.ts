@@ -1,0 +1,115 @@
+// Chooses the shape of a loop nest from the strides of its arrays: which dimensions merge, which one
+// is innermost, and tiles within which every array is touched in long contiguous runs.
+import { times } from '../../loops/build.js';
+import type { Expression } from '../../loops/program.js';
+import { product } from '../layout.js';
+
+export interface Dimension {
+  readonly extent: number;
+  /** Where the loop ends, if that is not always the extent. It is never above it. */
+  readonly limit?: Expression;
+  /** For each array, the target first. The dimension is summed if the target's is 0. */
+  readonly strides: readonly number[];
+}
+
+export interface Tiled extends Dimension {
+  readonly tile: number;
+}
+
+export interface Tiling {
+  /** The loops over tiles, outermost first. */
+  readonly outer: readonly Tiled[];
+  /** The loops within a tile, outermost first. */
+  readonly inner: readonly Tiled[];
+}
+
+/** The elements of all arrays in one tile: a part of a second-level cache. */
+const TILE_ELEMENTS = 8192;
+/** A run of this many elements is as good as an endless one. */
+const LONG_RUN = 512;
+
+export const isSummed = ({ strides }: Dimension): boolean => strides[0] === 0;
+
+export const tileCount = ({ extent, tile }: Tiled): number => Math.ceil(extent / tile);
+
+/** Drops dimensions of extent 1, and makes one of those that lie side by side in every array. */
+export function merged(dimensions: readonly Dimension[]): Dimension[] {
+  const kept = dimensions.filter(({ extent, limit }) => extent !== 1 || limit);
+  for (const fast of kept.filter(({ limit }) => !limit)) {
+    const slow = kept.find(
+      (other) =>
+        other !== fast &&
+        other.strides.every((stride, array) => stride === fast.strides[array] * fast.extent),
+    );
+    if (!slow) continue;
+    const limit = slow.limit && times(slow.limit, fast.extent);
+    const both = { extent: slow.extent * fast.extent, limit, strides: fast.strides };
+    return merged([...kept.filter((other) => other !== fast && other !== slow), both]);
+  }
+  return kept;
+}
+
+/** Cycles for each element if this dimension is innermost: its loads and stores, and a loop's start. */
+function innermostCost(dimension: Dimension): number {
+  const accesses = dimension.strides.map(
+    (stride, array) => (stride > 1 ? 1 : stride / 4) * (array === 0 ? 2 : 1),
+  );
+  return accesses.reduce((a, b) => a + b) + (isSummed(dimension) ? 12 : 4) / dimension.extent;
+}
+
+/** The tile of at least `wanted` that leaves the least remainder, and none if it nearly can. */
+function evenTile(extent: number, wanted: number): number {
+  if (2 * wanted > extent) return extent;
+  for (let tile = wanted; tile <= 1.5 * wanted; tile++) if (extent % tile === 0) return tile;
+  return wanted;
+}
+
+export function tiling(dimensions: readonly Dimension[]): Tiling {
+  if (dimensions.length === 0) return { outer: [], inner: [] };
+  const arrays = [...dimensions[0].strides.keys()];
+  const touched = (array: number, sides: readonly number[]): number =>
+    product(sides.filter((_, n) => dimensions[n].strides[array] > 0));
+  const extents = dimensions.map(({ extent }) => extent);
+  const sizes = arrays.map((array) => touched(array, extents));
+  const largestFirst = arrays.toSorted((a, b) => sizes[b] - sizes[a]);
+  const costs = dimensions.map(innermostCost);
+  const innermost = costs.indexOf(Math.min(...costs));
+
+  let tiles = extents.map((extent, n) => (n === innermost ? evenTile(extent, 8) : 1));
+  const attempt = (wanted: readonly number[]): boolean => {
+    const larger = tiles.map((tile, n) =>
+      wanted[n] > tile ? evenTile(extents[n], wanted[n]) : tile,
+    );
+    const footprint = arrays.reduce((sum, array) => sum + touched(array, larger), 0);
+    if (footprint > TILE_ELEMENTS || larger.every((tile, n) => tile === tiles[n])) return false;
+    tiles = larger;
+    return true;
+  };
+  for (let run = 2; run <= LONG_RUN; run *= 2) {
+    for (const array of largestFirst)
+      attempt(
+        dimensions.map(({ strides }) => (strides[array] ? Math.ceil(run / strides[array]) : 1)),
+      );
+  }
+
+  // A small array's strides count for less, since it stays in the cache.
+  const nearness = dimensions.map(({ strides }) =>
+    Math.min(...arrays.map((array) => (strides[array] || Infinity) / Math.sqrt(sizes[array]))),
+  );
+  const rank = (n: number): number => (n === innermost ? 0 : nearness[n]);
+  const innermostFirst = [...dimensions.keys()].sort((a, b) => rank(a) - rank(b));
+  const double = (n: number): boolean => attempt(tiles.with(n, 2 * tiles[n]));
+  while (innermostFirst.filter(double).length > 0);
+
+  const tiled = dimensions.map((dimension, n) => ({ ...dimension, tile: tiles[n] }));
+  const stride = ({ strides }: Tiled): number => strides[largestFirst[0]] || Infinity;
+  return {
+    outer: tiled
+      .filter((dimension) => tileCount(dimension) > 1 || (dimension.limit && dimension.tile === 1))
+      .sort((a, b) => Number(isSummed(a)) - Number(isSummed(b)) || stride(b) - stride(a) || 0),
+    inner: innermostFirst
+      .map((n) => tiled[n])
+      .filter(({ tile }) => tile > 1)
+      .reverse(),
+  };
+}

@@ -1,0 +1,94 @@
+// Constructors for the loop-nest form. Index arithmetic is folded, so that printed code reads well.
+import type {
+  ArrayVariable,
+  Assignment,
+  Binary,
+  Element,
+  Expression,
+  For,
+  Let,
+  Literal,
+  ScalarType,
+  Statement,
+  Variable,
+} from './program.js';
+
+export type Index = Expression | number;
+
+export const literal = (type: ScalarType, value: number): Literal => ({
+  kind: 'literal',
+  type,
+  value,
+});
+
+export const index = (value: Index): Expression =>
+  typeof value === 'number' ? literal('index', value) : value;
+
+export const variable = (name: string, type: ScalarType = 'index'): Variable => ({
+  kind: 'variable',
+  name,
+  type,
+});
+
+export const element = (array: ArrayVariable, at: Index): Element => ({
+  kind: 'element',
+  array,
+  index: index(at),
+});
+
+export const binary = (
+  operator: Binary['operator'],
+  left: Expression,
+  right: Expression,
+): Binary => ({ kind: 'binary', operator, left, right });
+
+const valueOf = (operand: Index): number | undefined =>
+  typeof operand === 'number' ? operand : operand.kind === 'literal' ? operand.value : undefined;
+
+const folding =
+  (operator: Binary['operator'], fold: (a: number, b: number) => number, neutral?: number) =>
+  (left: Index, right: Index): Expression => {
+    const [a, b] = [valueOf(left), valueOf(right)];
+    if (a !== undefined && b !== undefined) return index(fold(a, b));
+    if (b !== undefined && b === neutral) return index(left);
+    if (operator === '*' && (a === 0 || b === 0)) return index(0);
+    if ((operator === '+' || operator === '*') && a === neutral) return index(right);
+    return binary(operator, index(left), index(right));
+  };
+
+export const plus = folding('+', (a, b) => a + b, 0);
+export const minus = folding('-', (a, b) => a - b, 0);
+export const times = folding('*', (a, b) => a * b, 1);
+export const quotient = folding('/', (a, b) => Math.trunc(a / b), 1);
+export const remainder = folding('%', (a, b) => a % b);
+export const least = folding('min', Math.min);
+export const most = folding('max', Math.max);
+
+export const declare = (declared: Variable, value: Expression): Let => ({
+  kind: 'let',
+  variable: declared,
+  value,
+});
+
+export const assign = (
+  target: Assignment['target'],
+  operator: Assignment['operator'],
+  value: Expression,
+): Assignment => ({ kind: 'assign', target, operator, value });
+
+export interface Range {
+  readonly counter: Variable;
+  readonly start?: Index;
+  readonly end: Index;
+  readonly step?: number;
+  readonly schedule?: For['schedule'];
+}
+
+/** One loop for each range, the first outermost. */
+export const loops = (ranges: readonly Range[], body: readonly Statement[]): Statement[] =>
+  ranges.reduceRight<Statement[]>(
+    (inner, { counter, start = 0, end, step = 1, schedule = 'serial' }) => [
+      { kind: 'for', schedule, counter, start: index(start), end: index(end), step, body: inner },
+    ],
+    [...body],
+  );

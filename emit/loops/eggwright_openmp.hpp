@@ -1,0 +1,95 @@
+// Eggwright's runtime, MIT licence: what loop nests need on OpenMP. It includes almost nothing, since
+// the standard headers would take longer to compile than most programs.
+#ifndef EGGWRIGHT_OPENMP_HPP
+#define EGGWRIGHT_OPENMP_HPP
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+#if __has_include(<cblas.h>)
+#include <cblas.h>
+#ifdef __ELF__
+extern "C" {
+[[gnu::weak]] int openblas_get_parallel();
+[[gnu::weak]] void openblas_set_num_threads(int);
+}
+#endif
+#endif
+
+#define EGGWRIGHT_KERNEL [[gnu::noinline]] static void
+
+namespace eggwright {
+
+using Index = int64_t;
+
+constexpr double infinity = __builtin_inf();
+constexpr double notANumber = __builtin_nan("");
+
+constexpr Index min(Index a, Index b) { return a < b ? a : b; }
+constexpr Index max(Index a, Index b) { return a < b ? b : a; }
+
+inline Index threads() {
+#ifdef _OPENMP
+  return omp_get_max_threads();
+#else
+  return 1;
+#endif
+}
+
+// Where the calling thread points this at a flag, setting the flag skips the remaining kernels.
+static thread_local const int32_t* stopFlag = nullptr;
+
+static inline bool stopped() { return stopFlag && __atomic_load_n(stopFlag, __ATOMIC_RELAXED); }
+
+// Call it on fresh storage: huge pages take fewer faults, and strided loops miss the TLB less.
+inline void preferHugePages([[maybe_unused]] void* start, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  constexpr uintptr_t mask = (uintptr_t{1} << 21) - 1;
+  const uintptr_t address = reinterpret_cast<uintptr_t>(start);
+  const uintptr_t first = (address + mask) & ~mask, last = (address + bytes) & ~mask;
+  if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_HUGEPAGE);
+#endif
+}
+
+#if __has_include(<cblas.h>)
+namespace detail {
+
+// A BLAS built on OpenMP sees that it is in a parallel loop. OpenBLAS on pthreads does not, and its
+// threads would fight ours for the cores.
+static inline void keepBlasOnOneThread() {
+#ifdef __ELF__
+  [[maybe_unused]] static const bool done = [] {
+    constexpr int pthreads = 1;
+    if (openblas_get_parallel && openblas_get_parallel() == pthreads) openblas_set_num_threads(1);
+    return true;
+  }();
+#endif
+}
+
+}  // namespace detail
+
+// C (+)= alpha op(A) op(B), column-major, on the calling thread.
+template <class Real>
+[[gnu::noinline]] static void gemm(char transposeA, char transposeB, int m, int n, int k, Real alpha,
+                                   const Real* a, int lda, const Real* b, int ldb, Index accumulate,
+                                   Real* c, int ldc) {
+  detail::keepBlasOnOneThread();
+  const Real beta = accumulate ? 1 : 0;
+  const auto formA = transposeA == 'T' ? CblasTrans : CblasNoTrans;
+  const auto formB = transposeB == 'T' ? CblasTrans : CblasNoTrans;
+  if constexpr (sizeof(Real) == sizeof(double))
+    cblas_dgemm(CblasColMajor, formA, formB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  else
+    cblas_sgemm(CblasColMajor, formA, formB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+}
+#endif
+
+}  // namespace eggwright
+
+#endif

@@ -1,0 +1,92 @@
+// Prints a loop program as plain JavaScript. Every procedure is a generator that yields wherever it
+// may be interrupted: before a kernel, after a pass of a parallel loop, and within a matrix product.
+import { comment } from '../distributed/cpp/text.js';
+import { usesBlas } from './inspect.js';
+import { type Dialect, type Printed, printProcedures } from './print.js';
+import type { LoopProgram, Matrix } from './program.js';
+
+/** The keywords that C++ lacks, and the globals that printed code or a module around it uses. */
+const RESERVED = `arguments async await debugger eval extends finally function implements import in
+  instanceof interface let null package super typeof undefined var with yield
+  Infinity NaN Math Float32Array Float64Array TypeError gemm run`;
+
+const number = (value: number): string => (Object.is(value, -0) ? '-0' : String(value));
+
+const javascript: Dialect = {
+  reserved: new Set(RESERVED.split(/\s+/)),
+  threads: '1',
+  literal: ({ type, value }) => number(type === 'f32' ? Math.fround(value) : value),
+  operation(operator, type, a, b) {
+    if (operator === 'min' || operator === 'max') return `Math.${operator}(${a}, ${b})`;
+    return operator === '/' && type === 'index' ? `Math.trunc(${a} / ${b})` : undefined;
+  },
+  pointer: (array, offset) => `${array}.subarray(${offset})`,
+  declaration: (_, name, changes) => `${changes ? 'let' : 'const'} ${name}`,
+  loopPrefix: () => [],
+  passSuffix: ['yield;'],
+  gemm({ rows, columns, depth, alpha, a, b, c, transposeA, transposeB, accumulate }, texts) {
+    const matrix = ({ start, stride }: Matrix, transposed = false): (string | number)[] => [
+      texts.name(start.array),
+      texts.expression(start.index),
+      ...(transposed ? [stride, 1] : [1, stride]),
+    ];
+    return `yield* gemm(${[
+      ...[rows, columns, depth, accumulate].map((size) => texts.expression(size)),
+      ...[number(alpha), ...matrix(a, transposeA), ...matrix(b, transposeB), ...matrix(c)],
+    ].join(', ')});`;
+  },
+  call: (callee, parameters) => `yield* ${callee}(${parameters.join(', ')});`,
+  opening: ({ parameters }, name, isEntry, texts) => [
+    `function* ${name}(${parameters.map(texts.name).join(', ')}) {`,
+    ...(isEntry ? [] : ['  yield;']),
+  ],
+};
+
+const GEMM = `
+// C (+)= alpha A B. A matrix is an array, an offset, and the strides between rows and between columns.
+// Panels of A stay in the cache, and eight sums in registers; at an edge, rows and columns repeat.
+function* gemm(m, n, k, accumulate, alpha, a, a0, ai, ap, b, b0, bp, bj, c, c0, ci, cj) {
+  for (let p0 = 0; p0 < k; p0 += 128) {
+    const depth = Math.min(128, k - p0);
+    const adds = accumulate !== 0 || p0 > 0;
+    for (let i0 = 0; i0 < m; i0 += 128) {
+      for (let j = 0; j < n; j += 2) {
+        const y1 = j + 1 < n ? bj : 0;
+        for (let i = i0; i < Math.min(i0 + 128, m); i += 4) {
+          const x1 = i + 1 < m ? ai : 0, x2 = i + 2 < m ? 2 * ai : 0, x3 = i + 3 < m ? 3 * ai : 0;
+          let s0 = 0, s1 = 0, s2 = 0, s3 = 0, t0 = 0, t1 = 0, t2 = 0, t3 = 0;
+          let x = a0 + i * ai + p0 * ap, y = b0 + p0 * bp + j * bj;
+          for (let p = 0; p < depth; ++p, x += ap, y += bp) {
+            const u0 = a[x], u1 = a[x + x1], u2 = a[x + x2], u3 = a[x + x3], v = b[y], w = b[y + y1];
+            s0 += u0 * v, s1 += u1 * v, s2 += u2 * v, s3 += u3 * v;
+            t0 += u0 * w, t1 += u1 * w, t2 += u2 * w, t3 += u3 * w;
+          }
+          for (let z = c0 + i * ci + j * cj, left = Math.min(2, n - j); left > 0; --left, z += cj) {
+            c[z] = alpha * s0 + (adds ? c[z] : 0);
+            if (i + 1 < m) c[z + ci] = alpha * s1 + (adds ? c[z + ci] : 0);
+            if (i + 2 < m) c[z + 2 * ci] = alpha * s2 + (adds ? c[z + 2 * ci] : 0);
+            if (i + 3 < m) c[z + 3 * ci] = alpha * s3 + (adds ? c[z + 3 * ci] : 0);
+            s0 = t0, s1 = t1, s2 = t2, s3 = t3;
+          }
+        }
+        if (j % 64 === 62) yield;
+      }
+      if (m * k > 128 * 128) yield;
+    }
+  }
+}`;
+
+/** Declarations that need nothing around them, and the names of the entries among them. */
+export function printJavaScript(program: LoopProgram): { text: string } & Pick<Printed, 'entries'> {
+  const { sizes, lines, entries } = printProcedures(program, javascript);
+  const text = [
+    '// Written by Eggwright.',
+    ...program.comment.map(comment),
+    '',
+    ...sizes.map(({ name, value }) => `const ${name} = ${value};`),
+    ...(usesBlas(program) ? [GEMM] : []),
+    ...lines,
+    '',
+  ].join('\n');
+  return { text, entries };
+}

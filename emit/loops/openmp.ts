@@ -1,0 +1,104 @@
+// Prints a loop program as C++17 with OpenMP. The fixed part is in eggwright_openmp.hpp.
+import { match } from 'ts-pattern';
+import { comment, doubleLiteral } from '../distributed/cpp/text.js';
+import { assignedVariables, usesBlas } from './inspect.js';
+import { type Dialect, indent, printProcedures } from './print.js';
+import type { Literal, LoopProgram, ScalarType } from './program.js';
+
+export const OPENMP_HEADER = new URL('./eggwright_openmp.hpp', import.meta.url);
+
+export const CPP_TYPES: Record<ScalarType, string> = {
+  f64: 'double',
+  f32: 'float',
+  index: 'ew::Index',
+};
+
+function literal({ type, value }: Literal): string {
+  if (type === 'index') return String(value);
+  if (type === 'f64') return doubleLiteral(value);
+  const rounded = Math.fround(value);
+  if (!Number.isFinite(rounded)) return `float(${doubleLiteral(rounded)})`;
+  return `${doubleLiteral(rounded === 0 ? rounded : value)}f`;
+}
+
+const openmp: Dialect = {
+  reserved: new Set(),
+  threads: 'ew::threads()',
+  literal,
+  operation: (operator, _, a, b) =>
+    operator === 'min' || operator === 'max' ? `ew::${operator}(${a}, ${b})` : undefined,
+  pointer: (array, offset) =>
+    /^\w+$/.test(offset) ? `${array} + ${offset}` : `&${array}[${offset}]`,
+  declaration: (type, name, changes) => `${changes ? '' : 'const '}${CPP_TYPES[type]} ${name}`,
+  loopPrefix: (nest, { name }) =>
+    match(nest[0].schedule)
+      .with('serial', () => [])
+      .with('parallel', () => [
+        `#pragma omp parallel for schedule(static)${nest.length > 1 ? ` collapse(${nest.length})` : ''}`,
+      ])
+      .with('vector', () => {
+        const sums = assignedVariables(nest[0].body).map((sum) => ` reduction(+ : ${name(sum)})`);
+        return [`#pragma omp simd${sums.join('')}`];
+      })
+      .exhaustive(),
+  passSuffix: [],
+  gemm({ rows, columns, depth, alpha, a, b, c, transposeA, transposeB, accumulate }, texts) {
+    const [first, second, result] = [a, b, c].map(
+      ({ start, stride }) => `${texts.pointer(start)}, ${stride}`,
+    );
+    return `ew::gemm(${[
+      ...[transposeA, transposeB].map((transposed) => (transposed ? "'T'" : "'N'")),
+      ...[rows, columns, depth].map((size) => texts.expression(size)),
+      literal({ kind: 'literal', type: c.start.array.type, value: alpha }),
+      ...[first, second, texts.expression(accumulate), result],
+    ].join(', ')});`;
+  },
+  call: (callee, parameters) => `${callee}(${parameters.join(', ')});`,
+  opening({ parameters }, name, isEntry, texts) {
+    const list = parameters.map((parameter) => {
+      const type = CPP_TYPES[parameter.type];
+      if (parameter.kind === 'variable') return `${type} ${texts.name(parameter)}`;
+      return `${parameter.writable ? '' : 'const '}${type}* ${texts.name(parameter)}`;
+    });
+    if (!isEntry)
+      return [`EGGWRIGHT_KERNEL ${name}(${list.join(', ')}) {`, '  if (ew::stopped()) return;'];
+    const lines = list.map((text, n) => `  ${text}${n + 1 < list.length ? ',' : ''}`);
+    return [`void ${name}(`, ...indent(lines), ') {'];
+  },
+};
+
+export interface OpenmpSource {
+  readonly text: string;
+  /** The qualified names of the entries. */
+  readonly entries: readonly string[];
+}
+
+/** @param file The name of the source, for the command that builds it. */
+export function printOpenmp(program: LoopProgram, file: string): OpenmpSource {
+  const { sizes, lines, entries } = printProcedures(program, openmp);
+  const text = [
+    '// Written by Eggwright for OpenMP.',
+    ...program.comment.map(comment),
+    '//',
+    `//   g++ -std=c++17 -O3 -march=native -fopenmp -c ${file}`,
+    ...(usesBlas(program) ? ['//', '// Link it with a CBLAS, as by -lopenblas.'] : []),
+    '#include "eggwright_openmp.hpp"',
+    '',
+    '// A procedure need not touch every array that it is given.',
+    '#pragma GCC diagnostic push',
+    '#pragma GCC diagnostic ignored "-Wunused-parameter"',
+    '',
+    'namespace plans {',
+    '',
+    'namespace ew = eggwright;',
+    '',
+    ...sizes.map(({ name, value }) => `constexpr ew::Index ${name} = ${value};`),
+    ...lines,
+    '',
+    '}  // namespace plans',
+    '',
+    '#pragma GCC diagnostic pop',
+    '',
+  ].join('\n');
+  return { text, entries: entries.map((entry) => `plans::${entry}`) };
+}

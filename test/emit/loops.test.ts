@@ -1,0 +1,336 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import type { DenseArray, FloatArray } from '../../emit/arrays/dense.js';
+import { compiledProgram } from '../../emit/distributed/compiled.js';
+import { peakElements } from '../../emit/distributed/demands.js';
+import {
+  type CompiledProgram,
+  compileDistributed,
+  type Dtype,
+  emitDistributed,
+} from '../../emit/distributed/index.js';
+import { lowerToLoops } from '../../emit/distributed/loops/lower.js';
+import { mirrored } from '../../emit/distributed/loops/mirror.js';
+import { loopRunner } from '../../emit/distributed/loops/runner.js';
+import type { DistributedProgram } from '../../emit/distributed/program.js';
+import { validateProgram } from '../../emit/distributed/validate.js';
+import { allStatements } from '../../emit/loops/inspect.js';
+import { loadJavaScript } from '../../emit/loops/load.js';
+import { InputError, ToolchainError } from '../../src/errors.js';
+import { hasOpenmp } from '../toolchains.js';
+import { withAwkwardNames } from './examples.js';
+import { contractions, inCOrder, randomChain, SHARED_CONTRACTIONS } from './loops-programs.js';
+import { expectPlainLoops, plainLoops } from './plain-loops.js';
+import { assemble, randomContractions, randomInputs, randomProgram } from './random-programs.js';
+
+const ROUNDS = Number(process.env.RANDOM_ROUNDS ?? 1);
+const seeds = (count: number): number[] => [...Array(count * ROUNDS).keys()];
+
+/** Puts a number in the place of the thread count, so that JavaScript takes the shares in turn. */
+function setThreads(node: unknown, value: number): void {
+  if (typeof node !== 'object' || node === null) return;
+  if ('kind' in node && node.kind === 'threads')
+    Object.assign(node, { kind: 'literal', type: 'index', value });
+  for (const child of Object.values(node)) setThreads(child, value);
+}
+
+function inJavaScript(program: DistributedProgram, threads = 1): CompiledProgram {
+  validateProgram(program);
+  const lowered = lowerToLoops(program, 'f64', 'plan');
+  setThreads(lowered.loops.kernels, threads);
+  const runner = loopRunner(program, lowered, loadJavaScript(lowered.loops), 'f64');
+  return compiledProgram(program, 'js', runner) as CompiledProgram;
+}
+
+/** The second call meets a used workspace, and skips the set-up. */
+async function expectAgreement(
+  program: DistributedProgram,
+  compiled: CompiledProgram,
+): Promise<void> {
+  const first = randomInputs(program);
+  const second = randomInputs(program, 2);
+  for (const { name } of program.constants ?? []) second[name] = first[name];
+  const results = [await compiled.run(first), await compiled.run(second)];
+  expectPlainLoops(program, first, results[0]);
+  expectPlainLoops(program, second, results[1]);
+  expect(compiled.peakMemory).toBeLessThanOrEqual(
+    program.memoryLimit ?? 1.1 * peakElements(program),
+  );
+}
+
+async function expectSinglePrecision(
+  program: DistributedProgram,
+  run: CompiledProgram<Float32Array>['run'],
+): Promise<void> {
+  const convert = <Data extends FloatArray>(
+    arrays: Record<string, DenseArray<FloatArray>>,
+    type: new (data: FloatArray) => Data,
+  ) =>
+    Object.fromEntries(
+      Object.entries(arrays).map(([name, { shape, data }]) => [
+        name,
+        { shape, data: new type(data) },
+      ]),
+    );
+  const inputs = convert(randomInputs(program), Float32Array);
+  const actual = await run(inputs);
+  for (const [name, { data }] of Object.entries(
+    plainLoops(program, convert(inputs, Float64Array)),
+  )) {
+    expect(actual[name].data).toBeInstanceOf(Float32Array);
+    const scale = data.reduce((most, value) => Math.max(most, Math.abs(value)), 1);
+    expect(
+      data.findIndex((value, i) => !(Math.abs(actual[name].data[i] - value) < 1e-4 * scale)),
+      name,
+    ).toBe(-1);
+  }
+}
+
+const tight = (program: DistributedProgram): DistributedProgram => ({
+  ...program,
+  memoryLimit: peakElements(program),
+});
+
+function temporaryFolder(): string {
+  const folder = mkdtempSync(join(tmpdir(), 'eggwright-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  return folder;
+}
+
+const square = (side: number): DistributedProgram =>
+  contractions([['ik,kj->ij', { i: side, j: side, k: side }]]);
+
+describe('the lowering to loops', () => {
+  it('agrees with plain loops on every kind of step', async () => {
+    for (const seed of seeds(10)) {
+      for (const program of [
+        randomProgram([1], seed, 1),
+        randomProgram([1, 1], seed, 1, [0, 1, 2, 5]),
+      ])
+        await expectAgreement(program, inJavaScript(program));
+    }
+  });
+
+  it('fuses chains without changing their values', async () => {
+    let fused = 0;
+    for (const seed of seeds(60)) {
+      const program = randomChain(seed, 20);
+      await expectAgreement(program, inJavaScript(program));
+      fused += 20 - lowerToLoops(program, 'f64', 'plan').loops.kernels.length;
+    }
+    expect(fused).toBeGreaterThan(120);
+  });
+
+  it('stays within a limit that leaves no slack', async () => {
+    let slid = 0;
+    for (const seed of seeds(25)) {
+      const program = tight(randomChain(seed, 60));
+      await expectAgreement(program, inJavaScript(program));
+      const { entries } = lowerToLoops(program, 'f64', 'plan').loops;
+      slid += Number(
+        entries.some(({ body }) => allStatements(body).some(({ kind }) => kind === 'assign')),
+      );
+    }
+    expect(slid).toBeGreaterThan(0);
+  });
+
+  it('drops a fused temporary, unless the peak would then stray from a plan with a limit', async () => {
+    const [input, middle, output] = ['a', 'b', 'c'].map((name) => inCOrder(name, [10]));
+    const program = assemble(
+      [1],
+      [input],
+      [output],
+      [
+        { op: 'transpose', source: input, target: middle },
+        { op: 'transpose', source: middle, target: output },
+      ],
+    );
+    const compiled = [program, tight(program)].map((each) => inJavaScript(each));
+    for (const { run } of compiled) await run(randomInputs(program));
+    expect(compiled.map(({ peakMemory }) => peakMemory)).toEqual([20, 30]);
+  });
+
+  it('refuses a limit that the program does not keep', () => {
+    expect(() => lowerToLoops({ ...square(2), memoryLimit: 11 }, 'f64', 'plan')).toThrow(
+      new InputError('the program holds 12 elements at its peak, but its memory limit is 11'),
+    );
+  });
+
+  it('shares work among any number of threads, with or without room for private sums', async () => {
+    const program = contractions(SHARED_CONTRACTIONS);
+    const inputs = randomInputs(program);
+    const expected = plainLoops(program, inputs);
+    for (const compiled of [
+      inJavaScript(program, 3),
+      inJavaScript(program, 100),
+      inJavaScript(tight(program), 7),
+    ]) {
+      for (const [name, { data }] of Object.entries(await compiled.run(inputs)))
+        expect(
+          data.findIndex((value, i) => !(Math.abs(value - expected[name].data[i]) < 1e-10)),
+          name,
+        ).toBe(-1);
+    }
+  });
+
+  it('keeps the NaNs of factors whose coefficient is 0', async () => {
+    const program = square(16);
+    Object.assign(program.steps[0], { coefficient: 0 });
+    expect((await emitDistributed(program, 'openmp'))[0].text).not.toContain('gemm');
+    const inputs = randomInputs(program);
+    inputs.a0.data[0] = NaN;
+    expect((await inJavaScript(program).run(inputs)).c0.data.slice(15, 17)).toEqual(
+      Float64Array.of(NaN, 0),
+    );
+  });
+
+  it('mirrors a program to a valid one, and back', () => {
+    for (const seed of seeds(10)) {
+      const program = randomProgram([1], seed, 1);
+      validateProgram(mirrored(program));
+      expect(mirrored(program)).not.toEqual(program);
+      expect(mirrored(mirrored(program))).toEqual(program);
+    }
+  });
+
+  it('gives mpi a program in C order with its natural boundary', async () => {
+    const program = randomProgram([1], 1, 1);
+    expect(await emitDistributed(mirrored(program), 'mpi')).toEqual(
+      await emitDistributed(program, 'mpi'),
+    );
+  });
+});
+
+describe('one process in JavaScript', () => {
+  it('runs in f32, under any names', async () => {
+    const program = withAwkwardNames(randomProgram([1], 3, 3));
+    const { run } = await compileDistributed(program, 'js', { dtype: 'f32' });
+    await expectSinglePrecision(program, run);
+    await expect(run(randomInputs(program) as never)).rejects.toThrow('data: Float32Array');
+  });
+
+  it('prints a module for f32 that needs nothing else', async () => {
+    const program = withAwkwardNames(randomProgram([1], 4, 3));
+    const [{ name, text }] = await emitDistributed(program, 'js', { name: 'run', dtype: 'f32' });
+    const path = join(temporaryFolder(), name);
+    writeFileSync(path, text);
+    const { run }: Pick<CompiledProgram<Float32Array>, 'run'> = await import(path);
+    await expectSinglePrecision(program, run);
+    await expect(run({})).rejects.toThrow(/the array .* must be/s);
+  });
+
+  it('stops in the middle of a step', async () => {
+    const program = square(1500);
+    await expect(
+      inJavaScript(program).run(randomInputs(program), { signal: AbortSignal.timeout(1) }),
+    ).rejects.toMatchObject({ name: 'TimeoutError' });
+  });
+
+  it('is the default for short work, and where there is no compiler', async () => {
+    expect((await compileDistributed(square(20))).target).toBe('js');
+    vi.stubEnv('CXX', 'no-such-compiler');
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect((await compileDistributed(square(500))).target).toBe('js');
+    await expect(compileDistributed(square(500), 'openmp')).rejects.toThrow(ToolchainError);
+  });
+
+  it.each([
+    [[2, 3], 'openmp', 'f64', 'the openmp target runs one process, but the grid 2x3 has 6'],
+    [[2], 'js', 'f32', 'the dtype f32 needs one process, but the grid 2 has 2'],
+    [[1], 'mpi', 'f32', 'the mpi target has only f64'],
+    [[1], 'js', 'f16', 'there is no dtype f16; choose one of f64, f32'],
+  ] as const)('refuses the grid %j on %s in %s', async (grid, target, dtype, message) => {
+    const [program, options] = [randomProgram(grid, 1, 1), { dtype: dtype as Dtype }];
+    await expect(compileDistributed(program, target, options)).rejects.toThrow(message);
+    await expect(emitDistributed(program, target, options)).rejects.toThrow(message);
+  });
+});
+
+describe.skipIf(!hasOpenmp)('the openmp target', () => {
+  const expectOnOpenmp = async (program: DistributedProgram): Promise<void> =>
+    expectAgreement(program, await compileDistributed(program, 'openmp'));
+
+  it('agrees with plain loops on every kind of step, under any names', () =>
+    expectOnOpenmp(withAwkwardNames(randomProgram([1], 1, 3 * ROUNDS))));
+
+  it('agrees on contractions in any order', () =>
+    expectOnOpenmp(randomContractions([1], 1, 12 * ROUNDS)));
+
+  it('agrees on work that threads share', () => expectOnOpenmp(contractions(SHARED_CONTRACTIONS)));
+
+  it('agrees on fused chains under a tight limit', () =>
+    expectOnOpenmp(tight(randomChain(1, 30, 41))));
+
+  it('runs in f32', async () => {
+    for (const program of [randomProgram([1], 2, 1), contractions(SHARED_CONTRACTIONS.slice(3, 9))])
+      await expectSinglePrecision(
+        program,
+        (await compileDistributed(program, 'openmp', { dtype: 'f32' })).run,
+      );
+  });
+
+  it('runs the set-up only for new constants, and apart for each compiled program', async () => {
+    const [constant, resident, output] = ['c', 'r', 'o'].map((name) => inCOrder(name, [1]));
+    const steps = assemble(
+      [1],
+      [constant],
+      [output],
+      [
+        { op: 'transpose', source: constant, target: resident, once: true },
+        { op: 'transpose', source: resident, target: output },
+      ],
+    );
+    const program = { ...steps, constants: [constant] };
+    const [one, other] = [
+      await compileDistributed(program, 'openmp'),
+      await compileDistributed(program, 'openmp'),
+    ];
+    const value = async (compiled: CompiledProgram, data?: Float64Array): Promise<number> =>
+      (await compiled.run(data ? { c: { shape: [1], data } } : {})).o.data[0];
+    const first = Float64Array.of(1);
+    expect([await value(one, first), await value(other, Float64Array.of(2))]).toEqual([1, 2]);
+    first[0] = NaN;
+    expect([await value(one), await value(other), await value(one, Float64Array.of(3))]).toEqual([
+      1, 2, 3,
+    ]);
+  });
+
+  it('is the default for long work, which leaves the event loop running and can be stopped', async () => {
+    const endless = square(400);
+    Object.assign(endless.steps[0], { loop: { count: 1e6 } });
+    const compiled = await compileDistributed(endless);
+    expect(compiled.target).toBe('openmp');
+    await expect(
+      compiled.run(randomInputs(endless), { signal: AbortSignal.timeout(20) }),
+    ).rejects.toMatchObject({ name: 'TimeoutError' });
+  });
+
+  it('prints source that builds without warnings into a program of the user', async () => {
+    const folder = temporaryFolder();
+    const files = [
+      ...(await emitDistributed(square(16), 'openmp', { name: 'product' })),
+      ...(await emitDistributed(withAwkwardNames(randomProgram([1], 5, 1)), 'openmp', {
+        name: 'int',
+        dtype: 'f32',
+      })),
+    ];
+    for (const { name, text } of files) writeFileSync(join(folder, name), text);
+    writeFileSync(
+      join(folder, 'main.cpp'),
+      `#include "product.cpp"
+      int main() {
+        double a[256], b[256], c[256], workspace[plans::product_workspace_length + 1];
+        for (int i = 0; i < 256; ++i) a[i] = i, b[i] = i % 17 == 0;
+        plans::product(a, b, c, workspace);
+        return c[37] == 37.0 / 8 ? 0 : 1;
+      }`,
+    );
+    const flags =
+      '-std=c++17 -O1 -fopenmp -Wall -Wextra -Werror main.cpp int.cpp -o main -lopenblas';
+    expect(spawnSync('g++', flags.split(' '), { cwd: folder, encoding: 'utf8' }).stderr).toBe('');
+    expect(spawnSync(join(folder, 'main')).status).toBe(0);
+  });
+});
