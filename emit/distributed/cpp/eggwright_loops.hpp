@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <initializer_list>
 #include <limits>
 #include <stdexcept>
@@ -26,6 +27,12 @@
 #else
 #define EGGWRIGHT_RUNS_ONCE
 #define EGGWRIGHT_INLINE
+#endif
+
+#ifdef __has_builtin
+#define EGGWRIGHT_SHUFFLES __has_builtin(__builtin_shufflevector)
+#else
+#define EGGWRIGHT_SHUFFLES 0
 #endif
 
 namespace eggwright {
@@ -153,22 +160,81 @@ inline void fuse(std::vector<Loop>& loops) {
     }
 }
 
-// The loop with the least stride in an array, or loops.size() if none moves through it.
+// A loop shorter than this is not worth being a side of a tile.
+constexpr Size shortLoop = 4;
+constexpr Size tileElements = 2048;
+
+// The loop with the least stride in an array, short loops last, or loops.size() if none moves in it.
 inline std::size_t fastest(const std::vector<Loop>& loops, std::size_t array) {
+  const auto rank = [&](std::size_t l) {
+    return std::pair(loops[l].extent < shortLoop, loops[l].strides[array]);
+  };
   std::size_t best = loops.size();
-  for (std::size_t l = 0; l < loops.size(); ++l) {
-    const Size stride = loops[l].strides[array];
-    if (stride > 0 && (best == loops.size() || stride < loops[best].strides[array])) best = l;
-  }
+  for (std::size_t l = 0; l < loops.size(); ++l)
+    if (loops[l].strides[array] > 0 && (best == loops.size() || rank(l) < rank(best))) best = l;
   return best;
+}
+
+// Copies a tile that is contiguous across to one that is contiguous down. Both sides are at least 4.
+inline void transposeTile(const Cursor to, const Cursor from, Size rows, Size columns) {
+#if EGGWRIGHT_SHUFFLES
+  typedef double Four __attribute__((vector_size(32)));
+  // The last square of a side overlaps the one before it.
+  for (Size j = 0; j < columns; j += 4)
+    for (Size i = 0; i < rows; i += 4) {
+      const Size row = std::min(i, rows - 4), column = std::min(j, columns - 4);
+      const double* const in = from.data + row * from.down + column;
+      double* const out = to.data + row + column * to.across;
+      Four a, b, c, d;
+      std::memcpy(&a, in, sizeof a);
+      std::memcpy(&b, in + from.down, sizeof b);
+      std::memcpy(&c, in + 2 * from.down, sizeof c);
+      std::memcpy(&d, in + 3 * from.down, sizeof d);
+      const Four evenAB = __builtin_shufflevector(a, b, 0, 4, 2, 6);
+      const Four oddAB = __builtin_shufflevector(a, b, 1, 5, 3, 7);
+      const Four evenCD = __builtin_shufflevector(c, d, 0, 4, 2, 6);
+      const Four oddCD = __builtin_shufflevector(c, d, 1, 5, 3, 7);
+      a = __builtin_shufflevector(evenAB, evenCD, 0, 1, 4, 5);
+      b = __builtin_shufflevector(oddAB, oddCD, 0, 1, 4, 5);
+      c = __builtin_shufflevector(evenAB, evenCD, 2, 3, 6, 7);
+      d = __builtin_shufflevector(oddAB, oddCD, 2, 3, 6, 7);
+      std::memcpy(out, &a, sizeof a);
+      std::memcpy(out + to.across, &b, sizeof b);
+      std::memcpy(out + 2 * to.across, &c, sizeof c);
+      std::memcpy(out + 3 * to.across, &d, sizeof d);
+    }
+#else
+  for (Size j = 0; j < columns; ++j)
+    for (Size i = 0; i < rows; ++i) to.data[i + j * to.across] = from.data[i * from.down + j];
+#endif
+}
+
+inline bool canTranspose(const Cursor& from, Size rows, Size columns) {
+  return from.down > 1 && from.across == 1 && rows >= 4 && columns >= 4;
+}
+
+// Lays a tile of an operand out contiguously in `scratch`, so that a kernel can run on vectors.
+inline Cursor staged(const Cursor from, Size rows, Size columns, double* scratch) {
+  const Cursor to{scratch, 1, from.across == 0 ? 0 : rows};
+  if (canTranspose(from, rows, columns)) {
+    transposeTile(to, from, rows, columns);
+    return to;
+  }
+  for (Size j = 0; j < (from.across == 0 ? 1 : columns); ++j) {
+    const double* const column = from.data + j * from.across;
+    if (from.down == 0) std::fill_n(scratch + j * rows, rows, +*column);
+    else
+      for (Size i = 0; i < rows; ++i) scratch[i + j * rows] = column[i * from.down];
+  }
+  return to;
 }
 
 // Runs a kernel over all indices of the arrays, the target first. A tile spans the target's
 // fastest loop and, in a transposition, the operand's. The loops over tiles go in order of their
 // least stride, so a cache line that one tile has begun is soon finished by another.
+// With `stages`, the kernel gets contiguous operands wherever the target is contiguous.
 EGGWRIGHT_OUTLINED inline void sweep(std::initializer_list<const Operand*> arrays, Kernel kernel,
-                                     const void* formula) {
-  constexpr Size tileSide = 32;
+                                     const void* formula, bool stages = true) {
   const std::size_t count = arrays.size();
   std::vector<Loop> loops;
   std::vector<int> indices;
@@ -196,21 +262,31 @@ EGGWRIGHT_OUTLINED inline void sweep(std::initializer_list<const Operand*> array
   bringNearestTo(0);
   if (fastest(loops, 0) < loops.size()) std::swap(loops[0], loops[fastest(loops, 0)]);
   bringNearestTo(1);
-  bool transposes = false;
+  bool transposes = false, shuffles = false;
   for (std::size_t n = 1; n < count && !transposes; ++n) {
     const std::size_t l = fastest(loops, n);
     transposes = l > 0 && l < loops.size() && loops[0].strides[n] > 0;
-    if (transposes) std::swap(loops[1], loops[l]);
+    if (!transposes) continue;
+    std::swap(loops[1], loops[l]);
+    shuffles = loops[0].strides[0] == 1 && loops[1].strides[n] == 1;
   }
 
   const Size extents[2] = {loops[0].extent, loops[1].extent};
-  Size sides[2];
+  std::size_t stagedCount = 0;
   for (std::size_t n = 0; n < count; ++n) {
     cursors[n].down = loops[0].strides[n];
     cursors[n].across = loops[1].strides[n];
+    stagedCount += stages && cursors[0].down == 1 && cursors[n].down != 1;
   }
+  Size sides[2] = {extents[0], extents[1]};
+  if (transposes || stagedCount > 0) {
+    // Element by element, a tile must keep a cache line for each row; by shuffles it need not.
+    sides[0] = std::min<Size>(extents[0], transposes && !shuffles ? 32 : 128);
+    sides[1] = tileElements / sides[0] / 8 * 8;
+  }
+  std::vector<double> scratch(stagedCount * sides[0] * std::min(sides[1], extents[1]));
+  std::vector<Cursor> tiles(cursors);
   for (int l = 0; l < 2; ++l) {
-    sides[l] = transposes ? tileSide : extents[l];
     loops[l].extent = progressionLength(0, sides[l], extents[l]);
     for (Size& stride : loops[l].strides) stride *= sides[l];
   }
@@ -223,8 +299,13 @@ EGGWRIGHT_OUTLINED inline void sweep(std::initializer_list<const Operand*> array
 
   std::vector<Size> positions(loops.size());
   for (bool more = true; more;) {
-    kernel(formula, cursors.data(), std::min(sides[0], extents[0] - positions[0] * sides[0]),
-           std::min(sides[1], extents[1] - positions[1] * sides[1]));
+    const Size rows = std::min(sides[0], extents[0] - positions[0] * sides[0]);
+    const Size columns = std::min(sides[1], extents[1] - positions[1] * sides[1]);
+    for (std::size_t n = 0, used = 0; stagedCount > 0 && n < count; ++n)
+      tiles[n] = cursors[n].down == 1
+                     ? cursors[n]
+                     : staged(cursors[n], rows, columns, &scratch[rows * columns * used++]);
+    kernel(formula, stagedCount > 0 ? tiles.data() : cursors.data(), rows, columns);
     more = false;
     for (std::size_t l : nesting) {
       more = positions[l] + 1 < loops[l].extent;
@@ -252,6 +333,11 @@ void tile(const void* erased, const Cursor* cursors, Size rows, Size columns) {
         const double value = formula(at[N + 1].data[i + j * at[N + 1].across]...);
         out[i] = Adds ? out[i] + value : value;
       }
+    } else if (Adds && at[0].down == 0) {
+      double total = 0;
+      for (Size i = 0; i < rows; ++i)
+        total += formula(at[N + 1].data[i * at[N + 1].down + j * at[N + 1].across]...);
+      *out += total;
     } else {
       for (Size i = 0; i < rows; ++i) {
         const double value = formula(at[N + 1].data[i * at[N + 1].down + j * at[N + 1].across]...);
@@ -259,6 +345,16 @@ void tile(const void* erased, const Cursor* cursors, Size rows, Size columns) {
       }
     }
   }
+}
+
+struct Same {
+  double operator()(double value) const { return value; }
+};
+
+inline void copyTile(const void* same, const Cursor* cursors, Size rows, Size columns) {
+  if (cursors[0].down == 1 && canTranspose(cursors[1], rows, columns))
+    transposeTile(cursors[0], cursors[1], rows, columns);
+  else tile<false, Same, 0>(same, cursors, rows, columns);
 }
 
 template <bool Adds, class Formula, std::size_t... N>
@@ -293,10 +389,9 @@ EGGWRIGHT_OUTLINED inline void copy(const Block& source, const Block& target, bo
   for (std::size_t m = 0; m < indices.size(); ++m) indices[m] = static_cast<int>(m);
   const Operand from(source, indices.data(), indices.size());
   const Operand to(target, indices.data(), indices.size());
-  const auto same = [](double value) { return value; };
-  using Same = decltype(same);
-  detail::sweep({&to, &from}, adds ? detail::tile<true, Same, 0> : detail::tile<false, Same, 0>,
-                &same);
+  const detail::Same same;
+  detail::sweep({&to, &from}, adds ? detail::tile<true, detail::Same, 0> : detail::copyTile, &same,
+                adds);
 }
 
 // The elements of `block` that `other` also describes. In each mode, one of the two progressions
