@@ -4,7 +4,7 @@ import type { DistributedTensor } from '../../emit/distributed/program.js';
 import type { Problem } from './candidates/problem.js';
 import { attributeOf, type Node } from './components.js';
 import { defaultDistribution, upTo } from './distribution.js';
-import { holder } from './schedule.js';
+import { holder, loopOf } from './schedule.js';
 import type { Value } from './values.js';
 
 /** Whether a node's first child is the storage that it writes into. */
@@ -14,8 +14,6 @@ export const takesStorage = (node: Node): boolean =>
 export class Buffers {
   readonly inputs: readonly DistributedTensor[];
   readonly outputs: readonly DistributedTensor[];
-  /** For each step, the temporaries whose last use it is. */
-  readonly frees: DistributedTensor[][];
   /** A buffer is known by the step that first writes it. */
   private readonly origins = new Map<Node, Node>();
   private readonly tensors = new Map<Node, DistributedTensor>();
@@ -33,13 +31,20 @@ export class Buffers {
     this.inputById = new Map(graph.inputs.map(({ id }, position) => [id, this.inputs[position]]));
 
     const lifetimes = new Map<Node, { first: number; last: number }>();
+    // What a loop touches is in use for all of it.
+    const ends = new Map(steps.map((step, time) => [loopOf(problem, step), time]));
+    const starts = new Map(
+      steps.map((step, time) => [loopOf(problem, step), time] as const).reverse(),
+    );
     steps.forEach((step, time) => {
+      const loop = loopOf(problem, step);
+      const [first = time, last = time] = loop ? [starts.get(loop), ends.get(loop)] : [];
       const inPlace = attributeOf(step.attribute).inPlace;
       this.origins.set(step, inPlace ? this.origin(step.children[0]) : step);
-      if (!inPlace) lifetimes.set(step, { first: time, last: time });
+      if (!inPlace) lifetimes.set(step, { first, last });
       for (const child of step.children) {
         const lifetime = lifetimes.get(this.origin(child));
-        if (lifetime) lifetime.last = time;
+        if (lifetime) lifetime.last = last;
       }
     });
 
@@ -57,7 +62,6 @@ export class Buffers {
         until: lifetimes.get(this.origin(root))?.first ?? 0,
       });
     });
-    this.frees = steps.map(() => []);
     for (const [origin, { first, last }] of lifetimes) {
       if (this.tensors.has(origin)) continue;
       const home =
@@ -68,9 +72,7 @@ export class Buffers {
         this.tensors.set(origin, home.tensor);
         home.from = last + 1;
       } else {
-        const tensor = this.temporary(origin);
-        this.tensors.set(origin, tensor);
-        this.frees[last].push(tensor);
+        this.tensors.set(origin, this.temporary(origin));
       }
     }
   }
@@ -88,7 +90,7 @@ export class Buffers {
   private boundary({ name, shape }: Value): DistributedTensor {
     this.names.set(name, 1);
     const distribution = defaultDistribution(this.problem.grid, shape.length);
-    return { name, shape, distribution, order: upTo(shape.length) };
+    return { name, shape, distribution, order: this.problem.boundaryOrder(shape.length) };
   }
 
   private temporary(step: Node): DistributedTensor {

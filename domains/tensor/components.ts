@@ -4,9 +4,9 @@
 import type { Distribution } from '../../emit/distributed/program.js';
 import type { Component, Implementation } from '../../src/index.js';
 import type { Problem } from './candidates/problem.js';
-import { charge, type Transfer } from './cost.js';
+import { charge, productsOf, type Transfer } from './cost.js';
 import { maskOf, processesInMask } from './distribution.js';
-import type { Order } from './orders.js';
+import type { Order } from './orders/index.js';
 import type { Kernel } from './values.js';
 
 export interface Layout {
@@ -29,6 +29,8 @@ export interface Attribute {
   /** For a contraction: whether its second operand is the left matrix, and the order of its result. */
   readonly swapped?: boolean;
   readonly order?: Order;
+  /** For a block that may be stored in any order: the one that it is read in, and how often. */
+  readonly reading?: { readonly order: Order; readonly weight: number };
 }
 
 export type Node = Implementation<Layout>;
@@ -40,28 +42,67 @@ export type Wanted = 'placed' | 'distributed' | 'partial';
 export type ComponentName =
   Wanted | Transfer | Kernel['kind'] | 'input' | 'home' | 'asStored' | 'allocate';
 
-export function components(problem: Problem): Record<ComponentName, Component<Layout>> {
+/** What a node's cost is computed from. */
+interface Priced {
+  readonly attribute: unknown;
+  readonly inputs: readonly Layout[];
+  readonly output: Layout;
+}
+
+/** @param tolled False gives the costs that a plan reports. */
+export function components(
+  problem: Problem,
+  tolled = true,
+): Record<ComponentName, Component<Layout>> {
   const { graph, grid, model } = problem;
   const size = ({ value, state }: Layout): number =>
     problem.sizes(graph.values[value].shape)[state];
+  const toll = (layout: Layout): number => (tolled ? problem.toll(size(layout)) : 0);
+  const weightOf = (attribute: unknown): number => {
+    const { kernel, layout } = attributeOf(attribute);
+    return (kernel === undefined ? graph.values[layout.value] : graph.kernels[kernel]).weight;
+  };
+  const reordering = ({ value, state, order }: Layout, read?: Order): number =>
+    order && read
+      ? (model.reordering?.(problem.blockExtents(graph.values[value], state), order, read) ?? 0)
+      : 0;
 
-  const transfer = (op: Transfer): Component<Layout> => ({
-    cost: ({ inputs, output }) => {
-      const source = inputs[inputs.length - 1];
-      const group = source.summed ?? leaving(source.distribution, output.distribution);
-      return charge(model.transfer(op, processesInMask(grid, group)), size(source), size(output));
-    },
+  const send = (op: Transfer, { attribute, inputs, output }: Priced): number => {
+    const source = inputs[inputs.length - 1];
+    const group = source.summed ?? leaving(source.distribution, output.distribution);
+    const tariff = model.transfer(op, processesInMask(grid, group));
+    const cost = charge(tariff, size(source), size(output));
+    return (
+      weightOf(attribute) * (op === 'transpose' ? cost + reordering(source, output.order) : cost)
+    );
+  };
+  const move = (op: Transfer): Component<Layout> => ({
+    cost: (node) => send(op, node) + toll(node.output),
   });
+  const reduction = (op: Transfer): Component<Layout> => ({ cost: (node) => send(op, node) });
   const local: Component<Layout> = {
-    cost: ({ attribute }) => {
-      const { kernel = 0, assignment = 0, inPlace = false } = attributeOf(attribute);
-      const { split } = problem.assignments(graph.kernels[kernel]);
-      return problem.work(graph.kernels[kernel], inPlace)[split[assignment]];
+    cost: ({ attribute, inputs }) => {
+      const { kernel: id = 0, assignment = 0, inPlace = false, order } = attributeOf(attribute);
+      const kernel = graph.kernels[id];
+      if (!order || !model.products)
+        return problem.work(kernel, inPlace)[problem.assignments(kernel).split[assignment]];
+      const orders = [inputs[1].order ?? [], inputs[2].order ?? [], order];
+      const extents = problem.localExtents(kernel, assignment);
+      return kernel.weight * model.products(productsOf(kernel, extents, orders, inPlace));
     },
   };
   const free: Component<Layout> = { cost: () => 0 };
   const wanted: Component<Layout> = { interface: true };
-  const allocate: Component<Layout> = { cost: ({ output }) => model.allocation * size(output) };
+  const allocate: Component<Layout> = {
+    cost: ({ attribute, output }) =>
+      weightOf(attribute) * model.allocation * size(output) + toll(output),
+  };
+  const asStored: Component<Layout> = {
+    cost: ({ attribute, inputs }) => {
+      const { reading } = attributeOf(attribute);
+      return reading ? reading.weight * reordering(inputs[0], reading.order) : 0;
+    },
+  };
 
   return {
     /** A value in a distribution and a local order. */
@@ -75,17 +116,19 @@ export function components(problem: Problem): Record<ComponentName, Component<La
     /** The storage of an output, which the caller supplies. */
     home: free,
     /** Takes a block in the order that it has. */
-    asStored: free,
+    asStored,
     allocate,
-    allGather: transfer('allGather'),
-    allToAll: transfer('allToAll'),
-    permutation: transfer('permutation'),
-    localRedistribute: transfer('localRedistribute'),
-    transpose: transfer('transpose'),
-    reduceScatter: transfer('reduceScatter'),
-    allReduce: transfer('allReduce'),
+    allGather: move('allGather'),
+    allToAll: move('allToAll'),
+    permutation: move('permutation'),
+    localRedistribute: move('localRedistribute'),
+    transpose: move('transpose'),
+    reduceScatter: reduction('reduceScatter'),
+    allReduce: reduction('allReduce'),
     contract: local,
     elementwise: local,
+    slice: local,
+    insert: local,
   };
 }
 

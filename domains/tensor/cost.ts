@@ -1,4 +1,6 @@
 // What a cost model must price. A size is the number of elements in the largest local block.
+import { product } from '../../emit/distributed/layout.js';
+import { matrixProduct } from '../../emit/distributed/matrix-product.js';
 import type { Move, Reduction } from '../../emit/distributed/program.js';
 import type { Kernel } from './values.js';
 
@@ -48,3 +50,42 @@ export interface CostModel {
 
 export const charge = (tariff: Tariff, sourceSize: number, size: number): number =>
   tariff.fixed + tariff.perSource * sourceSize + tariff.perElement * size;
+
+/**
+ * What the search adds for a temporary of some size, to steer it between plans. It is no part of
+ * the cost that a plan reports.
+ */
+export type Toll = (size: number) => number;
+
+/** The cost of any kernel, from the local extent of each index. */
+export function kernelCost(
+  model: CostModel,
+  kernel: Kernel,
+  inPlace: boolean,
+): (extents: readonly number[]) => number {
+  if (kernel.mode === undefined) return model.kernel(kernel, inPlace);
+  const copy = model.transfer('transpose', 1);
+  return (extents) => charge(copy, product(extents), product(extents));
+}
+
+/** A contraction whose operands and result are stored in the given orders of their modes. */
+export function productsOf(
+  { operands, order }: Kernel,
+  extents: readonly number[],
+  orders: readonly (readonly number[])[],
+  accumulate: boolean,
+): Products {
+  const [left, right] = operands.map(({ indices }, at) => orders[at].map((mode) => indices[mode]));
+  const mapping = matrixProduct(left, right, orders[2], extents);
+  const size = (indices: readonly number[]): number =>
+    indices.reduce((all, index) => all * extents[index], 1);
+  const [a, b] = mapping.swapped ? [right, left] : [left, right];
+  return {
+    ...{ m: size(mapping.rows), n: size(mapping.columns), k: size(mapping.summed) },
+    calls: size(mapping.loops),
+    transposeA: mapping.transposeA,
+    transposeB: mapping.transposeB,
+    sizes: [size(a), size(b), product(extents.slice(0, order))],
+    accumulate,
+  };
+}

@@ -2,7 +2,7 @@
 
 export { einsum, einsumSpecification } from './einsum/index.js';
 export type { EinsumOperand, EinsumOptions } from './einsum/index.js';
-export { optimizeTensors } from './optimize.js';
+export { optimizeTensors, paretoTensors } from './optimize.js';
 export type { TensorOptions } from './optimize.js';
 export type { PlanStep, StepOperand, TensorPlan } from './plan.js';
 export { defineTensors, literal, parseTensors, tensor } from './syntax/index.js';

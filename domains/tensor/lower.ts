@@ -6,45 +6,56 @@ import type {
   Formula,
   Indexed,
   Operation,
-  Step,
 } from '../../emit/distributed/program.js';
 import { Buffers, takesStorage } from './buffers.js';
 import type { Problem } from './candidates/problem.js';
-import { attributeOf, type Node } from './components.js';
+import { attributeOf, components, type ComponentName, type Node } from './components.js';
 import { formatDistribution, upTo } from './distribution.js';
-import { schedule } from './schedule.js';
+import { withLifetimes, type Draft } from './memory/lifetimes.js';
+import { isSetUp, loopOf, schedule } from './schedule.js';
 import type { Kernel, Monomial } from './values.js';
 
 type Stated = Operation & { readonly equation: string };
 
 export function lower(problem: Problem, roots: readonly Node[]): DistributedProgram {
-  const nodes = schedule(roots);
+  const nodes = schedule(problem, roots);
   const buffers = new Buffers(problem, nodes, roots);
-  const steps = nodes.flatMap((node, time): Step[] => {
-    const step = {
-      ...operation(problem, buffers, node),
-      cost: node.cost,
-      frees: buffers.frees[time],
-    };
+  const prices = components(problem, false);
+  const costOf = ({ component, attribute, children, data }: Node): number => {
+    const priced = prices[component as ComponentName];
+    const inputs = children.map((child) => child.data);
+    return priced.interface ? 0 : priced.cost({ attribute, inputs, output: data });
+  };
+
+  const steps: Draft[] = [];
+  let loopStart = 0;
+  for (const node of nodes) {
+    const loop = loopOf(problem, node);
+    if (loop !== steps.at(-1)?.loop) loopStart = steps.length;
+    const place = { ...(loop && { loop }), ...(isSetUp(problem, node) && { once: true }) };
     const target = buffers.of(node);
     const [storage] = node.children;
-    const allocates =
+    const isFresh =
       takesStorage(node) &&
       (storage.component === 'allocate' ||
         (storage.component === 'home' && !buffers.outputs.includes(target)));
-    if (!allocates) return [step];
-    return [
-      {
-        op: 'allocate',
-        target,
-        cost: storage.cost,
-        equation: `allocate ${placed(target)}`,
-        frees: [],
-      },
-      step,
-    ];
-  });
-  return { grid: problem.grid, inputs: buffers.inputs, outputs: buffers.outputs, steps };
+    // Reading a block out of its order is part of the step, and so is the allocation of a slice.
+    const parts = node.children.filter(
+      (child) =>
+        child.component === 'asStored' || (child === storage && node.component === 'slice'),
+    );
+    if (isFresh && node.component !== 'slice') {
+      const equation = `allocate ${placed(target)}`;
+      const allocation = { op: 'allocate', target, cost: costOf(storage), equation } as const;
+      if (node.component === 'insert') steps.splice(loopStart++, 0, allocation);
+      else steps.push({ ...allocation, ...place });
+    }
+    const cost = parts.reduce((sum, part) => sum + costOf(part), costOf(node));
+    steps.push({ ...operation(problem, buffers, node), cost, ...place });
+  }
+  const { inputs, outputs } = buffers;
+  const constants = inputs.filter((_, position) => problem.graph.inputs[position].constant);
+  return withLifetimes({ grid: problem.grid, inputs, outputs, constants }, steps);
 }
 
 const placed = ({ name, distribution }: DistributedTensor): string =>
@@ -55,6 +66,7 @@ function operation(problem: Problem, buffers: Buffers, node: Node): Stated {
   const target = buffers.of(node);
   const sources = node.children.slice(takesStorage(node) ? 1 : 0).map((child) => buffers.of(child));
   const [source] = sources;
+  const mode = problem.graph.kernels[kernel].mode ?? 0;
   const sign = inPlace ? '+=' : '=';
   return match<string, Stated>(node.component)
     .with('allGather', 'allToAll', 'permutation', 'localRedistribute', (op) => ({
@@ -75,6 +87,21 @@ function operation(problem: Problem, buffers: Buffers, node: Node): Stated {
       target,
       accumulate: inPlace,
       equation: `${placed(target)} ${sign} sum of ${placed(source)}`,
+    }))
+    .with('slice', (op) => ({
+      op,
+      source,
+      target,
+      mode,
+      equation: `${target.name} = a block of ${source.name}, along mode ${mode}`,
+    }))
+    .with('insert', (op) => ({
+      op,
+      source,
+      target,
+      mode,
+      accumulate: inPlace,
+      equation: `a block of ${target.name}, along mode ${mode}, ${sign} ${source.name}`,
     }))
     .otherwise(() => localStep(problem.graph.kernels[kernel], sources, target, inPlace, swapped));
 }

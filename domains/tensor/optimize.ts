@@ -1,115 +1,69 @@
-// The tensor domain's way through: equations, values, candidates, e-graph, implementation, program.
-import { InputError } from '../../src/errors.js';
+// The tensor domain's entry points: the cheapest plan, and the plans that trade time for memory.
+import type { Grid } from '../../emit/distributed/program.js';
 import { Deadline } from '../../src/extract/deadline.js';
-import { EGraph, type ExtractionOptions, type Limits } from '../../src/index.js';
-import { withDefaults, type Settings } from '../../src/options.js';
-import { Problem } from './candidates/problem.js';
-import { allCandidates, bestCandidates } from './candidates/select.js';
-import { decompose } from './decompose.js';
-import { checkGrid } from './distribution.js';
-import { tensorDomain } from './domain.js';
-import { lower } from './lower.js';
-import { dxter } from './models/dxter.js';
+import type { Settings } from '../../src/options.js';
+import { rankGrids } from './grids.js';
+import { cheapestWithin, paretoFront, plansToward, type Point } from './memory/sweep.js';
+import { readOptions, type TensorOptions } from './options.js';
 import { planOf, type TensorPlan } from './plan.js';
-import {
-  checkSpecification,
-  parseTensors,
-  type Sizes,
-  type Specification,
-} from './syntax/index.js';
+import { search, type Found, type Task } from './search.js';
+import type { Specification } from './syntax/index.js';
 
-export interface TensorOptions extends Sizes, Limits, ExtractionOptions {
-  /** The side of each mode of the process grid. The default is one process. */
-  readonly grid?: readonly number[];
-  readonly cost?: CostModelName;
-  /** False keeps sums and products as they are written. */
-  readonly algebra?: boolean;
-  /** How many of the best layouts each step keeps for the extractor. `Infinity` keeps them all. */
-  readonly candidates?: number;
-  /** Seconds for the whole call. The default is 60. */
-  readonly timeLimit?: number;
-  /** Where a proof does not come quickly, stop within this share of the optimum. The default is 0.1. */
-  readonly gap?: number;
-}
+export type { TensorOptions };
 
-const costModels = { dxter };
-type CostModelName = keyof typeof costModels;
-const DEFAULT_SECONDS = 60;
-const DEFAULT_CANDIDATES = 4;
-/** The rules reach the inputs last, so there is no plan at all unless they finish, or nearly. */
-const LEAST_RULE_SECONDS = 20;
-/** Large problems stay this close to their bound for far longer than anyone would wait for a proof. */
-const DEFAULT_GAP = 0.1;
+/** Under a memory limit, this many grids are tried before the search gives up. */
+const MOST_GRIDS = 3;
 
-/** Finds the cheapest way to compute tensor equations on a process grid. */
+/**
+ * Finds the cheapest way to compute tensor equations on a process grid.
+ * @throws NoImplementationError if no plan was found within `memoryLimit`.
+ */
 export async function optimizeTensors(
   specification: string | Specification,
   options: TensorOptions = {},
 ): Promise<TensorPlan> {
-  const { grid = [1], cost = 'dxter', candidates: breadth = DEFAULT_CANDIDATES } = options;
-  const settings = withDefaults({ ...options, gap: options.gap ?? DEFAULT_GAP }, DEFAULT_SECONDS);
-  checkGrid(grid);
-  if (!Object.hasOwn(costModels, cost)) {
-    throw new InputError(
-      `there is no cost model "${cost}". Choose from: ${Object.keys(costModels).join(', ')}`,
-    );
+  const { task, settings } = readOptions(specification, options);
+  const { memoryLimit = Infinity } = options;
+  const grids = await gridsFor(task, options, settings);
+  if (memoryLimit === Infinity) {
+    const timeLimit = Math.max(0, settings.timeLimit - elapsed(settings));
+    return finish(await search({ ...task, grid: grids[0] }, { ...settings, timeLimit }), settings);
   }
-  if (!(breadth >= 1) || breadth !== Math.floor(breadth)) {
-    throw new InputError(`candidates must be a whole number of at least 1, but is ${breadth}`);
+  const points: Point[] = [];
+  for (const grid of grids.slice(0, MOST_GRIDS)) {
+    points.push(...(await plansToward({ ...task, grid }, memoryLimit, settings)));
+    const fits = points.some(({ peak }) => peak <= memoryLimit);
+    if (fits || elapsed(settings) >= settings.timeLimit) break;
   }
-  const parsed = typeof specification === 'string' ? parseTensors(specification) : specification;
-  const problem = new Problem(
-    decompose(checkSpecification(parsed, options)),
-    [...grid],
-    costModels[cost],
-  );
-  return search(problem, breadth, settings);
+  return finish(cheapestWithin(points, memoryLimit), settings, memoryLimit);
 }
 
-/** @internal */
-export async function search(
-  problem: Problem,
-  breadth: number,
-  settings: Settings,
-): Promise<TensorPlan> {
-  const { clock, timeLimit, signal } = settings;
-  const start = clock();
-  const bounding = new Deadline(timeLimit / 4, signal, clock);
-  const pause = async (): Promise<boolean> => {
-    const hasTime = await bounding.proceed();
-    signal?.throwIfAborted();
-    return hasTime;
-  };
-  const candidates =
-    breadth === Infinity ? allCandidates(problem) : await bestCandidates(problem, breadth, pause);
-  const { domain, outputs } = tensorDomain(problem, candidates);
-  const egraph = await EGraph.create(domain);
-  try {
-    const roots = outputs.map((root) => egraph.add(root));
-    const left = (): number => Math.max(0, start + timeLimit - clock());
-    const saturation = await egraph.saturate({
-      ...settings,
-      timeLimit: Math.max(LEAST_RULE_SECONDS, left()),
-    });
-    signal?.throwIfAborted();
-    const { classes, nodes, iterations } = saturation.report;
-    settings.onProgress?.({
-      phase: 'extract',
-      iterations,
-      classes,
-      nodes,
-      seconds: clock() - start,
-    });
-    const result = await egraph.extract(roots, {
-      ...settings,
-      timeLimit: Math.min(left(), settings.mostExtractionSeconds),
-    });
-    return planOf(lower(problem, result.roots), {
-      ...result,
-      ...saturation,
-      seconds: clock() - start,
-    });
-  } finally {
-    egraph.dispose();
-  }
+/**
+ * The Pareto front of cost against peak memory: the plans found that no other beats in both,
+ * cheapest first. With `memoryLimit`, those that fit.
+ */
+export async function paretoTensors(
+  specification: string | Specification,
+  options: TensorOptions = {},
+): Promise<TensorPlan[]> {
+  const { task, settings } = readOptions(specification, options);
+  const { memoryLimit = Infinity } = options;
+  const [grid] = await gridsFor(task, options, settings);
+  const front = await paretoFront({ ...task, grid }, settings);
+  const { peak: most } = cheapestWithin(front, memoryLimit);
+  return front
+    .filter(({ peak }) => peak <= most)
+    .map((point) => finish(point, settings, point.peak));
 }
+
+const elapsed = ({ clock, start }: Settings): number => clock() - start;
+
+function gridsFor(task: Task, { processes }: TensorOptions, settings: Settings): Promise<Grid[]> {
+  if (processes === undefined) return Promise.resolve([task.grid]);
+  const { timeLimit, signal, clock } = settings;
+  const deadline = new Deadline(timeLimit / 3, signal, clock);
+  return rankGrids(task, processes, () => deadline.proceed());
+}
+
+const finish = (found: Found, settings: Settings, memoryLimit?: number): TensorPlan =>
+  planOf({ ...found.program, memoryLimit }, { ...found, seconds: elapsed(settings) });

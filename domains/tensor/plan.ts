@@ -1,20 +1,29 @@
 // What a user gets back: the chosen plan as data, and the ways from it to code.
-import { peakOf } from '../../emit/distributed/demands.js';
-import { largestBlock, readTensors, writtenTensor } from '../../emit/distributed/layout.js';
+import { peakElements } from '../../emit/distributed/demands.js';
+import {
+  processCount,
+  product,
+  readTensors,
+  writtenTensor,
+} from '../../emit/distributed/layout.js';
 import {
   compileDistributed,
   emitDistributed,
   type CompiledProgram,
+  type DataOf,
   type DistributedTarget,
+  type Dtype,
   type SourceFile,
 } from '../../emit/distributed/index.js';
 import type {
   DistributedProgram,
   DistributedTensor,
+  Formula,
   Grid,
+  Indexed,
   Step,
 } from '../../emit/distributed/program.js';
-import type { OptimizeResult } from '../../src/index.js';
+import type { Summary } from './search.js';
 
 /** A tensor as a step sees it, with its global shape. */
 export type StepOperand = DistributedTensor;
@@ -26,40 +35,76 @@ export interface PlanStep {
   /** What the step reads. The first input of a collective is the tensor that moves. */
   readonly inputs: readonly StepOperand[];
   readonly output: StepOperand;
+  /** The floating-point operations of one process, for all passes of a loop. */
+  readonly operations: number;
+  /** For a step in a loop: the number of the loop in the plan, and its passes. */
+  readonly loop?: { readonly id: number; readonly passes: number };
+  /** Marks a step that runs only when the constants are new. Its cost is one call's share. */
+  readonly once?: boolean;
 }
 
-type Search = Omit<OptimizeResult, 'implementation' | 'roots' | 'explain' | 'alternatives'>;
-
-export interface TensorPlan extends Search {
+export interface TensorPlan extends Summary {
   readonly grid: Grid;
   /** In running order. Their costs add up to `cost`. */
   readonly steps: readonly PlanStep[];
-  /** The most elements that a process holds at once, with inputs and outputs but no message buffers. */
+  /** The most elements that a process holds at once, with inputs, outputs and message buffers. */
   readonly peakMemory: number;
   /** The main source, and then the headers that go beside it. */
-  emit(target: DistributedTarget, options?: { readonly name?: string }): Promise<SourceFile[]>;
-  /** With no target, the fastest that is installed. */
-  compile(
+  emit(
+    target: DistributedTarget,
+    options?: { readonly name?: string; readonly dtype?: Dtype },
+  ): Promise<SourceFile[]>;
+  /** With no target, the fastest that is installed. Single precision needs one process. */
+  compile<Type extends Dtype = 'f64'>(
     target?: DistributedTarget,
-    options?: { readonly signal?: AbortSignal },
-  ): Promise<CompiledProgram>;
+    options?: { readonly signal?: AbortSignal; readonly dtype?: Type },
+  ): Promise<CompiledProgram<DataOf<Type>>>;
 }
 
-export function planOf(program: DistributedProgram, search: Search): TensorPlan {
+export function planOf(program: DistributedProgram, search: Summary): TensorPlan {
   const { cost, lowerBound, optimal, stopReason, droppedCandidates } = search;
   const { implementations, implementationsExact, seconds, report, graph } = search;
   return {
     ...{ cost, lowerBound, optimal, stopReason, droppedCandidates },
     ...{ implementations, implementationsExact, seconds, report, graph },
     grid: program.grid,
-    steps: program.steps.map(describe),
-    peakMemory: peakOf(program, (tensor) => largestBlock(program.grid, tensor)),
+    steps: describe(program),
+    peakMemory: peakElements(program),
     emit: (target, options) => emitDistributed(program, target, options),
     compile: (target, options) => compileDistributed(program, target, options),
   };
 }
 
-function describe(step: Step): PlanStep {
-  const { op, cost, equation } = step;
-  return { op, cost, equation, inputs: readTensors(step), output: writtenTensor(step) };
+function describe({ grid, steps }: DistributedProgram): PlanStep[] {
+  const loops = [...new Set(steps.flatMap(({ loop }) => loop ?? []))];
+  return steps.map((step) => {
+    const { op, cost, equation, loop, once } = step;
+    return {
+      ...{ op, cost, equation, inputs: readTensors(step), output: writtenTensor(step) },
+      operations: (loop?.count ?? 1) * operationsOf(grid, step),
+      ...(loop && { loop: { id: loops.indexOf(loop) + 1, passes: loop.count } }),
+      ...(once && { once }),
+    };
+  });
+}
+
+function operationsOf(grid: Grid, step: Step): number {
+  const points = (tensors: readonly Indexed[]): number => {
+    const extents = new Map<number, number>();
+    for (const { tensor, indices } of tensors) {
+      indices.forEach((index, mode) => {
+        const extent = Math.ceil(
+          tensor.shape[mode] / processCount(grid, tensor.distribution[mode]),
+        );
+        if (!extents.has(index)) extents.set(index, extent);
+      });
+    }
+    return product([...extents.values()]);
+  };
+  const operators = (formula: Formula): number =>
+    'operator' in formula ? 1 + operators(formula.left) + operators(formula.right) : 0;
+  if (step.op === 'contract') return 2 * points([step.left, step.right]);
+  if (step.op !== 'elementwise') return 0;
+  const all = points([step.target, ...step.operands]);
+  return (operators(step.formula) + Number(all > points([step.target]))) * all;
 }

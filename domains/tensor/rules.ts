@@ -5,8 +5,7 @@ import { neighboursOf } from './candidates/adjacency.js';
 import type { Problem } from './candidates/problem.js';
 import { isComplete, type Candidates } from './candidates/select.js';
 import { type Attribute, type ComponentName, type Layout, type Wanted } from './components.js';
-import { upTo } from './distribution.js';
-import { LocalOrders, type Order } from './orders.js';
+import { localOrders, readingOrder, type LocalOrders, type Order } from './orders/index.js';
 import { isInput, type Definition, type Kernel, type Value } from './values.js';
 
 const node = (component: ComponentName, attribute: Attribute, ...children: Term[]): Term =>
@@ -25,7 +24,7 @@ export class Refinements {
     private readonly problem: Problem,
     private readonly candidates: Candidates,
   ) {
-    this.orders = new LocalOrders(problem, candidates);
+    this.orders = localOrders(problem, candidates);
     for (const value of problem.graph.values) {
       for (const { kernel } of value.definitions) {
         if (!this.deliveries.has(kernel)) this.deliveries.set(kernel, this.index(kernel, value));
@@ -36,7 +35,11 @@ export class Refinements {
   /** Each output, in the layout of the boundary. */
   roots(): Term[] {
     return this.problem.graph.outputs.map((value) =>
-      this.placed(value, this.problem.space(value.shape.length).boundary, upTo(value.shape.length)),
+      this.placed(
+        value,
+        this.problem.space(value.shape.length).boundary,
+        this.problem.boundaryOrder(value.shape.length),
+      ),
     );
   }
 
@@ -60,7 +63,7 @@ export class Refinements {
     const operands: ComponentName[] = ['placed', 'distributed'];
     const storage: ComponentName[] = ['placed', 'allocate', 'home'];
     const moves: ComponentName[] = ['allGather', 'allToAll', 'permutation', 'localRedistribute'];
-    const kernels: ComponentName[] = ['contract', 'elementwise'];
+    const kernels: ComponentName[] = ['contract', 'elementwise', 'slice', 'insert'];
     return [
       // An input is there already, in the layout of the boundary.
       refine('read-input', 'placed', ['input'], (value, wanted) =>
@@ -111,8 +114,9 @@ export class Refinements {
     const { incoming } = this.problem.space(value.shape.length);
     const kept = this.candidates.states[value.id];
     const terms: Term[] = [];
+    const reading = { order: wanted.layout.order ?? [], weight: value.weight };
     for (const [source, { op }] of neighboursOf(incoming, wanted.layout.state)) {
-      if (kept.has(source)) terms.push(node(op, wanted, this.distributed(value, source)));
+      if (kept.has(source)) terms.push(node(op, wanted, this.distributed(value, source, reading)));
     }
     return terms;
   }
@@ -126,11 +130,17 @@ export class Refinements {
     return (this.deliveries.get(kernel)?.assignments.get(key) ?? []).flatMap((assignment) => {
       const step = { layout, kernel: kernel.id, assignment, inPlace: accumulator !== undefined };
       const { operands } = kernel;
-      if (kernel.kind === 'elementwise') {
-        const children = operands.map((operand, at) =>
-          this.distributed(operand.value, operandStates[at][assignment]),
+      if (kernel.kind !== 'contract') {
+        // A sum over indices runs along whichever order its operands have.
+        const target = kernel.extents.length === kernel.order ? layout.order : undefined;
+        const children = operands.map(({ value, indices }, at) =>
+          this.distributed(
+            value,
+            operandStates[at][assignment],
+            target && { order: readingOrder(indices, target), weight: kernel.weight },
+          ),
         );
-        return [node('elementwise', step, storage, ...children)];
+        return [node(kernel.kind, step, storage, ...children)];
       }
       return this.orders
         .schemes(kernel, assignment)
@@ -148,24 +158,33 @@ export class Refinements {
     const reductions = this.deliveries.get(definition.kernel)?.reductions.get(layout.state);
     const storage = reductions && this.storage(value, definition, layout);
     if (!storage) return [];
-    const step = { layout, inPlace: definition.accumulator !== undefined };
+    const step = {
+      layout,
+      kernel: definition.kernel.id,
+      inPlace: definition.accumulator !== undefined,
+    };
     return reductions.map(({ op, partial }) => node(op, step, storage, partial));
   }
 
   /** What a definition writes into, if that is among the candidates. */
-  private storage(value: Value, { accumulator }: Definition, layout: Layout): Term | undefined {
+  private storage(
+    value: Value,
+    { accumulator, kernel }: Definition,
+    layout: Layout,
+  ): Term | undefined {
     if (accumulator) {
       const kept = this.candidates.states[accumulator.id].has(layout.state);
       return kept ? this.placed(accumulator, layout.state, layout.order ?? []) : undefined;
     }
-    const atHome =
-      value.home !== undefined && layout.summed === undefined && this.atBoundary(value, layout);
+    if (layout.summed !== undefined) return node('allocate', { layout, kernel: kernel.id });
+    const atHome = value.home !== undefined && this.atBoundary(value, layout);
     return node(atHome ? 'home' : 'allocate', { layout });
   }
 
   private atBoundary({ shape }: Value, { state, order }: Layout): boolean {
     return (
-      state === this.problem.space(shape.length).boundary && sameOrder(order, upTo(shape.length))
+      state === this.problem.space(shape.length).boundary &&
+      sameOrder(order, this.problem.boundaryOrder(shape.length))
     );
   }
 
@@ -182,11 +201,15 @@ export class Refinements {
     }));
   }
 
-  private distributed(value: Value, state: number): Term {
+  private distributed(value: Value, state: number, given: Attribute['reading']): Term {
     const orders = this.orders.of(value, state);
-    if (orders.length === 1) return this.placed(value, state, orders[0]);
-    return this.wanted('distributed', `${value.id}/${state}`, () => ({
+    const reading = this.problem.model.reordering && given;
+    if (orders.length === 1 && sameOrder(reading?.order, orders[0]))
+      return this.placed(value, state, orders[0]);
+    const key = `${value.id}/${state} read ${String(reading?.order)} ${reading?.weight}`;
+    return this.wanted('distributed', key, () => ({
       layout: this.layout(value, state),
+      ...(reading && { reading }),
     }));
   }
 

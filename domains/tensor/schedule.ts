@@ -1,15 +1,24 @@
-// Puts the nodes of an implementation in running order.
+// Puts the nodes of an implementation in a running order.
+import type { Loop } from '../../emit/distributed/program.js';
+import type { Problem } from './candidates/problem.js';
 import { attributeOf, type Node } from './components.js';
 
 /** The node whose block a child stands for. */
 export const holder = (node: Node): Node =>
   node.component === 'asStored' ? node.children[0] : node;
 
-/**
- * Depth first, so that a temporary is made just before its first use. A step that overwrites an
- * accumulator waits for everything else that reads it. Allocations stay with the step that fills them.
- */
-export function schedule(roots: readonly Node[]): Node[] {
+export function loopOf({ graph }: Problem, node: Node): Loop | undefined {
+  const { kernel, layout } = attributeOf(node.attribute);
+  return (kernel === undefined ? graph.values[layout.value] : graph.kernels[kernel]).loop;
+}
+
+export const isSetUp = ({ graph }: Problem, node: Node): boolean =>
+  graph.values[node.data.value].constant;
+
+const isStep = ({ component }: Node): boolean => !['input', 'allocate', 'home'].includes(component);
+
+/** For every node of an implementation, those that read it. */
+export function readersOf(roots: readonly Node[]): Map<Node, Node[]> {
   const readers = new Map<Node, Node[]>(roots.map((root) => [root, []]));
   // A map visits the entries that are added while it is iterated.
   for (const node of readers.keys()) {
@@ -19,26 +28,52 @@ export function schedule(roots: readonly Node[]): Node[] {
       known.push(node);
     }
   }
+  return readers;
+}
+
+const overwrites = (step: Node, node: Node): boolean =>
+  attributeOf(step.attribute).inPlace === true && step.children[0] === node;
+
+/** Two steps that add to one accumulator in place, which no order of steps can serve. */
+export function rivals(roots: readonly Node[]): Node[] | undefined {
+  return [...readersOf(roots)]
+    .map(([node, readers]) => [...new Set(readers.filter((step) => overwrites(step, node)))])
+    .find((steps) => steps.length > 1);
+}
+
+/**
+ * The set-up first, and then depth first, so that a temporary is made just before its first use. A
+ * step that overwrites an accumulator waits for everything else that reads it. The steps of a loop
+ * stay together, after all that they need. Allocations stay with the step that fills them.
+ */
+export function schedule(problem: Problem, roots: readonly Node[]): Node[] {
+  const readers = readersOf(roots);
   const before = (node: Node): Node[] => [
     ...node.children.map(holder),
     ...(attributeOf(node.attribute).inPlace ? (readers.get(node.children[0]) ?? []) : []),
   ];
+  const steps = depthFirst(roots, before).filter(isStep);
+  const bodies = new Map<Loop | Node, Node[]>();
+  const unitOf = (node: Node): Loop | Node => loopOf(problem, node) ?? node;
+  for (const step of steps) bodies.set(unitOf(step), [...(bodies.get(unitOf(step)) ?? []), step]);
+  const order = depthFirst(roots.map(unitOf), (unit) =>
+    (bodies.get(unit) ?? []).flatMap(before).filter(isStep).map(unitOf),
+  ).flatMap((unit) => bodies.get(unit) ?? []);
+  return [true, false].flatMap((once) => order.filter((step) => isSetUp(problem, step) === once));
+}
 
-  const order: Node[] = [];
-  const entered = new Set<Node>();
-  const stack = roots.map((node) => ({ node, ready: false })).reverse();
+function depthFirst<Item>(roots: readonly Item[], before: (item: Item) => Item[]): Item[] {
+  const order: Item[] = [];
+  const entered = new Set<Item>();
+  const stack = roots.map((item) => ({ item, ready: false })).reverse();
   for (let top = stack.pop(); top; top = stack.pop()) {
-    const { node, ready } = top;
-    if (ready) order.push(node);
-    else if (!entered.has(node)) {
-      entered.add(node);
-      stack.push(
-        { node, ready: true },
-        ...before(node)
-          .map((each) => ({ node: each, ready: false }))
-          .reverse(),
-      );
+    const { item, ready } = top;
+    if (ready) order.push(item);
+    else if (!entered.has(item)) {
+      entered.add(item);
+      stack.push({ item, ready: true });
+      for (const each of before(item).reverse()) stack.push({ item: each, ready: false });
     }
   }
-  return order.filter(({ component }) => !['input', 'allocate', 'home'].includes(component));
+  return order;
 }

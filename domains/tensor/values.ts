@@ -2,6 +2,7 @@
 //
 // A *kernel* is one local operation over numbered indices. A *definition* runs a kernel into fresh
 // storage, or adds it in place to an *accumulator*: a partial sum that nothing else may overwrite.
+import type { Loop } from '../../emit/distributed/program.js';
 
 export interface Operand {
   readonly value: Value;
@@ -19,8 +20,11 @@ export interface Monomial {
 
 export interface Kernel {
   readonly id: number;
-  /** A contraction is one monomial of two operands, which runs as a matrix product. */
-  readonly kind: 'contract' | 'elementwise';
+  /**
+   * A contraction is one monomial of two operands, which runs as a matrix product. A slice copies
+   * one block out of its operand, and an insertion is the reverse; their extents are the block's.
+   */
+  readonly kind: 'contract' | 'elementwise' | 'slice' | 'insert';
   readonly monomials: readonly Monomial[];
   readonly operands: readonly Operand[];
   /** Indices below `order` are the modes of the result, and the others are summed. */
@@ -29,6 +33,13 @@ export interface Kernel {
   readonly indexNames: readonly string[];
   /** Whether it adds a product that was delivered to a temporary, which DxTer prices apart. */
   readonly landsProduct: boolean;
+  /** The addend of the specification that it is a part of. */
+  readonly origin: number;
+  /** The mode that a slice or an insertion cuts. */
+  readonly mode?: number;
+  readonly loop?: Loop;
+  /** How often it runs in one call: a fraction if it is part of the set-up. */
+  readonly weight: number;
 }
 
 export interface Definition {
@@ -49,6 +60,12 @@ export interface Value {
   readonly home?: string;
   /** False for a mere copy, which is better made after its source has moved. */
   readonly movable: boolean;
+  /** Whether it is made once, in the set-up. */
+  readonly constant: boolean;
+  /** The loop that makes it anew in each pass. */
+  readonly loop?: Loop;
+  /** How often it is stored or moved in one call. */
+  readonly weight: number;
 }
 
 export interface ValueGraph {

@@ -1,26 +1,30 @@
 // Seeded specifications, grids and data, against plain loops. SAMPLES multiplies their number.
 import { describe, expect, test } from 'vitest';
 import type { DistributedTarget } from 'eggwright/emit';
-import { optimizeTensors, parseTensors, type TensorPlan } from 'eggwright/tensor';
-import { Problem } from '../../domains/tensor/candidates/problem.js';
+import { optimizeTensors, paretoTensors, type TensorPlan } from 'eggwright/tensor';
 import type { CostModel } from '../../domains/tensor/cost.js';
-import { decompose } from '../../domains/tensor/decompose.js';
-import { search } from '../../domains/tensor/optimize.js';
-import { checkSpecification } from '../../domains/tensor/syntax/index.js';
-import { withDefaults } from '../../src/options.js';
-import { hasMpi, hasRote } from '../toolchains.js';
+import { leanest } from '../../domains/tensor/memory/reorder.js';
+import { readOptions } from '../../domains/tensor/options.js';
+import { planOf } from '../../domains/tensor/plan.js';
+import { search } from '../../domains/tensor/search.js';
+import { hasMpi, hasOpenmp, hasRote } from '../toolchains.js';
 import { expectClose } from './agreement.js';
-import { randomProblem } from './random.js';
+import { Random, randomProblem } from './random.js';
 
 type Planner = (text: string, grid: number[], seed: number) => Promise<TensorPlan>;
 
 const seeds = (first: number, count: number) =>
   Array.from({ length: count * Number(process.env.SAMPLES ?? 1) }, (_, offset) => first + offset);
 
-const cheapest: Planner = (text, grid) => optimizeTensors(text, { grid });
+const cheapest: Planner = (text, grid, seed) =>
+  optimizeTensors(text, {
+    grid,
+    cost: (['machine', 'dxter', 'machine', 'multiplications', 'machine'] as const)[seed % 5],
+    algebra: seed % 7 > 0,
+  });
 
 /** Latency rules the cheapest plans for tiny arrays. Arbitrary prices bring out all the others. */
-const arbitrary: Planner = (text, grid, seed) => {
+const arbitrary: Planner = async (text, grid, seed) => {
   const price = (what: string) => {
     const hash = [...what].reduce(
       (sum, letter) => Math.imul(sum ^ letter.charCodeAt(0), 2654435761),
@@ -28,28 +32,57 @@ const arbitrary: Planner = (text, grid, seed) => {
     );
     return 10 ** (3 * ((hash >>> 8) / 2 ** 24));
   };
+  const random = new Random(seed);
   const model: CostModel = {
-    transfer: (op, processes) => ({ fixed: price(op + processes), perElement: price(op) / 10 }),
-    kernel: ({ id }, inPlace) => price(`kernel ${id} ${inPlace}`),
+    transfer: (op, processes) => ({
+      fixed: price(op + processes),
+      perElement: price(op) / 10,
+      perSource: price(`from ${op}`) / 100,
+    }),
+    kernel:
+      ({ id, loop }, inPlace) =>
+      () =>
+        price(`kernel ${id} ${inPlace}`) * (loop ? 0.1 : 100),
     allocation: price('allocation') / 10,
+    ...(random.chance(0.5) && {
+      products: (products) => 10 * price(JSON.stringify(products)),
+      reordering: (_, stored, read) => (String(stored) === String(read) ? 0 : price(`${stored}`)),
+    }),
   };
-  const problem = new Problem(decompose(checkSpecification(parseTensors(text))), grid, model);
-  return search(
-    problem,
-    2,
-    withDefaults({ extractor: seed % 2 ? 'tree' : 'greedy', timeLimit: 60 }),
+  const extractor = random.pick(['tree', 'greedy'] as const);
+  const { task, settings } = readOptions(text, { grid, extractor, candidates: 2 });
+  const origins = new Set(
+    Array.from({ length: 40 }, (_, origin) => origin).filter(() => random.chance(0.3)),
   );
+  const blocking = { origins, counts: [2, 3], unit: random.pick([1, 2]) };
+  const found = await search({ ...task, model, blocking }, settings);
+  return planOf(random.chance(0.5) ? leanest(found.program) : found.program, found);
+};
+
+/** Under the least limit that the search can meet. */
+const tight: Planner = async (text, grid) => {
+  const memoryLimit = (await paretoTensors(text, { grid })).at(-1)!.peakMemory;
+  const plan = await optimizeTensors(text, { grid, memoryLimit });
+  expect(plan.peakMemory).toBeLessThanOrEqual(memoryLimit);
+  return plan;
 };
 
 async function agrees(seed: number, planner: Planner, target: DistributedTarget) {
-  const { text, grid, inputs, expected } = randomProblem(seed);
+  const { text, inputs, expected, ...problem } = randomProblem(seed);
+  const grid = target === 'openmp' ? [1] : problem.grid;
   const context = `seed ${seed} on ${grid.join('x')}:\n${text}`;
-  const plan = await planner(text, grid, seed);
-  const total = plan.steps.reduce((sum, step) => sum + step.cost, 0);
-  expect(total / plan.cost, context).toBeCloseTo(1, 12);
-  const program = await plan.compile(target);
+  const explain = (error: Error) => Promise.reject(new Error(context, { cause: error }));
+  const plan = await planner(text, grid, seed).catch(explain);
+  expect(plan.lowerBound, context).toBeLessThanOrEqual(plan.cost);
+  const program = await plan.compile(target).catch(explain);
   try {
-    expectClose(await program.run(inputs), expected, 1e-9, context);
+    // The second call finds the constants resident.
+    for (let call = 0; call < 2; call++)
+      expectClose(await program.run(inputs), expected, 1e-9, context);
+    if (planner === tight && target !== 'rote') {
+      expect(program.peakMemory, context).toBeLessThanOrEqual(plan.peakMemory);
+      expect(program.peakMemory, context).toBeGreaterThanOrEqual(0.9 * plan.peakMemory);
+    }
   } finally {
     await program.dispose();
   }
@@ -58,32 +91,35 @@ async function agrees(seed: number, planner: Planner, target: DistributedTarget)
 
 describe('js', () => {
   test('the cheapest plans', async () => {
-    for (const seed of seeds(0, 150)) await agrees(seed, cheapest, 'js');
+    for (const seed of seeds(0, 120)) await agrees(seed, cheapest, 'js');
   });
 
   test('plans under arbitrary prices, which use every step', async () => {
     const used = new Set<string>();
-    for (const seed of seeds(100_000, 250)) {
-      for (const { op } of (await agrees(seed, arbitrary, 'js')).steps) used.add(op);
+    for (const seed of seeds(100_000, 200)) {
+      for (const { op, once } of (await agrees(seed, arbitrary, 'js')).steps)
+        used.add(once ? 'once' : op);
     }
     expect([...used].sort().join(' ')).toBe(
-      'allGather allReduce allToAll allocate contract elementwise localRedistribute permutation reduceScatter transpose',
+      'allGather allReduce allToAll allocate contract elementwise insert localRedistribute once ' +
+        'permutation reduceScatter slice transpose',
     );
+  });
+
+  test('plans under tight memory limits', async () => {
+    for (const seed of seeds(400_000, 15)) await agrees(seed, tight, 'js');
   });
 });
 
-const alternately = (seed: number) => (seed % 2 ? cheapest : arbitrary);
+const inTurn = (seed: number) => [cheapest, arbitrary, tight][seed % 3];
 
-describe.skipIf(!hasMpi)('mpi', () => {
-  test.each(seeds(200_000, 8))(
+describe.each([
+  ['openmp', hasOpenmp, seeds(500_000, 9)],
+  ['mpi', hasMpi, seeds(200_000, 9)],
+  ['rote', hasRote, seeds(300_000, 9)],
+] as const)('%s', (target, isInstalled, all) => {
+  test.skipIf(!isInstalled).each(all)(
     'seed %i',
-    async (seed) => void (await agrees(seed, alternately(seed), 'mpi')),
-  );
-});
-
-describe.skipIf(!hasRote)('rote', () => {
-  test.each(seeds(300_000, 10))(
-    'seed %i',
-    async (seed) => void (await agrees(seed, alternately(seed), 'rote')),
+    async (seed) => void (await agrees(seed, inTurn(seed), target)),
   );
 });

@@ -34,8 +34,8 @@ export function inside(
   before: readonly Inside[],
   shared: ReadonlySet<number>,
 ): Inside {
-  const space = problem.space(value.shape.length);
-  const sizes = problem.sizes(value.shape);
+  const rates = problem.rates(value);
+  const { space, sizes } = rates;
   const sources = value.definitions.flatMap(({ kernel, accumulator }) =>
     kernel.operands.map((operand) => operand.value).concat(accumulator ?? []),
   );
@@ -53,10 +53,10 @@ export function inside(
   }
   const own =
     unchanged?.own ??
-    (value.movable ? shortestPaths(space, sizes, start.slice(), 'forward') : stay(start));
+    (value.movable ? shortestPaths(rates, start.slice(), 'forward') : stay(start));
   if (shared.size === 0) return { productions, own, offered: own, shared };
   for (const state of shared) start[state] = 0;
-  return { productions, own, offered: shortestPaths(space, sizes, start, 'forward'), shared };
+  return { productions, own, offered: shortestPaths(rates, start, 'forward'), shared };
 }
 
 function produce(
@@ -68,7 +68,8 @@ function produce(
   const { kernel, accumulator } = definition;
   const { model } = problem;
   const { operandStates, resultState, split, partial, landings } = problem.assignments(kernel);
-  const sizes = problem.sizes(value.shape);
+  const { sizes, tolls } = problem.rates(value);
+  const { weight } = kernel;
 
   const work = new Float64Array(split.length);
   const direct = problem.work(kernel, accumulator !== undefined);
@@ -77,7 +78,9 @@ function produce(
     work[at] =
       partial[at] < 0
         ? direct[split[at]]
-        : apart[split[at]] + model.allocation * sizes[resultState[at]];
+        : apart[split[at]] +
+          weight * model.allocation * sizes[resultState[at]] +
+          tolls[resultState[at]];
   }
   kernel.operands.forEach(({ value: operand }, position) => {
     const offered = earlier[operand.id].offered.cost;
@@ -88,11 +91,11 @@ function produce(
       return;
     }
     // As in 2 v[m,n] - v[n,m], an earlier operand may be the same block, or one move from it.
-    const space = problem.space(operand.shape.length);
-    const operandSizes = problem.sizes(operand.shape);
+    const rates = problem.rates(operand);
     const move = (from: number, to: number): number => {
-      const tariff = kindBetween(space.outgoing, from, to);
-      return tariff ? charge(tariff, operandSizes[from], operandSizes[to]) : Infinity;
+      const tariff = kindBetween(rates.space.outgoing, from, to);
+      if (!tariff) return Infinity;
+      return rates.weight * charge(tariff, rates.sizes[from], rates.sizes[to]) + rates.tolls[to];
     };
     operandStates[twin].forEach((other, at) => {
       const state = states[at];
@@ -117,12 +120,14 @@ function produce(
   }
   cheapest.forEach((at, position) => {
     for (const { state, kind } of landings[position])
-      offer(state, work[at] + charge(kind, sizes[resultState[at]], sizes[state]), at);
+      offer(state, work[at] + weight * charge(kind, sizes[resultState[at]], sizes[state]), at);
   });
 
   const storage = accumulator
     ? earlier[accumulator.id].offered.cost
-    : sizes.map((size, state) => (problem.isHome(value, state) ? 0 : model.allocation * size));
+    : sizes.map((size, state) =>
+        problem.isHome(value, state) ? 0 : value.weight * model.allocation * size + tolls[state],
+      );
   for (let state = 0; state < cost.length; state++) cost[state] += storage[state];
   return { definition, work, storage, cost, assignment };
 }

@@ -21,6 +21,8 @@ export interface Use {
   readonly toGo: Paths;
   /** The consumer at the end of each path; none for an output. */
   readonly consumers: readonly (Choice | undefined)[];
+  /** The least regret of a plan that has this use. The algebra offers many that the best one lacks. */
+  readonly regret: number;
 }
 
 export interface Outside {
@@ -31,6 +33,8 @@ export interface Outside {
   readonly served: (state: number) => readonly Use[];
   /** The best state for all uses to part at. */
   readonly hub: number;
+  /** The uses that the best plan has. */
+  readonly certain: readonly Use[];
   /** For each production, the regret and the best landing of each assignment. */
   readonly regrets: readonly { readonly regret: Float64Array; readonly landing: Int32Array }[];
 }
@@ -45,6 +49,8 @@ const PRIVATE = -2;
 
 /** Visit values from last to first. */
 export class OutsidePass {
+  /** Regrets below this are rounding errors. */
+  readonly noise: number;
   private readonly demands: Map<number, Demand>[];
   /** All consumers of an accumulator are alternatives, so they are one use. */
   private readonly accumulators: ReadonlySet<Value | undefined>;
@@ -58,31 +64,43 @@ export class OutsidePass {
     this.accumulators = new Set(
       values.flatMap(({ definitions }) => definitions.map((each) => each.accumulator)),
     );
+    let total = 0;
     for (const output of outputs) {
       const { boundary } = problem.space(output.shape.length);
       this.demand(output, OUTPUT).toGo[boundary] = -insides[output.id].offered.cost[boundary];
+      total += insides[output.id].offered.cost[boundary];
     }
+    this.noise = 1e-12 * total;
   }
 
   visit(value: Value): Outside {
-    const { own, productions } = this.insides[value.id];
+    const { own, offered, productions } = this.insides[value.id];
     const sizes = this.problem.sizes(value.shape);
     const spread = (cost: Float64Array): Paths =>
-      value.movable
-        ? shortestPaths(this.problem.space(value.shape.length), sizes, cost, 'backward')
-        : stay(cost);
-    const uses = [...this.demands[value.id].values()].map(({ toGo, consumers }) => ({
-      toGo: spread(toGo),
-      consumers,
-    }));
+      value.movable ? shortestPaths(this.problem.rates(value), cost, 'backward') : stay(cost);
+    const uses = [...this.demands[value.id].values()].map(({ toGo, consumers }) => {
+      let regret = Infinity;
+      for (let state = 0; state < toGo.length; state++)
+        regret = Math.min(regret, offered.cost[state] + toGo[state]);
+      return { toGo: spread(toGo), consumers, regret };
+    });
+    const certain = uses.filter(({ regret }) => regret <= this.noise);
 
+    // A use that the best plan lacks joins the others only where it gains.
     const together = new Float64Array(sizes.length);
-    for (const { toGo } of uses) toGo.cost.forEach((cost, state) => (together[state] += cost));
+    for (const use of uses) {
+      const most = certain.length === 0 || certain.includes(use) ? Infinity : 0;
+      const { cost } = use.toGo;
+      for (let state = 0; state < cost.length; state++)
+        together[state] += Math.min(most, cost[state]);
+    }
     let hub = 0;
     for (let state = 1; state < sizes.length; state++) {
       if (own.cost[state] + together[state] < own.cost[hub] + together[hub]) hub = state;
     }
-    const least = own.cost[hub] + together[hub];
+    const joint = own.cost[hub] + together[hub];
+    const leastRegret = uses.reduce((lowest, { regret }) => Math.min(lowest, regret), Infinity);
+    const least = joint < Infinity ? joint - Math.max(0, Math.min(joint, leastRegret)) : 0;
     const served = (state: number): readonly Use[] => {
       const alone = uses.reduce((a, b) => (b.toGo.cost[state] < a.toGo.cost[state] ? b : a));
       return alone.toGo.cost[state] < together[state] - least ? [alone] : uses;
@@ -96,7 +114,7 @@ export class OutsidePass {
             ),
           );
     const regrets = productions.map((production) => this.regret(value, production, toGo.cost));
-    return { uses, toGo, served, hub, regrets };
+    return { uses, toGo, served, hub, certain, regrets };
   }
 
   private regret(
@@ -113,7 +131,8 @@ export class OutsidePass {
     const partialLanding = new Int32Array(landings.length);
     landings.forEach((options, position) => {
       for (const { state, source, kind } of options) {
-        const rest = charge(kind, sizes[source], sizes[state]) + storage[state] + toGo[state];
+        const rest =
+          kernel.weight * charge(kind, sizes[source], sizes[state]) + storage[state] + toGo[state];
         if (rest >= afterPartial[position]) continue;
         afterPartial[position] = rest;
         partialLanding[position] = state;

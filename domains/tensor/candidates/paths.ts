@@ -7,6 +7,16 @@ export interface Paths {
   readonly link: Int32Array;
 }
 
+/** What moving one value costs. Each array has an entry for each state. */
+export interface Rates {
+  readonly space: Space;
+  readonly sizes: Float64Array;
+  /** Multiplies every tariff. */
+  readonly weight: number;
+  /** Added for a temporary in that state. */
+  readonly tolls: Float64Array;
+}
+
 /** Paths of no length. Takes over `cost`. */
 export const stay = (cost: Float64Array): Paths => ({
   cost,
@@ -18,8 +28,7 @@ export const stay = (cost: Float64Array): Paths => ({
  * to each state; backward, the cost of taking it from each state to where it is wanted.
  */
 export function shortestPaths(
-  space: Space,
-  sizes: Float64Array,
+  { space, sizes, weight, tolls }: Rates,
   cost: Float64Array,
   direction: 'forward' | 'backward',
 ): Paths {
@@ -36,13 +45,14 @@ export function shortestPaths(
       const fan = fans[at];
       const { fixed, perElement, perSource } = fanKind[fan];
       // Going backward, this state is the target of the edge.
-      const base = cost[state] + fixed + (forward ? perSource : perElement) * sizes[state];
+      const own = weight * (fixed + (forward ? perSource : perElement) * sizes[state]);
+      const base = cost[state] + own + (forward ? 0 : tolls[state]);
       if (base >= opened[fan]) continue;
       opened[fan] = base;
-      const rate = forward ? perElement : perSource;
+      const rate = weight * (forward ? perElement : perSource);
       for (let edge = firstNeighbour[fan], end = firstNeighbour[fan + 1]; edge < end; edge++) {
         const next = neighbour[edge];
-        const through = base + rate * sizes[next];
+        const through = base + rate * sizes[next] + (forward ? tolls[next] : 0);
         if (through >= cost[next]) continue;
         cost[next] = through;
         link[next] = state;

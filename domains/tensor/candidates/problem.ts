@@ -4,9 +4,11 @@
 // there, the kernel runs locally, and the grid modes of its summed indices are reduced over.
 // DxTer's stationary A, B and C are the assignments that agree with one operand's distribution.
 import type { Grid } from '../../../emit/distributed/program.js';
-import type { CostModel } from '../cost.js';
+import { kernelCost, type CostModel, type Toll } from '../cost.js';
+import { upTo } from '../distribution.js';
 import type { Kernel, Value, ValueGraph } from '../values.js';
 import { Geometry, memo, type KernelGeometry } from './geometry.js';
+import type { Rates } from './paths.js';
 import { chooseAtoms, type Atoms } from './placements.js';
 import type { Space } from './space.js';
 
@@ -15,8 +17,19 @@ export interface Assignments extends KernelGeometry {
   readonly operandStates: readonly Int32Array[];
 }
 
+export interface Setting {
+  readonly grid: Grid;
+  readonly model: CostModel;
+  readonly toll?: Toll;
+  /** Whether inputs and outputs are stored with their last mode fastest, as a `DenseArray` is. */
+  readonly reversed?: boolean;
+}
+
 export class Problem {
+  readonly grid: Grid;
+  readonly model: CostModel;
   readonly atoms: Atoms;
+  private readonly tollTables = new Map<Float64Array, Float64Array>();
   private readonly geometry: Geometry;
   private readonly sizeTables = new Map<string, Float64Array>();
   private readonly workTables = new Map<number, Float64Array>();
@@ -24,9 +37,11 @@ export class Problem {
 
   constructor(
     readonly graph: ValueGraph,
-    readonly grid: Grid,
-    readonly model: CostModel,
+    readonly setting: Setting,
   ) {
+    const { grid, model } = setting;
+    this.grid = grid;
+    this.model = model;
     this.atoms = chooseAtoms(
       grid,
       graph.values.reduce((most, { shape }) => Math.max(most, shape.length), 0),
@@ -43,6 +58,33 @@ export class Problem {
     return memo(this.sizeTables, String(shape), () => this.space(shape.length).sizes(shape));
   }
 
+  rates({ shape, weight }: Value): Rates {
+    const sizes = this.sizes(shape);
+    const tolls = memo(this.tollTables, sizes, () => sizes.map((size) => this.toll(size)));
+    return { space: this.space(shape.length), sizes, weight, tolls };
+  }
+
+  toll(size: number): number {
+    return this.setting.toll?.(size) ?? 0;
+  }
+
+  /** The local order of inputs and outputs. */
+  boundaryOrder(modes: number): number[] {
+    return this.setting.reversed ? upTo(modes).reverse() : upTo(modes);
+  }
+
+  /** The extents of a value's largest local block. */
+  blockExtents({ shape }: Value, state: number): number[] {
+    const { processes } = this.space(shape.length);
+    return shape.map((extent, mode) => Math.ceil(extent / processes[state][mode]));
+  }
+
+  /** The extents of the largest local part of a kernel. */
+  localExtents(kernel: Kernel, assignment: number): number[] {
+    const { split, splits } = this.assignments(kernel);
+    return divide(kernel.extents, splits[split[assignment]]);
+  }
+
   /** The caller supplies the storage of outputs, so a sum that starts there allocates nothing. */
   isHome({ home, shape }: Value, state: number): boolean {
     return home !== undefined && state === this.space(shape.length).boundary;
@@ -51,9 +93,13 @@ export class Problem {
   /** The cost of a kernel's local work, for each of its splits. */
   work(kernel: Kernel, inPlace: boolean): Float64Array {
     return memo(this.workTables, 2 * kernel.id + Number(inPlace), () => {
-      const cost = this.model.kernel(kernel, inPlace);
+      const { extents, mode, weight } = kernel;
+      const cost = kernelCost(this.model, kernel, inPlace);
+      // A block is cut out locally only if it is dealt evenly.
       return Float64Array.from(this.assignments(kernel).splits, (processes) =>
-        cost(kernel.extents.map((extent, index) => Math.ceil(extent / processes[index]))),
+        mode !== undefined && extents[mode] % processes[mode] !== 0
+          ? Infinity
+          : weight * cost(divide(extents, processes)),
       );
     });
   }
@@ -71,3 +117,6 @@ export class Problem {
     });
   }
 }
+
+const divide = (extents: readonly number[], processes: readonly number[]): number[] =>
+  extents.map((extent, index) => Math.ceil(extent / processes[index]));

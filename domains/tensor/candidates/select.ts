@@ -75,7 +75,7 @@ export async function bestCandidates(
       outsides[value.id] = pass.visit(value);
       await pause();
     }
-    const selection = new Round(problem, insides, outsides, kept);
+    const selection = new Round(problem, insides, outsides, kept, pass.noise);
     shared = values.map((value) => selection.select(value, breadth));
     if (shared.every((states) => states.size === 0) || !(await pause())) break;
   }
@@ -109,6 +109,7 @@ class Round {
     private readonly insides: readonly Inside[],
     private readonly outsides: readonly Outside[],
     private readonly kept: Kept,
+    private readonly noise: number,
   ) {}
 
   /** Keeps the value's candidates, and returns the states that its uses are likely to share. */
@@ -118,11 +119,15 @@ class Round {
       const best = least(regret.length, (at) => regret[at], breadth, Infinity);
       for (const assignment of best) {
         const choice = { value, production, assignment, landing: landing[assignment] };
-        if (regret[assignment] > this.oneExchange({ ...choice, assignment: best[0] })) break;
+        const bar = this.noise + this.oneExchange({ ...choice, assignment: best[0] });
+        if (regret[assignment] > bar) break;
         this.keepChoice(choice);
         this.keepConsumers(value, choice.landing);
       }
     });
+    const { boundary } = this.problem.space(value.shape.length);
+    if (this.problem.graph.outputs.includes(value))
+      this.keepSource(value, this.insides[value.id].offered, boundary);
     const shared = this.selectWaypoints(value, breadth);
     for (let task = this.agenda.pop(); task; task = this.agenda.pop()) task();
     return shared;
@@ -130,11 +135,15 @@ class Round {
 
   private selectWaypoints(value: Value, breadth: number): ReadonlySet<number> {
     const { own, offered } = this.insides[value.id];
-    const { uses, hub } = this.outsides[value.id];
+    const { hub, certain } = this.outsides[value.id];
+    const uses = this.outsides[value.id].uses.toSorted((a, b) => a.regret - b.regret);
     if (uses.length < 2) return new Set();
     const shared = new Set(follow(own, hub));
-    this.keepSource(value, own, hub);
-    for (const use of uses) this.keepUse(value, use, hub);
+    for (const use of uses) {
+      if (!certain.includes(use) && !(use.toGo.cost[hub] < 0)) continue;
+      this.keepSource(value, own, hub);
+      this.keepUse(value, use, hub);
+    }
     uses.forEach((use, position) => {
       for (const partner of uses.slice(position + 1, position + 1 + PARTNERS)) {
         const joint = (state: number): number =>
@@ -143,15 +152,15 @@ class Round {
           this.keepSource(value, offered, state);
           this.keepUse(value, use, state);
           this.keepUse(value, partner, state);
-          if (rank === 0 && isInput(value))
+          if (rank === 0 && isInput(value) && certain.includes(partner))
             for (const waypoint of follow(offered, state)) shared.add(waypoint);
         });
       }
     });
     // Where one kernel has all the uses, its bound has the sharing already, and free states would mislead it.
     const hasAll = ({ operands }: Kernel): boolean =>
-      operands.filter((operand) => operand.value === value).length === uses.length;
-    return this.problem.graph.kernels.some(hasAll) ? new Set() : shared;
+      operands.filter((operand) => operand.value === value).length === certain.length;
+    return certain.length < 2 || this.problem.graph.kernels.some(hasAll) ? new Set() : shared;
   }
 
   /** What sharing could plausibly save a kernel: sending the largest of its blocks once. */
@@ -164,7 +173,8 @@ class Round {
         (operand, at) => this.problem.sizes(operand.value.shape)[operandStates[at][assignment]],
       ),
     );
-    return charge(this.problem.model.transfer('permutation', 2), largest, largest);
+    const exchange = charge(this.problem.model.transfer('permutation', 2), largest, largest);
+    return kernel.weight * exchange + this.problem.toll(largest);
   }
 
   private keepChoice({ value, production, assignment, landing }: Choice): void {
@@ -186,6 +196,7 @@ class Round {
       const { productions, own, shared } = this.insides[value.id];
       if (isInput(value) || (paths !== own && shared.has(start))) return;
       const production = productions.reduce((a, b) => (b.cost[start] < a.cost[start] ? b : a));
+      if (production.assignment[start] < 0) return;
       this.keepChoice({
         value,
         production,

@@ -43,7 +43,8 @@ export class Space {
   private readonly scatters = new Map<number, readonly number[]>();
   private readonly landingCache = new Map<number, readonly Landing[]>();
   private readonly kinds = new Map<string, MoveKind>();
-  private readonly processes: readonly (readonly number[])[];
+  /** For each state, the number of processes that each mode is split over. */
+  readonly processes: readonly (readonly number[])[];
 
   constructor(
     private readonly grid: Grid,

@@ -81,34 +81,38 @@ class Trial {
     const boundary = {
       ...layout,
       distribution: defaultDistribution(grid, modes),
-      order: undefined,
+      order: this.problem.boundaryOrder(modes),
     };
-    return match(component)
-      .returnType<Meaning | undefined>()
-      .with('placed', 'distributed', () => this.deal(layout, layout.order === undefined))
-      .with('partial', () => this.split(attribute))
-      .with('input', () =>
-        isInput(value) ? this.deal(boundary, false) : { fault: `${value.name} is not an input` },
-      )
-      .with('home', () =>
-        value.home === undefined
-          ? { fault: `${value.name} has no output to start in` }
-          : this.blank(boundary, false),
-      )
-      .with('allocate', () => this.blank(layout, layout.order === undefined))
-      .with('asStored', () => inputs[0])
-      .with(P.union(...MOVES), (op) => {
-        const target = this.tensor(layout);
-        const source = { ...inputs[0].tensor, name: 'source' };
-        return {
-          ...runStep(grid, { op, source, target }, [{ ...inputs[0], tensor: source }]),
-          modes,
-        };
-      })
-      .with('reduceScatter', 'allReduce', 'contract', 'elementwise', (op) =>
-        this.write(op, attribute, inputs),
-      )
-      .exhaustive();
+    return (
+      match(component)
+        .returnType<Meaning | undefined>()
+        .with('placed', 'distributed', () => this.deal(layout, layout.order === undefined))
+        .with('partial', () => this.split(attribute))
+        .with('input', () =>
+          isInput(value) ? this.deal(boundary, false) : { fault: `${value.name} is not an input` },
+        )
+        .with('home', () =>
+          value.home === undefined
+            ? { fault: `${value.name} has no output to start in` }
+            : this.blank(boundary, false),
+        )
+        .with('allocate', () => this.blank(layout, layout.order === undefined))
+        .with('asStored', () => inputs[0])
+        // One pass of a loop has no meaning on its own.
+        .with('slice', 'insert', () => undefined)
+        .with(P.union(...MOVES), (op) => {
+          const target = this.tensor(layout);
+          const source = { ...inputs[0].tensor, name: 'source' };
+          return {
+            ...runStep(grid, { op, source, target }, [{ ...inputs[0], tensor: source }]),
+            modes,
+          };
+        })
+        .with('reduceScatter', 'allReduce', 'contract', 'elementwise', (op) =>
+          this.write(op, attribute, inputs),
+        )
+        .exhaustive()
+    );
   }
 
   /** A step whose first operand is its storage. */

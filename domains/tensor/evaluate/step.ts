@@ -1,5 +1,6 @@
 // Runs one primitive on the blocks that simulated ranks hold of its operands.
 import { match, P } from 'ts-pattern';
+import { messageElements } from '../../../emit/distributed/demands.js';
 import { allocateBlocks, type Block } from '../../../emit/distributed/js/blocks.js';
 import { groupsAlong, receive, reduce } from '../../../emit/distributed/js/collectives.js';
 import { contract, elementwise } from '../../../emit/distributed/js/kernels.js';
@@ -71,14 +72,16 @@ export function runStep(grid: Grid, operation: Operation, operands: readonly Hel
   held.set(tensor, blocks);
   const blocksOf = (wanted: DistributedTensor): readonly Block[] => held.get(wanted) ?? [];
   const ranks = upTo(product(grid));
+  const buffer = (step: Operation): Float64Array => new Float64Array(messageElements(grid, step));
 
   match(operation)
     .with({ op: P.union(...MOVES) }, (move) => {
-      for (const rank of ranks) receive(grid, move, blocksOf(move.source), rank, blocks[rank]);
+      for (const rank of ranks)
+        receive(grid, move, blocksOf(move.source), rank, blocks[rank], buffer(move));
     })
     .with({ op: P.union('reduceScatter', 'allReduce') }, (sum) => {
       for (const group of groupsAlong(grid, groupModes(sum), ranks.length))
-        reduce(sum, group, blocksOf(sum.source), blocks);
+        reduce(sum, group, blocksOf(sum.source), blocks, buffer(sum));
     })
     .with({ op: 'contract' }, (step) => {
       for (const rank of ranks) Array.from(contract(step, (wanted) => blocksOf(wanted)[rank]));
@@ -87,7 +90,7 @@ export function runStep(grid: Grid, operation: Operation, operands: readonly Hel
       const apply = elementwise(step);
       for (const rank of ranks) apply((wanted) => blocksOf(wanted)[rank]);
     })
-    .with({ op: 'allocate' }, () => undefined)
+    .with({ op: P.union('allocate', 'slice', 'insert') }, () => undefined)
     .exhaustive();
   return { tensor, blocks };
 }

@@ -1,0 +1,136 @@
+// The expressions that the algebra rewrites: tensors that are sums of products of other tensors.
+import { product } from '../../../emit/distributed/layout.js';
+import type { Loop } from '../../../emit/distributed/program.js';
+import { upTo } from '../distribution.js';
+import type { Index } from '../equations.js';
+
+export interface Tensor {
+  readonly id: number;
+  readonly name: string;
+  readonly shape: readonly number[];
+  /** None for an input or a slice. */
+  readonly addends: readonly Addend[];
+  readonly role: 'input' | 'output' | 'written' | 'derived' | 'slice';
+  /** Whether it is computed once, for all calls. */
+  readonly constant: boolean;
+  /** The loop that computes it anew in each pass. */
+  readonly loop?: Loop;
+  readonly slice?: { readonly of: Tensor; readonly mode: number };
+}
+
+export interface Factor {
+  readonly tensor: Tensor;
+  readonly indices: readonly Index[];
+  readonly divides: boolean;
+}
+
+export interface Axis {
+  readonly name: string;
+  readonly extent: number;
+}
+
+/** Where an addend comes from. */
+export interface Lineage {
+  /** The number of the addend in the specification. */
+  readonly origin: number;
+  /** Tells apart the addends that multiplying out makes of one. */
+  readonly branch: number;
+  /** How often brackets were multiplied out on the way. */
+  readonly depth: number;
+}
+
+/** Indices below `order` are the modes of its sum. The others are summed, and some factor has each. */
+export interface Addend {
+  readonly coefficient: number;
+  readonly factors: readonly Factor[];
+  readonly order: number;
+  readonly axes: readonly Axis[];
+  readonly lineage: Lineage;
+}
+
+export const distinct = <Item>(items: readonly Item[]): Item[] => [...new Set(items)];
+export const indicesOf = (factors: readonly Factor[]): Index[] =>
+  distinct(factors.flatMap(({ indices }) => indices));
+export const shapeOf = ({ axes, order }: Addend): number[] =>
+  axes.slice(0, order).map(({ extent }) => extent);
+export const sums = ({ axes, order }: Addend): boolean => axes.length > order;
+export const broadcasts = ({ axes, factors }: Addend): boolean =>
+  indicesOf(factors).length < axes.length;
+export const loopOf = ({ factors }: Addend): Loop | undefined =>
+  factors.find(({ tensor }) => tensor.loop)?.tensor.loop;
+export const isConstant = ({ factors }: Addend): boolean =>
+  factors.every(({ tensor }) => tensor.constant);
+
+/** The elements of its factors and its result. */
+export const bulk = (addend: Addend): number =>
+  addend.factors.reduce((sum, { tensor }) => sum + product(tensor.shape), product(shapeOf(addend)));
+
+/** A multiple of one tensor, perhaps transposed. */
+export function isView(addend: Addend): boolean {
+  const [only, ...others] = addend.factors;
+  if (!only || only.divides || others.length > 0) return false;
+  return only.indices.length === addend.order && !sums(addend) && !broadcasts(addend);
+}
+
+/** The indices of some of the factors that the result or another factor needs. */
+export function neededIndices({ factors, order }: Addend, part: readonly Factor[]): Index[] {
+  const outside = indicesOf(factors.filter((factor) => !part.includes(factor)));
+  return indicesOf(part).filter((index) => index < order || outside.includes(index));
+}
+
+/** Some factors, in the indices of `addend`, as an addend of a sum whose modes are `free`. */
+export function reframe(
+  addend: Pick<Addend, 'axes' | 'lineage'>,
+  free: readonly Index[],
+  factors: readonly Factor[],
+  coefficient = 1,
+): Addend {
+  const all = distinct([...free, ...indicesOf(factors)]);
+  return {
+    coefficient,
+    factors: factors.map((factor) => renamed(factor, (index) => all.indexOf(index))),
+    order: free.length,
+    axes: all.map((index) => addend.axes[index]),
+    lineage: addend.lineage,
+  };
+}
+
+export const withFactors = (
+  addend: Addend,
+  factors: readonly Factor[],
+  coefficient = addend.coefficient,
+): Addend => reframe(addend, upTo(addend.order), factors, coefficient);
+
+export const renamed = (factor: Factor, rename: (index: Index) => Index): Factor => ({
+  ...factor,
+  indices: factor.indices.map(rename),
+});
+
+/** Puts one addend of a factor's tensor in the place of that factor. */
+export function substitute(addend: Addend, position: number, inner: Addend): Addend {
+  const { indices } = addend.factors[position];
+  const axes = [...addend.axes];
+  const rename = inner.axes.map(({ name, extent }, index) => {
+    if (index < inner.order) return indices[index];
+    let unique = name;
+    while (axes.some((axis) => axis.name === unique)) unique += "'";
+    return axes.push({ name: unique, extent }) - 1;
+  });
+  const factors = addend.factors.toSpliced(
+    position,
+    1,
+    ...inner.factors.map((factor) => renamed(factor, (index) => rename[index])),
+  );
+  // A sum over an index that no factor has any more counts its terms.
+  const mentioned = indicesOf(factors);
+  const terms = product(
+    axes.map(({ extent }, index) =>
+      index < addend.order || mentioned.includes(index) ? 1 : extent,
+    ),
+  );
+  return withFactors({ ...addend, axes }, factors, addend.coefficient * inner.coefficient * terms);
+}
+
+/** Whether a coefficient can be multiplied with a few others of its kind, and stay in single precision. */
+export const isModerate = ({ coefficient }: Pick<Addend, 'coefficient'>): boolean =>
+  Math.abs(Math.log2(Math.abs(coefficient))) < 30;

@@ -1,0 +1,89 @@
+// Reads the algebra's e-graph as classes with the kernels that can define each, without cycles.
+import type { EClass, ENode } from '../../../src/index.js';
+import { loopOf, type Tensor } from './forms.js';
+import { kernelKind, type Increment } from './steps.js';
+import type { Kernel } from '../values.js';
+import type { Table } from './table.js';
+
+/** A tensor, or one of its partial sums. */
+export interface Quantity {
+  readonly sum: Tensor;
+  readonly isPartial: boolean;
+  readonly options: Option[];
+}
+
+/** One way to compute a quantity. A slice has no increment. */
+export interface Option {
+  readonly kind: Kernel['kind'];
+  readonly increment?: Increment;
+  readonly accumulator?: Quantity;
+  readonly operands: readonly Quantity[];
+}
+
+export const sourcesOf = ({ operands, accumulator }: Option): Quantity[] =>
+  accumulator ? [accumulator, ...operands] : [...operands];
+
+/** Each quantity stands after the sources of its options, and has an option unless it is an input. */
+export function readQuantities(
+  classes: readonly EClass[],
+  table: Table,
+  increments: readonly Increment[],
+): Quantity[] {
+  const numberIn = ({ attribute }: ENode): number => attribute as number;
+  const quantities = new Map<number, Quantity>();
+  for (const { id, nodes } of classes) {
+    const named = nodes.find(({ component }) => component === 'tensor');
+    if (named)
+      quantities.set(id, { sum: table.tensors[numberIn(named)], isPartial: false, options: [] });
+    else if (nodes[0].component === 'plus')
+      quantities.set(id, { sum: increments[numberIn(nodes[0])].sum, isPartial: true, options: [] });
+  }
+
+  function optionsOf(node: ENode): Option[] {
+    // A zero has no quantity.
+    const [first, ...others] = node.children.map((child) => quantities.get(child));
+    if (node.component === 'slice' && first) return [{ kind: 'slice', operands: [first] }];
+    if (node.component !== 'plus') return [];
+    const increment = increments[numberIn(node)];
+    const kind = kernelKind(increment, first !== undefined, table.algebra);
+    const { addends, sum, stage } = increment;
+    const repeats = stage !== 'inserted' && !sum.loop && addends.some(loopOf);
+    const clears =
+      addends[0].coefficient === 0 && stage === 'landed' && addends[0].factors.length === 0;
+    if (!kind || (first ? clears : repeats)) return [];
+    return [
+      { kind, increment, accumulator: first, operands: others.flatMap((each) => each ?? []) },
+    ];
+  }
+
+  for (const { id, nodes } of classes)
+    quantities.get(id)?.options.push(...nodes.flatMap(optionsOf));
+  return inOrder([...quantities.values()].sort((a, b) => a.sum.id - b.sum.id));
+}
+
+/** Depth first. An option that closes a cycle, or needs what cannot be computed, is removed. */
+function inOrder(quantities: readonly Quantity[]): Quantity[] {
+  const entered = new Set<Quantity>();
+  const done = new Set<Quantity>();
+  const stack = quantities
+    .filter(({ isPartial }) => !isPartial)
+    .map((quantity) => ({ quantity, ready: false }))
+    .reverse();
+  for (let top = stack.pop(); top; top = stack.pop()) {
+    const { quantity, ready } = top;
+    const { options, sum } = quantity;
+    if (ready) {
+      const possible = options.filter((option) =>
+        sourcesOf(option).every((each) => done.has(each)),
+      );
+      options.splice(0, options.length, ...possible);
+      if (options.length > 0 || sum.role === 'input') done.add(quantity);
+    } else if (!entered.has(quantity)) {
+      entered.add(quantity);
+      stack.push({ quantity, ready: true });
+      for (const source of options.flatMap(sourcesOf).reverse())
+        stack.push({ quantity: source, ready: false });
+    }
+  }
+  return [...done];
+}

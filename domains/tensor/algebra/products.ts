@@ -1,0 +1,73 @@
+// Rewrites of one addend into another, with fewer or plainer factors.
+import {
+  distinct,
+  isModerate,
+  neededIndices,
+  reframe,
+  substitute,
+  sums,
+  type Addend,
+  type Factor,
+} from './forms.js';
+import { EXACT_FACTORS, splitsOf, type Split, type Weights } from './ordering.js';
+import type { Table } from './table.js';
+
+/** Up to this many factors, every order is looked at for a product that is known already. */
+const FEW_FACTORS = 5;
+const MOST_SPLITS = 3;
+/** An order that is this much worse than the best cannot make up for it with a better layout. */
+const WORST_RATIO = 2;
+/** Indices are bits of a 32-bit number. */
+export const MOST_INDICES = 24;
+
+/** The factors that a matrix product cannot take: those with a diagonal, or a summed index of their own. */
+export const untidyFactors = (addend: Addend): Factor[] =>
+  addend.factors.length < 2 || !sums(addend)
+    ? []
+    : addend.factors.filter(
+        (factor) =>
+          !factor.divides && neededIndices(addend, [factor]).length < factor.indices.length,
+      );
+
+export const leftToRight = (table: Table, addend: Addend, name: string): Addend =>
+  table.grouped(addend, [addend.factors.slice(0, -1)], name);
+
+/** The product as one of two factors, in each way that may be the best. */
+export function bestOrders(table: Table, addend: Addend, name: string, weights: Weights): Addend[] {
+  const { factors } = addend;
+  const groupsOf = ({ side }: Split): Factor[][] =>
+    [true, false]
+      .map((member) => factors.filter((_, position) => side.includes(position) === member))
+      .filter((group) => group.length > 1);
+  const isKnown = (group: Factor[]): boolean =>
+    table.find([reframe(addend, neededIndices(addend, group), group)]) !== undefined;
+
+  const chosen = distinct([0, weights.traffic]).flatMap((traffic) => {
+    const splits = splitsOf(addend, { ...weights, traffic });
+    const count =
+      factors.length > EXACT_FACTORS ? 1 : MOST_SPLITS - Number(factors.length > FEW_FACTORS);
+    return splits.filter(
+      (split, rank) =>
+        (rank < count && split.cost <= WORST_RATIO * splits[0].cost) ||
+        (traffic === 0 && factors.length <= FEW_FACTORS && groupsOf(split).some(isKnown)),
+    );
+  });
+  const unique = new Map(chosen.map((split) => [String(split.side.toSorted()), split]));
+  return [...unique.values()].map((split) => table.grouped(addend, groupsOf(split), name));
+}
+
+/** Takes in the products that nothing else uses, so that one order is found for all their factors. */
+export function flatten(table: Table, addend: Addend): Addend | undefined {
+  let flat = addend;
+  for (let position = 0; position < flat.factors.length; position++) {
+    const { tensor, divides } = flat.factors[position];
+    const isPrivate = tensor.role === 'written' && table.mentions.get(tensor) === 1;
+    if (divides || !isPrivate || tensor.addends.length > 1) continue;
+    const wider = substitute(flat, position, tensor.addends[0]);
+    const fits = wider.factors.length <= EXACT_FACTORS && wider.axes.length <= MOST_INDICES;
+    if (!fits || !isModerate(wider)) continue;
+    flat = wider;
+    position--;
+  }
+  return flat === addend ? undefined : flat;
+}

@@ -1,0 +1,155 @@
+// The distributive law in both directions, and the arrangement of a sum that brings it to bear.
+import { product } from '../../../emit/distributed/layout.js';
+import { upTo } from '../distribution.js';
+import {
+  bulk,
+  distinct,
+  indicesOf,
+  isConstant,
+  isModerate,
+  reframe,
+  renamed,
+  substitute,
+  withFactors,
+  type Addend,
+  type Factor,
+  type Tensor,
+} from './forms.js';
+import { EXACT_FACTORS, workOf, type Weights } from './ordering.js';
+import { MOST_INDICES } from './products.js';
+import { factorOf, type Table } from './table.js';
+
+/** Multiplying out is exponential, so it is kept to short brackets, and to two in a row. */
+const MOST_ADDENDS = 4;
+const MOST_DEPTH = 2;
+
+const totalWork = (addends: readonly Addend[], { setUp, latency }: Weights): number =>
+  addends.reduce((sum, addend) => sum + workOf(addend, setUp) + latency * addend.factors.length, 0);
+
+/** For each bracket: the addends that it gives, unless they are more work than moving the data. */
+export function multiplyOut(addend: Addend, weights: Weights): Addend[][] {
+  const { origin, branch, depth } = addend.lineage;
+  if (depth >= MOST_DEPTH || addend.factors.length > EXACT_FACTORS) return [];
+  return addend.factors.flatMap(({ tensor, divides }, position) => {
+    const isWritten = tensor.role === 'written' || tensor.role === 'output';
+    if (divides || !isWritten || tensor.addends.length > MOST_ADDENDS) return [];
+    const addends = tensor.addends.map((inner, at) => ({
+      ...substitute(addend, position, inner),
+      lineage: { origin, branch: branch + at * MOST_ADDENDS ** depth, depth: depth + 1 },
+    }));
+    const fits = (each: Addend): boolean =>
+      isModerate(each) && each.factors.length <= EXACT_FACTORS && each.axes.length <= MOST_INDICES;
+    if (!addends.every(fits)) return [];
+    const before = totalWork([addend, ...tensor.addends], weights) + weights.traffic * bulk(addend);
+    return totalWork(addends, weights) <= before ? [addends] : [];
+  });
+}
+
+/** A factor that several addends have, up to the names of summed indices. */
+interface Common {
+  readonly members: { readonly addend: Addend; readonly factor: Factor }[];
+}
+
+function commonFactors(addends: readonly Addend[]): Common[] {
+  const found = new Map<string, Common>();
+  for (const addend of addends) {
+    if (addend.factors.length > EXACT_FACTORS || !isModerate(addend)) continue;
+    for (const factor of addend.factors) {
+      const { tensor, indices, divides } = factor;
+      const pattern = indices.map((index) =>
+        index < addend.order ? index : ~indices.indexOf(index),
+      );
+      const key = `${tensor.id} ${divides} ${String(pattern)}`;
+      const common = found.get(key) ?? { members: [] };
+      found.set(key, common);
+      if (common.members.at(-1)?.addend !== addend) common.members.push({ addend, factor });
+    }
+  }
+  return [...found.values()].filter(({ members }) => members.length > 1);
+}
+
+/** What is left of the addends without their common factor, as a bracket with the indices `free`. */
+function bracketOf({ members }: Common): { free: number[]; addends: Addend[] } {
+  const [{ addend: first, factor: shared }] = members;
+  const visible = distinct([...upTo(first.order), ...shared.indices]);
+  // All go into the indices of the first. The summed indices of their own are numbered after those.
+  const rests = members.map(({ addend, factor }) => {
+    const rename = (index: number): number => {
+      if (index < addend.order) return index;
+      return shared.indices[factor.indices.indexOf(index)] ?? first.axes.length + index;
+    };
+    const others = addend.factors.filter((each) => each !== factor);
+    return { addend, factors: others.map((each) => renamed(each, rename)) };
+  });
+  const used = indicesOf(rests.flatMap(({ factors }) => factors));
+  const free = used.filter((index) => visible.includes(index));
+  const addends = rests.map(({ addend: { axes, lineage, coefficient }, factors }) =>
+    reframe({ axes: [...first.axes, ...axes], lineage }, free, factors, coefficient),
+  );
+  return { free, addends };
+}
+
+/** The multiplications that taking out a factor saves, with the traffic that it saves or adds. */
+function gainOf(common: Common, weights: Weights): number {
+  const [{ addend, factor }] = common.members;
+  const { free, addends } = bracketOf(common);
+  const bracket = { indices: free, tensor: { constant: addends.every(isConstant) } };
+  const before = common.members.map((member) => member.addend);
+  const after =
+    workOf({ ...addend, factors: [factor, bracket] }, weights.setUp) + 2 * weights.latency;
+  const size = product(free.map((index) => addend.axes[index].extent));
+  const traffic = (before.length - 1) * product(factor.tensor.shape) - size;
+  return (
+    totalWork(before, weights) - totalWork(addends, weights) - after + weights.traffic * traffic
+  );
+}
+
+/** The addends as one product, for each factor that all of them have and that is worth taking out. */
+export function factorOut(
+  table: Table,
+  addends: readonly Addend[],
+  name: string,
+  weights: Weights,
+): Addend[] {
+  return commonFactors(addends)
+    .filter((common) => common.members.length === addends.length && gainOf(common, weights) > 0)
+    .map((common) => {
+      const [{ addend, factor }] = common.members;
+      const bracket = bracketOf(common);
+      const view = table.view(bracket.addends, name);
+      return withFactors(addend, [factor, factorOf(view, bracket.free)], view.scale);
+    });
+}
+
+/** The addends of a sum in runs: each alone, but for those that gain by a common factor. */
+export function arrange(table: Table, sum: Tensor, weights: Weights): Addend[][] {
+  const addends = hoistConstants(table, sum);
+  const runs = new Map(addends.map((addend) => [addend, [addend]]));
+  const commons = commonFactors(addends)
+    .map((common) => ({ common, gain: gainOf(common, weights) }))
+    .sort((a, b) => b.gain - a.gain);
+  for (const { common } of commons) {
+    const members = common.members.filter(({ addend }) => runs.get(addend)?.length === 1);
+    if (members.length < 2 || gainOf({ members }, weights) <= 0) continue;
+    const run = members.map(({ addend }) => addend);
+    for (const addend of run.slice(1)) runs.delete(addend);
+    runs.set(run[0], run);
+  }
+  return [...runs.values()];
+}
+
+/** Puts the constant addends of a sum that varies into one bracket. */
+function hoistConstants(table: Table, { addends, constant, name }: Tensor): readonly Addend[] {
+  const fixed = table.hoists && !constant ? addends.filter(isConstant) : [];
+  if (fixed.length < 2) return addends;
+  const [first] = fixed;
+  const free = indicesOf(fixed.flatMap(({ factors }) => factors))
+    .filter((index) => index < first.order)
+    .sort((a, b) => a - b);
+  const inner = fixed.map((addend) => reframe(addend, free, addend.factors, addend.coefficient));
+  const view = table.view(inner, `${name}_constant`);
+  const bracket = withFactors(first, [factorOf(view, free)], view.scale);
+  return addends.flatMap((addend) =>
+    addend === first ? bracket : isConstant(addend) ? [] : addend,
+  );
+}

@@ -1,0 +1,157 @@
+// The tensors of one search. A sum is entered once, and later sums that equal it are views of it.
+import type { Loop } from '../../../emit/distributed/program.js';
+import { upTo } from '../distribution.js';
+import type { Index, Input } from '../equations.js';
+import { canonicalKey, literalKey, spell, type Canonical } from './canonical.js';
+import {
+  isConstant,
+  isModerate,
+  isView,
+  loopOf,
+  neededIndices,
+  reframe,
+  shapeOf,
+  withFactors,
+  type Addend,
+  type Factor,
+  type Lineage,
+  type Tensor,
+} from './forms.js';
+
+/** A sum as `scale` times a tensor, whose mode m is mode `modes[m]` of the sum. */
+export interface View {
+  readonly tensor: Tensor;
+  readonly modes: readonly number[];
+  readonly scale: number;
+}
+
+export const factorOf = (
+  { tensor, modes }: View,
+  indices: readonly Index[],
+  divides = false,
+): Factor => ({ tensor, indices: modes.map((mode) => indices[mode]), divides });
+
+export class Table {
+  readonly tensors: Tensor[] = [];
+  /** How often the specification mentions each tensor. */
+  readonly mentions = new Map<Tensor, number>();
+  private readonly known = new Map<string, Canonical & { readonly tensor: Tensor }>();
+
+  /** @param hoists Whether anything is computed once for all calls. */
+  constructor(
+    readonly algebra: boolean,
+    readonly hoists: boolean,
+  ) {}
+
+  input({ name, shape, constant }: Input): Tensor {
+    return this.add({ name, shape, addends: [], role: 'input', constant: constant && this.hoists });
+  }
+
+  /** An output has storage of its own, so it is a copy if its sum is known or constant. */
+  output(given: readonly Addend[], name: string): Tensor {
+    const addends = this.collect(given);
+    const own = { name, shape: shapeOf(addends[0]), role: 'output', constant: false } as const;
+    if (!this.find(addends) && !(this.hoists && addends.every(isConstant)))
+      return this.enter(addends, own);
+    const view = this.view(addends, name, 'written');
+    const copy = withFactors(addends[0], [factorOf(view, upTo(own.shape.length))], view.scale);
+    return this.add({ ...own, addends: [copy] });
+  }
+
+  view(given: readonly Addend[], name: string, role: 'written' | 'derived' = 'derived'): View {
+    const addends = this.collect(given);
+    const found = this.find(addends);
+    if (found) return found;
+    const shape = shapeOf(addends[0]);
+    const constant = this.hoists && addends.every(isConstant);
+    const loop = addends.map(loopOf).find(Boolean);
+    const tensor = this.enter(addends, { name, shape, role, constant, loop });
+    return { tensor, modes: upTo(shape.length), scale: 1 };
+  }
+
+  /** The tensor that a sum is a view of, if there is one already. */
+  find(addends: readonly Addend[]): View | undefined {
+    const [first] = addends;
+    const movesScalar = first.coefficient === 1 || (this.algebra && isModerate(first));
+    if (addends.length === 1 && movesScalar && isView(first)) {
+      const [{ tensor, indices }] = first.factors;
+      return { tensor, modes: indices, scale: first.coefficient };
+    }
+    const { key, labels, scale } = this.keyOf(addends);
+    const entry = this.known.get(key);
+    if (!entry) return undefined;
+    const modes = entry.labels.map((label) => labels.indexOf(label));
+    return { tensor: entry.tensor, modes, scale: scale / entry.scale };
+  }
+
+  /** Replaces each group of factors by their product, summed over the indices that only they have. */
+  grouped(addend: Addend, groups: readonly (readonly Factor[])[], name: string): Addend {
+    let { coefficient } = addend;
+    const factors = addend.factors.flatMap((factor) => {
+      const group = groups.find((each) => each.includes(factor));
+      if (!group) return [factor];
+      if (group[0] !== factor) return [];
+      const needed = neededIndices(addend, group);
+      const free = group.length === addend.factors.length ? needed.sort((a, b) => a - b) : needed;
+      const view = this.view([reframe(addend, free, group)], name);
+      coefficient *= view.scale;
+      return [factorOf(view, free)];
+    });
+    return withFactors(addend, factors, coefficient);
+  }
+
+  /** A view as a tensor of its own, for a scalar that cannot move without the risk of overflow. */
+  scaled(view: View, name: string, lineage: Lineage): Tensor {
+    const { tensor, modes, scale: coefficient } = view;
+    const shape = modes.map((_, mode) => tensor.shape[modes.indexOf(mode)]);
+    const axes = shape.map((extent, mode) => ({ name: `i${mode}`, extent }));
+    const factors = [{ tensor, indices: modes, divides: false }];
+    const addends = [{ coefficient, factors, order: shape.length, axes, lineage }];
+    return this.add({ name, shape, addends, role: 'derived', constant: tensor.constant });
+  }
+
+  /** A sum with exactly these modes, which nothing shares, computed in each pass of a loop. */
+  inLoop(addends: readonly Addend[], name: string, loop: Loop): Tensor {
+    const shape = shapeOf(addends[0]);
+    return this.add({ name, shape, addends, role: 'derived', constant: false, loop });
+  }
+
+  slice(of: Tensor, mode: number, block: number, loop: Loop): Tensor {
+    const [name, shape] = [`${of.name}_block`, of.shape.with(mode, block)];
+    const slice = { of, mode };
+    return this.add({ name, shape, addends: [], role: 'slice', constant: false, loop, slice });
+  }
+
+  /** Adds up the coefficients of like addends. */
+  private collect(addends: readonly Addend[]): readonly Addend[] {
+    if (!this.algebra || addends.length === 1 || !addends.every(isModerate)) return addends;
+    const labels = upTo(addends[0].order);
+    const like = new Map<string, Addend>();
+    for (const addend of addends) {
+      const key = spell(addend, labels);
+      const first = like.get(key);
+      like.set(
+        key,
+        first ? { ...first, coefficient: first.coefficient + addend.coefficient } : addend,
+      );
+    }
+    return [...like.values()];
+  }
+
+  private keyOf(addends: readonly Addend[]): Canonical {
+    return this.algebra ? canonicalKey(addends) : literalKey(addends);
+  }
+
+  private enter(addends: readonly Addend[], fields: Omit<Tensor, 'id' | 'addends'>): Tensor {
+    const tensor = this.add({ ...fields, addends });
+    const canonical = this.keyOf(addends);
+    this.known.set(canonical.key, { ...canonical, tensor });
+    return tensor;
+  }
+
+  private add(fields: Omit<Tensor, 'id'>): Tensor {
+    const tensor = { id: this.tensors.length, ...fields };
+    this.tensors.push(tensor);
+    return tensor;
+  }
+}

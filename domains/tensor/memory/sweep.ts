@@ -1,0 +1,120 @@
+// Trades time for memory. Memory is no sum over the steps, so no extractor can minimize it. Each
+// round searches again with a higher toll on large temporaries, and with loops on offer for the
+// addends that had them. The rounds do not depend on the limit, so a peak that one of them reports
+// can be asked for.
+import { boundaryElements, peakElements } from '../../../emit/distributed/demands.js';
+import { NoImplementationError } from '../../../src/errors.js';
+import type { Settings } from '../../../src/options.js';
+import { search, type Found, type Task } from '../search.js';
+import { leanest } from './reorder.js';
+
+export interface Point extends Found {
+  readonly peak: number;
+}
+
+/**
+ * `toll` is what a temporary that fills the room of the leanest plan so far pays, as a share of
+ * the cost of the first plan. `counts` are the numbers of passes of the loops on offer.
+ */
+const ROUNDS = [
+  { toll: 0.05, counts: [2] },
+  { toll: 0.2, counts: [2, 4] },
+  { toll: 0.8, counts: [4, 8] },
+  { toll: 4, counts: [4, 16] },
+  { toll: 50, counts: [8, 64] },
+];
+/** With a set-up, which keeps tensors resident, only the first rounds are worth their time. */
+const ROUNDS_WITH_SET_UP = 3;
+/** Addends are cut if they have a temporary that takes this share of the room. */
+const HEAVY_SHARE = 0.05;
+
+class Sweep {
+  readonly points: Point[] = [];
+
+  constructor(
+    private readonly task: Task,
+    private readonly settings: Settings,
+  ) {}
+
+  /** Goes on until `enough` holds for a plan; then once more without a set-up, if there is one. */
+  async run(enough: (point: Point) => boolean): Promise<void> {
+    const first = await this.visit(this.task, 1 / 2);
+    if (enough(first)) return;
+    const hasSetUp = first.program.steps.some(({ once }) => once);
+    await this.descend(this.task, first, hasSetUp ? ROUNDS_WITH_SET_UP : ROUNDS.length, enough);
+    if (!hasSetUp || (this.left() === 0 && this.points.some(enough))) return;
+    const task = { ...this.task, hoists: false };
+    const plain = await this.visit(task, 1 / 4);
+    const isBeaten = this.points.some((point) => enough(point) && point.cost <= plain.cost);
+    if (!isBeaten) await this.descend(task, plain, ROUNDS.length, enough);
+  }
+
+  private async descend(
+    task: Task,
+    first: Point,
+    rounds: number,
+    enough: (point: Point) => boolean,
+  ): Promise<void> {
+    const origins = new Set<number>();
+    const unit = Math.max(...task.grid);
+    let [latest, lean] = [first, first];
+    for (const { toll: share, counts } of ROUNDS.slice(0, rounds)) {
+      const room = lean.peak - boundaryElements(lean.program);
+      if (room === 0 || this.left() === 0) return;
+      for (const [origin, size] of latest.appetites)
+        if (size >= HEAVY_SHARE * room) origins.add(origin);
+      const rate = (share * (first.cost || 1)) / room ** 2;
+      const toll = (size: number): number => rate * size ** 2 + (task.toll?.(size) ?? 0);
+      latest = await this.visit({ ...task, toll, blocking: { origins, counts, unit } }, 1 / 6);
+      if (enough(latest)) return;
+      if (latest.peak < lean.peak) lean = latest;
+    }
+  }
+
+  /** @param share Of the time that is left. */
+  private async visit(task: Task, share: number): Promise<Point> {
+    const found = await search(task, { ...this.settings, timeLimit: share * this.left() });
+    const program = leanest(found.program);
+    // The plan that ignores memory has the only bound that holds for plans of every kind.
+    const base = this.points.at(0) ?? found;
+    const lowerBound = Math.min(found.cost, base.lowerBound);
+    const optimal = base.optimal && found.cost <= base.cost;
+    const point = { ...found, program, lowerBound, optimal, peak: peakElements(program) };
+    this.points.push(point);
+    return point;
+  }
+
+  private left(): number {
+    const { start, timeLimit, clock } = this.settings;
+    return Math.max(0, start + timeLimit - clock());
+  }
+}
+
+/** The plans that no other beats in both cost and peak, cheapest first. */
+export async function paretoFront(task: Task, settings: Settings): Promise<Point[]> {
+  const sweep = new Sweep(task, settings);
+  await sweep.run(() => false);
+  let least = Infinity;
+  return sweep.points
+    .sort((a, b) => a.cost - b.cost || a.peak - b.peak)
+    .filter(({ peak }) => peak < least && (least = peak) >= 0);
+}
+
+/** All plans that were found on the way to one that fits. */
+export async function plansToward(task: Task, limit: number, settings: Settings): Promise<Point[]> {
+  const sweep = new Sweep(task, settings);
+  await sweep.run(({ peak }) => peak <= limit);
+  return sweep.points;
+}
+
+/** @throws NoImplementationError with the least peak, if no plan fits. */
+export function cheapestWithin(points: readonly Point[], limit: number): Point {
+  const fitting = points.filter(({ peak }) => peak <= limit);
+  if (fitting.length > 0) return fitting.reduce((a, b) => (b.cost < a.cost ? b : a));
+  const { peak, program } = points.reduce((a, b) => (b.peak < a.peak ? b : a));
+  throw new NoImplementationError(
+    `no plan was found within the memory limit of ${limit} elements on each process. The least ` +
+      `peak among the plans found is ${peak}, of which the inputs and outputs take ` +
+      `${boundaryElements(program)}. Raise the limit, or use more processes`,
+  );
+}

@@ -1,0 +1,99 @@
+// The options of the tensor search, their defaults, and the checks on them.
+import type { DistributedTarget } from '../../emit/distributed/compiled.js';
+import { product } from '../../emit/distributed/layout.js';
+import { checkProfile, defaultProfile, type MachineProfile } from '../../emit/profile/index.js';
+import { InputError } from '../../src/errors.js';
+import type { ExtractionOptions, Limits } from '../../src/index.js';
+import { withDefaults, type Settings } from '../../src/options.js';
+import { checkGrid } from './distribution.js';
+import { dxter } from './models/dxter.js';
+import { machineModel } from './models/machine.js';
+import { multiplications, tieBreak } from './models/multiplications.js';
+import type { Task } from './search.js';
+import {
+  checkSpecification,
+  parseTensors,
+  type Sizes,
+  type Specification,
+} from './syntax/index.js';
+
+export const COST_MODELS = ['machine', 'dxter', 'multiplications'] as const;
+
+export interface TensorOptions extends Sizes, Limits, ExtractionOptions {
+  /** The side of each mode of the process grid. The default is one process. */
+  readonly grid?: readonly number[];
+  /** In place of `grid`: the number of processes, for which the search picks one. */
+  readonly processes?: number;
+  /** The default is `machine`, which counts seconds. */
+  readonly cost?: (typeof COST_MODELS)[number];
+  /** The constants of the `machine` model, from `calibrate`. */
+  readonly profile?: MachineProfile;
+  /** The target that the plan is meant for. It only matters on one process, and any can run it. */
+  readonly target?: DistributedTarget;
+  /** False keeps sums and products as they are written. */
+  readonly algebra?: boolean;
+  /** The number of calls that share the work on constants. The default is 20. */
+  readonly calls?: number;
+  /** The most elements that a process may hold, with inputs, outputs and message buffers. */
+  readonly memoryLimit?: number;
+  /** How many of the best layouts each step keeps for the extractor. `Infinity` keeps them all. */
+  readonly candidates?: number;
+  /** Seconds for the whole call. The default is 60. */
+  readonly timeLimit?: number;
+  /** Where a proof does not come quickly, stop within this share of the optimum. The default is 0.1. */
+  readonly gap?: number;
+}
+
+const DEFAULT_SECONDS = 60;
+const DEFAULT_CANDIDATES = 4;
+/** About the iterations that a coupled-cluster calculation takes to converge. */
+const DEFAULT_CALLS = 20;
+/** Large problems stay this close to their bound for far longer than anyone would wait for a proof. */
+const DEFAULT_GAP = 0.1;
+
+/** With `processes`, the grid of the task has one mode. */
+export function readOptions(
+  specification: string | Specification,
+  options: TensorOptions,
+): { task: Task; settings: Settings } {
+  const { cost = 'machine', candidates: breadth = DEFAULT_CANDIDATES, processes } = options;
+  const { calls = DEFAULT_CALLS, memoryLimit = Infinity, algebra = true, target } = options;
+  const settings = withDefaults({ ...options, gap: options.gap ?? DEFAULT_GAP }, DEFAULT_SECONDS);
+  checkCount('candidates', breadth);
+  checkCount('calls', calls);
+  checkCount('memoryLimit', memoryLimit);
+  if (calls === Infinity) throw new InputError('calls must be finite');
+  if (processes !== undefined) {
+    checkCount('processes', processes);
+    if (options.grid) throw new InputError('give either a grid or a number of processes, not both');
+  }
+  const grid = options.grid ?? [processes ?? 1];
+  checkGrid(grid);
+  if (!COST_MODELS.includes(cost))
+    throw new InputError(
+      `there is no cost model "${cost}". Choose from: ${COST_MODELS.join(', ')}`,
+    );
+  if (options.profile !== undefined && cost !== 'machine')
+    throw new InputError(`a profile is for the cost model machine, but the model is ${cost}`);
+
+  const isRank = target === 'mpi' || target === 'rote';
+  const given = options.profile === undefined ? defaultProfile : checkProfile(options.profile);
+  const profile = isRank && product(grid) === 1 ? { ...given, cores: 1 } : given;
+  const prices = {
+    machine: () => ({
+      model: machineModel(profile, product(grid)),
+      reversed: product(grid) === 1 && !isRank,
+    }),
+    dxter: () => ({ model: dxter }),
+    multiplications: () => ({ model: multiplications, toll: tieBreak }),
+  }[cost]();
+  const parsed = typeof specification === 'string' ? parseTensors(specification) : specification;
+  const equations = checkSpecification(parsed, options);
+  const task = { ...prices, equations, grid: [...grid], breadth, algebra, hoists: true };
+  return { task: { ...task, setUp: 1 / calls }, settings };
+}
+
+function checkCount(name: string, count: number): void {
+  if (typeof count !== 'number' || !(count >= 1) || count !== Math.floor(count))
+    throw new InputError(`${name} must be a whole number of at least 1, but is ${count}`);
+}

@@ -1,0 +1,147 @@
+// Schemes for a model that prices transposed and strided matrix products. A tensor is either taken
+// in an order that its block has for another reason, an *anchor*, or is laid out to suit the others.
+import { product } from '../../../emit/distributed/layout.js';
+import type { Problem } from '../candidates/problem.js';
+import { charge, productsOf } from '../cost.js';
+import { upTo } from '../distribution.js';
+import type { LocalOrders, Order, Site } from './table.js';
+
+/** Later orders of a block are offered to the contraction that asked for them, and to no other. */
+const MOST_ANCHORS = 4;
+
+type Triple = readonly [Order, Order, Order];
+
+/** The way down hands each consumer its producers' orders, and the way back does the reverse. */
+export function offerStrided(table: LocalOrders, sites: readonly Site[], problem: Problem): void {
+  const seen = new Map<Site, string>();
+  const visit = (site: Site): void => {
+    const anchors = upTo(3).map(
+      (at) => table.blocks().get(site.blocks[at])?.slice(0, MOST_ANCHORS) ?? [],
+    );
+    if (seen.get(site) === JSON.stringify(anchors)) return;
+    for (const orders of bestSchemes(site, anchors, problem))
+      table.offer(site, { swapped: false, orders });
+    seen.set(site, JSON.stringify(anchors));
+  };
+  for (const site of sites) {
+    if (site.kernel.kind === 'contract') visit(site);
+    else inherit(table, site);
+  }
+  for (const site of sites.toReversed()) if (site.kernel.kind === 'contract') visit(site);
+}
+
+/** An element-wise step is fastest if it writes in the order that it reads in. */
+function inherit(table: LocalOrders, { kernel, blocks }: Site): void {
+  const result = blocks.at(kernel.operands.length);
+  kernel.operands.forEach(({ indices }, at) => {
+    const stored = table.blocks().get(blocks[at])?.[0];
+    const order = [...new Set(stored?.map((mode) => indices[mode]))].filter(
+      (index) => index < kernel.order,
+    );
+    if (result && order.length === kernel.order && (table.blocks().get(result)?.length ?? 0) < 2)
+      table.note(result, order);
+  });
+}
+
+/** The best scheme of all, the fastest product, and the best with each anchor that saves a copy. */
+function bestSchemes(
+  { kernel, assignment }: Site,
+  anchors: readonly Order[][],
+  problem: Problem,
+): Triple[] {
+  const { model } = problem;
+  const extents = problem.localExtents(kernel, assignment);
+  const tensors = [...kernel.operands.map(({ indices }) => indices), upTo(kernel.order)];
+  const copies = tensors.map((indices, at) => {
+    const size = product(indices.map((index) => extents[index]));
+    const { weight } = kernel.operands.at(at)?.value ?? kernel;
+    return weight * charge(model.transfer('transpose', 1), size, size);
+  });
+
+  const choices = anchors.map((orders, at) => [
+    ...orders.map((order) => order.map((mode) => tensors[at][mode])),
+    undefined,
+  ]);
+  const triples = choices[0].flatMap((a) =>
+    choices[1].flatMap((b) => choices[2].flatMap((c) => complete(tensors, [a, b, c], extents))),
+  );
+  const priced = [...new Map(triples.map((triple) => [String(triple), triple])).values()].map(
+    (triple) => {
+      const [a, b, c] = triple.map((stored, at) =>
+        stored.map((index) => tensors[at].indexOf(index)),
+      );
+      const orders: Triple = [a, b, c];
+      const cost =
+        kernel.weight * (model.products?.(productsOf(kernel, extents, orders, false)) ?? 0);
+      const ranks = orders.map((order, at) =>
+        anchors[at].findIndex((anchor) => String(anchor) === String(order)),
+      );
+      // A block has its first order anyway, and shares the copy into a later one.
+      const shares = ranks.map((rank, at) =>
+        anchors[at].length === 0 || rank === 0 ? 0 : rank > 0 ? 0.5 : 1,
+      );
+      return {
+        orders,
+        cost,
+        ranks,
+        score: shares.reduce((sum: number, share, at) => sum + share * copies[at], cost),
+      };
+    },
+  );
+  priced.sort((a, b) => a.score - b.score);
+  const [best] = priced;
+  const fastest = priced.reduce((a, b) => (b.cost < 0.98 * a.cost ? b : a));
+  const anchored = anchors.flatMap((orders, at) =>
+    orders.flatMap((_, rank) => {
+      const found = priced.find(({ ranks }) => ranks[at] === rank);
+      return found && found.score <= best.score + 2 * copies[at] ? [found] : [];
+    }),
+  );
+  const isNear = fastest.score <= best.score + Math.max(...copies);
+  return [best, ...anchored, ...(isNear ? [fastest] : [])].map(({ orders }) => orders);
+}
+
+/**
+ * Lays out the tensors that are not fixed, as lists of indices. Their groups M, N and K are each in
+ * one piece, in the order that the largest fixed tensor has them in, and either may come first.
+ */
+function complete(
+  tensors: readonly Order[],
+  fixed: readonly (Order | undefined)[],
+  extents: readonly number[],
+): Order[][] {
+  const size = (indices: Order): number => product(indices.map((index) => extents[index]));
+  const guides = [
+    ...fixed.flatMap((order) => (order ? [order] : [])).sort((a, b) => size(b) - size(a)),
+    ...tensors,
+  ];
+  const holders = (index: number): number =>
+    tensors.reduce((mask, indices, at) => (indices.includes(index) ? mask | (1 << at) : mask), 0);
+  const group = (mask: number): Order => {
+    const guide = guides.find((order) => order.some((index) => holders(index) === mask)) ?? [];
+    const runs: number[][] = [];
+    guide.forEach((index, at) => {
+      if (holders(index) !== mask) return;
+      if (at > 0 && holders(guide[at - 1]) === mask) runs[runs.length - 1].push(index);
+      else runs.push([index]);
+    });
+    // The run that goes into the product must lead: the one with stride 1, or else the longest.
+    const rank = (run: Order): number => (run[0] === guide[0] ? Infinity : size(run));
+    return runs.sort((a, b) => rank(b) - rank(a)).flat();
+  };
+  const [k, m, n, batch] = [0b011, 0b101, 0b110, 0b111].map(group);
+  const [first, second, result] = [
+    [m, k],
+    [k, n],
+    [m, n],
+  ].map(([one, other], at) => {
+    const own = fixed[at];
+    return own
+      ? [own]
+      : [
+          [...one, ...other, ...batch],
+          [...other, ...one, ...batch],
+        ];
+  });
+  return first.flatMap((a) => second.flatMap((b) => result.map((c) => [a, b, c])));
+}

@@ -1,0 +1,68 @@
+// The local orders that each block occurs in, and the schemes that each contraction may run in.
+import type { Problem } from '../candidates/problem.js';
+import { isInput, type Kernel, type Value } from '../values.js';
+
+/** The modes of a block, fastest first. */
+export type Order = readonly number[];
+
+/** The local orders of a contraction's tensors. */
+export interface Scheme {
+  /** Whether the second operand is the left matrix. */
+  readonly swapped: boolean;
+  /** The orders of the first operand, the second, and the result. */
+  readonly orders: readonly [Order, Order, Order];
+}
+
+/** A kernel under one assignment. */
+export interface Site {
+  readonly kernel: Kernel;
+  readonly assignment: number;
+  /** Those of the operands, and then the result's, unless a reduction takes it, which reads any order. */
+  readonly blocks: readonly string[];
+}
+
+/** The partial sums of one sum are updated in place, so they have their orders in common. */
+export const blockOf = ({ family }: Value, state: number): string => `${family}/${state}`;
+
+export class LocalOrders {
+  private readonly schemeLists = new Map<string, Scheme[]>();
+  private readonly orderLists = new Map<string, Order[]>();
+
+  constructor(private readonly problem: Problem) {
+    const { values, outputs } = problem.graph;
+    for (const value of [...values.filter(isInput), ...outputs]) {
+      const modes = value.shape.length;
+      this.note(blockOf(value, problem.space(modes).boundary), problem.boundaryOrder(modes));
+    }
+  }
+
+  schemes(kernel: Kernel, assignment: number): readonly Scheme[] {
+    return this.schemeLists.get(`${kernel.id}/${assignment}`) ?? [];
+  }
+
+  /** At least one order. */
+  of(value: Value, state: number): readonly Order[] {
+    const orders = this.orderLists.get(blockOf(value, state));
+    return orders ?? [this.problem.boundaryOrder(value.shape.length)];
+  }
+
+  /** The orders so far, oldest first. */
+  blocks(): ReadonlyMap<string, readonly Order[]> {
+    return this.orderLists;
+  }
+
+  note(block: string, order: Order): void {
+    const orders = this.orderLists.get(block) ?? [];
+    if (!orders.some((known) => String(known) === String(order))) orders.push(order);
+    this.orderLists.set(block, orders);
+  }
+
+  offer({ kernel, assignment, blocks }: Site, scheme: Scheme): void {
+    const key = `${kernel.id}/${assignment}`;
+    const schemes = this.schemeLists.get(key) ?? [];
+    if (!schemes.some(({ orders }) => String(orders) === String(scheme.orders)))
+      schemes.push(scheme);
+    this.schemeLists.set(key, schemes);
+    blocks.forEach((block, at) => this.note(block, scheme.orders[at]));
+  }
+}
