@@ -1,8 +1,10 @@
 // A plan, for people and for programs.
 import { table } from '../src/columns.js';
-import type { TensorPlan } from '../domains/tensor/index.js';
+import type { TensorOptions, TensorPlan } from '../domains/tensor/index.js';
 
 type Step = TensorPlan['steps'][number];
+type Model = TensorOptions['cost'];
+type Format = (cost: number) => string;
 
 /** A longer plan shows only its costliest steps. */
 const MOST_STEPS_SHOWN = 40;
@@ -24,21 +26,36 @@ export function planAsJson(plan: TensorPlan): Record<string, unknown> {
   };
 }
 
-export function describePlan(plan: TensorPlan): string {
+export function describePlan(plan: TensorPlan, model: Model): string {
+  const format = formatOf(model);
   const processes = plan.grid.reduce((count, side) => count * side, 1);
   const dropped = plan.droppedCandidates ? '; unpromising candidates were dropped' : '';
   const ending = plan.stopReason === 'saturated' ? 'saturated' : `stopped by --${plan.stopReason}`;
   const facts = [
     ['Grid', `${plan.grid.join('x')} (${counted(processes, 'process', 'processes')})`],
-    ['Cost', `${rounded(plan.cost)} (${describeProof(plan)})`],
+    ['Cost', `${format(plan.cost)} (${describeProof(plan, format)})`],
     ['Peak memory', `${rounded(plan.peakMemory)} elements on each process`],
     ['Implementations', describeCount(plan.implementations)],
     ['Search', `${plan.seconds.toFixed(2)} s, ${ending}${dropped}`],
   ];
-  return `${describeSteps(plan)}\n${table(facts, [])}`;
+  return `${describeSteps(plan, format)}\n${table(facts, [])}`;
 }
 
-function describeSteps({ steps, cost }: TensorPlan): string {
+export function describeFront(front: readonly TensorPlan[], model: Model): string {
+  const rows = front.map(({ cost, peakMemory }) => [formatOf(model)(cost), rounded(peakMemory)]);
+  const heading = 'The plans found that no other beats in both (give a peak as --memory-limit):';
+  return `\n${heading}\n${table([['Cost', 'Peak memory'], ...rows], [0, 1])}`;
+}
+
+function formatOf(model: Model): Format {
+  if (model !== 'machine') return rounded;
+  return (seconds) => {
+    const [unit, size] = seconds >= 1 ? ['s', 1] : seconds >= 1e-3 ? ['ms', 1e-3] : ['µs', 1e-6];
+    return `${(seconds / size).toFixed(2)} ${unit}`;
+  };
+}
+
+function describeSteps({ steps, cost }: TensorPlan, format: Format): string {
   const share = (part: number): string => `${(cost > 0 ? (100 * part) / cost : 0).toFixed(1)}%`;
   const listing = (shown: readonly Step[]): string =>
     table(
@@ -46,10 +63,10 @@ function describeSteps({ steps, cost }: TensorPlan): string {
         ['Step', 'Cost', 'Share', 'Operation', 'Equation'],
         ...shown.map((step) => [
           String(steps.indexOf(step) + 1),
-          rounded(step.cost),
+          format(step.cost),
           share(step.cost),
           step.op,
-          step.equation,
+          `${step.once ? 'once: ' : ''}${step.loop ? `${step.loop.passes} times: ` : ''}${step.equation}`,
         ]),
       ],
       [0, 1, 2],
@@ -63,7 +80,7 @@ function describeSteps({ steps, cost }: TensorPlan): string {
       return { op, count: alike.length, total: alike.reduce((sum, step) => sum + step.cost, 0) };
     })
     .sort((one, other) => other.total - one.total)
-    .map(({ op, count, total }) => [String(count), rounded(total), share(total), op]);
+    .map(({ op, count, total }) => [String(count), format(total), share(total), op]);
   return [
     `The ${COSTLIEST_SHOWN} costliest of ${steps.length} steps (--json lists them all):\n`,
     listing(costliest),
@@ -71,9 +88,9 @@ function describeSteps({ steps, cost }: TensorPlan): string {
   ].join('\n');
 }
 
-function describeProof({ optimal, lowerBound }: TensorPlan): string {
+function describeProof({ optimal, lowerBound }: TensorPlan, format: Format): string {
   if (optimal) return 'proven cheapest in this e-graph';
-  return `not proven cheapest; the lower bound is ${rounded(lowerBound)}`;
+  return `not proven cheapest; the lower bound is ${format(lowerBound)}`;
 }
 
 function describeCount(count: bigint): string {

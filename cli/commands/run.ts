@@ -7,7 +7,13 @@ import { emitCode, placeCode } from '../code.js';
 import { interruptibly, warn } from '../exit.js';
 import { checkWritable, writeAtomically } from '../files.js';
 import { readInputs, requireAll } from '../inputs.js';
-import { addPlanOptions, findPlan, type PlanOptions, readSpecification } from '../planning.js';
+import {
+  addPlanOptions,
+  findPlan,
+  type PlanOptions,
+  readSpecification,
+  sourcesOf,
+} from '../planning.js';
 import { withProgress } from '../progress.js';
 import { describePlan, planAsJson } from '../summary.js';
 
@@ -41,11 +47,12 @@ async function run(path: string, options: RunOptions): Promise<void> {
   const inputs = await readInputs(options.inputs ?? [], specification.inputs);
   requireAll(inputs, specification.inputs);
   for (const file of [out, output]) {
-    if (file !== undefined) await checkWritable(file, [path, ...inputs.paths]);
+    if (file !== undefined)
+      await checkWritable(file, [...sourcesOf(path, options), ...inputs.paths]);
   }
 
-  const plan = await findPlan(specification, inputs.arrays, options);
-  const { target, results } = await execute(plan, options.target, inputs.arrays);
+  const plan = await findPlan(specification, inputs.arrays, { ...options, calls: 1 });
+  const { target, results, countedPeak } = await execute(plan, options.target, inputs.arrays);
   const files = [
     ...(out === undefined ? [] : [{ path: out, content: encode(results, out) }]),
     ...(output === undefined ? [] : await placeCode(await emitCode(plan, target, path), output)),
@@ -63,7 +70,7 @@ async function run(path: string, options: RunOptions): Promise<void> {
   }));
   const written = files.map((file) => file.path);
   if (options.json) {
-    const result = { ...planAsJson(plan), target, outputs, files: written };
+    const result = { ...planAsJson(plan), target, countedPeak, outputs, files: written };
     process.stdout.write(`${JSON.stringify(result)}\n`);
     return;
   }
@@ -71,7 +78,9 @@ async function run(path: string, options: RunOptions): Promise<void> {
     name,
     value === undefined ? `shape (${shape.join(', ')})` : String(value),
   ]);
-  process.stdout.write(`${describePlan(plan)}\nOutputs from ${target}:\n${table(rows, [])}`);
+  process.stdout.write(
+    `${describePlan(plan, options.cost)}\nOutputs from ${target}:\n${table(rows, [])}`,
+  );
   if (written.length > 0) process.stdout.write(`\nWrote ${written.join(', ')}\n`);
   if (out === undefined && outputs.some(({ value }) => value === undefined)) {
     warn('the output arrays were not kept. Add --out FILE.npz.');
@@ -82,13 +91,14 @@ async function execute(
   plan: TensorPlan,
   target: DistributedTarget | undefined,
   arrays: Arrays,
-): Promise<{ target: DistributedTarget; results: Arrays }> {
+): Promise<{ target: DistributedTarget; results: Arrays; countedPeak?: number }> {
   return interruptibly((signal) =>
     withProgress('compiling', async (show) => {
       const program = await plan.compile(target, { signal });
       try {
         show(`running on ${program.target}`);
-        return { target: program.target, results: await program.run(arrays, { signal }) };
+        const results = await program.run(arrays, { signal });
+        return { target: program.target, results, countedPeak: program.peakMemory };
       } finally {
         await program.dispose();
       }

@@ -89,7 +89,7 @@ export function readOptions(
   }[cost]();
   const parsed = typeof specification === 'string' ? parseTensors(specification) : specification;
   const equations = checkSpecification(parsed, options);
-  const task = { ...prices, equations, grid: [...grid], breadth, algebra, hoists: true };
+  const task = { ...prices, equations, grid: [...grid], breadth, algebra, hoists: calls > 1 };
   return { task: { ...task, setUp: 1 / calls }, settings };
 }
 
