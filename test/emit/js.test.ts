@@ -3,13 +3,16 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { compiledProgram } from '../../emit/distributed/compiled.js';
 import { peakElements } from '../../emit/distributed/demands.js';
 import {
   type CompiledProgram,
   compileDistributed,
   type DistributedTarget,
   emitDistributed,
+  validateProgram,
 } from '../../emit/distributed/index.js';
+import { simulator } from '../../emit/distributed/js/simulate.js';
 import type { DistributedProgram } from '../../emit/distributed/program.js';
 import { InputError } from '../../src/errors.js';
 import { expectConstantsKept } from './calls.js';
@@ -21,7 +24,9 @@ const GRIDS = [[1], [3], [2, 2], [2, 3], [2, 1, 3], [2, 3, 2], [4, 2, 2], [2, 2,
 
 async function expectAgreement(program: DistributedProgram): Promise<void> {
   const inputs = randomInputs(program);
-  const compiled = await compileDistributed(program, 'js');
+  validateProgram(program);
+  // On one process the js target would take loop nests in the simulator's place.
+  const compiled = compiledProgram(program, 'js', simulator(program));
   expectPlainLoops(program, inputs, await compiled.run(inputs));
   expect(compiled.peakMemory).toBe(peakElements(program));
 }
@@ -106,7 +111,7 @@ describe('a compiled program', () => {
 
   it('names an unknown target', async () => {
     await expect(compileDistributed(program, 'cuda' as DistributedTarget)).rejects.toThrow(
-      'there is no target cuda; choose one of js, mpi, rote',
+      'there is no target cuda; choose one of js, openmp, mpi, rote',
     );
   });
 

@@ -48,7 +48,8 @@ inline void multiplyVector(double alpha, const Matrix& a, const Matrix& x, doubl
 // C = alpha A B + beta C, where beta is 0 or 1 and no matrix is empty.
 inline void multiply(double alpha, const Matrix& a, const Matrix& b, double beta, const Matrix& c) {
   if (c.columns == 1) return multiplyVector(alpha, a, b, beta, c);
-  if (c.rows == 1) return multiplyVector(alpha, b.transposed(), a.transposed(), beta, c.transposed());
+  if (c.rows == 1)
+    return multiplyVector(alpha, b.transposed(), a.transposed(), beta, c.transposed());
   const int m = side(c.rows), n = side(c.columns), k = side(a.columns);
   const int lda = a.leadingDimension(), ldb = b.leadingDimension(), ldc = c.leadingDimension();
   dgemm_(a.form(), b.form(), &m, &n, &k, &alpha, a.data, &lda, b.data, &ldb, &beta, c.data, &ldc);

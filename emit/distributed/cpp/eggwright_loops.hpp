@@ -164,7 +164,7 @@ inline void fuse(std::vector<Loop>& loops) {
 constexpr Size shortLoop = 4;
 constexpr Size tileElements = 2048;
 
-// The loop with the least stride in an array, short loops last, or loops.size() if none moves in it.
+// The loop with the least stride in an array, short ones last; loops.size() if there is none.
 inline std::size_t fastest(const std::vector<Loop>& loops, std::size_t array) {
   const auto rank = [&](std::size_t l) {
     return std::pair(loops[l].extent < shortLoop, loops[l].strides[array]);
@@ -175,7 +175,7 @@ inline std::size_t fastest(const std::vector<Loop>& loops, std::size_t array) {
   return best;
 }
 
-// Copies a tile that is contiguous across to one that is contiguous down. Both sides are at least 4.
+// Copies a tile that is contiguous across to one that is contiguous down. No side is below 4.
 inline void transposeTile(const Cursor to, const Cursor from, Size rows, Size columns) {
 #if EGGWRIGHT_SHUFFLES
   typedef double Four __attribute__((vector_size(32)));

@@ -26,7 +26,11 @@ const SHARED_HEADERS = [
 export const headersOf = (dialect: Dialect): string[] => [...dialect.headers, ...SHARED_HEADERS];
 
 /** The inputs that the class is made with, and the inputs and outputs that it is called with. */
-function splitParameters({ inputs, outputs, constants = [] }: DistributedProgram) {
+function splitParameters({
+  inputs,
+  outputs,
+  constants = [],
+}: DistributedProgram): Record<'fixed' | 'varying', DistributedTensor[]> {
   return {
     fixed: inputs.filter((input) => constants.includes(input)),
     varying: [...inputs.filter((input) => !constants.includes(input)), ...outputs],
