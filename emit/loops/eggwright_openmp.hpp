@@ -83,10 +83,19 @@ template <class Real>
   const Real beta = accumulate ? 1 : 0;
   const auto formA = transposeA == 'T' ? CblasTrans : CblasNoTrans;
   const auto formB = transposeB == 'T' ? CblasTrans : CblasNoTrans;
-  if constexpr (sizeof(Real) == sizeof(double))
-    cblas_dgemm(CblasColMajor, formA, formB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
-  else
-    cblas_sgemm(CblasColMajor, formA, formB, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+  // A BLAS clears all of C first. In a shallow product that pass is much of the work, unless the
+  // columns that it clears are still in the cache when they are written.
+  constexpr int shallow = 64, panel = 1 << 15;
+  const int width = !accumulate && k <= shallow && m <= panel / 24 ? panel / 24 / m * 24 : n;
+  for (Index j = 0; j < n; j += width) {
+    const int w = min(width, n - j);
+    const Real* const from = b + (transposeB == 'T' ? j : j * ldb);
+    Real* const to = c + j * ldc;
+    if constexpr (sizeof(Real) == sizeof(double))
+      cblas_dgemm(CblasColMajor, formA, formB, m, w, k, alpha, a, lda, from, ldb, beta, to, ldc);
+    else
+      cblas_sgemm(CblasColMajor, formA, formB, m, w, k, alpha, a, lda, from, ldb, beta, to, ldc);
+  }
 }
 #endif
 

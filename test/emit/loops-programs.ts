@@ -15,12 +15,13 @@ export const inCOrder = (name: string, shape: readonly number[]): DistributedTen
   tensor(name, shape, undefined, range(shape.length).reverse());
 
 /**
- * Element-wise steps that read and overwrite each other's results. All modes have one extent, so that
- * any tensor may be read transposed, broadcast, summed or along a diagonal.
+ * Element-wise steps that read and overwrite each other's results: transposed, broadcast, summed or
+ * along a diagonal. With one extent many can be fused, and with several they are hard to pack.
  */
-export function randomChain(seed: number, length: number, extent = 3): DistributedProgram {
+export function randomChain(seed: number, length: number, extents = [3]): DistributedProgram {
   const random = new Random(seed);
-  const shape = (): number[] => range(random.pick([1, 2, 2, 2, 2, 3])).map(() => extent);
+  const shape = (): number[] =>
+    range(random.pick([1, 2, 2, 2, 2, 3])).map(() => random.pick(extents));
   const inputs = range(3).map((n) => inCOrder(`input${n}`, shape()));
   const [written, outputs, operations] = [[], [], []] as [
     DistributedTensor[],
@@ -59,18 +60,21 @@ export function randomChain(seed: number, length: number, extent = 3): Distribut
     if (!overwrites) written.push(result);
 
     const target = { tensor: result, indices: range(result.shape.length) };
-    const sums = !sources.includes(result) && random.chance(0.2);
-    const available = range(result.shape.length + (sums ? 1 : 0));
-    const operands = sources.map((source): Indexed => {
+    const known = [...result.shape];
+    const read = sources.map((source): Indexed => {
       if (source === result) return target;
-      const distinct = random.shuffle(available);
-      return {
-        tensor: source,
-        indices: source.shape.map((_, mode) => distinct[mode % distinct.length]),
-      };
+      const indices: number[] = [];
+      for (const extent of source.shape) {
+        const fitting = random.shuffle(range(known.length)).filter((i) => known[i] === extent);
+        const index = fitting.find((i) => !indices.includes(i)) ?? fitting.at(0);
+        indices.push(index === undefined || random.chance(0.04) ? known.push(extent) - 1 : index);
+      }
+      return { tensor: source, indices };
     });
+    const summed = known.slice(result.shape.length);
+    const operands = read.filter((operand) => operand !== target || summed.length === 0);
     // Averages keep the values near 1, however long the chain.
-    const formula = operands.slice(1).reduce<Formula>(
+    const average = operands.slice(1).reduce<Formula>(
       (left, _, before) => ({
         operator: '*',
         left: { constant: 0.5 },
@@ -78,10 +82,11 @@ export function randomChain(seed: number, length: number, extent = 3): Distribut
       }),
       {
         operator: '*',
-        left: { constant: sums ? 1 / extent : 0.9 + n / 1000 },
+        left: { constant: 0.9 + n / 1000 },
         right: { operand: 0 },
       },
     );
+    const formula: Formula = { operator: '/', left: average, right: { constant: product(summed) } };
     operations.push({ ...place, op: 'elementwise', formula, operands, target });
   }
   return { ...assemble([1], inputs, outputs, operations), constants: inputs.slice(0, 2) };
@@ -127,6 +132,12 @@ export const SHARED_CONTRACTIONS = [
   ['ki,kj->ij', { i: 7, j: 5, k: 15_013 }],
   ['lik,ljk->ij', { i: 9, j: 11, k: 71, l: 77 }],
   ['lik,ljk->ij', { i: 150, j: 130, k: 9, l: 3 }],
+  ['ik,kj->ij', { i: 1103, j: 70, k: 7 }],
+  ['ki,k->i', { i: 1500, k: 60 }],
+  ['ki,jk->ij', { i: 1103, j: 70, k: 7 }],
+  ['ik,jk->ij', { i: 150, j: 4, k: 90 }],
+  ['ik,kj->ij', { i: 3, j: 2002, k: 12 }],
+  ['ij,ji->ij', { i: 100, j: 512 }],
   ['k,k->', { k: 70_001 }],
   ['ki,k->i', { i: 37, k: 2003 }],
   ['ik,k->i', { i: 1201, k: 67 }],

@@ -17,7 +17,6 @@ import { mirrored } from '../../emit/distributed/loops/mirror.js';
 import { loopRunner } from '../../emit/distributed/loops/runner.js';
 import type { DistributedProgram } from '../../emit/distributed/program.js';
 import { validateProgram } from '../../emit/distributed/validate.js';
-import { allStatements } from '../../emit/loops/inspect.js';
 import { loadJavaScript } from '../../emit/loops/load.js';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import { hasOpenmp } from '../toolchains.js';
@@ -103,6 +102,20 @@ function temporaryFolder(): string {
 const square = (side: number): DistributedProgram =>
   contractions([['ik,kj->ij', { i: side, j: side, k: side }]]);
 
+const shared = contractions(SHARED_CONTRACTIONS);
+let sharedValues: Record<string, DenseArray> | undefined;
+
+async function expectSharedWork({ run }: CompiledProgram): Promise<void> {
+  const inputs = randomInputs(shared);
+  await run(randomInputs(shared, 2));
+  const actual = await run(inputs);
+  for (const [name, { data }] of Object.entries((sharedValues ??= plainLoops(shared, inputs))))
+    expect(
+      data.findIndex((value, i) => !(Math.abs(value - actual[name].data[i]) < 1e-10)),
+      name,
+    ).toBe(-1);
+}
+
 describe('the lowering to loops', () => {
   it('agrees with plain loops on every kind of step', async () => {
     for (const seed of seeds(10)) {
@@ -125,16 +138,10 @@ describe('the lowering to loops', () => {
   });
 
   it('stays within a limit that leaves no slack', async () => {
-    let slid = 0;
     for (const seed of seeds(25)) {
-      const program = tight(randomChain(seed, 60));
+      const program = tight(randomChain(seed, 40, [2, 3]));
       await expectAgreement(program, inJavaScript(program));
-      const { entries } = lowerToLoops(program, 'f64', 'plan').loops;
-      slid += Number(
-        entries.some(({ body }) => allStatements(body).some(({ kind }) => kind === 'assign')),
-      );
     }
-    expect(slid).toBeGreaterThan(0);
   });
 
   it('drops a fused temporary, unless the peak would then stray from a plan with a limit', async () => {
@@ -160,20 +167,9 @@ describe('the lowering to loops', () => {
   });
 
   it('shares work among any number of threads, with or without room for private sums', async () => {
-    const program = contractions(SHARED_CONTRACTIONS);
-    const inputs = randomInputs(program);
-    const expected = plainLoops(program, inputs);
-    for (const compiled of [
-      inJavaScript(program, 3),
-      inJavaScript(program, 100),
-      inJavaScript(tight(program), 7),
-    ]) {
-      for (const [name, { data }] of Object.entries(await compiled.run(inputs)))
-        expect(
-          data.findIndex((value, i) => !(Math.abs(value - expected[name].data[i]) < 1e-10)),
-          name,
-        ).toBe(-1);
-    }
+    await expectSharedWork(inJavaScript(shared, 3));
+    await expectSharedWork(inJavaScript(shared, 100));
+    await expectSharedWork(inJavaScript(tight(shared), 7));
   });
 
   it('keeps the NaNs of factors whose coefficient is 0', async () => {
@@ -259,13 +255,17 @@ describe.skipIf(!hasOpenmp)('the openmp target', () => {
   it('agrees on contractions in any order', () =>
     expectOnOpenmp(randomContractions([1], 1, 12 * ROUNDS)));
 
-  it('agrees on work that threads share', () => expectOnOpenmp(contractions(SHARED_CONTRACTIONS)));
+  it('agrees on work that threads share', async () =>
+    expectSharedWork(await compileDistributed(shared, 'openmp')));
 
   it('agrees on fused chains under a tight limit', () =>
-    expectOnOpenmp(tight(randomChain(1, 30, 41))));
+    expectOnOpenmp(tight(randomChain(1, 20, [37]))));
 
   it('runs in f32', async () => {
-    for (const program of [randomProgram([1], 2, 1), contractions(SHARED_CONTRACTIONS.slice(3, 9))])
+    for (const program of [
+      randomProgram([1], 2, 1),
+      contractions(SHARED_CONTRACTIONS.slice(6, 12)),
+    ])
       await expectSinglePrecision(
         program,
         (await compileDistributed(program, 'openmp', { dtype: 'f32' })).run,

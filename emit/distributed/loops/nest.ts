@@ -1,6 +1,7 @@
 // Element-wise work and sums as a tiled loop nest: parallel over tiles, and vectorized within one.
 import {
   assign,
+  binary,
   declare,
   element,
   least,
@@ -56,8 +57,8 @@ export function nestLoops(nest: Nest, spare: Spare): Statement[] {
         );
   if (volume(dimensions) === 0) return volume(kept) > 0 ? cleared() : [];
 
-  const shape = tiling(dimensions);
   const isLarge = volume(dimensions) * (1 + nest.operands.length) >= PARALLEL_ACCESSES;
+  const shape = tiling(dimensions, isLarge);
   const keptTiles = product(shape.outer.filter((d) => !isSummed(d)).map(tileCount));
   const [longest] = shape.outer.filter(isSummed).sort((a, b) => tileCount(b) - tileCount(a));
   if (isLarge && keptTiles < ENOUGH_TILES && longest && tileCount(longest) > keptTiles) {
@@ -108,7 +109,7 @@ const firstOfInnerSum = (order: readonly Dimension[]): number =>
 /** @param adjust Changes the loop over one dimension's tiles. */
 function tileLoops(
   { target, operands, accumulate, value }: Nest,
-  { outer, inner }: Tiling,
+  { outer, inner, unrolled }: Tiling,
   adjust: (dimension: Tiled) => Partial<Range>,
 ): Statement[] {
   const all = [...new Set([...outer, ...inner])];
@@ -131,24 +132,68 @@ function tileLoops(
     return { counter, start, end: isWhole ? next : least(next, end(dimension)), schedule };
   });
 
-  const [written, ...read] = [target, ...operands].map((origin, array) => {
-    const terms = [...counters].sort(([a], [b]) => b.strides[array] - a.strides[array]);
-    const at = terms.reduce(
-      (sum, [{ strides }, counter]) => plus(sum, times(strides[array], counter)),
-      origin.index,
+  const elementsAt = (shifts: readonly number[]): Element[] =>
+    [target, ...operands].map((origin, array) => {
+      const terms = [...counters].sort(([a], [b]) => b.strides[array] - a.strides[array]);
+      const at = terms.map(([{ strides }, counter]) => times(strides[array], counter));
+      return element(origin.array, [...at, shifts[array]].reduce(plus, origin.index));
+    });
+  const still = [target, ...operands].map(() => 0);
+  const results = shiftsOf(
+    unrolled.filter((dimension) => !isSummed(dimension)),
+    still,
+  ).map((shifts) => {
+    const terms = shiftsOf(unrolled.filter(isSummed), shifts).map((all) =>
+      factored(value(elementsAt(all).slice(1))),
     );
-    return element(origin.array, at);
+    const sum = variable('sum', target.array.type);
+    const total = terms.map(({ rest }) => rest).reduce((a, b) => binary('+', a, b));
+    const { scale } = terms[0];
+    const store = (result: Expression): Statement =>
+      assign(
+        elementsAt(shifts)[0],
+        accumulate ? '+=' : '=',
+        scale ? binary('*', scale, result) : result,
+      );
+    return { sum, total, store };
   });
-  const store = (result: Expression): Statement => assign(written, accumulate ? '+=' : '=', result);
+
   const cut = firstOfInnerSum(inner);
-  const sum = variable('sum', target.array.type);
-  const body =
-    cut === inner.length
-      ? [store(value(read))]
-      : [
-          declare(sum, literal(sum.type, 0)),
-          ...loops(pointRanges.slice(cut), [assign(sum, '+=', value(read))]),
-          store(sum),
-        ];
-  return loops([...tileRanges, ...pointRanges.slice(0, cut)], body);
+  const around = (body: Statement[]): Statement[] =>
+    loops([...tileRanges, ...pointRanges.slice(0, cut)], body);
+  const stores = results.map(({ sum, store }) => store(sum));
+  if (cut < inner.length) {
+    return around([
+      ...results.map(({ sum }) => declare(sum, literal(sum.type, 0))),
+      ...loops(
+        pointRanges.slice(cut),
+        results.map(({ sum, total }) => assign(sum, '+=', total)),
+      ),
+      ...stores,
+    ]);
+  }
+  if (results.length === 1) return around([results[0].store(results[0].total)]);
+  // All loads come before the first store, which a compiler must assume to change them.
+  return around([...results.map(({ sum, total }) => declare(sum, total)), ...stores]);
 }
+
+/** How far each array is from `origin` at each point of some dimensions. */
+const shiftsOf = (
+  dimensions: readonly Dimension[],
+  origin: readonly number[],
+): (readonly number[])[] =>
+  dimensions.reduce(
+    (points, { extent, strides }) =>
+      points.flatMap((point) =>
+        Array.from({ length: extent }, (_, n) =>
+          point.map((shift, array) => shift + n * strides[array]),
+        ),
+      ),
+    [origin],
+  );
+
+/** Takes off a constant factor, which a sum then applies once. */
+const factored = (term: Expression): { scale?: Expression; rest: Expression } =>
+  term.kind === 'binary' && term.operator === '*' && term.left.kind === 'literal'
+    ? { scale: term.left, rest: term.right }
+    : { rest: term };

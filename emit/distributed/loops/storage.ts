@@ -71,7 +71,7 @@ export function livePeak(sections: readonly Section[]): number {
 
 type Offsets = Map<Buffer, number>;
 
-const inOrder = (offsets: Offsets): [Buffer, number][] =>
+const inOrder = (offsets: ReadonlyMap<Buffer, number>): [Buffer, number][] =>
   [...offsets].filter(([{ length }]) => length > 0).sort(([, a], [, b]) => a - b);
 
 /** Lowest first. The last one reaches to `capacity`. */
@@ -89,7 +89,7 @@ const firstFit = (offsets: Offsets, { length }: Buffer, capacity = Infinity): nu
   gaps(offsets, capacity).find((gap) => gap.length >= length)?.offset;
 
 export const endOf = (offsets: ReadonlyMap<Buffer, number>): number =>
-  [...offsets].reduce((end, [{ length }, offset]) => Math.max(end, offset + length), 0);
+  inOrder(offsets).reduce((end, [{ length }, offset]) => Math.max(end, offset + length), 0);
 
 /** The best of a few greedy packings. */
 function fixedPlaces(lives: readonly Life[]): Offsets {

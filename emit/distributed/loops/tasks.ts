@@ -188,7 +188,7 @@ function sweep(extents: readonly number[], target: View, term: Term, accumulate:
 }
 
 /** Below these, packing the matrices and the call itself cost more than the BLAS's kernel saves. */
-const SMALLEST_GEMM = { side: 2, multiplications: 512 };
+const SMALLEST_GEMM = { side: 5, multiplications: 600 };
 const BLAS_INTEGERS = 2 ** 31;
 
 function contractionWork(contraction: Contraction, view: (operand: Indexed) => View): Work {

@@ -21,12 +21,19 @@ export interface Tiling {
   readonly outer: readonly Tiled[];
   /** The loops within a tile, outermost first. */
   readonly inner: readonly Tiled[];
+  /** Small dimensions that are written out within the innermost loop. */
+  readonly unrolled: readonly Dimension[];
 }
 
 /** The elements of all arrays in one tile: a part of a second-level cache. */
-const TILE_ELEMENTS = 8192;
-/** A run of this many elements is as good as an endless one. */
-const LONG_RUN = 512;
+const TILE_ELEMENTS = 16_384;
+/** An array up to this size stays in the cache, in whatever order it is read. */
+const CACHED_ELEMENTS = 16_384;
+
+/** Elements this far apart share a set of the first-level cache, which holds only about 8 of them. */
+const CONFLICT = { stride: 512, ways: 8 };
+/** GCC vectorizes neighbouring loads of a wider stride by loading all that lies between them. */
+const WIDEST_INTERLEAVING = 8;
 
 export const isSummed = ({ strides }: Dimension): boolean => strides[0] === 0;
 
@@ -64,29 +71,79 @@ function evenTile(extent: number, wanted: number): number {
   return wanted;
 }
 
-export function tiling(dimensions: readonly Dimension[]): Tiling {
-  if (dimensions.length === 0) return { outer: [], inner: [] };
-  const arrays = [...dimensions[0].strides.keys()];
+/**
+ * Splits short dimensions off a sum, to be written out. The innermost loop then uses each element
+ * that it loads several times, and follows several streams through memory at once.
+ */
+function unrolling(
+  dimensions: readonly Dimension[],
+  innermost: Dimension,
+): { rest: Dimension[]; unrolled: Dimension[] } {
+  const rest = [...dimensions];
+  const unrolled: Dimension[] = [];
+  const interleaves = ({ strides }: Dimension): boolean =>
+    innermost.strides.some(
+      (stride, array) =>
+        stride > WIDEST_INTERLEAVING && strides[array] > 0 && strides[array] < stride,
+    );
+  const unroll = (factors: readonly number[], suits: (dimension: Dimension) => boolean): void => {
+    const candidates = dimensions.filter(
+      (d) => d !== innermost && rest.includes(d) && suits(d) && !interleaves(d),
+    );
+    candidates.sort((a, b) => Math.max(...a.strides) - Math.max(...b.strides));
+    for (const dimension of candidates) {
+      const { extent, strides } = dimension;
+      const factor = factors.find((candidate) => extent % candidate === 0);
+      if (!factor) continue;
+      unrolled.push({ extent: factor, strides });
+      const coarse = { extent: extent / factor, strides: strides.map((stride) => stride * factor) };
+      rest.splice(rest.indexOf(dimension), 1, ...(coarse.extent > 1 ? [coarse] : []));
+      return;
+    }
+  };
+  unroll([4, 3, 5, 2, 7], (dimension) => isSummed(dimension) !== isSummed(innermost));
+  // The second one pays only if it reuses an operand that the first one streams.
+  const [first] = unrolled;
+  const reuses = ({ strides }: Dimension): boolean =>
+    strides.some(
+      (stride, array) => stride === 0 && first.strides[array] * innermost.strides[array] > 0,
+    );
+  if (first?.extent <= 4)
+    unroll([3, 4, 2], (dimension) => !isSummed(dimension) && reuses(dimension));
+  return { rest, unrolled };
+}
+
+/** @param unroll Whether the work repays longer code. */
+export function tiling(given: readonly Dimension[], unroll: boolean): Tiling {
+  if (given.length === 0) return { outer: [], inner: [], unrolled: [] };
+  const vector = given.reduce((a, b) => (innermostCost(b) < innermostCost(a) ? b : a));
+  const { rest: dimensions, unrolled } =
+    unroll && given.some(isSummed) ? unrolling(given, vector) : { rest: given, unrolled: [] };
+  const innermost = dimensions.indexOf(vector);
+  const arrays = [...vector.strides.keys()];
   const touched = (array: number, sides: readonly number[]): number =>
-    product(sides.filter((_, n) => dimensions[n].strides[array] > 0));
+    product(sides.filter((_, n) => dimensions[n].strides[array] > 0)) *
+    product(unrolled.map(({ extent, strides }) => (strides[array] > 0 ? extent : 1)));
   const extents = dimensions.map(({ extent }) => extent);
   const sizes = arrays.map((array) => touched(array, extents));
   const largestFirst = arrays.toSorted((a, b) => sizes[b] - sizes[a]);
-  const costs = dimensions.map(innermostCost);
-  const innermost = costs.indexOf(Math.min(...costs));
+  const streamed = largestFirst.filter(
+    (array) => sizes[array] > Math.min(CACHED_ELEMENTS, Math.max(...sizes) / 2),
+  );
 
-  let tiles = extents.map((extent, n) => (n === innermost ? evenTile(extent, 8) : 1));
+  let tiles = extents.map((extent, n) => (n === innermost ? evenTile(extent, CONFLICT.ways) : 1));
+  const conflicts = vector.strides.some((stride) => stride > 0 && stride % CONFLICT.stride === 0);
   const attempt = (wanted: readonly number[]): boolean => {
     const larger = tiles.map((tile, n) =>
-      wanted[n] > tile ? evenTile(extents[n], wanted[n]) : tile,
+      wanted[n] > tile && !(conflicts && n === innermost) ? evenTile(extents[n], wanted[n]) : tile,
     );
     const footprint = arrays.reduce((sum, array) => sum + touched(array, larger), 0);
     if (footprint > TILE_ELEMENTS || larger.every((tile, n) => tile === tiles[n])) return false;
     tiles = larger;
     return true;
   };
-  for (let run = 2; run <= LONG_RUN; run *= 2) {
-    for (const array of largestFirst)
+  for (let run = 2; run <= TILE_ELEMENTS; run *= 2) {
+    for (const array of streamed)
       attempt(
         dimensions.map(({ strides }) => (strides[array] ? Math.ceil(run / strides[array]) : 1)),
       );
@@ -104,6 +161,7 @@ export function tiling(dimensions: readonly Dimension[]): Tiling {
   const tiled = dimensions.map((dimension, n) => ({ ...dimension, tile: tiles[n] }));
   const stride = ({ strides }: Tiled): number => strides[largestFirst[0]] || Infinity;
   return {
+    unrolled,
     outer: tiled
       .filter((dimension) => tileCount(dimension) > 1 || (dimension.limit && dimension.tile === 1))
       .sort((a, b) => Number(isSummed(a)) - Number(isSummed(b)) || stride(b) - stride(a) || 0),
