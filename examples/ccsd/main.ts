@@ -22,11 +22,12 @@ const plan = await optimizeTensors(ccsd, {
   shapes: Object.fromEntries(ccsd.inputs.map((name) => [name, water[name].shape])),
 });
 const count = (value: number): string => Math.round(value).toLocaleString('en-US');
+const time = (seconds: number): string => `${(1000 * seconds).toFixed(3)} ms`;
 const proof = plan.optimal
   ? 'proven cheapest in this e-graph'
-  : `the lower bound is ${count(plan.lowerBound)}`;
+  : `the lower bound is ${time(plan.lowerBound)}`;
 console.log(`  Steps            ${plan.steps.length}
-  Cost             ${count(plan.cost)} (${proof})
+  Predicted time   ${time(plan.cost)} (${proof})
   Peak memory      ${count(plan.peakMemory)} elements on each process
   Implementations  about 1e${plan.implementations.toString().length - 1}
   Search           ${plan.seconds.toFixed(1)} s, ${plan.stopReason}\n`);

@@ -111,6 +111,23 @@ describe('the ten terms', () => {
     expect(Math.exp(sum(logarithms) / 10)).toBeLessThanOrEqual(0.85);
   });
 
+  test("cost 35% less than DxTer's with algebra, within its memory cap", async () => {
+    const logarithms = [];
+    for (const { name, cost: asWritten } of await separately()) {
+      const plan = await optimizeTensors(termText(name), {
+        ...options,
+        algebra: true,
+        memoryLimit: 98e6,
+      });
+      expect(plan.cost, name).toBeLessThanOrEqual(asWritten * (1 + 1e-9));
+      expect(plan.peakMemory, name).toBeLessThanOrEqual(98e6);
+      for (const step of plan.steps.filter(({ op }) => op !== 'elementwise'))
+        expect(step.cost / reprice(step)!, step.equation).toBeCloseTo(1, 12);
+      logarithms.push(Math.log(plan.cost / baseline[name].cost));
+    }
+    expect(Math.exp(sum(logarithms) / 10)).toBeLessThanOrEqual(0.65);
+  });
+
   test('have steps that are priced by the formulas and add up', async () => {
     for (const { name, cost, steps } of await separately()) {
       expect(sum(steps.map((step) => step.cost)) / cost, name).toBeCloseTo(1, 12);

@@ -30,12 +30,15 @@ test('two consumers share one redistribution', async () => {
 test('sums that are equal up to index names and a transposition are formed once', async () => {
   const text =
     'range n = 9 : i j k\nx[i] = (2*A[i,j] - A[j,i]) * u[j]\ny[k] = (2*A[i,k] - A[k,i]) * u[i]';
-  const { steps } = await optimizeTensors(text);
+  const { steps } = await optimizeTensors(text, { algebra: false });
   expect(steps.filter(({ op }) => op === 'elementwise')).toHaveLength(1);
 });
 
 test('one process moves nothing, and its peak is the three matrices', async () => {
-  const plan = await optimizeTensors(MATRIX_PRODUCT, { ranges: { m: 2, k: 3, n: 5 } });
+  const plan = await optimizeTensors(MATRIX_PRODUCT, {
+    ranges: { m: 2, k: 3, n: 5 },
+    cost: 'dxter',
+  });
   expect(plan.steps.map(({ op }) => op)).toEqual(['contract']);
   expect([plan.cost, plan.peakMemory]).toEqual([2 * 30, 6 + 15 + 10]);
 });
