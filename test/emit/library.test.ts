@@ -136,8 +136,14 @@ describe.skipIf(!hasOpenmp)('a library (needs C++, OpenMP and CBLAS)', () => {
     expect([...memory]).toEqual([0, 7, 10, 15, 22, 0]);
 
     // More calls than koffi will queue.
-    const sums = Array.from({ length: 300 }, (_, n) =>
-      promisify(square.async)(Float64Array.of(n), new Float64Array(1), 1, 0),
+    const sums = Array.from(
+      { length: 300 },
+      (_, n) =>
+        new Promise((settle) =>
+          square.async(Float64Array.of(n), new Float64Array(1), 1, 0, (error, sum) =>
+            settle(error ?? sum),
+          ),
+        ),
     );
     expect(await Promise.all(sums)).toEqual(sums.map((_, n) => n * n));
     expect(fs.readdirSync(join(folder, 'tmp'))).toEqual([]);

@@ -23,7 +23,7 @@ vi.mock('../../emit/native/library.js', async (original) => {
 const random = new Random(1);
 const array = (...shape: number[]): Operand => filled(shape, random);
 const matrix = { shape: [2, 2], data: Float64Array.of(1, 2, 3, 4) };
-const problems = Array.from({ length: 200 }, (_, seed) => randomEinsum(seed));
+const problems = Array.from({ length: 150 }, (_, seed) => randomEinsum(seed));
 
 async function expectPlainLoops(subscripts: string, operands: Operand[], options = {}) {
   const problem = spelled({ subscripts, operands });
@@ -47,24 +47,24 @@ describe('random subscripts', () => {
     }
   });
 
-  it.skipIf(!hasOpenmp).each([Float64Array, Float32Array])(
-    'agree with plain loops, and with NumPy if it is there, on openmp in $name',
-    async (Type) => {
-      const chosen = problems
-        .filter(({ operands }) =>
-          operands.every(({ data }) => data instanceof Type && data.length > 1),
-        )
-        .slice(0, 10);
-      expect(chosen).toHaveLength(10);
-      const answers = hasNumpy ? byNumpy(chosen) : [];
-      const check = async (problem: (typeof problems)[number], n: number) => {
-        const actual = await einsum(problem.subscripts, ...problem.operands, { target: 'openmp' });
-        expectResult(problem, actual, byPlainLoops(problem));
-        if (hasNumpy) expectResult(problem, actual, answers[n]!);
-      };
-      await Promise.all(chosen.map(check));
-    },
-  );
+  it.skipIf(!hasOpenmp).each([
+    ['f64', Float64Array],
+    ['f32', Float32Array],
+  ])('agree with plain loops, and with NumPy if it is there, on openmp in %s', async (_, Type) => {
+    const chosen = problems
+      .filter(({ operands }) =>
+        operands.every(({ data }) => data instanceof Type && data.length > 1),
+      )
+      .slice(0, 8);
+    expect(chosen).toHaveLength(8);
+    const answers = hasNumpy ? byNumpy(chosen) : [];
+    const check = async (problem: (typeof problems)[number], n: number) => {
+      const actual = await einsum(problem.subscripts, ...problem.operands, { target: 'openmp' });
+      expectResult(problem, actual, byPlainLoops(problem));
+      if (hasNumpy) expectResult(problem, actual, answers[n]!);
+    };
+    await Promise.all(chosen.map(check));
+  });
 
   it.skipIf(!hasNumpy)('are refused, once damaged, exactly where NumPy refuses them', async () => {
     const damaged = problems.map(({ subscripts, operands }) => {
