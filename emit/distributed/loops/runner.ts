@@ -1,4 +1,5 @@
 // Runs a lowered program: it owns the workspace, and makes the outputs.
+import { InputError } from '../../../src/errors.js';
 import type { FloatArray } from '../../arrays/dense.js';
 import type { LoadedLoops } from '../../loops/load.js';
 import type { ElementType } from '../../loops/program.js';
@@ -23,7 +24,7 @@ export function loopRunner(
     return simulatedSeconds({ ...program, steps }) < BRIEF_SIMULATED_SECONDS;
   });
   const allocate = (length: number): FloatArray => {
-    const array = type === 'f32' ? new Float32Array(length) : new Float64Array(length);
+    const array = zeros(type, length);
     loaded.prepare(array);
     return array;
   };
@@ -51,4 +52,16 @@ export function loopRunner(
       workspace = undefined;
     },
   };
+}
+
+function zeros(type: ElementType, length: number): FloatArray {
+  try {
+    return type === 'f32' ? new Float32Array(length) : new Float64Array(length);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new InputError(
+      `cannot allocate an array of ${length} elements (${error.message}). Use smaller extents, ` +
+        'or plan with a memory limit',
+    );
+  }
 }
