@@ -6,6 +6,7 @@ import {
   strategyOf,
   type Extractor,
   type ExtractorName,
+  type Tolerance,
 } from './extract/extractor.js';
 import type { Implementation } from './result/implementation.js';
 import type { Schedule } from './saturate/schedule.js';
@@ -54,6 +55,8 @@ export interface ExtractionOptions extends Pick<Limits, 'timeLimit' | 'signal' |
   readonly extractor?: ExtractorName | Extractor;
   /** Where a proof does not come quickly, `ilp` may stop within this share of the optimum. The default is 0. */
   readonly gap?: number;
+  /** @internal Lets `ilp` stop this close to the optimum at any stage, and not wait for a proof. */
+  readonly tolerance?: Tolerance;
 }
 
 export interface ChoiceOptions<Data = unknown> extends ExtractionOptions {
@@ -73,7 +76,7 @@ export interface OptimizeOptions<Data = unknown> extends SaturateOptions, Choice
   readonly goal?: string | Term;
 }
 
-type Optional = 'goal' | 'signal' | 'onProgress' | 'schedule' | 'until';
+type Optional = 'goal' | 'signal' | 'onProgress' | 'schedule' | 'until' | 'tolerance';
 
 /** @internal `start` is the reading of the clock that `timeLimit` counts from. */
 export type Settings = Required<Omit<OptimizeOptions, Optional | 'reject'>> &

@@ -48,6 +48,8 @@ const DEFAULT_SECONDS = 60;
 const DEFAULT_CANDIDATES = 4;
 /** About the iterations that a coupled-cluster calculation takes to converge. */
 const DEFAULT_CALLS = 20;
+/** No profile predicts a call this closely, so a proof of the last digits would be no gain. */
+const PRECISION = { share: 0.01, amount: 5e-5 };
 /** Large problems stay this close to their bound for far longer than anyone would wait for a proof. */
 const DEFAULT_GAP = 0.1;
 
@@ -58,7 +60,9 @@ export function readOptions(
 ): { task: Task; settings: Settings } {
   const { cost = 'machine', candidates: breadth = DEFAULT_CANDIDATES, processes } = options;
   const { calls = DEFAULT_CALLS, memoryLimit = Infinity, algebra = true, target } = options;
-  const settings = withDefaults({ ...options, gap: options.gap ?? DEFAULT_GAP }, DEFAULT_SECONDS);
+  const tolerance = cost === 'machine' && options.gap === undefined ? PRECISION : undefined;
+  const gap = options.gap ?? DEFAULT_GAP;
+  const settings = withDefaults({ ...options, gap, tolerance }, DEFAULT_SECONDS);
   checkCount('candidates', breadth);
   checkCount('calls', calls);
   checkCount('memoryLimit', memoryLimit);
@@ -82,6 +86,7 @@ export function readOptions(
   const prices = {
     machine: () => ({
       model: machineModel(profile, product(grid)),
+      negligible: tolerance?.amount,
       reversed: product(grid) === 1 && !isRank,
     }),
     dxter: () => ({ model: dxter }),

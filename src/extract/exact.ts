@@ -38,7 +38,12 @@ export async function extractExactly(
   const problem = new Problem(incumbent);
   const reserve = Math.max(0, CLOSING_STEPS * deadline.longestStep - GRACE);
   const proving = deadline.portion(schedule.turns ? PROOF_SHARE : 1, reserve);
-  const isEnough = (): boolean => incumbent.gap <= (schedule.gap ?? 0);
+  const { gap = 0, tolerance } = schedule;
+  const isEnough = (hasWaited: boolean): boolean =>
+    (hasWaited && incumbent.gap <= gap) ||
+    (tolerance !== undefined &&
+      (incumbent.gap <= tolerance.share ||
+        incumbent.best.cost - incumbent.lowerBound <= tolerance.amount));
   await unlessLate(complete(search(problem, schedule, proving), proving, isEnough));
   if (proving.expired) await unlessLate(problem.polish(Infinity, deadline.portion(1, reserve)));
 

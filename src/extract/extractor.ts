@@ -27,12 +27,19 @@ export type Extractor = (graph: PricedGraph, limits: ExtractorLimits) => Choices
 
 export type ExtractorName = 'tree' | 'greedy' | 'local' | 'ilp';
 
+/** How precise the costs are: a share of the total, or an amount if that is more. */
+export interface Tolerance {
+  readonly share: number;
+  readonly amount: number;
+}
+
 /** Ours start from the indexes and the cheapest trees that were needed to check the graph. */
 export type Strategy = (
   network: Network,
   trees: Int32Array,
   deadline: Deadline,
   gap: number,
+  tolerance?: Tolerance,
 ) => Checked | Promise<Checked>;
 
 /** What `validate` returned, and perhaps a bound. */
@@ -55,11 +62,11 @@ const STRATEGIES: Readonly<Record<ExtractorName, Strategy>> = {
     if (!hasTimeToSearch(network, deadline)) return start;
     return validate(network, await improveLocally(network, start.choices, deadline));
   },
-  async ilp(network, trees, deadline, gap) {
+  async ilp(network, trees, deadline, gap, tolerance) {
     const { extractExactly, SCHEDULE } = await import('./exact.js');
     const start = greedy(network, trees, deadline);
     if (!hasTimeToSearch(network, deadline)) return start;
-    return extractExactly(network, start, deadline, { ...SCHEDULE, gap });
+    return extractExactly(network, start, deadline, { ...SCHEDULE, gap, tolerance });
   },
 };
 

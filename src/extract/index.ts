@@ -2,7 +2,13 @@
 
 import { InputError, NoImplementationError } from '../errors.js';
 import { Deadline } from './deadline.js';
-import { defaultSeconds, type Extractor, type ExtractorName, strategyOf } from './extractor.js';
+import {
+  defaultSeconds,
+  type Extractor,
+  type ExtractorName,
+  type Tolerance,
+  strategyOf,
+} from './extractor.js';
 import type { Extraction, PricedGraph } from './graph.js';
 import { toNetwork } from './network.js';
 import { rank, type Rejection } from './ranking.js';
@@ -22,6 +28,8 @@ export interface ExtractOptions {
    * the time limit, it gives the same result on every machine. The default is 0.
    */
   readonly gap?: number;
+  /** @internal Lets `ilp` stop this close to the optimum at any stage, and not wait for a proof. */
+  readonly tolerance?: Tolerance;
   /** An abort ends the search as the time limit does. */
   readonly signal?: AbortSignal;
   /** Nodes that must not be chosen. */
@@ -58,7 +66,7 @@ export async function extractCheapest(
   const strategy = strategyOf(extractor);
   const deadline = new Deadline(timeLimit, signal);
   checkGraph(graph);
-  const task = { network: toNetwork(graph), strategy, gap };
+  const task = { network: toNetwork(graph), strategy, gap, tolerance: options.tolerance };
   const allowed = excluded && allowedNodes(graph, excluded);
   const isAll = count === 1 && !reject;
   const first = await solve(task, allowed, isAll ? deadline : new Deadline(timeLimit / 2, signal));

@@ -1,7 +1,7 @@
 // One run of one extractor on a graph less some nodes, with its result checked.
 
 import type { Deadline } from './deadline.js';
-import type { Strategy } from './extractor.js';
+import type { Strategy, Tolerance } from './extractor.js';
 import type { Extraction } from './graph.js';
 import { TOLERANCE } from './incumbent.js';
 import { type Network, restrict } from './network.js';
@@ -16,6 +16,7 @@ export interface Task {
   readonly network: Network;
   readonly strategy: Strategy;
   readonly gap: number;
+  readonly tolerance?: Tolerance;
 }
 
 /** `allowed` marks the nodes that may be chosen. By default all may. */
@@ -35,13 +36,17 @@ export async function solve(
 }
 
 async function solveWhole(
-  { network, strategy, gap }: Task,
+  { network, strategy, gap, tolerance }: Task,
   deadline: Deadline,
 ): Promise<Extraction | Barren> {
   const trees = new TreeSolver(network).solve(network.costs).choices;
   const barrenRoot = network.roots.findIndex((root) => trees[root] < 0);
   if (barrenRoot >= 0) return { barrenRoot };
-  const { choices, cost, lowerBound = -Infinity } = await strategy(network, trees, deadline, gap);
+  const {
+    choices,
+    cost,
+    lowerBound = -Infinity,
+  } = await strategy(network, trees, deadline, gap, tolerance);
   let floor = 0;
   for (const each of network.costs) if (each < 0) floor += each;
   const bound = Math.max(lowerBound, floor);

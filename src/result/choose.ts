@@ -45,7 +45,7 @@ export async function choose<Data>(
   if (!('graph' in pricing)) throw diagnose(table, pricing.implemented, rules, stopReason);
   const { graph } = pricing;
   const { count, exact } = countImplementations(graph);
-  const { extractor, gap, signal, reject } = settings;
+  const { extractor, gap, tolerance, signal, reject } = settings;
   const judge = (extraction: Extraction): boolean | undefined | number[] => {
     const { roots, nodeOf } = assemble(table, pricing, extraction.choices);
     const verdict = reject?.(roots);
@@ -56,6 +56,7 @@ export async function choose<Data>(
   const extractions = await extractCheapest(graph, 1 + settings.alternatives, {
     extractor,
     gap,
+    tolerance,
     signal,
     timeLimit,
     reject: reject && judge,

@@ -61,10 +61,6 @@ export const loopOf = ({ factors }: Addend): Loop | undefined =>
 export const isConstant = ({ factors }: Addend): boolean =>
   factors.every(({ tensor }) => tensor.constant);
 
-/** The elements of its factors and its result. */
-export const bulk = (addend: Addend): number =>
-  addend.factors.reduce((sum, { tensor }) => sum + product(tensor.shape), product(shapeOf(addend)));
-
 /** A multiple of one tensor, perhaps transposed. */
 export function isView(addend: Addend): boolean {
   const [only, ...others] = addend.factors;

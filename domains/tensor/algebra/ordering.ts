@@ -20,8 +20,7 @@ export interface Split {
 export const EXACT_FACTORS = 10;
 
 interface Operand {
-  /** Its indices, as bits. */
-  readonly mask: number;
+  readonly indices: readonly number[];
   readonly constant: boolean;
   readonly positions: readonly number[];
   readonly cost: number;
@@ -38,7 +37,7 @@ type Product = Pick<Addend, 'axes' | 'order'> & {
 export function splitsOf(product: Product, weights: Weights): Split[] {
   const orders = new Orders(product, weights);
   const operands = product.factors.map(({ indices, tensor }, position) => ({
-    mask: indices.reduce((mask, index) => mask | (1 << index), 0),
+    indices: [...new Set(indices)],
     constant: tensor.constant,
     positions: [position],
     cost: 0,
@@ -55,38 +54,41 @@ export const workOf = (product: Product, setUp: number): number =>
   splitsOf(product, { traffic: 0, latency: 0, setUp }).at(0)?.cost ?? 0;
 
 class Orders {
-  private readonly extents: readonly number[];
-  private readonly free: number;
-
   constructor(
-    { axes, order }: Product,
+    private readonly product: Product,
     private readonly weights: Weights,
-  ) {
-    this.extents = axes.map(({ extent }) => extent);
-    this.free = (1 << order) - 1;
-  }
+  ) {}
 
-  /** Dynamic programming over the subsets of the operands. */
+  /** Dynamic programming over the subsets of the operands, which are bit masks. */
   exact(operands: readonly Operand[]): Split[] {
+    const { axes, order } = this.product;
     const all = (1 << operands.length) - 1;
-    const masks = new Int32Array(all + 1);
     const costs = new Float64Array(all + 1);
+    const holders = new Int32Array(axes.length);
     let constants = 0;
-    operands.forEach(({ mask, constant, cost }, at) => {
-      for (let set = 0; set < 1 << at; set++) masks[set | (1 << at)] = masks[set] | mask;
+    operands.forEach(({ indices, constant, cost }, at) => {
+      for (const index of indices) holders[index] |= 1 << at;
       costs[1 << at] = cost;
       if (constant) constants |= 1 << at;
     });
-    const kept = masks.map((mask, set) => mask & (this.free | masks[all ^ set]));
+    // For each subset, the size of all its indices, and of those that are summed within it.
+    const [touched, summed] = [0, 1].map(() => new Float64Array(all + 1).fill(1));
+    for (let set = 1; set <= all; set++) {
+      holders.forEach((held, index) => {
+        if ((held & set) === 0) return;
+        touched[set] *= axes[index].extent;
+        if (index >= order && (held & ~set) === 0) summed[set] *= axes[index].extent;
+      });
+    }
     const splits: Split[] = [];
     for (let set = 1; set <= all; set++) {
       const rest = set & (set - 1);
       if (rest === 0) continue;
       const share = set & ~constants ? 1 : this.weights.setUp;
-      const stored = this.weights.traffic * this.size(kept[set]);
+      const stored = (this.weights.traffic * touched[set]) / summed[set];
       costs[set] = Infinity;
       for (let side = rest; side > 0; side = (side - 1) & rest) {
-        const step = this.size(kept[side] | kept[set ^ side]) + stored;
+        const step = touched[set] / summed[side] / summed[set ^ side] + stored;
         const cost = costs[side] + costs[set ^ side] + share * step;
         costs[set] = Math.min(costs[set], cost);
         if (set < all) continue;
@@ -99,37 +101,30 @@ class Orders {
 
   /** Contracts the pair that shrinks most, or that costs least, until the rest can be done exactly. */
   greedy(given: readonly Operand[], bySize: boolean): Operand[] {
+    const { axes, order } = this.product;
+    const size = (indices: readonly number[]): number =>
+      indices.reduce((all, index) => all * axes[index].extent, 1);
     let operands = [...given];
     while (operands.length > EXACT_FACTORS) {
-      // The indices that at least one, two and three operands have.
-      let [once, twice, thrice] = [0, 0, 0];
-      for (const { mask } of operands)
-        [once, twice, thrice] = [once | mask, twice | (once & mask), thrice | (twice & mask)];
-      let best = { score: Infinity, a: operands[0], b: operands[1], mask: 0 };
-      operands.forEach((a, at) => {
-        for (const b of operands.slice(at + 1)) {
-          const both = a.mask | b.mask;
-          const mask = both & (this.free | thrice | (twice & ~(a.mask & b.mask)));
-          const score = bySize
-            ? this.size(mask) - this.size(a.mask) - this.size(b.mask)
-            : this.size(both);
-          if (score < best.score) best = { score, a, b, mask };
-        }
-      });
-      const { a, b, mask } = best;
+      const counts = new Int32Array(axes.length);
+      for (const { indices } of operands) for (const index of indices) counts[index]++;
+      const pairs = operands.flatMap((a, at) =>
+        operands.slice(at + 1).map((b) => {
+          const both = [...a.indices, ...b.indices.filter((index) => !a.indices.includes(index))];
+          const own = (index: number): number =>
+            Number(a.indices.includes(index)) + Number(b.indices.includes(index));
+          const indices = both.filter((index) => index < order || counts[index] > own(index));
+          const score = bySize ? size(indices) - size(a.indices) - size(b.indices) : size(both);
+          return { a, b, both, indices, score };
+        }),
+      );
+      const { a, b, both, indices } = pairs.reduce((x, y) => (y.score < x.score ? y : x));
       const constant = a.constant && b.constant;
-      const step = this.size(a.mask | b.mask) + this.weights.traffic * this.size(mask);
+      const step = size(both) + this.weights.traffic * size(indices);
       const cost = a.cost + b.cost + (constant ? this.weights.setUp : 1) * step;
       operands = operands.filter((operand) => operand !== a && operand !== b);
-      operands.push({ mask, constant, positions: [...a.positions, ...b.positions], cost });
+      operands.push({ indices, constant, positions: [...a.positions, ...b.positions], cost });
     }
     return operands;
-  }
-
-  private size(mask: number): number {
-    let size = 1;
-    for (let rest = mask; rest !== 0; rest &= rest - 1)
-      size *= this.extents[31 - Math.clz32(rest & -rest)];
-    return size;
   }
 }

@@ -17,8 +17,6 @@ const FEW_FACTORS = 5;
 const MOST_SPLITS = 3;
 /** An order that is this much worse than the best cannot make up for it with a better layout. */
 const WORST_RATIO = 2;
-/** Indices are bits of a 32-bit number. */
-export const MOST_INDICES = 24;
 
 /** The factors that a matrix product cannot take: those with a diagonal, or a summed index of their own. */
 export const untidyFactors = (addend: Addend): Factor[] =>
@@ -64,8 +62,7 @@ export function flatten(table: Table, addend: Addend): Addend | undefined {
     const isPrivate = tensor.role === 'written' && table.mentions.get(tensor) === 1;
     if (divides || !isPrivate || tensor.addends.length > 1) continue;
     const wider = substitute(flat, position, tensor.addends[0]);
-    const fits = wider.factors.length <= EXACT_FACTORS && wider.axes.length <= MOST_INDICES;
-    if (!fits || !isModerate(wider)) continue;
+    if (wider.factors.length > EXACT_FACTORS || !isModerate(wider)) continue;
     flat = wider;
     position--;
   }

@@ -12,6 +12,8 @@ export interface Prices {
   readonly grid: Grid;
   readonly model: CostModel;
   readonly toll?: Toll;
+  /** A saving below this is not worth a larger search. */
+  readonly negligible?: number;
   /** The share of the work on constants that one call bears. */
   readonly setUp: number;
 }
@@ -40,7 +42,7 @@ export const exchangeTariff = ({ grid, model }: Prices): Tariff =>
 
 /** For each quantity that the outputs may need, in order, the options that stay. */
 export function prune(quantities: readonly Quantity[], prices: Prices): Map<Quantity, Option[]> {
-  const { grid, model, toll } = prices;
+  const { grid, model, toll, negligible = 0 } = prices;
   const processes = product(grid);
   const tariff = exchangeTariff(prices);
   const sizeOf = ({ shape }: Value): number => product(shape) / processes;
@@ -106,12 +108,13 @@ export function prune(quantities: readonly Quantity[], prices: Prices): Map<Quan
     }
     const best = plain.reduce((a, b) => (b.alone < a.alone ? b : a));
     const bar = best.shared + best.discount;
+    const doubt = best.exchange + best.discount > negligible ? best.exchange : -best.discount;
     // A copy of a product into fresh storage is no new layout, so only sharing can speak for it.
     const isCopy = ({ increment, accumulator }: Option): boolean =>
       increment?.stage === 'landed' && !accumulator;
     const close = plain
       .filter(({ option, shared }) =>
-        isCopy(option) ? shared < best.shared : shared <= bar + best.exchange,
+        isCopy(option) ? shared < best.shared : shared <= bar + doubt,
       )
       .slice(0, MOST_OPTIONS);
     const loops = ranked.filter(isLoop).slice(0, MOST_LOOPS);

@@ -2,11 +2,11 @@
 import { product } from '../../../emit/distributed/layout.js';
 import { upTo } from '../distribution.js';
 import {
-  bulk,
   distinct,
   indicesOf,
   isConstant,
   isModerate,
+  isView,
   reframe,
   renamed,
   substitute,
@@ -16,7 +16,6 @@ import {
   type Tensor,
 } from './forms.js';
 import { EXACT_FACTORS, workOf, type Weights } from './ordering.js';
-import { MOST_INDICES } from './products.js';
 import { factorOf, type Table } from './table.js';
 
 /** Multiplying out is exponential, so it is kept to short brackets, and to two in a row. */
@@ -26,7 +25,7 @@ const MOST_DEPTH = 2;
 const totalWork = (addends: readonly Addend[], { setUp, latency }: Weights): number =>
   addends.reduce((sum, addend) => sum + workOf(addend, setUp) + latency * addend.factors.length, 0);
 
-/** For each bracket: the addends that it gives, unless they are more work than moving the data. */
+/** For each bracket: the addends that it gives, unless they are more work than forming it. */
 export function multiplyOut(addend: Addend, weights: Weights): Addend[][] {
   const { origin, branch, depth } = addend.lineage;
   if (depth >= MOST_DEPTH || addend.factors.length > EXACT_FACTORS) return [];
@@ -38,10 +37,17 @@ export function multiplyOut(addend: Addend, weights: Weights): Addend[][] {
       lineage: { origin, branch: branch + at * MOST_ADDENDS ** depth, depth: depth + 1 },
     }));
     const fits = (each: Addend): boolean =>
-      isModerate(each) && each.factors.length <= EXACT_FACTORS && each.axes.length <= MOST_INDICES;
+      isModerate(each) && each.factors.length <= EXACT_FACTORS;
     if (!addends.every(fits)) return [];
-    const before = totalWork([addend, ...tensor.addends], weights) + weights.traffic * bulk(addend);
-    return totalWork(addends, weights) <= before ? [addends] : [];
+    const { constant, shape, addends: inner } = tensor;
+    const forming = weights.traffic * (inner.length + 1) * product(shape);
+    const saved = (constant ? weights.setUp : 1) * forming + totalWork(inner, weights);
+    // From transpositions of one tensor, factoring leads on to a bracket around the other factor.
+    const refactors =
+      !constant &&
+      inner.every((each) => isView(each) && each.factors[0].tensor === inner[0].factors[0].tensor);
+    const gains = totalWork(addends, weights) <= totalWork([addend], weights) + saved;
+    return gains || refactors ? [addends] : [];
   });
 }
 

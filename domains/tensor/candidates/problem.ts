@@ -21,6 +21,8 @@ export interface Setting {
   readonly grid: Grid;
   readonly model: CostModel;
   readonly toll?: Toll;
+  /** A saving below this is not worth a larger search. */
+  readonly negligible?: number;
   /** Whether inputs and outputs are stored with their last mode fastest, as a `DenseArray` is. */
   readonly reversed?: boolean;
 }

@@ -4,6 +4,7 @@
 // of each definition and the best waypoints for every two uses of a value, each with a whole plan
 // around it. Later rounds take the waypoints of the round before as paid for. The extractor settles
 // what is really shared.
+import { product } from '../../../emit/distributed/layout.js';
 import { charge } from '../cost.js';
 import { upTo } from '../distribution.js';
 import { isInput, type Kernel, type Value } from '../values.js';
@@ -123,12 +124,13 @@ class Round {
         if (regret[assignment] > bar) break;
         this.keepChoice(choice);
         this.keepConsumers(value, choice.landing);
+        if (bar < (this.problem.setting.negligible ?? 0)) break;
       }
     });
     const { boundary } = this.problem.space(value.shape.length);
     if (this.problem.graph.outputs.includes(value))
       this.keepSource(value, this.insides[value.id].offered, boundary);
-    const shared = this.selectWaypoints(value, breadth);
+    const shared = this.selectWaypoints(value, this.isSlight(value) ? 1 : breadth);
     for (let task = this.agenda.pop(); task; task = this.agenda.pop()) task();
     return shared;
   }
@@ -161,6 +163,14 @@ class Round {
     const hasAll = ({ operands }: Kernel): boolean =>
       operands.filter((operand) => operand.value === value).length === certain.length;
     return certain.length < 2 || this.problem.graph.kernels.some(hasAll) ? new Set() : shared;
+  }
+
+  private isSlight({ shape, weight }: Value): boolean {
+    const { model, setting } = this.problem;
+    const size = product(shape);
+    return (
+      weight * charge(model.transfer('permutation', 2), size, size) < (setting.negligible ?? 0)
+    );
   }
 
   /** What sharing could plausibly save a kernel: sending the largest of its blocks once. */

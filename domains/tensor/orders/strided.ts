@@ -55,11 +55,14 @@ function bestSchemes(
   const copies = tensors.map((indices, at) => {
     const size = product(indices.map((index) => extents[index]));
     const { weight } = kernel.operands.at(at)?.value ?? kernel;
-    return weight * charge(model.transfer('transpose', 1), size, size);
+    return weight * charge(model.transfer('transpose', 1), size, size) + problem.toll(size);
   });
 
+  const matters = copies.map((copy) => copy > (problem.setting.negligible ?? 0));
   const choices = anchors.map((orders, at) => [
-    ...orders.map((order) => order.map((mode) => tensors[at][mode])),
+    ...orders
+      .slice(0, matters[at] ? undefined : 1)
+      .map((order) => order.map((mode) => tensors[at][mode])),
     undefined,
   ]);
   const triples = choices[0].flatMap((a) =>
@@ -94,10 +97,12 @@ function bestSchemes(
   const anchored = anchors.flatMap((orders, at) =>
     orders.flatMap((_, rank) => {
       const found = priced.find(({ ranks }) => ranks[at] === rank);
-      return found && found.score <= best.score + 2 * copies[at] ? [found] : [];
+      return matters[at] && found && found.score <= best.score + 2 * copies[at] ? [found] : [];
     }),
   );
-  const isNear = fastest.score <= best.score + Math.max(...copies);
+  const isNear =
+    best.cost - fastest.cost > (problem.setting.negligible ?? 0) &&
+    fastest.score <= best.score + Math.max(...copies);
   return [best, ...anchored, ...(isNear ? [fastest] : [])].map(({ orders }) => orders);
 }
 

@@ -1,5 +1,7 @@
 // How hard each stage of the exact search tries. Any schedule is exact.
 
+import type { Tolerance } from '../extractor.js';
+
 import type { SweepLimits } from './frontier.js';
 import type { UnfoldingLimits } from './unfold.js';
 
@@ -28,6 +30,8 @@ export interface Schedule {
   readonly cutRounds?: number;
   /** After the first rounds, stop once the cost is shown to be within this share of the optimum. */
   readonly gap?: number;
+  /** Stop this close to the optimum after any stage. */
+  readonly tolerance?: Tolerance;
 }
 
 export const SCHEDULE: Schedule = {

@@ -72,11 +72,11 @@ export async function* search(problem: Problem, schedule: Schedule, deadline: De
 export async function complete(
   stages: Search,
   deadline: Deadline,
-  isEnough: () => boolean,
+  isEnough: (hasWaited: boolean) => boolean,
 ): Promise<void> {
   try {
     for (let step = await stages.next(deadline); !step.done; step = await stages.next(deadline)) {
-      if ((step.value && isEnough()) || !(await deadline.proceed())) break;
+      if (isEnough(step.value) || !(await deadline.proceed())) break;
     }
   } finally {
     await stages.return();
