@@ -71,6 +71,8 @@ export const CORE_PROBES: readonly CoreProbe[] = [
   multiply(144, 4000, 144),
   multiply(10_000, 12, 96),
   multiply(12, 10_000, 96),
+  multiply(96, 12, 20_000),
+  multiply(12, 12, 100_000),
   multiply(96, 96, 12, 100),
   multiply(96, 12, 96, 100),
   multiply(16, 16, 16, 2000),

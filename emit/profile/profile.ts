@@ -63,7 +63,7 @@ export const defaultProfile: MachineProfile = Object.freeze({
   description: 'AMD EPYC; messages between 2 processes on one machine',
   cores: 2,
   flop: 2.35e-11,
-  packing: 2.77e-10,
+  packing: 4e-10,
   call: 4.88e-8,
   memory: 2.28e-10,
   operation: 7e-11,

@@ -15,9 +15,12 @@ export const loopSeconds = (
   operations: number,
 ): number => times.memory * (read + WRITE * written) + times.operation * operations;
 
-/** One product of an m by k and a k by n matrix, once its operands are in the cache. */
+/**
+ * One product of an m by k and a k by n matrix, once its operands are in the cache. The result is
+ * updated where it lies, which takes half as long as packing.
+ */
 export const productSeconds = (times: Times, m: number, n: number, k: number): number =>
-  times.call + times.flop * 2 * m * n * k + times.packing * (m * k + k * n + m * n);
+  times.call + times.flop * 2 * m * n * k + times.packing * (m * k + k * n + (m * n) / 2);
 
 /** The surcharge for each element of a copy whose two orders share only runs of this length. */
 export const runsSeconds = (times: Times, run: number): number => times.jump / run;

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { defaultProfile } from 'eggwright/emit';
+import { expand } from '../../domains/tensor/algebra/index.js';
 import { charge, type CostModel, type Products, type Transfer } from '../../domains/tensor/cost.js';
-import { decompose } from '../../domains/tensor/decompose.js';
 import { dxter } from '../../domains/tensor/models/dxter.js';
 import { machineModel } from '../../domains/tensor/models/machine.js';
-import { checkSpecification, parseTensors } from '../../domains/tensor/syntax/index.js';
+import { readOptions } from '../../domains/tensor/options.js';
 import type { Kernel } from '../../domains/tensor/values.js';
 
 const profile = { ...defaultProfile, cores: 8 };
@@ -14,16 +14,15 @@ const COLLECTIVES = ['allGather', 'allToAll', 'reduceScatter', 'allReduce'] as c
 const MILLION = 1e6;
 
 /** The kernel of one equation that reads the most operands, with every extent 1,000. */
-function kernelOf(equation: string): Kernel {
+async function kernelOf(equation: string): Promise<Kernel> {
   const text = `range all = 1000 : b i j k\n${equation}`;
-  const { kernels } = decompose(checkSpecification(parseTensors(text), {}));
+  const { task } = readOptions(text, { algebra: false });
+  const { kernels } = (await expand(task.equations, task)).graph;
   return kernels.reduce((a, b) => (b.operands.length > a.operands.length ? b : a));
 }
 
-function costOf(model: CostModel, equation: string, extents: Record<string, number> = {}): number {
-  const kernel = kernelOf(equation);
-  return model.kernel(kernel, false)(kernel.indexNames.map((name) => extents[name] ?? 1000));
-}
+const costOf = (model: CostModel, kernel: Kernel, extents: Record<string, number> = {}): number =>
+  model.kernel(kernel, false)(kernel.indexNames.map((name) => extents[name] ?? 1000));
 
 const moved = (model: CostModel, op: Transfer, processes: number, source: number, size: number) =>
   charge(model.transfer(op, processes), source, size);
@@ -33,7 +32,7 @@ const product = (m: number, n: number, k: number, calls = 1): Products => ({
   sizes: [m * k * calls, k * n * calls, m * n * calls],
 });
 
-const MATRIX_PRODUCT = 'C[i,j] = A[i,k] * B[k,j]';
+const MATRIX_PRODUCT = await kernelOf('C[i,j] = A[i,k] * B[k,j]');
 
 // Each test also shows the flaw in DxTer's model, so that it cannot pass by measuring nothing.
 describe("DxTer's flaws are absent:", () => {
@@ -52,8 +51,9 @@ describe("DxTer's flaws are absent:", () => {
     expect(wait(rank, 'allToAll', 2)).toBe(wait(rank, 'permutation', 2));
   });
 
-  test('a copy has one price, as a kernel or as a move, and an allocation is nearly free', () => {
-    const copy = (model: CostModel) => costOf(model, 'C[i,j] = A[i,j]');
+  test('a copy has one price, as a kernel or as a move, and an allocation is nearly free', async () => {
+    const kernel = await kernelOf('C[i,j] = A[i,j]');
+    const copy = (model: CostModel) => costOf(model, kernel);
     expect(moved(dxter, 'transpose', 1, MILLION, MILLION) / copy(dxter)).toBe(0.25);
     for (const model of [node, rank]) {
       expect(moved(model, 'transpose', 1, MILLION, MILLION) / copy(model)).toBeCloseTo(1, 1);
@@ -77,12 +77,19 @@ describe("DxTer's flaws are absent:", () => {
     );
   });
 
-  test('element-wise steps pay for their operations and operands, whatever the routine', () => {
-    const [plain, turned] = ['C[i,j] = 2*A[i,j] + 3*B[i,j]', 'C[i,j] = 2*A[i,j] + 3*B[j,i]'];
+  test('element-wise steps pay for their operations and operands, whatever the routine', async () => {
+    const [plain, turned] = [
+      await kernelOf('C[i,j] = 2*A[i,j] + 3*B[i,j]'),
+      await kernelOf('C[i,j] = 2*A[i,j] + 3*B[j,i]'),
+    ];
     expect(costOf(dxter, turned)).toBeLessThan(costOf(dxter, plain));
     expect(costOf(rank, turned)).toBe(costOf(rank, plain));
-    expect(costOf(rank, 'C[i,j] = A[i,j] + B[i,j]')).toBeLessThan(costOf(rank, plain));
-    expect(costOf(rank, 'C[i,j] = 2*A[i,j] + 3*B[i]')).toBeLessThan(costOf(rank, plain));
+    expect(costOf(rank, await kernelOf('C[i,j] = A[i,j] + B[i,j]'))).toBeLessThan(
+      costOf(rank, plain),
+    );
+    expect(costOf(rank, await kernelOf('C[i,j] = 2*A[i,j] + 3*B[i]'))).toBeLessThan(
+      costOf(rank, plain),
+    );
   });
 
   test('a reduction pays for updating its target', () => {
@@ -101,13 +108,12 @@ describe("DxTer's flaws are absent:", () => {
   });
 });
 
-test('a contraction costs what its products do, and no looped form of it costs less', () => {
+test('a contraction costs what its products do, and no looped form of it costs less', async () => {
   const side = fc.oneof(fc.integer({ min: 2, max: 20 }), fc.integer({ min: 2, max: 3000 }));
-  const kernel = kernelOf('C[b,i,j] = A[b,i,k] * B[b,k,j]');
+  const kernel = await kernelOf('C[b,i,j] = A[b,i,k] * B[b,k,j]');
   fc.assert(
     fc.property(fc.constantFrom(node, rank), side, side, side, side, (model, b, i, j, k) => {
-      const cost = (extents: Record<string, number>) =>
-        model.kernel(kernel, false)(kernel.indexNames.map((name) => extents[name]));
+      const cost = (extents: Record<string, number>) => costOf(model, kernel, extents);
       expect(cost({ b, i, j, k }) / model.products!(product(i, j, k, b))).toBeCloseTo(1, 9);
       const { sizes } = product(i * b, j, k);
       const looped = model.products!({ ...product(i, j, k, b), sizes });

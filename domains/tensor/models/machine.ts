@@ -15,6 +15,8 @@ import { operationCount, type Kernel } from '../values.js';
 const ALLOCATION_SHARE = 0.01;
 /** Cyclic pieces share cache lines, so cutting a block into them, or joining them, takes this many copies. */
 const INTERLEAVING = 2;
+/** The loop nests of one process tile for the second-level cache, which leaves this of `stride`. */
+const WIDE_TILES_SHARE = 0.5;
 
 type KernelCost = (extents: readonly number[]) => number;
 
@@ -26,12 +28,14 @@ let latest: { key: string; model: CostModel } | undefined;
  */
 export function machineModel(profile: MachineProfile, processes: number): CostModel {
   const threads = processes === 1 ? profile.cores : 1;
-  const key = String([threads, ...TIME_NAMES.map((name) => profile[name])]);
-  if (latest?.key !== key) latest = { key, model: createModel({ ...profile }, threads) };
+  const worstCrossing = profile.stride * (processes === 1 ? WIDE_TILES_SHARE : 1);
+  const key = String([threads, worstCrossing, ...TIME_NAMES.map((name) => profile[name])]);
+  if (latest?.key !== key)
+    latest = { key, model: createModel({ ...profile }, threads, worstCrossing) };
   return latest.model;
 }
 
-function createModel(times: Times, threads: number): CostModel {
+function createModel(times: Times, threads: number, worstCrossing: number): CostModel {
   /** A step that is too short to repay its threads runs on one. */
   const step = (alone: number, shared = alone / threads): number =>
     times.call + Math.min(alone, times.fork + shared);
@@ -89,7 +93,8 @@ function createModel(times: Times, threads: number): CostModel {
       kernel.kind === 'contract' ? contraction(kernel) : elementwise(kernel, inPlace),
     products: ({ m, n, k, calls, sizes }: Products) =>
       products(m, n, k, calls, loopSeconds(times, sizes[0] + sizes[1], sizes[2], 0)),
-    reordering: (extents, stored, read) => reordering(times, extents, stored, read) / threads,
+    reordering: (extents, stored, read) =>
+      reordering(times, worstCrossing, extents, stored, read) / threads,
     allocation: (ALLOCATION_SHARE * times.memory) / threads,
   };
 }
@@ -122,6 +127,7 @@ function tariff(times: Times, threads: number, op: Transfer, p: number): Tariff 
 
 function reordering(
   times: Times,
+  worstCrossing: number,
   extents: readonly number[],
   stored: readonly number[],
   read: readonly number[],
@@ -140,7 +146,7 @@ function reordering(
     strideOf(extents, stored, read[to]),
     strideOf(extents, read, stored[from]),
   ];
-  return size * crossingSeconds(times, inStored, inRead);
+  return size * Math.min(worstCrossing, crossingSeconds(times, inStored, inRead));
 }
 
 function strideOf(extents: readonly number[], order: readonly number[], mode: number): number {
