@@ -1,0 +1,39 @@
+// What a domain hands to the specializer, and the callable that it gets back.
+import type { LoopProgram } from '../loops/program.js';
+
+export type LoopTarget = 'js' | 'openmp' | 'cilk' | 'cuda';
+
+export type KernelData = Float64Array | Float32Array | Uint8Array | Uint8ClampedArray;
+
+export interface KernelArray {
+  readonly shape: readonly number[];
+  readonly data: KernelData;
+}
+
+export interface KernelParameter {
+  /** Any text. */
+  readonly name: string;
+  readonly type: 'f64' | 'f32' | 'u8';
+  readonly shape: readonly number[];
+  /**
+   * An `output` is written whole, and an `update` is read or written in part. A `workspace` belongs
+   * to the compiled kernel, and callers leave it out.
+   */
+  readonly role: 'input' | 'output' | 'update' | 'workspace';
+}
+
+/** A loop program with one entry, and what each array of that entry must be. */
+export interface Kernel {
+  readonly program: LoopProgram;
+  readonly parameters: readonly KernelParameter[];
+}
+
+/**
+ * Both calls take an array for each parameter but the workspaces, in order. They refuse a wrong type
+ * or shape, and an array that is written and overlaps another, before any code runs.
+ */
+export interface CompiledKernel {
+  readonly target: LoopTarget;
+  run(arrays: readonly KernelArray[], options?: { readonly signal?: AbortSignal }): Promise<void>;
+  runSync(arrays: readonly KernelArray[]): void;
+}
