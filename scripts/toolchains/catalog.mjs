@@ -110,4 +110,16 @@ export const catalog = [
     works: () => ask(['python3', '-c', 'import egglog.bindings']) !== undefined,
     installers: [() => pip('python', 'egglog')],
   },
+  {
+    group: 'halide',
+    name: 'Halide',
+    works: () => ask(['python3', '-c', 'import halide, numpy']) !== undefined,
+    installers: [() => pip('python', 'halide', 'numpy')],
+  },
+  {
+    group: 'opencv',
+    name: 'OpenCV',
+    works: () => ask(['python3', '-c', 'import cv2']) !== undefined,
+    installers: [() => pip('python', 'opencv-python-headless')],
+  },
 ];
