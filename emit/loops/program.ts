@@ -5,8 +5,11 @@
 
 export type ElementType = 'f64' | 'f32';
 
+/** A `u8` has no arithmetic: it is only loaded, stored, selected and converted. */
+export type ArrayType = ElementType | 'u8';
+
 /** An `index` is a signed integer that is exact up to 2^53 on every target. */
-export type ScalarType = ElementType | 'index';
+export type ScalarType = ArrayType | 'index';
 
 /** Variables and arrays are known by identity. A name is any text, and need not be unique. */
 export interface Variable {
@@ -19,7 +22,7 @@ export interface Variable {
 export interface ArrayVariable {
   readonly kind: 'array';
   readonly name: string;
-  readonly type: ElementType;
+  readonly type: ArrayType;
   readonly writable: boolean;
 }
 
@@ -36,7 +39,10 @@ export interface Literal {
   readonly value: number;
 }
 
-/** Both sides have one type. On indices `/` truncates. `%`, `min` and `max` take only indices. */
+/**
+ * Both sides have one type. On indices `/` truncates, and `%` takes only indices. What `min` and
+ * `max` give for a NaN is left to the target.
+ */
 export interface Binary {
   readonly kind: 'binary';
   readonly operator: '+' | '-' | '*' | '/' | '%' | 'min' | 'max';
@@ -49,13 +55,66 @@ export interface Threads {
   readonly kind: 'threads';
 }
 
-export type Expression = Literal | Variable | Element | Binary | Threads;
+/** A function of `f64` or `f32` values of one type. `pow` takes two, and the others one. */
+export interface MathCall {
+  readonly kind: 'math';
+  readonly name: 'negate' | 'sqrt' | 'abs' | 'exp' | 'floor' | 'trunc' | 'pow';
+  readonly operands: readonly Expression[];
+}
+
+/**
+ * To `u8` as in a `Uint8ClampedArray`: clamped, rounded half to even, and 0 for a NaN. To `index` it
+ * truncates a value that must fit.
+ */
+export interface Convert {
+  readonly kind: 'convert';
+  readonly type: ScalarType;
+  readonly value: Expression;
+}
+
+/** Both sides have one type. None holds for a NaN. */
+export interface Comparison {
+  readonly operator: '<' | '<=' | '==';
+  readonly left: Expression;
+  readonly right: Expression;
+}
+
+/** `yes` if all comparisons hold, of which there is at least one. Only the chosen side is evaluated. */
+export interface Select {
+  readonly kind: 'select';
+  readonly when: readonly Comparison[];
+  readonly yes: Expression;
+  readonly no: Expression;
+}
+
+/**
+ * The entry that an `f64` or `f32` key names, in the key's type, or NaN if the key is no whole number
+ * below `length`. It reads nothing outside the table, whose length is from 1 to below 2^31.
+ */
+export interface Lookup {
+  readonly kind: 'lookup';
+  readonly table: ArrayVariable;
+  readonly length: number;
+  readonly key: Expression;
+}
+
+export type Expression =
+  | Literal
+  | Variable
+  | Element
+  | Binary
+  | Threads
+  | MathCall
+  | Convert
+  | Select
+  | Lookup;
 
 /**
  * Counts from `start` up to below `end`, neither of which the body may change.
  * - `parallel`: passes are independent, and may run on any threads. A parallel loop inside another
  *   is its whole body and has bounds that do not depend on it; the two then share out their passes.
- * - `vector`: passes are independent, and may run in lanes. It holds no loop or call.
+ * - `vector`: passes are independent, and may run in lanes. It holds only `let`, `assign` and `if`,
+ *   or else another vector loop as its whole body.
  *
  * Neither assigns to a variable from outside, except that a vector loop may add to one.
  */
@@ -112,7 +171,44 @@ export interface Call {
   readonly arguments: readonly Expression[];
 }
 
-export type Statement = For | Let | Assignment | Gemm | Call;
+/** Runs `body` if all comparisons hold, of which there is at least one. */
+export interface If {
+  readonly kind: 'if';
+  readonly when: readonly Comparison[];
+  readonly body: readonly Statement[];
+  readonly otherwise: readonly Statement[];
+}
+
+/**
+ * Declares an array for the rest of its block. In a parallel loop, each pass has its own, which may
+ * lie on the stack. It starts undefined, unless it is a constant: not writable, and given `values`.
+ */
+export interface Scratch {
+  readonly kind: 'scratch';
+  readonly array: ArrayVariable;
+  readonly length: number;
+  readonly values?: readonly number[];
+}
+
+/**
+ * Copies `count` elements, past the caches if the target can. It stands in a parallel loop, and
+ * nothing else touches those of `to` before that loop ends.
+ */
+export interface Stream {
+  readonly kind: 'stream';
+  readonly to: Element;
+  readonly from: Element;
+  readonly count: Expression;
+}
+
+/** A hint that `count` elements will soon be read. They need not lie within the array. */
+export interface Prefetch {
+  readonly kind: 'prefetch';
+  readonly from: Element;
+  readonly count: Expression;
+}
+
+export type Statement = For | Let | Assignment | Gemm | Call | If | Scratch | Stream | Prefetch;
 
 export interface Procedure {
   readonly name: string;
