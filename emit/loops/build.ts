@@ -1,13 +1,16 @@
 // Constructors for the loop-nest form. Index arithmetic is folded, so that printed code reads well.
+import { typeOf } from './inspect.js';
 import type {
   ArrayVariable,
   Assignment,
   Binary,
+  Comparison,
   Element,
   Expression,
   For,
   Let,
   Literal,
+  MathCall,
   ScalarType,
   Statement,
   Variable,
@@ -63,6 +66,32 @@ export const quotient = folding('/', (a, b) => Math.trunc(a / b), 1);
 export const remainder = folding('%', (a, b) => a % b);
 export const least = folding('min', Math.min);
 export const most = folding('max', Math.max);
+
+export const math = (name: MathCall['name'], ...operands: Expression[]): MathCall => ({
+  kind: 'math',
+  name,
+  operands,
+});
+
+export const convert = (type: ScalarType, value: Expression): Expression =>
+  typeOf(value) === type ? value : { kind: 'convert', type, value };
+
+export const compare = (
+  left: Index,
+  operator: Comparison['operator'],
+  right: Index,
+): Comparison => ({ operator, left: index(left), right: index(right) });
+
+/** With no comparison it is `yes`. */
+export const select = (when: readonly Comparison[], yes: Index, no: Index): Expression =>
+  when.length === 0 ? index(yes) : { kind: 'select', when, yes: index(yes), no: index(no) };
+
+/** With no comparison it is `body`. */
+export const branch = (
+  when: readonly Comparison[],
+  body: readonly Statement[],
+  otherwise: readonly Statement[] = [],
+): Statement[] => (when.length === 0 ? [...body] : [{ kind: 'if', when, body, otherwise }]);
 
 export const declare = (declared: Variable, value: Expression): Let => ({
   kind: 'let',

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "eggwright_math.hpp"
+
 #ifdef _OPENMP
 #include <omp.h>
 #endif
@@ -25,14 +27,6 @@ extern "C" {
 #define EGGWRIGHT_KERNEL [[gnu::noinline]] static void
 
 namespace eggwright {
-
-using Index = int64_t;
-
-constexpr double infinity = __builtin_inf();
-constexpr double notANumber = __builtin_nan("");
-
-constexpr Index min(Index a, Index b) { return a < b ? a : b; }
-constexpr Index max(Index a, Index b) { return a < b ? b : a; }
 
 inline Index threads() {
 #ifdef _OPENMP

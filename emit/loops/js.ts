@@ -1,16 +1,23 @@
 // Prints a loop program as plain JavaScript. Every procedure is a generator that yields wherever it
 // may be interrupted: before a kernel, after a pass of a parallel loop, and within a matrix product.
 import { comment } from '../distributed/cpp/text.js';
-import { usesBlas } from './inspect.js';
+import { typeOf, usesBlas } from './inspect.js';
 import { type Dialect, type Printed, printProcedures } from './print.js';
-import type { LoopProgram, Matrix } from './program.js';
+import type { ArrayType, LoopProgram, Matrix } from './program.js';
 
 /** The keywords that C++ lacks, and the globals that printed code or a module around it uses. */
 const RESERVED = `arguments async await debugger eval extends finally function implements import in
   instanceof interface let null package super typeof undefined var with yield
-  Infinity NaN Math Float32Array Float64Array TypeError gemm run`;
+  Infinity NaN Math Float32Array Float64Array Uint8Array Uint8ClampedArray TypeError gemm run toByte
+  byteCell`;
 
 const number = (value: number): string => (Object.is(value, -0) ? '-0' : String(value));
+
+const ARRAYS: Record<ArrayType, string> = {
+  f64: 'Float64Array',
+  f32: 'Float32Array',
+  u8: 'Uint8Array',
+};
 
 const javascript: Dialect = {
   reserved: new Set(RESERVED.split(/\s+/)),
@@ -20,6 +27,28 @@ const javascript: Dialect = {
     if (operator === 'min' || operator === 'max') return `Math.${operator}(${a}, ${b})`;
     return operator === '/' && type === 'index' ? `Math.trunc(${a} / ${b})` : undefined;
   },
+  math: (name, operands) => `Math.${name}(${operands.join(', ')})`,
+  convert(from, to, value) {
+    if (to === 'u8') return `toByte(${value})`;
+    if (to === 'index') return `Math.trunc(${value})`;
+    return to === 'f32' && from !== 'u8' ? `Math.fround(${value})` : `(${value})`;
+  },
+  lookup({ table, length, key }, texts) {
+    const at = texts.expression(key);
+    // A typed array has no entry under a fraction or a negative number.
+    const entry = `(${at}) < ${length} ? (${texts.name(table)}[${at}] ?? NaN) : NaN`;
+    return typeOf(key) === 'f32' && table.type === 'f64' ? `Math.fround(${entry})` : `(${entry})`;
+  },
+  rounded: (value, text) =>
+    (value.kind === 'binary' || value.kind === 'math') && typeOf(value) === 'f32'
+      ? `Math.fround(${text})`
+      : text,
+  equals: '===',
+  scratch: ({ array, length, values }, name) =>
+    `const ${name} = new ${ARRAYS[array.type]}(${values ? `[${values.map(number).join(', ')}]` : length});`,
+  stream: ({ to, from, count }, texts) =>
+    `${texts.pointer(to)}.set(${texts.pointer(from)}.subarray(0, ${texts.expression(count)}));`,
+  prefetch: () => [],
   pointer: (array, offset) => `${array}.subarray(${offset})`,
   declaration: (_, name, changes) => `${changes ? 'let' : 'const'} ${name}`,
   loopPrefix: () => [],
@@ -76,6 +105,13 @@ function* gemm(m, n, k, accumulate, alpha, a, a0, ai, ap, b, b0, bp, bj, c, c0, 
   }
 }`;
 
+const TO_BYTE = `
+const byteCell = new Uint8ClampedArray(1);
+function toByte(value) {
+  byteCell[0] = value;
+  return byteCell[0];
+}`;
+
 /** Declarations that need nothing around them, and the names of the entries among them. */
 export function printJavaScript(program: LoopProgram): { text: string } & Pick<Printed, 'entries'> {
   const { sizes, lines, entries } = printProcedures(program, javascript);
@@ -85,6 +121,7 @@ export function printJavaScript(program: LoopProgram): { text: string } & Pick<P
     '',
     ...sizes.map(({ name, value }) => `const ${name} = ${value};`),
     ...(usesBlas(program) ? [GEMM] : []),
+    ...(lines.some((line) => line.includes('toByte(')) ? [TO_BYTE] : []),
     ...lines,
     '',
   ].join('\n');

@@ -1,32 +1,58 @@
 // Prints a loop program as C++17 with OpenMP. The fixed part is in eggwright_openmp.hpp.
 import { match } from 'ts-pattern';
 import { comment, doubleLiteral } from '../distributed/cpp/text.js';
-import { assignedVariables, usesBlas } from './inspect.js';
+import { assignedVariables, holdsVectorLoop, usesBlas } from './inspect.js';
 import { type Dialect, indent, printProcedures } from './print.js';
 import type { Literal, LoopProgram, ScalarType } from './program.js';
 
 export const OPENMP_HEADER = new URL('./eggwright_openmp.hpp', import.meta.url);
 
+/** Every C++ target's own header includes this one, which needs no OpenMP. */
+export const MATH_HEADER = new URL('./eggwright_math.hpp', import.meta.url);
+
 export const CPP_TYPES: Record<ScalarType, string> = {
   f64: 'double',
   f32: 'float',
+  u8: 'uint8_t',
   index: 'ew::Index',
 };
 
 function literal({ type, value }: Literal): string {
   if (type === 'index') return String(value);
+  if (type === 'u8') return `uint8_t(${value})`;
   if (type === 'f64') return doubleLiteral(value);
   const rounded = Math.fround(value);
   if (!Number.isFinite(rounded)) return `float(${doubleLiteral(rounded)})`;
   return `${doubleLiteral(rounded === 0 ? rounded : value)}f`;
 }
 
-const openmp: Dialect = {
+/** The other C++ targets start from this dialect. */
+export const openmp: Dialect = {
   reserved: new Set(),
   threads: 'ew::threads()',
   literal,
-  operation: (operator, _, a, b) =>
-    operator === 'min' || operator === 'max' ? `ew::${operator}(${a}, ${b})` : undefined,
+  operation(operator, type, a, b) {
+    if (operator !== 'min' && operator !== 'max') return undefined;
+    const name = type === 'index' ? operator : { min: 'lesser', max: 'greater' }[operator];
+    return `ew::${name}(${a}, ${b})`;
+  },
+  math: (name, operands) => `ew::${name}(${operands.join(', ')})`,
+  convert: (_, to, value) => `${to === 'u8' ? 'ew::toByte' : CPP_TYPES[to]}(${value})`,
+  lookup: ({ table, length, key }, texts) =>
+    `ew::lookUp(${texts.name(table)}, ${length}, ${texts.expression(key)})`,
+  equals: '==',
+  scratch({ array: { type }, length, values }, name) {
+    const declared = `${CPP_TYPES[type]} ${name}[${length}]`;
+    if (!values) return `alignas(64) ${declared};`;
+    const list = values.map((value) => literal({ kind: 'literal', type, value }));
+    return `static const ${declared} = {${list.join(', ')}};`;
+  },
+  stream: ({ to, from, count }, texts) =>
+    `ew::stream(${texts.pointer(to)}, ${texts.pointer(from)}, ${texts.expression(count)});`,
+  streamsEnd: 'ew::endStreams();',
+  prefetch: ({ from, count }, texts) => [
+    `ew::prefetch(${texts.name(from.array)}, ${texts.expression(from.index)}, ${texts.expression(count)});`,
+  ],
   pointer: (array, offset) =>
     /^\w+$/.test(offset) ? `${array} + ${offset}` : `&${array}[${offset}]`,
   declaration: (type, name, changes) => `${changes ? '' : 'const '}${CPP_TYPES[type]} ${name}`,
@@ -37,6 +63,7 @@ const openmp: Dialect = {
         `#pragma omp parallel for schedule(static)${nest.length > 1 ? ` collapse(${nest.length})` : ''}`,
       ])
       .with('vector', () => {
+        if (holdsVectorLoop(nest[0])) return [];
         const sums = assignedVariables(nest[0].body).map((sum) => ` reduction(+ : ${name(sum)})`);
         return [`#pragma omp simd${sums.join('')}`];
       })
@@ -80,7 +107,7 @@ export function printOpenmp(program: LoopProgram, file: string): OpenmpSource {
     '// Written by Eggwright for OpenMP.',
     ...program.comment.map(comment),
     '//',
-    `//   g++ -std=c++17 -O3 -march=native -fopenmp -c ${file}`,
+    `//   g++ -std=c++17 -O3 -fno-math-errno -fno-trapping-math -march=native -fopenmp -c ${file}`,
     ...(usesBlas(program) ? ['//', '// Link it with a CBLAS, as by -lopenblas.'] : []),
     '#include "eggwright_openmp.hpp"',
     '',

@@ -1,19 +1,32 @@
 // What the targets with C's syntax share: names, expressions and blocks. A dialect gives the rest.
 import { match } from 'ts-pattern';
 import { comment, identifier } from '../distributed/cpp/text.js';
-import { assignedVariables, declaredVariables, parallelNest, typeOf } from './inspect.js';
+import {
+  allStatements,
+  assignedVariables,
+  declaredArrays,
+  declaredVariables,
+  parallelNest,
+  typeOf,
+} from './inspect.js';
 import type {
   ArrayVariable,
   Binary,
+  Comparison,
   Element,
   Expression,
   For,
   Gemm,
   Literal,
+  Lookup,
   LoopProgram,
+  MathCall,
   Procedure,
+  Prefetch,
   ScalarType,
+  Scratch,
   Statement,
+  Stream,
   Variable,
 } from './program.js';
 
@@ -37,6 +50,18 @@ export interface Dialect {
     a: string,
     b: string,
   ): string | undefined;
+  math(name: Exclude<MathCall['name'], 'negate'>, operands: readonly string[]): string;
+  /** Text that needs no parentheses around it. */
+  convert(from: ScalarType, to: ScalarType, value: string): string;
+  lookup(lookup: Lookup, texts: Texts): string;
+  /** The value that a variable gets, where the language would keep more digits than its type has. */
+  rounded?(value: Expression, text: string): string;
+  readonly equals: string;
+  scratch(scratch: Scratch, name: string): string;
+  stream(stream: Stream, texts: Texts): string;
+  /** The line that ends each pass of a parallel nest that streams. */
+  readonly streamsEnd?: string;
+  prefetch(prefetch: Prefetch, texts: Texts): string[];
   pointer(array: string, offset: string): string;
   declaration(type: ScalarType, name: string, changes: boolean): string;
   /** The lines above a loop, or above a whole parallel nest. */
@@ -88,7 +113,10 @@ export function printProcedures(program: LoopProgram, dialect: Dialect): Printed
   const reserved = [...dialect.reserved, ...kernels.map(globalName)];
   const lines = [...kernels, ...entries].flatMap((procedure, position) => {
     const { parameters, body } = procedure;
-    const locals = chooseNames([...parameters, ...declaredVariables(body)], reserved);
+    const locals = chooseNames(
+      [...parameters, ...declaredArrays(body), ...declaredVariables(body)],
+      reserved,
+    );
     const printer = new Printer(dialect, lookUp(locals), globalName);
     return [
       '',
@@ -132,7 +160,39 @@ class Printer implements Texts {
         const text = this.dialect.operation(operator, typeOf(right), ...sides);
         return text ?? (own < context ? `(${infix})` : infix);
       })
+      .with({ kind: 'math' }, ({ name, operands }) => {
+        if (name !== 'negate')
+          return this.dialect.math(
+            name,
+            operands.map((operand) => this.expression(operand)),
+          );
+        const operand = this.expression(operands[0], 3);
+        return operand.startsWith('-') ? `-(${operand})` : `-${operand}`;
+      })
+      .with({ kind: 'convert' }, ({ type, value }) =>
+        this.dialect.convert(typeOf(value), type, this.expression(value)),
+      )
+      .with({ kind: 'select' }, ({ when, yes, no }) => {
+        const text = `${this.condition(when)} ? ${this.expression(yes, 1)} : ${this.expression(no, 1)}`;
+        return context > 0 ? `(${text})` : text;
+      })
+      .with({ kind: 'lookup' }, (lookup) => this.dialect.lookup(lookup, this))
       .exhaustive();
+  }
+
+  private condition(when: readonly Comparison[]): string {
+    return when
+      .map(({ operator, left, right }) =>
+        [left, right]
+          .map((side) => this.expression(side, 1))
+          .join(` ${operator === '==' ? this.dialect.equals : operator} `),
+      )
+      .join(' && ');
+  }
+
+  private stored(value: Expression): string {
+    const text = this.expression(value);
+    return this.dialect.rounded?.(value, text) ?? text;
   }
 
   pointer({ array, index }: Element): string {
@@ -141,19 +201,30 @@ class Printer implements Texts {
   }
 
   block(body: readonly Statement[]): string[] {
-    return body.flatMap((statement, position) =>
+    const assigned = new Set(assignedVariables(body.filter(({ kind }) => kind !== 'let')));
+    return body.flatMap((statement) =>
       match(statement)
         .with({ kind: 'for' }, (loop) => this.loop(loop))
         .with({ kind: 'let' }, ({ variable, value }) => {
-          const changes = assignedVariables(body.slice(position + 1)).includes(variable);
+          const changes = assigned.has(variable);
           const declaration = this.dialect.declaration(variable.type, this.name(variable), changes);
-          return `${declaration} = ${this.expression(value)};`;
+          return `${declaration} = ${this.stored(value)};`;
         })
-        .with(
-          { kind: 'assign' },
-          ({ target, operator, value }) =>
-            `${this.expression(target)} ${operator} ${this.expression(value)};`,
+        .with({ kind: 'assign' }, ({ target, operator, value }) => {
+          const text = target.kind === 'variable' ? this.stored(value) : this.expression(value);
+          return `${this.expression(target)} ${operator} ${text};`;
+        })
+        .with({ kind: 'if' }, ({ when, body: yes, otherwise }) => [
+          `if (${this.condition(when)}) {`,
+          ...indent(this.block(yes)),
+          ...(otherwise.length > 0 ? ['} else {', ...indent(this.block(otherwise))] : []),
+          '}',
+        ])
+        .with({ kind: 'scratch' }, (scratch) =>
+          this.dialect.scratch(scratch, this.name(scratch.array)),
         )
+        .with({ kind: 'stream' }, (stream) => this.dialect.stream(stream, this))
+        .with({ kind: 'prefetch' }, (prefetch) => this.dialect.prefetch(prefetch, this))
         .with({ kind: 'gemm' }, (gemm) => this.dialect.gemm(gemm, this))
         .with({ kind: 'call' }, ({ callee, arguments: given }) => {
           const texts = given.map((argument, n) =>
@@ -170,8 +241,11 @@ class Printer implements Texts {
   private loop(loop: For): string[] {
     const parallel = loop.schedule === 'parallel';
     const nest = parallel ? parallelNest(loop) : [loop];
+    const { streamsEnd } = this.dialect;
+    const streams = parallel && allStatements(loop.body).some(({ kind }) => kind === 'stream');
     const pass = [
       ...this.block(nest[nest.length - 1].body),
+      ...(streams && streamsEnd ? [streamsEnd] : []),
       ...(parallel ? this.dialect.passSuffix : []),
     ];
     const lines = nest.reduceRight((inner, { counter, start, end, step }) => {
@@ -179,7 +253,7 @@ class Printer implements Texts {
       const first = `${this.dialect.declaration('index', name, true)} = ${this.expression(start)}`;
       const advance = step === 1 ? `++${name}` : `${name} += ${step}`;
       return [
-        `for (${first}; ${name} < ${this.expression(end)}; ${advance}) {`,
+        `for (${first}; ${name} < ${this.expression(end, 1)}; ${advance}) {`,
         ...indent(inner),
         '}',
       ];

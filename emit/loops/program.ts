@@ -99,15 +99,7 @@ export interface Lookup {
 }
 
 export type Expression =
-  | Literal
-  | Variable
-  | Element
-  | Binary
-  | Threads
-  | MathCall
-  | Convert
-  | Select
-  | Lookup;
+  Literal | Variable | Element | Binary | Threads | MathCall | Convert | Select | Lookup;
 
 /**
  * Counts from `start` up to below `end`, neither of which the body may change.

@@ -2,17 +2,25 @@
 // stay within their arrays, and that passes are independent, is the promise of whoever lowers to it.
 import { match } from 'ts-pattern';
 import { InputError } from '../../src/errors.js';
-import { allStatements, assignedVariables, parallelNest, typeOf } from './inspect.js';
+import {
+  allStatements,
+  assignedVariables,
+  holdsVectorLoop,
+  parallelNest,
+  typeOf,
+} from './inspect.js';
 import type {
   ArrayVariable,
   Assignment,
   Call,
+  Comparison,
   Expression,
   For,
   Gemm,
   LoopProgram,
   Procedure,
   ScalarType,
+  Scratch,
   Statement,
   Variable,
 } from './program.js';
@@ -26,6 +34,8 @@ export function validateLoops({ kernels, entries }: LoopProgram): void {
   }
   for (const entry of entries) new Checker(entry, callable).check();
 }
+
+const isReal = (type: ScalarType): boolean => type === 'f64' || type === 'f32';
 
 class Checker {
   /** What is in scope, and whether it may be assigned to. */
@@ -68,10 +78,45 @@ class Checker {
         .with({ kind: 'assign' }, (assignment) => this.assignment(assignment))
         .with({ kind: 'gemm' }, (gemm) => this.gemm(gemm))
         .with({ kind: 'call' }, (call) => this.call(call))
+        .with({ kind: 'if' }, ({ when, body: yes, otherwise }) => {
+          this.comparisons(when);
+          this.block(yes);
+          this.block(otherwise);
+        })
+        .with({ kind: 'scratch' }, (scratch) => this.scratch(scratch))
+        .with({ kind: 'stream' }, ({ to, from, count }) => {
+          this.demand(this.inParallel, `the stream to ${to.array.name} is in no parallel loop`);
+          this.use(to.array, true);
+          for (const end of [to, from]) this.expression(end, to.array.type);
+          this.expression(count, 'index');
+        })
+        .with({ kind: 'prefetch' }, ({ from, count }) => {
+          this.expression(from, from.array.type);
+          this.expression(count, 'index');
+        })
         .exhaustive();
     }
     for (const statement of body)
       if (statement.kind === 'let') this.scope.delete(statement.variable);
+      else if (statement.kind === 'scratch') this.scope.delete(statement.array);
+  }
+
+  private scratch({ array, length, values }: Scratch): void {
+    this.demand(
+      Number.isSafeInteger(length) && length > 0,
+      `${array.name} has the length ${length}`,
+    );
+    this.demand(
+      array.writable ? values === undefined : values?.length === length,
+      `${array.name} must either be writable or have ${length} values`,
+    );
+    this.declare(array, array.writable);
+  }
+
+  private comparisons(when: readonly Comparison[]): void {
+    this.demand(when.length > 0, 'a condition has no comparison');
+    for (const { left, right } of when)
+      for (const side of [left, right]) this.expression(side, typeOf(left));
   }
 
   private loop(loop: For): void {
@@ -89,13 +134,10 @@ class Checker {
       this.demand(!this.inParallel, `${place} is not the whole body of the one around it`);
       for (const { name } of assignedVariables(body))
         this.demand(false, `${place} assigns to ${name}, which its threads share`);
-    } else if (loop.schedule === 'vector') {
+    } else if (loop.schedule === 'vector' && !holdsVectorLoop(loop)) {
       const sums = assignedVariables(body);
       for (const inner of allStatements(body)) {
-        this.demand(
-          inner.kind === 'let' || inner.kind === 'assign',
-          `${place} holds a ${inner.kind}`,
-        );
+        this.demand(['let', 'assign', 'if'].includes(inner.kind), `${place} holds a ${inner.kind}`);
         if (inner.kind === 'assign' && inner.target.kind === 'variable' && inner.operator === '=')
           this.demand(
             !sums.includes(inner.target),
@@ -111,7 +153,8 @@ class Checker {
     this.inParallel = outside;
   }
 
-  private assignment({ target, value }: Assignment): void {
+  private assignment({ target, operator, value }: Assignment): void {
+    this.demand(operator === '=' || typeOf(target) !== 'u8', 'u8 has no arithmetic');
     this.use(target.kind === 'element' ? target.array : target, true);
     this.expression(target, typeOf(target));
     this.expression(value, typeOf(target));
@@ -120,6 +163,7 @@ class Checker {
   private gemm({ rows, columns, depth, accumulate, a, b, c }: Gemm): void {
     for (const size of [rows, columns, depth, accumulate]) this.expression(size, 'index');
     this.use(c.start.array, true);
+    this.demand(isReal(c.start.array.type), 'u8 has no arithmetic');
     for (const { start, stride } of [a, b, c]) {
       this.expression(start, c.start.array.type);
       this.demand(
@@ -158,12 +202,32 @@ class Checker {
         this.expression(index, 'index');
       })
       .with({ kind: 'binary' }, ({ operator, left, right }) => {
-        const isArithmetic = ['+', '-', '*', '/'].includes(operator);
-        this.demand(isArithmetic || type === 'index', `${operator} takes only indices`);
+        this.demand(type !== 'u8', 'u8 has no arithmetic');
+        this.demand(operator !== '%' || type === 'index', `${operator} takes only indices`);
         this.expression(left, type);
         this.expression(right, type);
       })
       .with({ kind: 'threads' }, () => undefined)
+      .with({ kind: 'math' }, ({ name, operands }) => {
+        this.demand(isReal(type), `${name} takes only f64 and f32`);
+        const count = name === 'pow' ? 2 : 1;
+        this.demand(operands.length === count, `${name} cannot take ${operands.length} operands`);
+        for (const operand of operands) this.expression(operand, type);
+      })
+      .with({ kind: 'convert' }, ({ value }) => this.expression(value, typeOf(value)))
+      .with({ kind: 'select' }, ({ when, yes, no }) => {
+        this.comparisons(when);
+        for (const side of [yes, no]) this.expression(side, type);
+      })
+      .with({ kind: 'lookup' }, ({ table, length, key }) => {
+        this.use(table);
+        this.demand(isReal(type), `the key of ${table.name} must be f64 or f32`);
+        this.demand(
+          Number.isInteger(length) && length > 0 && length < 2 ** 31,
+          `the table ${table.name} has the length ${length}`,
+        );
+        this.expression(key, type);
+      })
       .exhaustive();
   }
 }
