@@ -119,6 +119,7 @@ test('a contraction costs what its products do, and no looped form of it costs l
       const looped = model.products!({ ...product(i, j, k, b), sizes });
       expect(looped).toBeGreaterThanOrEqual(cost({ b: 1, i: i * b, j, k }) * (1 - 1e-9));
     }),
+    { numRuns: 5000 },
   );
 });
 

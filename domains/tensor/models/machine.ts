@@ -46,14 +46,11 @@ function createModel(times: Times, threads: number, worstCrossing: number): Cost
     if (m === 1 || n === 1) return step(Math.max(traffic, work));
     const alone = traffic + work;
     if (threads === 1 || calls >= threads) return step(alone);
-    // Each thread takes a strip along the longest side, and packs the matrix without that side anew.
-    const strip = Math.max(m, n, k);
-    const [part, cut] = [Math.ceil(strip / threads), strip === n ? 1 : strip === m ? 0 : 2];
-    const each = productSeconds(
-      times,
-      cut === 0 ? part : m,
-      cut === 1 ? part : n,
-      cut === 2 ? part : k,
+    // Threads cut one side between them, and each packs anew the matrix that lacks it.
+    const each = Math.min(
+      productSeconds(times, m / threads, n, k),
+      productSeconds(times, m, n / threads, k),
+      productSeconds(times, m, n, k / threads),
     );
     return step(alone, traffic / threads + calls * each);
   };
