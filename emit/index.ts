@@ -1,4 +1,4 @@
-// The entry point `eggwright/emit`: arrays, their files, and programs as callables.
+// The entry point `eggwright/emit`: arrays, their files, programs as callables, and the specializer.
 export type { DenseArray } from './arrays/dense.js';
 export { readNpy, writeNpy } from './arrays/npy.js';
 export { readNpz, writeNpz } from './arrays/npz.js';
@@ -19,3 +19,16 @@ export {
   type CalibrationOptions,
   type MachineProfile,
 } from './profile/index.js';
+export {
+  compileKernel,
+  recall,
+  remember,
+  tune,
+  type CompiledKernel,
+  type KernelArray,
+  type KernelParameter,
+  type LoopTarget,
+  type SourceKernel,
+  type Tuned,
+  type TuneOptions,
+} from './specializer/index.js';

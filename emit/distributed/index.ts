@@ -2,8 +2,9 @@
 import { match, P } from 'ts-pattern';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import type { FloatArray } from '../arrays/dense.js';
-import { loadJavaScript, loadOpenmp } from '../loops/load.js';
-import { OPENMP_HEADER, printOpenmp } from '../loops/openmp.js';
+import { inNode, readHeader } from '../loops/host.js';
+import { loadJavaScript } from '../loops/load.js';
+import { loadLoops, type NativeTarget, printLoops, requireNode } from '../loops/targets.js';
 import {
   type CompiledProgram,
   compiledProgram,
@@ -42,8 +43,6 @@ const RANKS_PER_CORE = { worthwhile: 8, startable: 64 };
 /** What a page may count on, since it cannot ask. */
 const BROWSER_BYTES = 2 ** 32;
 
-const inNode = (): boolean => typeof process === 'object' && process.versions?.node !== undefined;
-
 /**
  * The source of a program, and then the headers that must lie beside it.
  * @param options.name Names the main file and, in C++, the function.
@@ -61,10 +60,8 @@ export async function emitDistributed(
     const text = printLoopModule(program, lowerToLoops(program, dtype, title), dtype);
     return [{ name: file, text }];
   }
-  if (target === 'openmp') {
-    const { text } = printOpenmp(lowerToLoops(program, dtype, title).loops, file);
-    return [{ name: file, text }, await readHeader(OPENMP_HEADER)];
-  }
+  if (target === 'openmp')
+    return (await printLoops(lowerToLoops(program, dtype, title).loops, target, title)).files;
   const dialect = { mpi, rote }[target];
   const main = { name: file, text: printSource(withNaturalBoundary(program), dialect, title) };
   const headers = headersOf(dialect).map((header) => new URL(`./cpp/${header}`, import.meta.url));
@@ -88,7 +85,7 @@ export async function compileDistributed(
     .with('js', () =>
       dtype === 'f64' ? compileSimulated(program) : compileJavaScript(program, dtype),
     )
-    .with('openmp', () => compileOpenmp(program, dtype, signal))
+    .with('openmp', (local) => compileLoops(program, local, dtype, signal))
     .with(P.union('mpi', 'rote'), (native) =>
       compileNative(withNaturalBoundary(program), native, signal),
     )
@@ -123,17 +120,6 @@ function checkRequest(
     throw new InputError(`the ${target} target has only f64; use openmp or js for f32`);
 }
 
-async function readHeader(url: URL): Promise<SourceFile> {
-  const name = url.pathname.slice(url.pathname.lastIndexOf('/') + 1);
-  if (url.protocol === 'file:' && inNode()) {
-    const { readInstalledText } = await import('../native/machine.js');
-    return { name, text: await readInstalledText(url) };
-  }
-  const response = await fetch(url);
-  if (!response.ok) throw new ToolchainError(`cannot load ${url}: status ${response.status}`);
-  return { name, text: await response.text() };
-}
-
 async function compileFastestLocal(
   program: DistributedProgram,
   dtype: Dtype,
@@ -143,7 +129,7 @@ async function compileFastestLocal(
   if (!inNode() || simulatedSeconds(program) < short) return compileJavaScript(program, dtype);
   const { MissingToolchainError } = await import('../native/toolchain.js');
   try {
-    return await compileOpenmp(program, dtype, signal);
+    return await compileLoops(program, 'openmp', dtype, signal);
   } catch (error) {
     if (error instanceof MissingToolchainError) return compileJavaScript(program, dtype);
     throw error;
@@ -166,16 +152,17 @@ async function compileJavaScript(
   }
 }
 
-async function compileOpenmp(
+async function compileLoops(
   program: DistributedProgram,
+  target: NativeTarget & DistributedTarget,
   dtype: Dtype,
   signal?: AbortSignal,
 ): Promise<CompiledProgram<FloatArray>> {
-  if (!inNode()) throw new ToolchainError('the openmp target needs Node; use the js target');
-  await checkMemory(program, 'openmp', dtype);
+  requireNode(target);
+  await checkMemory(program, target, dtype);
   const lowered = lowerToLoops(program, dtype, 'plan');
-  const loaded = await loadOpenmp(lowered.loops, await readHeader(OPENMP_HEADER), signal);
-  return compiledProgram(program, 'openmp', loopRunner(program, lowered, loaded, dtype), dtype);
+  const loaded = await loadLoops(lowered.loops, target, signal);
+  return compiledProgram(program, target, loopRunner(program, lowered, loaded, dtype), dtype);
 }
 
 async function compileFastest(
@@ -205,7 +192,7 @@ async function compileNative(
   target: 'mpi' | 'rote',
   signal?: AbortSignal,
 ): Promise<CompiledProgram> {
-  if (!inNode()) throw new ToolchainError(`the ${target} target needs Node; use the js target`);
+  requireNode(target);
   const overflow = target === 'rote' && roteOverflow(program);
   if (overflow) throw new InputError(overflow);
 

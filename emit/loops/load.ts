@@ -1,25 +1,27 @@
 // Makes a loop program callable: as JavaScript anywhere, or in Node as a compiled library.
-import type { FloatArray } from '../arrays/dense.js';
 import type { SourceFile } from '../distributed/compiled.js';
-import { usesBlas } from './inspect.js';
+import type { LibraryOptions } from '../native/library.js';
+import type { KernelData } from '../specializer/kernel.js';
 import { printJavaScript } from './js.js';
-import { CPP_TYPES, printOpenmp } from './openmp.js';
-import type { LoopProgram } from './program.js';
+import type { ElementType, LoopProgram } from './program.js';
 
+/** The caller has checked the types and lengths of the arrays. */
 export interface LoadedLoops {
   /**
-   * Runs an entry. The caller has checked the types and lengths of the arrays. After an abort, what
-   * the entry writes is undefined.
+   * Runs an entry. After an abort, what the entry writes is undefined.
    * @param isBrief Whether the call may block the event loop, which saves a trip to another thread.
    */
   call(
     entry: number,
-    arrays: readonly FloatArray[],
+    arrays: readonly KernelData[],
     signal: AbortSignal,
     isBrief: boolean,
   ): Promise<void>;
+  callSync(entry: number, arrays: readonly KernelData[]): void;
   /** Readies an array that has not been touched yet for fast use. */
-  prepare(array: FloatArray): void;
+  prepare(array: KernelData): void;
+  /** What runs it, if the target leaves that open. */
+  readonly runtime?: string;
 }
 
 const SLICE_MILLISECONDS = 50;
@@ -27,7 +29,7 @@ const SLICE_MILLISECONDS = 50;
 export function loadJavaScript(program: LoopProgram): LoadedLoops {
   const { text, entries } = printJavaScript(program);
   const load = new Function(`'use strict';\n${text}\nreturn [${entries.join(', ')}];`);
-  const generators = load() as ((...arrays: FloatArray[]) => Generator<void>)[];
+  const generators = load() as ((...arrays: KernelData[]) => Generator<void>)[];
   return {
     async call(entry, arrays, signal) {
       const work = generators[entry](...arrays);
@@ -39,20 +41,33 @@ export function loadJavaScript(program: LoopProgram): LoadedLoops {
         sliceEnd = performance.now() + SLICE_MILLISECONDS;
       }
     },
+    callSync(entry, arrays) {
+      const work = generators[entry](...arrays);
+      while (!work.next().done);
+    },
     prepare: () => undefined,
   };
 }
+
+/** A C++ function that takes a pointer for each array. */
+export interface CppEntry {
+  readonly name: string;
+  readonly parameters: readonly { readonly type: ElementType | 'u8'; readonly writable: boolean }[];
+}
+
+const ELEMENTS = { f64: 'double', f32: 'float', u8: 'uint8_t' };
 
 /** An array of this size is sure to cover a huge page. */
 const HUGE_BYTES = 2 ** 22;
 
 /** Functions with C linkage. A list of arrays gets round the loader's limit on parameters. */
-function printBridge({ entries }: LoopProgram, names: readonly string[]): string {
-  const calls = entries.map(({ parameters }, entry) => {
+function printBridge(entries: readonly CppEntry[]): string {
+  const calls = entries.map(({ name, parameters }, entry) => {
     const arrays = parameters.map(
-      ({ type }, n) => `static_cast<${CPP_TYPES[type]}*>(arrays[${n}])`,
+      ({ type, writable }, n) =>
+        `static_cast<${writable ? '' : 'const '}${ELEMENTS[type]}*>(arrays[${n}])`,
     );
-    return `  if (entry == ${entry}) ${names[entry]}(${arrays.join(', ')});`;
+    return `  if (entry == ${entry}) ${name}(${arrays.join(', ')});`;
   });
   return `
 extern "C" void eggwright_call(int entry, void** arrays, const int32_t* stop) {
@@ -66,35 +81,37 @@ extern "C" void eggwright_prepare(void* start, size_t bytes) {
 `;
 }
 
-/** Throws a `MissingToolchainError` if this machine cannot build it. */
-export async function loadOpenmp(
-  program: LoopProgram,
-  header: SourceFile,
-  signal?: AbortSignal,
+/**
+ * Throws a `MissingToolchainError` if this machine cannot build it.
+ * @param files A source that includes one of our runtime headers, and the files beside it.
+ */
+export async function loadCpp(
+  [main, ...headers]: readonly SourceFile[],
+  entries: readonly CppEntry[],
+  options: LibraryOptions,
 ): Promise<LoadedLoops> {
   const { loadLibrary } = await import('../native/library.js');
-  const name = 'loops.cpp';
-  const { text, entries } = printOpenmp(program, name);
-  const files = [{ name, text: text + printBridge(program, entries) }, header];
-  const library = await loadLibrary(files, { openmp: true, blas: usesBlas(program), signal });
+  const source = { name: main.name, text: main.text + printBridge(entries) };
+  const library = await loadLibrary([source, ...headers], options);
   const run = library.function('void eggwright_call(int entry, void **arrays, int32_t *stop)');
   const prepare = library.function('void eggwright_prepare(void *start, size_t bytes)');
   return {
-    async call(entry, arrays, callSignal, isBrief) {
-      callSignal.throwIfAborted();
+    async call(entry, arrays, signal, isBrief) {
+      signal.throwIfAborted();
       if (isBrief) return void run(entry, arrays, null);
       const stop = new Int32Array(1);
       const abort = (): unknown => Atomics.store(stop, 0, 1);
-      callSignal.addEventListener('abort', abort);
+      signal.addEventListener('abort', abort);
       try {
         await new Promise((settle, fail) =>
           run.async(entry, arrays, stop, (error) => (error ? fail(error) : settle(undefined))),
         );
       } finally {
-        callSignal.removeEventListener('abort', abort);
+        signal.removeEventListener('abort', abort);
       }
-      callSignal.throwIfAborted();
+      signal.throwIfAborted();
     },
+    callSync: (entry, arrays) => void run(entry, arrays, null),
     prepare(array) {
       if (array.byteLength >= HUGE_BYTES) prepare(array, array.byteLength);
     },

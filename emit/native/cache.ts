@@ -1,5 +1,5 @@
-// The disk cache of compiled libraries. It needs no lock: an entry is one file, which appears by a
-// rename and is named `KEY-DIGEST.so` after its own bytes, so that any damage shows.
+// The disk cache of compiled libraries and of records. It needs no lock: an entry is one file, which
+// appears by a rename and is named `KEY-DIGEST.KIND` after its own bytes, so that any damage shows.
 import { createHash, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
@@ -52,7 +52,9 @@ function unlessGone<Result>(action: () => Result): Result | undefined {
   }
 }
 
-export class LibraryCache {
+type Kind = 'so' | 'json';
+
+class Cache {
   private readonly folder: string;
 
   /** Throws if the folder cannot be made, or is not private. */
@@ -63,37 +65,44 @@ export class LibraryCache {
     checkPrivate(this.folder);
   }
 
-  /** The path of an intact library. Damaged ones are removed. */
-  find(key: string): string | undefined {
-    for (const name of unlessGone(() => fs.readdirSync(this.folder)) ?? []) {
-      if (!name.startsWith(`${key}-`)) continue;
-      const path = join(this.folder, name);
-      if (unlessGone(() => `${key}-${digest(fs.readFileSync(path))}.so`) === name) {
+  /** An intact entry. Damaged ones are removed. */
+  find(key: string, kind: Kind): { path: string; bytes: Buffer } | undefined {
+    for (const path of this.pathsOf(key)) {
+      const bytes = unlessGone(() => fs.readFileSync(path));
+      if (bytes && path === this.pathFor(key, kind, bytes)) {
         unlessGone(() => fs.utimesSync(path, new Date(), new Date()));
-        return path;
+        return { path, bytes };
       }
       this.remove(path);
     }
     return undefined;
   }
 
-  /** Copies a library in and returns its path. It is gone again if it alone exceeds the limit. */
-  store(key: string, library: string): string {
-    const bytes = fs.readFileSync(library);
+  /** The entry is gone again if it alone exceeds the limit. */
+  store(key: string, kind: Kind, bytes: Uint8Array): void {
     const partial = join(this.folder, `${randomUUID()}.partial`);
-    const path = join(this.folder, `${key}-${digest(bytes)}.so`);
     try {
       fs.writeFileSync(partial, bytes, { mode: 0o700, flag: 'wx' });
-      fs.renameSync(partial, path);
+      fs.renameSync(partial, this.pathFor(key, kind, bytes));
     } finally {
       this.remove(partial);
     }
     this.trim();
-    return path;
+  }
+
+  pathsOf(key: string): string[] {
+    const names = unlessGone(() => fs.readdirSync(this.folder)) ?? [];
+    return names
+      .filter((name) => name.startsWith(`${key}-`))
+      .map((name) => join(this.folder, name));
   }
 
   remove(path: string): void {
     unlessGone(() => fs.rmSync(path, { recursive: true }));
+  }
+
+  private pathFor(key: string, kind: Kind, bytes: Uint8Array): string {
+    return join(this.folder, `${key}-${digest(bytes)}.${kind}`);
   }
 
   /** Keeps the entries that were used last. */
@@ -109,5 +118,23 @@ export class LibraryCache {
         if (Date.now() - used > ABANDONED_MILLISECONDS) this.remove(path);
       } else if ((room -= Math.max(size, LEAST_BYTES)) < 0) this.remove(path);
     }
+  }
+}
+
+const warnings = new Set<string>();
+
+/** A cache that cannot be used costs time and one warning, never the result. */
+export function withCache<Result>(action: (cache: Cache) => Result): Result | undefined {
+  try {
+    return action(new Cache());
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (!warnings.has(code ?? message))
+      process.emitWarning(
+        `compiled code is not cached: ${message}. Set EGGWRIGHT_CACHE_DIR to a folder of your own`,
+        'EggwrightWarning',
+      );
+    warnings.add(code ?? message);
+    return undefined;
   }
 }

@@ -1,8 +1,9 @@
 // From C++ source to callable functions: from memory, from the disk cache, or from the compiler.
+import { readFileSync } from 'node:fs';
 import { InputError } from '../../src/errors.js';
 import type { SourceFile } from '../distributed/compiled.js';
-import { digest, LibraryCache } from './cache.js';
-import { compileLibrary, findRecipe, type Needs, type Recipe } from './compiler.js';
+import { digest, withCache } from './cache.js';
+import { compileLibrary, findRecipe, type Needs } from './compiler.js';
 import { type NativeFunction, type NativeLibrary, openLibrary, requireKoffi } from './foreign.js';
 import { coreCount, processorIdentity } from './machine.js';
 import { MissingToolchainError } from './toolchain.js';
@@ -18,7 +19,6 @@ export interface LibraryOptions extends Needs {
 /** A library is never unloaded, so nothing is gained by forgetting one. */
 const loaded = new Map<string, NativeLibrary>();
 const compilers = new Turns<string>(coreCount());
-const warnings = new Set<string>();
 
 /**
  * Compiles the first file, with the others beside it, unless that has been done before. Throws a
@@ -32,15 +32,31 @@ export async function loadLibrary(
   signal?.throwIfAborted();
   checkNames(files);
   const recipe = findRecipe(options);
-  requireKoffi();
   const sources = files.map(({ name, text }) => [name, text]);
-  const key = digest(JSON.stringify([sources, recipe, processorIdentity()]));
+  const build: Build = (workspace) => compileLibrary(recipe, files, workspace, signal);
+  return loadBuilt([sources, recipe], build, signal);
+}
+
+/** Makes a shared library in the workspace, and returns its path. */
+export type Build = (workspace: Workspace) => Promise<string>;
+
+/**
+ * The same for any other way to build a library.
+ * @param identity JSON that holds all that decides the result, but for the processor.
+ */
+export async function loadBuilt(
+  identity: unknown,
+  build: Build,
+  signal?: AbortSignal,
+): Promise<NativeLibrary> {
+  requireKoffi();
+  const key = digest(JSON.stringify([identity, processorIdentity()]));
   const ready = (): NativeLibrary | undefined => loaded.get(key) ?? remember(key, openCached(key));
   return (
     ready() ??
     compilers.take(
       key,
-      async () => ready() ?? remember(key, await compileAndOpen(key, recipe, files, signal)),
+      async () => ready() ?? remember(key, await buildAndOpen(key, build)),
       signal,
     )
   );
@@ -63,7 +79,7 @@ function remember<Found extends NativeLibrary | undefined>(key: string, library:
 
 function openCached(key: string): NativeLibrary | undefined {
   const cache = withCache((opened) => opened);
-  const path = cache?.find(key);
+  const path = cache?.find(key, 'so')?.path;
   if (path === undefined) return undefined;
   try {
     return openLibrary(path);
@@ -74,35 +90,14 @@ function openCached(key: string): NativeLibrary | undefined {
   }
 }
 
-async function compileAndOpen(
-  key: string,
-  recipe: Recipe,
-  files: readonly SourceFile[],
-  signal?: AbortSignal,
-): Promise<NativeLibrary> {
+async function buildAndOpen(key: string, build: Build): Promise<NativeLibrary> {
   const workspace = new Workspace();
   try {
-    const path = await compileLibrary(recipe, files, workspace, signal);
-    withCache((cache) => cache.store(key, path));
+    const path = await build(workspace);
+    withCache((cache) => cache.store(key, 'so', readFileSync(path)));
     // The cached copy comes first, since temporary folders often may not hold code that runs.
     return openCached(key) ?? openLibrary(path);
   } finally {
     workspace.close();
-  }
-}
-
-/** A cache that cannot be used costs time and one warning, never the result. */
-function withCache<Result>(action: (cache: LibraryCache) => Result): Result | undefined {
-  try {
-    return action(new LibraryCache());
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (!warnings.has(code ?? message))
-      process.emitWarning(
-        `compiled code is not cached: ${message}. Set EGGWRIGHT_CACHE_DIR to a folder of your own`,
-        'EggwrightWarning',
-      );
-    warnings.add(code ?? message);
-    return undefined;
   }
 }

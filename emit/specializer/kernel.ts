@@ -28,12 +28,28 @@ export interface Kernel {
   readonly parameters: readonly KernelParameter[];
 }
 
+/** A kernel as source of one's own, for any of the targets. All take the arrays in order. */
+export interface SourceKernel {
+  readonly parameters: readonly KernelParameter[];
+  /** C++17 that defines `void kernel(...)`, with a pointer for each parameter. */
+  readonly openmp?: string;
+  readonly cilk?: string;
+  /** Whether the C++ calls the functions of `<cblas.h>`. */
+  readonly blas?: boolean;
+  js?(...arrays: KernelData[]): void;
+}
+
 /**
  * Both calls take an array for each parameter but the workspaces, in order. They refuse a wrong type
  * or shape, and an array that is written and overlaps another, before any code runs.
  */
 export interface CompiledKernel {
   readonly target: LoopTarget;
+  /** For `cilk`, what runs it: `OpenCilk`, `Cilk Plus` or `stand-in`. */
+  readonly runtime?: string;
+  /** Calls take turns. Leave the arrays alone until the call has settled. */
   run(arrays: readonly KernelArray[], options?: { readonly signal?: AbortSignal }): Promise<void>;
   runSync(arrays: readonly KernelArray[]): void;
+  /** Zeros, on huge pages if there are many. */
+  allocate(parameter: Pick<KernelParameter, 'type' | 'shape'>): KernelArray;
 }

@@ -1,0 +1,61 @@
+// The targets of the loop-nest form: for each, its source files and its callable.
+import { match } from 'ts-pattern';
+import { InputError, ToolchainError } from '../../src/errors.js';
+import type { SourceFile } from '../distributed/compiled.js';
+import { fileStem } from '../distributed/cpp/text.js';
+import type { LoopTarget } from '../specializer/kernel.js';
+import { inNode, readHeader } from './host.js';
+import { usesBlas } from './inspect.js';
+import { loadCpp, type LoadedLoops, loadJavaScript } from './load.js';
+import { OPENMP_HEADER, printOpenmp } from './openmp.js';
+import type { LoopProgram } from './program.js';
+
+export type NativeTarget = Exclude<LoopTarget, 'js'>;
+
+export const LOOP_TARGETS: readonly LoopTarget[] = ['js', 'openmp', 'cilk', 'cuda'];
+
+export function checkTarget(target: LoopTarget): void {
+  if (!LOOP_TARGETS.includes(target))
+    throw new InputError(`there is no target ${target}; choose one of ${LOOP_TARGETS.join(', ')}`);
+}
+
+export function requireNode(target: string): void {
+  if (!inNode()) throw new ToolchainError(`the ${target} target needs Node; use the js target`);
+}
+
+interface Printed {
+  /** The source, and then the headers that must lie beside it. */
+  readonly files: SourceFile[];
+  /** The qualified names of the entries. */
+  readonly entries: readonly string[];
+}
+
+/** @param title Names the source file. */
+export async function printLoops(
+  program: LoopProgram,
+  target: NativeTarget,
+  title: string,
+): Promise<Printed> {
+  const name = `${fileStem(title)}.${target === 'cuda' ? 'cu' : 'cpp'}`;
+  const { text, entries } = printOpenmp(program, name);
+  return { files: [{ name, text }, await readHeader(OPENMP_HEADER)], entries };
+}
+
+/** Throws a `MissingToolchainError` if this machine cannot build it. */
+export async function loadLoops(
+  program: LoopProgram,
+  target: LoopTarget,
+  signal?: AbortSignal,
+): Promise<LoadedLoops> {
+  if (target !== 'js') requireNode(target);
+  return match(target)
+    .with('js', () => loadJavaScript(program))
+    .with('openmp', async (cpp) => {
+      const { files, entries } = await printLoops(program, cpp, 'loops');
+      const named = program.entries.map(({ parameters }, n) => ({ name: entries[n], parameters }));
+      return loadCpp(files, named, { [cpp]: true, blas: usesBlas(program), signal });
+    })
+    .otherwise(() => {
+      throw new ToolchainError(`the ${target} target is not installed`);
+    });
+}

@@ -1,0 +1,88 @@
+// From a kernel to a callable, on the target that was named or on the fastest that works here.
+import { InputError } from '../../src/errors.js';
+import { inNode } from '../loops/host.js';
+import { checkTarget, loadLoops } from '../loops/targets.js';
+import { callable } from './callable.js';
+import { checkParameters } from './checks.js';
+import type { CompiledKernel, Kernel, LoopTarget, SourceKernel } from './kernel.js';
+import { loadSource } from './source.js';
+
+/** A function lets a domain lower its kernel anew for each target that is tried. */
+export type AnyKernel = SourceKernel | Kernel | ((target: LoopTarget) => Kernel | Promise<Kernel>);
+
+interface CompileOptions {
+  readonly signal?: AbortSignal;
+}
+
+const warned = new Set<string>();
+
+/**
+ * With no target it takes `openmp`, or else `js` with one warning. A named target never falls back,
+ * and neither does a fault in the source.
+ */
+export function compileKernel(
+  kernel: SourceKernel,
+  target?: LoopTarget,
+  options?: CompileOptions,
+): Promise<CompiledKernel>;
+/** @internal */
+export function compileKernel(
+  // eslint-disable-next-line @typescript-eslint/unified-signatures -- the loop form is not public
+  kernel: AnyKernel,
+  target?: LoopTarget,
+  options?: CompileOptions,
+): Promise<CompiledKernel>;
+export async function compileKernel(
+  kernel: AnyKernel,
+  target?: LoopTarget,
+  { signal }: CompileOptions = {},
+): Promise<CompiledKernel> {
+  signal?.throwIfAborted();
+  if (target !== undefined) return compileFor(kernel, target, signal);
+  const offers = (wanted: 'js' | 'openmp' | 'cilk'): boolean =>
+    typeof kernel === 'function' || 'program' in kernel || kernel[wanted] !== undefined;
+  const native = (['openmp', 'cilk'] as const).find(offers);
+  if (!native || !inNode()) return compileFor(kernel, 'js', signal);
+  try {
+    return await compileFor(kernel, native, signal);
+  } catch (error) {
+    const { MissingToolchainError } = await import('../native/toolchain.js');
+    if (!(error instanceof MissingToolchainError) || !offers('js')) throw error;
+    const cause = error.message.split('\n')[0].replace(/, or use the js target|. It said:$/g, '');
+    if (!warned.has(cause))
+      process.emitWarning(
+        `kernels run as JavaScript, which is slower: ${cause}`,
+        'EggwrightWarning',
+      );
+    warned.add(cause);
+    return compileFor(kernel, 'js', signal);
+  }
+}
+
+export const kernelFor = async (
+  kernel: AnyKernel,
+  target: LoopTarget,
+): Promise<Kernel | SourceKernel> => (typeof kernel === 'function' ? kernel(target) : kernel);
+
+async function compileFor(
+  given: AnyKernel,
+  target: LoopTarget,
+  signal?: AbortSignal,
+): Promise<CompiledKernel> {
+  checkTarget(target);
+  const kernel = await kernelFor(given, target);
+  const parameters = checkParameters(kernel.parameters);
+  if (!('program' in kernel))
+    return callable(parameters, target, await loadSource(kernel, target, signal));
+  checkEntry(kernel);
+  return callable(parameters, target, await loadLoops(kernel.program, target, signal));
+}
+
+/** The checks of a call protect the code only if they describe it. */
+function checkEntry({ program, parameters }: Kernel): void {
+  const arrays = program.entries[0]?.parameters;
+  const agrees = ({ type, role }: Kernel['parameters'][number], n: number): boolean =>
+    arrays[n].type === type && !(role === 'input' && arrays[n].writable);
+  if (arrays?.length !== parameters.length || !parameters.every(agrees))
+    throw new InputError('the parameters of the kernel differ from those of its entry');
+}
