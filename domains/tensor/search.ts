@@ -31,10 +31,14 @@ export interface Found extends Summary {
 /** The rules reach the inputs last, so there is no plan at all unless they finish, or nearly. */
 const LEAST_RULE_SECONDS = 20;
 
-export async function search(task: Task, settings: Settings): Promise<Found> {
+type Prepared = ReturnType<typeof tensorDomain> & {
+  readonly algebra: Awaited<ReturnType<typeof expand>>;
+  readonly problem: Problem;
+};
+
+/** All that comes before the e-graph of layouts: the algebra, the candidates and their rules. */
+export async function prepare(task: Task, settings: Settings): Promise<Prepared> {
   const { clock, timeLimit, signal } = settings;
-  const start = clock();
-  const left = (): number => Math.max(0, start + timeLimit - clock());
   const algebra = await expand(task.equations, { ...task, signal });
   const problem = new Problem(algebra.graph, task);
   const bounding = new Deadline(timeLimit / 4, signal, clock);
@@ -47,7 +51,14 @@ export async function search(task: Task, settings: Settings): Promise<Found> {
     task.breadth === Infinity || product(task.grid) === 1
       ? allCandidates(problem)
       : await bestCandidates(problem, task.breadth, pause);
-  const { domain, outputs } = tensorDomain(problem, candidates);
+  return { algebra, problem, ...tensorDomain(problem, candidates) };
+}
+
+export async function search(task: Task, settings: Settings): Promise<Found> {
+  const { clock, timeLimit, signal } = settings;
+  const start = clock();
+  const left = (): number => Math.max(0, start + timeLimit - clock());
+  const { algebra, problem, domain, outputs } = await prepare(task, settings);
   const egraph = await EGraph.create(domain);
   try {
     const roots = outputs.map((root) => egraph.add(root));

@@ -1,0 +1,76 @@
+// Between the arrays of a call, which go by name, and those of a kernel, which go in order.
+import type { CompiledKernel, KernelArray, LoopTarget } from '../../emit/specializer/kernel.js';
+import { InputError } from '../../src/errors.js';
+import type { ImageInputs } from './evaluate.js';
+import type { Picture, Pipeline } from './pipeline.js';
+
+export type Images = Record<string, KernelArray>;
+
+interface CallOptions {
+  /** Arrays to write to, by name. Any that is left out is made anew, which takes time. */
+  readonly outputs?: Readonly<Images>;
+}
+
+/** Both calls refuse a wrong type or shape, and an output that overlaps another array. */
+export interface CompiledImage extends Pick<CompiledKernel, 'runtime' | 'allocate'> {
+  readonly target: LoopTarget;
+  /** Calls take turns. Leave the arrays alone until the call has settled. */
+  run(
+    inputs: ImageInputs,
+    options?: CallOptions & { readonly signal?: AbortSignal },
+  ): Promise<Images>;
+  runSync(inputs: ImageInputs, options?: CallOptions): Images;
+}
+
+const own = <Value>(record: Readonly<Record<string, Value>>, name: string): Value | undefined =>
+  Object.hasOwn(record, name) ? record[name] : undefined;
+
+/** All that a kernel only reads, in its order. */
+export function inputArrays(pipeline: Pipeline, inputs: ImageInputs): KernelArray[] {
+  if (typeof inputs !== 'object' || inputs === null)
+    throw new InputError('the inputs must be an object with an array for each name');
+  const array = ({ name }: Picture): KernelArray => {
+    const given = own(inputs, name);
+    if (typeof given === 'object') return given;
+    const fault = given === undefined ? 'is missing' : 'must be an array, as { shape, data }';
+    throw new InputError(`the input ${name} ${fault}`);
+  };
+  const arrays = [...pipeline.inputs, ...pipeline.tables].map(array);
+  if (pipeline.parameters.length === 0) return arrays;
+  const data = Float64Array.from(pipeline.parameters, (name) => {
+    const given = own(inputs, name);
+    if (typeof given === 'number') return given;
+    throw new InputError(
+      `the scalar ${name} ${given === undefined ? 'is missing' : 'must be a number'}`,
+    );
+  });
+  return [...arrays, { shape: [data.length], data }];
+}
+
+export function bind(pipeline: Pipeline, kernel: CompiledKernel): CompiledImage {
+  const { shape, outputs } = pipeline;
+  const names = outputs.map(({ name }) => name);
+  function outputArrays(given: Readonly<Images> = {}): KernelArray[] {
+    const unknown = Object.keys(given).find((name) => !names.includes(name));
+    if (unknown !== undefined)
+      throw new InputError(`there is no output ${unknown}. The outputs are: ${names.join(', ')}`);
+    return outputs.map(({ name, type }) => own(given, name) ?? kernel.allocate({ type, shape }));
+  }
+  const byName = (arrays: readonly KernelArray[]): Images =>
+    Object.fromEntries(names.map((name, at) => [name, arrays[at]]));
+  return {
+    target: kernel.target,
+    ...(kernel.runtime && { runtime: kernel.runtime }),
+    allocate: kernel.allocate,
+    async run(inputs, options = {}) {
+      const [read, written] = [inputArrays(pipeline, inputs), outputArrays(options.outputs)];
+      await kernel.run([...read, ...written], { signal: options.signal });
+      return byName(written);
+    },
+    runSync(inputs, options = {}) {
+      const [read, written] = [inputArrays(pipeline, inputs), outputArrays(options.outputs)];
+      kernel.runSync([...read, ...written]);
+      return byName(written);
+    },
+  };
+}

@@ -1,0 +1,8 @@
+// eggwright/image: whole-image algebra and stencil functions, as fused kernels.
+export { compileImage, imagePart, optimizeImage } from './entries.js';
+export type { CompiledImage, CompileOptions } from './compile.js';
+export type { ImageInputs } from './evaluate.js';
+export type { ImageOptions } from './optimize.js';
+export type { ImagePart } from './part.js';
+export type { ImagePlan, ImageStep } from './plan.js';
+export { Grid } from './specialize/grid.js';

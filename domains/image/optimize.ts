@@ -1,0 +1,65 @@
+// The search for one pipeline: e-graph, cheapest implementations, schedules, plans.
+import type { LoopTarget } from '../../emit/specializer/kernel.js';
+import type { MachineProfile } from '../../emit/profile/profile.js';
+import { EGraph, type ExtractionOptions, type Limits } from '../../src/index.js';
+import { withDefaults } from '../../src/options.js';
+import type { Pipeline } from './pipeline.js';
+import { planOf, type ImagePlan } from './plan.js';
+import { deviceFor } from './search/device.js';
+import { imageDomain, type PricedSchedule } from './search/domain.js';
+import { PHASES } from './search/rules.js';
+
+export interface ImageOptions extends Limits, ExtractionOptions {
+  /** The target that the plan is priced for. Any other can run it too. */
+  readonly target?: LoopTarget;
+  /** The constants of the cost model, from `calibrate`. */
+  readonly profile?: MachineProfile;
+}
+
+const DEFAULT_SECONDS = 60;
+/** The rules make passes last, so there is no plan at all unless they finish. */
+const LEAST_RULE_SECONDS = 20;
+/** The roofline is far rougher than this. */
+const PRECISION = { share: 0.005, amount: 0 };
+
+export async function optimizePipeline(
+  pipeline: Pipeline,
+  options: ImageOptions = {},
+): Promise<ImagePlan> {
+  return (await searchPipeline(pipeline, options, 1)).plan;
+}
+
+/** @param count How many schedules to give at most, of which the first is the plan's. */
+export async function searchPipeline(
+  pipeline: Pipeline,
+  options: ImageOptions,
+  count: number,
+): Promise<{ plan: ImagePlan; schedules: PricedSchedule[] }> {
+  const tolerance = options.gap === undefined ? PRECISION : undefined;
+  const settings = withDefaults({ ...options, tolerance }, DEFAULT_SECONDS);
+  const { clock, start, timeLimit, signal } = settings;
+  const left = (): number => Math.max(0, start + timeLimit - clock());
+  const { domain, root, scheduleOf } = imageDomain(pipeline, await deviceFor(options));
+  const egraph = await EGraph.create(domain);
+  try {
+    const roots = [egraph.add(root)];
+    const saturation = await egraph.saturate({
+      ...settings,
+      schedule: PHASES,
+      timeLimit: Math.max(LEAST_RULE_SECONDS, left()),
+    });
+    signal?.throwIfAborted();
+    const result = await egraph.extract(roots, {
+      ...settings,
+      alternatives: count - 1,
+      timeLimit: Math.min(left(), settings.mostExtractionSeconds),
+    });
+    const schedules = [result, ...result.alternatives].map(({ implementation }) =>
+      scheduleOf(implementation),
+    );
+    const plan = planOf(schedules[0], { ...result, ...saturation, seconds: clock() - start });
+    return { plan, schedules };
+  } finally {
+    egraph.dispose();
+  }
+}

@@ -1,0 +1,33 @@
+// A pipeline as one part of a search that `combine` makes of several domains.
+import type { CombinedData, Domain, OptimizeResult, Schedule, Term } from '../../src/index.js';
+import { ownRoots, qualified } from '../../src/part.js';
+import type { ImageOptions } from './optimize.js';
+import type { Pipeline } from './pipeline.js';
+import { planOf, type ImagePlan } from './plan.js';
+import { deviceFor } from './search/device.js';
+import { imageDomain } from './search/domain.js';
+import { PHASES } from './search/rules.js';
+
+export interface ImagePart {
+  /** It knows this one pipeline, and serves one search. */
+  readonly domain: Domain;
+  /** The order that its rules need. */
+  readonly schedule: Schedule;
+  /** The whole pipeline. `given` are the terms of other domains whose values it takes as inputs. */
+  term(...given: readonly Term[]): Term;
+  /** This part of the joint result. */
+  plan(result: OptimizeResult<CombinedData>): ImagePlan;
+}
+
+export async function pipelinePart(
+  pipeline: Pipeline,
+  options: Pick<ImageOptions, 'target' | 'profile'>,
+): Promise<ImagePart> {
+  const { domain, root, scheduleOf } = imageDomain(pipeline, await deviceFor(options));
+  return {
+    domain,
+    schedule: PHASES,
+    term: (...given) => ({ ...qualified(domain, root), children: given }),
+    plan: (result) => planOf(scheduleOf(ownRoots(domain, result.roots, 1)[0]), result),
+  };
+}

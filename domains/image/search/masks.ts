@@ -1,0 +1,127 @@
+// Other forms of a convolution: its mask written out, or cut into two smaller ones.
+import type { Mask, Node } from '../pipeline.js';
+import type { Graph } from './graph.js';
+
+export type Convolution = Extract<Node, { readonly op: 'conv' }>;
+
+/** A mask with more weights than this, zeros aside, stays a loop. */
+const MOST_UNROLLED = 125;
+/** A mask is a product if it misses one by less than this share of each weight, which is rounding. */
+const ROUNDING = { f32: 1e-8, f64: 1e-15 };
+
+/** For each weight, its offset from the centre. */
+export function offsetsOf({ shape, weights }: Mask): number[][] {
+  return weights.map((_, position) => {
+    const offset = shape.map(() => 0);
+    for (let axis = shape.length - 1, rest = position; axis >= 0; axis--) {
+      offset[axis] = (rest % shape[axis]) - (shape[axis] - 1) / 2;
+      rest = Math.floor(rest / shape[axis]);
+    }
+    return offset;
+  });
+}
+
+export const canUnroll = ({ weights }: Mask): boolean =>
+  weights.filter((weight) => weight !== 0).length <= MOST_UNROLLED;
+
+/** A sum of shifts without the zeros, in which weights of one magnitude share their multiplication. */
+export function unroll(graph: Graph, { mask, boundary, operands, name }: Convolution): Node {
+  interface Signed {
+    readonly image: number;
+    readonly negative: boolean;
+  }
+  const add = (node: Node): number => graph.add(node, 0);
+  const constant = (value: number): number => add({ op: 'constant', value, operands: [] });
+  // Pairwise, so that the additions do not wait for each other.
+  const sum = (terms: readonly Signed[]): Signed => {
+    if (terms.length === 1) return terms[0];
+    const [a, b] = [terms.slice(0, terms.length >> 1), terms.slice(terms.length >> 1)].map(sum);
+    if (a.negative === b.negative)
+      return { ...a, image: add({ op: '+', operands: [a.image, b.image] }) };
+    const [plus, minus] = a.negative ? [b, a] : [a, b];
+    return { negative: false, image: add({ op: '-', operands: [plus.image, minus.image] }) };
+  };
+
+  const groups = new Map<number, Signed[]>();
+  offsetsOf(mask).forEach((offset, at) => {
+    const weight = mask.weights[at];
+    if (weight === 0) return;
+    const image = offset.some(Boolean)
+      ? add({ op: 'shift', offset, boundary, operands })
+      : operands[0];
+    groups.set(Math.abs(weight), [
+      ...(groups.get(Math.abs(weight)) ?? []),
+      { image, negative: weight < 0 },
+    ]);
+  });
+  const terms = [...groups].map(([weight, members]) => {
+    const { image, negative } = sum(members);
+    return {
+      negative,
+      image: weight === 1 ? image : add({ op: '*', operands: [constant(weight), image] }),
+    };
+  });
+  const { image, negative } =
+    terms.length > 0 ? sum(terms) : { image: constant(0), negative: false };
+  if (negative) return { op: 'negate', operands: [image], name };
+  const isOperand = image === operands[0] || terms.length === 0;
+  return isOperand
+    ? { op: '*', operands: [image, constant(1)], name }
+    : { ...graph.nodes[image], name };
+}
+
+/**
+ * Two convolutions in a row, for each way that the mask is a vector along one axis times the rest.
+ * Every boundary acts on each axis alone, so the border stays as it is.
+ */
+export function separate(graph: Graph, conv: Convolution): Convolution[] {
+  const { mask, boundary, operands, name = 'conv' } = conv;
+  const axes = [...mask.shape.keys()].filter((axis) => mask.shape[axis] > 1);
+  return (axes.length < 2 ? [] : axes).flatMap((axis) => {
+    const parts = factor(mask, axis, ROUNDING[graph.pipeline.precision]);
+    if (!parts) return [];
+    const first = graph.add(
+      { op: 'conv', mask: parts.rest, boundary, operands, name: `${name}_part` },
+      0.25,
+    );
+    graph.stages.add(first);
+    return [{ ...conv, mask: parts.vector, operands: [first] }];
+  });
+}
+
+function factor(
+  mask: Mask,
+  axis: number,
+  rounding: number,
+): { vector: Mask; rest: Mask } | undefined {
+  const { shape, weights } = mask;
+  const stride = shape.slice(axis + 1).reduce((a, b) => a * b, 1);
+  const along = (position: number): number => Math.floor(position / stride) % shape[axis];
+  const moved = (position: number, to: number): number =>
+    position + (to - along(position)) * stride;
+  // Dividing by the smallest weight keeps whole numbers whole.
+  const pivot = weights.reduce(
+    (best, weight, at) =>
+      weight !== 0 && !(Math.abs(weights[best]) <= Math.abs(weight)) ? at : best,
+    -1,
+  );
+  if (pivot < 0) return undefined;
+  const vector = Array.from(
+    { length: shape[axis] },
+    (_, at) => weights[moved(pivot, at)] / weights[pivot],
+  );
+  const isProduct = weights.every(
+    (weight, at) =>
+      Math.abs(vector[along(at)] * weights[moved(at, along(pivot))] - weight) <=
+      rounding * Math.abs(weight),
+  );
+  // A mask of weights far apart could overflow in two steps where it does not in one.
+  if (!isProduct || vector.some((weight) => Math.abs(weight) > 2 ** 30)) return undefined;
+  return {
+    vector: { shape: shape.map((side, at) => (at === axis ? side : 1)), weights: vector },
+    rest: {
+      shape: shape.with(axis, 1),
+      weights: weights.filter((_, at) => along(at) === along(pivot)),
+    },
+  };
+}

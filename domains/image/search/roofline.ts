@@ -1,0 +1,96 @@
+// The time of a pass, by a roofline: the longer of its arithmetic and its traffic to memory.
+import type { Node, PixelType } from '../pipeline.js';
+import type { Pass } from '../schedule.js';
+import type { Device } from './device.js';
+import type { Nest, Reach, Work } from './nest.js';
+
+export const BYTES: Readonly<Record<PixelType, number>> = { f64: 8, f32: 4, u8: 1 };
+
+/** In additions. */
+const WEIGHTS: Readonly<Record<Node['op'], number>> = {
+  ...{ input: 0, parameter: 0, previous: 0, constant: 0, shift: 0, within: 0 },
+  ...{ position: 1, negate: 0.5, abs: 0.5, floor: 1, trunc: 1, min: 1, max: 1, select: 2 },
+  ...{ '+': 1, '-': 1, '*': 0.5, '/': 7, sqrt: 10, exp: 20, '^': 1, lookup: 25, conv: 3 },
+};
+const [LOAD, STORE, POWER] = [1.5, 3, 300];
+/** A load that tests the border keeps its loop out of the vector unit. */
+const TESTED = 8;
+/** Jammed rows run out of registers past this many loads. */
+const REGISTER_LOADS = 32;
+/** Arithmetic and traffic never overlap in full. */
+const EXPOSED = 0.25;
+/** What a byte costs from the shared cache, as a share of one from memory. */
+const CACHED = 0.35;
+
+const product = (factors: readonly number[]): number => factors.reduce((a, b) => a * b, 1);
+
+export function passSeconds(
+  nest: Nest,
+  work: Work,
+  { split, tile, jam }: Pick<Pass, 'split' | 'tile' | 'jam'>,
+  device: Device,
+): number {
+  const { graph, rows, results } = nest;
+  const { shape, precision, inputs, outputs } = graph.pipeline;
+  const points = product(shape);
+  const spans = ({ below, above }: Reach): number[] => below.map((own, axis) => own + above[axis]);
+  const withHalo = (reach: Reach): number[] =>
+    spans(reach).map((span, axis) => Math.min(tile[axis] + span, 2 * shape[axis]));
+  const growth = (reach: Reach): number => product(withHalo(reach)) / product(tile);
+  const weightOf = (node: Node): number => {
+    const exponent = node.op === '^' ? graph.nodes[node.operands[1]] : undefined;
+    const isProduct = !exponent || (exponent.op === 'constant' && Number.isInteger(exponent.value));
+    return isProduct ? WEIGHTS[node.op] : POWER;
+  };
+
+  const widest = shape.map((_, axis) =>
+    Math.max(0, ...[...work.reaches.values()].map((reach) => spans(reach)[axis])),
+  );
+  const interior = split
+    ? product(shape.map((extent, axis) => Math.max(0, 1 - widest[axis] / extent)))
+    : 0;
+  let [additions, loops] = [0, 0];
+  for (const { reach, operations, loads, shiftedLoads, stores } of work.sweeps) {
+    let own = LOAD * loads + STORE * stores;
+    for (const [node, count] of operations) own += count * weightOf(node);
+    const spills = jam > 1 && loads > REGISTER_LOADS ? 1.5 : 1;
+    const isTested = shiftedLoads > 0 || [...operations.keys()].some(({ op }) => op === 'within');
+    additions +=
+      (growth(reach) * own * spills * (isTested ? interior + TESTED * (1 - interior) : 1)) / jam;
+    loops += growth(reach) / jam / tile[tile.length - 1];
+  }
+  const arithmetic =
+    points * (additions * BYTES[precision] * device.operation + loops * device.loop);
+
+  // What is needed again further along the first axis should still be near.
+  let [near, moved, again, whole] = [0, 0, 0, 0];
+  for (const [image, reach] of work.reaches) {
+    const node = graph.nodes[image];
+    const bytes = BYTES[node.op === 'input' ? inputs[node.input].type : precision];
+    const [span] = spans(reach);
+    const slides = device.kind === 'cpu' && shape.length > 1;
+    if (rows.has(image) || spans(reach).some(Boolean))
+      near += bytes * product(withHalo(reach).with(0, slides ? span + 1 : withHalo(reach)[0]));
+    again += bytes * growth(reach) * (span + (rows.has(image) ? 2 : 0));
+    if (rows.has(image)) continue;
+    moved += bytes * growth(reach);
+    whole += bytes;
+  }
+  for (const image of results) {
+    const bytes = BYTES[outputs[graph.outputs.indexOf(image)]?.type ?? precision];
+    // A processor reads a line before it writes it.
+    moved += device.kind === 'cpu' ? 2 * bytes : bytes;
+    whole += bytes;
+  }
+  if (device.kind === 'gpu' && near > device.near && rows.size > 0) again *= 10;
+  const missed = Math.max(0, 1 - device.near / Math.max(1, near));
+  const bytes = moved * (whole * points > device.shared ? 1 : CACHED) + CACHED * missed * again;
+  const traffic = points * bytes * device.traffic;
+
+  const alone = Math.max(arithmetic, traffic) + EXPOSED * Math.min(arithmetic, traffic);
+  const tiles = product(shape.map((extent, axis) => Math.ceil(extent / tile[axis])));
+  const longest = Math.min(1, (Math.ceil(tiles / device.workers) * product(tile)) / points);
+  const seconds = device.launch * Number(tiles > 1 || device.kind === 'gpu') + alone * longest;
+  // Among equals, the shortest code.
+  return graph.repeat * seconds * (1 + 1e-6 * work.size * (split ? 2 : 1));
+}

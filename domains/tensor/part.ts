@@ -1,0 +1,43 @@
+// Tensor equations as one part of a search that `combine` makes of several domains.
+import { NoImplementationError } from '../../src/errors.js';
+import type { CombinedData, Domain, OptimizeResult, Term } from '../../src/index.js';
+import { ownRoots, qualified } from '../../src/part.js';
+import { lower } from './lower.js';
+import { readOptions, type TensorOptions } from './options.js';
+import { planOf, type TensorPlan } from './plan.js';
+import { rivals } from './schedule.js';
+import { prepare } from './search.js';
+import type { Specification } from './syntax/index.js';
+
+export interface TensorPart {
+  /** It knows these equations alone, and serves one search. */
+  readonly domain: Pick<Domain, 'name' | 'parse'>;
+  /** One for each output, in order. All must be roots of the search. */
+  readonly terms: readonly Term[];
+  /** This part of the joint result. */
+  plan(result: OptimizeResult<CombinedData>): TensorPlan;
+}
+
+export async function tensorPart(
+  specification: string | Specification,
+  options: Omit<TensorOptions, 'processes' | 'memoryLimit'> = {},
+): Promise<TensorPart> {
+  const { task, settings } = readOptions(specification, options);
+  const { problem, domain, outputs } = await prepare(task, settings);
+  return {
+    domain,
+    terms: outputs.map((output) => qualified(domain, output)),
+    plan(result) {
+      const roots = ownRoots(domain, result.roots, outputs.length);
+      if (rivals(roots)) {
+        throw new NoImplementationError(
+          'two steps of the chosen plan would overwrite one tensor. Search these equations alone, with optimizeTensors',
+        );
+      }
+      const program = lower(problem, roots);
+      const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
+      const lowerBound = Math.max(0, cost - (result.cost - result.lowerBound));
+      return planOf(program, { ...result, cost, lowerBound });
+    },
+  };
+}
