@@ -1,9 +1,9 @@
 // The `.tensor` format as TypeScript values, for equations that a program generates.
 import { InputError } from '../../../src/errors.js';
+import { orThrow } from '../../../src/statements/problems.js';
+import { isName } from '../../../src/statements/tokens.js';
 import { EXTENT_RULE, isExtent, LIMITS } from './limits.js';
-import { orThrow } from './problems.js';
 import { resolve } from './resolve.js';
-import { isName } from './tokens.js';
 import type {
   Access,
   Assignment,

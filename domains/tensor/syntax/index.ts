@@ -2,15 +2,15 @@
 import * as Either from 'fp-ts/lib/Either.js';
 import { pipe } from 'fp-ts/lib/function.js';
 import { InputError } from '../../../src/errors.js';
+import { gather, orThrow } from '../../../src/statements/problems.js';
+import { tokenize } from '../../../src/statements/tokens.js';
 import { cleanText } from '../../../src/text.js';
 import type { Equations } from '../equations.js';
 import { settleExtents, type Sizes } from './extents.js';
 import { LIMITS } from './limits.js';
 import { parseStatements } from './parse.js';
-import { gather, orThrow } from './problems.js';
 import { resolve } from './resolve.js';
 import { scopeIndices } from './scopes.js';
-import { tokenize } from './tokens.js';
 import type { Specification } from './tree.js';
 
 export { defineTensors, literal, tensor } from './builder.js';

@@ -9,57 +9,22 @@
 //   access    = name ["[" name {"," name} "]"]
 //
 // A statement starts a line. The three keywords are not reserved: they are keywords only before a name.
-import * as Either from 'fp-ts/lib/Either.js';
 import type { Place } from '../../../src/errors.js';
+import { describe, Mistake, StatementParser } from '../../../src/statements/parser.js';
+import type { Checked } from '../../../src/statements/problems.js';
+import type { Token } from '../../../src/statements/tokens.js';
 import { EXTENT_RULE, isExtent, LIMITS } from './limits.js';
-import { type Checked, gather, PROBLEMS_SHOWN, refuse } from './problems.js';
-import { placeAfter, type Token } from './tokens.js';
 import type { Access, Bracket, Name, Operand, Product, Range, Statement } from './tree.js';
 
 export function parseStatements(tokens: readonly Token[]): Checked<Statement[]> {
-  const parser = new Parser(tokens);
-  const results: Checked<Statement>[] = [];
-  for (let failures = 0; !parser.done && failures <= PROBLEMS_SHOWN;) {
-    const result = parser.nextStatement();
-    if (Either.isLeft(result)) failures++;
-    results.push(result);
-  }
-  return gather(results);
-}
-
-/** Unwinds the descent to the start of the statement. It never leaves this file. */
-class Mistake {
-  constructor(
-    readonly message: string,
-    readonly place: Place,
-  ) {}
+  return new Parser(tokens).statements();
 }
 
 const OPERATORS = new Set(['+', '-', '*', '/', '=']);
 const KEYWORDS = new Set(['range', 'output', 'constant']);
 
-class Parser {
-  private position = 0;
-
-  constructor(private readonly tokens: readonly Token[]) {}
-
-  get done(): boolean {
-    return this.next.kind === 'end';
-  }
-
-  nextStatement(): Checked<Statement> {
-    const start = this.position;
-    try {
-      return Either.right(this.statement());
-    } catch (error) {
-      if (!(error instanceof Mistake)) throw error;
-      this.position = Math.max(this.position, start + 1);
-      while (!this.done && !this.atStatement()) this.position++;
-      return refuse(error.message, error.place);
-    }
-  }
-
-  private statement(): Statement {
+class Parser extends StatementParser<Statement> {
+  protected statement(): Statement {
     if (this.atKeyword()) {
       const keyword = this.take().text;
       if (keyword === 'range') return this.range();
@@ -92,16 +57,6 @@ class Parser {
       throw this.expected(`":" and the indices, as in range ${name.text} = 50 : i j k`);
     }
     return { kind: 'range', name, extent, indices: this.names('an index') };
-  }
-
-  /** Names up to the end of the line, with or without commas. A last comma carries the list on. */
-  private names(what: string): Name[] {
-    const names = [this.name(what)];
-    while (!this.next.startsLine) {
-      if (this.accept(',') && (this.done || this.atStatement())) break;
-      names.push(this.name(what));
-    }
-    return names;
   }
 
   private sum(depth: number): Bracket {
@@ -159,19 +114,6 @@ class Parser {
     return { kind: 'access', tensor, indices };
   }
 
-  private name(what: string): Name {
-    if (this.next.kind !== 'name') throw this.expected(what);
-    const { text, place } = this.take();
-    return { text, place };
-  }
-
-  private expected(what: string): Mistake {
-    const { next, previous } = this;
-    return next.startsLine
-      ? new Mistake(`expected ${what}, but the line ends`, placeAfter(previous))
-      : new Mistake(`expected ${what}, but found ${describe(next)}`, next.place);
-  }
-
   private missingEquals({ tensor, indices }: Access): Mistake {
     const { next } = this;
     if (indices.length === 0 && KEYWORDS.has(tensor.text)) {
@@ -217,8 +159,7 @@ class Parser {
     return following.kind === 'name' && !following.startsLine;
   }
 
-  /** Whether a line starts here that can only be a new statement. */
-  private atStatement(): boolean {
+  protected atStatement(): boolean {
     if (!this.next.startsLine || this.next.kind !== 'name') return false;
     if (this.atKeyword()) return true;
     for (let ahead = this.position + 1; !this.tokens[ahead].startsLine; ahead++) {
@@ -226,35 +167,10 @@ class Parser {
     }
     return false;
   }
-
-  private get next(): Token {
-    return this.tokens[this.position];
-  }
-
-  private get previous(): Token {
-    return this.tokens[this.position - 1];
-  }
-
-  private take(): Token {
-    return this.tokens[this.position++];
-  }
-
-  private accept(sign: string): boolean {
-    if (this.next.text !== sign) return false;
-    this.position++;
-    return true;
-  }
 }
 
 const NO_POWERS = 'there are no powers. Repeat the factor, as in x[i] * x[i].';
 
 function squareBrackets(tensor: string): string {
   return `indices go in square brackets, as in ${tensor}[i,j].`;
-}
-
-/** Characters outside ASCII get their code point, as they may be invisible or look like others. */
-function describe({ kind, text }: Token): string {
-  if (kind !== 'sign' || /^[!-~]$/.test(text)) return `"${text.slice(0, 40)}"`;
-  const code = `U+${(text.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
-  return /\p{C}/u.test(text) ? code : `"${text}" (${code})`;
 }

@@ -1,7 +1,6 @@
 // Checks all that does not depend on extents: who assigns and uses each name, and with how many indices.
 import * as Either from 'fp-ts/lib/Either.js';
 import { pipe } from 'fp-ts/lib/function.js';
-import { LIMITS } from './limits.js';
 import {
   type Checked,
   lineOf,
@@ -10,7 +9,8 @@ import {
   refuse,
   suggest,
   unless,
-} from './problems.js';
+} from '../../../src/statements/problems.js';
+import { LIMITS } from './limits.js';
 import {
   type Access,
   accessesIn,

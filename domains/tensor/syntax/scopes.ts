@@ -1,7 +1,7 @@
 // Decides where each index is summed, numbers the indices, and folds literals into coefficients.
+import { type Checked, type Problem, unless } from '../../../src/statements/problems.js';
 import type { Addend, Equation, Factor, Index, Sum } from '../equations.js';
 import { LIMITS } from './limits.js';
-import { type Checked, type Problem, unless } from './problems.js';
 import { accessesIn, type Assignment, type Bracket, type Operand, type Product } from './tree.js';
 
 export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation, 'extents'>> {

@@ -1,11 +1,8 @@
 // A specification as it was written, in text or in TypeScript. Extents are not yet settled.
 import type { Place } from '../../../src/errors.js';
+import type { Name } from '../../../src/statements/tokens.js';
 
-/** The name of a tensor, an index or a range. One written in TypeScript has no place. */
-export interface Name {
-  readonly text: string;
-  readonly place?: Place;
-}
+export type { Name };
 
 export interface Access {
   readonly kind: 'access';

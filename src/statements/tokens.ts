@@ -1,4 +1,11 @@
-import type { Place } from '../../../src/errors.js';
+// The words of the formats that have one statement a line, with infix arithmetic.
+import type { Place } from '../errors.js';
+
+/** A name as the user wrote it. One written in TypeScript has no place. */
+export interface Name {
+  readonly text: string;
+  readonly place?: Place;
+}
 
 export interface Token {
   /** A `sign` is any other single character, whether or not the grammar has a use for it. */

@@ -1,7 +1,7 @@
-// Within the front end a mistake is a value, so that one pass can report several of them.
+// Within a front end a mistake is a value, so that one pass can report several of them.
 import * as Either from 'fp-ts/lib/Either.js';
-import { InputError, type Place } from '../../../src/errors.js';
-import type { Name } from './tree.js';
+import { InputError, type Place } from '../errors.js';
+import type { Name } from './tokens.js';
 
 export interface Problem {
   readonly message: string;
