@@ -6,3 +6,14 @@ export type { ImageOptions } from './optimize.js';
 export type { ImagePart } from './part.js';
 export type { ImagePlan, ImageStep } from './plan.js';
 export { Grid } from './specialize/grid.js';
+export { defineImage, parseImage } from './syntax/index.js';
+export type {
+  ImageCondition,
+  ImageDefinition,
+  ImageExpression,
+  ImageNeighborhood,
+  ImageOperand,
+  ImageSizes,
+  ImageSources,
+  ImageSpecification,
+} from './syntax/index.js';
