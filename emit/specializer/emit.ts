@@ -1,6 +1,6 @@
 // A kernel as source files for a user's own build.
 import type { SourceFile } from '../distributed/compiled.js';
-import { fileStem } from '../distributed/cpp/text.js';
+import { fileStem } from '../text.js';
 import { printJavaScript } from '../loops/js.js';
 import { checkTarget, printLoops } from '../loops/targets.js';
 import { ARRAY_TYPES, lengthOf } from './checks.js';

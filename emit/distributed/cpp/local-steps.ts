@@ -12,7 +12,7 @@ import type {
   Slice,
 } from '../program.js';
 import type { Namer } from './dialect.js';
-import { braces, doubleLiteral } from './text.js';
+import { braces, doubleLiteral } from '../../text.js';
 
 const LINE_WIDTH = 98;
 

@@ -5,7 +5,7 @@ import { groupModes } from '../layout.js';
 import type { DistributedProgram, Grid, Operation } from '../program.js';
 import type { Dialect } from './dialect.js';
 import { call, printContraction, printElementwise, update } from './local-steps.js';
-import { braces } from './text.js';
+import { braces } from '../../text.js';
 
 /** Room for gaps between temporaries, which spares moving them. It is paid for only if touched. */
 const SPARE_SHARE = 0.5;

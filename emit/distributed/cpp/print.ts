@@ -13,7 +13,7 @@ import {
   identifiers,
   indent,
   stringLiteral,
-} from './text.js';
+} from '../../text.js';
 
 const SHARED_HEADERS = [
   'eggwright_contract.hpp',

@@ -4,7 +4,7 @@ import { ascending, equalLists, hasNaturalOrder } from '../layout.js';
 import type { Elementwise, Formula, Indexed } from '../program.js';
 import type { Namer } from './dialect.js';
 import { call } from './local-steps.js';
-import { braces, doubleLiteral } from './text.js';
+import { braces, doubleLiteral } from '../../text.js';
 
 interface Term extends Indexed {
   readonly scale: number;

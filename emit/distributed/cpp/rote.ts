@@ -17,7 +17,7 @@ import type { Contraction, DistributedProgram, Indexed, Move, Reduction } from '
 import type { Dialect, Namer } from './dialect.js';
 import { call, printContraction, printElementwise } from './local-steps.js';
 import { printRoteSum } from './rote-sums.js';
-import { braces, doubleLiteral, stringLiteral } from './text.js';
+import { braces, doubleLiteral, stringLiteral } from '../../text.js';
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 const LARGEST_COUNT = 2 ** 31 - 1;

@@ -4,7 +4,7 @@ import type { PlacedStep, Stretch } from '../lifetimes.js';
 import type { DistributedTensor, Grid } from '../program.js';
 import type { Dialect, Namer } from './dialect.js';
 import { printCut } from './local-steps.js';
-import { braces, comment, costText, indent } from './text.js';
+import { braces, comment, costText, indent } from '../../text.js';
 
 export function declaration(
   tensor: DistributedTensor,
