@@ -25,9 +25,9 @@ if (!existsSync(compiler) && !run('npm', ['ci', '--include=dev', '--ignore-scrip
 const compiled = run(process.execPath, [compiler]);
 
 if (existsSync('wasm/pkg')) cpSync('wasm/pkg', 'dist/wasm/pkg', { recursive: true });
-for (const folder of ['src', 'emit', 'examples', 'bench'].filter(existsSync)) {
+for (const folder of ['src', 'emit', 'domains', 'examples', 'bench'].filter(existsSync)) {
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
-    if (/\.(hpp|tensor|rules|npz|mjs|json)$/.test(file))
+    if (/\.(h|hpp|cuh|cpp|tensor|image|rules|npz|png|mjs|json)$/.test(file))
       cpSync(join(folder, file), join('dist', folder, file));
   }
 }

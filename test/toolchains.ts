@@ -3,6 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { findCilkCompiler } from '../emit/native/cilk.js';
 
 const { BLAS_LIBS, CI, CXX, MPICXX, MPIRUN, ROTE_DIR } = process.env;
 
@@ -30,6 +31,17 @@ int main() { return cblas_ddot(omp_get_max_threads(), nullptr, 1, nullptr, 1) > 
 }
 
 export const hasOpenmp = requiredInCi('C++ with OpenMP and CBLAS', linksOpenmpAndBlas());
+
+/** The same search as the loader's, which starts no process. */
+function findsCilk(): boolean {
+  try {
+    return findCilkCompiler().length > 0;
+  } catch {
+    return false;
+  }
+}
+
+export const hasCilk = hasOpenmp && requiredInCi('Cilk (OpenCilk or GCC 7)', findsCilk());
 
 export const hasNumpy = requiredInCi('NumPy (python3)', succeeds('python3', '-c', 'import numpy'));
 

@@ -4,7 +4,7 @@ import type { DenseArray, FloatArray } from '../arrays/dense.js';
 import { equalLists, product } from './layout.js';
 import type { DistributedProgram, DistributedTensor } from './program.js';
 
-export type DistributedTarget = 'js' | 'openmp' | 'mpi' | 'rote';
+export type DistributedTarget = 'js' | 'openmp' | 'cilk' | 'cuda' | 'mpi' | 'rote';
 
 /** The type of a program's elements. */
 export type Dtype = 'f64' | 'f32';

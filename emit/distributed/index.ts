@@ -1,4 +1,4 @@
-// One distributed program, four targets: its source text, or a callable.
+// One distributed program, six targets: its source text, or a callable.
 import { match, P } from 'ts-pattern';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import type { FloatArray } from '../arrays/dense.js';
@@ -16,7 +16,7 @@ import {
 import { mpi } from './cpp/mpi.js';
 import { headersOf, printSource } from './cpp/print.js';
 import { rote, roteOverflow } from './cpp/rote.js';
-import { fileStem } from './cpp/text.js';
+import { fileStem } from '../text.js';
 import { peakElementBytes, peakHeapBytes, simulatedSeconds } from './demands.js';
 import { printModule } from './js/print.js';
 import { simulator } from './js/simulate.js';
@@ -31,8 +31,11 @@ import { validateProgram } from './validate.js';
 export type { CompiledProgram, DataOf, DistributedTarget, Dtype, SourceFile };
 export { validateProgram };
 
-const TARGETS: readonly DistributedTarget[] = ['js', 'openmp', 'mpi', 'rote'];
+const TARGETS: readonly DistributedTarget[] = ['js', 'openmp', 'cilk', 'cuda', 'mpi', 'rote'];
 const DTYPES: readonly Dtype[] = ['f64', 'f32'];
+
+const isNativeLoops = (target: unknown): target is NativeTarget =>
+  target === 'openmp' || target === 'cilk' || target === 'cuda';
 
 /** A compile and a launch take seconds, which a few dozen calls this short do not repay. */
 const SHORT_CALL_SECONDS = 0.25;
@@ -60,7 +63,7 @@ export async function emitDistributed(
     const text = printLoopModule(program, lowerToLoops(program, dtype, title), dtype);
     return [{ name: file, text }];
   }
-  if (target === 'openmp')
+  if (isNativeLoops(target))
     return (await printLoops(lowerToLoops(program, dtype, title).loops, target, title)).files;
   const dialect = { mpi, rote }[target];
   const main = { name: file, text: printSource(withNaturalBoundary(program), dialect, title) };
@@ -85,7 +88,7 @@ export async function compileDistributed(
     .with('js', () =>
       dtype === 'f64' ? compileSimulated(program) : compileJavaScript(program, dtype),
     )
-    .with('openmp', (local) => compileLoops(program, local, dtype, signal))
+    .with(P.when(isNativeLoops), (local) => compileLoops(program, local, dtype, signal))
     .with(P.union('mpi', 'rote'), (native) =>
       compileNative(withNaturalBoundary(program), native, signal),
     )
@@ -109,9 +112,9 @@ function checkRequest(
   validateProgram(program);
   const processes = product(program.grid);
   const grid = `the grid ${program.grid.join('x')} has ${processes}`;
-  if (target === 'openmp' && processes > 1) {
+  if (isNativeLoops(target) && processes > 1) {
     throw new InputError(
-      `the openmp target runs one process, but ${grid}. Plan for a grid of 1, or use the mpi target`,
+      `the ${target} target runs one process, but ${grid}. Plan for a grid of 1, or use the mpi target`,
     );
   }
   if (dtype === 'f32' && processes > 1)
@@ -154,7 +157,7 @@ async function compileJavaScript(
 
 async function compileLoops(
   program: DistributedProgram,
-  target: NativeTarget & DistributedTarget,
+  target: NativeTarget,
   dtype: Dtype,
   signal?: AbortSignal,
 ): Promise<CompiledProgram<FloatArray>> {

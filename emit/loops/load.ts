@@ -1,6 +1,6 @@
 // Makes a loop program callable: as JavaScript anywhere, or in Node as a compiled library.
 import type { SourceFile } from '../distributed/compiled.js';
-import type { LibraryOptions } from '../native/library.js';
+import type { LibraryOptions, NativeLibrary } from '../native/library.js';
 import type { KernelData } from '../specializer/kernel.js';
 import { printJavaScript } from './js.js';
 import type { ElementType, LoopProgram } from './program.js';
@@ -88,14 +88,17 @@ extern "C" void eggwright_prepare(void* start, size_t bytes) {
 export async function loadCpp(
   [main, ...headers]: readonly SourceFile[],
   entries: readonly CppEntry[],
-  options: LibraryOptions,
+  options: LibraryOptions & { readonly cilk?: boolean },
 ): Promise<LoadedLoops> {
-  const { loadLibrary } = await import('../native/library.js');
+  const load = options.cilk
+    ? (await import('../native/cilk.js')).loadCilkLibrary
+    : (await import('../native/library.js')).loadLibrary;
   const source = { name: main.name, text: main.text + printBridge(entries) };
-  const library = await loadLibrary([source, ...headers], options);
+  const library: NativeLibrary & { runtime?: string } = await load([source, ...headers], options);
   const run = library.function('void eggwright_call(int entry, void **arrays, int32_t *stop)');
   const prepare = library.function('void eggwright_prepare(void *start, size_t bytes)');
   return {
+    runtime: library.runtime,
     async call(entry, arrays, signal, isBrief) {
       signal.throwIfAborted();
       if (isBrief) return void run(entry, arrays, null);

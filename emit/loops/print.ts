@@ -1,6 +1,6 @@
 // What the targets with C's syntax share: names, expressions and blocks. A dialect gives the rest.
 import { match } from 'ts-pattern';
-import { comment, identifier } from '../distributed/cpp/text.js';
+import { comment, identifier } from '../text.js';
 import {
   allStatements,
   assignedVariables,
@@ -64,6 +64,8 @@ export interface Dialect {
   prefetch(prefetch: Prefetch, texts: Texts): string[];
   pointer(array: string, offset: string): string;
   declaration(type: ScalarType, name: string, changes: boolean): string;
+  /** The keyword of a parallel loop, if that is not `for`. */
+  readonly parallelFor?: string;
   /** The lines above a loop, or above a whole parallel nest. */
   loopPrefix(nest: readonly For[], texts: Texts): string[];
   /** The lines that end each pass of a parallel nest. */
@@ -248,12 +250,13 @@ class Printer implements Texts {
       ...(streams && streamsEnd ? [streamsEnd] : []),
       ...(parallel ? this.dialect.passSuffix : []),
     ];
+    const keyword = (parallel && this.dialect.parallelFor) || 'for';
     const lines = nest.reduceRight((inner, { counter, start, end, step }) => {
       const name = this.name(counter);
       const first = `${this.dialect.declaration('index', name, true)} = ${this.expression(start)}`;
       const advance = step === 1 ? `++${name}` : `${name} += ${step}`;
       return [
-        `for (${first}; ${name} < ${this.expression(end, 1)}; ${advance}) {`,
+        `${keyword} (${first}; ${name} < ${this.expression(end, 1)}; ${advance}) {`,
         ...indent(inner),
         '}',
       ];

@@ -1,13 +1,14 @@
 // The targets of the loop-nest form: for each, its source files and its callable.
-import { match } from 'ts-pattern';
+import { match, P } from 'ts-pattern';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import type { SourceFile } from '../distributed/compiled.js';
-import { fileStem } from '../distributed/cpp/text.js';
 import type { LoopTarget } from '../specializer/kernel.js';
+import { fileStem } from '../text.js';
+import { CILK_HEADER, printCilk } from './cilk.js';
 import { inNode, readHeader } from './host.js';
 import { usesBlas } from './inspect.js';
 import { loadCpp, type LoadedLoops, loadJavaScript } from './load.js';
-import { OPENMP_HEADER, printOpenmp } from './openmp.js';
+import { MATH_HEADER, OPENMP_HEADER, printOpenmp } from './openmp.js';
 import type { LoopProgram } from './program.js';
 
 export type NativeTarget = Exclude<LoopTarget, 'js'>;
@@ -37,9 +38,15 @@ export async function printLoops(
   title: string,
 ): Promise<Printed> {
   const name = `${fileStem(title)}.${target === 'cuda' ? 'cu' : 'cpp'}`;
-  const { text, entries } = printOpenmp(program, name);
-  return { files: [{ name, text }, await readHeader(OPENMP_HEADER)], entries };
+  const { text, entries } = (target === 'cilk' ? printCilk : printOpenmp)(program, name);
+  return { files: [{ name, text }, ...(await headersFor(target))], entries };
 }
+
+/** The header that a source for `openmp` or `cilk` includes, and then those that it does. */
+export const headersFor = (target: NativeTarget): Promise<SourceFile[]> =>
+  Promise.all(
+    [...(target === 'cilk' ? [CILK_HEADER] : []), OPENMP_HEADER, MATH_HEADER].map(readHeader),
+  );
 
 /** Throws a `MissingToolchainError` if this machine cannot build it. */
 export async function loadLoops(
@@ -50,7 +57,7 @@ export async function loadLoops(
   if (target !== 'js') requireNode(target);
   return match(target)
     .with('js', () => loadJavaScript(program))
-    .with('openmp', async (cpp) => {
+    .with(P.union('openmp', 'cilk'), async (cpp) => {
       const { files, entries } = await printLoops(program, cpp, 'loops');
       const named = program.entries.map(({ parameters }, n) => ({ name: entries[n], parameters }));
       return loadCpp(files, named, { [cpp]: true, blas: usesBlas(program), signal });

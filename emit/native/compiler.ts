@@ -48,24 +48,31 @@ const OPENMP_PROBE = '#include <omp.h>\nint probe() { return omp_get_max_threads
 const BLAS_PROBE =
   '#include <cblas.h>\ndouble probe(double* x) { return cblas_ddot(1, x, 1, x, 1); }\n';
 
-export function findRecipe({ openmp, blas }: Needs): Recipe {
-  const [compiler, ...words] = findCompiler();
+/** The two that concern floating point let loops vectorize, and change no value. */
+export const optimizationFlags = (): string[] => [
+  ...['-std=c++17', '-O3', '-fno-math-errno', '-fno-trapping-math'],
+  ...(TUNING[process.arch] ?? []),
+];
+
+export function compilerIdentity(compiler: string): unknown[] {
   const { size, mtimeMs } = statSync(compiler);
+  return [realpathSync(compiler), size, mtimeMs, SEARCH_PATHS.map((name) => process.env[name])];
+}
+
+export function findRecipe(
+  { openmp, blas }: Needs,
+  [compiler, ...words]: readonly string[] = findCompiler(),
+): Recipe {
   const chosenBlas = flagsIn('BLAS_LIBS');
   const blasChoices =
     chosenBlas.length > 0 ? [chosenBlas] : [['-lopenblas'], ['-lcblas'], ['-lblas']];
   return {
     compiler,
-    identity: [
-      realpathSync(compiler),
-      size,
-      mtimeMs,
-      SEARCH_PATHS.map((name) => process.env[name]),
-    ],
+    identity: compilerIdentity(compiler),
     flags: [
       ...words,
-      ...['-std=c++17', '-O3', '-fno-math-errno', '-shared', '-fPIC'],
-      ...(TUNING[process.arch] ?? []),
+      ...optimizationFlags(),
+      ...['-shared', '-fPIC'],
       ...(process.platform === 'darwin' ? [] : ELF_FLAGS),
       ...flagsIn('CXXFLAGS'),
     ],
@@ -74,26 +81,38 @@ export function findRecipe({ openmp, blas }: Needs): Recipe {
   };
 }
 
-/** The program and its first words, since CXX may be a command such as `ccache g++`. */
-function findCompiler(): string[] {
-  const { CXX } = process.env;
-  const commands = CXX?.trim() ? [[CXX], flagsIn('CXX')] : COMPILERS.map((name) => [name]);
+function firstFound(commands: readonly (readonly string[])[]): string[] | undefined {
   for (const [name, ...words] of commands) {
     const path = findProgram(name);
     if (path !== undefined) return [path, ...words];
   }
+  return undefined;
+}
+
+/** The program that a variable names, and its first words, since it may be `ccache g++`. */
+export const findCommand = (variable: string): string[] | undefined =>
+  firstFound([[process.env[variable] ?? ''], flagsIn(variable)]);
+
+function findCompiler(): string[] {
+  const { CXX } = process.env;
+  const found = CXX?.trim() ? findCommand('CXX') : firstFound(COMPILERS.map((name) => [name]));
+  if (found) return found;
   throw new MissingToolchainError(
     `no C++ compiler was found (looked for ${CXX?.trim() ? `CXX=${CXX}` : COMPILERS.join(', ')}). ` +
       'Install one (on Debian: apt install g++), set CXX to its path, or use the js target',
   );
 }
 
-/** Compiles the first file, beside the others, and returns the path of the library. */
+/**
+ * Compiles the first file, beside the others, and returns the path of the library.
+ * @param linked Objects and libraries to link with it.
+ */
 export async function compileLibrary(
   recipe: Recipe,
   files: readonly SourceFile[],
   workspace: Workspace,
   signal?: AbortSignal,
+  linked: readonly string[] = [],
 ): Promise<string> {
   const write = (name: string, text: string): Promise<void> =>
     writeFile(workspace.path(name), text);
@@ -105,13 +124,13 @@ export async function compileLibrary(
   for (const { name, text } of files) await write(name, text);
 
   // Probes take time, so they run only to explain a failure.
-  let outcome = await build(files[0].name, [...recipe.openmp, ...recipe.blas[0]]);
+  let outcome = await build(files[0].name, [...linked, ...recipe.openmp, ...recipe.blas[0]]);
   if (!outcome.succeeded) {
     const blas = await findWorkingBlas(recipe, async (source, flags) => {
       await write(PROBE, source);
       return build(PROBE, flags);
     });
-    if (blas !== recipe.blas[0]) outcome = await build(files[0].name, [...recipe.openmp, ...blas]);
+    if (blas !== recipe.blas[0]) outcome = await build(files[0].name, [...linked, ...recipe.openmp, ...blas]);
   }
   if (!outcome.succeeded)
     throw new ToolchainError(`${recipe.compiler} failed on ${files[0].name}:\n${outcome.output}`);

@@ -62,7 +62,7 @@ export async function loadBuilt(
   );
 }
 
-function checkNames(files: readonly SourceFile[]): void {
+export function checkNames(files: readonly SourceFile[]): void {
   if (files.length === 0) throw new InputError('a library needs a source file');
   files.forEach(({ name }, n) => {
     if (!/^(?!\.+$)[\p{L}\p{M}\p{N}_. -]+$/u.test(name))

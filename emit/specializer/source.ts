@@ -1,9 +1,7 @@
 // Loads a kernel that comes as source of its author's own.
 import { InputError } from '../../src/errors.js';
-import { readHeader } from '../loops/host.js';
 import { loadCpp, type LoadedLoops } from '../loops/load.js';
-import { OPENMP_HEADER } from '../loops/openmp.js';
-import { requireNode } from '../loops/targets.js';
+import { headersFor, requireNode } from '../loops/targets.js';
 import type { LoopTarget, SourceKernel } from './kernel.js';
 
 export async function loadSource(
@@ -22,14 +20,14 @@ export async function loadSource(
   if (target === 'js' || typeof source !== 'string')
     throw new InputError(`the kernel has no source for the ${target} target`);
   requireNode(target);
-  const header = await readHeader(OPENMP_HEADER);
+  const headers = await headersFor(target);
   // The compiler's messages then count the lines of the source as it was given.
-  const text = `#include "${header.name}"\n#line 1\n${source}\n`;
+  const text = `#include "${headers[0].name}"\n#line 1\n${source}\n`;
   const parameters = kernel.parameters.map(({ type, role }) => ({
     type,
     writable: role !== 'input',
   }));
-  return loadCpp([{ name: 'kernel.cpp', text }, header], [{ name: '::kernel', parameters }], {
+  return loadCpp([{ name: 'kernel.cpp', text }, ...headers], [{ name: '::kernel', parameters }], {
     [target]: true,
     blas: kernel.blas,
     signal,

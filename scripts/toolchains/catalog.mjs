@@ -30,6 +30,8 @@ const OPENMP_PROGRAM = `#include <cblas.h>
 #include <omp.h>
 int main() { double x = omp_get_max_threads(); return int(cblas_ddot(1, &x, 1, &x, 1)); }`;
 
+const CILK_PROGRAM = 'void f(int* x) { _Cilk_for (int i = 0; i < 9; ++i) x[i] = i; }';
+
 /** @type {Toolchain[]} */
 export const catalog = [
   {
@@ -44,6 +46,16 @@ export const catalog = [
       () => apt('g++', 'libopenblas-dev'),
       () => condaForge('openmp', 'cxx-compiler', 'openblas'),
     ],
+  },
+  {
+    group: 'cilk',
+    name: 'GCC 7.5, the last with Cilk Plus',
+    works: () =>
+      ['g++-7', 'x86_64-conda-linux-gnu-g++'].some(
+        (gcc) =>
+          ask([gcc, '-fcilkplus', '-fsyntax-only', '-x', 'c++', '-'], CILK_PROGRAM) !== undefined,
+      ),
+    installers: [() => condaForge('cilk', 'gxx_linux-64=7.5.0')],
   },
   {
     group: 'mpi',

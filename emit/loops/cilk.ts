@@ -1,0 +1,62 @@
+// Prints a loop program as C++17 in the subset common to OpenCilk and Cilk Plus: counted `cilk_for`
+// loops, with no reducer, `cilk_scope` or grain size. The fixed part is in eggwright_cilk.hpp.
+import { comment } from '../text.js';
+import { usesBlas } from './inspect.js';
+import { CPP_TYPES, openmp, type OpenmpSource } from './openmp.js';
+import { type Dialect, printProcedures } from './print.js';
+import type { LoopProgram } from './program.js';
+
+export const CILK_HEADER = new URL('./eggwright_cilk.hpp', import.meta.url);
+
+/** Both runtimes give a worker a stack of 1 MiB, which several scratch arrays may share. */
+const STACK_ELEMENTS = 4096;
+
+const cilk: Dialect = {
+  ...openmp,
+  reserved: new Set([
+    ...openmp.reserved,
+    ...['for', 'spawn', 'sync', 'scope', 'reducer'].map((word) => `cilk_${word}`),
+  ]),
+  threads: 'ew::workers()',
+  parallelFor: 'cilk_for',
+  // Both compilers take `omp simd` under -fopenmp-simd, which brings no OpenMP runtime.
+  loopPrefix: (nest, texts) =>
+    nest[0].schedule === 'parallel' ? [] : openmp.loopPrefix(nest, texts),
+  scratch(scratch, name) {
+    const { array, length, values } = scratch;
+    if (values || length <= STACK_ELEMENTS) return openmp.scratch(scratch, name);
+    return `EGGWRIGHT_HEAP_ARRAY(${CPP_TYPES[array.type]}, ${name}, ${length});`;
+  },
+};
+
+/** @param file The name of the source, for the commands that build it. */
+export function printCilk(program: LoopProgram, file: string): OpenmpSource {
+  const { sizes, lines, entries } = printProcedures(program, cilk);
+  const flags = '-std=c++17 -O3 -fno-math-errno -fno-trapping-math -march=native -fopenmp-simd';
+  const text = [
+    '// Written by Eggwright for OpenCilk or Cilk Plus.',
+    ...program.comment.map(comment),
+    '//',
+    `//   clang++ ${flags} -fopencilk -c ${file}`,
+    `//   g++-7 ${flags} -fcilkplus -c ${file}`,
+    ...(usesBlas(program) ? ['//', '// Link it with a CBLAS, as by -lopenblas.'] : []),
+    '#include "eggwright_cilk.hpp"',
+    '',
+    '// A procedure need not touch every array that it is given.',
+    '#pragma GCC diagnostic push',
+    '#pragma GCC diagnostic ignored "-Wunused-parameter"',
+    '',
+    'namespace plans {',
+    '',
+    'namespace ew = eggwright;',
+    '',
+    ...sizes.map(({ name, value }) => `constexpr ew::Index ${name} = ${value};`),
+    ...lines,
+    '',
+    '}  // namespace plans',
+    '',
+    '#pragma GCC diagnostic pop',
+    '',
+  ].join('\n');
+  return { text, entries: entries.map((entry) => `plans::${entry}`) };
+}
