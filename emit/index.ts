@@ -21,6 +21,7 @@ export {
 } from './profile/index.js';
 export {
   compileKernel,
+  probeTargets,
   recall,
   remember,
   tune,
@@ -29,6 +30,7 @@ export {
   type KernelParameter,
   type LoopTarget,
   type SourceKernel,
+  type TargetStatus,
   type Tuned,
   type TuneOptions,
 } from './specializer/index.js';

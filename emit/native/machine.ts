@@ -1,5 +1,5 @@
 // What this machine has, and the files that are installed beside our modules.
-import { closeSync, openSync, readSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { getHeapStatistics } from 'node:v8';
@@ -33,6 +33,41 @@ function firstProcessor(): string | undefined {
     } finally {
       closeSync(file);
     }
+  } catch {
+    return undefined;
+  }
+}
+
+export interface Hardware {
+  readonly cores: number;
+  /** The data caches that one core sees, from the first level on. A last level is often shared. */
+  readonly cacheBytes: readonly number[];
+  readonly vectorBytes: number;
+}
+
+const CACHES = '/sys/devices/system/cpu/cpu0/cache';
+const USUAL_CACHES = [2 ** 15, 2 ** 19, 2 ** 23];
+
+let found: Hardware | undefined;
+
+/** What Linux reports, without a process or a measurement. Elsewhere the sizes are modest guesses. */
+export function hardware(): Hardware {
+  const has = (feature: string): boolean => processorIdentity().split(/\s/).includes(feature);
+  return (found ??= {
+    cores: coreCount(),
+    cacheBytes: dataCaches() ?? USUAL_CACHES,
+    vectorBytes: has('avx512f') ? 64 : has('avx') ? 32 : 16,
+  });
+}
+
+function dataCaches(): number[] | undefined {
+  const read = (cache: string, fact: string): string =>
+    readFileSync(`${CACHES}/${cache}/${fact}`, 'latin1').trim();
+  try {
+    const sizes = readdirSync(CACHES)
+      .filter((cache) => cache.startsWith('index') && read(cache, 'type') !== 'Instruction')
+      .map((cache) => 1024 * parseInt(read(cache, 'size')));
+    return sizes.length > 0 && sizes.every((size) => size > 0) ? sizes : undefined;
   } catch {
     return undefined;
   }

@@ -2,5 +2,6 @@
 export { compileKernel } from './compile.js';
 export { emitKernel } from './emit.js';
 export type * from './kernel.js';
+export { probeTargets, type TargetStatus } from './probe.js';
 export { recall, remember } from './records.js';
 export { type Trial, tune, type Tuned, type TuneOptions } from './tune.js';
