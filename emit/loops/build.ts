@@ -111,13 +111,23 @@ export interface Range {
   readonly end: Index;
   readonly step?: number;
   readonly schedule?: For['schedule'];
+  readonly lanes?: number;
 }
 
 /** One loop for each range, the first outermost. */
 export const loops = (ranges: readonly Range[], body: readonly Statement[]): Statement[] =>
   ranges.reduceRight<Statement[]>(
-    (inner, { counter, start = 0, end, step = 1, schedule = 'serial' }) => [
-      { kind: 'for', schedule, counter, start: index(start), end: index(end), step, body: inner },
+    (inner, { counter, start = 0, end, step = 1, schedule = 'serial', lanes }) => [
+      {
+        kind: 'for',
+        schedule,
+        counter,
+        start: index(start),
+        end: index(end),
+        step,
+        ...(lanes !== undefined && { lanes }),
+        body: inner,
+      },
     ],
     [...body],
   );

@@ -2,6 +2,8 @@
 import { match, P } from 'ts-pattern';
 import type {
   ArrayVariable,
+  Comparison,
+  Element,
   Expression,
   For,
   LoopProgram,
@@ -69,3 +71,92 @@ export const usesBlas = ({ kernels, entries }: LoopProgram): boolean =>
   [...kernels, ...entries].some(({ body }) =>
     allStatements(body).some(({ kind }) => kind === 'gemm'),
   );
+
+type Rewrite = (expression: Expression) => Expression;
+
+const mapComparisons = (when: readonly Comparison[], change: Rewrite): Comparison[] =>
+  when.map(({ operator, left, right }) => ({ operator, left: change(left), right: change(right) }));
+
+const mapElement = (element: Element, change: Rewrite): Element => ({
+  ...element,
+  index: change(element.index),
+});
+
+/** Changes the expressions directly within one. It runs for every value of a kernel, so it is a switch. */
+export function mapOperands(expression: Expression, change: Rewrite): Expression {
+  switch (expression.kind) {
+    case 'literal':
+    case 'variable':
+    case 'threads':
+      return expression;
+    case 'element':
+      return mapElement(expression, change);
+    case 'binary':
+      return { ...expression, left: change(expression.left), right: change(expression.right) };
+    case 'math':
+      return { ...expression, operands: expression.operands.map((operand) => change(operand)) };
+    case 'convert':
+      return { ...expression, value: change(expression.value) };
+    case 'select': {
+      const { when, yes, no } = expression;
+      return {
+        ...expression,
+        when: mapComparisons(when, change),
+        yes: change(yes),
+        no: change(no),
+      };
+    }
+    case 'lookup':
+      return { ...expression, key: change(expression.key) };
+  }
+}
+
+/** Changes the expressions of a statement, but not those of the blocks within it. */
+export const mapExpressions = (statement: Statement, change: Rewrite): Statement =>
+  match(statement)
+    .returnType<Statement>()
+    .with({ kind: 'let' }, (own) => ({ ...own, value: change(own.value) }))
+    .with({ kind: 'assign' }, (own) => ({
+      ...own,
+      target: own.target.kind === 'element' ? mapElement(own.target, change) : own.target,
+      value: change(own.value),
+    }))
+    .with({ kind: 'for' }, (own) => ({ ...own, start: change(own.start), end: change(own.end) }))
+    .with({ kind: 'if' }, (own) => ({ ...own, when: mapComparisons(own.when, change) }))
+    .with({ kind: 'call' }, (own) => ({
+      ...own,
+      arguments: own.arguments.map((argument) => change(argument)),
+    }))
+    .with({ kind: 'scratch' }, (own) => own)
+    .with({ kind: 'stream' }, (own) => ({
+      ...own,
+      to: mapElement(own.to, change),
+      from: mapElement(own.from, change),
+      count: change(own.count),
+    }))
+    .with({ kind: 'prefetch' }, (own) => ({
+      ...own,
+      from: mapElement(own.from, change),
+      count: change(own.count),
+    }))
+    .with({ kind: 'gemm' }, (own) => {
+      const [a, b, c] = [own.a, own.b, own.c].map(({ start, stride }) => ({
+        start: mapElement(start, change),
+        stride,
+      }));
+      const sizes = [own.rows, own.columns, own.depth, own.accumulate];
+      const [rows, columns, depth, accumulate] = sizes.map((size) => change(size));
+      return { ...own, a, b, c, rows, columns, depth, accumulate };
+    })
+    .exhaustive();
+
+const collecting =
+  <Whole>(map: (whole: Whole, change: Rewrite) => Whole) =>
+  (whole: Whole): Expression[] => {
+    const parts: Expression[] = [];
+    map(whole, (part) => parts[parts.push(part) - 1]);
+    return parts;
+  };
+
+export const operandsOf = collecting(mapOperands);
+export const expressionsOf = collecting(mapExpressions);

@@ -65,7 +65,8 @@ export const openmp: Dialect = {
       .with('vector', () => {
         if (holdsVectorLoop(nest[0])) return [];
         const sums = assignedVariables(nest[0].body).map((sum) => ` reduction(+ : ${name(sum)})`);
-        return [`#pragma omp simd${sums.join('')}`];
+        const { lanes } = nest[0];
+        return [`#pragma omp simd${lanes ? ` simdlen(${lanes})` : ''}${sums.join('')}`];
       })
       .exhaustive(),
   passSuffix: [],

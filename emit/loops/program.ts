@@ -105,8 +105,8 @@ export type Expression =
  * Counts from `start` up to below `end`, neither of which the body may change.
  * - `parallel`: passes are independent, and may run on any threads. A parallel loop inside another
  *   is its whole body and has bounds that do not depend on it; the two then share out their passes.
- * - `vector`: passes are independent, and may run in lanes. It holds only `let`, `assign` and `if`,
- *   or else another vector loop as its whole body.
+ * - `vector`: passes are independent, and may run in lanes. It holds only `let`, `assign`, `if` and
+ *   serial loops, or else another vector loop as its whole body.
  *
  * Neither assigns to a variable from outside, except that a vector loop may add to one.
  */
@@ -117,6 +117,8 @@ export interface For {
   readonly start: Expression;
   readonly end: Expression;
   readonly step: number;
+  /** A hint: how many passes of a vector loop are best run at once. */
+  readonly lanes?: number;
   readonly body: readonly Statement[];
 }
 

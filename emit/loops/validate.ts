@@ -137,7 +137,11 @@ class Checker {
     } else if (loop.schedule === 'vector' && !holdsVectorLoop(loop)) {
       const sums = assignedVariables(body);
       for (const inner of allStatements(body)) {
-        this.demand(['let', 'assign', 'if'].includes(inner.kind), `${place} holds a ${inner.kind}`);
+        const isSerial = inner.kind === 'for' && inner.schedule === 'serial';
+        this.demand(
+          isSerial || ['let', 'assign', 'if'].includes(inner.kind),
+          `${place} holds a ${inner.kind}`,
+        );
         if (inner.kind === 'assign' && inner.target.kind === 'variable' && inner.operator === '=')
           this.demand(
             !sums.includes(inner.target),
