@@ -45,5 +45,10 @@ export const hasCilk = hasOpenmp && requiredInCi('Cilk (OpenCilk or GCC 7)', fin
 
 export const hasNumpy = requiredInCi('NumPy (python3)', succeeds('python3', '-c', 'import numpy'));
 
+/** Importing it takes a second, which every test file would pay. */
+const FINDS_SCIPY = 'import importlib.util as u, sys; sys.exit(u.find_spec("scipy") is None)';
+
+export const hasScipy = requiredInCi('SciPy (python3)', succeeds('python3', '-c', FINDS_SCIPY));
+
 /** No package provides ROTE, so CI does not require it. */
 export const hasRote = hasMpi && !!ROTE_DIR && existsSync(join(ROTE_DIR, 'include', 'rote.hpp'));

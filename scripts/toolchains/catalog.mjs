@@ -76,6 +76,12 @@ export const catalog = [
     installers: [() => pip('python', 'numpy'), () => condaForge('numpy', 'numpy')],
   },
   {
+    group: 'scipy',
+    name: 'SciPy',
+    works: () => ask(['python3', '-c', 'import scipy.ndimage']) !== undefined,
+    installers: [() => pip('python', 'scipy')],
+  },
+  {
     group: 'core',
     name: `Rust for ${WASM}, with rustfmt and clippy`,
     works: () =>
