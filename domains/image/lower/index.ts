@@ -1,0 +1,12 @@
+// From a schedule to a kernel in the loop-nest form.
+import type { Kernel, LoopTarget } from '../../../emit/specializer/kernel.js';
+import type { Schedule } from '../schedule.js';
+import { lowerPass } from './pass.js';
+import { lowerRounds } from './rounds.js';
+
+/**
+ * The kernel takes the inputs, the tables, one `f64` array of all scalars if there are any, the
+ * outputs, and then its workspaces.
+ */
+export const lowerImage = (schedule: Schedule, target: LoopTarget): Kernel =>
+  lowerRounds(schedule, (pass, memory) => lowerPass(pass, memory, target !== 'js'));

@@ -1,0 +1,52 @@
+// The rows of an image that a tile keeps: a ring along the first axis, as wide as the tile and its
+// halo. It holds only what the stored image would, so its readers treat the border as they would there.
+import { element, index, minus, plus, remainder, times } from '../../../emit/loops/build.js';
+import type { ArrayVariable, Element, Expression } from '../../../emit/loops/program.js';
+import type { Block } from './block.js';
+import { displaced, indexOf, offsetBy, type Point } from './points.js';
+import type { Stage } from './reach.js';
+
+export interface RingShape {
+  /** How many rows or planes it holds, and then the extents of one. In one dimension it does not turn. */
+  readonly extents: readonly number[];
+  /** How far before the tile it starts on each axis. */
+  readonly before: readonly number[];
+  readonly length: number;
+}
+
+export interface Ring extends RingShape {
+  readonly array: ArrayVariable;
+  readonly start: Expression;
+  /** Where the tile starts. */
+  readonly corner: readonly Expression[];
+}
+
+const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
+
+/**
+ * @param step How many rows it gains at a time.
+ * @param line The elements of a cache line, to which the tile's first column is aligned.
+ */
+export function ringShape({ halo, history }: Stage, tile: readonly number[], step: number, line: number): RingShape {
+  const before = halo.before.with(-1, roundUp(halo.before[tile.length - 1], line));
+  const extents = tile.map((side, axis) => before[axis] + side + halo.after[axis]);
+  // An odd number of lines keeps the rows out of each other's cache sets.
+  extents[tile.length - 1] = (Math.ceil(extents[tile.length - 1] / line) | 1) * line;
+  if (tile.length > 1) extents[0] = history + step;
+  return { extents, before, length: extents.reduce((a, b) => a * b) };
+}
+
+export function ringElement(block: Block, { array, start, corner, extents, before }: Ring, point: Point): Element {
+  const last = point.length - 1;
+  let [row, offset] = [index(0), 0];
+  point.forEach((at, axis) => {
+    if (axis === 0 && last > 0) {
+      row = block.bind(remainder(indexOf(displaced(at, before[0])), extents[0]), 'slot');
+      return;
+    }
+    row = times(row, extents[axis]);
+    row = minus(axis < last ? plus(row, at.base) : row, corner[axis]);
+    offset = offset * extents[axis] + at.offset + before[axis];
+  });
+  return element(array, offsetBy(plus(block.bind(plus(start, row), 'row'), point[last].base), offset));
+}
