@@ -54,7 +54,10 @@ export function lower(problem: Problem, roots: readonly Node[]): DistributedProg
     steps.push({ ...operation(problem, buffers, node), cost, ...place });
   }
   const { inputs, outputs } = buffers;
-  const constants = inputs.filter((_, position) => problem.graph.inputs[position].constant);
+  const { graph } = problem;
+  const constants = inputs.filter((_, position) =>
+    graph.constants.includes(graph.inputs[position]),
+  );
   return withLifetimes({ grid: problem.grid, inputs, outputs, constants }, steps);
 }
 

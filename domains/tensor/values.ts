@@ -74,6 +74,8 @@ export interface ValueGraph {
   readonly kernels: readonly Kernel[];
   readonly inputs: readonly Value[];
   readonly outputs: readonly Value[];
+  /** The inputs that a later call may leave out, whether or not the plan has a set-up. */
+  readonly constants: readonly Value[];
 }
 
 export const isInput = (value: Value): boolean => value.definitions.length === 0;

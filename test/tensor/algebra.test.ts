@@ -157,3 +157,13 @@ describe('constants', () => {
       expect((await program.run(inputs)).s.data[0]).toBe(36);
   });
 });
+
+test('constants may be left out of a later call even if the plan has no set-up', async () => {
+  const options = { shapes: { x: [2], k: [2] }, calls: 1 };
+  const plan = await optimizeTensors('y[i] = x[i] * k[i]\nconstant k', options);
+  const program = await plan.compile('js');
+  const vector = (...values: number[]) => ({ shape: [2], data: Float64Array.from(values) });
+  await program.run({ x: vector(1, 1), k: vector(2, 3) });
+  expect(await program.run({ x: vector(5, 7) })).toEqual({ y: vector(10, 21) });
+  await program.dispose();
+});

@@ -29,7 +29,7 @@ const next = { t_next: step.t_next, T_next: step.T_next, E };
 describe.each(['1', '2x2', '2x3', '2x2x2x2'])('on the grid %s', (grid) => {
   let planned: Promise<TensorPlan> | undefined;
   const plan = () =>
-    (planned ??= optimizeTensors(example('ccsd'), {
+    (planned ??= optimizeTensors(example('ccsd').replace(/^constant .*/m, ''), {
       grid: grid.split('x').map(Number),
       shapes,
       cost: 'dxter',

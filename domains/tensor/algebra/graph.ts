@@ -42,7 +42,7 @@ export class GraphBuilder {
     return value;
   }
 
-  graph({ inputs, outputs }: Boundary): ValueGraph {
+  graph({ inputs, outputs }: Boundary): Omit<ValueGraph, 'constants'> {
     const whole = new Map(
       [...this.values].flatMap(([{ sum, isPartial }, value]) => (isPartial ? [] : [[sum, value]])),
     );

@@ -58,7 +58,9 @@ export async function expand(equations: Equations, expansion: Expansion): Promis
     const kept = prune(quantities, expansion);
     const builder = new GraphBuilder(setUp);
     for (const [quantity, options] of kept) builder.add(quantity, options);
-    return { graph: builder.graph(boundary), report, dropped: algebra.exhausted };
+    const graph = builder.graph(boundary);
+    const constants = graph.inputs.filter((_, position) => equations.inputs[position].constant);
+    return { graph: { ...graph, constants }, report, dropped: algebra.exhausted };
   } finally {
     egraph.dispose();
   }

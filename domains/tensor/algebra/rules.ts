@@ -31,6 +31,7 @@ export class Algebra {
   /** Whether the rules stopped short of all that they could add. */
   exhausted = false;
   private readonly cuts = new Map<Addend, Cut[]>();
+  private readonly blocks = new Map<Addend, Tensor>();
 
   constructor(
     private readonly table: Table,
@@ -210,8 +211,6 @@ export class Algebra {
       return [this.plus(sum, [{ ...block, factors }], 'inserted', rest, { mode: index, loop })];
     });
   }
-
-  private readonly blocks = new Map<Addend, Tensor>();
 
   private blockOf(pass: Addend, sum: Tensor, loop: Cut['loop']): Tensor {
     const tensor = this.blocks.get(pass) ?? this.table.inLoop([pass], `${sum.name}_block`, loop);
