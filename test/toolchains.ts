@@ -4,6 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findCilkCompiler } from '../emit/native/cilk.js';
+import { findDevice } from '../emit/native/cuda-device.js';
 
 const { BLAS_LIBS, CI, CXX, MPICXX, MPIRUN, ROTE_DIR } = process.env;
 
@@ -42,6 +43,19 @@ function findsCilk(): boolean {
 }
 
 export const hasCilk = hasOpenmp && requiredInCi('Cilk (OpenCilk or GCC 7)', findsCilk());
+
+export const hasNvcc = requiredInCi('nvcc', succeeds(process.env.NVCC || 'nvcc', '--version'));
+
+function findsGpu(): boolean {
+  try {
+    return findDevice().architecture !== '';
+  } catch {
+    return false;
+  }
+}
+
+/** CI has none, so it is never required. */
+export const hasGpu = hasNvcc && findsGpu();
 
 export const hasNumpy = requiredInCi('NumPy (python3)', succeeds('python3', '-c', 'import numpy'));
 

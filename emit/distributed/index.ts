@@ -164,7 +164,12 @@ async function compileLoops(
   requireNode(target);
   await checkMemory(program, target, dtype);
   const lowered = lowerToLoops(program, dtype, 'plan');
-  const loaded = await loadLoops(lowered.loops, target, signal);
+  const roles = lowered.loops.entries.map(({ parameters }) =>
+    parameters.map(({ writable }, n) =>
+      n === parameters.length - 1 ? 'workspace' : writable ? 'output' : 'input',
+    ),
+  );
+  const loaded = await loadLoops(lowered.loops, target, signal, roles);
   return compiledProgram(program, target, loopRunner(program, lowered, loaded, dtype), dtype);
 }
 

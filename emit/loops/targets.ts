@@ -5,6 +5,7 @@ import type { SourceFile } from '../distributed/compiled.js';
 import type { LoopTarget } from '../specializer/kernel.js';
 import { fileStem } from '../text.js';
 import { CILK_HEADER, printCilk } from './cilk.js';
+import { cudaFiles, loadCuda, type Roles } from './cuda/load.js';
 import { inNode, readHeader } from './host.js';
 import { usesBlas } from './inspect.js';
 import { loadCpp, type LoadedLoops, loadJavaScript } from './load.js';
@@ -38,6 +39,7 @@ export async function printLoops(
   title: string,
 ): Promise<Printed> {
   const name = `${fileStem(title)}.${target === 'cuda' ? 'cu' : 'cpp'}`;
+  if (target === 'cuda') return cudaFiles(program, name);
   const { text, entries } = (target === 'cilk' ? printCilk : printOpenmp)(program, name);
   return { files: [{ name, text }, ...(await headersFor(target))], entries };
 }
@@ -53,6 +55,7 @@ export async function loadLoops(
   program: LoopProgram,
   target: LoopTarget,
   signal?: AbortSignal,
+  roles?: Roles,
 ): Promise<LoadedLoops> {
   if (target !== 'js') requireNode(target);
   return match(target)
@@ -62,7 +65,6 @@ export async function loadLoops(
       const named = program.entries.map(({ parameters }, n) => ({ name: entries[n], parameters }));
       return loadCpp(files, named, { [cpp]: true, blas: usesBlas(program), signal });
     })
-    .otherwise(() => {
-      throw new ToolchainError(`the ${target} target is not installed`);
-    });
+    .with('cuda', () => loadCuda(program, roles, signal))
+    .exhaustive();
 }

@@ -75,7 +75,8 @@ async function compileFor(
   if (!('program' in kernel))
     return callable(parameters, target, await loadSource(kernel, target, signal));
   checkEntry(kernel);
-  return callable(parameters, target, await loadLoops(kernel.program, target, signal));
+  const roles = [parameters.map(({ role }) => role)];
+  return callable(parameters, target, await loadLoops(kernel.program, target, signal, roles));
 }
 
 /** The checks of a call protect the code only if they describe it. */

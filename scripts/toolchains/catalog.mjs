@@ -58,6 +58,16 @@ export const catalog = [
     installers: [() => condaForge('cilk', 'gxx_linux-64=7.5.0')],
   },
   {
+    group: 'cuda',
+    name: 'nvcc and cuBLAS',
+    works: () =>
+      ask(['nvcc', '-M', '-x', 'cu', '-include', 'cublas_v2.h', '/dev/null']) !== undefined,
+    installers: [
+      () =>
+        condaForge('cuda', 'cuda-version=13.0', 'cuda-nvcc-impl', 'cuda-cudart-dev', 'libcublas-dev'),
+    ],
+  },
+  {
     group: 'mpi',
     name: 'Open MPI and OpenBLAS',
     works: () =>

@@ -1,0 +1,135 @@
+// Makes a kernel of a loop nest: how many blocks and threads run it, and where its scratch arrays lie.
+import { element, index, least, loops, plus, quotient, times, variable } from '../build.js';
+import { allStatements, declaredArrays } from '../inspect.js';
+import type { ArrayVariable, Expression, For, Scratch, Statement, Variable } from '../program.js';
+import { barrier, Block, isVector } from './block.js';
+import { countersAt, countOf, mostPasses, vectorNest } from './nests.js';
+import { rewritten, withCallsInlined, withoutUnused } from './simplify.js';
+import { Substitution } from './substitute.js';
+import { type Named, takenBy } from './uses.js';
+
+export const BYTES = { f64: 8, f32: 4, u8: 1 };
+
+/** What every device gives a block without being asked, less the room that sums need. */
+export const SHARED_BYTES = 48 * 1024 - 1024;
+
+const WARP = 32;
+const MOST_THREADS = 256;
+const MOST_BLOCKS = 2 ** 31 - 1;
+/** Where the number of passes is not known, blocks take several each beyond this many. */
+const LOOPING_BLOCKS = 2 ** 16;
+/** The most scratch that a pass may have if it is to run on one thread. */
+const THREAD_BYTES = 1024;
+/** Limits on the blocks whose scratch lies in global memory, and on all of that scratch. */
+const SPILLING = { blocks: 1024, bytes: 2 ** 28 };
+
+export interface DeviceKernel {
+  /** In the body, these hold `blockIdx.x` and `threadIdx.x`. */
+  readonly block: Variable;
+  readonly thread: Variable;
+  readonly blocks: Expression;
+  readonly threads: number;
+  /** What one thread runs. */
+  readonly body: readonly Statement[];
+  /** The arrays of the body that lie in shared memory. */
+  readonly shared: ReadonlySet<ArrayVariable>;
+  /** Arrays that the host must make, with a part for each block. */
+  readonly spilled: readonly Scratch[];
+}
+
+const bytesOf = ({ array, length }: Scratch): number => Math.ceil((BYTES[array.type] * length) / 8) * 8;
+
+const scratchOf = (body: readonly Statement[]): Scratch[] =>
+  allStatements(body).filter((it): it is Scratch => it.kind === 'scratch' && !it.values);
+
+const threadsFor = (passes: number): number =>
+  Math.min(Math.max(Math.ceil(passes / WARP), 1) * WARP, MOST_THREADS);
+
+/** @param nest Loops with independent passes around `given`. With none, one block runs it. */
+export function deviceKernel(nest: readonly For[], given: readonly Statement[]): DeviceKernel {
+  const body = withCallsInlined(given);
+  const bytes = scratchOf(body).reduce((sum, scratch) => sum + bytesOf(scratch), 0);
+  const needsBlock = allStatements(body).some(isVector) || bytes > THREAD_BYTES;
+  const kernel = needsBlock ? blockForEachPass(nest, body) : threadForEachPass(nest, body);
+  return { ...kernel, body: withoutUnused(kernel.body) };
+}
+
+function threadForEachPass(nest: readonly For[], body: readonly Statement[]): DeviceKernel {
+  const [block, thread, pass] = ['block', 'thread', 'pass'].map((name) => variable(name));
+  const kernel = { block, thread, shared: new Set<ArrayVariable>(), spilled: [] };
+  if (nest.length === 0) return { ...kernel, blocks: index(1), threads: 1, body };
+  const [count, threads] = [countOf(nest), threadsFor(mostPasses(nest))];
+  const start = plus(times(block, threads), thread);
+  return {
+    ...kernel,
+    blocks: least(quotient(plus(count, threads - 1), threads), LOOPING_BLOCKS),
+    threads,
+    body: loops(
+      [{ counter: pass, start, end: count, step: LOOPING_BLOCKS * threads }],
+      [...countersAt(nest, pass), ...body],
+    ),
+  };
+}
+
+function blockForEachPass(nest: readonly For[], body: readonly Statement[]): DeviceKernel {
+  const [block, thread, pass] = ['block', 'thread', 'pass'].map((name) => variable(name));
+  const widths = allStatements(body).map((it) =>
+    it.kind === 'for' && isVector(it) ? mostPasses(vectorNest(it)) : 1,
+  );
+  const threads = threadsFor(widths.reduce((a, b) => Math.max(a, b), 1));
+  const { statements, open } = new Block(thread, threads, fixedIn(body)).share(body);
+
+  const tooLarge = overflowOf(scratchOf(body));
+  const count = nest.length > 0 ? countOf(nest) : index(1);
+  const spilledBytes = tooLarge.reduce((sum, scratch) => sum + bytesOf(scratch), 0);
+  const limit =
+    spilledBytes > 0
+      ? Math.min(SPILLING.blocks, Math.ceil(SPILLING.bytes / spilledBytes))
+      : count.kind === 'literal'
+        ? MOST_BLOCKS
+        : LOOPING_BLOCKS;
+  const blocks = least(count, limit);
+
+  const moved = new Substitution();
+  const spilled = tooLarge.map(({ array, length }): Scratch => {
+    const whole = { ...array };
+    moved.arrays.set(array, element(whole, times(block, length)));
+    const parts = blocks.kind === 'literal' ? Math.max(blocks.value, 1) : limit;
+    return { kind: 'scratch', array: whole, length: parts * length };
+  });
+  const work = moved.block(
+    rewritten(statements, (it) => (it.kind === 'scratch' && moved.arrays.has(it.array) ? [] : [it])),
+  );
+  const shared = new Set(scratchOf(work).map(({ array }) => array));
+  const kernel = { block, thread, blocks, threads, shared, spilled };
+  if (count.kind === 'literal' && count.value <= limit)
+    return { ...kernel, body: [...countersAt(nest, block), ...work] };
+
+  // The block's next pass uses the same scratch.
+  const own = declaredArrays(body).filter(({ writable }) => writable);
+  const reuses = open.some(({ array }) => own.includes(array));
+  return {
+    ...kernel,
+    body: loops(
+      [{ counter: pass, start: block, end: count, step: limit }],
+      [...countersAt(nest, pass), ...work, ...(reuses ? [barrier] : [])],
+    ),
+  };
+}
+
+/** The variables that keep one value throughout a pass. */
+function fixedIn(body: readonly Statement[]): Set<Named> {
+  const outer = takenBy(body).filter(({ kind }) => kind === 'variable');
+  const fixed = new Set([...outer, ...body.flatMap((it) => (it.kind === 'let' ? it.variable : []))]);
+  for (const it of allStatements(body))
+    if (it.kind === 'assign' && it.target.kind === 'variable') fixed.delete(it.target);
+  return fixed;
+}
+
+/** The arrays that find no room in shared memory, where the small ones go first. */
+function overflowOf(arrays: readonly Scratch[]): Scratch[] {
+  let taken = 0;
+  return arrays
+    .toSorted((a, b) => bytesOf(a) - bytesOf(b))
+    .filter((scratch) => (taken += bytesOf(scratch)) > SHARED_BYTES);
+}

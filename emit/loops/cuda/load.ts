@@ -1,0 +1,152 @@
+// Makes a loop program callable on a GPU: which arrays go up, which come down, and which stay there.
+import { ToolchainError } from '../../../src/errors.js';
+import type { SourceFile } from '../../distributed/compiled.js';
+import type { NativeLibrary } from '../../native/library.js';
+import type { KernelData, KernelParameter } from '../../specializer/kernel.js';
+import { readHeader } from '../host.js';
+import type { LoadedLoops } from '../load.js';
+import { CPP_TYPES } from '../openmp.js';
+import type { Entry, LoopProgram } from '../program.js';
+import { printCuda, usesCublas } from './print.js';
+import { usedBy } from './uses.js';
+
+/** For each entry, what each of its arrays is. A writable one that has no role is an `update`. */
+export type Roles = readonly (readonly KernelParameter['role'][])[];
+
+const TRANSFER_HEADER = new URL('./eggwright_transfer.hpp', import.meta.url);
+
+/** The bits of `Transfer::moves`. */
+const [UP, DOWN, STAYS] = [1, 2, 4];
+const MOVES = { input: UP, output: DOWN, update: UP | DOWN, workspace: STAYS };
+const MESSAGE_BYTES = 400;
+
+interface CudaFiles {
+  /** The source, and then the headers that must lie beside it. */
+  readonly files: SourceFile[];
+  readonly entries: readonly string[];
+}
+
+export async function cudaFiles(program: LoopProgram, name: string): Promise<CudaFiles> {
+  const { text, entries, headers } = printCuda(program, name);
+  return { files: [{ name, text }, ...(await Promise.all(headers.map(readHeader)))], entries };
+}
+
+function printBridge({ entries }: LoopProgram, names: readonly string[]): string {
+  const calls = entries.map(({ parameters }, entry) => {
+    const arrays = parameters.map(({ type }, n) => `transfers[${n}].as<${CPP_TYPES[type]}>()`);
+    return `    if (entry == ${entry}) ${names[entry]}(${arrays.join(', ')});`;
+  });
+  return `
+#include "eggwright_transfer.hpp"
+
+extern "C" bool eggwright_call(int entry, int count, void** arrays, eggwright::Transfer* transfers,
+                               const int32_t* stop, char* message) {
+  eggwright::stopFlag = stop;
+  const auto run = [&] {
+${calls.join('\n')}
+  };
+  return eggwright::runOnDevice(run, count, arrays, transfers, message, ${MESSAGE_BYTES});
+}
+`;
+}
+
+/** The files of a library that JavaScript can call. */
+export async function libraryFiles(program: LoopProgram): Promise<SourceFile[]> {
+  const { files, entries } = await cudaFiles(program, 'loops.cu');
+  const [{ name, text }, ...headers] = files;
+  const source = { name, text: text + printBridge(program, entries) };
+  return [source, ...headers, await readHeader(TRANSFER_HEADER)];
+}
+
+function movesOf({ parameters, body }: Entry, roles: Roles[number] = []): number[] {
+  const used = usedBy(body);
+  return parameters.map((array, n) => {
+    const role = roles.at(n) ?? (array.writable ? 'update' : 'input');
+    return used.has(array) || role === 'workspace' ? MOVES[role] : 0;
+  });
+}
+
+/** Throws a `MissingToolchainError` if this machine cannot build it or has no device for it. */
+export async function loadCuda(
+  program: LoopProgram,
+  roles: Roles = [],
+  signal?: AbortSignal,
+): Promise<LoadedLoops> {
+  const { loadCudaLibrary } = await import('../../native/cuda.js');
+  const files = await libraryFiles(program);
+  const library = await loadCudaLibrary(files, { cublas: usesCublas(program), signal });
+  return { ...callsOf(library, program, roles), runtime: library.runtime };
+}
+
+/** A workspace on the host is never touched. It only stands for the one on the device. */
+const workspaces = new FinalizationRegistry<() => void>((release) => release());
+
+export function callsOf(library: NativeLibrary, program: LoopProgram, roles: Roles = []): LoadedLoops {
+  const run = library.function(
+    'bool eggwright_call(int entry, int count, void **arrays, void *transfers, int32_t *stop, void *message)',
+  );
+  const release = library.function('void eggwright_release(uint64_t place)');
+  const moves = program.entries.map((entry, n) => movesOf(entry, roles.at(n)));
+  const places = new WeakMap<KernelData, bigint>();
+
+  function keep(workspace: KernelData, place: bigint): void {
+    places.set(workspace, place);
+    workspaces.register(workspace, releasing(release, place));
+  }
+
+  /** The arguments of a native call, and what to do with its result. */
+  function begin(
+    entry: number,
+    arrays: readonly KernelData[],
+    stop: Int32Array | null,
+  ): [unknown[], (succeeded: unknown) => void] {
+    const transfers = BigUint64Array.from(
+      arrays.flatMap((array, n) => {
+        const own = moves[entry][n];
+        const place = own === STAYS ? places.get(array) : undefined;
+        return [BigInt(own), BigInt(own === 0 ? 0 : array.byteLength), place ?? 0n];
+      }),
+    );
+    const message = new Uint8Array(MESSAGE_BYTES);
+    const finish = (succeeded: unknown): void => {
+      arrays.forEach((array, n) => {
+        const place = transfers[3 * n + 2];
+        if (moves[entry][n] === STAYS && place !== 0n && !places.has(array)) keep(array, place);
+      });
+      if (succeeded) return;
+      const cause = new TextDecoder().decode(message.subarray(0, message.indexOf(0)));
+      throw new ToolchainError(`on the cuda target, ${cause}`);
+    };
+    return [[entry, arrays.length, arrays, transfers, stop, message], finish];
+  }
+
+  return {
+    // Even a brief call waits for the device, which others may be using.
+    async call(entry, arrays, signal) {
+      signal.throwIfAborted();
+      const stop = new Int32Array(1);
+      const abort = (): unknown => Atomics.store(stop, 0, 1);
+      const [parameters, finish] = begin(entry, arrays, stop);
+      signal.addEventListener('abort', abort);
+      try {
+        finish(
+          await new Promise((settle, fail) =>
+            run.async(...parameters, (error, result) => (error ? fail(error) : settle(result))),
+          ),
+        );
+      } finally {
+        signal.removeEventListener('abort', abort);
+      }
+      signal.throwIfAborted();
+    },
+    callSync(entry, arrays) {
+      const [parameters, finish] = begin(entry, arrays, null);
+      finish(run(...parameters));
+    },
+    prepare: () => undefined,
+  };
+}
+
+/** Made out here, so that it cannot hold on to the workspace whose end it waits for. */
+const releasing = (release: (place: bigint) => unknown, place: bigint) => (): void =>
+  void release(place);

@@ -1,0 +1,147 @@
+// Prints a loop program as CUDA C++. The fixed part is in eggwright_cuda.hpp and eggwright_cublas.hpp.
+import { comment } from '../../text.js';
+import { assignedVariables } from '../inspect.js';
+import { CPP_TYPES, MATH_HEADER, openmp } from '../openmp.js';
+import { type Dialect, indent, printProcedures, type Texts } from '../print.js';
+import type { LoopProgram, Procedure } from '../program.js';
+import { BARRIER, BLOCK_SUM } from './block.js';
+import type { DeviceKernel } from './kernel.js';
+import { multiplies, type Split, splitProgram } from './split.js';
+import { storesOf, usedBy } from './uses.js';
+
+const CUDA_HEADER = new URL('./eggwright_cuda.hpp', import.meta.url);
+const CUBLAS_HEADER = new URL('./eggwright_cublas.hpp', import.meta.url);
+
+/** Built-in variables, and the macros of CUDA's headers that are not in capitals. */
+const RESERVED = `threadIdx blockIdx blockDim gridDim warpSize uint8_t cudaStreamDefault cudaStreamLegacy
+  cudaStreamPerThread cudaStreamNonBlocking cudaEventDefault cudaArrayDefault cudaCpuDeviceId`;
+
+const listed = (head: string, parameters: readonly string[]): string[] => {
+  const line = `${head}(${parameters.join(', ')}) {`;
+  if (line.length <= 100) return [line];
+  const lines = parameters.map((text, n) => `  ${text}${n + 1 < parameters.length ? ',' : ''}`);
+  return [`${head}(`, ...indent(lines), ') {'];
+};
+
+function kernelOpening(
+  { parameters, body }: Procedure,
+  { block, thread, threads }: DeviceKernel,
+  name: string,
+  texts: Texts,
+): string[] {
+  const [used, changed] = [usedBy(body), assignedVariables(body)];
+  const written = new Set(storesOf(body).map(({ array }) => array));
+  const list = parameters.slice(2).map((parameter) => {
+    const [type, own] = [CPP_TYPES[parameter.type], texts.name(parameter)];
+    if (parameter.kind === 'variable')
+      return `${changed.includes(parameter) ? '' : 'const '}${type} ${own}`;
+    return written.has(parameter) ? `${type}* ${own}` : `const ${type}* __restrict__ ${own}`;
+  });
+  return [
+    ...listed(`static __global__ void __launch_bounds__(${threads}) ${name}`, list),
+    ...(used.has(block) ? [`  const ew::Index ${texts.name(block)} = blockIdx.x;`] : []),
+    ...(used.has(thread) ? [`  const ew::Index ${texts.name(thread)} = threadIdx.x;`] : []),
+  ];
+}
+
+function hostOpening(
+  { parameters, body }: Procedure,
+  name: string,
+  isEntry: boolean,
+  texts: Texts,
+): string[] {
+  const used = usedBy(body);
+  const list = parameters.map((parameter) => {
+    const scalar = CPP_TYPES[parameter.type];
+    const type =
+      parameter.kind === 'variable'
+        ? scalar
+        : `ew::OnDevice<${parameter.writable ? '' : 'const '}${scalar}>`;
+    return used.has(parameter) ? `${type} ${texts.name(parameter)}` : type;
+  });
+  if (isEntry) return listed(`void ${name}`, list);
+  return [...listed(`static void ${name}`, list), '  if (ew::stopped()) return;'];
+}
+
+function dialectFor({ kernels, batches }: Split): Dialect {
+  const launched = new Set<string>();
+  /** The kernel that is being printed, if it is no function of the host. */
+  let kernel: DeviceKernel | undefined;
+  return {
+    ...openmp,
+    reserved: new Set([...RESERVED.split(/\s+/), BARRIER.name, BLOCK_SUM.name]),
+    threads: 'ew::threads',
+    loopPrefix: () => [],
+    pointer: (array, offset) => (/^\w+$/.test(offset) ? `${array} + ${offset}` : `${array} + (${offset})`),
+    opening(procedure, name, isEntry, texts) {
+      kernel = kernels.get(procedure);
+      if (!kernel) return hostOpening(procedure, name, isEntry, texts);
+      launched.add(name);
+      return kernelOpening(procedure, kernel, name, texts);
+    },
+    scratch({ array, length, values }, name) {
+      const type = CPP_TYPES[array.type];
+      const list = values
+        ?.map((value) => openmp.literal({ kind: 'literal', type: array.type, value }))
+        .join(', ');
+      if (!kernel) return `const ew::DeviceArray<${type}> ${name}(${length}${list ? `, {${list}}` : ''});`;
+      if (list) return `static const ${type} ${name}[${length}] = {${list}};`;
+      return `${kernel.shared.has(array) ? '__shared__ ' : ''}${type} ${name}[${length}];`;
+    },
+    call(callee, given) {
+      const list = given.join(', ');
+      if (callee === BARRIER.name) return '__syncthreads();';
+      if (callee === BLOCK_SUM.name) return `${list} = ew::sumOverBlock<${kernel?.threads}>(${list});`;
+      return launched.has(callee) ? `ew::launch("${callee}", ${callee}, ${list});` : `${callee}(${list});`;
+    },
+    gemm(gemm, texts) {
+      const call = openmp.gemm(gemm, texts).replace('gemm(', `gemm<${CPP_TYPES[gemm.c.start.array.type]}>(`);
+      const batch = batches.get(gemm);
+      if (!batch) return call;
+      return `${call.slice(0, -2)}, {${[texts.expression(batch.count), ...batch.distances].join(', ')}});`;
+    },
+  };
+}
+
+export const usesCublas = ({ entries }: LoopProgram): boolean =>
+  entries.some(({ body }) => multiplies(body));
+
+export interface CudaSource {
+  readonly text: string;
+  /** The qualified names of the entries. */
+  readonly entries: readonly string[];
+  /** What must lie beside the source. */
+  readonly headers: readonly URL[];
+}
+
+/** @param file The name of the source, for the command that builds it. */
+export function printCuda(program: LoopProgram, file: string): CudaSource {
+  const split = splitProgram(program);
+  const { sizes, lines, entries } = printProcedures(split.program, dialectFor(split));
+  const cublas = usesCublas(program);
+  const text = [
+    '// Written by Eggwright for CUDA.',
+    ...program.comment.map(comment),
+    '//',
+    `//   nvcc -std=c++17 -O3 -arch=native -c ${file}`,
+    '//',
+    '// All arrays lie on the device. A function queues its work on the default stream, and throws an',
+    `// eggwright::CudaError if a call fails.${cublas ? ' Link it with -lcublas.' : ''}`,
+    `#include "eggwright_${cublas ? 'cublas' : 'cuda'}.hpp"`,
+    '',
+    'namespace plans {',
+    '',
+    'namespace ew = eggwright;',
+    ...(sizes.length > 0 ? [''] : []),
+    ...sizes.map(({ name, value }) => `[[maybe_unused]] constexpr ew::Index ${name} = ${value};`),
+    ...lines,
+    '',
+    '}  // namespace plans',
+    '',
+  ].join('\n');
+  return {
+    text,
+    entries: entries.map((entry) => `plans::${entry}`),
+    headers: [...(cublas ? [CUBLAS_HEADER] : []), CUDA_HEADER, MATH_HEADER],
+  };
+}

@@ -1,0 +1,127 @@
+// Rewrites the constructs that have no counterpart on a GPU, before loops are given to its threads.
+import { match } from 'ts-pattern';
+import { assign, declare, element, least, loops, minus, plus, variable } from '../build.js';
+import { declaredArrays, declaredVariables } from '../inspect.js';
+import type { Call, Element, Expression, For, ScalarType, Statement } from '../program.js';
+import { Substitution } from './substitute.js';
+import { namedIn, usedBy } from './uses.js';
+
+const SLIDE_CHUNK = 4096;
+
+const after = ({ array, index }: Element, offset: Expression): Element =>
+  element(array, plus(index, offset));
+
+/** Replaces each statement, the inner ones first. */
+export const rewritten = (
+  body: readonly Statement[],
+  replace: (statement: Statement) => readonly Statement[],
+): Statement[] =>
+  body.flatMap((statement) =>
+    replace(
+      match(statement)
+        .with({ kind: 'for' }, (loop) => ({ ...loop, body: rewritten(loop.body, replace) }))
+        .with({ kind: 'if' }, (choice) => ({
+          ...choice,
+          body: rewritten(choice.body, replace),
+          otherwise: rewritten(choice.otherwise, replace),
+        }))
+        .otherwise((other) => other),
+    ),
+  );
+
+/** Without hints about caches, nor the declarations that only they used. */
+export function simplified(body: readonly Statement[]): Statement[] {
+  const plain = rewritten(body, (statement) =>
+    match(statement)
+      .with({ kind: 'prefetch' }, () => [])
+      .with({ kind: 'stream' }, ({ to, from, count }) => {
+        const counter = variable('i');
+        const copy = assign(after(to, counter), '=', after(from, counter));
+        return loops([{ counter, end: count, schedule: 'vector' }], [copy]);
+      })
+      .with({ kind: 'for', schedule: 'serial' }, (loop) => inChunks(loop) ?? [loop])
+      .otherwise((other) => [other]),
+  );
+  return withoutUnused(plain);
+}
+
+export function withoutUnused(body: readonly Statement[]): Statement[] {
+  const used = usedBy(body);
+  let dropped = false;
+  const rest = rewritten(body, (statement) => {
+    const isUnused =
+      (statement.kind === 'let' && !used.has(statement.variable)) ||
+      (statement.kind === 'scratch' && !used.has(statement.array));
+    dropped ||= isUnused;
+    return isUnused ? [] : [statement];
+  });
+  return dropped ? withoutUnused(rest) : rest;
+}
+
+/**
+ * A move to a lower place in one array is serial only because the places may overlap. Through a
+ * buffer, a whole block can do it.
+ */
+function inChunks({ counter, start, end, step, body }: For): Statement[] | undefined {
+  const [move] = body;
+  if (step !== 1 || body.length !== 1 || move.kind !== 'assign') return undefined;
+  const { target, operator, value } = move;
+  if (operator !== '=' || target.kind !== 'element' || value.kind !== 'element') return undefined;
+  const [to, from] = [target, value].map(({ index }) =>
+    match(index)
+      .when((whole) => whole === counter, () => 0)
+      .with({ operator: '+', left: { kind: 'literal' } }, ({ left, right }) =>
+        right === counter ? left.value : NaN,
+      )
+      .otherwise(() => NaN),
+  );
+  if (target.array !== value.array || !(to < from) || namedIn([end]).has(target.array))
+    return undefined;
+  const [first, i] = [variable('first'), variable('i')];
+  const chunk = { ...target.array, name: 'chunk' };
+  const each = { counter: i, end: least(minus(end, first), SLIDE_CHUNK), schedule: 'vector' } as const;
+  const at = (offset: number): Element => element(target.array, plus(plus(offset, first), i));
+  return loops(
+    [{ counter: first, start, end, step: SLIDE_CHUNK }],
+    [
+      { kind: 'scratch', array: chunk, length: SLIDE_CHUNK },
+      ...loops([each], [assign(element(chunk, i), '=', at(from))]),
+      ...loops([each], [assign(at(to), '=', element(chunk, i))]),
+    ],
+  );
+}
+
+/** For code within a kernel, which has no more blocks to give to a parallel loop. */
+export const withCallsInlined = (body: readonly Statement[]): Statement[] =>
+  rewritten(body, (statement) =>
+    match(statement)
+      .with({ kind: 'call' }, (call) => withCallsInlined(inlined(call)))
+      .with({ kind: 'for', schedule: 'parallel' }, (loop): For[] => [
+        { ...loop, schedule: 'serial' },
+      ])
+      .otherwise((other) => [other]),
+  );
+
+function inlined({ callee, arguments: given }: Call): Statement[] {
+  const body = simplified(callee.body);
+  const fresh = new Substitution();
+  for (const own of declaredVariables(body)) fresh.variables.set(own, { ...own });
+  for (const own of declaredArrays(body)) fresh.arrays.set(own, element({ ...own }, 0));
+  const bindings: Statement[] = [];
+  const bound = (name: string, type: ScalarType, value: Expression): Expression => {
+    if (value.kind === 'literal' || value.kind === 'variable') return value;
+    const held = variable(name, type);
+    bindings.push(declare(held, value));
+    return held;
+  };
+  callee.parameters.forEach((parameter, n) => {
+    const argument = given[n];
+    if (parameter.kind === 'variable')
+      fresh.variables.set(parameter, bound(parameter.name, parameter.type, argument));
+    else if (argument.kind === 'element') {
+      const offset = bound(`${parameter.name}_start`, 'index', argument.index);
+      fresh.arrays.set(parameter, element(argument.array, offset));
+    }
+  });
+  return [...bindings, ...fresh.block(body)];
+}

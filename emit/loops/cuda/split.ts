@@ -1,0 +1,189 @@
+// Splits a loop program between the host and the device. The host keeps the calls, the products and
+// the loops around them and around parallel nests. All else that touches an array becomes a kernel.
+import { match } from 'ts-pattern';
+import { assign, convert, declare, element, index, minus } from '../build.js';
+import { assignedVariables, parallelNest } from '../inspect.js';
+import type {
+  ArrayVariable,
+  Expression,
+  For,
+  Gemm,
+  LoopProgram,
+  Procedure,
+  Statement,
+} from '../program.js';
+import { isVector } from './block.js';
+import { type DeviceKernel, deviceKernel } from './kernel.js';
+import { isRectangular, mostPasses, vectorNest } from './nests.js';
+import { simplified } from './simplify.js';
+import { Substitution } from './substitute.js';
+import { namedIn, reaches, slope, takenBy, usedBy } from './uses.js';
+
+/** A shorter vector loop shares a block with its neighbours, which saves a launch. */
+const LONG_LOOP = 4096;
+
+/** Products whose matrices lie at even distances, which cuBLAS takes in one call. */
+export interface Batch {
+  readonly count: Expression;
+  readonly distances: readonly number[];
+}
+
+export interface Split {
+  readonly program: LoopProgram;
+  /**
+   * The procedures that run on the device. Their first two parameters are the numbers of the block
+   * and the thread, for which a call gives the counts.
+   */
+  readonly kernels: ReadonlyMap<Procedure, DeviceKernel>;
+  readonly batches: ReadonlyMap<Gemm, Batch>;
+}
+
+export const multiplies = (body: readonly Statement[]): boolean =>
+  reaches(body, ({ kind }) => kind === 'gemm');
+
+const needsHost = (statement: Statement): boolean =>
+  reaches(
+    [statement],
+    (it) =>
+      it.kind === 'gemm' || it.kind === 'call' || (it.kind === 'for' && it.schedule === 'parallel'),
+  );
+
+function fillsGrid(statement: Statement): boolean {
+  if (statement.kind !== 'for' || !isVector(statement)) return false;
+  const nest = vectorNest(statement);
+  return (
+    assignedVariables([statement]).length === 0 &&
+    isRectangular(nest) &&
+    mostPasses(nest) > LONG_LOOP
+  );
+}
+
+const isArithmetic = (statement: Statement): boolean =>
+  statement.kind !== 'scratch' && [...usedBy([statement])].every(({ kind }) => kind === 'variable');
+
+export function splitProgram(program: LoopProgram): Split {
+  const splitter = new Splitter();
+  const entries = program.entries.map((entry) => splitter.onHost(entry));
+  const { procedures, kernels, batches } = splitter;
+  return { program: { ...program, kernels: procedures, entries }, kernels, batches };
+}
+
+class Splitter {
+  /** Each after those that it calls. */
+  readonly procedures: Procedure[] = [];
+  readonly kernels = new Map<Procedure, DeviceKernel>();
+  readonly batches = new Map<Gemm, Batch>();
+  private readonly callees = new Map<Procedure, Procedure>();
+
+  onHost<Given extends Procedure>(procedure: Given): Given {
+    // cuBLAS fills the device with one product, so cutting it among threads would only add calls.
+    const body = simplified(procedure.body);
+    const counted = new Substitution(multiplies(body) ? 1 : undefined).block(body);
+    return { ...procedure, body: this.block(counted, procedure.name) };
+  }
+
+  private callee(given: Procedure): Procedure {
+    const known = this.callees.get(given);
+    if (known) return known;
+    const callee = this.onHost(given);
+    this.callees.set(given, callee);
+    this.procedures.push(callee);
+    return callee;
+  }
+
+  private block(body: readonly Statement[], name: string): Statement[] {
+    const result: Statement[] = [];
+    let start = 0;
+    body.forEach((statement, at) => {
+      if (!needsHost(statement) && !fillsGrid(statement)) return;
+      result.push(...this.run(body.slice(start, at), body.slice(at), name));
+      result.push(...this.statement(statement, name));
+      start = at + 1;
+    });
+    return [...result, ...this.run(body.slice(start), [], name)];
+  }
+
+  private statement(statement: Statement, name: string): Statement[] {
+    return match<Statement, Statement[]>(statement)
+      .with({ kind: 'call' }, (call) => [{ ...call, callee: this.callee(call.callee) }])
+      .with({ kind: 'if' }, (it) => [
+        { ...it, body: this.block(it.body, name), otherwise: this.block(it.otherwise, name) },
+      ])
+      .with({ kind: 'for' }, (loop) => {
+        if (loop.schedule === 'serial' || multiplies(loop.body))
+          return (
+            this.batched(loop) ?? [
+              { ...loop, schedule: 'serial', body: this.block(loop.body, name) },
+            ]
+          );
+        const nest = loop.schedule === 'vector' ? vectorNest(loop) : parallelNest(loop);
+        return this.launch(deviceKernel(nest, nest[nest.length - 1].body), name);
+      })
+      .otherwise((other) => [other]);
+  }
+
+  private batched({ schedule, counter, start, end, step, body }: For): Statement[] | undefined {
+    const [gemm] = body;
+    if (schedule !== 'parallel' || step !== 1 || body.length !== 1 || gemm.kind !== 'gemm')
+      return undefined;
+    const { rows, columns, depth, accumulate, a, b, c } = gemm;
+    const distances = [a, b, c].map((matrix) => slope(matrix.start.index, counter) ?? -1);
+    if (distances.some((it) => it < 0) || namedIn([rows, columns, depth, accumulate]).has(counter))
+      return undefined;
+    const atStart = new Substitution();
+    atStart.variables.set(counter, start);
+    const [first] = atStart.block([gemm]);
+    if (first.kind === 'gemm') this.batches.set(first, { count: minus(end, start), distances });
+    return [first];
+  }
+
+  /** Statements between those of the host. One block runs them, if they do more than declare. */
+  private run(given: readonly Statement[], later: readonly Statement[], name: string): Statement[] {
+    if (given.every((it) => it.kind === 'let' || it.kind === 'scratch' || isArithmetic(it)))
+      return [...given];
+    const end = given.findLastIndex((it) => !isArithmetic(it)) + 1;
+    const changed = assignedVariables(given.filter(({ kind }) => kind !== 'let'));
+    const start = given.findIndex(
+      (it) => !isArithmetic(it) || (it.kind === 'let' && changed.includes(it.variable)),
+    );
+    const needed = usedBy([...given.slice(end), ...later]);
+    const outlives = (it: Statement): boolean => it.kind === 'scratch' && needed.has(it.array);
+    const work = given.slice(start, end).filter((it) => !outlives(it));
+
+    // Variables come back through an array, in which an `f64` holds every type exactly.
+    const declared = work.flatMap((it) =>
+      it.kind === 'let' && needed.has(it.variable) ? it.variable : [],
+    );
+    const returned = [...declared, ...assignedVariables(work)];
+    const results: ArrayVariable = { kind: 'array', name: 'results', type: 'f64', writable: true };
+    const sent = returned.map((it, n) => assign(element(results, n), '=', convert('f64', it)));
+    const received = returned.map((it, n) => {
+      const value = convert(it.type, element(results, n));
+      return declared.includes(it) ? declare(it, value) : assign(it, '=', value);
+    });
+    const room: Statement = { kind: 'scratch', array: results, length: returned.length };
+    return [
+      ...given.slice(0, start),
+      ...given.filter(outlives),
+      ...(returned.length > 0 ? [room] : []),
+      ...this.launch(deviceKernel([], [...work, ...sent]), name),
+      ...received,
+      ...given.slice(end),
+    ];
+  }
+
+  private launch(kernel: DeviceKernel, name: string): Statement[] {
+    const { block, thread, blocks, threads, body, spilled } = kernel;
+    const taken = takenBy(body).filter((it) => it !== block && it !== thread);
+    const callee = {
+      name: `${name}_kernel`,
+      comment: [],
+      parameters: [block, thread, ...taken],
+      body,
+    };
+    this.procedures.push(callee);
+    this.kernels.set(callee, kernel);
+    const given = taken.map((it) => (it.kind === 'array' ? element(it, 0) : it));
+    return [...spilled, { kind: 'call', callee, arguments: [blocks, index(threads), ...given] }];
+  }
+}
