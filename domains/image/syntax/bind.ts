@@ -19,14 +19,22 @@ export function bindImage(specification: ImageSpecification, given: ImageSizes =
   const { scalars, nodes, roots, steps } = specification;
   const types = new Map(Object.entries(given.types ?? {}));
   const arrays = [...specification.inputs, ...specification.tables, ...specification.outputs];
-  checkNames(types.keys(), arrays.map(({ name }) => name), 'array');
+  checkNames(
+    types.keys(),
+    arrays.map(({ name }) => name),
+    'array',
+  );
   for (const [name, type] of types) oneOf(PIXEL_TYPES, type, `the type of ${name}`);
   const retyped = <Entry extends (typeof arrays)[number]>(entries: readonly Entry[]): Entry[] =>
     entries.map((entry) => ({ ...entry, type: types.get(entry.name) ?? entry.type }));
 
   const [inputs, results] = [retyped(specification.inputs), retyped(specification.outputs)];
   const precision = [...inputs, ...results].some(({ type }) => type === 'f64') ? 'f64' : 'f32';
-  const outputs = results.map(({ name, type = precision }, at) => ({ name, type, node: roots[at] }));
+  const outputs = results.map(({ name, type = precision }, at) => ({
+    name,
+    type,
+    node: roots[at],
+  }));
   const fed = steps?.feeds.flatMap(({ input, output }) => [inputs[input], outputs[output]]);
   const narrow = fed?.find(({ type }) => type !== precision);
   if (narrow) {
@@ -52,7 +60,11 @@ function shapeOf(
 ): number[] {
   const names = [...new Set(dimensions.filter((dimension) => typeof dimension === 'string'))];
   checkNames(Object.keys(sizes), names, 'dimension');
-  checkNames(Object.keys(shapes), inputs.map(({ name }) => name), 'input');
+  checkNames(
+    Object.keys(shapes),
+    inputs.map(({ name }) => name),
+    'input',
+  );
   const extents = new Map(Object.entries(sizes));
   for (const [name, extent] of extents) {
     if (!isExtent(extent)) throw new InputError(`${name} must be ${EXTENT_RULE}, but is ${extent}`);
@@ -73,7 +85,8 @@ function shapeOf(
       throw refuse(`${firstName} has [${first.join(', ')}]. All images have one shape.`);
     }
     dimensions.forEach((dimension, axis) => {
-      const wanted = typeof dimension === 'number' ? dimension : shape[dimensions.indexOf(dimension)];
+      const wanted =
+        typeof dimension === 'number' ? dimension : shape[dimensions.indexOf(dimension)];
       if (shape[axis] !== wanted) throw refuse(`is declared as ${declared}`);
       if (typeof dimension === 'string') extents.set(dimension, wanted);
     });
@@ -85,7 +98,9 @@ function shapeOf(
       `the extent of ${missing.join(' and of ')} is not known. Give it as in --range ${missing.map((name) => `${name}=512`).join(',')}, or in the option sizes.`,
     );
   }
-  const shape = dimensions.map((each) => (typeof each === 'number' ? each : Number(extents.get(each))));
+  const shape = dimensions.map((each) =>
+    typeof each === 'number' ? each : Number(extents.get(each)),
+  );
   if (shape.reduce((points, extent) => points * extent) > LIMITS.points) {
     throw new InputError(
       `an image may have at most ${LIMITS.points} points, and ${shape.join('x')} is more. Work on it in parts.`,

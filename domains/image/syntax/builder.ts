@@ -47,7 +47,11 @@ export function defineImage(
   const { boundary = 'clamp', types = {}, steps } = definition;
   const dimensions = checkDimensions(definition.dimensions);
   const graph = new Graph();
-  const scope = { graph, rank: dimensions.length, boundary: oneOf(BOUNDARIES, boundary, 'the boundary') };
+  const scope = {
+    graph,
+    rank: dimensions.length,
+    boundary: oneOf(BOUNDARIES, boundary, 'the boundary'),
+  };
   const inputs: Pipeline['inputs'][number][] = [];
   const tables: Pipeline['tables'][number][] = [];
   const scalars: string[] = [];
@@ -97,7 +101,13 @@ export function defineImage(
       Object.hasOwn(types, name) ? typed(name, types[name]) : { name: claim(name) },
     ),
     ...graph.reachable(roots),
-    ...(steps && { steps: stepsOf(steps, inputs.map(({ name }) => name), names) }),
+    ...(steps && {
+      steps: stepsOf(
+        steps,
+        inputs.map(({ name }) => name),
+        names,
+      ),
+    }),
   };
 }
 

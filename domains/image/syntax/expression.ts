@@ -133,6 +133,7 @@ export class ImageExpression {
     const given = isWeights(neighborhood) ? { weights: neighborhood } : neighborhood;
     const { weights, border, edges = [] }: ImageNeighborhood = { ...given };
     const mask = checkMask(maskOf(weights), this.scope.rank);
+    this.scope.graph.countWeights(mask);
     const boundary = this.boundary(given.boundary);
     const special = (use: ImageOperand | Weights): ImageOperand =>
       isWeights(use) ? this.conv({ weights: use, boundary }) : use;
@@ -140,7 +141,8 @@ export class ImageExpression {
     const none = reach.map(() => 0);
 
     let result = this.apply({ op: 'conv', mask, boundary }, this);
-    if (border !== undefined) result = result.within({ before: reach, after: reach }, special(border));
+    if (border !== undefined)
+      result = result.within({ before: reach, after: reach }, special(border));
     for (const { axis, side, use } of [...edges].reverse()) {
       checkAxis(this.scope, axis);
       const edge = none.with(axis, reach[axis]);
@@ -154,7 +156,8 @@ export class ImageExpression {
   /** This image but for a margin of that many points at every edge, where it is `outside`. */
   within(margin: number | Box, outside: ImageOperand): ImageExpression {
     const side = (which: keyof Box): number[] => {
-      const depths = typeof margin === 'number' ? Array(this.scope.rank).fill(margin) : margin?.[which];
+      const depths =
+        typeof margin === 'number' ? Array(this.scope.rank).fill(margin) : margin?.[which];
       return this.perAxis(depths, 0, 'a margin');
     };
     const box = { before: side('before'), after: side('after') };

@@ -1,11 +1,21 @@
 // The nodes of a specification while it is being written. Equal operations share one node.
 import { InputError } from '../../../src/errors.js';
-import type { Node, Operation } from '../pipeline.js';
+import type { Mask, Node, Operation } from '../pipeline.js';
 import { LIMITS } from './limits.js';
 
 export class Graph {
   private readonly nodes: Node[] = [];
   private readonly known = new Map<string, number>();
+  private weights = 0;
+
+  /** One short name can stand for a large mask, so the length of a text does not bound the work. */
+  countWeights({ weights }: Mask): void {
+    this.weights += weights.length;
+    if (this.weights <= LIMITS.weightsInAll) return;
+    throw new InputError(
+      `a pipeline may use at most ${LIMITS.weightsInAll} weights in all. Split this one into several.`,
+    );
+  }
 
   add(operation: Operation, ...operands: number[]): number {
     const node = { ...operation, operands };

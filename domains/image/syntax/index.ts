@@ -12,7 +12,12 @@ import type { ImageSpecification } from './specification.js';
 
 export { bindImage, type ImageSizes } from './bind.js';
 export { defineImage, type ImageDefinition, type ImageSources } from './builder.js';
-export type { ImageCondition, ImageExpression, ImageNeighborhood, ImageOperand } from './expression.js';
+export type {
+  ImageCondition,
+  ImageExpression,
+  ImageNeighborhood,
+  ImageOperand,
+} from './expression.js';
 export type { ImageSpecification };
 
 /**

@@ -7,6 +7,8 @@ export const LIMITS = {
   nesting: 32,
   dimensions: 3,
   weightsInMask: 10_000,
+  /** Counted at each use of a mask. */
+  weightsInAll: 1_000_000,
   /** Along one axis, for a shift or a border. */
   offset: 10_000,
   steps: 1_000_000,

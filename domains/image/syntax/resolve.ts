@@ -38,7 +38,10 @@ export function resolve(
   const outputs = outputsOf(statements, definitions);
   const start = { file, line: 1, column: 1 };
   if (images.length === 0) {
-    return refuse('there is no input image. Declare one, as in input a : f32[rows, columns]', start);
+    return refuse(
+      'there is no input image. Declare one, as in input a : f32[rows, columns]',
+      start,
+    );
   }
   const [{ dimensions }] = images;
 
@@ -100,6 +103,7 @@ export function resolve(
 
 function evaluate(scope: Scope, step: Step, stack: Value[], values: Map<string, Value>): Value {
   const operands = 'arity' in step ? stack.splice(-step.arity) : [];
+  for (const mask of operands.filter(isMask)) scope.graph.countWeights(mask);
   return match(step)
     .with({ kind: 'number' }, ({ value }) => known([], [value]))
     .with({ kind: 'name' }, ({ text }) => values.get(text) as Value)
@@ -112,9 +116,12 @@ function evaluate(scope: Scope, step: Step, stack: Value[], values: Map<string, 
 function define({ graph, rank }: Scope, { kind, name }: Definition, value: Value): Value {
   if (kind === 'mask') {
     if (isMask(value)) return checkMask(value, rank);
-    throw new InputError(`a mask is numbers in square brackets, as in mask ${name.text} = [[1, 2, 1]]`);
+    throw new InputError(
+      `a mask is numbers in square brackets, as in mask ${name.text} = [[1, 2, 1]]`,
+    );
   }
-  if (isMask(value)) throw new InputError(`${name.text} is a mask, so write mask ${name.text} = ...`);
+  if (isMask(value))
+    throw new InputError(`${name.text} is a mask, so write mask ${name.text} = ...`);
   if (typeof value === 'number') graph.name(value, name.text);
   return value;
 }
@@ -137,7 +144,8 @@ function repeated(entries: readonly { name: Name }[], what: string): Problem[] {
   const first = new Map<string, Name>();
   return entries.flatMap(({ name }) => {
     const earlier = first.get(name.text);
-    if (earlier) return { message: `${name.text} is ${what} already${lineOf(earlier)}`, place: name.place };
+    if (earlier)
+      return { message: `${name.text} is ${what} already${lineOf(earlier)}`, place: name.place };
     first.set(name.text, name);
     return [];
   });
@@ -197,7 +205,8 @@ function inOrderOfUse(definitions: readonly Definition[], problems: Problem[]): 
         order.push(definition);
         path.pop();
       } else if (open.has(use.text)) {
-        const through = use.text === definition.name.text ? '' : `, through ${definition.name.text}`;
+        const through =
+          use.text === definition.name.text ? '' : `, through ${definition.name.text}`;
         problems.push({ message: `${use.text} depends on itself${through}`, place: use.place });
       } else {
         enter(use);

@@ -31,7 +31,9 @@ const ARITHMETIC = {
 
 export type Arithmetic = keyof typeof ARITHMETIC;
 
-export const isMask = (value: Value): value is Mask =>
+type Axes = { readonly shape: readonly [number, ...number[]] };
+
+export const isMask = (value: Value): value is Mask & Axes =>
   typeof value !== 'number' && value.shape.length > 0;
 
 export function known(shape: readonly number[], weights: readonly number[]): Mask {
@@ -58,7 +60,9 @@ export function arithmetic({ graph }: Scope, op: Arithmetic, operands: readonly 
   const apply: (...operands: number[]) => number = ARITHMETIC[op];
   return known(
     widest.shape,
-    widest.weights.map((_, at) => apply(...operands.map(({ weights }) => weights[at] ?? weights[0]))),
+    widest.weights.map((_, at) =>
+      apply(...operands.map(({ weights }) => weights[at] ?? weights[0])),
+    ),
   );
 }
 

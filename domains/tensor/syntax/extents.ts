@@ -1,6 +1,12 @@
 // Settles extents by unification. There is one unknown for each range, for each mode of each
 // tensor, and for each index outside the ranges in each equation. Every use of an index equates two.
-import { type Checked, lineOf, type Problem, suggest, unless } from '../../../src/statements/problems.js';
+import {
+  type Checked,
+  lineOf,
+  type Problem,
+  suggest,
+  unless,
+} from '../../../src/statements/problems.js';
 import { EXTENT_RULE, isExtent } from './limits.js';
 import {
   type Access,
