@@ -2,6 +2,7 @@
 export type { DenseArray } from './arrays/dense.js';
 export { readNpy, writeNpy } from './arrays/npy.js';
 export { readNpz, writeNpz } from './arrays/npz.js';
+export { readPng, writePng } from './arrays/png.js';
 export {
   compileDistributed,
   type CompiledProgram,

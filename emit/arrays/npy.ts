@@ -1,5 +1,6 @@
 // NumPy's `.npy` format: a magic string, a version, a Python dictionary, and the elements.
 import { InputError } from '../../src/errors.js';
+import type { KernelArray } from '../specializer/kernel.js';
 import type { DenseArray } from './dense.js';
 import { type Dtype, parseDtype } from './dtypes.js';
 import { isZip } from './zip.js';
@@ -46,24 +47,27 @@ export function readNpy(bytes: Uint8Array, name = 'the array'): DenseArray {
   return { shape, data };
 }
 
-/** Writes little-endian doubles in C order, as `numpy.save` does. */
-export function writeNpy({ shape, data }: DenseArray): Uint8Array {
+/** Writes little-endian elements of the array's own type in C order, as `numpy.save` does. */
+export function writeNpy({ shape, data }: KernelArray): Uint8Array {
   if (!shape.every(isLength) || countElements(shape) !== data.length) {
     throw new InputError(
       `an array with ${data.length} elements cannot have the shape (${shape.join(', ')})`,
     );
   }
   const tuple = `(${shape.join(', ')}${shape.length === 1 ? ',' : ''})`;
-  const dictionary = `{'descr': '<f8', 'fortran_order': False, 'shape': ${tuple}, }`;
+  const size = data.BYTES_PER_ELEMENT;
+  const dictionary = `{'descr': '${size === 1 ? '|u1' : `<f${size}`}', 'fortran_order': False, 'shape': ${tuple}, }`;
   const start = MAGIC.length + 4;
   const end = Math.ceil((start + dictionary.length + 1) / HEADER_ALIGNMENT) * HEADER_ALIGNMENT;
-  const bytes = new Uint8Array(end + 8 * data.length);
+  const bytes = new Uint8Array(end + data.byteLength);
   const view = new DataView(bytes.buffer);
   bytes.set([...MAGIC, 1, 0]);
   view.setUint16(start - 2, end - start, true);
   bytes.set(new TextEncoder().encode(`${dictionary.padEnd(end - start - 1)}\n`), start);
   for (let position = 0; position < data.length; position++) {
-    view.setFloat64(end + 8 * position, data[position], true);
+    if (size === 8) view.setFloat64(end + 8 * position, data[position], true);
+    else if (size === 4) view.setFloat32(end + 4 * position, data[position], true);
+    else bytes[end + position] = data[position];
   }
   return bytes;
 }

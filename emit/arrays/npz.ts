@@ -1,6 +1,7 @@
 // NumPy's `.npz` format: a zip archive with one `NAME.npy` for each array.
 import { zipSync } from 'fflate';
 import { InputError } from '../../src/errors.js';
+import type { KernelArray } from '../specializer/kernel.js';
 import type { DenseArray } from './dense.js';
 import { isNpy, LONGEST_HEADER, MOST_ELEMENTS, readNpy, writeNpy } from './npy.js';
 import { isZip, listZip, type ZipEntry } from './zip.js';
@@ -39,9 +40,9 @@ export function readNpz(bytes: Uint8Array, name = 'the archive'): Record<string,
 }
 
 /** Writes an uncompressed archive, as `numpy.savez` does. Equal arrays give equal bytes. */
-export function writeNpz(arrays: Readonly<Record<string, DenseArray>>): Uint8Array {
+export function writeNpz(arrays: Readonly<Record<string, KernelArray>>): Uint8Array {
   const entries = Object.entries(arrays);
-  const size = entries.reduce((total, [, { data }]) => total + 8 * data.length, 0);
+  const size = entries.reduce((total, [, { data }]) => total + data.byteLength, 0);
   if (size > LARGEST_ARCHIVE || entries.length > MOST_ARRAYS) {
     throw new InputError(
       `${entries.length} arrays of ${size} bytes do not fit in one archive, which holds ${MOST_ARRAYS} arrays and ${LARGEST_ARCHIVE} bytes. Write several.`,

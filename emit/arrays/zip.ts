@@ -1,7 +1,7 @@
 // The directory of a zip archive, and one entry at a time. fflate does the inflating; its own
 // `unzipSync` verifies neither checksums nor sizes, so damage would come back as wrong numbers.
-import { Inflate } from 'fflate';
 import { InputError } from '../../src/errors.js';
+import { crc32, inflate } from './compression.js';
 
 export interface ZipEntry {
   readonly name: string;
@@ -29,11 +29,6 @@ const ZIP64_FIELD = 1;
 const IN_ZIP64_FIELD = 0xffffffff;
 const STORED = 0;
 const DEFLATED = 8;
-
-/** Deflate cannot compress further, so an entry that promises more is false. */
-const HIGHEST_RATIO = 1032;
-/** Inflating in steps bounds how far an entry can overrun its size before it is stopped. */
-const INFLATE_STEP = 1 << 15;
 
 export function isZip(bytes: Uint8Array): boolean {
   return bytes[0] === 0x50 && bytes[1] === 0x4b && bytes[2] < 8;
@@ -128,37 +123,4 @@ function readEntry(file: Fields, stored: Stored): Uint8Array {
   const content = method === STORED ? raw : inflate(raw, size);
   if (content?.length !== size || crc32(content) !== checksum) throw file.damaged();
   return content;
-}
-
-/** Gives nothing unless the stream is sound and has exactly this size. */
-function inflate(raw: Uint8Array, size: number): Uint8Array | undefined {
-  if (size > raw.length * HIGHEST_RATIO) return undefined;
-  const content = new Uint8Array(size);
-  let filled = 0;
-  const stream = new Inflate((piece) => {
-    content.set(piece, filled);
-    filled += piece.length;
-  });
-  try {
-    for (let start = 0; start < raw.length; start += INFLATE_STEP) {
-      stream.push(raw.subarray(start, start + INFLATE_STEP), start + INFLATE_STEP >= raw.length);
-    }
-  } catch {
-    // Either fflate has met a bad code, or `set` has met the end of `content`.
-    return undefined;
-  }
-  return filled === size ? content : undefined;
-}
-
-const CRC_TABLE = Int32Array.from({ length: 256 }, (_, remainder) => {
-  for (let bit = 0; bit < 8; bit++) remainder = (remainder >>> 1) ^ (remainder & 1 && 0xedb88320);
-  return remainder;
-});
-
-function crc32(bytes: Uint8Array): number {
-  let remainder = -1;
-  for (let position = 0; position < bytes.length; position++) {
-    remainder = CRC_TABLE[(remainder ^ bytes[position]) & 0xff] ^ (remainder >>> 8);
-  }
-  return ~remainder >>> 0;
 }
