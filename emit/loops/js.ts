@@ -1,6 +1,6 @@
 // Prints a loop program as plain JavaScript. Every procedure is a generator that yields wherever it
 // may be interrupted: before a kernel, after a pass of a parallel loop, and within a matrix product.
-import { comment } from '../distributed/cpp/text.js';
+import { comment } from '../text.js';
 import { typeOf, usesBlas } from './inspect.js';
 import { type Dialect, type Printed, printProcedures } from './print.js';
 import type { ArrayType, LoopProgram, Matrix } from './program.js';
