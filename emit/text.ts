@@ -76,17 +76,23 @@ export const stringLiteral = (text: string): string =>
       .join(''),
   )}"`;
 
+/** Unicode's classes take milliseconds to compile, which a cached kernel should not wait for. */
+const printable = (text: string): string =>
+  /^[ -~]*$/.test(text) ? text : text.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, ' ');
+
 /** One line, which no backslash or trigraph at its end joins to the next. */
 export const comment = (text: string): string =>
-  `// ${text.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, ' ').trim()}`.replace(/(\\|\?\?\/)$/, '$1.');
+  `// ${printable(text).trim()}`.replace(/(\\|\?\?\/)$/, '$1.');
 
 /** A name that stays in its folder and is never taken for an option. Distinct names stay so. */
-export const fileStem = (name: string): string =>
-  name.replace(/^-|[^\p{L}\p{M}\p{N}_-]/gu, (character) =>
+export function fileStem(name: string): string {
+  if (/^\w+$/.test(name)) return name;
+  return name.replace(/^-|[^\p{L}\p{M}\p{N}_-]/gu, (character) =>
     utf8(character)
       .map((byte) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`)
       .join(''),
   );
+}
 
 export function doubleLiteral(value: number): string {
   if (Number.isNaN(value)) return 'ew::notANumber';

@@ -9,7 +9,7 @@ export async function readHeader(url: URL): Promise<SourceFile> {
   const name = url.pathname.slice(url.pathname.lastIndexOf('/') + 1);
   if (url.protocol === 'file:' && inNode()) {
     const { readInstalledText } = await import('../native/machine.js');
-    return { name, text: await readInstalledText(url) };
+    return { name, text: readInstalledText(url) };
   }
   const response = await fetch(url);
   if (!response.ok) throw new ToolchainError(`cannot load ${url}: status ${response.status}`);

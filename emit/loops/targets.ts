@@ -5,7 +5,7 @@ import type { SourceFile } from '../distributed/compiled.js';
 import type { LoopTarget } from '../specializer/kernel.js';
 import { fileStem } from '../text.js';
 import { CILK_HEADER, printCilk } from './cilk.js';
-import { cudaFiles, loadCuda, type Roles } from './cuda/load.js';
+import type { Roles } from './cuda/load.js';
 import { inNode, readHeader } from './host.js';
 import { usesBlas } from './inspect.js';
 import { loadCpp, type LoadedLoops, loadJavaScript } from './load.js';
@@ -25,6 +25,9 @@ export function requireNode(target: string): void {
   if (!inNode()) throw new ToolchainError(`the ${target} target needs Node; use the js target`);
 }
 
+/** A dozen modules, which a kernel for a CPU need not wait for. */
+const cuda = (): Promise<typeof import('./cuda/load.js')> => import('./cuda/load.js');
+
 interface Printed {
   /** The source, and then the headers that must lie beside it. */
   readonly files: SourceFile[];
@@ -39,7 +42,7 @@ export async function printLoops(
   title: string,
 ): Promise<Printed> {
   const name = `${fileStem(title)}.${target === 'cuda' ? 'cu' : 'cpp'}`;
-  if (target === 'cuda') return cudaFiles(program, name);
+  if (target === 'cuda') return (await cuda()).cudaFiles(program, name);
   const { text, entries } = (target === 'cilk' ? printCilk : printOpenmp)(program, name);
   return { files: [{ name, text }, ...(await headersFor(target))], entries };
 }
@@ -65,6 +68,6 @@ export async function loadLoops(
       const named = program.entries.map(({ parameters }, n) => ({ name: entries[n], parameters }));
       return loadCpp(files, named, { [cpp]: true, blas: usesBlas(program), signal });
     })
-    .with('cuda', () => loadCuda(program, roles, signal))
+    .with('cuda', async () => (await cuda()).loadCuda(program, roles, signal))
     .exhaustive();
 }

@@ -1,9 +1,9 @@
 // The disk cache of compiled libraries and of records. It needs no lock: an entry is one file, which
 // appears by a rename and is named `KEY-DIGEST.KIND` after its own bytes, so that any damage shows.
-import { createHash, randomUUID } from 'node:crypto';
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { builtin } from './builtins.js';
 
 /** The folder's name carries the version of this format. */
 const FOLDER = 'libraries-v1';
@@ -16,7 +16,7 @@ const ABANDONED_MILLISECONDS = 600_000;
 const [STICKY, GROUP_WRITES, OTHERS_WRITE, NOT_OWNER] = [0o1000, 0o020, 0o002, 0o077];
 
 export const digest = (content: string | Uint8Array): string =>
-  createHash('sha256').update(content).digest('hex').slice(0, 32);
+  builtin('node:crypto').createHash('sha256').update(content).digest('hex').slice(0, 32);
 
 function cacheHome(): string {
   const { EGGWRIGHT_CACHE_DIR, XDG_CACHE_HOME = '' } = process.env;
@@ -80,7 +80,7 @@ class Cache {
 
   /** The entry is gone again if it alone exceeds the limit. */
   store(key: string, kind: Kind, bytes: Uint8Array): void {
-    const partial = join(this.folder, `${randomUUID()}.partial`);
+    const partial = join(this.folder, `${builtin('node:crypto').randomUUID()}.partial`);
     try {
       fs.writeFileSync(partial, bytes, { mode: 0o700, flag: 'wx' });
       fs.renameSync(partial, this.pathFor(key, kind, bytes));

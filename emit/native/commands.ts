@@ -1,8 +1,8 @@
 // Finds and runs programs. No shell takes part, so a name or a path is only ever text.
-import { spawn } from 'node:child_process';
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve, sep } from 'node:path';
 import { ToolchainError } from '../../src/errors.js';
+import { builtin } from './builtins.js';
 import { atExit } from './workspace.js';
 
 const KEPT_OUTPUT = 4000;
@@ -42,7 +42,7 @@ export async function runCommand(
   signal?: AbortSignal,
 ): Promise<Outcome> {
   signal?.throwIfAborted();
-  const child = spawn(program, parameters, {
+  const child = builtin('node:child_process').spawn(program, parameters, {
     cwd: folder,
     env: { ...process.env, TMPDIR: folder },
     stdio: ['ignore', 'pipe', 'pipe'],

@@ -65,7 +65,8 @@ export async function loadBuilt(
 export function checkNames(files: readonly SourceFile[]): void {
   if (files.length === 0) throw new InputError('a library needs a source file');
   files.forEach(({ name }, n) => {
-    if (!/^(?!\.+$)[\p{L}\p{M}\p{N}_. -]+$/u.test(name))
+    // Unicode's classes take milliseconds to compile, and most names need none.
+    if (!/^\w[\w.]*$/.test(name) && !/^(?!\.+$)[\p{L}\p{M}\p{N}_. -]+$/u.test(name))
       throw new InputError(`a source file cannot be called ${name}; use letters, digits and _ . -`);
     if (files.findIndex((file) => file.name === name) < n)
       throw new InputError(`two source files are called ${name}`);

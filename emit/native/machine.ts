@@ -1,8 +1,7 @@
 // What this machine has, and the files that are installed beside our modules.
 import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { availableParallelism, cpus, totalmem } from 'node:os';
-import { getHeapStatistics } from 'node:v8';
+import { builtin } from './builtins.js';
 
 export const coreCount = (): number => availableParallelism();
 
@@ -11,7 +10,7 @@ export const memoryBytes = (): number =>
   Math.min(totalmem(), process.constrainedMemory() || Infinity);
 
 /** The room for JavaScript objects, which the elements of typed arrays do not count against. */
-export const heapBytes = (): number => getHeapStatistics().heap_size_limit;
+export const heapBytes = (): number => builtin('node:v8').getHeapStatistics().heap_size_limit;
 
 /** The lines of /proc/cpuinfo that decide which instructions a processor runs. */
 const IDENTIFYING = /^(?:vendor_id|cpu family|model|flags|Features|CPU \w{4,}|isa|cpu\t).*/gm;
@@ -73,4 +72,4 @@ function dataCaches(): number[] | undefined {
   }
 }
 
-export const readInstalledText = (url: URL): Promise<string> => readFile(url, 'utf8');
+export const readInstalledText = (url: URL): string => readFileSync(url, 'utf8');

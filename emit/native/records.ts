@@ -8,6 +8,7 @@ const VERSION = 1;
 const SETTINGS = [
   ...['CXX', 'CXXFLAGS', 'BLAS_LIBS', 'OMP_NUM_THREADS'],
   ...['CILK_CXX', 'CILK_DIR', 'CILK_NWORKERS', 'NVCC', 'NVCCFLAGS', 'CUDA_VISIBLE_DEVICES'],
+  'EGGWRIGHT_CUDA',
 ];
 
 function entryKey(key: unknown): string {

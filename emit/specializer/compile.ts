@@ -38,6 +38,8 @@ export async function compileKernel(
   { signal }: CompileOptions = {},
 ): Promise<CompiledKernel> {
   signal?.throwIfAborted();
+  if (typeof kernel !== 'function' && (typeof kernel !== 'object' || kernel === null))
+    throw new InputError('a kernel must be an object with parameters, and a source for a target');
   if (target !== undefined) return compileFor(kernel, target, signal);
   const offers = (wanted: 'js' | 'openmp' | 'cilk'): boolean =>
     typeof kernel === 'function' || 'program' in kernel || kernel[wanted] !== undefined;
