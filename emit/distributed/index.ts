@@ -163,12 +163,11 @@ async function compileLoops(
 ): Promise<CompiledProgram<FloatArray>> {
   requireNode(target);
   await checkMemory(program, target, dtype);
-  const lowered = lowerToLoops(program, dtype, 'plan');
-  const roles = lowered.loops.entries.map(({ parameters }) =>
-    parameters.map(({ writable }, n) =>
-      n === parameters.length - 1 ? 'workspace' : writable ? 'output' : 'input',
-    ),
-  );
+  const plain = lowerToLoops(program, dtype, 'plan');
+  const { roles, ...lowered } =
+    target === 'cuda'
+      ? (await import('./loops/device.js')).onDevice(program, plain)
+      : { ...plain, roles: undefined };
   const loaded = await loadLoops(lowered.loops, target, signal, roles);
   return compiledProgram(program, target, loopRunner(program, lowered, loaded, dtype), dtype);
 }

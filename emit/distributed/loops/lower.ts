@@ -36,6 +36,8 @@ export interface Lowered {
    */
   readonly loops: LoopProgram;
   readonly workspaceLength: number;
+  /** How much of the workspace stands in for constants, which a peak counts only once. */
+  readonly copiedLength?: number;
 }
 
 /** How far the storage may stray from the plan's peak of live tensors, as a share of it. */

@@ -14,7 +14,7 @@ const BRIEF_SIMULATED_SECONDS = 0.02;
 
 export function loopRunner(
   program: DistributedProgram,
-  { loops, workspaceLength }: Lowered,
+  { loops, workspaceLength, copiedLength = 0 }: Lowered,
   loaded: LoadedLoops,
   type: ElementType,
 ): Runner<FloatArray> {
@@ -44,7 +44,7 @@ export function loopRunner(
       }));
       const held = [...given, ...results.map(({ data }) => data), workspace];
       await loaded.call(0, held, signal, isBriefCall);
-      peak = held.reduce((sum, { length }) => sum + length, 0);
+      peak = held.reduce((sum, { length }) => sum + length, 0) - copiedLength;
       return results;
     },
     peakMemory: () => peak,
