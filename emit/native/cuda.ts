@@ -38,7 +38,9 @@ const CUBLAS_PROBE =
 function isEmulated(): boolean {
   const chosen = process.env.EGGWRIGHT_CUDA ?? '';
   if (chosen === '' || chosen === 'emulate') return chosen !== '';
-  throw new InputError(`EGGWRIGHT_CUDA is ${chosen}, but may only be emulate, or empty for the GPU`);
+  throw new InputError(
+    `EGGWRIGHT_CUDA is ${chosen}, but may only be emulate, or empty for the GPU`,
+  );
 }
 
 /** Throws a `MissingToolchainError` if this machine lacks nvcc, a driver or a device. */
@@ -100,7 +102,12 @@ export function loadWithNvcc(
 
   async function build(workspace: Workspace): Promise<string> {
     const compile = (source: string, libraries: readonly string[]): Promise<Outcome> =>
-      runCommand(nvcc, [...flags, `./${source}`, '-o', OUTPUT, ...libraries], workspace.folder, signal);
+      runCommand(
+        nvcc,
+        [...flags, `./${source}`, '-o', OUTPUT, ...libraries],
+        workspace.folder,
+        signal,
+      );
     await writeFile(workspace.path(SYMBOLS), '{ local: _Z*; };\n');
     for (const { name, text } of files) await writeFile(workspace.path(name), text);
     const outcome = await compile(files[0].name, linked);
@@ -120,6 +127,8 @@ export function loadWithNvcc(
     if (cublas) await demand(CUBLAS_PROBE, linked, 'finds no cuBLAS. Install it with its headers');
     throw new ToolchainError(`${nvcc} failed on ${files[0].name}:\n${outcome.output}`);
   }
-  const host = ['NVCC_CCBIN', 'NVCC_PREPEND_FLAGS', 'NVCC_APPEND_FLAGS'].map((it) => process.env[it]);
+  const host = ['NVCC_CCBIN', 'NVCC_PREPEND_FLAGS', 'NVCC_APPEND_FLAGS'].map(
+    (it) => process.env[it],
+  );
   return loadBuilt([files, compilerIdentity(nvcc), host, flags, linked], build, signal);
 }

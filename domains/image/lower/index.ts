@@ -1,5 +1,6 @@
 // From a schedule to a kernel in the loop-nest form.
 import type { Kernel, LoopTarget } from '../../../emit/specializer/kernel.js';
+import { lowerForGpu } from '../gpu/index.js';
 import type { Schedule } from '../schedule.js';
 import { lowerPass } from './pass.js';
 import { lowerRounds } from './rounds.js';
@@ -9,4 +10,6 @@ import { lowerRounds } from './rounds.js';
  * outputs, and then its workspaces.
  */
 export const lowerImage = (schedule: Schedule, target: LoopTarget): Kernel =>
-  lowerRounds(schedule, (pass, memory) => lowerPass(pass, memory, target !== 'js'));
+  target === 'cuda'
+    ? lowerForGpu(schedule)
+    : lowerRounds(schedule, (pass, memory) => lowerPass(pass, memory, target !== 'js'));

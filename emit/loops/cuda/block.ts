@@ -24,9 +24,9 @@ import type {
   Statement,
   Variable,
 } from '../program.js';
-import { countersAt, countOf, isRectangular, vectorNest } from './nests.js';
+import { countersAt, countOf, isRectangular, mostPasses, vectorNest } from './nests.js';
 import { Substitution } from './substitute.js';
-import { expressionsOf, type Named, namedIn, partsOf, slope, storesOf } from './uses.js';
+import { termsOf, type Named, namedIn, partsOf, slope, storesOf } from './uses.js';
 
 const intrinsic = (name: string, parameters: Variable[]): Procedure => ({
   name,
@@ -72,11 +72,11 @@ const elementsIn = (expressions: readonly Expression[]): Element[] =>
   expressions.flatMap(partsOf).filter((part) => part.kind === 'element');
 
 const readsOf = (statement: Statement): Access[] =>
-  elementsIn(expressionsOf(statement)).map(({ array }) => ({ array, writes: false }));
+  elementsIn(termsOf(statement)).map(({ array }) => ({ array, writes: false }));
 
 function accessesOf(statement: Statement, ownerOf: (at: Element) => string | undefined): Access[] {
   const stores = new Set(storesOf([statement]));
-  const elements = elementsIn(allStatements([statement]).flatMap(expressionsOf));
+  const elements = elementsIn(allStatements([statement]).flatMap(termsOf));
   return union(
     [],
     elements.map((at) => ({ array: at.array, writes: stores.has(at), owner: ownerOf(at) })),
@@ -91,6 +91,9 @@ interface Shared {
   readonly statements: Statement[];
   readonly open: readonly Access[];
 }
+
+const barriersIn = ({ statements }: Shared): number =>
+  allStatements(statements).filter((statement) => statement === barrier).length;
 
 export class Block {
   private readonly numbers = new Map<Named, number>();
@@ -131,10 +134,13 @@ export class Block {
         statements.push({ ...statement, body: yes.statements, otherwise: no.statements });
         open = union(yes.open, no.open);
       } else if (statement.kind === 'for') {
-        // One barrier before the loop is cheaper than one in each pass.
-        waitFor(accessesOf(statement, () => undefined));
-        const passes = this.repeated(statement.body, union(open, readsOf(statement)));
-        statements.push({ ...statement, body: passes.statements });
+        const bounds = readsOf(statement);
+        touch(bounds);
+        const [now, waited] = [open, bounds].map((it) => this.repeated(statement, it));
+        // One barrier before the loop is cheaper than one more in each pass.
+        const waits = barriersIn(waited) < barriersIn(now);
+        const passes = waits ? waited : now;
+        statements.push(...(waits ? [barrier] : []), { ...statement, body: passes.statements });
         open = passes.open;
       }
     }
@@ -142,10 +148,11 @@ export class Block {
   }
 
   /** A pass also follows what the one before it left open. */
-  private repeated(body: readonly Statement[], before: readonly Access[]): Shared {
-    const { statements, open } = this.share(body, before);
+  private repeated(loop: For, before: readonly Access[]): Shared {
+    const { statements, open } = this.share(loop.body, before);
     const either = union(before, open);
-    return either.length > before.length ? this.repeated(body, either) : { statements, open: either };
+    const isSettled = either.length === before.length || mostPasses([loop]) <= 1;
+    return isSettled ? { statements, open: either } : this.repeated(loop, either);
   }
 
   /** Text that two accesses share only if both give each element to the same thread. */

@@ -37,7 +37,8 @@ export interface DeviceKernel {
   readonly spilled: readonly Scratch[];
 }
 
-const bytesOf = ({ array, length }: Scratch): number => Math.ceil((BYTES[array.type] * length) / 8) * 8;
+const bytesOf = ({ array, length }: Scratch): number =>
+  Math.ceil((BYTES[array.type] * length) / 8) * 8;
 
 const scratchOf = (body: readonly Statement[]): Scratch[] =>
   allStatements(body).filter((it): it is Scratch => it.kind === 'scratch' && !it.values);
@@ -98,7 +99,9 @@ function blockForEachPass(nest: readonly For[], body: readonly Statement[]): Dev
     return { kind: 'scratch', array: whole, length: parts * length };
   });
   const work = moved.block(
-    rewritten(statements, (it) => (it.kind === 'scratch' && moved.arrays.has(it.array) ? [] : [it])),
+    rewritten(statements, (it) =>
+      it.kind === 'scratch' && moved.arrays.has(it.array) ? [] : [it],
+    ),
   );
   const shared = new Set(scratchOf(work).map(({ array }) => array));
   const kernel = { block, thread, blocks, threads, shared, spilled };
@@ -120,7 +123,10 @@ function blockForEachPass(nest: readonly For[], body: readonly Statement[]): Dev
 /** The variables that keep one value throughout a pass. */
 function fixedIn(body: readonly Statement[]): Set<Named> {
   const outer = takenBy(body).filter(({ kind }) => kind === 'variable');
-  const fixed = new Set([...outer, ...body.flatMap((it) => (it.kind === 'let' ? it.variable : []))]);
+  const fixed = new Set([
+    ...outer,
+    ...body.flatMap((it) => (it.kind === 'let' ? it.variable : [])),
+  ]);
   for (const it of allStatements(body))
     if (it.kind === 'assign' && it.target.kind === 'variable') fixed.delete(it.target);
   return fixed;

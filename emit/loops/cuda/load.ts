@@ -81,7 +81,11 @@ export async function loadCuda(
 /** A workspace on the host is never touched. It only stands for the one on the device. */
 const workspaces = new FinalizationRegistry<() => void>((release) => release());
 
-export function callsOf(library: NativeLibrary, program: LoopProgram, roles: Roles = []): LoadedLoops {
+export function callsOf(
+  library: NativeLibrary,
+  program: LoopProgram,
+  roles: Roles = [],
+): LoadedLoops {
   const run = library.function(
     'bool eggwright_call(int entry, int count, void **arrays, void *transfers, int32_t *stop, void *message)',
   );

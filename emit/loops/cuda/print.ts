@@ -72,7 +72,13 @@ function dialectFor({ kernels, batches }: Split): Dialect {
     reserved: new Set([...RESERVED.split(/\s+/), BARRIER.name, BLOCK_SUM.name]),
     threads: 'ew::threads',
     loopPrefix: () => [],
-    pointer: (array, offset) => (/^\w+$/.test(offset) ? `${array} + ${offset}` : `${array} + (${offset})`),
+    // The host has only the general look-up, which fetches one entry.
+    lookup: (lookup, texts) =>
+      kernel
+        ? openmp.lookup(lookup, texts)
+        : `ew::lookUp(${texts.name(lookup.table)}, ${lookup.length}, ${texts.expression(lookup.key)})`,
+    pointer: (array, offset) =>
+      /^\w+$/.test(offset) ? `${array} + ${offset}` : `${array} + (${offset})`,
     opening(procedure, name, isEntry, texts) {
       kernel = kernels.get(procedure);
       if (!kernel) return hostOpening(procedure, name, isEntry, texts);
@@ -84,18 +90,24 @@ function dialectFor({ kernels, batches }: Split): Dialect {
       const list = values
         ?.map((value) => openmp.literal({ kind: 'literal', type: array.type, value }))
         .join(', ');
-      if (!kernel) return `const ew::DeviceArray<${type}> ${name}(${length}${list ? `, {${list}}` : ''});`;
+      if (!kernel)
+        return `const ew::DeviceArray<${type}> ${name}(${length}${list ? `, {${list}}` : ''});`;
       if (list) return `static const ${type} ${name}[${length}] = {${list}};`;
       return `${kernel.shared.has(array) ? '__shared__ ' : ''}${type} ${name}[${length}];`;
     },
     call(callee, given) {
       const list = given.join(', ');
       if (callee === BARRIER.name) return '__syncthreads();';
-      if (callee === BLOCK_SUM.name) return `${list} = ew::sumOverBlock<${kernel?.threads}>(${list});`;
-      return launched.has(callee) ? `ew::launch("${callee}", ${callee}, ${list});` : `${callee}(${list});`;
+      if (callee === BLOCK_SUM.name)
+        return `${list} = ew::sumOverBlock<${kernel?.threads}>(${list});`;
+      return launched.has(callee)
+        ? `ew::launch("${callee}", ${callee}, ${list});`
+        : `${callee}(${list});`;
     },
     gemm(gemm, texts) {
-      const call = openmp.gemm(gemm, texts).replace('gemm(', `gemm<${CPP_TYPES[gemm.c.start.array.type]}>(`);
+      const call = openmp
+        .gemm(gemm, texts)
+        .replace('gemm(', `gemm<${CPP_TYPES[gemm.c.start.array.type]}>(`);
       const batch = batches.get(gemm);
       if (!batch) return call;
       return `${call.slice(0, -2)}, {${[texts.expression(batch.count), ...batch.distances].join(', ')}});`;

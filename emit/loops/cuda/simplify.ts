@@ -69,7 +69,10 @@ function inChunks({ counter, start, end, step, body }: For): Statement[] | undef
   if (operator !== '=' || target.kind !== 'element' || value.kind !== 'element') return undefined;
   const [to, from] = [target, value].map(({ index }) =>
     match(index)
-      .when((whole) => whole === counter, () => 0)
+      .when(
+        (whole) => whole === counter,
+        () => 0,
+      )
       .with({ operator: '+', left: { kind: 'literal' } }, ({ left, right }) =>
         right === counter ? left.value : NaN,
       )
@@ -79,7 +82,11 @@ function inChunks({ counter, start, end, step, body }: For): Statement[] | undef
     return undefined;
   const [first, i] = [variable('first'), variable('i')];
   const chunk = { ...target.array, name: 'chunk' };
-  const each = { counter: i, end: least(minus(end, first), SLIDE_CHUNK), schedule: 'vector' } as const;
+  const each = {
+    counter: i,
+    end: least(minus(end, first), SLIDE_CHUNK),
+    schedule: 'vector',
+  } as const;
   const at = (offset: number): Element => element(target.array, plus(plus(offset, first), i));
   return loops(
     [{ counter: first, start, end, step: SLIDE_CHUNK }],

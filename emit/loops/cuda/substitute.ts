@@ -1,7 +1,20 @@
 // Copies statements with other things in the place of some variables and arrays.
 import { match } from 'ts-pattern';
-import { compare, convert, element, literal, math, plus, select } from '../build.js';
-import { typeOf } from '../inspect.js';
+import {
+  binary,
+  compare,
+  convert,
+  element,
+  least,
+  literal,
+  math,
+  minus,
+  most,
+  plus,
+  select,
+  times,
+} from '../build.js';
+import { mapOperands, typeOf } from '../inspect.js';
 import type {
   ArrayVariable,
   Comparison,
@@ -13,6 +26,17 @@ import type {
   Variable,
 } from '../program.js';
 
+/** A division is left alone: its guard may be all that keeps it from a zero. */
+const FOLDING = {
+  '+': plus,
+  '-': minus,
+  '*': times,
+  min: least,
+  max: most,
+  '/': (a: Expression, b: Expression) => binary('/', a, b),
+  '%': (a: Expression, b: Expression) => binary('%', a, b),
+};
+
 export class Substitution {
   /** One that is declared or assigned to must become a variable. */
   readonly variables = new Map<Variable, Expression>();
@@ -23,18 +47,15 @@ export class Substitution {
   constructor(private readonly threads?: number) {}
 
   expression(expression: Expression): Expression {
-    const copy = (part: Expression): Expression => this.expression(part);
-    return match(expression)
-      .with({ kind: 'literal' }, (same) => same)
-      .with({ kind: 'threads' }, (same) => (this.threads ? literal('index', this.threads) : same))
-      .with({ kind: 'variable' }, (variable) => this.variables.get(variable) ?? variable)
-      .with({ kind: 'element' }, (found) => this.element(found))
-      .with({ kind: 'binary' }, (it) => ({ ...it, left: copy(it.left), right: copy(it.right) }))
-      .with({ kind: 'math' }, (it) => ({ ...it, operands: it.operands.map(copy) }))
-      .with({ kind: 'convert' }, (it) => ({ ...it, value: copy(it.value) }))
-      .with({ kind: 'select' }, ({ when, yes, no }) => select(this.when(when), copy(yes), copy(no)))
-      .with({ kind: 'lookup' }, (lookup) => this.lookup(lookup))
-      .exhaustive();
+    const { kind } = expression;
+    if (kind === 'variable') return this.variables.get(expression) ?? expression;
+    if (kind === 'element') return this.element(expression);
+    if (kind === 'lookup') return this.lookup(expression);
+    if (kind === 'threads' && this.threads) return literal('index', this.threads);
+    const copy = mapOperands(expression, (operand) => this.expression(operand));
+    return copy.kind === 'binary' && typeOf(copy) === 'index'
+      ? FOLDING[copy.operator](copy.left, copy.right)
+      : copy;
   }
 
   block(body: readonly Statement[]): Statement[] {

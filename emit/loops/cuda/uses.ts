@@ -1,7 +1,7 @@
 // What statements read, write and name, and how a subscript moves with a counter.
-import { match, P } from 'ts-pattern';
-import { element } from '../build.js';
-import { allStatements, declaredArrays, declaredVariables } from '../inspect.js';
+import { match } from 'ts-pattern';
+import { convert, element } from '../build.js';
+import { allStatements, declaredArrays, declaredVariables, operandsOf } from '../inspect.js';
 import type {
   ArrayVariable,
   Comparison,
@@ -17,24 +17,16 @@ const sidesOf = (when: readonly Comparison[]): Expression[] =>
   when.flatMap(({ left, right }) => [left, right]);
 
 /** An expression and all within it. A look-up counts as an element at an unknown place. */
-export const partsOf = (expression: Expression): Expression[] => [
-  expression,
-  ...match(expression)
-    .with({ kind: P.union('literal', 'variable', 'threads') }, (): readonly Expression[] => [])
-    .with({ kind: 'element' }, ({ index }) => [index])
-    .with({ kind: 'binary' }, ({ left, right }) => [left, right])
-    .with({ kind: 'math' }, ({ operands }) => operands)
-    .with({ kind: 'convert' }, ({ value }) => [value])
-    .with({ kind: 'select' }, ({ when, yes, no }) => [...sidesOf(when), yes, no])
-    .with({ kind: 'lookup' }, ({ table, key }) => [
-      element(table, { kind: 'convert', type: 'index', value: key }),
-    ])
-    .exhaustive()
-    .flatMap(partsOf),
-];
+export function partsOf(expression: Expression): Expression[] {
+  const within =
+    expression.kind === 'lookup'
+      ? [element(expression.table, convert('index', expression.key))]
+      : operandsOf(expression);
+  return [expression, ...within.flatMap(partsOf)];
+}
 
-/** Those of the statement itself, and not of the blocks within it. */
-export const expressionsOf = (statement: Statement): readonly Expression[] =>
+/** What a statement itself evaluates, stores to or points at, without the blocks within it. */
+export const termsOf = (statement: Statement): readonly Expression[] =>
   match(statement)
     .with({ kind: 'for' }, ({ start, end }) => [start, end])
     .with({ kind: 'let' }, ({ value }) => [value])
@@ -60,7 +52,7 @@ export const namedIn = (expressions: readonly Expression[]): Set<Named> =>
   );
 
 export const usedBy = (body: readonly Statement[]): Set<Named> =>
-  namedIn(allStatements(body).flatMap(expressionsOf));
+  namedIn(allStatements(body).flatMap(termsOf));
 
 /** What a block uses and does not declare. */
 export function takenBy(body: readonly Statement[]): Named[] {

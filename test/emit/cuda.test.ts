@@ -1,0 +1,284 @@
+import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import { compileDistributed } from '../../emit/distributed/index.js';
+import { lowerToLoops } from '../../emit/distributed/loops/lower.js';
+import {
+  assign,
+  binary,
+  declare,
+  element,
+  literal,
+  loops,
+  minus,
+  plus,
+  times,
+  variable,
+} from '../../emit/loops/build.js';
+import { callsOf, libraryFiles, loadCuda } from '../../emit/loops/cuda/load.js';
+import { printCuda } from '../../emit/loops/cuda/print.js';
+import { loadJavaScript } from '../../emit/loops/load.js';
+import type { LoopProgram, Statement } from '../../emit/loops/program.js';
+import { validateLoops } from '../../emit/loops/validate.js';
+import { findDevice } from '../../emit/native/cuda-device.js';
+import { loadEmulated, loadWithNvcc } from '../../emit/native/cuda.js';
+import { MissingToolchainError } from '../../emit/native/toolchain.js';
+import { ToolchainError } from '../../src/errors.js';
+import { hasGpu, hasNvcc, hasOpenmp } from '../toolchains.js';
+import { onEmulationAndGpu, together, withCudaAs } from './cuda-devices.js';
+import { array, LENGTH, randomLoops } from './cuda-programs.js';
+import { withAwkwardNames } from './examples.js';
+import { contractions, randomChain, SHARED_CONTRACTIONS } from './loops-programs.js';
+import { expectPlainLoops } from './plain-loops.js';
+import { randomInputs } from './random-programs.js';
+
+const ROUNDS = Number(process.env.RANDOM_ROUNDS ?? 1);
+
+const [input, output, kept] = [array('input', false), array('output'), array('kept')];
+const [i, pass] = [variable('i'), variable('pass')];
+const ramp = (length: number): Float64Array =>
+  Float64Array.from({ length }, (_, at) => ((at * at + 3 * at + 2) % 41) - 20);
+
+const programOf = (...bodies: Statement[][]): LoopProgram => ({
+  ...{ comment: [], sizes: [], kernels: [] },
+  entries: bodies.map((body) => ({
+    name: 'run',
+    comment: [],
+    parameters: [input, output, kept],
+    body,
+  })),
+});
+const lanes = (end: number, ...body: Statement[]): Statement[] =>
+  loops([{ counter: i, end, schedule: 'vector' }], body);
+const blocks = (end: number, ...body: Statement[]): Statement[] =>
+  loops([{ counter: pass, end, schedule: 'parallel' }], body);
+
+/** Each block turns its part of the input round, through scratch. */
+function reversal(length: number, count = 3): Statement[] {
+  const [own, place] = [array('own'), plus(times(pass, length), i)];
+  return blocks(
+    count,
+    { kind: 'scratch', array: own, length },
+    ...lanes(length, assign(element(own, i), '=', element(input, place))),
+    ...lanes(length, assign(element(output, place), '=', element(own, minus(length - 1, i)))),
+  );
+}
+
+const textOf = (...body: Statement[]): string => printCuda(programOf(body), 'test.cu').text;
+const barriersIn = (text: string): number => text.split('__syncthreads()').length - 1;
+
+describe('the CUDA printer', () => {
+  it('puts scratch in shared memory, and a barrier only between lanes that share an element', () => {
+    expect(textOf(...reversal(64))).toContain('__shared__ double own[64];');
+    expect(barriersIn(textOf(...reversal(64)))).toBe(1);
+    const add = lanes(64, assign(element(output, i), '+=', element(input, i)));
+    expect(barriersIn(textOf(...add, ...loops([{ counter: pass, end: 9 }], add)))).toBe(0);
+  });
+
+  it('gives scratch that is too large a part of global memory for each block', () => {
+    const text = textOf(...reversal(7000));
+    expect(text).not.toContain('__shared__');
+    expect(text).toContain('ew::DeviceArray<double> own(21000);');
+  });
+
+  it('hands cuBLAS a large product whole, and many small ones as a batch', () => {
+    const program = contractions([SHARED_CONTRACTIONS[0], SHARED_CONTRACTIONS[3]]);
+    const { text } = printCuda(lowerToLoops(program, 'f64', 'plan').loops, 'plan.cu');
+    expect(text).toMatch(/parts = 1;/);
+    expect(text).toContain('{301, 143, 169, 143});');
+  });
+});
+
+onEmulationAndGpu('loop programs', (isEmulated) => {
+  it('agree with JavaScript on random programs', async () => {
+    for (let round = 0; round < ROUNDS; round++) {
+      const program = together(Array.from({ length: 10 }, (_, n) => randomLoops(10 * round + n)));
+      validateLoops(program);
+      const [cuda, js] = [await loadCuda(program), loadJavaScript(program)];
+      expect(cuda.runtime === 'emulation').toBe(isEmulated);
+      program.entries.forEach((_, entry) => {
+        const [actual, expected] = [cuda, js].map((loaded) => {
+          const arrays = [0, 1, 2].map(() => ramp(LENGTH));
+          loaded.callSync(entry, arrays);
+          return arrays.flatMap((values) => [...values]);
+        });
+        const wrong = actual.findIndex((value, at) => value !== expected[at]);
+        expect(wrong, `seed ${10 * round + entry}`).toBe(-1);
+      });
+    }
+  });
+
+  const one = literal('f64', 1);
+  const total = variable('total', 'f64');
+  const special = programOf(
+    lanes(
+      5,
+      assign(element(kept, i), '+=', element(input, i)),
+      assign(element(output, i), '=', element(kept, i)),
+    ),
+    loops(
+      [{ counter: i, end: 9000 }],
+      [assign(element(output, plus(2, i)), '=', element(output, plus(5, i)))],
+    ),
+    blocks(
+      4,
+      { kind: 'prefetch', from: element(input, 1e9), count: pass },
+      {
+        kind: 'stream',
+        to: element(output, times(pass, 50)),
+        from: element(input, pass),
+        count: times(pass, 9),
+      },
+    ),
+    reversal(6100, 1030),
+    blocks(
+      100_000,
+      declare(total, binary('+', element(input, pass), one)),
+      assign(element(output, pass), '=', total),
+    ),
+  );
+
+  it('keep each workspace on the device from call to call', async () => {
+    const loaded = await loadCuda(special, [['input', 'output', 'workspace']]);
+    const [result, first, second] = [0, 1, 2].map(() => new Float64Array(5));
+    const add = async (workspace: Float64Array): Promise<number[]> => {
+      await loaded.call(
+        0,
+        [Float64Array.of(1, 2, 3, 4, 5), result, workspace],
+        new AbortController().signal,
+        false,
+      );
+      return [...result];
+    };
+    await add(first);
+    expect(await add(second)).toEqual([1, 2, 3, 4, 5]);
+    expect(await add(first)).toEqual([2, 4, 6, 8, 10]);
+    expect([...first]).toEqual([0, 0, 0, 0, 0]);
+  });
+
+  it.each([
+    ['slide elements down within one array', 1, 9005],
+    ['stream', 2, 200],
+    ['give a block several passes when its scratch is in global memory', 3, 6100 * 1030],
+    ['give a thread to each pass that has no lanes', 4, 100_000],
+  ])('%s', async (_, entry, length) => {
+    const given = ramp(length);
+    const [actual, expected] = [await loadCuda(special), loadJavaScript(special)].map((loaded) => {
+      const result = given.slice();
+      loaded.callSync(entry, [given, result, new Float64Array(0)]);
+      return result;
+    });
+    expect(actual.findIndex((value, at) => value !== expected[at])).toBe(-1);
+    expect(actual.some((value, at) => value !== given[at])).toBe(true);
+  });
+
+  it('run tensor plans, with products on cuBLAS and constants on the device', async () => {
+    const products = contractions(
+      SHARED_CONTRACTIONS.filter((_, n) => n % 3 !== 1 || n === 4 || n === 13),
+    );
+    for (const program of [products, withAwkwardNames(randomChain(1, 14, [13]))]) {
+      const { run } = await compileDistributed(program, 'cuda');
+      const [first, second] = [randomInputs(program), randomInputs(program, 2)];
+      for (const { name } of program.constants ?? []) second[name] = first[name];
+      await run(first);
+      expectPlainLoops(program, second, await run(second));
+    }
+  });
+});
+
+describe.skipIf(!hasOpenmp)('the emulation of CUDA', () => {
+  const faults: Record<string, [string | RegExp, string]> = {
+    none: ['', ''],
+    barrier: ['__syncthreads();', ''],
+    divergence: ['__syncthreads();', 'if (thread < 40) __syncthreads();'],
+    pointer: [/, input, output\);/, ', input, ew::OnDevice<double>(new double[192]));'],
+    overrun: ['output[pass * 64 + i]', 'output[pass * 64 + i + 1]'],
+    block: [', 3, 64,', ', 3, 2048,'],
+    memory: ['ew::launch(', 'const ew::DeviceArray<double> all(size_t(1) << 58); ew::launch('],
+  };
+  const program = programOf(...Object.keys(faults).map(() => reversal(64)));
+  const given = ramp(192);
+
+  async function runWith(fault: string): Promise<number[]> {
+    const [{ name, text }, ...headers] = await libraryFiles(program);
+    const [head, ...parts] = text.split(/(?=static __global__|\nvoid run)/);
+    const changes = Object.values(faults);
+    const broken = parts.map((part, n) => part.replace(...changes[n % changes.length]));
+    const library = await loadEmulated([{ name, text: head + broken.join('') }, ...headers]);
+    const result = new Float64Array(192);
+    callsOf(library, program).callSync(Object.keys(faults).indexOf(fault), [
+      given,
+      result,
+      result.slice(),
+    ]);
+    return [...result];
+  }
+  const reversed = [0, 64, 128].flatMap((start) => [...given.slice(start, start + 64).reverse()]);
+
+  it('gives NaNs once a barrier is removed', async () => {
+    expect(await runWith('none')).toEqual(reversed);
+    expect((await runWith('barrier')).filter(Number.isNaN).length).toBeGreaterThan(50);
+  });
+
+  it.each([
+    ['divergence', 'a kernel failed: the threads of a block did not meet at a barrier'],
+    ['pointer', 'a kernel failed: an access outside device memory (cudaErrorIllegalAddress)'],
+    ['overrun', 'a kernel failed: an access outside device memory'],
+    ['block', 'the launch of run_kernel_6 failed: invalid configuration argument'],
+    ['memory', `cudaMalloc of ${2n ** 61n} bytes failed: out of memory`],
+  ])('reports a wrong %s to JavaScript, and goes on', async (fault, message) => {
+    const error: unknown = await runWith(fault).catch((thrown: unknown) => thrown);
+    expect(error).toBeInstanceOf(ToolchainError);
+    expect(String(error)).toContain(`on the cuda target, ${message}`);
+    expect(await runWith('none')).toEqual(reversed);
+  });
+});
+
+describe('the CUDA loader', () => {
+  withCudaAs('');
+  const program = programOf(reversal(64));
+
+  it('names what is missing', async () => {
+    vi.stubEnv('NVCC', 'no-such-nvcc');
+    await expect(loadCuda(program)).rejects.toThrow(MissingToolchainError);
+    await expect(loadCuda(program)).rejects.toThrow(
+      'needs nvcc, which was not found (looked for NVCC=no-such-nvcc)',
+    );
+    expect(() => findDevice('no-such-driver.so')).toThrow(MissingToolchainError);
+    expect(() => findDevice('no-such-driver.so')).toThrow("needs NVIDIA's driver");
+    vi.stubEnv('EGGWRIGHT_CUDA', 'yes');
+    await expect(loadCuda(program)).rejects.toThrow(
+      'EGGWRIGHT_CUDA is yes, but may only be emulate',
+    );
+  });
+
+  it.skipIf(!hasOpenmp)('reads the device from a mock of the driver', () => {
+    const folder = mkdtempSync(join(tmpdir(), 'eggwright-test-'));
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    const path = join(folder, 'driver.so');
+    const source = `extern "C" {
+      int cuInit(unsigned) { static int calls; return calls++ ? 0 : 100; }
+      int cuDeviceGet(int* device, int) { return *device = 0; }
+      int cuDeviceGetName(char* name, int, int) { __builtin_strcpy(name, "Mock"); return 0; }
+      int cuDeviceGetAttribute(int* value, int which, int) { *value = which == 75 ? 12 : 1; return 0; }
+    }`;
+    spawnSync('g++', ['-shared', '-fPIC', '-x', 'c++', '-', '-o', path], { input: source });
+    expect(() => findDevice(path)).toThrow("needs a GPU, but NVIDIA's driver finds none");
+    expect(findDevice(path)).toEqual({ name: 'Mock', architecture: 'sm_121' });
+  });
+
+  it.skipIf(!hasNvcc || hasGpu)(
+    "links with nvcc and cuBLAS, and passes on the runtime's refusal",
+    async () => {
+      await expect(loadCuda(program)).rejects.toThrow(MissingToolchainError);
+      const { loops: plan } = lowerToLoops(contractions([SHARED_CONTRACTIONS[3]]), 'f32', 'plan');
+      const library = await loadWithNvcc(await libraryFiles(plan), 'sm_80', { cublas: true });
+      const arrays = plan.entries[0].parameters.map(() => new Float32Array(1));
+      expect(() => callsOf(library, plan).callSync(0, arrays)).toThrow(
+        /cudaMalloc of 4 bytes failed: .* \(cudaError(InsufficientDriver|NoDevice)\)/,
+      );
+    },
+  );
+});
