@@ -66,6 +66,8 @@ export interface Dialect {
   declaration(type: ScalarType, name: string, changes: boolean): string;
   /** The keyword of a parallel loop, if that is not `for`. */
   readonly parallelFor?: string;
+  /** One line for a whole loop that the dialect has a faster way to run. */
+  idiom?(loop: For, texts: Texts): string | undefined;
   /** The lines above a loop, or above a whole parallel nest. */
   loopPrefix(nest: readonly For[], texts: Texts): string[];
   /** The lines that end each pass of a parallel nest. */
@@ -241,6 +243,8 @@ class Printer implements Texts {
   }
 
   private loop(loop: For): string[] {
+    const idiom = this.dialect.idiom?.(loop, this);
+    if (idiom !== undefined) return [idiom];
     const parallel = loop.schedule === 'parallel';
     const nest = parallel ? parallelNest(loop) : [loop];
     const { streamsEnd } = this.dialect;
