@@ -1,13 +1,13 @@
 // A plan's source code: as a file with our headers beside it, or as one text that stands alone.
 import { basename, dirname, join, parse } from 'node:path';
-import type { TensorPlan } from '../domains/tensor/index.js';
 import type { DistributedTarget, SourceFile } from '../emit/index.js';
 import { InputError } from '../src/errors.js';
 import { isStream, type OutputFile } from './files.js';
+import type { Found } from './jobs/job.js';
 
 /** The code takes its name from the specification, so it is the same wherever it is written. */
 export async function emitCode(
-  plan: TensorPlan,
+  plan: Found,
   target: DistributedTarget,
   specificationPath: string,
 ): Promise<readonly SourceFile[]> {

@@ -1,9 +1,11 @@
 // Finds the arrays of a specification among the files of `--inputs`.
-import { basename } from 'node:path';
+import { basename, parse } from 'node:path';
 import type { DenseArray } from '../emit/arrays/dense.js';
 import { isNpy, readNpy } from '../emit/arrays/npy.js';
 import { readNpz } from '../emit/arrays/npz.js';
+import { isPng, otherPictureFormat, readPng } from '../emit/arrays/png.js';
 import { InputError } from '../src/errors.js';
+import { cleanText } from '../src/text.js';
 import { exists, readBytes } from './files.js';
 
 export interface Inputs {
@@ -11,30 +13,48 @@ export interface Inputs {
   readonly arrays: Record<string, DenseArray>;
   /** The name of every array in the files. */
   readonly offered: readonly string[];
+  /** The names of those in `arrays` that came from a PNG. */
+  readonly pictures: readonly string[];
   readonly paths: readonly string[];
 }
 
-/** Each source is `FILE.npz`, `NAME=FILE.npy` or `NAME.npy`. A later one wins. */
+const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+
+/**
+ * Each source is `FILE.npz`, `NAME=FILE.npy`, `NAME=FILE.png` or `NAME=NUMBER`. With no `NAME=`, a
+ * single array has the name of its file, but a picture is the input if there is only one. A later
+ * source wins.
+ */
 export async function readInputs(
   sources: readonly string[],
   wanted: readonly string[],
 ): Promise<Inputs> {
-  const decoders = new Map<string, () => DenseArray>();
+  const decoders = new Map<string, { decode(): DenseArray; isPicture?: boolean }>();
   const paths: string[] = [];
   for (const source of sources) {
     const { name, path } = await splitSource(source);
+    const keyOr = (fallback: string): string => (name ?? fallback).normalize('NFC');
+    if (name !== undefined && NUMBER.test(cleanText(path)) && !(await exists(path))) {
+      const data = Float64Array.of(Number(cleanText(path)));
+      decoders.set(keyOr(name), { decode: () => ({ shape: [], data }) });
+      continue;
+    }
     const bytes = await readBytes(path);
     paths.push(path);
-    if (name !== undefined || isNpy(bytes) || path.endsWith('.npy')) {
-      decoders.set((name ?? basename(path, '.npy')).normalize('NFC'), () => readNpy(bytes, path));
+    if (isPng(bytes) || otherPictureFormat(bytes) || /\.png$/i.test(path)) {
+      const key = keyOr(wanted.length === 1 ? wanted[0] : parse(path).name);
+      decoders.set(key, { decode: () => readPng(bytes, path), isPicture: true });
+    } else if (name !== undefined || isNpy(bytes) || path.endsWith('.npy')) {
+      decoders.set(keyOr(basename(path, '.npy')), { decode: () => readNpy(bytes, path) });
     } else {
       const archive = readNpz(bytes, path);
-      for (const key of Object.keys(archive)) decoders.set(key, () => archive[key]);
+      for (const key of Object.keys(archive)) decoders.set(key, { decode: () => archive[key] });
     }
   }
   const found = [...decoders].filter(([name]) => wanted.includes(name));
   return {
-    arrays: Object.fromEntries(found.map(([name, decode]) => [name, decode()])),
+    arrays: Object.fromEntries(found.map(([name, { decode }]) => [name, decode()])),
+    pictures: found.filter(([, { isPicture }]) => isPicture).map(([name]) => name),
     offered: [...decoders.keys()],
     paths,
   };
@@ -49,7 +69,7 @@ export function requireAll({ arrays, offered, paths }: Inputs, wanted: readonly 
   const where = paths.length > 0 ? ` from ${paths.join(' and ')} (found: ${contents})` : '';
   const advice = offered.includes('arr_0')
     ? `Name the arrays as you save them: numpy.savez(file, ${first}=...).`
-    : `Add --inputs FILE.npz, or --inputs ${first}=FILE.npy.`;
+    : `Add --inputs FILE.npz, or --inputs ${first}=FILE.npy (or FILE.png, or a number).`;
   throw new InputError(`the ${subject} missing${where}. ${advice}`);
 }
 

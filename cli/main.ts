@@ -15,7 +15,7 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
     load: () => import('./commands/optimize.js'),
   },
   run: {
-    summary: 'optimize a specification, and run it on NumPy arrays',
+    summary: 'optimize a specification, and run it on NumPy arrays or PNG pictures',
     load: () => import('./commands/run.js'),
   },
   calibrate: {
@@ -39,6 +39,7 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
 const EPILOGUE = `
 Examples:
   eggwright optimize ccsd.tensor --grid 8x8x8x8 --target rote -o ccsd.cpp
+  eggwright run sobel.image --inputs a=photo.png --out edges.png
   eggwright simplify algebra.rules '(d x (+ (* 3 x) y))' --iteration-limit 10
 
 Exit status: 0 done, 1 no answer or a missing toolchain, 2 bad input.`;

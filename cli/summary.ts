@@ -1,7 +1,10 @@
 // A plan, for people and for programs.
-import { table } from '../src/columns.js';
+import type { ImagePlan } from '../domains/image/index.js';
+import type { Pipeline } from '../domains/image/pipeline.js';
 import type { TensorOptions, TensorPlan } from '../domains/tensor/index.js';
+import { table } from '../src/columns.js';
 
+type Plan = TensorPlan | ImagePlan;
 type Step = TensorPlan['steps'][number];
 type Model = TensorOptions['cost'];
 type Format = (cost: number) => string;
@@ -10,7 +13,7 @@ type Format = (cost: number) => string;
 const MOST_STEPS_SHOWN = 40;
 const COSTLIEST_SHOWN = 10;
 
-export function planAsJson(plan: TensorPlan): Record<string, unknown> {
+export function planAsJson(plan: Plan): Record<string, unknown> {
   return {
     cost: plan.cost,
     lowerBound: plan.lowerBound,
@@ -21,7 +24,6 @@ export function planAsJson(plan: TensorPlan): Record<string, unknown> {
     implementationsExact: plan.implementationsExact,
     peakMemory: plan.peakMemory,
     seconds: plan.seconds,
-    grid: plan.grid,
     steps: plan.steps,
   };
 }
@@ -29,16 +31,48 @@ export function planAsJson(plan: TensorPlan): Record<string, unknown> {
 export function describePlan(plan: TensorPlan, model: Model): string {
   const format = formatOf(model);
   const processes = plan.grid.reduce((count, side) => count * side, 1);
-  const dropped = plan.droppedCandidates ? '; unpromising candidates were dropped' : '';
-  const ending = plan.stopReason === 'saturated' ? 'saturated' : `stopped by --${plan.stopReason}`;
   const facts = [
     ['Grid', `${plan.grid.join('x')} (${counted(processes, 'process', 'processes')})`],
+    ...describeSearch(plan, format, 'elements on each process'),
+  ];
+  return `${describeSteps(plan, format)}\n${table(facts, [])}`;
+}
+
+export function describeImagePlan(
+  plan: ImagePlan,
+  { shape, precision }: Pipeline,
+  tuned?: { candidates: number; winner: number },
+): string {
+  const format = formatOf('machine');
+  const names = (operands: readonly { name: string }[]): string =>
+    operands.map(({ name }) => name).join(', ') || 'nothing';
+  const passes = plan.steps.map(({ cost, inputs, outputs, tile, jam, rows }, at) => [
+    String(at + 1),
+    format(cost),
+    tile.join('x'),
+    String(jam),
+    `${names(outputs)} from ${names(inputs)}${rows.length > 0 ? `, keeping rows of ${rows.join(', ')}` : ''}`,
+  ]);
+  const facts = [
+    ['Images', `${shape.join('x')}, computed in ${precision}`],
+    ...describeSearch(plan, format, 'elements'),
+    ...(tuned
+      ? [['Tuned', `number ${tuned.winner + 1} of the ${tuned.candidates} cheapest ran fastest`]]
+      : []),
+  ];
+  const heading = ['Pass', 'Cost', 'Tile', 'Rows at once', 'Computes'];
+  return `${table([heading, ...passes], [0, 1, 3])}\n${table(facts, [])}`;
+}
+
+function describeSearch(plan: Plan, format: Format, unitOfMemory: string): string[][] {
+  const dropped = plan.droppedCandidates ? '; unpromising candidates were dropped' : '';
+  const ending = plan.stopReason === 'saturated' ? 'saturated' : `stopped by --${plan.stopReason}`;
+  return [
     ['Cost', `${format(plan.cost)} (${describeProof(plan, format)})`],
-    ['Peak memory', `${rounded(plan.peakMemory)} elements on each process`],
+    ['Peak memory', `${rounded(plan.peakMemory)} ${unitOfMemory}`],
     ['Implementations', describeCount(plan.implementations)],
     ['Search', `${plan.seconds.toFixed(2)} s, ${ending}${dropped}`],
   ];
-  return `${describeSteps(plan, format)}\n${table(facts, [])}`;
 }
 
 export function describeFront(front: readonly TensorPlan[], model: Model): string {
@@ -88,7 +122,7 @@ function describeSteps({ steps, cost }: TensorPlan, format: Format): string {
   ].join('\n');
 }
 
-function describeProof({ optimal, lowerBound }: TensorPlan, format: Format): string {
+function describeProof({ optimal, lowerBound }: Plan, format: Format): string {
   if (optimal) return 'proven cheapest in this e-graph';
   return `not proven cheapest; the lower bound is ${format(lowerBound)}`;
 }

@@ -4,23 +4,17 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { fileURLToPath } from 'node:url';
-import { afterAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { readNpy, readNpz, writeNpy, writeNpz } from 'eggwright/emit';
 import { hasMpi } from '../toolchains.js';
+import { MAIN, shellWith } from './shell.js';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
-const folder = fs.mkdtempSync(join(tmpdir(), 'eggwright café '));
-afterAll(() => fs.rmSync(folder, { recursive: true }));
-
-const at = (file: string) => join(folder, file);
-const read = (file: string) => fs.readFileSync(at(file));
 const array = (shape: number[], data: number[]) => ({ shape, data: Float64Array.from(data) });
 const A = array([2, 3], [1, 2, 3, 4, 5, 6]);
 const x = array([3], [1, 10, 100]);
 const y = array([2], [321, 654]);
 
-for (const [file, content] of Object.entries({
+const { folder, at, read, eggwright, succeed, refuse } = shellWith({
   'product.tensor': 'range rows = 40 : i\nrange columns = 60 : j\ny[i] = A[i,j] * x[j]\n',
   'names.tensor':
     'int[i] = A[i,j] * x[j]\nmain = int[i]\n__proto__ = 1 / x[j]\noutput int, main, __proto__',
@@ -30,24 +24,7 @@ for (const [file, content] of Object.entries({
   'stale.npz': writeNpz({ A, x: y }),
   'x.npy': writeNpy(x),
   'cut.npz': writeNpz({ A, x }).subarray(0, 200),
-})) {
-  fs.writeFileSync(at(file), content);
-}
-
-function eggwright(line: string, options: { env?: NodeJS.ProcessEnv; input?: Buffer } = {}) {
-  return spawnSync(process.execPath, [MAIN, ...line.split(' ')], {
-    cwd: folder,
-    encoding: 'utf8',
-    input: options.input,
-    env: { ...process.env, ...options.env },
-  });
-}
-
-function succeed(line: string, input?: Buffer): string {
-  const { status, stdout, stderr } = eggwright(line, { input });
-  expect(status, stderr).toBe(0);
-  return stdout;
-}
+});
 
 test('help has an example for every command, and the version is that of the package', () => {
   expect(succeed('--help')).toMatch(/optimize[^]*run[^]*Exit status/);
@@ -76,7 +53,7 @@ describe('optimize', () => {
     });
     expect(plan.implementations).toMatch(/^[1-9]\d*$/);
     const steps: { cost: number; inputs: object[] }[] = plan.steps;
-    expect(steps.reduce((sum, { cost }) => sum + cost, 0)).toBeCloseTo(plan.cost, 5);
+    expect(steps.reduce((sum, { cost }) => sum + cost, 0)).toBeCloseTo(plan.cost, 15);
     expect(steps.flatMap(({ inputs }) => inputs)).toContainEqual(
       expect.objectContaining({ name: 'A', shape: [7, 9], distribution: [[0], [1]] }),
     );
@@ -177,7 +154,10 @@ describe('errors', () => {
     ['optimize product.tensor --grid 2x', 'A grid is whole numbers joined by x'],
     ['optimize product.tensor --range row=3', 'there is no range row. The ranges are rows'],
     ['optimize product.tensor --time-limit 5s', 'a number above 0, with no unit'],
-    ['optimize product.tensor --target cobol', 'Allowed choices are js, mpi, rote'],
+    [
+      'optimize product.tensor --target cobol',
+      'Allowed choices are js, openmp, cilk, cuda, mpi, rote',
+    ],
     ['optimize product.tensor -o plan.cpp', 'Add --target'],
     ['optimize product.tensor --target js -o absent/a.mjs', 'there is no folder absent'],
     ['optimise product.tensor', 'Did you mean optimize?'],
@@ -186,12 +166,7 @@ describe('errors', () => {
     [`${run} cut.npz`, 'cut.npz is truncated or damaged'],
     [`${run} inputs.npz --out ./inputs.npz`, 'cannot write ./inputs.npz: this command reads it'],
     ['run names.tensor --out all.npy', 'all.npy can hold one array'],
-  ])('%s', (line, message) => {
-    const { status, stdout, stderr } = eggwright(line);
-    expect(stderr).toContain(message);
-    expect(stderr).not.toMatch(/^\s+at /m);
-    expect([status, stdout]).toEqual([2, '']);
-  });
+  ])('%s', refuse);
 
   test('an interface that is left unrefined is named', () => {
     const { status, stderr } = eggwright('optimize product.tensor --iteration-limit 1');

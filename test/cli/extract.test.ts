@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { MAIN } from './shell.js';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const nodes = {
   pair: { op: 'pair', eclass: 'top', children: ['big', 'big'] },
   flat: { op: 'flat', eclass: 'top', cost: 15 },

@@ -3,11 +3,10 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { afterAll, describe, expect, test } from 'vitest';
 import { isProof, type Step } from './rewriter.js';
+import { MAIN } from './shell.js';
 
-const MAIN = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 const folder = fs.mkdtempSync(join(tmpdir(), 'eggwright rules '));
 afterAll(() => fs.rmSync(folder, { recursive: true }));
 

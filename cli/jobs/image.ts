@@ -1,0 +1,133 @@
+// `optimize` and `run` on an `.image` file.
+import type { ImageInputs } from '../../domains/image/evaluate.js';
+import { toText } from '../../domains/image/json.js';
+import { type ImageOptions, searchPipeline } from '../../domains/image/optimize.js';
+import type { Pipeline, PixelType } from '../../domains/image/pipeline.js';
+import { type ImagePlan, planOf } from '../../domains/image/plan.js';
+import {
+  bindImage,
+  type ImageSpecification,
+  parseImage,
+} from '../../domains/image/syntax/index.js';
+import { fastestSchedule } from '../../domains/image/tune.js';
+import type { DenseArray, LoopTarget } from '../../emit/index.js';
+import { InputError } from '../../src/errors.js';
+import { interruptibly, warn } from '../exit.js';
+import type { Inputs } from '../inputs.js';
+import { type PlanOptions, searchOptionsOf } from '../planning.js';
+import { describeProgress, withProgress } from '../progress.js';
+import { describeImagePlan, planAsJson } from '../summary.js';
+import type { Job } from './job.js';
+
+type Arrays = Readonly<Record<string, DenseArray>>;
+
+export function openJob(text: string, file: string, options: PlanOptions): Job {
+  const specification = parseImage(text, { file });
+  const target = checkOptions(options, file);
+  const images = specification.inputs.map(({ name }) => name);
+  const rank = specification.dimensions.length;
+  return {
+    inputs: [...images, ...specification.scalars],
+    outputs: specification.outputs.map(({ name }) => ({ name, rank })),
+    check: (inputs) => checkValues(specification, inputs),
+    async search(arrays) {
+      const given = images.filter((name) => Object.hasOwn(arrays, name));
+      const shapes = Object.fromEntries(given.map((name) => [name, arrays[name].shape]));
+      const pipeline = bindImage(specification, { shapes, sizes: options.range });
+      const settings = { ...(await searchOptionsOf(options)), target };
+      const { plan, tuned } = await findPlan(pipeline, settings, options.tune);
+      return {
+        summary: describeImagePlan(plan, pipeline, tuned),
+        fields: { ...planAsJson(plan), shape: pipeline.shape, tuned },
+        // `checkOptions` has refused the targets that images lack.
+        emit: (chosen, naming) => plan.emit(chosen as LoopTarget, naming),
+        async execute(inputs, signal, onCompiled) {
+          const kernel = await plan.compile(target, { signal });
+          onCompiled(kernel.target);
+          const results = await kernel.run(converted(pipeline, inputs), { signal });
+          return { target: kernel.target, runtime: kernel.runtime, results };
+        },
+      };
+    },
+  };
+}
+
+function checkOptions(options: PlanOptions, file: string): LoopTarget | undefined {
+  const { target } = options;
+  const misfits = Object.entries({
+    '--grid': options.grid,
+    '--processes': options.processes,
+    '--memory-limit': options.memoryLimit,
+    '--no-algebra': !options.algebra,
+    '--candidates': options.candidates,
+    '--pareto': options.pareto,
+    '--calls': options.calls,
+    [`--cost ${options.cost}`]: options.cost !== 'machine',
+  }).filter(([, given]) => given);
+  if (misfits.length > 0) {
+    const [verb, them] = misfits.length === 1 ? ['is', 'it'] : ['are', 'them'];
+    throw new InputError(
+      `${misfits.map(([flag]) => flag).join(' and ')} ${verb} for tensors, but ${file} has images. Leave ${them} out.`,
+    );
+  }
+  if (target === 'mpi' || target === 'rote') {
+    throw new InputError(
+      `images run on one process, so not on ${target}. Use --target js, openmp, cilk or cuda.`,
+    );
+  }
+  return target;
+}
+
+/** The cheapest plan, or with `--tune` the one of the cheapest few that runs fastest. */
+async function findPlan(
+  pipeline: Pipeline,
+  options: ImageOptions,
+  tune = 1,
+): Promise<{ plan: ImagePlan; tuned?: { candidates: number; winner: number } }> {
+  const { plan, schedules } = await withProgress('searching', (show) =>
+    searchPipeline(pipeline, { ...options, onProgress: (at) => show(describeProgress(at)) }, tune),
+  );
+  if (tune === 1) return { plan };
+  const { rounds } = await withProgress('tuning', () =>
+    interruptibly((signal) => fastestSchedule(pipeline, { ...options, tune, signal })),
+  );
+  const winner = schedules.findIndex(({ schedule }) => toText(schedule.rounds) === toText(rounds));
+  if (winner < 0) {
+    warn('the time limit cut the search short, so the plan is not tuned. Raise --time-limit.');
+    return { plan };
+  }
+  const tuned = { candidates: schedules.length, winner };
+  if (winner === 0) return { plan, tuned };
+  const { lowerBound } = plan;
+  return { plan: { ...planOf(schedules[winner], plan), optimal: false, lowerBound }, tuned };
+}
+
+/** A picture's grey is rounded for a `u8`. Rounding any other array would hide a mistake. */
+function checkValues({ inputs, scalars }: ImageSpecification, { arrays, pictures }: Inputs): void {
+  for (const { name, type } of inputs) {
+    if (type !== 'u8' || pictures.includes(name)) continue;
+    const misfit = arrays[name].data.find((value) => (value & 0xff) !== value);
+    if (misfit === undefined) continue;
+    throw new InputError(
+      `${name} is declared as u8, but holds ${misfit}. Give it whole numbers from 0 to 255, or declare it as f32.`,
+    );
+  }
+  for (const name of scalars) {
+    const { shape, data } = arrays[name];
+    if (data.length === 1) continue;
+    throw new InputError(
+      `${name} is declared as a scalar, but has the shape [${shape.join(', ')}]. Give a number, as in --inputs ${name}=0.5.`,
+    );
+  }
+}
+
+function converted({ inputs, parameters }: Pipeline, arrays: Arrays): ImageInputs {
+  const as = (type: PixelType, { shape, data }: DenseArray): ImageInputs[string] => {
+    if (type === 'f64') return { shape, data };
+    return { shape, data: type === 'f32' ? new Float32Array(data) : new Uint8ClampedArray(data) };
+  };
+  return Object.fromEntries([
+    ...inputs.map(({ name, type }) => [name, as(type, arrays[name])] as const),
+    ...parameters.map((name) => [name, arrays[name].data[0]] as const),
+  ]);
+}

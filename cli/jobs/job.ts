@@ -1,0 +1,36 @@
+// What `optimize` and `run` ask of a domain. Each domain has one file here that answers it.
+import type { DenseArray, DistributedTarget, KernelArray, SourceFile } from '../../emit/index.js';
+import type { Inputs } from '../inputs.js';
+
+/** A specification that has been read, with options that suit it. */
+export interface Job {
+  /** The names of the arrays and scalars that a run needs. */
+  readonly inputs: readonly string[];
+  /** With their number of dimensions. */
+  readonly outputs: readonly { readonly name: string; readonly rank: number }[];
+  /** @param arrays Some or all of the inputs, whose shapes override the ranges. */
+  search(arrays: Readonly<Record<string, DenseArray>>): Promise<Found>;
+  /** Refuses, before any search, values that a run could not take. */
+  check?(inputs: Inputs): void;
+}
+
+export interface Found {
+  /** For people. */
+  readonly summary: string;
+  /** For `--json`. */
+  readonly fields: Readonly<Record<string, unknown>>;
+  emit(target: DistributedTarget, options: { name?: string }): Promise<readonly SourceFile[]>;
+  /** @param onCompiled Is told the target, when the run itself starts. */
+  execute(
+    arrays: Readonly<Record<string, DenseArray>>,
+    signal: AbortSignal,
+    onCompiled: (target: DistributedTarget) => void,
+  ): Promise<Outcome>;
+}
+
+export interface Outcome {
+  readonly target: DistributedTarget;
+  readonly runtime?: string;
+  readonly results: Readonly<Record<string, KernelArray>>;
+  readonly countedPeak?: number;
+}

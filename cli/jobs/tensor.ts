@@ -1,0 +1,76 @@
+// `optimize` and `run` on a `.tensor` file.
+import {
+  optimizeTensors,
+  paretoTensors,
+  parseTensors,
+  type TensorOptions,
+} from '../../domains/tensor/index.js';
+import { InputError } from '../../src/errors.js';
+import { type PlanOptions, searchOptionsOf } from '../planning.js';
+import { describeProgress, withProgress } from '../progress.js';
+import { describeFront, describePlan, planAsJson } from '../summary.js';
+import type { Job } from './job.js';
+
+const ONE_PROCESS: readonly unknown[] = ['openmp', 'cilk', 'cuda'];
+
+export function openJob(
+  text: string,
+  file: string,
+  options: PlanOptions,
+  usualCalls?: number,
+): Job {
+  const { grid, processes, target, cost, algebra, memoryLimit, candidates } = options;
+  const calls = options.calls ?? usualCalls;
+  const specification = parseTensors(text, { file });
+  const ranks = processes ?? grid?.reduce((all, side) => all * side, 1) ?? 1;
+  if (ONE_PROCESS.includes(target) && ranks > 1) {
+    throw new InputError(
+      `the ${target} target runs on one process, not ${ranks}. Use --target mpi.`,
+    );
+  }
+  if (options.tune !== undefined) {
+    throw new InputError(`--tune is for images, but ${file} has tensors. Leave it out.`);
+  }
+
+  const search: Job['search'] = async (arrays) => {
+    const shapes = Object.entries(arrays).map(([name, { shape }]) => [name, shape] as const);
+    const shared = await searchOptionsOf(options);
+    const front = await withProgress('searching', async (show) => {
+      const given: TensorOptions = {
+        ...shared,
+        ...{ grid, processes, target, cost, algebra, calls, memoryLimit, candidates },
+        ranges: options.range,
+        shapes: Object.fromEntries(shapes),
+        onProgress: (progress) => show(describeProgress(progress)),
+      };
+      return options.pareto
+        ? paretoTensors(specification, given)
+        : [await optimizeTensors(specification, given)];
+    });
+    const [plan] = front;
+    const pareto = options.pareto && front.map(({ cost, peakMemory }) => ({ cost, peakMemory }));
+    return {
+      summary: describePlan(plan, cost) + (pareto ? describeFront(front, cost) : ''),
+      fields: { ...planAsJson(plan), grid: plan.grid, pareto },
+      emit: (chosen, naming) => plan.emit(chosen, naming),
+      async execute(given, signal, onCompiled) {
+        const program = await plan.compile(target, { signal });
+        try {
+          onCompiled(program.target);
+          const results = await program.run(given, { signal });
+          return { target: program.target, results, countedPeak: program.peakMemory };
+        } finally {
+          await program.dispose();
+        }
+      },
+    };
+  };
+  const rankOf = (name: string): number =>
+    specification.assignments.find(({ left }) => left.tensor.text === name)?.left.indices.length ??
+    0;
+  return {
+    inputs: specification.inputs,
+    outputs: specification.outputs.map((name) => ({ name, rank: rankOf(name) })),
+    search,
+  };
+}
