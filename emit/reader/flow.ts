@@ -1,0 +1,145 @@
+// Variables and control flow. A branch on a symbol follows both ways and then merges what they
+// assigned. A `break`, `continue` or `return` waits at its label, and is merged there.
+import { refuse, type Semantics, Symbolic, Unreadable, type Value } from './values.js';
+
+type Content = Value | Unreadable;
+type Condition = boolean | Symbolic;
+
+/** A variable, or a place in memory that a domain tracks. */
+export class Cell {
+  constructor(
+    readonly initial: Content,
+    readonly serial: number,
+  ) {}
+}
+
+interface Path {
+  /** When control comes this way. */
+  readonly condition: Condition;
+  readonly assigned: Map<Cell, Content>;
+}
+
+/** The paths that have jumped to the end of a construct. */
+export type Label = Path[];
+
+const MAX_WAITING = 1000;
+const CARRIED = new Unreadable('which carries a value out of one pass of a loop over data');
+
+export class Flow {
+  private path: Path = { condition: true, assigned: new Map() };
+  private cells = 0;
+  private waiting = 0;
+
+  constructor(private readonly semantics: Semantics) {}
+
+  /** False after a jump, until its label. */
+  get reachable(): boolean {
+    return this.path.condition !== false;
+  }
+
+  /** When control comes to the code that is being read. */
+  get condition(): Condition {
+    return this.path.condition;
+  }
+
+  cell(initial: Content): Cell {
+    return new Cell(initial, this.cells++);
+  }
+
+  read(cell: Cell, name: string): Value {
+    const content = contentOf(cell, this.path);
+    return content instanceof Unreadable ? refuse(`${name}, ${content.reason}`) : content;
+  }
+
+  write(cell: Cell, content: Content): void {
+    this.path.assigned.set(cell, content);
+  }
+
+  test(value: Value): Condition {
+    return value instanceof Symbolic ? this.semantics.test(value) : Boolean(value);
+  }
+
+  not(value: Value): Condition {
+    return this.pick(this.test(value), false, true);
+  }
+
+  /** Runs `test ? consequent() : alternate()`. */
+  branch(test: Condition, consequent: () => Value, alternate: () => Value): Content {
+    if (typeof test === 'boolean') return test ? consequent() : alternate();
+    const { path: entry, waiting } = this;
+    const follow = (taken: Condition, run: () => Value): [Value, Path] => {
+      const condition = this.pick(entry.condition, taken, false);
+      this.path = { condition, assigned: new Map(entry.assigned) };
+      return [run(), this.path];
+    };
+    const [a, first] = follow(test, consequent);
+    const [b, second] = follow(this.not(test), alternate);
+    this.path = this.merge(test, first, second);
+    if (this.waiting === waiting) this.path = { ...this.path, condition: entry.condition };
+    return this.choose(test, a, b);
+  }
+
+  jump(label: Label): void {
+    if (!this.reachable) return;
+    label.push(this.path);
+    if (++this.waiting > MAX_WAITING) refuse('a loop whose number of passes depends on data');
+    this.path = { condition: false, assigned: new Map() };
+  }
+
+  /** Runs `body`, which may jump to its own end. */
+  labelled(body: (label: Label) => void): void {
+    const { path: entry, waiting } = this;
+    const label: Label = [];
+    body(label);
+    if (label.length === 0) return;
+    for (const path of label.reverse()) this.path = this.merge(path.condition, path, this.path);
+    this.waiting -= label.length;
+    if (this.waiting === waiting) this.path = { ...this.path, condition: entry.condition };
+  }
+
+  /**
+   * Runs a loop's body once for all its passes, so no pass may depend on or end another. Gives the
+   * result of `summarize`, which can still read the cells that the body made.
+   */
+  independently<Result>(body: () => void, summarize: () => Result): Result {
+    const { path: entry, cells, waiting } = this;
+    const run = (): Cell[] => {
+      this.path = { ...entry, assigned: new Map(entry.assigned) };
+      body();
+      if (this.waiting !== waiting) refuse('a loop over data that is left by break or return');
+      return [...this.path.assigned.keys()].filter(
+        (cell) =>
+          cell.serial < cells && !Object.is(contentOf(cell, this.path), contentOf(cell, entry)),
+      );
+    };
+    const carried = run();
+    // A variable from outside the loop is harmless if each pass assigns it before reading it.
+    for (const cell of carried) entry.assigned.set(cell, CARRIED);
+    if (carried.length > 0) run();
+    const result = summarize();
+    this.path = entry;
+    return result;
+  }
+
+  private merge(test: Condition, a: Path, b: Path): Path {
+    if (a.condition === false) return b;
+    if (b.condition === false) return a;
+    const assigned = new Map<Cell, Content>();
+    for (const cell of new Set([...a.assigned.keys(), ...b.assigned.keys()]))
+      assigned.set(cell, this.choose(test, contentOf(cell, a), contentOf(cell, b)));
+    return { condition: this.pick(a.condition, true, b.condition), assigned };
+  }
+
+  private pick(test: Condition, a: Condition, b: Condition): Condition {
+    return this.choose(test, a, b) as Condition;
+  }
+
+  private choose(test: Condition, a: Content, b: Content): Content {
+    if (typeof test === 'boolean') return test ? a : b;
+    if (Object.is(a, b) || a instanceof Unreadable) return a;
+    return b instanceof Unreadable ? b : this.semantics.choose(test, a, b);
+  }
+}
+
+const contentOf = (cell: Cell, { assigned }: Path): Content =>
+  assigned.has(cell) ? assigned.get(cell) : cell.initial;
