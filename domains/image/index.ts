@@ -5,7 +5,8 @@ export type { ImageInputs } from './evaluate.js';
 export type { ImageOptions } from './optimize.js';
 export type { ImagePart } from './part.js';
 export type { ImagePlan, ImageStep } from './plan.js';
-export { Grid } from './specialize/grid.js';
+export { Grid, type GridOptions, type Neighborhood } from './specialize/grid.js';
+export { specialize, type Specialized, type SpecializeOptions } from './specialize/index.js';
 export { defineImage, parseImage } from './syntax/index.js';
 export type {
   ImageCondition,

@@ -110,7 +110,7 @@ function isDetached(buffer: ArrayBufferLike): boolean {
 const isShared = (buffer: ArrayBufferLike): boolean =>
   buffer[Symbol.toStringTag] === 'SharedArrayBuffer';
 
-function overlap(written: KernelData, other: KernelData): boolean {
+export function overlap(written: KernelData, other: KernelData): boolean {
   const [one, two] = [bufferOf(written), bufferOf(other)];
   if (one !== two && !(isShared(one) && isShared(two))) return false;
   const [a, b] = [byteOffset(written), byteOffset(other)];

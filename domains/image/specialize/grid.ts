@@ -48,7 +48,9 @@ export class Grid<Data extends KernelData = KernelData> {
     if (data && data.length !== size)
       throw new InputError(`a grid of ${shape.join('x')} has ${size} values, not ${data.length}`);
     this.shape = Object.freeze([...shape]);
-    this.strides = Object.freeze(shape.map((_, d) => shape.slice(d + 1).reduce((a, b) => a * b, 1)));
+    this.strides = Object.freeze(
+      shape.map((_, d) => shape.slice(d + 1).reduce((a, b) => a * b, 1)),
+    );
     this.data = data ?? (new Float64Array(size) as Data);
     this.ghost = ghost;
     // Compiled code is chosen by these fields and assumes these methods.
@@ -133,7 +135,8 @@ export function interiorRows(shape: readonly number[], depth: number): number[] 
   for (const extent of shape.slice(0, -1)) {
     const outer = rows;
     rows = [];
-    for (const row of outer) for (let i = depth; i < extent - depth; i++) rows.push(row * extent + i);
+    for (const row of outer)
+      for (let i = depth; i < extent - depth; i++) rows.push(row * extent + i);
   }
   return rows.map((row) => row * shape[shape.length - 1] + depth);
 }
