@@ -18,9 +18,6 @@ const { at, read, eggwright, succeed, refuse, json } = shellWith({
   'scaled.tensor': 'y[i] = rate * A[i,j] * x[j]\n',
   'factor.tensor': 'range n = 100 : i j k\nD[i,j] = A[i,k] * B[k,j] + A[i,k] * C[k,j]\n',
   'constant.tensor': 'range n = 100 : i j k\ny[i] = A[i,j] * B[j,k] * x[k]\nconstant A, B\n',
-  // The cheapest order forms the 400x400 product of A and B, which is most of the memory.
-  'squares.tensor':
-    'range long = 400 : i j\nrange short = 8 : k l\ny[i] = (A[i,k] * B[k,j]) * (1 / W[i,j]) * x[j]\n',
   'inputs.npz': writeNpz({ A: array([2, 2], [1, 2, 3, 4]), x: array([2], [1, 10]) }),
   'slower.json': writeProfile({ ...defaultProfile, ...slower }),
   'rate.json': JSON.stringify({ ...defaultProfile, flop: 4e10 }, null, 1),
@@ -59,7 +56,7 @@ test('--processes picks a grid of that size, no worse than a row of them', () =>
 });
 
 describe('memory', () => {
-  const line = 'optimize squares.tensor --cost dxter';
+  const line = 'optimize product.tensor --grid 4x4 --range n=4000 --extractor greedy';
 
   test('--pareto trades cost for memory, and --memory-limit reaches its leanest plan', () => {
     const { pareto, cost, peakMemory } = json(`${line} --pareto`);
