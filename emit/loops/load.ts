@@ -20,6 +20,8 @@ export interface LoadedLoops {
   callSync(entry: number, arrays: readonly KernelData[]): void;
   /** Readies an array that has not been touched yet for fast use. */
   prepare(array: KernelData): void;
+  /** Frees at once what a device holds for a workspace that no call is using. */
+  release?(workspace: KernelData): void;
   /** What runs it, if the target leaves that open. */
   readonly runtime?: string;
 }

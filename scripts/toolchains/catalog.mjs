@@ -64,7 +64,13 @@ export const catalog = [
       ask(['nvcc', '-M', '-x', 'cu', '-include', 'cublas_v2.h', '/dev/null']) !== undefined,
     installers: [
       () =>
-        condaForge('cuda', 'cuda-version=13.0', 'cuda-nvcc-impl', 'cuda-cudart-dev', 'libcublas-dev'),
+        condaForge(
+          'cuda',
+          'cuda-version=13.0',
+          'cuda-nvcc-impl',
+          'cuda-cudart-dev',
+          'libcublas-dev',
+        ),
     ],
   },
   {

@@ -156,6 +156,8 @@ onEmulationAndGpu('loop programs', (isEmulated) => {
     expect(await add(second)).toEqual([1, 2, 3, 4, 5]);
     expect(await add(first)).toEqual([2, 4, 6, 8, 10]);
     expect([...first]).toEqual([0, 0, 0, 0, 0]);
+    loaded.release?.(first);
+    expect(await add(first)).toEqual([1, 2, 3, 4, 5]);
   });
 
   it.each([

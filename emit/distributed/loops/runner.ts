@@ -49,6 +49,7 @@ export function loopRunner(
     },
     peakMemory: () => peak,
     async dispose() {
+      if (workspace) loaded.release?.(workspace);
       workspace = undefined;
     },
   };

@@ -95,7 +95,7 @@ export function callsOf(
 
   function keep(workspace: KernelData, place: bigint): void {
     places.set(workspace, place);
-    workspaces.register(workspace, releasing(release, place));
+    workspaces.register(workspace, releasing(release, place), workspace);
   }
 
   /** The arguments of a native call, and what to do with its result. */
@@ -148,6 +148,13 @@ export function callsOf(
       finish(run(...parameters));
     },
     prepare: () => undefined,
+    release(workspace) {
+      const place = places.get(workspace);
+      if (place === undefined) return;
+      places.delete(workspace);
+      workspaces.unregister(workspace);
+      release(place);
+    },
   };
 }
 

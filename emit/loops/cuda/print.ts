@@ -69,6 +69,7 @@ function dialectFor({ kernels, batches }: Split): Dialect {
   let kernel: DeviceKernel | undefined;
   return {
     ...openmp,
+    idiom: undefined,
     reserved: new Set([...RESERVED.split(/\s+/), BARRIER.name, BLOCK_SUM.name]),
     threads: 'ew::threads',
     loopPrefix: () => [],

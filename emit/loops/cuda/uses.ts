@@ -1,55 +1,54 @@
 // What statements read, write and name, and how a subscript moves with a counter.
-import { match } from 'ts-pattern';
 import { convert, element } from '../build.js';
 import { allStatements, declaredArrays, declaredVariables, operandsOf } from '../inspect.js';
-import type {
-  ArrayVariable,
-  Comparison,
-  Element,
-  Expression,
-  Statement,
-  Variable,
-} from '../program.js';
+import type { ArrayVariable, Element, Expression, Statement, Variable } from '../program.js';
 
 export type Named = Variable | ArrayVariable;
 
-const sidesOf = (when: readonly Comparison[]): Expression[] =>
-  when.flatMap(({ left, right }) => [left, right]);
-
 /** An expression and all within it. A look-up counts as an element at an unknown place. */
 export function partsOf(expression: Expression): Expression[] {
-  const within =
-    expression.kind === 'lookup'
-      ? [element(expression.table, convert('index', expression.key))]
-      : operandsOf(expression);
-  return [expression, ...within.flatMap(partsOf)];
+  const parts = [expression];
+  for (const part of parts)
+    if (part.kind === 'lookup') parts.push(element(part.table, convert('index', part.key)));
+    else parts.push(...operandsOf(part));
+  return parts;
 }
 
 /** What a statement itself evaluates, stores to or points at, without the blocks within it. */
-export const termsOf = (statement: Statement): readonly Expression[] =>
-  match(statement)
-    .with({ kind: 'for' }, ({ start, end }) => [start, end])
-    .with({ kind: 'let' }, ({ value }) => [value])
-    .with({ kind: 'assign' }, ({ target, value }) => [target, value])
-    .with({ kind: 'if' }, ({ when }) => sidesOf(when))
-    .with({ kind: 'scratch' }, () => [])
-    .with({ kind: 'stream' }, ({ to, from, count }) => [to, from, count])
-    .with({ kind: 'prefetch' }, ({ from, count }) => [from, count])
-    .with({ kind: 'call' }, (call) => call.arguments)
-    .with({ kind: 'gemm' }, ({ rows, columns, depth, accumulate, a, b, c }) => [
-      ...[rows, columns, depth, accumulate],
-      ...[a, b, c].map(({ start }) => start),
-    ])
-    .exhaustive();
+export function termsOf(statement: Statement): readonly Expression[] {
+  // Every analysis runs through here, so it is a switch.
+  switch (statement.kind) {
+    case 'for':
+      return [statement.start, statement.end];
+    case 'let':
+      return [statement.value];
+    case 'assign':
+      return [statement.target, statement.value];
+    case 'if':
+      return statement.when.flatMap(({ left, right }) => [left, right]);
+    case 'scratch':
+      return [];
+    case 'stream':
+      return [statement.to, statement.from, statement.count];
+    case 'prefetch':
+      return [statement.from, statement.count];
+    case 'call':
+      return statement.arguments;
+    case 'gemm': {
+      const { rows, columns, depth, accumulate, a, b, c } = statement;
+      return [rows, columns, depth, accumulate, a.start, b.start, c.start];
+    }
+  }
+}
 
-export const namedIn = (expressions: readonly Expression[]): Set<Named> =>
-  new Set(
-    expressions
-      .flatMap(partsOf)
-      .flatMap((part): Named[] =>
-        part.kind === 'variable' ? [part] : part.kind === 'element' ? [part.array] : [],
-      ),
-  );
+export function namedIn(expressions: readonly Expression[]): Set<Named> {
+  const named = new Set<Named>();
+  for (const expression of expressions)
+    for (const part of partsOf(expression))
+      if (part.kind === 'variable') named.add(part);
+      else if (part.kind === 'element') named.add(part.array);
+  return named;
+}
 
 export const usedBy = (body: readonly Statement[]): Set<Named> =>
   namedIn(allStatements(body).flatMap(termsOf));
