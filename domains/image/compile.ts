@@ -24,13 +24,15 @@ export interface CompileOptions {
 /** Raise it when the rules, the costs or the meaning of a schedule change. */
 const SCHEDULE_VERSION = 1;
 const MOST_TUNED = 64;
+const LOWERING = ['./', './lower/'].map((folder) => new URL(folder, import.meta.url));
 
 export async function compileSchedule(
   schedule: Schedule,
   target?: LoopTarget,
   signal?: AbortSignal,
 ): Promise<CompiledImage> {
-  const kernel = await compileKernel((chosen) => lowerImage(schedule, chosen), target, { signal });
+  const options = { signal, origin: { key: toText(schedule), folders: LOWERING } };
+  const kernel = await compileKernel((chosen) => lowerImage(schedule, chosen), target, options);
   return bind(schedule.pipeline, kernel);
 }
 

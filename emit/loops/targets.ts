@@ -8,7 +8,7 @@ import { CILK_HEADER, printCilk } from './cilk.js';
 import type { Roles } from './cuda/load.js';
 import { inNode, readHeader } from './host.js';
 import { usesBlas } from './inspect.js';
-import { loadCpp, type LoadedLoops, loadJavaScript } from './load.js';
+import { type CppEntry, loadCpp, type LoadedLoops, loadJavaScript } from './load.js';
 import { MATH_HEADER, OPENMP_HEADER, printOpenmp } from './openmp.js';
 import type { LoopProgram } from './program.js';
 
@@ -28,6 +28,8 @@ export function requireNode(target: string): void {
 /** A dozen modules, which a kernel for a CPU need not wait for. */
 const cuda = (): Promise<typeof import('./cuda/load.js')> => import('./cuda/load.js');
 
+const PRINTERS = { openmp: printOpenmp, cilk: printCilk };
+
 interface Printed {
   /** The source, and then the headers that must lie beside it. */
   readonly files: SourceFile[];
@@ -43,7 +45,7 @@ export async function printLoops(
 ): Promise<Printed> {
   const name = `${fileStem(title)}.${target === 'cuda' ? 'cu' : 'cpp'}`;
   if (target === 'cuda') return (await cuda()).cudaFiles(program, name);
-  const { text, entries } = (target === 'cilk' ? printCilk : printOpenmp)(program, name);
+  const { text, entries } = PRINTERS[target](program, name);
   return { files: [{ name, text }, ...(await headersFor(target))], entries };
 }
 
@@ -63,11 +65,31 @@ export async function loadLoops(
   if (target !== 'js') requireNode(target);
   return match(target)
     .with('js', () => loadJavaScript(program))
-    .with(P.union('openmp', 'cilk'), async (cpp) => {
-      const { files, entries } = await printLoops(program, cpp, 'loops');
-      const named = program.entries.map(({ parameters }, n) => ({ name: entries[n], parameters }));
-      return loadCpp(files, named, { [cpp]: true, blas: usesBlas(program), signal });
-    })
+    .with(P.union('openmp', 'cilk'), (cpp) => loadCppSource(cppSource(program, cpp), cpp, signal))
     .with('cuda', async () => (await cuda()).loadCuda(program, roles, signal))
     .exhaustive();
 }
+
+/** All that a library for a CPU is built from, but for our headers. It is plain JSON. */
+export interface CppSource {
+  readonly main: SourceFile;
+  readonly entries: readonly CppEntry[];
+  readonly blas: boolean;
+}
+
+export function cppSource(program: LoopProgram, target: 'openmp' | 'cilk'): CppSource {
+  const name = 'loops.cpp';
+  const printed = PRINTERS[target](program, name);
+  const entries = program.entries.map(({ parameters }, n) => ({
+    name: printed.entries[n],
+    parameters,
+  }));
+  return { main: { name, text: printed.text }, entries, blas: usesBlas(program) };
+}
+
+export const loadCppSource = async (
+  { main, entries, blas }: CppSource,
+  target: 'openmp' | 'cilk',
+  signal?: AbortSignal,
+): Promise<LoadedLoops> =>
+  loadCpp([main, ...(await headersFor(target))], entries, { [target]: true, blas, signal });

@@ -116,7 +116,11 @@ export function findCilkCompiler(): string[] {
 function findRuntime(gcc: string): string | undefined {
   const { CILK_DIR } = process.env;
   const prefix = CILK_DIR ? resolve(CILK_DIR) : prefixOf(gcc);
-  const folders = [...(CILK_DIR ? [] : gccFolders(gcc)), join(prefix, 'lib64'), join(prefix, 'lib')];
+  const folders = [
+    ...(CILK_DIR ? [] : gccFolders(gcc)),
+    join(prefix, 'lib64'),
+    join(prefix, 'lib'),
+  ];
   const found = folders.find((folder) => existsSync(join(folder, 'libcilkrts.so')));
   if (found !== undefined || !CILK_DIR) return found;
   throw new MissingToolchainError(
@@ -134,6 +138,8 @@ function cilkPlusRecipe(gcc: readonly string[], blas: boolean): CilkPlusRecipe {
     flags: [
       ...optimizationFlags(),
       ...['-fPIC', '-fcilkplus', '-fopenmp-simd'],
+      // Under -Wall, GCC 7 reports each time that it takes `i + 1 > i` for granted.
+      '-Wno-strict-overflow',
       ...(CILK_DIR ? ['-isystem', resolve(CILK_DIR, 'include')] : []),
       ...['-idirafter', INCLUDE],
       ...flagsIn('CXXFLAGS'),
@@ -141,7 +147,10 @@ function cilkPlusRecipe(gcc: readonly string[], blas: boolean): CilkPlusRecipe {
     blas,
     linker: findRecipe({ openmp: folder === undefined, blas }),
     runtime: folder
-      ? { flags: [join(folder, 'libcilkrts.so'), '-Xlinker', '-rpath', '-Xlinker', folder], text: '' }
+      ? {
+          flags: [join(folder, 'libcilkrts.so'), '-Xlinker', '-rpath', '-Xlinker', folder],
+          text: '',
+        }
       : { flags: [], text: readFileSync(STAND_IN, 'utf8') },
   };
 }

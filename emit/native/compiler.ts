@@ -130,7 +130,8 @@ export async function compileLibrary(
       await write(PROBE, source);
       return build(PROBE, flags);
     });
-    if (blas !== recipe.blas[0]) outcome = await build(files[0].name, [...linked, ...recipe.openmp, ...blas]);
+    if (blas !== recipe.blas[0])
+      outcome = await build(files[0].name, [...linked, ...recipe.openmp, ...blas]);
   }
   if (!outcome.succeeded)
     throw new ToolchainError(`${recipe.compiler} failed on ${files[0].name}:\n${outcome.output}`);

@@ -5,6 +5,7 @@ import { checkTarget, loadLoops } from '../loops/targets.js';
 import { callable } from './callable.js';
 import { checkParameters } from './checks.js';
 import type { CompiledKernel, Kernel, LoopTarget, SourceKernel } from './kernel.js';
+import { compilePrinted, type Origin } from './printed.js';
 import { loadSource } from './source.js';
 
 /** A function lets a domain lower its kernel anew for each target that is tried. */
@@ -12,6 +13,8 @@ export type AnyKernel = SourceKernel | Kernel | ((target: LoopTarget) => Kernel 
 
 interface CompileOptions {
   readonly signal?: AbortSignal;
+  /** @internal Lets a later process do without lowering. */
+  readonly origin?: Origin;
 }
 
 const warned = new Set<string>();
@@ -35,18 +38,18 @@ export function compileKernel(
 export async function compileKernel(
   kernel: AnyKernel,
   target?: LoopTarget,
-  { signal }: CompileOptions = {},
+  options: CompileOptions = {},
 ): Promise<CompiledKernel> {
-  signal?.throwIfAborted();
+  options.signal?.throwIfAborted();
   if (typeof kernel !== 'function' && (typeof kernel !== 'object' || kernel === null))
     throw new InputError('a kernel must be an object with parameters, and a source for a target');
-  if (target !== undefined) return compileFor(kernel, target, signal);
+  if (target !== undefined) return compileFor(kernel, target, options);
   const offers = (wanted: 'js' | 'openmp' | 'cilk'): boolean =>
     typeof kernel === 'function' || 'program' in kernel || kernel[wanted] !== undefined;
   const native = (['openmp', 'cilk'] as const).find(offers);
-  if (!native || !inNode()) return compileFor(kernel, 'js', signal);
+  if (!native || !inNode()) return compileFor(kernel, 'js', options);
   try {
-    return await compileFor(kernel, native, signal);
+    return await compileFor(kernel, native, options);
   } catch (error) {
     const { MissingToolchainError } = await import('../native/toolchain.js');
     if (!(error instanceof MissingToolchainError) || !offers('js')) throw error;
@@ -57,7 +60,7 @@ export async function compileKernel(
         'EggwrightWarning',
       );
     warned.add(cause);
-    return compileFor(kernel, 'js', signal);
+    return compileFor(kernel, 'js', options);
   }
 }
 
@@ -69,23 +72,29 @@ export const kernelFor = async (
 async function compileFor(
   given: AnyKernel,
   target: LoopTarget,
-  signal?: AbortSignal,
+  { signal, origin }: CompileOptions,
 ): Promise<CompiledKernel> {
   checkTarget(target);
-  const kernel = await kernelFor(given, target);
-  const parameters = checkParameters(kernel.parameters);
-  if (!('program' in kernel))
-    return callable(parameters, target, await loadSource(kernel, target, signal));
-  checkEntry(kernel);
+  if (typeof given !== 'function' && !('program' in given)) {
+    const parameters = checkParameters(given.parameters);
+    return callable(parameters, target, await loadSource(given, target, signal));
+  }
+  const lower = async (): Promise<Kernel> =>
+    checked(typeof given === 'function' ? await given(target) : given);
+  if (origin && inNode() && (target === 'openmp' || target === 'cilk'))
+    return compilePrinted(origin, lower, target, signal);
+  const { program, parameters } = await lower();
   const roles = [parameters.map(({ role }) => role)];
-  return callable(parameters, target, await loadLoops(kernel.program, target, signal, roles));
+  return callable(parameters, target, await loadLoops(program, target, signal, roles));
 }
 
 /** The checks of a call protect the code only if they describe it. */
-function checkEntry({ program, parameters }: Kernel): void {
+function checked({ program, parameters: given }: Kernel): Kernel {
+  const parameters = checkParameters(given);
   const arrays = program.entries[0]?.parameters;
   const agrees = ({ type, role }: Kernel['parameters'][number], n: number): boolean =>
     arrays[n].type === type && !(role === 'input' && arrays[n].writable);
   if (arrays?.length !== parameters.length || !parameters.every(agrees))
     throw new InputError('the parameters of the kernel differ from those of its entry');
+  return { program, parameters };
 }

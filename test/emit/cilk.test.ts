@@ -43,10 +43,14 @@ async function resultOf(length: number, source: string): Promise<number[]> {
 
 /** Each of 3 x 5 passes sums 0, 1, ... times its number, through 4 MB of scratch. */
 function sumsThroughScratch(length: number): Kernel {
-  const { assign, binary, convert, declare, element, literal, loops, plus, times, variable } = build;
-  const [out, scratch] = ['cilk_for', 'cilk_sync'].map(
-    (name): ArrayVariable => ({ kind: 'array', name, type: 'f64', writable: true }),
-  );
+  const { assign, binary, convert, declare, element, literal, loops, plus, times, variable } =
+    build;
+  const [out, scratch] = ['cilk_for', 'cilk_sync'].map((name): ArrayVariable => ({
+    kind: 'array',
+    name,
+    type: 'f64',
+    writable: true,
+  }));
   const [i, j, k, m] = ['i', 'j', 'k', 'm'].map((name) => variable(name));
   const [sum, pass] = [variable('sum', 'f64'), plus(times(i, 5), j)];
   const inPass: Statement[] = [
@@ -127,15 +131,18 @@ describe('the search for a Cilk compiler', () => {
   });
 
   // No OpenCilk takes part: a script checks the flags, and compiles the serial elision.
-  it.skipIf(!hasOpenmp)('gives a Clang the flag of OpenCilk, and no runtime (needs C++)', async () => {
-    install('cilk/cilk.h', '#define cilk_for for\n');
-    install('cilk/cilk_api.h', 'inline unsigned __cilkrts_get_nworkers() { return 1; }\n');
-    const script = `#!/bin/sh
+  it.skipIf(!hasOpenmp)(
+    'gives a Clang the flag of OpenCilk, and no runtime (needs C++)',
+    async () => {
+      install('cilk/cilk.h', '#define cilk_for for\n');
+      install('cilk/cilk_api.h', 'inline unsigned __cilkrts_get_nworkers() { return 1; }\n');
+      const script = `#!/bin/sh
       case "$*" in *cilkrts*|*-fcilkplus*) exit 1;; esac
       [ "$1" = -fopencilk ] && shift && exec ${process.env.CXX || 'g++'} -I"$(dirname "$0")" "$@"`;
-    vi.stubEnv('CILK_CXX', install('clang++', script));
-    expect((await compileKernel(sumsThroughScratch(9), 'cilk')).runtime).toBe('OpenCilk');
-  });
+      vi.stubEnv('CILK_CXX', install('clang++', script));
+      expect((await compileKernel(sumsThroughScratch(9), 'cilk')).runtime).toBe('OpenCilk');
+    },
+  );
 });
 
 describe.skipIf(!hasCilk)('the cilk target (needs OpenCilk or GCC 7)', () => {
@@ -144,7 +151,9 @@ describe.skipIf(!hasCilk)('the cilk target (needs OpenCilk or GCC 7)', () => {
     const kernel = await compileKernel(sumsThroughScratch(length), 'cilk');
     const out = kernel.allocate({ type: 'f64', shape: [3, 5] });
     kernel.runSync([out]);
-    expect([...out.data]).toEqual([...Array(15).keys()].map((n) => (n * length * (length - 1)) / 2));
+    expect([...out.data]).toEqual(
+      [...Array(15).keys()].map((n) => (n * length * (length - 1)) / 2),
+    );
     expect(process.env.CILK_DIR ? ['Cilk Plus'] : ['OpenCilk', 'Cilk Plus', 'stand-in']).toContain(
       kernel.runtime,
     );
