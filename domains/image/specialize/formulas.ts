@@ -161,9 +161,10 @@ export class Formulas {
     if (!Number.isNaN(bound))
       return beats(b, a, a, Object.is(bound, isMaximum ? 0 : -0) ? '<=' : '<');
     // The mean of equal numbers is that number. It also spreads a NaN, and puts 0 above -0.
-    const half = isMaximum ? 0.5 : -0.5;
-    const mean = this.plus(this.times(a, half), this.times(b, half));
-    return beats(a, b, beats(b, a, isMaximum ? mean : this.negate(mean)));
+    const mean = this.plus(this.times(a, 0.5), this.times(b, 0.5));
+    // Not by negating a mean: compilers fold that into a multiply-add, which loses the sign of 0.
+    const least = terms.select(mean, '==', 0, this.times(mean, this.times(a, b)), mean);
+    return beats(a, b, beats(b, a, isMaximum ? mean : least));
   }
 
   /** Scaled by the longest side, so that no square overflows. */
