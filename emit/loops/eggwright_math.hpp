@@ -112,6 +112,60 @@ EGGWRIGHT_INLINE Real lookUp(const Entry* table, int32_t length, Real key) {
   return detail::sameBits<Real>(detail::bits(Real(table[at])) | missed);
 }
 
+// Replaces each of `count` keys by its entry, as `lookUp` would for the key or for its `trunc`. Gather
+// instructions are slow on many processors, and microcode has halved the speed of others. So a short
+// table of floats is held in registers and permuted, and any other is read one entry at a time.
+template <int32_t length, Index count, bool truncates, class Entry, class Real>
+EGGWRIGHT_INLINE void lookUpAll(const Entry* table, Real* keys) {
+  static_assert(length <= 1 << 24, "every position must be exact as a float");
+#if defined(__AVX512F__) && !defined(__clang__) && !defined(__CUDACC__)
+  if constexpr (sizeof(Real) == sizeof(float) && length <= 256 && count % 16 == 0) {
+    typedef float Floats __attribute__((vector_size(64)));
+    typedef int32_t Signed __attribute__((vector_size(64)));
+    typedef uint32_t Unsigned __attribute__((vector_size(64)));
+    constexpr int pairs = length <= 32 ? 1 : length <= 64 ? 2 : length <= 128 ? 4 : 8;
+    Floats parts[2 * pairs];
+    for (int part = 0; part < 2 * pairs; ++part) {
+      Floats entries = {};
+      if (sizeof(Entry) == sizeof(float) && 16 * part + 16 <= length)
+        __builtin_memcpy(&entries, table + 16 * part, sizeof entries);
+      else
+        for (int lane = 0; lane < 16 && 16 * part + lane < length; ++lane) entries[lane] = float(table[16 * part + lane]);
+      parts[part] = entries;
+    }
+    for (Index first = 0; first < count; first += 16) {
+      Floats key, found[pairs];
+      __builtin_memcpy(&key, keys + first, sizeof key);
+      // A NaN, or a key too large for an integer, gives the lowest integer.
+      constexpr int currentRounding = 4;
+      const Signed at = __builtin_ia32_cvttps2dq512_mask(key, Signed{}, -1, currentRounding);
+      for (int pair = 0; pair < pairs; ++pair) found[pair] = __builtin_shuffle(parts[2 * pair], parts[2 * pair + 1], at);
+      if constexpr (pairs > 4) for (int n = 0; n < 4; ++n) found[n] = (at & 128) != 0 ? found[n + 4] : found[n];
+      if constexpr (pairs > 2) for (int n = 0; n < 2; ++n) found[n] = (at & 64) != 0 ? found[n + 2] : found[n];
+      if constexpr (pairs > 1) found[0] = (at & 32) != 0 ? found[1] : found[0];
+      const Floats missed = Floats{} + float(notANumber);
+      Floats entry = Unsigned(at) < uint32_t(length) ? found[0] : missed;
+      if constexpr (!truncates) entry = __builtin_ia32_cvtdq2ps512_mask(at, Floats{}, -1, currentRounding) == key ? entry : missed;
+      __builtin_memcpy(keys + first, &entry, sizeof entry);
+    }
+    return;
+  }
+#endif
+  using Bits = decltype(detail::bits(Real()));
+  int32_t places[count];
+  Real entries[count];
+  for (Index n = 0; n < count; ++n) places[n] = int32_t(lesser(greater(keys[n], Real(0)), Real(length - 1)));
+  for (Index n = 0; n < count; n += 4) {
+    for (Index lane = n; lane < min(n + 4, count); ++lane) entries[lane] = Real(table[places[lane]]);
+    // This keeps the compiler from making a gather of the loop.
+    __asm__ volatile("");
+  }
+  for (Index n = 0; n < count; ++n) {
+    const Bits missed = Real(places[n]) == (truncates ? trunc(keys[n]) : keys[n]) ? Bits(0) : ~Bits(0);
+    keys[n] = detail::sameBits<Real>(detail::bits(entries[n]) | missed);
+  }
+}
+
 // Asks for `count` elements from `array[first]` on, which need not exist.
 template <class Element>
 EGGWRIGHT_INLINE void prefetch(const Element* array, Index first, Index count) {

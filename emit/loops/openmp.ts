@@ -1,9 +1,9 @@
 // Prints a loop program as C++17 with OpenMP. The fixed part is in eggwright_openmp.hpp.
 import { match } from 'ts-pattern';
-import { comment, doubleLiteral } from '../distributed/cpp/text.js';
+import { comment, doubleLiteral } from '../text.js';
 import { assignedVariables, holdsVectorLoop, usesBlas } from './inspect.js';
-import { type Dialect, indent, printProcedures } from './print.js';
-import type { Literal, LoopProgram, ScalarType } from './program.js';
+import { type Dialect, indent, printProcedures, type Texts } from './print.js';
+import type { Expression, For, Literal, LoopProgram, ScalarType } from './program.js';
 
 export const OPENMP_HEADER = new URL('./eggwright_openmp.hpp', import.meta.url);
 
@@ -26,6 +26,27 @@ function literal({ type, value }: Literal): string {
   return `${doubleLiteral(rounded === 0 ? rounded : value)}f`;
 }
 
+/** A vector loop that replaces each key in an array by its entry is one call, which needs no gather. */
+function lookUpAll(
+  { schedule, counter, start, end, step, body }: For,
+  texts: Texts,
+): string | undefined {
+  const [only] = body;
+  if (schedule !== 'vector' || step !== 1 || body.length !== 1 || only.kind !== 'assign')
+    return undefined;
+  const { target, operator, value } = only;
+  if (target.kind !== 'element' || target.index !== counter || operator !== '=') return undefined;
+  if (value.kind !== 'lookup' || start.kind !== 'literal' || end.kind !== 'literal')
+    return undefined;
+  const { table, length, key } = value;
+  const isTarget = (given: Expression): boolean =>
+    given.kind === 'element' && given.array === target.array && given.index === counter;
+  const truncates = key.kind === 'math' && key.name === 'trunc' && isTarget(key.operands[0]);
+  if (start.value !== 0 || end.value < 1 || length > 2 ** 24 || !(truncates || isTarget(key)))
+    return undefined;
+  return `ew::lookUpAll<${length}, ${end.value}, ${truncates}>(${texts.name(table)}, ${texts.name(target.array)});`;
+}
+
 /** The other C++ targets start from this dialect. */
 export const openmp: Dialect = {
   reserved: new Set(),
@@ -40,6 +61,7 @@ export const openmp: Dialect = {
   convert: (_, to, value) => `${to === 'u8' ? 'ew::toByte' : CPP_TYPES[to]}(${value})`,
   lookup: ({ table, length, key }, texts) =>
     `ew::lookUp(${texts.name(table)}, ${length}, ${texts.expression(key)})`,
+  idiom: lookUpAll,
   equals: '==',
   scratch({ array: { type }, length, values }, name) {
     const declared = `${CPP_TYPES[type]} ${name}[${length}]`;

@@ -175,7 +175,7 @@ describe('the validator of loop programs', () => {
     ],
     ['sum is declared twice', [declare(sum, one), declare(sum, one)]],
     ['a value of type f32 stands where f64 is needed', [declare(sum, literal('f32', 1))]],
-    ['min takes only indices', [declare(sum, binary('min', one, one))]],
+    ['% takes only indices', [declare(sum, binary('%', one, one))]],
     ['0.5 is not an index', [declare(i, index(0.5))]],
     [
       'the parallel loop over i assigns to sum, which its threads share',
@@ -185,7 +185,10 @@ describe('the validator of loop programs', () => {
       'the vector loop over i may only add to sum',
       [declare(sum, one), ...over('vector', [assign(sum, '=', one)])],
     ],
-    ['the vector loop over i holds a for', over('vector', over('vector', [], j))],
+    [
+      'the vector loop over i holds a for',
+      over('vector', [declare(sum, one), ...over('vector', [], j)]),
+    ],
     [
       'the parallel loop over j is not the whole body of the one around it',
       over('parallel', [declare(sum, one), ...over('parallel', [], j)]),

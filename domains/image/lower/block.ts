@@ -34,7 +34,9 @@ class Registry {
     const head = JSON.stringify(shell, (field, value: object) =>
       field === 'array' || field === 'table' ? this.numberOf(value) : value,
     );
-    return `${head}(${String(operandsOf(expression).map((operand) => this.keyOf(operand)))})`;
+    const operands = operandsOf(expression).map((operand) => this.keyOf(operand));
+    const commutes = expression.kind === 'binary' && '+*'.includes(expression.operator);
+    return `${head}(${String(commutes ? operands.sort() : operands)})`;
   }
 
   private numberOf(thing: object): number {
@@ -56,6 +58,11 @@ export class Block {
     this.registry = parent?.registry ?? new Registry();
     this.root = parent?.root ?? this;
     this.depth = parent ? parent.depth + 1 : 0;
+  }
+
+  /** Leaves a name to a parameter. */
+  reserve(name: string): void {
+    this.registry.freshName(name);
   }
 
   /** Equal for expressions that are written alike. */
@@ -92,9 +99,14 @@ export class Block {
   }
 
   scratch(name: string, type: ArrayType, length: number): ArrayVariable {
-    const array = this.array(name, type, true);
+    const array = this.array(name, type);
     this.push({ kind: 'scratch', array, length });
     return array;
+  }
+
+  /** For an array whose length is known only after its uses. The caller declares it. */
+  array(name: string, type: ArrayType, writable = true): ArrayVariable {
+    return { kind: 'array', name: this.registry.freshName(name), type, writable };
   }
 
   constant(name: string, type: ArrayType, values: readonly number[]): ArrayVariable {
@@ -143,10 +155,6 @@ export class Block {
    */
   finish(joins = true): Statement[] {
     return tidy(this.statements, (declared) => joins && !this.registry.kept.has(declared));
-  }
-
-  private array(name: string, type: ArrayType, writable: boolean): ArrayVariable {
-    return { kind: 'array', name: this.registry.freshName(name), type, writable };
   }
 
   private homeOf(expression: Expression): Block {

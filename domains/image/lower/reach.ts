@@ -21,6 +21,8 @@ const combine =
 
 export const widest = combine(Math.max);
 export const narrowest = combine(Math.min);
+const isSame = (a: Reach, b: Reach): boolean =>
+  String([a.before, a.after]) === String([b.before, b.after]);
 const added = combine((a, b) => a + b);
 
 /** @param atBorder There a step may end anywhere on its way, and a mirror may turn it round. */
@@ -33,15 +35,18 @@ function stepOf(node: Node, rank: number, atBorder: boolean): Reach {
     .with({ op: 'shift' }, ({ offset, boundary }) => {
       const exact = { before: offset.map((step) => -step), after: offset };
       if (!atBorder) return exact;
-      return widest(exact, boundary === 'mirror' ? { before: offset, after: exact.before } : noReach(rank));
+      return widest(
+        exact,
+        boundary === 'mirror' ? { before: offset, after: exact.before } : noReach(rank),
+      );
     })
     .otherwise(() => noReach(rank));
 }
 
-/** One innermost loop: that of the results, or of one image that is kept in rows. */
+/** One innermost loop: that of the results, or of some images that are kept in rows. */
 export interface Stage {
   readonly roots: readonly number[];
-  /** What it reads from rows that are kept. */
+  /** What it may read from rows that are kept. */
   readonly kept: ReadonlySet<number>;
   /** Around a tile, what it must compute. */
   readonly halo: Reach;
@@ -49,46 +54,80 @@ export interface Stage {
   readonly margin: Reach;
   /** Where it uses each node in the interior. */
   readonly reaches: ReadonlyMap<number, Reach>;
-  /** How many rows before its newest are still read. */
+}
+
+/** What the readers of an image need of its rows. */
+export interface Demand {
+  readonly halo: Reach;
+  /** How many rows before the newest are still read. */
   readonly history: number;
 }
 
-/** In running order, so the results come last. */
-export function stagesOf(nodes: readonly Node[], pass: Pass, rank: number): Stage[] {
-  const halos = new Map<number, Reach>();
-  const oldest = new Map<number, number>();
-
-  function stage(roots: readonly number[], kept: ReadonlySet<number>, halo: Reach): Omit<Stage, 'history'> {
-    const walk = (atBorder: boolean): Map<number, Reach> => {
-      const reaches = new Map(roots.map((root) => [root, noReach(rank)]));
-      for (let id = Math.max(...roots); id >= 0; id--) {
-        const [node, own] = [nodes[id], reaches.get(id)];
-        if (!own || kept.has(id) || pass.sources.includes(id)) continue;
-        const next = added(own, stepOf(node, rank, atBorder));
-        for (const operand of node.operands) reaches.set(operand, widest(next, reaches.get(operand) ?? next));
-      }
-      return reaches;
-    };
-    for (const [id, reach] of walk(true)) {
-      if (!kept.has(id)) continue;
-      halos.set(id, widest(added(halo, reach), halos.get(id) ?? halo));
-      oldest.set(id, Math.min(halo.after[0] - reach.before[0], oldest.get(id) ?? Infinity));
+/**
+ * The stages in running order, so the results come last. Images with one halo share a stage, and so
+ * their loads, unless one needs the other.
+ */
+export function stagesOf(
+  nodes: readonly Node[],
+  pass: Pass,
+  rank: number,
+): { stages: Stage[]; demands: Map<number, Demand> } {
+  const isLoaded = (id: number, kept: ReadonlySet<number>): boolean =>
+    kept.has(id) || pass.sources.includes(id);
+  const keptFor = (roots: readonly number[]): Set<number> =>
+    new Set(pass.rows.filter((id) => roots === pass.results || !roots.includes(id)));
+  function walk(roots: readonly number[], atBorder: boolean): Map<number, Reach> {
+    const kept = keptFor(roots);
+    const reaches = new Map(roots.map((root) => [root, noReach(rank)]));
+    for (let id = Math.max(...roots); id >= 0; id--) {
+      const own = reaches.get(id);
+      if (!own || isLoaded(id, kept)) continue;
+      const next = added(own, stepOf(nodes[id], rank, atBorder));
+      for (const operand of nodes[id].operands)
+        reaches.set(operand, widest(next, reaches.get(operand) ?? next));
     }
-    const reaches = walk(false);
+    return reaches;
+  }
+
+  // Backwards from the results. A reader is known by the position of its group.
+  const groups = [{ roots: pass.results, halo: noReach(rank) }];
+  const needs = new Map<number, { halo: Reach; oldest: number; reader: number }>();
+  function read(roots: readonly number[], reader: number): void {
+    const { halo } = groups[reader];
+    const kept = keptFor(roots);
+    for (const [id, reach] of walk(roots, true)) {
+      if (!kept.has(id)) continue;
+      const known = needs.get(id) ?? { halo, oldest: Infinity, reader };
+      needs.set(id, {
+        halo: widest(added(halo, reach), known.halo),
+        oldest: Math.min(halo.after[0] - reach.before[0], known.oldest),
+        reader: Math.max(reader, known.reader),
+      });
+    }
+  }
+  read(pass.results, 0);
+  const demands = new Map<number, Demand>();
+  for (const id of pass.rows.toReversed()) {
+    const need = needs.get(id);
+    if (!need) continue;
+    const { halo, oldest, reader } = need;
+    demands.set(id, { halo, history: halo.after[0] - oldest });
+    let at = groups.findIndex((group, position) => position > reader && isSame(group.halo, halo));
+    if (at < 0) at = groups.push({ roots: [], halo }) - 1;
+    groups[at].roots = [id, ...groups[at].roots];
+    read([id], at);
+  }
+
+  const stages = groups.reverse().map(({ roots, halo }) => {
+    const [kept, reaches] = [keptFor(roots), walk(roots, false)];
     const margin = [...reaches].reduce((most, [id, reach]) => {
       const node = nodes[id];
-      const isTested = node.op === 'within' && !kept.has(id) && !pass.sources.includes(id);
-      return widest(most, isTested ? added(reach, node.box) : reach);
+      return widest(
+        most,
+        node.op === 'within' && !isLoaded(id, kept) ? added(reach, node.box) : reach,
+      );
     }, noReach(rank));
     return { roots, kept, halo, margin, reaches };
-  }
-
-  const stages = [{ ...stage(pass.results, new Set(pass.rows), noReach(rank)), history: 0 }];
-  for (const id of pass.rows.toReversed()) {
-    const halo = halos.get(id);
-    if (!halo) continue;
-    const history = halo.after[0] - (oldest.get(id) ?? 0);
-    stages.push({ ...stage([id], new Set(pass.rows.filter((row) => row < id)), halo), history });
-  }
-  return stages.reverse();
+  });
+  return { stages, demands };
 }

@@ -4,7 +4,7 @@ import { element, index, minus, plus, remainder, times } from '../../../emit/loo
 import type { ArrayVariable, Element, Expression } from '../../../emit/loops/program.js';
 import type { Block } from './block.js';
 import { displaced, indexOf, offsetBy, type Point } from './points.js';
-import type { Stage } from './reach.js';
+import type { Demand } from './reach.js';
 
 export interface RingShape {
   /** How many rows or planes it holds, and then the extents of one. In one dimension it does not turn. */
@@ -27,7 +27,12 @@ const roundUp = (value: number, unit: number): number => Math.ceil(value / unit)
  * @param step How many rows it gains at a time.
  * @param line The elements of a cache line, to which the tile's first column is aligned.
  */
-export function ringShape({ halo, history }: Stage, tile: readonly number[], step: number, line: number): RingShape {
+export function ringShape(
+  { halo, history }: Demand,
+  tile: readonly number[],
+  step: number,
+  line: number,
+): RingShape {
   const before = halo.before.with(-1, roundUp(halo.before[tile.length - 1], line));
   const extents = tile.map((side, axis) => before[axis] + side + halo.after[axis]);
   // An odd number of lines keeps the rows out of each other's cache sets.
@@ -36,7 +41,11 @@ export function ringShape({ halo, history }: Stage, tile: readonly number[], ste
   return { extents, before, length: extents.reduce((a, b) => a * b) };
 }
 
-export function ringElement(block: Block, { array, start, corner, extents, before }: Ring, point: Point): Element {
+export function ringElement(
+  block: Block,
+  { array, start, corner, extents, before }: Ring,
+  point: Point,
+): Element {
   const last = point.length - 1;
   let [row, offset] = [index(0), 0];
   point.forEach((at, axis) => {
@@ -48,5 +57,8 @@ export function ringElement(block: Block, { array, start, corner, extents, befor
     row = minus(axis < last ? plus(row, at.base) : row, corner[axis]);
     offset = offset * extents[axis] + at.offset + before[axis];
   });
-  return element(array, offsetBy(plus(block.bind(plus(start, row), 'row'), point[last].base), offset));
+  return element(
+    array,
+    offsetBy(plus(block.bind(plus(start, row), 'row'), point[last].base), offset),
+  );
 }

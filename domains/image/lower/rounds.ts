@@ -17,8 +17,6 @@ export interface Store {
   readonly node: number;
   readonly array: ArrayVariable;
   readonly box?: Box;
-  /** Whether a later pass or step reads it. */
-  readonly isReadAgain: boolean;
 }
 
 /** The arrays of one pass. It takes as parameters just those that it asks for. */
@@ -146,17 +144,13 @@ function lowerRound(round: Round, signature: Signature, lowerPass: PassLowering)
         node,
         array: take(signature.outputs[at], true),
         box: pipeline.outputs[at].box,
-        isReadAgain: isRead || pipeline.steps !== undefined,
       }));
       if (whole !== undefined) homes.set(node, signature.outputs[whole]);
       if (whole !== undefined || (!isRead && outputs.length > 0)) return toOutputs;
       const temporary = signature.temporary(busy);
       busy.add(temporary);
       homes.set(node, temporary);
-      return [
-        ...toOutputs,
-        { node, array: take(temporary, true, nameOf(node)), isReadAgain: true },
-      ];
+      return [...toOutputs, { node, array: take(temporary, true, nameOf(node)) }];
     });
     const memory: PassMemory = {
       pipeline,

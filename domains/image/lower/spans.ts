@@ -69,4 +69,3 @@ export function isInSpan(at: Coordinate, span: Span, count: number, known?: Span
     ...(isBelow ? [] : [compare(offsetBy(at.base, at.offset + count), '<=', end.value)]),
   ];
 }
-

@@ -5,7 +5,15 @@ import { compare, index, least, minus, most, plus, select } from '../../../emit/
 import type { Expression } from '../../../emit/loops/program.js';
 import type { Block } from './block.js';
 import { vectorLoop, type Body } from './lanes.js';
-import { allOf, coordinate, displaced, isBetween, offsetBy, type Coordinate, type Point } from './points.js';
+import {
+  allOf,
+  coordinate,
+  displaced,
+  isBetween,
+  offsetBy,
+  type Coordinate,
+  type Point,
+} from './points.js';
 import type { Reach } from './reach.js';
 import { clipped, isEmpty, isInSpan, rangeOf, within, type Span } from './spans.js';
 import { Translator } from './translate.js';
@@ -26,7 +34,11 @@ function interiorOf(block: Block, { spans, margin, memory }: Sweep, axis: number
 function columns(block: Block, sweep: Sweep): { all: Span; inner: Span; hasBorder: boolean } {
   const axis = sweep.spans.length - 1;
   const [all, inner] = [sweep.spans[axis], interiorOf(block, sweep, axis)];
-  return { all, inner, hasBorder: all.start.first < inner.start.first || inner.end.last < all.end.last };
+  return {
+    all,
+    inner,
+    hasBorder: all.start.first < inner.start.first || inner.end.last < all.end.last,
+  };
 }
 
 function pointByPoint(block: Block, sweep: Sweep, rows: readonly Point[], x: Coordinate): void {
@@ -50,7 +62,10 @@ function ends(block: Block, sweep: Sweep, row: Point): void {
     start.first >= end.last ? index(0) : block.bind(most(minus(end.value, start.value), 0), 'edge'),
   );
   block.loop('n', { end: plus(leftCount, rightCount) }, (body, n) => {
-    const [onLeft, onRight] = [plus(left.start.value, n), plus(minus(right.start.value, leftCount), n)];
+    const [onLeft, onRight] = [
+      plus(left.start.value, n),
+      plus(minus(right.start.value, leftCount), n),
+    ];
     const x = body.bind(select([compare(n, '<', leftCount)], onLeft, onRight), 'x');
     pointByPoint(body, sweep, [row], within(all, x));
   });
@@ -71,14 +86,22 @@ export function sweepLine(block: Block, sweep: Sweep): void {
  * @param plane The coordinate before that of the row, in three dimensions.
  * @param startsInside Whether the first is known to be.
  */
-export function sweepRows(block: Block, sweep: Sweep, plane: Point, first: Coordinate, startsInside: boolean): void {
+export function sweepRows(
+  block: Block,
+  sweep: Sweep,
+  plane: Point,
+  first: Coordinate,
+  startsInside: boolean,
+): void {
   const { spans, jam, split, margin, memory } = sweep;
   const axis = plane.length;
   const span = spans[axis];
   const known = startsInside ? span : undefined;
   const start: Expression = block.bind(offsetBy(first.base, first.offset), 'y');
   if (jam === 1 && !startsInside)
-    return block.branch(isInSpan(first, span, 1), (body) => sweepRows(body, sweep, plane, within(span, start), true));
+    return block.branch(isInSpan(first, span, 1), (body) =>
+      sweepRows(body, sweep, plane, within(span, start), true),
+    );
 
   const eachRow = (outer: Block, fill: (body: Block, row: Point) => void): void => {
     if (jam === 1) return fill(outer, [...plane, first]);
@@ -89,9 +112,18 @@ export function sweepRows(block: Block, sweep: Sweep, plane: Point, first: Coord
     outer.loop('y', range, (body, y) => fill(body, [...plane, within(span, y)]));
   };
   const inner = split ? interiorOf(block, sweep, axis) : span;
-  const [low, high] = split ? [margin.before[0], memory.pipeline.shape[0] - margin.after[0]] : [-Infinity, Infinity];
-  const isPlain = allOf([isInSpan(first, inner, jam, known), ...plane.map((z) => isBetween(z, low, high))]);
-  const narrowed = plane.map((z) => ({ ...z, low: Math.max(z.low, low), high: Math.min(z.high, high - 1) }));
+  const [low, high] = split
+    ? [margin.before[0], memory.pipeline.shape[0] - margin.after[0]]
+    : [-Infinity, Infinity];
+  const isPlain = allOf([
+    isInSpan(first, inner, jam, known),
+    ...plane.map((z) => isBetween(z, low, high)),
+  ]);
+  const narrowed = plane.map((z) => ({
+    ...z,
+    low: Math.max(z.low, low),
+    high: Math.min(z.high, high - 1),
+  }));
   const top = coordinate(start, inner.start.first, inner.end.last - jam);
   const jammed = Array.from({ length: jam }, (_, row) => [...narrowed, displaced(top, row)]);
   block.branch(

@@ -33,6 +33,13 @@ interface Recipe {
   make(values: readonly Expression[]): Expression;
 }
 
+export const lookUp = (memory: Memory, table: number, key: Expression): Expression => ({
+  kind: 'lookup',
+  table: memory.table(table),
+  length: memory.pipeline.tables[table].length,
+  key,
+});
+
 const ready = (value: Expression): Recipe => ({ needs: [], make: () => value });
 
 export class Translator {
@@ -76,7 +83,7 @@ export class Translator {
 
   private recipeFor({ node: id, point }: Use): Recipe {
     const { block, memory } = this;
-    const { shape, precision, parameters, tables } = memory.pipeline;
+    const { shape, precision, parameters } = memory.pipeline;
     const node = memory.nodes[id];
     const held = this.override?.(id, point, block);
     if (held) return ready(block.hold(convert(precision, held), node.name));
@@ -105,13 +112,10 @@ export class Translator {
       .with({ op: 'position' }, ({ axis }) =>
         ready(convert(precision, indexOf(settle(block, point, shape)[axis]))),
       )
-      .with({ op: 'lookup' }, ({ table }): Recipe => {
-        const { length } = tables[table];
-        return {
-          needs,
-          make: ([key]) => ({ kind: 'lookup', table: memory.table(table), length, key }),
-        };
-      })
+      .with({ op: 'lookup' }, ({ table }) => ({
+        needs,
+        make: ([key]: readonly Expression[]) => lookUp(memory, table, key),
+      }))
       .with({ op: 'shift' }, ({ offset, boundary }) => {
         const moved = move(block, point, offset, shape, boundary);
         return choice(moved.when, { node: node.operands[0], point: moved.point });
