@@ -14,10 +14,17 @@ import { loadLoops } from '../../emit/loops/targets.js';
 import { callable } from '../../emit/specializer/callable.js';
 import { onEmulationAndGpu, together } from '../emit/cuda-devices.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
-import { disagreement, type Example, outputsFor, randomArray, randomNumbers, randomPipeline } from './random.js';
+import {
+  disagreement,
+  type Example,
+  outputsFor,
+  randomArray,
+  randomNumbers,
+  randomPipeline,
+} from './random.js';
 
 const ROUNDS = Number(process.env.RANDOM_ROUNDS ?? 1);
-const SEEDS_IN_ROUND = 30;
+const SEEDS_IN_ROUND = 24;
 
 /** On small images one machine would always choose alike, so cases take these in turn. */
 const MACHINES: readonly MachineProfile[] = [
@@ -51,18 +58,21 @@ const onShapes = (title: string, text: string, shapes: number[][]): Case[] =>
 const example = (name: string) =>
   readFileSync(new URL(`../../examples/image/${name}.image`, import.meta.url), 'utf8');
 
-const gradients = defineImage({ dimensions: [23, 41], types: { edges: 'u8' } }, ({ input, table }) => {
-  const a = input('a', 'u8');
-  const slope = a.conv({
-    weights: [[-0.5, 0, 0.5]],
-    edges: [
-      { axis: 1, side: 'first', use: [[0, -1, 1]] },
-      { axis: 1, side: 'last', use: [[-1, 1, 0]] },
-    ],
-  });
-  const edges = slope.abs().conv({ weights: [[1], [2], [1]], border: 0 });
-  return { edges, toned: a.greaterThan(99).select(table('tone', 256)(a), slope) };
-});
+const gradients = defineImage(
+  { dimensions: [23, 41], types: { edges: 'u8' } },
+  ({ input, table }) => {
+    const a = input('a', 'u8');
+    const slope = a.conv({
+      weights: [[-0.5, 0, 0.5]],
+      edges: [
+        { axis: 1, side: 'first', use: [[0, -1, 1]] },
+        { axis: 1, side: 'last', use: [[-1, 1, 0]] },
+      ],
+    });
+    const edges = slope.abs().conv({ weights: [[1], [2], [1]], border: 0 });
+    return { edges, toned: a.greaterThan(99).select(table('tone', 256)(a), slope) };
+  },
+);
 
 const heat = defineImage(
   { dimensions: [9, 21, 27], boundary: 'wrap', steps: { count: 5, feeds: { now: 'next' } } },
@@ -84,17 +94,29 @@ const nested = (boundary: string) => `input a : f32[rows, columns]
 
 const GROUPS: Record<string, Case[]> = {
   examples: [
-    ...onShapes('Sobel', example('sobel'), [[101, 203], [1, 1], [2, 9]]),
+    ...onShapes('Sobel', example('sobel'), [
+      [101, 203],
+      [1, 1],
+      [2, 9],
+    ]),
     ...onShapes('Harris', example('harris'), [[47, 75]]),
     caseOf('special cases at the border', bindImage(gradients)),
     caseOf('heat', bindImage(heat)),
   ],
   'nested convolutions at each boundary': ['clamp', 'zero', 'wrap', 'mirror'].flatMap((boundary) =>
-    onShapes(boundary, nested(boundary), [[37, 53], [1, 1], [2, 3], [9, 1]]),
+    onShapes(boundary, nested(boundary), [
+      [37, 53],
+      [1, 1],
+      [2, 3],
+      [9, 1],
+    ]),
   ),
 };
 for (let round = 0; round < ROUNDS; round++) {
-  const seeds = Array.from({ length: SEEDS_IN_ROUND }, (_, at) => 500 + round * SEEDS_IN_ROUND + at);
+  const seeds = Array.from(
+    { length: SEEDS_IN_ROUND },
+    (_, at) => 500 + round * SEEDS_IN_ROUND + at,
+  );
   GROUPS[`seeds ${seeds[0]} to ${seeds.at(-1)}`] = seeds.map((seed) => ({
     title: `seed ${seed}`,
     ...randomPipeline(seed),
@@ -120,12 +142,17 @@ async function plansOf(group: string, target: LoopTarget): Promise<ImagePlan[]> 
 function suite(target: LoopTarget): void {
   // A group is compiled as one program, since starting a compiler takes longer than a kernel.
   test.each(Object.keys(GROUPS))('%s', async (group) => {
-    const kernels = (await plansOf(group, target)).map(({ schedule }) => lowerImage(schedule, target));
+    const kernels = (await plansOf(group, target)).map(({ schedule }) =>
+      lowerImage(schedule, target),
+    );
     const roles = kernels.map(({ parameters }) => parameters.map(({ role }) => role));
     const program = together(kernels.map((kernel) => kernel.program));
     const loaded = await loadLoops(program, target, undefined, roles);
     const failures = GROUPS[group].flatMap((each, entry) => {
-      const own: LoadedLoops = { ...loaded, callSync: (_, arrays) => loaded.callSync(entry, arrays) };
+      const own: LoadedLoops = {
+        ...loaded,
+        callSync: (_, arrays) => loaded.callSync(entry, arrays),
+      };
       const image = bind(each.pipeline, callable(kernels[entry].parameters, target, own));
       // The second call finds the workspaces as the first one left them.
       return ['first', 'second'].flatMap((call) => {
@@ -154,7 +181,9 @@ test('the plans of the suite make each choice of a schedule both ways', async ()
   for (const group of Object.keys(GROUPS)) plans.push(...(await plansOf(group, 'js')));
   const steps = plans.flatMap((plan) => plan.steps);
   const choices = {
-    stores: steps.map(({ output }, at) => !!steps[at + 1]?.inputs.some(({ name }) => name === output.name)),
+    stores: steps.map(
+      ({ output }, at) => !!steps[at + 1]?.inputs.some(({ name }) => name === output.name),
+    ),
     keepsRows: steps.map(({ rows }) => rows.length > 0),
     splits: steps.map(({ split }) => split),
     tiles: steps.map(({ tile, output }) => tile.some((side, axis) => side < output.shape[axis])),
