@@ -38,7 +38,7 @@ export function printCilk(program: LoopProgram, file: string): OpenmpSource {
     ...program.comment.map(comment),
     '//',
     `//   clang++ ${flags} -fopencilk -c ${file}`,
-    `//   g++-7 ${flags} -fcilkplus -Wno-strict-overflow -c ${file}`,
+    `//   g++-7 ${flags} -fcilkplus -Wstrict-overflow=0 -c ${file}`,
     ...(usesBlas(program) ? ['//', '// Link it with a CBLAS, as by -lopenblas.'] : []),
     '#include "eggwright_cilk.hpp"',
     '',

@@ -139,7 +139,7 @@ function cilkPlusRecipe(gcc: readonly string[], blas: boolean): CilkPlusRecipe {
       ...optimizationFlags(),
       ...['-fPIC', '-fcilkplus', '-fopenmp-simd'],
       // Under -Wall, GCC 7 reports each time that it takes `i + 1 > i` for granted.
-      '-Wno-strict-overflow',
+      '-Wstrict-overflow=0',
       ...(CILK_DIR ? ['-isystem', resolve(CILK_DIR, 'include')] : []),
       ...['-idirafter', INCLUDE],
       ...flagsIn('CXXFLAGS'),
