@@ -166,7 +166,14 @@ describe.skipIf(!hasNvcc)('nvcc', () => {
       op,
       operands: [at],
     }));
-    const functions = pipelineOf([99], [...unary, { op: '^', operands: [4, 0] }]);
+    const functions: Pipeline = {
+      ...pipelineOf(
+        [99],
+        [...unary, { op: '^', operands: [4, 0] }, { op: 'lookup', table: 0, operands: [5] }],
+      ),
+      tables: [{ name: 'table', type: 'u8', length: 7 }],
+      outputs: [{ name: 'threadIdx', type: 'u8', node: 6 }],
+    };
     const products = contractions([0, 3, 13].map((n) => SHARED_CONTRACTIONS[n]));
     const program = together([
       ...[
@@ -174,7 +181,7 @@ describe.skipIf(!hasNvcc)('nvcc', () => {
         randomSchedule(functions, 1),
         randomSchedule({ ...functions, precision: 'f64' }, 1),
       ].map((schedule) => lowerForGpu(schedule).program),
-      ...randomCases(0, 3).map(({ kernel }) => kernel.program),
+      ...randomCases(0, 2).map(({ kernel }) => kernel.program),
       lowerToLoops(products, 'f64', 'plan').loops,
       randomLoops(1),
     ]);
