@@ -15,7 +15,13 @@ export type Plain = (...values: never[]) => unknown;
 export const compileText = (text: string): Plain => new Function(`return ${text}`)() as Plain;
 
 /** Values from 0 to below `scale`, in the border too. */
-export function filled(seed: number, shape: number[], ghost = 1, Type: ArrayType = Float64Array, scale = 1): Grid {
+export function filled(
+  seed: number,
+  shape: number[],
+  ghost = 1,
+  Type: ArrayType = Float64Array,
+  scale = 1,
+): Grid {
   const random = randomNumbers(seed);
   const values = Array.from({ length: shape.reduce((a, b) => a * b) }, () => random() * scale);
   const data = new Type(values.length);
@@ -24,21 +30,26 @@ export function filled(seed: number, shape: number[], ghost = 1, Type: ArrayType
 }
 
 function expectAlike(actual: unknown, expected: unknown, tolerance: number, where: string): void {
-  if (actual instanceof Grid) return expectAlike(actual.data, (expected as Grid).data, tolerance, where);
+  if (actual instanceof Grid)
+    return expectAlike(actual.data, (expected as Grid).data, tolerance, where);
   if (Array.isArray(actual))
-    return actual.forEach((part, at) => expectAlike(part, (expected as unknown[])[at], tolerance, `${where}[${at}]`));
+    return actual.forEach((part, at) =>
+      expectAlike(part, (expected as unknown[])[at], tolerance, `${where}[${at}]`),
+    );
   if (!ArrayBuffer.isView(actual)) return;
   const [found, wanted] = [actual, expected] as Float64Array[];
   const isClose = (value: number, at: number): boolean =>
     Object.is(value, wanted[at]) ||
-    (Number.isFinite(wanted[at]) && Math.abs(value - wanted[at]) < tolerance * Math.max(1, Math.abs(wanted[at])));
+    (Number.isFinite(wanted[at]) &&
+      Math.abs(value - wanted[at]) < tolerance * Math.max(1, Math.abs(wanted[at])));
   const wrong = found.findIndex((value, at) => !isClose(value, at));
   if (wrong >= 0) expect(found[wrong], `${where} at ${wrong}`).toBe(wanted[wrong]);
 }
 
 /** Which argument a result is, if any, and else the result. */
 const identified = (result: unknown, values: unknown[]): unknown => {
-  if (typeof result === 'object' && values.includes(result)) return `argument ${values.indexOf(result)}`;
+  if (typeof result === 'object' && values.includes(result))
+    return `argument ${values.indexOf(result)}`;
   return Array.isArray(result) ? result.map((part) => identified(part, values)) : result;
 };
 

@@ -43,7 +43,8 @@ export function randomFunction(seed: number): { text: string; make: () => unknow
             () => `(${value(size - 1)} ${pick(['+', '-'])} ${value(size - 1)})`,
             () => `(${value(size - 1)} + 0.25 * ${value(size - 1)})`,
             () => `(${value(size - 1)} ${pick(['*', '/'])} ${leaf()})`,
-            () => `Math.${pick(['abs', 'floor', 'ceil', 'round', 'sign', 'fround'])}(${value(size - 1)})`,
+            () =>
+              `Math.${pick(['abs', 'floor', 'ceil', 'round', 'sign', 'fround'])}(${value(size - 1)})`,
             () => `Math.${pick(['min', 'max'])}(${value(size - 1)}, ${leaf()})`,
             () => `(${test(size - 2)} ? ${value(size - 1)} : ${leaf()})`,
             () => `(table[${value(size - 1)} | 0]${pick([' ?? 1', ' ?? 1', ' || 2', ''])})`,
@@ -53,7 +54,8 @@ export function randomFunction(seed: number): { text: string; make: () => unknow
       pick([
         store,
         () => `v = ${value(2)};`,
-        () => `for (const y of a.neighbors(x, ${reach})) { if (${test(0)}) ${pick(['break', 'continue'])}; v += ${pick(sources)}.data[y] / 8; }`,
+        () =>
+          `for (const y of a.neighbors(x, ${reach})) { if (${test(0)}) ${pick(['break', 'continue'])}; v += ${pick(sources)}.data[y] / 8; }`,
         ...(size > 0
           ? [
               () => `if (${test(1)}) { ${statement(size - 1)} } else { ${statement(size - 1)} }`,

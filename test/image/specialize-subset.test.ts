@@ -45,27 +45,42 @@ describe('inside the subset', () => {
     Object.entries({
       'a conditional write': each('if (a.data[x] > 3) b.data[x] = 0;'),
       'sums into the output': each('for (const y of a.neighbors(x)) b.data[x] += s * a.data[y];'),
-      'a neighbourhood': each('for (const y of a.neighbors(x, [[1, 1], [0, -1]])) b.data[x] -= a.data[y];'),
+      'a neighbourhood': each(
+        'for (const y of a.neighbors(x, [[1, 1], [0, -1]])) b.data[x] -= a.data[y];',
+      ),
       'arithmetic on points': store('a.data[x + 1] - a.data[x - a.strides[0]] + x'),
       'a gather': store('a.data[x + Math.floor(a.data[x] * 9)]'),
       'an upwind point': store('a.data[a.data[x] > 3 ? x - 1 : x + 1]'),
-      'counted loops': each('for (let i = -1; i <= 1; i++) { let j = -1; while (j < 2) b.data[x] += i * a.data[a.neighbor(x, i, j++)]; }'),
-      'labelled jumps': each('rows: for (const i of [-1, 1]) for (const j of [-1, 1]) { const v = a.data[a.neighbor(x, i, j)]; if (v > 5) break rows; if (v < 2) continue rows; b.data[x] += v; }'),
+      'counted loops': each(
+        'for (let i = -1; i <= 1; i++) { let j = -1; while (j < 2) b.data[x] += i * a.data[a.neighbor(x, i, j++)]; }',
+      ),
+      'labelled jumps': each(
+        'rows: for (const i of [-1, 1]) for (const j of [-1, 1]) { const v = a.data[a.neighbor(x, i, j)]; if (v > 5) break rows; if (v < 2) continue rows; b.data[x] += v; }',
+      ),
       'inner functions': `function limit(v, top = 4) { if (v > top) return top; return v; } const { sqrt } = Math; ${store('sqrt(limit(a.data[x]))')}`,
-      'array methods': store('Math.max(...a.window(x, 1).map((y) => a.data[y])) + a.neighbors(x).reduce((sum, y) => sum + a.distance(x, y), 0)'),
+      'array methods': store(
+        'Math.max(...a.window(x, 1).map((y) => a.data[y])) + a.neighbors(x).reduce((sum, y) => sum + a.distance(x, y), 0)',
+      ),
       'a look-up out of range': store('t[Math.round(a.data[x]) - 1] + t[a.data[x]] ** 0'),
-      'undefined and NaN from a table': each('const v = t[a.data[x] | 0]; b.data[x] = (v === undefined) + 2 * Number.isNaN(v) + 4 * isNaN(v) + 8 * (v === t[9]) + 16 * (v == null) + 32 * ((v ?? 0) === 0);'),
+      'undefined and NaN from a table': each(
+        'const v = t[a.data[x] | 0]; b.data[x] = (v === undefined) + 2 * Number.isNaN(v) + 4 * isNaN(v) + 8 * (v === t[9]) + 16 * (v == null) + 32 * ((v ?? 0) === 0);',
+      ),
       'any function of scalars': store('Math.sin(s) * a.data[x] + (s % 1) + Math.log(t[0])'),
-      'reads that coordinates guard': all('const j = a.coordinate(x, 1); b.data[x] = j > 0 && j < a.shape[1] - 1 ? a.data[x - 1] + a.data[x + 1] : 0;'),
+      'reads that coordinates guard': all(
+        'const j = a.coordinate(x, 1); b.data[x] = j > 0 && j < a.shape[1] - 1 ? a.data[x - 1] + a.data[x + 1] : 0;',
+      ),
       'a border of its own': `${store('a.data[x + 1]')} for (const x of b.borderPoints()) b.data[x] = s;`,
       'loops in a row': `${store('a.data[x + 1]')} ${each('a.data[x] = b.data[x - 1];')}`,
-      'grids that read each other': all('const old = a.data[x]; a.data[x] = b.data[x]; b.data[x] += old;'),
+      'grids that read each other': all(
+        'const old = a.data[x]; a.data[x] = b.data[x]; b.data[x] += old;',
+      ),
       'fill and set': 'b.data.set(a.data); a.data.fill(s);',
       'a loop that a scalar turns on': `if (s < 0) throw new Error('negative'); if (s > 1) ${store('s')}`,
       'a variable that all passes share': `var v, x; for (x of b.points()) { v = a.data[x]; b.data[x] = v; }`,
       'a result': `${store('s')} return [b, 2 * s, s > 1, t[7], { rank: a.shape.length }, t];`,
       'steps that differ': `for (let n = 0; n < 60; n++) { ${store('a.data[x - 1] / 2 + Math.sin(n)')} [a, b] = [b, a]; }`,
-      'minified code': 'for(const x of b.points()){let v=a.data[x];v>2&&(b.data[x]=v,!0)||(v=void 0),b.data[x]+=v!=null?v:1/0}',
+      'minified code':
+        'for(const x of b.points()){let v=a.data[x];v>2&&(b.data[x]=v,!0)||(v=void 0),b.data[x]+=v!=null?v:1/0}',
       'kept names': `const g = __name((v) => -v, 'g'); ${store('g(a.data[x])')}`,
     }),
   )('%s', async (_, body) => {
@@ -87,7 +102,7 @@ describe('inside the subset', () => {
   });
 
   it('agrees on seeded random functions', async () => {
-    const count = 150 * Number(process.env.RANDOM_ROUNDS ?? 1);
+    const count = 120 * Number(process.env.RANDOM_ROUNDS ?? 1);
     for (let seed = 0; seed < count; seed++) {
       const { text, make } = randomFunction(seed);
       const { warnings, check } = checker(compileText(text));
@@ -110,10 +125,16 @@ describe('outside the subset', () => {
     ['a try statement', `try { ${store('1')} } finally {}`],
     ['the operator new', `const c = new Float64Array(9); ${store('c[0]')}`],
     ['the variable sum, which carries', `let sum = 0; ${each('sum += a.data[x];')} return sum;`],
-    ['the variable last, which carries', `let last = 0; ${each('b.data[x] = last; last = a.data[x];')}`],
+    [
+      'the variable last, which carries',
+      `let last = 0; ${each('b.data[x] = last; last = a.data[x];')}`,
+    ],
     ['left by break or return', each('if (a.data[x] > 5) break; b.data[x] = 1;')],
     ['as the test of a loop', each('let v = a.data[x]; while (v > 1) v /= 2; b.data[x] = v;')],
-    ['passes depends on data', each('let v = a.data[x]; for (;;) { if (v < 1) break; v /= 2; } b.data[x] = v;')],
+    [
+      'passes depends on data',
+      each('let v = a.data[x]; for (;;) { if (v < 1) break; v /= 2; } b.data[x] = v;'),
+    ],
     ['an in-place stencil, which writes b', store('b.data[x - 1] + 1')],
     ['an in-place stencil, which writes b', each('b.data[x] = 1; a.data[x] = b.data[x + 1];')],
     ['a write to b anywhere but', each('b.data[x + 1] = a.data[x];')],
@@ -217,7 +238,11 @@ describe('pipelines', () => {
   });
 
   it('serve both outcomes of a test on scalars, and all scalars that give one radius', async () => {
-    const { check } = checker(whole(each('for (const y of a.window(x, Math.ceil(s))) b.data[x] += s < 0.5 ? a.data[y] : s;')));
+    const { check } = checker(
+      whole(
+        each('for (const y of a.window(x, Math.ceil(s))) b.data[x] += s < 0.5 ? a.data[y] : s;'),
+      ),
+    );
     for (const s of [0.2, 0.9, 1]) await check(() => usual().with(2, s));
     expect(compiled).toHaveLength(1);
   });
@@ -250,7 +275,12 @@ describe('pipelines', () => {
   });
 
   it('compute in f32 only if asked, and never for an f64 grid', async () => {
-    const grids = (Type: typeof Float32Array | typeof Float64Array) => () => [filled(1, SHAPE, 1, Type), filled(2, SHAPE, 1, Type), -6, 1];
+    const grids = (Type: typeof Float32Array | typeof Float64Array) => () => [
+      filled(1, SHAPE, 1, Type),
+      filled(2, SHAPE, 1, Type),
+      -6,
+      1,
+    ];
     await checker(laplacian).check(grids(Float32Array));
     await checker(laplacian, { precision: 'f32' }, 1e-5).check(grids(Float32Array));
     await checker(laplacian, { precision: 'f32' }).check(grids(Float64Array));

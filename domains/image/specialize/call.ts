@@ -44,7 +44,8 @@ export class Call {
   readonly arrays: KernelData[] = [];
   /** All that the function could return as it is. */
   readonly objects: unknown[] = [];
-  signature = '';
+  /** A list, since to build and hash a text would cost more than the rest of a call. */
+  readonly signature: unknown[] = [];
   private readonly shapes: readonly Shaped[];
   private parts = 0;
 
@@ -52,9 +53,14 @@ export class Call {
     this.shapes = values.map((value) => this.take(value, 0));
   }
 
+  has(signature: readonly unknown[]): boolean {
+    const own = this.signature;
+    return own.length === signature.length && own.every((part, at) => part === signature[at]);
+  }
+
   private take(value: unknown, depth: number): Shaped {
     if (typeof value === 'number') {
-      this.signature += 'n';
+      this.signature.push('number');
       return { kind: 'number', number: this.numbers.push(value) - 1 };
     }
     if (
@@ -63,12 +69,12 @@ export class Call {
       typeof value === 'boolean' ||
       typeof value === 'string'
     ) {
-      this.signature += `${JSON.stringify(value)};`;
+      this.signature.push('known', value);
       return { kind: 'known', value };
     }
     const object = this.objects.push(value) - 1;
     const opaque = (description: string): Shaped => {
-      this.signature += `<${description}>`;
+      this.signature.push('opaque', description);
       return { kind: 'opaque', description, object };
     };
     if (typeof value !== 'object') return opaque(`a ${typeof value} that is an argument`);
@@ -77,7 +83,8 @@ export class Call {
     const prototype: unknown = Object.getPrototypeOf(value);
     if (value instanceof Grid) {
       if (prototype !== Grid.prototype) return opaque('an instance of a subclass of Grid');
-      this.signature += `g${value.shape.join()}/${value.ghost}`;
+      const { shape, ghost } = value;
+      this.signature.push('grid', ghost, shape[0], shape[1], shape[2]);
       this.objects.push(value.data);
       return { kind: 'grid', array: this.takeArray(value.data as KernelData), object };
     }
@@ -91,7 +98,7 @@ export class Call {
     this.parts += length;
     if (keys) {
       if (!hasOnlyData(value)) return opaque('an object with a getter');
-      this.signature += `{${JSON.stringify(keys)}`;
+      this.signature.push('record', length, ...keys);
       const part = (key: string): [string, Shaped] => [
         key,
         this.take(Reflect.get(value, key), depth + 1),
@@ -100,14 +107,14 @@ export class Call {
     }
     const list = value as unknown[];
     for (let at = 0; at < length; at++) if (!(at in list)) return opaque('an array with holes');
-    this.signature += `[${length}`;
+    this.signature.push('list', length);
     return { kind: 'list', parts: list.map((part) => this.take(part, depth + 1)), object };
   }
 
   private takeArray(data: KernelData): number {
     let array = this.arrays.indexOf(data);
     if (array < 0) array = this.arrays.push(data) - 1;
-    this.signature += `#${array}${data[Symbol.toStringTag]}${data.length};`;
+    this.signature.push('array', array, data[Symbol.toStringTag], data.length);
     return array;
   }
 

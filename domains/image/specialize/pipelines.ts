@@ -1,5 +1,4 @@
 // From terms to a pipeline, and to the arrays and scalars of a call that it is to be given.
-import { match, P } from 'ts-pattern';
 import { toText } from '../json.js';
 import type { Box, Node, Operation, Picture, Pipeline } from '../pipeline.js';
 import type { Formulas } from './formulas.js';
@@ -83,24 +82,29 @@ export function buildPipeline(
     after: shape.map(() => depth),
   });
 
-  const operation = (term: Term): Operation =>
-    isParameter(term)
-      ? { op: 'parameter', parameter: parameters.indexOf(term) }
-      : match(term.head)
-          .returnType<Operation>()
-          .with({ op: 'load' }, ({ array }) =>
-            outputOf(array) < 0
-              ? { op: 'input', input: inputs.indexOf(array) }
-              : { op: 'previous', output: outputOf(array) },
-          )
-          .with({ op: 'lookup' }, ({ array }) => ({ op: 'lookup', table: tables.indexOf(array) }))
-          // No value from beyond a face is ever used, so any boundary would do.
-          .with({ op: 'shift' }, ({ offset }) => ({ op: 'shift', offset, boundary: 'clamp' }))
-          .with({ op: 'within' }, ({ depth }) => ({ op: 'within', box: boxOf(depth) }))
-          .with({ op: P.union('argument', 'host', 'round') }, ({ op }) => {
-            throw new Error(`${op} has no node`);
-          })
-          .otherwise((head) => head as Operation);
+  function operation(term: Term): Operation {
+    const { head } = term;
+    if (isParameter(term)) return { op: 'parameter', parameter: parameters.indexOf(term) };
+    switch (head.op) {
+      case 'load':
+        return outputOf(head.array) < 0
+          ? { op: 'input', input: inputs.indexOf(head.array) }
+          : { op: 'previous', output: outputOf(head.array) };
+      case 'lookup':
+        return { op: 'lookup', table: tables.indexOf(head.array) };
+      case 'shift':
+        // No value from beyond a face is ever used, so any boundary would do.
+        return { ...head, boundary: 'clamp' };
+      case 'within':
+        return { op: 'within', box: boxOf(head.depth) };
+      case 'argument':
+      case 'host':
+      case 'round':
+        throw new Error(`${head.op} has no node`);
+      default:
+        return head;
+    }
+  }
   const operations = new Map(used.map((term) => [term, operation(term)]));
 
   function assemble(order: readonly Term[], nameOf: (name: string) => string): Pipeline {

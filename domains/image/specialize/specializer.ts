@@ -12,8 +12,7 @@ import { type Kernel, kernelStages, Runner, type Spares } from './runner.js';
 import { translate, type Translation } from './translate.js';
 
 /** Translations are quick to make again, and their kernels are kept. */
-const MOST_SIGNATURES = 64;
-const MOST_TRANSLATIONS = 16;
+const MOST_TRANSLATIONS = 64;
 
 export interface SpecializeOptions extends Pick<CompileOptions, 'target' | 'tune' | 'profile'> {
   /**
@@ -29,6 +28,7 @@ export interface SpecializeOptions extends Pick<CompileOptions, 'target' | 'tune
 export type SpecializedTarget = LoopTarget | 'plain';
 
 interface Entry extends Translation {
+  readonly signature: readonly unknown[];
   runner?: Runner;
 }
 
@@ -45,7 +45,7 @@ function emitWarning(message: string): void {
 export class Specializer {
   target?: SpecializedTarget;
   private source?: ParsedFunction | OutsideSubset;
-  private readonly entries = new Map<string, Entry[]>();
+  private entries: readonly Entry[] = [];
   private readonly kernels = new Map<string, Kernel>();
   private readonly warned = new Set<string>();
   /** A call takes these away while it runs, so that one that comes between makes its own. */
@@ -122,17 +122,15 @@ export class Specializer {
   }
 
   private entryFor(call: Call): Entry {
-    const entries = this.entries.get(call.signature) ?? [];
-    const known = entries.find(({ holds }) => holds(call));
+    const known = this.entries.find(({ signature, holds }) => call.has(signature) && holds(call));
     if (known) return known;
     const source = (this.source ??= this.parse());
-    const entry: Entry =
+    const translation: Translation =
       source instanceof OutsideSubset
         ? { holds: () => true, outcome: source }
         : translate(source, call, this.options.precision ?? 'f64');
-    this.entries.delete(call.signature);
-    this.entries.set(call.signature, [entry, ...entries].slice(0, MOST_TRANSLATIONS));
-    if (this.entries.size > MOST_SIGNATURES) this.entries.delete([...this.entries.keys()][0]);
+    const entry = { ...translation, signature: call.signature };
+    this.entries = [entry, ...this.entries].slice(0, MOST_TRANSLATIONS);
     return entry;
   }
 

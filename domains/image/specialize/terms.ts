@@ -1,6 +1,5 @@
 // What a function computes at a point, as terms. Equal terms are one object, so common
 // subexpressions are merged as they are made.
-import { match } from 'ts-pattern';
 import { OPERATORS } from '../../../emit/reader/index.js';
 import type { BinaryOperator, Comparison, UnaryOperator } from '../pipeline.js';
 
@@ -61,14 +60,11 @@ const operator = (name: string): Arithmetic => OPERATORS.get(name) as Arithmetic
 
 /** The function that a head stands for, if it needs nothing but its operands. */
 export function arithmeticOf(head: Head): Arithmetic | undefined {
-  return match(head)
-    .returnType<Arithmetic | undefined>()
-    .with({ op: 'select' }, ({ comparison }) => COMPARISONS[comparison])
-    .with({ op: 'round' }, ({ rounding }) => ROUNDINGS[rounding])
-    .with({ op: 'host' }, (host) => operator(host.operator))
-    .with({ op: 'negate' }, () => operator('unary -'))
-    .with({ op: '^' }, () => operator('**'))
-    .otherwise(({ op }) => operator(op) ?? operator(`Math.${op}`));
+  if (head.op === 'select') return COMPARISONS[head.comparison];
+  if (head.op === 'round') return ROUNDINGS[head.rounding];
+  if (head.op === 'host') return operator(head.operator);
+  if (head.op === 'negate') return operator('unary -');
+  return operator(head.op === '^' ? '**' : head.op) ?? operator(`Math.${head.op}`);
 }
 
 /** The roots and all below them, each after its operands, in an order that the ids have no part in. */
@@ -86,6 +82,15 @@ export function below(roots: readonly Term[], isLeaf?: (term: Term) => boolean):
 
 export const byId = (a: Term, b: Term): number => a.id - b.id;
 
+const VARYING = new Set<Head['op']>(['load', 'position', 'within']);
+
+/** No head has more than one. */
+function attributeOf(head: Head): string {
+  if (head.op === 'constant') return Object.is(head.value, -0) ? '-0' : String(head.value);
+  for (const key in head) if (key !== 'op') return String(Reflect.get(head, key));
+  return '';
+}
+
 export class Terms {
   private readonly known = new Map<string, Term>();
 
@@ -97,12 +102,11 @@ export class Terms {
     const operands = given.map((operand) => this.of(operand));
     const simpler = operands.length > 0 && this.simplify(head, operands);
     if (simpler) return simpler;
-    const isMinusZero = head.op === 'constant' && Object.is(head.value, -0);
-    const key = `${isMinusZero ? '-0' : Object.values(head).join()} ${operands.map(({ id }) => id).join()}`;
+    let key = `${head.op} ${attributeOf(head)}`;
+    for (const { id } of operands) key += ` ${id}`;
     let term = this.known.get(key);
     if (!term) {
-      const varies =
-        ['load', 'position', 'within'].includes(head.op) || operands.some(({ varies }) => varies);
+      const varies = VARYING.has(head.op) || operands.some(({ varies }) => varies);
       this.known.set(key, (term = { id: this.known.size, head, operands, varies }));
     }
     return term;
