@@ -24,6 +24,8 @@ export function readProfile(source: string, { file }: { file?: string } = {}): M
   const text = source
     .replace(/^\uFEFF/, '')
     .replace(/\r\n?/g, '\n')
+    // A profile pasted from a web page or a mail is indented with non-breaking spaces.
+    .replace(/\p{Zs}/gu, ' ')
     .trimEnd();
   const placeAt = (offset: number): Place => {
     const lines = text.slice(0, offset).split('\n');

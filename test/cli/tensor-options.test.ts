@@ -19,7 +19,7 @@ const { at, read, eggwright, succeed, refuse, json } = shellWith({
   'factor.tensor': 'range n = 100 : i j k\nD[i,j] = A[i,k] * B[k,j] + A[i,k] * C[k,j]\n',
   'constant.tensor': 'range n = 100 : i j k\ny[i] = A[i,j] * B[j,k] * x[k]\nconstant A, B\n',
   'inputs.npz': writeNpz({ A: array([2, 2], [1, 2, 3, 4]), x: array([2], [1, 10]) }),
-  'slower.json': writeProfile({ ...defaultProfile, ...slower }),
+  'slower.json': writeProfile({ ...defaultProfile, ...slower }).replaceAll(' ', '\u00a0'),
   'rate.json': JSON.stringify({ ...defaultProfile, flop: 4e10 }, null, 1),
 });
 
