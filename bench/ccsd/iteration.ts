@@ -1,7 +1,7 @@
 // One iteration of CCSD on real cores, beside NumPy with opt_einsum and a large dgemm.
 import { EggwrightError } from 'eggwright';
 import type { Row, Table } from '../suite.js';
-import { confineTo } from './machine.js';
+import { confineTo } from '../machine.js';
 import { DGEMM_SIDE, type Peer, startPeer } from './peer.js';
 import { operationsAsWritten, randomInputs, type Ranges, relativeError } from './problem.js';
 import { findPython, type Python } from './python.js';

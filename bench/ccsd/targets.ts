@@ -2,7 +2,7 @@
 import { ToolchainError } from 'eggwright';
 import type { CompiledProgram } from 'eggwright/emit';
 import { optimizeTensors } from 'eggwright/tensor';
-import { descendantsOf, loadedBlas } from './machine.js';
+import { descendantsOf, loadedBlas } from '../machine.js';
 import { type Arrays, example, type Ranges } from './problem.js';
 import { timed } from './turns.js';
 
