@@ -1,0 +1,57 @@
+import { expect, test } from 'vitest';
+import { combine, optimize } from 'eggwright';
+import { imagePart } from 'eggwright/image';
+import { tensorPart } from 'eggwright/tensor';
+import { edgesOfProduct } from '../../examples/combined/edges-of-product.js';
+import { hasOpenmp } from '../toolchains.js';
+
+const [ROWS, DEPTH, COLUMNS] = [23, 7, 31];
+const matrix = (rows: number, columns: number) => ({
+  shape: [rows, columns],
+  data: Float64Array.from({ length: rows * columns }, (_, at) => Math.sin(at * at)),
+});
+const [u, v] = [matrix(ROWS, DEPTH), matrix(DEPTH, COLUMNS)];
+
+function picture(row: number, column: number) {
+  const clamp = (at: number, extent: number) => Math.min(Math.max(at, 0), extent - 1);
+  const [i, j] = [clamp(row, ROWS), clamp(column, COLUMNS)];
+  let sum = 0;
+  for (let k = 0; k < DEPTH; k++) sum += u.data[i * DEPTH + k] * v.data[k * COLUMNS + j];
+  return sum;
+}
+
+for (const target of ['js', 'openmp'] as const) {
+  test.skipIf(target === 'openmp' && !hasOpenmp)(
+    `a product feeds a convolution on ${target}`,
+    async () => {
+      const { edges } = await edgesOfProduct(u, v, target);
+      expect(edges.shape).toEqual([ROWS, COLUMNS]);
+      edges.data.forEach((value, at) => {
+        const [i, j] = [Math.floor(at / COLUMNS), at % COLUMNS];
+        const slope = (row: number) => picture(row, j + 1) - picture(row, j - 1);
+        expect(value).toBeCloseTo(Math.abs(slope(i - 1) + 2 * slope(i) + slope(i + 1)), 10);
+      });
+    },
+  );
+}
+
+test("neither domain's rules are tried on the other's part", async () => {
+  const { report } = await edgesOfProduct(u, v, 'js');
+  const domainsOf = (names: readonly string[]) => [
+    ...new Set(names.map((name) => name.split('.')[0])),
+  ];
+  const parts = report.partitions.filter(({ rules }) => rules.length > 0);
+  expect(domainsOf(parts.flatMap(({ rules }) => rules)).sort()).toEqual(['image', 'tensor']);
+  for (const { components, rules } of parts) {
+    expect(domainsOf(rules)).toHaveLength(1);
+    expect(domainsOf(components)).toEqual(domainsOf(rules));
+  }
+});
+
+test('a part that was left out of the search says so', async () => {
+  const product = await tensorPart('c[i] = a[i] * 2', { shapes: { a: [4] } });
+  const filter = await imagePart('input c : f64[n]\nd = c + 1\noutput d', { shapes: { c: [4] } });
+  const result = await optimize(combine(product.domain, filter.domain), filter.term(), filter);
+  expect(filter.plan(result).steps).toHaveLength(1);
+  expect(() => product.plan(result)).toThrow(/0 roots of the domain tensor/);
+});
