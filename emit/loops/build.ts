@@ -3,6 +3,8 @@ import { typeOf } from './inspect.js';
 import type {
   ArrayVariable,
   Assignment,
+  Atomic,
+  Break,
   Binary,
   Comparison,
   Element,
@@ -14,6 +16,7 @@ import type {
   ScalarType,
   Statement,
   Variable,
+  While,
 } from './program.js';
 
 export type Index = Expression | number;
@@ -66,6 +69,10 @@ export const quotient = folding('/', (a, b) => Math.trunc(a / b), 1);
 export const remainder = folding('%', (a, b) => a % b);
 export const least = folding('min', Math.min);
 export const most = folding('max', Math.max);
+export const bitAnd = folding('&', (a, b) => a & b);
+export const bitOr = folding('|', (a, b) => a | b, 0);
+export const shiftLeft = folding('<<', (a, b) => a << b, 0);
+export const shiftRight = folding('>>', (a, b) => a >> b, 0);
 
 export const math = (name: MathCall['name'], ...operands: Expression[]): MathCall => ({
   kind: 'math',
@@ -105,6 +112,36 @@ export const assign = (
   value: Expression,
 ): Assignment => ({ kind: 'assign', target, operator, value });
 
+/** An element of an array of whole numbers, as an index. */
+export const loadIndex = (array: ArrayVariable, at: Index): Expression =>
+  convert('index', element(array, at));
+
+export const storeIndex = (array: ArrayVariable, at: Index, value: Index): Assignment =>
+  assign(element(array, at), '=', convert(array.type, index(value)));
+
+export const atomic = (
+  operator: Atomic['operator'],
+  target: Element,
+  value: Index,
+  { expected, old }: { readonly expected?: Index; readonly old?: Variable } = {},
+): Atomic => ({
+  kind: 'atomic',
+  operator,
+  target,
+  value: index(value),
+  ...(expected !== undefined && { expected: index(expected) }),
+  ...(old && { old }),
+});
+
+/** With no comparison, only a `breakLoop` ends it. */
+export const whileLoop = (when: readonly Comparison[], body: readonly Statement[]): While => ({
+  kind: 'while',
+  when,
+  body,
+});
+
+export const breakLoop: Break = { kind: 'break' };
+
 export interface Range {
   readonly counter: Variable;
   readonly start?: Index;
@@ -112,12 +149,13 @@ export interface Range {
   readonly step?: number;
   readonly schedule?: For['schedule'];
   readonly lanes?: number;
+  readonly balance?: For['balance'];
 }
 
 /** One loop for each range, the first outermost. */
 export const loops = (ranges: readonly Range[], body: readonly Statement[]): Statement[] =>
   ranges.reduceRight<Statement[]>(
-    (inner, { counter, start = 0, end, step = 1, schedule = 'serial', lanes }) => [
+    (inner, { counter, start = 0, end, step = 1, schedule = 'serial', lanes, balance }) => [
       {
         kind: 'for',
         schedule,
@@ -126,6 +164,7 @@ export const loops = (ranges: readonly Range[], body: readonly Statement[]): Sta
         end: index(end),
         step,
         ...(lanes !== undefined && { lanes }),
+        ...(balance && { balance }),
         body: inner,
       },
     ],

@@ -21,6 +21,9 @@ constexpr double notANumber = __builtin_nan("");
 EGGWRIGHT_INLINE constexpr Index min(Index a, Index b) { return a < b ? a : b; }
 EGGWRIGHT_INLINE constexpr Index max(Index a, Index b) { return a < b ? b : a; }
 
+// As in JavaScript, the result has 32 bits, of which the highest is its sign.
+EGGWRIGHT_INLINE constexpr Index shiftLeft(Index a, Index b) { return int32_t(uint32_t(a) << b); }
+
 // Both give `b` for a NaN, as the instructions of x86 do.
 template <class Real>
 EGGWRIGHT_INLINE Real lesser(Real a, Real b) { return a < b ? a : b; }
@@ -51,6 +54,23 @@ EGGWRIGHT_INLINE uint64_t bits(double x) { return sameBits<uint64_t>(x); }
 // Adding one of these rounds a small number half to even, and leaves it in the lowest bits.
 constexpr float floatRounder = 12582912.0f;
 constexpr double doubleRounder = 6755399441055744.0;
+
+// Keeps a parameter from deciding the type of a template, so that its argument is converted.
+template <class Given>
+struct Same {
+  using Type = Given;
+};
+
+// ln(2^n (1 + f)) = n ln 2 + 2 atanh(s), where s = f / (2 + f), and 2 atanh(s) = 2 s + s tail. With
+// 2 s = f - s f, the exact f is added late, and all rounding errors fall on small terms. The product
+// of n and `high` is exact. For an x that is not positive and finite, n and f are only finite.
+template <class Real>
+EGGWRIGHT_INLINE Real logarithm(Real x, Real n, Real f, Real s, Real tail, Real high, Real low) {
+  const Real half = f * f / 2;
+  const Real beyond = x < Real(infinity) ? Real(0) : x;
+  const Real below = x == 0 ? Real(-infinity) : Real(notANumber);
+  return n * high + (f - (half - (s * (half + tail) + n * low))) + (x <= 0 ? below : beyond);
+}
 
 }  // namespace detail
 
@@ -90,6 +110,32 @@ EGGWRIGHT_INLINE double exp(double x) {
   return (1 + (r + square * tail)) * sameBits<double>(half << 52) * sameBits<double>((both - half) << 52);
 }
 
+// x = 2^n (1 + f) with 1 + f between the square roots of 1/2 and 2, within 1 ulp. A subnormal x is
+// scaled up first.
+EGGWRIGHT_INLINE float log(float x) {
+  using namespace detail;
+  constexpr uint32_t root = 0x3f3504f3, one = 0x3f800000;
+  const bool isTiny = x < 1.17549435e-38f;
+  const uint32_t moved = bits(x * (isTiny ? 33554432.0f : 1.0f)) + (one - root);
+  const float n = float(int32_t(moved >> 23)) - (isTiny ? 127.0f + 25 : 127.0f);
+  const float f = sameBits<float>((moved & 0x7fffff) + root) - 1, s = f / (2 + f), z = s * s;
+  const float tail = z * (2.0f / 3 + z * (2.0f / 5 + z * (2.0f / 7 + z * (2.0f / 9))));
+  return logarithm(x, n, f, s, tail, 0.693145751953125f, 1.42860682e-6f);
+}
+
+EGGWRIGHT_INLINE double log(double x) {
+  using namespace detail;
+  constexpr uint64_t root = 0x3fe6a09e667f3bcd, one = 0x3ff0000000000000;
+  const bool isTiny = x < 2.2250738585072014e-308;
+  const uint64_t moved = bits(x * (isTiny ? 18014398509481984.0 : 1.0)) + (one - root);
+  // Before AVX-512, no vector instruction converts an integer of 64 bits.
+  const double n = sameBits<double>(bits(doubleRounder) + (moved >> 52)) - (isTiny ? doubleRounder + 1023 + 54 : doubleRounder + 1023);
+  const double f = sameBits<double>((moved & 0xfffffffffffff) + root) - 1, s = f / (2 + f), z = s * s, w = z * z;
+  const double odd = 2.0 / 3 + w * (2.0 / 7 + w * (2.0 / 11 + w * (2.0 / 15 + w * (2.0 / 19))));
+  const double even = 2.0 / 5 + w * (2.0 / 9 + w * (2.0 / 13 + w * (2.0 / 17 + w * (2.0 / 21))));
+  return logarithm(x, n, f, s, z * odd + w * even, 6.93147180369123816490e-1, 1.90821492927058770002e-10);
+}
+
 // Clamped, rounded half to even, and 0 for a NaN.
 EGGWRIGHT_INLINE uint8_t toByte(float x) {
   return uint8_t(detail::bits(lesser(greater(x, 0.0f), 255.0f) + detail::floatRounder));
@@ -98,6 +144,7 @@ EGGWRIGHT_INLINE uint8_t toByte(double x) {
   return uint8_t(detail::bits(lesser(greater(x, 0.0), 255.0) + detail::doubleRounder));
 }
 EGGWRIGHT_INLINE uint8_t toByte(Index x) { return uint8_t(min(max(x, 0), 255)); }
+EGGWRIGHT_INLINE uint8_t toByte(int32_t x) { return toByte(Index(x)); }
 
 // The entry, or NaN if the key is no whole number within the table. Some entry is always loaded, and
 // the NaN is made of bits, since a load under a condition would need a masked gather.

@@ -36,6 +36,61 @@ inline Index threads() {
 #endif
 }
 
+// How many passes of an uneven loop a thread takes at once: few enough to even out the work, and
+// enough that short passes do not fight over the counter.
+inline Index grain(Index passes) { return min(max(passes / (64 * threads()), 1), 1024); }
+
+namespace detail {
+
+template <class Number>
+EGGWRIGHT_INLINE Number load(Number& place) {
+  Number value;
+  __atomic_load(&place, &value, __ATOMIC_RELAXED);
+  return value;
+}
+
+// After a failure, `old` is what the place holds now.
+template <class Number>
+EGGWRIGHT_INLINE bool replace(Number& place, Number& old, Number value) {
+  return __atomic_compare_exchange(&place, &old, &value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
+
+}  // namespace detail
+
+// Atomic updates, which give the value before. They need no runtime, and so serve Cilk too. One that
+// would change nothing only loads, which leaves the cache line shared.
+template <class Number>
+EGGWRIGHT_INLINE Number fetchAdd(Number& place, typename detail::Same<Number>::Type value) {
+  Number old = detail::load(place);
+  while (!detail::replace(place, old, Number(old + value))) {}
+  return old;
+}
+EGGWRIGHT_INLINE int32_t fetchAdd(int32_t& place, int32_t value) {
+  return __atomic_fetch_add(&place, value, __ATOMIC_RELAXED);
+}
+
+template <class Number>
+EGGWRIGHT_INLINE Number fetchMin(Number& place, typename detail::Same<Number>::Type value) {
+  Number old = detail::load(place);
+  while (value < old && !detail::replace(place, old, value)) {}
+  return old;
+}
+
+template <class Number>
+EGGWRIGHT_INLINE Number fetchOr(Number& place, typename detail::Same<Number>::Type value) {
+  Number old = detail::load(place);
+  while ((old | value) != old && !detail::replace(place, old, Number(old | value))) {}
+  return old;
+}
+
+template <class Number>
+EGGWRIGHT_INLINE Number swapIf(Number& place, typename detail::Same<Number>::Type expected,
+                               typename detail::Same<Number>::Type value) {
+  Number old = detail::load(place);
+  while (old == expected && !detail::replace(place, old, value)) {}
+  return old;
+}
+
 // Where the calling thread points this at a flag, setting the flag skips the remaining kernels.
 static thread_local const int32_t* stopFlag = nullptr;
 

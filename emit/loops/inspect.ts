@@ -15,12 +15,45 @@ import type {
 /** The statements of a block and of all blocks within it, in the order of the text. */
 export const allStatements = (body: readonly Statement[]): Statement[] =>
   body.flatMap((statement) =>
-    statement.kind === 'for'
+    statement.kind === 'for' || statement.kind === 'while'
       ? [statement, ...allStatements(statement.body)]
       : statement.kind === 'if'
         ? [statement, ...allStatements(statement.body), ...allStatements(statement.otherwise)]
         : statement,
   );
+
+/** Replaces each statement, the inner ones first. */
+export const rewritten = (
+  body: readonly Statement[],
+  replace: (statement: Statement) => readonly Statement[],
+): Statement[] =>
+  body.flatMap((statement) =>
+    replace(
+      statement.kind === 'for' || statement.kind === 'while'
+        ? { ...statement, body: rewritten(statement.body, replace) }
+        : statement.kind === 'if'
+          ? {
+              ...statement,
+              body: rewritten(statement.body, replace),
+              otherwise: rewritten(statement.otherwise, replace),
+            }
+          : statement,
+    ),
+  );
+
+/** Whether a block may leave the loop around it. */
+export const breaksOut = (body: readonly Statement[]): boolean =>
+  body.some(
+    (it) => it.kind === 'break' || (it.kind === 'if' && breaksOut([...it.body, ...it.otherwise])),
+  );
+
+/** The variable that a statement declares for the rest of its block. */
+export const declaredBy = (statement: Statement): Variable | undefined =>
+  statement.kind === 'let'
+    ? statement.variable
+    : statement.kind === 'atomic'
+      ? statement.old
+      : undefined;
 
 export const typeOf = (expression: Expression): ScalarType =>
   match(expression)
@@ -35,11 +68,7 @@ export const typeOf = (expression: Expression): ScalarType =>
 
 export const declaredVariables = (body: readonly Statement[]): Variable[] =>
   allStatements(body).flatMap((statement) =>
-    statement.kind === 'for'
-      ? statement.counter
-      : statement.kind === 'let'
-        ? statement.variable
-        : [],
+    statement.kind === 'for' ? statement.counter : (declaredBy(statement) ?? []),
   );
 
 export const declaredArrays = (body: readonly Statement[]): ArrayVariable[] =>
@@ -122,12 +151,18 @@ export const mapExpressions = (statement: Statement, change: Rewrite): Statement
       value: change(own.value),
     }))
     .with({ kind: 'for' }, (own) => ({ ...own, start: change(own.start), end: change(own.end) }))
-    .with({ kind: 'if' }, (own) => ({ ...own, when: mapComparisons(own.when, change) }))
+    .with({ kind: 'if' }, { kind: 'while' }, (own) => ({ ...own, when: mapComparisons(own.when, change) }))
+    .with({ kind: 'atomic' }, (own) => ({
+      ...own,
+      target: mapElement(own.target, change),
+      value: change(own.value),
+      ...(own.expected && { expected: change(own.expected) }),
+    }))
     .with({ kind: 'call' }, (own) => ({
       ...own,
       arguments: own.arguments.map((argument) => change(argument)),
     }))
-    .with({ kind: 'scratch' }, (own) => own)
+    .with({ kind: 'scratch' }, { kind: 'break' }, (own) => own)
     .with({ kind: 'stream' }, (own) => ({
       ...own,
       to: mapElement(own.to, change),

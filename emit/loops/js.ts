@@ -1,15 +1,17 @@
 // Prints a loop program as plain JavaScript. Every procedure is a generator that yields wherever it
-// may be interrupted: before a kernel, after a pass of a parallel loop, and within a matrix product.
+// may be interrupted: before a kernel, after passes of a parallel loop, and within a matrix product.
+// A parallel loop yields how many passes it has just run, and may be told how many to run next.
+import { match } from 'ts-pattern';
 import { comment } from '../text.js';
-import { typeOf, usesBlas } from './inspect.js';
-import { type Dialect, type Printed, printProcedures } from './print.js';
-import type { ArrayType, LoopProgram, Matrix } from './program.js';
+import { allStatements, typeOf, usesBlas } from './inspect.js';
+import { type Dialect, type Printed, printProcedures, type Texts } from './print.js';
+import type { ArrayType, ArrayVariable, Atomic, LoopProgram, Matrix, Statement } from './program.js';
 
 /** The keywords that C++ lacks, and the globals that printed code or a module around it uses. */
 const RESERVED = `arguments async await debugger eval extends finally function implements import in
   instanceof interface let null package super typeof undefined var with yield
   Infinity NaN Math Float32Array Float64Array Uint8Array Uint8ClampedArray TypeError gemm run toByte
-  byteCell`;
+  byteCell Int32Array pace untilPause`;
 
 const number = (value: number): string => (Object.is(value, -0) ? '-0' : String(value));
 
@@ -17,7 +19,42 @@ const ARRAYS: Record<ArrayType, string> = {
   f64: 'Float64Array',
   f32: 'Float32Array',
   u8: 'Uint8Array',
+  i32: 'Int32Array',
 };
+
+/** The most passes of a parallel loop between two yields. */
+export const FASTEST_PACE = 4096;
+
+/** There is only one thread. */
+function atomic({ operator, target, value, expected = value, old }: Atomic, texts: Texts): string[] {
+  const [place, given] = [texts.expression(target), texts.expression(value)];
+  const before = old ? texts.name(old) : place;
+  const exact = (operand: typeof value): string =>
+    javascript.rounded?.(operand, texts.operand(operand)) ?? '';
+  const change = match(operator)
+    .with('add', () => `${place} += ${given};`)
+    .with('or', () => `${place} |= ${given};`)
+    .with('min', () => `if (${exact(value)} < ${before}) ${place} = ${given};`)
+    .with('swap-if', () => `if (${before} === ${exact(expected)}) ${place} = ${given};`)
+    .exhaustive();
+  return old ? [`const ${before} = ${place};`, change] : [change];
+}
+
+/** Making a typed array takes as long as hundreds of operations, so all passes use the same one. */
+function locals(body: readonly Statement[], texts: Texts): string[] {
+  const statements = allStatements(body);
+  const lengths = new Map<ArrayVariable, number>();
+  for (const it of statements)
+    if (it.kind === 'scratch' && !it.values)
+      lengths.set(it.array, Math.max(it.length, lengths.get(it.array) ?? 0));
+  const pauses = statements.some((it) => it.kind === 'for' && it.schedule === 'parallel');
+  return [
+    ...[...lengths].map(
+      ([array, length]) => `  const ${texts.name(array)} = new ${ARRAYS[array.type]}(${length});`,
+    ),
+    ...(pauses ? ['  let pace, untilPause;'] : []),
+  ];
+}
 
 const javascript: Dialect = {
   reserved: new Set(RESERVED.split(/\s+/)),
@@ -30,8 +67,10 @@ const javascript: Dialect = {
   math: (name, operands) => `Math.${name}(${operands.join(', ')})`,
   convert(from, to, value) {
     if (to === 'u8') return `toByte(${value})`;
-    if (to === 'index') return `Math.trunc(${value})`;
-    return to === 'f32' && from !== 'u8' ? `Math.fround(${value})` : `(${value})`;
+    if (to === 'f32' && from !== 'u8') return `Math.fround(${value})`;
+    if ((to === 'index' || to === 'i32') && (from === 'f64' || from === 'f32'))
+      return `Math.trunc(${value})`;
+    return /^\w+(\[[^\]]*\]+)?$/.test(value) ? value : `(${value})`;
   },
   lookup({ table, length, key }, texts) {
     const at = texts.expression(key);
@@ -43,16 +82,17 @@ const javascript: Dialect = {
     (value.kind === 'binary' || value.kind === 'math') && typeOf(value) === 'f32'
       ? `Math.fround(${text})`
       : text,
-  equals: '===',
-  scratch: ({ array, length, values }, name) =>
-    `const ${name} = new ${ARRAYS[array.type]}(${values ? `[${values.map(number).join(', ')}]` : length});`,
+  equality: { '==': '===', '!=': '!==' },
+  atomic,
+  scratch: ({ array, values }, name) =>
+    values && `const ${name} = new ${ARRAYS[array.type]}([${values.map(number).join(', ')}]);`,
   stream: ({ to, from, count }, texts) =>
     `${texts.pointer(to)}.set(${texts.pointer(from)}.subarray(0, ${texts.expression(count)}));`,
   prefetch: () => [],
   pointer: (array, offset) => `${array}.subarray(${offset})`,
   declaration: (_, name, changes) => `${changes ? 'let' : 'const'} ${name}`,
-  loopPrefix: () => [],
-  passSuffix: ['yield;'],
+  loopPrefix: ([{ schedule }]) => (schedule === 'parallel' ? ['untilPause = pace = 1;'] : []),
+  passSuffix: [`if (--untilPause === 0) untilPause = pace = (yield pace) ?? ${FASTEST_PACE};`],
   gemm({ rows, columns, depth, alpha, a, b, c, transposeA, transposeB, accumulate }, texts) {
     const matrix = ({ start, stride }: Matrix, transposed = false): (string | number)[] => [
       texts.name(start.array),
@@ -65,9 +105,10 @@ const javascript: Dialect = {
     ].join(', ')});`;
   },
   call: (callee, parameters) => `yield* ${callee}(${parameters.join(', ')});`,
-  opening: ({ parameters }, name, isEntry, texts) => [
+  opening: ({ parameters, body }, name, isEntry, texts) => [
     `function* ${name}(${parameters.map(texts.name).join(', ')}) {`,
     ...(isEntry ? [] : ['  yield;']),
+    ...locals(body, texts),
   ],
 };
 

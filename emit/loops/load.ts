@@ -2,8 +2,10 @@
 import type { SourceFile } from '../distributed/compiled.js';
 import type { LibraryOptions, NativeLibrary } from '../native/library.js';
 import type { KernelData } from '../specializer/kernel.js';
-import { printJavaScript } from './js.js';
-import type { ElementType, LoopProgram } from './program.js';
+import { FASTEST_PACE, printJavaScript } from './js.js';
+import type { ArrayType, LoopProgram } from './program.js';
+
+export type LoopData = KernelData | Int32Array;
 
 /** The caller has checked the types and lengths of the arrays. */
 export interface LoadedLoops {
@@ -13,34 +15,45 @@ export interface LoadedLoops {
    */
   call(
     entry: number,
-    arrays: readonly KernelData[],
+    arrays: readonly LoopData[],
     signal: AbortSignal,
     isBrief: boolean,
   ): Promise<void>;
-  callSync(entry: number, arrays: readonly KernelData[]): void;
+  callSync(entry: number, arrays: readonly LoopData[]): void;
   /** Readies an array that has not been touched yet for fast use. */
-  prepare(array: KernelData): void;
+  prepare(array: LoopData): void;
   /** Frees at once what a device holds for a workspace that no call is using. */
-  release?(workspace: KernelData): void;
+  release?(workspace: LoopData): void;
   /** What runs it, if the target leaves that open. */
   readonly runtime?: string;
 }
 
 const SLICE_MILLISECONDS = 50;
 
+/** About how long a parallel loop runs between two looks at the clock. */
+const PACE_MILLISECONDS = 0.5;
+
+type Work = Generator<number | undefined, void, number | undefined>;
+
 export function loadJavaScript(program: LoopProgram): LoadedLoops {
   const { text, entries } = printJavaScript(program);
   const load = new Function(`'use strict';\n${text}\nreturn [${entries.join(', ')}];`);
-  const generators = load() as ((...arrays: KernelData[]) => Generator<void>)[];
+  const generators = load() as ((...arrays: LoopData[]) => Work)[];
   return {
     async call(entry, arrays, signal) {
       const work = generators[entry](...arrays);
-      let sliceEnd = performance.now() + SLICE_MILLISECONDS;
-      while (!work.next().done) {
-        if (performance.now() < sliceEnd) continue;
+      let now = performance.now();
+      let sliceEnd = now + SLICE_MILLISECONDS;
+      let pace: number | undefined;
+      for (let step = work.next(); !step.done; step = work.next(pace)) {
+        const [before, passes] = [now, step.value ?? 1];
+        now = performance.now();
+        pace = now - before < PACE_MILLISECONDS ? Math.min(2 * passes, FASTEST_PACE) : (passes + 1) >> 1;
+        if (now < sliceEnd) continue;
         await new Promise((resume) => setTimeout(resume));
         signal.throwIfAborted();
-        sliceEnd = performance.now() + SLICE_MILLISECONDS;
+        now = performance.now();
+        sliceEnd = now + SLICE_MILLISECONDS;
       }
     },
     callSync(entry, arrays) {
@@ -54,10 +67,10 @@ export function loadJavaScript(program: LoopProgram): LoadedLoops {
 /** A C++ function that takes a pointer for each array. */
 export interface CppEntry {
   readonly name: string;
-  readonly parameters: readonly { readonly type: ElementType | 'u8'; readonly writable: boolean }[];
+  readonly parameters: readonly { readonly type: ArrayType; readonly writable: boolean }[];
 }
 
-const ELEMENTS = { f64: 'double', f32: 'float', u8: 'uint8_t' };
+const ELEMENTS = { f64: 'double', f32: 'float', u8: 'uint8_t', i32: 'int32_t' };
 
 /** An array of this size is sure to cover a huge page. */
 const HUGE_BYTES = 2 ** 22;

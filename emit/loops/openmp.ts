@@ -1,9 +1,10 @@
 // Prints a loop program as C++17 with OpenMP. The fixed part is in eggwright_openmp.hpp.
 import { match } from 'ts-pattern';
 import { comment, doubleLiteral } from '../text.js';
+import { minus, quotient, times } from './build.js';
 import { assignedVariables, holdsVectorLoop, usesBlas } from './inspect.js';
 import { type Dialect, indent, printProcedures, type Texts } from './print.js';
-import type { Expression, For, Literal, LoopProgram, ScalarType } from './program.js';
+import type { Atomic, Expression, For, Literal, LoopProgram, ScalarType } from './program.js';
 
 export const OPENMP_HEADER = new URL('./eggwright_openmp.hpp', import.meta.url);
 
@@ -14,11 +15,12 @@ export const CPP_TYPES: Record<ScalarType, string> = {
   f64: 'double',
   f32: 'float',
   u8: 'uint8_t',
+  i32: 'int32_t',
   index: 'ew::Index',
 };
 
 function literal({ type, value }: Literal): string {
-  if (type === 'index') return String(value);
+  if (type === 'index' || type === 'i32') return String(value);
   if (type === 'u8') return `uint8_t(${value})`;
   if (type === 'f64') return doubleLiteral(value);
   const rounded = Math.fround(value);
@@ -47,12 +49,27 @@ function lookUpAll(
   return `ew::lookUpAll<${length}, ${end.value}, ${truncates}>(${texts.name(table)}, ${texts.name(target.array)});`;
 }
 
+const ATOMICS = { add: 'fetchAdd', min: 'fetchMin', or: 'fetchOr', 'swap-if': 'swapIf' };
+
+function atomic({ operator, target, value, expected, old }: Atomic, texts: Texts): string[] {
+  const operands = (expected ? [expected, value] : [value]).map((it) => texts.expression(it));
+  const call = `ew::${ATOMICS[operator]}(${texts.expression(target)}, ${operands.join(', ')});`;
+  return [old ? `const ${CPP_TYPES[old.type]} ${texts.name(old)} = ${call}` : call];
+}
+
+function scheduleOf(nest: readonly For[], texts: Texts): string {
+  if (!nest.some(({ balance }) => balance)) return 'static';
+  const passes = nest.map(({ start, end, step }) => quotient(minus(end, start), step));
+  return `dynamic, ew::grain(${texts.expression(passes.reduce(times))})`;
+}
+
 /** The other C++ targets start from this dialect. */
 export const openmp: Dialect = {
   reserved: new Set(),
   threads: 'ew::threads()',
   literal,
   operation(operator, type, a, b) {
+    if (operator === '<<') return `ew::shiftLeft(${a}, ${b})`;
     if (operator !== 'min' && operator !== 'max') return undefined;
     const name = type === 'index' ? operator : { min: 'lesser', max: 'greater' }[operator];
     return `ew::${name}(${a}, ${b})`;
@@ -62,7 +79,9 @@ export const openmp: Dialect = {
   lookup: ({ table, length, key }, texts) =>
     `ew::lookUp(${texts.name(table)}, ${length}, ${texts.expression(key)})`,
   idiom: lookUpAll,
-  equals: '==',
+  equality: { '==': '==', '!=': '!=' },
+  atomic,
+  running: '!ew::stopped()',
   scratch({ array: { type }, length, values }, name) {
     const declared = `${CPP_TYPES[type]} ${name}[${length}]`;
     if (!values) return `alignas(64) ${declared};`;
@@ -78,15 +97,15 @@ export const openmp: Dialect = {
   pointer: (array, offset) =>
     /^\w+$/.test(offset) ? `${array} + ${offset}` : `&${array}[${offset}]`,
   declaration: (type, name, changes) => `${changes ? '' : 'const '}${CPP_TYPES[type]} ${name}`,
-  loopPrefix: (nest, { name }) =>
+  loopPrefix: (nest, texts) =>
     match(nest[0].schedule)
       .with('serial', () => [])
       .with('parallel', () => [
-        `#pragma omp parallel for schedule(static)${nest.length > 1 ? ` collapse(${nest.length})` : ''}`,
+        `#pragma omp parallel for schedule(${scheduleOf(nest, texts)})${nest.length > 1 ? ` collapse(${nest.length})` : ''}`,
       ])
       .with('vector', () => {
         if (holdsVectorLoop(nest[0])) return [];
-        const sums = assignedVariables(nest[0].body).map((sum) => ` reduction(+ : ${name(sum)})`);
+        const sums = assignedVariables(nest[0].body).map((sum) => ` reduction(+ : ${texts.name(sum)})`);
         const { lanes } = nest[0];
         return [`#pragma omp simd${lanes ? ` simdlen(${lanes})` : ''}${sums.join('')}`];
       })

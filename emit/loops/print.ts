@@ -1,16 +1,21 @@
 // What the targets with C's syntax share: names, expressions and blocks. A dialect gives the rest.
 import { match } from 'ts-pattern';
 import { comment, identifier } from '../text.js';
+import { declare, variable } from './build.js';
 import {
   allStatements,
   assignedVariables,
   declaredArrays,
   declaredVariables,
+  holdsVectorLoop,
+  operandsOf,
   parallelNest,
+  rewritten,
   typeOf,
 } from './inspect.js';
 import type {
   ArrayVariable,
+  Atomic,
   Binary,
   Comparison,
   Element,
@@ -28,12 +33,15 @@ import type {
   Statement,
   Stream,
   Variable,
+  While,
 } from './program.js';
 
 /** Text that the shared printer has made for a dialect to arrange. */
 export interface Texts {
   name(named: Variable | ArrayVariable): string;
   expression(expression: Expression): string;
+  /** An expression that any operator may stand beside. */
+  operand(expression: Expression): string;
   /** The array from an element on. */
   pointer(start: Element): string;
 }
@@ -56,8 +64,12 @@ export interface Dialect {
   lookup(lookup: Lookup, texts: Texts): string;
   /** The value that a variable gets, where the language would keep more digits than its type has. */
   rounded?(value: Expression, text: string): string;
-  readonly equals: string;
-  scratch(scratch: Scratch, name: string): string;
+  readonly equality: Readonly<Record<'==' | '!=', string>>;
+  /** Nothing, if the opening has declared it. */
+  scratch(scratch: Scratch, name: string): string | undefined;
+  atomic(atomic: Atomic, texts: Texts): string[];
+  /** The condition that the run has not been stopped, if a stopped run skips kernels. */
+  readonly running?: string;
   stream(stream: Stream, texts: Texts): string;
   /** The line that ends each pass of a parallel nest that streams. */
   readonly streamsEnd?: string;
@@ -102,6 +114,25 @@ const lookUp =
   (thing: Named): string =>
     names.get(thing) ?? identifier(thing.name);
 
+const loads = (expression: Expression): boolean =>
+  expression.kind === 'element' || operandsOf(expression).some(loads);
+
+/** A compiler cannot know that the stores of a loop leave its end alone, and would load it anew. */
+function withEndsHeld(body: readonly Statement[]): readonly Statement[] {
+  const loops = allStatements(body).filter((it) => it.kind === 'for');
+  const inNests = new Set(loops.filter((it) => it.schedule === 'vector' && holdsVectorLoop(it)).flatMap((it) => it.body));
+  const held = new Set(
+    loops.filter((it) => it.schedule !== 'parallel' && !inNests.has(it) && loads(it.end)).map(({ end }) => end),
+  );
+  for (const it of loops) if (it.schedule === 'parallel' || inNests.has(it)) held.delete(it.end);
+  if (held.size === 0) return body;
+  return rewritten(body, (it) => {
+    if (it.kind !== 'for' || !held.has(it.end)) return [it];
+    const end = variable(`${it.counter.name}_end`);
+    return [declare(end, it.end), { ...it, end }];
+  });
+}
+
 export interface Printed {
   readonly sizes: readonly { readonly name: string; readonly value: number }[];
   /** All procedures, each after an empty line. */
@@ -116,7 +147,8 @@ export function printProcedures(program: LoopProgram, dialect: Dialect): Printed
   const globalName = lookUp(globals);
   const reserved = [...dialect.reserved, ...kernels.map(globalName)];
   const lines = [...kernels, ...entries].flatMap((procedure, position) => {
-    const { parameters, body } = procedure;
+    const { parameters } = procedure;
+    const body = withEndsHeld(procedure.body);
     const locals = chooseNames(
       [...parameters, ...declaredArrays(body), ...declaredVariables(body)],
       reserved,
@@ -137,7 +169,9 @@ export function printProcedures(program: LoopProgram, dialect: Dialect): Printed
   };
 }
 
-const PRECEDENCE = { '+': 1, '-': 1, '*': 2, '/': 2, '%': 2, min: 3, max: 3 };
+/** Few readers know how tightly operators on bits bind, so these are never mixed with others. */
+const BITS = { '&': 0, '|': 0, '<<': 0, '>>': 0 };
+const PRECEDENCE = { ...BITS, '+': 1, '-': 1, '*': 2, '/': 2, '%': 2, min: 3, max: 3 };
 
 class Printer implements Texts {
   constructor(
@@ -158,7 +192,7 @@ class Printer implements Texts {
       .with({ kind: 'threads' }, () => this.dialect.threads)
       .with({ kind: 'binary' }, ({ operator, left, right }) => {
         const own = PRECEDENCE[operator];
-        const [a, b] = own > 2 ? [0, 0] : [own, own + 1];
+        const [a, b] = own > 2 ? [0, 0] : own === 0 ? [3, 3] : [own, own + 1];
         const sides = [this.expression(left, a), this.expression(right, b)] as const;
         const infix = sides.join(` ${operator} `);
         const text = this.dialect.operation(operator, typeOf(right), ...sides);
@@ -184,12 +218,16 @@ class Printer implements Texts {
       .exhaustive();
   }
 
+  operand(expression: Expression): string {
+    return this.expression(expression, 3);
+  }
+
   private condition(when: readonly Comparison[]): string {
     return when
       .map(({ operator, left, right }) =>
         [left, right]
           .map((side) => this.expression(side, 1))
-          .join(` ${operator === '==' ? this.dialect.equals : operator} `),
+          .join(` ${operator === '==' || operator === '!=' ? this.dialect.equality[operator] : operator} `),
       )
       .join(' && ');
   }
@@ -209,6 +247,9 @@ class Printer implements Texts {
     return body.flatMap((statement) =>
       match(statement)
         .with({ kind: 'for' }, (loop) => this.loop(loop))
+        .with({ kind: 'while' }, (loop) => this.whileLoop(loop))
+        .with({ kind: 'break' }, () => 'break;')
+        .with({ kind: 'atomic' }, (atomic) => this.dialect.atomic(atomic, this))
         .with({ kind: 'let' }, ({ variable, value }) => {
           const changes = assigned.has(variable);
           const declaration = this.dialect.declaration(variable.type, this.name(variable), changes);
@@ -225,7 +266,7 @@ class Printer implements Texts {
           '}',
         ])
         .with({ kind: 'scratch' }, (scratch) =>
-          this.dialect.scratch(scratch, this.name(scratch.array)),
+          this.dialect.scratch(scratch, this.name(scratch.array)) ?? [],
         )
         .with({ kind: 'stream' }, (stream) => this.dialect.stream(stream, this))
         .with({ kind: 'prefetch' }, (prefetch) => this.dialect.prefetch(prefetch, this))
@@ -240,6 +281,13 @@ class Printer implements Texts {
         })
         .exhaustive(),
     );
+  }
+
+  private whileLoop({ when, body }: While): string[] {
+    // Skipped kernels would never change what the loop waits for.
+    const calls = allStatements(body).some(({ kind }) => kind === 'call');
+    const conditions = [calls && this.dialect.running, this.condition(when)].filter(Boolean);
+    return [`while (${conditions.join(' && ') || 'true'}) {`, ...indent(this.block(body)), '}'];
   }
 
   private loop(loop: For): string[] {

@@ -5,8 +5,8 @@
 
 export type ElementType = 'f64' | 'f32';
 
-/** A `u8` has no arithmetic: it is only loaded, stored, selected and converted. */
-export type ArrayType = ElementType | 'u8';
+/** `u8` and `i32` have no arithmetic: they are only loaded, stored, compared, selected and converted. */
+export type ArrayType = ElementType | 'u8' | 'i32';
 
 /** An `index` is a signed integer that is exact up to 2^53 on every target. */
 export type ScalarType = ArrayType | 'index';
@@ -42,10 +42,13 @@ export interface Literal {
 /**
  * Both sides have one type. On indices `/` truncates, and `%` takes only indices. What `min` and
  * `max` give for a NaN is left to the target.
+ *
+ * `&`, `|`, `<<` and `>>` take indices that fit an `i32`, and shift by 0 to 31. As in JavaScript they
+ * give such an index too, so `1 << 31` is negative, and all 32 bits of an `i32` can be used.
  */
 export interface Binary {
   readonly kind: 'binary';
-  readonly operator: '+' | '-' | '*' | '/' | '%' | 'min' | 'max';
+  readonly operator: '+' | '-' | '*' | '/' | '%' | 'min' | 'max' | '&' | '|' | '<<' | '>>';
   readonly left: Expression;
   readonly right: Expression;
 }
@@ -58,13 +61,13 @@ export interface Threads {
 /** A function of `f64` or `f32` values of one type. `pow` takes two, and the others one. */
 export interface MathCall {
   readonly kind: 'math';
-  readonly name: 'negate' | 'sqrt' | 'abs' | 'exp' | 'floor' | 'trunc' | 'pow';
+  readonly name: 'negate' | 'sqrt' | 'abs' | 'exp' | 'log' | 'floor' | 'trunc' | 'pow';
   readonly operands: readonly Expression[];
 }
 
 /**
- * To `u8` as in a `Uint8ClampedArray`: clamped, rounded half to even, and 0 for a NaN. To `index` it
- * truncates a value that must fit.
+ * To `u8` as in a `Uint8ClampedArray`: clamped, rounded half to even, and 0 for a NaN. To `index` or
+ * `i32` it truncates a value that must fit.
  */
 export interface Convert {
   readonly kind: 'convert';
@@ -72,9 +75,9 @@ export interface Convert {
   readonly value: Expression;
 }
 
-/** Both sides have one type. None holds for a NaN. */
+/** Both sides have one type. Only `!=` holds for a NaN. */
 export interface Comparison {
-  readonly operator: '<' | '<=' | '==';
+  readonly operator: '<' | '<=' | '==' | '!=';
   readonly left: Expression;
   readonly right: Expression;
 }
@@ -102,7 +105,8 @@ export type Expression =
   Literal | Variable | Element | Binary | Threads | MathCall | Convert | Select | Lookup;
 
 /**
- * Counts from `start` up to below `end`, neither of which the body may change.
+ * Counts from `start` up to below `end`, which may be read from arrays, but which the body may not
+ * change.
  * - `parallel`: passes are independent, and may run on any threads. A parallel loop inside another
  *   is its whole body and has bounds that do not depend on it; the two then share out their passes.
  * - `vector`: passes are independent, and may run in lanes. It holds only `let`, `assign`, `if` and
@@ -119,7 +123,43 @@ export interface For {
   readonly step: number;
   /** A hint: how many passes of a vector loop are best run at once. */
   readonly lanes?: number;
+  /** A hint: the passes of a parallel loop are uneven, so threads should take them as they go. */
+  readonly balance?: 'dynamic';
   readonly body: readonly Statement[];
+}
+
+/**
+ * Repeats while all comparisons hold, and with none until a `break`. One that calls a kernel also
+ * ends when the run is stopped.
+ */
+export interface While {
+  readonly kind: 'while';
+  readonly when: readonly Comparison[];
+  readonly body: readonly Statement[];
+}
+
+/** Leaves the innermost loop, which is a `while` or a serial `for`. */
+export interface Break {
+  readonly kind: 'break';
+}
+
+/**
+ * Changes an element in one step, so that passes of a parallel loop may share it. It orders no other
+ * access, and a plain load of that element in the same loop may give any value that it has had there.
+ * - `add`, and `or` for whole numbers, combine it with `value`.
+ * - `min` stores `value` if that is less.
+ * - `swap-if` stores `value` if the element equals `expected`.
+ *
+ * `value`, `expected` and `old` have the type of the element, or for `i32` and `u8` may be indices.
+ */
+export interface Atomic {
+  readonly kind: 'atomic';
+  readonly operator: 'add' | 'min' | 'or' | 'swap-if';
+  readonly target: Element;
+  readonly value: Expression;
+  readonly expected?: Expression;
+  /** Is declared as a constant for the rest of the block, and holds what the element was before. */
+  readonly old?: Variable;
 }
 
 /** Declares a variable for the rest of its block. In a parallel loop, each pass has its own. */
@@ -202,7 +242,7 @@ export interface Prefetch {
   readonly count: Expression;
 }
 
-export type Statement = For | Let | Assignment | Gemm | Call | If | Scratch | Stream | Prefetch;
+export type Statement = For | While | Break | Let | Assignment | Atomic | Gemm | Call | If | Scratch | Stream | Prefetch;
 
 export interface Procedure {
   readonly name: string;

@@ -5,6 +5,8 @@ import { InputError } from '../../src/errors.js';
 import {
   allStatements,
   assignedVariables,
+  breaksOut,
+  declaredBy,
   holdsVectorLoop,
   parallelNest,
   typeOf,
@@ -12,6 +14,7 @@ import {
 import type {
   ArrayVariable,
   Assignment,
+  Atomic,
   Call,
   Comparison,
   Expression,
@@ -37,6 +40,10 @@ export function validateLoops({ kernels, entries }: LoopProgram): void {
 
 const isReal = (type: ScalarType): boolean => type === 'f64' || type === 'f32';
 
+const hasArithmetic = (type: ScalarType): boolean => isReal(type) || type === 'index';
+
+const ON_INDICES = new Set(['%', '&', '|', '<<', '>>']);
+
 class Checker {
   /** What is in scope, and whether it may be assigned to. */
   private readonly scope = new Map<Variable | ArrayVariable, boolean>();
@@ -50,6 +57,7 @@ class Checker {
   check(): void {
     for (const parameter of this.procedure.parameters)
       this.declare(parameter, parameter.kind === 'array' && parameter.writable);
+    this.demand(!breaksOut(this.procedure.body), 'a break is in no loop');
     this.block(this.procedure.body);
   }
 
@@ -71,6 +79,13 @@ class Checker {
     for (const statement of body) {
       match(statement)
         .with({ kind: 'for' }, (loop) => this.loop(loop))
+        .with({ kind: 'while' }, ({ when, body: pass }) => {
+          if (when.length > 0) this.comparisons(when);
+          else this.demand(breaksOut(pass), 'a while has neither a comparison nor a break');
+          this.block(pass);
+        })
+        .with({ kind: 'break' }, () => undefined)
+        .with({ kind: 'atomic' }, (atomic) => this.atomic(atomic))
         .with({ kind: 'let' }, ({ variable, value }) => {
           this.expression(value, variable.type);
           this.declare(variable, true);
@@ -96,9 +111,29 @@ class Checker {
         })
         .exhaustive();
     }
-    for (const statement of body)
-      if (statement.kind === 'let') this.scope.delete(statement.variable);
-      else if (statement.kind === 'scratch') this.scope.delete(statement.array);
+    for (const statement of body) {
+      const declared = statement.kind === 'scratch' ? statement.array : declaredBy(statement);
+      if (declared) this.scope.delete(declared);
+    }
+  }
+
+  private atomic({ operator, target, value, expected, old }: Atomic): void {
+    const { name, type } = target.array;
+    const place = `the atomic ${operator} on ${name}`;
+    this.use(target.array, true);
+    this.expression(target, type);
+    this.demand(operator !== 'or' || !isReal(type), `${place} takes only whole numbers`);
+    this.demand(
+      (operator === 'swap-if') === (expected !== undefined),
+      `${place} ${expected ? 'takes no' : 'needs an'} expected value`,
+    );
+    const fitting = (given: ScalarType): ScalarType =>
+      given === 'index' && !isReal(type) ? given : type;
+    for (const operand of expected ? [value, expected] : [value])
+      this.expression(operand, fitting(typeOf(operand)));
+    if (!old) return;
+    this.demand(old.type === fitting(old.type), `${place} gives no ${old.type} for ${old.name}`);
+    this.declare(old, false);
   }
 
   private scratch({ array, length, values }: Scratch): void {
@@ -130,6 +165,8 @@ class Checker {
       this.expression(end, 'index');
     }
     const { body } = nest[nest.length - 1];
+    this.demand(loop.schedule === 'serial' || !breaksOut(body), `a break leaves ${place}`);
+    this.demand(parallel || !loop.balance, `${place} has no threads to balance`);
     if (parallel) {
       this.demand(!this.inParallel, `${place} is not the whole body of the one around it`);
       for (const { name } of assignedVariables(body))
@@ -158,7 +195,7 @@ class Checker {
   }
 
   private assignment({ target, operator, value }: Assignment): void {
-    this.demand(operator === '=' || typeOf(target) !== 'u8', 'u8 has no arithmetic');
+    this.demand(operator === '=' || hasArithmetic(typeOf(target)), `${typeOf(target)} has no arithmetic`);
     this.use(target.kind === 'element' ? target.array : target, true);
     this.expression(target, typeOf(target));
     this.expression(value, typeOf(target));
@@ -167,7 +204,7 @@ class Checker {
   private gemm({ rows, columns, depth, accumulate, a, b, c }: Gemm): void {
     for (const size of [rows, columns, depth, accumulate]) this.expression(size, 'index');
     this.use(c.start.array, true);
-    this.demand(isReal(c.start.array.type), 'u8 has no arithmetic');
+    this.demand(isReal(c.start.array.type), `${c.start.array.type} has no arithmetic`);
     for (const { start, stride } of [a, b, c]) {
       this.expression(start, c.start.array.type);
       this.demand(
@@ -197,17 +234,18 @@ class Checker {
     const actual = typeOf(expression);
     this.demand(actual === type, `a value of type ${actual} stands where ${type} is needed`);
     match(expression)
-      .with({ kind: 'literal' }, ({ value }) =>
-        this.demand(type !== 'index' || Number.isSafeInteger(value), `${value} is not an index`),
-      )
+      .with({ kind: 'literal' }, ({ value }) => {
+        this.demand(type !== 'index' || Number.isSafeInteger(value), `${value} is not an index`);
+        this.demand(type !== 'i32' || value === (value | 0), `${value} is not an i32`);
+      })
       .with({ kind: 'variable' }, (used) => this.use(used))
       .with({ kind: 'element' }, ({ array, index }) => {
         this.use(array);
         this.expression(index, 'index');
       })
       .with({ kind: 'binary' }, ({ operator, left, right }) => {
-        this.demand(type !== 'u8', 'u8 has no arithmetic');
-        this.demand(operator !== '%' || type === 'index', `${operator} takes only indices`);
+        this.demand(hasArithmetic(type), `${type} has no arithmetic`);
+        this.demand(!ON_INDICES.has(operator) || type === 'index', `${operator} takes only indices`);
         this.expression(left, type);
         this.expression(right, type);
       })

@@ -1,7 +1,11 @@
 // From a kernel to a callable, on the target that was named or on the fastest that works here.
 import { InputError } from '../../src/errors.js';
+import type { Roles } from '../loops/cuda/load.js';
 import { inNode } from '../loops/host.js';
+import type { LoadedLoops } from '../loops/load.js';
+import type { LoopProgram } from '../loops/program.js';
 import { checkTarget, loadLoops } from '../loops/targets.js';
+import { validateLoops } from '../loops/validate.js';
 import { callable } from './callable.js';
 import { checkParameters } from './checks.js';
 import type { CompiledKernel, Kernel, LoopTarget, SourceKernel } from './kernel.js';
@@ -48,11 +52,41 @@ export async function compileKernel(
     typeof kernel === 'function' || 'program' in kernel || kernel[wanted] !== undefined;
   const native = (['openmp', 'cilk'] as const).find(offers);
   if (!native || !inNode()) return compileFor(kernel, 'js', options);
+  if (!offers('js')) return compileFor(kernel, native, options);
+  return orJavaScript(native, (chosen) => compileFor(kernel, chosen, options));
+}
+
+export type CompiledLoops = LoadedLoops & { readonly target: LoopTarget };
+
+/**
+ * For a program with several entries, or with arrays of any length. It falls back as `compileKernel`
+ * does, but nothing checks its calls: the caller answers for every type, length and stored index.
+ */
+export async function compileLoops(
+  program: LoopProgram | ((target: LoopTarget) => LoopProgram | Promise<LoopProgram>),
+  target?: LoopTarget,
+  { signal, roles }: { readonly signal?: AbortSignal; readonly roles?: Roles } = {},
+): Promise<CompiledLoops> {
+  signal?.throwIfAborted();
+  const compile = async (chosen: LoopTarget): Promise<CompiledLoops> => {
+    checkTarget(chosen);
+    const lowered = typeof program === 'function' ? await program(chosen) : program;
+    validateLoops(lowered);
+    return { ...(await loadLoops(lowered, chosen, signal, roles)), target: chosen };
+  };
+  if (target !== undefined) return compile(target);
+  return inNode() ? orJavaScript('openmp', compile) : compile('js');
+}
+
+async function orJavaScript<Compiled>(
+  native: LoopTarget,
+  compile: (target: LoopTarget) => Promise<Compiled>,
+): Promise<Compiled> {
   try {
-    return await compileFor(kernel, native, options);
+    return await compile(native);
   } catch (error) {
     const { MissingToolchainError } = await import('../native/toolchain.js');
-    if (!(error instanceof MissingToolchainError) || !offers('js')) throw error;
+    if (!(error instanceof MissingToolchainError)) throw error;
     const cause = error.message.split('\n')[0].replace(/, or use the js target|. It said:$/g, '');
     if (!warned.has(cause))
       process.emitWarning(
@@ -60,7 +94,7 @@ export async function compileKernel(
         'EggwrightWarning',
       );
     warned.add(cause);
-    return compileFor(kernel, 'js', options);
+    return compile('js');
   }
 }
 

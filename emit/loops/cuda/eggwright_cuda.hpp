@@ -8,6 +8,7 @@
 
 #include <exception>
 #include <initializer_list>
+#include <type_traits>
 
 #include "cuda_runtime.h"
 
@@ -121,6 +122,49 @@ void launch(const char* name, void (*kernel)(Parameters...), Index blocks, Index
   shape.blockDim = dim3(unsigned(threadsPerBlock));
   check(cudaLaunchKernelEx(&shape, kernel, detail::Passing<Parameters>::unwrap(arguments)...),
         "the launch of ", name);
+}
+
+namespace detail {
+
+// After a failure, `old` is what the place holds now.
+template <class Number>
+__device__ __forceinline__ bool replace(Number& place, Number& old, Number value) {
+  using Bits = std::conditional_t<sizeof(Number) == 8, unsigned long long, unsigned>;
+  const Bits expected = sameBits<Bits>(old);
+  const Bits found = atomicCAS(reinterpret_cast<Bits*>(&place), expected, sameBits<Bits>(value));
+  old = sameBits<Number>(found);
+  return found == expected;
+}
+
+template <class Number>
+__device__ __forceinline__ Number load(const volatile Number& place) { return place; }
+
+}  // namespace detail
+
+// Atomic updates, which give the value before.
+template <class Number>
+__device__ __forceinline__ Number fetchAdd(Number& place, typename detail::Same<Number>::Type value) {
+  return atomicAdd(&place, value);
+}
+
+template <class Number>
+__device__ __forceinline__ Number fetchMin(Number& place, typename detail::Same<Number>::Type value) {
+  Number old = detail::load(place);
+  while (value < old && !detail::replace(place, old, value)) {}
+  return old;
+}
+
+template <class Number>
+__device__ __forceinline__ Number fetchOr(Number& place, typename detail::Same<Number>::Type value) {
+  return atomicOr(&place, value);
+}
+
+template <class Number>
+__device__ __forceinline__ Number swapIf(Number& place, typename detail::Same<Number>::Type expected,
+                                         typename detail::Same<Number>::Type value) {
+  Number old = detail::load(place);
+  while (old == expected && !detail::replace(place, old, value)) {}
+  return old;
 }
 
 // Every thread of the block must call it, and all get the same bits.

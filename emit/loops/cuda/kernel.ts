@@ -1,14 +1,15 @@
 // Makes a kernel of a loop nest: how many blocks and threads run it, and where its scratch arrays lie.
+import { InputError } from '../../../src/errors.js';
 import { element, index, least, loops, plus, quotient, times, variable } from '../build.js';
-import { allStatements, declaredArrays } from '../inspect.js';
+import { allStatements, declaredArrays, rewritten } from '../inspect.js';
 import type { ArrayVariable, Expression, For, Scratch, Statement, Variable } from '../program.js';
 import { barrier, Block, isVector } from './block.js';
 import { countersAt, countOf, mostPasses, vectorNest } from './nests.js';
-import { rewritten, withCallsInlined, withoutUnused } from './simplify.js';
+import { withCallsInlined, withoutUnused } from './simplify.js';
 import { Substitution } from './substitute.js';
 import { type Named, takenBy } from './uses.js';
 
-export const BYTES = { f64: 8, f32: 4, u8: 1 };
+export const BYTES = { f64: 8, f32: 4, u8: 1, i32: 4 };
 
 /** What every device gives a block without being asked, less the room that sums need. */
 export const SHARED_BYTES = 48 * 1024 - 1024;
@@ -20,6 +21,8 @@ const MOST_BLOCKS = 2 ** 31 - 1;
 const LOOPING_BLOCKS = 2 ** 16;
 /** The most scratch that a pass may have if it is to run on one thread. */
 const THREAD_BYTES = 1024;
+/** The same for a pass that cannot run on a block. A device reserves this much for every thread. */
+const IRREGULAR_BYTES = 16 * 1024;
 /** Limits on the blocks whose scratch lies in global memory, and on all of that scratch. */
 const SPILLING = { blocks: 1024, bytes: 2 ** 28 };
 
@@ -50,7 +53,15 @@ const threadsFor = (passes: number): number =>
 export function deviceKernel(nest: readonly For[], given: readonly Statement[]): DeviceKernel {
   const body = withCallsInlined(given);
   const bytes = scratchOf(body).reduce((sum, scratch) => sum + bytesOf(scratch), 0);
-  const needsBlock = allStatements(body).some(isVector) || bytes > THREAD_BYTES;
+  // The threads of a block must all take one path, and make no update twice.
+  const irregular = allStatements(body).find(({ kind }) => ['while', 'break', 'atomic'].includes(kind));
+  if (irregular && bytes > IRREGULAR_BYTES) {
+    throw new InputError(
+      `the cuda target cannot run a pass that has both ${irregular.kind} statements and ${bytes} bytes ` +
+        `of scratch (at most ${IRREGULAR_BYTES}). Use another target`,
+    );
+  }
+  const needsBlock = !irregular && (allStatements(body).some(isVector) || bytes > THREAD_BYTES);
   const kernel = needsBlock ? blockForEachPass(nest, body) : threadForEachPass(nest, body);
   return { ...kernel, body: withoutUnused(kernel.body) };
 }

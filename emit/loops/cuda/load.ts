@@ -2,9 +2,9 @@
 import { ToolchainError } from '../../../src/errors.js';
 import type { SourceFile } from '../../distributed/compiled.js';
 import type { NativeLibrary } from '../../native/library.js';
-import type { KernelData, KernelParameter } from '../../specializer/kernel.js';
+import type { KernelParameter } from '../../specializer/kernel.js';
 import { readHeader } from '../host.js';
-import type { LoadedLoops } from '../load.js';
+import type { LoadedLoops, LoopData } from '../load.js';
 import { CPP_TYPES } from '../openmp.js';
 import type { Entry, LoopProgram } from '../program.js';
 import { printCuda, usesCublas } from './print.js';
@@ -91,9 +91,9 @@ export function callsOf(
   );
   const release = library.function('void eggwright_release(uint64_t place)');
   const moves = program.entries.map((entry, n) => movesOf(entry, roles.at(n)));
-  const places = new WeakMap<KernelData, bigint>();
+  const places = new WeakMap<LoopData, bigint>();
 
-  function keep(workspace: KernelData, place: bigint): void {
+  function keep(workspace: LoopData, place: bigint): void {
     places.set(workspace, place);
     workspaces.register(workspace, releasing(release, place), workspace);
   }
@@ -101,7 +101,7 @@ export function callsOf(
   /** The arguments of a native call, and what to do with its result. */
   function begin(
     entry: number,
-    arrays: readonly KernelData[],
+    arrays: readonly LoopData[],
     stop: Int32Array | null,
   ): [unknown[], (succeeded: unknown) => void] {
     const transfers = BigUint64Array.from(

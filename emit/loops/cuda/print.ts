@@ -1,4 +1,5 @@
 // Prints a loop program as CUDA C++. The fixed part is in eggwright_cuda.hpp and eggwright_cublas.hpp.
+import { InputError } from '../../../src/errors.js';
 import { comment } from '../../text.js';
 import { assignedVariables } from '../inspect.js';
 import { CPP_TYPES, MATH_HEADER, openmp } from '../openmp.js';
@@ -13,7 +14,7 @@ const CUDA_HEADER = new URL('./eggwright_cuda.hpp', import.meta.url);
 const CUBLAS_HEADER = new URL('./eggwright_cublas.hpp', import.meta.url);
 
 /** Built-in variables, and the macros of CUDA's headers that are not in capitals. */
-const RESERVED = `threadIdx blockIdx blockDim gridDim warpSize uint8_t cudaStreamDefault cudaStreamLegacy
+const RESERVED = `threadIdx blockIdx blockDim gridDim warpSize uint8_t int32_t cudaStreamDefault cudaStreamLegacy
   cudaStreamPerThread cudaStreamNonBlocking cudaEventDefault cudaArrayDefault cudaCpuDeviceId`;
 
 const listed = (head: string, parameters: readonly string[]): string[] => {
@@ -73,6 +74,12 @@ function dialectFor({ kernels, batches }: Split): Dialect {
     reserved: new Set([...RESERVED.split(/\s+/), BARRIER.name, BLOCK_SUM.name]),
     threads: 'ew::threads',
     loopPrefix: () => [],
+    atomic(atomic, texts) {
+      const { name, type } = atomic.target.array;
+      if (type === 'u8')
+        throw new InputError(`the cuda target has no atomic update of the bytes in ${name}. Use i32`);
+      return openmp.atomic(atomic, texts);
+    },
     // The host has only the general look-up, which fetches one entry.
     lookup: (lookup, texts) =>
       kernel

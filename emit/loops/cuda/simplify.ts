@@ -1,7 +1,7 @@
 // Rewrites the constructs that have no counterpart on a GPU, before loops are given to its threads.
 import { match } from 'ts-pattern';
 import { assign, declare, element, least, loops, minus, plus, variable } from '../build.js';
-import { declaredArrays, declaredVariables } from '../inspect.js';
+import { declaredArrays, declaredVariables, rewritten } from '../inspect.js';
 import type { Call, Element, Expression, For, ScalarType, Statement } from '../program.js';
 import { Substitution } from './substitute.js';
 import { namedIn, usedBy } from './uses.js';
@@ -10,24 +10,6 @@ const SLIDE_CHUNK = 4096;
 
 const after = ({ array, index }: Element, offset: Expression): Element =>
   element(array, plus(index, offset));
-
-/** Replaces each statement, the inner ones first. */
-export const rewritten = (
-  body: readonly Statement[],
-  replace: (statement: Statement) => readonly Statement[],
-): Statement[] =>
-  body.flatMap((statement) =>
-    replace(
-      match(statement)
-        .with({ kind: 'for' }, (loop) => ({ ...loop, body: rewritten(loop.body, replace) }))
-        .with({ kind: 'if' }, (choice) => ({
-          ...choice,
-          body: rewritten(choice.body, replace),
-          otherwise: rewritten(choice.otherwise, replace),
-        }))
-        .otherwise((other) => other),
-    ),
-  );
 
 /** Without hints about caches, nor the declarations that only they used. */
 export function simplified(body: readonly Statement[]): Statement[] {
@@ -49,6 +31,8 @@ export function withoutUnused(body: readonly Statement[]): Statement[] {
   const used = usedBy(body);
   let dropped = false;
   const rest = rewritten(body, (statement) => {
+    if (statement.kind === 'atomic' && statement.old && !used.has(statement.old))
+      return [{ ...statement, old: undefined }];
     const isUnused =
       (statement.kind === 'let' && !used.has(statement.variable)) ||
       (statement.kind === 'scratch' && !used.has(statement.array));
@@ -104,7 +88,7 @@ export const withCallsInlined = (body: readonly Statement[]): Statement[] =>
     match(statement)
       .with({ kind: 'call' }, (call) => withCallsInlined(inlined(call)))
       .with({ kind: 'for', schedule: 'parallel' }, (loop): For[] => [
-        { ...loop, schedule: 'serial' },
+        { ...loop, schedule: 'serial', balance: undefined },
       ])
       .otherwise((other) => [other]),
   );

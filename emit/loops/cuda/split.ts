@@ -2,7 +2,7 @@
 // the loops around them and around parallel nests. All else that touches an array becomes a kernel.
 import { match } from 'ts-pattern';
 import { assign, convert, declare, element, index, minus } from '../build.js';
-import { assignedVariables, parallelNest } from '../inspect.js';
+import { assignedVariables, breaksOut, declaredBy, parallelNest } from '../inspect.js';
 import type {
   ArrayVariable,
   Expression,
@@ -42,6 +42,7 @@ export const multiplies = (body: readonly Statement[]): boolean =>
   reaches(body, ({ kind }) => kind === 'gemm');
 
 const needsHost = (statement: Statement): boolean =>
+  breaksOut([statement]) ||
   reaches(
     [statement],
     (it) =>
@@ -109,6 +110,7 @@ class Splitter {
       .with({ kind: 'if' }, (it) => [
         { ...it, body: this.block(it.body, name), otherwise: this.block(it.otherwise, name) },
       ])
+      .with({ kind: 'while' }, (it) => [{ ...it, body: this.block(it.body, name) }])
       .with({ kind: 'for' }, (loop) => {
         if (loop.schedule === 'serial' || multiplies(loop.body))
           return (
@@ -151,9 +153,7 @@ class Splitter {
     const work = given.slice(start, end).filter((it) => !outlives(it));
 
     // Variables come back through an array, in which an `f64` holds every type exactly.
-    const declared = work.flatMap((it) =>
-      it.kind === 'let' && needed.has(it.variable) ? it.variable : [],
-    );
+    const declared = work.flatMap((it) => declaredBy(it) ?? []).filter((it) => needed.has(it));
     const returned = [...declared, ...assignedVariables(work)];
     const results: ArrayVariable = { kind: 'array', name: 'results', type: 'f64', writable: true };
     const sent = returned.map((it, n) => assign(element(results, n), '=', convert('f64', it)));

@@ -2,6 +2,8 @@
 import { match } from 'ts-pattern';
 import {
   binary,
+  bitAnd,
+  bitOr,
   compare,
   convert,
   element,
@@ -12,6 +14,8 @@ import {
   most,
   plus,
   select,
+  shiftLeft,
+  shiftRight,
   times,
 } from '../build.js';
 import { mapOperands, typeOf } from '../inspect.js';
@@ -33,6 +37,10 @@ const FOLDING = {
   '*': times,
   min: least,
   max: most,
+  '&': bitAnd,
+  '|': bitOr,
+  '<<': shiftLeft,
+  '>>': shiftRight,
   '/': (a: Expression, b: Expression) => binary('/', a, b),
   '%': (a: Expression, b: Expression) => binary('%', a, b),
 };
@@ -69,6 +77,15 @@ export class Substitution {
           start: copy(it.start),
           end: copy(it.end),
           body: this.block(it.body),
+        }))
+        .with({ kind: 'while' }, (it) => ({ ...it, when: this.when(it.when), body: this.block(it.body) }))
+        .with({ kind: 'break' }, (it) => it)
+        .with({ kind: 'atomic' }, (it) => ({
+          ...it,
+          target: this.element(it.target),
+          value: copy(it.value),
+          expected: it.expected && copy(it.expected),
+          old: it.old && this.variable(it.old),
         }))
         .with({ kind: 'let' }, (it) => ({
           ...it,
