@@ -4,6 +4,12 @@ export { readNpy, writeNpy } from './arrays/npy.js';
 export { readNpz, writeNpz } from './arrays/npz.js';
 export { readPng, writePng } from './arrays/png.js';
 export {
+  checkSparse,
+  sparseFromEntries,
+  transposeSparse,
+  type SparseMatrix,
+} from './arrays/sparse.js';
+export {
   compileDistributed,
   type CompiledProgram,
   type DistributedTarget,
