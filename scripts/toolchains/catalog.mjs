@@ -145,6 +145,12 @@ export const catalog = [
     installers: [() => pip('python', 'egglog')],
   },
   {
+    group: 'graphblas',
+    name: 'SuiteSparse:GraphBLAS',
+    works: () => ask(['python3', '-c', 'import suitesparse_graphblas']) !== undefined,
+    installers: [() => pip('python', 'suitesparse-graphblas')],
+  },
+  {
     group: 'halide',
     name: 'Halide',
     works: () => ask(['python3', '-c', 'import halide, numpy']) !== undefined,
