@@ -64,5 +64,10 @@ const FINDS_SCIPY = 'import importlib.util as u, sys; sys.exit(u.find_spec("scip
 
 export const hasScipy = requiredInCi('SciPy (python3)', succeeds('python3', '-c', FINDS_SCIPY));
 
+export const hasScikitLearn = requiredInCi(
+  'scikit-learn (python3)',
+  succeeds('python3', '-c', FINDS_SCIPY.replace('scipy', 'sklearn')),
+);
+
 /** No package provides ROTE, so CI does not require it. */
 export const hasRote = hasMpi && !!ROTE_DIR && existsSync(join(ROTE_DIR, 'include', 'rote.hpp'));

@@ -98,6 +98,12 @@ export const catalog = [
     installers: [() => pip('python', 'scipy')],
   },
   {
+    group: 'scikit-learn',
+    name: 'scikit-learn',
+    works: () => ask(['python3', '-c', 'import sklearn.mixture']) !== undefined,
+    installers: [() => pip('python', 'scikit-learn')],
+  },
+  {
     group: 'core',
     name: `Rust for ${WASM}, with rustfmt and clippy`,
     works: () =>
