@@ -1,6 +1,5 @@
 // `optimize` and `run` on an `.image` file.
 import type { ImageInputs } from '../../domains/image/evaluate.js';
-import { toText } from '../../domains/image/json.js';
 import { type ImageOptions, searchPipeline } from '../../domains/image/optimize.js';
 import type { Pipeline, PixelType } from '../../domains/image/pipeline.js';
 import { type ImagePlan, planOf } from '../../domains/image/plan.js';
@@ -9,10 +8,10 @@ import {
   type ImageSpecification,
   parseImage,
 } from '../../domains/image/syntax/index.js';
-import { fastestSchedule } from '../../domains/image/tune.js';
+import { raceSchedules } from '../../domains/image/tune.js';
 import type { DenseArray, LoopTarget } from '../../emit/index.js';
 import { InputError } from '../../src/errors.js';
-import { interruptibly, warn } from '../exit.js';
+import { interruptibly } from '../exit.js';
 import type { Inputs } from '../inputs.js';
 import { type PlanOptions, searchOptionsOf } from '../planning.js';
 import { describeProgress, withProgress } from '../progress.js';
@@ -88,14 +87,10 @@ async function findPlan(
     searchPipeline(pipeline, { ...options, onProgress: (at) => show(describeProgress(at)) }, tune),
   );
   if (tune === 1) return { plan };
-  const { rounds } = await withProgress('tuning', () =>
-    interruptibly((signal) => fastestSchedule(pipeline, { ...options, tune, signal })),
+  const candidates = schedules.map(({ schedule }) => schedule);
+  const winner = await withProgress('tuning', () =>
+    interruptibly((signal) => raceSchedules(candidates, { target: options.target, signal })),
   );
-  const winner = schedules.findIndex(({ schedule }) => toText(schedule.rounds) === toText(rounds));
-  if (winner < 0) {
-    warn('the time limit cut the search short, so the plan is not tuned. Raise --time-limit.');
-    return { plan };
-  }
   const tuned = { candidates: schedules.length, winner };
   if (winner === 0) return { plan, tuned };
   const { lowerBound } = plan;

@@ -16,8 +16,16 @@ export async function fastestSchedule(
 ): Promise<Schedule> {
   const { schedules } = await searchPipeline(pipeline, options, options.tune);
   const candidates = schedules.map(({ schedule }) => schedule);
-  if (candidates.length === 1) return candidates[0];
+  return candidates[await raceSchedules(candidates, options)];
+}
 
+/** The place of the fastest among schedules of one pipeline. */
+export async function raceSchedules(
+  candidates: readonly Schedule[],
+  options: Pick<CompileOptions, 'target' | 'signal'>,
+): Promise<number> {
+  if (candidates.length === 1) return 0;
+  const [{ pipeline }] = candidates;
   const { shape, outputs } = pipeline;
   const inputs = madeUpInputs(pipeline);
   const { winner } = await tune(
@@ -36,7 +44,7 @@ export async function fastestSchedule(
       },
     },
   );
-  return candidates[winner];
+  return winner;
 }
 
 /** Small whole numbers, which are keys of most tables and which sums do not round. */

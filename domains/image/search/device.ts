@@ -42,7 +42,7 @@ const GPU: Device = {
   shared: 2 ** 25,
 };
 
-/** Without a profile, the default one with the cores of this machine. */
+/** Without a profile, the default one with the cores and the cache of this machine. */
 export async function deviceFor(options: {
   readonly target?: LoopTarget;
   readonly profile?: MachineProfile;
@@ -52,6 +52,8 @@ export async function deviceFor(options: {
   if (target === 'cuda') return GPU;
   if (profile !== undefined) return cpuOf(checkProfile(profile));
   if (!inNode()) return cpuOf({ ...defaultProfile, cores: 1 });
-  const { coreCount } = await import('../../../emit/native/machine.js');
-  return cpuOf({ ...defaultProfile, cores: coreCount() });
+  const { cores, cacheBytes } = (await import('../../../emit/native/machine.js')).hardware();
+  const device = cpuOf({ ...defaultProfile, cores });
+  // The other half of the second level goes to what streams through it.
+  return cacheBytes.length > 1 ? { ...device, near: cacheBytes[1] / 2 } : device;
 }

@@ -21,8 +21,18 @@ const REGISTER_LOADS = 32;
 const EXPOSED = 0.25;
 /** What a byte costs from the shared cache, as a share of one from memory. */
 const CACHED = 0.35;
+/** What a processor's prefetcher loses at each new run of adjacent elements. */
+const RESTART_BYTES = 1024;
 
 const product = (factors: readonly number[]): number => factors.reduce((a, b) => a * b, 1);
+
+/** How many elements a pass walks through between two jumps. Jammed rows jump to all but their first. */
+function runOf(shape: readonly number[], tile: readonly number[], jam: number): number {
+  const width = tile[tile.length - 1];
+  if (jam > 1) return (width * jam) / (jam - 1);
+  const cut = tile.findLastIndex((side, axis) => side < shape[axis]);
+  return product(tile.slice(Math.max(0, cut)));
+}
 
 export function passSeconds(
   nest: Nest,
@@ -85,7 +95,9 @@ export function passSeconds(
   if (device.kind === 'gpu' && near > device.near && rows.size > 0) again *= 10;
   const missed = Math.max(0, 1 - device.near / Math.max(1, near));
   const bytes = moved * (whole * points > device.shared ? 1 : CACHED) + CACHED * missed * again;
-  const traffic = points * bytes * device.traffic;
+  const restarts =
+    device.kind === 'cpu' ? RESTART_BYTES / BYTES[precision] / runOf(shape, tile, jam) : 0;
+  const traffic = points * bytes * (1 + restarts) * device.traffic;
 
   const alone = Math.max(arithmetic, traffic) + EXPOSED * Math.min(arithmetic, traffic);
   const tiles = product(shape.map((extent, axis) => Math.ceil(extent / tile[axis])));
