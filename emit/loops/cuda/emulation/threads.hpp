@@ -124,6 +124,22 @@ static inline bool runBlock(unsigned count) {
 
 #define __syncthreads() void(emulation::wait(emulation::State::atBarrier, __LINE__))
 
+// Only one fiber runs at a time.
+template <class Number>
+static Number atomicAdd(Number* place, Number value) {
+  const Number old = *place;
+  *place = old + value;
+  return old;
+}
+
+inline int atomicOr(int* place, int value) { return __atomic_fetch_or(place, value, __ATOMIC_RELAXED); }
+
+template <class Bits>
+static Bits atomicCAS(Bits* place, Bits expected, Bits value) {
+  __atomic_compare_exchange_n(place, &expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
+  return expected;
+}
+
 // The mask must name the whole warp.
 template <class Number>
 static Number __shfl_xor_sync(unsigned, Number value, int distance) {

@@ -1,0 +1,97 @@
+// The core of the auto-tuner: it checks each candidate once, and times those that are right in turn.
+import { InputError, NoImplementationError, ToolchainError } from '../../src/errors.js';
+
+export interface RaceOptions {
+  /** For timing all candidates together, after their compiles. By default, 1. */
+  readonly seconds?: number;
+  /** In seconds. */
+  readonly clock?: () => number;
+  readonly signal?: AbortSignal;
+}
+
+/** A candidate's best time for one call, or why it is out. */
+export type Trial =
+  | { readonly seconds: number; readonly rejected?: undefined }
+  | { readonly seconds?: undefined; readonly rejected: string };
+
+export interface Outcome {
+  /** Its place among the candidates. */
+  readonly winner: number;
+  /** One for each candidate that was tried, now or when the winner was remembered. */
+  readonly trials: readonly Trial[];
+}
+
+export interface Runner {
+  /** Readies a call, off the clock. The first call is the one that is checked. */
+  reset?(isFirst: boolean): void;
+  /** May give a promise, and may block the event loop if `isBrief`. */
+  call(isBrief: boolean): unknown;
+  /** Why the result of the call is wrong, if it is. */
+  check(): string | undefined | Promise<string | undefined>;
+}
+
+const ROUNDS = { least: 2, most: 1000 };
+/** A call this short may block the event loop, and a trip to another thread would blur its time. */
+const BRIEF_SECONDS = 0.01;
+
+export function checkRace(count: number, { seconds = 0, signal }: RaceOptions): void {
+  signal?.throwIfAborted();
+  if (count === 0) throw new InputError('there is no candidate to tune');
+  if (!(seconds >= 0)) throw new InputError(`seconds must be a number from 0 up, not ${seconds}`);
+}
+
+/** Whether a record is that of a race among so many. */
+export function isOutcome(record: unknown, count: number): record is Outcome {
+  const { winner, trials } = (record ?? {}) as Partial<Outcome>;
+  if (typeof winner !== 'number' || !Array.isArray(trials) || trials.length !== count) return false;
+  return typeof trials[winner]?.seconds === 'number';
+}
+
+/** A candidate that does not compile is out. Anything else would stop them all. */
+export function faultOf(error: unknown): string {
+  if (error instanceof ToolchainError && Object.getPrototypeOf(error) === ToolchainError.prototype)
+    return error.message;
+  throw error;
+}
+
+/** @param candidates Each is ready to run, or is the reason why it is out. */
+export async function race(
+  candidates: readonly (Runner | string)[],
+  { signal, seconds = 1, clock = () => performance.now() / 1000 }: RaceOptions,
+): Promise<Outcome> {
+  const time = async (runner: Runner, best?: number): Promise<number> => {
+    signal?.throwIfAborted();
+    runner.reset?.(best === undefined);
+    const start = clock();
+    const pending = runner.call(best !== undefined && best < BRIEF_SECONDS);
+    if (pending !== undefined) await pending;
+    return clock() - start;
+  };
+
+  const trials: Trial[] = [];
+  const field: { place: number; runner: Runner; best: number }[] = [];
+  for (const [place, runner] of candidates.entries()) {
+    if (typeof runner === 'string') {
+      trials[place] = { rejected: runner };
+      continue;
+    }
+    const best = await time(runner);
+    const rejected = await runner.check();
+    if (rejected === undefined) field.push({ place, runner, best });
+    else trials[place] = { rejected };
+  }
+  if (field.length === 0) {
+    const reasons = trials.map(({ rejected }, place) => `\n  ${place}: ${rejected}`);
+    throw new NoImplementationError(`the tuner rejected every candidate:${reasons.join('')}`);
+  }
+
+  // Taking turns spreads a busy spell of the machine over all candidates.
+  const end = clock() + seconds;
+  for (let round = 0; round < ROUNDS.least || (round < ROUNDS.most && clock() < end); round++) {
+    for (const entry of field) entry.best = Math.min(entry.best, await time(entry.runner, entry.best));
+    // Timers, and so an abort, get their turn.
+    if (round % 8 === 7) await new Promise((resume) => setTimeout(resume));
+  }
+  for (const { place, best } of field) trials[place] = { seconds: best };
+  return { winner: field.reduce((a, b) => (b.best < a.best ? b : a)).place, trials };
+}
