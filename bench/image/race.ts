@@ -1,7 +1,8 @@
 // Our kernels against the fastest candidates of each peer.
+import { isAvailable } from '../peer-process.js';
 import type { Row, Table } from '../suite.js';
 import { type Grid, maxError } from './grids.js';
-import { isAvailable, startPeer } from './peers.js';
+import { startPeer } from './peers.js';
 import type { Candidate, Peer, PeerName, Problem } from './peers.js';
 import { inTurn, sideOf, type Timing } from '../turns.js';
 

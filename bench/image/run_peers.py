@@ -5,16 +5,15 @@ Usage: run_peers.py FOLDER
 FOLDER holds a workload's inputs as NAME.raw, and gets a result as output.raw.
 """
 
-import json
 import os
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
+from peer_process import serve, timed
 
 Arrays = dict[str, np.ndarray]
 Candidates = dict[str, Callable[[], None]]
@@ -92,12 +91,7 @@ class Peer:
         return {"version": release, "candidates": list(self.candidates)}
 
     def time(self, candidate: str, calls: int) -> list[float]:
-        call, seconds = self.candidates[candidate], []
-        for _ in range(calls):
-            start = time.perf_counter()
-            call()
-            seconds.append(time.perf_counter() - start)
-        return seconds
+        return timed(self.candidates[candidate], calls)
 
     def save(self, candidate: str) -> None:
         self.output[...] = 0
@@ -107,13 +101,7 @@ class Peer:
 
 def main() -> None:
     os.environ["HL_NUM_THREADS"] = os.environ["OMP_NUM_THREADS"]
-    # Whatever a library prints must not be taken for an answer.
-    answers = os.fdopen(os.dup(1), "w")
-    os.dup2(2, 1)
-    peer = Peer(Path(sys.argv[1]))
-    for line in sys.stdin:
-        method, *parameters = json.loads(line)
-        print(json.dumps(getattr(peer, method)(*parameters)), file=answers, flush=True)
+    serve(Peer)
 
 
 if __name__ == "__main__":
