@@ -1,11 +1,12 @@
 // The components of the tensor domain. One e-class is one value in one layout, and every node's
 // attribute names the layout of its result. A step that writes into storage takes that storage, an
 // allocation or an accumulator, as its first child.
+import { product } from '../../emit/distributed/layout.js';
 import type { Distribution } from '../../emit/distributed/program.js';
 import type { Component, Implementation } from '../../src/index.js';
 import type { Problem } from './candidates/problem.js';
 import { charge, productsOf, type Transfer } from './cost.js';
-import { maskOf, processesInMask } from './distribution.js';
+import { maskOf, processesInMask, upTo } from './distribution.js';
 import type { Order } from './orders/index.js';
 import type { Kernel } from './values.js';
 
@@ -80,8 +81,8 @@ export function components(
     cost: (node) => send(op, node) + toll(node.output),
   });
   const reduction = (op: Transfer): Component<Layout> => ({ cost: (node) => send(op, node) });
-  const local: Component<Layout> = {
-    cost: ({ attribute, inputs }) => {
+  const local = {
+    cost: ({ attribute, inputs }: Priced): number => {
       const { kernel: id = 0, assignment = 0, inPlace = false, order } = attributeOf(attribute);
       const kernel = graph.kernels[id];
       if (!order || !model.products)
@@ -89,6 +90,17 @@ export function components(
       const orders = [inputs[1].order ?? [], inputs[2].order ?? [], order];
       const extents = problem.localExtents(kernel, assignment);
       return kernel.weight * model.products(productsOf(kernel, extents, orders, inPlace));
+    },
+  };
+  const cut: Component<Layout> = {
+    cost(node) {
+      const { kernel: id = 0, assignment = 0 } = attributeOf(node.attribute);
+      const kernel = graph.kernels[id];
+      const extents = problem.localExtents(kernel, assignment);
+      const order = node.output.order ?? upTo(extents.length);
+      const adjacent = order.slice(0, order.indexOf(kernel.mode ?? 0) + 1);
+      const surcharge = model.cutting?.(product(adjacent.map((mode) => extents[mode]))) ?? 0;
+      return local.cost(node) + kernel.weight * product(extents) * surcharge;
     },
   };
   const free: Component<Layout> = { cost: () => 0 };
@@ -127,8 +139,8 @@ export function components(
     allReduce: reduction('allReduce'),
     contract: local,
     elementwise: local,
-    slice: local,
-    insert: local,
+    slice: cut,
+    insert: cut,
   };
 }
 

@@ -44,6 +44,8 @@ export interface CostModel {
     stored: readonly number[],
     read: readonly number[],
   ): number;
+  /** What a slice or an insertion pays on top for each element, if it moves runs of this length. */
+  cutting?(run: number): number;
   /** The cost of one element of a temporary. */
   readonly allocation: number;
 }

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { defaultProfile } from 'eggwright/emit';
+import { paretoTensors } from 'eggwright/tensor';
 import { expand } from '../../domains/tensor/algebra/index.js';
 import { charge, type CostModel, type Products, type Transfer } from '../../domains/tensor/cost.js';
 import { dxter } from '../../domains/tensor/models/dxter.js';
@@ -138,4 +139,18 @@ test('equal arguments in a row give one model, and a changed profile another', (
   changing.send *= 2;
   expect(machineModel(changing, 4).transfer('allGather', 4)).not.toEqual(before);
   expect(first.transfer('allGather', 4)).toEqual(before);
+});
+
+test('a slice costs more the shorter its runs of adjacent elements are', async () => {
+  const text = `range v = 96 : a e f
+range o = 12 : i m
+z[a,i] = (2 * r[a,m,e,f] - r[a,m,f,e]) * t[e,f,i,m]`;
+  const front = await paretoTensors(text, { algebra: false });
+  const costs = front
+    .at(-1)!
+    .steps.flatMap(({ op, equation, cost }) =>
+      op === 'slice' && equation.includes('of r') ? [{ equation, cost }] : [],
+    );
+  const along = (mode: number) => costs.find(({ equation }) => equation.endsWith(`mode ${mode}`))!;
+  expect(along(3).cost).toBeGreaterThan(1.5 * along(2).cost);
 });

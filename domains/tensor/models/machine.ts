@@ -92,6 +92,7 @@ function createModel(times: Times, threads: number, worstCrossing: number): Cost
       products(m, n, k, calls, loopSeconds(times, sizes[0] + sizes[1], sizes[2], 0)),
     reordering: (extents, stored, read) =>
       reordering(times, worstCrossing, extents, stored, read) / threads,
+    cutting: (run) => runsSeconds(times, run) / threads,
     allocation: (ALLOCATION_SHARE * times.memory) / threads,
   };
 }
