@@ -1,0 +1,153 @@
+// Prices, in seconds, for setting a matrix up and then for all the products that are expected of it.
+import type { MachineProfile } from '../../emit/profile/profile.js';
+import type { Structure } from './structure.js';
+import { indicesPerTile, type SparseVariant, type Tile, TILES, valuesPerTile } from './variant.js';
+
+export interface Caches {
+  /** The bytes of the largest cache that a core has to itself. */
+  readonly own: number;
+  readonly shared: number;
+}
+
+export interface Problem {
+  readonly structure: Structure;
+  /** How many powers are wanted. Without it, the task is conjugate gradients. */
+  readonly powers: number | undefined;
+  /** The products that the set-up is spread over. */
+  readonly products: number;
+  readonly profile: MachineProfile;
+  readonly caches: Caches;
+  /** Whether the target has vector registers. */
+  readonly hasLanes: boolean;
+}
+
+// All constants count the profile's `operation`: one element of a vectorized loop.
+
+/** For one stored value. */
+const VALUE = { diagonal: 1.2, dense: 3, gathered: 4.5, scalar: 6 };
+/** For one row: its recurrence, and the start and end of its loop. */
+const ROW = { lanes: 5, scalar: 16 };
+/** For a multiplication and addition on dense vectors. */
+const DENSE = 0.8;
+/** How much longer JavaScript takes over everything. */
+const SCRIPT = 3;
+/** For one entry and one row, in each step of the set-up. */
+const SET_UP = { reorder: [250, 1000], tile: [60, 150], block: [90, 600] };
+/** For one call of native code. */
+const CALL = 30_000;
+
+/** The time of a byte in each cache, against one in memory. */
+const NEARNESS = { own: 0.15, shared: 0.7 };
+/** Other data, other programs and conflicts take the rest of a cache. */
+const USABLE = 0.7;
+
+/** Work and traffic, for all threads together. */
+interface Load {
+  readonly operations: number;
+  readonly bytes: number;
+}
+
+export class Prices {
+  constructor(private readonly problem: Problem) {}
+
+  setUp(step: keyof typeof SET_UP): number {
+    const { structure, profile } = this.problem;
+    const [entry, row] = SET_UP[step];
+    return profile.operation * (entry * structure.entries + row * structure.rows);
+  }
+
+  /** The bytes of the tiles. */
+  matrixBytes({ order, tile: name, values }: Pick<SparseVariant, 'order' | 'tile' | 'values'>): number {
+    const { structure } = this.problem;
+    const tile = TILES[name];
+    const each = valuesPerTile(tile) * (values === 'f32' ? 4 : 8) + 4 * indicesPerTile(tile);
+    return structure.tiles(order, name) * each + (4 * structure.rows) / tile.height;
+  }
+
+  /** What scattered reads of the vector add to all products, if the rows are taken in this order. */
+  scatter(order: SparseVariant['order'], threads: number): number {
+    const { structure, profile, caches, products } = this.problem;
+    const missing = Math.max(0, 1 - caches.own / (8 * structure.rows));
+    const wait = 0.5 * profile.jump * this.slowness(8 * structure.rows, 1);
+    return missing > 0 ? (products * structure.jumps(order) * missing * wait) / threads : 0;
+  }
+
+  /** Each product streams the whole matrix. */
+  sweeps(variant: SparseVariant): number {
+    const { structure, products } = this.problem;
+    const bytes = this.matrixBytes(variant) + 8 * structure.rows * (variant.depth > 1 ? 3.5 : 2.5);
+    const one = this.seconds(variant, { operations: this.operations(variant), bytes }, 1);
+    return products * one + this.scatter(variant.order, variant.threads);
+  }
+
+  /** A round streams each block's tiles once, and again only as far as they overflow the cache. */
+  blockPowers(variant: SparseVariant): number {
+    const { structure, products, caches, profile } = this.problem;
+    const { order, tile, blockRows, depth, threads } = variant;
+    const { rows } = structure;
+    const reach = structure.reach(order, tile, blockRows, depth);
+    const computed = reach.slice(0, depth).reduce((sum, share) => sum + share);
+    const tiles = this.matrixBytes(variant);
+    const block = Math.min(1, blockRows / rows) * reach[depth - 1] * (tiles + 4 * 8 * rows);
+    const spilled = Math.min(1, Math.max(0, block / (USABLE * caches.own) - 1));
+    const again =
+      NEARNESS.own + spilled * (this.slowness(threads * block, 0) - NEARNESS.own);
+    const bytes =
+      tiles * (reach[depth - 1] + again * (computed - reach[depth - 1])) +
+      8 * rows * (2 * reach[depth] + 1.5 * depth);
+    const operations = computed * this.operations(variant) + rows * (4 * reach[depth] + 2 * depth);
+    const ghosts = (0.02 * profile.jump * rows * (reach[depth] - 1)) / threads;
+    // A thread without a block of its own is idle.
+    const idle = Math.max(1, threads / Math.ceil(rows / blockRows));
+    return (products / depth) * idle * (this.seconds(variant, { operations, bytes }, 1) + ghosts);
+  }
+
+  /** The updates and dot products of conjugate gradients, in rounds of `depth` steps. */
+  updates(depth: number, threads: number): number {
+    const { structure, products } = this.problem;
+    const [words, terms, calls] =
+      depth === 1 ? [6.5, 10, 2] : [3.5 * depth + 4, 3 * depth ** 2 + 9 * depth + 5, 1 + depth];
+    const load = {
+      operations: structure.rows * terms * DENSE * (this.problem.hasLanes ? 1 : VALUE.scalar),
+      bytes: 8 * structure.rows * words,
+    };
+    return (products / depth) * this.seconds({ depth, threads }, load, calls);
+  }
+
+  /** Each power is copied out of the layout, and each round is a call. */
+  copies(depth: number, threads: number): number {
+    const { structure, products } = this.problem;
+    const load = { operations: 4 * structure.rows, bytes: 24 * structure.rows };
+    return products * this.seconds({ depth, threads }, load, 1);
+  }
+
+  private operations({ order, tile: name }: SparseVariant): number {
+    const { structure, hasLanes } = this.problem;
+    const tile: Tile = TILES[name];
+    const inLanes = hasLanes && tile.height > 1;
+    const value = inLanes || tile.kind === 'dense' ? VALUE[tile.kind] : VALUE.scalar;
+    const row = inLanes && tile.kind !== 'dense' ? ROW.lanes : ROW.scalar;
+    return structure.tiles(order, name) * valuesPerTile(tile) * value + structure.rows * row;
+  }
+
+  /** @param copies How many caches of a core the data is spread over. */
+  private slowness(bytes: number, copies: number): number {
+    const { own, shared } = this.problem.caches;
+    if (bytes <= USABLE * own * copies) return NEARNESS.own;
+    return bytes <= USABLE * shared ? NEARNESS.shared : 1;
+  }
+
+  private seconds(
+    { depth, threads }: Pick<SparseVariant, 'depth' | 'threads'>,
+    { operations, bytes }: Load,
+    calls: number,
+  ): number {
+    const { structure, profile, hasLanes } = this.problem;
+    const inUse = 12 * structure.entries + 8 * structure.rows * (2 * depth + 3);
+    const work = operations * profile.operation * (hasLanes ? 1 : SCRIPT);
+    const traffic = (bytes / 8) * profile.memory * this.slowness(inUse, threads);
+    // Prefetching hides only a part of the shorter one.
+    const both = Math.max(work, traffic) + 0.5 * Math.min(work, traffic);
+    return both / threads + calls * (CALL * profile.operation + (threads > 1 ? 4 * profile.fork : 0));
+  }
+}

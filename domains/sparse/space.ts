@@ -1,0 +1,261 @@
+// A laid-out matrix with numbered *slots* for vectors, and the calls of its kernels. It owns every
+// index that they read, which is what keeps them within their arrays.
+import type { Entry, LoopProgram } from '../../emit/loops/program.js';
+import { type CompiledLoops, compileLoops } from '../../emit/specializer/compile.js';
+import { InputError } from '../../src/errors.js';
+import { type Layout, layOut } from './layout/index.js';
+import type { Allocate, Values } from './layout/tiles.js';
+import { GRAM_SIDE } from './lower/gram.js';
+import { MARGIN, type SizeName, SIZES } from './lower/phrases.js';
+import { lowerPowers } from './lower/powers.js';
+import { lowerVectors, STRIP, VECTOR_ENTRIES } from './lower/vectors.js';
+import { checkLength } from './matrix.js';
+import type { SparseTarget } from './options.js';
+import { MOST_DEPTH } from './rules.js';
+import type { Structure } from './structure.js';
+import { roundUp, type SparseVariant } from './variant.js';
+
+/** v(j) = scales[j-1] (A - center) v(j-1) - dampings[j-1] v(j-2) */
+export interface Recurrence {
+  readonly center: number;
+  readonly scales: readonly number[];
+  readonly dampings: readonly number[];
+}
+
+export interface Combination {
+  readonly into: number;
+  readonly terms: readonly (readonly [weight: number, slot: number])[];
+}
+
+const ONES = new Array<number>(MOST_DEPTH).fill(1);
+export const MONOMIALS: Recurrence = { center: 0, scales: ONES, dampings: ONES.map(() => 0) };
+
+const MOST_OUTPUTS = MOST_DEPTH + 3;
+const NEVER = new AbortController().signal;
+const SLICE_MILLISECONDS = 50;
+/**
+ * Up to so many rows and entries, a kernel runs on the calling thread. Each other thread would start
+ * its own team of workers, which spin for a while at the cost of the next team.
+ */
+const MOST_BRIEF = 2 ** 26;
+/** A large allocation starts 16 bytes into a page. Skipping these keeps vector loads in one line. */
+const SKIPPED_BYTES = 48;
+
+/** Lets the event loop run now and then, and throws after an abort. */
+export function pauser(signal: AbortSignal = NEVER): () => Promise<void> | undefined {
+  let sliceEnd = performance.now() + SLICE_MILLISECONDS;
+  return () => {
+    signal.throwIfAborted();
+    if (performance.now() < sliceEnd) return undefined;
+    return new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume)).then(() => {
+      sliceEnd = performance.now() + SLICE_MILLISECONDS;
+      signal.throwIfAborted();
+    });
+  };
+}
+
+export interface Kernels {
+  readonly loops: CompiledLoops;
+  readonly entries: readonly Entry[];
+}
+
+async function compile(
+  lower: (target: CompiledLoops['target']) => LoopProgram,
+  target?: SparseTarget,
+  signal?: AbortSignal,
+): Promise<Kernels> {
+  const loops = await compileLoops(lower, target, { signal });
+  return { loops, entries: lower(loops.target).entries };
+}
+
+/** Every variant needs these, and they settle which target runs. */
+export const compileVectors = (target?: SparseTarget, signal?: AbortSignal): Promise<Kernels> =>
+  compile(lowerVectors, target, signal);
+
+const allocator =
+  ({ loops }: Kernels): Allocate =>
+  <Data extends Values | Int32Array>(
+    type: { new (length: number): Data; readonly BYTES_PER_ELEMENT: number },
+    length: number,
+  ): Data => {
+    const skipped = SKIPPED_BYTES / type.BYTES_PER_ELEMENT;
+    try {
+      const data = new type(length + skipped);
+      loops.prepare(data);
+      return data.subarray(skipped) as Data;
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      throw new InputError(`there is no memory for an array of ${length} elements`);
+    }
+  };
+
+/** Whole cache lines, and an odd number of them, so that vectors do not fight over the same sets. */
+const strideFor = (length: number): number => roundUp(length + 2 * MARGIN, 512) + 72;
+
+export class Space {
+  readonly rows: number;
+  /** The products with the matrix since `exclusively` began. */
+  products = 0;
+  private readonly arrays;
+  private readonly isBrief: boolean;
+  private readonly sizes = new Int32Array(SIZES.length);
+  private signal = NEVER;
+  private pause = pauser();
+  private last: Promise<unknown> = Promise.resolve();
+
+  static async create(
+    structure: Structure,
+    variant: SparseVariant,
+    slots: number,
+    vectorKernels: Kernels,
+    signal?: AbortSignal,
+  ): Promise<Space> {
+    const target = vectorKernels.loops.target as SparseTarget;
+    const [ordered, tiles] = [structure.inOrder(variant.order), structure.tiles(variant.order, variant.tile)];
+    const [kernels, layout] = await Promise.all([
+      compile((chosen) => lowerPowers(variant, chosen), target, signal),
+      layOut(ordered, variant, tiles, allocator(vectorKernels), pauser(signal)),
+    ]);
+    return new Space(variant, layout, slots, kernels, vectorKernels);
+  }
+
+  private constructor(
+    readonly variant: SparseVariant,
+    private readonly layout: Layout,
+    readonly slots: number,
+    private readonly powerKernels: Kernels,
+    private readonly vectorKernels: Kernels,
+  ) {
+    const { threads: parts, depth } = variant;
+    const { length, mostPlaces, ...lists } = layout;
+    const [stride, placeStride] = [strideFor(roundUp(length, STRIP)), strideFor(mostPlaces)];
+    if (stride >= 2 ** 31) throw new InputError('the matrix has too many rows');
+    const allocate = allocator(vectorKernels);
+    const mostTerms = MOST_OUTPUTS * (2 * MOST_DEPTH + 3);
+    this.rows = layout.positions.length;
+    this.isBrief = this.rows + layout.sliceStarts[layout.sliceStarts.length - 1] < MOST_BRIEF;
+    this.resize({ parts, stride, placeStride, shells: depth });
+    this.arrays = {
+      ...lists,
+      sizes: this.sizes,
+      vectors: allocate(Float64Array, MARGIN + slots * stride),
+      copies: allocate(Float64Array, mostPlaces && MARGIN + parts * (depth + 1) * placeStride),
+      levelSlots: new Int32Array(depth + 1),
+      dottedSlots: new Int32Array(2 * depth + 1),
+      recurrence: new Float64Array(2 * depth + 1),
+      grams: new Float64Array(parts * GRAM_SIDE ** 2),
+      outputSlots: new Int32Array(MOST_OUTPUTS),
+      termStarts: new Int32Array(MOST_OUTPUTS + 1),
+      termSlots: new Int32Array(mostTerms),
+      weights: new Float64Array(mostTerms),
+      totals: new Float64Array(parts),
+    };
+  }
+
+  get target(): SparseTarget {
+    return this.powerKernels.loops.target as SparseTarget;
+  }
+
+  /** Calls share the slots, and so take turns. */
+  exclusively<Result>(signal: AbortSignal | undefined, work: () => Promise<Result>): Promise<Result> {
+    const result = this.last.then(async () => {
+      [this.signal, this.pause, this.products] = [signal ?? NEVER, pauser(signal), 0];
+      this.signal.throwIfAborted();
+      try {
+        return await work();
+      } catch (error) {
+        // Fill multiplies whatever lies beside a vector by zero, so no NaN may stay behind.
+        this.arrays.vectors.fill(0);
+        this.arrays.copies.fill(0);
+        throw error;
+      }
+    });
+    this.last = result.catch(() => undefined);
+    return result;
+  }
+
+  /** @returns Whether all that was written is finite. */
+  load(slot: number, vector: Float64Array, weight = 1): Promise<boolean> {
+    return this.exchange('load', slot, vector, weight);
+  }
+
+  /** @returns Whether all that was written is finite. */
+  store(slot: number, vector: Float64Array, weight = 1): Promise<boolean> {
+    return this.exchange('store', slot, vector, weight);
+  }
+
+  /**
+   * From the vector in the first of `levels`, computes those in the others.
+   * @returns The Gram matrix of the slots `dotted`, afterwards.
+   */
+  async powers(
+    levels: readonly number[],
+    { center, scales, dampings }: Recurrence = MONOMIALS,
+    dotted: readonly number[] = [],
+  ): Promise<number[][]> {
+    const { levelSlots, dottedSlots, recurrence, grams } = this.arrays;
+    const depth = levels.length - 1;
+    levelSlots.set(levels);
+    dottedSlots.set(dotted);
+    recurrence[0] = center;
+    for (let level = 0; level < depth; level++)
+      recurrence.set([scales[level], dampings[level]], 2 * level + 1);
+    this.resize({ depth, dotted: dotted.length });
+    await this.call(this.powerKernels, 0);
+    this.products += depth;
+    const dot = (i: number, j: number): number => {
+      let sum = 0;
+      for (let at = i * GRAM_SIDE + j; at < grams.length; at += GRAM_SIDE ** 2) sum += grams[at];
+      return sum;
+    };
+    return dotted.map((_, i) => dotted.map((_, j) => dot(Math.max(i, j), Math.min(i, j))));
+  }
+
+  /**
+   * All in one pass, and in order: a later one sees what an earlier one wrote.
+   * @returns The squared norm of the last.
+   */
+  combine(combinations: readonly Combination[]): Promise<number> {
+    const { outputSlots, termStarts, termSlots, weights } = this.arrays;
+    let at = 0;
+    for (const [output, { into, terms }] of combinations.entries()) {
+      for (const [weight, slot] of terms)
+        if (weight !== 0) [weights[at], termSlots[at++]] = [weight, slot];
+      [outputSlots[output], termStarts[output + 1]] = [into, at];
+    }
+    this.resize({ outputs: combinations.length, length: roundUp(this.layout.length, STRIP) });
+    return this.total(VECTOR_ENTRIES.combine);
+  }
+
+  private async exchange(
+    direction: 'load' | 'store',
+    slot: number,
+    vector: Float64Array,
+    weight: number,
+  ): Promise<boolean> {
+    // Its buffer may have been transferred or shrunk while the call waited.
+    checkLength('a vector', vector, this.rows);
+    if (direction === 'store') this.vectorKernels.loops.prepare(vector);
+    this.arrays.weights[0] = weight;
+    this.resize({ slot, length: this.rows });
+    return (await this.total(VECTOR_ENTRIES[direction], vector)) === 0;
+  }
+
+  private resize(sizes: Partial<Record<SizeName, number>>): void {
+    for (const name in sizes) this.sizes[SIZES.indexOf(name as SizeName)] = sizes[name as SizeName] ?? 0;
+  }
+
+  private async total(entry: number, outside?: Float64Array): Promise<number> {
+    await this.call(this.vectorKernels, entry, outside);
+    return this.arrays.totals.reduce((sum, part) => sum + part);
+  }
+
+  /** A caller's array is only used on the calling thread, where nothing can take it away. */
+  private async call({ loops, entries }: Kernels, entry: number, outside?: Float64Array): Promise<void> {
+    const arrays = entries[entry].parameters.map(({ name }) =>
+      name === 'outside' && outside ? outside : this.arrays[name as keyof Space['arrays']],
+    );
+    await loops.call(entry, arrays, this.signal, this.isBrief || outside !== undefined);
+    await this.pause();
+  }
+}
