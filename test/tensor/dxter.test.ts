@@ -1,10 +1,11 @@
 // The cost model and the search, against the original DxTer's recorded plans.
 import { describe, expect, test } from 'vitest';
-import { optimizeTensors, parseTensors, type PlanStep, type StepOperand } from 'eggwright/tensor';
+import { optimizeTensors, type PlanStep, type StepOperand } from 'eggwright/tensor';
+import { expand } from '../../domains/tensor/algebra/index.js';
 import { charge, type Transfer } from '../../domains/tensor/cost.js';
 import { dxter } from '../../domains/tensor/models/dxter.js';
-import { decompose } from '../../domains/tensor/decompose.js';
-import { checkSpecification } from '../../domains/tensor/syntax/index.js';
+import { readOptions } from '../../domains/tensor/options.js';
+import type { Kernel } from '../../domains/tensor/values.js';
 import { largestBlock } from '../../emit/distributed/layout.js';
 import { baseline, example, termText } from './ccsd.js';
 
@@ -12,28 +13,33 @@ const grid = [8, 8, 8, 8];
 const options = { grid, cost: 'dxter', algebra: false } as const;
 const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 
-test("DxTer's own plan for U costs 42,209,700.55", () => {
+test("DxTer's own plan for U costs 42,209,700.55", async () => {
   const [o, v] = [50, 500];
   const size = (shape: number[], ...tuples: number[][]) =>
     largestBlock(grid, { shape, distribution: tuples });
   const move = (op: Transfer, processes: number, n: number) =>
     charge(dxter.transfer(op, processes), 0, n);
-  const { kernels } = decompose(checkSpecification(parseTensors(termText('U'))));
-  const [copy, contraction, addition] = kernels;
+  const { task } = readOptions(termText('U'), options);
+  const { kernels } = (await expand(task.equations, task)).graph;
+  const copy = kernels.find(({ operands }) => operands[0]?.value.name === 'u')!;
+  const contraction = kernels.find(({ kind }) => kind === 'contract')!;
+  const addition = kernels.find(({ landsProduct }) => landsProduct)!;
+  const perPoint = (kernel: Kernel, inPlace: boolean) =>
+    dxter.kernel(kernel, inPlace)(kernel.extents.map(() => 1));
   const U = size([o, o, o, v], [0], [1], [2], [3]);
   const partial = size([o, o, o, v, 8], [2], [3], [], [1], [0]);
   const landed = size([o, o, o, v], [2, 0], [3], [], [1]);
   const plan = [
-    dxter.kernel(copy, false) * U,
+    perPoint(copy, false) * U,
     move('allGather', 512, size([v, o], [0], [])),
     move('transpose', 1, size([v, v, o, o], [0], [1], [2], [3])),
     dxter.allocation * partial,
-    dxter.kernel(contraction, false) * size([o, o, o, v, v], [2], [3], [], [1], [0]),
+    perPoint(contraction, false) * size([o, o, o, v, v], [2], [3], [], [1], [0]),
     dxter.allocation * landed,
     move('reduceScatter', 8, landed),
     move('permutation', 2, size([o, o, o, v], [0, 2], [1], [], [3])),
     move('allToAll', 8, U),
-    dxter.kernel(addition, true) * U,
+    perPoint(addition, true) * U,
   ];
   expect(sum(plan)).toBeCloseTo(42_209_700.55, 2);
 });
