@@ -1,0 +1,8 @@
+// eggwright/gmm: Gaussian mixtures, trained by a variant of EM that suits their size and the machine.
+export { fitMixture, scoreMixture } from './fit.js';
+export type { FitOptions, MixtureFit, MixtureScores, ScoreOptions } from './fit.js';
+export type { Events } from './input.js';
+export type { Mixture } from './mixture.js';
+export { planMixture } from './plan.js';
+export type { MixturePlan, MixtureSize, PlanOptions } from './plan.js';
+export type { Variant as MixtureVariant } from './variant.js';

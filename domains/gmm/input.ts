@@ -1,0 +1,77 @@
+// The checks on what a caller gives, before any of it reaches compiled code.
+import { checkArrays } from '../../emit/specializer/checks.js';
+import { InputError } from '../../src/errors.js';
+import type { Covariance, Problem } from './variant.js';
+
+/** A row for each event. The type of `data` is the type that the kernels compute in. */
+export interface Events {
+  readonly shape: readonly number[];
+  readonly data: Float64Array | Float32Array;
+}
+
+/** A block of the most dimensions must still fit a thread's stack. */
+const MOST_DIMENSIONS = { full: 1024, diagonal: 4096 };
+/** A label passes through an f32. */
+const MOST_COMPONENTS = 2 ** 24;
+
+export function checkCount(name: string, value: unknown, least: number, most = Infinity): void {
+  if (Number.isSafeInteger(value) && Number(value) >= least && Number(value) <= most) return;
+  const range = most === Infinity ? `from ${least} up` : `from ${least} to ${most}`;
+  throw new InputError(`${name} must be a whole number ${range}, but is ${String(value)}`);
+}
+
+export function checkAmount(name: string, value: unknown): void {
+  if (!Number.isFinite(value) || Number(value) < 0)
+    throw new InputError(`${name} must be a finite number from 0 up, but is ${String(value)}`);
+}
+
+export function checkCovariance(covariance: Covariance): void {
+  if (covariance !== 'full' && covariance !== 'diagonal')
+    throw new InputError(`covariance must be "full" or "diagonal", but is ${String(covariance)}`);
+}
+
+export function checkProblem({ events, dimensions, components, covariance, type }: Problem): void {
+  checkCovariance(covariance);
+  if (type !== 'f64' && type !== 'f32')
+    throw new InputError(`type must be "f64" or "f32", but is ${String(type)}`);
+  checkCount('the number of events', events, 1);
+  checkCount('components', components, 1, MOST_COMPONENTS);
+  const most = MOST_DIMENSIONS[covariance];
+  checkCount(`with ${covariance} covariance, the number of dimensions`, dimensions, 1, most);
+}
+
+export type CheckedEvents = Pick<Problem, 'events' | 'dimensions' | 'type'> & Pick<Events, 'data'>;
+
+export function checkEvents(given: Events): CheckedEvents {
+  const { shape, data } = given ?? {};
+  const name = ArrayBuffer.isView(data) ? data[Symbol.toStringTag] : undefined;
+  if (!Array.isArray(shape) || shape.length !== 2 || !/^Float(32|64)Array$/.test(name ?? '')) {
+    throw new InputError(
+      'the events must be { shape: [events, dimensions], data: Float64Array or Float32Array }',
+    );
+  }
+  const [events, dimensions] = shape;
+  checkCount('the number of events', events, 1);
+  checkCount('the number of dimensions', dimensions, 1);
+  const checked = { events, dimensions, data, type: name === 'Float32Array' ? 'f32' : 'f64' } as const;
+  checkStorage(checked);
+  const place = firstNotFinite(data);
+  if (place >= 0) {
+    throw new InputError(
+      `event ${Math.floor(place / dimensions)} has ${data[place]} in dimension ` +
+        `${place % dimensions}. Leave the event out, or give it a finite value`,
+    );
+  }
+  return checked;
+}
+
+/** The caller's code runs between two passes, and may have transferred the buffer. */
+export function checkStorage({ events, dimensions, type, data }: CheckedEvents): void {
+  const shape = [events, dimensions];
+  checkArrays([{ name: 'of events', type, shape, role: 'input' }], [{ shape, data }], true);
+}
+
+function firstNotFinite(data: Float64Array | Float32Array): number {
+  for (let place = 0; place < data.length; place++) if (data[place] * 0 !== 0) return place;
+  return -1;
+}

@@ -1,0 +1,146 @@
+// What a user can learn before any event is read: the chosen variant, its price and its source.
+import type { SourceFile } from '../../emit/distributed/compiled.js';
+import { inNode } from '../../emit/loops/host.js';
+import { printJavaScript } from '../../emit/loops/js.js';
+import type { LoopProgram } from '../../emit/loops/program.js';
+import { checkTarget, printLoops } from '../../emit/loops/targets.js';
+import type { MachineProfile } from '../../emit/profile/profile.js';
+import type { LoopTarget } from '../../emit/specializer/kernel.js';
+import { InputError } from '../../src/errors.js';
+import { compileVariant } from './compile.js';
+import { deviceFor } from './device.js';
+import { type CheckedEvents, checkCount, checkProblem } from './input.js';
+import { lowerMixture } from './lower/index.js';
+import { Passes } from './passes.js';
+import { Recent } from './recent.js';
+import { type Priced, type Search, searchVariants } from './search.js';
+import type { Covariance, Problem, Variant } from './variant.js';
+
+export interface MixtureSize {
+  readonly events: number;
+  readonly dimensions: number;
+  readonly components: number;
+  /** The default is `full`. */
+  readonly covariance?: Covariance;
+  /** The default is `f64`. */
+  readonly type?: 'f64' | 'f32';
+}
+
+export interface PlanOptions {
+  /** The default is `openmp`, or else `js` with a warning. One that is named never falls back. */
+  readonly target?: LoopTarget;
+  /** The constants of the cost model, from `calibrate`. */
+  readonly profile?: MachineProfile;
+  /** Times this many of the cheapest variants on made-up events, and takes the fastest. */
+  readonly tune?: number;
+  readonly signal?: AbortSignal;
+}
+
+export interface RunOptions extends PlanOptions {
+  /** Runs this plan's variant, whatever the numbers of events and components are, with no search. */
+  readonly plan?: MixturePlan;
+}
+
+export interface MixturePlan {
+  readonly size: Required<MixtureSize>;
+  readonly variant: Variant;
+  /** The estimated seconds of one iteration. */
+  readonly cost: number;
+  /** Whether it is proven cheapest in the e-graph, which the tuner's pick need not be. */
+  readonly optimal: boolean;
+  /** The variants in the e-graph. */
+  readonly implementations: bigint;
+  /** The main source, and then the headers that go beside it. */
+  emit(target: LoopTarget): Promise<SourceFile[]>;
+}
+
+const MOST_TUNED = 64;
+const searches = new Recent<Search>(256);
+/** A variant decides the bounds of native loops, so only those that the rules made can run. */
+const genuine = new WeakSet<MixturePlan>();
+
+/** Chooses how EM runs on events of this size. */
+export async function planMixture(size: MixtureSize, options: PlanOptions = {}): Promise<MixturePlan> {
+  const { events, dimensions, components, covariance = 'full', type = 'f64' } = size ?? {};
+  const problem = { events, dimensions, components, covariance, type };
+  const { target, profile, tune = 1, signal } = options;
+  checkProblem(problem);
+  checkCount('tune', tune, 1, MOST_TUNED);
+  signal?.throwIfAborted();
+  const device = await deviceFor(target ?? (inNode() ? 'openmp' : 'js'), profile);
+  const search = await searches.get([problem, device, tune], () =>
+    searchVariants(problem, device, tune, signal),
+  );
+  const { choices, implementations } = search;
+  const chosen =
+    choices.length > 1
+      ? await (await import('./tune.js')).fastestOf(problem, choices, target, signal)
+      : choices[0];
+  return planOf(problem, chosen, search.optimal && chosen === choices[0], implementations);
+}
+
+/** @internal */
+export function planOf(
+  problem: Problem,
+  { variant, cost }: Priced,
+  optimal: boolean,
+  implementations: bigint,
+): MixturePlan {
+  for (const part of [problem, variant, ...Object.values(variant)]) Object.freeze(part);
+  const plan = Object.freeze({
+    ...{ size: problem, variant, cost, optimal, implementations },
+    async emit(target: LoopTarget) {
+      checkTarget(target);
+      const program = lowerMixture(problem, variant, target);
+      return target === 'js' ? [moduleOf(program)] : (await printLoops(program, target, 'gmm')).files;
+    },
+  });
+  genuine.add(plan);
+  return plan;
+}
+
+function moduleOf(program: LoopProgram): SourceFile {
+  const { text, entries } = printJavaScript(program);
+  const exported = `// Generators, to be run to their end.\nexport { ${entries.join(', ')} };\n`;
+  return { name: 'gmm.mjs', text: `${text}\n${exported}` };
+}
+
+/** What a result says of the code behind it. */
+export interface Ran {
+  readonly variant: Variant;
+  readonly target: LoopTarget;
+}
+
+/** Plans and compiles the passes over these events, and frees their memory after `work`. */
+export async function withPasses<Result>(
+  events: CheckedEvents,
+  { components, covariance }: Pick<Problem, 'components' | 'covariance'>,
+  options: RunOptions,
+  work: (passes: Passes) => Promise<Result>,
+): Promise<Result & Ran> {
+  const { target, plan, signal } = options;
+  const { dimensions, type } = events;
+  const problem = { events: events.events, dimensions, components, covariance, type };
+  checkProblem(problem);
+  if (plan !== undefined) checkPlan(plan, problem);
+  const { variant } = plan ?? (await planMixture(problem, options));
+  const loops = await compileVariant(problem, variant, target, signal);
+  // A fallback deserves a variant that was priced for it.
+  if (!plan && !target && loops.target === 'js')
+    return withPasses(events, problem, { ...options, target: 'js' }, work);
+  const passes = new Passes(problem, variant, loops, events, signal);
+  try {
+    return { ...(await work(passes)), variant, target: loops.target };
+  } finally {
+    passes.dispose();
+  }
+}
+
+function checkPlan(plan: MixturePlan, problem: Problem): void {
+  if (!genuine.has(plan)) throw new InputError('plan must be one that planMixture gave');
+  const [planned, needed] = [plan.size, problem].map(
+    (it) => `${it.covariance} covariance in ${it.dimensions} dimensions of ${it.type}`,
+  );
+  if (planned !== needed)
+    throw new InputError(`the plan is for ${planned}, but this mixture has ${needed}`);
+}
