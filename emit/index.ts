@@ -1,5 +1,6 @@
 // The entry point `eggwright/emit`: arrays, their files, programs as callables, and the specializer.
 export type { DenseArray } from './arrays/dense.js';
+export { readMatrixMarket, writeMatrixMarket } from './arrays/matrix-market.js';
 export { readNpy, writeNpy } from './arrays/npy.js';
 export { readNpz, writeNpz } from './arrays/npz.js';
 export { readPng, writePng } from './arrays/png.js';

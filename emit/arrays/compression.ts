@@ -1,10 +1,13 @@
-// What zip and PNG share: deflate streams of a promised size, and their checksum.
-import { Inflate } from 'fflate';
+// What zip, PNG and gzip share: deflate streams of a bounded size, and their checksum.
+import { Gunzip, Inflate } from 'fflate';
+import { InputError } from '../../src/errors.js';
 
 /** Deflate cannot compress further, so an entry that promises more is false. */
 const HIGHEST_RATIO = 1032;
 /** Inflating in steps bounds how far an entry can overrun its size before it is stopped. */
 const INFLATE_STEP = 1 << 15;
+/** The least header of a gzip member, and its trailer. */
+const GZIP_FRAME_BYTES = 18;
 
 /** Gives nothing unless the stream is sound and has exactly this size. */
 export function inflate(raw: Uint8Array, size: number): Uint8Array | undefined {
@@ -24,6 +27,49 @@ export function inflate(raw: Uint8Array, size: number): Uint8Array | undefined {
     return undefined;
   }
   return filled === size ? content : undefined;
+}
+
+export function joined(pieces: readonly Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
+  let filled = 0;
+  for (const piece of pieces) {
+    whole.set(piece, filled);
+    filled += piece.length;
+  }
+  return whole;
+}
+
+/**
+ * The content of all members of a gzip file. The size that it states is only checked, since a
+ * truncated file ends in any four bytes.
+ * @param name What errors call the file.
+ */
+export function gunzip(packed: Uint8Array, limit: number, name: string): Uint8Array {
+  const pieces: Uint8Array[] = [];
+  /** Where each member ends, in the file and in the content. */
+  const ends: [number, number][] = [];
+  let size = 0;
+  const stream = new Gunzip((piece) => void (size += pieces[pieces.push(piece) - 1].length));
+  stream.onmember = (offset) => void ends.push([offset, size]);
+  const damaged = new InputError(`${name} is a truncated or damaged gzip file`);
+  try {
+    for (let start = 0; start < packed.length && size <= limit; start += INFLATE_STEP)
+      stream.push(packed.subarray(start, start + INFLATE_STEP), start + INFLATE_STEP >= packed.length);
+  } catch {
+    throw damaged;
+  }
+  if (size > limit)
+    throw new InputError(`${name} unpacks to more than ${limit} bytes. If that is right, unpack it first`);
+
+  const content = joined(pieces);
+  const view = new DataView(packed.buffer, packed.byteOffset, packed.length);
+  let from = 0;
+  for (const [end, to] of [...ends, [packed.length, size]]) {
+    if (end < GZIP_FRAME_BYTES || view.getUint32(end - 4, true) !== to - from) throw damaged;
+    if (view.getUint32(end - 8, true) !== crc32(content.subarray(from, to))) throw damaged;
+    from = to;
+  }
+  return content;
 }
 
 const CRC_TABLE = Int32Array.from({ length: 256 }, (_, remainder) => {

@@ -63,10 +63,14 @@ export function checkSparse(matrix: SparseMatrix, name = 'the matrix'): void {
     for (let at = rowStarts[row], end = rowStarts[row + 1], last = -1; at < end; at++) {
       const column = columnIndices[at];
       if (column < 0 || column >= columns)
-        throw fault(`row ${row} has column ${column}, which is out of range for ${columns} columns`);
+        throw fault(
+          `row ${row} has column ${column}, which is out of range for ${columns} columns`,
+        );
       if (column <= last) {
         const how = column === last ? 'twice' : `after column ${last}`;
-        throw fault(`row ${row} has column ${column} ${how}. sparseFromEntries sorts and merges entries`);
+        throw fault(
+          `row ${row} has column ${column} ${how}. sparseFromEntries sorts and merges entries`,
+        );
       }
       last = column;
     }
@@ -77,7 +81,9 @@ function zeros<Made>(Type: new (length: number) => Made, length: number): Made {
     return new Type(length);
   } catch (error) {
     if (!(error instanceof RangeError)) throw error;
-    throw new InputError(`there is no memory for a sparse matrix with an array of ${length} elements`);
+    throw new InputError(
+      `there is no memory for a sparse matrix with an array of ${length} elements`,
+    );
   }
 }
 
@@ -123,7 +129,9 @@ export function sparseFromEntries(
   const lengths = (values === undefined ? [i, j] : [i, j, values]).map((list) => list?.length);
   const [count] = lengths;
   if (!Number.isInteger(count) || lengths.some((length) => length !== count))
-    throw new InputError(`the entries must be lists of one length, not of ${lengths.map(String).join(', ')}`);
+    throw new InputError(
+      `the entries must be lists of one length, not of ${lengths.map(String).join(', ')}`,
+    );
   if (count > SPARSE_LIMIT)
     throw new InputError(`a sparse matrix holds up to ${SPARSE_LIMIT} entries, not ${count}`);
   checkIndices(i, 'row', rows);
@@ -145,7 +153,12 @@ export function sparseFromEntries(
 }
 
 /** Equal columns keep their order. */
-function sortRow(columns: Int32Array, values: Float64Array | undefined, start: number, end: number): void {
+function sortRow(
+  columns: Int32Array,
+  values: Float64Array | undefined,
+  start: number,
+  end: number,
+): void {
   let next = start + 1;
   while (next < end && columns[next - 1] <= columns[next]) next++;
   if (next >= end) return;

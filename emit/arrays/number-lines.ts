@@ -1,0 +1,182 @@
+// Reads lines of numbers from bytes. A plain line is parsed in place. Any other is decoded and cleaned
+// as all text is, so that only the slow path knows about encodings, rare spellings and messages.
+import { InputError } from '../../src/errors.js';
+import { cleanText, decodeText } from '../../src/text.js';
+
+const [TAB, LF, CR, SPACE, PERCENT, PLUS, MINUS, POINT, ZERO] = [...'\t\n\r %+-.0'].map((it) =>
+  it.charCodeAt(0),
+);
+const [LOWER_D, LOWER_E, LOWER_CASE] = [0x64, 0x65, 0x20];
+
+/** Exact, as is every whole number below 2^53. So one product or quotient of the two rounds right. */
+const POWERS = Float64Array.from({ length: 23 }, (_, n) => Number(`1e${n}`));
+
+const WINDOW_BYTES = 1 << 16;
+/** Only a comment may be longer. */
+const LINE_BYTES = 1 << 12;
+const oneForEachByte = new TextDecoder('latin1');
+
+/** Fortran writes D or Q for E, and no letter before an exponent of three digits. */
+const NUMERAL = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:[edq]([+-]?\d+)|(?<=\.\d*)([+-]\d{3}))?$/i;
+
+function valueOf(word: string): number | undefined {
+  if (/^[+-]?nan$/i.test(word)) return NaN;
+  if (/^[+-]?inf(inity)?$/i.test(word)) return word.startsWith('-') ? -Infinity : Infinity;
+  const parts = NUMERAL.exec(word);
+  return parts ? Number(`${parts[1]}e${parts[2] ?? parts[3] ?? 0}`) : undefined;
+}
+
+export const quoted = (word: string): string =>
+  JSON.stringify(word.length > 40 ? `${word.slice(0, 40)}...` : word);
+
+export class NumberLines {
+  /** Those of the line that was read last. */
+  readonly numbers = new Float64Array(3);
+  private start = 0;
+  private next = 0;
+  /** Some of the bytes as text, for the numerals that only `Number` can round. */
+  private window = '';
+  private windowStart = 0;
+
+  constructor(
+    private readonly bytes: Uint8Array,
+    private readonly file?: string,
+  ) {}
+
+  get bytesLeft(): number {
+    return this.bytes.length - this.next;
+  }
+
+  /** The words of the next line that has any, and none at the end. */
+  readWords(): string[] {
+    while (this.bytesLeft > 0) {
+      this.advance();
+      const words = this.text().match(/\S+/g);
+      if (words) return words;
+    }
+    return [];
+  }
+
+  /**
+   * Reads the next line that is neither empty nor a comment, and gives false at the end.
+   * @param fields What each number of the line is.
+   */
+  read(fields: readonly string[]): boolean {
+    while (this.bytesLeft > 0) {
+      if (this.readPlain(fields.length)) return true;
+      this.advance();
+      const first = this.bytes[this.start];
+      if (first !== PERCENT && first !== LF && first !== CR && this.readAny(fields)) return true;
+    }
+    return false;
+  }
+
+  /** An error at a word of the line that was read last, or else at that line's end. */
+  fault(message: string, word = 0): InputError {
+    const { bytes, file, start } = this;
+    let line = 1;
+    for (let at = 0; at < start; at++)
+      if (bytes[at] === LF || (bytes[at] === CR && bytes[at + 1] !== LF)) line++;
+    const text = this.text().trimEnd();
+    const column = ([...text.matchAll(/\S+/g)].at(word)?.index ?? text.length) + 1;
+    return new InputError(message, { file, line, column, text });
+  }
+
+  private advance(): void {
+    const { bytes } = this;
+    let at = (this.start = this.next);
+    while (at < bytes.length && bytes[at] !== LF && bytes[at] !== CR) at++;
+    this.next = this.afterBreak(at);
+  }
+
+  private afterBreak(at: number): number {
+    const { bytes } = this;
+    if (at >= bytes.length) return at;
+    return at + (bytes[at] === CR && bytes[at + 1] === LF ? 2 : 1);
+  }
+
+  private text(): string {
+    const line = this.bytes.subarray(this.start, Math.min(this.next, this.start + LINE_BYTES));
+    const visible = line.includes(0) ? line.map((byte) => byte || 0x3f) : line;
+    // DOS ends a file with Ctrl-Z.
+    return cleanText(decodeText(visible, 'a line')).replaceAll('\x1a', ' ');
+  }
+
+  private readAny(fields: readonly string[]): boolean {
+    const [content, ...comment] = this.text().split('%');
+    if (comment.length === 0 && this.next - this.start > LINE_BYTES)
+      throw this.fault(`this line is longer than ${LINE_BYTES} bytes. Each entry needs its own`);
+    const words = content.match(/\S+/g);
+    if (!words) return false;
+    words.slice(0, fields.length).forEach((word, n) => {
+      const value = valueOf(word);
+      if (value === undefined) {
+        const advice = /[,;]/.test(word) ? '. Use spaces between numbers, and a decimal point' : '';
+        throw this.fault(`the ${fields[n]} must be a number, not ${quoted(word)}${advice}`, n);
+      }
+      this.numbers[n] = value;
+    });
+    if (words.length > fields.length)
+      throw this.fault(`by the header, this line has only: ${fields.join(', ')}`, fields.length);
+    if (words.length < fields.length) {
+      const advice = this.bytesLeft === 0 ? '. The file may be truncated' : '';
+      throw this.fault(`the ${fields[words.length]} is missing${advice}`, words.length);
+    }
+    return true;
+  }
+
+  /** Reads nothing unless the line is just so many decimal numerals in ASCII. */
+  private readPlain(count: number): boolean {
+    const { bytes, numbers } = this;
+    const end = bytes.length;
+    let at = this.next;
+    let byte = bytes[at];
+    for (let n = 0; n < count; n++) {
+      if (n > 0 && byte !== SPACE && byte !== TAB) return false;
+      while (byte === SPACE || byte === TAB) byte = ++at < end ? bytes[at] : LF;
+      const sign = byte === MINUS ? -1 : 1;
+      if (byte === MINUS || byte === PLUS) byte = ++at < end ? bytes[at] : LF;
+      const first = at;
+      let whole = 0;
+      let point = -1;
+      for (; ; byte = ++at < end ? bytes[at] : LF) {
+        if (byte >= ZERO && byte <= ZERO + 9) whole = whole * 10 + (byte - ZERO);
+        else if (byte === POINT && point < 0) point = at;
+        else break;
+      }
+      if (at - first === (point < 0 ? 0 : 1)) return false;
+      let power = point < 0 ? 0 : point + 1 - at;
+      const letter = byte | LOWER_CASE;
+      if (letter === LOWER_E || letter === LOWER_D) {
+        byte = ++at < end ? bytes[at] : LF;
+        const direction = byte === MINUS ? -1 : 1;
+        if (byte === MINUS || byte === PLUS) byte = ++at < end ? bytes[at] : LF;
+        if (byte < ZERO || byte > ZERO + 9) return false;
+        let exponent = 0;
+        for (; byte >= ZERO && byte <= ZERO + 9; byte = ++at < end ? bytes[at] : LF)
+          exponent = exponent * 10 + (byte - ZERO);
+        power += direction * exponent;
+      }
+      if (whole <= Number.MAX_SAFE_INTEGER && Math.abs(power) < POWERS.length)
+        numbers[n] = sign * (power < 0 ? whole / POWERS[-power] : whole * POWERS[power]);
+      else if (at - first > LINE_BYTES) return false;
+      else {
+        const numeral = this.ascii(first, at);
+        numbers[n] = sign * Number(letter === LOWER_D ? numeral.replace(/d/i, 'e') : numeral);
+      }
+    }
+    while (byte === SPACE || byte === TAB) byte = ++at < end ? bytes[at] : LF;
+    if (byte !== LF && byte !== CR) return false;
+    this.start = this.next;
+    this.next = this.afterBreak(at);
+    return true;
+  }
+
+  private ascii(start: number, end: number): string {
+    if (end > this.windowStart + this.window.length) {
+      this.windowStart = start;
+      this.window = oneForEachByte.decode(this.bytes.subarray(start, start + WINDOW_BYTES));
+    }
+    return this.window.slice(start - this.windowStart, end - this.windowStart);
+  }
+}
