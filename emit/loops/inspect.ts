@@ -151,7 +151,10 @@ export const mapExpressions = (statement: Statement, change: Rewrite): Statement
       value: change(own.value),
     }))
     .with({ kind: 'for' }, (own) => ({ ...own, start: change(own.start), end: change(own.end) }))
-    .with({ kind: 'if' }, { kind: 'while' }, (own) => ({ ...own, when: mapComparisons(own.when, change) }))
+    .with({ kind: 'if' }, { kind: 'while' }, (own) => ({
+      ...own,
+      when: mapComparisons(own.when, change),
+    }))
     .with({ kind: 'atomic' }, (own) => ({
       ...own,
       target: mapElement(own.target, change),

@@ -5,7 +5,14 @@ import { match } from 'ts-pattern';
 import { comment } from '../text.js';
 import { allStatements, typeOf, usesBlas } from './inspect.js';
 import { type Dialect, type Printed, printProcedures, type Texts } from './print.js';
-import type { ArrayType, ArrayVariable, Atomic, LoopProgram, Matrix, Statement } from './program.js';
+import type {
+  ArrayType,
+  ArrayVariable,
+  Atomic,
+  LoopProgram,
+  Matrix,
+  Statement,
+} from './program.js';
 
 /** The keywords that C++ lacks, and the globals that printed code or a module around it uses. */
 const RESERVED = `arguments async await debugger eval extends finally function implements import in
@@ -26,7 +33,10 @@ const ARRAYS: Record<ArrayType, string> = {
 export const FASTEST_PACE = 4096;
 
 /** There is only one thread. */
-function atomic({ operator, target, value, expected = value, old }: Atomic, texts: Texts): string[] {
+function atomic(
+  { operator, target, value, expected = value, old }: Atomic,
+  texts: Texts,
+): string[] {
   const [place, given] = [texts.expression(target), texts.expression(value)];
   const before = old ? texts.name(old) : place;
   const exact = (operand: typeof value): string =>

@@ -48,7 +48,8 @@ export function loadJavaScript(program: LoopProgram): LoadedLoops {
       for (let step = work.next(); !step.done; step = work.next(pace)) {
         const [before, passes] = [now, step.value ?? 1];
         now = performance.now();
-        pace = now - before < PACE_MILLISECONDS ? Math.min(2 * passes, FASTEST_PACE) : (passes + 1) >> 1;
+        pace =
+          now - before < PACE_MILLISECONDS ? Math.min(2 * passes, FASTEST_PACE) : (passes + 1) >> 1;
         if (now < sliceEnd) continue;
         await new Promise((resume) => setTimeout(resume));
         signal.throwIfAborted();

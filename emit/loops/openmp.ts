@@ -105,7 +105,9 @@ export const openmp: Dialect = {
       ])
       .with('vector', () => {
         if (holdsVectorLoop(nest[0])) return [];
-        const sums = assignedVariables(nest[0].body).map((sum) => ` reduction(+ : ${texts.name(sum)})`);
+        const sums = assignedVariables(nest[0].body).map(
+          (sum) => ` reduction(+ : ${texts.name(sum)})`,
+        );
         const { lanes } = nest[0];
         return [`#pragma omp simd${lanes ? ` simdlen(${lanes})` : ''}${sums.join('')}`];
       })

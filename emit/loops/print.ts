@@ -120,9 +120,13 @@ const loads = (expression: Expression): boolean =>
 /** A compiler cannot know that the stores of a loop leave its end alone, and would load it anew. */
 function withEndsHeld(body: readonly Statement[]): readonly Statement[] {
   const loops = allStatements(body).filter((it) => it.kind === 'for');
-  const inNests = new Set(loops.filter((it) => it.schedule === 'vector' && holdsVectorLoop(it)).flatMap((it) => it.body));
+  const inNests = new Set(
+    loops.filter((it) => it.schedule === 'vector' && holdsVectorLoop(it)).flatMap((it) => it.body),
+  );
   const held = new Set(
-    loops.filter((it) => it.schedule !== 'parallel' && !inNests.has(it) && loads(it.end)).map(({ end }) => end),
+    loops
+      .filter((it) => it.schedule !== 'parallel' && !inNests.has(it) && loads(it.end))
+      .map(({ end }) => end),
   );
   for (const it of loops) if (it.schedule === 'parallel' || inNests.has(it)) held.delete(it.end);
   if (held.size === 0) return body;
@@ -227,7 +231,9 @@ class Printer implements Texts {
       .map(({ operator, left, right }) =>
         [left, right]
           .map((side) => this.expression(side, 1))
-          .join(` ${operator === '==' || operator === '!=' ? this.dialect.equality[operator] : operator} `),
+          .join(
+            ` ${operator === '==' || operator === '!=' ? this.dialect.equality[operator] : operator} `,
+          ),
       )
       .join(' && ');
   }
@@ -265,8 +271,9 @@ class Printer implements Texts {
           ...(otherwise.length > 0 ? ['} else {', ...indent(this.block(otherwise))] : []),
           '}',
         ])
-        .with({ kind: 'scratch' }, (scratch) =>
-          this.dialect.scratch(scratch, this.name(scratch.array)) ?? [],
+        .with(
+          { kind: 'scratch' },
+          (scratch) => this.dialect.scratch(scratch, this.name(scratch.array)) ?? [],
         )
         .with({ kind: 'stream' }, (stream) => this.dialect.stream(stream, this))
         .with({ kind: 'prefetch' }, (prefetch) => this.dialect.prefetch(prefetch, this))

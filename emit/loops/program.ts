@@ -242,7 +242,8 @@ export interface Prefetch {
   readonly count: Expression;
 }
 
-export type Statement = For | While | Break | Let | Assignment | Atomic | Gemm | Call | If | Scratch | Stream | Prefetch;
+export type Statement =
+  For | While | Break | Let | Assignment | Atomic | Gemm | Call | If | Scratch | Stream | Prefetch;
 
 export interface Procedure {
   readonly name: string;

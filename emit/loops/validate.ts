@@ -195,7 +195,10 @@ class Checker {
   }
 
   private assignment({ target, operator, value }: Assignment): void {
-    this.demand(operator === '=' || hasArithmetic(typeOf(target)), `${typeOf(target)} has no arithmetic`);
+    this.demand(
+      operator === '=' || hasArithmetic(typeOf(target)),
+      `${typeOf(target)} has no arithmetic`,
+    );
     this.use(target.kind === 'element' ? target.array : target, true);
     this.expression(target, typeOf(target));
     this.expression(value, typeOf(target));
@@ -245,7 +248,10 @@ class Checker {
       })
       .with({ kind: 'binary' }, ({ operator, left, right }) => {
         this.demand(hasArithmetic(type), `${type} has no arithmetic`);
-        this.demand(!ON_INDICES.has(operator) || type === 'index', `${operator} takes only indices`);
+        this.demand(
+          !ON_INDICES.has(operator) || type === 'index',
+          `${operator} takes only indices`,
+        );
         this.expression(left, type);
         this.expression(right, type);
       })

@@ -88,7 +88,8 @@ export async function race(
   // Taking turns spreads a busy spell of the machine over all candidates.
   const end = clock() + seconds;
   for (let round = 0; round < ROUNDS.least || (round < ROUNDS.most && clock() < end); round++) {
-    for (const entry of field) entry.best = Math.min(entry.best, await time(entry.runner, entry.best));
+    for (const entry of field)
+      entry.best = Math.min(entry.best, await time(entry.runner, entry.best));
     // Timers, and so an abort, get their turn.
     if (round % 8 === 7) await new Promise((resume) => setTimeout(resume));
   }

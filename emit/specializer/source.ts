@@ -2,7 +2,7 @@
 import { InputError } from '../../src/errors.js';
 import { loadCpp, type LoadedLoops } from '../loops/load.js';
 import { headersFor, requireNode } from '../loops/targets.js';
-import type { LoopTarget, SourceKernel } from './kernel.js';
+import type { KernelData, LoopTarget, SourceKernel } from './kernel.js';
 
 export async function loadSource(
   kernel: SourceKernel,
@@ -11,9 +11,10 @@ export async function loadSource(
 ): Promise<LoadedLoops> {
   const source = target === 'cuda' ? undefined : kernel[target];
   if (target === 'js' && typeof source === 'function') {
+    const callSync = (_: number, arrays: readonly KernelData[]): void => source(...arrays);
     return {
-      call: async (_, arrays) => source(...arrays),
-      callSync: (_, arrays) => source(...arrays),
+      call: async (entry, arrays: readonly KernelData[]) => callSync(entry, arrays),
+      callSync,
       prepare: () => undefined,
     };
   }

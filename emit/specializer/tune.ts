@@ -5,7 +5,15 @@ import { checkArrays, checkParameters } from './checks.js';
 import { type AnyKernel, compileKernel, kernelFor } from './compile.js';
 import { emitKernel } from './emit.js';
 import type { CompiledKernel, Kernel, KernelArray, LoopTarget, SourceKernel } from './kernel.js';
-import { checkRace, faultOf, isOutcome, type Outcome, race, type RaceOptions, type Runner } from './race.js';
+import {
+  checkRace,
+  faultOf,
+  isOutcome,
+  type Outcome,
+  race,
+  type RaceOptions,
+  type Runner,
+} from './race.js';
 import { recall, remember } from './records.js';
 
 export interface TuneOptions extends RaceOptions {
@@ -57,7 +65,8 @@ function checkOptions(candidates: readonly AnyKernel[], options: TuneOptions): v
   checkRace(candidates.length, options);
   if (!Number.isInteger(count) || count < 1)
     throw new InputError(`the count of candidates must be a whole number above 0, not ${count}`);
-  if (!(tolerance >= 0)) throw new InputError(`tolerance must be a number from 0 up, not ${tolerance}`);
+  if (!(tolerance >= 0))
+    throw new InputError(`tolerance must be a number from 0 up, not ${tolerance}`);
 }
 
 const sourceOf = async (kernel: Kernel | SourceKernel, target: LoopTarget): Promise<unknown> => [

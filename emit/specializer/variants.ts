@@ -30,7 +30,9 @@ export async function tuneVariants<Variant>(
   options: VariantOptions<Variant>,
 ): Promise<TunedVariant<Variant>> {
   checkRace(variants.length, options);
-  const names = variants.map((it) => (typeof it === 'string' || typeof it === 'number' ? it : null));
+  const names = variants.map((it) =>
+    typeof it === 'string' || typeof it === 'number' ? it : null,
+  );
   const key = ['variants', options.key, names];
   const record = await recall(key);
   const remembered = isOutcome(record, variants.length);

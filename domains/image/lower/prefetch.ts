@@ -6,7 +6,7 @@ import type { Block } from './block.js';
 import { addressOf, displaced, type Point } from './points.js';
 import type { Reach } from './reach.js';
 
-export const BYTES = { f64: 8, f32: 4, u8: 1 };
+export const BYTES = { f64: 8, f32: 4, u8: 1, i32: 4 };
 export const LINE_BYTES = 64;
 
 /** About what a core can have under way. Half or twice as much was slower. */

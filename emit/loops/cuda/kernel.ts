@@ -54,7 +54,9 @@ export function deviceKernel(nest: readonly For[], given: readonly Statement[]):
   const body = withCallsInlined(given);
   const bytes = scratchOf(body).reduce((sum, scratch) => sum + bytesOf(scratch), 0);
   // The threads of a block must all take one path, and make no update twice.
-  const irregular = allStatements(body).find(({ kind }) => ['while', 'break', 'atomic'].includes(kind));
+  const irregular = allStatements(body).find(({ kind }) =>
+    ['while', 'break', 'atomic'].includes(kind),
+  );
   if (irregular && bytes > IRREGULAR_BYTES) {
     throw new InputError(
       `the cuda target cannot run a pass that has both ${irregular.kind} statements and ${bytes} bytes ` +

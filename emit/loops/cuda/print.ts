@@ -77,7 +77,9 @@ function dialectFor({ kernels, batches }: Split): Dialect {
     atomic(atomic, texts) {
       const { name, type } = atomic.target.array;
       if (type === 'u8')
-        throw new InputError(`the cuda target has no atomic update of the bytes in ${name}. Use i32`);
+        throw new InputError(
+          `the cuda target has no atomic update of the bytes in ${name}. Use i32`,
+        );
       return openmp.atomic(atomic, texts);
     },
     // The host has only the general look-up, which fetches one entry.

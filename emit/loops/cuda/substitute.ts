@@ -78,7 +78,11 @@ export class Substitution {
           end: copy(it.end),
           body: this.block(it.body),
         }))
-        .with({ kind: 'while' }, (it) => ({ ...it, when: this.when(it.when), body: this.block(it.body) }))
+        .with({ kind: 'while' }, (it) => ({
+          ...it,
+          when: this.when(it.when),
+          body: this.block(it.body),
+        }))
         .with({ kind: 'break' }, (it) => it)
         .with({ kind: 'atomic' }, (it) => ({
           ...it,

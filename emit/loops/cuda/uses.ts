@@ -25,7 +25,11 @@ export function termsOf(statement: Statement): readonly Expression[] {
     case 'assign':
       return [statement.target, statement.value];
     case 'atomic':
-      return [statement.target, statement.value, ...(statement.expected ? [statement.expected] : [])];
+      return [
+        statement.target,
+        statement.value,
+        ...(statement.expected ? [statement.expected] : []),
+      ];
     case 'if':
     case 'while':
       return statement.when.flatMap(({ left, right }) => [left, right]);
@@ -65,7 +69,10 @@ export function takenBy(body: readonly Statement[]): Named[] {
 
 export const storesOf = (body: readonly Statement[]): Element[] =>
   allStatements(body).flatMap((statement) =>
-    (statement.kind === 'assign' || statement.kind === 'atomic') && statement.target.kind === 'element' ? statement.target : [],
+    (statement.kind === 'assign' || statement.kind === 'atomic') &&
+    statement.target.kind === 'element'
+      ? statement.target
+      : [],
   );
 
 /** Whether a statement of a block passes the test, at any depth and also behind calls. */
