@@ -17,7 +17,7 @@ export function qualified({ name }: Pick<Domain, 'name'>, root: Term): Term {
 
 /** The roots of one domain, as it would see them alone. Children from other domains are left out. */
 export function ownRoots<Data>(
-  { name = '' }: Pick<Domain<Data>, 'name'>,
+  { name = '' }: Pick<Domain, 'name'>,
   roots: readonly Implementation<CombinedData>[],
   count: number,
 ): Implementation<Data>[] {

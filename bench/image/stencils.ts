@@ -57,8 +57,12 @@ export async function againstCopy(): Promise<Table[]> {
   }
 
   const rows = [
-    ...(await measure(laplacian, (output) => [u, output, -6, 1], 16)),
-    ...(await measure(divergence, (output) => [u, v, w, output, 0.5], 32)),
+    ...(await measure<Parameters<typeof laplacian>>(laplacian, (output) => [u, output, -6, 1], 16)),
+    ...(await measure<Parameters<typeof divergence>>(
+      divergence,
+      (output) => [u, v, w, output, 0.5],
+      32,
+    )),
   ];
   return [{ title: `Stencils on ${CUBE.join(' x ')}, f64, beside a plain parallel copy`, rows }];
 }

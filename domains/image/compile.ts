@@ -1,14 +1,13 @@
 // From a pipeline to a callable. The schedule is remembered, so that a later process needs no search.
 import type { MachineProfile } from '../../emit/profile/profile.js';
-import { compileKernel } from '../../emit/specializer/compile.js';
 import type { LoopTarget } from '../../emit/specializer/kernel.js';
 import { recall, remember } from '../../emit/specializer/records.js';
 import { InputError } from '../../src/errors.js';
-import { bind, type CompiledImage } from './bind.js';
+import type { CompiledImage } from './bind.js';
 import { fromText, toText } from './json.js';
-import { lowerImage } from './lower/index.js';
+import { compileSchedule } from './load.js';
 import type { Pipeline } from './pipeline.js';
-import type { Round, Schedule } from './schedule.js';
+import type { Round } from './schedule.js';
 
 export type { CompiledImage };
 
@@ -24,17 +23,6 @@ export interface CompileOptions {
 /** Raise it when the rules, the costs or the meaning of a schedule change. */
 const SCHEDULE_VERSION = 1;
 const MOST_TUNED = 64;
-const LOWERING = ['./', './lower/'].map((folder) => new URL(folder, import.meta.url));
-
-export async function compileSchedule(
-  schedule: Schedule,
-  target?: LoopTarget,
-  signal?: AbortSignal,
-): Promise<CompiledImage> {
-  const options = { signal, origin: { key: toText(schedule), folders: LOWERING } };
-  const kernel = await compileKernel((chosen) => lowerImage(schedule, chosen), target, options);
-  return bind(schedule.pipeline, kernel);
-}
 
 export async function compilePipeline(
   pipeline: Pipeline,

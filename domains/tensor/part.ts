@@ -2,6 +2,7 @@
 import { NoImplementationError } from '../../src/errors.js';
 import type { CombinedData, Domain, OptimizeResult, Term } from '../../src/index.js';
 import { ownRoots, qualified } from '../../src/part.js';
+import type { Layout } from './components.js';
 import { lower } from './lower.js';
 import { readOptions, type TensorOptions } from './options.js';
 import { planOf, type TensorPlan } from './plan.js';
@@ -28,7 +29,7 @@ export async function tensorPart(
     domain,
     terms: outputs.map((output) => qualified(domain, output)),
     plan(result) {
-      const roots = ownRoots(domain, result.roots, outputs.length);
+      const roots = ownRoots<Layout>(domain, result.roots, outputs.length);
       if (rivals(roots)) {
         throw new NoImplementationError(
           'two steps of the chosen plan would overwrite one tensor. Search these equations alone, with optimizeTensors',
