@@ -54,12 +54,17 @@ export function gunzip(packed: Uint8Array, limit: number, name: string): Uint8Ar
   const damaged = new InputError(`${name} is a truncated or damaged gzip file`);
   try {
     for (let start = 0; start < packed.length && size <= limit; start += INFLATE_STEP)
-      stream.push(packed.subarray(start, start + INFLATE_STEP), start + INFLATE_STEP >= packed.length);
+      stream.push(
+        packed.subarray(start, start + INFLATE_STEP),
+        start + INFLATE_STEP >= packed.length,
+      );
   } catch {
     throw damaged;
   }
   if (size > limit)
-    throw new InputError(`${name} unpacks to more than ${limit} bytes. If that is right, unpack it first`);
+    throw new InputError(
+      `${name} unpacks to more than ${limit} bytes. If that is right, unpack it first`,
+    );
 
   const content = joined(pieces);
   const view = new DataView(packed.buffer, packed.byteOffset, packed.length);

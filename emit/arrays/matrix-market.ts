@@ -59,7 +59,8 @@ export function readMatrixMarket(content: Uint8Array | string, file?: string): S
 /** Text in which ASCII stands for itself. */
 function narrowBytes(content: Uint8Array | string, name: string): Uint8Array {
   if (typeof content === 'string') return new TextEncoder().encode(content);
-  if (!ArrayBuffer.isView(content)) throw new InputError(`${name} must be a Uint8Array or a string`);
+  if (!ArrayBuffer.isView(content))
+    throw new InputError(`${name} must be a Uint8Array or a string`);
   let bytes: Uint8Array = new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
   const has = (magic: string, at = 0): boolean =>
     String.fromCharCode(...bytes.subarray(at, at + magic.length)) === magic;
@@ -89,7 +90,10 @@ function readBanner(lines: NumberLines): Pick<Header, 'format' | 'field' | 'mirr
   choose(1, 'object', { matrix: true });
   const format = choose(2, 'format', FORMATS);
   if (words[3] === 'complex')
-    throw lines.fault('complex matrices are not supported. Save the real and imaginary parts apart', 3);
+    throw lines.fault(
+      'complex matrices are not supported. Save the real and imaginary parts apart',
+      3,
+    );
   const [field, mirror] = [choose(3, 'field', FIELDS), choose(4, 'symmetry', SYMMETRIES)];
   if (field === 'pattern' && (format === 'array' || mirror < 0))
     throw lines.fault(`a pattern cannot be ${mirror < 0 ? 'skew-symmetric' : 'an array'}`, 3);
@@ -145,7 +149,10 @@ function readEntries(
     const given = numbers[n];
     if (given >= 1 && given <= side && given === (given | 0)) return (given | 0) - 1;
     const advice = given === 0 ? '. Matrix Market counts from 1' : '';
-    throw lines.fault(`the ${fields[n]} must be a whole number from 1 to ${side}, not ${given}${advice}`, n);
+    throw lines.fault(
+      `the ${fields[n]} must be a whole number from 1 to ${side}, not ${given}${advice}`,
+      n,
+    );
   };
   // An array goes down each column, and with a symmetry only through the lower triangle.
   const topOf = (column: number): number => (mirror === 0 ? 0 : mirror > 0 ? column : column + 1);
@@ -153,7 +160,10 @@ function readEntries(
 
   for (let entry = 0; entry < count; entry++) {
     if (!lines.read(fields))
-      throw lines.fault(`the file ends after ${entry} of ${count} entries, and may be truncated`, Infinity);
+      throw lines.fault(
+        `the file ends after ${entry} of ${count} entries, and may be truncated`,
+        Infinity,
+      );
     if (!isArray) {
       row = position(0, rows);
       column = position(1, columns);
@@ -172,8 +182,13 @@ function readEntries(
     i[filled] = column;
     j[filled++] = row;
   }
-  if (lines.read(fields)) throw lines.fault(`the header promises ${count} entries, and this is one more`);
-  return { i: i.subarray(0, filled), j: j.subarray(0, filled), values: values?.subarray(0, filled) };
+  if (lines.read(fields))
+    throw lines.fault(`the header promises ${count} entries, and this is one more`);
+  return {
+    i: i.subarray(0, filled),
+    j: j.subarray(0, filled),
+    values: values?.subarray(0, filled),
+  };
 }
 
 /** The shortest numeral that reads back as the same double. */

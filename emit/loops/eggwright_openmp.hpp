@@ -46,6 +46,8 @@ template <class Number>
 EGGWRIGHT_INLINE Number load(Number& place) {
   Number value;
   __atomic_load(&place, &value, __ATOMIC_RELAXED);
+  // Or else a loop that reads the place and tries again may keep its first value for ever, as GCC 7's does.
+  __asm__ volatile("" : "+m"(place));
   return value;
 }
 

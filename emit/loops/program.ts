@@ -146,6 +146,7 @@ export interface Break {
 /**
  * Changes an element in one step, so that passes of a parallel loop may share it. It orders no other
  * access, and a plain load of that element in the same loop may give any value that it has had there.
+ * So after a failure, try again from `old`.
  * - `add`, and `or` for whole numbers, combine it with `value`.
  * - `min` stores `value` if that is less.
  * - `swap-if` stores `value` if the element equals `expected`.

@@ -177,7 +177,7 @@ class Checker {
         const isSerial = inner.kind === 'for' && inner.schedule === 'serial';
         this.demand(
           isSerial || ['let', 'assign', 'if'].includes(inner.kind),
-          `${place} holds a ${inner.kind}`,
+          `${place} holds ${inner.kind === 'atomic' ? 'an' : 'a'} ${inner.kind}`,
         );
         if (inner.kind === 'assign' && inner.target.kind === 'variable' && inner.operator === '=')
           this.demand(

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { InputError, NoImplementationError } from 'eggwright';
 import { recall, remember, type SourceKernel, tune, type TuneOptions } from 'eggwright/emit';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { tuneVariants } from '../../emit/specializer/index.js';
 import { hasOpenmp } from '../toolchains.js';
 
 let [folder, now] = ['', 0];
@@ -183,5 +184,35 @@ describe('a record', () => {
     await remember('key', 1234);
     fs.writeFileSync(entries()[0], '{"version":1,"value":1235}');
     expect([await recall('key'), entries()]).toEqual([undefined, []]);
+  });
+});
+
+describe('tuning variants', () => {
+  const SECONDS: Record<string, number> = { slow: 5, wrong: 1, quick: 2 };
+  const prepare = vi.fn(async (name: string) => ({
+    async call() {
+      await Promise.resolve();
+      now += SECONDS[name];
+    },
+    check: () => (name === 'wrong' ? 'it is off' : undefined),
+  }));
+  const tuned = (names: string[], key = 1): ReturnType<typeof tuneVariants<string>> =>
+    tuneVariants(names, { key, prepare, clock: () => now, seconds: 30 });
+
+  it('takes the fastest that is right, and prepares none the next time', async () => {
+    const names = Object.keys(SECONDS);
+    const trials = [{ seconds: 5 }, { rejected: 'it is off' }, { seconds: 2 }];
+    const found = { winner: 2, variant: 'quick', trials };
+    expect(await tuned(names)).toEqual({ ...found, remembered: false });
+    prepare.mockClear();
+    expect(await tuned(names)).toEqual({ ...found, remembered: true });
+    expect(prepare).not.toHaveBeenCalled();
+    expect(await tuned(names, 2)).toMatchObject({ remembered: false });
+    expect(await tuned(names.toReversed())).toMatchObject({ winner: 0, remembered: false });
+  });
+
+  it('fails with no variant that is right', async () => {
+    await expect(tuned(['wrong'])).rejects.toThrow(NoImplementationError);
+    await expect(tuned([])).rejects.toThrow(InputError);
   });
 });
