@@ -5,6 +5,7 @@ import { formatTable, type Row, type Suite } from './suite.js';
 const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['ccsd', () => import('./ccsd/index.js')],
   ['extraction', () => import('./extraction.js')],
+  ['gmm', () => import('./gmm/index.js')],
   ['image', () => import('./image/index.js')],
   ['model', () => import('./model.js')],
   ['saturation', () => import('./saturation/index.js')],

@@ -47,7 +47,7 @@ export class CostModel {
 
   /** All but the densities and the moments: loading blocks, normalizing, and starting threads. */
   steps(setting: Setting): number {
-    const { block, fused, spread } = setting;
+    const { block, fused } = setting;
     const { dimensions, components } = this.problem;
     const { instruction, memory, fork, cache, workers, kind } = this.device;
     const moving = (elements: number): number => (elements * memory * this.bytes) / 8;
@@ -65,8 +65,7 @@ export class CostModel {
     return (
       2 * turns * loading +
       rounds * Math.ceil(slab / workers) * normalizing +
-      (2 + 3 * rounds) * fork +
-      (slab < spread.events ? Infinity : 0)
+      (2 + 3 * rounds) * fork
     );
   }
 

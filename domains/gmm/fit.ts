@@ -1,7 +1,7 @@
 // Training and scoring, as a user calls them.
 import { InputError } from '../../src/errors.js';
 import { checkAmount, checkCount, checkEvents, type Events } from './input.js';
-import { iterate } from './maximize.js';
+import { collapsedOf, iterate } from './maximize.js';
 import { bicOf, checkMixture, type Mixture } from './mixture.js';
 import { type Ran, type RunOptions, withPasses } from './plan.js';
 import { seededStart } from './seed.js';
@@ -79,9 +79,7 @@ export async function fitMixture(given: Events, options: FitOptions): Promise<Mi
   }
 
   return withPasses(events, { components, covariance }, options, async (passes) => {
-    let { mixture, collapsed } = start
-      ? { mixture: start, collapsed: [] as readonly number[] }
-      : await seededStart(passes, seed, regularization);
+    let mixture = start ?? (await seededStart(passes, seed, regularization));
     const history: number[] = [];
     let converged = false;
     while (!converged && history.length < iterationLimit) {
@@ -89,7 +87,7 @@ export async function fitMixture(given: Events, options: FitOptions): Promise<Mi
       const gain = next.logLikelihood - (history.at(-1) ?? -Infinity);
       converged = Math.abs(gain) / events.events < tolerance;
       history.push(next.logLikelihood);
-      ({ mixture, collapsed } = next);
+      mixture = next.mixture;
     }
     const scored = await passes.score(mixture);
     const { weights, means, covariances } = mixture;
@@ -97,7 +95,8 @@ export async function fitMixture(given: Events, options: FitOptions): Promise<Mi
       mixture: { covariance, weights, means, covariances },
       ...scored,
       bic: bicOf(mixture, scored.logLikelihood, events.events),
-      ...{ iterations: history.length, converged, history, collapsed },
+      ...{ iterations: history.length, converged, history },
+      collapsed: collapsedOf(mixture, events.events, regularization),
     };
   });
 }

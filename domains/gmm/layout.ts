@@ -1,6 +1,6 @@
 // Where things lie in the arrays that JavaScript and the compiled code share.
 import { match } from 'ts-pattern';
-import { BYTES, type Model, type Moments, type Problem, roundUp, type Variant } from './variant.js';
+import { BYTES, type Model, type Moments, type Problem, roundUp, tasksOf, type Variant } from './variant.js';
 
 /** The entries of the array of sizes that every call takes. */
 export const SIZES = [
@@ -85,8 +85,8 @@ export function momentLayout({ dimensions, covariance }: Model, moments: Moments
     .exhaustive();
 }
 
-/** The most bytes of responsibilities that a variant stores, unless its threads need more. */
-const SLAB_BYTES = 2 ** 26;
+/** The bytes of responsibilities that are stored, unless that leaves a part of the events no block. */
+const SLAB_BYTES = { eachTask: 2 ** 20, most: 2 ** 28 };
 
 /** The blocks whose responsibilities exist at one time. */
 export function slabOf(
@@ -94,6 +94,7 @@ export function slabOf(
   { block, fused, spread }: Pick<Variant, 'block' | 'fused' | 'spread'>,
 ): number {
   if (fused) return spread.events;
-  const fitting = Math.floor(SLAB_BYTES / (block * components * BYTES[type]));
+  const room = Math.min(SLAB_BYTES.eachTask * tasksOf(spread), SLAB_BYTES.most);
+  const fitting = Math.floor(room / (block * components * BYTES[type]));
   return Math.min(roundUp(Math.max(fitting, 1), spread.events), Math.ceil(events / block));
 }

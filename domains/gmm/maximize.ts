@@ -3,7 +3,7 @@
 // The pass takes moments about the old means, so a covariance is S / n - δ δᵀ, where δ is how far the mean
 // moves. That cancels if δ is long beside the new spread. The pass is then made again about the new mean.
 import { InputError } from '../../src/errors.js';
-import { cellsOf, diagonalStep, type Factored, invertCholesky, rowOf, whiten } from './mixture.js';
+import { cellsOf, diagonalStep, type Factored, invertCholesky, type Mixture, rowOf, whiten } from './mixture.js';
 import { type Passes, sumOf, wayOut } from './passes.js';
 
 /** The square of the longest δ, in new standard deviations. It is the factor by which rounding grows. */
@@ -17,7 +17,6 @@ export interface Iteration {
   readonly mixture: Factored;
   /** That of the mixture before. */
   readonly logLikelihood: number;
-  readonly collapsed: readonly number[];
 }
 
 /** @param number Which iteration this is, or 0 for the one that makes a start of seeds. */
@@ -83,14 +82,23 @@ export async function iterate(
       else if (!isDefinite) throw collapse(k, counts[k], number, regularization, type);
     }
     if (!isSettled) continue;
-    // The variance of a dimension, given those before it, is 1 over the square of the factor's entry.
-    const isFlat = (k: number): boolean =>
-      shift.some((_, j) => 2 * regularization * factors[k * cells + j * step] ** 2 > 1);
-    const collapsed = [...counts.keys()].filter((k) => counts[k] < LEAST_COUNT || isFlat(k));
     const total = sumOf(counts) + components * LEAST_COUNT;
     const weights = counts.map((count) => (count + LEAST_COUNT) / total);
-    return { mixture: { covariance, weights, means, covariances, factors }, logLikelihood, collapsed };
+    return { mixture: { covariance, weights, means, covariances, factors }, logLikelihood };
   }
+}
+
+/** The components that have no events, or in some direction less variance than was added to it. */
+export function collapsedOf(mixture: Mixture, events: number, regularization: number): number[] {
+  const { covariance, weights, means, covariances } = mixture;
+  const dimensions = means.length / weights.length;
+  const [cells, step] = [cellsOf(covariance, dimensions), diagonalStep(covariance, dimensions)];
+  const factor = new Float64Array(cells);
+  return [...weights.keys()].filter((k) => {
+    const rest = rowOf(covariances, k, cells).slice();
+    for (let j = 0; j < dimensions; j++) rest[j * step] -= 2 * regularization;
+    return weights[k] * events < 2 * LEAST_COUNT || !invertCholesky(rest, dimensions, factor);
+  });
 }
 
 /** Where one component's moments lie. `second` has the shape of a covariance. */

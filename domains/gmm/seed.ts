@@ -2,8 +2,8 @@
 // chance in proportion to their squared distance from the centres so far.
 import { InputError } from '../../src/errors.js';
 import { randomSequence } from '../../src/tools/random.js';
-import { iterate, type Iteration } from './maximize.js';
-import { rowOf, spheres } from './mixture.js';
+import { iterate } from './maximize.js';
+import { type Factored, rowOf, spheres } from './mixture.js';
 import { type Passes, sumOf, wayOut } from './passes.js';
 
 /** Gaussians this much narrower than the clusters give each event to its nearest centre alone. */
@@ -14,12 +14,13 @@ export async function seededStart(
   passes: Passes,
   seed: number,
   regularization: number,
-): Promise<Iteration> {
+): Promise<Factored> {
   const { events, dimensions } = passes.problem;
   const { means, potential, first } = await drawCentres(passes, randomSequence(`gmm ${seed}`));
   // The floor keeps the distance between two clusters from overflowing where they have no spread.
   const variance = (SHARPNESS * Math.max(potential, 1e-12 * first)) / (events * dimensions) || 1;
-  return iterate(passes, spheres(passes.problem, means, variance), regularization, 0);
+  const sharp = spheres(passes.problem, means, variance);
+  return (await iterate(passes, sharp, regularization, 0)).mixture;
 }
 
 /** A potential is the sum of squared distances: from all centres, and from the `first` alone. */
