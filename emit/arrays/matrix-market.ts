@@ -1,6 +1,5 @@
 // Matrix Market files, to and from sparse matrices. Nothing is allocated on the word of a header alone.
 import { InputError } from '../../src/errors.js';
-import { decodeText } from '../../src/text.js';
 import { gunzip, joined } from './compression.js';
 import { NumberLines, quoted } from './number-lines.js';
 import { checkSparse, SPARSE_LIMIT, sparseFromEntries, type SparseMatrix } from './sparse.js';
@@ -73,7 +72,8 @@ function narrowBytes(content: Uint8Array | string, name: string): Uint8Array {
   if (!has('\xff\xfe') && !has('\xfe\xff') && bytes[0] !== 0 && bytes[1] !== 0) return bytes;
   if (bytes.length > WIDE_BYTES)
     throw new InputError(`${name} is too large to be read as UTF-16. Save it as UTF-8`);
-  return new TextEncoder().encode(decodeText(bytes, name));
+  const encoding = has('\xfe') || has('\0') ? 'utf-16be' : 'utf-16le';
+  return new TextEncoder().encode(new TextDecoder(encoding).decode(bytes));
 }
 
 function readBanner(lines: NumberLines): Pick<Header, 'format' | 'field' | 'mirror'> {

@@ -1,7 +1,6 @@
-// Reads lines of numbers from bytes. A plain line is parsed in place. Any other is decoded and cleaned
-// as all text is, so that only the slow path knows about encodings, rare spellings and messages.
+// Reads lines of numbers from bytes. A plain line is parsed in place. Any other is decoded and cleaned,
+// so that only the slow path knows about encodings, rare spellings and messages.
 import { InputError } from '../../src/errors.js';
-import { cleanText, decodeText } from '../../src/text.js';
 
 const [TAB, LF, CR, SPACE, PERCENT, PLUS, MINUS, POINT, ZERO] = [...'\t\n\r %+-.0'].map((it) =>
   it.charCodeAt(0),
@@ -15,6 +14,19 @@ const WINDOW_BYTES = 1 << 16;
 /** Only a comment may be longer. */
 const LINE_BYTES = 1 << 12;
 const oneForEachByte = new TextDecoder('latin1');
+
+const utf8 = new TextDecoder();
+
+/** A line of UTF-8 or Windows-1252, with the ASCII forms of its signs and spaces. */
+function cleaned(line: Uint8Array): string {
+  const text = utf8.decode(line);
+  // Some releases of Node leave the two dashes of Windows-1252 as control codes. DOS ends with Ctrl-Z.
+  return (text.includes('\ufffd') ? oneForEachByte.decode(line) : text)
+    .replace(/[\x96\x97\u2010-\u2015\u2212\ufe63]/g, '-')
+    .replace(/[\uff01-\uff5e]/g, (fullWidth) => fullWidth.normalize('NFKC'))
+    .replace(/\p{Cf}/gu, '')
+    .replaceAll('\x1a', ' ');
+}
 
 /** Fortran writes D or Q for E, and no letter before an exponent of three digits. */
 const NUMERAL = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:[edq]([+-]?\d+)|(?<=\.\d*)([+-]\d{3}))?$/i;
@@ -96,10 +108,7 @@ export class NumberLines {
   }
 
   private text(): string {
-    const line = this.bytes.subarray(this.start, Math.min(this.next, this.start + LINE_BYTES));
-    const visible = line.includes(0) ? line.map((byte) => byte || 0x3f) : line;
-    // DOS ends a file with Ctrl-Z.
-    return cleanText(decodeText(visible, 'a line')).replaceAll('\x1a', ' ');
+    return cleaned(this.bytes.subarray(this.start, Math.min(this.next, this.start + LINE_BYTES)));
   }
 
   private readAny(fields: readonly string[]): boolean {
