@@ -1,0 +1,117 @@
+// Clustering coefficients. They need a masked product of two matrices, which neither a product with a
+// vector nor a message of one number can give, so triangles are a component of their own.
+import { type CompiledLoops, compileLoops } from '../../../emit/specializer/compile.js';
+import { tuneVariants } from '../../../emit/specializer/index.js';
+import type { Implementation } from '../../../src/index.js';
+import { type Adjacency, compress, edgesOf, findEdge } from '../adjacency.js';
+import { checkOptions } from '../checks.js';
+import type { Situation } from '../components.js';
+import { machineFor } from '../cost.js';
+import { type Graph, sidesOf } from '../graph.js';
+import type { GraphOptions, GraphRun, GraphTarget } from '../job.js';
+import { INTERSECTIONS, lowerTriangles } from '../lower/triangles.js';
+import { cheapest, nameOf } from '../plan.js';
+
+export interface Clustering extends GraphRun {
+  /** The share of the pairs of a vertex's neighbours that are joined, or 0 if it has fewer than two. */
+  readonly coefficients: Float64Array;
+  /** The triangles at each vertex. */
+  readonly triangles: Float64Array;
+}
+
+/** Without self-loops, and with each edge only at its end of lower degree. */
+interface Oriented extends Adjacency {
+  readonly degrees: Int32Array;
+  /** Paths of two edges. */
+  readonly paths: number;
+}
+
+function orient(both: Adjacency): Oriented {
+  const vertices = both.starts.length - 1;
+  const degrees = new Int32Array(vertices);
+  for (let vertex = 0; vertex < vertices; vertex++)
+    degrees[vertex] = both.starts[vertex + 1] - both.starts[vertex] - Number(findEdge(both, vertex, vertex) >= 0);
+  const [starts, higher] = [new Int32Array(vertices + 1), new Int32Array((both.neighbors.length >> 1) + 1)];
+  let kept = 0;
+  for (let vertex = 0; vertex < vertices; starts[++vertex] = kept)
+    for (let at = both.starts[vertex], end = both.starts[vertex + 1]; at < end; at++) {
+      const other = (higher[kept] = both.neighbors[at]);
+      // The comparison is too irregular to branch on. A tie goes to the higher number.
+      kept += (degrees[vertex] - degrees[other] + ((vertex - other) >> 31)) >>> 31;
+    }
+  let paths = 0;
+  for (let at = 0; at < kept; at++) paths += starts[higher[at] + 1] - starts[higher[at]];
+  return { starts, neighbors: higher.subarray(0, kept), degrees, paths };
+}
+
+/** The triangles of a vertex with the lowest rank lie on two of its edges, and the others' on one into it. */
+function atVertices({ starts, neighbors }: Adjacency, onEdges: Int32Array): Float64Array {
+  const triangles = new Float64Array(starts.length - 1);
+  for (let vertex = 0; vertex < triangles.length; vertex++)
+    for (let edge = starts[vertex]; edge < starts[vertex + 1]; edge++) {
+      triangles[vertex] += onEdges[edge] / 2;
+      triangles[neighbors[edge]] += onEdges[edge];
+    }
+  return triangles;
+}
+
+const BRIEF_PATHS = 2 ** 17;
+const NO_TRAITS = { takesAny: false, independent: false, settles: false, hasOtherwise: false, hasPriority: false, stateBytes: 0 };
+
+const compiled = new Map<string | undefined, CompiledLoops>();
+
+/** Weights, self-loops and the directions of edges are ignored. */
+export async function clusteringCoefficients(graph: Graph, options: GraphOptions = {}): Promise<Clustering> {
+  const { out } = sidesOf(graph);
+  checkOptions(options);
+  const { tune = 1, signal = new AbortController().signal } = options;
+  const loops = compiled.get(options.target) ?? (await compileLoops(lowerTriangles(), options.target, { signal }));
+  compiled.set(options.target, loops);
+  const target = loops.target as GraphTarget;
+  const oriented = orient(graph.directed ? compress({ ...edgesOf(out), weights: undefined }, true, 'first') : out);
+  const { starts, neighbors, degrees, paths } = oriented;
+  const { vertices } = graph;
+  const machine = await machineFor({ ...options, target });
+  const sizes = { vertices, edges: neighbors.length, frontier: vertices, frontierEdges: paths, openEdges: 0 };
+  const situation: Situation = { ...sizes, machine, traits: NO_TRAITS, held: 'list', isEveryone: true };
+
+  const count = async ({ component, attribute }: Implementation): Promise<Int32Array> => {
+    const parts = attribute === 'serial' ? 1 : machine.cores;
+    const onEdges = new Int32Array(neighbors.length);
+    const marks = new Int32Array(component === 'mark' ? parts * vertices : 0);
+    const entry = INTERSECTIONS.findIndex((name) => name === component);
+    await loops.call(entry, [Int32Array.of(vertices, parts, 0), starts, neighbors, onEdges, marks], signal, paths + vertices < BRIEF_PATHS);
+    return onEdges;
+  };
+  const candidates = (await cheapest('triangles', situation, tune)).map(({ implementation }) => implementation);
+  const bands = [vertices, neighbors.length, paths].map((size) => Math.round(Math.log2(size + 1)));
+  const chosen = candidates.length > 1 ? await fastest(candidates, count, [target, machine, bands], signal) : candidates[0];
+
+  const triangles = atVertices(oriented, await count(chosen));
+  const coefficients = triangles.map((found, vertex) => found && (2 * found) / (degrees[vertex] * (degrees[vertex] - 1)));
+  return { coefficients, triangles, target, variants: [{ variant: nameOf(chosen), steps: 1 }] };
+}
+
+async function fastest(
+  candidates: readonly Implementation[],
+  count: (candidate: Implementation) => Promise<Int32Array>,
+  key: unknown,
+  signal: AbortSignal,
+): Promise<Implementation> {
+  let expected: Int32Array | undefined;
+  const { variant } = await tuneVariants(candidates, {
+    key: ['triangles', key, candidates.map(nameOf)],
+    signal,
+    prepare(candidate) {
+      let found: Int32Array;
+      return {
+        async call() {
+          found = await count(candidate);
+          expected ??= found;
+        },
+        check: () => (found.every((value, edge) => value === expected?.[edge]) ? undefined : 'its counts differ'),
+      };
+    },
+  });
+  return variant;
+}

@@ -1,0 +1,62 @@
+// The components of the graph domain. The attribute of a traversal says how it is spread over threads.
+import type { Component } from '../../src/index.js';
+import * as cost from './cost.js';
+import type { Traits } from './program.js';
+
+/**
+ * - `serial`: on one thread.
+ * - `owners`: each thread walks the whole frontier, and delivers to its own range of vertices.
+ * - `atomic`: threads divide the frontier, and race to claim each target.
+ * - `blocks`: threads take blocks of vertices as they go.
+ */
+export type Spread = 'serial' | 'owners' | 'atomic' | 'blocks';
+
+/** What is known when a step begins. It is the data of every class. */
+export interface Situation {
+  readonly machine: cost.Machine;
+  readonly traits: Traits;
+  readonly vertices: number;
+  /** An undirected edge counts twice. */
+  readonly edges: number;
+  /** How the last step left the frontier. */
+  readonly held: 'list' | 'bitmap';
+  readonly isEveryone: boolean;
+  readonly frontier: number;
+  /** The edges out of the frontier, and those into vertices that listen. */
+  readonly frontierEdges: number;
+  readonly openEdges: number;
+}
+
+const priced = (seconds: (situation: Situation, spread: Spread) => number): Component<Situation> => ({
+  cost: ({ output, attribute }) => seconds(output, attribute as Spread),
+});
+
+const INTERFACE = { interface: true, arity: 1 } as const;
+
+export const components: Readonly<Record<string, Component<Situation>>> = {
+  /** The leaves, whose attribute is the situation. */
+  frontier: priced(() => 0),
+  graph: priced(() => 0),
+
+  step: INTERFACE,
+  /** The frontier as a list of vertices, and as a bit for each vertex. */
+  sparse: INTERFACE,
+  dense: INTERFACE,
+  'list-bits': priced(cost.listBits),
+  'set-bits': priced(cost.setBits),
+
+  /** Each leaves combined messages in an inbox. A sweep is a pull that tests no bit. */
+  push: priced((it, spread) => cost.push(it, spread) + cost.posting(it, spread)),
+  pull: priced((it, spread) => cost.pull(it, spread, true) + cost.posting(it, spread)),
+  sweep: priced((it, spread) => cost.pull(it, spread, false) + cost.posting(it, spread)),
+  receive: priced(cost.receive),
+  /** The same, with no inbox. */
+  'push-receive': priced(cost.push),
+  'pull-receive': priced((it, spread) => cost.pull(it, spread, true)),
+  'sweep-receive': priced((it, spread) => cost.pull(it, spread, false)),
+
+  /** The triangles at each vertex, by two ways to intersect lists of neighbours. */
+  triangles: INTERFACE,
+  merge: priced(cost.merge),
+  mark: priced(cost.mark),
+};

@@ -1,0 +1,132 @@
+// Runs compiled steps. The kernel comes back for a band that the plan lacks, and after a slice of work,
+// so that an abort is seen and no workspace is ever left in the middle of a step.
+import { InputError } from '../../src/errors.js';
+import type { Adjacency } from './adjacency.js';
+import type { CompiledSteps } from './compile.js';
+import type { GraphTarget, Job, Outcome } from './job.js';
+import { TALLIES, WORKSPACE } from './lower/frame.js';
+import { WAITS } from './lower/postpone.js';
+import { ADVANCE, CONTROL, START, TRACE_LENGTH } from './lower/steps.js';
+import { BLOCKS_PER_CORE, type Plan } from './plan.js';
+import { MOST_CORES } from './cost.js';
+
+type Workspace = Record<Exclude<keyof typeof WORKSPACE, 'inbox' | 'waiting'>, Int32Array> & {
+  readonly inbox: Float64Array;
+  readonly waiting: Uint8Array;
+};
+
+type Slot = keyof typeof CONTROL;
+
+const SLOTS = Object.fromEntries(Object.keys(CONTROL).map((name, at) => [name, at])) as Record<Slot, number>;
+
+/** In edges. Work below the first stays on the calling thread, and the second ends a call. */
+const [BRIEF, SLICE] = [2 ** 17, 2 ** 26];
+const PAUSE_MILLISECONDS = 50;
+/** How many vertices tell what share listens, where a look at all would cost more than the run. */
+const SAMPLE = 256;
+
+const NEVER = new AbortController().signal;
+const NO_WEIGHTS = new Float64Array(1);
+
+/** A graph keeps one clean workspace. Pages that no variant touches take no memory. */
+const idle = new WeakMap<Adjacency, Workspace>();
+
+function workspaceFor({ out }: Job): Workspace {
+  const kept = idle.get(out);
+  idle.delete(out);
+  const length = out.starts.length;
+  return (
+    kept ?? {
+      list: new Int32Array(length),
+      bits: new Int32Array(2 * Math.ceil(length / 32)),
+      staged: new Int32Array(length),
+      tallies: new Int32Array(TALLIES.length * BLOCKS_PER_CORE * MOST_CORES),
+      inbox: new Float64Array(length),
+      marks: new Int32Array(length),
+      pile: new Int32Array(length),
+      waiting: new Uint8Array(length),
+      trace: new Int32Array(TRACE_LENGTH),
+    }
+  );
+}
+
+function startingControl(job: Job, { list, bits }: Workspace): Float64Array {
+  const vertices = job.out.starts.length - 1;
+  if (job.active) list.set(job.active);
+  else for (let vertex = 0; vertex < vertices; vertex++) list[vertex] = vertex;
+  const control = Float64Array.of(...Object.values(SLOTS).fill(0), ...job.parameters);
+  control[SLOTS.vertices] = vertices;
+  control[SLOTS.size] = job.active?.length ?? vertices;
+  control[SLOTS.next] = bits.length / 2;
+  control[SLOTS.limit] = job.maxSteps;
+  control[SLOTS.threshold] = -Infinity;
+  control[SLOTS.window] = job.window ?? 0;
+  control[SLOTS.stride] = job.maxSteps > 1 ? 1 : Math.ceil(vertices / SAMPLE) | 1;
+  return control;
+}
+
+/** Those of the frontier and of the pile, which it empties. */
+function stillActive(control: Float64Array, { list, pile, waiting }: Workspace): Int32Array {
+  let size = control[SLOTS.size];
+  for (const vertex of pile.subarray(0, control[SLOTS.piled])) {
+    if (waiting[vertex] === WAITS) list[size++] = vertex;
+    waiting[vertex] = 0;
+  }
+  const active = list.slice(0, size);
+  for (let at = 1; at < size; at++) if (active[at - 1] > active[at]) return active.sort();
+  return active;
+}
+
+export interface Execution extends Outcome {
+  /** The steps in each band. */
+  readonly bands: ReadonlyMap<number, number>;
+}
+
+export async function execute({ loops }: CompiledSteps, plan: Plan, job: Job, signal?: AbortSignal): Promise<Execution> {
+  const { out, into, state, program } = job;
+  const vertices = out.starts.length - 1;
+  const workspace = workspaceFor(job);
+  const control = startingControl(job, workspace);
+  const arrays = [
+    control,
+    plan.table,
+    ...[out, into].flatMap(({ starts, neighbors, weights }) => [starts, neighbors, weights ?? NO_WEIGHTS]),
+    ...Object.keys(WORKSPACE).map((name) => workspace[name as keyof Workspace]),
+    ...state,
+  ];
+  const call = (entry: number, isBrief: boolean): Promise<void> => {
+    const lost = state.findIndex(({ length }) => length !== vertices);
+    if (lost >= 0) throw new InputError(`the array of ${program.fields[lost][0]} was transferred during the run`);
+    return loops.call(entry, arrays, NEVER, isBrief);
+  };
+
+  const bands = new Map<number, number>();
+  const variants: { variant: string; steps: number }[] = [];
+  const goesOn = (): boolean => control[SLOTS.size] > 0 && control[SLOTS.step] < job.maxSteps;
+  let pause = performance.now() + PAUSE_MILLISECONDS;
+  if (goesOn()) await call(START, control[SLOTS.size] + vertices / control[SLOTS.stride] < 16 * BRIEF);
+  while (goesOn()) {
+    const isLast = control[SLOTS.step] + 1 === job.maxSteps;
+    const isBrief = (isLast ? control[SLOTS.frontierEdges] + control[SLOTS.size] : out.neighbors.length + vertices) < BRIEF;
+    control[SLOTS.budget] = isBrief ? BRIEF : SLICE;
+    control[SLOTS.missing] = -1;
+    control[SLOTS.traced] = 0;
+    await call(ADVANCE, isBrief);
+    for (let at = 0; at < control[SLOTS.traced]; at += 2) {
+      const [band, steps] = [workspace.trace[at], workspace.trace[at + 1]];
+      bands.set(band, (bands.get(band) ?? 0) + steps);
+      const variant = plan.chosen.get(band)?.name ?? '';
+      if (variants.at(-1)?.variant === variant) variants[variants.length - 1].steps += steps;
+      else variants.push({ variant, steps });
+    }
+    if (control[SLOTS.missing] >= 0) await plan.fill(control[SLOTS.missing]);
+    if (performance.now() > pause && goesOn()) {
+      await new Promise((resume) => setTimeout(resume));
+      pause = performance.now() + PAUSE_MILLISECONDS;
+    }
+    signal?.throwIfAborted();
+  }
+  const active = stillActive(control, workspace);
+  idle.set(out, workspace);
+  return { target: loops.target as GraphTarget, variants, steps: control[SLOTS.step], active, bands };
+}

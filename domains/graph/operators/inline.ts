@@ -1,0 +1,64 @@
+// Puts the expressions of an operator into a kernel. What is used twice is computed once.
+import { declare, variable } from '../../../emit/loops/build.js';
+import { typeOf } from '../../../emit/loops/inspect.js';
+import type { Expression, Statement } from '../../../emit/loops/program.js';
+import type { Placeholder } from './semantics.js';
+
+/** Operators give only these kinds of expression, besides literals and placeholders. */
+function mapOperands(node: Expression, map: (operand: Expression) => Expression): Expression {
+  switch (node.kind) {
+    case 'binary':
+      return { ...node, left: map(node.left), right: map(node.right) };
+    case 'math':
+      return { ...node, operands: node.operands.map((operand) => map(operand)) };
+    case 'convert':
+      return { ...node, value: map(node.value) };
+    case 'select': {
+      const when = node.when.map((it) => ({ ...it, left: map(it.left), right: map(it.right) }));
+      return { ...node, when, yes: map(node.yes), no: map(node.no) };
+    }
+    default:
+      return node;
+  }
+}
+
+function countUses(roots: readonly Expression[]): Map<Expression, number> {
+  const uses = new Map<Expression, number>();
+  const visit = (node: Expression): Expression => {
+    const before = uses.get(node) ?? 0;
+    uses.set(node, before + 1);
+    return before === 0 ? mapOperands(node, visit) : node;
+  };
+  roots.forEach(visit);
+  return uses;
+}
+
+export const placeholdersIn = (roots: readonly Expression[]): Placeholder[] =>
+  [...countUses(roots).keys()].filter((node): node is Placeholder => node.kind === 'variable');
+
+/**
+ * All loads are among the statements, so the values still hold after a store. Every operation is
+ * total, and so may be computed ahead of the test that guards it.
+ */
+export function inline(
+  roots: readonly Expression[],
+  supply: (placeholder: Placeholder) => Expression,
+): { statements: Statement[]; values: Expression[] } {
+  const uses = countUses(roots);
+  const statements: Statement[] = [];
+  const made = new Map<Expression, Expression>();
+  const visit = (node: Expression): Expression => {
+    const known = made.get(node);
+    if (known) return known;
+    const isLeaf = node.kind === 'variable';
+    let value = isLeaf ? supply(node as Placeholder) : mapOperands(node, visit);
+    if (value.kind !== 'literal' && value.kind !== 'variable' && (isLeaf || uses.get(node) !== 1)) {
+      const named = variable(isLeaf ? node.name : 'shared', typeOf(value));
+      statements.push(declare(named, value));
+      value = named;
+    }
+    made.set(node, value);
+    return value;
+  };
+  return { values: roots.map(visit), statements };
+}

@@ -1,0 +1,125 @@
+// Which variant runs a step. The kernel sorts each step into a band by the sizes of its frontier and of
+// what still listens, and looks the band up in a table. It comes back for one that is not yet filled in,
+// which takes one extraction. So the points of switching are wherever the extractor's choice changes.
+import { type Choice, defineDomain, type Implementation, optimize, term } from '../../src/index.js';
+import { components, type Situation, type Spread } from './components.js';
+import { rules } from './rules.js';
+
+export const graphDomain = defineDomain<Situation>({
+  name: 'graph',
+  components,
+  rules,
+  analysis: { make: ({ attribute, inputs }) => inputs[0] ?? (attribute as Situation) },
+});
+
+export const TRAVERSALS = ['push', 'pull', 'sweep', 'push-receive', 'pull-receive', 'sweep-receive', 'claim'] as const;
+
+/** `claim` is the atomic push. */
+export type Traversal = (typeof TRAVERSALS)[number];
+
+/** An entry of the table is `parts * PARTS + converts * CONVERTS + 1 + traversal`, or else 0. */
+export const [CONVERTS, PARTS] = [8, 16];
+
+/** Edges are banded by their number of bits, and vertices by half of that. */
+export const [EDGE_BANDS, SIZE_BANDS] = [32, 16];
+/** A list or a bitmap, of some vertices or of all. */
+const FORMS = 4;
+
+export const BLOCKS_PER_CORE = 16;
+
+export interface Variant {
+  /** The implementation, without its leaf. */
+  readonly name: string;
+  readonly seconds: number;
+  readonly code: number;
+}
+
+export type Setting = Pick<Situation, 'machine' | 'traits' | 'vertices' | 'edges'>;
+
+/** The kernel's `band`, taken apart. Each size is the middle of its band. */
+function situationOf(setting: Setting, band: number): Situation {
+  const middle = (bits: number): number => (bits === 0 ? 0 : 2 ** (bits - 0.5));
+  const digit = (below: number, base: number): number => Math.floor(band / below) % base;
+  const form = digit(EDGE_BANDS ** 2 * SIZE_BANDS, FORMS);
+  const isEveryone = form >= 2;
+  const size = 4 ** (digit(EDGE_BANDS ** 2, SIZE_BANDS) + 0.5);
+  return {
+    ...setting,
+    held: form % 2 === 0 ? 'list' : 'bitmap',
+    isEveryone,
+    frontier: isEveryone ? setting.vertices : Math.min(size, setting.vertices),
+    frontierEdges: Math.min(middle(digit(EDGE_BANDS, EDGE_BANDS)), setting.edges),
+    openEdges: Math.min(middle(digit(1, EDGE_BANDS)), setting.edges),
+  };
+}
+
+/** From the root down, without the leaf. */
+const chainOf = (node: Implementation): Implementation[] =>
+  node.children.length === 0 ? [] : [node, ...chainOf(node.children[0])];
+
+export const nameOf = (root: Implementation): string =>
+  chainOf(root)
+    .map(({ component, attribute }) => (attribute ? `${component}[${attribute as Spread}]` : component))
+    .reverse()
+    .join(' ');
+
+function variantOf({ implementation, cost }: Choice<Situation>): Variant {
+  const chain = chainOf(implementation).filter(({ component }) => component !== 'receive');
+  const spread = chain[0].attribute as Spread;
+  const { cores } = implementation.data.machine;
+  const parts = spread === 'serial' ? 1 : spread === 'owners' ? cores : cores * BLOCKS_PER_CORE;
+  const traversal = spread === 'atomic' ? 'claim' : (chain[0].component as Traversal);
+  const code = parts * PARTS + (chain.length - 1) * CONVERTS + 1 + TRAVERSALS.indexOf(traversal);
+  return { name: nameOf(implementation), seconds: cost, code };
+}
+
+/** The cheapest implementations, cheapest first. */
+export async function cheapest(root: 'step' | 'triangles', situation: Situation, count: number): Promise<Choice<Situation>[]> {
+  const leaf = term(root === 'step' ? 'frontier' : 'graph', [], situation);
+  // An implementation is a chain, for which the tree extractor is exact.
+  const options = count === 1 ? ({ extractor: 'tree' } as const) : { alternatives: count - 1 };
+  const result = await optimize(graphDomain, term(root, [leaf]), { ...options, timeLimit: Infinity });
+  return [result, ...result.alternatives];
+}
+
+export class Plan {
+  readonly table = new Int32Array(FORMS * SIZE_BANDS * EDGE_BANDS ** 2);
+  readonly chosen = new Map<number, Variant>();
+
+  constructor(readonly setting: Setting) {}
+
+  async variants(band: number, count: number): Promise<Variant[]> {
+    return (await cheapest('step', situationOf(this.setting, band), count)).map(variantOf);
+  }
+
+  async fill(band: number): Promise<void> {
+    this.set(band, (await this.variants(band, 1))[0]);
+  }
+
+  set(band: number, variant: Variant): void {
+    this.chosen.set(band, variant);
+    this.table[band] = variant.code;
+  }
+
+  /** A copy that differs in one band. */
+  with(band: number, variant: Variant): Plan {
+    const copy = new Plan(this.setting);
+    for (const entry of [...this.chosen, [band, variant] as const]) copy.set(...entry);
+    return copy;
+  }
+}
+
+const MOST_PLANS = 32;
+const plans = new Map<string, Plan>();
+
+/** Graphs of nearly equal size share a plan. */
+export function planFor({ machine, traits, vertices, edges }: Setting): Plan {
+  const rounded = (count: number): number => 2 ** (Math.round(2 * Math.log2(count + 1)) / 2);
+  const setting = { machine, traits, vertices: rounded(vertices), edges: rounded(edges) };
+  const key = JSON.stringify(setting);
+  const plan = plans.get(key) ?? new Plan(setting);
+  plans.delete(key);
+  plans.set(key, plan);
+  if (plans.size > MOST_PLANS) plans.delete([...plans.keys()][0]);
+  return plan;
+}
