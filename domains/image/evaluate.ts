@@ -98,11 +98,15 @@ const heldBefore = (previous: Arrays, name: string, size: number): Float64Array 
     ? Float64Array.from(arrayOf(previous, name, size))
     : new Float64Array(size);
 
-/** The value of every node in one time step, each rounded once to the pipeline's precision. */
+/**
+ * The value of every node in one time step, each rounded once to the pipeline's precision.
+ * @param wanted If given, all others are emptied after their last use, since each is a whole image.
+ */
 export function evaluateNodes(
   pipeline: Pipeline,
   inputs: ImageInputs,
   previous: Arrays = {},
+  wanted?: ReadonlySet<number>,
 ): Float64Array[] {
   const { shape } = pipeline;
   const size = sizeOf(shape);
@@ -158,12 +162,19 @@ export function evaluateNodes(
       .exhaustive();
 
   const values: Float64Array[] = [];
-  for (const node of pipeline.nodes) {
+  const lastUse = new Map(
+    pipeline.nodes.flatMap(({ operands }, at) =>
+      [at, ...operands].map((used) => [used, at] as const),
+    ),
+  );
+  for (const [at, node] of pipeline.nodes.entries()) {
     const exact = evaluate(
       node,
       node.operands.map((operand) => values[operand]),
     );
     values.push(pipeline.precision === 'f32' ? exact.map(Math.fround) : exact);
+    for (const used of wanted ? [at, ...node.operands] : [])
+      if (lastUse.get(used) === at && !wanted?.has(used)) values[used] = new Float64Array(0);
   }
   return values;
 }
@@ -182,13 +193,14 @@ export function evaluatePipeline(
   previous: Arrays = {},
 ): Record<string, KernelArray> {
   const { shape, outputs, steps = { count: 1, feeds: [] } } = pipeline;
-  let values = evaluateNodes(pipeline, inputs, previous);
+  const wanted = new Set(outputs.map(({ node }) => node));
+  let values = evaluateNodes(pipeline, inputs, previous, wanted);
   for (let step = 1; step < steps.count; step++) {
     const fed = steps.feeds.map(({ input, output }): [string, KernelArray] => [
       pipeline.inputs[input].name,
       { shape, data: values[outputs[output].node] },
     ]);
-    values = evaluateNodes(pipeline, { ...inputs, ...Object.fromEntries(fed) });
+    values = evaluateNodes(pipeline, { ...inputs, ...Object.fromEntries(fed) }, {}, wanted);
   }
   return Object.fromEntries(
     outputs.map(({ name, type, node, box }) => {

@@ -5,6 +5,7 @@ import { defineDomain, optimize } from 'eggwright';
 import { defaultProfile } from 'eggwright/emit';
 import { compileImage, optimizeImage } from 'eggwright/image';
 import { compilePipeline } from '../../domains/image/compile.js';
+import { evaluateNodes } from '../../domains/image/evaluate.js';
 import { optimizePipeline, searchPipeline } from '../../domains/image/optimize.js';
 import { deviceFor } from '../../domains/image/search/device.js';
 import { imageDomain } from '../../domains/image/search/domain.js';
@@ -120,4 +121,12 @@ test('a call names the input or output that is wrong', async () => {
   await expect(compileImage(example('sobel'), { ...large, tune: 0 })).rejects.toThrow(
     'tune must be',
   );
+});
+
+test("the tuner's reference lets go of the images that it no longer needs", () => {
+  const pipeline = bindImage(parseImage(example('harris')), { shapes: { a: [4, 5] } });
+  const inputs = { a: { shape: [4, 5], data: Float32Array.from({ length: 20 }, (_, n) => n * n) } };
+  const [{ node }] = pipeline.outputs;
+  const held = evaluateNodes(pipeline, inputs, {}, new Set([node])).filter(({ length }) => length);
+  expect(held).toEqual([evaluateNodes(pipeline, inputs)[node]]);
 });
