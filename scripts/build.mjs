@@ -27,7 +27,7 @@ const compiled = run(process.execPath, [compiler]);
 if (existsSync('wasm/pkg')) cpSync('wasm/pkg', 'dist/wasm/pkg', { recursive: true });
 for (const folder of ['src', 'emit', 'domains', 'examples', 'bench'].filter(existsSync)) {
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
-    if (/\.(h|hpp|cuh|cpp|tensor|image|rules|npz|png|mjs|json)$/.test(file))
+    if (/\.(h|hpp|cuh|cpp|tensor|image|rules|npz|mtx|png|mjs|json)$/.test(file))
       cpSync(join(folder, file), join('dist', folder, file));
   }
 }
