@@ -6,10 +6,12 @@ const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['ccsd', () => import('./ccsd/index.js')],
   ['extraction', () => import('./extraction.js')],
   ['gmm', () => import('./gmm/index.js')],
+  ['graph', () => import('./graph/index.js')],
   ['image', () => import('./image/index.js')],
   ['model', () => import('./model.js')],
   ['saturation', () => import('./saturation/index.js')],
   ['scaling', () => import('./scaling.js')],
+  ['sparse', () => import('./sparse/index.js')],
 ]);
 
 const json = process.argv.includes('--json');

@@ -98,7 +98,7 @@ export class Prices {
     const operations = computed * this.operations(variant) + rows * (4 * reach[depth] + 2 * depth);
     const ghosts = (0.02 * profile.jump * rows * (reach[depth] - 1)) / threads;
     // A thread without a block of its own is idle.
-    const idle = Math.max(1, threads / Math.ceil(rows / blockRows));
+    const idle = Math.max(1, threads / Math.ceil((rows || 1) / blockRows));
     return (products / depth) * idle * (this.seconds(variant, { operations, bytes }, 1) + ghosts);
   }
 

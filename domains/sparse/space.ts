@@ -24,6 +24,7 @@ export interface Recurrence {
 
 export interface Combination {
   readonly into: number;
+  /** Unless there is only one, some weight is not 0. */
   readonly terms: readonly (readonly [weight: number, slot: number])[];
 }
 
@@ -220,7 +221,7 @@ export class Space {
     let at = 0;
     for (const [output, { into, terms }] of combinations.entries()) {
       for (const [weight, slot] of terms)
-        if (weight !== 0) [weights[at], termSlots[at++]] = [weight, slot];
+        if (weight !== 0 || terms.length === 1) [weights[at], termSlots[at++]] = [weight, slot];
       [outputSlots[output], termStarts[output + 1]] = [into, at];
     }
     this.resize({ outputs: combinations.length, length: roundUp(this.layout.length, STRIP) });

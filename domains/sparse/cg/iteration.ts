@@ -1,14 +1,14 @@
 // The state of conjugate gradients in the slots of a space, and the two ways to advance it.
 import { InputError } from '../../../src/errors.js';
 import type { Combination, Space } from '../space.js';
-import { FIRST_STEPS, Governor } from './depth.js';
-import { chebyshevFor, type Step, stepsWithin } from './round.js';
+import { Governor, WINDOW } from './depth.js';
+import { chebyshevFor, spectrumOf, type Step, stepsWithin } from './round.js';
 
 export const SOLUTION = 0;
 const DIRECTION = 1;
 
 /** The solution, the direction and the residual, and a new and an old vector for each level. */
-export const slotsFor = (depth: number): number => (depth === 1 ? 4 : 2 * depth + 3);
+export const slotsFor = (depth: number): number => (depth === 1 ? 5 : 2 * depth + 3);
 
 const SKETCH = 8;
 
@@ -43,21 +43,29 @@ export class Iteration {
     const { space, residual } = this;
     await space.load(residual, this.b, this.weight);
     this.rho = await space.combine([
-      { into: SOLUTION, terms: [] },
+      { into: SOLUTION, terms: [[0, residual]] },
       { into: residual, terms: [[1, residual]] },
     ]);
   }
 
-  /** Starts again from the true residual, b - A x. */
-  async restart(): Promise<void> {
+  /** The squared norms of the true residual b - A x, and of its gap to that of the recurrence. */
+  async measure(): Promise<{ truth: number; gap: number }> {
     const { space, residual } = this;
     if (this.owed !== 0) await space.combine([this.settlement()]);
-    [this.history, this.owed] = [[], 0];
-    await space.powers([SOLUTION, DIRECTION]);
-    await space.load(residual, this.b, this.weight);
-    const terms = [[1, residual] as const, [-1, DIRECTION] as const];
-    this.rho = await space.combine([{ into: residual, terms }]);
-    if (!Number.isFinite(this.rho)) throw overflow();
+    this.owed = 0;
+    const [actual, other] = this.freeSlots(2);
+    await space.powers([SOLUTION, other]);
+    await space.load(actual, this.b, this.weight);
+    const truth = await space.combine([{ into: actual, terms: [[1, actual], [-1, other]] }]);
+    const gap = await space.combine([{ into: other, terms: [[1, actual], [-1, residual]] }]);
+    if (!Number.isFinite(truth)) throw overflow();
+    return { truth, gap };
+  }
+
+  /** Starts again from the true residual that has just been measured. */
+  restartFrom(truth: number): void {
+    [this.residual] = this.freeSlots(1);
+    [this.rho, this.history] = [truth, []];
   }
 
   /** Takes up to `most` steps, and none after r . r has reached the goal. */
@@ -76,14 +84,17 @@ export class Iteration {
       { into: DIRECTION, terms: [[beta, DIRECTION], [1, residual]] },
     ]);
     const levels = [DIRECTION, ...this.freeSlots(1)];
-    const [[squared, curvature]] = await space.powers(levels, undefined, levels);
+    // Their step length takes for granted that r is orthogonal to the last direction, and would carry
+    // a round's error in that for ever. Dividing by r . Ap makes the residuals orthogonal anew.
+    const dotted = this.avoidingSteps > 0 ? [...levels, residual] : levels;
+    const [[squared], [curvature, , mixed = 0]] = await space.powers(levels, undefined, dotted);
     if (!Number.isFinite(curvature)) throw overflow();
     if (curvature <= 0)
       throw new InputError(
         `the matrix is not positive definite: step ${this.steps + 1} found a vector p with ` +
           `p'Ap / p'p = ${(curvature / squared).toPrecision(3)}`,
       );
-    const [alpha, next] = [rho / curvature, levels[1]];
+    const [alpha, next] = [rho / (mixed > 0 ? mixed : curvature), levels[1]];
     this.rho = await space.combine([{ into: next, terms: [[-alpha, next], [1, residual]] }]);
     this.owed = alpha;
     this.record({ slot: residual, rho, alpha, beta, error: this.noise(Math.sqrt(rho)) });
@@ -94,7 +105,7 @@ export class Iteration {
     const { space, history } = this;
     const levels = [this.residual, ...this.freeSlots(depth)];
     const basis = levels.flatMap((slot, j) => (j === 0 ? [slot] : [slot, history[j - 1].slot]));
-    const chebyshev = chebyshevFor(history, depth);
+    const chebyshev = chebyshevFor(spectrumOf(history), depth);
     const gram = await space.powers(levels, chebyshev, basis);
     const round = stepsWithin(gram, history, chebyshev, goal, (norm) => this.noise(norm));
     const { steps, residuals, direction, advance } = round;
@@ -126,7 +137,7 @@ export class Iteration {
   }
 
   private record(step: Step): void {
-    this.history = [step, ...this.history.slice(0, Math.max(FIRST_STEPS, this.space.variant.depth))];
+    this.history = [step, ...this.history.slice(0, WINDOW - 1)];
     this.steps++;
   }
 

@@ -46,16 +46,28 @@ export const dot = (a: readonly number[], b: readonly number[]): number =>
 export const add = (a: readonly number[], weight: number, b: readonly number[]): number[] =>
   a.map((value, at) => value + weight * b[at]);
 
-/** Gershgorin's bounds for the Lanczos matrix of the latest steps, which come first. */
-export function chebyshevFor(history: readonly Step[], depth: number): Recurrence {
-  const coupling = (at: number): number => Math.sqrt(history[at].beta) / history[at + 1].alpha;
+/** The end of the Lanczos matrix that the latest steps imply. */
+export interface Spectrum {
+  /** Gershgorin's bounds for it. */
+  readonly low: number;
+  readonly high: number;
+  /** Its entries beside the diagonal. */
+  readonly couplings: readonly number[];
+}
+
+/** @param history At least two steps, the latest first. */
+export function spectrumOf(history: readonly Step[]): Spectrum {
+  const couplings = history.slice(1).map(({ alpha }, at) => Math.sqrt(history[at].beta) / alpha);
   let [low, high] = [Infinity, 0];
-  for (let at = 0; at + 1 < history.length; at++) {
+  for (const [at, coupling] of couplings.entries()) {
     const diagonal = 1 / history[at].alpha + history[at].beta / history[at + 1].alpha;
-    const radius = coupling(at) + coupling(Math.max(0, at - 1));
+    const radius = coupling + couplings[Math.max(0, at - 1)];
     [low, high] = [Math.min(low, diagonal - radius), Math.max(high, diagonal + radius)];
   }
-  low = Math.max(low, 0);
+  return { low: Math.max(low, 0), high, couplings };
+}
+
+export function chebyshevFor({ low, high }: Spectrum, depth: number): Recurrence {
   const levels = Array.from({ length: depth }, (_, level) => (level === 0 ? 0 : 1));
   return {
     center: (low + high) / 2,

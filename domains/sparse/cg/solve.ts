@@ -37,6 +37,10 @@ export interface Solution {
 const FLOOR = Number.EPSILON / 2;
 /** A restart that leaves more than this share of the true residual has met the limit of rounding. */
 const PROGRESS = 0.9;
+/** After a miss, the recurrence aims this much lower than seems necessary. */
+const ROOM = 0.8;
+/** Smaller squares come too near to underflow. */
+const LEAST_SQUARE = 1e-200;
 
 /** @returns The largest magnitude in b. */
 export function checkSystem(rows: number, b: Float64Array, options: SolveOptions): number {
@@ -61,31 +65,41 @@ export async function solve(space: Space, b: Float64Array, options: SolveOptions
     if (!Number.isFinite(initial)) throw overflow();
     if (start && initial > 0) {
       await space.load(SOLUTION, start, weight);
-      await iteration.restart();
+      iteration.restartFrom((await iteration.measure()).truth);
     }
     const goal = initial > 0 ? tolerance ** 2 * initial : 0;
-    const stopReason = await iterate(iteration, goal, iterationLimit);
+    const { truth, stopReason } = await iterate(iteration, goal, iterationLimit);
     const x = new Float64Array(rows);
     if (!(await space.store(SOLUTION, x, 1 / weight))) throw overflow();
     return {
-      ...{ x, residual: initial > 0 ? Math.sqrt(iteration.rho / initial) : 0 },
+      ...{ x, residual: initial > 0 ? Math.sqrt(truth / initial) : 0 },
       ...{ converged: stopReason === 'converged', stopReason, iterations: iteration.steps },
       ...{ avoidingIterations: iteration.avoidingSteps, products: space.products, variant, target },
     };
   });
 }
 
-/** Between the passes of its outer loop, the residual is the true one. */
-async function iterate(iteration: Iteration, goal: number, limit: number): Promise<Solution['stopReason']> {
-  for (let before = Infinity; iteration.rho > goal; ) {
-    if (iteration.steps >= limit) return 'iteration-limit';
-    if (iteration.rho > PROGRESS ** 2 * before) return 'stagnated';
-    // After a miss, it aims lower, to leave room for the gap between the two residuals.
-    const aim = Math.max(before < Infinity ? goal / 4 : goal, FLOOR ** 2 * iteration.rho, 1e-280);
-    before = iteration.rho;
+/** Runs the recurrence until the true residual is small enough. It starts from a true one. */
+async function iterate(
+  iteration: Iteration,
+  goal: number,
+  limit: number,
+): Promise<Pick<Solution, 'stopReason'> & { truth: number }> {
+  let [truth, aim, atRestart] = [iteration.rho, goal, iteration.rho];
+  while (truth > goal && iteration.steps < limit) {
+    aim = Math.max(aim, FLOOR ** 2 * atRestart, LEAST_SQUARE);
     while (iteration.rho > aim && iteration.steps < limit)
       await iteration.advance(aim, limit - iteration.steps);
-    await iteration.restart();
+    const measured = await iteration.measure();
+    truth = measured.truth;
+    if (truth <= goal || iteration.steps >= limit) break;
+    if (measured.gap < ROOM * goal && iteration.rho > LEAST_SQUARE && aim > FLOOR ** 2 * atRestart) {
+      // A restart would forget the directions, and there is room to go on beside the gap.
+      aim = ROOM * Math.min(goal - measured.gap, iteration.rho);
+    } else if (truth < PROGRESS ** 2 * atRestart) {
+      iteration.restartFrom(truth);
+      [aim, atRestart] = [ROOM * goal, truth];
+    } else return { truth, stopReason: 'stagnated' };
   }
-  return 'converged';
+  return { truth, stopReason: truth <= goal ? 'converged' : 'iteration-limit' };
 }

@@ -52,12 +52,23 @@ export const inLanes = (
   start: Index,
   end: Index,
   body: readonly Statement[],
-): Statement[] => loops([{ counter, start, end, schedule: 'vector', lanes: LANES }], body);
+  lanes = LANES,
+): Statement[] => loops([{ counter, start, end, schedule: 'vector', lanes }], body);
 
 export const scratch = (declared: ArrayVariable, length: number): Statement => ({
   kind: 'scratch',
   array: declared,
   length,
+});
+
+/**
+ * In a loop around a short vector loop, this also keeps GCC from jamming two passes into one, which
+ * it would do with gathers and with the sums in memory.
+ */
+export const prefetch = (from: ArrayVariable, at: Index, length = 1): Statement => ({
+  kind: 'prefetch',
+  from: element(from, at),
+  count: index(length),
 });
 
 export const clear = (cleared: ArrayVariable, start: Index, end: Index): Statement[] => {

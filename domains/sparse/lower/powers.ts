@@ -9,6 +9,7 @@ import {
   element,
   type Index,
   loadIndex,
+  math,
   minus,
   most,
   plus,
@@ -18,6 +19,7 @@ import {
 } from '../../../emit/loops/build.js';
 import type {
   ArrayVariable,
+  Element,
   Expression,
   LoopProgram,
   Procedure,
@@ -54,7 +56,7 @@ const copies = array('copies', 'f64', true);
 
 const [level, block, start, end, slice, row, older, old, fresh] =
   'level block start end slice row older old fresh'.split(' ').map((name) => variable(name));
-const [center, scale, damping] = ['center', 'scale', 'damping'].map(real);
+const [shift, scale, damping] = ['shift', 'scale', 'damping'].map(real);
 
 const forBlocks = (body: readonly Statement[]): Statement[] =>
   each(block, loadIndex(partStarts, part), loadIndex(partStarts, plus(part, 1)), [
@@ -65,7 +67,7 @@ const forBlocks = (body: readonly Statement[]): Statement[] =>
 
 /** The first level has no damping, and reads v(0) twice. */
 const beginLevel = (startOfLevel: (level: Index) => Expression): Statement[] => [
-  declare(center, element(recurrence, 0)),
+  declare(shift, math('negate', element(recurrence, 0))),
   declare(scale, element(recurrence, minus(times(2, level), 1))),
   declare(damping, element(recurrence, times(2, level))),
   declare(older, startOfLevel(most(minus(level, 2), 0))),
@@ -75,13 +77,17 @@ const beginLevel = (startOfLevel: (level: Index) => Expression): Statement[] => 
 
 /** One slice of one level, whose first row is `row`. */
 function advance(code: SliceCode, store: ArrayVariable): Statement[] {
+  const of = (vector: Expression, lane: Index): Element =>
+    element(store, plus(plus(vector, row), lane));
   return [
-    ...code.multiply(slice, (column) => element(store, plus(old, column))),
-    ...code.forRows((lane, sum) => {
-      const of = (vector: Expression) => element(store, plus(plus(vector, row), lane));
-      const shifted = product(scale, difference(sum, product(center, of(old))));
-      return [assign(of(fresh), '=', difference(shifted, product(damping, of(older))))];
-    }),
+    ...code.multiply(
+      slice,
+      (lane) => product(shift, of(old, lane)),
+      (column) => element(store, plus(old, column)),
+    ),
+    ...code.forRows((lane, sum) => [
+      assign(of(fresh, lane), '=', difference(product(scale, sum), product(damping, of(older, lane)))),
+    ]),
   ];
 }
 

@@ -12,7 +12,7 @@ import {
 } from '../../../emit/loops/build.js';
 import type { ArrayVariable, Expression, Statement } from '../../../emit/loops/program.js';
 import { LANES, type Tile, valuesPerTile } from '../variant.js';
-import { array, clear, count, each, inLanes, product, real, scratch, ZERO } from './phrases.js';
+import { array, count, each, inLanes, prefetch, product, real, scratch } from './phrases.js';
 
 export const sliceStarts = array('sliceStarts', 'i32');
 export const columns = array('columns', 'i32');
@@ -20,11 +20,14 @@ export const columns = array('columns', 'i32');
 export interface SliceCode {
   /** Stands once before all slices. */
   readonly declarations: readonly Statement[];
-  /** Leaves the sums of a slice's rows in registers. */
-  multiply(slice: Expression, x: (column: Index) => Expression): Statement[];
+  /** Leaves the sums of a slice's rows in registers. Each starts from `initial`. */
+  multiply(slice: Expression, initial: (row: Index) => Expression, x: (column: Index) => Expression): Statement[];
   /** Runs `body` for each row of the slice, with its sum. */
   forRows(body: (row: Index, sum: Expression) => Statement[]): Statement[];
 }
+
+/** How many values ahead the tiles are fetched. */
+const AHEAD = 256;
 
 const [at, lane, column] = ['tile', 'lane', 'column'].map((name) => variable(name));
 
@@ -40,20 +43,26 @@ export function sliceCode(tile: Tile, values: ArrayVariable, hasLanes: boolean):
   const columnOf = (row: Index): Expression =>
     kind === 'gathered' ? loadIndex(columns, plus(times(at, height), row)) : plus(column, row);
 
+  const ahead = prefetch(values, plus(times(at, valuesPerTile(tile)), AHEAD), valuesPerTile(tile));
+
   if (hasLanes && height === LANES) {
     const sums = array('sums', 'f64', true);
+    // GCC gathers four at a time, and keeps the sums in registers only if all loops agree on that.
+    const forLanes = (body: readonly Statement[]): Statement[] =>
+      inLanes(lane, 0, LANES, body, kind === 'gathered' ? LANES / 2 : LANES);
     return {
       declarations: [scratch(sums, LANES)],
-      multiply: (slice, x) => [
-        ...clear(sums, 0, LANES),
+      multiply: (slice, initial, x) => [
+        ...forLanes([assign(element(sums, lane), '=', initial(lane))]),
         ...forTiles(slice, [
+          ahead,
           ...first,
-          ...inLanes(lane, 0, LANES, [
+          ...forLanes([
             assign(element(sums, lane), '+=', product(value(lane), x(columnOf(lane)))),
           ]),
         ]),
       ],
-      forRows: (body) => inLanes(lane, 0, LANES, body(lane, element(sums, lane))),
+      forRows: (body) => forLanes(body(lane, element(sums, lane))),
     };
   }
 
@@ -70,9 +79,9 @@ export function sliceCode(tile: Tile, values: ArrayVariable, hasLanes: boolean):
       : sums.map((sum, row) => assign(sum, '+=', product(value(row), x(columnOf(row)))));
   return {
     declarations: [],
-    multiply: (slice, x) => [
-      ...sums.map((sum) => declare(sum, ZERO)),
-      ...forTiles(slice, [...first, ...terms(x)]),
+    multiply: (slice, initial, x) => [
+      ...sums.map((sum, row) => declare(sum, initial(row))),
+      ...forTiles(slice, [...(height > 1 ? [ahead] : []), ...first, ...terms(x)]),
     ],
     forRows: (body) => sums.flatMap((sum, row) => body(row, sum)),
   };

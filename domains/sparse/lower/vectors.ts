@@ -10,7 +10,7 @@ import {
   times,
   variable,
 } from '../../../emit/loops/build.js';
-import type { Expression, LoopProgram, Procedure } from '../../../emit/loops/program.js';
+import type { Expression, LoopProgram, Procedure, Statement } from '../../../emit/loops/program.js';
 import { startOf, vectors } from './gram.js';
 import {
   array,
@@ -20,6 +20,7 @@ import {
   inLanes,
   MARGIN,
   part,
+  prefetch,
   product,
   real,
   scratch,
@@ -29,6 +30,7 @@ import {
 
 /** The rows that are combined at once, in registers. A length must be a multiple of it. */
 export const STRIP = 32;
+const AHEAD = 4 * STRIP;
 
 const [outputSlots, termStarts, termSlots, positions] =
   'outputSlots termStarts termSlots positions'.split(' ').map((name) => array(name, 'i32'));
@@ -50,15 +52,21 @@ function share(unit: number): [Expression, Expression] {
 function combine(): Procedure {
   const [sums, squares] = ['sums', 'squares'].map((name) => array(name, 'f64', true));
   const sum = element(sums, lane);
-  const oneOutput = [
-    ...clear(sums, 0, STRIP),
-    ...each(term, loadIndex(termStarts, output), loadIndex(termStarts, plus(output, 1)), [
-      declare(weight, element(weights, term)),
-      declare(from, plus(startOf(termSlots, term), row)),
+  const addTerm = (at: Index, operator: '=' | '+='): Statement[] => {
+    const [factor, start] = [real('weight'), variable('from')];
+    return [
+      declare(factor, element(weights, at)),
+      declare(start, plus(startOf(termSlots, at), row)),
+      prefetch(vectors, plus(start, AHEAD), STRIP),
       ...inLanes(lane, 0, STRIP, [
-        assign(sum, '+=', product(weight, element(vectors, plus(from, lane)))),
+        assign(sum, operator, product(factor, element(vectors, plus(start, lane)))),
       ]),
-    ]),
+    ];
+  };
+  const first = loadIndex(termStarts, output);
+  const oneOutput = [
+    ...addTerm(first, '='),
+    ...each(term, plus(first, 1), loadIndex(termStarts, plus(output, 1)), addTerm(term, '+=')),
     declare(to, plus(startOf(outputSlots, output), row)),
     ...inLanes(lane, 0, STRIP, [assign(element(vectors, plus(to, lane)), '=', sum)]),
   ];
@@ -68,7 +76,7 @@ function combine(): Procedure {
   ];
   return {
     name: 'combinePart',
-    comment: ['An output may be one of its own terms, and later outputs see its new value.'],
+    comment: ['Each output has a term. It may be one of them itself, and later outputs see its new value.'],
     parameters: [
       ...[part, size.parts, size.stride, size.length, size.outputs],
       ...[outputSlots, termStarts, termSlots, weights, vectors, totals],
