@@ -18,6 +18,7 @@ import {
 const SHARED_HEADERS = [
   'eggwright_contract.hpp',
   'eggwright_loops.hpp',
+  'eggwright_block.hpp',
   'eggwright_driver.hpp',
   'eggwright_files.hpp',
 ];
