@@ -61,7 +61,11 @@ async function race(one: Case, peer: PythonPeer | undefined): Promise<Row> {
   const ours = await peakMemory(fit);
   await ourTurn();
   const row = { name: `${name}${part === 'large' ? '-large' : ''}`, iterations };
-  const own = { peakMiB: ours.peakMiB, addedMiB: ours.addedMiB, variant: nameOf(ours.result.variant) };
+  const own = {
+    peakMiB: ours.peakMiB,
+    addedMiB: ours.addedMiB,
+    variant: nameOf(ours.result.variant),
+  };
   if (!peer) return { ...row, seconds: times.ours[0], ...own };
 
   peer.send('events', events.data);

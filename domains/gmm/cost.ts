@@ -18,6 +18,8 @@ export type Setting = Pick<Variant, 'block' | 'fused' | 'spread'>;
 
 /** Instructions for each component and vector of events, most of them in `exp`. */
 const NORMALIZING = 30;
+/** Straight code on registers runs more instructions at once than an element-wise loop does. */
+const STRAIGHT = 0.6;
 /** Instructions to start and end a loop, and to call a step. */
 const [LOOP, CALL] = [10, 40];
 /** What a step may keep on a thread's stack. */
@@ -82,12 +84,16 @@ export class CostModel {
       })
       .with({ kind: 'unrolled' }, ({ rows }) => {
         const panels = Math.ceil(dimensions / rows);
-        const centring = this.isFull ? panels * dimensions - rows * triangle(panels - 1) : dimensions;
+        const centring = this.isFull
+          ? panels * dimensions - rows * triangle(panels - 1)
+          : dimensions;
         // A triangle's sums live in registers, and so do a diagonal's parameters.
         const live = this.isFull ? rows + 3 : 3 * rows;
         const spilling = Math.max(1, live / registers);
-        const work = (products + centring + dimensions) * spilling + 4 * panels;
-        return (work * vectors + 2 * (products + dimensions) + LOOP * panels) * instruction;
+        const work = (products + centring + dimensions) * spilling + 6 * panels;
+        return (
+          (STRAIGHT * work * vectors + 2 * (products + dimensions) + LOOP * panels) * instruction
+        );
       })
       .with({ kind: 'gemm' }, ({ rows }) => {
         const sweeps = 5 * dimensions * vectors + 2 * dimensions * LOOP;
@@ -127,7 +133,9 @@ export class CostModel {
           : [panels, 3 * span + 3, 4 * side + panels];
         const folding = tiles * (LOOP + tile * (2 + Math.log2(lanes)));
         const spilling = Math.max(1, (live / registers) ** 2);
-        return ((work * spilling + tiles) * vectors + folding) * instruction * share(tiles);
+        return (
+          STRAIGHT * ((work * spilling + tiles) * vectors + folding) * instruction * share(tiles)
+        );
       })
       .with({ kind: 'gemm' }, ({ rows }) => {
         const adding = side * (LOOP + 3 * this.vectors((side + rows) / 2)) * instruction;
@@ -138,7 +146,8 @@ export class CostModel {
     const copies = spread.events * components * length;
     if (spread.events > 1 && 8 * copies > SUMS_BYTES) return Infinity;
     const streaming = 8 * own * length > cache ? (2 * length * memory) / spread.cells : 0;
-    const kept = (this.isFull ? 2 : 1) * side * block + (moments.kind === 'gemm' ? moments.rows * side : 0);
+    const kept =
+      (this.isFull ? 2 : 1) * side * block + (moments.kind === 'gemm' ? moments.rows * side : 0);
     return (
       this.total(setting, moments, own, weighting + summing + streaming, kept) +
       (2 * copies * memory) / workers
@@ -191,7 +200,8 @@ export class CostModel {
       return (this.blocksOf(setting) * this.problem.components * one) / workers;
     }
     if (kind === 'cpu' && bytes > STACK_BYTES) return Infinity;
-    const distance = bytes <= near ? 1 : bytes <= cache / 2 ? 1.25 : 2;
+    // What outgrows the nearest cache is slower with each doubling.
+    const distance = bytes > cache / 2 ? 2 : 1 + 0.15 * Math.max(0, Math.log2(bytes / near));
     return this.turns(setting) * components * one * (step.kind === 'gemm' ? 1 : distance);
   }
 }

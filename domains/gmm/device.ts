@@ -6,7 +6,10 @@ import { checkProfile, defaultProfile, type MachineProfile } from '../../emit/pr
 import type { LoopTarget } from '../../emit/specializer/kernel.js';
 
 /** Times are those of one worker, in seconds. An element is a double. */
-export interface Device extends Pick<MachineProfile, 'flop' | 'packing' | 'call' | 'memory' | 'fork'> {
+export interface Device extends Pick<
+  MachineProfile,
+  'flop' | 'packing' | 'call' | 'memory' | 'fork'
+> {
   readonly kind: 'cpu' | 'gpu';
   /** The tasks that run at once. */
   readonly workers: number;
@@ -33,8 +36,8 @@ function cpuOf(profile: MachineProfile, { vectorBytes, cacheBytes }: Hardware): 
 
 /** One thread of scalar code, whose matrix product is such code too. */
 const SCRIPT: Device = {
-  ...{ kind: 'cpu', workers: 1, instruction: 5e-10, vectorBytes: 0, registers: 15 },
-  ...{ flop: 5e-10, packing: 5e-10, call: 2e-7, memory: 5e-10, fork: 0 },
+  ...{ kind: 'cpu', workers: 1, instruction: 2e-9, vectorBytes: 0, registers: 15 },
+  ...{ flop: 1e-9, packing: 1e-9, call: 2e-7, memory: 5e-10, fork: 0 },
   ...{ near: 2 ** 15, cache: 2 ** 19 },
 };
 
@@ -53,6 +56,8 @@ export async function deviceFor(target: LoopTarget, profile?: MachineProfile): P
   const given = profile === undefined ? undefined : checkProfile(profile);
   if (target === 'cuda') return GPU;
   if (target === 'js') return SCRIPT;
-  const found = inNode() ? (await import('../../emit/native/machine.js')).hardware() : USUAL_HARDWARE;
+  const found = inNode()
+    ? (await import('../../emit/native/machine.js')).hardware()
+    : USUAL_HARDWARE;
   return cpuOf(given ?? { ...defaultProfile, cores: found.cores }, found);
 }

@@ -62,7 +62,9 @@ export async function fitMixture(given: Events, options: FitOptions): Promise<Mi
   checkAmount('tolerance', tolerance);
   const events = checkEvents(given);
   const start =
-    options?.start === undefined ? undefined : checkMixture(options.start, events.dimensions, 'start');
+    options?.start === undefined
+      ? undefined
+      : checkMixture(options.start, events.dimensions, 'start');
   const { components = start?.weights.length, covariance = start?.covariance ?? 'full' } =
     options ?? {};
   if (components === undefined) throw new InputError('give the number of components, or a start');

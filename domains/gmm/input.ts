@@ -53,15 +53,13 @@ export function checkEvents(given: Events): CheckedEvents {
   const [events, dimensions] = shape;
   checkCount('the number of events', events, 1);
   checkCount('the number of dimensions', dimensions, 1);
-  const checked = { events, dimensions, data, type: name === 'Float32Array' ? 'f32' : 'f64' } as const;
+  const checked = {
+    events,
+    dimensions,
+    data,
+    type: name === 'Float32Array' ? 'f32' : 'f64',
+  } as const;
   checkStorage(checked);
-  const place = firstNotFinite(data);
-  if (place >= 0) {
-    throw new InputError(
-      `event ${Math.floor(place / dimensions)} has ${data[place]} in dimension ` +
-        `${place % dimensions}. Leave the event out, or give it a finite value`,
-    );
-  }
   return checked;
 }
 
@@ -71,7 +69,18 @@ export function checkStorage({ events, dimensions, type, data }: CheckedEvents):
   checkArrays([{ name: 'of events', type, shape, role: 'input' }], [{ shape, data }], true);
 }
 
-function firstNotFinite(data: Float64Array | Float32Array): number {
-  for (let place = 0; place < data.length; place++) if (data[place] * 0 !== 0) return place;
-  return -1;
+/**
+ * For a result that is not finite. One such value in the events makes it so, and looking for that
+ * beforehand could take longer than the pass.
+ * @param what What overflows, if all events are finite.
+ */
+export function overflow({ data, dimensions, type }: CheckedEvents, what: string): InputError {
+  const place = data.findIndex((value) => !Number.isFinite(value));
+  return new InputError(
+    place >= 0
+      ? `event ${Math.floor(place / dimensions)} has ${data[place]} in dimension ` +
+          `${place % dimensions}. Leave the event out, or give it a finite value`
+      : `${what} overflows ${type}. Scale the events down` +
+          (type === 'f32' ? ', or give them as a Float64Array' : ''),
+  );
 }

@@ -1,6 +1,14 @@
 // Where things lie in the arrays that JavaScript and the compiled code share.
 import { match } from 'ts-pattern';
-import { BYTES, type Model, type Moments, type Problem, roundUp, tasksOf, type Variant } from './variant.js';
+import {
+  BYTES,
+  type Model,
+  type Moments,
+  type Problem,
+  roundUp,
+  tasksOf,
+  type Variant,
+} from './variant.js';
 
 /** The entries of the array of sizes that every call takes. */
 export const SIZES = [

@@ -3,8 +3,17 @@
 // The pass takes moments about the old means, so a covariance is S / n - δ δᵀ, where δ is how far the mean
 // moves. That cancels if δ is long beside the new spread. The pass is then made again about the new mean.
 import { InputError } from '../../src/errors.js';
-import { cellsOf, diagonalStep, type Factored, invertCholesky, type Mixture, rowOf, whiten } from './mixture.js';
-import { type Passes, sumOf, wayOut } from './passes.js';
+import { overflow } from './input.js';
+import {
+  cellsOf,
+  diagonalStep,
+  type Factored,
+  invertCholesky,
+  type Mixture,
+  rowOf,
+  whiten,
+} from './mixture.js';
+import { type Passes, sumOf } from './passes.js';
 
 /** The square of the longest δ, in new standard deviations. It is the factor by which rounding grows. */
 const FARTHEST = { f64: 1e3, f32: 30 };
@@ -46,12 +55,12 @@ export async function iterate(
       shift[i] = moments[base + cellOf.first[i]] * share;
       means[k * dimensions + i] = centres[k * dimensions + i] + shift[i];
       for (let j = 0; covariance === 'full' && j < i; j++) {
-        const value = moments[base + cellOf.second[i * dimensions + j]] * share - shift[i] * shift[j];
+        const value =
+          moments[base + cellOf.second[i * dimensions + j]] * share - shift[i] * shift[j];
         own[i * dimensions + j] = own[j * dimensions + i] = value;
       }
       const second = moments[base + cellOf.second[i * step]] * share;
-      if (!Number.isFinite(second))
-        throw new InputError(`the spread of the events overflows ${type}. ${wayOut(type)}`);
+      if (!Number.isFinite(second)) throw overflow(passes.events, 'the spread of the events');
       own[i * step] = Math.max(0, second - shift[i] ** 2) + regularization;
     }
     return invertCholesky(own, dimensions, rowOf(factors, k, cells));

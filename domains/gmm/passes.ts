@@ -1,9 +1,8 @@
 // The compiled passes over one set of events, with the arrays that they need. All lengths are worked out
 // here from checked sizes, which is what keeps native code within its arrays.
 import type { CompiledLoops } from '../../emit/specializer/compile.js';
-import type { KernelData } from '../../emit/specializer/kernel.js';
 import { InputError } from '../../src/errors.js';
-import { type CheckedEvents, checkStorage } from './input.js';
+import { type CheckedEvents, checkStorage, overflow } from './input.js';
 import { type MomentLayout, momentLayout, parameterLayout, SIZES, slabOf } from './layout.js';
 import { ENTRIES } from './lower/index.js';
 import { cellsOf, diagonalStep, type Factored, rowOf, whiten } from './mixture.js';
@@ -72,20 +71,24 @@ export class Passes {
   }
 
   async score(mixture: Factored, withResponsibilities = false): Promise<Scored> {
-    const { events, components, type } = this.problem;
+    const { events, components } = this.problem;
     const [scores, labels] = [new Float64Array(events), new Int32Array(events)];
     const more = withResponsibilities ? [this.reals(events * components)] : [];
     const entry = withResponsibilities ? ENTRIES.scoreComponents : ENTRIES.score;
     const roots = this.workspace('scoring', this.parts * components * this.variant.block);
-    await this.run(entry, components, this.parts, [this.pack(mixture), roots, scores, labels, ...more]);
+    await this.run(entry, components, this.parts, [
+      this.pack(mixture),
+      roots,
+      scores,
+      labels,
+      ...more,
+    ]);
     const logLikelihood = sumOf(scores);
     if (Number.isFinite(logLikelihood))
       return { logLikelihood, scores, labels, ...(more[0] && { responsibilities: more[0] }) };
     const event = scores.findIndex((score) => !Number.isFinite(score));
-    throw new InputError(
-      `${event < 0 ? 'the events are' : `event ${event} is`} so far from the components that the ` +
-        `log-likelihood overflows ${type}. ${wayOut(type)}`,
-    );
+    const culprit = event < 0 ? 'the events are' : `event ${event} is`;
+    throw overflow(this.events, `${culprit} so far from the components that the log-likelihood`);
   }
 
   /**
@@ -119,7 +122,7 @@ export class Passes {
     entry: number,
     components: number,
     parts: number,
-    arrays: readonly KernelData[],
+    arrays: readonly (Reals | Int32Array)[],
   ): Promise<void> {
     const { problem, variant, loops, signal } = this;
     const { events, dimensions, covariance } = problem;
@@ -157,15 +160,14 @@ export class Passes {
       whiten(factor, rounding, bias);
       parameters[own + layout.constant] = constant;
       // The half in the exponent goes into the factor.
-      for (let j = 0; j < dimensions; j++) parameters[own + layout.bias + j] = bias[j] * Math.SQRT1_2;
-      for (let n = 0; n < cells; n++) parameters[own + layout.factor + n] = factor[n] * Math.SQRT1_2;
+      for (let j = 0; j < dimensions; j++)
+        parameters[own + layout.bias + j] = bias[j] * Math.SQRT1_2;
+      for (let n = 0; n < cells; n++)
+        parameters[own + layout.factor + n] = factor[n] * Math.SQRT1_2;
     });
     return parameters;
   }
 }
-
-export const wayOut = (type: Problem['type']): string =>
-  `Scale the events down${type === 'f32' ? ', or give them as a Float64Array' : ''}`;
 
 export function sumOf(values: Reals): number {
   let sum = 0;

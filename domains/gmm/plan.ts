@@ -60,7 +60,10 @@ const searches = new Recent<Search>(256);
 const genuine = new WeakSet<MixturePlan>();
 
 /** Chooses how EM runs on events of this size. */
-export async function planMixture(size: MixtureSize, options: PlanOptions = {}): Promise<MixturePlan> {
+export async function planMixture(
+  size: MixtureSize,
+  options: PlanOptions = {},
+): Promise<MixturePlan> {
   const { events, dimensions, components, covariance = 'full', type = 'f64' } = size ?? {};
   const problem = { events, dimensions, components, covariance, type };
   const { target, profile, tune = 1, signal } = options;
@@ -92,7 +95,9 @@ export function planOf(
     async emit(target: LoopTarget) {
       checkTarget(target);
       const program = lowerMixture(problem, variant, target);
-      return target === 'js' ? [moduleOf(program)] : (await printLoops(program, target, 'gmm')).files;
+      return target === 'js'
+        ? [moduleOf(program)]
+        : (await printLoops(program, target, 'gmm')).files;
     },
   });
   genuine.add(plan);
@@ -123,7 +128,9 @@ export async function withPasses<Result>(
   const problem = { events: events.events, dimensions, components, covariance, type };
   checkProblem(problem);
   if (plan !== undefined) checkPlan(plan, problem);
-  const { variant } = plan ?? (await planMixture(problem, options));
+  // A search takes longer than a pass over a few thousand events, so sizes that are close share one.
+  const rounded = { ...problem, events: 2 ** Math.ceil(Math.log2(problem.events)) };
+  const { variant } = plan ?? (await planMixture(rounded, options));
   const loops = await compileVariant(problem, variant, target, signal);
   // A fallback deserves a variant that was priced for it.
   if (!plan && !target && loops.target === 'js')

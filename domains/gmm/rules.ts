@@ -131,7 +131,8 @@ export function rulesOf(costs: CostModel): Rule[] {
     rewrite<unknown, { setting: Setting }>(
       'moments-by-gemm',
       'moments[?setting]',
-      ({ setting }) => panels(dimensions + 1).map((rows) => moments(setting, { kind: 'gemm', rows })),
+      ({ setting }) =>
+        panels(dimensions + 1).map((rows) => moments(setting, { kind: 'gemm', rows })),
       { when: hasTriangle, produces: ['moments-gemm'] },
     ),
   ];

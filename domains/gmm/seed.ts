@@ -1,10 +1,10 @@
 // A start for EM by greedy k-means++: each centre is the best of a few events, which are drawn with a
 // chance in proportion to their squared distance from the centres so far.
-import { InputError } from '../../src/errors.js';
 import { randomSequence } from '../../src/tools/random.js';
+import { overflow } from './input.js';
 import { iterate } from './maximize.js';
 import { type Factored, rowOf, spheres } from './mixture.js';
-import { type Passes, sumOf, wayOut } from './passes.js';
+import { type Passes, sumOf } from './passes.js';
 
 /** Gaussians this much narrower than the clusters give each event to its nearest centre alone. */
 const SHARPNESS = 1e-6;
@@ -29,7 +29,7 @@ async function drawCentres(
   random: () => number,
 ): Promise<{ means: Float64Array; potential: number; first: number }> {
   const { problem, blocks, variant } = passes;
-  const { events, dimensions, components, type } = problem;
+  const { events, dimensions, components } = problem;
   const eventAt = (event: number): Float64Array | Float32Array =>
     passes.events.data.subarray(event * dimensions, (event + 1) * dimensions);
   const trials = 2 + Math.floor(Math.log(components));
@@ -42,8 +42,7 @@ async function drawCentres(
   points.set(latest);
   let potentials = await passes.approach(points.subarray(0, dimensions), nearest);
   const first = sumOf(potentials);
-  if (!Number.isFinite(first))
-    throw new InputError(`the distances between the events overflow ${type}. ${wayOut(type)}`);
+  if (!Number.isFinite(first)) throw overflow(passes.events, 'the distance between two events');
 
   /** `nearest` does not know of the latest centre yet, but the potentials of the blocks do. */
   function draw(): number {
@@ -51,8 +50,9 @@ async function drawCentres(
     if (total === 0) return Math.floor(share * events);
     const [block, rest] = locate(potentials, share * total);
     const start = block * variant.block;
-    const distances = Float64Array.from(nearest.subarray(start, start + variant.block), (known, n) =>
-      Math.min(known, squaredDistance(eventAt(start + n), latest)),
+    const distances = Float64Array.from(
+      nearest.subarray(start, start + variant.block),
+      (known, n) => Math.min(known, squaredDistance(eventAt(start + n), latest)),
     );
     return start + locate(distances, rest)[0];
   }

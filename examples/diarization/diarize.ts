@@ -104,7 +104,9 @@ export async function diarize(frames: Events, options: DiarizeOptions): Promise<
 
   let clusters: Cluster[] = [];
   for (const n of range(options.clusters)) {
-    const own = all.filter((segment) => Math.floor((segment * options.clusters) / all.length) === n);
+    const own = all.filter(
+      (segment) => Math.floor((segment * options.clusters) / all.length) === n,
+    );
     clusters.push(await train(own));
   }
   clusters = await resegment(await resegment(clusters));
@@ -113,7 +115,8 @@ export async function diarize(frames: Events, options: DiarizeOptions): Promise<
 
   const speakers = new Int32Array(count);
   for (const [speaker, { segments }] of clusters.entries())
-    for (const segment of segments) speakers.fill(speaker, segment * length, (segment + 1) * length);
+    for (const segment of segments)
+      speakers.fill(speaker, segment * length, (segment + 1) * length);
   return speakers;
 }
 
@@ -124,7 +127,9 @@ function union(...fits: MixtureFit[]): Mixture {
     Float64Array.from(fits.flatMap((fit) => [...of(fit)]));
   return {
     covariance: 'diagonal',
-    weights: joined(({ mixture, scores }) => mixture.weights.map((it) => (it * scores.length) / total)),
+    weights: joined(({ mixture, scores }) =>
+      mixture.weights.map((it) => (it * scores.length) / total),
+    ),
     means: joined(({ mixture }) => mixture.means),
     covariances: joined(({ mixture }) => mixture.covariances),
   };

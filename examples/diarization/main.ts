@@ -13,7 +13,9 @@ const seconds = (performance.now() - start) / 1000;
 const firstMinutes = (labels: Int32Array): string => {
   const names = [...new Set(labels)];
   const at = (second: number): number => labels[(second + 0.5) * FRAMES_PER_SECOND];
-  return Array.from({ length: 90 }, (_, n) => String.fromCharCode(65 + names.indexOf(at(n)))).join('');
+  return Array.from({ length: 90 }, (_, n) => String.fromCharCode(65 + names.indexOf(at(n)))).join(
+    '',
+  );
 };
 
 console.log(`A synthetic meeting (no real speech) of ${SECONDS} s with ${SPEAKERS} speakers.\n`);

@@ -23,7 +23,8 @@ export function syntheticMeeting(speakerCount: number, seconds: number, seed: nu
   const normal = (): number =>
     Math.sqrt(-2 * Math.log(uniform())) * Math.cos(2 * Math.PI * uniform());
   const below = (count: number): number => Math.floor(uniform() * count);
-  const vector = (size: number): number[] => Array.from({ length: DIMENSIONS }, () => size * normal());
+  const vector = (size: number): number[] =>
+    Array.from({ length: DIMENSIONS }, () => size * normal());
 
   const sounds = Array.from({ length: SOUNDS }, () => vector(0.6));
   const voices = Array.from({ length: speakerCount }, () => {

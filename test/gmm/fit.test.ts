@@ -2,7 +2,14 @@
 import { InputError } from 'eggwright';
 import { type Events, fitMixture, type FitOptions, planMixture, scoreMixture } from 'eggwright/gmm';
 import { describe, expect, it } from 'vitest';
-import { distance, expectation, mixtureDistance, plainIteration, range, sample } from './reference.js';
+import {
+  distance,
+  expectation,
+  mixtureDistance,
+  plainIteration,
+  range,
+  sample,
+} from './reference.js';
 
 const target = 'js';
 const SIZE = { events: 300, dimensions: 3, components: 3, covariance: 'full' } as const;
@@ -43,16 +50,25 @@ describe.each(KINDS)('a mixture with $covariance covariance in $type', (kind) =>
     const fit = await fitMixture(events, { start, iterationLimit: 1, regularization: 0, target });
     const expected = plainIteration(start, events, 0);
     const tolerance = isSingle ? 1e-5 : 1e-9;
-    expect(distance(fit.mixture.covariances, expected.covariances) / width ** 2).toBeLessThan(tolerance);
+    expect(distance(fit.mixture.covariances, expected.covariances) / width ** 2).toBeLessThan(
+      tolerance,
+    );
     expect(distance(fit.scores, expectation(fit.mixture, events).scores)).toBeLessThan(tolerance);
   });
 
   it('loses none when a mean moves a long way to a tight cluster', async () => {
     const { events, start } = sample({ ...size, components: 1, width: 1e-3 });
     const far = { ...start, means: start.means.map((mean) => mean + 1e6) };
-    const fit = await fitMixture(events, { start: far, iterationLimit: 1, regularization: 0, target });
+    const fit = await fitMixture(events, {
+      start: far,
+      iterationLimit: 1,
+      regularization: 0,
+      target,
+    });
     const expected = plainIteration(far, events, 0);
-    expect(distance(fit.mixture.covariances, expected.covariances)).toBeLessThan(isSingle ? 1e-10 : 1e-17);
+    expect(distance(fit.mixture.covariances, expected.covariances)).toBeLessThan(
+      isSingle ? 1e-10 : 1e-17,
+    );
   });
 
   it('reports a component that collapses onto one point, or refuses it without regularization', async () => {
@@ -78,6 +94,16 @@ describe.each(KINDS)('a mixture with $covariance covariance in $type', (kind) =>
     }
   });
 
+  it.each([NaN, Infinity, -Infinity])('names an event with %d', async (value) => {
+    const { events, start } = sample(size);
+    events.data[898] = value;
+    const message = `event 299 has ${value} in dimension 1. Leave the event out`;
+    const seeded = { components: 3, covariance: kind.covariance };
+    for (const options of [seeded, { start }, { start, iterationLimit: 0 }])
+      expect(await refusal(fitMixture(events, { ...options, target }))).toContain(message);
+    expect(await refusal(scoreMixture(start, events, { target }))).toContain(message);
+  });
+
   it('names an event whose likelihood overflows', async () => {
     const { events, start } = sample(size);
     events.data[3 * 77] = isSingle ? 1e30 : 1e200;
@@ -93,7 +119,10 @@ describe('fitMixture', () => {
 
   it('climbs until the gain is below the tolerance, and leaves the start alone', async () => {
     const before = structuredClone(start);
-    const { history, iterations, converged, logLikelihood } = await fitMixture(events, { start, target });
+    const { history, iterations, converged, logLikelihood } = await fitMixture(events, {
+      start,
+      target,
+    });
     const gains = history.slice(1).map((it, n) => (it - history[n]) / 300);
     expect([converged, iterations]).toEqual([true, history.length]);
     expect(gains.findIndex((gain) => gain < 1e-3)).toBe(gains.length - 1);
@@ -130,7 +159,9 @@ describe('fitMixture', () => {
     const fit = await fitMixture(events, { start, iterationLimit: 1, plan, target });
     expect(fit.variant).toBe(plan.variant);
     expect(mixtureDistance(fit.mixture, plainIteration(start, events))).toBeLessThan(1e-12);
-    expect(await refusal(fitMixture(events, { start, plan: { ...plan } }))).toContain('planMixture');
+    expect(await refusal(fitMixture(events, { start, plan: { ...plan } }))).toContain(
+      'planMixture',
+    );
     expect(await refusal(fitMixture(events, { components: 2, covariance: 'diagonal', plan }))).toBe(
       'the plan is for full covariance in 3 dimensions of f64, but this mixture has diagonal ' +
         'covariance in 3 dimensions of f64',
@@ -142,7 +173,9 @@ describe('fitMixture', () => {
     const endless = { start, tolerance: 0, iterationLimit: 2 ** 50, target } as const;
     await fitMixture(events, { ...endless, iterationLimit: 1 });
     setTimeout(() => controller.abort(new Error('enough')));
-    await expect(fitMixture(events, { ...endless, signal: controller.signal })).rejects.toThrow('enough');
+    await expect(fitMixture(events, { ...endless, signal: controller.signal })).rejects.toThrow(
+      'enough',
+    );
   });
 
   it('notices that the events were transferred', async () => {
@@ -157,23 +190,33 @@ describe('fitMixture', () => {
   });
 
   it.each<[Partial<Events>, FitOptions, string]>([
-    [{ data: events.data.with(22, NaN) }, { start }, 'event 7 has NaN in dimension 1'],
-    [{ data: events.data.with(899, -Infinity) }, { components: 2 }, 'event 299 has -Infinity in'],
     [{}, { components: 301 }, '301 components need at least as many events, but there are 300'],
-    [{ shape: [0, 3] }, { start }, 'the number of events must be a whole number from 1 up, but is 0'],
+    [
+      { shape: [0, 3] },
+      { start },
+      'the number of events must be a whole number from 1 up, but is 0',
+    ],
     [{ shape: [301, 3] }, { start }, 'has 900 elements, but its shape [301, 3] needs 903'],
     [{ shape: [900] }, { start }, 'the events must be { shape: [events, dimensions]'],
     [{ data: new Int32Array(900) as never }, { start }, 'Float64Array or Float32Array'],
     [{ shape: [1, 1025], data: new Float64Array(1025) }, { components: 1 }, 'from 1 to 1024'],
     [{}, {}, 'give the number of components, or a start'],
     [{}, { components: 1.5 }, 'components must be a whole number'],
-    [{}, { components: 2, covariance: 'tied' as never }, 'must be "full" or "diagonal", but is tied'],
+    [
+      {},
+      { components: 2, covariance: 'tied' as never },
+      'must be "full" or "diagonal", but is tied',
+    ],
     [{}, { components: 2, target: 'mpi' as never }, 'there is no target mpi'],
     [{}, { start, components: 2 }, 'start has 3 components with full covariance, but the options'],
     [{}, { start, regularization: -1 }, 'regularization must be a finite number from 0 up'],
     [{}, { start, tolerance: NaN }, 'tolerance must be a finite number'],
     [{}, { start, tune: 0 }, 'tune must be a whole number from 1 to 64'],
-    [{ shape: [450, 2] }, { start }, 'start has 9 numbers as means, but 3 components in 2 dimensions'],
+    [
+      { shape: [450, 2] },
+      { start },
+      'start has 9 numbers as means, but 3 components in 2 dimensions',
+    ],
     [{}, changed('weights', 0, 0.9), 'start has weights that add up to'],
     [{}, changed('means', 4, NaN), 'start has NaN as means[4]'],
     [{}, changed('covariances', 13, -1), 'not positive definite in component 1'],
@@ -187,7 +230,11 @@ describe('scoreMixture', () => {
   it('scores a single event under plain lists, with a weight of 0 and far into the tails', async () => {
     const mixture = { weights: [0, 0.25, 0.75], means: [900, -1, 1], covariances: [1, 4, 4] };
     const options = { target, responsibilities: true } as const;
-    const scored = await scoreMixture({ covariance: 'diagonal', ...mixture }, eventsOf([[901]]), options);
+    const scored = await scoreMixture(
+      { covariance: 'diagonal', ...mixture },
+      eventsOf([[901]]),
+      options,
+    );
     const expected = Math.log(0.75) - Math.log(8 * Math.PI) / 2 - 900 ** 2 / 8;
     expect(scored.scores[0]).toBeCloseTo(expected, 8);
     expect([...scored.labels, ...scored.responsibilities!]).toEqual([2, 0, 0, 1]);

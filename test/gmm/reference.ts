@@ -68,7 +68,9 @@ function logDensity(matrix: number[][], mean: number[]): (x: number[]) => number
   });
   return (x) => {
     const z: number[] = [];
-    lower.forEach((row, i) => z.push((x[i] - mean[i] - sum(z.map((it, m) => it * row[m]))) / row[i]));
+    lower.forEach((row, i) =>
+      z.push((x[i] - mean[i] - sum(z.map((it, m) => it * row[m]))) / row[i]),
+    );
     return -sum(z.map((it, i) => (it * it + Math.log(2 * Math.PI)) / 2 + Math.log(lower[i][i])));
   };
 }
@@ -125,9 +127,14 @@ export function plainIteration(old: Mixture, events: Events, regularization = 1e
 
 /** The largest difference. It is NaN, which passes no comparison, if any is or the lengths differ. */
 export const distance = (a: ArrayLike<number>, b: ArrayLike<number>): number =>
-  a.length === b.length ? range(a.length).reduce((d, n) => Math.max(d, Math.abs(a[n] - b[n])), 0) : NaN;
+  a.length === b.length
+    ? range(a.length).reduce((d, n) => Math.max(d, Math.abs(a[n] - b[n])), 0)
+    : NaN;
 
-export const mixtureDistance = (a: Omit<Mixture<ArrayLike<number>>, 'covariance'>, b: Mixture): number =>
+export const mixtureDistance = (
+  a: Omit<Mixture<ArrayLike<number>>, 'covariance'>,
+  b: Mixture,
+): number =>
   Math.max(
     distance(a.weights, b.weights),
     distance(a.means, b.means),

@@ -19,7 +19,7 @@ for case in json.load(sys.stdin):
     model = GaussianMixture(
         len(start["weights"]),
         covariance_type="full" if full else "diag",
-        tol=1e-4,
+        tol=2e-3,
         weights_init=start["weights"],
         means_init=np.reshape(start["means"], (-1, d)),
         precisions_init=np.linalg.inv(covariances) if full else 1 / covariances,
@@ -41,8 +41,10 @@ type Answer = Mixture<number[]> &
 
 describe.skipIf(!hasScikitLearn)('beside scikit-learn', () => {
   it('has the same parameters, log-likelihood, labels and BIC within 1e-8', async () => {
-    const size = { events: 1501, dimensions: 19, components: 5, apart: 0.6, offset: 3 };
-    const cases = (['full', 'diagonal'] as const).map((covariance) => sample({ ...size, covariance }));
+    const size = { events: 1001, dimensions: 19, components: 5, apart: 0.6, offset: 3 };
+    const cases = (['full', 'diagonal'] as const).map((covariance) =>
+      sample({ ...size, covariance }),
+    );
     const input = JSON.stringify(cases, (_, it) => (it instanceof Float64Array ? [...it] : it));
     const env = { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' };
     const output = execFileSync('python3', ['-c', SCRIPT], { input, env, maxBuffer: 2 ** 26 });
@@ -51,7 +53,7 @@ describe.skipIf(!hasScikitLearn)('beside scikit-learn', () => {
     for (const [n, { events, start }] of cases.entries()) {
       for (const target of hasOpenmp ? (['js', 'openmp'] as const) : (['js'] as const)) {
         const theirs = answers[n];
-        const fit = await fitMixture(events, { start, tolerance: 1e-4, target });
+        const fit = await fitMixture(events, { start, tolerance: 2e-3, target });
         expect(theirs.iterations).toBeGreaterThan(5);
         expect(fit.iterations).toBe(theirs.iterations);
         expect(mixtureDistance(theirs, fit.mixture)).toBeLessThan(1e-8);

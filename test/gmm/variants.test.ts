@@ -10,13 +10,21 @@ import { lowerMixture, ROLES } from '../../domains/gmm/lower/index.js';
 import { iterate } from '../../domains/gmm/maximize.js';
 import { checkMixture } from '../../domains/gmm/mixture.js';
 import { Passes } from '../../domains/gmm/passes.js';
+import { seededStart } from '../../domains/gmm/seed.js';
 import type { Densities, Moments, Problem, Variant } from '../../domains/gmm/variant.js';
 import { printLoops } from '../../emit/loops/targets.js';
 import { type CompiledLoops, compileLoops } from '../../emit/specializer/compile.js';
 import type { LoopTarget } from '../../emit/specializer/kernel.js';
 import { nvccMessages, onEmulationAndGpu, together } from '../emit/cuda-devices.js';
 import { hasCilk, hasNvcc, hasOpenmp } from '../toolchains.js';
-import { distance, expectation, mixtureDistance, plainIteration, range, sample } from './reference.js';
+import {
+  distance,
+  expectation,
+  mixtureDistance,
+  plainIteration,
+  range,
+  sample,
+} from './reference.js';
 
 interface Case {
   readonly problem: Problem;
@@ -89,6 +97,13 @@ async function check({ problem, variant }: Case, compiled: CompiledLoops): Promi
   near(distance(nearest, expected));
   near(Math.abs(potentials.slice(passes.blocks).reduce((a, b) => a + b) / both - 1));
   passes.dispose();
+
+  // Nothing looks for a NaN unless the compiled code hands it on.
+  events.data[problem.dimensions * 100] = NaN;
+  const spoiled = new Passes(problem, variant, compiled, checkEvents(events));
+  await expect(iterate(spoiled, factored, 1e-6, 1), title).rejects.toThrow('event 100 has NaN');
+  await expect(seededStart(spoiled, 0, 1e-6), title).rejects.toThrow('event 100 has NaN');
+  spoiled.dispose();
 }
 
 const programsOf = (cases: readonly Case[], target: LoopTarget) =>
@@ -143,7 +158,11 @@ describe('the variants of EM', () => {
   it.skipIf(!hasCilk)('agree with it on Cilk', () => checkAll(ON_PROCESSORS.slice(0, 2), 'cilk'));
 
   it.skipIf(!hasOpenmp)('are C++ without a warning', async () => {
-    const { files } = await printLoops(together(programsOf(ON_PROCESSORS, 'openmp')), 'openmp', 'em');
+    const { files } = await printLoops(
+      together(programsOf(ON_PROCESSORS, 'openmp')),
+      'openmp',
+      'em',
+    );
     const folder = mkdtempSync(join(tmpdir(), 'eggwright-test-'));
     try {
       for (const { name, text } of files) writeFileSync(join(folder, name), text);

@@ -44,7 +44,11 @@ export function loadBlock(context: Context): Procedure {
     parameters: [count, events, x],
     body: inLanes(plain, 'event', block, (event) =>
       inLanes(plain, 'j', dimensions, (j) => [
-        assign(at(x, j, stride, event), '=', at(events, least(event, minus(count, 1)), dimensions, j)),
+        assign(
+          at(x, j, stride, event),
+          '=',
+          at(events, least(event, minus(count, 1)), dimensions, j),
+        ),
       ]),
     ),
   };

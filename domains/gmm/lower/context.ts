@@ -84,6 +84,12 @@ export function inParallel(name: string, end: Index, body: Body): Statement[] {
   return loops([{ counter, end, schedule: 'parallel' }], body(counter));
 }
 
+/** There may be several tasks for each thread, so that one that is held up does fewer. */
+export function asTasks(name: string, end: Index, body: Body): Statement[] {
+  const counter = variable(name);
+  return loops([{ counter, end, schedule: 'parallel', balance: 'dynamic' }], body(counter));
+}
+
 /** A lane for each event of a block. */
 export const eachEvent = (context: Context, body: Body): Statement[] =>
   inLanes(context, 'event', context.block, body);

@@ -19,6 +19,7 @@ import {
 import type { Element, Entry, Procedure, Statement } from '../../../emit/loops/program.js';
 import { momentLayout } from '../layout.js';
 import {
+  asTasks,
   at,
   call,
   type Context,
@@ -62,7 +63,7 @@ export function iterate(context: Context, steps: Steps, moments: Procedure): Ent
   };
 
   const together = (): Statement[] =>
-    inParallel('part', parts, (part) =>
+    asTasks('part', parts, (part) =>
       eachBlock(context, source, share(blocks, part, parts), ({ number, count, x }) => [
         call(steps.densities, index(0), components, x, parameters, rootsOf(part)),
         ...normalize(number, count, part),
@@ -76,7 +77,7 @@ export function iterate(context: Context, steps: Steps, moments: Procedure): Ent
       .concat('part', 'other', 'count')
       .map((name) => variable(name));
     const eachTask = (body: Parameters<typeof eachBlock>[3]): Statement[] =>
-      inParallel('task', times(parts, others), (task) => {
+      asTasks('task', times(parts, others), (task) => {
         const own = share(height, part, parts).map((it) => plus(start, it));
         return [
           declare(part, quotient(task, others)),

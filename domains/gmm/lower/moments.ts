@@ -90,7 +90,9 @@ export function addMoments(context: Context): Procedure {
     parameters: [first, end, ...(fused ? [] : [part, parts]), x, roots, centres, sums],
     body: match(moments)
       .with({ kind: 'cells' }, () => (isFull ? triangleByCells : diagonalByCells)(context, task))
-      .with({ kind: 'tiles' }, (it) => (isFull ? triangleByTiles : diagonalByTiles)(context, task, it))
+      .with({ kind: 'tiles' }, (it) =>
+        (isFull ? triangleByTiles : diagonalByTiles)(context, task, it),
+      )
       .with({ kind: 'gemm' }, ({ rows }) => byProducts(context, task, rows))
       .exhaustive(),
   };
@@ -304,7 +306,11 @@ function diagonalByTiles(context: Context, task: Task, tiles: Tiles): Statement[
 function byProducts(context: Context, task: Task, rows: number): Statement[] {
   const { type, dimensions, stride, block } = context;
   const side = dimensions + 1;
-  const [product, height, width] = [writable('product', type), variable('height'), variable('width')];
+  const [product, height, width] = [
+    writable('product', type),
+    variable('height'),
+    variable('width'),
+  ];
   const panel = (k: Variable, y: ArrayVariable, top: Variable): Statement[] => [
     declare(height, least(rows, minus(side, top))),
     declare(width, plus(top, height)),

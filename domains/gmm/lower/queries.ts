@@ -16,6 +16,7 @@ import {
 } from '../../../emit/loops/build.js';
 import type { Entry, Statement } from '../../../emit/loops/program.js';
 import {
+  asTasks,
   at,
   call,
   type Context,
@@ -88,7 +89,7 @@ export function score(context: Context, steps: Steps, withResponsibilities: bool
     ],
     body: [
       ...sizes.read('components', 'event_parts'),
-      ...inParallel('part', parts, (part) => [
+      ...asTasks('part', parts, (part) => [
         declare(first, times(part, components)),
         ...eachBlock(context, { ...steps, sizes, events }, share(blocks, part, parts), body),
       ]),
@@ -103,7 +104,11 @@ export function approach(context: Context, { load }: Steps): Entry {
   const { components, blocks, event_parts: parts } = sizes;
   const [events, points] = [readable('events', type), readable('points', type)];
   const [nearest, distances] = [writable('nearest', type), writable('distances', type)];
-  const [potentials, sum, d] = [writable('potentials', 'f64'), variable('sum', 'f64'), variable('d', type)];
+  const [potentials, sum, d] = [
+    writable('potentials', 'f64'),
+    variable('sum', 'f64'),
+    variable('d', type),
+  ];
   const body = ({ number, count, x }: Loaded): Statement[] => [
     scratch(distances, block),
     ...each('k', 0, components, (k) => [
@@ -133,7 +138,7 @@ export function approach(context: Context, { load }: Steps): Entry {
     parameters: [sizes.array, events, points, nearest, potentials],
     body: [
       ...sizes.read('components', 'event_parts'),
-      ...inParallel('part', parts, (part) =>
+      ...asTasks('part', parts, (part) =>
         eachBlock(context, { load, sizes, events }, share(blocks, part, parts), body),
       ),
     ],
