@@ -100,7 +100,10 @@ export const catalog = [
   {
     group: 'scikit-learn',
     name: 'scikit-learn',
-    works: () => ask(['python3', '-c', 'import sklearn.mixture']) !== undefined,
+    // Importing it takes seconds.
+    works: () =>
+      ask(['python3', '-c', 'import importlib.metadata as m; m.version("scikit-learn")']) !==
+      undefined,
     installers: [() => pip('python', 'scikit-learn')],
   },
   {
