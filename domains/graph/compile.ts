@@ -19,6 +19,8 @@ interface Known {
 
 const MOST_KNOWN = 256;
 const known = new Map<string, Known>();
+/** One function may be part of several programs, as with and without a mask. */
+const warned = new Set<string>();
 
 /** The reader refuses whatever a function closes over, so its text is all that counts. */
 export const keyOf = (program: Program): string =>
@@ -45,7 +47,8 @@ export async function compileSteps(
     } catch (error) {
       if (!(error instanceof Unspecialized)) throw error;
       entry = { loops: new Map() };
-      onWarning(error.message);
+      if (!warned.has(error.message)) onWarning(error.message);
+      warned.add(error.message);
     }
     known.set(key, entry);
     if (known.size > MOST_KNOWN) known.delete([...known.keys()][0]);

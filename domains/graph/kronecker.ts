@@ -24,25 +24,49 @@ const QUADRANTS = [0.57, 0.19, 0.19, 0.05];
 const LEVELS = 5;
 const MOST_SCALE = 29;
 
-/** xoshiro128**, whose words it gives as signed integers. */
-function randomWords(seed: number): () => number {
-  const state = Int32Array.from([1, 2, 3, 4], (at) => {
+/** Edges are made so many at a time, which stay in the cache through all levels. */
+const BLOCK = 2 ** 11;
+
+const seeded = (seed: number): Int32Array =>
+  Int32Array.from([1, 2, 3, 4], (at) => {
     let mixed = seed + Math.imul(at, 0x9e3779b9);
     mixed = Math.imul(mixed ^ (mixed >>> 16), 0x85ebca6b);
     mixed = Math.imul(mixed ^ (mixed >>> 13), 0xc2b2ae35);
     return mixed ^ (mixed >>> 16);
   });
-  return () => {
-    const second = state[1];
-    const third = state[2] ^ state[0];
-    const fourth = state[3] ^ second;
-    state[1] = second ^ third;
-    state[0] ^= fourth;
-    state[2] = third ^ (second << 9);
-    state[3] = (fourth << 11) | (fourth >>> 21);
-    const scaled = Math.imul(second, 5);
-    return Math.imul((scaled << 7) | (scaled >>> 25), 9);
-  };
+
+/** The next words of xoshiro128**. */
+function fillRandom(state: Int32Array, words: Int32Array): void {
+  let a = state[0] | 0;
+  let b = state[1] | 0;
+  let c = state[2] | 0;
+  let d = state[3] | 0;
+  for (let at = 0; at < words.length; at++) {
+    const scaled = Math.imul(b, 5);
+    words[at] = Math.imul((scaled << 7) | (scaled >>> 25), 9);
+    const shifted = b << 9;
+    c ^= a;
+    d ^= b;
+    b ^= c;
+    a ^= d;
+    c ^= shifted;
+    d = (d << 11) | (d >>> 21);
+  }
+  state[0] = a;
+  state[1] = b;
+  state[2] = c;
+  state[3] = d;
+}
+
+/** From 0 up to below 1, with 53 random bits each. */
+function fractions(state: Int32Array, count: number): Float64Array {
+  const [values, words] = [new Float64Array(count), new Int32Array(2 * BLOCK)];
+  for (let at = 0; at < count; at++) {
+    const pair = 2 * (at % BLOCK);
+    if (pair === 0) fillRandom(state, words);
+    values[at] = ((words[pair] >>> 5) * 2 ** 26 + (words[pair + 1] >>> 6)) / 2 ** 53;
+  }
+  return values;
 }
 
 /** The low bits of a word pick a cell, and the others decide between the cell and its alias. */
@@ -73,10 +97,9 @@ function aliasTable(levels: number): Int32Array {
 }
 
 /** Appends `levels` bits to both ends of every edge. */
-function descend(sources: Int32Array, targets: Int32Array, levels: number, random: () => number): void {
-  const table = aliasTable(levels);
+function descend(sources: Int32Array, targets: Int32Array, levels: number, table: Int32Array, words: Int32Array): void {
   for (let edge = 0; edge < sources.length; edge++) {
-    const word = random();
+    const word = words[edge];
     const own = word & (CELLS - 1);
     const alias = table[2 * own + 1];
     // All ones if the cell itself is taken. A branch here could not be predicted.
@@ -97,19 +120,23 @@ export function kroneckerEdges(scale: number, { edgeFactor = 16, seed = 1, weigh
   const vertices = 2 ** scale;
   checkWhole(edgeFactor, `edgeFactor at scale ${scale}`, 0, Math.floor(MOST_ENTRIES / 2 / vertices));
   checkWhole(seed, 'seed', 0, 2 ** 32 - 1);
-  const random = randomWords(seed);
-  const fraction = (): number => ((random() >>> 5) * 2 ** 26 + (random() >>> 6)) / 2 ** 53;
+  const [state, words] = [seeded(seed), new Int32Array(BLOCK)];
   const [sources, targets] = [0, 1].map(() => new Int32Array(vertices * edgeFactor));
-  for (let level = 0; level < scale; level += LEVELS) descend(sources, targets, Math.min(LEVELS, scale - level), random);
+  const draws = Array.from({ length: Math.ceil(scale / LEVELS) }, (_, draw) => Math.min(LEVELS, scale - draw * LEVELS));
+  const tables = draws.map(aliasTable);
+  for (let start = 0; start < sources.length; start += BLOCK) {
+    const [from, to] = [sources, targets].map((ends) => ends.subarray(start, start + BLOCK));
+    for (const [draw, levels] of draws.entries()) {
+      fillRandom(state, words);
+      descend(from, to, levels, tables[draw], words);
+    }
+  }
   const names = new Int32Array(vertices);
-  for (let vertex = 0; vertex < vertices; vertex++) {
-    const other = Math.floor(fraction() * (vertex + 1));
+  fractions(state, vertices).forEach((fraction, vertex) => {
+    const other = Math.floor(fraction * (vertex + 1));
     names[vertex] = names[other];
     names[other] = vertex;
-  }
+  });
   for (const ends of [sources, targets]) rename(ends, names);
-  if (!weighted) return { vertices, sources, targets };
-  const weights = new Float64Array(sources.length);
-  for (let edge = 0; edge < weights.length; edge++) weights[edge] = fraction();
-  return { vertices, sources, targets, weights };
+  return { vertices, sources, targets, ...(weighted && { weights: fractions(state, sources.length) }) };
 }

@@ -71,7 +71,7 @@ function survey({ starts, neighbors, weights }: Adjacency): Weights {
   let [least, mean, degree] = [0, 0, 0];
   for (let at = 0; at < weights.length; at++) {
     least = Math.min(least, weights[at]);
-    mean += weights[at] / weights.length;
+    mean += Math.abs(weights[at]) / weights.length;
   }
   for (let vertex = 0; vertex + 1 < starts.length; vertex++) degree += (starts[vertex + 1] - starts[vertex]) ** 2;
   return { isNegative: least < 0, window: degree > 0 ? (WINDOW_SCALE * mean) / (degree / neighbors.length) : 0 };
