@@ -1,4 +1,4 @@
-// npm run bench -- sparse [usual|large]: conjugate gradients and matrix powers beside SciPy's.
+// npm run bench -- sparse [usual|large] [5-point|27-point|shuffled]: conjugate gradients and matrix powers beside SciPy's.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from 'eggwright';
 import { compilePowers, compileSolver, type SparseVariant } from 'eggwright/sparse';
@@ -22,7 +22,12 @@ const PARTS: Record<string, readonly Case[]> = {
   usual: [
     { name: '5-point 2000^2', make: () => grid([2000, 2000], false, varying), iterations: 80 },
     { name: '27-point 100^3', make: () => grid([100, 100, 100], true, varying), iterations: 40 },
-    { name: 'shuffled mesh 1000^2', make: () => shuffled(triangles(1000)), iterations: 60, powers: 8 },
+    {
+      name: 'shuffled mesh 1000^2',
+      make: () => shuffled(triangles(1000)),
+      iterations: 60,
+      powers: 8,
+    },
   ],
   large: [
     { name: '5-point 6325^2', make: () => grid([6325, 6325], false, varying), iterations: 24 },
@@ -30,13 +35,19 @@ const PARTS: Record<string, readonly Case[]> = {
 };
 
 const TOLERANCE = 1e-8;
-/** Each side's solve is cut into no turns, so the sides alternate this often and the best counts. */
+/** The sides take turns this often, and the best time of each counts. */
 const ROUNDS = 2;
 /** Idle threads spin for a while after their work, at the next side's cost. */
 const SETTLING_MILLISECONDS = 100;
 
 const describe = ({ order, tile, values, blockRows, depth }: SparseVariant): string =>
-  [order !== 'given' && order, tile, values, blockRows > 0 && `blocks of ${blockRows}`, `k=${depth}`]
+  [
+    order !== 'given' && order,
+    tile,
+    values,
+    blockRows > 0 && `blocks of ${blockRows}`,
+    `k=${depth}`,
+  ]
     .filter(Boolean)
     .join(', ');
 
@@ -47,7 +58,10 @@ async function timed<Result>(work: () => Promise<Result>): Promise<[number, Resu
 }
 
 /** The best seconds of each side. */
-async function alternate(rounds: number, sides: readonly (() => Promise<number>)[]): Promise<number[]> {
+async function alternate(
+  rounds: number,
+  sides: readonly (() => Promise<number>)[],
+): Promise<number[]> {
   const times = sides.map((): number[] => []);
   for (let round = 0; round < rounds; round++)
     for (const [n, side] of sides.entries()) {
@@ -96,9 +110,22 @@ async function solverRow(
   );
   return {
     name: `CG, ${name}`,
-    ...(peer && { peer: 'scipy', speedup: times[1] / times[0], maxError: await errorOf(solution.x, peer) }),
-    ...{ seconds: times[0], setUpSeconds, products: solution.products, residual: solution.residual },
-    ...(peer && { peerProducts: theirs.products, peerResidual: theirs.residual, peerPeakMiB: memory.peakMiB }),
+    ...(peer && {
+      peer: 'scipy',
+      speedup: times[1] / times[0],
+      maxError: await errorOf(solution.x, peer),
+    }),
+    ...{
+      seconds: times[0],
+      setUpSeconds,
+      products: solution.products,
+      residual: solution.residual,
+    },
+    ...(peer && {
+      peerProducts: theirs.products,
+      peerResidual: theirs.residual,
+      peerPeakMiB: memory.peakMiB,
+    }),
     ...{ peakMiB, addedMiB, variant: describe(solver.variant) },
   };
 }
@@ -122,20 +149,31 @@ async function powersRow(
   ]);
   return {
     name: `${count} powers, ${name}`,
-    ...(peer && { peer: 'scipy', speedup: peerSeconds / seconds, maxError: await errorOf(vectors[count - 1], peer) }),
+    ...(peer && {
+      peer: 'scipy',
+      speedup: peerSeconds / seconds,
+      maxError: await errorOf(vectors[count - 1], peer),
+    }),
     ...{ seconds, setUpSeconds, peakMiB, addedMiB, variant: describe(kernel.variant) },
   };
 }
 
 export const suite: Suite = async function* (words) {
-  const unknown = words.find((word) => !Object.hasOwn(PARTS, word));
-  if (unknown !== undefined) throw new InputError(`the sparse suite has the parts usual and large, not ${unknown}`);
+  const kindOf = ({ name }: Case): string => name.split(' ')[0];
+  const [parts, kinds] = [Object.keys(PARTS), PARTS.usual.map(kindOf)];
+  const unknown = words.find((word) => ![...parts, ...kinds].includes(word));
+  if (unknown !== undefined)
+    throw new InputError(
+      `the sparse suite takes ${[...parts, ...kinds].join(', ')}, not ${unknown}`,
+    );
+  const named = (all: string[]): string[] =>
+    all.some((word) => words.includes(word)) ? all.filter((word) => words.includes(word)) : all;
   confineTo(2);
   const peer = startPython('bench/sparse/run_scipy.py', 'scipy');
   try {
-    for (const part of words.length > 0 ? words : Object.keys(PARTS)) {
+    for (const part of named(parts)) {
       const rows: Row[] = [];
-      for (const one of PARTS[part]) {
+      for (const one of PARTS[part].filter((it) => named(kinds).includes(kindOf(it)))) {
         const matrix = one.make();
         const b = noise(matrix.rows);
         const { rowStarts, columnIndices, values } = matrix;

@@ -24,9 +24,9 @@ export interface Problem {
 // All constants count the profile's `operation`: one element of a vectorized loop.
 
 /** For one stored value. */
-const VALUE = { diagonal: 1.2, dense: 3, gathered: 4.5, scalar: 6 };
+const VALUE = { diagonal: 1.4, dense: 2.5, gathered: 4.5, scalar: 6 };
 /** For one row: its recurrence, and the start and end of its loop. */
-const ROW = { lanes: 5, scalar: 16 };
+const ROW = { diagonal: 5, dense: 12, gathered: 14, scalar: 40 };
 /** For a multiplication and addition on dense vectors. */
 const DENSE = 0.8;
 /** How much longer JavaScript takes over everything. */
@@ -57,7 +57,11 @@ export class Prices {
   }
 
   /** The bytes of the tiles. */
-  matrixBytes({ order, tile: name, values }: Pick<SparseVariant, 'order' | 'tile' | 'values'>): number {
+  matrixBytes({
+    order,
+    tile: name,
+    values,
+  }: Pick<SparseVariant, 'order' | 'tile' | 'values'>): number {
     const { structure } = this.problem;
     const tile = TILES[name];
     const each = valuesPerTile(tile) * (values === 'f32' ? 4 : 8) + 4 * indicesPerTile(tile);
@@ -90,8 +94,7 @@ export class Prices {
     const tiles = this.matrixBytes(variant);
     const block = Math.min(1, blockRows / rows) * reach[depth - 1] * (tiles + 4 * 8 * rows);
     const spilled = Math.min(1, Math.max(0, block / (USABLE * caches.own) - 1));
-    const again =
-      NEARNESS.own + spilled * (this.slowness(threads * block, 0) - NEARNESS.own);
+    const again = NEARNESS.own + spilled * (this.slowness(threads * block, 0) - NEARNESS.own);
     const bytes =
       tiles * (reach[depth - 1] + again * (computed - reach[depth - 1])) +
       8 * rows * (2 * reach[depth] + 1.5 * depth);
@@ -124,10 +127,10 @@ export class Prices {
   private operations({ order, tile: name }: SparseVariant): number {
     const { structure, hasLanes } = this.problem;
     const tile: Tile = TILES[name];
-    const inLanes = hasLanes && tile.height > 1;
-    const value = inLanes || tile.kind === 'dense' ? VALUE[tile.kind] : VALUE.scalar;
-    const row = inLanes && tile.kind !== 'dense' ? ROW.lanes : ROW.scalar;
-    return structure.tiles(order, name) * valuesPerTile(tile) * value + structure.rows * row;
+    const shape = tile.kind === 'diagonal' && !hasLanes ? 'gathered' : tile.kind;
+    const kind = tile.height === 1 ? 'scalar' : shape;
+    const stored = structure.tiles(order, name) * valuesPerTile(tile);
+    return stored * VALUE[kind] + structure.rows * ROW[kind];
   }
 
   /** @param copies How many caches of a core the data is spread over. */
@@ -148,6 +151,8 @@ export class Prices {
     const traffic = (bytes / 8) * profile.memory * this.slowness(inUse, threads);
     // Prefetching hides only a part of the shorter one.
     const both = Math.max(work, traffic) + 0.5 * Math.min(work, traffic);
-    return both / threads + calls * (CALL * profile.operation + (threads > 1 ? 4 * profile.fork : 0));
+    return (
+      both / threads + calls * (CALL * profile.operation + (threads > 1 ? 4 * profile.fork : 0))
+    );
   }
 }

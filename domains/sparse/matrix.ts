@@ -11,12 +11,17 @@ export interface Matrix {
 }
 
 export function ownMatrix(given: SparseMatrix): Matrix {
-  checkSparse(given);
-  const { rows, columns } = given;
+  // The copies are what is checked, since another thread could change shared originals.
+  const copy = (list: Int32Array): Int32Array => (ArrayBuffer.isView(list) ? list.slice() : list);
+  const own = given && {
+    ...{ rows: given.rows, columns: given.columns, values: given.values },
+    ...{ rowStarts: copy(given.rowStarts), columnIndices: copy(given.columnIndices) },
+  };
+  checkSparse(own);
+  const { rows, columns, rowStarts, columnIndices } = own;
   if (rows !== columns)
     throw new InputError(`the matrix must be square, but has ${rows} rows and ${columns} columns`);
-  const [rowStarts, columnIndices] = [given.rowStarts.slice(), given.columnIndices.slice()];
-  const values = given.values ?? new Float64Array(columnIndices.length).fill(1);
+  const values = own.values ?? new Float64Array(columnIndices.length).fill(1);
   const at = firstNotFinite(values);
   if (at >= 0) {
     const row = rowStarts.findIndex((start) => start > at) - 1;
@@ -87,8 +92,13 @@ export function checkSymmetricPositive(matrix: Matrix): void {
     return next[row] < end && columnIndices[next[row]] === column ? values[next[row]++] : 0;
   };
   for (let row = 0; row < rows; row++)
-    for (let at = rowStarts[row]; columnIndices[at] < row; at++)
-      compare(columnIndices[at], row, advance(columnIndices[at], row), values[at]);
+    for (let at = rowStarts[row]; columnIndices[at] < row; at++) {
+      const column = columnIndices[at];
+      const mirror = next[column];
+      const isNext = mirror < rowStarts[column + 1] && columnIndices[mirror] === row;
+      if (isNext && values[mirror] === values[at]) next[column]++;
+      else compare(column, row, advance(column, row), values[at]);
+    }
   for (let row = 0; row < rows; row++) advance(row, rows);
 }
 

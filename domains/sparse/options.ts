@@ -43,7 +43,13 @@ function checkAmong(name: string, value: unknown, allowed: readonly unknown[]): 
     throw new InputError(`${name} must be one of ${allowed.join(', ')}, but is ${String(value)}`);
 }
 
-export function checkOptions({ target, tune = 1, expectedProducts = 1, caches, signal }: SparseOptions): void {
+export function checkOptions({
+  target,
+  tune = 1,
+  expectedProducts = 1,
+  caches,
+  signal,
+}: SparseOptions): void {
   signal?.throwIfAborted();
   if (target !== undefined) checkAmong('target', target, TARGETS);
   checkWhole('tune', tune, 1, MOST_TUNED);

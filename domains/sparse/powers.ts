@@ -27,8 +27,12 @@ export async function takePowers(
   const { rows, variant, target, slots } = space;
   checkLength('x', x, rows);
   if (into !== undefined && into.length !== count)
-    throw new InputError(`into must have ${count} arrays, one for each power, but has ${into.length}`);
-  const vectors = Array.from({ length: count }, (_, n) => (into ? into[n] : new Float64Array(rows)));
+    throw new InputError(
+      `into must have ${count} arrays, one for each power, but has ${into.length}`,
+    );
+  const vectors = Array.from({ length: count }, (_, n) =>
+    into ? into[n] : new Float64Array(rows),
+  );
   vectors.forEach((vector, n) => checkLength(`into[${n}]`, vector, rows));
   return space.exclusively(signal, async () => {
     if (!(await space.load(0, x))) checkVector('x', x, rows);

@@ -30,9 +30,10 @@ export function rulesFor(problem: Problem, prices: Prices, pinned: Choices): Rul
     name: string,
     step: string,
     when: (bindings: Bindings) => boolean,
-    attributes: (bindings: Bindings, match: Match<Choices>) => readonly Term['attribute'][] = () => [
-      undefined,
-    ],
+    attributes: (
+      bindings: Bindings,
+      match: Match<Choices>,
+    ) => readonly Term['attribute'][] = () => [undefined],
   ): Rule<Choices> =>
     rewrite<Choices, Bindings>(
       name,
@@ -44,7 +45,8 @@ export function rulesFor(problem: Problem, prices: Prices, pinned: Choices): Rul
       { when, produces: ['basis', step] },
     );
 
-  const inRounds = (depths: readonly number[], consumer: (depth: number) => string) =>
+  const inRounds =
+    (depths: readonly number[], consumer: (depth: number) => string) =>
     (_: Bindings, { classes }: Match<Choices>): Term[] =>
       choose(pinned.threads, [1, profile.cores]).flatMap((threads) =>
         choose(pinned.depth, depths).map((depth) =>
@@ -116,8 +118,13 @@ export function rulesFor(problem: Problem, prices: Prices, pinned: Choices): Rul
     rewrite<Choices, Bindings>('sweep-for-each-product', '(basis[?k] ?a)', '(sweeps[?k] ?a)', {
       when: isTiled,
     }),
-    rewrite<Choices, Bindings>('all-products-in-each-block', '(basis[?k] ?a)', '(block-powers[?k] ?a)', {
-      when: ({ a }) => a.blockRows !== 0,
-    }),
+    rewrite<Choices, Bindings>(
+      'all-products-in-each-block',
+      '(basis[?k] ?a)',
+      '(block-powers[?k] ?a)',
+      {
+        when: ({ a }) => a.blockRows !== 0,
+      },
+    ),
   ];
 }

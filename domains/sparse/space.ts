@@ -112,7 +112,10 @@ export class Space {
     signal?: AbortSignal,
   ): Promise<Space> {
     const target = vectorKernels.loops.target as SparseTarget;
-    const [ordered, tiles] = [structure.inOrder(variant.order), structure.tiles(variant.order, variant.tile)];
+    const [ordered, tiles] = [
+      structure.inOrder(variant.order),
+      structure.tiles(variant.order, variant.tile),
+    ];
     const [kernels, layout] = await Promise.all([
       compile((chosen) => lowerPowers(variant, chosen), target, signal),
       layOut(ordered, variant, tiles, allocator(vectorKernels), pauser(signal)),
@@ -158,7 +161,10 @@ export class Space {
   }
 
   /** Calls share the slots, and so take turns. */
-  exclusively<Result>(signal: AbortSignal | undefined, work: () => Promise<Result>): Promise<Result> {
+  exclusively<Result>(
+    signal: AbortSignal | undefined,
+    work: () => Promise<Result>,
+  ): Promise<Result> {
     const result = this.last.then(async () => {
       [this.signal, this.pause, this.products] = [signal ?? NEVER, pauser(signal), 0];
       this.signal.throwIfAborted();
@@ -243,7 +249,8 @@ export class Space {
   }
 
   private resize(sizes: Partial<Record<SizeName, number>>): void {
-    for (const name in sizes) this.sizes[SIZES.indexOf(name as SizeName)] = sizes[name as SizeName] ?? 0;
+    for (const name in sizes)
+      this.sizes[SIZES.indexOf(name as SizeName)] = sizes[name as SizeName] ?? 0;
   }
 
   private async total(entry: number, outside?: Float64Array): Promise<number> {
@@ -252,7 +259,11 @@ export class Space {
   }
 
   /** A caller's array is only used on the calling thread, where nothing can take it away. */
-  private async call({ loops, entries }: Kernels, entry: number, outside?: Float64Array): Promise<void> {
+  private async call(
+    { loops, entries }: Kernels,
+    entry: number,
+    outside?: Float64Array,
+  ): Promise<void> {
     const arrays = entries[entry].parameters.map(({ name }) =>
       name === 'outside' && outside ? outside : this.arrays[name as keyof Space['arrays']],
     );

@@ -1,6 +1,14 @@
 // Plain products and textbook conjugate gradients, and matrices that are hard for them.
 import { sparseFromEntries, type SparseMatrix } from 'eggwright/emit';
-import { coupled, grid, hash, type Matrix, shuffled, triangles, varying } from '../../bench/sparse/matrices.js';
+import {
+  coupled,
+  grid,
+  hash,
+  type Matrix,
+  shuffled,
+  triangles,
+  varying,
+} from '../../bench/sparse/matrices.js';
 
 export function times({ rows, rowStarts, columnIndices, values }: SparseMatrix, x: Float64Array) {
   const y = new Float64Array(rows);
@@ -12,7 +20,8 @@ export function times({ rows, rowStarts, columnIndices, values }: SparseMatrix, 
 
 export const norm = (x: Float64Array) => Math.sqrt(x.reduce((sum, value) => sum + value ** 2, 0));
 
-export const distance = (x: Float64Array, y: Float64Array) => norm(x.map((value, at) => value - y[at]));
+export const distance = (x: Float64Array, y: Float64Array) =>
+  norm(x.map((value, at) => value - y[at]));
 
 export const residualOf = (matrix: SparseMatrix, x: Float64Array, b: Float64Array) =>
   distance(times(matrix, x), b) / norm(b);
@@ -23,7 +32,10 @@ export function fromEntries(rows: number, entries: readonly (readonly number[])[
 }
 
 export const diagonal = (rows: number, entry: (row: number) => number) =>
-  fromEntries(rows, Array.from({ length: rows }, (_, row) => [row, row, entry(row)]));
+  fromEntries(
+    rows,
+    Array.from({ length: rows }, (_, row) => [row, row, entry(row)]),
+  );
 
 /** D A D */
 function scaled(matrix: Matrix, scale: (row: number) => number): Matrix {
@@ -57,7 +69,8 @@ export const SMOOTH: Record<string, () => Matrix> = {
 export const HARD: Record<string, () => Matrix> = {
   'coefficients over six decades': () => grid([30, 30], false, (a, b) => 1e6 ** hash(a, b)),
   'anisotropy of 1e4': () => grid([50, 50], false, (a, b) => (b - a === 1 ? 1e4 : 1)),
-  'rows scaled over four decades': () => scaled(grid([30, 30], false), (row) => 100 ** hash(row, 0)),
+  'rows scaled over four decades': () =>
+    scaled(grid([30, 30], false), (row) => 100 ** hash(row, 0)),
   'beam, condition 5e7': () => beam(200),
   "Strakos's spectrum": () => diagonal(100, (i) => 1e-3 + (i / 99) * 100 * 0.9 ** (99 - i)),
   'geometric spectrum, condition 1e6': () => diagonal(500, (i) => 1e6 ** (i / 499)),

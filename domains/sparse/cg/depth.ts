@@ -53,7 +53,9 @@ export class Governor {
   depthFor(iteration: number, history: readonly Step[], distance: number): number {
     if (this.most === 1 || iteration < this.plainUntil || history.length < 2) return 1;
     if (iteration >= this.until) this.limit = Math.min(2 * this.limit, this.most);
-    const drift = Math.max(...history.slice(0, this.most).map(({ error, rho }) => dot(error, error) / rho));
+    const drift = Math.max(
+      ...history.slice(0, this.most).map(({ error, rho }) => dot(error, error) / rho),
+    );
     if (!(drift <= MOST_DRIFT ** 2)) {
       // Errors that only add up take long to get here. Those that multiply earn ever longer rests.
       const isSoon = iteration - this.plainUntil < SOON;

@@ -56,8 +56,24 @@ export class Iteration {
     const [actual, other] = this.freeSlots(2);
     await space.powers([SOLUTION, other]);
     await space.load(actual, this.b, this.weight);
-    const truth = await space.combine([{ into: actual, terms: [[1, actual], [-1, other]] }]);
-    const gap = await space.combine([{ into: other, terms: [[1, actual], [-1, residual]] }]);
+    const truth = await space.combine([
+      {
+        into: actual,
+        terms: [
+          [1, actual],
+          [-1, other],
+        ],
+      },
+    ]);
+    const gap = await space.combine([
+      {
+        into: other,
+        terms: [
+          [1, actual],
+          [-1, residual],
+        ],
+      },
+    ]);
     if (!Number.isFinite(truth)) throw overflow();
     return { truth, gap };
   }
@@ -81,7 +97,13 @@ export class Iteration {
     const beta = this.history.length > 0 ? rho / this.history[0].rho : 0;
     await space.combine([
       ...(this.owed === 0 ? [] : [this.settlement()]),
-      { into: DIRECTION, terms: [[beta, DIRECTION], [1, residual]] },
+      {
+        into: DIRECTION,
+        terms: [
+          [beta, DIRECTION],
+          [1, residual],
+        ],
+      },
     ]);
     const levels = [DIRECTION, ...this.freeSlots(1)];
     // Their step length takes for granted that r is orthogonal to the last direction, and would carry
@@ -95,7 +117,15 @@ export class Iteration {
           `p'Ap / p'p = ${(curvature / squared).toPrecision(3)}`,
       );
     const [alpha, next] = [rho / (mixed > 0 ? mixed : curvature), levels[1]];
-    this.rho = await space.combine([{ into: next, terms: [[-alpha, next], [1, residual]] }]);
+    this.rho = await space.combine([
+      {
+        into: next,
+        terms: [
+          [-alpha, next],
+          [1, residual],
+        ],
+      },
+    ]);
     this.owed = alpha;
     this.record({ slot: residual, rho, alpha, beta, error: this.noise(Math.sqrt(rho)) });
     this.residual = next;
@@ -133,7 +163,13 @@ export class Iteration {
   }
 
   private settlement(): Combination {
-    return { into: SOLUTION, terms: [[1, SOLUTION], [this.owed, DIRECTION]] };
+    return {
+      into: SOLUTION,
+      terms: [
+        [1, SOLUTION],
+        [this.owed, DIRECTION],
+      ],
+    };
   }
 
   private record(step: Step): void {

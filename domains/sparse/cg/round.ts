@@ -77,7 +77,11 @@ export function chebyshevFor({ low, high }: Spectrum, depth: number): Recurrence
 }
 
 /** The coordinates of A times each vector of the basis but the last two. */
-function productsOfBasis(history: readonly Step[], chebyshev: Recurrence, size: number): number[][] {
+function productsOfBasis(
+  history: readonly Step[],
+  chebyshev: Recurrence,
+  size: number,
+): number[][] {
   const v = (j: number): number => Math.max(0, 2 * j - 1);
   const h = (j: number): number => 2 * j;
   const images = Array.from({ length: size - 2 }, () => new Array<number>(size).fill(0));

@@ -52,7 +52,11 @@ export function checkSystem(rows: number, b: Float64Array, options: SolveOptions
   return checkVector('the right-hand side', b, rows);
 }
 
-export async function solve(space: Space, b: Float64Array, options: SolveOptions = {}): Promise<Solution> {
+export async function solve(
+  space: Space,
+  b: Float64Array,
+  options: SolveOptions = {},
+): Promise<Solution> {
   const { rows, variant, target } = space;
   const { tolerance = 1e-8, iterationLimit = 10 * rows, start, signal } = options;
   const largest = checkSystem(rows, b, options);
@@ -93,7 +97,11 @@ async function iterate(
     const measured = await iteration.measure();
     truth = measured.truth;
     if (truth <= goal || iteration.steps >= limit) break;
-    if (measured.gap < ROOM * goal && iteration.rho > LEAST_SQUARE && aim > FLOOR ** 2 * atRestart) {
+    if (
+      measured.gap < ROOM * goal &&
+      iteration.rho > LEAST_SQUARE &&
+      aim > FLOOR ** 2 * atRestart
+    ) {
       // A restart would forget the directions, and there is room to go on beside the gap.
       aim = ROOM * Math.min(goal - measured.gap, iteration.rho);
     } else if (truth < PROGRESS ** 2 * atRestart) {

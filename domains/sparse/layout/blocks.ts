@@ -63,7 +63,8 @@ export class Reach {
   ghostsOf(block: Int32Array, depth: number): Int32Array[] {
     const { marks, listed, queue, granule } = this;
     const { rows, rowStarts, columnIndices } = this.matrix;
-    for (let at = 0; at < this.found; at++) marks[queue[at]] = listed[(queue[at] / granule) | 0] = 0;
+    for (let at = 0; at < this.found; at++)
+      marks[queue[at]] = listed[(queue[at] / granule) | 0] = 0;
     let [head, found] = [0, 0];
     for (let at = 0; at < block.length; at++) {
       listed[block[at]] = 1;

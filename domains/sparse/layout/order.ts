@@ -17,7 +17,9 @@ export function breadthFirst({ rows, rowStarts, columnIndices, values }: Matrix)
     columnIndices: new Int32Array(columnIndices.length),
     values: new Float64Array(values.length),
   };
-  let [found, seed, written] = [0, 0, 0];
+  let found = 0;
+  let seed = 0;
+  let written = 0;
   for (let head = 0; head < rows; head++) {
     if (head === found) {
       while (rowOf[seed] >= 0) seed++;

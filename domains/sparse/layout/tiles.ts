@@ -53,7 +53,8 @@ export class Tiler {
    */
   add(slice: Int32Array, placeOf?: Int32Array): void {
     const { rowStarts } = this.matrix;
-    let [longest, entries] = [0, 0];
+    let longest = 0;
+    let entries = 0;
     for (let lane = 0; lane < slice.length; lane++) {
       const length = slice[lane] < 0 ? 0 : rowStarts[slice[lane] + 1] - rowStarts[slice[lane]];
       longest = Math.max(longest, length);

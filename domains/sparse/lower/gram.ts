@@ -13,7 +13,13 @@ import {
   times,
   variable,
 } from '../../../emit/loops/build.js';
-import type { ArrayVariable, Expression, Procedure, Statement } from '../../../emit/loops/program.js';
+import type {
+  ArrayVariable,
+  Expression,
+  Procedure,
+  Statement,
+  Variable,
+} from '../../../emit/loops/program.js';
 import {
   array,
   call,
@@ -49,9 +55,16 @@ export const startOf = (slots: ArrayVariable, at: Index): Expression =>
 
 const gramStart = times(part, GRAM_SIDE ** 2);
 
+interface Operand {
+  readonly from: Variable;
+  readonly value: Variable;
+  /** Its row and column in the Gram matrix. */
+  readonly number: Expression;
+}
+
 /** Adds the products of the vectors from `down` on with those from `across` on. */
 function dots(side: number, down: Index, across: Index): Statement[] {
-  const operands = (name: string, first: Index) =>
+  const operands = (name: string, first: Index): Operand[] =>
     count(side).map((n) => ({
       from: variable(`${name}${n}Start`),
       value: real(`${name}${n}`),
@@ -76,7 +89,11 @@ function dots(side: number, down: Index, across: Index): Statement[] {
       ...pairs.map(({ u, v, sum }) => assign(sum, '+=', product(u.value, v.value))),
     ]),
     ...pairs.map(({ u, v, sum }) =>
-      assign(element(grams, plus(plus(gramStart, times(u.number, GRAM_SIDE)), v.number)), '+=', sum),
+      assign(
+        element(grams, plus(plus(gramStart, times(u.number, GRAM_SIDE)), v.number)),
+        '+=',
+        sum,
+      ),
     ),
   ];
 }
@@ -94,7 +111,13 @@ export const gramKernel: Procedure = {
       ...branch(
         [compare(size.dotted, '==', 2)],
         dots(2, 0, 0),
-        each(i, 0, size.dotted, [...each(j, 0, i, dots(SIDE, i, j), SIDE), ...dots(SIDE, i, i)], SIDE),
+        each(
+          i,
+          0,
+          size.dotted,
+          [...each(j, 0, i, dots(SIDE, i, j), SIDE), ...dots(SIDE, i, i)],
+          SIDE,
+        ),
       ),
     ],
     CHUNK,

@@ -52,8 +52,7 @@ export const inLanes = (
   start: Index,
   end: Index,
   body: readonly Statement[],
-  lanes = LANES,
-): Statement[] => loops([{ counter, start, end, schedule: 'vector', lanes }], body);
+): Statement[] => loops([{ counter, start, end, schedule: 'vector', lanes: LANES }], body);
 
 export const scratch = (declared: ArrayVariable, length: number): Statement => ({
   kind: 'scratch',

@@ -9,6 +9,7 @@ import {
   element,
   type Index,
   loadIndex,
+  least,
   math,
   minus,
   most,
@@ -39,6 +40,7 @@ import {
   inLanes,
   MARGIN,
   part,
+  prefetch,
   product,
   real,
   size,
@@ -57,6 +59,9 @@ const copies = array('copies', 'f64', true);
 const [level, block, start, end, slice, row, older, old, fresh] =
   'level block start end slice row older old fresh'.split(' ').map((name) => variable(name));
 const [shift, scale, damping] = ['shift', 'scale', 'damping'].map(real);
+
+/** How many rows ahead a result's cache line is fetched. */
+const AHEAD = 64;
 
 const forBlocks = (body: readonly Statement[]): Statement[] =>
   each(block, loadIndex(partStarts, part), loadIndex(partStarts, plus(part, 1)), [
@@ -86,7 +91,11 @@ function advance(code: SliceCode, store: ArrayVariable): Statement[] {
       (column) => element(store, plus(old, column)),
     ),
     ...code.forRows((lane, sum) => [
-      assign(of(fresh, lane), '=', difference(product(scale, sum), product(damping, of(older, lane)))),
+      assign(
+        of(fresh, lane),
+        '=',
+        difference(product(scale, sum), product(damping, of(older, lane))),
+      ),
     ]),
   ];
 }
@@ -107,8 +116,8 @@ function sweep({ height }: Tile, code: SliceCode): Statement[] {
 function blocked(tile: Tile, code: SliceCode): Statement[] {
   const [own, input, output, firstSource, source, from, to, lane] =
     'own input output firstSource source from to lane'.split(' ').map((name) => variable(name));
-  const [shell, firstSlice, ghosts] = ['shell', 'firstSlice', 'firstGhost'].map((name) =>
-    variable(name),
+  const [shell, firstSlice, ghosts, wanted] = ['shell', 'firstSlice', 'firstGhost', 'wanted'].map(
+    (name) => variable(name),
   );
   const copy = (length: number, target: ArrayVariable, origin: ArrayVariable): Statement[] => {
     const one = (n: Index): Statement =>
@@ -121,9 +130,14 @@ function blocked(tile: Tile, code: SliceCode): Statement[] {
     declare(to, plus(own, times(minus(source, firstSource), granule))),
     ...copy(granule, copies, vectors),
   ]);
+  // Memory is idle during most levels, so each fetches one of the old vectors of the Gram matrix.
+  const oldVector = startOf(dottedSlots, most(least(times(2, level), minus(size.dotted, 1)), 0));
+  const done = times(minus(slice, firstSlice), tile.height);
   const copyOut = [
+    prefetch(vectors, plus(wanted, done)),
+    prefetch(vectors, plus(plus(output, done), AHEAD)),
     declare(from, plus(fresh, row)),
-    declare(to, plus(output, times(minus(slice, firstSlice), tile.height))),
+    declare(to, plus(output, done)),
     ...copy(tile.height, vectors, copies),
   ];
   // Each level needs one shell of ghosts fewer than the last.
@@ -142,6 +156,7 @@ function blocked(tile: Tile, code: SliceCode): Statement[] {
       ...each(level, 1, plus(size.depth, 1), [
         ...beginLevel((at) => plus(own, times(at, size.placeStride))),
         declare(output, plus(startOf(levelSlots, level), start)),
+        declare(wanted, plus(oldVector, start)),
         ...each(slice, firstSlice, lastSlice, [
           declare(row, loadIndex(places, slice)),
           ...advance(code, copies),

@@ -21,7 +21,11 @@ export interface SliceCode {
   /** Stands once before all slices. */
   readonly declarations: readonly Statement[];
   /** Leaves the sums of a slice's rows in registers. Each starts from `initial`. */
-  multiply(slice: Expression, initial: (row: Index) => Expression, x: (column: Index) => Expression): Statement[];
+  multiply(
+    slice: Expression,
+    initial: (row: Index) => Expression,
+    x: (column: Index) => Expression,
+  ): Statement[];
   /** Runs `body` for each row of the slice, with its sum. */
   forRows(body: (row: Index, sum: Expression) => Statement[]): Statement[];
 }
@@ -45,11 +49,10 @@ export function sliceCode(tile: Tile, values: ArrayVariable, hasLanes: boolean):
 
   const ahead = prefetch(values, plus(times(at, valuesPerTile(tile)), AHEAD), valuesPerTile(tile));
 
-  if (hasLanes && height === LANES) {
+  // Gathered tiles keep scalar sums: on many processors a gather is slower than its loads one by one.
+  if (hasLanes && kind === 'diagonal') {
     const sums = array('sums', 'f64', true);
-    // GCC gathers four at a time, and keeps the sums in registers only if all loops agree on that.
-    const forLanes = (body: readonly Statement[]): Statement[] =>
-      inLanes(lane, 0, LANES, body, kind === 'gathered' ? LANES / 2 : LANES);
+    const forLanes = (body: readonly Statement[]): Statement[] => inLanes(lane, 0, LANES, body);
     return {
       declarations: [scratch(sums, LANES)],
       multiply: (slice, initial, x) => [
@@ -57,9 +60,7 @@ export function sliceCode(tile: Tile, values: ArrayVariable, hasLanes: boolean):
         ...forTiles(slice, [
           ahead,
           ...first,
-          ...forLanes([
-            assign(element(sums, lane), '+=', product(value(lane), x(columnOf(lane)))),
-          ]),
+          ...forLanes([assign(element(sums, lane), '+=', product(value(lane), x(columnOf(lane))))]),
         ]),
       ],
       forRows: (body) => forLanes(body(lane, element(sums, lane))),
@@ -73,7 +74,9 @@ export function sliceCode(tile: Tile, values: ArrayVariable, hasLanes: boolean):
           const shared = real(`x${across}`);
           return [
             declare(shared, x(plus(column, across))),
-            ...sums.map((sum, row) => assign(sum, '+=', product(value(across * height + row), shared))),
+            ...sums.map((sum, row) =>
+              assign(sum, '+=', product(value(across * height + row), shared)),
+            ),
           ];
         })
       : sums.map((sum, row) => assign(sum, '+=', product(value(row), x(columnOf(row)))));

@@ -32,8 +32,9 @@ import {
 export const STRIP = 32;
 const AHEAD = 4 * STRIP;
 
-const [outputSlots, termStarts, termSlots, positions] =
-  'outputSlots termStarts termSlots positions'.split(' ').map((name) => array(name, 'i32'));
+const [outputSlots, termStarts, termSlots, positions] = 'outputSlots termStarts termSlots positions'
+  .split(' ')
+  .map((name) => array(name, 'i32'));
 const weights = array('weights', 'f64');
 /** One number from each part. */
 const totals = array('totals', 'f64', true);
@@ -76,7 +77,9 @@ function combine(): Procedure {
   ];
   return {
     name: 'combinePart',
-    comment: ['Each output has a term. It may be one of them itself, and later outputs see its new value.'],
+    comment: [
+      'Each output has a term. It may be one of them itself, and later outputs see its new value.',
+    ],
     parameters: [
       ...[part, size.parts, size.stride, size.length, size.outputs],
       ...[outputSlots, termStarts, termSlots, weights, vectors, totals],
