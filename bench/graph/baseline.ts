@@ -15,7 +15,15 @@ export interface Baseline {
 
 const SOURCE = inRepository('bench/graph/baseline.cpp');
 /** Without nodelete, the threads of OpenMP outlive their code. */
-const FLAGS = ['-std=c++17', '-O3', '-march=native', '-fopenmp', '-shared', '-fPIC', '-Wl,-z,nodelete'];
+const FLAGS = [
+  '-std=c++17',
+  '-O3',
+  '-march=native',
+  '-fopenmp',
+  '-shared',
+  '-fPIC',
+  '-Wl,-z,nodelete',
+];
 
 export async function loadBaseline(): Promise<Baseline> {
   const { default: koffi } = await import('koffi');
@@ -23,7 +31,9 @@ export async function loadBaseline(): Promise<Baseline> {
   try {
     const path = join(folder, 'baseline.so');
     const [compiler, ...flags] = (process.env.CXX || 'g++').split(/\s+/);
-    const { status } = spawnSync(compiler, [...flags, ...FLAGS, SOURCE, '-o', path], { stdio: ['ignore', 2, 2] });
+    const { status } = spawnSync(compiler, [...flags, ...FLAGS, SOURCE, '-o', path], {
+      stdio: ['ignore', 2, 2],
+    });
     if (status !== 0) throw new EggwrightError(`${compiler} did not compile ${SOURCE}`);
     const library = koffi.load(path);
     const search = library.func('void search(int, void*, void*, int, void*, void*)');

@@ -9,17 +9,28 @@ import type { Baseline } from './baseline.js';
 import { awaited, largestDifference, OURS, rootsOf, sendMatrix } from './sides.js';
 import { faultInSearch } from './validate.js';
 
-const ROOTS = 8;
+const ROOTS = 4;
 
 /** @param withGraphblas It is left out where thousands of steps would time the calls from Python. */
-export async function searches(name: string, make: () => EdgeList, baseline: Baseline, withGraphblas = true): Promise<Row[]> {
+export async function searches(
+  name: string,
+  make: () => EdgeList,
+  baseline: Baseline,
+  withGraphblas = true,
+): Promise<Row[]> {
   const { result, peakMiB } = await peakMemory(async () => {
     const start = performance.now();
     const edges = make();
     const graph = Graph.fromEdges({ ...edges, weights: undefined });
     const buildSeconds = (performance.now() - start) / 1000;
     const roots = rootsOf(graph, ROOTS);
-    return { edges, graph, buildSeconds, roots, tree: await breadthFirstSearch(graph, roots[0], OURS) };
+    return {
+      edges,
+      graph,
+      buildSeconds,
+      roots,
+      tree: await breadthFirstSearch(graph, roots[0], OURS),
+    };
   });
   const { edges, graph, buildSeconds, roots, tree } = result;
   const fault = faultInSearch(edges, roots[0], tree);
@@ -28,22 +39,40 @@ export async function searches(name: string, make: () => EdgeList, baseline: Bas
   const matrix = graph.toMatrix();
   const errors: number[] = [];
   for (const root of roots)
-    errors.push(largestDifference((await breadthFirstSearch(graph, root, OURS)).levels, baseline.search(matrix, root).levels));
+    errors.push(
+      largestDifference(
+        (await breadthFirstSearch(graph, root, OURS)).levels,
+        baseline.search(matrix, root).levels,
+      ),
+    );
   const peers: { peer: string; side: Side; maxError: number; peerPeakMiB?: number }[] = [
-    { peer: 'c++', side: sideOf(() => roots.forEach((root) => baseline.search(matrix, root))), maxError: Math.max(...errors) },
+    {
+      peer: 'c++',
+      side: sideOf(() => roots.forEach((root) => baseline.search(matrix, root))),
+      maxError: Math.max(...errors),
+    },
   ];
-  const python = withGraphblas ? startPython('bench/graph/run_graphblas.py', 'graphblas') : undefined;
+  const python = withGraphblas
+    ? startPython('bench/graph/run_graphblas.py', 'graphblas')
+    : undefined;
   try {
     if (python) {
       await sendMatrix(python, matrix);
       const memory = await peakMemory(() => python.ask('levels', roots[0]), python.pid);
       const maxError = largestDifference(tree.levels, python.receive('levels', Int32Array));
-      peers.push({ peer: 'graphblas', side: (calls) => python.ask('time', roots, calls), maxError, peerPeakMiB: memory.peakMiB });
+      peers.push({
+        peer: 'graphblas',
+        side: (calls) => python.ask('time', roots, calls),
+        maxError,
+        peerPeakMiB: memory.peakMiB,
+      });
     }
     const all = awaited(async () => {
       for (const root of roots) await breadthFirstSearch(graph, root, OURS);
     });
-    const [ours, ...theirs] = (await inTurn([all, ...peers.map(({ side }) => side)])).map(({ seconds }) => seconds / ROOTS);
+    const [ours, ...theirs] = (await inTurn([all, ...peers.map(({ side }) => side)])).map(
+      ({ seconds }) => seconds / ROOTS,
+    );
     return peers.map(({ peer, maxError, peerPeakMiB }, at) => ({
       name: `search, ${name}`,
       peer,

@@ -25,7 +25,10 @@ export function largestDifference(ours: ArrayLike<number>, theirs: ArrayLike<num
   return largest;
 }
 
-export function sendMatrix(peer: PythonPeer, { rowStarts, columnIndices, values }: SparseMatrix): Promise<string> {
+export function sendMatrix(
+  peer: PythonPeer,
+  { rowStarts, columnIndices, values }: SparseMatrix,
+): Promise<string> {
   peer.send('starts', rowStarts);
   peer.send('neighbors', columnIndices);
   if (values) peer.send('weights', values);
@@ -43,7 +46,11 @@ export function rootsOf(graph: Graph, count: number): number[] {
 /** Like a road network, it has a large diameter and low degrees. Weights are from 1 to 100. */
 export function grid(side: number): EdgeList {
   const count = 2 * side * (side - 1);
-  const [sources, targets, weights] = [new Int32Array(count), new Int32Array(count), new Float64Array(count)];
+  const [sources, targets, weights] = [
+    new Int32Array(count),
+    new Int32Array(count),
+    new Float64Array(count),
+  ];
   for (let edge = 0, state = 1; edge < count; edge++) {
     const [line, at] = [Math.floor(edge / 2 / (side - 1)), (edge >> 1) % (side - 1)];
     sources[edge] = edge % 2 === 0 ? line * side + at : at * side + line;

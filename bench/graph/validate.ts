@@ -7,8 +7,13 @@ export interface Tree {
 }
 
 /** What is wrong with a search of an undirected graph, if anything. */
-export function faultInSearch({ vertices, sources, targets }: EdgeList, root: number, { parents, levels }: Tree): string | undefined {
-  if (parents[root] !== root || levels[root] !== 0) return 'the root is not its own parent at level 0';
+export function faultInSearch(
+  { vertices, sources, targets }: EdgeList,
+  root: number,
+  { parents, levels }: Tree,
+): string | undefined {
+  if (parents[root] !== root || levels[root] !== 0)
+    return 'the root is not its own parent at level 0';
   const hasEdge = new Uint8Array(vertices);
   hasEdge[root] = 1;
   for (let edge = 0; edge < sources.length; edge++) {

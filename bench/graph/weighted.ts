@@ -19,7 +19,8 @@ const TROPICAL: Semiring = {
 
 export async function operators(name: string, graph: Graph, baseline: Baseline): Promise<Row[]> {
   const x = Float64Array.from({ length: graph.vertices }, (_, vertex) => Math.sin(vertex));
-  const product = async (semiring: Semiring | 'min-plus'): Promise<Float64Array> => (await multiply(graph, x, semiring, OURS)).values;
+  const product = async (semiring: Semiring | 'min-plus'): Promise<Float64Array> =>
+    (await multiply(graph, x, semiring, OURS)).values;
   const { result: y, peakMiB } = await peakMemory(() => product(TROPICAL));
   const matrix = graph.toMatrix();
   const results = [await product('min-plus'), baseline.minPlus(matrix, x)];
@@ -46,8 +47,14 @@ export async function paths(name: string, graph: Graph): Promise<Row[]> {
     const [root] = rootsOf(graph, 1);
     const { result, peakMiB } = await peakMemory(() => shortestPaths(graph, root, OURS));
     await sendMatrix(python, graph.toMatrix());
-    const { peakMiB: peerPeakMiB } = await peakMemory(() => python.ask('distances', root), python.pid);
-    const [ours, theirs] = await inTurn([awaited(() => shortestPaths(graph, root, OURS)), (calls) => python.ask('time', root, calls)]);
+    const { peakMiB: peerPeakMiB } = await peakMemory(
+      () => python.ask('distances', root),
+      python.pid,
+    );
+    const [ours, theirs] = await inTurn([
+      awaited(() => shortestPaths(graph, root, OURS)),
+      (calls) => python.ask('time', root, calls),
+    ]);
     return [
       {
         name: `shortest paths, ${name}`,

@@ -30,7 +30,11 @@ interface Buckets {
   readonly weights?: Float64Array;
 }
 
-function deal({ vertices, sources, targets, weights }: Edges, mirrors: boolean, shift: number): Buckets {
+function deal(
+  { vertices, sources, targets, weights }: Edges,
+  mirrors: boolean,
+  shift: number,
+): Buckets {
   const ends = new Int32Array((vertices >> shift) + 1);
   for (let edge = 0; edge < sources.length; edge++) {
     ends[sources[edge] >> shift]++;
@@ -65,12 +69,19 @@ function toStarts(counts: Int32Array): number {
 }
 
 /** One stable pass of a radix sort of positions. The length of `counts` is a power of two. */
-function sortByDigit(keys: Int32Array, shift: number, counts: Int32Array, from: Int32Array, to: Int32Array): void {
+function sortByDigit(
+  keys: Int32Array,
+  shift: number,
+  counts: Int32Array,
+  from: Int32Array,
+  to: Int32Array,
+): void {
   const mask = counts.length - 1;
   counts.fill(0);
   for (let at = 0; at < keys.length; at++) counts[(keys[at] >> shift) & mask]++;
   toStarts(counts);
-  for (let at = 0; at < keys.length; at++) to[counts[(keys[from[at]] >> shift) & mask]++] = from[at];
+  for (let at = 0; at < keys.length; at++)
+    to[counts[(keys[from[at]] >> shift) & mask]++] = from[at];
 }
 
 /** @param mirrors Whether each edge also stands for its reverse. */
@@ -104,7 +115,8 @@ export function compress(edges: Edges, mirrors: boolean, duplicates: Duplicates)
           if (weights) weights[kept] = values[entry];
           neighbors[kept++] = last = columns[entry];
         } else if (weights && duplicates === 'sum') weights[kept - 1] += values[entry];
-        else if (weights && duplicates === 'min') weights[kept - 1] = Math.min(weights[kept - 1], values[entry]);
+        else if (weights && duplicates === 'min')
+          weights[kept - 1] = Math.min(weights[kept - 1], values[entry]);
       }
       starts[++row] = kept;
     }
@@ -148,7 +160,8 @@ export function findAsymmetry(adjacency: Adjacency): [source: number, target: nu
     for (let at = starts[row]; at < starts[row + 1]; at++) {
       const column = neighbors[at];
       let mirror = cursors[column]++;
-      if (mirror >= starts[column + 1] || neighbors[mirror] !== row) mirror = findEdge(adjacency, column, row);
+      if (mirror >= starts[column + 1] || neighbors[mirror] !== row)
+        mirror = findEdge(adjacency, column, row);
       if (mirror < 0 || (weights && weights[mirror] !== weights[at])) return [row, column];
     }
   return undefined;

@@ -4,13 +4,19 @@ import type { GraphOptions } from './job.js';
 
 export function checkWhole(value: unknown, name: string, least: number, most: number): void {
   if (typeof value !== 'number' || !Number.isInteger(value) || value < least || value > most)
-    throw new InputError(`${name} must be a whole number from ${least} to ${most}, but is ${String(value)}`);
+    throw new InputError(
+      `${name} must be a whole number from ${least} to ${most}, but is ${String(value)}`,
+    );
 }
 
 export function checkVertex(vertex: unknown, name: string, vertices: number): void {
-  if (typeof vertex === 'number' && Number.isInteger(vertex) && vertex >= 0 && vertex < vertices) return;
-  const range = vertices === 0 ? 'the graph has no vertices' : `the vertices are 0 to ${vertices - 1}`;
-  throw new InputError(`${name} is ${typeof vertex === 'string' ? JSON.stringify(vertex) : String(vertex)}, but ${range}`);
+  if (typeof vertex === 'number' && Number.isInteger(vertex) && vertex >= 0 && vertex < vertices)
+    return;
+  const range =
+    vertices === 0 ? 'the graph has no vertices' : `the vertices are 0 to ${vertices - 1}`;
+  throw new InputError(
+    `${name} is ${typeof vertex === 'string' ? JSON.stringify(vertex) : String(vertex)}, but ${range}`,
+  );
 }
 
 /** Gives the length. */
@@ -27,7 +33,8 @@ export function checkVertices(list: ArrayLike<number>, name: string, vertices: n
   const copy = new Int32Array(checkList(list, name));
   for (let at = 0; at < copy.length; at++) {
     const vertex = list[at];
-    if (!(Number.isInteger(vertex) && vertex >= 0 && vertex < vertices)) checkVertex(vertex, `${name}[${at}]`, vertices);
+    if (!(Number.isInteger(vertex) && vertex >= 0 && vertex < vertices))
+      checkVertex(vertex, `${name}[${at}]`, vertices);
     copy[at] = vertex;
   }
   return copy;
@@ -45,7 +52,10 @@ export function checkSources(sources: number | ArrayLike<number>, vertices: numb
 }
 
 export function checkFunction(code: unknown, name: string): void {
-  if (typeof code !== 'function') throw new InputError(`${name} must be a function, but is ${code === null ? 'null' : typeof code}`);
+  if (typeof code !== 'function')
+    throw new InputError(
+      `${name} must be a function, but is ${code === null ? 'null' : typeof code}`,
+    );
 }
 
 const TARGETS = ['js', 'openmp', 'cilk'];
@@ -53,7 +63,9 @@ const MOST_TUNED = 64;
 
 export function checkOptions({ target, tune = 1, signal }: GraphOptions): void {
   if (target !== undefined && !TARGETS.includes(target))
-    throw new InputError(`graphs have no target ${String(target)}; choose one of ${TARGETS.join(', ')}`);
+    throw new InputError(
+      `graphs have no target ${String(target)}; choose one of ${TARGETS.join(', ')}`,
+    );
   checkWhole(tune, 'tune', 1, MOST_TUNED);
   signal?.throwIfAborted();
 }

@@ -27,7 +27,9 @@ export interface Situation {
   readonly openEdges: number;
 }
 
-const priced = (seconds: (situation: Situation, spread: Spread) => number): Component<Situation> => ({
+const priced = (
+  seconds: (situation: Situation, spread: Spread) => number,
+): Component<Situation> => ({
   cost: ({ output, attribute }) => seconds(output, attribute as Spread),
 });
 

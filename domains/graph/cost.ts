@@ -75,7 +75,10 @@ export function push(it: Situation, spread: Spread): number {
 export function pull(it: Situation, spread: Spread, testsBits: boolean): number {
   const { machine, vertices, frontierEdges, openEdges, edges, traits } = it;
   // Where vertices settle, an edge of a listener can only come from the frontier or from a listener.
-  const share = Math.min(1, (frontierEdges + 1) / ((traits.settles ? frontierEdges + openEdges : edges) + 1));
+  const share = Math.min(
+    1,
+    (frontierEdges + 1) / ((traits.settles ? frontierEdges + openEdges : edges) + 1),
+  );
   const probes = traits.takesAny ? harmonic(openEdges, listeners(it) / share) : openEdges;
   const misguess = traits.takesAny ? 0 : Math.min(share, 1 - share) * machine.jump;
   const test = testsBits ? scattered(machine, vertices / 8) + misguess : 0;
@@ -101,11 +104,20 @@ export const listBits = ({ machine, vertices, frontier }: Situation): number =>
   (vertices / 32 + Math.min(vertices, 32 * frontier)) * machine.visit;
 
 /** For triangles, `edges` counts each edge once, and `frontierEdges` the paths of two such edges. */
-export const merge = ({ machine, edges, frontierEdges: paths }: Situation, spread: Spread): number =>
+export const merge = (
+  { machine, edges, frontierEdges: paths }: Situation,
+  spread: Spread,
+): number =>
   divided(machine, spread, edges * machine.jump + paths * 2 * (machine.visit + machine.stride));
 
-export function mark({ machine, vertices, edges, frontierEdges: paths }: Situation, spread: Spread): number {
+export function mark(
+  { machine, vertices, edges, frontierEdges: paths }: Situation,
+  spread: Spread,
+): number {
   const probe = machine.visit + scattered(machine, vertices);
   // Each thread has marks of its own, on fresh pages.
-  return vertices * machine.visit + divided(machine, spread, edges * (machine.jump + 2 * probe) + paths * probe);
+  return (
+    vertices * machine.visit +
+    divided(machine, spread, edges * (machine.jump + 2 * probe) + paths * probe)
+  );
 }

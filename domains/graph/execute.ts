@@ -6,7 +6,7 @@ import type { CompiledSteps } from './compile.js';
 import type { GraphTarget, Job, Outcome } from './job.js';
 import { TALLIES, WORKSPACE } from './lower/frame.js';
 import { WAITS } from './lower/postpone.js';
-import { ADVANCE, CONTROL, START, TRACE_LENGTH } from './lower/steps.js';
+import { ADVANCE, CONTROL, START, TOO_LONG, TRACE_LENGTH } from './lower/steps.js';
 import { BLOCKS_PER_CORE, type Plan } from './plan.js';
 import { MOST_CORES } from './cost.js';
 
@@ -17,10 +17,13 @@ type Workspace = Record<Exclude<keyof typeof WORKSPACE, 'inbox' | 'waiting'>, In
 
 type Slot = keyof typeof CONTROL;
 
-const SLOTS = Object.fromEntries(Object.keys(CONTROL).map((name, at) => [name, at])) as Record<Slot, number>;
+const SLOTS = Object.fromEntries(Object.keys(CONTROL).map((name, at) => [name, at])) as Record<
+  Slot,
+  number
+>;
 
-/** In edges. Work below the first stays on the calling thread, and the second ends a call. */
-const [BRIEF, SLICE] = [2 ** 17, 2 ** 26];
+/** The edges after which a call ends: on the calling thread, and on another. */
+const [BRIEF, SLICE] = [2 ** 21, 2 ** 26];
 const PAUSE_MILLISECONDS = 50;
 /** How many vertices tell what share listens, where a look at all would cost more than the run. */
 const SAMPLE = 256;
@@ -82,7 +85,12 @@ export interface Execution extends Outcome {
   readonly bands: ReadonlyMap<number, number>;
 }
 
-export async function execute({ loops }: CompiledSteps, plan: Plan, job: Job, signal?: AbortSignal): Promise<Execution> {
+export async function execute(
+  { loops }: CompiledSteps,
+  plan: Plan,
+  job: Job,
+  signal?: AbortSignal,
+): Promise<Execution> {
   const { out, into, state, program } = job;
   const vertices = out.starts.length - 1;
   const workspace = workspaceFor(job);
@@ -90,13 +98,20 @@ export async function execute({ loops }: CompiledSteps, plan: Plan, job: Job, si
   const arrays = [
     control,
     plan.table,
-    ...[out, into].flatMap(({ starts, neighbors, weights }) => [starts, neighbors, weights ?? NO_WEIGHTS]),
+    ...[out, into].flatMap(({ starts, neighbors, weights }) => [
+      starts,
+      neighbors,
+      weights ?? NO_WEIGHTS,
+    ]),
     ...Object.keys(WORKSPACE).map((name) => workspace[name as keyof Workspace]),
     ...state,
   ];
   const call = (entry: number, isBrief: boolean): Promise<void> => {
     const lost = state.findIndex(({ length }) => length !== vertices);
-    if (lost >= 0) throw new InputError(`the array of ${program.fields[lost][0]} was transferred during the run`);
+    if (lost >= 0)
+      throw new InputError(
+        `the array of ${program.fields[lost][0]} was transferred during the run`,
+      );
     return loops.call(entry, arrays, NEVER, isBrief);
   };
 
@@ -104,10 +119,11 @@ export async function execute({ loops }: CompiledSteps, plan: Plan, job: Job, si
   const variants: { variant: string; steps: number }[] = [];
   const goesOn = (): boolean => control[SLOTS.size] > 0 && control[SLOTS.step] < job.maxSteps;
   let pause = performance.now() + PAUSE_MILLISECONDS;
-  if (goesOn()) await call(START, control[SLOTS.size] + vertices / control[SLOTS.stride] < 16 * BRIEF);
+  if (goesOn())
+    await call(START, control[SLOTS.size] + vertices / control[SLOTS.stride] < 4 * BRIEF);
   while (goesOn()) {
-    const isLast = control[SLOTS.step] + 1 === job.maxSteps;
-    const isBrief = (isLast ? control[SLOTS.frontierEdges] + control[SLOTS.size] : out.neighbors.length + vertices) < BRIEF;
+    const isBrief = control[SLOTS.missing] !== TOO_LONG;
+    control[SLOTS.isBrief] = Number(isBrief);
     control[SLOTS.budget] = isBrief ? BRIEF : SLICE;
     control[SLOTS.missing] = -1;
     control[SLOTS.traced] = 0;
@@ -128,5 +144,11 @@ export async function execute({ loops }: CompiledSteps, plan: Plan, job: Job, si
   }
   const active = stillActive(control, workspace);
   idle.set(out, workspace);
-  return { target: loops.target as GraphTarget, variants, steps: control[SLOTS.step], active, bands };
+  return {
+    target: loops.target as GraphTarget,
+    variants,
+    steps: control[SLOTS.step],
+    active,
+    bands,
+  };
 }

@@ -1,7 +1,14 @@
 // A graph that has been checked once. Its arrays are private, so kernels can trust every index in them.
 import { checkSparse, type SparseMatrix } from '../../emit/arrays/sparse.js';
 import { InputError } from '../../src/errors.js';
-import { type Adjacency, compress, type Duplicates, findAsymmetry, findEdge, transpose } from './adjacency.js';
+import {
+  type Adjacency,
+  compress,
+  type Duplicates,
+  findAsymmetry,
+  findEdge,
+  transpose,
+} from './adjacency.js';
 import { checkList, checkVertex, checkVertices, checkWhole } from './checks.js';
 import { MOST_ENTRIES, MOST_VERTICES } from './program.js';
 
@@ -29,7 +36,9 @@ export let sidesOf: (graph: Graph) => { out: Adjacency; into: Adjacency };
 function checkWeights(weights: ArrayLike<unknown>, place: (at: number) => string): void {
   for (let at = 0; at < weights.length; at++)
     if (!Number.isFinite(weights[at]))
-      throw new InputError(`the weight of ${place(at)} is ${String(weights[at])}, but must be a finite number`);
+      throw new InputError(
+        `the weight of ${place(at)} is ${String(weights[at])}, but must be a finite number`,
+      );
 }
 
 export class Graph {
@@ -42,12 +51,14 @@ export class Graph {
   #into?: Adjacency;
 
   private constructor(key: symbol, out: Adjacency, directed: boolean) {
-    if (key !== PRIVATE) throw new InputError('make a graph with Graph.fromEdges or Graph.fromMatrix');
+    if (key !== PRIVATE)
+      throw new InputError('make a graph with Graph.fromEdges or Graph.fromMatrix');
     const { starts, neighbors, weights } = (this.#out = out);
     this.#into = directed ? undefined : out;
     this.vertices = starts.length - 1;
     let loops = 0;
-    for (let vertex = 0; vertex < this.vertices; vertex++) if (findEdge(out, vertex, vertex) >= 0) loops++;
+    for (let vertex = 0; vertex < this.vertices; vertex++)
+      if (findEdge(out, vertex, vertex) >= 0) loops++;
     this.edges = directed ? neighbors.length : (neighbors.length + loops) / 2;
     this.directed = directed;
     this.weighted = weights !== undefined;
@@ -55,7 +66,10 @@ export class Graph {
   }
 
   /** Self-loops are kept. */
-  static fromEdges(edges: EdgeList, { directed = false, duplicates = 'min' }: EdgeOptions = {}): Graph {
+  static fromEdges(
+    edges: EdgeList,
+    { directed = false, duplicates = 'min' }: EdgeOptions = {},
+  ): Graph {
     if (typeof edges !== 'object' || edges === null)
       throw new InputError('the edges must be { vertices, sources, targets, weights? }');
     if (!['min', 'sum', 'first'].includes(duplicates))
@@ -69,8 +83,11 @@ export class Graph {
       checkList(weights, 'weights', count);
       checkWeights(weights, (at) => `edge ${at}`);
     }
-    const [sources, targets] = (['sources', 'targets'] as const).map((end) => checkVertices(edges[end], end, vertices));
-    const values = weights instanceof Float64Array ? weights : weights && Float64Array.from(weights);
+    const [sources, targets] = (['sources', 'targets'] as const).map((end) =>
+      checkVertices(edges[end], end, vertices),
+    );
+    const values =
+      weights instanceof Float64Array ? weights : weights && Float64Array.from(weights);
     const out = compress({ vertices, sources, targets, weights: values }, !directed, duplicates);
     if (out.weights && duplicates === 'sum') checkWeights(out.weights, () => 'a repeated edge');
     return new Graph(PRIVATE, out, Boolean(directed));
@@ -83,7 +100,8 @@ export class Graph {
   static fromMatrix(matrix: SparseMatrix, { directed }: Pick<EdgeOptions, 'directed'> = {}): Graph {
     checkSparse(matrix);
     const { rows, columns, rowStarts, columnIndices, values } = matrix;
-    if (rows !== columns) throw new InputError(`the matrix of a graph must be square, but is ${rows} by ${columns}`);
+    if (rows !== columns)
+      throw new InputError(`the matrix of a graph must be square, but is ${rows} by ${columns}`);
     checkWhole(rows, 'the number of rows', 0, MOST_VERTICES);
     const out = {
       starts: new Int32Array(rowStarts),
@@ -91,7 +109,13 @@ export class Graph {
       weights: values && new Float64Array(values),
     };
     // Another thread may have written to the caller's arrays since.
-    checkSparse({ rows, columns, rowStarts: out.starts, columnIndices: out.neighbors, values: out.weights });
+    checkSparse({
+      rows,
+      columns,
+      rowStarts: out.starts,
+      columnIndices: out.neighbors,
+      values: out.weights,
+    });
     const place = (at: number): string =>
       `the edge from ${out.starts.findIndex((start) => start > at) - 1} to ${out.neighbors[at]}`;
     if (out.weights) checkWeights(out.weights, place);

@@ -1,9 +1,29 @@
 // Graph algorithms in two styles: products over a semiring, and bulk-synchronous vertex programs.
 export { type Clustering, clusteringCoefficients } from './algorithms/clustering.js';
-export { NegativeCycleError, type PathOptions, type ShortestPaths, shortestPaths } from './algorithms/paths.js';
+export {
+  NegativeCycleError,
+  type PathOptions,
+  type ShortestPaths,
+  shortestPaths,
+} from './algorithms/paths.js';
 export { breadthFirstSearch, type SearchTree } from './algorithms/search.js';
 export { type EdgeList, type EdgeOptions, Graph } from './graph.js';
 export type { GraphOptions, GraphRun, GraphTarget } from './job.js';
 export { type KroneckerEdges, kroneckerEdges, type KroneckerOptions } from './kronecker.js';
-export { type DenseProduct, multiply, type ProductOptions, type Semiring, type SemiringName, type SparseProduct, type SparseVector } from './semiring.js';
-export { runVertexProgram, type StepContext, type Vertex, type VertexProgram, type VertexProgramOptions, type VertexProgramResult } from './vertex-program.js';
+export {
+  type DenseProduct,
+  multiply,
+  type ProductOptions,
+  type Semiring,
+  type SemiringName,
+  type SparseProduct,
+  type SparseVector,
+} from './semiring.js';
+export {
+  runVertexProgram,
+  type StepContext,
+  type Vertex,
+  type VertexProgram,
+  type VertexProgramOptions,
+  type VertexProgramResult,
+} from './vertex-program.js';

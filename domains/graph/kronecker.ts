@@ -24,7 +24,7 @@ const QUADRANTS = [0.57, 0.19, 0.19, 0.05];
 const LEVELS = 5;
 const MOST_SCALE = 29;
 
-/** Edges are made so many at a time, which stay in the cache through all levels. */
+/** Random words are made so many at a time, with the generator's state in registers. */
 const BLOCK = 2 ** 11;
 
 const seeded = (seed: number): Int32Array =>
@@ -81,7 +81,8 @@ function aliasTable(levels: number): Int32Array {
   const shares = Array.from({ length: CELLS }, (_, cell) => {
     const [row, column] = [cell >> LEVELS, cell % (1 << LEVELS)];
     let share = (row | column) >> levels === 0 ? CELLS : 0;
-    for (let bit = 0; bit < levels; bit++) share *= QUADRANTS[2 * ((row >> bit) & 1) + ((column >> bit) & 1)];
+    for (let bit = 0; bit < levels; bit++)
+      share *= QUADRANTS[2 * ((row >> bit) & 1) + ((column >> bit) & 1)];
     return share;
   });
   const table = Int32Array.from({ length: 2 * CELLS }, (_, at) => at >> 1);
@@ -97,9 +98,17 @@ function aliasTable(levels: number): Int32Array {
 }
 
 /** Appends `levels` bits to both ends of every edge. */
-function descend(sources: Int32Array, targets: Int32Array, levels: number, table: Int32Array, words: Int32Array): void {
+function descend(
+  sources: Int32Array,
+  targets: Int32Array,
+  levels: number,
+  state: Int32Array,
+): void {
+  const table = aliasTable(levels);
+  const words = new Int32Array(BLOCK);
   for (let edge = 0; edge < sources.length; edge++) {
-    const word = words[edge];
+    if (edge % BLOCK === 0) fillRandom(state, words);
+    const word = words[edge % BLOCK];
     const own = word & (CELLS - 1);
     const alias = table[2 * own + 1];
     // All ones if the cell itself is taken. A branch here could not be predicted.
@@ -115,22 +124,25 @@ function rename(ends: Int32Array, names: Int32Array): void {
 }
 
 /** 2^scale vertices. As the specification has it, the list has self-loops and repeated edges. */
-export function kroneckerEdges(scale: number, { edgeFactor = 16, seed = 1, weighted = false }: KroneckerOptions = {}): KroneckerEdges {
+export function kroneckerEdges(
+  scale: number,
+  { edgeFactor = 16, seed = 1, weighted = false }: KroneckerOptions = {},
+): KroneckerEdges {
   checkWhole(scale, 'scale', 0, MOST_SCALE);
   const vertices = 2 ** scale;
-  checkWhole(edgeFactor, `edgeFactor at scale ${scale}`, 0, Math.floor(MOST_ENTRIES / 2 / vertices));
+  checkWhole(
+    edgeFactor,
+    `edgeFactor at scale ${scale}`,
+    0,
+    Math.floor(MOST_ENTRIES / 2 / vertices),
+  );
   checkWhole(seed, 'seed', 0, 2 ** 32 - 1);
-  const [state, words] = [seeded(seed), new Int32Array(BLOCK)];
+  const state = seeded(seed);
   const [sources, targets] = [0, 1].map(() => new Int32Array(vertices * edgeFactor));
-  const draws = Array.from({ length: Math.ceil(scale / LEVELS) }, (_, draw) => Math.min(LEVELS, scale - draw * LEVELS));
-  const tables = draws.map(aliasTable);
-  for (let start = 0; start < sources.length; start += BLOCK) {
-    const [from, to] = [sources, targets].map((ends) => ends.subarray(start, start + BLOCK));
-    for (const [draw, levels] of draws.entries()) {
-      fillRandom(state, words);
-      descend(from, to, levels, tables[draw], words);
-    }
-  }
+  const draws = Array.from({ length: Math.ceil(scale / LEVELS) }, (_, draw) =>
+    Math.min(LEVELS, scale - draw * LEVELS),
+  );
+  for (const levels of draws) descend(sources, targets, levels, state);
   const names = new Int32Array(vertices);
   fractions(state, vertices).forEach((fraction, vertex) => {
     const other = Math.floor(fraction * (vertex + 1));
@@ -138,5 +150,10 @@ export function kroneckerEdges(scale: number, { edgeFactor = 16, seed = 1, weigh
     names[other] = vertex;
   });
   for (const ends of [sources, targets]) rename(ends, names);
-  return { vertices, sources, targets, ...(weighted && { weights: fractions(state, sources.length) }) };
+  return {
+    vertices,
+    sources,
+    targets,
+    ...(weighted && { weights: fractions(state, sources.length) }),
+  };
 }

@@ -12,13 +12,27 @@ export const graphDomain = defineDomain<Situation>({
   analysis: { make: ({ attribute, inputs }) => inputs[0] ?? (attribute as Situation) },
 });
 
-export const TRAVERSALS = ['push', 'pull', 'sweep', 'push-receive', 'pull-receive', 'sweep-receive', 'claim'] as const;
+export const TRAVERSALS = [
+  'push',
+  'pull',
+  'sweep',
+  'push-receive',
+  'pull-receive',
+  'sweep-receive',
+  'claim',
+] as const;
 
 /** `claim` is the atomic push. */
 export type Traversal = (typeof TRAVERSALS)[number];
 
-/** An entry of the table is `parts * PARTS + converts * CONVERTS + 1 + traversal`, or else 0. */
-export const [CONVERTS, PARTS] = [8, 16];
+/** An entry of the table is `parts * PARTS`, any of two flags, and `1 + traversal`, or else 0. */
+export const [CONVERTS, LONG, PARTS] = [8, 16, 32];
+
+/**
+ * A `LONG` step runs on another thread. Shorter ones block the event loop, since each thread that calls
+ * has its own OpenMP team, and a team that has just finished spins on the cores that the next one needs.
+ */
+const LONG_SECONDS = 0.025;
 
 /** Edges are banded by their number of bits, and vertices by half of that. */
 export const [EDGE_BANDS, SIZE_BANDS] = [32, 16];
@@ -59,7 +73,9 @@ const chainOf = (node: Implementation): Implementation[] =>
 
 export const nameOf = (root: Implementation): string =>
   chainOf(root)
-    .map(({ component, attribute }) => (attribute ? `${component}[${attribute as Spread}]` : component))
+    .map(({ component, attribute }) =>
+      attribute ? `${component}[${attribute as Spread}]` : component,
+    )
     .reverse()
     .join(' ');
 
@@ -69,16 +85,24 @@ function variantOf({ implementation, cost }: Choice<Situation>): Variant {
   const { cores } = implementation.data.machine;
   const parts = spread === 'serial' ? 1 : spread === 'owners' ? cores : cores * BLOCKS_PER_CORE;
   const traversal = spread === 'atomic' ? 'claim' : (chain[0].component as Traversal);
-  const code = parts * PARTS + (chain.length - 1) * CONVERTS + 1 + TRAVERSALS.indexOf(traversal);
+  const flags = (chain.length > 1 ? CONVERTS : 0) + (cost > LONG_SECONDS ? LONG : 0);
+  const code = parts * PARTS + flags + 1 + TRAVERSALS.indexOf(traversal);
   return { name: nameOf(implementation), seconds: cost, code };
 }
 
 /** The cheapest implementations, cheapest first. */
-export async function cheapest(root: 'step' | 'triangles', situation: Situation, count: number): Promise<Choice<Situation>[]> {
+export async function cheapest(
+  root: 'step' | 'triangles',
+  situation: Situation,
+  count: number,
+): Promise<Choice<Situation>[]> {
   const leaf = term(root === 'step' ? 'frontier' : 'graph', [], situation);
   // An implementation is a chain, for which the tree extractor is exact.
   const options = count === 1 ? ({ extractor: 'tree' } as const) : { alternatives: count - 1 };
-  const result = await optimize(graphDomain, term(root, [leaf]), { ...options, timeLimit: Infinity });
+  const result = await optimize(graphDomain, term(root, [leaf]), {
+    ...options,
+    timeLimit: Infinity,
+  });
   return [result, ...result.alternatives];
 }
 

@@ -22,8 +22,12 @@ interface Bound {
   readonly spread: Spread;
 }
 
-const rule = (name: string, left: string, right: string, when?: (bound: Bound) => boolean): Rule<Situation> =>
-  rewrite<Situation, Bound>(name, left, right, { when });
+const rule = (
+  name: string,
+  left: string,
+  right: string,
+  when?: (bound: Bound) => boolean,
+): Rule<Situation> => rewrite<Situation, Bound>(name, left, right, { when });
 
 const hasCores = ({ f }: Bound): boolean => f.machine.cores > 1;
 
@@ -37,16 +41,45 @@ export const rules: readonly Rule<Situation>[] = [
   rule('list-bits', '(sparse ?f)', '(list-bits ?f)', ({ f }) => f.held === 'bitmap'),
   rule('set-bits', '(dense ?f)', '(set-bits ?f)', ({ f }) => f.held === 'list'),
   // Every bit is set.
-  rule('sweep', '(pull[?spread] (dense ?f))', '(sweep[?spread] ?f)', ({ f }) => f.isEveryone && sweeps(f.traits)),
+  rule(
+    'sweep',
+    '(pull[?spread] (dense ?f))',
+    '(sweep[?spread] ?f)',
+    ({ f }) => f.isEveryone && sweeps(f.traits),
+  ),
 
   // One writer for each target, so any `combine` runs without a lock.
-  rule('divide-targets', '(receive (push[serial] ?f))', '(receive[owners] (push[owners] ?f))', hasCores),
-  rule('divide-listeners', '(receive (pull[serial] ?f))', '(receive[blocks] (pull[blocks] ?f))', hasCores),
-  rule('divide-frontier', '(receive (push[owners] ?f))', '(receive[atomic] (push[atomic] ?f))', ({ f }) => claims(f.traits)),
+  rule(
+    'divide-targets',
+    '(receive (push[serial] ?f))',
+    '(receive[owners] (push[owners] ?f))',
+    hasCores,
+  ),
+  rule(
+    'divide-listeners',
+    '(receive (pull[serial] ?f))',
+    '(receive[blocks] (pull[blocks] ?f))',
+    hasCores,
+  ),
+  rule(
+    'divide-frontier',
+    '(receive (push[owners] ?f))',
+    '(receive[atomic] (push[atomic] ?f))',
+    ({ f }) => claims(f.traits),
+  ),
 
-  rule('fuse-push', '(receive (push[?spread] ?f))', '(push-receive[?spread] ?f)', ({ f, spread }) => fusesPush(f.traits) && spread !== 'atomic'),
-  rule('fuse-pull', '(receive (pull[?spread] ?f))', '(pull-receive[?spread] ?f)', ({ f }) => fusesPull(f.traits)),
-  rule('fuse-sweep', '(receive (sweep[?spread] ?f))', '(sweep-receive[?spread] ?f)', ({ f }) => fusesPull(f.traits)),
+  rule(
+    'fuse-push',
+    '(receive (push[?spread] ?f))',
+    '(push-receive[?spread] ?f)',
+    ({ f, spread }) => fusesPush(f.traits) && spread !== 'atomic',
+  ),
+  rule('fuse-pull', '(receive (pull[?spread] ?f))', '(pull-receive[?spread] ?f)', ({ f }) =>
+    fusesPull(f.traits),
+  ),
+  rule('fuse-sweep', '(receive (sweep[?spread] ?f))', '(sweep-receive[?spread] ?f)', ({ f }) =>
+    fusesPull(f.traits),
+  ),
 
   rule('intersect-by-merging', '(triangles ?f)', '(merge[serial] ?f)'),
   rule('divide-vertices', '(merge[serial] ?f)', '(merge[blocks] ?f)', hasCores),

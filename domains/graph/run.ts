@@ -18,7 +18,8 @@ export async function run(job: Job, options: GraphOptions): Promise<Outcome> {
     vertices: job.out.starts.length - 1,
     edges: job.out.neighbors.length,
   });
-  const plan = (options.tune ?? 1) > 1 ? await tunePlan(compiled, cheapest, job, options) : cheapest;
+  const plan =
+    (options.tune ?? 1) > 1 ? await tunePlan(compiled, cheapest, job, options) : cheapest;
   const { target, variants, steps, active } = await execute(compiled, plan, job, options.signal);
   return { target, variants, steps, active };
 }

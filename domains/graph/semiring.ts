@@ -28,7 +28,8 @@ const SEMIRINGS = {
   'any-index': { add: (a) => a, multiply: (_a, _x, _i, j) => j, zero: -1 },
 } satisfies Record<string, Semiring>;
 
-export type SemiringName = 'plus-times' | 'min-plus' | 'max-plus' | 'max-min' | 'or-and' | 'any-pair' | 'any-index';
+export type SemiringName =
+  'plus-times' | 'min-plus' | 'max-plus' | 'max-min' | 'or-and' | 'any-pair' | 'any-index';
 
 /** The indices are distinct. In a result they ascend. */
 export interface SparseVector {
@@ -60,10 +61,17 @@ const receiving = (code: (vertex: Fields, sum: number) => boolean): Operator => 
   code,
   operands: [['target'], ['message']],
 });
-const masking = (code: (mask: number) => boolean): Operator => ({ name: 'mask', code, operands: [['target', 'mask']] });
+const masking = (code: (mask: number) => boolean): Operator => ({
+  name: 'mask',
+  code,
+  operands: [['target', 'mask']],
+});
 
 /** Only a sparse result needs the list of its elements. */
-const [INTO_SPARSE, INTO_DENSE] = [receiving((vertex, sum) => ((vertex.y = sum), true)), receiving((vertex, sum) => ((vertex.y = sum), false))];
+const [INTO_SPARSE, INTO_DENSE] = [
+  receiving((vertex, sum) => ((vertex.y = sum), true)),
+  receiving((vertex, sum) => ((vertex.y = sum), false)),
+];
 const [MASKED, COMPLEMENTED] = [masking((mask) => mask !== 0), masking((mask) => mask === 0)];
 
 function checkSemiring(given: Semiring | SemiringName): Semiring {
@@ -75,7 +83,8 @@ function checkSemiring(given: Semiring | SemiringName): Semiring {
   }
   checkFunction(given.add, 'add');
   checkFunction(given.multiply, 'multiply');
-  if (typeof (given.zero ?? 0) !== 'number') throw new InputError(`zero must be a number, but is ${typeof given.zero}`);
+  if (typeof (given.zero ?? 0) !== 'number')
+    throw new InputError(`zero must be a number, but is ${typeof given.zero}`);
   return given;
 }
 
@@ -85,12 +94,15 @@ const scratch = new WeakMap<Adjacency, readonly [Float64Array, Float64Array]>();
 /** Checks x, writes it into `dense`, and gives its indices. */
 function scatter(x: SparseVector, dense: Float64Array): Int32Array {
   if (typeof x !== 'object' || x === null || !('indices' in x))
-    throw new InputError('x must be a typed array with an element for each vertex, or { indices, values }');
+    throw new InputError(
+      'x must be a typed array with an element for each vertex, or { indices, values }',
+    );
   const indices = checkVertices(x.indices, 'x.indices', dense.length);
   checkList(x.values, 'x.values', indices.length);
   let ascends = true;
   for (let at = 0; at < indices.length; at++) {
-    if (typeof x.values[at] !== 'number') throw new InputError(`x.values[${at}] must be a number, but is ${typeof x.values[at]}`);
+    if (typeof x.values[at] !== 'number')
+      throw new InputError(`x.values[${at}] must be a number, but is ${typeof x.values[at]}`);
     dense[indices[at]] = x.values[at];
     ascends &&= at === 0 || indices[at - 1] < indices[at];
   }
@@ -100,9 +112,19 @@ function scatter(x: SparseVector, dense: Float64Array): Int32Array {
 }
 
 /** y[i] is the sum over the edges from i to j of `multiply(weight, x[j], i, j)`. */
-export function multiply(graph: Graph, x: Values, semiring: Semiring | SemiringName, options?: ProductOptions): Promise<DenseProduct>;
+export function multiply(
+  graph: Graph,
+  x: Values,
+  semiring: Semiring | SemiringName,
+  options?: ProductOptions,
+): Promise<DenseProduct>;
 /** For a sparse x, y has the elements that have a term. */
-export function multiply(graph: Graph, x: SparseVector, semiring: Semiring | SemiringName, options?: ProductOptions): Promise<SparseProduct>;
+export function multiply(
+  graph: Graph,
+  x: SparseVector,
+  semiring: Semiring | SemiringName,
+  options?: ProductOptions,
+): Promise<SparseProduct>;
 export async function multiply(
   graph: Graph,
   x: Values | SparseVector,
@@ -119,7 +141,11 @@ export async function multiply(
   const product = (given: Values, y: Float64Array, active?: Int32Array): ReturnType<typeof run> => {
     const state = Object.entries({ x: given, y, ...(mask && { mask }) });
     const program: Program = {
-      send: { name: 'multiply', code: term, operands: [['weight'], ['source', 'x'], ['target', 'id'], ['source', 'id']] },
+      send: {
+        name: 'multiply',
+        code: term,
+        operands: [['weight'], ['source', 'x'], ['target', 'id'], ['source', 'id']],
+      },
       combine: { name: 'add', code: add, operands: [['a'], ['b']] },
       receive: active ? INTO_SPARSE : INTO_DENSE,
       listens: mask && (complement ? COMPLEMENTED : MASKED),
@@ -128,7 +154,17 @@ export async function multiply(
       weighted,
     };
     const sides = transpose ? { out, into } : { out: into, into: out };
-    return run({ ...sides, program, state: state.map(([, values]) => values), parameters: [], active, maxSteps: 1 }, options);
+    return run(
+      {
+        ...sides,
+        program,
+        state: state.map(([, values]) => values),
+        parameters: [],
+        active,
+        maxSteps: 1,
+      },
+      options,
+    );
   };
 
   if (ArrayBuffer.isView(x)) {

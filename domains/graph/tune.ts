@@ -13,56 +13,80 @@ const TOLERANCE = 1e-9;
 
 const tuned = new WeakMap<Plan, Map<string, Plan>>();
 
-async function rivalsOf(plan: Plan, bands: ReadonlyMap<number, number>): Promise<{ band: number; variant: Variant }[]> {
-  const secondsIn = (band: number): number => (bands.get(band) ?? 0) * (plan.chosen.get(band)?.seconds ?? 0);
+async function rivalsOf(
+  plan: Plan,
+  bands: ReadonlyMap<number, number>,
+): Promise<{ band: number; variant: Variant }[]> {
+  const secondsIn = (band: number): number =>
+    (bands.get(band) ?? 0) * (plan.chosen.get(band)?.seconds ?? 0);
   const total = [...bands.keys()].reduce((sum, band) => sum + secondsIn(band), 0);
   const rivals = [];
   for (const band of bands.keys()) {
     if (secondsIn(band) < LEAST_SHARE * total) continue;
     const [best, ...others] = await plan.variants(band, VARIANTS_PER_BAND);
-    rivals.push(...others.map((variant) => ({ band, variant, ratio: variant.seconds / best.seconds })));
+    rivals.push(
+      ...others.map((variant) => ({ band, variant, ratio: variant.seconds / best.seconds })),
+    );
   }
   return rivals.sort((a, b) => a.ratio - b.ratio);
 }
 
 /** Trials run on copies of the state. */
-export async function tunePlan(compiled: CompiledSteps, plan: Plan, job: Job, { tune = 1, signal }: GraphOptions): Promise<Plan> {
+export async function tunePlan(
+  compiled: CompiledSteps,
+  plan: Plan,
+  job: Job,
+  { tune = 1, signal }: GraphOptions,
+): Promise<Plan> {
   const key = ['graph', keyOf(job.program), compiled.loops.target, tune];
   const winners = tuned.get(plan) ?? new Map<string, Plan>();
   tuned.set(plan, winners);
   const known = winners.get(key.join());
   if (known) return known;
 
-  const attempt = async (candidate: Plan): Promise<{ state: Job['state']; bands: ReadonlyMap<number, number> }> => {
+  const attempt = async (
+    candidate: Plan,
+  ): Promise<{ state: Job['state']; bands: ReadonlyMap<number, number> }> => {
     const state = job.state.map((values) => values.slice());
     return { state, bands: (await execute(compiled, candidate, { ...job, state }, signal)).bands };
   };
   const first = await attempt(plan);
   const rivals = (await rivalsOf(plan, first.bands)).slice(0, tune - 1);
   if (rivals.length === 0) return plan;
-  const { variant: winner } = await tuneVariants([plan, ...rivals.map(({ band, variant }) => plan.with(band, variant))], {
-    key: [key, plan.setting, rivals.map(({ band, variant }) => [band, variant.name])],
-    signal,
-    prepare(candidate) {
-      let state = first.state;
-      return {
-        call: async () => void ({ state } = await attempt(candidate)),
-        // Where any message will do, plans rightly differ in their results.
-        check: () => (compiled.reading.traits.takesAny ? undefined : difference(job, state, first.state)),
-      };
+  const { variant: winner } = await tuneVariants(
+    [plan, ...rivals.map(({ band, variant }) => plan.with(band, variant))],
+    {
+      key: [key, plan.setting, rivals.map(({ band, variant }) => [band, variant.name])],
+      signal,
+      prepare(candidate) {
+        let state = first.state;
+        return {
+          call: async () => void ({ state } = await attempt(candidate)),
+          // Where any message will do, plans rightly differ in their results.
+          check: () =>
+            compiled.reading.traits.takesAny ? undefined : difference(job, state, first.state),
+        };
+      },
     },
-  });
+  );
   winners.set(key.join(), winner);
   return winner;
 }
 
-function difference({ program }: Job, state: Job['state'], expected: Job['state']): string | undefined {
+function difference(
+  { program }: Job,
+  state: Job['state'],
+  expected: Job['state'],
+): string | undefined {
   for (const [field, values] of state.entries()) {
     const right = expected[field];
     const at = values.findIndex(
-      (value, vertex) => !Object.is(value, right[vertex]) && !(Math.abs(value - right[vertex]) <= TOLERANCE * Math.abs(value)),
+      (value, vertex) =>
+        !Object.is(value, right[vertex]) &&
+        !(Math.abs(value - right[vertex]) <= TOLERANCE * Math.abs(value)),
     );
-    if (at >= 0) return `${program.fields[field][0]} of vertex ${at} is ${values[at]}, and not ${right[at]}`;
+    if (at >= 0)
+      return `${program.fields[field][0]} of vertex ${at} is ${values[at]}, and not ${right[at]}`;
   }
   return undefined;
 }

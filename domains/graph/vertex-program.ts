@@ -26,16 +26,29 @@ export interface VertexProgram<Field extends string, Parameter extends string = 
   /** Joins two messages for one vertex, in any order. `(a) => a` says that any one will do. */
   readonly combine: (a: number, b: number) => number;
   /** May assign to the fields of a vertex that has a message. A true result makes it active in the next step. */
-  readonly receive: (vertex: Vertex<Field>, message: number, context: StepContext<Parameter>) => unknown;
+  readonly receive: (
+    vertex: Vertex<Field>,
+    message: number,
+    context: StepContext<Parameter>,
+  ) => unknown;
   /** Nothing is sent to a vertex for which this is false. */
-  readonly listens?: (vertex: Readonly<Vertex<Field>>, parameters: Readonly<Record<Parameter, number>>) => unknown;
+  readonly listens?: (
+    vertex: Readonly<Vertex<Field>>,
+    parameters: Readonly<Record<Parameter, number>>,
+  ) => unknown;
   /** A hint: active vertices may wait while others have a priority that is lower by more than `window`. */
-  readonly priority?: (vertex: Readonly<Vertex<Field>>, parameters: Readonly<Record<Parameter, number>>) => number;
+  readonly priority?: (
+    vertex: Readonly<Vertex<Field>>,
+    parameters: Readonly<Record<Parameter, number>>,
+  ) => number;
   /** The message of an active vertex that got none. */
   readonly otherwise?: number;
 }
 
-export interface VertexProgramOptions<Field extends string, Parameter extends string = never> extends GraphOptions {
+export interface VertexProgramOptions<
+  Field extends string,
+  Parameter extends string = never,
+> extends GraphOptions {
   /** An element for each vertex in each field. They are changed in place. */
   readonly state: Readonly<Record<Field, Values>>;
   /** The vertices that send in the first step. The default is all. */
@@ -55,13 +68,23 @@ export interface VertexProgramResult extends GraphRun {
 }
 
 /** Throws unless a kernel can use it as one value for each vertex. */
-export function checkValues(values: unknown, name: string, vertices: number): asserts values is Values {
-  if (!(values instanceof Float64Array || values instanceof Int32Array || values instanceof Uint8Array))
+export function checkValues(
+  values: unknown,
+  name: string,
+  vertices: number,
+): asserts values is Values {
+  if (!(
+    values instanceof Float64Array ||
+    values instanceof Int32Array ||
+    values instanceof Uint8Array
+  ))
     throw new InputError(`${name} must be a Float64Array, an Int32Array or a Uint8Array`);
   // The length of the memory itself, whatever a property of the object says.
   const length = Reflect.get(Uint8Array.prototype, 'length', values) as number;
-  if (length !== vertices) throw new InputError(`${name} has ${length} elements, but the graph has ${vertices} vertices`);
-  if (Reflect.get(values.buffer, 'resizable')) throw new InputError(`${name} must not lie in a resizable buffer`);
+  if (length !== vertices)
+    throw new InputError(`${name} has ${length} elements, but the graph has ${vertices} vertices`);
+  if (Reflect.get(values.buffer, 'resizable'))
+    throw new InputError(`${name} must not lie in a resizable buffer`);
 }
 
 function checkState(state: readonly (readonly [string, Values])[], vertices: number): void {
@@ -70,7 +93,9 @@ function checkState(state: readonly (readonly [string, Values])[], vertices: num
       throw new InputError(`a field cannot be called ${name}, which every vertex has already`);
     checkValues(values, `the field ${name}`, vertices);
     const overlaps = ({ buffer, byteOffset, byteLength }: Values): boolean =>
-      buffer === values.buffer && byteOffset < values.byteOffset + values.byteLength && values.byteOffset < byteOffset + byteLength;
+      buffer === values.buffer &&
+      byteOffset < values.byteOffset + values.byteLength &&
+      values.byteOffset < byteOffset + byteLength;
     const other = state.slice(0, at).find(([, earlier]) => overlaps(earlier));
     if (other) throw new InputError(`the fields ${other[0]} and ${name} share memory`);
   }
@@ -93,15 +118,20 @@ export function jobOf<Field extends string, Parameter extends string>(
   checkState(state, vertices);
   const parameters = Object.entries<number>(options.parameters ?? {});
   for (const [name, value] of parameters) {
-    if (name === 'step') throw new InputError('a parameter cannot be called step, which the context has already');
-    if (typeof value !== 'number') throw new InputError(`the parameter ${name} must be a number, but is ${typeof value}`);
+    if (name === 'step')
+      throw new InputError('a parameter cannot be called step, which the context has already');
+    if (typeof value !== 'number')
+      throw new InputError(`the parameter ${name} must be a number, but is ${typeof value}`);
   }
   if (maxSteps !== Infinity) checkWhole(maxSteps, 'maxSteps', 0, MOST_STEPS);
   if (typeof window !== 'number' || !(window >= 0))
     throw new InputError(`window must be a number that is not negative, but is ${String(window)}`);
   if (program.otherwise !== undefined && typeof program.otherwise !== 'number')
     throw new InputError(`otherwise must be a number, but is ${typeof program.otherwise}`);
-  const operator = (name: Exclude<keyof typeof program, 'otherwise'>, ...subjects: Operator['operands'][number][0][]): Operator => {
+  const operator = (
+    name: Exclude<keyof typeof program, 'otherwise'>,
+    ...subjects: Operator['operands'][number][0][]
+  ): Operator => {
     const code = program[name];
     checkFunction(code, name);
     return { name, code: code as Operator['code'], operands: subjects.map((subject) => [subject]) };
@@ -112,8 +142,10 @@ export function jobOf<Field extends string, Parameter extends string>(
       send: operator('send', 'source', 'target', 'weight', 'context'),
       combine: operator('combine', 'a', 'b'),
       receive: operator('receive', 'target', 'message', 'context'),
-      listens: program.listens === undefined ? undefined : operator('listens', 'target', 'parameters'),
-      priority: program.priority === undefined ? undefined : operator('priority', 'target', 'parameters'),
+      listens:
+        program.listens === undefined ? undefined : operator('listens', 'target', 'parameters'),
+      priority:
+        program.priority === undefined ? undefined : operator('priority', 'target', 'parameters'),
       otherwise: program.otherwise,
       fields: state.map(([name, values]) => [name, typeOfField(values)]),
       parameters: parameters.map(([name]) => name),

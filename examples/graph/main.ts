@@ -3,7 +3,9 @@ import { breadthFirstSearch, Graph, kroneckerEdges, multiply } from 'eggwright/g
 import { components, pageRank } from './programs.js';
 
 const graph = Graph.fromEdges(kroneckerEdges(16, { weighted: true }));
-console.log(`${graph.vertices} vertices, ${graph.edges} edges, ${new Set(await components(graph)).size} components`);
+console.log(
+  `${graph.vertices} vertices, ${graph.edges} edges, ${new Set(await components(graph)).size} components`,
+);
 
 const ranks = await pageRank(graph);
 const hub = ranks.reduce((best, rank, vertex) => (rank > ranks[best] ? vertex : best), 0);
@@ -18,4 +20,6 @@ const reliability = {
 };
 const first = await multiply(graph, { indices: [hub], values: [1] }, reliability);
 const second = await multiply(graph, first, reliability);
-console.log(`Sound routes reach ${first.indices.length} vertices in one edge, and ${second.indices.length} in two.`);
+console.log(
+  `Sound routes reach ${first.indices.length} vertices in one edge, and ${second.indices.length} in two.`,
+);

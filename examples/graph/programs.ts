@@ -15,7 +15,12 @@ export async function pageRank(graph: Graph, options?: GraphOptions): Promise<Fl
         return true;
       },
     },
-    { ...options, state: { rank }, parameters: { damping: 0.85, pages: graph.vertices }, maxSteps: 30 },
+    {
+      ...options,
+      state: { rank },
+      parameters: { damping: 0.85, pages: graph.vertices },
+      maxSteps: 30,
+    },
   );
   return rank;
 }

@@ -3,7 +3,15 @@ import { spawnSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { grid } from '../../bench/graph/sides.js';
 import { faultInSearch } from '../../bench/graph/validate.js';
-import { breadthFirstSearch, clusteringCoefficients, type EdgeList, Graph, kroneckerEdges, NegativeCycleError, shortestPaths } from '../../domains/graph/index.js';
+import {
+  breadthFirstSearch,
+  clusteringCoefficients,
+  type EdgeList,
+  Graph,
+  kroneckerEdges,
+  NegativeCycleError,
+  shortestPaths,
+} from '../../domains/graph/index.js';
 import { defaultProfile } from '../../emit/profile/index.js';
 import { hasScipy } from '../toolchains.js';
 import { levelsFrom, pathEdges, randomEdges, rowsOf, TARGETS } from './graphs.js';
@@ -34,17 +42,31 @@ describe.each(TARGETS)('on $target', ({ target, present }) => {
       [randomEdges(300, 1500, 3), true],
       [randomEdges(9000, 300, 4), false],
     ] as const) {
-      const rows = rowsOf(edges, false).map((row, vertex) => new Set([...row.keys()].filter((other) => other !== vertex)));
-      const triangles = rows.map((row) => [...row].flatMap((a) => [...row].filter((b) => a < b && rows[a].has(b))).length);
-      const coefficients = rows.map(({ size }, vertex) => (size < 2 ? 0 : (2 * triangles[vertex]) / (size * (size - 1))));
+      const rows = rowsOf(edges, false).map(
+        (row, vertex) => new Set([...row.keys()].filter((other) => other !== vertex)),
+      );
+      const triangles = rows.map(
+        (row) => [...row].flatMap((a) => [...row].filter((b) => a < b && rows[a].has(b))).length,
+      );
+      const coefficients = rows.map(({ size }, vertex) =>
+        size < 2 ? 0 : (2 * triangles[vertex]) / (size * (size - 1)),
+      );
       for (const machine of [{ ...profile, cores: 1 }, dense, { ...dense, memory: 1e-7 }]) {
-        const result = await clusteringCoefficients(Graph.fromEdges(edges, { directed }), { target, profile: machine });
+        const result = await clusteringCoefficients(Graph.fromEdges(edges, { directed }), {
+          target,
+          profile: machine,
+        });
         expect([...result.triangles].join()).toBe(triangles.join());
         expect([...result.coefficients].join()).toBe(coefficients.join());
         seen.add(result.variants[0].variant);
       }
     }
-    expect([...seen].sort()).toEqual(['mark[blocks]', 'mark[serial]', 'merge[blocks]', 'merge[serial]']);
+    expect([...seen].sort()).toEqual([
+      'mark[blocks]',
+      'mark[serial]',
+      'merge[blocks]',
+      'merge[serial]',
+    ]);
     expect((await clusteringCoefficients(EMPTY, { target })).coefficients).toHaveLength(0);
   });
 });
@@ -52,7 +74,11 @@ describe.each(TARGETS)('on $target', ({ target, present }) => {
 describe('breadthFirstSearch', () => {
   it('is judged by a validation that can fail', async () => {
     const edges = pathEdges(4);
-    const faultWith = (parents: number[], levels: number[]) => faultInSearch(edges, 0, { parents: Int32Array.from(parents), levels: Int32Array.from(levels) });
+    const faultWith = (parents: number[], levels: number[]) =>
+      faultInSearch(edges, 0, {
+        parents: Int32Array.from(parents),
+        levels: Int32Array.from(levels),
+      });
     expect(faultWith([0, 0, 1, 2], [0, 1, 2, 3])).toBeUndefined();
     expect(faultWith([0, 0, 1, -1], [0, 1, 2, -1])).toMatch('only one end');
     expect(faultWith([0, 0, 1, 1], [0, 1, 2, 2])).toMatch('no edge');
@@ -62,23 +88,37 @@ describe('breadthFirstSearch', () => {
   it('follows directed edges from several sources', async () => {
     const edges = randomEdges(500, 2500, 5);
     const rows = rowsOf(edges, true);
-    const { levels, parents } = await breadthFirstSearch(Graph.fromEdges(edges, { directed: true }), [200, 3, 200], js);
+    const { levels, parents } = await breadthFirstSearch(
+      Graph.fromEdges(edges, { directed: true }),
+      [200, 3, 200],
+      js,
+    );
     expect([...levels]).toEqual(levelsFrom(rows, [3, 200]));
-    expect(parents.every((parent, vertex) => levels[vertex] < 1 || rows[parent].has(vertex))).toBe(true);
+    expect(parents.every((parent, vertex) => levels[vertex] < 1 || rows[parent].has(vertex))).toBe(
+      true,
+    );
   });
 
   it('takes the steps of a long path by a push that touches only the frontier', async () => {
-    const { levels, variants } = await breadthFirstSearch(Graph.fromEdges(pathEdges(200_000)), 0, js);
+    const { levels, variants } = await breadthFirstSearch(
+      Graph.fromEdges(pathEdges(200_000)),
+      0,
+      js,
+    );
     expect(levels.every((level, vertex) => level === vertex)).toBe(true);
     expect(variants).toEqual([{ variant: 'push-receive[serial]', steps: 200_000 }]);
   });
 
   it('names a vertex that is out of range', async () => {
     const graph = Graph.fromEdges(pathEdges(3));
-    await expect(breadthFirstSearch(graph, 3)).rejects.toThrow('the source is 3, but the vertices are 0 to 2');
+    await expect(breadthFirstSearch(graph, 3)).rejects.toThrow(
+      'the source is 3, but the vertices are 0 to 2',
+    );
     await expect(shortestPaths(graph, [0, NaN])).rejects.toThrow('sources[1] is NaN');
     await expect(breadthFirstSearch(EMPTY, 0)).rejects.toThrow('the graph has no vertices');
-    await expect(breadthFirstSearch({ ...graph } as Graph, 0)).rejects.toThrow('must come from Graph.fromEdges');
+    await expect(breadthFirstSearch({ ...graph } as Graph, 0)).rejects.toThrow(
+      'must come from Graph.fromEdges',
+    );
     expect((await breadthFirstSearch(EMPTY, [], js)).levels).toHaveLength(0);
   });
 });
@@ -93,7 +133,9 @@ for n, i, j, w, root in json.load(sys.stdin):
 
 /** Potentials make weights negative and leave every cycle as it was. */
 function withPotentials(edges: ReturnType<typeof randomEdges>): EdgeList {
-  const weights = edges.weights.map((weight, edge) => weight + (edges.sources[edge] % 7) - (edges.targets[edge] % 7));
+  const weights = edges.weights.map(
+    (weight, edge) => weight + (edges.sources[edge] % 7) - (edges.targets[edge] % 7),
+  );
   return { ...edges, weights };
 }
 
@@ -111,14 +153,23 @@ describe('shortestPaths', () => {
       const entries = rows.flatMap((row, from) => [...row].map((entry) => [from, ...entry]));
       return [rows.length, ...[0, 1, 2].map((part) => entries.map((entry) => entry[part])), root];
     });
-    const lines = spawnSync('python3', ['-c', SCIPY], { input: JSON.stringify(input), encoding: 'utf8' }).stdout.split('\n');
+    const lines = spawnSync('python3', ['-c', SCIPY], {
+      input: JSON.stringify(input),
+      encoding: 'utf8',
+    }).stdout.split('\n');
     for (const [at, { edges, directed, rows, root }] of cases.entries()) {
       const graph = Graph.fromEdges(edges, { directed });
-      const expected = lines[at].split(' ').map((word) => (word === 'inf' ? Infinity : Number(word)));
+      const expected = lines[at]
+        .split(' ')
+        .map((word) => (word === 'inf' ? Infinity : Number(word)));
       const { distances, parents } = await shortestPaths(graph, root, { ...js, parents: true });
       expect([...distances]).toEqual(expected);
       const lengthTo = (vertex: number): number =>
-        vertex === root ? 0 : parents![vertex] < 0 ? Infinity : lengthTo(parents![vertex]) + rows[parents![vertex]].get(vertex)!;
+        vertex === root
+          ? 0
+          : parents![vertex] < 0
+            ? Infinity
+            : lengthTo(parents![vertex]) + rows[parents![vertex]].get(vertex)!;
       expect(rows.map((_, vertex) => lengthTo(vertex))).toEqual(expected);
       if (at < 2) expect((await shortestPaths(graph, root)).distances).toEqual(distances);
     }
@@ -132,9 +183,14 @@ describe('shortestPaths', () => {
 
   it('names a negative cycle, long before as many steps as vertices', async () => {
     const { vertices, sources, targets, weights } = pathEdges(100_000);
-    const error = await cycleIn({ vertices, sources: [...sources, 7], targets: [...targets, 5], weights: [...weights, -2.5] }, true);
+    const error = await cycleIn(
+      { vertices, sources: [...sources, 7], targets: [...targets, 5], weights: [...weights, -2.5] },
+      true,
+    );
     expect(error!.cycle.toSorted()).toEqual([5, 6, 7]);
-    expect(error!.message).toMatch(/negative weight: (5 -> 6 -> 7 -> 5|6 -> 7 -> 5 -> 6|7 -> 5 -> 6 -> 7)$/);
+    expect(error!.message).toMatch(
+      /negative weight: (5 -> 6 -> 7 -> 5|6 -> 7 -> 5 -> 6|7 -> 5 -> 6 -> 7)$/,
+    );
   });
 
   it('counts a negative loop or undirected edge, but no cycle that is out of reach', async () => {

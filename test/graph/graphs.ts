@@ -33,13 +33,22 @@ export function randomEdges(vertices: number, count: number, seed: number): Samp
 
 export function pathEdges(vertices: number): Sample {
   const sources = Array.from({ length: vertices - 1 }, (_, vertex) => vertex);
-  return { vertices, sources, targets: sources.map((vertex) => vertex + 1), weights: sources.map(() => 1) };
+  return {
+    vertices,
+    sources,
+    targets: sources.map((vertex) => vertex + 1),
+    weights: sources.map(() => 1),
+  };
 }
 
 /** For each vertex, the least weight to each neighbour. */
-export function rowsOf({ vertices, sources, targets, weights }: EdgeList, directed: boolean): Map<number, number>[] {
+export function rowsOf(
+  { vertices, sources, targets, weights }: EdgeList,
+  directed: boolean,
+): Map<number, number>[] {
   const rows = Array.from({ length: vertices }, () => new Map<number, number>());
-  const put = (from: number, to: number, weight: number) => rows[from].set(to, Math.min(weight, rows[from].get(to) ?? Infinity));
+  const put = (from: number, to: number, weight: number) =>
+    rows[from].set(to, Math.min(weight, rows[from].get(to) ?? Infinity));
   for (let edge = 0; edge < sources.length; edge++) {
     put(sources[edge], targets[edge], weights?.[edge] ?? 1);
     if (!directed) put(targets[edge], sources[edge], weights?.[edge] ?? 1);
@@ -47,7 +56,10 @@ export function rowsOf({ vertices, sources, targets, weights }: EdgeList, direct
   return rows;
 }
 
-export function levelsFrom(rows: readonly Map<number, number>[], roots: readonly number[]): number[] {
+export function levelsFrom(
+  rows: readonly Map<number, number>[],
+  roots: readonly number[],
+): number[] {
   const levels = rows.map((_, vertex): number => (roots.includes(vertex) ? 0 : -1));
   const queue = [...roots];
   for (const vertex of queue)

@@ -3,7 +3,16 @@ import { describe, expect, it } from 'vitest';
 import { compileSteps } from '../../domains/graph/compile.js';
 import { machineFor } from '../../domains/graph/cost.js';
 import { execute } from '../../domains/graph/execute.js';
-import { breadthFirstSearch, clusteringCoefficients, Graph, type GraphRun, kroneckerEdges, multiply, shortestPaths, type VertexProgram } from '../../domains/graph/index.js';
+import {
+  breadthFirstSearch,
+  clusteringCoefficients,
+  Graph,
+  type GraphRun,
+  kroneckerEdges,
+  multiply,
+  shortestPaths,
+  type VertexProgram,
+} from '../../domains/graph/index.js';
 import { Plan, type Variant } from '../../domains/graph/plan.js';
 import { jobOf } from '../../domains/graph/vertex-program.js';
 import { defaultProfile } from '../../emit/profile/index.js';
@@ -16,27 +25,47 @@ const names = ({ variants }: GraphRun): string => variants.map(({ variant }) => 
 
 describe('the extractor', () => {
   it('switches direction on a graph of low diameter, and not on a path', async () => {
-    expect(names(await breadthFirstSearch(kronecker, root, on(1)))).toMatch(/^push-receive\[serial\], set-bits pull-receive\[serial\].*list-bits push-receive/);
-    expect(names(await breadthFirstSearch(Graph.fromEdges(pathEdges(8192)), 0, on(1)))).toBe('push-receive[serial]');
+    expect(names(await breadthFirstSearch(kronecker, root, on(1)))).toMatch(
+      /^push-receive\[serial\], set-bits pull-receive\[serial\].*list-bits push-receive/,
+    );
+    expect(names(await breadthFirstSearch(Graph.fromEdges(pathEdges(8192)), 0, on(1)))).toBe(
+      'push-receive[serial]',
+    );
   });
 
   it('takes threads only on a machine where they pay', async () => {
     expect(names(await breadthFirstSearch(kronecker, root, on(8)))).toMatch('pull-receive[blocks]');
-    const slowForks = { target: 'js', profile: { ...defaultProfile, cores: 8, fork: 1e-3 } } as const;
-    expect(names(await breadthFirstSearch(kronecker, root, slowForks))).not.toMatch(/blocks|owners|atomic/);
+    const slowForks = {
+      target: 'js',
+      profile: { ...defaultProfile, cores: 8, fork: 1e-3 },
+    } as const;
+    expect(names(await breadthFirstSearch(kronecker, root, slowForks))).not.toMatch(
+      /blocks|owners|atomic/,
+    );
   });
 
   it('pushes a sparse vector, and sweeps for a dense one', async () => {
-    const [sparse, dense] = [{ indices: [root], values: [1] }, new Float64Array(kronecker.vertices)];
-    expect(names(await multiply(kronecker, sparse, 'plus-times', on(1)))).toBe('push[serial] receive[serial]');
-    expect(names(await multiply(kronecker, dense, 'plus-times', on(1)))).toBe('sweep-receive[serial]');
+    const [sparse, dense] = [
+      { indices: [root], values: [1] },
+      new Float64Array(kronecker.vertices),
+    ];
+    expect(names(await multiply(kronecker, sparse, 'plus-times', on(1)))).toBe(
+      'push[serial] receive[serial]',
+    );
+    expect(names(await multiply(kronecker, dense, 'plus-times', on(1)))).toBe(
+      'sweep-receive[serial]',
+    );
   });
 
   it('offers the tuner plans that give the same results', async () => {
     const small = Graph.fromEdges(randomEdges(300, 2000, 1));
     const tuned = { ...on(2), tune: 3 };
-    expect((await shortestPaths(small, 0, tuned)).distances).toEqual((await shortestPaths(small, 0, on(2))).distances);
-    expect((await clusteringCoefficients(small, tuned)).triangles).toEqual((await clusteringCoefficients(small, on(2))).triangles);
+    expect((await shortestPaths(small, 0, tuned)).distances).toEqual(
+      (await shortestPaths(small, 0, on(2))).distances,
+    );
+    expect((await clusteringCoefficients(small, tuned)).triangles).toEqual(
+      (await clusteringCoefficients(small, on(2))).triangles,
+    );
   });
 });
 
@@ -64,7 +93,8 @@ const SEARCH: VertexProgram<'value'> = {
 /** Its sends read no field, so its pulls fuse. */
 const TALLY: VertexProgram<'value'> = {
   listens: (vertex) => vertex.value < 40,
-  send: (source, target, weight) => (weight > 1 ? weight + (source.outDegree % 3) - (target.id & 1) : undefined),
+  send: (source, target, weight) =>
+    weight > 1 ? weight + (source.outDegree % 3) - (target.id & 1) : undefined,
   combine: (a, b) => a + b,
   otherwise: 2,
   receive: (vertex, sum) => (vertex.value += sum) > 0 && vertex.id % 5 > 0,
@@ -76,9 +106,11 @@ function tally(rows: Map<number, number>[], steps: number): number[] {
     const sums = new Map<number, number>();
     for (const from of active)
       for (const [to, weight] of rows[from])
-        if (weight > 1) sums.set(to, (sums.get(to) ?? 0) + weight + (rows[from].size % 3) - (to % 2));
+        if (weight > 1)
+          sums.set(to, (sums.get(to) ?? 0) + weight + (rows[from].size % 3) - (to % 2));
     active = [...new Set([...active, ...sums.keys()])].filter(
-      (vertex) => values[vertex] < 40 && (values[vertex] += sums.get(vertex) ?? 2) > 0 && vertex % 5 > 0,
+      (vertex) =>
+        values[vertex] < 40 && (values[vertex] += sums.get(vertex) ?? 2) > 0 && vertex % 5 > 0,
     );
   }
   return values;
@@ -94,20 +126,39 @@ describe.each(TARGETS)('every variant on $target', ({ target, present }) => {
       const expected = program === SEARCH ? levelsFrom(rows, [1]) : tally(rows, 6);
       let plan: Plan | undefined;
       for (let round = 0; round < 60; round++) {
-        const value = program === SEARCH ? Int32Array.from(rows, (_, vertex) => (vertex === 1 ? 0 : -1)) : new Float64Array(rows.length);
-        const job = jobOf(graph, program, { state: { value }, ...(program === SEARCH ? { active: [1] } : { maxSteps: 6 }) });
+        const value =
+          program === SEARCH
+            ? Int32Array.from(rows, (_, vertex) => (vertex === 1 ? 0 : -1))
+            : new Float64Array(rows.length);
+        const job = jobOf(graph, program, {
+          state: { value },
+          ...(program === SEARCH ? { active: [1] } : { maxSteps: 6 }),
+        });
         const compiled = (await compileSteps(job.program, { target }))!;
-        plan ??= new Lottery({ machine, traits: compiled.reading.traits, vertices: 1111, edges: 4000 });
+        plan ??= new Lottery({
+          machine,
+          traits: compiled.reading.traits,
+          vertices: 1111,
+          edges: 4000,
+        });
         plan.table.fill(0);
         for (const word of names(await execute(compiled, plan, job)).split(/,? /)) seen.add(word);
         expect(value.join()).toBe(expected.join());
       }
     }
-    const spread = (name: string, ...ways: string[]) => ['serial', ...ways].map((way) => `${name}[${way}]`);
+    const spread = (name: string, ...ways: string[]) =>
+      ['serial', ...ways].map((way) => `${name}[${way}]`);
     expect(seen).toEqual(
       new Set([
-        ...['set-bits', 'list-bits', ...spread('push', 'owners', 'atomic'), ...spread('push-receive', 'owners')],
-        ...['pull', 'sweep', 'pull-receive', 'sweep-receive'].flatMap((name) => spread(name, 'blocks')),
+        ...[
+          'set-bits',
+          'list-bits',
+          ...spread('push', 'owners', 'atomic'),
+          ...spread('push-receive', 'owners'),
+        ],
+        ...['pull', 'sweep', 'pull-receive', 'sweep-receive'].flatMap((name) =>
+          spread(name, 'blocks'),
+        ),
         ...spread('receive', 'owners', 'atomic', 'blocks'),
       ]),
     );

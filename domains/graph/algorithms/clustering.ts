@@ -30,8 +30,12 @@ function orient(both: Adjacency): Oriented {
   const vertices = both.starts.length - 1;
   const degrees = new Int32Array(vertices);
   for (let vertex = 0; vertex < vertices; vertex++)
-    degrees[vertex] = both.starts[vertex + 1] - both.starts[vertex] - Number(findEdge(both, vertex, vertex) >= 0);
-  const [starts, higher] = [new Int32Array(vertices + 1), new Int32Array((both.neighbors.length >> 1) + 1)];
+    degrees[vertex] =
+      both.starts[vertex + 1] - both.starts[vertex] - Number(findEdge(both, vertex, vertex) >= 0);
+  const [starts, higher] = [
+    new Int32Array(vertices + 1),
+    new Int32Array((both.neighbors.length >> 1) + 1),
+  ];
   let kept = 0;
   for (let vertex = 0; vertex < vertices; starts[++vertex] = kept)
     for (let at = both.starts[vertex], end = both.starts[vertex + 1]; at < end; at++) {
@@ -56,39 +60,77 @@ function atVertices({ starts, neighbors }: Adjacency, onEdges: Int32Array): Floa
 }
 
 const BRIEF_PATHS = 2 ** 17;
-const NO_TRAITS = { takesAny: false, independent: false, settles: false, hasOtherwise: false, hasPriority: false, stateBytes: 0 };
+const NO_TRAITS = {
+  takesAny: false,
+  independent: false,
+  settles: false,
+  hasOtherwise: false,
+  hasPriority: false,
+  stateBytes: 0,
+};
 
 const compiled = new Map<string | undefined, CompiledLoops>();
 
 /** Weights, self-loops and the directions of edges are ignored. */
-export async function clusteringCoefficients(graph: Graph, options: GraphOptions = {}): Promise<Clustering> {
+export async function clusteringCoefficients(
+  graph: Graph,
+  options: GraphOptions = {},
+): Promise<Clustering> {
   const { out } = sidesOf(graph);
   checkOptions(options);
   const { tune = 1, signal = new AbortController().signal } = options;
-  const loops = compiled.get(options.target) ?? (await compileLoops(lowerTriangles(), options.target, { signal }));
+  const loops =
+    compiled.get(options.target) ??
+    (await compileLoops(lowerTriangles(), options.target, { signal }));
   compiled.set(options.target, loops);
   const target = loops.target as GraphTarget;
-  const oriented = orient(graph.directed ? compress({ ...edgesOf(out), weights: undefined }, true, 'first') : out);
+  const oriented = orient(
+    graph.directed ? compress({ ...edgesOf(out), weights: undefined }, true, 'first') : out,
+  );
   const { starts, neighbors, degrees, paths } = oriented;
   const { vertices } = graph;
   const machine = await machineFor({ ...options, target });
-  const sizes = { vertices, edges: neighbors.length, frontier: vertices, frontierEdges: paths, openEdges: 0 };
-  const situation: Situation = { ...sizes, machine, traits: NO_TRAITS, held: 'list', isEveryone: true };
+  const sizes = {
+    vertices,
+    edges: neighbors.length,
+    frontier: vertices,
+    frontierEdges: paths,
+    openEdges: 0,
+  };
+  const situation: Situation = {
+    ...sizes,
+    machine,
+    traits: NO_TRAITS,
+    held: 'list',
+    isEveryone: true,
+  };
 
   const count = async ({ component, attribute }: Implementation): Promise<Int32Array> => {
     const parts = attribute === 'serial' ? 1 : machine.cores;
     const onEdges = new Int32Array(neighbors.length);
     const marks = new Int32Array(component === 'mark' ? parts * vertices : 0);
     const entry = INTERSECTIONS.findIndex((name) => name === component);
-    await loops.call(entry, [Int32Array.of(vertices, parts, 0), starts, neighbors, onEdges, marks], signal, paths + vertices < BRIEF_PATHS);
+    await loops.call(
+      entry,
+      [Int32Array.of(vertices, parts, 0), starts, neighbors, onEdges, marks],
+      signal,
+      paths + vertices < BRIEF_PATHS,
+    );
     return onEdges;
   };
-  const candidates = (await cheapest('triangles', situation, tune)).map(({ implementation }) => implementation);
+  const candidates = (await cheapest('triangles', situation, tune)).map(
+    ({ implementation }) => implementation,
+  );
   const bands = [vertices, neighbors.length, paths].map((size) => Math.round(Math.log2(size + 1)));
-  const chosen = candidates.length > 1 ? await fastest(candidates, count, [target, machine, bands], signal) : candidates[0];
+  const chosen =
+    candidates.length > 1
+      ? await fastest(candidates, count, [target, machine, bands], signal)
+      : candidates[0];
 
   const triangles = atVertices(oriented, await count(chosen));
-  const coefficients = triangles.map((found, vertex) => found && (2 * found) / (degrees[vertex] * (degrees[vertex] - 1)));
+  const coefficients = triangles.map(
+    (found, vertex) => found && (2 * found) / (degrees[vertex] * (degrees[vertex] - 1)),
+  );
   return { coefficients, triangles, target, variants: [{ variant: nameOf(chosen), steps: 1 }] };
 }
 
@@ -109,7 +151,10 @@ async function fastest(
           found = await count(candidate);
           expected ??= found;
         },
-        check: () => (found.every((value, edge) => value === expected?.[edge]) ? undefined : 'its counts differ'),
+        check: () =>
+          found.every((value, edge) => value === expected?.[edge])
+            ? undefined
+            : 'its counts differ',
       };
     },
   });

@@ -42,12 +42,18 @@ const RELAX: VertexProgram<'distance'> = {
   },
 };
 
-const NEAREST_FIRST: VertexProgram<'distance'> = { ...RELAX, priority: (vertex) => vertex.distance };
+const NEAREST_FIRST: VertexProgram<'distance'> = {
+  ...RELAX,
+  priority: (vertex) => vertex.distance,
+};
 
 /** A search along the edges that lie on shortest paths. It gives a tree even among cycles of weight 0. */
 const TRACE_BACK: VertexProgram<'distance' | 'parent'> = {
   listens: (vertex) => vertex.parent < 0,
-  send: (source, target, weight) => (source.distance + weight === target.distance && target.distance < Infinity ? source.id : undefined),
+  send: (source, target, weight) =>
+    source.distance + weight === target.distance && target.distance < Infinity
+      ? source.id
+      : undefined,
   combine: (any) => any,
   receive(vertex, parent) {
     vertex.parent = parent;
@@ -73,19 +79,27 @@ function survey({ starts, neighbors, weights }: Adjacency): Weights {
     least = Math.min(least, weights[at]);
     mean += Math.abs(weights[at]) / weights.length;
   }
-  for (let vertex = 0; vertex + 1 < starts.length; vertex++) degree += (starts[vertex + 1] - starts[vertex]) ** 2;
-  return { isNegative: least < 0, window: degree > 0 ? (WINDOW_SCALE * mean) / (degree / neighbors.length) : 0 };
+  for (let vertex = 0; vertex + 1 < starts.length; vertex++)
+    degree += (starts[vertex + 1] - starts[vertex]) ** 2;
+  return {
+    isNegative: least < 0,
+    window: degree > 0 ? (WINDOW_SCALE * mean) / (degree / neighbors.length) : 0,
+  };
 }
 
 /** Follows each vertex's best edge backwards. While distances fall for ever, those edges close a cycle. */
-function findNegativeCycle({ starts, neighbors, weights }: Adjacency, distances: Float64Array): number[] | undefined {
+function findNegativeCycle(
+  { starts, neighbors, weights }: Adjacency,
+  distances: Float64Array,
+): number[] | undefined {
   if (!weights) return undefined;
   const bestEdge = (vertex: number): number => {
     let [best, least] = [-1, distances[vertex]];
     for (let edge = starts[vertex]; edge < starts[vertex + 1]; edge++) {
       const distance = distances[neighbors[edge]] + weights[edge];
       const isIdle = distance === Infinity || (neighbors[edge] === vertex && weights[edge] >= 0);
-      if (!isIdle && (best < 0 ? distance <= least : distance < least)) [best, least] = [edge, distance];
+      if (!isIdle && (best < 0 ? distance <= least : distance < least))
+        [best, least] = [edge, distance];
     }
     return best;
   };
@@ -99,14 +113,21 @@ function findNegativeCycle({ starts, neighbors, weights }: Adjacency, distances:
       vertex = neighbors[edges[edges.length - 1]] ?? -1;
     }
     if (vertex < 0 || walks[vertex] !== start) continue;
-    const cycle = edges.slice(vertex === start ? 0 : edges.findIndex((edge) => neighbors[edge] === vertex) + 1);
-    if (cycle.reduce((sum, edge) => sum + weights[edge], 0) < 0) return cycle.map((edge) => neighbors[edge]).reverse();
+    const cycle = edges.slice(
+      vertex === start ? 0 : edges.findIndex((edge) => neighbors[edge] === vertex) + 1,
+    );
+    if (cycle.reduce((sum, edge) => sum + weights[edge], 0) < 0)
+      return cycle.map((edge) => neighbors[edge]).reverse();
   }
   return undefined;
 }
 
 /** Throws a `NegativeCycleError` if a source reaches one. An undirected edge of negative weight is one. */
-export async function shortestPaths(graph: Graph, sources: number | ArrayLike<number>, options: PathOptions = {}): Promise<ShortestPaths> {
+export async function shortestPaths(
+  graph: Graph,
+  sources: number | ArrayLike<number>,
+  options: PathOptions = {},
+): Promise<ShortestPaths> {
   const { out, into } = sidesOf(graph);
   const { vertices } = graph;
   const roots = checkSources(sources, vertices);
@@ -116,7 +137,13 @@ export async function shortestPaths(graph: Graph, sources: number | ArrayLike<nu
   for (const source of roots) distances[source] = 0;
 
   const relax = (active: Int32Array, maxSteps: number): ReturnType<typeof runVertexProgram> =>
-    runVertexProgram(graph, isNegative ? RELAX : NEAREST_FIRST, { ...options, state: { distance: distances }, active, maxSteps, window });
+    runVertexProgram(graph, isNegative ? RELAX : NEAREST_FIRST, {
+      ...options,
+      state: { distance: distances },
+      active,
+      maxSteps,
+      window,
+    });
   let last = await relax(roots, isNegative ? FIRST_LOOK : Infinity);
   let { variants } = last;
   for (let steps = last.steps; last.active.length > 0; steps += last.steps) {
@@ -132,6 +159,11 @@ export async function shortestPaths(graph: Graph, sources: number | ArrayLike<nu
   const active = roots.filter((source) => distances[source] === 0);
   const parents = new Int32Array(vertices).fill(-1);
   for (const source of active) parents[source] = source;
-  await runVertexProgram(graph, TRACE_BACK, { ...options, state: { distance: distances, parent: parents }, active, maxSteps: Infinity });
+  await runVertexProgram(graph, TRACE_BACK, {
+    ...options,
+    state: { distance: distances, parent: parents },
+    active,
+    maxSteps: Infinity,
+  });
   return { ...result, parents };
 }

@@ -22,12 +22,21 @@ const SEARCH: VertexProgram<'parent' | 'level'> = {
   },
 };
 
-export async function breadthFirstSearch(graph: Graph, sources: number | ArrayLike<number>, options: GraphOptions = {}): Promise<SearchTree> {
+export async function breadthFirstSearch(
+  graph: Graph,
+  sources: number | ArrayLike<number>,
+  options: GraphOptions = {},
+): Promise<SearchTree> {
   const vertices = sidesOf(graph).out.starts.length - 1;
   const active = checkSources(sources, vertices);
   const [parents, levels] = [0, 1].map(() => new Int32Array(vertices).fill(-1));
   for (const source of active) [parents[source], levels[source]] = [source, 0];
   const state = { parent: parents, level: levels };
-  const { target, variants } = await runVertexProgram(graph, SEARCH, { ...options, state, active, maxSteps: Infinity });
+  const { target, variants } = await runVertexProgram(graph, SEARCH, {
+    ...options,
+    state,
+    active,
+    maxSteps: Infinity,
+  });
   return { parents, levels, target, variants };
 }

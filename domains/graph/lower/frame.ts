@@ -1,6 +1,32 @@
 // The storage of a run, and the user's operators as statements over it.
-import { assign, bitAnd, branch, compare, convert, declare, element, index, type Index, least, literal, loadIndex, minus, plus, quotient, select, shiftRight, storeIndex, times, variable } from '../../../emit/loops/build.js';
-import type { ArrayVariable, Expression, Statement, Variable } from '../../../emit/loops/program.js';
+import {
+  assign,
+  bitAnd,
+  branch,
+  compare,
+  convert,
+  declare,
+  element,
+  index,
+  type Index,
+  least,
+  literal,
+  loadIndex,
+  minus,
+  plus,
+  quotient,
+  select,
+  shiftRight,
+  storeIndex,
+  times,
+  variable,
+} from '../../../emit/loops/build.js';
+import type {
+  ArrayVariable,
+  Expression,
+  Statement,
+  Variable,
+} from '../../../emit/loops/program.js';
 import { inline } from '../operators/inline.js';
 import type { Reading } from '../operators/read.js';
 import { conditionOf } from '../operators/scalars.js';
@@ -31,7 +57,13 @@ export const WORKSPACE = {
   trace: array('trace', 'i32'),
 };
 
-export const [vertices, size, step, current, next] = ['vertices', 'size', 'step', 'current', 'next'].map((name) => variable(name));
+export const [vertices, size, step, current, next] = [
+  'vertices',
+  'size',
+  'step',
+  'current',
+  'next',
+].map((name) => variable(name));
 
 /**
  * What a part reports: where its list starts, how many vertices it has found, the edges out of those,
@@ -66,11 +98,19 @@ export const degree = ({ starts }: typeof out, vertex: Expression): Expression =
   minus(loadIndex(starts, plus(vertex, 1)), loadIndex(starts, vertex));
 
 export const bitOf = (vertex: Expression): Expression =>
-  bitAnd(shiftRight(loadIndex(WORKSPACE.bits, plus(current, shiftRight(vertex, 5))), bitAnd(vertex, 31)), 1);
+  bitAnd(
+    shiftRight(loadIndex(WORKSPACE.bits, plus(current, shiftRight(vertex, 5))), bitAnd(vertex, 31)),
+    1,
+  );
 
-export const prefetch = (from: ArrayVariable, at: Index): Statement => ({ kind: 'prefetch', from: element(from, at), count: index(1) });
+export const prefetch = (from: ArrayVariable, at: Index): Statement => ({
+  kind: 'prefetch',
+  from: element(from, at),
+  count: index(1),
+});
 
-const isKnown = (truth: Expression, value: number): boolean => truth.kind === 'literal' && truth.value === value;
+const isKnown = (truth: Expression, value: number): boolean =>
+  truth.kind === 'literal' && truth.value === value;
 
 const provided = (truth: Expression, body: readonly Statement[]): Statement[] =>
   branch(isKnown(truth, 1) ? [] : conditionOf(truth), body);
@@ -83,7 +123,9 @@ export class Operators {
 
   constructor(readonly reading: Reading) {
     const { fields, parameters } = reading.program;
-    this.fields = new Map(fields.map(([name, type]) => [name, array(name, type, reading.writes.has(name))]));
+    this.fields = new Map(
+      fields.map(([name, type]) => [name, array(name, type, reading.writes.has(name))]),
+    );
     this.parameters = new Map(parameters.map((name) => [name, variable(name, 'f64')]));
   }
 
@@ -103,7 +145,12 @@ export class Operators {
   }
 
   /** Runs `deliver` if `send` gives a message. */
-  send(source: Expression, target: Expression, weight: Expression, deliver: (message: Variable) => Statement[]): Statement[] {
+  send(
+    source: Expression,
+    target: Expression,
+    weight: Expression,
+    deliver: (message: Variable) => Statement[],
+  ): Statement[] {
     const { sends, message, messageType } = this.reading;
     const sent = variable('sent', messageType);
     const delivery = deliver(sent);
@@ -121,27 +168,48 @@ export class Operators {
   /** Updates a vertex and the tallies. `activate` records the vertex, before `found` counts it. */
   receive(target: Expression, message: Expression, activate: readonly Statement[]): Statement[] {
     const { writes, activates, listensAfter } = this.reading;
-    return this.evaluate([activates, listensAfter, ...writes.values()], { target, message }, ([isActive, listens, ...values]) => [
-      ...[...writes.keys()].map((name, at) => {
-        const field = this.field(name);
-        return assign(element(field, target), '=', convert(field.type, values[at]));
-      }),
-      ...(isKnown(listens, 1)
-        ? []
-        : [add(closed, select(isKnown(listens, 0) ? [] : [compare(listens, '==', 0)], degree(into, target), 0))]),
-      ...(isKnown(isActive, 0) ? [] : provided(isActive, [...activate, add(found, 1), add(edges, degree(out, target))])),
-    ]);
+    return this.evaluate(
+      [activates, listensAfter, ...writes.values()],
+      { target, message },
+      ([isActive, listens, ...values]) => [
+        ...[...writes.keys()].map((name, at) => {
+          const field = this.field(name);
+          return assign(element(field, target), '=', convert(field.type, values[at]));
+        }),
+        ...(isKnown(listens, 1)
+          ? []
+          : [
+              add(
+                closed,
+                select(
+                  isKnown(listens, 0) ? [] : [compare(listens, '==', 0)],
+                  degree(into, target),
+                  0,
+                ),
+              ),
+            ]),
+        ...(isKnown(isActive, 0)
+          ? []
+          : provided(isActive, [...activate, add(found, 1), add(edges, degree(out, target))])),
+      ],
+    );
   }
 
   priority(target: Expression, use: (priority: Expression) => Statement[]): Statement[] {
-    return this.evaluate([this.reading.priority ?? literal('f64', 0)], { target }, ([value]) => use(value));
+    return this.evaluate([this.reading.priority ?? literal('f64', 0)], { target }, ([value]) =>
+      use(value),
+    );
   }
 
   private field(name: string): ArrayVariable {
     return this.fields.get(name) as ArrayVariable;
   }
 
-  private evaluate(roots: readonly Expression[], subjects: Subjects, use: (values: readonly Expression[]) => Statement[]): Statement[] {
+  private evaluate(
+    roots: readonly Expression[],
+    subjects: Subjects,
+    use: (values: readonly Expression[]) => Statement[],
+  ): Statement[] {
     const { statements, values } = inline(roots, ({ subject, property, type }) => {
       const given = subjects[subject];
       if (property === undefined) return given;

@@ -1,6 +1,15 @@
 // Lets only the active vertices of low priority send, as delta-stepping does. The others wait in a
 // pile. When the frontier runs dry, the threshold moves to one window above the least that waits.
-import { binary, branch, compare, declare, literal, loadIndex, storeIndex, variable } from '../../../emit/loops/build.js';
+import {
+  binary,
+  branch,
+  compare,
+  declare,
+  literal,
+  loadIndex,
+  storeIndex,
+  variable,
+} from '../../../emit/loops/build.js';
 import type { Statement, Variable } from '../../../emit/loops/program.js';
 import { degree, type Operators, out, size, WORKSPACE } from './frame.js';
 import { add, each, named, set } from './procedures.js';
@@ -15,14 +24,29 @@ export const [threshold, window] = [variable('threshold', 'f64'), variable('wind
 
 /** Runs on a frontier that is a list. It changes `size`, and counts `frontierEdges` anew. */
 export function postpone(operators: Operators, frontierEdges: Variable): Statement[] {
-  const stateIs = (vertex: Variable, state: number): ReturnType<typeof compare>[] => [compare(loadIndex(waiting, vertex), '==', state)];
-  const admit = (vertex: Variable): Statement[] => [storeIndex(list, size, vertex), add(size, 1), add(frontierEdges, degree(out, vertex))];
+  const stateIs = (vertex: Variable, state: number): ReturnType<typeof compare>[] => [
+    compare(loadIndex(waiting, vertex), '==', state),
+  ];
+  const admit = (vertex: Variable): Statement[] => [
+    storeIndex(list, size, vertex),
+    add(size, 1),
+    add(frontierEdges, degree(out, vertex)),
+  ];
   const stack = (vertex: Variable): Statement[] => [storeIndex(pile, piled, vertex), add(piled, 1)];
   // A NaN is not above the threshold, so it cannot wait for ever.
   const divide = (vertex: Variable, later: Statement[], now: Statement[]): Statement[] =>
-    operators.priority(vertex, (priority) => branch([compare(threshold, '<', priority)], later, now));
-  const refill = (from: typeof list, count: Variable, body: (vertex: Variable) => Statement[]): Statement[] =>
-    named('before', count, (before) => [set(count, 0), ...each('at', 0, before, (at) => named('vertex', loadIndex(from, at), body))]);
+    operators.priority(vertex, (priority) =>
+      branch([compare(threshold, '<', priority)], later, now),
+    );
+  const refill = (
+    from: typeof list,
+    count: Variable,
+    body: (vertex: Variable) => Statement[],
+  ): Statement[] =>
+    named('before', count, (before) => [
+      set(count, 0),
+      ...each('at', 0, before, (at) => named('vertex', loadIndex(from, at), body)),
+    ]);
   const lowest = variable('lowest', 'f64');
   return [
     set(frontierEdges, 0),
@@ -39,13 +63,22 @@ export function postpone(operators: Operators, frontierEdges: Variable): Stateme
         declare(lowest, literal('f64', Infinity)),
         ...each('at', 0, piled, (at) =>
           named('vertex', loadIndex(pile, at), (vertex) =>
-            branch(stateIs(vertex, WAITS), operators.priority(vertex, (priority) => branch([compare(priority, '<', lowest)], [set(lowest, priority)]))),
+            branch(
+              stateIs(vertex, WAITS),
+              operators.priority(vertex, (priority) =>
+                branch([compare(priority, '<', lowest)], [set(lowest, priority)]),
+              ),
+            ),
           ),
         ),
         set(threshold, binary('+', lowest, window)),
         ...refill(pile, piled, (vertex) => {
           const leave = storeIndex(waiting, vertex, ABSENT);
-          return branch(stateIs(vertex, WAITS), divide(vertex, stack(vertex), [leave, ...admit(vertex)]), [leave]);
+          return branch(
+            stateIs(vertex, WAITS),
+            divide(vertex, stack(vertex), [leave, ...admit(vertex)]),
+            [leave],
+          );
         }),
       ],
     ),

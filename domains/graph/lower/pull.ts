@@ -1,7 +1,39 @@
 // Steps in which each vertex that listens looks for the frontier among the edges into it.
-import { assign, bitAnd, bitOr, branch, breakLoop, compare, convert, declare, element, literal, loadIndex, plus, select, shiftLeft, shiftRight, storeIndex, variable } from '../../../emit/loops/build.js';
+import {
+  assign,
+  bitAnd,
+  bitOr,
+  branch,
+  breakLoop,
+  compare,
+  convert,
+  declare,
+  element,
+  literal,
+  loadIndex,
+  plus,
+  select,
+  shiftLeft,
+  shiftRight,
+  storeIndex,
+  variable,
+} from '../../../emit/loops/build.js';
 import type { Expression, Procedure, Statement, Variable } from '../../../emit/loops/program.js';
-import { bitOf, current, degree, found, inRange, into, next, type Operators, prefetch, size, tallied, vertices, WORKSPACE } from './frame.js';
+import {
+  bitOf,
+  current,
+  degree,
+  found,
+  inRange,
+  into,
+  next,
+  type Operators,
+  prefetch,
+  size,
+  tallied,
+  vertices,
+  WORKSPACE,
+} from './frame.js';
 import { add, each, freeIn, kernel, named, set } from './procedures.js';
 
 const { list, bits, staged, inbox } = WORKSPACE;
@@ -12,7 +44,9 @@ const AHEAD = 16;
 const wordsBelow = (vertex: Expression): Expression => shiftRight(plus(vertex, 31), 5);
 
 const clearBits = (bitmap: Variable, low: Expression | undefined, high: Expression): Statement[] =>
-  each('word', low ? wordsBelow(low) : 0, wordsBelow(high), (word) => [storeIndex(bits, plus(bitmap, word), 0)]);
+  each('word', low ? wordsBelow(low) : 0, wordsBelow(high), (word) => [
+    storeIndex(bits, plus(bitmap, word), 0),
+  ]);
 
 function setBit(bitmap: Variable, vertex: Variable): Statement {
   const word = plus(bitmap, shiftRight(vertex, 5));
@@ -20,7 +54,12 @@ function setBit(bitmap: Variable, vertex: Variable): Statement {
 }
 
 /** Runs `deliver` with the combined message of a vertex, if it has one. */
-function gather(operators: Operators, target: Variable, testsBits: boolean, deliver: (message: Variable) => Statement[]): Statement[] {
+function gather(
+  operators: Operators,
+  target: Variable,
+  testsBits: boolean,
+  deliver: (message: Variable) => Statement[],
+): Statement[] {
   const { messageType, traits } = operators.reading;
   const { otherwise } = operators;
   const message = variable('message', messageType);
@@ -28,23 +67,42 @@ function gather(operators: Operators, target: Variable, testsBits: boolean, deli
   const isRead = freeIn(delivery).includes(message);
   const inFrontier = (vertex: Variable, body: Statement[]): Statement[] =>
     branch(testsBits ? [compare(bitOf(vertex), '!=', 0)] : [], body);
-  const overEdges = (first: Expression, last: Variable, take: (sent: Variable, edge: Variable) => Statement[]): Statement[] =>
+  const overEdges = (
+    first: Expression,
+    last: Variable,
+    take: (sent: Variable, edge: Variable) => Statement[],
+  ): Statement[] =>
     each('edge', first, last, (edge) => {
       const source = variable('source');
-      const body = inFrontier(source, operators.send(source, target, element(into.weights, edge), (sent) => take(sent, edge)));
-      return freeIn(body).includes(source) ? [declare(source, loadIndex(into.neighbors, edge)), ...body] : body;
+      const body = inFrontier(
+        source,
+        operators.send(source, target, element(into.weights, edge), (sent) => take(sent, edge)),
+      );
+      return freeIn(body).includes(source)
+        ? [declare(source, loadIndex(into.neighbors, edge)), ...body]
+        : body;
     });
   const keep = (value: Expression): Statement[] => (isRead ? [set(message, value)] : []);
   // The first message has a loop of its own, so `combine` needs no identity and the rest no test.
   return named('last', loadIndex(into.starts, plus(target, 1)), (last) =>
     named('rest', -1, (rest) => [
       ...(isRead ? [declare(message, literal(messageType, 0))] : []),
-      ...overEdges(loadIndex(into.starts, target), last, (sent, edge) => [...keep(sent), set(rest, plus(edge, 1)), breakLoop]),
-      ...(otherwise ? branch([compare(rest, '<', 0)], inFrontier(target, [...keep(otherwise), set(rest, last)])) : []),
+      ...overEdges(loadIndex(into.starts, target), last, (sent, edge) => [
+        ...keep(sent),
+        set(rest, plus(edge, 1)),
+        breakLoop,
+      ]),
+      ...(otherwise
+        ? branch([compare(rest, '<', 0)], inFrontier(target, [...keep(otherwise), set(rest, last)]))
+        : []),
       ...branch(
         [compare(0, '<=', rest)],
         [
-          ...(traits.takesAny || !isRead ? [] : overEdges(rest, last, (sent) => operators.combine(message, sent, (value) => set(message, value)))),
+          ...(traits.takesAny || !isRead
+            ? []
+            : overEdges(rest, last, (sent) =>
+                operators.combine(message, sent, (value) => set(message, value)),
+              )),
           ...delivery,
         ],
       ),
@@ -60,20 +118,34 @@ export function pullKernel(operators: Operators, isFused: boolean, testsBits: bo
     const findListeners = each('vertex', low, high, (vertex) =>
       operators.listening(vertex, (listens) => [
         storeIndex(staged, end, vertex),
-        add(end, operators.otherwise ? listens : bitAnd(listens, select([compare(0, '<', degree(into, vertex))], 1, 0))),
+        add(
+          end,
+          operators.otherwise
+            ? listens
+            : bitAnd(listens, select([compare(0, '<', degree(into, vertex))], 1, 0)),
+        ),
       ]),
     );
     const deliver = (target: Variable, message: Variable): Statement[] =>
       isFused
         ? operators.receive(target, message, [setBit(next, target)])
-        : [assign(element(inbox, target), '=', convert('f64', message)), storeIndex(staged, plus(low, found), target), add(found, 1)];
+        : [
+            assign(element(inbox, target), '=', convert('f64', message)),
+            storeIndex(staged, plus(low, found), target),
+            add(found, 1),
+          ];
     return tallied(low, [
       declare(end, low),
       ...findListeners,
       ...(isFused ? clearBits(next, low, high) : []),
       ...each('at', low, end, (at) => [
-        ...branch([compare(plus(at, AHEAD), '<', end)], [prefetch(into.neighbors, loadIndex(into.starts, loadIndex(staged, plus(at, AHEAD))))]),
-        ...named('target', loadIndex(staged, at), (target) => gather(operators, target, testsBits, (message) => deliver(target, message))),
+        ...branch(
+          [compare(plus(at, AHEAD), '<', end)],
+          [prefetch(into.neighbors, loadIndex(into.starts, loadIndex(staged, plus(at, AHEAD))))],
+        ),
+        ...named('target', loadIndex(staged, at), (target) =>
+          gather(operators, target, testsBits, (message) => deliver(target, message)),
+        ),
       ]),
     ]);
   });
@@ -87,7 +159,9 @@ export function pullKernel(operators: Operators, isFused: boolean, testsBits: bo
 export const setBitsKernel = (): Procedure =>
   kernel('set_bits', 'The frontier, from a list to a bitmap.', [
     ...clearBits(current, undefined, vertices),
-    ...each('at', 0, size, (at) => named('vertex', loadIndex(list, at), (vertex) => [setBit(current, vertex)])),
+    ...each('at', 0, size, (at) =>
+      named('vertex', loadIndex(list, at), (vertex) => [setBit(current, vertex)]),
+    ),
   ]);
 
 export const listBitsKernel = (): Procedure =>
@@ -99,7 +173,10 @@ export const listBitsKernel = (): Procedure =>
         named('word', loadIndex(bits, plus(current, at)), (word) =>
           branch(
             [compare(word, '!=', 0)],
-            each('bit', 0, 32, (bit) => [storeIndex(list, end, plus(shiftLeft(at, 5), bit)), add(end, bitAnd(shiftRight(word, bit), 1))]),
+            each('bit', 0, 32, (bit) => [
+              storeIndex(list, end, plus(shiftLeft(at, 5), bit)),
+              add(end, bitAnd(shiftRight(word, bit), 1)),
+            ]),
           ),
         ),
       ),

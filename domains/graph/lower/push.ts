@@ -1,7 +1,36 @@
 // Steps that walk the edges out of a list of vertices. They cost only their frontier.
-import { assign, atomic, branch, breakLoop, compare, convert, declare, element, index, least, loadIndex, minus, plus, quotient, storeIndex, times, variable, whileLoop } from '../../../emit/loops/build.js';
+import {
+  assign,
+  atomic,
+  branch,
+  breakLoop,
+  compare,
+  convert,
+  declare,
+  element,
+  index,
+  least,
+  loadIndex,
+  minus,
+  plus,
+  quotient,
+  storeIndex,
+  times,
+  variable,
+  whileLoop,
+} from '../../../emit/loops/build.js';
 import type { Expression, Procedure, Statement, Variable } from '../../../emit/loops/program.js';
-import { found, inRange, type Operators, out, prefetch, size, tallied, tallyAt, WORKSPACE } from './frame.js';
+import {
+  found,
+  inRange,
+  type Operators,
+  out,
+  prefetch,
+  size,
+  tallied,
+  tallyAt,
+  WORKSPACE,
+} from './frame.js';
 import { add, array, each, kernel, named, part, parts, set } from './procedures.js';
 
 const { list, staged, inbox, marks, tallies } = WORKSPACE;
@@ -9,7 +38,11 @@ const { list, staged, inbox, marks, tallies } = WORKSPACE;
 /** How many vertices ahead the edges are fetched. Where they start is fetched twice as early. */
 const AHEAD = 8;
 
-const overFrontier = (start: Expression, end: Expression, body: (source: Variable, first: Variable, last: Variable) => Statement[]): Statement[] =>
+const overFrontier = (
+  start: Expression,
+  end: Expression,
+  body: (source: Variable, first: Variable, last: Variable) => Statement[],
+): Statement[] =>
   each('at', start, end, (at) => [
     ...branch(
       [compare(plus(at, 2 * AHEAD), '<', end)],
@@ -33,7 +66,11 @@ const skipBelow = (low: Variable, first: Variable, last: Variable): Statement[] 
       whileLoop(
         [compare(first, '<', above)],
         named('middle', quotient(plus(first, above), 2), (middle) =>
-          branch([compare(loadIndex(out.neighbors, middle), '<', low)], [set(first, plus(middle, 1))], [set(above, middle)]),
+          branch(
+            [compare(loadIndex(out.neighbors, middle), '<', low)],
+            [set(first, plus(middle, 1))],
+            [set(above, middle)],
+          ),
         ),
       ),
     ]),
@@ -47,11 +84,14 @@ export function pushKernel(operators: Operators, isFused: boolean): Procedure {
     const deliver = (target: Variable, message: Expression, combines: boolean): Statement[] => {
       const stage = storeIndex(staged, plus(low, found), target);
       if (isFused) return operators.receive(target, message, [stage]);
-      const post = (value: Expression): Statement => assign(element(inbox, target), '=', convert('f64', value));
+      const post = (value: Expression): Statement =>
+        assign(element(inbox, target), '=', convert('f64', value));
       return branch(
         [compare(loadIndex(marks, target), '==', 0)],
         [storeIndex(marks, target, 1), post(message), stage, add(found, 1)],
-        combines ? operators.combine(convert(messageType, element(inbox, target)), message, post) : [],
+        combines
+          ? operators.combine(convert(messageType, element(inbox, target)), message, post)
+          : [],
       );
     };
     const alongEdges = overFrontier(index(0), size, (source, first, last) => [
@@ -61,7 +101,9 @@ export function pushKernel(operators: Operators, isFused: boolean): Procedure {
           ...branch([compare(high, '<=', target)], [breakLoop]),
           ...operators.ifListens(
             target,
-            operators.send(source, target, element(out.weights, edge), (sent) => deliver(target, sent, !traits.takesAny)),
+            operators.send(source, target, element(out.weights, edge), (sent) =>
+              deliver(target, sent, !traits.takesAny),
+            ),
           ),
         ]),
       ),
@@ -69,14 +111,21 @@ export function pushKernel(operators: Operators, isFused: boolean): Procedure {
     const toThemselves = otherwise
       ? each('at', 0, size, (at) =>
           named('vertex', loadIndex(list, at), (vertex) =>
-            branch([compare(low, '<=', vertex), compare(vertex, '<', high)], operators.ifListens(vertex, deliver(vertex, otherwise, false))),
+            branch(
+              [compare(low, '<=', vertex), compare(vertex, '<', high)],
+              operators.ifListens(vertex, deliver(vertex, otherwise, false)),
+            ),
           ),
         )
       : [];
     return tallied(low, [...alongEdges, ...toThemselves]);
   });
   return isFused
-    ? kernel('push_receive', 'Each vertex of a range receives the first message that reaches it.', body)
+    ? kernel(
+        'push_receive',
+        'Each vertex of a range receives the first message that reaches it.',
+        body,
+      )
     : kernel('push', 'Combines the messages from the frontier to a range of vertices.', body);
 }
 
@@ -90,7 +139,9 @@ export function claimKernel(operators: Operators): Procedure {
     const place = variable('place');
     return [
       atomic('add', element(tallies, tallyAt(0, 'found')), found, { old: place }),
-      ...each('at', 0, found, (at) => [assign(element(staged, plus(place, at)), '=', element(batch, at))]),
+      ...each('at', 0, found, (at) => [
+        assign(element(staged, plus(place, at)), '=', element(batch, at)),
+      ]),
     ];
   };
   const claim = (target: Variable, message: Variable): Statement[] => {
@@ -118,7 +169,12 @@ export function claimKernel(operators: Operators): Procedure {
       overFrontier(quotient(times(size, part), parts), end, (source, first, last) =>
         each('edge', first, last, (edge) =>
           named('target', loadIndex(out.neighbors, edge), (target) =>
-            operators.ifListens(target, operators.send(source, target, element(out.weights, edge), (sent) => claim(target, sent))),
+            operators.ifListens(
+              target,
+              operators.send(source, target, element(out.weights, edge), (sent) =>
+                claim(target, sent),
+              ),
+            ),
           ),
         ),
       ),
@@ -152,9 +208,11 @@ export const receiveKernel = (operators: Operators): Procedure =>
           each('at', start, end, (at) =>
             named('vertex', loadIndex(staged, at), (vertex) => [
               storeIndex(marks, vertex, 0),
-              ...operators.receive(vertex, convert(operators.reading.messageType, element(inbox, vertex)), [
-                storeIndex(staged, plus(start, found), vertex),
-              ]),
+              ...operators.receive(
+                vertex,
+                convert(operators.reading.messageType, element(inbox, vertex)),
+                [storeIndex(staged, plus(start, found), vertex)],
+              ),
             ]),
           ),
         ),

@@ -1,7 +1,31 @@
 // Counts the triangles at each vertex: the row sums of (A·A)∘A. Every edge points to its end of higher
 // degree, so a triangle is found once, and no list is longer than about the root of the edges.
-import { atomic, branch, breakLoop, compare, declare, element, index, least, loadIndex, minus, plus, select, storeIndex, times, variable, whileLoop } from '../../../emit/loops/build.js';
-import type { Entry, Expression, LoopProgram, Procedure, Statement, Variable } from '../../../emit/loops/program.js';
+import {
+  atomic,
+  branch,
+  breakLoop,
+  compare,
+  declare,
+  element,
+  index,
+  least,
+  loadIndex,
+  minus,
+  plus,
+  select,
+  storeIndex,
+  times,
+  variable,
+  whileLoop,
+} from '../../../emit/loops/build.js';
+import type {
+  Entry,
+  Expression,
+  LoopProgram,
+  Procedure,
+  Statement,
+  Variable,
+} from '../../../emit/loops/program.js';
 import { vertices } from './frame.js';
 import { add, array, each, kernel, named, overParts, part, parts } from './procedures.js';
 
@@ -17,30 +41,48 @@ export const INTERSECTIONS = ['merge', 'mark'] as const;
 
 const BLOCK = 64;
 
-const rowOf = (vertex: Expression, body: (first: Variable, last: Variable) => Statement[]): Statement[] =>
-  named('first', loadIndex(starts, vertex), (first) => named('last', loadIndex(starts, plus(vertex, 1)), (last) => body(first, last)));
+const rowOf = (
+  vertex: Expression,
+  body: (first: Variable, last: Variable) => Statement[],
+): Statement[] =>
+  named('first', loadIndex(starts, vertex), (first) =>
+    named('last', loadIndex(starts, plus(vertex, 1)), (last) => body(first, last)),
+  );
 
-const count = (edge: Expression, by: Expression): Statement => storeIndex(shared, edge, plus(loadIndex(shared, edge), by));
+const count = (edge: Expression, by: Expression): Statement =>
+  storeIndex(shared, edge, plus(loadIndex(shared, edge), by));
 
-const truth = (...sides: Parameters<typeof compare>): Expression => select([compare(...sides)], 1, 0);
+const truth = (...sides: Parameters<typeof compare>): Expression =>
+  select([compare(...sides)], 1, 0);
 
 /** Parts take blocks of vertices as they go, since the work of a vertex varies widely. */
 function overRows(body: (first: Variable, last: Variable) => Statement[]): Statement[] {
   const block = variable('block');
   return [
-    whileLoop([], [
-      atomic('add', element(sizes, 2), BLOCK, { old: block }),
-      ...branch([compare(vertices, '<=', block)], [breakLoop]),
-      ...each('vertex', block, least(plus(block, BLOCK), vertices), (vertex) => rowOf(vertex, body)),
-    ]),
+    whileLoop(
+      [],
+      [
+        atomic('add', element(sizes, 2), BLOCK, { old: block }),
+        ...branch([compare(vertices, '<=', block)], [breakLoop]),
+        ...each('vertex', block, least(plus(block, BLOCK), vertices), (vertex) =>
+          rowOf(vertex, body),
+        ),
+      ],
+    ),
   ];
 }
 
 /** @param intersect Counts on the third edge of each triangle over `edge`, and in `found`. */
-const overEdges = (first: Variable, last: Variable, intersect: (from: Variable, to: Variable, found: Variable) => Statement[]): Statement[] =>
+const overEdges = (
+  first: Variable,
+  last: Variable,
+  intersect: (from: Variable, to: Variable, found: Variable) => Statement[],
+): Statement[] =>
   each('edge', first, last, (edge) =>
     named('found', 0, (found) => [
-      ...named('middle', loadIndex(higher, edge), (middle) => rowOf(middle, (from, to) => intersect(from, to, found))),
+      ...named('middle', loadIndex(higher, edge), (middle) =>
+        rowOf(middle, (from, to) => intersect(from, to, found)),
+      ),
       count(edge, found),
     ]),
   );
@@ -80,7 +122,10 @@ const marking = (): Procedure =>
           ...overEdges(first, last, (from, to, found) =>
             each('other', from, to, (other) =>
               named('mark', loadIndex(marks, markOf(other)), (mark) =>
-                branch([compare(first, '<', mark)], [count(minus(mark, 1), index(1)), add(found, 1)]),
+                branch(
+                  [compare(first, '<', mark)],
+                  [count(minus(mark, 1), index(1)), add(found, 1)],
+                ),
               ),
             ),
           ),
@@ -96,7 +141,11 @@ export function lowerTriangles(): LoopProgram {
     name: `count_by_${callee.name}`,
     comment: [],
     parameters: [sizes, starts, higher, shared, marks],
-    body: [declare(vertices, loadIndex(sizes, 0)), declare(parts, loadIndex(sizes, 1)), ...overParts(callee)],
+    body: [
+      declare(vertices, loadIndex(sizes, 0)),
+      declare(parts, loadIndex(sizes, 1)),
+      ...overParts(callee),
+    ],
   }));
   return { comment: ['The triangles on each edge of a graph.'], sizes: [], kernels, entries };
 }

@@ -19,12 +19,17 @@ function bind({ code, operands }: Operator, subjects: Subjects): () => unknown {
 }
 
 /** One object that stands for whichever vertex `id` gives. */
-function vertexView({ program, state, out, into }: Job, id: () => number, mayWrite: () => boolean): object {
+function vertexView(
+  { program, state, out, into }: Job,
+  id: () => number,
+  mayWrite: () => boolean,
+): object {
   const fact = (get: () => number): PropertyDescriptor => ({ get, enumerable: true });
   const field = (name: string, at: number): PropertyDescriptor => ({
     ...fact(() => state[at][id()]),
     set(value: number) {
-      if (!mayWrite()) throw new InputError(`only receive may assign to ${name}, and only for its own vertex`);
+      if (!mayWrite())
+        throw new InputError(`only receive may assign to ${name}, and only for its own vertex`);
       state[at][id()] = value;
     },
   });
@@ -47,12 +52,24 @@ export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcom
   const vertices = starts.length - 1;
   let [source, target, receiving] = [0, 0, false];
   const subjects: Subjects = {
-    source: vertexView(job, () => source, () => false),
-    target: vertexView(job, () => target, () => receiving),
+    source: vertexView(
+      job,
+      () => source,
+      () => false,
+    ),
+    target: vertexView(
+      job,
+      () => target,
+      () => receiving,
+    ),
   };
-  const [send, combine, receive] = [program.send, program.combine, program.receive].map((it) => bind(it, subjects));
+  const [send, combine, receive] = [program.send, program.combine, program.receive].map((it) =>
+    bind(it, subjects),
+  );
   const listens = program.listens ? bind(program.listens, subjects) : (): boolean => true;
-  const parameters = Object.fromEntries(program.parameters.map((name, at) => [name, job.parameters[at]]));
+  const parameters = Object.fromEntries(
+    program.parameters.map((name, at) => [name, job.parameters[at]]),
+  );
   subjects.parameters = Object.freeze(parameters);
 
   let [work, sliceEnd] = [0, performance.now() + SLICE_MILLISECONDS];
@@ -64,7 +81,9 @@ export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcom
     sliceEnd = performance.now() + SLICE_MILLISECONDS;
   };
 
-  let active = job.active ? Array.from(job.active) : Array.from({ length: vertices }, (_, id) => id);
+  let active = job.active
+    ? Array.from(job.active)
+    : Array.from({ length: vertices }, (_, id) => id);
   let steps = 0;
   for (; active.length > 0 && steps < maxSteps; steps++) {
     subjects.context = Object.freeze({ ...parameters, step: steps });
@@ -82,7 +101,8 @@ export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcom
       if (work > WORK_BETWEEN_CLOCKS) await pause();
     }
     if (program.otherwise !== undefined)
-      for (target of active) if (!inbox.has(target) && listens()) inbox.set(target, program.otherwise);
+      for (target of active)
+        if (!inbox.has(target) && listens()) inbox.set(target, program.otherwise);
     active = [];
     receiving = true;
     for ([target, subjects.message] of inbox) if (receive()) active.push(target);

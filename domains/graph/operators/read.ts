@@ -1,8 +1,20 @@
 // Reads the functions of a program into expressions, and proves what the rules need to know of them.
 import type { Expression } from '../../../emit/loops/program.js';
-import { OutsideSubset, parseFunction, readFunction, type Value } from '../../../emit/reader/index.js';
+import {
+  OutsideSubset,
+  parseFunction,
+  readFunction,
+  type Value,
+} from '../../../emit/reader/index.js';
 import { InputError } from '../../../src/errors.js';
-import { MOST_ENTRIES, MOST_STEPS, MOST_VERTICES, type Operator, type Program, type Traits } from '../program.js';
+import {
+  MOST_ENTRIES,
+  MOST_STEPS,
+  MOST_VERTICES,
+  type Operator,
+  type Program,
+  type Traits,
+} from '../program.js';
 import { placeholdersIn } from './inline.js';
 import { type Bounds, hull, INT32, real, type Scalar, scalar, within } from './scalars.js';
 import { optional, placeholder, Properties, VertexSemantics } from './semantics.js';
@@ -42,7 +54,9 @@ function read<Result>(
   const semantics = new VertexSemantics();
   try {
     const values = operands.map(([subject, property]) =>
-      property === undefined ? subjects[subject] : semantics.get(subjects[subject] as Properties, property),
+      property === undefined
+        ? subjects[subject]
+        : semantics.get(subjects[subject] as Properties, property),
     );
     const text = Function.prototype.toString.call(code);
     return finish(readFunction(parseFunction(text), semantics, values), semantics);
@@ -50,7 +64,9 @@ function read<Result>(
     if (!(error instanceof OutsideSubset)) throw error;
     const cause = `cannot specialize ${error.construct}, so the steps run as plain JavaScript`;
     throw new Unspecialized(
-      error.place ? new InputError(cause, { ...error.place, file: name }).message : `${name}: ${cause}`,
+      error.place
+        ? new InputError(cause, { ...error.place, file: name }).message
+        : `${name}: ${cause}`,
     );
   }
 }
@@ -66,11 +82,15 @@ export function readProgram(program: Program): Reading {
       ['id', placeholder(subject, 'id', [0, MOST_VERTICES])],
       ['outDegree', placeholder(subject, 'outDegree', [0, MOST_ENTRIES])],
       ['inDegree', placeholder(subject, 'inDegree', [0, MOST_ENTRIES])],
-      ...fields.map(([name, type]) => [name, placeholder(subject, name, FIELDS[type].bounds)] as const),
+      ...fields.map(
+        ([name, type]) => [name, placeholder(subject, name, FIELDS[type].bounds)] as const,
+      ),
     ]);
   const before = vertex('target');
   const [source, target] = [vertex('source'), before].map((it) => new Properties('a vertex', it));
-  const parameters = program.parameters.map((name) => [name, placeholder('context', name)] as const);
+  const parameters = program.parameters.map(
+    (name) => [name, placeholder('context', name)] as const,
+  );
   const step = placeholder('context', 'step', [0, MOST_STEPS]);
   const context = new Properties('the context', new Map([['step', step], ...parameters]));
   const timeless = new Properties('the object of parameters', new Map(parameters));
@@ -98,12 +118,18 @@ export function readProgram(program: Program): Reading {
     { target: receiver, message, context },
     (result, semantics) => ({
       activates: truth(result, semantics),
-      written: [...semantics.written.keys()].map((name) => [name, semantics.get(receiver, name) as Scalar] as const),
+      written: [...semantics.written.keys()].map(
+        (name) => [name, semantics.get(receiver, name) as Scalar] as const,
+      ),
     }),
   );
   const listensWith = (values: ReadonlyMap<string, Scalar>): Expression =>
     program.listens
-      ? read(program.listens, { target: new Properties('a vertex', values), parameters: timeless }, truth)
+      ? read(
+          program.listens,
+          { target: new Properties('a vertex', values), parameters: timeless },
+          truth,
+        )
       : scalar(true).expression;
   const listens = listensWith(before);
   const listensAfter = listensWith(new Map([...before, ...written]));
@@ -129,6 +155,7 @@ export function readProgram(program: Program): Reading {
     activates,
     listens,
     listensAfter,
-    priority: program.priority && real(read(program.priority, { target, parameters: timeless }, scalar)),
+    priority:
+      program.priority && real(read(program.priority, { target, parameters: timeless }, scalar)),
   };
 }

@@ -131,7 +131,10 @@ export function bitwise(operator: '&' | '|' | '^' | '<<' | '>>', x: Scalar, y: S
 
 function extreme(operator: 'min' | 'max', a: Scalar, b: Scalar): Scalar {
   if (a.bounds && b.bounds) {
-    const [low, high] = [Math[operator](a.bounds[0], b.bounds[0]), Math[operator](a.bounds[1], b.bounds[1])];
+    const [low, high] = [
+      Math[operator](a.bounds[0], b.bounds[0]),
+      Math[operator](a.bounds[1], b.bounds[1]),
+    ];
     return new Scalar(binary(operator, a.expression, b.expression), [low, high]);
   }
   const [x, y] = [real(a), real(b)];
@@ -252,7 +255,10 @@ export function operate(operator: string, values: readonly Value[]): Value {
     case 'Math.min':
     case 'Math.max': {
       const name = operator === 'Math.min' ? 'min' : 'max';
-      return unary('unary +', operands.reduce((x, y) => extreme(name, x, y)));
+      return unary(
+        'unary +',
+        operands.reduce((x, y) => extreme(name, x, y)),
+      );
     }
     default:
       return unary(operator, a);

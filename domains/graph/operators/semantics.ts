@@ -92,14 +92,17 @@ export class VertexSemantics implements Semantics {
 
   get(object: Symbolic, key: Value): Value {
     if (!(object instanceof Properties) || typeof key !== 'string')
-      return refuse(`${typeof key === 'string' ? key : describe(key)} as a key of ${object.description}`);
+      return refuse(
+        `${typeof key === 'string' ? key : describe(key)} as a key of ${object.description}`,
+      );
     const cell = object.writable && this.written.get(key);
     if (cell) return this.flow.read(cell, key);
     return object.values.get(key) ?? refuse(`${key}, which ${object.description} does not have`);
   }
 
   set(object: Symbolic, key: Value, value: Value): void {
-    const type = object instanceof Properties && typeof key === 'string' && object.writable?.get(key);
+    const type =
+      object instanceof Properties && typeof key === 'string' && object.writable?.get(key);
     if (!type) return refuse(`this change to ${object.description}`);
     const cell = this.written.get(key) ?? this.flow.cell(this.get(object, key));
     this.written.set(key, cell);
@@ -115,7 +118,8 @@ export class VertexSemantics implements Semantics {
   }
 
   private count(): void {
-    if (++this.operations > MOST_OPERATIONS) refuse(`over ${MOST_OPERATIONS} operations in a function`);
+    if (++this.operations > MOST_OPERATIONS)
+      refuse(`over ${MOST_OPERATIONS} operations in a function`);
   }
 }
 
