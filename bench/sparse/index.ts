@@ -20,7 +20,7 @@ interface Case {
 // Weights vary, so that no entry is exact in f32 and no matrix is stored in fewer bytes for that.
 const PARTS: Record<string, readonly Case[]> = {
   usual: [
-    { name: '5-point 2000^2', make: () => grid([2000, 2000], false, varying), iterations: 80 },
+    { name: '5-point 2000^2', make: () => grid([2000, 2000], false, varying), iterations: 60 },
     { name: '27-point 100^3', make: () => grid([100, 100, 100], true, varying), iterations: 40 },
     {
       name: 'shuffled mesh 1000^2',
@@ -29,13 +29,11 @@ const PARTS: Record<string, readonly Case[]> = {
       powers: 8,
     },
   ],
-  large: [
-    { name: '5-point 6325^2', make: () => grid([6325, 6325], false, varying), iterations: 24 },
-  ],
+  large: [{ name: 'shuffled mesh 3163^2', make: () => shuffled(triangles(3163)), iterations: 24 }],
 };
 
 const TOLERANCE = 1e-8;
-/** The sides take turns this often, and the best time of each counts. */
+/** The sides of a short call take turns this often, and the best time of each counts. */
 const ROUNDS = 2;
 /** Idle threads spin for a while after their work, at the next side's cost. */
 const SETTLING_MILLISECONDS = 100;
@@ -87,7 +85,6 @@ async function solverRow(
   { name, iterations }: Case,
   matrix: Matrix,
   b: Float64Array,
-  rounds: number,
   peer?: PythonPeer,
 ): Promise<Row> {
   const options = { tolerance: TOLERANCE, iterationLimit: iterations };
@@ -102,7 +99,7 @@ async function solverRow(
     (theirs = await python.ask('solve', TOLERANCE, iterations)).seconds;
   const { result: times, ...memory } = await peakMemory(
     () =>
-      alternate(rounds, [
+      alternate(1, [
         async () => (await timed(() => solver.solve(b, options)))[0],
         ...(peer ? [() => theirSide(peer)] : []),
       ]),
@@ -180,7 +177,7 @@ export const suite: Suite = async function* (words) {
         for (const [name, array] of Object.entries({ rowStarts, columnIndices, values, b }))
           peer?.send(name, array);
         await peer?.ask('load');
-        rows.push(await solverRow(one, matrix, b, part === 'large' ? 1 : ROUNDS, peer));
+        rows.push(await solverRow(one, matrix, b, peer));
         if (one.powers) rows.push(await powersRow(one.name, one.powers, matrix, b, peer));
       }
       yield { title: `Sparse matrices at the ${part} size, on 2 cores`, rows };

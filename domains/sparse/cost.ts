@@ -24,7 +24,7 @@ export interface Problem {
 // All constants count the profile's `operation`: one element of a vectorized loop.
 
 /** For one stored value. */
-const VALUE = { diagonal: 1.4, dense: 2.5, gathered: 4.5, scalar: 6 };
+const VALUE = { diagonal: 1.4, dense: 2.5, gathered: 7, scalar: 9 };
 /** For one row: its recurrence, and the start and end of its loop. */
 const ROW = { diagonal: 5, dense: 12, gathered: 14, scalar: 40 };
 /** For a multiplication and addition on dense vectors. */
@@ -99,7 +99,7 @@ export class Prices {
       tiles * (reach[depth - 1] + again * (computed - reach[depth - 1])) +
       8 * rows * (2 * reach[depth] + 1.5 * depth);
     const operations = computed * this.operations(variant) + rows * (4 * reach[depth] + 2 * depth);
-    const ghosts = (0.02 * profile.jump * rows * (reach[depth] - 1)) / threads;
+    const ghosts = (0.1 * profile.jump * rows * (reach[depth] - 1)) / threads;
     // A thread without a block of its own is idle.
     const idle = Math.max(1, threads / Math.ceil((rows || 1) / blockRows));
     return (products / depth) * idle * (this.seconds(variant, { operations, bytes }, 1) + ghosts);

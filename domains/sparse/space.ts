@@ -13,7 +13,7 @@ import { checkLength } from './matrix.js';
 import type { SparseTarget } from './options.js';
 import { MOST_DEPTH } from './rules.js';
 import type { Structure } from './structure.js';
-import { roundUp, type SparseVariant } from './variant.js';
+import { LANES, roundUp, type SparseVariant } from './variant.js';
 
 /** v(j) = scales[j-1] (A - center) v(j-1) - dampings[j-1] v(j-2) */
 export interface Recurrence {
@@ -147,7 +147,7 @@ export class Space {
       levelSlots: new Int32Array(depth + 1),
       dottedSlots: new Int32Array(2 * depth + 1),
       recurrence: new Float64Array(2 * depth + 1),
-      grams: new Float64Array(parts * GRAM_SIDE ** 2),
+      grams: allocate(Float64Array, parts * GRAM_SIDE ** 2 * LANES),
       outputSlots: new Int32Array(MOST_OUTPUTS),
       termStarts: new Int32Array(MOST_OUTPUTS + 1),
       termSlots: new Int32Array(mostTerms),
@@ -212,7 +212,8 @@ export class Space {
     this.products += depth;
     const dot = (i: number, j: number): number => {
       let sum = 0;
-      for (let at = i * GRAM_SIDE + j; at < grams.length; at += GRAM_SIDE ** 2) sum += grams[at];
+      for (let at = (i * GRAM_SIDE + j) * LANES; at < grams.length; at += GRAM_SIDE ** 2 * LANES)
+        for (let lane = 0; lane < LANES; lane++) sum += grams[at + lane];
       return sum;
     };
     return dotted.map((_, i) => dotted.map((_, j) => dot(Math.max(i, j), Math.min(i, j))));

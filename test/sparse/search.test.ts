@@ -1,8 +1,6 @@
-import { spawnSync } from 'node:child_process';
-import { fileURLToPath } from 'node:url';
 import { defaultProfile, type SparseMatrix } from 'eggwright/emit';
 import { compilePowers, compileSolver } from 'eggwright/sparse';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { coupled, grid, noise, shuffled, triangles, varying } from '../../bench/sparse/matrices.js';
 import type { Problem } from '../../domains/sparse/cost.js';
 import { ownMatrix } from '../../domains/sparse/matrix.js';
@@ -75,9 +73,15 @@ test('the tuner settles on a variant that is right, and remembers it', async () 
   expect((await compileSolver(matrix, options)).variant).toEqual(solver.variant);
 });
 
-test('the example solves its Matrix Market file', () => {
-  const script = fileURLToPath(new URL('../../dist/examples/sparse/solve.js', import.meta.url));
-  const { stdout, status } = spawnSync(process.execPath, [script], { encoding: 'utf8' });
-  expect(status).toBe(0);
-  expect(stdout).toMatch(/108 rows.*converged.*largest error \d\.\de-1\d/s);
+test('the example solves its Matrix Market file', async () => {
+  const log = vi.spyOn(console, 'log').mockImplementation(() => undefined);
+  const { argv } = process;
+  process.argv = argv.slice(0, 2);
+  try {
+    await import('../../examples/sparse/solve.js');
+    expect(log.mock.calls.join('\n')).toMatch(/108 rows.*converged.*largest error \d\.\de-1\d/s);
+  } finally {
+    process.argv = argv;
+    log.mockRestore();
+  }
 });
