@@ -27,14 +27,14 @@ const caseOf = (
 });
 
 export const CASES: readonly Case[] = [
-  caseOf('usual', 'full', 16, 2),
+  caseOf('usual', 'full', 16, 1),
   caseOf('usual', 'full', 32, 1),
   caseOf('usual', 'full', 128, 1),
-  caseOf('usual', 'full', 32, 1, 'f32'),
+  caseOf('usual', 'full', 16, 1, 'f32'),
   caseOf('usual', 'diagonal', 16, 4),
   caseOf('usual', 'diagonal', 32, 4),
   caseOf('usual', 'diagonal', 128, 2),
-  caseOf('usual', 'diagonal', 32, 4, 'f32'),
+  caseOf('usual', 'diagonal', 16, 4, 'f32'),
   caseOf('large', 'full', 16, 1),
   caseOf('large', 'diagonal', 16, 2),
   caseOf('large', 'diagonal', 128, 1),

@@ -13,7 +13,7 @@ import { type Case, CASES, dataOf, DIMENSIONS } from './cases.js';
 
 const CORES = 2;
 /** The sides take turns until the peer has run this long. */
-const PEER_SECONDS = 2;
+const PEER_SECONDS = 1.5;
 /** Idle threads spin for a while after their work, at the other side's cost. */
 const SETTLING_MILLISECONDS = 150;
 

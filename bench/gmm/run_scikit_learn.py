@@ -15,10 +15,19 @@ class Peer:
     def __init__(self, folder: Path):
         self.folder = folder
 
-    def load(self, covariance: str, dtype: str, components: int, dimensions: int, iterations: int):
+    def load(
+        self,
+        covariance: str,
+        dtype: str,
+        components: int,
+        dimensions: int,
+        iterations: int,
+    ):
         """Reads the events and the start's means. The start has equal weights and unit variances."""
         dtype = {"f64": np.float64, "f32": np.float32}[dtype]
-        self.events = np.fromfile(self.folder / "events.raw", dtype).reshape(-1, dimensions)
+        self.events = np.fromfile(self.folder / "events.raw", dtype).reshape(
+            -1, dimensions
+        )
         means = np.fromfile(self.folder / "means.raw").reshape(components, dimensions)
         unit = np.eye(dimensions) if covariance == "full" else np.ones(dimensions)
         self.model = GaussianMixture(

@@ -43,6 +43,8 @@ export interface RunOptions extends PlanOptions {
 
 export interface MixturePlan {
   readonly size: Required<MixtureSize>;
+  /** The one that was named, which is also the default of a call with this plan. */
+  readonly target?: LoopTarget;
   readonly variant: Variant;
   /** The estimated seconds of one iteration. */
   readonly cost: number;
@@ -79,22 +81,19 @@ export async function planMixture(
     choices.length > 1
       ? await (await import('./tune.js')).fastestOf(problem, choices, target, signal)
       : choices[0];
-  return planOf(problem, chosen, search.optimal && chosen === choices[0], implementations);
+  const optimal = search.optimal && chosen === choices[0];
+  return planOf({ size: problem, target, ...chosen, optimal, implementations });
 }
 
-/** @internal */
-export function planOf(
-  problem: Problem,
-  { variant, cost }: Priced,
-  optimal: boolean,
-  implementations: bigint,
-): MixturePlan {
-  for (const part of [problem, variant, ...Object.values(variant)]) Object.freeze(part);
+function planOf(facts: Omit<MixturePlan, 'emit'>): MixturePlan {
+  const { size, variant } = facts;
+  for (const part of [size, variant, ...Object.values(variant)]) Object.freeze(part);
   const plan = Object.freeze({
-    ...{ size: problem, variant, cost, optimal, implementations },
+    ...facts,
     async emit(target: LoopTarget) {
       checkTarget(target);
-      const program = lowerMixture(problem, variant, target);
+      checkDevice(facts, target);
+      const program = lowerMixture(size, variant, target);
       return target === 'js'
         ? [moduleOf(program)]
         : (await printLoops(program, target, 'gmm')).files;
@@ -123,11 +122,11 @@ export async function withPasses<Result>(
   options: RunOptions,
   work: (passes: Passes) => Promise<Result>,
 ): Promise<Result & Ran> {
-  const { target, plan, signal } = options;
+  const { plan, target = plan?.target, signal } = options;
   const { dimensions, type } = events;
   const problem = { events: events.events, dimensions, components, covariance, type };
   checkProblem(problem);
-  if (plan !== undefined) checkPlan(plan, problem);
+  if (plan !== undefined) checkPlan(plan, problem, target);
   // A search takes longer than a pass over a few thousand events, so sizes that are close share one.
   const rounded = { ...problem, events: 2 ** Math.ceil(Math.log2(problem.events)) };
   const { variant } = plan ?? (await planMixture(rounded, options));
@@ -143,11 +142,19 @@ export async function withPasses<Result>(
   }
 }
 
-function checkPlan(plan: MixturePlan, problem: Problem): void {
+function checkPlan(plan: MixturePlan, problem: Problem, target?: LoopTarget): void {
   if (!genuine.has(plan)) throw new InputError('plan must be one that planMixture gave');
   const [planned, needed] = [plan.size, problem].map(
     (it) => `${it.covariance} covariance in ${it.dimensions} dimensions of ${it.type}`,
   );
   if (planned !== needed)
     throw new InputError(`the plan is for ${planned}, but this mixture has ${needed}`);
+  checkDevice(plan, target);
+}
+
+/** The blocks of a GPU's variant could overflow a processor's stack. */
+function checkDevice(plan: Pick<MixturePlan, 'target'>, target?: LoopTarget): void {
+  if ((plan.target === 'cuda') === (target === 'cuda')) return;
+  const device = plan.target === 'cuda' ? 'a GPU' : 'a processor';
+  throw new InputError(`the plan is for ${device}. Make another with the target ${target}`);
 }

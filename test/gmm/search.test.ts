@@ -51,7 +51,7 @@ describe('the choice of a variant', () => {
     const plan = await planMixture(SPEECH, { target: 'cuda' });
     expect(plan.variant.moments.kind).toBe('cells');
     expect(tasksOf(plan.variant.spread)).toBeGreaterThan(256);
-    expect((await plan.emit('cuda'))[0].text).toContain('__global__');
+    await expect(plan.emit('openmp')).rejects.toThrow('the plan is for a GPU');
   });
 
   it('exists for the extreme sizes on every target', async () => {
