@@ -110,8 +110,8 @@ describe('a compiled program', () => {
   });
 
   it('names an unknown target', async () => {
-    await expect(compileDistributed(program, 'cuda' as DistributedTarget)).rejects.toThrow(
-      'there is no target cuda; choose one of js, openmp, mpi, rote',
+    await expect(compileDistributed(program, 'fortran' as DistributedTarget)).rejects.toThrow(
+      'there is no target fortran; choose one of js, openmp',
     );
   });
 

@@ -18,28 +18,11 @@ import type {
   Reduction,
   Step,
 } from '../../emit/distributed/program.js';
+import { Random } from '../random.js';
+
+export { Random };
 
 const range = (length: number): number[] => [...Array(length).keys()];
-
-export class Random {
-  constructor(private state: number) {}
-
-  /** Mulberry32, in [0, 1). */
-  next(): number {
-    this.state = (this.state + 0x6d2b79f5) | 0;
-    let bits = Math.imul(this.state ^ (this.state >>> 15), this.state | 1);
-    bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);
-    return ((bits ^ (bits >>> 14)) >>> 0) / 2 ** 32;
-  }
-  below = (end: number): number => Math.floor(this.next() * end);
-  chance = (probability: number): boolean => this.next() < probability;
-  pick = <T>(items: readonly T[]): T => items[this.below(items.length)];
-  shuffle = <T>(items: readonly T[]): T[] =>
-    items
-      .map((item) => ({ item, key: this.next() }))
-      .sort((a, b) => a.key - b.key)
-      .map(({ item }) => item);
-}
 
 export const tensor = (
   name: string,

@@ -1,6 +1,9 @@
 // Seeded random problems over the whole `.tensor` format, with their answers from plain loops.
 // This is the oracle for every target, so it shares no code with the product.
 import type { DenseArray } from '../../emit/arrays/dense.js';
+import { Random } from '../random.js';
+
+export { Random };
 
 export interface RandomProblem {
   /** Gives every extent in a `range` line, so it needs no shapes. */
@@ -87,35 +90,6 @@ function randomGrid(random: Random, maxRanks: number): number[] {
     room = Math.floor(room / side);
   }
   return random.shuffle(sides);
-}
-
-/** The mulberry32 generator. */
-export class Random {
-  constructor(private state: number) {}
-
-  next(): number {
-    this.state = (this.state + 0x6d2b79f5) | 0;
-    let bits = Math.imul(this.state ^ (this.state >>> 15), this.state | 1);
-    bits ^= bits + Math.imul(bits ^ (bits >>> 7), bits | 61);
-    return ((bits ^ (bits >>> 14)) >>> 0) / 2 ** 32;
-  }
-
-  below(bound: number): number {
-    return Math.floor(this.next() * bound);
-  }
-
-  chance(probability: number): boolean {
-    return this.next() < probability;
-  }
-
-  pick<Item>(items: readonly Item[]): Item {
-    return items[this.below(items.length)];
-  }
-
-  shuffle<Item>(items: readonly Item[]): Item[] {
-    const left = [...items];
-    return items.map(() => left.splice(this.below(left.length), 1)[0]);
-  }
 }
 
 const times = <Item>(count: number, make: () => Item): Item[] =>
