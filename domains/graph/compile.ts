@@ -56,7 +56,8 @@ export async function compileSteps(
   const { reading } = entry;
   if (!reading) return undefined;
   const loops =
-    entry.loops.get(target) ?? (await compileLoops(lowerSteps(reading), target, { signal }));
+    entry.loops.get(target) ??
+    (await compileLoops((chosen) => lowerSteps(reading, chosen), target, { signal }));
   entry.loops.set(target, loops);
   return { reading, loops };
 }

@@ -1,6 +1,7 @@
 // Seconds for the parts of a step. Graph kernels wait for memory and for wrong guesses of branches,
 // so the model counts those, in the constants of a machine profile.
 import { inNode } from '../../emit/loops/host.js';
+import type { Hardware } from '../../emit/native/machine.js';
 import { checkProfile, defaultProfile } from '../../emit/profile/index.js';
 import type { Situation, Spread } from './components.js';
 import type { GraphOptions } from './job.js';
@@ -20,9 +21,12 @@ export interface Machine {
 export const MOST_CORES = 256;
 const USUAL_CACHES = [2 ** 19, 2 ** 23];
 
+/** Even a repeated import takes as long as a small run. */
+let found: Hardware | undefined;
+
 export async function machineFor({ target, profile }: GraphOptions): Promise<Machine> {
   const { cores, operation, memory, stride, jump, fork } = checkProfile(profile ?? defaultProfile);
-  const found = inNode() ? (await import('../../emit/native/machine.js')).hardware() : undefined;
+  if (inNode()) found ??= (await import('../../emit/native/machine.js')).hardware();
   const [near, shared = near] = (found?.cacheBytes ?? USUAL_CACHES).slice(-2);
   const available = target === 'js' ? 1 : (found?.cores ?? 1);
   return {

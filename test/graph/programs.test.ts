@@ -152,6 +152,8 @@ describe('runVertexProgram', () => {
     'a * b + (a < b ? 70000 : 0) * 70000',
     'Math.min(u, v, 3) - Math.max(a, b)',
     'Math.max(u, v)',
+    'u < v ? u : v',
+    'u > v ? u : v',
     'Math.round(u) + Math.ceil(v) * Math.sign(u)',
     'Math.fround(Math.sqrt(Math.abs(u))) + Math.trunc(v) / Math.floor(u)',
     'u ** 2 + (v === 1 || v === 0 ? v ** u : 0)',

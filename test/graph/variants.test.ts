@@ -44,6 +44,13 @@ describe('the extractor', () => {
     );
   });
 
+  it('gives the same search when its steps are priced as too long to block', async () => {
+    const slow = await breadthFirstSearch(kronecker, root, {
+      profile: { ...defaultProfile, jump: 1e-4 },
+    });
+    expect(slow.levels).toEqual((await breadthFirstSearch(kronecker, root, on(1))).levels);
+  });
+
   it('pushes a sparse vector, and sweeps for a dense one', async () => {
     const [sparse, dense] = [
       { indices: [root], values: [1] },

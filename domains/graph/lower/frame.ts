@@ -27,7 +27,7 @@ import type {
   Statement,
   Variable,
 } from '../../../emit/loops/program.js';
-import { inline } from '../operators/inline.js';
+import { inline, placeholdersIn } from '../operators/inline.js';
 import type { Reading } from '../operators/read.js';
 import { conditionOf } from '../operators/scalars.js';
 import { add, array, freeIn, named, part, parts } from './procedures.js';
@@ -121,7 +121,10 @@ export class Operators {
   readonly fields: ReadonlyMap<string, ArrayVariable>;
   readonly parameters: ReadonlyMap<string, Variable>;
 
-  constructor(readonly reading: Reading) {
+  constructor(
+    readonly reading: Reading,
+    private readonly isCpp: boolean,
+  ) {
     const { fields, parameters } = reading.program;
     this.fields = new Map(
       fields.map(([name, type]) => [name, array(name, type, reading.writes.has(name))]),
@@ -158,6 +161,13 @@ export class Operators {
     const roots = freeIn(delivery).includes(sent) ? [sends, message] : [sends];
     return this.evaluate(roots, { source, target, weight }, ([truth, value]) =>
       provided(truth, [...(value ? [declare(sent, value)] : []), ...delivery]),
+    );
+  }
+
+  /** The fields of a source that `send` reads. */
+  get sentFields(): ArrayVariable[] {
+    return placeholdersIn([this.reading.sends, this.reading.message]).flatMap(
+      ({ subject, property = '' }) => (subject === 'source' && this.fields.get(property)) || [],
     );
   }
 
@@ -210,7 +220,7 @@ export class Operators {
     subjects: Subjects,
     use: (values: readonly Expression[]) => Statement[],
   ): Statement[] {
-    const { statements, values } = inline(roots, ({ subject, property, type }) => {
+    const { statements, values } = inline(roots, this.isCpp, ({ subject, property, type }) => {
       const given = subjects[subject];
       if (property === undefined) return given;
       if (subject === 'context') return this.parameters.get(property) ?? step;

@@ -9,7 +9,9 @@ import {
   convert,
   declare,
   element,
+  least,
   literal,
+  minus,
   loadIndex,
   plus,
   select,
@@ -53,6 +55,14 @@ function setBit(bitmap: Variable, vertex: Variable): Statement {
   return storeIndex(bits, word, bitOr(loadIndex(bits, word), shiftLeft(1, bitAnd(vertex, 31))));
 }
 
+const lastEdge = variable('last_edge');
+
+/** A sweep will read the state of every source. A wrong guess at the end of a row cannot undo this. */
+const fetchAhead = ({ sentFields }: Operators, edge: Variable): Statement[] =>
+  sentFields.map((field) =>
+    prefetch(field, loadIndex(into.neighbors, least(plus(edge, 2 * AHEAD), lastEdge))),
+  );
+
 /** Runs `deliver` with the combined message of a vertex, if it has one. */
 function gather(
   operators: Operators,
@@ -78,9 +88,9 @@ function gather(
         source,
         operators.send(source, target, element(into.weights, edge), (sent) => take(sent, edge)),
       );
-      return freeIn(body).includes(source)
-        ? [declare(source, loadIndex(into.neighbors, edge)), ...body]
-        : body;
+      if (!freeIn(body).includes(source)) return body;
+      const ahead = testsBits ? [] : fetchAhead(operators, edge);
+      return [...ahead, declare(source, loadIndex(into.neighbors, edge)), ...body];
     });
   const keep = (value: Expression): Statement[] => (isRead ? [set(message, value)] : []);
   // The first message has a loop of its own, so `combine` needs no identity and the rest no test.
@@ -134,19 +144,26 @@ export function pullKernel(operators: Operators, isFused: boolean, testsBits: bo
             storeIndex(staged, plus(low, found), target),
             add(found, 1),
           ];
+    const visitListeners = each('at', low, end, (at) => [
+      // Rows that are read to their ends form a stream, which the processor follows by itself.
+      ...(operators.reading.traits.takesAny
+        ? branch(
+            [compare(plus(at, AHEAD), '<', end)],
+            [prefetch(into.neighbors, loadIndex(into.starts, loadIndex(staged, plus(at, AHEAD))))],
+          )
+        : []),
+      ...named('target', loadIndex(staged, at), (target) =>
+        gather(operators, target, testsBits, (message) => deliver(target, message)),
+      ),
+    ]);
     return tallied(low, [
       declare(end, low),
       ...findListeners,
       ...(isFused ? clearBits(next, low, high) : []),
-      ...each('at', low, end, (at) => [
-        ...branch(
-          [compare(plus(at, AHEAD), '<', end)],
-          [prefetch(into.neighbors, loadIndex(into.starts, loadIndex(staged, plus(at, AHEAD))))],
-        ),
-        ...named('target', loadIndex(staged, at), (target) =>
-          gather(operators, target, testsBits, (message) => deliver(target, message)),
-        ),
-      ]),
+      ...(freeIn(visitListeners).includes(lastEdge)
+        ? [declare(lastEdge, minus(loadIndex(into.starts, vertices), 1))]
+        : []),
+      ...visitListeners,
     ]);
   });
   return kernel(

@@ -34,8 +34,17 @@ import type {
   Statement,
   Variable,
 } from '../../../emit/loops/program.js';
+import type { LoopTarget } from '../../../emit/specializer/kernel.js';
 import type { Reading } from '../operators/read.js';
-import { CONVERTS, EDGE_BANDS, LONG, PARTS, SIZE_BANDS, type Traversal, TRAVERSALS } from '../plan.js';
+import {
+  CONVERTS,
+  EDGE_BANDS,
+  LONG,
+  PARTS,
+  SIZE_BANDS,
+  type Traversal,
+  TRAVERSALS,
+} from '../plan.js';
 import { claims, fusesPull, fusesPush, sweeps } from '../rules.js';
 import {
   current,
@@ -164,8 +173,8 @@ const collect = (): Statement[] => [
   }),
 ];
 
-export function lowerSteps(reading: Reading): LoopProgram {
-  const operators = new Operators(reading);
+export function lowerSteps(reading: Reading, target: LoopTarget): LoopProgram {
+  const operators = new Operators(reading, target !== 'js');
   const { traits } = reading;
   const [listBits, setBits, receive] = [
     listBitsKernel(),
@@ -202,7 +211,10 @@ export function lowerSteps(reading: Reading): LoopProgram {
   const runStep = (band: Variable): Statement[] =>
     named('variant', loadIndex(table, band), (variant) => [
       ...branch([compare(variant, '==', 0)], [set(missing, band), breakLoop]),
-      ...branch([compare(isBrief, '==', 1), compare(bitAnd(variant, LONG), '!=', 0)], [set(missing, TOO_LONG), breakLoop]),
+      ...branch(
+        [compare(isBrief, '==', 1), compare(bitAnd(variant, LONG), '!=', 0)],
+        [set(missing, TOO_LONG), breakLoop],
+      ),
       ...record(band),
       set(budget, minus(budget, plus(plus(frontierEdges, size), STEP_WORK))),
       ...branch(

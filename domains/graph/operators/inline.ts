@@ -1,5 +1,5 @@
 // Puts the expressions of an operator into a kernel. What is used twice is computed once.
-import { declare, variable } from '../../../emit/loops/build.js';
+import { binary, declare, variable } from '../../../emit/loops/build.js';
 import { typeOf } from '../../../emit/loops/inspect.js';
 import type { Expression, Statement } from '../../../emit/loops/program.js';
 import type { Placeholder } from './semantics.js';
@@ -22,6 +22,21 @@ function mapOperands(node: Expression, map: (operand: Expression) => Expression)
   }
 }
 
+/**
+ * `a < b ? a : b` as the form's `min`, which in C++ means just that, even for a NaN. GCC makes one
+ * instruction of it, but takes a running minimum that is written out through integer registers.
+ */
+function asExtreme(node: Expression): Expression {
+  if (node.kind !== 'select' || node.when.length !== 1) return node;
+  const {
+    when: [{ operator, left, right }],
+    yes,
+    no,
+  } = node;
+  if (operator === '<' && left === yes && right === no) return binary('min', yes, no);
+  return operator === '<' && left === no && right === yes ? binary('max', yes, no) : node;
+}
+
 function countUses(roots: readonly Expression[]): Map<Expression, number> {
   const uses = new Map<Expression, number>();
   const visit = (node: Expression): Expression => {
@@ -42,6 +57,7 @@ export const placeholdersIn = (roots: readonly Expression[]): Placeholder[] =>
  */
 export function inline(
   roots: readonly Expression[],
+  isCpp: boolean,
   supply: (placeholder: Placeholder) => Expression,
 ): { statements: Statement[]; values: Expression[] } {
   const uses = countUses(roots);
@@ -52,6 +68,7 @@ export function inline(
     if (known) return known;
     const isLeaf = node.kind === 'variable';
     let value = isLeaf ? supply(node as Placeholder) : mapOperands(node, visit);
+    if (isCpp) value = asExtreme(value);
     if (value.kind !== 'literal' && value.kind !== 'variable' && (isLeaf || uses.get(node) !== 1)) {
       const named = variable(isLeaf ? node.name : 'shared', typeOf(value));
       statements.push(declare(named, value));
