@@ -25,11 +25,11 @@ const PARTS: Record<string, readonly Case[]> = {
     {
       name: 'shuffled mesh 1000^2',
       make: () => shuffled(triangles(1000)),
-      iterations: 60,
+      iterations: 30,
       powers: 8,
     },
   ],
-  large: [{ name: 'shuffled mesh 3163^2', make: () => shuffled(triangles(3163)), iterations: 24 }],
+  large: [{ name: 'shuffled mesh 3163^2', make: () => shuffled(triangles(3163)), iterations: 12 }],
 };
 
 const TOLERANCE = 1e-8;

@@ -52,9 +52,8 @@ export const vectors = array('vectors', 'f64', true);
 export const dottedSlots = array('dottedSlots', 'i32');
 export const grams = array('grams', 'f64', true);
 
-const [start, end, chunk, chunkEnd, wholeEnd, row, lane, i, j] = 'start end chunk chunkEnd wholeEnd row lane i j'
-  .split(' ')
-  .map((name) => variable(name));
+const [start, end, chunk, chunkEnd, wholeEnd, row, lane, i, j] =
+  'start end chunk chunkEnd wholeEnd row lane i j'.split(' ').map((name) => variable(name));
 
 export const startOf = (slots: ArrayVariable, at: Index): Expression =>
   plus(times(loadIndex(slots, at), size.stride), MARGIN);
@@ -83,12 +82,19 @@ const read = (operands: readonly Operand[], at: Index): Statement[] =>
   operands.map(({ from, value }) => declare(value, element(vectors, plus(from, at))));
 
 const cell = (u: Operand, v: Operand, inLane: Index): Element =>
-  element(grams, plus(plus(gramStart, times(plus(times(u.number, GRAM_SIDE), v.number), LANES)), inLane));
+  element(
+    grams,
+    plus(plus(gramStart, times(plus(times(u.number, GRAM_SIDE), v.number), LANES)), inLane),
+  );
 
 /** All that a plain step needs. */
 function twoVectors(): Statement[] {
   const [u, v] = operandsFrom('u', 0, 2);
-  const pairs = [[u, u], [v, u], [v, v]].map(([a, b]) => ({ a, b, sum: real(a.value.name + b.value.name) }));
+  const pairs = [
+    [u, u],
+    [v, u],
+    [v, v],
+  ].map(([a, b]) => ({ a, b, sum: real(a.value.name + b.value.name) }));
   return [
     ...[u, v].map(locate),
     ...pairs.map(({ sum }) => declare(sum, ZERO)),
@@ -118,14 +124,29 @@ function tile(down: Variable, across: Variable): Statement[] {
   const fetched = left === right ? left : left.slice(0, 1);
   const oneVector = [
     ...fetched.map(({ from }) => prefetch(vectors, plus(plus(from, row), CHUNK))),
-    ...inLanes(lane, 0, LANES, terms(plus(row, lane), ({ sum }) => sum)),
+    ...inLanes(
+      lane,
+      0,
+      LANES,
+      terms(plus(row, lane), ({ sum }) => sum),
+    ),
   ];
   return [
     ...all.map(locate),
     ...clear(sums, 0, pairs.length * LANES),
     ...each(row, chunk, wholeEnd, oneVector, LANES),
-    ...inLanes(lane, 0, LANES, pairs.map(({ u, v, sum }) => assign(cell(u, v, lane), '+=', sum))),
-    ...each(row, wholeEnd, chunkEnd, terms(row, ({ u, v }) => cell(u, v, 0))),
+    ...inLanes(
+      lane,
+      0,
+      LANES,
+      pairs.map(({ u, v, sum }) => assign(cell(u, v, lane), '+=', sum)),
+    ),
+    ...each(
+      row,
+      wholeEnd,
+      chunkEnd,
+      terms(row, ({ u, v }) => cell(u, v, 0)),
+    ),
   ];
 }
 
