@@ -13,7 +13,7 @@ import { type CheckedEvents, checkCount, checkProblem } from './input.js';
 import { lowerMixture } from './lower/index.js';
 import { Passes } from './passes.js';
 import { Recent } from './recent.js';
-import { type Priced, type Search, searchVariants } from './search.js';
+import { type Search, searchVariants } from './search.js';
 import type { Covariance, Problem, Variant } from './variant.js';
 
 export interface MixtureSize {
