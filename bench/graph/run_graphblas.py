@@ -51,21 +51,58 @@ class Peer:
         n, self.edges = len(starts) - 1, len(neighbors)
         ones = np.ones(self.edges, bool)
         self.n, self.matrix = n, ffi.gc(ffi.new("GrB_Matrix*"), lib.GrB_Matrix_free)
-        arrays = pointer("GrB_Index", starts), pointer("GrB_Index", neighbors), pointer("bool", ones)
+        arrays = (
+            pointer("GrB_Index", starts),
+            pointer("GrB_Index", neighbors),
+            pointer("bool", ones),
+        )
         lengths = n + 1, self.edges, self.edges
-        call("GrB_Matrix_import_BOOL", self.matrix, lib.GrB_BOOL, n, n, *arrays, *lengths, lib.GrB_CSR_FORMAT)
+        call(
+            "GrB_Matrix_import_BOOL",
+            self.matrix,
+            lib.GrB_BOOL,
+            n,
+            n,
+            *arrays,
+            *lengths,
+            lib.GrB_CSR_FORMAT,
+        )
         matrix = self.matrix[0]
         # The library then stores the one value once.
         call("GrB_Matrix_apply", matrix, NULL, NULL, lib.GxB_ONE_BOOL, matrix, NULL)
         call("GrB_Matrix_wait", matrix, lib.GrB_MATERIALIZE)
         self.degrees = vector(n)
-        call("GrB_Matrix_reduce_Monoid", self.degrees[0], NULL, NULL, lib.GrB_PLUS_MONOID_INT32, matrix, NULL)
+        call(
+            "GrB_Matrix_reduce_Monoid",
+            self.degrees[0],
+            NULL,
+            NULL,
+            lib.GrB_PLUS_MONOID_INT32,
+            matrix,
+            NULL,
+        )
         return f"{lib.GxB_IMPLEMENTATION_MAJOR}.{lib.GxB_IMPLEMENTATION_MINOR}"
 
     def edges_out_of(self, frontier):
         degrees, total = vector(self.n), ffi.new("int64_t*")
-        call("GrB_Vector_assign", degrees[0], frontier, NULL, self.degrees[0], lib.GrB_ALL, self.n, lib.GrB_DESC_RS)
-        call("GrB_Vector_reduce_INT64", total, NULL, lib.GrB_PLUS_MONOID_INT64, degrees[0], NULL)
+        call(
+            "GrB_Vector_assign",
+            degrees[0],
+            frontier,
+            NULL,
+            self.degrees[0],
+            lib.GrB_ALL,
+            self.n,
+            lib.GrB_DESC_RS,
+        )
+        call(
+            "GrB_Vector_reduce_INT64",
+            total,
+            NULL,
+            lib.GrB_PLUS_MONOID_INT64,
+            degrees[0],
+            NULL,
+        )
         return total[0]
 
     def search(self, root):
@@ -87,12 +124,42 @@ class Peer:
                 pushes = not (size > before and edges > unexplored / ALPHA)
             has_pulled |= not pushes
             keep_as(frontier, lib.GxB_SPARSE if pushes else lib.GxB_BITMAP)
-            product, *operands = ("GrB_vxm", frontier, matrix) if pushes else ("GrB_mxv", matrix, frontier)
-            call(product, frontier, parents, NULL, lib.GxB_ANY_SECONDI_INT32, *operands, lib.GrB_DESC_RSC)
+            product, *operands = (
+                ("GrB_vxm", frontier, matrix)
+                if pushes
+                else ("GrB_mxv", matrix, frontier)
+            )
+            call(
+                product,
+                frontier,
+                parents,
+                NULL,
+                lib.GxB_ANY_SECONDI_INT32,
+                *operands,
+                lib.GrB_DESC_RSC,
+            )
             size, before, level = entries(frontier), size, level + 1
             if size > 0:
-                call("GrB_Vector_assign", parents, frontier, NULL, frontier, lib.GrB_ALL, n, lib.GrB_DESC_S)
-                call("GrB_Vector_assign_INT32", levels, frontier, NULL, level, lib.GrB_ALL, n, lib.GrB_DESC_S)
+                call(
+                    "GrB_Vector_assign",
+                    parents,
+                    frontier,
+                    NULL,
+                    frontier,
+                    lib.GrB_ALL,
+                    n,
+                    lib.GrB_DESC_S,
+                )
+                call(
+                    "GrB_Vector_assign_INT32",
+                    levels,
+                    frontier,
+                    NULL,
+                    level,
+                    lib.GrB_ALL,
+                    n,
+                    lib.GrB_DESC_S,
+                )
         return held[1]
 
     def time(self, roots, calls):
@@ -107,7 +174,12 @@ class Peer:
         count = entries(found[0])
         indices, values = np.empty(count, np.uint64), np.empty(count, np.int32)
         arrays = pointer("GrB_Index", indices), pointer("int32_t", values)
-        call("GrB_Vector_extractTuples_INT32", *arrays, ffi.new("GrB_Index*", count), found[0])
+        call(
+            "GrB_Vector_extractTuples_INT32",
+            *arrays,
+            ffi.new("GrB_Index*", count),
+            found[0],
+        )
         levels = np.full(self.n, -1, np.int32)
         levels[indices] = values
         levels.tofile(self.folder / "levels.raw")

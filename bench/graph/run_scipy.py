@@ -13,7 +13,10 @@ class Peer:
         self.folder = folder
 
     def load(self):
-        arrays = [np.fromfile(self.folder / f"{name}.raw", kind) for name, kind in TYPES.items()]
+        arrays = [
+            np.fromfile(self.folder / f"{name}.raw", kind)
+            for name, kind in TYPES.items()
+        ]
         self.matrix = csr_matrix(tuple(arrays), shape=(len(arrays[2]) - 1,) * 2)
 
     def search(self, root):

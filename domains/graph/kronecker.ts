@@ -62,7 +62,7 @@ function fillRandom(state: Int32Array, words: Int32Array): void {
 function fractions(state: Int32Array, count: number): Float64Array {
   const [values, words] = [new Float64Array(count), new Int32Array(2 * BLOCK)];
   for (let at = 0; at < count; at++) {
-    const pair = 2 * (at % BLOCK);
+    const pair = 2 * (at & (BLOCK - 1));
     if (pair === 0) fillRandom(state, words);
     values[at] = ((words[pair] >>> 5) * 2 ** 26 + (words[pair + 1] >>> 6)) / 2 ** 53;
   }
@@ -97,7 +97,27 @@ function aliasTable(levels: number): Int32Array {
   return table;
 }
 
-/** Appends `levels` bits to both ends of every edge. */
+/** Appends `levels` bits to both ends of the edges from `start` on, one for each word. */
+function append(
+  sources: Int32Array,
+  targets: Int32Array,
+  start: number,
+  levels: number,
+  table: Int32Array,
+  words: Int32Array,
+): void {
+  const count = Math.min(words.length, sources.length - start);
+  for (let at = 0; at < count; at++) {
+    const own = words[at] & (CELLS - 1);
+    const alias = table[2 * own + 1];
+    // All ones if the cell itself is taken. A branch here could not be predicted.
+    const takesOwn = ((words[at] >>> CELL_BITS) - table[2 * own]) >> 31;
+    const cell = alias ^ ((own ^ alias) & takesOwn);
+    sources[start + at] = (sources[start + at] << levels) | (cell >> LEVELS);
+    targets[start + at] = (targets[start + at] << levels) | (cell & ((1 << LEVELS) - 1));
+  }
+}
+
 function descend(
   sources: Int32Array,
   targets: Int32Array,
@@ -106,16 +126,9 @@ function descend(
 ): void {
   const table = aliasTable(levels);
   const words = new Int32Array(BLOCK);
-  for (let edge = 0; edge < sources.length; edge++) {
-    if (edge % BLOCK === 0) fillRandom(state, words);
-    const word = words[edge % BLOCK];
-    const own = word & (CELLS - 1);
-    const alias = table[2 * own + 1];
-    // All ones if the cell itself is taken. A branch here could not be predicted.
-    const takesOwn = ((word >>> CELL_BITS) - table[2 * own]) >> 31;
-    const cell = alias ^ ((own ^ alias) & takesOwn);
-    sources[edge] = (sources[edge] << levels) | (cell >> LEVELS);
-    targets[edge] = (targets[edge] << levels) | (cell & ((1 << LEVELS) - 1));
+  for (let start = 0; start < sources.length; start += BLOCK) {
+    fillRandom(state, words);
+    append(sources, targets, start, levels, table, words);
   }
 }
 
