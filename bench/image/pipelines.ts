@@ -5,7 +5,7 @@ import { compileImage } from 'eggwright/image';
 import type { Table } from '../suite.js';
 import { noise, zeros } from './grids.js';
 import type { PeerName } from './peers.js';
-import { type Ours, race, TUNED_FROM, TUNINGS } from './race.js';
+import { type Ours, race, TUNED_FROM } from './race.js';
 
 export const SHAPE = [4096, 4096];
 
@@ -18,10 +18,11 @@ export async function pipeline(
   name: string,
   result: string,
   peers: readonly PeerName[],
+  tunings: readonly number[],
 ): Promise<Table[]> {
   const inputs = { a: noise('f32', SHAPE) };
   const ours: Ours[] = [];
-  for (const tune of TUNINGS) {
+  for (const tune of tunings) {
     const options = { shapes: { a: SHAPE }, target: 'openmp', tune } as const;
     const compiled = await compileImage(readExample(name), options);
     const output = zeros('f32', SHAPE);

@@ -15,8 +15,6 @@ export interface Ours {
 
 /** How many of the best implementations the tuner times. */
 export const TUNED_FROM = 6;
-/** The cost model's choice, and the tuner's. */
-export const TUNINGS = [1, TUNED_FROM];
 
 const FINALISTS = 2;
 /** A candidate that is this much slower than the best gets no more calls. */

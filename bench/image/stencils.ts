@@ -5,7 +5,7 @@ import type { Row, Table } from '../suite.js';
 import { inTurn, sideOf } from '../turns.js';
 import { loadCopy } from './copy.js';
 import { maxError, noise, zeros } from './grids.js';
-import { race, timeColumns, TUNED_FROM, TUNINGS, type Ours } from './race.js';
+import { race, timeColumns, TUNED_FROM, type Ours } from './race.js';
 
 const CUBE = [258, 258, 258];
 const PICTURE = [2048, 2048];
@@ -18,7 +18,7 @@ const cube = ({ shape, data }: ReturnType<typeof zeros>): Doubles =>
   new Grid(shape, { data, ghost: 1 });
 
 /** Bandwidth counts each array once, as if no line were read before it is written. */
-export async function againstCopy(): Promise<Table[]> {
+export async function againstCopy(tunings: readonly number[]): Promise<Table[]> {
   const [u, v, w] = [1, 2, 3].map((seed) => cube(noise('f64', CUBE, seed)));
   const [out, expected, copied] = [0, 0, 0].map(() => cube(zeros('f64', CUBE)));
   const copy = await loadCopy();
@@ -32,7 +32,7 @@ export async function againstCopy(): Promise<Table[]> {
   ): Promise<Row[]> {
     kernel(...valuesFor(expected));
     const values = valuesFor(out);
-    const versions = TUNINGS.map((tune) => specialize(kernel, { target: 'openmp', tune }));
+    const versions = tunings.map((tune) => specialize(kernel, { target: 'openmp', tune }));
     const errors: number[] = [];
     for (const version of versions) {
       out.data.fill(0);
@@ -47,7 +47,7 @@ export async function againstCopy(): Promise<Table[]> {
     return timings.map((timing, n) => {
       const rate = (bytes * interior) / timing.seconds / 1e9;
       return {
-        name: TUNINGS[n] === TUNED_FROM ? `${kernel.name}, tuned` : kernel.name,
+        name: tunings[n] === TUNED_FROM ? `${kernel.name}, tuned` : kernel.name,
         peer: 'copy',
         ...timeColumns(timing, plain),
         ...{ gigabytesPerSecond: rate, copyGigabytesPerSecond: copyRate },
@@ -67,7 +67,7 @@ export async function againstCopy(): Promise<Table[]> {
   return [{ title: `Stencils on ${CUBE.join(' x ')}, f64, beside a plain parallel copy`, rows }];
 }
 
-export async function bilateralFilter(): Promise<Table[]> {
+export async function bilateralFilter(tunings: readonly number[]): Promise<Table[]> {
   const picture = noise('f32', PICTURE);
   const table = gaussianTable(SIGMAS.range);
   const inputs = { picture, similarity: { shape: [table.length], data: table } };
@@ -75,7 +75,7 @@ export async function bilateralFilter(): Promise<Table[]> {
   for (const radius of RADII) {
     const name = `bilateral${radius}`;
     const ours: Ours[] = [];
-    for (const tune of TUNINGS) {
+    for (const tune of tunings) {
       const filter = specialize(bilateral, { target: 'openmp', precision: 'f32', tune });
       const output = zeros('f32', PICTURE);
       const [from, to] = [picture, output].map(
