@@ -1,9 +1,7 @@
 // Prints a loop program as C++17 in the subset common to OpenCilk and Cilk Plus: counted `cilk_for`
 // loops, with no reducer, `cilk_scope` or grain size. The fixed part is in eggwright_cilk.hpp.
-import { comment } from '../text.js';
-import { usesBlas } from './inspect.js';
-import { CPP_TYPES, openmp, type OpenmpSource } from './openmp.js';
-import { type Dialect, printProcedures } from './print.js';
+import { CPP_TYPES, openmp, type OpenmpSource, printCpp } from './openmp.js';
+import type { Dialect } from './print.js';
 import type { LoopProgram } from './program.js';
 
 export const CILK_HEADER = new URL('./eggwright_cilk.hpp', import.meta.url);
@@ -31,32 +29,13 @@ const cilk: Dialect = {
 
 /** @param file The name of the source, for the commands that build it. */
 export function printCilk(program: LoopProgram, file: string): OpenmpSource {
-  const { sizes, lines, entries } = printProcedures(program, cilk);
   const flags = '-std=c++17 -O3 -fno-math-errno -fno-trapping-math -march=native -fopenmp-simd';
-  const text = [
-    '// Written by Eggwright for OpenCilk or Cilk Plus.',
-    ...program.comment.map(comment),
-    '//',
-    `//   clang++ ${flags} -fopencilk -c ${file}`,
-    `//   g++-7 ${flags} -fcilkplus -Wstrict-overflow=0 -c ${file}`,
-    ...(usesBlas(program) ? ['//', '// Link it with a CBLAS, as by -lopenblas.'] : []),
-    '#include "eggwright_cilk.hpp"',
-    '',
-    '// A procedure need not touch every array that it is given.',
-    '#pragma GCC diagnostic push',
-    '#pragma GCC diagnostic ignored "-Wunused-parameter"',
-    '',
-    'namespace plans {',
-    '',
-    'namespace ew = eggwright;',
-    '',
-    ...sizes.map(({ name, value }) => `constexpr ew::Index ${name} = ${value};`),
-    ...lines,
-    '',
-    '}  // namespace plans',
-    '',
-    '#pragma GCC diagnostic pop',
-    '',
-  ].join('\n');
-  return { text, entries: entries.map((entry) => `plans::${entry}`) };
+  return printCpp(program, cilk, {
+    title: 'OpenCilk or Cilk Plus',
+    header: 'eggwright_cilk.hpp',
+    commands: [
+      `clang++ ${flags} -fopencilk -c ${file}`,
+      `g++-7 ${flags} -fcilkplus -Wstrict-overflow=0 -c ${file}`,
+    ],
+  });
 }

@@ -145,15 +145,29 @@ export interface OpenmpSource {
 }
 
 /** @param file The name of the source, for the command that builds it. */
-export function printOpenmp(program: LoopProgram, file: string): OpenmpSource {
-  const { sizes, lines, entries } = printProcedures(program, openmp);
+export const printOpenmp = (program: LoopProgram, file: string): OpenmpSource =>
+  printCpp(program, openmp, {
+    title: 'OpenMP',
+    header: 'eggwright_openmp.hpp',
+    commands: [
+      `g++ -std=c++17 -O3 -fno-math-errno -fno-trapping-math -march=native -fopenmp -c ${file}`,
+    ],
+  });
+
+/** A whole source file, for any dialect that runs on the host. */
+export function printCpp(
+  program: LoopProgram,
+  dialect: Dialect,
+  { title, header, commands }: { title: string; header: string; commands: readonly string[] },
+): OpenmpSource {
+  const { sizes, lines, entries } = printProcedures(program, dialect);
   const text = [
-    '// Written by Eggwright for OpenMP.',
+    `// Written by Eggwright for ${title}.`,
     ...program.comment.map(comment),
     '//',
-    `//   g++ -std=c++17 -O3 -fno-math-errno -fno-trapping-math -march=native -fopenmp -c ${file}`,
+    ...commands.map((command) => `//   ${command}`),
     ...(usesBlas(program) ? ['//', '// Link it with a CBLAS, as by -lopenblas.'] : []),
-    '#include "eggwright_openmp.hpp"',
+    `#include "${header}"`,
     '',
     '// A procedure need not touch every array that it is given.',
     '#pragma GCC diagnostic push',
