@@ -12,7 +12,7 @@ warnings.simplefilter("ignore", ConvergenceWarning)
 
 
 class Peer:
-    def __init__(self, folder: Path):
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
 
     def load(
@@ -22,7 +22,7 @@ class Peer:
         components: int,
         dimensions: int,
         iterations: int,
-    ):
+    ) -> None:
         """Reads the events and the start's means. The start has equal weights and unit variances."""
         dtype = {"f64": np.float64, "f32": np.float32}[dtype]
         self.events = np.fromfile(self.folder / "events.raw", dtype).reshape(

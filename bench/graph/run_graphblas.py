@@ -3,25 +3,28 @@
 It switches between push and pull by the published rule of LAGraph, and gives parents and levels.
 """
 
+from pathlib import Path
+
 import numpy as np
 from peer_process import serve, timed
 from suitesparse_graphblas import ffi, initialize, lib
 
 ALPHA, BETA_GROWING, BETA_SHRINKING = 8, 8, 512
 NULL = ffi.NULL
+Handle = ffi.CData
 
 
-def call(name, *arguments):
+def call(name: str, *arguments: object) -> None:
     status = getattr(lib, name)(*arguments)
     if status != lib.GrB_SUCCESS:
         raise RuntimeError(f"{name} gave {status}")
 
 
-def pointer(kind, array):
+def pointer(kind: str, array: np.ndarray) -> Handle:
     return ffi.cast(f"{kind}*", ffi.from_buffer(array))
 
 
-def vector(length, sparsity=None):
+def vector(length: int, sparsity: int | None = None) -> Handle:
     made = ffi.gc(ffi.new("GrB_Vector*"), lib.GrB_Vector_free)
     call("GrB_Vector_new", made, lib.GrB_INT32, length)
     if sparsity:
@@ -29,21 +32,21 @@ def vector(length, sparsity=None):
     return made
 
 
-def keep_as(values, sparsity):
+def keep_as(values: Handle, sparsity: int) -> None:
     call("GrB_Vector_set_INT32", values, sparsity, lib.GxB_SPARSITY_CONTROL)
 
 
-def entries(values):
+def entries(values: Handle) -> int:
     count = ffi.new("GrB_Index*")
     call("GrB_Vector_nvals", count, values)
     return count[0]
 
 
 class Peer:
-    def __init__(self, folder):
+    def __init__(self, folder: Path) -> None:
         self.folder = folder
 
-    def load(self):
+    def load(self) -> None:
         starts, neighbors = (
             np.fromfile(self.folder / f"{name}.raw", np.int32).astype(np.uint64)
             for name in ("starts", "neighbors")
@@ -83,7 +86,7 @@ class Peer:
         )
         return f"{lib.GxB_IMPLEMENTATION_MAJOR}.{lib.GxB_IMPLEMENTATION_MINOR}"
 
-    def edges_out_of(self, frontier):
+    def edges_out_of(self, frontier: Handle) -> int:
         degrees, total = vector(self.n), ffi.new("int64_t*")
         call(
             "GrB_Vector_assign",
@@ -105,7 +108,7 @@ class Peer:
         )
         return total[0]
 
-    def search(self, root):
+    def search(self, root: int) -> Handle:
         n, matrix, dense = self.n, self.matrix[0], lib.GxB_BITMAP + lib.GxB_FULL
         held = vector(n, dense), vector(n, dense), vector(n)
         parents, levels, frontier = (made[0] for made in held)
@@ -162,14 +165,14 @@ class Peer:
                 )
         return held[1]
 
-    def time(self, roots, calls):
-        def search_all():
+    def time(self, roots: list[int], calls: int) -> list[float]:
+        def search_all() -> None:
             for root in roots:
                 self.search(root)
 
         return timed(search_all, calls)
 
-    def levels(self, root):
+    def levels(self, root: int) -> None:
         found = self.search(root)
         count = entries(found[0])
         indices, values = np.empty(count, np.uint64), np.empty(count, np.int32)

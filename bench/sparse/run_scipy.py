@@ -34,10 +34,16 @@ class Peer:
         steps = []
         start = time.perf_counter()
         self.result, _ = cg(
-            self.matrix, self.b, rtol=tolerance, maxiter=limit, callback=lambda _: steps.append(1)
+            self.matrix,
+            self.b,
+            rtol=tolerance,
+            maxiter=limit,
+            callback=lambda _: steps.append(1),
         )
         seconds = time.perf_counter() - start
-        residual = np.linalg.norm(self.b - self.matrix @ self.result) / np.linalg.norm(self.b)
+        residual = np.linalg.norm(self.b - self.matrix @ self.result) / np.linalg.norm(
+            self.b
+        )
         return {"seconds": seconds, "products": len(steps), "residual": float(residual)}
 
     def powers(self, count: int) -> float:
