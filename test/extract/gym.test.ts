@@ -38,7 +38,8 @@ describe.skipIf(folder === '')('extraction-gym (needs GYM_DIR)', () => {
       const { choices, treeCost } = nameExtraction(graph, result);
       expect(dagCost(text, choices)).toBeCloseTo(result.cost, 6);
       if (extractor === 'tree') expect(treeCost).toBeCloseTo(reference.treeCost, 5);
-      expect(result.cost).toBeLessThanOrEqual(previous);
+      // Extractions of equal cost may add it up in different orders.
+      expect(result.cost).toBeLessThanOrEqual(previous + 1e-12 * Math.abs(previous));
       expect(result.cost).toBeGreaterThanOrEqual(reference.lowerBound - 1e-6);
       expect(result.lowerBound).toBeLessThanOrEqual(reference.bestDagCost + 1e-6);
       if (extractor === 'ilp' && easy) expect(result.optimal).toBe(true);
