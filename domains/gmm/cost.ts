@@ -1,10 +1,10 @@
 // The seconds of one iteration: the instructions of each step on one block, the bytes that do not fit
 // a cache, and the blocks of the task that has the most.
+import { BYTES } from '../../emit/loops/program.js';
 import { match } from 'ts-pattern';
 import type { Device } from './device.js';
 import { momentLayout, slabOf, triangle } from './layout.js';
 import {
-  BYTES,
   type Densities,
   type Moments,
   type Problem,

@@ -1,7 +1,7 @@
 // Where things lie in the arrays that JavaScript and the compiled code share.
+import { BYTES } from '../../emit/loops/program.js';
 import { match } from 'ts-pattern';
 import {
-  BYTES,
   type Model,
   type Moments,
   type Problem,

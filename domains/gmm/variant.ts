@@ -54,8 +54,6 @@ export interface Variant {
 /** The part of a variant that needs a compile. */
 export type Code = Omit<Variant, 'spread'>;
 
-export const BYTES: Readonly<Record<ElementType, number>> = { f64: 8, f32: 4 };
-
 export const tasksOf = ({ events, components, cells }: Spread): number =>
   events * components * cells;
 

@@ -8,6 +8,8 @@ export type ElementType = 'f64' | 'f32';
 /** `u8` and `i32` have no arithmetic: they are only loaded, stored, compared, selected and converted. */
 export type ArrayType = ElementType | 'u8' | 'i32';
 
+export const BYTES: Readonly<Record<ArrayType, number>> = { f64: 8, f32: 4, i32: 4, u8: 1 };
+
 /** An `index` is a signed integer that is exact up to 2^53 on every target. */
 export type ScalarType = ArrayType | 'index';
 

@@ -1,5 +1,6 @@
 // What a block keeps in shared memory, and a tile for which that fits.
-import { BYTES, SHARED_BYTES } from '../../../emit/loops/cuda/kernel.js';
+import { BYTES } from '../../../emit/loops/program.js';
+import { SHARED_BYTES } from '../../../emit/loops/cuda/kernel.js';
 import { type Reach, type Stage, stagesOf } from '../lower/reach.js';
 import type { Memory } from '../lower/translate.js';
 import type { Pass } from '../schedule.js';

@@ -1,12 +1,14 @@
 // One pass on a processor: tiles in parallel, and in each a slide along the first axis, in which
 // every image that is kept in rows runs just far enough ahead of those that read it.
+import { BYTES } from '../../../emit/loops/program.js';
+import { product } from '../../../emit/distributed/layout.js';
 import { index, least, plus, quotient, remainder, times } from '../../../emit/loops/build.js';
 import type { Expression, Statement } from '../../../emit/loops/program.js';
 import type { Node } from '../pipeline.js';
 import type { Pass } from '../schedule.js';
 import { Block } from './block.js';
 import { displaced, indexOf } from './points.js';
-import { BYTES, LINE_BYTES } from './prefetch.js';
+import { LINE_BYTES } from './prefetch.js';
 import { narrowest, noReach, stagesOf, type Stage } from './reach.js';
 import { ringShape, type Ring, type RingShape } from './rings.js';
 import type { PassMemory } from './rounds.js';
@@ -20,8 +22,6 @@ const STACK_BYTES = 2 ** 18;
 const MOST_WORKERS = 256;
 /** Fewer operations than this take less time than waking the other threads. */
 const PARALLEL_OPERATIONS = 2 ** 17;
-
-const product = (factors: readonly number[]): number => factors.reduce((a, b) => a * b, 1);
 
 /** @param isNative Whether the code is C++, which has vectors and rounds an `f32` after every operation. */
 export function lowerPass(pass: Pass, memory: PassMemory, isNative: boolean): Statement[] {

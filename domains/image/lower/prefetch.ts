@@ -1,12 +1,12 @@
 // Software prefetch for passes whose images outgrow the caches. A processor's own stops at the end of
 // each page and of each row of a tile, and it rests while the rows that are kept are worked on.
+import { BYTES } from '../../../emit/loops/program.js';
 import { element, index } from '../../../emit/loops/build.js';
 import type { ArrayVariable } from '../../../emit/loops/program.js';
 import type { Block } from './block.js';
 import { addressOf, displaced, type Point } from './points.js';
 import type { Reach } from './reach.js';
 
-export const BYTES = { f64: 8, f32: 4, u8: 1, i32: 4 };
 export const LINE_BYTES = 64;
 
 /** About what a core can have under way. Half or twice as much was slower. */

@@ -1,10 +1,11 @@
 // What one stage reads, computes and stores in one tile.
+import { BYTES } from '../../../emit/loops/program.js';
 import { assign, branch, convert, element } from '../../../emit/loops/build.js';
 import type { Statement } from '../../../emit/loops/program.js';
 import type { Pass } from '../schedule.js';
 import type { Block } from './block.js';
 import { addressOf, isInBox, type Point } from './points.js';
-import { BYTES, LINE_BYTES, prefetch, type Access } from './prefetch.js';
+import { LINE_BYTES, prefetch, type Access } from './prefetch.js';
 import { noReach, widest, type Stage } from './reach.js';
 import { ringElement, type Ring } from './rings.js';
 import type { PassMemory } from './rounds.js';

@@ -1,10 +1,10 @@
 // The time of a pass, by a roofline: the longer of its arithmetic and its traffic to memory.
-import type { Node, PixelType } from '../pipeline.js';
+import { BYTES } from '../../../emit/loops/program.js';
+import { product } from '../../../emit/distributed/layout.js';
+import type { Node } from '../pipeline.js';
 import type { Pass } from '../schedule.js';
 import type { Device } from './device.js';
 import type { Nest, Reach, Work } from './nest.js';
-
-export const BYTES: Readonly<Record<PixelType, number>> = { f64: 8, f32: 4, u8: 1 };
 
 /** In additions. */
 const WEIGHTS: Readonly<Record<Node['op'], number>> = {
@@ -23,8 +23,6 @@ const EXPOSED = 0.25;
 const CACHED = 0.35;
 /** What a processor's prefetcher loses at each new run of adjacent elements. */
 const RESTART_BYTES = 1024;
-
-const product = (factors: readonly number[]): number => factors.reduce((a, b) => a * b, 1);
 
 /** How many elements a pass walks through between two jumps. Jammed rows jump to all but their first. */
 function runOf(shape: readonly number[], tile: readonly number[], jam: number): number {

@@ -1,5 +1,6 @@
 // The meaning of grids and points. Each loop over points is read once, for a point that stands for
 // them all, and leaves a sweep: a term for each array that it writes.
+import { product } from '../../../emit/distributed/layout.js';
 import {
   type Cell,
   describe,
@@ -42,7 +43,6 @@ interface Loop {
   readonly readNearby: Set<Storage>;
 }
 
-const sizeOf = (shape: readonly number[]): number => shape.reduce((a, b) => a * b, 1);
 const isPoint = (value: Value): boolean => value instanceof Point || value instanceof EitherPoint;
 
 export class StencilSemantics implements Semantics {
@@ -210,7 +210,7 @@ export class StencilSemantics implements Semantics {
     const { array, length, name, type } = storage;
     let cell = cells.get(storage);
     if (cell) return cell;
-    if (length !== sizeOf(region.shape))
+    if (length !== product(region.shape))
       refuse(`${name}, of ${length} values, in a loop over ${region.shape.join('x')} points`);
     if (type === 'f64' && this.precision === 'f32')
       refuse(`${name}, a Float64Array, at the precision f32`);
@@ -235,7 +235,7 @@ export class StencilSemantics implements Semantics {
     const margin = part === 'interior' ? depth : 0;
     let rest = distance;
     return shape.map((extent, axis) => {
-      const stride = sizeOf(shape.slice(axis + 1));
+      const stride = product(shape.slice(axis + 1));
       const steps =
         extent === 1 && axis < shape.length - 1 ? 0 : Math.ceil(Math.abs(rest) / stride - 0.5);
       const offset = rest < 0 ? 0 - steps : Math.abs(steps);
@@ -272,7 +272,7 @@ export class StencilSemantics implements Semantics {
       ) as Value;
     if (!(value instanceof Point)) return value;
     const { shape } = this.current.region;
-    if (this.precision === 'f32' && sizeOf(shape) > 2 ** 24)
+    if (this.precision === 'f32' && product(shape) > 2 ** 24)
       refuse('a point as a number, which the precision f32 cannot hold');
     const index = shape.reduce(
       (outer, extent, axis) =>

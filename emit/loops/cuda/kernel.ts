@@ -1,4 +1,5 @@
 // Makes a kernel of a loop nest: how many blocks and threads run it, and where its scratch arrays lie.
+import { BYTES } from '../program.js';
 import { InputError } from '../../../src/errors.js';
 import { element, index, least, loops, plus, quotient, times, variable } from '../build.js';
 import { allStatements, declaredArrays, rewritten } from '../inspect.js';
@@ -8,8 +9,6 @@ import { countersAt, countOf, mostPasses, vectorNest } from './nests.js';
 import { withCallsInlined, withoutUnused } from './simplify.js';
 import { Substitution } from './substitute.js';
 import { type Named, takenBy } from './uses.js';
-
-export const BYTES = { f64: 8, f32: 4, u8: 1, i32: 4 };
 
 /** What every device gives a block without being asked, less the room that sums need. */
 export const SHARED_BYTES = 48 * 1024 - 1024;
