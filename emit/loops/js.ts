@@ -22,7 +22,7 @@ const RESERVED = `arguments async await debugger eval extends finally function i
 
 const number = (value: number): string => (Object.is(value, -0) ? '-0' : String(value));
 
-const ARRAYS: Record<ArrayType, string> = {
+export const ARRAYS: Record<ArrayType, string> = {
   f64: 'Float64Array',
   f32: 'Float32Array',
   u8: 'Uint8Array',
@@ -66,7 +66,7 @@ function locals(body: readonly Statement[], texts: Texts): string[] {
   ];
 }
 
-const javascript: Dialect = {
+export const javascript: Dialect = {
   reserved: new Set(RESERVED.split(/\s+/)),
   threads: '1',
   literal: ({ type, value }) => number(type === 'f32' ? Math.fround(value) : value),
@@ -156,7 +156,7 @@ function* gemm(m, n, k, accumulate, alpha, a, a0, ai, ap, b, b0, bp, bj, c, c0, 
   }
 }`;
 
-const TO_BYTE = `
+export const TO_BYTE = `
 const byteCell = new Uint8ClampedArray(1);
 function toByte(value) {
   byteCell[0] = value;

@@ -15,6 +15,7 @@ import {
 } from './inspect.js';
 import type {
   ArrayVariable,
+  Assignment,
   Atomic,
   Binary,
   Comparison,
@@ -46,7 +47,8 @@ export interface Texts {
   pointer(start: Element): string;
 }
 
-export interface Dialect {
+/** What a language says for values and variables, in any program form. */
+export interface ExpressionDialect {
   /** Names that are safe in C++, but not in this dialect's code. */
   readonly reserved: ReadonlySet<string>;
   readonly threads: string;
@@ -67,6 +69,11 @@ export interface Dialect {
   readonly equality: Readonly<Record<'==' | '!=', string>>;
   /** Nothing, if the opening has declared it. */
   scratch(scratch: Scratch, name: string): string | undefined;
+  pointer(array: string, offset: string): string;
+  declaration(type: ScalarType, name: string, changes: boolean): string;
+}
+
+export interface Dialect extends ExpressionDialect {
   atomic(atomic: Atomic, texts: Texts): string[];
   /** The condition that the run has not been stopped, if a stopped run skips kernels. */
   readonly running?: string;
@@ -74,8 +81,6 @@ export interface Dialect {
   /** The line that ends each pass of a parallel nest that streams. */
   readonly streamsEnd?: string;
   prefetch(prefetch: Prefetch, texts: Texts): string[];
-  pointer(array: string, offset: string): string;
-  declaration(type: ScalarType, name: string, changes: boolean): string;
   /** The keyword of a parallel loop, if that is not `for`. */
   readonly parallelFor?: string;
   /** One line for a whole loop that the dialect has a faster way to run. */
@@ -94,7 +99,7 @@ export const indent = (lines: readonly string[]): string[] =>
   lines.map((line) => line && `  ${line}`);
 
 /** Gives each thing the nearest safe identifier that is not yet taken. */
-function chooseNames<Named extends { readonly name: string }>(
+export function chooseNames<Named extends { readonly name: string }>(
   things: readonly Named[],
   reserved: Iterable<string>,
 ): Map<Named, string> {
@@ -109,12 +114,12 @@ function chooseNames<Named extends { readonly name: string }>(
   return names;
 }
 
-const lookUp =
+export const lookUp =
   <Named extends { readonly name: string }>(names: ReadonlyMap<Named, string>) =>
   (thing: Named): string =>
     names.get(thing) ?? identifier(thing.name);
 
-const loads = (expression: Expression): boolean =>
+export const loads = (expression: Expression): boolean =>
   expression.kind === 'element' || operandsOf(expression).some(loads);
 
 /** A compiler cannot know that the stores of a loop leave its end alone, and would load it anew. */
@@ -153,7 +158,7 @@ export function printProcedures(program: LoopProgram, dialect: Dialect): Printed
   const lines = [...kernels, ...entries].flatMap((procedure, position) => {
     const { parameters } = procedure;
     const body = withEndsHeld(procedure.body);
-    const locals = chooseNames(
+    const locals = chooseNames<{ readonly name: string }>(
       [...parameters, ...declaredArrays(body), ...declaredVariables(body)],
       reserved,
     );
@@ -177,11 +182,10 @@ export function printProcedures(program: LoopProgram, dialect: Dialect): Printed
 const BITS = { '&': 0, '|': 0, '<<': 0, '>>': 0 };
 const PRECEDENCE = { ...BITS, '+': 1, '-': 1, '*': 2, '/': 2, '%': 2, min: 3, max: 3 };
 
-class Printer implements Texts {
+export class ExpressionPrinter<Language extends ExpressionDialect> implements Texts {
   constructor(
-    private readonly dialect: Dialect,
-    readonly name: Texts['name'],
-    private readonly calleeName: (callee: Procedure) => string,
+    protected readonly dialect: Language,
+    readonly name: (named: { readonly name: string }) => string,
   ) {}
 
   /** @param context The least precedence that needs no parentheses. */
@@ -226,7 +230,7 @@ class Printer implements Texts {
     return this.expression(expression, 3);
   }
 
-  private condition(when: readonly Comparison[]): string {
+  condition(when: readonly Comparison[]): string {
     return when
       .map(({ operator, left, right }) =>
         [left, right]
@@ -248,6 +252,26 @@ class Printer implements Texts {
     return this.dialect.pointer(this.name(array), this.expression(index));
   }
 
+  protected declaration(variable: Variable, value: Expression, changes: boolean): string {
+    const declared = this.dialect.declaration(variable.type, this.name(variable), changes);
+    return `${declared} = ${this.stored(value)};`;
+  }
+
+  protected assignment({ target, operator, value }: Assignment): string {
+    const text = target.kind === 'variable' ? this.stored(value) : this.expression(value);
+    return `${this.expression(target)} ${operator} ${text};`;
+  }
+}
+
+class Printer extends ExpressionPrinter<Dialect> {
+  constructor(
+    dialect: Dialect,
+    name: (named: { readonly name: string }) => string,
+    private readonly calleeName: (callee: Procedure) => string,
+  ) {
+    super(dialect, name);
+  }
+
   block(body: readonly Statement[]): string[] {
     const assigned = new Set(assignedVariables(body.filter(({ kind }) => kind !== 'let')));
     return body.flatMap((statement) =>
@@ -256,15 +280,10 @@ class Printer implements Texts {
         .with({ kind: 'while' }, (loop) => this.whileLoop(loop))
         .with({ kind: 'break' }, () => 'break;')
         .with({ kind: 'atomic' }, (atomic) => this.dialect.atomic(atomic, this))
-        .with({ kind: 'let' }, ({ variable, value }) => {
-          const changes = assigned.has(variable);
-          const declaration = this.dialect.declaration(variable.type, this.name(variable), changes);
-          return `${declaration} = ${this.stored(value)};`;
-        })
-        .with({ kind: 'assign' }, ({ target, operator, value }) => {
-          const text = target.kind === 'variable' ? this.stored(value) : this.expression(value);
-          return `${this.expression(target)} ${operator} ${text};`;
-        })
+        .with({ kind: 'let' }, ({ variable, value }) =>
+          this.declaration(variable, value, assigned.has(variable)),
+        )
+        .with({ kind: 'assign' }, (assignment) => this.assignment(assignment))
         .with({ kind: 'if' }, ({ when, body: yes, otherwise }) => [
           `if (${this.condition(when)}) {`,
           ...indent(this.block(yes)),
