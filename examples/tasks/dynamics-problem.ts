@@ -102,7 +102,9 @@ export function atomsIn(
   const atoms = counts.reduce((sum, inCell) => sum + inCell, 0);
   const [positions, velocities] = [0, 1].map(() => new Float64Array(3 * atoms));
   counts.forEach((inCell, cell) => {
-    const corner = placeOf(cell, count.shape).map((at, axis) => (at * box[axis]) / count.shape[axis]);
+    const corner = placeOf(cell, count.shape).map(
+      (at, axis) => (at * box[axis]) / count.shape[axis],
+    );
     for (let slot = cell * MATERIAL.capacity; slot < cell * MATERIAL.capacity + inCell; slot++)
       for (let axis = 0; axis < 3; axis++) {
         positions[3 * identity.data[slot] + axis] = corner[axis] + position.data[3 * slot + axis];

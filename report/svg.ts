@@ -1,0 +1,58 @@
+// What all plots share: the page with its titles, grid lines, colours, and text that stays text.
+
+const [WIDTH, HEIGHT] = [760, 440];
+/** The data lies within it, and a legend to its right. */
+export const FRAME = { left: 76, right: 580, top: 44, bottom: 384 };
+/** Okabe and Ito's colours, which stay apart for colour-blind readers. */
+export const COLOURS = [
+  ...['#0072b2', '#e69f00', '#009e73', '#d55e00', '#cc79a7', '#56b4e9'],
+  'currentColor',
+];
+const DARK =
+  '@media (prefers-color-scheme:dark){.eggwright-plot{color:#e4e6ea}.eggwright-plot>.paper{fill:#15181d}}';
+const FAINT = 'stroke="currentColor" stroke-opacity="0.16"';
+
+/** XML allows no control characters and no lone surrogates, even as references. */
+export const escape = (text: string): string =>
+  text
+    .replace(/[\p{Cc}\p{Cs}\ufffe\uffff]/gu, ' ')
+    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+
+export const round = (coordinate: number): string => coordinate.toFixed(1);
+
+export const wholeNumbers = (from: number, to: number): number[] =>
+  Array.from({ length: to - from + 1 }, (_, step) => from + step);
+
+/** Cut after so many characters, since SVG does not clip text. */
+export function shorten(text: string, most: number): string {
+  const characters = [...text];
+  return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : text;
+}
+
+export const vertical = (x: number, label: string): string =>
+  `<path d="M${round(x)} ${FRAME.top}V${FRAME.bottom}" ${FAINT}/><text x="${round(x)}" y="${FRAME.bottom + 18}" text-anchor="middle">${escape(label)}</text>`;
+
+export const horizontal = (y: number, label: string): string =>
+  `<path d="M${FRAME.left} ${round(y)}H${FRAME.right}" ${FAINT}/><text x="${FRAME.left - 8}" y="${round(y)}" dy="4" text-anchor="end">${escape(label)}</text>`;
+
+export function legendEntry(position: number, colour: string, name: string, note: string): string {
+  const [x, y] = [FRAME.right + 40, FRAME.top + 8 + 38 * position];
+  return `<circle cx="${x - 14}" cy="${y}" r="6" fill="${colour}"/><text x="${x}" y="${y + 4}">${escape(shorten(name, 21))}</text><text x="${x}" y="${y + 19}" fill-opacity="0.7" font-size="11">${escape(note)}</text>`;
+}
+
+/** It follows the reader's light or dark theme, and brings its own background. */
+export function page(
+  titles: { readonly top: string; readonly x: string; readonly y: string },
+  marks: readonly string[],
+): string {
+  return [
+    `<svg xmlns="http://www.w3.org/2000/svg" class="eggwright-plot" viewBox="0 0 ${WIDTH} ${HEIGHT}" width="${WIDTH}" height="${HEIGHT}" font-family="sans-serif" font-size="12" color="#222" fill="currentColor">`,
+    `<style>${DARK}</style>`,
+    `<rect class="paper" width="${WIDTH}" height="${HEIGHT}" fill="#fff"/>`,
+    `<text x="${FRAME.left}" y="24" font-size="14">${escape(titles.top)}</text>`,
+    `<text x="${(FRAME.left + FRAME.right) / 2}" y="${HEIGHT - 14}" text-anchor="middle">${escape(titles.x)}</text>`,
+    `<text transform="translate(18 ${(FRAME.top + FRAME.bottom) / 2}) rotate(-90)" text-anchor="middle">${escape(titles.y)}</text>`,
+  ]
+    .concat(marks, '</svg>\n')
+    .join('\n');
+}

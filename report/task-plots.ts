@@ -1,0 +1,184 @@
+// The four plots by which the Open Community Runtime's paper describes a task graph, as SVG.
+import {
+  COLOURS,
+  escape,
+  FRAME,
+  horizontal,
+  legendEntry,
+  page,
+  round,
+  shorten,
+  vertical,
+  wholeNumbers,
+} from './svg.js';
+
+/** `to` is a power of two, and `from` half of it, or 0 if `to` is 1. */
+interface Bin {
+  readonly group: string;
+  readonly from: number;
+  readonly to: number;
+  readonly count: number;
+}
+
+/** What the plots need of a `Characterization` of `eggwright/tasks`. */
+interface Plotted {
+  readonly name: string;
+  readonly source: string;
+  readonly guessed: boolean;
+  readonly plots: {
+    readonly taskLengths: readonly Bin[];
+    readonly blockSizes: readonly Bin[];
+    readonly blockUse: readonly Bin[];
+    readonly accessShares: readonly { readonly bytes: number; readonly share: number }[];
+  };
+}
+
+type Unit = (amount: number) => string;
+
+const withPrefixes =
+  (base: number, prefixes: readonly string[]): Unit =>
+  (amount) => {
+    let power = 0;
+    while (power < prefixes.length - 1 && amount >= base ** (power + 1)) power++;
+    return `${Number((amount / base ** power).toPrecision(3))}${prefixes[power]}`;
+  };
+const plainly = withPrefixes(1000, ['', 'k', 'M', 'G', 'T', 'P']);
+const inBytes = withPrefixes(1024, [' B', ' KiB', ' MiB', ' GiB', ' TiB', ' PiB']);
+
+const MOST_LABELS = 8;
+const LEAST_OCTAVES = 6;
+
+/** An SVG text for each of the characterization's `plots`. */
+export function taskPlots({
+  name,
+  source,
+  guessed,
+  plots,
+}: Plotted): Record<keyof Plotted['plots'], string> {
+  const title = (subject: string): string =>
+    `${shorten(name, 32)}: ${subject} (${source}${guessed ? ', with guesses' : ''})`;
+  return {
+    taskLengths: page(
+      { top: title('task lengths'), x: 'Flops, loads and stores of a task', y: 'Tasks' },
+      histogram(plots.taskLengths, 'task', plainly),
+    ),
+    blockSizes: page(
+      { top: title('block sizes'), x: 'Size of a block', y: 'Blocks' },
+      histogram(plots.blockSizes, 'block', inBytes),
+    ),
+    blockUse: page(
+      { top: title('block use'), x: 'Bytes accessed in a block', y: 'Blocks' },
+      histogram(plots.blockUse, 'block', inBytes),
+    ),
+    accessShares: page(
+      {
+        top: title('accesses by block size'),
+        x: 'Size of a block',
+        y: 'Share of accessed bytes in blocks up to this size',
+      },
+      staircase(plots.accessShares),
+    ),
+  };
+}
+
+/** A logarithmic axis that takes in these powers of two. Zero stands where a half would. */
+function octaves(
+  exponents: readonly number[],
+  unit: Unit,
+): { x: (exponent: number) => number; grid: string[] } {
+  let first = Math.floor(exponents.reduce((a, b) => Math.min(a, b), exponents[0] ?? 0));
+  let last = Math.ceil(exponents.reduce((a, b) => Math.max(a, b), first));
+  const spare = Math.max(LEAST_OCTAVES - (last - first), 0);
+  first = Math.min(first, Math.max(first - (spare >> 1), 0));
+  last = Math.max(last, first + LEAST_OCTAVES);
+  const x = (exponent: number): number =>
+    FRAME.left + ((FRAME.right - FRAME.left) * (exponent - first)) / (last - first);
+
+  // Bytes are labelled at powers of two, and so are counts that span too few powers of ten.
+  const base = unit === plainly && last - first > 9 ? 10 : 2;
+  const bits = Math.log2(base);
+  const powers = wholeNumbers(Math.ceil(Math.max(first, 0) / bits), Math.floor(last / bits));
+  const every = Math.ceil(powers.length / MOST_LABELS);
+  const grid = powers
+    .filter((power) => power % every === 0 && (power > 0 || first >= 0))
+    .map((power) => vertical(x(power * bits), unit(base ** power)));
+  return { x, grid: first < 0 ? [vertical(x(first), '0'), ...grid] : grid };
+}
+
+/** The most numerous groups keep their names and their order, and the rest become one. */
+function largestGroups(bins: readonly Bin[]): { name: string; counts: Map<number, number> }[] {
+  const totals = new Map<string, number>();
+  for (const { group, count } of bins) totals.set(group, (totals.get(group) ?? 0) + count);
+  const room = totals.size > COLOURS.length ? COLOURS.length - 1 : totals.size;
+  const largest = [...totals].sort(([, a], [, b]) => b - a).slice(0, room);
+  const kept = [...totals.keys()].filter((group) => largest.some(([name]) => name === group));
+  const names = room < totals.size ? [...kept, `${totals.size - room} others`] : kept;
+  const groups = names.map((name) => ({ name, counts: new Map<number, number>() }));
+  for (const { group, to, count } of bins) {
+    const { counts } = groups[kept.includes(group) ? kept.indexOf(group) : room];
+    counts.set(to, (counts.get(to) ?? 0) + count);
+  }
+  return groups;
+}
+
+/** Bars stand side by side in their bin, since a stack on a logarithmic axis would mislead. */
+function histogram(bins: readonly Bin[], noun: string, unit: Unit): string[] {
+  const groups = largestGroups(bins);
+  const { x, grid } = octaves(
+    bins.flatMap(({ to }) => [Math.log2(to) - 1, Math.log2(to)]),
+    unit,
+  );
+  const highest = Math.max(10, ...groups.flatMap(({ counts }) => [...counts.values()]));
+  const top = Math.ceil(Math.log10(highest));
+  // The axis starts below 1, so that a single task has a bar.
+  const y = (count: number): number =>
+    FRAME.bottom - ((FRAME.bottom - FRAME.top) * Math.log10(2 * count)) / (top + Math.log10(2));
+  const counted = (count: number): string =>
+    `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+
+  const marks = groups.flatMap((group, position) => {
+    const bars = [...group.counts].map(([to, count]) => {
+      const sharing = groups.filter(({ counts }) => counts.has(to));
+      const [left, right] = [x(Math.log2(to) - 1) + 1, x(Math.log2(to)) - 1];
+      const width = (right - left) / sharing.length;
+      const span = to === 1 ? unit(0) : `${unit(to / 2)} to ${unit(to)}`;
+      return `<rect x="${round(left + width * sharing.indexOf(group))}" y="${round(y(count))}" width="${round(width)}" height="${round(FRAME.bottom - y(count))}" fill="${COLOURS[position]}"><title>${escape(`${group.name}: ${counted(count)}, ${span}`)}</title></rect>`;
+    });
+    const total = [...group.counts.values()].reduce((sum, count) => sum + count);
+    return [...bars, legendEntry(position, COLOURS[position], group.name, counted(total))];
+  });
+  const levels = wholeNumbers(0, top).map((power) =>
+    horizontal(y(10 ** power), plainly(10 ** power)),
+  );
+  return [...grid, horizontal(FRAME.bottom, ''), ...levels, ...marks];
+}
+
+function staircase(shares: Plotted['plots']['accessShares']): string[] {
+  const exponentOf = (bytes: number): number => Math.log2(Math.max(bytes, 0.5));
+  // The margins leave room for the level stretches at 0 and at 100%.
+  const ends = shares
+    .map(({ bytes }) => exponentOf(bytes))
+    .flatMap((at) => [Math.max(at - 0.5, -1), at + 0.5]);
+  const { x, grid } = octaves(ends, inBytes);
+  const y = (share: number): number => FRAME.bottom - (FRAME.bottom - FRAME.top) * share;
+  const levels = wholeNumbers(0, 4).map((quarters) =>
+    horizontal(y(quarters / 4), `${25 * quarters}%`),
+  );
+  const steps = shares.map(
+    ({ bytes, share }) => `H${round(x(exponentOf(bytes)))}V${round(y(share))}`,
+  );
+  const line = `M${FRAME.left} ${FRAME.bottom}${steps.join('')}H${FRAME.right}`;
+  const notes = [0.5, 0.9, 1].flatMap((least, position) => {
+    const reached = shares.find(({ share }) => share >= least);
+    if (!reached) return [];
+    const note = `in blocks up to ${inBytes(reached.bytes)}`;
+    return legendEntry(position, 'none', `${100 * least}% of accesses`, note);
+  });
+  return [
+    ...grid,
+    ...levels,
+    `<path d="${line}V${FRAME.bottom}Z" fill="${COLOURS[0]}" fill-opacity="0.18"/>`,
+    `<path d="${line}" fill="none" stroke="${COLOURS[0]}" stroke-width="2.5" stroke-linejoin="round"/>`,
+    ...notes,
+  ];
+}
