@@ -1,0 +1,72 @@
+// The tasks, events, tiles and blocks of one run, as the parts of the runtime share them.
+//
+// Each of those parts is one class or function that uses no other value of any module, and is handed
+// the parts that it needs. That lets `module.ts` copy their text into a module that stands alone.
+import type { LoopData } from '../../loops/load.js';
+
+export interface Block {
+  readonly name: string;
+  readonly bytes: number;
+  /** Among the tasks that the running one has created: the last to write it, and readers since. */
+  writer: Task | undefined;
+  readers: Task[] | undefined;
+}
+
+/** What a body gets for a view: a tile, a whole array, or a block that a task has made. */
+export interface Region {
+  readonly name: string;
+  /** The place of its array, or -1 if a task has made it. */
+  readonly array: number;
+  readonly shape: readonly number[];
+  readonly start: readonly number[];
+  readonly strides: readonly number[];
+  /** From its first element on, if the run has data. */
+  elements: LoopData | undefined;
+  readonly blocks: readonly Block[];
+  /** Those of a whole array. */
+  readonly tiles: readonly Region[] | undefined;
+  /** It lies in an input, so that its readers need no order. */
+  readonly isConstant: boolean;
+  /** If it was made: how many tasks that have not ended were given it. */
+  holders: number;
+  /** Among the tasks that have begun: the last to write it, and readers since. */
+  writer: Task | undefined;
+  readers: Task[];
+}
+
+export interface Event {
+  readonly name: string;
+  satisfier: Task | undefined;
+  waiters: Task[];
+}
+
+export type Value = number | Region | Event;
+
+/** One `create`. */
+export interface Part {
+  /** A place among the program's kinds. */
+  readonly kind: number;
+  readonly arguments: readonly Value[];
+}
+
+export interface Task {
+  /** Counts tasks as they are created. */
+  readonly id: number;
+  /** Counts tasks as they begin, and is -1 until then. */
+  order: number;
+  priority: number;
+  /** More than one if it is fused. */
+  parts: Part[];
+  readonly after: readonly Event[];
+  readonly satisfies: readonly Event[];
+  /** How many of its predecessors and events it still waits for. */
+  waits: number;
+  creator: Task | undefined;
+  predecessors: Task[];
+  successors: Task[];
+  /** Its place in the list of waiting tasks, and later in the history. */
+  slot: number;
+  /** What the history notes during a search, and the orders of tasks known to precede this one. */
+  mark: number;
+  known: Set<number> | undefined;
+}

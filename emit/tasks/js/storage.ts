@@ -1,0 +1,164 @@
+// The tiles, blocks and events of one run. Each is made when a task first names it.
+import type { LoopData } from '../../loops/load.js';
+import type { ArrayType } from '../../loops/program.js';
+import type { Outline } from './outline.js';
+import type { Block, Event, Region } from './records.js';
+
+export class Storage {
+  /** The tiles that have been named, but for those of inputs. */
+  readonly tiles: Region[] = [];
+  /** The events of families that have been named. */
+  readonly events: Event[] = [];
+  private readonly arrays: {
+    readonly counts: readonly number[];
+    readonly tiles: Map<number, Region>;
+    readonly blocks: Map<string, Block>;
+    all?: Region;
+  }[];
+  private readonly families: Map<number, Event>[];
+
+  /** @param data One for each array. Without it, regions have no elements. */
+  constructor(
+    private readonly outline: Outline,
+    private readonly data?: readonly LoopData[],
+  ) {
+    this.arrays = outline.arrays.map(({ axes }) => ({
+      counts: axes.filter(({ isCut }) => isCut).map(({ tiles }) => tiles),
+      tiles: new Map(),
+      blocks: new Map(),
+    }));
+    this.families = outline.events.map(() => new Map());
+  }
+
+  static allocate(type: ArrayType, length: number): LoopData {
+    if (type === 'f64') return new Float64Array(length);
+    if (type === 'f32') return new Float32Array(length);
+    return type === 'i32' ? new Int32Array(length) : new Uint8Array(length);
+  }
+
+  subscripted(name: string, at: readonly number[]): string {
+    return at.length === 0 ? name : `${name}[${at.join(',')}]`;
+  }
+
+  /** Nothing, if it lies outside the array. */
+  tile(array: number, at: readonly number[]): Region | undefined {
+    const { counts, tiles } = this.arrays[array];
+    const key = this.flatten(at, counts);
+    if (key < 0) return undefined;
+    let tile = tiles.get(key);
+    if (!tile) tiles.set(key, (tile = this.cutTile(array, at)));
+    return tile;
+  }
+
+  all(array: number): Region {
+    const own = this.arrays[array];
+    if (own.all) return own.all;
+    const { name, axes } = this.outline.arrays[array];
+    const tiles = own.counts
+      .reduce<number[][]>(
+        (outer, count) => outer.flatMap((at) => Array.from({ length: count }, (_, n) => [...at, n])),
+        [[]],
+      )
+      .flatMap((at) => this.tile(array, at) ?? []);
+    const [shape, start] = [axes.map(({ extent }) => extent), axes.map(() => 0)];
+    const blocks = [...new Set(tiles.map((tile) => tile.blocks[0]))];
+    return (own.all = this.region(name, array, shape, start, blocks, tiles));
+  }
+
+  /** Nothing, if no block can have that shape. */
+  make(name: string, type: ArrayType, shape: readonly number[]): Region | undefined {
+    const length = shape.reduce((product, extent) => product * extent, 1);
+    if (!shape.every((extent) => Number.isInteger(extent) && extent >= 0)) return undefined;
+    const block = this.block(name, length * this.outline.bytes[type]);
+    const start = shape.map(() => 0);
+    const made = this.region(name, -1, shape, start, [block]);
+    try {
+      if (this.data) made.elements = Storage.allocate(type, length);
+    } catch {
+      return undefined;
+    }
+    return made;
+  }
+
+  /** Nothing, if it lies outside the family. */
+  event(family: number, at: readonly number[]): Event | undefined {
+    const { name, counts } = this.outline.events[family];
+    const key = this.flatten(at, counts);
+    if (key < 0) return undefined;
+    let event = this.families[family].get(key);
+    if (!event) {
+      event = { name: this.subscripted(name, at), satisfier: undefined, waiters: [] };
+      this.families[family].set(key, event);
+      this.events.push(event);
+    }
+    return event;
+  }
+
+  private flatten(at: readonly number[], counts: readonly number[]): number {
+    let key = 0;
+    for (let n = 0; n < counts.length; n++) {
+      if (!(at[n] >= 0 && at[n] < counts[n] && Number.isInteger(at[n]))) return -1;
+      key = key * counts[n] + at[n];
+    }
+    return key;
+  }
+
+  private cutTile(array: number, at: readonly number[]): Region {
+    const { name, type, role, axes } = this.outline.arrays[array];
+    let cut = 0;
+    const places = axes.map(({ isCut }) => (isCut ? at[cut++] : 0));
+    const start = axes.map(({ tile }, n) => places[n] * tile);
+    const shape = axes.map(({ extent, tile }, n) => Math.min(tile, extent - start[n]));
+
+    const box = axes.map(({ block }, n) => Math.floor(places[n] / block));
+    const blockName = this.subscripted(
+      name,
+      box.filter((_, n) => axes[n].isCut),
+    );
+    const bytes = axes.reduce(
+      (product, { extent, tile, block }, n) =>
+        product * Math.min(tile * block, extent - box[n] * tile * block),
+      this.outline.bytes[type],
+    );
+    const { blocks } = this.arrays[array];
+    const block = blocks.get(blockName) ?? this.block(blockName, bytes);
+    blocks.set(blockName, block);
+
+    const tile = this.region(this.subscripted(name, at), array, shape, start, [block]);
+    if (role !== 'input') this.tiles.push(tile);
+    return tile;
+  }
+
+  private block(name: string, bytes: number): Block {
+    return { name, bytes, writer: undefined, readers: undefined };
+  }
+
+  private region(
+    name: string,
+    array: number,
+    shape: readonly number[],
+    start: readonly number[],
+    blocks: readonly Block[],
+    tiles?: readonly Region[],
+  ): Region {
+    const whole = array < 0 ? undefined : this.outline.arrays[array];
+    const extents = whole?.axes.map(({ extent }) => extent) ?? shape;
+    const strides = extents.slice(1);
+    for (let n = strides.length - 2; n >= 0; n--) strides[n] *= strides[n + 1];
+    const offset = start.reduce((sum, first, n) => sum + first * (strides[n] ?? 1), 0);
+    return {
+      name,
+      array,
+      shape,
+      start,
+      strides,
+      elements: whole && this.data?.[array].subarray(offset),
+      blocks,
+      tiles,
+      isConstant: whole?.role === 'input',
+      holders: 0,
+      writer: undefined,
+      readers: [],
+    };
+  }
+}
