@@ -1,0 +1,275 @@
+// Eggwright's runtime, MIT licence: serves the body of one running task. It finds the tiles in the
+// back end's buffers, and records, fuses and orders the tasks that the body creates.
+#ifndef EGGWRIGHT_TASK_BODY_HPP
+#define EGGWRIGHT_TASK_BODY_HPP
+
+#include "eggwright_task_graph.hpp"
+
+namespace eggwright::tasks {
+
+// A creator that never stops would otherwise fill the memory.
+constexpr Index mostWaitingTasks = Index(1) << 22;
+
+// What the tasks of one creator have done to a block so far, and where the newest of them has it.
+struct LedgerEntry {
+  Index creator = -1;
+  Task *writer = nullptr, *newest = nullptr;
+  Index use = 0;
+  List<Task*, 2> readers;
+};
+
+using Ledger = Table<LedgerEntry>;
+
+class Body final : public Context {
+ public:
+  struct Stopped {};
+  struct Failure {
+    std::string message;
+  };
+
+  // Which part of the task is running.
+  Index part = 0;
+
+  // With no `buffers`, tiles lie in `arrays`. Only a creator needs a ledger.
+  Body(Graph& run, Task& running, void* const* wholeArrays, void* const* supplied, Ledger* lent, const int32_t* stop)
+      : graph(run), program(run.program), task(running), arrays(wholeArrays), buffers(supplied), ledger(lent) {
+    ranges = graph.geometry.ranges.begin();
+    passesOfLoops = graph.geometry.passesOfLoops;
+    stopFlag = stop;
+    failureFlag = &graph.failed;
+  }
+
+  ~Body() { freeCopies(); }
+
+  void run(bool mayReleaseEarly) {
+    for (; part < task.parts.size(); ++part) {
+      kind = &program.kinds[task.parts[part].kind];
+      given = &task.arguments[task.parts[part].firstArgument];
+      leaveIfStopped();
+      releasesEarly = mayReleaseEarly && kind->releasesEarly && kind->creates;
+      // A failure of its own would have come before those of its tasks, so it runs on.
+      if (releasesEarly) failureFlag = stopFlag;
+      kind->body(*this);
+      freeCopies();
+    }
+    orderNewest();
+  }
+
+ private:
+  Graph& graph;
+  const Program& program;
+  Task& task;
+  void* const* const arrays;
+  void* const* const buffers;
+  Ledger* const ledger;
+  const TaskKind* kind = nullptr;
+  bool releasesEarly = false;
+  Index partsCreated = 0, lastUse = 0;
+  List<void*> copies;
+
+  void freeCopies() {
+    while (!copies.empty()) free(copies.pop());
+  }
+
+  // The parts of a fused task tend to go through its blocks in order.
+  void* bufferOf(Index block) {
+    while (task.uses[lastUse].block != block) lastUse = lastUse + 1 < task.uses.size() ? lastUse + 1 : 0;
+    return buffers[lastUse];
+  }
+
+  void locate(int place, View<void>& found) override {
+    const Argument& argument = given[place];
+    const bool touches = kind->accesses[place] != Access::pass;
+    if (argument.kind == Argument::made) {
+      const Made& made = *argument.block;
+      found = viewWithin(made.box, !touches ? nullptr : buffers ? bufferOf(made.number) : made.elements, made.box);
+    } else {
+      const Grid& grid = graph.geometry.arrays[argument.array];
+      const Box box = argument.kind == Argument::whole ? grid.whole : grid.tileBox(argument.number);
+      if (!touches || !buffers) {
+        found = viewWithin(grid.whole, touches ? arrays[argument.array] : nullptr, box);
+      } else if (argument.kind == Argument::whole) {
+        found = viewWithin(box, gather(grid), box);
+      } else {
+        const Index block = grid.blockOfTile(argument.number);
+        found = viewWithin(grid.blockBox(block), bufferOf(block), box);
+      }
+    }
+    found.handle = argument;
+  }
+
+  void* gather(const Grid& grid) {
+    if (grid.blockCount == 1) return bufferOf(grid.firstBlock);
+    copies.push(malloc(max(grid.whole.bytes(), 1)));
+    if (!copies.back()) throw std::bad_alloc();
+    for (Index block = grid.firstBlock; block < grid.firstBlock + grid.blockCount; ++block) {
+      const Box box = grid.blockBox(block);
+      copyBox(box, box, bufferOf(block), grid.whole, copies.back());
+    }
+    return copies.back();
+  }
+
+  void make(const char* name, Indices shape, int elementBytes, View<void>& found) override {
+    Box box{0, elementBytes, {}, {}};
+    double bytes = elementBytes;
+    for (Index extent : shape) {
+      if (extent < 0) fail({"the block ", name, " cannot have an extent of ", extent});
+      bytes *= double(box.shape[box.rank++] = extent);
+    }
+    Argument handle{Argument::made, 0, {}};
+    Made& made = *(handle.block = new Made{name, box, graph.numberForMade(), nullptr, 0, {}});
+    hold(task, handle);
+    if (bytes < 0x1p53) made.elements = graph.backend.allocate(made);
+    if (!made.elements) fail({"there is no memory for the ", bytes, " bytes of the block ", name});
+    memset(made.elements, 0, box.bytes());
+    found = viewWithin(box, made.elements, box);
+    found.handle = handle;
+  }
+
+  [[gnu::cold]] void failOutside(const char* what, const char* name, Indices at) {
+    fail({"there is no ", what, Names::subscripted(name, at.begin(), at.size()).c_str()});
+  }
+
+  Argument tile(int array, Indices at) override {
+    const Array& declared = program.arrays[array];
+    const Grid& grid = graph.geometry.arrays[array];
+    const Index* next = at.begin();
+    Index place = 0;
+    for (int axis = 0; axis < declared.rank; ++axis) {
+      if (declared.axes[axis].kind == Axis::whole) continue;
+      if (*next < 0 || *next >= grid.tiles[axis]) failOutside("tile ", declared.name, at);
+      place = place * grid.tiles[axis] + *next++;
+    }
+    return {Argument::tile, array, {place}};
+  }
+
+  static Argument handleOf(Event* event) {
+    Argument handle{Argument::event, 0, {}};
+    handle.signal = event;
+    return handle;
+  }
+
+  Argument event(int family, Indices at) override {
+    const Array& declared = program.families[family];
+    const Axis* axis = declared.axes;
+    Index place = 0;
+    for (Index index : at) {
+      const Index count = graph.geometry.eventsAlong(*axis++);
+      if (index < 0 || index >= count) failOutside("event ", declared.name, at);
+      place = place * count + index;
+    }
+    return handleOf(&graph.member(family, place));
+  }
+
+  Argument newEvent(const char* name) override {
+    const Argument handle = handleOf(new Event);
+    handle.signal->name = name;
+    hold(task, handle);
+    return handle;
+  }
+
+  void satisfy(Argument event) override { task.satisfies.push(event.signal); }
+
+  static void hold(Task& holder, const Argument& argument) {
+    const bool isEvent = argument.kind == Argument::event && argument.signal->name;
+    if (!isEvent && argument.kind != Argument::made) return;
+    holder.held.push(argument);
+    __atomic_add_fetch(isEvent ? &argument.signal->holders : &argument.block->holders, 1, __ATOMIC_RELAXED);
+  }
+
+  void create(int place, Arguments arguments, Arguments after, Arguments satisfies) override {
+    const TaskKind& created = program.kinds[place];
+    // A part takes about a tenth of the memory of a task.
+    if (++partsCreated > 8 * mostWaitingTasks) failForTooMany();
+    if (!joins) openTask(created.priority);
+    joins = fusing;
+    Task& child = *task.created.back();
+    if (created.priority > child.priority) child.priority = created.priority;
+    child.parts.push({place, child.arguments.size()});
+    const Access* access = created.accesses;
+    for (const Argument& argument : arguments) {
+      child.arguments.push(argument);
+      hold(child, argument);
+      if (*access != Access::pass) useAll(child, argument, *access != Access::read);
+      ++access;
+    }
+    for (const Argument& event : after) hold(child, event), child.after.push(event.signal);
+    for (const Argument& event : satisfies) hold(child, event), child.satisfies.push(event.signal);
+  }
+
+  [[gnu::cold]] void failForTooMany() {
+    fail({"too many tasks are waiting. Create them in rounds, or choose larger tiles"});
+  }
+
+  void openTask(int priority) {
+    leaveIfStopped();
+    orderNewest();
+    const Index count = task.created.size(), others = __atomic_load_n(&graph.live, __ATOMIC_RELAXED) - task.released;
+    if (count + max(others, 0) > mostWaitingTasks) failForTooMany();
+    if (releasesEarly) graph.releaseCreated(task, count);
+    Task* const child = new Task;
+    child->creator = task.number;
+    child->priority = priority;
+    child->references = 2;
+    task.created.push(child);
+  }
+
+  void useAll(Task& child, const Argument& argument, bool writes) {
+    if (argument.kind == Argument::made) return use(child, {argument.block->number, argument.block, writes});
+    const Grid& grid = graph.geometry.arrays[argument.array];
+    if (writes && (argument.kind == Argument::whole || program.arrays[argument.array].role == Role::input))
+      fail({graph.names.of(argument).c_str(), " may only be read"});
+    if (argument.kind == Argument::tile) return use(child, {grid.blockOfTile(argument.number), nullptr, writes});
+    for (Index block = 0; block < grid.blockCount; ++block) use(child, {grid.firstBlock + block, nullptr, false});
+  }
+
+  void use(Task& child, Use wanted) {
+    LedgerEntry& entry = (*ledger)[wanted.block];
+    if (entry.creator != task.number) {
+      entry.creator = task.number;
+      entry.writer = entry.newest = nullptr;
+      entry.readers.truncate();
+    }
+    if (entry.newest == &child) {
+      child.uses[entry.use].writes |= wanted.writes;
+    } else {
+      entry.newest = &child;
+      entry.use = child.uses.size();
+      child.uses.push(wanted);
+    }
+  }
+
+  // Once a task has all its parts: a reader follows the last writer, and a writer the readers since.
+  void orderNewest() {
+    if (task.created.empty() || !program.ordersByCreation) return;
+    Task& child = *task.created.back();
+    const auto follow = [&](Task* earlier) {
+      if (!earlier || earlier->lastFollower == &child) return;
+      earlier->lastFollower = &child;
+      child.follows.push(earlier);
+    };
+    for (const Use& used : child.uses) {
+      LedgerEntry& entry = (*ledger)[used.block];
+      if (!used.writes || entry.readers.empty()) follow(entry.writer);
+      if (!used.writes) {
+        entry.readers.push(&child);
+        continue;
+      }
+      for (Task* reader : entry.readers) follow(reader);
+      entry.readers.truncate();
+      entry.writer = &child;
+    }
+  }
+
+  [[gnu::cold]] void throwFailure(std::initializer_list<Text> message) override {
+    std::string text;
+    for (const Text& piece : message) text += piece.words ? piece.words : numberText(piece.number);
+    throw Failure{text};
+  }
+
+  [[gnu::cold]] void throwStop() override { throw Stopped{}; }
+};
+
+}  // namespace eggwright::tasks
+
+#endif
