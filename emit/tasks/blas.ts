@@ -18,7 +18,8 @@ import {
   variable,
 } from '../loops/build.js';
 import type { Comparison, Element, Expression, Variable } from '../loops/program.js';
-import type { Blas, TaskStatement, View } from './program.js';
+import { rewritten } from './inspect.js';
+import type { Blas, TaskKind, TaskStatement, View } from './program.js';
 
 type Call<Routine> = Extract<Blas, { routine: Routine }>;
 
@@ -85,9 +86,16 @@ export function blasWork(call: Blas, shapeOf: (view: View) => readonly number[])
 }
 
 const at = (view: View, row: Index, column: Index, transposed = false): Element =>
-  transposed ? at(view, column, row) : element(view.elements, plus(times(row, view.strides[0]), column));
+  transposed
+    ? at(view, column, row)
+    : element(view.elements, plus(times(row, view.strides[0]), column));
 
-const over = (counter: Variable, start: Index, end: Index, ...body: TaskStatement[]): TaskStatement => ({
+const over = (
+  counter: Variable,
+  start: Index,
+  end: Index,
+  ...body: TaskStatement[]
+): TaskStatement => ({
   kind: 'for',
   counter,
   start: index(start),
@@ -190,9 +198,14 @@ function factorLoops({ a, failedAt }: Call<'potrf'>): TaskStatement[] {
 }
 
 /** Statements that do what the call does. Each result is an inner product, stored once. */
-export const blasLoops = (call: Blas): TaskStatement[] =>
+const blasLoops = (call: Blas): TaskStatement[] =>
   match(call)
     .with({ routine: 'gemm' }, { routine: 'syrk' }, productLoops)
     .with({ routine: 'trsm' }, substitutionLoops)
     .with({ routine: 'potrf' }, factorLoops)
     .exhaustive();
+
+export const withBlasLoops = (kind: TaskKind): TaskKind => ({
+  ...kind,
+  body: rewritten(kind.body, (it) => (it.kind === 'blas' ? blasLoops(it) : [it])),
+});

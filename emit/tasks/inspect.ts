@@ -2,7 +2,15 @@
 import { match, P } from 'ts-pattern';
 import { operandsOf } from '../loops/inspect.js';
 import type { ArrayVariable, Comparison, Expression, Variable } from '../loops/program.js';
-import type { Blas, Fail, TaskArgument, TaskKind, TaskProgram, TaskStatement, View } from './program.js';
+import type {
+  Blas,
+  Fail,
+  TaskArgument,
+  TaskKind,
+  TaskProgram,
+  TaskStatement,
+  View,
+} from './program.js';
 
 type Block = readonly TaskStatement[];
 
@@ -19,7 +27,10 @@ export const allStatements = (body: Block): TaskStatement[] =>
   body.flatMap((statement) => [statement, ...blocksOf(statement).flatMap(allStatements)]);
 
 /** Changes the blocks directly within a statement. */
-export const mapBlocks = (statement: TaskStatement, change: (body: Block) => Block): TaskStatement =>
+export const mapBlocks = (
+  statement: TaskStatement,
+  change: (body: Block) => Block,
+): TaskStatement =>
   statement.kind === 'if'
     ? { ...statement, body: change(statement.body), otherwise: change(statement.otherwise) }
     : 'body' in statement

@@ -12,6 +12,7 @@ import {
 } from '../loops/print.js';
 import type { ArrayVariable, Comparison, Expression, Variable } from '../loops/program.js';
 import { identifier } from '../text.js';
+import { withBlasLoops } from './blas.js';
 import { allExpressions, allStatements, assignedBy, usedBy, viewsOf } from './inspect.js';
 import type {
   Blas,
@@ -65,8 +66,8 @@ export interface TaskDialect extends ExpressionDialect {
   satisfy(satisfy: Satisfy, texts: TaskTexts): string[];
   /** One statement, after which the body does not go on. */
   fail(message: Fail['message'], texts: TaskTexts): string;
-  /** For `potrf`, also declares `failedAt`. */
-  blas(call: Blas, texts: TaskTexts): string[];
+  /** For `potrf`, also declares `failedAt`. Without it, a call is printed as plain loops. */
+  blas?(call: Blas, texts: TaskTexts): string[];
 }
 
 /** The identifiers of the functions of a program's kinds, as `printKinds` has them. */
@@ -91,11 +92,12 @@ export function printKinds(
 /** @param globals Identifiers that the function must not hide. */
 export function printKind(
   { ranges }: Pick<TaskProgram, 'ranges'>,
-  kind: TaskKind,
+  given: TaskKind,
   name: string,
   dialect: TaskDialect,
   globals: readonly string[] = [],
 ): string[] {
+  const kind = dialect.blas ? given : withBlasLoops(given);
   const names = new Names([...dialect.reserved, ...globals]);
   // What the user has named comes first, and so keeps its name.
   for (const it of kind.parameters) names.of(it.kind === 'view' ? it.elements : it);
@@ -219,7 +221,7 @@ class TaskPrinter extends ExpressionPrinter<TaskDialect> implements TaskTexts {
           ...indent([dialect.fail(message, this)]),
         ])
         .with({ kind: 'fail' }, ({ message }) => dialect.fail(message, this))
-        .with({ kind: 'blas' }, (call) => dialect.blas(call, this))
+        .with({ kind: 'blas' }, (call) => dialect.blas?.(call, this) ?? [])
         .with({ kind: 'create' }, (create) => dialect.create(create, this))
         .with({ kind: 'make-block' }, (make) => dialect.makeBlock(make, this))
         .with({ kind: 'make-event' }, (make) => dialect.makeEvent(make, this))
@@ -228,7 +230,12 @@ class TaskPrinter extends ExpressionPrinter<TaskDialect> implements TaskTexts {
     });
   }
 
-  private labelled({ label, body }: Labelled, exits: Exits, after: Ending, isAlone: boolean): string[] {
+  private labelled(
+    { label, body }: Labelled,
+    exits: Exits,
+    after: Ending,
+    isAlone: boolean,
+  ): string[] {
     const lines = this.block(body, exits, [label, ...after]);
     const name = this.jumps.get(label);
     this.jumps.delete(label);
@@ -257,7 +264,9 @@ class TaskPrinter extends ExpressionPrinter<TaskDialect> implements TaskTexts {
       `${this.dialect.declaration('index', counter, true)} = ${this.expression(loop.start)}`,
     ];
     const once = (bound: Expression, role: string): string => {
-      const changes = allExpressions(bound).some((it) => it.kind === 'variable' && assigned.has(it));
+      const changes = allExpressions(bound).some(
+        (it) => it.kind === 'variable' && assigned.has(it),
+      );
       if (!changes && !loads(bound)) return this.expression(bound, 1);
       const held = this.name(variable(`${counter}_${role}`));
       first.push(`${held} = ${this.expression(bound)}`);
@@ -266,6 +275,8 @@ class TaskPrinter extends ExpressionPrinter<TaskDialect> implements TaskTexts {
     const [end, step] = [once(loop.end, 'end'), once(loop.step, 'step')];
     const advance = step === '1' ? `++${counter}` : `${counter} += ${step}`;
     const lines = [`for (${first.join(', ')}; ${counter} < ${end}; ${advance}) {`, ...pass, '}'];
-    return loop.fusible === undefined ? lines : this.dialect.fusible(loop, loop.fusible, lines, this);
+    return loop.fusible === undefined
+      ? lines
+      : this.dialect.fusible(loop, loop.fusible, lines, this);
   }
 }

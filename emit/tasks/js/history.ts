@@ -148,6 +148,7 @@ export class History {
       // An event or a block may still point here, and must not keep the past alive.
       task.parts = [];
       task.predecessors = [];
+      task.after = task.satisfies = [];
       task.creator = task.known = undefined;
     }
     this.tasks = tasks.filter(({ slot }) => kept[slot]);

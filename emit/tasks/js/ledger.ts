@@ -9,8 +9,9 @@ import type { Block, Event, Part, Region, Task, Value } from './records.js';
 import type { Storage } from './storage.js';
 
 export class Ledger {
-  /** Beyond these, creation has run away. At either, the records take about a gigabyte. */
+  /** Beyond these, creation has run away. At any, the records take about a gigabyte. */
   static readonly MOST_TASKS = 2_000_000;
+  static readonly MOST_PARTS = 5_000_000;
   static readonly MOST_WAITS = 30_000_000;
 
   /** How many tasks have begun. */
@@ -133,8 +134,8 @@ export class Ledger {
     after: readonly Event[] = this.none,
     satisfies: readonly Event[] = this.none,
   ): void {
-    if (++this.waitingParts > Ledger.MOST_TASKS)
-      this.fail(`more than ${Ledger.MOST_TASKS} tasks are waiting`);
+    if (this.waiting.length >= Ledger.MOST_TASKS) this.runAway(`${Ledger.MOST_TASKS}`);
+    if (++this.waitingParts > Ledger.MOST_PARTS) this.runAway(`${Ledger.MOST_PARTS} before fusion`);
     const part = { kind, arguments: given };
     const { priority, takes } = this.outline.kinds[kind];
     let task = this.fusion?.task;
@@ -214,8 +215,13 @@ export class Ledger {
   }
 
   private countWait(): void {
-    if (++this.waits > Ledger.MOST_WAITS)
-      this.fail(`the waiting tasks have more than ${Ledger.MOST_WAITS} dependences`);
+    if (++this.waits > Ledger.MOST_WAITS) this.runAway(`${Ledger.MOST_WAITS} dependences`);
+  }
+
+  private runAway(limit: string): never {
+    this.fail(
+      `too many tasks are waiting (the limit is ${limit}). Create them in rounds, or choose larger tiles`,
+    );
   }
 
   /** For a task that is being created, and an earlier one that has not ended. */

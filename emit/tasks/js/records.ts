@@ -1,7 +1,7 @@
 // The tasks, events, tiles and blocks of one run, as the parts of the runtime share them.
 //
 // Each of those parts is one class or function that uses no other value of any module, and is handed
-// the parts that it needs. That lets `module.ts` copy their text into a module that stands alone.
+// the parts that it needs. That lets `standalone.ts` copy their text into a module that stands alone.
 import type { LoopData } from '../../loops/load.js';
 
 export interface Block {
@@ -57,8 +57,8 @@ export interface Task {
   priority: number;
   /** More than one if it is fused. */
   parts: Part[];
-  readonly after: readonly Event[];
-  readonly satisfies: readonly Event[];
+  after: readonly Event[];
+  satisfies: readonly Event[];
   /** How many of its predecessors and events it still waits for. */
   waits: number;
   creator: Task | undefined;

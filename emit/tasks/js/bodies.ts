@@ -1,0 +1,170 @@
+// Prints the kinds of tasks as JavaScript generators. Each takes the ledger and then its arguments,
+// and yields now and then within loops that may be long.
+import { match } from 'ts-pattern';
+import { ARRAYS, javascript, TO_BYTE } from '../../loops/js.js';
+import { indent } from '../../loops/print.js';
+import type { Expression, Scratch, Variable } from '../../loops/program.js';
+import { comment } from '../../text.js';
+import { allExpressions, allStatements, expressionsOf, viewsOf } from '../inspect.js';
+import { printKinds, type TaskDialect, type TaskTexts } from '../print.js';
+import type {
+  CountedLoop,
+  Forever,
+  TaskArgument,
+  TaskProgram,
+  TaskStatement,
+  View,
+} from '../program.js';
+import type { Counters } from './instrument.js';
+
+const RESERVED = ['passes', 'ledger', 'meter', 'tables', 'String'];
+
+const PASSES_BETWEEN_PAUSES = 256;
+
+const quoted = (text: string): string => JSON.stringify(text);
+
+const list = (items: readonly string[]): string => `[${items.join(', ')}]`;
+
+const isLoop = (it: TaskStatement): it is CountedLoop | Forever =>
+  it.kind === 'for' || it.kind === 'forever';
+
+/** An innermost loop that steps through an array is no longer than that, and a pause would slow it. */
+function pauses(loop: CountedLoop | Forever): boolean {
+  const within = allStatements(loop.body);
+  if (loop.kind === 'forever' || within.some(isLoop)) return true;
+  const moving = new Set<Expression>([loop.counter]);
+  const moves = (value: Expression): boolean => allExpressions(value).some((it) => moving.has(it));
+  for (const it of within) if (it.kind === 'let' && moves(it.value)) moving.add(it.variable);
+  const expressions = within.flatMap(expressionsOf).flatMap(allExpressions);
+  const wraps = expressions.some(
+    (it) => it.kind === 'binary' && ['%', '&'].includes(it.operator) && moves(it),
+  );
+  return wraps || !expressions.some((it) => it.kind === 'element' && moves(it.index));
+}
+
+/** One line that declares those of the variables that the body uses. */
+function unpacked(variables: readonly Variable[], from: string, texts: TaskTexts): string[] {
+  const used = variables.flatMap((it, n) => (texts.uses(it) ? `${texts.name(it)} = ${from}[${n}]` : []));
+  return used.length > 0 ? [`const ${used.join(', ')};`] : [];
+}
+
+function dialectOf(program: TaskProgram, tables: string[], counters?: Counters): TaskDialect {
+  const partsOf = (view: View, texts: TaskTexts): string[] => {
+    const [name, counts] = [texts.name(view), counters?.accesses.get(view)];
+    return [
+      ...(texts.uses(view.elements)
+        ? [`const ${texts.name(view.elements)} = ${name}.elements;`]
+        : []),
+      ...(['shape', 'start', 'strides'] as const).flatMap((part) =>
+        unpacked(view[part], `${name}.${part}`, texts),
+      ),
+      ...(counts ? [`const ${texts.name(counts)} = meter.watch(${name});`] : []),
+    ];
+  };
+
+  const expressions = (values: readonly Expression[], texts: TaskTexts): string =>
+    list(values.map((it) => texts.expression(it)));
+
+  const argument = (given: TaskArgument, texts: TaskTexts): string =>
+    match(given)
+      .with({ kind: 'view' }, { kind: 'event' }, (held) => texts.name(held))
+      .with(
+        { kind: 'tile-of' },
+        ({ array, at }) =>
+          `ledger.tile(${program.arrays.indexOf(array)}, ${expressions(at, texts)})`,
+      )
+      .with({ kind: 'all-of' }, ({ array }) => `ledger.all(${program.arrays.indexOf(array)})`)
+      .with(
+        { kind: 'event-of' },
+        ({ family, at }) =>
+          `ledger.event(${program.events.indexOf(family)}, ${expressions(at, texts)})`,
+      )
+      .otherwise((value) => texts.expression(value));
+
+  const newArray = ({ array, length, values }: Scratch): string => {
+    const entries = values?.map((value) => javascript.literal({ kind: 'literal', type: 'f64', value }));
+    return `new ${ARRAYS[array.type]}(${entries ? list(entries) : length})`;
+  };
+
+  return {
+    ...javascript,
+    reserved: new Set([...javascript.reserved, ...RESERVED]),
+    // Making a typed array is slow, so a constant is made once, and any other once for each task.
+    scratch: (scratch, name) =>
+      scratch.values && `const ${name} = tables[${tables.push(newArray(scratch)) - 1}];`,
+    opening(kind, name, texts) {
+      const statements = allStatements(kind.body);
+      const parameters = [counters ? 'ledger, meter' : 'ledger', ...kind.parameters.map(texts.name)];
+      const ranges = program.ranges.flatMap((range, place) => {
+        const used = (['extent', 'tile', 'tiles'] as const)
+          .filter((part) => texts.uses(range[part]))
+          .map((part) => `${part}: ${texts.name(range[part])}`);
+        return used.length > 0 ? `const { ${used.join(', ')} } = ledger.outline.ranges[${place}];` : [];
+      });
+      const scratches = statements
+        .flatMap((it) => (it.kind === 'scratch' && !it.values ? it : []))
+        .sort((one, other) => one.length - other.length)
+        .map((it) => [texts.name(it.array), newArray(it)] as const);
+      return [
+        `function* ${name}(${parameters.join(', ')}) {`,
+        ...indent([
+          ...ranges,
+          ...viewsOf({ ...kind, body: [] }).flatMap((view) => partsOf(view, texts)),
+          ...[...new Map(scratches)].map(([array, made]) => `const ${array} = ${made};`),
+          ...(counters ? [`const ${texts.name(counters.flops)} = meter.flops;`] : []),
+          ...(statements.filter(isLoop).some(pauses) ? ['let passes = 0;'] : []),
+        ]),
+      ];
+    },
+    labelled: (label, body) => [`${label}: {`, ...indent(body), '}'],
+    leave: (label) => `break ${label};`,
+    passPrefix: (loop) => [
+      ...(pauses(loop)
+        ? [`if (++passes === ${PASSES_BETWEEN_PAUSES}) yield (passes = 0);`]
+        : []),
+      ...(loop.kind === 'for' && loop.fusible !== undefined ? ['ledger.nextPass();'] : []),
+    ],
+    fusible: (loop, place, lines) => [
+      `ledger.beginLoop(${place}); ${comment(program.fusible[place])}`,
+      ...(allStatements(loop.body).some(({ kind }) => kind === 'leave')
+        ? ['try {', ...indent(lines), '} finally {', '  ledger.endLoop();', '}']
+        : [...lines, 'ledger.endLoop();']),
+    ],
+    create({ task, arguments: given, after, satisfies }, texts) {
+      const lists = after.length + satisfies.length > 0 ? [given, after, satisfies] : [given];
+      const printed = lists.map((items) => list(items.map((it) => argument(it, texts))));
+      return [`ledger.create(${task}, ${printed.join(', ')}); ${comment(program.kinds[task].name)}`];
+    },
+    makeBlock: ({ view, shape }, texts) => [
+      `const ${texts.name(view)} = ledger.makeBlock(${quoted(view.name)}, ${quoted(view.elements.type)}, ${expressions(shape, texts)});`,
+      ...partsOf(view, texts),
+    ],
+    makeEvent: ({ event }, texts) => [
+      `const ${texts.name(event)} = ledger.makeEvent(${quoted(event.name)});`,
+    ],
+    satisfy: ({ event }, texts) => [`ledger.satisfy(${argument(event, texts)});`],
+    fail(message, texts) {
+      const parts = message.map((part) =>
+        typeof part === 'string' ? quoted(part) : `String(${texts.expression(part)})`,
+      );
+      return `ledger.fail(${parts.join(' + ') || '""'});`;
+    },
+  };
+}
+
+/**
+ * An expression for the list of the generators, by the places of the kinds.
+ * @param counters Those of an instrumented program, whose bodies then take a meter after the ledger.
+ */
+export function printBodies(program: TaskProgram, counters?: Counters): string {
+  const tables: string[] = [];
+  const { lines, names } = printKinds(program, dialectOf(program, tables, counters));
+  const text = [
+    ...(lines.some((line) => line.includes('toByte(')) ? TO_BYTE.split('\n') : []),
+    ...(tables.length > 0 ? ['', 'const tables = [', ...indent(tables.map((it) => `${it},`)), '];'] : []),
+    ...lines,
+    '',
+    `return ${list(names)};`,
+  ];
+  return ['(() => {', ...indent(text.slice(1)), '})()'].join('\n');
+}
