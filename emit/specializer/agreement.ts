@@ -1,5 +1,7 @@
 // Whether a candidate's results are those of the reference, but for rounding.
-import type { KernelArray, KernelData, KernelParameter } from './kernel.js';
+import type { LoopData } from '../loops/load.js';
+import type { Parameter, Shaped } from './checks.js';
+import type { KernelArray } from './kernel.js';
 
 const DEFAULT_TOLERANCE = { double: 1e-10, single: 1e-4 };
 
@@ -9,7 +11,7 @@ export function spoil({ data }: KernelArray, { data: right }: KernelArray): void
   else for (let i = 0; i < data.length; i++) data[i] = Number.isNaN(right[i]) ? 0 : NaN;
 }
 
-function largestFinite(data: KernelData): number {
+function largestFinite(data: LoopData): number {
   let largest = 0;
   for (let i = 0; i < data.length; i++) {
     const magnitude = Math.abs(data[i]);
@@ -20,9 +22,9 @@ function largestFinite(data: KernelData): number {
 
 /** Describes the first element that is wrong, if there is one. */
 export function disagreement(
-  parameters: readonly KernelParameter[],
-  actual: readonly KernelArray[],
-  expected: readonly KernelArray[],
+  parameters: readonly Parameter[],
+  actual: readonly Shaped[],
+  expected: readonly Shaped[],
   tolerance?: number,
 ): string | undefined {
   const precision = parameters.every(({ type }) => type === 'f64') ? 'double' : 'single';

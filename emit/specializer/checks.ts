@@ -1,9 +1,20 @@
 // What stands between a caller's arrays and code that trusts them. It runs before every call.
 import { InputError } from '../../src/errors.js';
-import type { KernelArray, KernelData, KernelParameter } from './kernel.js';
+import type { LoopData } from '../loops/load.js';
+import type { ArrayType } from '../loops/program.js';
+import type { KernelParameter } from './kernel.js';
 
 export const ARRAY_TYPES = { f64: Float64Array, f32: Float32Array, u8: Uint8Array };
+/** With the type that only the programs of domains take. */
+export const ALL_ARRAY_TYPES = { ...ARRAY_TYPES, i32: Int32Array };
 const ROLES = ['input', 'output', 'update', 'workspace'];
+
+export type Parameter = Omit<KernelParameter, 'type'> & { readonly type: ArrayType };
+
+export interface Shaped<Data extends LoopData = LoopData> {
+  readonly shape: readonly number[];
+  readonly data: Data;
+}
 
 export const lengthOf = (shape: readonly number[]): number =>
   shape.reduce((all, side) => all * side, 1);
@@ -40,11 +51,11 @@ const bufferOf = intrinsic<ArrayBufferLike & { readonly resizable?: boolean }>('
  * The elements of each array, once all are fit for the parameters.
  * @param outlasts Whether the caller's code goes on while the kernel runs.
  */
-export function checkArrays(
-  parameters: readonly KernelParameter[],
-  arrays: readonly KernelArray[],
+export function checkArrays<Data extends LoopData>(
+  parameters: readonly Parameter[],
+  arrays: readonly Shaped<Data>[],
   outlasts: boolean,
-): KernelData[] {
+): Data[] {
   if (!Array.isArray(arrays) || arrays.length !== parameters.length) {
     const names = parameters.map(({ name }) => name).join(', ');
     const given = Array.isArray(arrays) ? arrays.length : 'no list';
@@ -53,7 +64,7 @@ export function checkArrays(
     );
   }
   // A getter that is read later could still detach an array that was checked earlier.
-  const given = parameters.map((parameter, n) => dataOf(parameter, arrays[n]));
+  const given = parameters.map((parameter, n) => dataOf<Data>(parameter, arrays[n]));
   parameters.forEach((parameter, n) => {
     checkStorage(parameter, given[n], outlasts);
     for (let m = 0; m < n; m++) {
@@ -68,9 +79,12 @@ export function checkArrays(
   return given;
 }
 
-function dataOf({ name, type, shape }: KernelParameter, array: KernelArray): KernelData {
+function dataOf<Data extends LoopData>(
+  { name, type, shape }: Parameter,
+  array: Shaped<Data>,
+): Data {
   const { shape: actual, data } = array ?? {};
-  const [found, wanted] = [typeName(data), ARRAY_TYPES[type].name];
+  const [found, wanted] = [typeName(data), ALL_ARRAY_TYPES[type].name];
   if (!Array.isArray(actual) || found === undefined)
     throw new InputError(`the array ${name} must be { shape: number[], data: ${wanted} }`);
   if (found !== wanted && !(type === 'u8' && found === 'Uint8ClampedArray'))
@@ -82,7 +96,7 @@ function dataOf({ name, type, shape }: KernelParameter, array: KernelArray): Ker
   return data;
 }
 
-function checkStorage({ name, shape }: KernelParameter, data: KernelData, outlasts: boolean): void {
+function checkStorage({ name, shape }: Parameter, data: LoopData, outlasts: boolean): void {
   const [count, needed] = [elementCount(data), lengthOf(shape)];
   if (count === 0 && isDetached(bufferOf(data)))
     throw new InputError(`the array ${name} has been transferred, and its buffer is detached`);
@@ -110,7 +124,7 @@ function isDetached(buffer: ArrayBufferLike): boolean {
 const isShared = (buffer: ArrayBufferLike): boolean =>
   buffer[Symbol.toStringTag] === 'SharedArrayBuffer';
 
-export function overlap(written: KernelData, other: KernelData): boolean {
+export function overlap(written: LoopData, other: LoopData): boolean {
   const [one, two] = [bufferOf(written), bufferOf(other)];
   if (one !== two && !(isShared(one) && isShared(two))) return false;
   const [a, b] = [byteOffset(written), byteOffset(other)];

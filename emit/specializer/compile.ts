@@ -78,9 +78,10 @@ export async function compileLoops(
   return inNode() ? orJavaScript('openmp', compile) : compile('js');
 }
 
-async function orJavaScript<Compiled>(
-  native: LoopTarget,
-  compile: (target: LoopTarget) => Promise<Compiled>,
+/** Falls back to `js`, with one warning, if the toolchain is missing. */
+export async function orJavaScript<Native extends string, Compiled>(
+  native: Native,
+  compile: (target: Native | 'js') => Promise<Compiled>,
 ): Promise<Compiled> {
   try {
     return await compile(native);

@@ -1,0 +1,36 @@
+// The work of the tasks that create nothing. Most tasks of a kind do the same, so it is remembered.
+import type { TaskKind } from '../../../emit/tasks/program.js';
+import { controlOf } from './control.js';
+import type { Known } from './values.js';
+import { type Given, type Piece, type Setting, Walk } from './walk.js';
+
+export class Bodies {
+  private readonly walks = new Map<TaskKind, Map<string, Walk>>();
+
+  /** @param mostWalks After so many of a kind, tasks count as equal if their shapes are. */
+  constructor(
+    private readonly setting: Setting,
+    private readonly mostWalks = Infinity,
+  ) {}
+
+  of(kind: TaskKind, given: readonly Given[]): Walk {
+    const walks = this.walks.get(kind) ?? new Map<string, Walk>();
+    this.walks.set(kind, walks);
+    const { deciding } = controlOf(kind);
+    let [shapes, others] = ['', ''];
+    kind.parameters.forEach((parameter, n) => {
+      if (parameter.kind === 'variable' && deciding.has(parameter))
+        others += ` ${given[n] as Known}`;
+      if (parameter.kind !== 'view') return;
+      const { shape, start, name } = given[n] as Piece;
+      shapes += `${name}${shape.join()};`;
+      if (parameter.start.some((it) => deciding.has(it))) others += ` ${start.join()}`;
+    });
+    const key = `${shapes}:${others}`;
+    const known = walks.get(key) ?? (walks.size >= this.mostWalks ? walks.get(shapes) : undefined);
+    if (known) return known;
+    const walk = new Walk(this.setting, kind, given).run();
+    walks.set(key, walk).set(shapes, walk);
+    return walk;
+  }
+}
