@@ -5,6 +5,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { findCilkCompiler } from '../emit/native/cilk.js';
 import { findDevice } from '../emit/native/cuda-device.js';
+import { findStarpu } from '../emit/native/starpu.js';
 
 const { BLAS_LIBS, CI, CXX, MPICXX, MPIRUN, ROTE_DIR } = process.env;
 
@@ -43,6 +44,16 @@ function findsCilk(): boolean {
 }
 
 export const hasCilk = hasOpenmp && requiredInCi('Cilk (OpenCilk or GCC 7)', findsCilk());
+
+function findsStarpu(): boolean {
+  try {
+    return findStarpu().version !== '';
+  } catch {
+    return false;
+  }
+}
+
+export const hasStarpu = hasOpenmp && requiredInCi('StarPU', findsStarpu());
 
 export const hasNvcc = requiredInCi('nvcc', succeeds(process.env.NVCC || 'nvcc', '--version'));
 

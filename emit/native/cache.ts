@@ -55,7 +55,7 @@ function unlessGone<Result>(action: () => Result): Result | undefined {
 type Kind = 'so' | 'json';
 
 class Cache {
-  private readonly folder: string;
+  readonly folder: string;
 
   /** Throws if the folder cannot be made, or is not private. */
   constructor() {

@@ -1,5 +1,6 @@
 // The optional compilers and peers. To add one, add an entry.
 import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { apt, cargo, condaForge, pip } from './installers.mjs';
 import { ask, run } from './shell.mjs';
 
@@ -84,6 +85,17 @@ export const catalog = [
       () => apt('g++', 'openmpi-bin', 'libopenmpi-dev', 'libopenblas-dev'),
       () => condaForge('mpi', 'openmpi', 'openmpi-mpicxx', 'openblas'),
     ],
+  },
+  {
+    group: 'starpu',
+    name: 'StarPU, with StarPU-MPI',
+    works: () =>
+      (process.env.STARPU_DIR ? [process.env.STARPU_DIR] : ['/usr/local', '/usr']).some((prefix) =>
+        ['1.4', '1.3'].some((version) =>
+          existsSync(join(prefix, 'include/starpu', version, 'starpu_mpi.h')),
+        ),
+      ),
+    installers: [() => apt('g++', 'libstarpu-dev', 'libopenblas-dev')],
   },
   {
     group: 'numpy',

@@ -1,4 +1,5 @@
 // What goes to a C++ back end and what comes back, in the forms of eggwright_task_run.hpp.
+import { ToolchainError } from '../../../src/errors.js';
 import type { Layout } from '../layout.js';
 import { TaskError, type TaskOutcome } from '../runner.js';
 
@@ -17,10 +18,10 @@ interface Written {
   readonly spans: readonly [string, number, number, number, number][];
 }
 
-/** Reads what `jsonOf` has written, and throws its failure as a `TaskError`. */
+/** Reads what `jsonOf` has written, and throws its failure. One before any task is the runtime's. */
 export function readOutcome(json: string, trace = false): TaskOutcome {
   const { failure, tasks, time, spans } = JSON.parse(json) as Written;
-  if (failure) throw new TaskError(failure);
+  if (failure) throw tasks > 0 ? new TaskError(failure) : new ToolchainError(failure);
   const seconds = time / 1e9;
   if (!trace) return { tasks, seconds };
   return {

@@ -1,0 +1,122 @@
+// Finds StarPU without starting a process, builds against it, and runs task graphs in this process.
+import { existsSync, mkdirSync } from 'node:fs';
+import { delimiter, dirname, join, resolve } from 'node:path';
+import type { SourceFile } from '../distributed/compiled.js';
+import { layoutRow, readOutcome } from '../tasks/cpp/outcome.js';
+import { TaskError, type TaskRunner } from '../tasks/runner.js';
+import { withCache } from './cache.js';
+import { compileLibrary, findRecipe } from './compiler.js';
+import { type LibraryOptions, loadBuilt, loadLibrary, type NativeLibrary } from './library.js';
+import { MissingToolchainError } from './toolchain.js';
+import { Turns } from './turns.js';
+import { atExit, Workspace } from './workspace.js';
+
+const VERSIONS = ['1.4', '1.3'];
+const ADVICE =
+  'Install it (on Debian: apt install libstarpu-dev), set STARPU_DIR to its prefix, or use the js target';
+
+export interface Starpu {
+  /** As in the names of its libraries, such as `-lstarpumpi-1.3`. */
+  readonly version: string;
+  /** What goes before the source, and what goes after it. */
+  readonly flags: readonly string[];
+  readonly libraries: readonly string[];
+}
+
+/** Looks in STARPU_DIR, or else in the system's prefixes and in those of the folders on PATH. */
+export function findStarpu(): Starpu {
+  const { STARPU_DIR, PATH = '' } = process.env;
+  const onPath = PATH.split(delimiter).flatMap((folder) => (folder ? dirname(folder) : []));
+  const prefixes = STARPU_DIR ? [resolve(STARPU_DIR)] : ['/usr/local', '/usr', ...onPath];
+  for (const prefix of prefixes)
+    for (const version of VERSIONS) {
+      const [include, lib] = [join(prefix, 'include/starpu', version), join(prefix, 'lib')];
+      if (!existsSync(join(include, 'starpu.h'))) continue;
+      const isSystem = prefix === '/usr';
+      return {
+        version,
+        flags: ['-isystem', include, ...(isSystem ? [] : ['-idirafter', join(prefix, 'include')])],
+        libraries: [
+          ...(isSystem ? [] : [`-L${lib}`, '-Xlinker', '-rpath', '-Xlinker', lib]),
+          ...[`-lstarpu-${version}`, '-pthread'],
+        ],
+      };
+    }
+  const where = STARPU_DIR
+    ? `STARPU_DIR=${STARPU_DIR}`
+    : '/usr/local, /usr and the prefixes on PATH';
+  throw new MissingToolchainError(
+    `StarPU ${VERSIONS.join(' or ')} was not found (looked for include/starpu in ${where}). ${ADVICE}`,
+  );
+}
+
+let spareHome: Workspace | undefined;
+
+/** A folder of ours for STARPU_HOME, where StarPU keeps what it has measured of the machine. */
+export function starpuHome(): string {
+  const home = withCache((cache) => {
+    const folder = join(dirname(cache.folder), 'starpu');
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return folder;
+  });
+  return home ?? (spareHome ??= new Workspace()).folder;
+}
+
+function loadRuntime(files: readonly SourceFile[], signal?: AbortSignal): Promise<NativeLibrary> {
+  const { flags, libraries } = findStarpu();
+  const usual = findRecipe({});
+  // It has no loop that gains from more, which would double the time to compile.
+  const recipe = { ...usual, flags: [...usual.flags, '-O2', ...flags] };
+  return loadBuilt(
+    [files, recipe, libraries],
+    (workspace) => compileLibrary(recipe, files, workspace, signal, libraries),
+    signal,
+  );
+}
+
+/** A process has one StarPU. A run that waits here can be aborted, and holds no thread. */
+const turns = new Turns<object>(1);
+
+export async function loadStarpu(
+  runtimeFiles: readonly SourceFile[],
+  graphFiles: readonly SourceFile[],
+  options: LibraryOptions,
+): Promise<TaskRunner> {
+  options.signal?.throwIfAborted();
+  const [runtime, graph] = await Promise.all([
+    loadRuntime(runtimeFiles, options.signal),
+    loadLibrary(graphFiles, options),
+  ]);
+  const program = graph.function('void *eggwright_program()')();
+  const run = runtime.function(
+    'double eggwright_run(void *program, void *layout, void **arrays, int workers, int trace, ' +
+      'int32_t *stop, const char *home, void *outcome)',
+  );
+  const take = runtime.function('void eggwright_take(void *outcome, void *bytes)');
+  const home = starpuHome();
+
+  const runNow: TaskRunner['run'] = async ({ layout, arrays, workers, trace, signal }) => {
+    const [stop, outcome] = [new Int32Array(1), new BigUint64Array(1)];
+    const row = BigInt64Array.from(layoutRow(layout), (value) => BigInt(value));
+    const abort = (): unknown => Atomics.store(stop, 0, 1);
+    signal?.addEventListener('abort', abort);
+    // Node waits for its threads as it exits.
+    const cancel = atExit(abort);
+    try {
+      const length = await new Promise<number>((settle, fail) =>
+        run.async(program, row, arrays, workers, trace ? 1 : 0, stop, home, outcome, (error, n) =>
+          error ? fail(error) : settle(Number(n)),
+        ),
+      );
+      if (length < 0) throw new TaskError('there is no memory left for the run');
+      const bytes = Buffer.alloc(length);
+      take(outcome, bytes);
+      signal?.throwIfAborted();
+      return readOutcome(bytes.toString(), trace);
+    } finally {
+      cancel();
+      signal?.removeEventListener('abort', abort);
+    }
+  };
+  return { run: (call) => turns.take(call, () => runNow(call), call.signal) };
+}

@@ -1,0 +1,214 @@
+// Prints a task program as C++17: a function for each kind of task, and tables that describe them
+// to the runtime. Back ends differ only in the header that the source includes.
+import { readHeader } from '../../loops/host.js';
+import { CPP_TYPES, MATH_HEADER } from '../../loops/openmp.js';
+import { BYTES } from '../../loops/program.js';
+import type { SourceFile } from '../../distributed/compiled.js';
+import { braces, comment, fileStem, identifier, identifiers, stringLiteral } from '../../text.js';
+import { allStatements, createsTasks, usesBlas } from '../inspect.js';
+import { cutOf, type Layout } from '../layout.js';
+import { printKinds } from '../print.js';
+import type { Axis, TaskArray, TaskKind, TaskProgram } from '../program.js';
+import { cppDialect, enumerators, fetched, functionNames, wrapped } from './dialect.js';
+
+/** All that a source sees of the runtime, when the two are compiled apart. */
+export const TASKS_HEADER = 'eggwright_tasks.hpp';
+
+export interface CppBackend {
+  /** As in "Written by Eggwright for StarPU". */
+  readonly title: string;
+  /** It lies in this folder, and defines `Outcome run(const Program&, const Call&)`. */
+  readonly header: string;
+  /** Lines that say how to build and link the file. */
+  instructions(file: string, blas: boolean): string[];
+}
+
+/** The flags that our own builds have too. */
+export const FLAGS = '-std=c++17 -O3 -fno-math-errno -fno-trapping-math -march=native';
+
+/** The source, and then those of our headers that it includes, directly or not. */
+export async function withHeaders(source: SourceFile): Promise<SourceFile[]> {
+  const files = [source];
+  for (const { text } of files)
+    for (const [, name] of text.matchAll(/^#include "(eggwright_\w+\.hpp)"/gm)) {
+      if (files.some((file) => file.name === name)) continue;
+      const url = MATH_HEADER.pathname.endsWith(name)
+        ? MATH_HEADER
+        : new URL(name, import.meta.url);
+      files.push(await readHeader(url));
+    }
+  return files;
+}
+
+const namespaceOf = ({ name }: TaskProgram): string => `${identifier(name)}_tasks`;
+
+/** The qualified name of the `Program` that `printGraph` defines. */
+export const programName = (program: TaskProgram): string =>
+  `plans::${namespaceOf(program)}::program`;
+
+const releasesEarly = ({ parameters, body }: TaskKind): boolean =>
+  parameters.every((it) => it.kind !== 'view' || it.access === 'pass') &&
+  allStatements(body).every(({ kind }) => kind !== 'make-block');
+
+function printTables(program: TaskProgram): string[] {
+  const { ranges, arrays, events, kinds, fusible, order } = program;
+  const lists: string[] = [];
+  /** C++ has no empty arrays. */
+  const list = (type: string, name: string, items: readonly string[]): string => {
+    if (items.length === 0) return 'nullptr';
+    lists.push(...wrapped(`static const ew::${type} ${name}[] = {`, items, '};'));
+    return name;
+  };
+  const axisOf = (axis: Axis): string =>
+    `{ew::Axis::${axis.kind}, ${axis.kind === 'whole' ? axis.extent : ranges.indexOf(axis.range)}}`;
+  const arrayOf = (
+    { name, axes, type, role }: Pick<TaskArray, 'name' | 'axes'> & Partial<TaskArray>,
+    own: string,
+  ): string =>
+    braces([
+      stringLiteral(name),
+      type ? BYTES[type] : 0,
+      `ew::Role::${role ?? 'temporary'}`,
+      axes.length,
+      list('Axis', own, axes.map(axisOf)),
+    ]);
+  // StarPU takes whole numbers, and only their order matters.
+  const priorities = [...new Set(kinds.map(({ priority }) => priority))].sort((a, b) => a - b);
+  const functions = functionNames(program);
+  const kindOf = (kind: TaskKind, place: number): string => {
+    const { name, parameters, priority } = kind;
+    const accesses = parameters.map(
+      (it) => `ew::Access::${it.kind === 'view' ? it.access : 'pass'}`,
+    );
+    const body = `${functions[place]}(${['task', ...parameters.map(fetched)].join(', ')});`;
+    return braces([
+      stringLiteral(name),
+      priorities.indexOf(priority),
+      `${createsTasks(kind)}, ${releasesEarly(kind)}`,
+      parameters.length,
+      `${list('Access', `accesses${place}`, accesses)},\n     [](ew::Context& task) { ${body} }`,
+    ]);
+  };
+  const tables = [
+    list(
+      'Array',
+      'arrays',
+      arrays.map((array, place) => arrayOf(array, `arrayAxes${place}`)),
+    ),
+    list(
+      'Array',
+      'families',
+      events.map((family, place) => arrayOf(family, `familyAxes${place}`)),
+    ),
+    list('TaskKind', 'kinds', kinds.map(kindOf)),
+  ];
+  const counts = [ranges, arrays, events, kinds, fusible].map(({ length }) => length);
+  const fields = [String(order === 'creation'), ...counts, ...tables];
+  return [...lists, `static const ew::Program program = ${braces(fields)};`];
+}
+
+/** The program with no layout. `programName` gives the name by which more source can run it. */
+export function printGraph(program: TaskProgram, header: string): string {
+  const enumerations = Object.entries(enumerators(program))
+    .filter(([, members]) => members.length > 0)
+    .flatMap(([name, members]) => wrapped(`struct ${name} { enum { `, members, ' }; };'));
+  return [
+    `#include "${header}"`,
+    ...(usesBlas(program) ? ['#include "eggwright_task_blas.hpp"'] : []),
+    '',
+    '// A task need not use all that it is given.',
+    '#pragma GCC diagnostic push',
+    '#pragma GCC diagnostic ignored "-Wunused-parameter"',
+    '',
+    `namespace plans::${namespaceOf(program)} {`,
+    '',
+    'namespace ew = ::eggwright::tasks;',
+    '',
+    ...enumerations,
+    ...printKinds(program, cppDialect(program)).lines,
+    '',
+    ...printTables(program),
+    '',
+    `}  // namespace plans::${namespaceOf(program)}`,
+    '',
+    '#pragma GCC diagnostic pop',
+    '',
+  ].join('\n');
+}
+
+function printLayout(program: TaskProgram, layout: Layout): string[] {
+  const { ranges, arrays, fusible } = program;
+  const rows: [readonly number[], string][] = [
+    ...ranges.map(({ name }, n): [number[], string] => [[layout.extents[n]], `extent of ${name}`]),
+    ...ranges.map(({ name }, n): [number[], string] => [[layout.tiles[n]], `tile of ${name}`]),
+    ...arrays.map(({ name }, n): [readonly number[], string] => [
+      layout.blocks[n],
+      `tiles in a block of ${name}`,
+    ]),
+    ...fusible.map((name, n): [number[], string] => [
+      [layout.fusion[n]],
+      layout.fusion[n] > 0 ? `passes of ${name} in one task` : `${name} is not fused`,
+    ]),
+  ];
+  const numbers = rows.map(([values]) => `${values.join(', ')},`);
+  const width = Math.max(0, ...numbers.map(({ length }) => length));
+  return [
+    '// The sizes and the grain. The code above serves any others too.',
+    'static const eggwright::Index layout[] = {',
+    ...rows.map(([, meaning], n) => `    ${numbers[n].padEnd(width)}  ${comment(meaning)}`),
+    ...(rows.length === 0 ? ['    0,'] : []),
+    '};',
+  ];
+}
+
+function printEntry(program: TaskProgram, layout: Layout, title: string): string[] {
+  const { arrays } = program;
+  const entry = identifier(title === namespaceOf(program) ? `run_${title}` : title);
+  const names = identifiers(
+    arrays.map(({ name }) => name),
+    ['workers', 'layout', 'uint8_t', 'int32_t'],
+  );
+  const given = arrays.filter(({ role }) => role !== 'temporary');
+  const parameters = given.map(
+    ({ name, role, type }) =>
+      `${role === 'input' ? 'const ' : ''}${CPP_TYPES[type]}* ${names.get(name)}`,
+  );
+  const shapeOf = ({ axes }: TaskArray): string =>
+    axes.map((axis) => cutOf(axis, program, layout).extent).join(' x ');
+  const pointers = arrays.map(({ name, role }) =>
+    role === 'temporary' ? 'nullptr' : (names.get(name) ?? name),
+  );
+  return [
+    'namespace plans {',
+    '',
+    '// Runs the graph on row-major arrays, with by default a worker for each core. If it fails, the',
+    '// `failure` of the outcome is not empty, and names the task.',
+    ...given.map((it) => `//   ${names.get(it.name)}: ${it.role}, ${shapeOf(it)}`),
+    ...wrapped(`eggwright::tasks::Outcome ${entry}(`, [...parameters, 'int workers = 0'], ') {'),
+    ...printLayout(program, layout).map((line) => `  ${line}`),
+    `  return eggwright::tasks::launch(eggwright::tasks::run, ${programName(program)}, layout,`,
+    `                                  ${braces(pointers)}, workers);`,
+    '}',
+    '',
+    '}  // namespace plans',
+    '',
+  ];
+}
+
+/** A file for a user's own C++ program, with `plans::TITLE` to call, and then its headers. */
+export function printCppTasks(
+  program: TaskProgram,
+  layout: Layout,
+  backend: CppBackend,
+  title: string,
+): Promise<SourceFile[]> {
+  const name = `${fileStem(title)}.cpp`;
+  const text = [
+    comment(`Written by Eggwright for ${backend.title}: the task graph ${program.name}.`),
+    '//',
+    ...backend.instructions(name, usesBlas(program)).map((line) => `// ${line}`.trimEnd()),
+    printGraph(program, backend.header),
+    ...printEntry(program, layout, title),
+  ].join('\n');
+  return withHeaders({ name, text });
+}
