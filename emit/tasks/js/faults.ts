@@ -1,6 +1,6 @@
 // Names tasks, and says what is wrong with a run, in the words that all targets use.
 import type { Outline } from './outline.js';
-import type { Event, Part, Region, Task } from './records.js';
+import type { Event, Part, Region, Task, Value } from './records.js';
 
 export class Faults {
   constructor(
@@ -49,34 +49,52 @@ export class Faults {
     return new this.Fault(`${conflict}, and nothing orders them`);
   }
 
-  /** Follows what the oldest task waits for, until that leads nowhere or back. */
+  /** A cycle comes first, since a task within it might have satisfied what others wait for. */
   deadlock(waiting: readonly Task[]): Error {
-    const satisfiers = new Map<unknown, Task>();
-    for (const task of waiting) {
+    const tasks = [...waiting].sort((one, other) => one.id - other.id);
+    const satisfiers = new Map<Value, Task>();
+    for (const task of tasks) {
       const [{ kind, arguments: given }] = task.parts;
       const held = given.filter((_, n) => this.kinds[kind].takes[n] === 'satisfy');
       for (const event of [...task.satisfies, ...held]) satisfiers.set(event, task);
     }
-    const older = (one: Task, other: Task): Task => (one.id < other.id ? one : other);
-    const path = new Set<Task>();
-    let task = waiting.reduce(older);
-    while (!path.has(task)) {
-      path.add(task);
-      const events = task.after.filter(({ satisfier }) => !satisfier);
-      const lost = events.find((event) => !satisfiers.has(event));
-      if (lost)
-        return new this.Fault(
-          `task ${this.taskName(task)} waits for the event ${lost.name}, which nothing satisfies`,
-        );
-      task = satisfiers.get(events[0]) ?? task.predecessors.find(({ order }) => order < 0) ?? task;
+    const awaited = ({ after }: Task): Event[] => after.filter(({ satisfier }) => !satisfier);
+    const cycle = this.findCycle(tasks, (task) => [
+      ...task.predecessors.filter(({ order }) => order < 0),
+      ...awaited(task).flatMap((event) => satisfiers.get(event) ?? []),
+    ]);
+    if (cycle) {
+      const names = cycle.slice(0, 12).map((task) => this.taskName(task));
+      const rest = cycle.length > names.length ? [`${cycle.length - names.length} more`] : [];
+      return new this.Fault(
+        `tasks wait for each other in a cycle: ${[...names, ...rest, names[0]].join(', ')}`,
+      );
     }
-    const cycle = [...path].slice([...path].indexOf(task));
-    const first = cycle.indexOf(cycle.reduce(older));
-    const turned = [...cycle.slice(first), ...cycle.slice(0, first)];
-    const names = turned.slice(0, 12).map((it) => this.taskName(it));
-    const rest = turned.length > names.length ? [`${turned.length - names.length} more`] : [];
-    return new this.Fault(
-      `tasks wait for each other in a cycle: ${[...names, ...rest, names[0]].join(', ')}`,
+    const [[task, event]] = tasks.flatMap((waiter) =>
+      awaited(waiter).flatMap((it) => (satisfiers.has(it) ? [] : [[waiter, it] as const])),
     );
+    return new this.Fault(
+      `task ${this.taskName(task)} waits for the event ${event.name}, which nothing satisfies`,
+    );
+  }
+
+  private findCycle(tasks: readonly Task[], waitsFor: (task: Task) => Task[]): Task[] | undefined {
+    // The place of a task on the path, or -1 once it is known to lead to no cycle.
+    const depths = new Map<Task, number>();
+    const path: Task[] = [];
+    const choices = [[...tasks].reverse()];
+    while (choices.length > 0) {
+      const task = choices[choices.length - 1].pop();
+      const depth = task && depths.get(task);
+      if (!task) {
+        choices.pop();
+        const left = path.pop();
+        if (left) depths.set(left, -1);
+      } else if (depth === undefined) {
+        depths.set(task, path.push(task) - 1);
+        choices.push(waitsFor(task));
+      } else if (depth >= 0) return path.slice(depth);
+    }
+    return undefined;
   }
 }
