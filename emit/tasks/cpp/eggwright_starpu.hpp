@@ -29,7 +29,7 @@ class Starpu final : public Backend {
 
   Outcome runAll() {
     run.start();
-    // A task submits those that it has created before it ends, so this cannot return early.
+    // A task submits those that it has created before it is counted as done, so this cannot return early.
     starpu_task_wait_for_all();
     return run.outcome();
   }
@@ -43,11 +43,20 @@ class Starpu final : public Backend {
   // With one memory node StarPU never moves a block, so the body finds it where it was registered.
   static void perform(void**, void* argument) {
     Task& task = *static_cast<Task*>(argument);
-    Run& run = *reinterpret_cast<Run*>(task.handle.bits[1]);
+    Run& run = runOf(task);
     run.begin(task);
     run.execute(task, nullptr, starpu_worker_get_id());
-    run.end(task);
+    if (task.created.empty()) return run.end(task);
+    // The callback comes once StarPU has let go of its blocks, so the first new tasks can run while
+    // the rest are being submitted.
+    run.settle(task);
+    starpuTask(task.handle)->callback_arg = &task;
+    starpuTask(task.handle)->callback_func = [](void* creator) {
+      runOf(*static_cast<Task*>(creator)).end(*static_cast<Task*>(creator));
+    };
   }
+
+  static Run& runOf(const Task& task) { return *reinterpret_cast<Run*>(task.handle.bits[1]); }
 
   static starpu_task* starpuTask(const Handle& handle) { return static_cast<starpu_task*>(handle.pointer); }
 

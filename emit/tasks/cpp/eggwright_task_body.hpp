@@ -8,7 +8,10 @@
 namespace eggwright::tasks {
 
 // A creator that never stops would otherwise fill the memory.
-constexpr Index mostWaitingTasks = Index(1) << 22;
+constexpr Index mostWaitingTasks = 2'000'000, mostParts = 20'000'000, mostUses = 30'000'000;
+
+// So many tasks keep any workers busy, and a back end's take more memory than ours.
+constexpr Index mostReleasedEarly = 1 << 16;
 
 // What the tasks of one creator have done to a block so far, and where the newest of them has it.
 struct LedgerEntry {
@@ -64,7 +67,7 @@ class Body final : public Context {
   Ledger* const ledger;
   const TaskKind* kind = nullptr;
   bool releasesEarly = false;
-  Index partsCreated = 0, lastUse = 0;
+  Index partsCreated = 0, usesCreated = 0, lastUse = 0;
   List<void*> copies;
 
   void freeCopies() {
@@ -113,17 +116,23 @@ class Body final : public Context {
     Box box{0, elementBytes, {}, {}};
     double bytes = elementBytes;
     for (Index extent : shape) {
-      if (extent < 0) fail({"the block ", name, " cannot have an extent of ", extent});
-      bytes *= double(box.shape[box.rank++] = extent);
+      box.shape[box.rank++] = extent;
+      bytes *= extent < 0 ? notANumber : double(extent);
     }
     Argument handle{Argument::made, 0, {}};
     Made& made = *(handle.block = new Made{name, box, graph.numberForMade(), nullptr, 0, {}});
     hold(task, handle);
     if (bytes < 0x1p53) made.elements = graph.backend.allocate(made);
-    if (!made.elements) fail({"there is no memory for the ", bytes, " bytes of the block ", name});
+    if (!made.elements) failForShape(shape);
     memset(made.elements, 0, box.bytes());
     found = viewWithin(box, made.elements, box);
     found.handle = handle;
+  }
+
+  [[gnu::cold]] void failForShape(Indices shape) {
+    std::string text;
+    for (Index extent : shape) (text += text.empty() ? "" : ", ") += numberText(double(extent));
+    fail({"cannot make a block of shape [", text.c_str(), "]"});
   }
 
   [[gnu::cold]] void failOutside(const char* what, const char* name, Indices at) {
@@ -179,8 +188,8 @@ class Body final : public Context {
 
   void create(int place, Arguments arguments, Arguments after, Arguments satisfies) override {
     const TaskKind& created = program.kinds[place];
-    // A part takes about a tenth of the memory of a task.
-    if (++partsCreated > 8 * mostWaitingTasks) failForTooMany();
+    if (++partsCreated > mostParts) failForTooMany(mostParts, " before fusion");
+    if (usesCreated > mostUses) failForTooMany(mostUses, " dependences");
     if (!joins) openTask(created.priority);
     joins = fusing;
     Task& child = *task.created.back();
@@ -197,16 +206,17 @@ class Body final : public Context {
     for (const Argument& event : satisfies) hold(child, event), child.satisfies.push(event.signal);
   }
 
-  [[gnu::cold]] void failForTooMany() {
-    fail({"too many tasks are waiting. Create them in rounds, or choose larger tiles"});
+  [[gnu::cold]] void failForTooMany(Index limit, const char* unit) {
+    fail({"too many tasks are waiting (the limit is ", limit, unit, "). Create them in rounds, or choose larger tiles"});
   }
 
   void openTask(int priority) {
     leaveIfStopped();
     orderNewest();
-    const Index count = task.created.size(), others = __atomic_load_n(&graph.live, __ATOMIC_RELAXED) - task.released;
-    if (count + max(others, 0) > mostWaitingTasks) failForTooMany();
-    if (releasesEarly) graph.releaseCreated(task, count);
+    // Those released early count until the creator ends, as they would have waited till then.
+    const Index count = task.created.size(), live = __atomic_load_n(&graph.live, __ATOMIC_RELAXED);
+    if (count + max(live - task.released, 0) > mostWaitingTasks) failForTooMany(mostWaitingTasks, "");
+    if (releasesEarly) graph.releaseCreated(task, min(count, task.released + mostReleasedEarly - live));
     Task* const child = new Task;
     child->creator = task.number;
     child->priority = priority;
@@ -236,6 +246,7 @@ class Body final : public Context {
       entry.newest = &child;
       entry.use = child.uses.size();
       child.uses.push(wanted);
+      ++usesCreated;
     }
   }
 

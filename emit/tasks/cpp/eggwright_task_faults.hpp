@@ -209,6 +209,7 @@ class Races {
   }
 
   [[gnu::cold]] std::string describe(Toucher writer, Toucher other, bool bothWrite, const Argument& which) const {
+    if (bothWrite && other.task->age < writer.task->age) return describe(other, writer, true, which);
     const std::string a = names.of(*writer.task, writer.part), b = names.of(*other.task, other.part);
     return (bothWrite ? "tasks " + a + " and " + b + " both write " + names.of(which)
                       : "task " + a + " writes " + names.of(which) + " and task " + b + " reads it") +
@@ -216,50 +217,45 @@ class Races {
   }
 };
 
-// Why none of the waiting tasks can start. They are linked from the oldest on. A cycle comes first,
-// since a task within it might have satisfied the event that others wait for.
-[[gnu::cold]] inline std::string describeStall(const Names& names, Task* oldest) {
-  // A task that has not started has no number, and borrows one here.
-  struct Waiter {
-    List<const Task*> waitsFor;
-    Index depth = 0;
-    bool seen = false;
-  };
-  Table<Waiter> waiters;
-  Index count = 0;
-  for (Task* task = oldest; task; task = task->newer) task->number = count++;
+// Why none of the waiting tasks, which are linked from the oldest on, can start. It follows what the
+// oldest waits for, until that leads nowhere or back.
+[[gnu::cold]] inline std::string describeStall(const Names& names, const Task* oldest) {
+  Table<const Task*> blockers;
   for (const Task* task = oldest; task; task = task->newer) {
-    for (const Task* later : task->successors) waiters[later->number].waitsFor.push(task);
-    for (const Event* event : task->satisfies)
-      for (const Task* later : event->waiters) waiters[later->number].waitsFor.push(task);
+    for (const Task* later : task->successors)
+      if (!blockers[later->age]) blockers[later->age] = task;
+    for (Event* event : task->satisfies) event->promiser = task;
+    const TaskKind& kind = names.program.kinds[task->parts[0].kind];
+    for (int n = 0; n < min(kind.parameterCount, 64); ++n)
+      if (kind.satisfiable >> n & 1) task->arguments[n].signal->promiser = task;
   }
 
   List<const Task*> path;
-  for (const Task* root = oldest; root; root = root->newer)
-    for (path.push(root); !path.empty();) {
-      Waiter& waiter = waiters[path.back()->number];
-      waiter.seen = true;
-      waiter.depth = waiter.waitsFor.empty() ? 0 : path.size();
-      if (waiter.waitsFor.empty()) {
-        path.pop();
-        continue;
-      }
-      const Task* const next = waiter.waitsFor.pop();
-      if (const Index depth = waiters[next->number].depth) {
-        std::string message = "tasks wait for each other in a cycle: ";
-        for (Index n = depth - 1; n < path.size(); ++n) message += names.of(*path[n]) + ", ";
-        return message + names.of(*next);
-      }
-      if (!waiters[next->number].seen) path.push(next);
-    }
-
-  for (const Task* task = oldest; task; task = task->newer)
-    for (Event* event : task->satisfies) event->satisfier = task->number;
-  for (const Task* task = oldest; task; task = task->newer)
-    for (const Event* event : task->after)
-      if (!event->satisfied && event->satisfier < 0)
+  Table<Index> depths;
+  const Task* task = oldest;
+  while (depths[task->age] == 0) {
+    path.push(task);
+    depths[task->age] = path.size();
+    const Task* next = nullptr;
+    for (const Event* event : task->after) {
+      if (event->satisfied) continue;
+      if (!event->promiser)
         return "task " + names.of(*task) + " waits for the event " + names.of(*event) + ", which nothing satisfies";
-  return "task " + names.of(*oldest) + " can never start";
+      if (!next) next = event->promiser;
+    }
+    task = next ? next : blockers[task->age];
+  }
+
+  constexpr Index mostNames = 12;
+  const Task* const* const cycle = &path[depths[task->age] - 1];
+  const Index length = path.end() - cycle;
+  Index first = 0;
+  for (Index n = 0; n < length; ++n)
+    if (cycle[n]->age < cycle[first]->age) first = n;
+  std::string message = "tasks wait for each other in a cycle: ";
+  for (Index n = 0; n < min(length, mostNames); ++n) message += names.of(*cycle[(first + n) % length]) + ", ";
+  if (length > mostNames) message += numberText(double(length - mostNames)) + " more, ";
+  return message + names.of(*cycle[first]);
 }
 
 }  // namespace eggwright::tasks

@@ -75,6 +75,12 @@ class Graph {
     if (!race.empty()) record(race, task);
   }
 
+  // The part of `end` that lets other tasks go on. A back end may call it first.
+  void settle(Task& task) {
+    SpinLock::Held held(lock);
+    settleWithLock(task);
+  }
+
   // Hands on what it has created, satisfies its events, and frees it.
   void end(Task& task) {
     releaseCreated(task, task.created.size());
@@ -83,12 +89,7 @@ class Graph {
       if (n >= task.released) retire(*task.created[n]);
       task.created[n]->drop();
     }
-    for (Event* event : task.satisfies) {
-      if (!event->satisfied) satisfy(*event, task.number);
-      else record("task " + names.of(task) + " satisfies the event " + names.of(*event) + " a second time", task);
-    }
-    for (Task* later : task.successors) arrive(*later, task.number);
-    task.ended = true;
+    if (!task.ended) settleWithLock(task);
     (task.older ? task.older->newer : oldest) = task.newer;
     (task.newer ? task.newer->older : newest) = task.older;
     __atomic_store_n(&live, live - 1, __ATOMIC_RELAXED);
@@ -139,7 +140,7 @@ class Graph {
   }
 
  private:
-  Index culprit = -1, madeCount = 0;
+  Index culprit = -1, madeCount = 0, admitted = 0;
   List<Index> firstEvents, spareNumbers;
   Table<Event> events;
   Races races{names};
@@ -169,6 +170,7 @@ class Graph {
       }
       task.after.truncate(kept);
       task.awaited = task.follows.size() + task.after.size();
+      task.age = admitted++;
       task.older = newest;
       newest = (newest ? newest->newer : oldest) = &task;
       __atomic_store_n(&live, live + 1, __ATOMIC_RELAXED);
@@ -176,6 +178,15 @@ class Graph {
       if (task.awaited == 0) makeReady(task);
     }
     backend.submit(task);
+  }
+
+  void settleWithLock(Task& task) {
+    for (Event* event : task.satisfies) {
+      if (!event->satisfied) satisfy(*event, task.number);
+      else record("task " + names.of(task) + " satisfies the event " + names.of(*event) + " a second time", task);
+    }
+    for (Task* later : task.successors) arrive(*later, task.number);
+    task.ended = true;
   }
 
   void makeReady(Task& task) {

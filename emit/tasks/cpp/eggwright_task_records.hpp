@@ -35,6 +35,7 @@ struct Event {
   Index place = 0;
   bool satisfied = false;
   Index satisfier = -1;
+  const Task* promiser = nullptr;  // In a stalled run, a waiting task that might have satisfied it.
   List<Task*, 2> waiters;
   Handle handle{};
 };
@@ -67,8 +68,8 @@ struct Task {
   List<Task*> created;
   Index released = 0;  // How many of those the back end has been given.
 
-  // Tasks are numbered as they start.
-  Index number = -1, creator = -1;
+  // Tasks are numbered as they start. `age` counts them as the back end is given them.
+  Index number = -1, creator = -1, age = 0;
   List<Index, 4> predecessors;
   List<Task*, 4> successors;
   const Task* lastFollower = nullptr;
@@ -150,7 +151,7 @@ struct Names {
     const auto [place, firstArgument] = task.parts[part];
     const TaskKind& kind = program.kinds[place];
     std::string text = kind.name;
-    if (task.creator < 0) return text;
+    if (place == 0) return text;
     text += '(';
     for (int n = 0; n < kind.parameterCount; ++n) (text += n > 0 ? ", " : "") += of(task.arguments[firstArgument + n]);
     return text + ")";

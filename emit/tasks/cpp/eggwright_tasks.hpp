@@ -41,6 +41,7 @@ struct TaskKind {
   bool releasesEarly;
   int parameterCount;
   const Access* accesses;  // `pass` for a parameter that is no view.
+  uint64_t satisfiable;    // A bit for each parameter that is an event which the body may satisfy.
   void (*body)(Context&);
 };
 

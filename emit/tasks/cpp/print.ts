@@ -50,6 +50,12 @@ const releasesEarly = ({ parameters, body }: TaskKind): boolean =>
   parameters.every((it) => it.kind !== 'view' || it.access === 'pass') &&
   allStatements(body).every(({ kind }) => kind !== 'make-block');
 
+const satisfiable = ({ parameters, body }: TaskKind): bigint =>
+  allStatements(body).reduce((bits, it) => {
+    const place = it.kind === 'satisfy' ? parameters.findIndex((own) => own === it.event) : -1;
+    return place >= 0 && place < 64 ? bits | (1n << BigInt(place)) : bits;
+  }, 0n);
+
 function printTables(program: TaskProgram): string[] {
   const { ranges, arrays, events, kinds, fusible, order } = program;
   const lists: string[] = [];
@@ -86,7 +92,8 @@ function printTables(program: TaskProgram): string[] {
       priorities.indexOf(priority),
       `${createsTasks(kind)}, ${releasesEarly(kind)}`,
       parameters.length,
-      `${list('Access', `accesses${place}`, accesses)},\n     [](ew::Context& task) { ${body} }`,
+      list('Access', `accesses${place}`, accesses),
+      `${satisfiable(kind)}u,\n     [](ew::Context& task) { ${body} }`,
     ]);
   };
   const tables = [
