@@ -46,14 +46,18 @@ class Starpu final : public Backend {
     Run& run = runOf(task);
     run.begin(task);
     run.execute(task, nullptr, starpu_worker_get_id());
-    if (task.created.empty()) return run.end(task);
-    // The callback comes once StarPU has let go of its blocks, so the first new tasks can run while
-    // the rest are being submitted.
-    run.settle(task);
-    starpuTask(task.handle)->callback_arg = &task;
-    starpuTask(task.handle)->callback_func = [](void* creator) {
-      runOf(*static_cast<Task*>(creator)).end(*static_cast<Task*>(creator));
-    };
+    starpu_task* const own = starpuTask(task.handle);
+    if (task.created.empty()) {
+      run.end(task);
+    } else {
+      // The callback comes once StarPU has let go of its blocks, so the first new tasks can run while
+      // the rest are being submitted.
+      run.settle(task);
+      own->callback_arg = &task;
+      own->callback_func = [](void* creator) { runOf(*static_cast<Task*>(creator)).end(*static_cast<Task*>(creator)); };
+    }
+    // From now on no new task will follow it.
+    own->destroy = 1;
   }
 
   static Run& runOf(const Task& task) { return *reinterpret_cast<Run*>(task.handle.bits[1]); }
@@ -93,6 +97,7 @@ class Starpu final : public Backend {
     own->name = run.program.kinds[task.parts[0].kind].name;
     own->priority = task.priority;
     own->sequential_consistency = 0;
+    own->destroy = 0;
     own->nbuffers = int(task.uses.size());
     if (own->nbuffers > STARPU_NMAXBUFS) {
       // StarPU frees these with the task.
