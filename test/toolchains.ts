@@ -7,7 +7,7 @@ import { findCilkCompiler } from '../emit/native/cilk.js';
 import { findDevice } from '../emit/native/cuda-device.js';
 import { findStarpu } from '../emit/native/starpu.js';
 
-const { BLAS_LIBS, CI, CXX, MPICXX, MPIRUN, ROTE_DIR } = process.env;
+const { BLAS_LIBS, CI, CXX, MPICXX, MPIRUN, OCR_DIR, ROTE_DIR } = process.env;
 
 const succeeds = (command: string, ...parameters: string[]): boolean =>
   spawnSync(command, parameters, { stdio: 'ignore' }).status === 0;
@@ -82,3 +82,6 @@ export const hasScikitLearn = requiredInCi(
 
 /** No package provides ROTE, so CI does not require it. */
 export const hasRote = hasMpi && !!ROTE_DIR && existsSync(join(ROTE_DIR, 'include', 'rote.hpp'));
+
+/** No package provides the Open Community Runtime either. */
+export const hasOcr = !!OCR_DIR && existsSync(join(OCR_DIR, 'include', 'ocr.h'));

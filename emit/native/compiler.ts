@@ -93,7 +93,7 @@ function firstFound(commands: readonly (readonly string[])[]): string[] | undefi
 export const findCommand = (variable: string): string[] | undefined =>
   firstFound([[process.env[variable] ?? ''], flagsIn(variable)]);
 
-function findCompiler(): string[] {
+export function findCompiler(): string[] {
   const { CXX } = process.env;
   const found = CXX?.trim() ? findCommand('CXX') : firstFound(COMPILERS.map((name) => [name]));
   if (found) return found;

@@ -50,7 +50,7 @@ export async function loadBuilt(
   signal?: AbortSignal,
 ): Promise<NativeLibrary> {
   requireKoffi();
-  const key = digest(JSON.stringify([identity, processorIdentity()]));
+  const key = keyOf(identity);
   const ready = (): NativeLibrary | undefined => loaded.get(key) ?? remember(key, openCached(key));
   return (
     ready() ??
@@ -60,6 +60,27 @@ export async function loadBuilt(
       signal,
     )
   );
+}
+
+const keyOf = (identity: unknown): string =>
+  digest(JSON.stringify([identity, processorIdentity()]));
+
+/** The same, for a library or an executable that another process will load. */
+export function builtBytes(identity: unknown, build: Build, signal?: AbortSignal): Promise<Buffer> {
+  const key = keyOf(identity);
+  const buildAndRead = async (): Promise<Buffer> => {
+    const workspace = new Workspace();
+    try {
+      const bytes = readFileSync(await build(workspace));
+      withCache((cache) => cache.store(key, 'so', bytes));
+      return bytes;
+    } finally {
+      workspace.close();
+    }
+  };
+  const job = async (): Promise<Buffer> =>
+    withCache((cache) => cache.find(key, 'so')?.bytes) ?? buildAndRead();
+  return compilers.take(key, job, signal);
 }
 
 export function checkNames(files: readonly SourceFile[]): void {

@@ -62,8 +62,12 @@ export async function compileRunner(
   };
 }
 
-/** Moves bare doubles between a file and an array, with no copy in between. */
-async function transfer(way: 'read' | 'write', path: string, data: Float64Array): Promise<void> {
+/** Moves bare elements between a file and an array, with no copy in between. */
+export async function transfer(
+  way: 'read' | 'write',
+  path: string,
+  data: ArrayBufferView,
+): Promise<void> {
   try {
     // Not truncated, since the ranks keep the file mapped from call to call.
     const file = await open(path, way === 'read' ? 'r' : flags.O_WRONLY | flags.O_CREAT);

@@ -32,6 +32,11 @@ function locate(variable: string, standard: string, role: string): string {
   );
 }
 
+export const findMpiPrograms = (): Omit<MpiToolchain, 'flags'> => ({
+  compiler: locate('MPICXX', 'mpicxx', 'compiler'),
+  launcher: locate('MPIRUN', 'mpirun', 'launcher'),
+});
+
 function roteFlags(): string[] {
   const advice =
     'Build ROTE (github.com/mdschatz/rote, commit 111e965) and set ROTE_DIR to the prefix ' +
@@ -80,8 +85,7 @@ export async function findMpiToolchain(
   signal?: AbortSignal,
 ): Promise<MpiToolchain> {
   const libraries = withRote ? roteFlags() : [];
-  const compiler = locate('MPICXX', 'mpicxx', 'compiler');
-  const launcher = locate('MPIRUN', 'mpirun', 'launcher');
+  const { compiler, launcher } = findMpiPrograms();
   const blas = await findBlas(compiler, workspace, signal);
   // Other nodes of a batch job may have other processors.
   const tuning = process.arch === 'x64' && !inBatchJob() ? ['-march=native'] : [];
@@ -95,13 +99,13 @@ export async function findMpiToolchain(
 
 /** Compiles the first file, beside the others, and returns the path of the executable. */
 export async function compileSources(
-  { compiler, flags }: MpiToolchain,
+  { compiler, words = [], flags }: Omit<MpiToolchain, 'launcher'> & { words?: readonly string[] },
   files: readonly SourceFile[],
   workspace: Workspace,
   signal?: AbortSignal,
 ): Promise<string> {
   for (const { name, text } of files) await writeFile(workspace.path(name), text);
-  const parameters = [files[0].name, '-o', 'plan', ...flags];
+  const parameters = [...words, files[0].name, '-o', 'plan', ...flags];
   const { succeeded, output } = await runCommand(compiler, parameters, workspace.folder, signal);
   if (!succeeded) throw new ToolchainError(`${compiler} failed on the emitted code:\n${output}`);
   return workspace.path('plan');

@@ -50,9 +50,11 @@ export class Ranks {
   /** The most elements that one rank has held, as of the latest answer. */
   peakMemory: number | undefined;
 
-  constructor(launcher: string, count: number, executable: string, folder: string) {
-    const parameters = ['-n', String(count), executable, '--serve', folder];
-    const child = spawn(launcher, parameters, { cwd: folder, env: launchEnvironment(folder) });
+  /** With no launcher, the executable is the one process. */
+  constructor(launcher: string | undefined, count: number, executable: string, folder: string) {
+    const launch = launcher === undefined ? [] : [launcher, '-n', String(count)];
+    const [program, ...parameters] = [...launch, executable, '--serve', folder];
+    const child = spawn(program, parameters, { cwd: folder, env: launchEnvironment(folder) });
     this.child = child;
     let output = '';
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
@@ -74,7 +76,9 @@ export class Ranks {
     }).then((how) => {
       cancel();
       this.running = false;
-      const failure = new ToolchainError(`${launcher} -n ${count} ${how}\n${output}`.trimEnd());
+      const failure = new ToolchainError(
+        `${launch.join(' ') || executable} ${how}\n${output}`.trimEnd(),
+      );
       this.answer?.(failure);
       return failure;
     });

@@ -2,6 +2,7 @@
 import { match } from 'ts-pattern';
 import { ToolchainError } from '../../src/errors.js';
 import type { SourceFile } from '../distributed/compiled.js';
+import { loadClusterTasks, loadOcrTasks, OCR, STARPU_MPI } from './cpp/executables.js';
 import { printCppTasks } from './cpp/print.js';
 import { loadStarpuTasks, STARPU } from './cpp/starpu.js';
 import { loadJavaScriptTasks, printJavaScriptTasks } from './js/index.js';
@@ -23,6 +24,8 @@ export async function loadTasks(
     .returnType<TaskRunner | Promise<TaskRunner>>()
     .with({ target: 'js' }, () => loadJavaScriptTasks(program))
     .with({ target: 'starpu', processes: 1 }, () => loadStarpuTasks(program, signal))
+    .with({ target: 'starpu' }, () => loadClusterTasks(program, processes, signal))
+    .with({ target: 'ocr', processes: 1 }, () => loadOcrTasks(program, signal))
     .otherwise(() => unavailable(target, processes));
 }
 
@@ -39,5 +42,7 @@ export async function printTasks(
   return match({ target, processes })
     .with({ target: 'js' }, () => printJavaScriptTasks(program, layout))
     .with({ target: 'starpu', processes: 1 }, () => printCppTasks(program, layout, STARPU, name))
+    .with({ target: 'starpu' }, () => printCppTasks(program, layout, STARPU_MPI, name))
+    .with({ target: 'ocr', processes: 1 }, () => printCppTasks(program, layout, OCR, name))
     .otherwise(() => unavailable(target, processes));
 }

@@ -39,6 +39,7 @@ struct TaskKind {
   bool creates;
   // It makes no block and touches none, so nothing shows if its tasks start before it has ended.
   bool releasesEarly;
+  bool satisfies;  // Whether its body may satisfy any event.
   int parameterCount;
   const Access* accesses;  // `pass` for a parameter that is no view.
   uint64_t satisfiable;    // A bit for each parameter that is an event which the body may satisfy.

@@ -91,6 +91,7 @@ function printTables(program: TaskProgram): string[] {
       stringLiteral(name),
       priorities.indexOf(priority),
       `${createsTasks(kind)}, ${releasesEarly(kind)}`,
+      String(allStatements(kind.body).some((it) => it.kind === 'satisfy')),
       parameters.length,
       list('Access', `accesses${place}`, accesses),
       `${satisfiable(kind)}u,\n     [](ew::Context& task) { ${body} }`,

@@ -1,5 +1,6 @@
 // The `starpu` target on one node. The runtime is one library, which is compiled once for all
 // graphs, and each graph is another, which needs no standard header and so compiles quickly.
+import type { SourceFile } from '../../distributed/compiled.js';
 import { requireNode } from '../../loops/targets.js';
 import { usesBlas } from '../inspect.js';
 import type { TaskProgram } from '../program.js';
@@ -24,18 +25,24 @@ export const STARPU: CppBackend = {
   ],
 };
 
+/** The sources of a library that gives the program to a runtime which is compiled apart. */
+export const graphLibrary = (program: TaskProgram): Promise<SourceFile[]> =>
+  withHeaders({
+    name: 'graph.cpp',
+    text: `${printGraph(program, TASKS_HEADER)}
+extern "C" const void* eggwright_program() { return &${programName(program)}; }
+`,
+  });
+
 export async function loadStarpuTasks(
   program: TaskProgram,
   signal?: AbortSignal,
 ): Promise<TaskRunner> {
   requireNode('starpu');
-  const graph = `${printGraph(program, TASKS_HEADER)}
-extern "C" const void* eggwright_program() { return &${programName(program)}; }
-`;
   const [{ loadStarpu }, runtimeFiles, graphFiles] = await Promise.all([
     import('../../native/starpu.js'),
     withHeaders({ name: 'runtime.cpp', text: '#include "eggwright_starpu_bridge.hpp"\n' }),
-    withHeaders({ name: 'graph.cpp', text: graph }),
+    graphLibrary(program),
   ]);
   return loadStarpu(runtimeFiles, graphFiles, { blas: usesBlas(program), signal });
 }

@@ -1,0 +1,276 @@
+// Eggwright's runtime, MIT licence: runs a task graph on several processes, over StarPU-MPI.
+//
+// StarPU-MPI wants every process to submit the same tasks in the same order. So each unfolds the whole
+// graph on its main thread, in an order that the graph's edges allow, and a task counts as ended once
+// it is submitted. StarPU keeps that order wherever two tasks share a block that one writes. A task
+// acts only through its blocks, and races are found as the graph unfolds, so the result is the same.
+//
+// A task whose body creates tasks or satisfies events decides how the graph goes on. Its blocks are
+// sent to all processes, and each runs it. Any other runs once, where its written block lives.
+#ifndef EGGWRIGHT_STARPU_MPI_HPP
+#define EGGWRIGHT_STARPU_MPI_HPP
+
+#include <deque>
+#include <functional>
+
+// MPI's old C++ classes would need a library of their own.
+#define OMPI_SKIP_MPICXX 1
+#define MPICH_SKIP_MPICXX 1
+
+#include "eggwright_starpu_mpi_blocks.hpp"
+#include "eggwright_starpu_session.hpp"
+#include "eggwright_task_run.hpp"
+
+namespace eggwright::tasks {
+
+// Is told of a failure on the process that has met it, just before all processes end.
+using FailureHandler = std::function<void(const std::string& message, int process)>;
+
+class Cluster final : public Backend {
+ public:
+  Cluster(const Program& program, const Call& call, const FailureHandler& handler)
+      : traces(call.trace),
+        untraced{call.layout, call.arrays, call.workers, false, call.stop},
+        onFailure(handler),
+        graph(program, untraced, *this),
+        bodies(program, untraced, plain),
+        blocks(program, graph.geometry, call.arrays) {
+    starpu_codelet_init(&codelet);
+    codelet.where = STARPU_CPU;
+    codelet.cpu_funcs[0] = perform;
+    codelet.nbuffers = STARPU_VARIABLE_NBUFFERS;
+  }
+
+  // The spans are those of this process.
+  Outcome runAll() {
+    starpu_mpi_barrier(MPI_COMM_WORLD);
+    origin = now();
+    graph.start();
+    // To run a task everywhere is to wait for its blocks, so all else is submitted first.
+    while (!submittable.empty() || !replicated.empty()) {
+      const bool everywhere = submittable.empty();
+      std::deque<Task*>& queue = everywhere ? replicated : submittable;
+      Task& task = *queue.front();
+      queue.pop_front();
+      graph.begin(task);
+      checkSizes(task);
+      endIfFailed(graph);
+      everywhere ? runEverywhere(task) : submitOnce(task);
+      graph.end(task);
+      endIfFailed(graph);
+    }
+    starpu_mpi_wait_for_all(MPI_COMM_WORLD);
+    const double seconds = now() - origin;
+    blocks.gather();
+    return {"", graph.outcome().tasks, seconds, std::move(spans)};
+  }
+
+ private:
+  // A graph whose creators read no block would otherwise unfold without bound, ahead of its work.
+  static constexpr int mostSubmitted = 1 << 15;
+
+  // A task as a worker needs it, when the graph has long let go of it.
+  struct Submitted {
+    Cluster& cluster;
+    Task task;
+    List<Made> made;
+  };
+
+  struct Plain final : Backend {} plain;
+  const bool traces;
+  const Call untraced;
+  const FailureHandler& onFailure;
+  // Only the main thread touches the first, which so stays the same on all processes.
+  Run graph, bodies;
+  DealtBlocks blocks;
+  starpu_codelet codelet;
+  std::deque<Task*> submittable, replicated;
+  double origin = 0;
+  SpinLock lock;
+  std::vector<Span> spans;
+
+  void ready(Task& task) override {
+    const TaskKind& kind = graph.program.kinds[task.parts[0].kind];
+    (task.creator < 0 || kind.creates || kind.satisfies ? replicated : submittable).push_back(&task);
+  }
+
+  void release(Made& made) override {
+    blocks.forget(made);
+    free(made.elements);
+  }
+
+  // The others may be waiting for a block that will never come, and only an abort ends that wait.
+  void endIfFailed(Run& run) {
+    if (!run.hasFailed()) return;
+    SpinLock::Held held(lock);
+    onFailure(run.outcome().failure, blocks.rank);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+    _exit(1);
+  }
+
+  void checkSizes(const Task& task) {
+    for (const Use& use : task.uses)
+      if (blocks.boxOf(use).bytes() > DealtBlocks::mostBytes)
+        graph.fail("task " + graph.names.of(task) + " failed: MPI cannot send a block of 2 GiB or more", task);
+  }
+
+  void addSpan(const Task& task, int worker, double start) {
+    Span span{graph.names.of(task), blocks.rank, worker, start - origin, now() - origin};
+    SpinLock::Held held(lock);
+    spans.push_back(std::move(span));
+  }
+
+  void runEverywhere(Task& task) {
+    for (const Use& use : task.uses) starpu_mpi_get_data_on_all_nodes_detached(MPI_COMM_WORLD, blocks.dataOf(use));
+    List<void*, 8> buffers;
+    for (const Use& use : task.uses) buffers.push(blocks.acquire(blocks.dataOf(use), use.writes ? STARPU_RW : STARPU_R));
+    const double start = now();
+    graph.execute(task, buffers.begin(), 0);
+    // The main thread has the number after the last worker's.
+    if (traces && blocks.rank == 0) addSpan(task, int(starpu_worker_get_count()), start);
+    endIfFailed(graph);
+    for (const Use& use : task.uses) {
+      starpu_data_release(blocks.dataOf(use));
+      // What the owner has written stands.
+      if (use.writes) starpu_mpi_cache_flush(MPI_COMM_WORLD, blocks.dataOf(use));
+    }
+  }
+
+  // Where the most bytes that it writes live, or with none the most that it reads.
+  int processFor(const Task& task) {
+    if (task.uses.empty()) return int(task.number % blocks.processes);
+    bool writes = false;
+    for (const Use& use : task.uses) writes |= use.writes;
+    std::vector<Index> bytes(blocks.processes);
+    int best = -1;
+    for (const Use& use : task.uses) {
+      if (use.writes != writes) continue;
+      const int owner = starpu_mpi_data_get_rank(blocks.dataOf(use));
+      bytes[owner] += blocks.boxOf(use).bytes();
+      if (best < 0 || bytes[owner] > bytes[best]) best = owner;
+    }
+    return best;
+  }
+
+  Submitted* copyOf(const Task& task) {
+    Submitted* const copy = new Submitted{*this, {}, {}};
+    copy->task.creator = task.creator;
+    for (const Part& part : task.parts) copy->task.parts.push(part);
+    for (const Use& use : task.uses) copy->task.uses.push({use.block, nullptr, use.writes});
+    for (const Argument& argument : task.arguments)
+      if (argument.kind == Argument::made) copy->made.push(*argument.block);
+    Made* made = copy->made.begin();
+    for (Argument argument : task.arguments) {
+      if (argument.kind == Argument::made) argument.block = made++;
+      if (argument.kind == Argument::event && argument.signal->name) {
+        argument.name = argument.signal->name;
+        argument.kind = Argument::gone;
+      }
+      copy->task.arguments.push(argument);
+    }
+    return copy;
+  }
+
+  void submitOnce(const Task& task) {
+    List<starpu_data_descr, 8> data;
+    for (const Use& use : task.uses) data.push({blocks.dataOf(use), use.writes ? STARPU_RW : STARPU_R});
+    const int process = processFor(task);
+    Submitted* const copy = process == blocks.rank ? copyOf(task) : nullptr;
+    // It fails only if no worker is a CPU, which `Session` has ruled out.
+    if (starpu_mpi_task_insert(MPI_COMM_WORLD, &codelet, STARPU_DATA_MODE_ARRAY, data.begin(), int(data.size()),
+                               STARPU_EXECUTE_ON_NODE, process, STARPU_VALUE, &copy, sizeof copy,
+                               STARPU_PRIORITY, task.priority,
+                               STARPU_NAME, graph.program.kinds[task.parts[0].kind].name, 0) != 0)
+      abort();
+    if (starpu_task_nsubmitted() > mostSubmitted) starpu_task_wait_for_n_submitted(mostSubmitted / 2);
+  }
+
+  static void perform(void** interfaces, void* packed) {
+    Submitted* submitted;
+    starpu_codelet_unpack_args(packed, &submitted);
+    Cluster& cluster = submitted->cluster;
+    Task& task = submitted->task;
+    List<void*, 8> buffers;
+    for (Index n = 0; n < task.uses.size(); ++n) buffers.push(reinterpret_cast<void*>(STARPU_VECTOR_GET_PTR(interfaces[n])));
+    const double start = cluster.traces ? now() : 0;
+    cluster.bodies.execute(task, buffers.begin(), 0);
+    cluster.endIfFailed(cluster.bodies);
+    if (cluster.traces) cluster.addSpan(task, starpu_worker_get_id(), start);
+    // It has created no task that could hold what it has made.
+    for (const Argument& held : task.held) {
+      if (held.kind == Argument::event) delete held.signal;
+      else free(held.block->elements), delete held.block;
+    }
+    delete submitted;
+  }
+};
+
+// Moves the spans of all processes to the first. A span travels as four numbers and its name.
+inline void gatherSpans(std::vector<Span>& spans, int rank, int processes) {
+  double numbers[4];
+  if (rank > 0) {
+    std::string bytes;
+    for (const auto& [name, process, worker, start, end] : spans) {
+      const double own[] = {double(worker), start, end, double(name.size())};
+      bytes.append(reinterpret_cast<const char*>(own), sizeof own) += name;
+    }
+    MPI_Send(bytes.data(), int(bytes.size()), MPI_CHAR, 0, 0, MPI_COMM_WORLD);
+    return spans.clear();
+  }
+  for (int process = 1; process < processes; ++process) {
+    MPI_Status status;
+    int count;
+    MPI_Probe(process, 0, MPI_COMM_WORLD, &status);
+    MPI_Get_count(&status, MPI_CHAR, &count);
+    std::string bytes(count, '\0');
+    MPI_Recv(bytes.data(), count, MPI_CHAR, process, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    for (size_t at = 0; at < bytes.size(); at += sizeof numbers + size_t(numbers[3])) {
+      memcpy(numbers, &bytes[at], sizeof numbers);
+      spans.push_back({bytes.substr(at + sizeof numbers, size_t(numbers[3])), process, int(numbers[0]), numbers[1], numbers[2]});
+    }
+  }
+}
+
+// Starts MPI until the program ends, unless that has been done, and gives the rank of this process.
+inline int joinMpi() {
+  int started, threads, rank;
+  MPI_Initialized(&started);
+  if (!started) {
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threads);
+    atexit([] {
+      int ended;
+      MPI_Finalized(&ended);
+      if (!ended) MPI_Finalize();
+    });
+  }
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  return rank;
+}
+
+// All processes call this, with the same inputs. The results and the spans arrive on the first.
+inline Outcome runOnCluster(const Program& program, const Call& call, const char* home, const FailureHandler& onFailure) {
+  const int rank = joinMpi();
+  const Session session(call.workers, home);
+  if (session.problem) {
+    fprintf(stderr, "%s\n", session.problem);
+    MPI_Abort(MPI_COMM_WORLD, 1);
+  }
+  {
+    // Like the workers, the thread that sends and receives is not bound to a core.
+    const LentEnvironment environment{"STARPU_MPI_NOBIND=1"};
+    starpu_mpi_init_comm(nullptr, nullptr, 0, MPI_COMM_WORLD);
+  }
+  const int processes = starpu_mpi_world_size();
+  Outcome outcome = Cluster(program, call, onFailure).runAll();
+  starpu_mpi_shutdown();
+  if (call.trace) gatherSpans(outcome.spans, rank, processes);
+  return outcome;
+}
+
+inline Outcome run(const Program& program, const Call& call) {
+  return runOnCluster(program, call, nullptr, [](const std::string& message, int) { fprintf(stderr, "%s\n", message.c_str()); });
+}
+
+}  // namespace eggwright::tasks
+
+#endif
