@@ -82,7 +82,8 @@ export const faulty = defineTasks({
           create.step({ k: 1 }, { after: [solved.at(0)], satisfies: [solved.at(1)] });
           create.step({ k: 2 }, { after: [solved.at(1)], satisfies: [solved.at(0)] });
         }
-        if (chosen === 2) create.step({ k: 1 }, { after: [solved.at(0)], satisfies: [solved.at(0)] });
+        if (chosen === 2)
+          create.step({ k: 1 }, { after: [solved.at(0)], satisfies: [solved.at(0)] });
         if (chosen === 3) {
           create.step({ k: 0 }, { after: [solved.at(3)] });
           create.put({ to: a.tile(0, 1), value: 1 }, { after: [solved.at(0)] });
@@ -154,7 +155,8 @@ const selecting = (chosen: number): TaskCase => ({
 
 const escaped = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
 
-const oneOf = (...messages: string[]): RegExp => new RegExp(`^(${messages.map(escaped).join('|')})$`);
+const oneOf = (...messages: string[]): RegExp =>
+  new RegExp(`^(${messages.map(escaped).join('|')})$`);
 
 const cycle = (...names: string[]): RegExp =>
   oneOf(
@@ -187,7 +189,9 @@ const MESSAGES: Readonly<Record<string, RegExp>> = {
   'a made event that nothing satisfies': oneOf(
     'task step(3) waits for the event never, which nothing satisfies',
   ),
-  'an event that two tasks satisfy': oneOf('task step(2) satisfies the event solved[2] a second time'),
+  'an event that two tasks satisfy': oneOf(
+    'task step(2) satisfies the event solved[2] a second time',
+  ),
   'an event that two bodies satisfy': oneOf(
     'task signal(ready) satisfies the event ready a second time',
   ),

@@ -101,7 +101,8 @@ export const byCreation = defineTasks({
         const next = script[at][1];
         const other = script[at][2];
         const second = script[at][3];
-        if (next > 0) create.phase({ script, at: next, own, gate: gates.tile(own), inherited: memo });
+        if (next > 0)
+          create.phase({ script, at: next, own, gate: gates.tile(own), inherited: memo });
         // Only a phase with no operations forks, and it hands on what it has inherited.
         if (other > 0)
           create.phase({ script, at: other, own: second, gate: gates.tile(second), inherited });

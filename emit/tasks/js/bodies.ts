@@ -44,7 +44,9 @@ function pauses(loop: CountedLoop | Forever): boolean {
 
 /** One line that declares those of the variables that the body uses. */
 function unpacked(variables: readonly Variable[], from: string, texts: TaskTexts): string[] {
-  const used = variables.flatMap((it, n) => (texts.uses(it) ? `${texts.name(it)} = ${from}[${n}]` : []));
+  const used = variables.flatMap((it, n) =>
+    texts.uses(it) ? `${texts.name(it)} = ${from}[${n}]` : [],
+  );
   return used.length > 0 ? [`const ${used.join(', ')};`] : [];
 }
 
@@ -82,7 +84,9 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
       .otherwise((value) => texts.expression(value));
 
   const newArray = ({ array, length, values }: Scratch): string => {
-    const entries = values?.map((value) => javascript.literal({ kind: 'literal', type: 'f64', value }));
+    const entries = values?.map((value) =>
+      javascript.literal({ kind: 'literal', type: 'f64', value }),
+    );
     return `new ${ARRAYS[array.type]}(${entries ? list(entries) : length})`;
   };
 
@@ -94,12 +98,17 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
       scratch.values && `const ${name} = tables[${tables.push(newArray(scratch)) - 1}];`,
     opening(kind, name, texts) {
       const statements = allStatements(kind.body);
-      const parameters = [counters ? 'ledger, meter' : 'ledger', ...kind.parameters.map(texts.name)];
+      const parameters = [
+        counters ? 'ledger, meter' : 'ledger',
+        ...kind.parameters.map(texts.name),
+      ];
       const ranges = program.ranges.flatMap((range, place) => {
         const used = (['extent', 'tile', 'tiles'] as const)
           .filter((part) => texts.uses(range[part]))
           .map((part) => `${part}: ${texts.name(range[part])}`);
-        return used.length > 0 ? `const { ${used.join(', ')} } = ledger.outline.ranges[${place}];` : [];
+        return used.length > 0
+          ? `const { ${used.join(', ')} } = ledger.outline.ranges[${place}];`
+          : [];
       });
       const scratches = statements
         .flatMap((it) => (it.kind === 'scratch' && !it.values ? it : []))
@@ -119,9 +128,7 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
     labelled: (label, body) => [`${label}: {`, ...indent(body), '}'],
     leave: (label) => `break ${label};`,
     passPrefix: (loop) => [
-      ...(pauses(loop)
-        ? [`if (++passes === ${PASSES_BETWEEN_PAUSES}) yield (passes = 0);`]
-        : []),
+      ...(pauses(loop) ? [`if (++passes === ${PASSES_BETWEEN_PAUSES}) yield (passes = 0);`] : []),
       ...(loop.kind === 'for' && loop.fusible !== undefined ? ['ledger.nextPass();'] : []),
     ],
     fusible: (loop, place, lines) => [
@@ -133,7 +140,9 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
     create({ task, arguments: given, after, satisfies }, texts) {
       const lists = after.length + satisfies.length > 0 ? [given, after, satisfies] : [given];
       const printed = lists.map((items) => list(items.map((it) => argument(it, texts))));
-      return [`ledger.create(${task}, ${printed.join(', ')}); ${comment(program.kinds[task].name)}`];
+      return [
+        `ledger.create(${task}, ${printed.join(', ')}); ${comment(program.kinds[task].name)}`,
+      ];
     },
     makeBlock: ({ view, shape }, texts) => [
       `const ${texts.name(view)} = ledger.makeBlock(${quoted(view.name)}, ${quoted(view.elements.type)}, ${expressions(shape, texts)});`,
@@ -161,7 +170,9 @@ export function printBodies(program: TaskProgram, counters?: Counters): string {
   const { lines, names } = printKinds(program, dialectOf(program, tables, counters));
   const text = [
     ...(lines.some((line) => line.includes('toByte(')) ? TO_BYTE.split('\n') : []),
-    ...(tables.length > 0 ? ['', 'const tables = [', ...indent(tables.map((it) => `${it},`)), '];'] : []),
+    ...(tables.length > 0
+      ? ['', 'const tables = [', ...indent(tables.map((it) => `${it},`)), '];']
+      : []),
     ...lines,
     '',
     `return ${list(names)};`,

@@ -18,7 +18,10 @@ type Mutable<Record> = { -readonly [Key in keyof Record]: Record[Key] };
 
 export class Tally {
   private readonly tasks: Mutable<Census['tasks'][number]>[] = [];
-  private readonly blocks = new Map<Block, { bytesAccessed: number; tasks: number; last: number }>();
+  private readonly blocks = new Map<
+    Block,
+    { bytesAccessed: number; tasks: number; last: number }
+  >();
 
   constructor(private readonly ledger: Ledger) {}
 

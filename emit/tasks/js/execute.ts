@@ -19,7 +19,7 @@ export async function execute(
     const began = trace ? performance.now() : now;
     for (const part of task.parts) {
       const body = start((ledger.part = part), task);
-      for (let done = false; !done; ) {
+      for (let done = false; !done;) {
         done = body.next().done === true;
         now = performance.now();
         if (now < sliceEnd) continue;
@@ -30,7 +30,13 @@ export async function execute(
     }
     if (trace) {
       const [from, to] = [(began - first) / 1000, (now - first) / 1000];
-      spans.push({ name: ledger.faults.taskName(task), process: 0, worker: 0, start: from, end: to });
+      spans.push({
+        name: ledger.faults.taskName(task),
+        process: 0,
+        worker: 0,
+        start: from,
+        end: to,
+      });
     }
     ledger.end();
   }

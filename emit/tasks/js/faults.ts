@@ -40,7 +40,10 @@ export class Faults {
             }),
           );
         const writer = using('write', 'update');
-        return { name: this.partName(writer ?? using('read') ?? parts[0]), writes: Boolean(writer) };
+        return {
+          name: this.partName(writer ?? using('read') ?? parts[0]),
+          writes: Boolean(writer),
+        };
       });
     const [writer, reader] = one.writes ? [one, other] : [other, one];
     const conflict = reader.writes

@@ -34,7 +34,8 @@ export class History {
       for (const reader of readers) if (!this.precedes(reader, task)) return reader;
       tile.writer = task;
       if (readers.length > 0) tile.readers = [];
-    } else if (writer !== task && readers.at(-1) !== task) readers.push(task);
+    } else if (writer !== task && (readers.length === 0 || readers[readers.length - 1] !== task))
+      readers.push(task);
     return undefined;
   }
 
@@ -73,7 +74,10 @@ export class History {
     const ahead = [earlier];
     const behind: Task[] = [];
     const vias: number[] = [];
-    let [a, b, aheadCost, behindCost] = [0, 0, 0, 0];
+    let a = 0;
+    let b = 0;
+    let aheadCost = 0;
+    let behindCost = 0;
     while (a < ahead.length && b < predecessors.length + behind.length) {
       const isDirect = b < predecessors.length;
       const back = isDirect ? predecessors[b] : behind[b - predecessors.length];
@@ -126,7 +130,8 @@ export class History {
     for (const { predecessors } of waiting) predecessors.forEach(keep);
     satisfiers.forEach(keep);
     for (let slot = tasks.length - 1; slot >= 0; slot--)
-      if (kept[slot]) for (const earlier of tasks[slot].predecessors) kept[earlier.slot] ||= junction;
+      if (kept[slot])
+        for (const earlier of tasks[slot].predecessors) kept[earlier.slot] ||= junction;
 
     // A task in between hands its predecessors on, unless they are many.
     for (const task of tasks.filter(({ slot }) => kept[slot])) {
@@ -156,7 +161,8 @@ export class History {
     for (const task of this.tasks)
       for (const earlier of task.predecessors) earlier.successors.push(task);
     for (const task of waiting)
-      for (const earlier of task.predecessors) if (earlier.order >= 0) earlier.successors.push(task);
+      for (const earlier of task.predecessors)
+        if (earlier.order >= 0) earlier.successors.push(task);
   }
 
   /**

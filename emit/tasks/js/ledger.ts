@@ -150,7 +150,8 @@ export class Ledger {
     }
     for (const event of after) this.awaitEvent(event, task);
     for (let n = 0; n < takes.length; n++) {
-      const [access, region] = [takes[n], given[n] as Region];
+      const access = takes[n];
+      const region = given[n] as Region;
       if (this.isMade(region)) region.holders++;
       if (access !== 'read' && access !== 'write' && access !== 'update') continue;
       if (this.outline.order === 'creation' && !region.isConstant)
@@ -167,7 +168,8 @@ export class Ledger {
 
   nextPass(): void {
     const { fusion } = this;
-    if (fusion?.depth === this.depth && fusion.passes++ % fusion.most === 0) fusion.task = undefined;
+    if (fusion?.depth === this.depth && fusion.passes++ % fusion.most === 0)
+      fusion.task = undefined;
   }
 
   endLoop(): void {
@@ -209,6 +211,10 @@ export class Ledger {
     return list;
   }
 
+  private endsWith(list: readonly Task[], task: Task): boolean {
+    return list.length > 0 && list[list.length - 1] === task;
+  }
+
   private link(earlier: Task, later: Task): void {
     earlier.successors = this.appended(earlier.successors, later);
     later.predecessors = this.appended(later.predecessors, earlier);
@@ -226,7 +232,7 @@ export class Ledger {
 
   /** For a task that is being created, and an earlier one that has not ended. */
   private follow(earlier: Task, task: Task): void {
-    if (earlier === task || earlier.successors.at(-1) === task) return;
+    if (earlier === task || this.endsWith(earlier.successors, task)) return;
     this.link(earlier, task);
     task.waits++;
     this.countWait();
@@ -248,7 +254,8 @@ export class Ledger {
       if (readers) for (const reader of readers) this.follow(reader, task);
       block.writer = task;
       block.readers = undefined;
-    } else if (readers?.at(-1) !== task) block.readers = this.appended(readers ?? this.none, task);
+    } else if (!readers || !this.endsWith(readers, task))
+      block.readers = this.appended(readers ?? this.none, task);
   }
 
   private findRaces(task: Task, history: History): void {
@@ -256,15 +263,19 @@ export class Ledger {
     for (const { kind, arguments: given } of task.parts) {
       const { takes } = this.outline.kinds[kind];
       for (let n = 0; n < takes.length; n++) {
-        const [access, region] = [takes[n], given[n] as Region];
+        const access = takes[n];
+        const region = given[n] as Region;
         if (access !== 'read' && access !== 'write' && access !== 'update') continue;
         if (region.isConstant) continue;
-        for (const tile of region.tiles ?? [region]) {
-          const rival = history.access(task, tile, access !== 'read');
-          if (rival) throw this.faults.race(tile, rival, task);
-        }
+        if (!region.tiles) this.use(region, access !== 'read', history);
+        else for (const tile of region.tiles) this.use(tile, access !== 'read', history);
       }
     }
+  }
+
+  private use(tile: Region, writes: boolean, history: History): void {
+    const rival = history.access(this.running, tile, writes);
+    if (rival) throw this.faults.race(tile, rival, this.running);
   }
 
   /** What tasks have made can still be named only if a waiting task holds it. */

@@ -20,7 +20,8 @@ export class ReadyTasks {
   take(): Task | undefined {
     const { tasks } = this;
     let place = this.seed === undefined ? 0 : Math.floor(this.random(this.seed) * tasks.length);
-    const [taken, last] = [tasks[place], tasks.pop()];
+    const taken = tasks[place];
+    const last = tasks.pop();
     if (!last || taken === last) return last;
     for (let child = 1; this.seed === undefined && child < tasks.length; child = 2 * place + 1) {
       if (child + 1 < tasks.length && this.goesFirst(tasks[child + 1], tasks[child])) child++;

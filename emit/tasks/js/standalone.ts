@@ -24,7 +24,7 @@ function bindArrays(
     const [own, given] = [allocate(type, length), inputs[name]];
     if (role === 'output' || role === 'temporary') return own;
     if (!(given instanceof own.constructor) || (given as LoopData).length !== length)
-      throw new TypeError(`${name} must be a ${own.constructor.name} of ${length} elements`);
+      throw new TypeError(`${name} must have ${length} elements, as ${own.constructor.name}`);
     own.set(given as LoopData);
     return own;
   });

@@ -56,7 +56,8 @@ export class Storage {
     const { name, axes } = this.outline.arrays[array];
     const tiles = own.counts
       .reduce<number[][]>(
-        (outer, count) => outer.flatMap((at) => Array.from({ length: count }, (_, n) => [...at, n])),
+        (outer, count) =>
+          outer.flatMap((at) => Array.from({ length: count }, (_, n) => [...at, n])),
         [[]],
       )
       .flatMap((at) => this.tile(array, at) ?? []);
