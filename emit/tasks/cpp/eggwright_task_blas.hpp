@@ -78,18 +78,55 @@ constexpr int smallTriangle = 48;
 
 inline int firstHalf(int n) { return (n / 2 + 15) / 16 * 16; }
 
+// Plain substitution, for a few vectors of right-hand sides at once. OpenBLAS takes three times as
+// long for a small triangle, and would spend half of a whole solve on these.
 template <class Real>
-void trsm(Side side, Matrix<Real> a, Form form, Matrix<Real> b) {
-  if (a.rows <= smallTriangle)
-    return forType<Real>(cblas_strsm, cblas_dtrsm)(CblasRowMajor, side == onLeft ? CblasLeft : CblasRight, CblasLower,
-                                                   flag(form), CblasNonUnit, b.rows, b.columns, 1, a.elements,
-                                                   a.stride, b.elements, b.stride);
+[[gnu::noinline]] void substitute(Side side, Matrix<Real> a, bool forwards, Matrix<Real> b) {
+  typedef Real Lanes __attribute__((vector_size(64)));
+  constexpr int vectors = 4, width = vectors * sizeof(Lanes) / sizeof(Real);
+  const int n = a.rows, sides = side == onLeft ? b.columns : b.rows;
+  // Unknowns are counted in the order in which they are found.
+  const Index last = n - 1, sign = forwards ? 1 : -1;
+  const Index unknownStep = sign * (side == onLeft ? b.stride : 1), sideStep = side == onLeft ? 1 : b.stride;
+  const Index rowStep = forwards ? a.stride : -1, columnStep = forwards ? 1 : -Index(a.stride);
+  const Real* const factors = a.elements + (forwards ? 0 : last * a.stride + last);
+  Real x[smallTriangle][width] __attribute__((aligned(64))) = {};
+  for (int first = 0; first < sides && n > 0; first += width) {
+    Real* const given = b.elements + first * sideStep - (forwards ? 0 : last * unknownStep);
+    const int count = int(min(width, sides - first));
+    for (int lane = 0; lane < count; ++lane)
+      for (int j = 0; j < n; ++j) x[j][lane] = given[lane * sideStep + j * unknownStep];
+    for (int j = 0; j < n; ++j) {
+      Lanes sums[vectors], known;
+      __builtin_memcpy(sums, x[j], sizeof sums);
+      for (int k = 0; k < j; ++k)
+#pragma GCC unroll 4
+        for (int v = 0; v < vectors; ++v) {
+          __builtin_memcpy(&known, x[k] + v * (width / vectors), sizeof known);
+          sums[v] -= factors[j * rowStep + k * columnStep] * known;
+        }
+      const Real inverse = 1 / factors[j * (rowStep + columnStep)];
+#pragma GCC unroll 4
+      for (int v = 0; v < vectors; ++v) {
+        known = sums[v] * inverse;
+        __builtin_memcpy(x[j] + v * (width / vectors), &known, sizeof known);
+      }
+    }
+    for (int lane = 0; lane < count; ++lane)
+      for (int j = 0; j < n; ++j) given[lane * sideStep + j * unknownStep] = x[j][lane];
+  }
+}
+
+template <class Real>
+[[gnu::noinline]] void trsm(Side side, Matrix<Real> a, Form form, Matrix<Real> b) {
+  const bool forwards = (side == onLeft) == (form == plain);
+  if (a.rows <= smallTriangle) return substitute(side, a, forwards, b);
   const int half = firstHalf(a.rows), rest = a.rows - half;
   const Matrix<Real> corner = a.part(half, 0, rest, half);
   const Matrix<Real> triangles[] = {a.part(0, 0, half, half), a.part(half, half, rest, rest)};
   const Matrix<Real> halves[] = {side == onLeft ? b.part(0, 0, half, b.columns) : b.part(0, 0, b.rows, half),
                                  side == onLeft ? b.part(half, 0, rest, b.columns) : b.part(0, half, b.rows, rest)};
-  const int first = (side == onLeft) == (form == plain) ? 0 : 1, second = 1 - first;
+  const int first = forwards ? 0 : 1, second = 1 - first;
   trsm(side, triangles[first], form, halves[first]);
   if (side == onLeft) gemm<Real>(-1, corner, form, halves[first], plain, 1, halves[second]);
   else gemm<Real>(-1, halves[first], plain, corner, form, 1, halves[second]);
@@ -97,7 +134,7 @@ void trsm(Side side, Matrix<Real> a, Form form, Matrix<Real> b) {
 }
 
 template <class Real>
-int potrf(Matrix<Real> a) {
+[[gnu::noinline]] int potrf(Matrix<Real> a) {
   if (a.rows <= smallTriangle) {
     // To LAPACK, which is column-major, this is the upper triangle. OpenBLAS lets a NaN pass.
     int failedAt = 0;
