@@ -26,6 +26,7 @@ export interface BlockRecord {
   /** Such as `a[2,0]`, counted in blocks. */
   readonly name: string;
   readonly bytes: number;
+  /** Accesses to a whole array are shared among its blocks by their sizes. */
   readonly bytesAccessed: number;
   /** How many tasks were given it, other than to pass it on, or made it. */
   readonly tasks: number;

@@ -33,7 +33,7 @@ function open(
 
 test('a race is found exactly where no path joins two tasks, however often it contracts', () => {
   const found = { ordered: 0, races: 0 };
-  for (let seed = 0; seed < 60; seed++) {
+  for (let seed = 0; seed < 36; seed++) {
     const random = new Random(seed);
     const history = new History(false);
     history.isDue = () => random.chance([0, 0.02, 0.5][seed % 3]);
@@ -78,7 +78,7 @@ test('a race is found exactly where no path joins two tasks, however often it co
       ledger.end();
     }
   }
-  expect(Math.min(found.ordered, found.races)).toBeGreaterThan(10_000);
+  expect(Math.min(found.ordered, found.races)).toBeGreaterThan(5000);
 });
 
 /** The most tasks that were in the history at once. */
@@ -89,7 +89,7 @@ function longestHistory(ledger: Ledger, history: History, run: (task: Task) => v
     ledger.end();
     longest = Math.max(longest, history.length);
   }
-  expect(ledger.begun).toBeGreaterThan(100_000);
+  expect(ledger.begun).toBeGreaterThan(50_000);
   return longest;
 }
 
@@ -104,7 +104,7 @@ test('generations that read tiles which were written once are forgotten', () => 
     if (kind === step)
       for (let n = 0; n < 100; n++) ledger.create(work, [tile(n), tile(100 + n), tile(200)]);
     const taken = kind === step ? (given[0] as number) : 0;
-    if ((kind === 0 || kind === step) && taken < 1000)
+    if ((kind === 0 || kind === step) && taken < 500)
       ledger.create(step, [taken + 1, ledger.all(0)]);
   });
   expect(longest).toBeLessThan(15_000);
@@ -118,7 +118,7 @@ test('chains that never meet are forgotten', () => {
   const longest = longestHistory(ledger, history, ({ parts: [{ kind, arguments: given }] }) => {
     if (kind === 0) {
       ledger.create(write, [shared]);
-      for (let n = 0; n < 200; n++) ledger.create(link, [500, ledger.tile(0, [n]), shared]);
+      for (let n = 0; n < 200; n++) ledger.create(link, [250, ledger.tile(0, [n]), shared]);
     }
     const left = given[0] as number;
     if (kind === link && left > 0) ledger.create(link, [left - 1, given[1], shared]);

@@ -23,6 +23,7 @@ export class Ledger {
   private created = 0;
   private waitingParts = 0;
   private waits = 0;
+  private heldBlocks = 0;
   private running: Task;
   /** What the running task has satisfied, and the blocks that it has given to tasks. */
   private satisfied: Event[] = [];
@@ -76,6 +77,7 @@ export class Ledger {
     for (const part of task.parts)
       for (const given of part.arguments) {
         if (!this.isMade(given) || --given.holders > 0) continue;
+        this.heldBlocks--;
         given.elements = given.writer = undefined;
         given.readers = this.none;
       }
@@ -134,7 +136,8 @@ export class Ledger {
     after: readonly Event[] = this.none,
     satisfies: readonly Event[] = this.none,
   ): void {
-    if (this.waiting.length >= Ledger.MOST_TASKS) this.runAway(`${Ledger.MOST_TASKS}`);
+    if (this.waiting.length + this.heldBlocks >= Ledger.MOST_TASKS)
+      this.runAway(`${Ledger.MOST_TASKS} with the blocks made for them`);
     if (++this.waitingParts > Ledger.MOST_PARTS) this.runAway(`${Ledger.MOST_PARTS} before fusion`);
     const part = { kind, arguments: given };
     const { priority, takes } = this.outline.kinds[kind];
@@ -152,7 +155,7 @@ export class Ledger {
     for (let n = 0; n < takes.length; n++) {
       const access = takes[n];
       const region = given[n] as Region;
-      if (this.isMade(region)) region.holders++;
+      if (this.isMade(region) && region.holders++ === 0) this.heldBlocks++;
       if (access !== 'read' && access !== 'write' && access !== 'update') continue;
       if (this.outline.order === 'creation' && !region.isConstant)
         for (const block of region.blocks) this.order(block, task, access !== 'read');
