@@ -45,7 +45,7 @@ class Ocr final : public Backend {
   }
 
  private:
-  // OCR's queue holds 32,768 ready tasks, and overruns its memory with more. So once this many tasks
+  // A queue of OCR holds 32,768 ready tasks, and overruns its memory with more. So once this many tasks
   // are in its hands, a new one gets a further slot, a gate, and as many gates may be open at a time.
   static constexpr Index window = 8192;
   static constexpr Index blocksOfClosing = 256;
@@ -55,7 +55,6 @@ class Ocr final : public Backend {
   ocrGuid_t opening, performing, closing;
   std::vector<ocrGuid_t> blocks;
   std::string problem;
-  uint32_t linked = 0;
 
   // It guards the rest. The graph's lock is never taken within it.
   SpinLock lock;
@@ -138,10 +137,8 @@ class Ocr final : public Backend {
       if (!hasGate) ++ungated;
     }
     const Index slots = hasGate + task.uses.size() + task.follows.size() + task.after.size();
-    // Of two with one priority, the older goes first.
-    const u64 priority = u64(task.priority) << 32 | uint32_t(~linked++);
     ocrGuid_t output;
-    const ocrGuid_t edt = newEdt(performing, uintptr_t(&task) | hasGate, slots, priority, &output);
+    const ocrGuid_t edt = newEdt(performing, uintptr_t(&task) | hasGate, slots, task.priority, &output);
     keep(task.handle, output);
     if (hasGate) keep(task.handle, edt, gated);
 

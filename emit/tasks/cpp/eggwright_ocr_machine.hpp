@@ -11,7 +11,7 @@
 namespace eggwright::tasks {
 
 // One address space, with blocks from `malloc` whose modes are enforced, workers that are not bound
-// to cores, and one queue of ready tasks in the order of their priorities.
+// to cores, and work stealing. OCR's scheduler for priorities would print a warning for every task.
 inline void writeOcrMachine(FILE* file, int workers) {
   const auto from = [workers](int first) { return std::to_string(first) + "-" + std::to_string(workers - 1); };
   const auto type = [file](const char* part, int place, const char* name, const char* more = "") {
@@ -51,11 +51,12 @@ inline void writeOcrMachine(FILE* file, int workers) {
   if (workers > 1) instances("Worker", 1, "HC", from(1), {"workertype = slave", "comptarget = " + from(1)});
 
   both("WorkPile", "HC", all, {"dequetype = WORK_STEALING_DEQUE"});
+  // OCR finds a kind of queue by its place here.
   type("SchedulerObject", 0, "NULL");
-  type("SchedulerObject", 1, "PR_WSH", "kind = root\n");
-  type("SchedulerObject", 2, "BIN_HEAP");
-  instances("SchedulerObject", 0, "PR_WSH", "0", {});
-  both("SchedulerHeuristic", "PRIORITY", "0");
+  type("SchedulerObject", 1, "WST", "kind = root\n");
+  type("SchedulerObject", 2, "DEQ");
+  instances("SchedulerObject", 0, "WST", "0", {});
+  both("SchedulerHeuristic", "HC", "0");
   both("Scheduler", "COMMON", "0",
        {"workpile = " + all, "workeridfirst = 0", "schedulerObject = 0", "schedulerHeuristic = 0",
         "config = comp0:plc0:comm0"});

@@ -24,7 +24,7 @@
 namespace eggwright::tasks {
 
 // Is told of a failure on the process that has met it, just before all processes end.
-using FailureHandler = std::function<void(const std::string& message, int process)>;
+using FailureHandler = std::function<void(const Outcome&, int process)>;
 
 class Cluster final : public Backend {
  public:
@@ -53,11 +53,12 @@ class Cluster final : public Backend {
       Task& task = *queue.front();
       queue.pop_front();
       graph.begin(task);
+      const Index number = task.number;
       checkSizes(task);
-      endIfFailed(graph);
+      endIfFailed(graph, number);
       everywhere ? runEverywhere(task) : submitOnce(task);
       graph.end(task);
-      endIfFailed(graph);
+      endIfFailed(graph, number);
     }
     starpu_mpi_wait_for_all(MPI_COMM_WORLD);
     const double seconds = now() - origin;
@@ -100,10 +101,10 @@ class Cluster final : public Backend {
   }
 
   // The others may be waiting for a block that will never come, and only an abort ends that wait.
-  void endIfFailed(Run& run) {
+  void endIfFailed(Run& run, Index task) {
     if (!run.hasFailed()) return;
     SpinLock::Held held(lock);
-    onFailure(run.outcome().failure, blocks.rank);
+    onFailure({run.outcome().failure, task + 1, 0, {}}, blocks.rank);
     MPI_Abort(MPI_COMM_WORLD, 1);
     _exit(1);
   }
@@ -128,7 +129,7 @@ class Cluster final : public Backend {
     graph.execute(task, buffers.begin(), 0);
     // The main thread has the number after the last worker's.
     if (traces && blocks.rank == 0) addSpan(task, int(starpu_worker_get_count()), start);
-    endIfFailed(graph);
+    endIfFailed(graph, task.number);
     for (const Use& use : task.uses) {
       starpu_data_release(blocks.dataOf(use));
       // What the owner has written stands.
@@ -154,6 +155,7 @@ class Cluster final : public Backend {
 
   Submitted* copyOf(const Task& task) {
     Submitted* const copy = new Submitted{*this, {}, {}};
+    copy->task.number = task.number;
     copy->task.creator = task.creator;
     for (const Part& part : task.parts) copy->task.parts.push(part);
     for (const Use& use : task.uses) copy->task.uses.push({use.block, nullptr, use.writes});
@@ -194,7 +196,7 @@ class Cluster final : public Backend {
     for (Index n = 0; n < task.uses.size(); ++n) buffers.push(reinterpret_cast<void*>(STARPU_VECTOR_GET_PTR(interfaces[n])));
     const double start = cluster.traces ? now() : 0;
     cluster.bodies.execute(task, buffers.begin(), 0);
-    cluster.endIfFailed(cluster.bodies);
+    cluster.endIfFailed(cluster.bodies, task.number);
     if (cluster.traces) cluster.addSpan(task, starpu_worker_get_id(), start);
     // It has created no task that could hold what it has made.
     for (const Argument& held : task.held) {
@@ -268,7 +270,8 @@ inline Outcome runOnCluster(const Program& program, const Call& call, const char
 }
 
 inline Outcome run(const Program& program, const Call& call) {
-  return runOnCluster(program, call, nullptr, [](const std::string& message, int) { fprintf(stderr, "%s\n", message.c_str()); });
+  const auto print = [](const Outcome& failed, int) { fprintf(stderr, "%s\n", failed.failure.c_str()); };
+  return runOnCluster(program, call, nullptr, print);
 }
 
 }  // namespace eggwright::tasks

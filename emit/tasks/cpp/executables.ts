@@ -57,7 +57,7 @@ const CLUSTER_MAIN = mainOf(
   if (isFirst) Driver::endWithCaller();
   const Outcome outcome = runOnCluster(
       driver.program, driver.call, (driver.folder + "/starpu").c_str(),
-      [&](const std::string& failure, int process) { driver.report({failure, 0, 0, {}}, process); });
+      [&](const Outcome& failed, int process) { driver.report(failed, process); });
   if (isFirst) driver.report(outcome);`,
 );
 

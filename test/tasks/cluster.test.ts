@@ -1,0 +1,80 @@
+// The `starpu` target on several processes, over StarPU-MPI.
+import { spawnSync } from 'node:child_process';
+import { dirname } from 'node:path';
+import { compileTasks, defineTasks, optimizeTasks, reads, updates } from 'eggwright/tasks';
+import { describe, expect, test } from 'vitest';
+import { launchEnvironment } from '../../emit/native/ranks.js';
+import { starpuHome } from '../../emit/native/starpu.js';
+import { hasMpi, hasStarpu } from '../toolchains.js';
+import { buildAsInstructed, testInProcesses } from './cluster-suite.js';
+import { FAULTS } from './faults.js';
+
+/** Adds to each element the first of the tile to its left, so the blocks of a row travel along it. */
+const sweep = defineTasks({
+  name: 'sweep',
+  ranges: { n: { tile: 1 } },
+  arrays: { a: { axes: ['n', 'n'], role: 'inout' } },
+  tasks: {
+    add: {
+      takes: { left: reads(2), to: updates(2) },
+      run({ left, to }, { fail }) {
+        if (to[0][0] < 0) fail('it is negative');
+        to[0][0] += left[0][0];
+      },
+    },
+  },
+  main({ ranges: { n }, arrays: { a }, create }) {
+    for (let i = 0; i < n.tiles; i++)
+      for (let j = 1; j < n.tiles; j++) create.add({ left: a.tile(i, j - 1), to: a.tile(i, j) });
+  },
+});
+
+const APART = { blocks: 'tile', fusion: 'none' } as const;
+
+/** The graph's books are those of one node, so one fault stands for each place that can meet it. */
+const PLACES = /cycle of events|two bodies|made block|call of fail|tile outside/;
+
+describe.skipIf(!hasStarpu || !hasMpi)('on StarPU-MPI', () => {
+  testInProcesses({
+    target: 'starpu',
+    processes: 2,
+    seeds: 2,
+    workersOf: (seed) => 1 + ((seed + 1) % 2),
+    faults: FAULTS.filter(({ name }) => PLACES.test(name)),
+  });
+
+  test('deals a matrix over 2 by 2 processes, and runs a task where it writes', async () => {
+    const inputs = { a: { shape: [4, 4], data: new Float64Array(16).fill(1) } };
+    const options = { inputs, target: 'starpu', processes: 4, workers: 1, grain: APART } as const;
+    const compiled = await compileTasks(sweep, options);
+    const { outputs, spans = [] } = await compiled.run(inputs, { trace: true });
+    expect([...outputs.a.data]).toEqual(Array.from({ length: 16 }, (_, at) => 1 + (at % 4)));
+    const expected: Record<string, number> = { main: 0 };
+    for (let i = 0; i < 4; i++)
+      for (let j = 1; j < 4; j++)
+        expected[`add(a[${i},${j - 1}], a[${i},${j}])`] = 2 * (i % 2) + (j % 2);
+    expect(Object.fromEntries(spans.map(({ name, process }) => [name, process]))).toEqual(expected);
+  });
+
+  test('the emitted file builds as it says, runs twice, and ends all if one fails', async () => {
+    const plan = await optimizeTasks(sweep, { ranges: { n: 3 }, processes: 2, grain: APART });
+    const program = buildAsInstructed(
+      await plan.emit('starpu'),
+      `int main() {
+        double a[] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
+        for (int round = 0; round < 3; ++round) {
+          // Process 1 owns the middle column.
+          if (round == 2) a[4] = -1;
+          plans::sweep(a, 1);
+          MPI_Bcast(a, 9, MPI_DOUBLE, 0, MPI_COMM_WORLD);
+          if (eggwright::tasks::joinMpi() == 1) fprintf(stderr, "%g\\n", a[8]);
+        }
+      }`,
+    );
+    const env = { ...launchEnvironment(dirname(program)), STARPU_HOME: starpuHome() };
+    const launcher = process.env.MPIRUN || 'mpirun';
+    const { status, stderr } = spawnSync(launcher, ['-n', '2', program], { env, encoding: 'utf8' });
+    expect(status).toBe(1);
+    expect(stderr).toContain('3\n6\ntask add(a[1,0], a[1,1]) failed: it is negative\n');
+  });
+});
