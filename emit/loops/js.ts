@@ -4,7 +4,13 @@
 import { match } from 'ts-pattern';
 import { comment } from '../text.js';
 import { allStatements, typeOf, usesBlas } from './inspect.js';
-import { type Dialect, type Printed, printProcedures, type Texts } from './print.js';
+import {
+  type Dialect,
+  type ExpressionDialect,
+  type Printed,
+  printProcedures,
+  type Texts,
+} from './print.js';
 import type {
   ArrayType,
   ArrayVariable,
@@ -66,7 +72,7 @@ function locals(body: readonly Statement[], texts: Texts): string[] {
   ];
 }
 
-export const javascript: Dialect = {
+export const javascriptExpressions: ExpressionDialect = {
   reserved: new Set(RESERVED.split(/\s+/)),
   threads: '1',
   literal: ({ type, value }) => number(type === 'f32' ? Math.fround(value) : value),
@@ -93,14 +99,18 @@ export const javascript: Dialect = {
       ? `Math.fround(${text})`
       : text,
   equality: { '==': '===', '!=': '!==' },
-  atomic,
   scratch: ({ array, values }, name) =>
     values && `const ${name} = new ${ARRAYS[array.type]}([${values.map(number).join(', ')}]);`,
+  pointer: (array, offset) => `${array}.subarray(${offset})`,
+  declaration: (_, name, changes) => `${changes ? 'let' : 'const'} ${name}`,
+};
+
+const javascript: Dialect = {
+  ...javascriptExpressions,
+  atomic,
   stream: ({ to, from, count }, texts) =>
     `${texts.pointer(to)}.set(${texts.pointer(from)}.subarray(0, ${texts.expression(count)}));`,
   prefetch: () => [],
-  pointer: (array, offset) => `${array}.subarray(${offset})`,
-  declaration: (_, name, changes) => `${changes ? 'let' : 'const'} ${name}`,
   loopPrefix: ([{ schedule }]) => (schedule === 'parallel' ? ['untilPause = pace = 1;'] : []),
   passSuffix: [`if (--untilPause === 0) untilPause = pace = (yield pace) ?? ${FASTEST_PACE};`],
   gemm({ rows, columns, depth, alpha, a, b, c, transposeA, transposeB, accumulate }, texts) {

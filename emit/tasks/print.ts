@@ -16,6 +16,7 @@ import { withBlasLoops } from './blas.js';
 import { allExpressions, allStatements, assignedBy, usedBy, viewsOf } from './inspect.js';
 import type {
   Blas,
+  Branch,
   CountedLoop,
   Create,
   EventVariable,
@@ -57,6 +58,8 @@ export interface TaskDialect extends ExpressionDialect {
   leave(label: string): string;
   /** The lines that start each pass: a look at whether the run is stopped, or a mark for fusion. */
   passPrefix(loop: CountedLoop | Forever, texts: TaskTexts): string[];
+  /** The lines above a loop, such as a pragma. With any, its header declares only its counter. */
+  loopPrefix?(loop: CountedLoop, texts: TaskTexts): string[];
   /** Puts around the lines of a fusible loop what begins and ends it. A jump may leave the loop. */
   fusible(loop: CountedLoop, place: number, lines: readonly string[], texts: TaskTexts): string[];
   create(create: Create, texts: TaskTexts): string[];
@@ -90,7 +93,7 @@ export function printKinds(
 }
 
 /** @param globals Identifiers that the function must not hide. */
-export function printKind(
+function printKind(
   { ranges }: Pick<TaskProgram, 'ranges'>,
   given: TaskKind,
   name: string,
@@ -208,14 +211,7 @@ class TaskPrinter extends ExpressionPrinter<TaskDialect> implements TaskTexts {
         .with({ kind: 'forever' }, (loop) => ['for (;;) {', ...this.pass(loop, exits, after), '}'])
         .with({ kind: 'labelled' }, (own) => this.labelled(own, exits, after, body.length === 1))
         .with({ kind: 'leave' }, ({ label }) => this.leave(label, exits))
-        .with({ kind: 'if' }, ({ when, body: yes, otherwise }) => [
-          `if (${this.condition(when)}) {`,
-          ...indent(this.block(yes, exits, after)),
-          ...(otherwise.length > 0
-            ? ['} else {', ...indent(this.block(otherwise, exits, after))]
-            : []),
-          '}',
-        ])
+        .with({ kind: 'if' }, (branch) => this.branch(branch, exits, after))
         .with({ kind: 'require' }, ({ when, message }) => [
           `if (!(${this.condition(when)}))`,
           ...indent([dialect.fail(message, this)]),
@@ -228,6 +224,13 @@ class TaskPrinter extends ExpressionPrinter<TaskDialect> implements TaskTexts {
         .with({ kind: 'satisfy' }, (satisfy) => dialect.satisfy(satisfy, this))
         .exhaustive();
     });
+  }
+
+  private branch({ when, body, otherwise }: Branch, exits: Exits, after: Ending): string[] {
+    const [yes, no] = [body, otherwise].map((side) => indent(this.block(side, exits, after)));
+    const test = this.condition(when);
+    if (yes.length === 0 && no.length > 0) return [`if (!(${test})) {`, ...no, '}'];
+    return [`if (${test}) {`, ...yes, ...(no.length > 0 ? ['} else {', ...no] : []), '}'];
   }
 
   private labelled(
@@ -274,7 +277,15 @@ class TaskPrinter extends ExpressionPrinter<TaskDialect> implements TaskTexts {
     };
     const [end, step] = [once(loop.end, 'end'), once(loop.step, 'step')];
     const advance = step === '1' ? `++${counter}` : `${counter} += ${step}`;
-    const lines = [`for (${first.join(', ')}; ${counter} < ${end}; ${advance}) {`, ...pass, '}'];
+    const prefix = this.dialect.loopPrefix?.(loop, this) ?? [];
+    const held = prefix.length > 0 ? first.splice(1) : [];
+    const lines = [
+      ...held.map((bound) => `${this.dialect.declaration('index', bound, false)};`),
+      ...prefix,
+      `for (${first.join(', ')}; ${counter} < ${end}; ${advance}) {`,
+      ...pass,
+      '}',
+    ];
     return loop.fusible === undefined
       ? lines
       : this.dialect.fusible(loop, loop.fusible, lines, this);

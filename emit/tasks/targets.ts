@@ -40,7 +40,7 @@ export async function printTasks(
   }: { readonly name?: string; readonly processes?: number } = {},
 ): Promise<SourceFile[]> {
   return match({ target, processes })
-    .with({ target: 'js' }, () => printJavaScriptTasks(program, layout))
+    .with({ target: 'js' }, () => printJavaScriptTasks(program, layout, name))
     .with({ target: 'starpu', processes: 1 }, () => printCppTasks(program, layout, STARPU, name))
     .with({ target: 'starpu' }, () => printCppTasks(program, layout, STARPU_MPI, name))
     .with({ target: 'ocr', processes: 1 }, () => printCppTasks(program, layout, OCR, name))

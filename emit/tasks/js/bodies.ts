@@ -1,7 +1,7 @@
 // Prints the kinds of tasks as JavaScript generators. Each takes the ledger and then its arguments,
 // and yields now and then within loops that may be long.
 import { match } from 'ts-pattern';
-import { ARRAYS, javascript, TO_BYTE } from '../../loops/js.js';
+import { ARRAYS, javascriptExpressions, TO_BYTE } from '../../loops/js.js';
 import { indent } from '../../loops/print.js';
 import type { Expression, Scratch, Variable } from '../../loops/program.js';
 import { comment } from '../../text.js';
@@ -85,14 +85,14 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
 
   const newArray = ({ array, length, values }: Scratch): string => {
     const entries = values?.map((value) =>
-      javascript.literal({ kind: 'literal', type: 'f64', value }),
+      javascriptExpressions.literal({ kind: 'literal', type: 'f64', value }),
     );
     return `new ${ARRAYS[array.type]}(${entries ? list(entries) : length})`;
   };
 
   return {
-    ...javascript,
-    reserved: new Set([...javascript.reserved, ...RESERVED]),
+    ...javascriptExpressions,
+    reserved: new Set([...javascriptExpressions.reserved, ...RESERVED]),
     // Making a typed array is slow, so a constant is made once, and any other once for each task.
     scratch: (scratch, name) =>
       scratch.values && `const ${name} = tables[${tables.push(newArray(scratch)) - 1}];`,
