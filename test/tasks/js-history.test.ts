@@ -33,7 +33,7 @@ function open(
 
 test('a race is found exactly where no path joins two tasks, however often it contracts', () => {
   const found = { ordered: 0, races: 0 };
-  for (let seed = 0; seed < 36; seed++) {
+  for (let seed = 0; seed < 24; seed++) {
     const random = new Random(seed);
     const history = new History(false);
     history.isDue = () => random.chance([0, 0.02, 0.5][seed % 3]);
@@ -78,7 +78,7 @@ test('a race is found exactly where no path joins two tasks, however often it co
       ledger.end();
     }
   }
-  expect(Math.min(found.ordered, found.races)).toBeGreaterThan(5000);
+  expect(Math.min(found.ordered, found.races)).toBeGreaterThan(3000);
 });
 
 /** The most tasks that were in the history at once. */

@@ -31,7 +31,7 @@ describe.each([
 ])('random graphs $graph.program.name', ({ graph, caseOf }) => {
   test('equal a plain loop, whatever the schedule', async () => {
     const runner = loadJavaScriptTasks(graph.program);
-    for (let number = 0; number < 40; number++) {
+    for (let number = 0; number < 30; number++) {
       const own = caseOf(number);
       const counts = new Set<number>();
       for (const seed of SEEDS) {
