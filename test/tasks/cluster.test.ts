@@ -4,7 +4,6 @@ import { dirname } from 'node:path';
 import { compileTasks, defineTasks, optimizeTasks, reads, updates } from 'eggwright/tasks';
 import { describe, expect, test } from 'vitest';
 import { launchEnvironment } from '../../emit/native/ranks.js';
-import { starpuHome } from '../../emit/native/starpu.js';
 import { hasMpi, hasStarpu } from '../toolchains.js';
 import { buildAsInstructed, testInProcesses } from './cluster-suite.js';
 import { FAULTS } from './faults.js';
@@ -71,7 +70,7 @@ describe.skipIf(!hasStarpu || !hasMpi)('on StarPU-MPI', () => {
         }
       }`,
     );
-    const env = { ...launchEnvironment(dirname(program)), STARPU_HOME: starpuHome() };
+    const env = { ...launchEnvironment(dirname(program)), STARPU_HOME: dirname(program) };
     const launcher = process.env.MPIRUN || 'mpirun';
     const { status, stderr } = spawnSync(launcher, ['-n', '2', program], { env, encoding: 'utf8' });
     expect(status).toBe(1);

@@ -70,11 +70,15 @@ class Ocr final : public Backend {
   static ocrGuid_t guidOf(const Handle& handle, Kept which = own) { return {intptr_t(handle.bits[which])}; }
   static void keep(Handle& handle, ocrGuid_t guid, Kept which = own) { handle.bits[which] = uint64_t(guid.guid); }
 
+  struct Slots {
+    const ocrEdtDep_t *begin, *end;
+  };
+
   // Every EDT has two parameters: this back end, and a number for the member that it runs.
-  template <void (Ocr::*member)(u64, const ocrEdtDep_t*)>
+  template <void (Ocr::*member)(u64, Slots)>
   static ocrGuid_t templateOf() {
-    const ocrEdt_t function = [](u32, u64* parameters, u32, ocrEdtDep_t slots[]) {
-      (reinterpret_cast<Ocr*>(parameters[0])->*member)(parameters[1], slots);
+    const ocrEdt_t function = [](u32, u64* parameters, u32 count, ocrEdtDep_t slots[]) {
+      (reinterpret_cast<Ocr*>(parameters[0])->*member)(parameters[1], {slots, slots + count});
       return NULL_GUID;
     };
     ocrGuid_t made;
@@ -108,7 +112,7 @@ class Ocr final : public Backend {
     return ocrDbCreate(&guid, &elements, bytes, DB_PROP_NONE, NULL_HINT, NO_ALLOC) == 0 ? elements : nullptr;
   }
 
-  void open(u64, const ocrEdtDep_t*) {
+  void open(u64, Slots) {
     for (int array = 0; array < run.program.arrayCount; ++array) {
       const Grid& grid = run.geometry.arrays[array];
       for (Index block = grid.firstBlock; block < grid.firstBlock + grid.blockCount; ++block) {
@@ -127,8 +131,8 @@ class Ocr final : public Backend {
     run.start();
   }
 
-  // The slots are the gate if there is one, the blocks, and the events. These vanish as they fire,
-  // but while the graph's lock is held none of them can.
+  // The slots are the gate if there is one, the events, and the blocks: OCR sorts them by insertion,
+  // which is quick in this order. Events vanish as they fire, but none can while the graph's lock is held.
   void link(Task& task) override {
     bool hasGate;
     {
@@ -143,16 +147,16 @@ class Ocr final : public Backend {
     if (hasGate) keep(task.handle, edt, gated);
 
     u32 slot = hasGate;
-    for (const Use& use : task.uses) {
-      const ocrGuid_t block = use.made ? guidOf(use.made->handle) : blocks[use.block];
-      demand(ocrAddDependence(block, edt, slot++, use.writes ? DB_MODE_EW : DB_MODE_CONST));
-    }
     for (const Task* earlier : task.follows) demand(ocrAddDependence(guidOf(earlier->handle), edt, slot++, DB_MODE_NULL));
     for (Event* event : task.after) {
       ocrGuid_t guid = guidOf(event->handle);
       if (ocrGuidIsNull(guid)) demand(ocrEventCreate(&guid, OCR_EVENT_ONCE_T, EVT_PROP_NONE));
       keep(event->handle, guid);
       demand(ocrAddDependence(guid, edt, slot++, DB_MODE_NULL));
+    }
+    for (const Use& use : task.uses) {
+      const ocrGuid_t block = use.made ? guidOf(use.made->handle) : blocks[use.block];
+      demand(ocrAddDependence(block, edt, slot++, use.writes ? DB_MODE_EW : DB_MODE_CONST));
     }
   }
 
@@ -176,7 +180,7 @@ class Ocr final : public Backend {
     shutGates.pop_front();
   }
 
-  void perform(u64 parameter, const ocrEdtDep_t* slots) {
+  void perform(u64 parameter, Slots slots) {
     const bool hasGate = parameter & 1;
     Task& task = *reinterpret_cast<Task*>(parameter - hasGate);
     Index worker = 0;
@@ -189,7 +193,7 @@ class Ocr final : public Backend {
       if (worker == workers.size()) workers.push(pthread_self());
     }
     List<void*, 8> buffers;
-    for (Index n = 0; n < task.uses.size(); ++n) buffers.push(slots[hasGate + n].ptr);
+    for (const ocrEdtDep_t* slot = slots.end - task.uses.size(); slot < slots.end; ++slot) buffers.push(slot->ptr);
     run.begin(task);
     run.execute(task, buffers.begin(), int(worker));
     run.end(task);
@@ -214,7 +218,7 @@ class Ocr final : public Backend {
 
   void finish() override { closeFrom(0); }
 
-  // A chain of EDTs reads the blocks, a few each, since OCR sorts the slots of one in quadratic time.
+  // A chain of EDTs reads the blocks, a few each, since to destroy one OCR searches all slots.
   void closeFrom(Index first) {
     const Index count = min(blocksOfClosing, Index(blocks.size()) - first);
     const ocrGuid_t edt = newEdt(closing, first, count, 0);
@@ -222,7 +226,7 @@ class Ocr final : public Backend {
   }
 
   // Each destroys the blocks of the one before it.
-  void close(u64 parameter, const ocrEdtDep_t* slots) {
+  void close(u64 parameter, Slots slots) {
     const Index first = Index(parameter), count = Index(blocks.size()), end = min(first + blocksOfClosing, count);
     destroyDiscarded();
     for (Index block = first; block < end; ++block) {
@@ -230,7 +234,7 @@ class Ocr final : public Backend {
       const Role role = run.program.arrays[array].role;
       const Grid& grid = run.geometry.arrays[array];
       const Box box = grid.blockBox(block);
-      if (role == Role::output || role == Role::inout) copyBox(box, box, slots[block - first].ptr, grid.whole, arrays[array]);
+      if (role == Role::output || role == Role::inout) copyBox(box, box, slots.begin[block - first].ptr, grid.whole, arrays[array]);
       discarded.push(blocks[block]);
     }
     if (first < count) return closeFrom(end);

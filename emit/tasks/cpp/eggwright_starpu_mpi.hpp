@@ -252,7 +252,15 @@ inline int joinMpi() {
 // All processes call this, with the same inputs. The results and the spans arrive on the first.
 inline Outcome runOnCluster(const Program& program, const Call& call, const char* home, const FailureHandler& onFailure) {
   const int rank = joinMpi();
+  // StarPU measures a machine at its first start, and others must not read the files meanwhile.
+  MPI_Comm machine;
+  int place;
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  MPI_Comm_rank(machine, &place);
+  if (place > 0) MPI_Barrier(machine);
   const Session session(call.workers, home);
+  if (place == 0) MPI_Barrier(machine);
+  MPI_Comm_free(&machine);
   if (session.problem) {
     fprintf(stderr, "%s\n", session.problem);
     MPI_Abort(MPI_COMM_WORLD, 1);
@@ -263,7 +271,10 @@ inline Outcome runOnCluster(const Program& program, const Call& call, const char
     starpu_mpi_init_comm(nullptr, nullptr, 0, MPI_COMM_WORLD);
   }
   const int processes = starpu_mpi_world_size();
+  // An idle worker spins, and may share its core with the very thread that would bring it work.
+  const int hook = starpu_idle_hook_register([](void*) { return sched_yield(), 1u; }, nullptr);
   Outcome outcome = Cluster(program, call, onFailure).runAll();
+  starpu_idle_hook_deregister(hook);
   starpu_mpi_shutdown();
   if (call.trace) gatherSpans(outcome.spans, rank, processes);
   return outcome;
