@@ -57,7 +57,7 @@ export async function loadCilkLibrary(
   checkNames(files);
   const command = findCilkCompiler();
   if (command.some((word) => basename(word).includes('clang'))) {
-    const recipe = findRecipe({ blas }, [...command, '-fopencilk', '-fopenmp-simd']);
+    const recipe = findRecipe({ blas }, [...command, '-fopencilk']);
     const build = (at: Workspace): Promise<string> => compileLibrary(recipe, files, at, signal);
     return { ...(await loadBuilt([files, recipe], build, signal)), runtime: 'OpenCilk' };
   }
@@ -137,7 +137,7 @@ function cilkPlusRecipe(gcc: readonly string[], blas: boolean): CilkPlusRecipe {
     identity: compilerIdentity(gcc[0]),
     flags: [
       ...optimizationFlags(),
-      ...['-fPIC', '-fcilkplus', '-fopenmp-simd'],
+      ...['-fPIC', '-fcilkplus'],
       // Under -Wall, GCC 7 reports each time that it takes `i + 1 > i` for granted.
       '-Wstrict-overflow=0',
       ...(CILK_DIR ? ['-isystem', resolve(CILK_DIR, 'include')] : []),

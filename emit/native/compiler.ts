@@ -48,9 +48,9 @@ const OPENMP_PROBE = '#include <omp.h>\nint probe() { return omp_get_max_threads
 const BLAS_PROBE =
   '#include <cblas.h>\ndouble probe(double* x) { return cblas_ddot(1, x, 1, x, 1); }\n';
 
-/** The two that concern floating point let loops vectorize, and change no value. */
+/** The last three let loops vectorize. The two that concern floating point change no value. */
 export const optimizationFlags = (): string[] => [
-  ...['-std=c++17', '-O3', '-fno-math-errno', '-fno-trapping-math'],
+  ...['-std=c++17', '-O3', '-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'],
   ...(TUNING[process.arch] ?? []),
 ];
 

@@ -64,7 +64,9 @@ int main() {
     const files = await printTasks(graph.program, layout, 'starpu', { name: 'sums' });
     for (const { name, text } of [...files, { name: 'main.cpp', text: MAIN }])
       writeFileSync(join(folder, name), text);
-    const [compiler, ...words] = /^\/\/ +(g\+\+ .*)$/m.exec(files[0].text)![1].split(' ');
+    const [compiler, ...words] = /^\/\/ +(g\+\+ .*) \$\(pkg-config/m
+      .exec(files[0].text)![1]
+      .split(' ');
     const { flags, libraries } = findStarpu();
     const quickly = ['-O0', '-Wall', '-Wextra', '-Werror'];
     execFileSync(compiler, [...words, ...quickly, ...flags, ...libraries], { cwd: folder });
@@ -102,7 +104,12 @@ describe.skipIf(!hasStarpu)('BLAS calls on StarPU', () => {
       },
     },
     main({ arrays: { which, a, b, single }, create }) {
-      create.call({ which: which.tile(), a: a.tile(0, 0), b: b.tile(0, 0), single: single.tile(0, 0) });
+      create.call({
+        which: which.tile(),
+        a: a.tile(0, 0),
+        b: b.tile(0, 0),
+        single: single.tile(0, 0),
+      });
     },
   });
   let runner: TaskRunner;
@@ -110,19 +117,31 @@ describe.skipIf(!hasStarpu)('BLAS calls on StarPU', () => {
 
   type Entry = (i: number, j: number) => number;
   const [N, SIDES] = [131, 37];
-  const at = (data: ArrayLike<number>, columns = N): Entry => (i, j) => data[i * (columns + 1) + j];
-  const lower = (a: Entry): Entry => (i, j) => (j <= i ? a(i, j) : 0);
-  const turned = (a: Entry): Entry => (i, j) => a(j, i);
-  const times = (a: Entry, b: Entry, depth = N): Entry => (i, j) => {
-    let sum = 0;
-    for (let k = 0; k < depth; k++) sum += a(i, k) * b(k, j);
-    return sum;
-  };
+  const at =
+    (data: ArrayLike<number>, columns = N): Entry =>
+    (i, j) =>
+      data[i * (columns + 1) + j];
+  const lower =
+    (a: Entry): Entry =>
+    (i, j) =>
+      j <= i ? a(i, j) : 0;
+  const turned =
+    (a: Entry): Entry =>
+    (i, j) =>
+      a(j, i);
+  const times =
+    (a: Entry, b: Entry, depth = N): Entry =>
+    (i, j) => {
+      let sum = 0;
+      for (let k = 0; k < depth; k++) sum += a(i, k) * b(k, j);
+      return sum;
+    };
 
   function distance(found: Entry, expected: Entry, rows = N, columns = N): number {
     let most = 0;
     for (let i = 0; i < rows; i++)
-      for (let j = 0; j < columns; j++) most = Math.max(most, Math.abs(found(i, j) - expected(i, j)));
+      for (let j = 0; j < columns; j++)
+        most = Math.max(most, Math.abs(found(i, j) - expected(i, j)));
     return most;
   }
 

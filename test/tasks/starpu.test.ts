@@ -1,8 +1,10 @@
 // The starpu target on one node: random graphs against plain loops, every fault, and StarPU's life
 // within a process.
+import { defineTasks, updates } from 'eggwright/tasks';
 import { afterEach, beforeAll, describe, expect, test, vi } from 'vitest';
 import type { TaskGraph } from '../../domains/tasks/graph.js';
 import { MissingToolchainError } from '../../emit/native/toolchain.js';
+import { printGraph, TASKS_HEADER } from '../../emit/tasks/cpp/print.js';
 import { loadJavaScriptTasks } from '../../emit/tasks/js/index.js';
 import { TaskError, type TaskRunner } from '../../emit/tasks/runner.js';
 import { loadTasks } from '../../emit/tasks/targets.js';
@@ -22,6 +24,39 @@ test('a missing StarPU says what to install', async () => {
   const loading = loadTasks(faulty.program, 'starpu');
   await expect(loading).rejects.toThrow(MissingToolchainError);
   await expect(loading).rejects.toThrow(/STARPU_DIR=\/nowhere.*apt install libstarpu-dev/);
+});
+
+test('only a loop that does nothing but add up may go in lanes', () => {
+  const { program } = defineTasks({
+    arrays: { a: { axes: [9], role: 'inout' } },
+    tasks: {
+      loops: {
+        takes: { a: updates(1) },
+        run({ a }) {
+          let [sum, rest, feeds, stored, leaves] = [0.5, 0.5, 0.5, 0.5, 0.5];
+          for (let i = 0; i < a.length; i++) {
+            if (a[i] < 0) continue;
+            sum += a[i];
+            rest -= a[i] * a[i];
+          }
+          for (let i = 0; i < a.length; i++) feeds += feeds * a[i];
+          for (let i = 0; i < a.length; i++) {
+            stored += a[0];
+            a[i] = 1;
+          }
+          for (let i = 0; i < a.length; i++) {
+            if (a[i] < 0) break;
+            leaves += a[i];
+          }
+          a[0] = sum + rest + feeds + stored + leaves;
+        },
+      },
+    },
+    main: ({ arrays: { a }, create }) => create.loops({ a: a.tile() }),
+  });
+  expect(printGraph(program, TASKS_HEADER).match(/#pragma omp.*/g)).toEqual([
+    '#pragma omp simd reduction(+ : sum, rest)',
+  ]);
 });
 
 describe.skipIf(!hasStarpu)('on StarPU', () => {
@@ -62,8 +97,10 @@ describe.skipIf(!hasStarpu)('on StarPU', () => {
     for (const [seed, chosen] of cases.entries()) {
       const call = callOf(byEvents, chosen);
       const running = run(byEvents, call);
-      if (chosen.races) await expect(running, `seed ${seed}`).rejects.toThrow(/nothing orders them/);
-      else expect(await running.then(() => call.named.a), `seed ${seed}`).toEqual(chosen.expected.a);
+      if (chosen.races)
+        await expect(running, `seed ${seed}`).rejects.toThrow(/nothing orders them/);
+      else
+        expect(await running.then(() => call.named.a), `seed ${seed}`).toEqual(chosen.expected.a);
     }
   });
 
@@ -72,6 +109,23 @@ describe.skipIf(!hasStarpu)('on StarPU', () => {
     await expect(running).rejects.toThrow(TaskError);
     await expect(running).rejects.toThrow(fault.message);
     await expectSound();
+  });
+
+  test('the failure of a creator comes before those of tasks that it has let start', async () => {
+    const { program } = defineTasks({
+      ranges: { n: {} },
+      arrays: {},
+      tasks: { hasty: { takes: {}, run: (_, { fail }) => fail('too soon') } },
+      main({ ranges: { n }, create, fail }) {
+        for (let k = 0; k < n.extent; k++) create.hasty();
+        fail('at last');
+      },
+    });
+    const layout = { extents: [50_000], tiles: [1], blocks: [], fusion: [0] };
+    const runner = await loadTasks(program, 'starpu');
+    await expect(runner.run({ layout, arrays: [], workers: 2 })).rejects.toThrow(
+      'task main failed: at last',
+    );
   });
 
   test.each(ENDLESS)('a signal stops $name, and a run that waits its turn', async (endless) => {

@@ -15,6 +15,7 @@ import type {
   TaskProgram,
   View,
 } from '../program.js';
+import { sumsOf } from './sums.js';
 
 const RESERVED = new Set(['task', 'Kind', 'Array', 'Family', 'uint8_t', 'int32_t']);
 
@@ -49,8 +50,7 @@ export const fetched = (parameter: TaskParameter, place: number): string =>
 
 const declareIndices = (texts: TaskTexts, values: readonly [Variable, string][]): string[] => {
   const used = values.filter(([variable]) => texts.uses(variable));
-  const list = used.map(([variable, value]) => `${texts.name(variable)} = ${value}`);
-  return used.length > 0 ? [`const ew::Index ${list.join(', ')};`] : [];
+  return used.map(([variable, value]) => `const ew::Index ${texts.name(variable)} = ${value};`);
 };
 
 /** Copies that no store can change, so that the compiler keeps them in registers. */
@@ -168,6 +168,10 @@ export function cppDialect(program: TaskProgram): TaskDialect {
     },
     labelled: (label, body) => ['{', ...body.map((line) => `  ${line}`), '}', `${label}:;`],
     leave: (label) => `goto ${label};`,
+    loopPrefix(loop, texts) {
+      const sums = sumsOf(loop).map((sum) => texts.name(sum));
+      return sums.length > 0 ? [`#pragma omp simd reduction(+ : ${sums.join(', ')})`] : [];
+    },
     passPrefix(loop, texts) {
       if (loop.kind === 'forever') return ['task.leaveIfStopped();'];
       // A look at the flag would keep an innermost loop from being vectorized.

@@ -3,12 +3,20 @@
 #ifndef EGGWRIGHT_TASK_BODY_HPP
 #define EGGWRIGHT_TASK_BODY_HPP
 
+#include <unistd.h>
+
 #include "eggwright_task_graph.hpp"
 
 namespace eggwright::tasks {
 
 // A creator that never stops would otherwise fill the memory.
-constexpr Index mostWaitingTasks = 2'000'000, mostParts = 20'000'000, mostUses = 30'000'000;
+constexpr Index mostParts = 20'000'000, mostUses = 30'000'000;
+
+// With a back end's own record, a task takes about 2 KB. Half of the memory is left for the rest.
+inline Index mostWaitingTasks() {
+  static const Index most = min(2'000'000, max(sysconf(_SC_PHYS_PAGES) / 4096 * sysconf(_SC_PAGESIZE), 100'000));
+  return most;
+}
 
 // So many tasks keep any workers busy, and a back end's take more memory than ours.
 constexpr Index mostReleasedEarly = 1 << 16;
@@ -215,7 +223,7 @@ class Body final : public Context {
     orderNewest();
     // Those released early count until the creator ends, as they would have waited till then.
     const Index count = task.created.size(), live = __atomic_load_n(&graph.live, __ATOMIC_RELAXED);
-    if (count + max(live - task.released, 0) > mostWaitingTasks) failForTooMany(mostWaitingTasks, "");
+    if (count + max(live - task.released, 0) > mostWaitingTasks()) failForTooMany(mostWaitingTasks(), "");
     if (releasesEarly) graph.releaseCreated(task, min(count, task.released + mostReleasedEarly - live));
     Task* const child = new Task;
     child->creator = task.number;

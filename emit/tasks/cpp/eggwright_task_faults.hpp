@@ -217,45 +217,53 @@ class Races {
   }
 };
 
-// Why none of the waiting tasks, which are linked from the oldest on, can start. It follows what the
-// oldest waits for, until that leads nowhere or back.
+[[gnu::cold]] inline std::string describeCycle(const Names& names, const Task* const* cycle, Index length) {
+  constexpr Index mostNames = 12;
+  std::string message = "tasks wait for each other in a cycle: ";
+  for (Index n = 0; n < min(length, mostNames); ++n) message += names.of(*cycle[n]) + ", ";
+  if (length > mostNames) message += numberText(double(length - mostNames)) + " more, ";
+  return message + names.of(*cycle[0]);
+}
+
+// Why none of the waiting tasks, which are linked from the oldest on, can start. A cycle comes first,
+// since a task within it might have led to the event that others wait for.
 [[gnu::cold]] inline std::string describeStall(const Names& names, const Task* oldest) {
-  Table<const Task*> blockers;
+  struct Waiter {
+    List<const Task*> waitsFor;
+    Index depth = 0;  // From 1 its place on the path, or -1 once it is known to lead to no cycle.
+  };
+  Table<Waiter> waiters;
   for (const Task* task = oldest; task; task = task->newer) {
-    for (const Task* later : task->successors)
-      if (!blockers[later->age]) blockers[later->age] = task;
+    for (const Task* later : task->successors) waiters[later->age].waitsFor.push(task);
     for (Event* event : task->satisfies) event->promiser = task;
     const TaskKind& kind = names.program.kinds[task->parts[0].kind];
     for (int n = 0; n < min(kind.parameterCount, 64); ++n)
       if (kind.satisfiable >> n & 1) task->arguments[n].signal->promiser = task;
   }
-
-  List<const Task*> path;
-  Table<Index> depths;
-  const Task* task = oldest;
-  while (depths[task->age] == 0) {
-    path.push(task);
-    depths[task->age] = path.size();
-    const Task* next = nullptr;
+  std::string lost;
+  for (const Task* task = oldest; task; task = task->newer)
     for (const Event* event : task->after) {
       if (event->satisfied) continue;
-      if (!event->promiser)
-        return "task " + names.of(*task) + " waits for the event " + names.of(*event) + ", which nothing satisfies";
-      if (!next) next = event->promiser;
+      if (event->promiser) waiters[task->age].waitsFor.push(event->promiser);
+      else if (lost.empty())
+        lost = "task " + names.of(*task) + " waits for the event " + names.of(*event) + ", which nothing satisfies";
     }
-    task = next ? next : blockers[task->age];
-  }
 
-  constexpr Index mostNames = 12;
-  const Task* const* const cycle = &path[depths[task->age] - 1];
-  const Index length = path.end() - cycle;
-  Index first = 0;
-  for (Index n = 0; n < length; ++n)
-    if (cycle[n]->age < cycle[first]->age) first = n;
-  std::string message = "tasks wait for each other in a cycle: ";
-  for (Index n = 0; n < min(length, mostNames); ++n) message += names.of(*cycle[(first + n) % length]) + ", ";
-  if (length > mostNames) message += numberText(double(length - mostNames)) + " more, ";
-  return message + names.of(*cycle[first]);
+  List<const Task*> path;
+  for (const Task* root = oldest; root; root = root->newer)
+    for (path.push(root); !path.empty();) {
+      Waiter& waiter = waiters[path.back()->age];
+      waiter.depth = waiter.waitsFor.empty() ? -1 : path.size();
+      if (waiter.depth < 0) {
+        path.pop();
+        continue;
+      }
+      const Task* const next = waiter.waitsFor.pop();
+      const Index depth = waiters[next->age].depth;
+      if (depth > 0) return describeCycle(names, &path[depth - 1], path.size() - depth + 1);
+      if (depth == 0) path.push(next);
+    }
+  return lost;
 }
 
 }  // namespace eggwright::tasks

@@ -24,7 +24,8 @@ export interface CppBackend {
 }
 
 /** The flags that our own builds have too. */
-export const FLAGS = '-std=c++17 -O3 -fno-math-errno -fno-trapping-math -march=native';
+export const FLAGS =
+  '-std=c++17 -O3 -fno-math-errno -fno-trapping-math -fopenmp-simd -march=native';
 
 /** The source, and then those of our headers that it includes, directly or not. */
 export async function withHeaders(source: SourceFile): Promise<SourceFile[]> {

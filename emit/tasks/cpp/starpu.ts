@@ -20,8 +20,7 @@ export const STARPU: CppBackend = {
   instructions: (_, blas) => [
     'Include this file in one source of your program, call the function at its end, and build with',
     '',
-    `  g++ ${FLAGS} main.cpp`,
-    `      $(pkg-config --cflags --libs starpu-1.3)${blas ? ' -lopenblas' : ''}`,
+    `  g++ ${FLAGS} main.cpp $(pkg-config --cflags --libs starpu-1.3)${blas ? ' -lopenblas' : ''}`,
   ],
 };
 
