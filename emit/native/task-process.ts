@@ -28,7 +28,11 @@ export async function runTaskProcess(
 ): Promise<TaskOutcome> {
   signal.throwIfAborted();
   const workspace = new Workspace();
-  const transferAll = async (way: 'read' | 'write', role: string, suffix: string) => {
+  const transferAll = async (
+    way: 'read' | 'write',
+    role: string,
+    suffix: string,
+  ): Promise<void> => {
     for (const [n, array] of program.arrays.entries())
       if (array.role === role || array.role === 'inout')
         await transfer(way, workspace.path(`${n}.${suffix}`), arrays[n]);
@@ -38,7 +42,10 @@ export async function runTaskProcess(
     const [runtime, outcomeFile] = [workspace.path('runtime'), workspace.path('outcome.json')];
     await transfer('write', workspace.path('graph.so'), graph);
     await writeFile(runtime, executable, { mode: 0o700 });
-    await writeFile(workspace.path('call'), [workers, trace ? 1 : 0, ...layoutRow(layout)].join(' '));
+    await writeFile(
+      workspace.path('call'),
+      [workers, trace ? 1 : 0, ...layoutRow(layout)].join(' '),
+    );
     if (cluster) await symlink(cluster.starpuHome, workspace.path('starpu'));
     await transferAll('write', 'input', 'in');
 

@@ -52,7 +52,9 @@ export function testInProcesses({ target, processes, seeds, workersOf, faults }:
     const js = await loadTasks(graph.program, 'js');
     const oracle = await js.run({ ...callOf(graph, given), trace: true });
     expect(tasks).toBe(oracle.tasks);
-    expect(spans.map(({ name }) => name).sort()).toEqual(oracle.spans?.map(({ name }) => name).sort());
+    expect(spans.map(({ name }) => name).sort()).toEqual(
+      oracle.spans?.map(({ name }) => name).sort(),
+    );
   }
 
   const each = Array.from({ length: seeds }, (_, n) => n + 1);
@@ -66,7 +68,10 @@ export function testInProcesses({ target, processes, seeds, workersOf, faults }:
   );
 
   test.each(faults)('names the task of $name', async (fault) => {
-    const failed = (await runnerOf(faulty)).run({ ...callOf(faulty, fault), workers: workersOf(1) });
+    const failed = (await runnerOf(faulty)).run({
+      ...callOf(faulty, fault),
+      workers: workersOf(1),
+    });
     await expect(failed).rejects.toThrow(TaskError);
     await expect(failed).rejects.toThrow(fault.message);
   });
@@ -78,7 +83,11 @@ export function testInProcesses({ target, processes, seeds, workersOf, faults }:
     onTestFinished(() => void vi.unstubAllEnvs());
     for (const endless of ENDLESS) {
       const controller = new AbortController();
-      const running = runner.run({ ...callOf(faulty, endless), workers: 1, signal: controller.signal });
+      const running = runner.run({
+        ...callOf(faulty, endless),
+        workers: 1,
+        signal: controller.signal,
+      });
       await Promise.race([running, delay(300)]);
       controller.abort(new Error('enough'));
       await expect(running).rejects.toThrow('enough');

@@ -147,7 +147,8 @@ class Ocr final : public Backend {
     if (hasGate) keep(task.handle, edt, gated);
 
     u32 slot = hasGate;
-    for (const Task* earlier : task.follows) demand(ocrAddDependence(guidOf(earlier->handle), edt, slot++, DB_MODE_NULL));
+    for (const Task* earlier : task.follows)
+      demand(ocrAddDependence(guidOf(earlier->handle), edt, slot++, DB_MODE_NULL));
     for (Event* event : task.after) {
       ocrGuid_t guid = guidOf(event->handle);
       if (ocrGuidIsNull(guid)) demand(ocrEventCreate(&guid, OCR_EVENT_ONCE_T, EVT_PROP_NONE));
@@ -234,7 +235,8 @@ class Ocr final : public Backend {
       const Role role = run.program.arrays[array].role;
       const Grid& grid = run.geometry.arrays[array];
       const Box box = grid.blockBox(block);
-      if (role == Role::output || role == Role::inout) copyBox(box, box, slots.begin[block - first].ptr, grid.whole, arrays[array]);
+      if (role == Role::output || role == Role::inout)
+        copyBox(box, box, slots.begin[block - first].ptr, grid.whole, arrays[array]);
       discarded.push(blocks[block]);
     }
     if (first < count) return closeFrom(end);

@@ -124,7 +124,8 @@ class Cluster final : public Backend {
   void runEverywhere(Task& task) {
     for (const Use& use : task.uses) starpu_mpi_get_data_on_all_nodes_detached(MPI_COMM_WORLD, blocks.dataOf(use));
     List<void*, 8> buffers;
-    for (const Use& use : task.uses) buffers.push(blocks.acquire(blocks.dataOf(use), use.writes ? STARPU_RW : STARPU_R));
+    for (const Use& use : task.uses)
+      buffers.push(blocks.acquire(blocks.dataOf(use), use.writes ? STARPU_RW : STARPU_R));
     const double start = now();
     graph.execute(task, buffers.begin(), 0);
     // The main thread has the number after the last worker's.
@@ -193,7 +194,8 @@ class Cluster final : public Backend {
     Cluster& cluster = submitted->cluster;
     Task& task = submitted->task;
     List<void*, 8> buffers;
-    for (Index n = 0; n < task.uses.size(); ++n) buffers.push(reinterpret_cast<void*>(STARPU_VECTOR_GET_PTR(interfaces[n])));
+    for (Index n = 0; n < task.uses.size(); ++n)
+      buffers.push(reinterpret_cast<void*>(STARPU_VECTOR_GET_PTR(interfaces[n])));
     const double start = cluster.traces ? now() : 0;
     cluster.bodies.execute(task, buffers.begin(), 0);
     cluster.endIfFailed(cluster.bodies, task.number);
@@ -228,7 +230,8 @@ inline void gatherSpans(std::vector<Span>& spans, int rank, int processes) {
     MPI_Recv(bytes.data(), count, MPI_CHAR, process, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     for (size_t at = 0; at < bytes.size(); at += sizeof numbers + size_t(numbers[3])) {
       memcpy(numbers, &bytes[at], sizeof numbers);
-      spans.push_back({bytes.substr(at + sizeof numbers, size_t(numbers[3])), process, int(numbers[0]), numbers[1], numbers[2]});
+      const auto [worker, start, end, length] = numbers;
+      spans.push_back({bytes.substr(at + sizeof numbers, size_t(length)), process, int(worker), start, end});
     }
   }
 }
@@ -250,7 +253,8 @@ inline int joinMpi() {
 }
 
 // All processes call this, with the same inputs. The results and the spans arrive on the first.
-inline Outcome runOnCluster(const Program& program, const Call& call, const char* home, const FailureHandler& onFailure) {
+inline Outcome runOnCluster(const Program& program, const Call& call, const char* home,
+                            const FailureHandler& onFailure) {
   const int rank = joinMpi();
   // StarPU measures a machine at its first start, and others must not read the files meanwhile.
   MPI_Comm machine;

@@ -36,7 +36,8 @@ class DealtBlocks {
 
   const int rank = starpu_mpi_world_rank(), processes = starpu_mpi_world_size();
 
-  DealtBlocks(const Program& given, const Geometry& cut, void* const* whole) : program(given), geometry(cut), arrays(whole) {}
+  DealtBlocks(const Program& given, const Geometry& cut, void* const* whole)
+      : program(given), geometry(cut), arrays(whole) {}
 
   ~DealtBlocks() {
     entries.forEach([](Entry& entry) {

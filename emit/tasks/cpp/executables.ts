@@ -1,5 +1,6 @@
 // The back ends that run outside Node's process: OCR, which cannot be paused or stopped from within,
 // and StarPU on several processes. Each is one executable for all graphs, which loads a graph's library.
+import type { SourceFile } from '../../distributed/compiled.js';
 import { requireNode } from '../../loops/targets.js';
 import type { TaskProgram } from '../program.js';
 import type { TaskRunner } from '../runner.js';
@@ -61,7 +62,9 @@ const CLUSTER_MAIN = mainOf(
   if (isFirst) driver.report(outcome);`,
 );
 
-const partsOf = (program: TaskProgram, main: string) =>
+type Parts = [typeof import('../../native/task-runtimes.js'), SourceFile[], SourceFile[]];
+
+const partsOf = (program: TaskProgram, main: string): Promise<Parts> =>
   Promise.all([
     import('../../native/task-runtimes.js'),
     withHeaders({ name: 'main.cpp', text: main }),
