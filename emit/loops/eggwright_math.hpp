@@ -1,6 +1,6 @@
-// Eggwright's runtime, MIT licence: the arithmetic of loop nests, for every C++ target. Nothing here
-// branches or calls a library, except `pow`, so loops over it vectorize without -ffast-math. They do
-// need -fno-math-errno and -fno-trapping-math, which change no value.
+// Eggwright's runtime, MIT licence: the arithmetic of loop nests, for every C++ target. But for `pow`
+// and those marked as from the library, nothing here branches or calls, so loops over it vectorize
+// without -ffast-math. They do need -fno-math-errno and -fno-trapping-math, which change no value.
 #ifndef EGGWRIGHT_MATH_HPP
 #define EGGWRIGHT_MATH_HPP
 
@@ -36,8 +36,39 @@ EGGWRIGHT_INLINE float abs(float x) { return __builtin_fabsf(x); }
 EGGWRIGHT_INLINE double abs(double x) { return __builtin_fabs(x); }
 EGGWRIGHT_INLINE float floor(float x) { return __builtin_floorf(x); }
 EGGWRIGHT_INLINE double floor(double x) { return __builtin_floor(x); }
+EGGWRIGHT_INLINE float ceil(float x) { return __builtin_ceilf(x); }
+EGGWRIGHT_INLINE double ceil(double x) { return __builtin_ceil(x); }
 EGGWRIGHT_INLINE float trunc(float x) { return __builtin_truncf(x); }
 EGGWRIGHT_INLINE double trunc(double x) { return __builtin_trunc(x); }
+
+// From the library. They are templates, so that a compiler for devices sees only those in use.
+#define EGGWRIGHT_FROM_LIBRARY(name)                                                       \
+  template <class Real, class... Others>                                                   \
+  EGGWRIGHT_INLINE Real name(Real x, Others... others) {                                   \
+    if constexpr (sizeof(Real) == sizeof(float)) return __builtin_##name##f(x, others...); \
+    else return __builtin_##name(x, others...);                                            \
+  }
+EGGWRIGHT_FROM_LIBRARY(sin)
+EGGWRIGHT_FROM_LIBRARY(cos)
+EGGWRIGHT_FROM_LIBRARY(tan)
+EGGWRIGHT_FROM_LIBRARY(asin)
+EGGWRIGHT_FROM_LIBRARY(acos)
+EGGWRIGHT_FROM_LIBRARY(atan)
+EGGWRIGHT_FROM_LIBRARY(sinh)
+EGGWRIGHT_FROM_LIBRARY(cosh)
+EGGWRIGHT_FROM_LIBRARY(tanh)
+EGGWRIGHT_FROM_LIBRARY(asinh)
+EGGWRIGHT_FROM_LIBRARY(acosh)
+EGGWRIGHT_FROM_LIBRARY(atanh)
+EGGWRIGHT_FROM_LIBRARY(cbrt)
+EGGWRIGHT_FROM_LIBRARY(expm1)
+EGGWRIGHT_FROM_LIBRARY(log1p)
+EGGWRIGHT_FROM_LIBRARY(log2)
+EGGWRIGHT_FROM_LIBRARY(log10)
+EGGWRIGHT_FROM_LIBRARY(atan2)
+EGGWRIGHT_FROM_LIBRARY(hypot)
+EGGWRIGHT_FROM_LIBRARY(fmod)
+#undef EGGWRIGHT_FROM_LIBRARY
 
 namespace detail {
 

@@ -70,6 +70,7 @@ export const openmp: Dialect = {
   literal,
   operation(operator, type, a, b) {
     if (operator === '<<') return `ew::shiftLeft(${a}, ${b})`;
+    if (operator === '%' && type !== 'index') return `ew::fmod(${a}, ${b})`;
     if (operator !== 'min' && operator !== 'max') return undefined;
     const name = type === 'index' ? operator : { min: 'lesser', max: 'greater' }[operator];
     return `ew::${name}(${a}, ${b})`;

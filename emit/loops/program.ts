@@ -42,11 +42,12 @@ export interface Literal {
 }
 
 /**
- * Both sides have one type. On indices `/` truncates, and `%` takes only indices. What `min` and
- * `max` give for a NaN is left to the target.
+ * Both sides have one type. On indices `/` truncates. `%` has the sign of its left side, and is
+ * exact on real numbers too. What `min` and `max` give for a NaN is left to the target.
  *
  * `&`, `|`, `<<` and `>>` take indices that fit an `i32`, and shift by 0 to 31. As in JavaScript they
- * give such an index too, so `1 << 31` is negative, and all 32 bits of an `i32` can be used.
+ * give such an index too, so `1 << 31` is negative, and all 32 bits of an `i32` can be used. The
+ * left side of `<<` may be any index, so `x << 0` wraps one to 32 bits.
  */
 export interface Binary {
   readonly kind: 'binary';
@@ -60,10 +61,46 @@ export interface Threads {
   readonly kind: 'threads';
 }
 
-/** A function of `f64` or `f32` values of one type. `pow` takes two, and the others one. */
+/** The functions that a target takes from its library, so that their last digit may differ. */
+export const LIBRARY_FUNCTIONS = [
+  'sin',
+  'cos',
+  'tan',
+  'asin',
+  'acos',
+  'atan',
+  'atan2',
+  'sinh',
+  'cosh',
+  'tanh',
+  'asinh',
+  'acosh',
+  'atanh',
+  'cbrt',
+  'hypot',
+  'expm1',
+  'log1p',
+  'log2',
+  'log10',
+] as const;
+
+/**
+ * A function of `f64` or `f32` values of one type, which but for `negate` is that of `Math`. `pow`,
+ * `atan2` and `hypot` take two, and the others one.
+ */
 export interface MathCall {
   readonly kind: 'math';
-  readonly name: 'negate' | 'sqrt' | 'abs' | 'exp' | 'log' | 'floor' | 'trunc' | 'pow';
+  readonly name:
+    | 'negate'
+    | 'sqrt'
+    | 'abs'
+    | 'exp'
+    | 'log'
+    | 'floor'
+    | 'ceil'
+    | 'trunc'
+    | 'pow'
+    | (typeof LIBRARY_FUNCTIONS)[number];
   readonly operands: readonly Expression[];
 }
 

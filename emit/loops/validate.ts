@@ -42,7 +42,7 @@ const isReal = (type: ScalarType): boolean => type === 'f64' || type === 'f32';
 
 const hasArithmetic = (type: ScalarType): boolean => isReal(type) || type === 'index';
 
-const ON_INDICES = new Set(['%', '&', '|', '<<', '>>']);
+const ON_INDICES = new Set(['&', '|', '<<', '>>']);
 
 class Checker {
   /** What is in scope, and whether it may be assigned to. */
@@ -258,7 +258,7 @@ class Checker {
       .with({ kind: 'threads' }, () => undefined)
       .with({ kind: 'math' }, ({ name, operands }) => {
         this.demand(isReal(type), `${name} takes only f64 and f32`);
-        const count = name === 'pow' ? 2 : 1;
+        const count = ['pow', 'atan2', 'hypot'].includes(name) ? 2 : 1;
         this.demand(operands.length === count, `${name} cannot take ${operands.length} operands`);
         for (const operand of operands) this.expression(operand, type);
       })

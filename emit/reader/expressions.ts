@@ -1,7 +1,7 @@
 // Evaluates expressions and patterns. Operations on known values are carried out, and those on
 // symbols go to the domain.
 import type * as Syntax from 'acorn';
-import type { Flow } from './flow.js';
+import type { Control } from './flow.js';
 import { callListMethod } from './lists.js';
 import { CONSTANTS, EQUALITIES, OPERATORS } from './operators.js';
 import type { ParsedFunction } from './parse.js';
@@ -36,17 +36,17 @@ export function refuseSyntax({ type }: Syntax.AnyNode): never {
   return refuse(CONSTRUCTS[type] ?? `${/^[aeiou]/.test(words) ? 'an' : 'a'} ${words}`);
 }
 
-interface Reference {
+export interface Reference {
   get(): Value;
   set(value: Value): void;
 }
 
 export abstract class ExpressionReader {
-  protected readonly flow: Flow;
+  protected readonly flow: Control;
   private operations = 0;
 
   constructor(
-    protected readonly source: ParsedFunction,
+    protected source: ParsedFunction,
     protected readonly semantics: Semantics,
   ) {
     this.flow = semantics.flow;
@@ -84,8 +84,8 @@ export abstract class ExpressionReader {
         const given = this.flow.branch(this.is(value, '===', undefined), otherwise, () => value);
         bind(pattern.left, readable(given));
       } else if (pattern.type === 'ArrayPattern') {
-        if (!isList(value)) refuse(`taking ${describe(value)} apart as an array`);
-        pattern.elements.forEach((element, index) => element && bind(element, value[index]));
+        const items = this.items(value, pattern.elements.length);
+        pattern.elements.forEach((element, index) => element && bind(element, items[index]));
       } else if (pattern.type === 'ObjectPattern') {
         for (const property of pattern.properties)
           if (property.type === 'RestElement') refuseSyntax(property);
@@ -95,7 +95,14 @@ export abstract class ExpressionReader {
     });
   }
 
-  private expression(node: Syntax.AnyNode, scope: Scope): Value {
+  /** What an array pattern of `count` elements takes from a value. */
+  protected items(value: Value, count: number): readonly Value[] {
+    return isList(value)
+      ? value.slice(0, count)
+      : refuse(`taking ${describe(value)} apart as an array`);
+  }
+
+  protected expression(node: Syntax.AnyNode, scope: Scope): Value {
     const evaluate = (part: Syntax.AnyNode): Value => this.evaluate(part, scope);
     switch (node.type) {
       case 'Literal':
@@ -109,11 +116,11 @@ export abstract class ExpressionReader {
         return this.list(node.elements, scope).map(storable);
       case 'ObjectExpression':
         return new Map(
-          node.properties.map((property) => {
-            if (property.type !== 'Property') return refuseSyntax(property);
+          node.properties.flatMap((property): (readonly [string, Value])[] => {
+            if (property.type !== 'Property') return this.entries(evaluate(property.argument));
             const key = this.key(property, scope);
             if (typeof key !== 'string' || key === '__proto__') refuse('a computed property');
-            return [key, storable(evaluate(property.value))];
+            return [[key, storable(evaluate(property.value))]];
           }),
         );
       case 'FunctionExpression':
@@ -196,13 +203,21 @@ export abstract class ExpressionReader {
     return value === undefined || value === absent;
   }
 
-  private list(nodes: Syntax.ArrayExpression['elements'], scope: Scope): Value[] {
+  protected list(nodes: Syntax.ArrayExpression['elements'], scope: Scope): Value[] {
     return nodes.flatMap((node) => {
       if (!node) return refuse('an array with holes');
       if (node.type !== 'SpreadElement') return [this.evaluate(node, scope)];
-      const spread = this.evaluate(node.argument, scope);
-      return isList(spread) ? spread : refuse(`a spread of ${describe(spread)}`);
+      return this.spread(this.evaluate(node.argument, scope));
     });
+  }
+
+  /** What a spread in an object takes from a value. */
+  protected entries(value: Value): (readonly [string, Value])[] {
+    return value instanceof Map ? [...value] : refuse(`a spread of ${describe(value)}`);
+  }
+
+  protected spread(value: Value): readonly Value[] {
+    return isList(value) ? value : refuse(`a spread of ${describe(value)}`);
   }
 
   private assign({ left, operator, right }: Syntax.AssignmentExpression, scope: Scope): Value {
@@ -222,17 +237,24 @@ export abstract class ExpressionReader {
 
   private call({ callee, arguments: nodes }: Syntax.CallExpression, scope: Scope): Value {
     const values = (): Value[] => this.list(nodes, scope);
-    let target = this.global(callee, scope);
+    const target = this.global(callee, scope);
     if (!target && callee.type === 'MemberExpression') {
       const object = this.evaluate(callee.object, scope);
       const method = this.key(callee, scope);
       if (typeof method !== 'string') refuse(`a method that is named by ${describe(method)}`);
-      if (object instanceof Symbolic) return this.semantics.call(object, method, values());
-      if (isList(object)) return callListMethod(object, method, values());
-      target = object instanceof Map ? object.get(method) : undefined;
-      if (!target) refuse(`the method ${method} of ${describe(object)}`);
+      return this.invoke(object, method, values);
     }
-    target ??= this.evaluate(callee, scope);
+    return this.apply(target ?? this.evaluate(callee, scope), values);
+  }
+
+  protected invoke(object: Value, method: string, values: () => Value[]): Value {
+    if (object instanceof Symbolic) return this.semantics.call(object, method, values());
+    if (isList(object)) return callListMethod(object, method, values());
+    const target = object instanceof Map ? object.get(method) : undefined;
+    return this.apply(target || refuse(`the method ${method} of ${describe(object)}`), values);
+  }
+
+  protected apply(target: Value, values: () => Value[]): Value {
     return target instanceof Callable
       ? target.call(values())
       : refuse(`a call of ${describe(target)}`);
@@ -260,7 +282,7 @@ export abstract class ExpressionReader {
     return CONSTANTS.get(name);
   }
 
-  private reference(node: Syntax.AnyNode, scope: Scope): Reference {
+  protected reference(node: Syntax.AnyNode, scope: Scope): Reference {
     if (node.type === 'MemberExpression') {
       const object = this.evaluate(node.object, scope);
       const key = this.key(node, scope);
@@ -293,7 +315,7 @@ export abstract class ExpressionReader {
     return !node.computed && key.type === 'Identifier' ? key.name : this.evaluate(key, scope);
   }
 
-  private get(object: Value, key: Value): Value {
+  protected get(object: Value, key: Value): Value {
     if (object instanceof Symbolic) return this.semantics.get(object, key);
     if (object instanceof Map && typeof key === 'string' && (object.has(key) || !(key in {})))
       return object.get(key);
@@ -308,7 +330,7 @@ export abstract class ExpressionReader {
     );
   }
 
-  private operate(name: string, operands: readonly Value[]): Value {
+  protected operate(name: string, operands: readonly Value[]): Value {
     const operator = OPERATORS.get(name) ?? refuse(`the operator ${name}`);
     if (operands.some((operand) => operand instanceof Symbolic))
       return this.semantics.operate(name, operands);

@@ -19,20 +19,35 @@ interface Path {
   readonly assigned: Map<Cell, Content>;
 }
 
-/** The paths that have jumped to the end of a construct. */
-export type Label = Path[];
+/** The end of a construct, in whatever form the `Control` that made it keeps. */
+export type Label = object;
+
+/** What the reader asks of variables and control flow. `Flow` is the kind that emits no statement. */
+export interface Control {
+  /** False after a jump, until its label. */
+  readonly reachable: boolean;
+  cell(initial: Content, name: string): Cell;
+  read(cell: Cell, name: string): Value;
+  write(cell: Cell, content: Value): void;
+  test(value: Value): Condition;
+  not(value: Value): Condition;
+  /** Runs `test ? consequent() : alternate()`. */
+  branch(test: Condition, consequent: () => Value, alternate: () => Value): Content;
+  jump(label: Label): void;
+  /** Runs `body`, which may jump to its own end. `name` is that of the jump. */
+  labelled(body: (label: Label) => void, name: string): void;
+}
 
 const MAX_WAITING = 1000;
 const CARRIED = new Unreadable('which carries a value out of one pass of a loop over data');
 
-export class Flow {
+export class Flow implements Control {
   private path: Path = { condition: true, assigned: new Map() };
   private cells = 0;
   private waiting = 0;
 
   constructor(private readonly semantics: Semantics) {}
 
-  /** False after a jump, until its label. */
   get reachable(): boolean {
     return this.path.condition !== false;
   }
@@ -63,7 +78,6 @@ export class Flow {
     return this.pick(this.test(value), false, true);
   }
 
-  /** Runs `test ? consequent() : alternate()`. */
   branch(test: Condition, consequent: () => Value, alternate: () => Value): Content {
     if (typeof test === 'boolean') return test ? consequent() : alternate();
     const { path: entry, waiting } = this;
@@ -79,17 +93,17 @@ export class Flow {
     return this.choose(test, a, b);
   }
 
-  jump(label: Label): void {
+  jump(label: Path[]): void {
     if (!this.reachable) return;
     label.push(this.path);
     if (++this.waiting > MAX_WAITING) refuse('a loop whose number of passes depends on data');
     this.path = { condition: false, assigned: new Map() };
   }
 
-  /** Runs `body`, which may jump to its own end. */
+  /** A label is the paths that have jumped to it. */
   labelled(body: (label: Label) => void): void {
     const { path: entry, waiting } = this;
-    const label: Label = [];
+    const label: Path[] = [];
     body(label);
     if (label.length === 0) return;
     for (const path of label.reverse()) this.path = this.merge(path.condition, path, this.path);

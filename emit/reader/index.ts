@@ -4,10 +4,14 @@ import type { ParsedFunction } from './parse.js';
 import { Reader } from './reader.js';
 import type { Semantics, Value } from './values.js';
 
-export { type Cell, Flow } from './flow.js';
+export type { Reference } from './expressions.js';
+export { Cell, type Control, Flow } from './flow.js';
 export { EQUALITIES, OPERATORS } from './operators.js';
 export { type ParsedFunction, parseFunction } from './parse.js';
+export { type Loop, type Pass, Reader } from './reader.js';
+export { Scope } from './scope.js';
 export {
+  Callable,
   describe,
   isList,
   OutsideSubset,

@@ -11,7 +11,14 @@ const MAX_CALL_DEPTH = 32;
 const RESULT = 'return';
 const UNDECLARED = new Unreadable('which is used before its declaration');
 
-type Loop = Syntax.ForStatement | Syntax.WhileStatement | Syntax.DoWhileStatement;
+export type Loop = Syntax.ForStatement | Syntax.WhileStatement | Syntax.DoWhileStatement;
+
+/** Each runs one part of a loop. */
+export interface Pass {
+  test(): boolean | Symbolic;
+  body(): void;
+  update(): void;
+}
 
 export class Reader extends ExpressionReader {
   private depth = 0;
@@ -53,7 +60,7 @@ export class Reader extends ExpressionReader {
   }
 
   private declare(scope: Scope, name: string, value: Value | Unreadable, constant = false): Cell {
-    const cell = this.flow.cell(value);
+    const cell = this.flow.cell(value, name);
     scope.variables.set(name, { cell, constant });
     return cell;
   }
@@ -79,7 +86,7 @@ export class Reader extends ExpressionReader {
       const scope = new Scope(outer);
       for (const name of names) scope.labels.set(name, label);
       body(scope);
-    });
+    }, names[0]);
   }
 
   private block(statements: readonly Syntax.Statement[], scope: Scope): void {
@@ -96,7 +103,7 @@ export class Reader extends ExpressionReader {
     if (this.flow.reachable) this.at(node, () => this.statement(node, scope, names));
   }
 
-  private statement(node: Syntax.Statement, scope: Scope, names: readonly string[]): void {
+  protected statement(node: Syntax.Statement, scope: Scope, names: readonly string[]): void {
     switch (node.type) {
       case 'EmptyStatement':
       case 'FunctionDeclaration':
@@ -124,7 +131,7 @@ export class Reader extends ExpressionReader {
       case 'ForStatement':
       case 'WhileStatement':
       case 'DoWhileStatement':
-        return this.labelled(scope, ['break'], (inner) => this.unroll(node, inner, names));
+        return this.labelled(scope, ['break'], (inner) => this.loop(node, inner, names));
       case 'ForOfStatement':
         return this.labelled(scope, ['break'], (inner) => this.forOf(node, inner, names));
       case 'BreakStatement':
@@ -146,14 +153,23 @@ export class Reader extends ExpressionReader {
     this.flow.jump(scope.label(name) ?? refuse(name));
   }
 
-  private unroll(node: Loop, scope: Scope, names: readonly string[]): void {
+  private loop(node: Loop, scope: Scope, names: readonly string[]): void {
     const { init, update } = node.type === 'ForStatement' ? node : { init: null, update: null };
     if (init?.type === 'VariableDeclaration') this.execute(init, scope);
     else if (init) this.discard(init, scope);
     for (const { cell } of scope.variables.values())
       if (cell.initial instanceof Callable) refuse('a function in the head of a for loop');
+    this.repeat(node, scope, {
+      test: () => (node.test ? this.condition(node.test, scope) : true),
+      body: () =>
+        this.labelled(scope, ['continue', ...names], (inner) => this.execute(node.body, inner)),
+      update: () => void (update && this.flow.reachable && this.discard(update, scope)),
+    });
+  }
+
+  protected repeat(node: Loop, _: Scope, pass: Pass): void {
     const goesOn = (): boolean => {
-      const test = node.test ? this.condition(node.test, scope) : true;
+      const test = pass.test();
       if (typeof test === 'boolean') return test;
       return this.at(node.test ?? node, () =>
         Boolean(this.semantics.constant(test, 'the test of a loop')),
@@ -161,9 +177,9 @@ export class Reader extends ExpressionReader {
     };
     if (node.type !== 'DoWhileStatement' && !goesOn()) return;
     do {
-      this.labelled(scope, ['continue', ...names], (inner) => this.execute(node.body, inner));
+      pass.body();
       if (!this.flow.reachable) return;
-      if (update) this.discard(update, scope);
+      pass.update();
     } while (goesOn());
   }
 
@@ -175,7 +191,10 @@ export class Reader extends ExpressionReader {
         else this.initialize(left.kind, left.declarations[0].id, element, inner);
         this.execute(node.body, inner);
       });
-    const elements = this.evaluate(node.right, scope);
+    this.iterate(this.evaluate(node.right, scope), pass);
+  }
+
+  protected iterate(elements: Value, pass: (element: Value) => void): void {
     if (elements instanceof Symbolic) return this.semantics.iterate(elements, pass);
     if (!isList(elements)) refuse(`a loop over ${describe(elements)}`);
     for (const element of elements) if (this.flow.reachable) pass(element);

@@ -1,7 +1,7 @@
 // What the reader computes with. It runs a function once, on known values where it has them and
 // on a domain's symbols where it has not, and the domain records what that run does.
 import type { Place } from '../../src/errors.js';
-import type { Flow } from './flow.js';
+import type { Control } from './flow.js';
 
 /** A construct that cannot be specialized. The reader adds the place, within the function's text. */
 export class OutsideSubset extends Error {
@@ -60,8 +60,8 @@ export function describe(value: Value): string {
 
 /** The meaning of symbols. Any method may refuse. */
 export interface Semantics {
-  /** Made with `new Flow(this)`. The domain keeps what it tracks of memory in its cells. */
-  readonly flow: Flow;
+  /** Such as `new Flow(this)`, in whose cells the domain keeps what it tracks of memory. */
+  readonly flow: Control;
   /**
    * Applies one of `OPERATORS` to operands of which at least one is a symbol. `??` and default
    * values ask it whether a symbol is `== null` and `=== undefined`.

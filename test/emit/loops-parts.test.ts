@@ -175,7 +175,7 @@ describe('the validator of loop programs', () => {
     ],
     ['sum is declared twice', [declare(sum, one), declare(sum, one)]],
     ['a value of type f32 stands where f64 is needed', [declare(sum, literal('f32', 1))]],
-    ['% takes only indices', [declare(sum, binary('%', one, one))]],
+    ['& takes only indices', [declare(sum, binary('&', one, one))]],
     ['0.5 is not an index', [declare(i, index(0.5))]],
     [
       'the parallel loop over i assigns to sum, which its threads share',

@@ -29,7 +29,7 @@ import type {
 } from '../../../emit/loops/program.js';
 import { inline, placeholdersIn } from '../operators/inline.js';
 import type { Reading } from '../operators/read.js';
-import { conditionOf } from '../operators/scalars.js';
+import { conditionOf } from '../../../emit/reader/scalars.js';
 import { add, array, freeIn, named, part, parts } from './procedures.js';
 
 const side = (name: string): Record<'starts' | 'neighbors' | 'weights', ArrayVariable> => ({

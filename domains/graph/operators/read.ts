@@ -16,7 +16,15 @@ import {
   type Traits,
 } from '../program.js';
 import { placeholdersIn } from './inline.js';
-import { type Bounds, hull, INT32, real, type Scalar, scalar, within } from './scalars.js';
+import {
+  type Bounds,
+  hull,
+  INT32,
+  real,
+  type Scalar,
+  scalar,
+  within,
+} from '../../../emit/reader/scalars.js';
 import { optional, placeholder, Properties, VertexSemantics } from './semantics.js';
 
 /** A truth is an index that is 1 or 0, and a literal if it is known. */

@@ -12,7 +12,16 @@ import {
   type Value,
 } from '../../../emit/reader/index.js';
 import type { FieldType } from '../program.js';
-import { bitwise, type Bounds, choose, operate, Scalar, scalar, test, toInt32 } from './scalars.js';
+import {
+  bitwise,
+  type Bounds,
+  choose,
+  operate,
+  Scalar,
+  scalar,
+  test,
+  toInt32,
+} from '../../../emit/reader/scalars.js';
 
 /** Stands for what lowering will supply: `subject` itself, or one of its properties. */
 export interface Placeholder extends Variable {

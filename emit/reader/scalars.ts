@@ -1,8 +1,9 @@
-// JavaScript's arithmetic on values that only the kernel will know, as expressions of the loop form.
-// Whole numbers carry their bounds. So vertices stay integers, and some tests are settled here.
-import { binary, compare, convert, literal, math, select } from '../../../emit/loops/build.js';
-import type { Binary, Comparison, Expression, MathCall } from '../../../emit/loops/program.js';
-import { describe, EQUALITIES, refuse, Symbolic, type Value } from '../../../emit/reader/index.js';
+// JavaScript's arithmetic on values that only the running code will know, as expressions of the loop form.
+// Whole numbers carry their bounds. So they stay integers, and some tests are settled here.
+import { binary, compare, convert, literal, math, select } from '../loops/build.js';
+import type { Binary, Comparison, Expression, MathCall } from '../loops/program.js';
+import { EQUALITIES } from './operators.js';
+import { describe, refuse, Symbolic, type Value } from './values.js';
 
 export type Bounds = readonly [low: number, high: number];
 
@@ -37,12 +38,12 @@ export function scalar(value: Value): Scalar {
     : new Scalar(literal('f64', value));
 }
 
-const f64 = (value: number): Expression => literal('f64', value);
+export const f64 = (value: number): Expression => literal('f64', value);
 
 export const real = ({ expression }: Scalar): Expression =>
   expression.kind === 'literal' ? f64(expression.value) : convert('f64', expression);
 
-const isLiteral = (expression: Expression, value: number): boolean =>
+export const isLiteral = (expression: Expression, value: number): boolean =>
   expression.kind === 'literal' && expression.value === value;
 
 /** The comparisons that all hold if an index is not zero. */
@@ -51,7 +52,7 @@ export const conditionOf = (truth: Expression): readonly Comparison[] =>
     ? truth.when
     : [compare(truth, '!=', 0)];
 
-const truthOf = (...when: Comparison[]): Scalar =>
+export const truthOf = (...when: Comparison[]): Scalar =>
   new Scalar(select(when, 1, 0), [0, 1], 'boolean');
 
 export function test(value: Scalar): boolean | Scalar {

@@ -1,0 +1,123 @@
+// The two arguments of a task's function: what it is given, and its context.
+import { BYTES, type ArrayType } from '../../../emit/loops/program.js';
+import { Callable, describe, isList, type Value } from '../../../emit/reader/index.js';
+import { INT32, real, Scalar } from '../../../emit/reader/scalars.js';
+import type { EventVariable, Fail, TaskProgram } from '../../../emit/tasks/program.js';
+import { blasOf } from './blas.js';
+import { create, eventOf, type Signature } from './create.js';
+import { EXTENT, makeView } from './memory.js';
+import { type TaskSemantics, Text } from './reader.js';
+import { Family, HeldEvent, isNumeric, Members, mistake, Tiled } from './values.js';
+
+export type Declarations = Pick<TaskProgram, 'ranges' | 'arrays' | 'events'>;
+
+export function givenTo({ body, memory }: TaskSemantics, { parameters }: Signature): Members {
+  const values = parameters.map((parameter): [string, Value] => [
+    parameter.name,
+    parameter.kind === 'view'
+      ? memory.block(parameter)
+      : parameter.kind === 'event'
+        ? new HeldEvent(parameter)
+        : body.fixed(parameter, parameter.type === 'index' ? INT32 : undefined),
+  ]);
+  return new Members('the arguments of the task', 'argument', new Map(values));
+}
+
+function makeBlock(task: TaskSemantics, [extents, type = 'f64']: readonly Value[]): Value {
+  if (!isList(extents) || extents.length < 1 || extents.length > 4 || !extents.every(isNumeric))
+    mistake('block() takes a list of 1 to 4 extents');
+  if (typeof type !== 'string' || !Object.hasOwn(BYTES, type))
+    mistake(`the type of a block must be one of ${Object.keys(BYTES).join(', ')}`);
+  const view = makeView(task.hint ?? 'block', 'update', extents.length, type as ArrayType);
+  const message = 'an extent of a block must be a whole number from 1 to below 2^31, not ';
+  const shape = extents.map((extent) => {
+    if (typeof extent === 'number' && !(extent === (extent | 0) && extent >= 1))
+      mistake(message + extent);
+    return task.numbers.toIndex(extent, EXTENT, (given) => [message, given]);
+  });
+  task.body.emit({ kind: 'make-block', view, shape: shape.map(({ expression }) => expression) });
+  const block = task.memory.block(view);
+  task.body.knowledge.assume(
+    shape.map(({ expression }, axis) => ({
+      left: expression,
+      operator: '==',
+      right: view.shape[axis],
+    })),
+  );
+  return block;
+}
+
+function messageOf(part: Value): Fail['message'] {
+  if (part instanceof Text) return part.parts.flatMap(messageOf);
+  if (part instanceof Scalar) return [part.bounds ? part.expression : real(part)];
+  if (typeof part !== 'object') return part === '' ? [] : [String(part)];
+  return mistake(`fail() takes texts and numbers, not ${describe(part)}`);
+}
+
+export function contextOf(
+  task: TaskSemantics,
+  { ranges, arrays, events }: Declarations,
+  signatures: readonly Signature[],
+  own: Signature,
+  constants: Value,
+): Members {
+  const { body } = task;
+  const named = <Item extends { readonly name: string }>(
+    noun: string,
+    items: readonly Item[],
+    valueOf: (item: Item, place: number) => Value,
+  ): Members =>
+    new Members(
+      `the ${noun}s`,
+      noun,
+      new Map(items.map((item, place) => [item.name, valueOf(item, place)])),
+    );
+  const sizes = ['extent', 'tile', 'tiles'] as const;
+  const members: Record<string, Value> = {
+    constants:
+      constants instanceof Map ? new Members('the constants', 'constant', constants) : constants,
+    ranges: named(
+      'range',
+      ranges,
+      (range) =>
+        new Members(
+          `the range ${range.name}`,
+          'size',
+          new Map(sizes.map((size) => [size, body.fixed(range[size], EXTENT)])),
+        ),
+    ),
+    arrays: named('array', arrays, (array) => new Tiled(array)),
+    events: named('event', events, (family) => new Family(family)),
+    create: named(
+      'task',
+      signatures.slice(1),
+      (_, place) => new Callable((values) => create(task, signatures, place + 1, own, values)),
+    ),
+    block: new Callable((values) => makeBlock(task, values)),
+    event: new Callable(() => {
+      const event: EventVariable = { kind: 'event', name: task.hint ?? 'event' };
+      body.emit({ kind: 'make-event', event });
+      return new HeldEvent(event);
+    }),
+    satisfy: new Callable(([given]) =>
+      task.either(
+        given,
+        (side) => void body.emit({ kind: 'satisfy', event: eventOf(side, 'what is satisfied') }),
+      ),
+    ),
+    fail: new Callable((values) =>
+      task.eachOf(values, (parts) => {
+        const message = parts.flatMap(messageOf);
+        body.emit({ kind: 'fail', message: message.length > 0 ? message : ['it called fail()'] });
+        body.reachable = false;
+        return undefined;
+      }),
+    ),
+    blas: blasOf(task),
+  };
+  return new Members(
+    'the context',
+    'member of the context called',
+    new Map(Object.entries(members)),
+  );
+}

@@ -1,0 +1,163 @@
+// A call of `create`: its arguments are checked against what the new task takes.
+import { compare, select } from '../../../emit/loops/build.js';
+import type { Expression } from '../../../emit/loops/program.js';
+import { describe, isList, type Value } from '../../../emit/reader/index.js';
+import { INT32, real, scalar } from '../../../emit/reader/scalars.js';
+import type {
+  EventReference,
+  TaskArgument,
+  TaskKind,
+  TaskParameter,
+  View,
+} from '../../../emit/tasks/program.js';
+import type { TaskSemantics } from './reader.js';
+import {
+  asScalar,
+  Family,
+  HeldEvent,
+  Indexed,
+  isNumeric,
+  mistake,
+  optionsOf,
+  Tiled,
+} from './values.js';
+
+/** What a creator must know of a kind of task. */
+export interface Signature extends Omit<TaskKind, 'body'> {
+  /** Places of parameters that a BLAS call needs to be different tiles. */
+  readonly apart: readonly (readonly [number, number])[];
+  /** For parameters that may be given what must not be written, what that is. */
+  readonly frozen: ReadonlyMap<TaskParameter, string>;
+}
+
+const indices = (at: readonly Value[]): Expression[] => at.map((it) => asScalar(it).expression);
+
+export function eventOf(value: Value, role: string): EventReference {
+  if (value instanceof HeldEvent) return value.event;
+  if (value instanceof Family && value.at)
+    return { kind: 'event-of', family: value.family, at: indices(value.at) };
+  return mistake(`${role} must be an event, not ${describe(value)}`);
+}
+
+function blockOf(
+  value: Value,
+  parameter: View,
+  role: string,
+  frozen: Signature['frozen'],
+): TaskArgument {
+  const { access, shape, elements } = parameter;
+  const writes = access === 'write' || access === 'update';
+  const check = (rank: number, type: string): void => {
+    if (rank !== shape.length)
+      mistake(`${role} must have rank ${shape.length}, but ${describe(value)} has rank ${rank}`);
+    if (type !== elements.type)
+      mistake(`${role} must hold ${elements.type}, but ${describe(value)} holds ${type}`);
+  };
+  if (value instanceof Indexed && value.subscripts.length === 0 && value.storage.block) {
+    const { view } = value.storage.block;
+    check(view.shape.length, view.elements.type);
+    if (writes && frozen.has(view))
+      mistake(`${role} is written, but ${view.name} may be ${frozen.get(view)}`);
+    return view;
+  }
+  if (!(value instanceof Tiled))
+    mistake(`${role} must be a tile or a block, not ${describe(value)}`);
+  const { array, at } = value;
+  check(array.axes.length, array.type);
+  if (writes && array.role === 'input')
+    mistake(`${role} is written, but ${array.name} is an input`);
+  if (at || array.axes.every(({ kind }) => kind === 'whole'))
+    return { kind: 'tile-of', array, at: indices(at ?? []) };
+  if (access !== 'read')
+    mistake(`${role} must be a tile, since only reads() takes all of the array ${array.name}`);
+  return { kind: 'all-of', array };
+}
+
+function argumentOf(
+  task: TaskSemantics,
+  value: Value,
+  parameter: TaskParameter,
+  role: string,
+  own: Signature,
+): TaskArgument {
+  if (parameter.kind === 'event') return eventOf(value, role);
+  if (parameter.kind === 'view') return blockOf(value, parameter, role, own.frozen);
+  if (!isNumeric(value)) mistake(`${role} must be a number, not ${describe(value)}`);
+  if (parameter.type === 'f64') return real(scalar(value));
+  const message = `${role} must be a whole number of 32 bits, not `;
+  if (typeof value === 'number' && value !== (value | 0)) mistake(message + value);
+  return task.numbers.toIndex(value, INT32, (given) => [message, given]).expression;
+}
+
+function requireApart(
+  task: TaskSemantics,
+  { name, parameters, apart }: Signature,
+  given: readonly TaskArgument[],
+): void {
+  for (const [first, second] of apart) {
+    const [a, b] = [given[first], given[second]];
+    const message = `${name} needs different tiles as ${parameters[first].name} and ${parameters[second].name}, since a BLAS call reads one and writes the other`;
+    if (a === b) mistake(message);
+    if (a.kind !== 'tile-of' || b.kind !== 'tile-of' || a.array !== b.array) continue;
+    const { knowledge } = task.body;
+    if (a.at.some((at, axis) => knowledge.proves(compare(at, '!=', b.at[axis])))) continue;
+    const same = a.at
+      .map((at, axis) => compare(at, '==', b.at[axis]))
+      .filter((it) => !knowledge.proves(it));
+    if (same.length === 0) mistake(message);
+    task.body.require([compare(select(same, 1, 0), '==', 0)], [message]);
+  }
+}
+
+/** @param own The signature of the creator. */
+export function create(
+  task: TaskSemantics,
+  signatures: readonly Signature[],
+  place: number,
+  own: Signature,
+  values: readonly Value[],
+): Value {
+  const signature = signatures[place];
+  const { name, parameters } = signature;
+  const events = (
+    list: Value,
+    role: string,
+    action: (events: EventReference[]) => Value,
+  ): Value => {
+    if (list !== undefined && !isList(list))
+      mistake(`${role} must be a list of events, not ${describe(list)}`);
+    return task.eachOf(list ?? [], (sides) =>
+      action(sides.map((side) => eventOf(side, `each of ${role}`))),
+    );
+  };
+  return task.eachOf(values, ([given, ordering]) => {
+    const named = optionsOf(
+      given,
+      `the task ${name}`,
+      'argument',
+      parameters.map((it) => it.name),
+    );
+    const missing = parameters.find((parameter) => named.get(parameter.name) === undefined);
+    if (missing) mistake(`the task ${name} needs the argument ${missing.name}`);
+    const order = optionsOf(ordering, `create.${name}`, 'option', ['after', 'satisfies']);
+    const parts = [
+      order.get('after'),
+      order.get('satisfies'),
+      ...parameters.map((it) => named.get(it.name)),
+    ];
+    return task.eachOf(parts, ([awaited, satisfied, ...sides]) => {
+      const all = parameters.map((parameter, at) =>
+        argumentOf(task, sides[at], parameter, `the argument ${parameter.name} of ${name}`, own),
+      );
+      requireApart(task, signature, all);
+      return events(awaited, 'after', (after) =>
+        events(
+          satisfied,
+          'satisfies',
+          (satisfies) =>
+            void task.body.emit({ kind: 'create', task: place, arguments: all, after, satisfies }),
+        ),
+      );
+    });
+  });
+}
