@@ -3,10 +3,15 @@
 const [WIDTH, HEIGHT] = [760, 440];
 /** The data lies within it, and a legend to its right. */
 export const FRAME = { left: 76, right: 580, top: 44, bottom: 384 };
-/** Okabe and Ito's colours, which stay apart for colour-blind readers. */
+/** Okabe and Ito's colours, which stay apart for colour-blind readers, with grey for their black. */
 export const COLOURS = [
-  ...['#0072b2', '#e69f00', '#009e73', '#d55e00', '#cc79a7', '#56b4e9'],
-  'currentColor',
+  '#0072b2',
+  '#e69f00',
+  '#009e73',
+  '#d55e00',
+  '#cc79a7',
+  '#56b4e9',
+  '#8c8c8c',
 ];
 const DARK =
   '@media (prefers-color-scheme:dark){.eggwright-plot{color:#e4e6ea}.eggwright-plot>.paper{fill:#15181d}}';

@@ -81,28 +81,31 @@ export function taskPlots({
   };
 }
 
-/** A logarithmic axis that takes in these powers of two. Zero stands where a half would. */
-function octaves(
-  exponents: readonly number[],
+/** A logarithmic axis that takes in these amounts. Zero has a place of its own, left of a gap. */
+function logarithmic(
+  amounts: readonly number[],
   unit: Unit,
-): { x: (exponent: number) => number; grid: string[] } {
-  let first = Math.floor(exponents.reduce((a, b) => Math.min(a, b), exponents[0] ?? 0));
-  let last = Math.ceil(exponents.reduce((a, b) => Math.max(a, b), first));
-  const spare = Math.max(LEAST_OCTAVES - (last - first), 0);
-  first = Math.min(first, Math.max(first - (spare >> 1), 0));
-  last = Math.max(last, first + LEAST_OCTAVES);
-  const x = (exponent: number): number =>
-    FRAME.left + ((FRAME.right - FRAME.left) * (exponent - first)) / (last - first);
+): { x: (amount: number) => number; octave: number; grid: string[] } {
+  const exponents = amounts.filter((amount) => amount > 0).map(Math.log2);
+  const least = Math.floor(exponents.reduce((a, b) => Math.min(a, b), exponents[0] ?? 0));
+  const most = Math.ceil(exponents.reduce((a, b) => Math.max(a, b), least));
+  const first = Math.max(least - (Math.max(LEAST_OCTAVES - (most - least), 0) >> 1), 0);
+  const last = Math.max(most, first + LEAST_OCTAVES);
+  const gap = amounts.includes(0) ? 2 : 0;
+  const octave = (FRAME.right - FRAME.left) / (last - first + gap);
+  const x = (amount: number): number =>
+    FRAME.left + (amount > 0 ? octave * (Math.log2(amount) - first + gap) : 0);
 
   // Bytes are labelled at powers of two, and so are counts that span too few powers of ten.
-  const base = unit === plainly && last - first > 9 ? 10 : 2;
-  const bits = Math.log2(base);
-  const powers = wholeNumbers(Math.ceil(Math.max(first, 0) / bits), Math.floor(last / bits));
+  const base = unit === plainly && last - first > 6 ? 10 : 2;
+  const powers = wholeNumbers(
+    Math.ceil(first / Math.log2(base)),
+    Math.floor(last / Math.log2(base)),
+  );
   const every = Math.ceil(powers.length / MOST_LABELS);
-  const grid = powers
-    .filter((power) => power % every === 0 && (power > 0 || first >= 0))
-    .map((power) => vertical(x(power * bits), unit(base ** power)));
-  return { x, grid: first < 0 ? [vertical(x(first), '0'), ...grid] : grid };
+  const labelled = powers.filter((power) => power % every === 0).map((power) => base ** power);
+  const grid = labelled.map((amount) => vertical(x(amount), unit(amount)));
+  return { x, octave, grid: gap > 0 ? [vertical(x(0), '0'), ...grid] : grid };
 }
 
 /** The most numerous groups keep their names and their order, and the rest become one. */
@@ -114,9 +117,9 @@ function largestGroups(bins: readonly Bin[]): { name: string; counts: Map<number
   const kept = [...totals.keys()].filter((group) => largest.some(([name]) => name === group));
   const names = room < totals.size ? [...kept, `${totals.size - room} others`] : kept;
   const groups = names.map((name) => ({ name, counts: new Map<number, number>() }));
-  for (const { group, to, count } of bins) {
+  for (const { group, from, count } of bins) {
     const { counts } = groups[kept.includes(group) ? kept.indexOf(group) : room];
-    counts.set(to, (counts.get(to) ?? 0) + count);
+    counts.set(from, (counts.get(from) ?? 0) + count);
   }
   return groups;
 }
@@ -124,8 +127,8 @@ function largestGroups(bins: readonly Bin[]): { name: string; counts: Map<number
 /** Bars stand side by side in their bin, since a stack on a logarithmic axis would mislead. */
 function histogram(bins: readonly Bin[], noun: string, unit: Unit): string[] {
   const groups = largestGroups(bins);
-  const { x, grid } = octaves(
-    bins.flatMap(({ to }) => [Math.log2(to) - 1, Math.log2(to)]),
+  const { x, octave, grid } = logarithmic(
+    bins.flatMap(({ from, to }) => (from > 0 ? [from, to] : 0)),
     unit,
   );
   const highest = Math.max(10, ...groups.flatMap(({ counts }) => [...counts.values()]));
@@ -137,11 +140,10 @@ function histogram(bins: readonly Bin[], noun: string, unit: Unit): string[] {
     `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 
   const marks = groups.flatMap((group, position) => {
-    const bars = [...group.counts].map(([to, count]) => {
-      const sharing = groups.filter(({ counts }) => counts.has(to));
-      const [left, right] = [x(Math.log2(to) - 1) + 1, x(Math.log2(to)) - 1];
-      const width = (right - left) / sharing.length;
-      const span = to === 1 ? unit(0) : `${unit(to / 2)} to ${unit(to)}`;
+    const bars = [...group.counts].map(([from, count]) => {
+      const sharing = groups.filter(({ counts }) => counts.has(from));
+      const [left, width] = [x(from) + 1, (octave - 2) / sharing.length];
+      const span = from === 0 ? unit(0) : `${unit(from)} to ${unit(2 * from)}`;
       return `<rect x="${round(left + width * sharing.indexOf(group))}" y="${round(y(count))}" width="${round(width)}" height="${round(FRAME.bottom - y(count))}" fill="${COLOURS[position]}"><title>${escape(`${group.name}: ${counted(count)}, ${span}`)}</title></rect>`;
     });
     const total = [...group.counts.values()].reduce((sum, count) => sum + count);
@@ -154,26 +156,26 @@ function histogram(bins: readonly Bin[], noun: string, unit: Unit): string[] {
 }
 
 function staircase(shares: Plotted['plots']['accessShares']): string[] {
-  const exponentOf = (bytes: number): number => Math.log2(Math.max(bytes, 0.5));
   // The margins leave room for the level stretches at 0 and at 100%.
-  const ends = shares
-    .map(({ bytes }) => exponentOf(bytes))
-    .flatMap((at) => [Math.max(at - 0.5, -1), at + 0.5]);
-  const { x, grid } = octaves(ends, inBytes);
+  const ends = shares.flatMap(({ bytes }) => [bytes / 1.4, bytes * 1.4]);
+  const { x, grid } = logarithmic(ends, inBytes);
   const y = (share: number): number => FRAME.bottom - (FRAME.bottom - FRAME.top) * share;
   const levels = wholeNumbers(0, 4).map((quarters) =>
     horizontal(y(quarters / 4), `${25 * quarters}%`),
   );
-  const steps = shares.map(
-    ({ bytes, share }) => `H${round(x(exponentOf(bytes)))}V${round(y(share))}`,
-  );
+  const steps = shares.map(({ bytes, share }) => `H${round(x(bytes))}V${round(y(share))}`);
   const line = `M${FRAME.left} ${FRAME.bottom}${steps.join('')}H${FRAME.right}`;
-  const notes = [0.5, 0.9, 1].flatMap((least, position) => {
-    const reached = shares.find(({ share }) => share >= least);
-    if (!reached) return [];
-    const note = `in blocks up to ${inBytes(reached.bytes)}`;
-    return legendEntry(position, 'none', `${100 * least}% of accesses`, note);
-  });
+  const milestones = new Set(
+    [0.5, 0.9, 1].flatMap((least) => shares.find(({ share }) => share >= least) ?? []),
+  );
+  const notes = [...milestones].map(({ bytes, share }, position) =>
+    legendEntry(
+      position,
+      'none',
+      `${Math.floor(100 * share)}% of accesses`,
+      `in blocks up to ${inBytes(bytes)}`,
+    ),
+  );
   return [
     ...grid,
     ...levels,

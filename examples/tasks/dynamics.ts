@@ -283,16 +283,14 @@ export const dynamics = defineTasks({
         }
         for (let tile = 0; tile < tiles; tile++) {
           const here = placeOf(tile);
-          const own = {
-            force: force.tile(...here),
-            share: shares.tile(...here),
-            count: count.tile(...here),
-          };
-          create.clear(own);
+          const [forces, share, atoms] = [force, shares, count].map((it) => it.tile(...here));
+          create.clear({ force: forces, share, count: atoms });
           for (let direction = 0; direction < 27; direction++) {
             const there = around(tile, direction);
             create.interact({
-              ...own,
+              force: forces,
+              share,
+              count: atoms,
               position: position.tile(...here),
               otherPosition: position.tile(...there),
               otherCount: count.tile(...there),
@@ -301,7 +299,13 @@ export const dynamics = defineTasks({
             });
           }
           const duration = time > 0 ? constants.timeStep / 2 : 0;
-          create.kick({ ...own, velocity: velocity.tile(...here), duration });
+          create.kick({
+            velocity: velocity.tile(...here),
+            share,
+            force: forces,
+            count: atoms,
+            duration,
+          });
         }
         create.record({ time, shares, energies: arrays.energies.tile(time) });
       },
