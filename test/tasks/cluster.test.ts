@@ -74,6 +74,7 @@ describe.skipIf(!hasStarpu || !hasMpi)('on StarPU-MPI', () => {
     const launcher = process.env.MPIRUN || 'mpirun';
     const { status, stderr } = spawnSync(launcher, ['-n', '2', program], { env, encoding: 'utf8' });
     expect(status).toBe(1);
-    expect(stderr).toContain('3\n6\ntask add(a[1,0], a[1,1]) failed: it is negative\n');
+    // The launcher's own words may come anywhere among these.
+    expect(stderr).toMatch(/^3$.*^6$.*^task add\(a\[1,0\], a\[1,1\]\) failed: it is negative$/ms);
   });
 });
