@@ -5,17 +5,21 @@ import type { Known } from './values.js';
 import { type Given, type Piece, type Setting, Walk } from './walk.js';
 
 export class Bodies {
-  private readonly walks = new Map<TaskKind, Map<string, Walk>>();
+  private readonly walks = new Map<TaskKind, Record<'equal' | 'alike', Map<string, Walk>>>();
 
-  /** @param mostWalks After so many of a kind, tasks count as equal if their shapes are. */
+  /** @param mostWalks After so many of a kind, a task counts as an earlier one that is like it. */
   constructor(
     private readonly setting: Setting,
     private readonly mostWalks = Infinity,
   ) {}
 
   of(kind: TaskKind, given: readonly Given[]): Walk {
-    const walks = this.walks.get(kind) ?? new Map<string, Walk>();
+    const walks = this.walks.get(kind) ?? {
+      equal: new Map<string, Walk>(),
+      alike: new Map<string, Walk>(),
+    };
     this.walks.set(kind, walks);
+    const { equal, alike } = walks;
     const { deciding } = controlOf(kind);
     let [shapes, others] = ['', ''];
     kind.parameters.forEach((parameter, n) => {
@@ -27,10 +31,13 @@ export class Bodies {
       if (parameter.start.some((it) => deciding.has(it))) others += ` ${start.join()}`;
     });
     const key = `${shapes}:${others}`;
-    const known = walks.get(key) ?? (walks.size >= this.mostWalks ? walks.get(shapes) : undefined);
+    const isFull = equal.size >= this.mostWalks;
+    const known =
+      equal.get(key) ?? (isFull && ((others && alike.get(others)) || alike.get(shapes)));
     if (known) return known;
     const walk = new Walk(this.setting, kind, given).run();
-    walks.set(key, walk).set(shapes, walk);
+    equal.set(key, walk);
+    for (const trait of [shapes, others]) if (!alike.has(trait)) alike.set(trait, walk);
     return walk;
   }
 }

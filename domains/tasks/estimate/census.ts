@@ -58,7 +58,9 @@ export function estimateCensus({ program, typical }: TaskGraph, layout: Layout):
       pass: ({ fusible }) => void (fusible !== undefined && ledger.nextPass()),
     };
     function standIn(satisfies: readonly Signal[], handed: readonly Given[]): void {
-      const signals = handed.filter((it) => typeof it === 'object' && !('shape' in it));
+      const signals = handed.filter(
+        (it): it is Signal => typeof it === 'object' && !('shape' in it),
+      );
       for (const event of [...satisfies, ...signals].map(eventOf))
         if (!event.satisfier) ledger.satisfy(event);
     }

@@ -57,6 +57,7 @@ const testsIn = (expression: Expression): Expression[] =>
 
 export class Control {
   readonly deciding = new Set<Variable>();
+  private readonly varying = new Set<TaskStatement>();
   private readonly depths = new Map<readonly TaskStatement[], number>();
 
   constructor(kind: TaskKind) {
@@ -76,14 +77,17 @@ export class Control {
           add([it.value]);
       }
     }
+    for (const it of statements) {
+      if (it.kind !== 'for') continue;
+      const { acts, assigned } = summaryOf(it.body);
+      if (acts || [it.counter, ...assigned].some((variable) => this.deciding.has(variable)))
+        this.varying.add(it);
+    }
   }
 
   /** Whether the passes of a statement may differ, if it is a counted loop. */
   varies(statement: TaskStatement): boolean {
-    if (statement.kind !== 'for') return false;
-    const { acts, assigned } = summaryOf(statement.body);
-    if (acts || this.deciding.has(statement.counter)) return true;
-    return [...assigned].some((variable) => this.deciding.has(variable));
+    return this.varying.has(statement);
   }
 
   /** How deeply loops that vary nest within a block. */

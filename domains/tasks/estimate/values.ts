@@ -7,6 +7,7 @@ import type {
   Variable,
 } from '../../../emit/loops/program.js';
 import { OPERATORS } from '../../../emit/reader/index.js';
+import { allExpressions } from '../../../emit/tasks/inspect.js';
 
 export type Known = number | undefined;
 
@@ -17,13 +18,46 @@ export interface Accesses {
   readonly typical?: number;
 }
 
-const isReal = (expression: Expression): boolean => typeOf(expression).startsWith('f');
+const reals = new WeakMap<Expression, boolean>();
 
-function apply(name: string, operands: readonly Known[]): Known {
-  if (operands.includes(undefined)) return undefined;
-  const operator = OPERATORS.get(name) ?? OPERATORS.get(`Math.${name}`);
-  return operator && Number(operator(...(operands as number[])));
+function isReal(expression: Expression): boolean {
+  let real = reals.get(expression);
+  if (real === undefined) reals.set(expression, (real = typeOf(expression).startsWith('f')));
+  return real;
 }
+
+const isFlop = (it: Expression): boolean =>
+  it.kind === 'math'
+    ? it.name !== 'negate' && it.name !== 'abs'
+    : it.kind === 'binary' && isReal(it);
+
+/** The work of an expression, which is always the same unless it selects. */
+interface Fixed {
+  readonly selects: boolean;
+  readonly flops: number;
+  readonly loads: readonly ArrayVariable[];
+}
+
+const fixed = new WeakMap<Expression, Fixed>();
+
+function fixedWorkOf(expression: Expression): Fixed {
+  let work = fixed.get(expression);
+  if (work) return work;
+  const all = allExpressions(expression);
+  work = {
+    selects: all.some(({ kind }) => kind === 'select'),
+    flops: all.filter(isFlop).length,
+    loads: all.flatMap((it) => (it.kind === 'element' ? it.array : [])),
+  };
+  fixed.set(expression, work);
+  return work;
+}
+
+const FUNCTIONS = new Map([...OPERATORS].map(([name, it]) => [name.replace('Math.', ''), it]));
+
+/** A function of one operand ignores the second. */
+const apply = (name: string, a: Known, b: Known): Known =>
+  a === undefined || b === undefined ? undefined : Number(FUNCTIONS.get(name)?.(a, b));
 
 export class Values {
   readonly variables = new Map<Variable, Known>();
@@ -32,6 +66,17 @@ export class Values {
   flops = 0;
   /** How often a guess has stood in for data. */
   guesses = 0;
+
+  /** For an expression whose value decides nothing. */
+  count(expression: Expression, weight: number): undefined {
+    const { selects, flops, loads } = fixedWorkOf(expression);
+    if (selects) return void this.evaluate(expression, weight);
+    this.flops += weight * flops;
+    for (const array of loads) {
+      const accesses = this.accesses.get(array);
+      if (accesses) accesses.loads += weight;
+    }
+  }
 
   /** @param weight How often it is evaluated. */
   evaluate(expression: Expression, weight: number): Known {
@@ -43,9 +88,9 @@ export class Values {
       case 'threads':
         return 1;
       case 'lookup':
-        return void this.evaluate(expression.key, weight);
+        return this.count(expression.key, weight);
       case 'element': {
-        this.evaluate(expression.index, weight);
+        this.count(expression.index, weight);
         const accesses = this.accesses.get(expression.array);
         if (!accesses) return undefined;
         accesses.loads += weight;
@@ -54,16 +99,17 @@ export class Values {
       }
       case 'binary': {
         const { operator, left, right } = expression;
-        const value = apply(operator, [this.evaluate(left, weight), this.evaluate(right, weight)]);
+        const value = apply(operator, this.evaluate(left, weight), this.evaluate(right, weight));
         if (!isReal(right)) return value && Math.trunc(value);
         this.flops += weight;
         return value;
       }
       case 'math': {
         const { name, operands } = expression;
-        if (name !== 'negate' && name !== 'abs') this.flops += weight;
-        const values = operands.map((operand) => this.evaluate(operand, weight));
-        return apply(name === 'negate' ? 'unary -' : name, values);
+        if (isFlop(expression)) this.flops += weight;
+        const first = this.evaluate(operands[0], weight);
+        const second = operands.length > 1 ? this.evaluate(operands[1], weight) : 0;
+        return apply(name === 'negate' ? 'unary -' : name, first, second);
       }
       case 'convert': {
         const value = this.evaluate(expression.value, weight);
@@ -84,7 +130,7 @@ export class Values {
   test(when: readonly Comparison[], weight: number): boolean | undefined {
     let holds: true | undefined = true;
     for (const { operator, left, right } of when) {
-      const truth = apply(operator, [this.evaluate(left, weight), this.evaluate(right, weight)]);
+      const truth = apply(operator, this.evaluate(left, weight), this.evaluate(right, weight));
       if (truth === 0) return false;
       if (truth === undefined) holds = undefined;
     }

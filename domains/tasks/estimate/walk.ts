@@ -1,5 +1,6 @@
 // Follows one task's body without data. A statement is visited with a weight, which says how often
 // it would run, so a loop of equal passes is visited once, and a long one of unequal passes in samples.
+import type { Expression } from '../../../emit/loops/program.js';
 import { blasWork } from '../../../emit/tasks/blas.js';
 import { cutOf, type Layout } from '../../../emit/tasks/layout.js';
 import type {
@@ -144,6 +145,8 @@ export class Walk extends Values {
         return 0;
       case 'fail':
         return 0;
+      case 'require':
+        return weight;
       default:
         this.plain(it, weight);
         return weight;
@@ -152,7 +155,8 @@ export class Walk extends Values {
 
   private plain(it: TaskStatement, weight: number): void {
     const signal = (event: TaskArgument): Signal => this.argument(event, weight) as Signal;
-    if (it.kind === 'let') this.variables.set(it.variable, this.evaluate(it.value, weight));
+    if (it.kind === 'let')
+      this.variables.set(it.variable, this.valueFor(it.variable, it.value, weight));
     else if (it.kind === 'assign') this.assign(it, weight);
     else if (it.kind === 'blas') this.call(it, weight);
     else if (it.kind === 'make-event') this.handles.set(it.event, { name: it.event.name });
@@ -171,9 +175,14 @@ export class Walk extends Values {
     }
   }
 
+  private valueFor(target: Expression, value: Expression, weight: number): Known {
+    const decides = target.kind === 'variable' && this.control.deciding.has(target);
+    return decides ? this.evaluate(value, weight) : this.count(value, weight);
+  }
+
   private assign(it: TaskStatement & { kind: 'assign' }, weight: number): void {
     const { target } = it;
-    const [value, adds] = [this.evaluate(it.value, weight), it.operator === '+='];
+    const [value, adds] = [this.valueFor(target, it.value, weight), it.operator === '+='];
     const { type } = target.kind === 'element' ? target.array : target;
     if (adds && type.startsWith('f')) this.flops += weight;
     if (target.kind === 'variable') {
@@ -181,7 +190,7 @@ export class Walk extends Values {
       const isKnown = value !== undefined && before !== undefined;
       return void this.variables.set(target, isKnown ? before + value : undefined);
     }
-    this.evaluate(target.index, weight);
+    this.count(target.index, weight);
     const accesses = this.accesses.get(target.array);
     if (accesses) accesses.stores += weight;
     if (accesses && adds) accesses.loads += weight;
@@ -279,9 +288,10 @@ export class Walk extends Values {
     this.loops += weight;
     const { acts, assigned } = summaryOf(loop.body);
     const outer = this.samples;
-    const share = this.control.varies(loop)
-      ? Math.max(3, Math.floor(outer ** (1 / (1 + this.control.depth(loop.body)))))
-      : 1;
+    const share =
+      this.control.varies(loop) && (acts || outer >= 1)
+        ? Math.max(3, Math.floor(outer ** (1 / (1 + this.control.depth(loop.body)))))
+        : 1;
     const visits = Math.min(passes, acts && this.watcher.exact ? Infinity : share);
     const run = (): void => {
       if (!(acts && this.watcher.exact)) this.samples = outer / visits;

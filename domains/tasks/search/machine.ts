@@ -26,7 +26,7 @@ export interface Machine extends Overheads, MachineProfile {
 
 const OVERHEADS: Readonly<Record<TaskTarget, Overheads>> = {
   js: { task: 2e-6, block: 4e-7, part: 1e-6 },
-  starpu: { task: 6e-6, block: 1e-6, part: 4e-7 },
+  starpu: { task: 6e-6, block: 7e-7, part: 3e-7 },
   ocr: { task: 8e-6, block: 1e-6, part: 4e-7 },
 };
 

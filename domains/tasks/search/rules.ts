@@ -11,11 +11,14 @@ interface Bindings {
 }
 
 /** A tiling that costs this many times the best so far is not refined, split coarsely or fused. */
-const REACH = 1.3;
+const REACH = 1.15;
 /** So many tilings are refined further, of those that lie equally far down the ladders. */
 const BEAM = 3;
-/** Fusion and larger blocks only save overhead, so they are left out where that is below this share. */
+/** So many steps down may bring no gain. */
+const PATIENCE = 3;
+/** A gain, an idle time or an overhead below this share of the price is not worth more candidates. */
 const NOTABLE = 0.02;
+const BUSY = ['work', 'overhead', 'movement'] as const;
 const SPANS = [4, 16, 64, 256];
 const PASSES = [1, 2, 4, 8, 16, 64, 256, 1024];
 /** The fusions that each match offers. */
@@ -45,7 +48,13 @@ export function rulesFor(space: Space): Rule<Choices>[] {
   /** The tilings that have been offered, by their depth. */
   const offered = new Map<number, Map<string, readonly number[]>>();
   let best = priceOf(space.start.tiles);
+  let lastGain = { price: best, depth: 0 };
   const isInReach = (tiles: readonly number[]): boolean => priceOf(tiles) <= REACH * best;
+
+  /** What a tiling would cost if no worker were ever idle, which finer tiles may bring about. */
+  const busyTime = (tiles: readonly number[]): number =>
+    BUSY.reduce((sum, part) => sum + space.total(space.apart({ ...space.start, tiles }), part), 0) /
+    workers;
 
   function finerTilings({ grain: { tiles } }: Bindings, match: Match<Choices>): number[][] {
     const depth = depthOf(tiles);
@@ -55,9 +64,8 @@ export function rulesFor(space: Space): Rule<Choices>[] {
       const next = ladders[range][rung + 1];
       return next ? [tiles.map((tile, n) => (n === range ? next : tile))] : [];
     });
-    // While there are no more tasks than workers, the next cut may be the first that helps.
-    const isCoarse = space.total(space.apart({ ...space.start, tiles }), 'tasks') <= workers;
-    if (!leads || !(isCoarse || isInReach(tiles))) {
+    const isGaining = isInReach(tiles) && depth - lastGain.depth < PATIENCE;
+    if (!leads || !(isGaining || busyTime(tiles) < (1 - NOTABLE) * best)) {
       if (finer.length > 0) match.dropped();
       return [];
     }
@@ -65,6 +73,7 @@ export function rulesFor(space: Space): Rule<Choices>[] {
     for (const it of finer) level.set(it.join(), it);
     offered.set(depth + 1, level);
     best = Math.min(best, ...finer.map(priceOf));
+    if (best < (1 - NOTABLE) * lastGain.price) lastGain = { price: best, depth: depth + 1 };
     return finer;
   }
 

@@ -17,7 +17,7 @@ export interface Choices {
 }
 
 /** Enough to tell grains apart, which is all that a price is for. */
-const SAMPLES = 200;
+const SAMPLES = 64;
 /** A tile of at least four times this is a multiple of it, which suits vectors and the BLAS. */
 const ALIGNMENT = 8;
 

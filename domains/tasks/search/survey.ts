@@ -49,7 +49,7 @@ const MOST_PARTS = 4096;
 /** Of each kind, so many creators are followed closely, and the later ones are taken to be alike. */
 const CLOSE_CREATORS = 16;
 const MOST_CREATORS = 5000;
-const MOST_WALKS = 64;
+const MOST_WALKS = 32;
 const FULL = Symbol('the sample is full');
 
 function fusibleIn(statement: TaskStatement, around: readonly number[]): [number, number[]][] {
