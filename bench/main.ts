@@ -12,6 +12,7 @@ const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['saturation', () => import('./saturation/index.js')],
   ['scaling', () => import('./scaling.js')],
   ['sparse', () => import('./sparse/index.js')],
+  ['tasks', () => import('./tasks/index.js')],
 ]);
 
 const json = process.argv.includes('--json');
