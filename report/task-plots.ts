@@ -46,7 +46,8 @@ const plainly = withPrefixes(1000, ['', 'k', 'M', 'G', 'T', 'P']);
 const inBytes = withPrefixes(1024, [' B', ' KiB', ' MiB', ' GiB', ' TiB', ' PiB']);
 
 const MOST_LABELS = 8;
-const LEAST_OCTAVES = 6;
+/** So many hold two powers of ten. */
+const LEAST_OCTAVES = 7;
 
 /** An SVG text for each of the characterization's `plots`. */
 export function taskPlots({
@@ -96,8 +97,7 @@ function logarithmic(
   const x = (amount: number): number =>
     FRAME.left + (amount > 0 ? octave * (Math.log2(amount) - first + gap) : 0);
 
-  // Bytes are labelled at powers of two, and so are counts that span too few powers of ten.
-  const base = unit === plainly && last - first > 6 ? 10 : 2;
+  const base = unit === inBytes ? 2 : 10;
   const powers = wholeNumbers(
     Math.ceil(first / Math.log2(base)),
     Math.floor(last / Math.log2(base)),

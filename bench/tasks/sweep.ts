@@ -88,8 +88,8 @@ export async function* againstSweep(name: string, scale: number): AsyncIterable<
     title: `The sweep of ${name}, at ${JSON.stringify(problem.ranges)}`,
     rows: points.map((point) => ({
       name: `${name} at ${describeGrain(point)}`,
-      seconds: point.seconds,
-      predicted: point.plan.cost,
+      milliseconds: 1000 * point.seconds,
+      predictedMilliseconds: 1000 * point.plan.cost,
     })),
   };
 
@@ -106,7 +106,8 @@ export async function* againstSweep(name: string, scale: number): AsyncIterable<
       peer: 'sweep',
       speedup: peerSeconds / seconds[FINALISTS + at],
       maxError: largestError((await chosen.result(output)).data, expected.data),
-      ...{ seconds: seconds[FINALISTS + at], predicted: chosen.plan.cost, peerSeconds },
+      ...{ seconds: seconds[FINALISTS + at], peerSeconds },
+      predictedMilliseconds: 1000 * chosen.plan.cost,
       ...{ grain: describeGrain(chosen), peerGrain: describeGrain(best) },
     });
   yield { title: `The chosen grains of ${name}, against the best of the sweep`, rows };

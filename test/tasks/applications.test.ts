@@ -206,6 +206,7 @@ test.each(Object.keys(APPLICATIONS))(
 
 test('a hot crystal conserves energy and momentum, while atoms change cells', async () => {
   const start = crystal([5, 3, 3]);
+  for (let at = 0; at < start.velocities.length; at += 3) start.velocities[at] += 1;
   const problem = dynamicsProblem(start, 100);
   const outputs = await run(dynamics, problem, { grain: apart({ x: 1, y: 2, z: 2 }) });
   const energies = Array.from(outputs.energies.data);
@@ -225,12 +226,12 @@ test('a hot crystal conserves energy and momentum, while atoms change cells', as
   const momentum = [0, 1, 2].map((axis) =>
     end.velocities.reduce((sum, speed, at) => sum + (at % 3 === axis ? speed : 0), 0),
   );
-  expectClose(momentum, [0, 0, 0], 1e-10);
+  expectClose(momentum, [start.velocities.length / 3, 0, 0], 1e-10);
   const cellOf = (x: number, at: number) => Math.floor(x / problem.inputs.side.data[at % 3]);
   expect(end.positions.length).toBe(start.positions.length);
   expect(
     end.positions.filter((x, at) => cellOf(x, at) !== cellOf(start.positions[at], at)).length,
-  ).toBeGreaterThan(5);
+  ).toBeGreaterThan(10);
 });
 
 test('the radar finds its reflectors, at their strengths, and nothing else', async () => {
