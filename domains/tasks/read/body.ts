@@ -26,6 +26,8 @@ export class Body {
   statements: TaskStatement[] = [];
   reachable = true;
   emitted = 0;
+  /** Whether a site has learned something, so that what is being emitted is void. */
+  revised = false;
   private readonly sizes = new Set<Expression>();
   private readonly wholes = new Set<Expression>();
 

@@ -68,8 +68,6 @@ const holdsNumber = (content: Content): boolean =>
   content === LOST || (!(content instanceof Unreadable) && isNumeric(content));
 
 export class StatementFlow implements Control {
-  /** Whether a site has learned something, so that what is being emitted is void. */
-  revised = false;
   private contents = new Map<Slot, Content>();
   private slots = 0;
   private readonly latest = new Map<VariableNotes, Slot>();
@@ -107,7 +105,7 @@ export class StatementFlow implements Control {
     if (!(content instanceof Unreadable)) return content;
     if (content !== LOST) return refuse(`${name}, ${content.reason}`);
     const { notes } = slot;
-    if (!slot.storage) this.revised = notes.stored = true;
+    if (!slot.storage) this.body.revised = notes.stored = true;
     // Until the next reading, the storage may be missing or of the wrong type.
     const type = notes.bounds ? 'index' : 'f64';
     const storage = slot.storage?.type === type ? slot.storage : variable(slot.name, type);
@@ -181,6 +179,7 @@ export class StatementFlow implements Control {
       body.knowledge.assumeTruth(truth.expression, which === 0);
       let value: Value;
       const statements = body.nested(() => (value = run()));
+      if (value === truth) value = which === 0;
       return { value, statements, path: this.path, goesOn: body.reachable };
     });
     const when = conditionOf(truth.expression);
@@ -255,7 +254,7 @@ export class StatementFlow implements Control {
     let statements: TaskStatement[] = [];
     const { written } = this.watch(() => (statements = this.body.nested(run)));
     for (const { notes } of written) {
-      this.revised ||= !site.assigned.has(notes);
+      this.body.revised ||= !site.assigned.has(notes);
       site.assigned.add(notes);
     }
     this.enter(entry);
@@ -316,7 +315,7 @@ export class StatementFlow implements Control {
 
   private admit({ notes }: Slot, value: Scalar): void {
     const grew = notes.admit(value, this.body.isSize(value.expression));
-    this.revised ||= grew && notes.stored;
+    this.body.revised ||= grew && notes.stored;
   }
 
   private named(name: string, value: Value): Value {
@@ -325,7 +324,7 @@ export class StatementFlow implements Control {
     if (value instanceof Symbolic)
       return mapParts(value, (part) => (part instanceof Scalar ? this.body.hold(part) : part));
     return mapParts(value, (part, key) =>
-      part instanceof Scalar ? this.body.hold(part, `${name}_${key}`) : this.named(name, part),
+      this.named(part instanceof Scalar ? `${name}_${key}` : name, part),
     );
   }
 }

@@ -5,7 +5,7 @@ import {
   parseFunction,
   type Value,
 } from '../../../emit/reader/index.js';
-import { allStatements, createsTasks, viewsOfCall } from '../../../emit/tasks/inspect.js';
+import { allStatements, viewsOfCall } from '../../../emit/tasks/inspect.js';
 import type { TaskKind, TaskParameter, TaskStatement } from '../../../emit/tasks/program.js';
 import { InputError } from '../../../src/errors.js';
 import { contextOf, type Declarations, givenTo } from './context.js';
@@ -71,16 +71,16 @@ function readBody(
   const elements = new Set(own.parameters.flatMap((it) => (it.kind === 'view' ? it.elements : [])));
   for (let reading = 0; reading < MOST_READINGS; reading++) {
     const task = new TaskSemantics(site, elements);
-    const { body, flow } = task;
+    const { body } = task;
     try {
       const reader = new TaskReader(source.parse(), task);
       const context = contextOf(task, declarations, signatures, own, valueOf(constants, reader));
       reader.read(place === 0 ? [context] : [givenTo(task, own), context]);
     } catch (error) {
       // A hope that has already proved wrong may be the cause.
-      if (!(error instanceof OutsideSubset && flow.revised)) throw error;
+      if (!(error instanceof OutsideSubset && body.revised)) throw error;
     }
-    if (!flow.revised) return tidy([...body.tables, ...body.statements], body.temporaries);
+    if (!body.revised) return tidy([...body.tables, ...body.statements], body.temporaries);
   }
   throw new OutsideSubset(
     `a function whose variables have no settled types after ${MOST_READINGS} readings`,
@@ -88,10 +88,7 @@ function readBody(
 }
 
 function explained(error: OutsideSubset, task: string): InputError {
-  const cause =
-    error instanceof Mistake
-      ? error.construct
-      : `cannot compile ${error.construct.replace(/,$/, '')}`;
+  const cause = error instanceof Mistake ? error.construct : `cannot compile ${error.construct}`;
   const hint = /from outside the function$/.test(cause) ? '; give it in `constants`' : '';
   const named = error.place?.file === task ? '' : `in ${task}: `;
   return new InputError(named + cause + hint, error.place);
@@ -153,5 +150,12 @@ export function readKinds(
   // Some checks of a creation need the bodies of other tasks.
   const frozen = frozenIn(kinds);
   const signatures = kinds.map((kind): Signature => ({ ...kind, apart: apartIn(kind), frozen }));
-  return kinds.map((kind, place) => (createsTasks(kind) ? read(place, signatures) : kind));
+  const needsChecks = ({ body }: TaskKind): boolean =>
+    allStatements(body).some(
+      (it) =>
+        it.kind === 'create' &&
+        (signatures[it.task].apart.length > 0 ||
+          it.arguments.some((given) => given.kind === 'view' && frozen.has(given))),
+    );
+  return kinds.map((kind, place) => (needsChecks(kind) ? read(place, signatures) : kind));
 }

@@ -23,7 +23,7 @@ export interface Linear {
 
 /** Larger bounds are only what a count is taken not to reach, and prove nothing. */
 export const MOST_TRUSTED = 2 ** 33;
-const MOST_STEPS = 200;
+const MOST_STEPS = 60;
 const MOST_DEPTH = 6;
 
 const constant = (value: number): Linear => ({ terms: new Map(), constant: value });
@@ -196,7 +196,8 @@ export class Knowledge {
       { value: b, given: [scaled(-1, gap)] },
     ];
     // Unnamed terms that are equal share an atom, which must not hold the names of only one of them.
-    const term = value === expression ? binary(operator, expressionOf(a), expressionOf(b)) : expression;
+    const term =
+      value === expression ? binary(operator, expressionOf(a), expressionOf(b)) : expression;
     const bounds = this.bounds.get(expression);
     if (bounds) this.bound(term, bounds);
     const form = this.atom(key, term, operator === 'min' || operator === 'max' ? either : []);

@@ -165,7 +165,7 @@ export class Loops {
 
   private revise(site: Site, form: Site['form']): void {
     site.form = form;
-    this.flow.revised = true;
+    this.body.revised = true;
   }
 
   private unroll(node: Loop, pass: Pass): boolean {

@@ -148,6 +148,7 @@ export class Memory {
 
   /** Emits a counted loop, after those of its guards that can be hoisted. */
   emitLoop(loop: CountedLoop): void {
+    if (this.body.revised) return this.body.emit(loop);
     const inner = allStatements(loop.body);
     const labels = new Set(inner.flatMap((it) => (it.kind === 'labelled' ? it.label : [])));
     // Some passes may then never run, and a user's own failure says more than a guard's.
@@ -170,7 +171,8 @@ export class Memory {
       hoisted.push(...moved);
       return false;
     });
-    for (const guard of hoisted) this.emitHoisted(guard);
+    for (const guard of hoisted)
+      if (!hoisted.some((other) => this.isStricter(other, guard))) this.emitHoisted(guard);
     this.body.emit({ ...loop, body });
   }
 
@@ -200,6 +202,14 @@ export class Memory {
     const pass = weight > 0 === (guard.side === 'high') ? last : start;
     const subscript = expressionOf(combine(rest, weight, knowledge.linear(pass)));
     return { ...guard, subscript, given: [compare(start, '<', end), ...given] };
+  }
+
+  private isStricter(a: Guard, b: Guard): boolean {
+    if (a.storage !== b.storage || a.axis !== b.axis || a.side !== b.side) return false;
+    if (a.given.length > 1) return false;
+    const { knowledge } = this.body;
+    const gap = combine(knowledge.linear(a.subscript), -1, knowledge.linear(b.subscript));
+    return gap.terms.size === 0 && (a.side === 'high' ? gap.constant > 0 : gap.constant < 0);
   }
 
   private emitHoisted(hoisted: Guard): void {
@@ -260,6 +270,7 @@ export class Memory {
       this.converted.set(given, { at: whole, fact: body.knowledge.facts.at(-1) });
       return whole;
     }
+    if (body.revised) return at;
     const open = (['low', 'high'] as const)
       .map((side): Guard => ({ given: [], side, subscript: at.expression, storage, axis }))
       .filter((guard) => !body.knowledge.proves(comparisonOf(guard)));

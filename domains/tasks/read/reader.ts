@@ -230,7 +230,7 @@ export class TaskReader extends Reader {
     scope: Scope,
     names: readonly string[],
   ): void {
-    if (node.type === 'ThrowStatement') refuse('a throw statement, for which there is fail(),');
+    if (node.type === 'ThrowStatement') refuse('a throw statement; call fail()');
     if (node.type === 'ForOfStatement') this.task.hint = `${nameIn(node.left) ?? 'item'}_at`;
     if (node.type !== 'VariableDeclaration') return super.statement(node, scope, names);
     for (const declaration of node.declarations) {

@@ -1,6 +1,7 @@
 // Replaces variables in expressions and statements, and simplifies the conditions that this forms.
 import { match, P } from 'ts-pattern';
 import { compare } from '../../../emit/loops/build.js';
+import { mapOperands } from '../../../emit/loops/inspect.js';
 import type { Comparison, Element, Expression, Variable } from '../../../emit/loops/program.js';
 import { isLiteral } from '../../../emit/reader/scalars.js';
 import { isExpression } from '../../../emit/tasks/inspect.js';
@@ -29,25 +30,12 @@ const mapCondition = (when: readonly Comparison[], change: Change): Comparison[]
     flattened(compare(change(left), operator, change(right))),
   );
 
-export function mapOperands(expression: Expression, change: Change): Expression {
-  switch (expression.kind) {
-    case 'element':
-      return { ...expression, index: change(expression.index) };
-    case 'binary':
-      return { ...expression, left: change(expression.left), right: change(expression.right) };
-    case 'math':
-      return { ...expression, operands: expression.operands.map(change) };
-    case 'convert':
-      return { ...expression, value: change(expression.value) };
-    case 'select': {
-      const when = mapCondition(expression.when, change);
-      return { ...expression, when, yes: change(expression.yes), no: change(expression.no) };
-    }
-    case 'lookup':
-      return { ...expression, key: change(expression.key) };
-    default:
-      return expression;
-  }
+function simplified(expression: Expression, change: Change): Expression {
+  if (expression.kind === 'variable' || expression.kind === 'literal') return expression;
+  const changed = mapOperands(expression, change);
+  return changed.kind === 'select'
+    ? { ...changed, when: changed.when.flatMap(flattened) }
+    : changed;
 }
 
 export const substitute = (
@@ -56,7 +44,7 @@ export const substitute = (
 ): Expression =>
   expression.kind === 'variable'
     ? (valueOf(expression) ?? expression)
-    : mapOperands(expression, (operand) => substitute(operand, valueOf));
+    : simplified(expression, (operand) => substitute(operand, valueOf));
 
 /** Changes the expressions of a statement, but not those of its blocks. */
 export function mapExpressions(statement: TaskStatement, change: Change): TaskStatement {

@@ -1,6 +1,6 @@
 // Makes a body that was read into what a person would write: it drops what nothing uses, and puts
 // temporaries back into the expressions that use them, wherever that keeps their value.
-import { typeOf } from '../../../emit/loops/inspect.js';
+import { mapOperands, typeOf } from '../../../emit/loops/inspect.js';
 import type {
   ArrayVariable,
   Comparison,
@@ -20,7 +20,7 @@ import {
 import type { Branch, TaskStatement } from '../../../emit/tasks/program.js';
 import { negation } from './knowledge.js';
 import { storedBy } from './loops.js';
-import { mapExpressions, mapOperands, substitute } from './substitute.js';
+import { mapExpressions, substitute } from './substitute.js';
 
 type Block = readonly TaskStatement[];
 type Named = Variable | ArrayVariable;
@@ -85,6 +85,7 @@ function withCopiesReplaced(
   const copies = new Map(outer);
   return body.map((statement) => {
     const drop = (): void => {
+      if (copies.size === 0) return;
       const assigned = assignedBy([statement]);
       for (const [copy, source] of copies) if (assigned.has(source)) copies.delete(copy);
     };
@@ -103,6 +104,7 @@ function withInlined(body: Block, once: ReadonlySet<Variable>): Block {
   const pending = new Map<Variable, { place: number; value: Expression; named: Named[] }>();
   for (const statement of body) {
     const drop = (): void => {
+      if (pending.size === 0) return;
       const [assigned, stores] = [assignedBy([statement]), storedBy([statement]).length > 0];
       for (const [temporary, { named }] of pending)
         if (named.some((it) => (it.kind === 'array' ? stores : assigned.has(it))))
