@@ -148,6 +148,12 @@ export const catalog = [
     installers: [() => cargo('wasm-bindgen', 'wasm-bindgen-cli', bindgenVersion, 'wasm-bindgen')],
   },
   {
+    group: 'chromium',
+    name: 'Chromium, in which the report and the playground are tested',
+    works: () => ['chromium', 'chromium-browser', 'google-chrome'].some((name) => responds(name)),
+    installers: [() => apt('chromium')],
+  },
+  {
     group: 'ruff',
     name: 'Ruff',
     works: () => responds('ruff'),
