@@ -169,7 +169,7 @@ async function buildCilkPlus(
   const search = blas ? ['-idirafter', await folderOfCblas(linker, workspace, signal)] : [];
   const compile = (source: string): ReturnType<typeof runCommand> => {
     const parameters = [...words, ...flags, ...search, '-c', `./${source}`, '-o', OBJECT];
-    return runCommand(gcc, parameters, workspace.folder, signal);
+    return runCommand(gcc, parameters, workspace, signal);
   };
   const { succeeded, output } = await compile(files[0].name);
   if (!succeeded) {
@@ -193,7 +193,7 @@ async function folderOfCblas(
 ): Promise<string> {
   await writeFile(workspace.path(PROBE), '#include <cblas.h>\n');
   const parameters = [...flags, '-H', '-fsyntax-only', PROBE];
-  const { output } = await runCommand(compiler, parameters, workspace.folder, signal);
+  const { output } = await runCommand(compiler, parameters, workspace, signal);
   const folder = /^\. (.*)\/cblas\.h$/m.exec(output)?.[1];
   if (folder !== undefined) return folder;
   throw new MissingToolchainError(

@@ -2,8 +2,7 @@
 import { accessSync, constants, statSync } from 'node:fs';
 import { delimiter, resolve, sep } from 'node:path';
 import { ToolchainError } from '../../src/errors.js';
-import { builtin } from './builtins.js';
-import { atExit } from './workspace.js';
+import type { Workspace } from './workspace.js';
 
 const KEPT_OUTPUT = 4000;
 
@@ -34,32 +33,21 @@ export interface Outcome {
   readonly output: string;
 }
 
-/** Runs a program in a folder, which also takes its temporary files. An abort kills its children. */
+/** Runs a program in a workspace, which also takes its temporary files. An abort kills its children. */
 export async function runCommand(
   program: string,
   parameters: readonly string[],
-  folder: string,
+  workspace: Workspace,
   signal?: AbortSignal,
 ): Promise<Outcome> {
   signal?.throwIfAborted();
-  const child = builtin('node:child_process').spawn(program, parameters, {
-    cwd: folder,
-    env: { ...process.env, TMPDIR: folder },
-    stdio: ['ignore', 'pipe', 'pipe'],
-    detached: true,
-  });
-  const kill = (): void => {
-    try {
-      if (child.pid !== undefined) process.kill(-child.pid, 'SIGKILL');
-    } catch {
-      // The whole group has already ended.
-    }
-  };
+  const env = { ...process.env, TMPDIR: workspace.folder };
+  const { child, end } = workspace.start(program, parameters, { env, ending: 'KILL' });
+  child.stdin.end();
   let output = '';
   for (const stream of [child.stdout, child.stderr])
     stream.setEncoding('utf8').on('data', (text: string) => (output = appendOutput(output, text)));
-  signal?.addEventListener('abort', kill);
-  const cancel = atExit(kill);
+  signal?.addEventListener('abort', end);
   try {
     const status = await new Promise((settle, fail) => {
       child.on('close', settle);
@@ -70,7 +58,6 @@ export async function runCommand(
     signal?.throwIfAborted();
     return { succeeded: status === 0, output };
   } finally {
-    cancel();
-    signal?.removeEventListener('abort', kill);
+    signal?.removeEventListener('abort', end);
   }
 }

@@ -118,7 +118,7 @@ export async function compileLibrary(
     writeFile(workspace.path(name), text);
   const build = (source: string, flags: readonly string[]): Promise<Outcome> => {
     const parameters = [...recipe.flags, `./${source}`, '-o', OUTPUT, ...flags];
-    return runCommand(recipe.compiler, parameters, workspace.folder, signal);
+    return runCommand(recipe.compiler, parameters, workspace, signal);
   };
   await write(SYMBOLS, '{ local: _Z*; };\n');
   for (const { name, text } of files) await write(name, text);

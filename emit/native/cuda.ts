@@ -68,7 +68,7 @@ export async function loadEmulated(
   return loadBuilt([all, recipe], (folder) => compileLibrary(recipe, all, folder, signal), signal);
 }
 
-function findNvcc(): string[] {
+export function findNvcc(): string[] {
   const { NVCC } = process.env;
   const onPath = findProgram('nvcc');
   const found = NVCC?.trim() ? findCommand('NVCC') : onPath && [onPath];
@@ -102,12 +102,7 @@ export function loadWithNvcc(
 
   async function build(workspace: Workspace): Promise<string> {
     const compile = (source: string, libraries: readonly string[]): Promise<Outcome> =>
-      runCommand(
-        nvcc,
-        [...flags, `./${source}`, '-o', OUTPUT, ...libraries],
-        workspace.folder,
-        signal,
-      );
+      runCommand(nvcc, [...flags, `./${source}`, '-o', OUTPUT, ...libraries], workspace, signal);
     await writeFile(workspace.path(SYMBOLS), '{ local: _Z*; };\n');
     for (const { name, text } of files) await writeFile(workspace.path(name), text);
     const outcome = await compile(files[0].name, linked);

@@ -1,5 +1,4 @@
 // Runs the probes of messages under mpirun, which a batch job may spread over its nodes.
-import { execFile } from 'node:child_process';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import type { Measurement } from '../profile/fit.js';
 import { messageProbes } from '../profile/probes.js';
@@ -8,7 +7,7 @@ import { coreCount, readInstalledText } from './machine.js';
 import { compileSources, findMpiToolchain, inBatchJob } from './mpi-toolchain.js';
 import { launchEnvironment } from './ranks.js';
 import { MissingToolchainError } from './toolchain.js';
-import { atExit, Workspace } from './workspace.js';
+import { Workspace } from './workspace.js';
 
 const SOURCE = new URL('../profile/eggwright_message_probes.hpp', import.meta.url);
 
@@ -46,9 +45,7 @@ export async function measureMessages(
       ...[executable, seconds],
       ...messageProbes(count ?? 1).flatMap(({ kind, sizes }) => [kind, ...sizes]),
     ];
-    return parse(
-      await launch(toolchain.launcher, parameters.map(String), workspace.folder, signal),
-    );
+    return parse(await launch(toolchain.launcher, parameters.map(String), workspace, signal));
   } catch (error) {
     if (!(error instanceof MissingToolchainError)) throw error;
     // What follows the first sentence is advice for running a plan.
@@ -62,27 +59,27 @@ export async function measureMessages(
 async function launch(
   launcher: string,
   parameters: readonly string[],
-  folder: string,
+  workspace: Workspace,
   signal?: AbortSignal,
 ): Promise<string> {
   signal?.throwIfAborted();
-  const outcome = await new Promise<string | ToolchainError>((settle) => {
-    const options = { cwd: folder, env: launchEnvironment(folder) };
-    const child = execFile(launcher, parameters, options, (error, output, complaint) => {
-      cancel();
-      signal?.removeEventListener('abort', kill);
-      const advice = inBatchJob() ? '. All nodes must see the folder TMPDIR' : '';
-      const said = appendOutput('', complaint + output).trim() || error?.message;
-      settle(error ? new ToolchainError(`${launcher} failed${advice}. It said:\n${said}`) : output);
-    });
-    const kill = (): void => void child.kill();
-    const cancel = atExit(kill);
-    signal?.addEventListener('abort', kill);
-    child.stdin?.end();
+  const env = launchEnvironment(workspace.folder);
+  const { child, end } = workspace.start(launcher, parameters, { env, ending: 'TERM' });
+  let [output, complaint] = ['', ''];
+  child.stdout.setEncoding('utf8').on('data', (text: string) => (output += text));
+  child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint += text));
+  child.stdin.end();
+  signal?.addEventListener('abort', end);
+  const failure = await new Promise<string | false>((settle) => {
+    child.on('error', ({ message }) => settle(message));
+    child.on('close', (status, name) => settle(status !== 0 && (name ?? `status ${status}`)));
   });
+  signal?.removeEventListener('abort', end);
   signal?.throwIfAborted();
-  if (outcome instanceof ToolchainError) throw outcome;
-  return outcome;
+  if (failure === false) return output;
+  const advice = inBatchJob() ? '. All nodes must see the folder TMPDIR' : '';
+  const said = appendOutput('', complaint + output).trim() || failure;
+  throw new ToolchainError(`${launcher} failed${advice}. It said:\n${said}`);
 }
 
 function parse(output: string): Messages {

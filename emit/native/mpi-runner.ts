@@ -23,7 +23,7 @@ export async function compileRunner(
   try {
     const toolchain = await findMpiToolchain(withRote, workspace, signal);
     const executable = await compileSources(toolchain, files, workspace, signal);
-    start = () => new Ranks(toolchain.launcher, product(grid), executable, workspace.folder);
+    start = () => new Ranks(toolchain.launcher, product(grid), executable, workspace);
   } catch (error) {
     workspace.close();
     throw error;

@@ -59,7 +59,7 @@ async function findBlas(
   const links = async (source: string, flags: readonly string[]): Promise<string | true> => {
     await writeFile(workspace.path('probe.cpp'), source);
     const parameters = ['probe.cpp', '-o', 'probe', ...flags];
-    const { succeeded, output } = await runCommand(compiler, parameters, workspace.folder, signal);
+    const { succeeded, output } = await runCommand(compiler, parameters, workspace, signal);
     return succeeded || output;
   };
   const chosen = flagsIn('BLAS_LIBS');
@@ -106,7 +106,7 @@ export async function compileSources(
 ): Promise<string> {
   for (const { name, text } of files) await writeFile(workspace.path(name), text);
   const parameters = [...words, files[0].name, '-o', 'plan', ...flags];
-  const { succeeded, output } = await runCommand(compiler, parameters, workspace.folder, signal);
+  const { succeeded, output } = await runCommand(compiler, parameters, workspace, signal);
   if (!succeeded) throw new ToolchainError(`${compiler} failed on the emitted code:\n${output}`);
   return workspace.path('plan');
 }

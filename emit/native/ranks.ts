@@ -1,11 +1,11 @@
 // The processes of one mpirun, which stay alive between calls and run the plan on request.
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { ToolchainError } from '../../src/errors.js';
 import { appendOutput } from './commands.js';
 import { inBatchJob } from './mpi-toolchain.js';
-import { atExit } from './workspace.js';
+import type { Workspace } from './workspace.js';
 
 /** The answer of eggwright_driver.hpp to a request, with the peak memory if it counts that. */
 const DONE = /eggwright: done(?: (\d+))?\s*$/;
@@ -43,6 +43,8 @@ export const launchEnvironment = (folder: string): NodeJS.ProcessEnv => ({
 
 export class Ranks {
   private readonly child: ChildProcessWithoutNullStreams;
+  /** The launcher kills its ranks on SIGTERM. Should it hang, they notice when it is killed. */
+  private readonly terminate: () => void;
   /** Settles, with the reason, once the launcher has gone. */
   private readonly ended: Promise<Error>;
   private answer?: (failure?: Error) => void;
@@ -51,11 +53,19 @@ export class Ranks {
   peakMemory: number | undefined;
 
   /** With no launcher, the executable is the one process. */
-  constructor(launcher: string | undefined, count: number, executable: string, folder: string) {
+  constructor(
+    launcher: string | undefined,
+    count: number,
+    executable: string,
+    workspace: Workspace,
+  ) {
+    const { folder } = workspace;
     const launch = launcher === undefined ? [] : [launcher, '-n', String(count)];
     const [program, ...parameters] = [...launch, executable, '--serve', folder];
-    const child = spawn(program, parameters, { cwd: folder, env: launchEnvironment(folder) });
+    const env = launchEnvironment(folder);
+    const { child, end } = workspace.start(program, parameters, { env, ending: 'TERM' });
     this.child = child;
+    this.terminate = end;
     let output = '';
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       output = appendOutput(output, text);
@@ -66,15 +76,11 @@ export class Ranks {
       if (done[1]) this.peakMemory = Number(done[1]);
       this.answer?.();
     });
-    // A write to a launcher that has gone fails, and `ended` tells why it went.
-    child.stdin.on('error', () => undefined);
 
-    const cancel = atExit(() => child.kill());
     this.ended = new Promise<string>((settle) => {
       child.on('error', ({ message }) => settle(`could not start: ${message}`));
       child.on('close', (status, signal) => settle(`ended with ${signal ?? `status ${status}`}`));
     }).then((how) => {
-      cancel();
       this.running = false;
       const failure = new ToolchainError(
         `${launch.join(' ') || executable} ${how}\n${output}`.trimEnd(),
@@ -114,13 +120,6 @@ export class Ranks {
     const impatience = setTimeout(() => this.terminate(), GRACE_MILLISECONDS);
     await this.ended;
     clearTimeout(impatience);
-  }
-
-  /** The launcher kills its ranks on SIGTERM. Should it hang, they notice when it is killed. */
-  private terminate(): void {
-    this.child.kill();
-    const impatience = setTimeout(() => this.child.kill('SIGKILL'), GRACE_MILLISECONDS);
-    void this.ended.then(() => clearTimeout(impatience));
   }
 
   /** Idle ranks must not stop a script from ending. */

@@ -50,7 +50,7 @@ export async function runTaskProcess(
     await transferAll('write', 'input', 'in');
 
     signal.throwIfAborted();
-    ranks = new Ranks(cluster?.launcher, cluster?.processes ?? 1, runtime, workspace.folder);
+    ranks = new Ranks(cluster?.launcher, cluster?.processes ?? 1, runtime, workspace);
     await ranks.run(signal, false).catch((error: unknown) => {
       // A process that fails ends all others at once, and its answer may be lost with them.
       if (signal.aborted || !existsSync(outcomeFile)) throw error;
