@@ -37,6 +37,7 @@ export {
   type KernelArray,
   type KernelParameter,
   type LoopTarget,
+  type ProbeOptions,
   type SourceKernel,
   type TargetStatus,
   type Tuned,

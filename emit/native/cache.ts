@@ -121,6 +121,24 @@ class Cache {
   }
 }
 
+const ADVICE = 'Set EGGWRIGHT_CACHE_DIR to a folder of your own';
+
+/** Where the cache is, and either how much it holds or why it cannot be used. */
+export function examineCache(): { folder: string; bytes?: number; reason?: string } {
+  try {
+    const { folder } = new Cache();
+    fs.accessSync(folder, fs.constants.W_OK);
+    const sizeOf = (name: string): number =>
+      unlessGone(() => fs.lstatSync(join(folder, name)).size) ?? 0;
+    return {
+      folder: cacheHome(),
+      bytes: fs.readdirSync(folder).reduce((sum, name) => sum + sizeOf(name), 0),
+    };
+  } catch (error) {
+    return { folder: cacheHome(), reason: `${(error as Error).message}. ${ADVICE}` };
+  }
+}
+
 const warnings = new Set<string>();
 
 /** A cache that cannot be used costs time and one warning, never the result. */
@@ -130,10 +148,7 @@ export function withCache<Result>(action: (cache: Cache) => Result): Result | un
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     if (!warnings.has(code ?? message))
-      process.emitWarning(
-        `compiled code is not cached: ${message}. Set EGGWRIGHT_CACHE_DIR to a folder of your own`,
-        'EggwrightWarning',
-      );
+      process.emitWarning(`compiled code is not cached: ${message}. ${ADVICE}`, 'EggwrightWarning');
     warnings.add(code ?? message);
     return undefined;
   }

@@ -1,49 +1,135 @@
-// Which targets work on this machine. Only a kernel that has been built and run proves it.
-import { ToolchainError } from '../../src/errors.js';
-import { assign, convert, element, loops, variable } from '../loops/build.js';
-import type { ArrayVariable } from '../loops/program.js';
-import { LOOP_TARGETS } from '../loops/targets.js';
-import { compileKernel } from './compile.js';
-import type { Kernel, LoopTarget } from './kernel.js';
+// Which targets work on this machine. Only a program that has been built and run proves it.
+import { match, P } from 'ts-pattern';
+import { EggwrightError, InputError } from '../../src/errors.js';
+import type { DistributedTarget } from '../distributed/compiled.js';
+import { inNode } from '../loops/host.js';
+import type { TaskTarget } from '../tasks/runner.js';
+import type { Trial } from './probe-programs.js';
 
-export type TargetStatus =
-  | { readonly target: LoopTarget; readonly works: true; readonly runtime?: string }
-  | { readonly target: LoopTarget; readonly works: false; readonly reason: string };
-
-const LENGTH = 64;
-
-function counting(): Kernel {
-  const counts: ArrayVariable = { kind: 'array', name: 'counts', type: 'f32', writable: true };
-  const i = variable('i');
-  const body = loops(
-    [{ counter: i, end: LENGTH, schedule: 'parallel' }],
-    [assign(element(counts, i), '=', convert('f32', i))],
-  );
-  const callee = { name: 'count', comment: [], parameters: [counts], body };
-  const call = { kind: 'call', callee, arguments: [element(counts, 0)] } as const;
-  const entry = { ...callee, name: 'probe', body: [call] };
-  return {
-    program: { comment: [], sizes: [], kernels: [callee], entries: [entry] },
-    parameters: [{ name: 'counts', type: 'f32', shape: [LENGTH], role: 'output' }],
+export interface TargetStatus {
+  readonly target: DistributedTarget | TaskTarget;
+  /** How many it was tried on. `starpu` is tried on one, and on two over MPI. */
+  readonly processes: number;
+  readonly works: boolean;
+  /** Why it does not work; or, if it does, why matrix products do not. */
+  readonly reason?: string;
+  /** On `cilk` and `cuda`, as on a compiled kernel. Neither `stand-in` nor `emulation` is the real thing. */
+  readonly runtime?: string;
+  /** What built and ran it, by role: `compiler`, `blas`, `launcher` and `library`. */
+  readonly tools?: Readonly<Record<string, string>>;
+  /** If a part is missing: all packages that the target needs, and the variable that finds it. */
+  readonly install?: {
+    readonly debian?: readonly string[];
+    readonly condaForge?: readonly string[];
+    readonly homebrew?: readonly string[];
+    readonly variable: string;
   };
 }
 
-async function probe(target: LoopTarget, signal?: AbortSignal): Promise<TargetStatus> {
-  const counts = { shape: [LENGTH], data: new Float32Array(LENGTH) };
+export interface ProbeOptions {
+  /** The default is all. */
+  readonly targets?: readonly TargetStatus['target'][];
+  /** Seconds, after which a target that has not answered counts as not working. The default is 120. */
+  readonly timeLimit?: number;
+  readonly signal?: AbortSignal;
+}
+
+export type Probe = Pick<TargetStatus, 'target' | 'processes'>;
+
+export const PROBE_SECONDS = 120;
+
+const PROBES: readonly Probe[] = [
+  ...(['js', 'openmp', 'cilk', 'cuda'] as const).map((target) => ({ target, processes: 1 })),
+  { target: 'mpi', processes: 2 },
+  { target: 'rote', processes: 2 },
+  { target: 'starpu', processes: 1 },
+  { target: 'starpu', processes: 2 },
+  { target: 'ocr', processes: 1 },
+];
+
+export function probesOf(targets?: readonly string[]): Probe[] {
+  const known: string[] = [...new Set(PROBES.map(({ target }) => target))];
+  for (const target of targets ?? [])
+    if (!known.includes(target))
+      throw new InputError(`there is no target ${target}; choose one of ${known.join(', ')}`);
+  return PROBES.filter(({ target }) => targets?.includes(target) ?? true);
+}
+
+/** Builds and runs a small program on each target, side by side, which takes seconds. */
+export async function probeTargets(options: ProbeOptions = {}): Promise<TargetStatus[]> {
+  const { targets, timeLimit = PROBE_SECONDS, signal } = options;
+  if (!(timeLimit > 0)) throw new InputError(`timeLimit must be above 0, not ${timeLimit}`);
+  const probing = probesOf(targets).map((probe) => statusOf(probe, timeLimit, signal));
+  // No compiler is left at work when this rejects.
+  await Promise.allSettled(probing);
+  return Promise.all(probing);
+}
+
+export async function statusOf(
+  probe: Probe,
+  seconds: number,
+  signal?: AbortSignal,
+): Promise<TargetStatus> {
+  signal?.throwIfAborted();
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  // A timer cannot wait for longer than this.
+  const timer = setTimeout(abort, Math.min(1000 * seconds, 2 ** 31 - 1));
+  signal?.addEventListener('abort', abort);
   try {
-    const kernel = await compileKernel(counting(), target, { signal });
-    await kernel.run([counts], { signal });
-    if (counts.data.every((count, i) => count === i))
-      return { target, works: true, ...(kernel.runtime && { runtime: kernel.runtime }) };
-    return { target, works: false, reason: 'a small kernel gave a wrong result' };
+    return { ...probe, ...(await examine(probe, controller.signal)) };
   } catch (error) {
-    // A page may forbid code that is made at run time.
-    if (!(error instanceof ToolchainError || error instanceof EvalError)) throw error;
-    return { target, works: false, reason: error.message };
+    signal?.throwIfAborted();
+    if (!controller.signal.aborted) throw error;
+    return { ...probe, works: false, reason: tooSlow(seconds) };
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', abort);
   }
 }
 
-/** Builds and runs a small kernel on each target, which takes seconds until they are cached. */
-export const probeTargets = ({ signal }: { readonly signal?: AbortSignal } = {}): Promise<
-  TargetStatus[]
-> => Promise.all(LOOP_TARGETS.map((target) => probe(target, signal)));
+export const tooSlow = (seconds: number): string =>
+  `a small program was not built and run within the time limit of ${seconds} s`;
+
+async function examine(
+  probe: Probe,
+  signal: AbortSignal,
+): Promise<Omit<TargetStatus, keyof Probe>> {
+  const native =
+    inNode() && probe.target !== 'js' ? await import('../native/inventory.js') : undefined;
+  let trial = await attempt(probe, true, signal);
+  let lack: Pick<TargetStatus, 'reason' | 'install'> | undefined;
+  if (trial instanceof Error) {
+    const install = native?.installationFor(probe, trial);
+    lack = { reason: trial.message, ...(install && { install }) };
+    // Images, graphs and many tasks need no BLAS. A plan on a grid always links one.
+    const mayDoWithout = probe.target !== 'mpi' && probe.target !== 'rote';
+    if (mayDoWithout && /blas/i.test(trial.message)) trial = await attempt(probe, false, signal);
+    if (trial instanceof Error) return { works: false, ...lack, reason: trial.message };
+  }
+  const { isRight, runtime } = trial;
+  if (!isRight) return { works: false, reason: 'a small program gave a wrong result' };
+  const tools = await native?.toolsOf(probe, { blas: !lack, runtime }, signal);
+  return { works: true, ...(runtime && { runtime }), ...(tools && { tools }), ...lack };
+}
+
+async function attempt(
+  { target, processes }: Probe,
+  blas: boolean,
+  signal: AbortSignal,
+): Promise<Trial | Error> {
+  const { tryLoops, tryRanks, tryTasks } = await import('./probe-programs.js');
+  const request = { blas, signal };
+  try {
+    return await match(target)
+      .with(P.union('js', 'openmp', 'cilk', 'cuda'), (name) => tryLoops(name, request))
+      .with(P.union('mpi', 'rote'), (name) => tryRanks(name, request))
+      .with(P.union('starpu', 'ocr'), (name) => tryTasks(name, processes, request))
+      .exhaustive();
+  } catch (error) {
+    signal.throwIfAborted();
+    // A page may forbid code that is made at run time.
+    if (error instanceof EggwrightError || error instanceof EvalError) return error;
+    throw error;
+  }
+}

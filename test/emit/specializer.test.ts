@@ -215,10 +215,12 @@ describe.skipIf(!hasOpenmp)('a kernel of known origin (needs C++)', () => {
 });
 
 describe('this machine', () => {
+  const targets = ['js', 'openmp', 'cilk', 'cuda'] as const;
+
   it('says why a target does not work', async () => {
     vi.stubEnv('CXX', 'absent++').stubEnv('CILK_CXX', 'absent-cilk');
     vi.stubEnv('NVCC', 'absent-nvcc').stubEnv('EGGWRIGHT_CUDA', '');
-    expect(await probeTargets()).toEqual([
+    expect(await probeTargets({ targets })).toMatchObject([
       { target: 'js', works: true },
       { target: 'openmp', works: false, reason: expect.stringContaining('absent++') },
       { target: 'cilk', works: false, reason: expect.stringContaining('absent-cilk') },
@@ -228,8 +230,8 @@ describe('this machine', () => {
 
   it.skipIf(!hasCilk)('names the runtimes of those that do (needs Cilk)', async () => {
     vi.stubEnv('EGGWRIGHT_CUDA', 'emulate');
-    expect((await probeTargets()).slice(1)).toEqual([
-      { target: 'openmp', works: true },
+    expect((await probeTargets({ targets })).slice(1)).toMatchObject([
+      { target: 'openmp', works: true, tools: { blas: expect.stringMatching(/blas/i) } },
       { target: 'cilk', works: true, runtime: expect.stringMatching(/Cilk|stand-in/) },
       { target: 'cuda', works: true, runtime: 'emulation' },
     ]);

@@ -1,0 +1,116 @@
+// For a probe of a target: the tools that served it, or the packages that would.
+import { realpathSync } from 'node:fs';
+import { basename, isAbsolute } from 'node:path';
+import { match } from 'ts-pattern';
+import type { Probe, TargetStatus } from '../specializer/probe.js';
+import { findCilkCompiler } from './cilk.js';
+import { runCommand } from './commands.js';
+import { findCompiler } from './compiler.js';
+import { findNvcc } from './cuda.js';
+import { findMpiPrograms } from './mpi-toolchain.js';
+import { findStarpu } from './starpu.js';
+import { flagsIn, MissingToolchainError } from './toolchain.js';
+import { Workspace } from './workspace.js';
+
+type Installation = NonNullable<TargetStatus['install']>;
+
+const CPP = {
+  debian: ['g++', 'libopenblas-dev'],
+  condaForge: ['cxx-compiler', 'openblas'],
+  homebrew: ['gcc', 'openblas'],
+};
+const MPI = {
+  debian: [...CPP.debian, 'libopenmpi-dev', 'openmpi-bin'],
+  condaForge: [...CPP.condaForge, 'openmpi'],
+  homebrew: [...CPP.homebrew, 'open-mpi'],
+};
+
+export function installationFor(
+  { target, processes }: Probe,
+  error: Error,
+): Installation | undefined {
+  if (!(error instanceof MissingToolchainError)) return undefined;
+  const base = processes > 1 ? MPI : CPP;
+  return match(target)
+    .returnType<Installation | undefined>()
+    .with('js', () => undefined)
+    .with('openmp', () => ({ ...CPP, variable: 'CXX' }))
+    .with('cilk', () => ({ condaForge: ['gxx_linux-64=7.5.0'], variable: 'CILK_CXX' }))
+    .with('cuda', () => ({
+      debian: ['nvidia-cuda-toolkit', 'nvidia-driver'],
+      condaForge: ['cuda-nvcc', 'libcublas-dev'],
+      variable: 'NVCC',
+    }))
+    .with('mpi', () => ({ ...MPI, variable: 'MPICXX' }))
+    .with('rote', () => ({ variable: 'ROTE_DIR' }))
+    .with('starpu', () => ({
+      debian: [...base.debian, 'libstarpu-dev'],
+      homebrew: [...base.homebrew, 'starpu'],
+      variable: 'STARPU_DIR',
+    }))
+    .with('ocr', () => ({ variable: 'OCR_DIR' }))
+    .exhaustive();
+}
+
+export async function toolsOf(
+  { target, processes }: Probe,
+  { blas, runtime }: { readonly blas: boolean; readonly runtime?: string },
+  signal: AbortSignal,
+): Promise<Record<string, string>> {
+  const workspace = new Workspace();
+  const ask: Ask = async ([program, ...words], question) => {
+    const { succeeded, output } = await runCommand(
+      program,
+      [...words, question],
+      workspace,
+      signal,
+    );
+    return succeeded ? output : '';
+  };
+  const describe = async (command: readonly string[]): Promise<string> => {
+    const lines = (await ask(command, '--version')).split('\n');
+    const version = lines.find((line) => /\d\.\d/.test(line))?.trim();
+    return version ? `${command.join(' ')}: ${version}` : command.join(' ');
+  };
+  try {
+    const mpi = processes > 1 ? findMpiPrograms() : undefined;
+    const isOnGpu = target === 'cuda' && runtime !== 'emulation';
+    const linker = isOnGpu
+      ? findNvcc()
+      : mpi
+        ? [mpi.compiler]
+        : target === 'cilk' && runtime === 'OpenCilk'
+          ? findCilkCompiler()
+          : findCompiler();
+    const library = match(target)
+      .with('rote', () => `ROTE in ${process.env.ROTE_DIR}`)
+      .with('ocr', () => `OCR in ${process.env.OCR_DIR}`)
+      .with('starpu', () => `StarPU ${findStarpu().version}`)
+      .otherwise(() => undefined);
+    const linkedBlas = isOnGpu
+      ? 'cuBLAS'
+      : blas && target !== 'cuda' && (await findBlas(linker, ask));
+    return {
+      compiler: await describe(target === 'cilk' ? findCilkCompiler() : linker),
+      ...(blas && linkedBlas && { blas: linkedBlas }),
+      ...(mpi && { launcher: await describe([mpi.launcher]) }),
+      ...(library && { library }),
+    };
+  } finally {
+    workspace.close();
+  }
+}
+
+type Ask = (command: readonly string[], question: string) => Promise<string>;
+
+/** The file behind the first name that the linker finds, since a plain `libblas` may be any BLAS. */
+async function findBlas(linker: readonly string[], ask: Ask): Promise<string | undefined> {
+  const chosen = flagsIn('BLAS_LIBS');
+  if (chosen.length > 0) return `BLAS_LIBS=${chosen.join(' ')}`;
+  const suffix = process.platform === 'darwin' ? 'dylib' : 'so';
+  for (const name of ['openblas', 'cblas', 'blas']) {
+    const path = (await ask(linker, `-print-file-name=lib${name}.${suffix}`)).trim();
+    if (isAbsolute(path) && basename(path).startsWith('lib')) return realpathSync(path);
+  }
+  return undefined;
+}
