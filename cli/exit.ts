@@ -1,10 +1,16 @@
 // How the process ends: exit statuses, closed pipes and signals.
+import { constants } from 'node:os';
+import { setImmediate } from 'node:timers/promises';
+import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
 import { EggwrightError, InputError } from '../src/errors.js';
+import { tell } from './terminal.js';
 
 export const NO_ANSWER = 1;
 const BAD_INPUT = 2;
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+/** Longer than a launcher gets to end its ranks. */
+const PATIENCE_MILLISECONDS = 5000;
 
 export function reportFailure(error: unknown): void {
   if (error instanceof CommanderError) {
@@ -16,22 +22,24 @@ export function reportFailure(error: unknown): void {
   if (error instanceof EggwrightError) {
     // Editors find "file:line:column" only at the start of a line.
     const located = error instanceof InputError && error.place !== undefined;
-    process.stderr.write(`${located ? '' : 'error: '}${error.message}\n`);
+    tell(`${located ? '' : 'error: '}${error.message}\n`);
   } else if (process.env.EGGWRIGHT_DEBUG) {
-    console.error(error);
+    tell(`${inspect(error)}\n`);
   } else {
-    process.stderr.write(
+    tell(
       `internal error: ${String(error)}\nThis is a bug in Eggwright. Set EGGWRIGHT_DEBUG=1 to see where, and please report it.\n`,
     );
   }
 }
 
 export function warn(message: string): void {
-  process.stderr.write(`warning: ${message}\n`);
+  tell(`warning: ${message}\n`);
 }
 
-/** A reader such as `head` may close its pipe early. That is no failure, and work goes on. */
-export function watchStreams(): void {
+export function watchProcess(): void {
+  // Node would add its process id and advice on tracing to the warnings of the library.
+  process.removeAllListeners('warning').on('warning', ({ message }) => warn(message));
+  // A reader such as `head` may close its pipe early. That is no failure, and work goes on.
   process.stderr.on('error', () => undefined);
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code === 'EPIPE') return;
@@ -48,16 +56,28 @@ export async function interruptibly<Result>(
 ): Promise<Result> {
   const controller = new AbortController();
   let received: NodeJS.Signals | undefined;
+  const die = (name: NodeJS.Signals): void => {
+    for (const each of SIGNALS) process.removeAllListeners(each);
+    // Dying of the signal, and not merely with a status, also stops a loop in the calling shell.
+    process.kill(process.pid, name);
+    // The first process of a container is immune to it.
+    process.exit(128 + constants.signals[name]);
+  };
+  // A second signal changes nothing, since npx passes on the one that the terminal has also sent.
   const interrupt = (name: NodeJS.Signals): void => {
+    if (received) return;
     received = name;
+    setTimeout(() => die(name), PATIENCE_MILLISECONDS);
     controller.abort();
   };
   for (const name of SIGNALS) process.on(name, interrupt);
   try {
     return await work(controller.signal);
   } finally {
+    // A signal that came while the work held the thread is heard only in a whole turn of the loop.
+    await setImmediate();
+    await setImmediate();
+    if (received) die(received);
     for (const name of SIGNALS) process.off(name, interrupt);
-    // Dying of the signal, and not merely with a status, also stops a loop in the calling shell.
-    if (received) process.kill(process.pid, received);
   }
 }

@@ -70,7 +70,7 @@ export function count(value: string): number {
   throw new InvalidArgumentError('It must be a whole number of at least 1.');
 }
 
-function positive(value: string): number {
+export function positive(value: string): number {
   if (decimal(value) > 0) return decimal(value);
   throw new InvalidArgumentError('It must be a number above 0, with no unit.');
 }

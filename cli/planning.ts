@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { COST_MODELS, type TensorOptions } from '../domains/tensor/options.js';
 import { type DistributedTarget, type MachineProfile, readProfile } from '../emit/index.js';
 import { cleanText } from '../src/text.js';
+import { outputPath } from './destinations.js';
 import { readText } from './files.js';
 import type { Job } from './jobs/job.js';
 import {
@@ -14,10 +15,12 @@ import {
   parseRanges,
   type SearchOptions,
 } from './options.js';
+import { reportOption } from './report.js';
 
 export interface PlanOptions extends SearchOptions {
   readonly target?: DistributedTarget;
   readonly output?: string;
+  readonly report?: string;
   readonly inputs?: readonly string[];
   readonly json?: boolean;
   readonly grid?: number[];
@@ -67,7 +70,8 @@ export function addPlanOptions(command: Command, targetHelp: string): Command {
   return addSearchOptions(command, DEFAULT_SECONDS)
     .optionsGroup('Output:')
     .addOption(new Option('--target <name>', targetHelp).choices(TARGETS))
-    .option('-o, --output <file>', 'write the code here, and its headers beside it')
+    .option('-o, --output <file>', 'write the code here, and its headers beside it', codePath)
+    .addOption(reportOption())
     .option('--json', 'print the result as one JSON object');
 }
 
@@ -90,17 +94,25 @@ export const sourcesOf = (path: string, { profile }: PlanOptions): string[] =>
 /** The options that mean the same in every domain. */
 export async function searchOptionsOf(
   options: PlanOptions,
-): Promise<SearchOptions & { profile?: MachineProfile }> {
+): Promise<SearchOptions & { profile?: MachineProfile; inspect: boolean }> {
   const { extractor, gap, timeLimit, nodeLimit, iterationLimit, searchMemory } = options;
   const source = options.profile === undefined ? undefined : await readText(options.profile);
   const profile = source && readProfile(source.text, { file: source.file });
-  return { extractor, gap, timeLimit, nodeLimit, iterationLimit, searchMemory, profile };
+  const inspect = options.report !== undefined;
+  return { extractor, gap, timeLimit, nodeLimit, iterationLimit, searchMemory, profile, inspect };
 }
 
 /** By the file's suffix, or else by an `input` line, which every `.image` has and no `.tensor`. */
 function hasImages(path: string, text: string): boolean {
   const suffix = /\.(image|tensor)$/i.exec(path)?.[1].toLowerCase();
   return suffix ? suffix === 'image' : /^ *input +[\p{L}_]/mu.test(cleanText(text));
+}
+
+function codePath(value: string): string {
+  if (!/\.(npz|npy|png|html?)$/i.test(value)) return outputPath(value);
+  throw new InvalidArgumentError(
+    'It names the file for the code. Arrays and pictures go to --out of run, and a page to --report.',
+  );
 }
 
 function tuned(value: string): number {

@@ -1,10 +1,12 @@
 import type { Command } from 'commander';
 import { calibrate, writeProfile, type MachineProfile } from '../../emit/index.js';
 import { MEANINGS, TIME_NAMES } from '../../emit/profile/profile.js';
+import { outputPath } from '../destinations.js';
 import { interruptibly, warn } from '../exit.js';
 import { checkWritable, writeAtomically } from '../files.js';
 import { count } from '../options.js';
 import { withProgress } from '../progress.js';
+import { print } from '../terminal.js';
 
 interface Options {
   readonly output?: string;
@@ -18,12 +20,14 @@ Run it on idle cores. On a cluster, run it once in a batch job of two or more no
 
 Examples:
   eggwright calibrate -o profile.json
+
+Then, with a file of your own:
   eggwright optimize ccsd.tensor --profile profile.json --processes 4096`;
 
 export function define(command: Command): void {
   command
     .description('Measure this machine, for the cost model that plans are chosen by.')
-    .option('-o, --output <file>', 'write the profile to this JSON file')
+    .option('-o, --output <file>', 'write the profile to this JSON file', outputPath)
     .option(
       '--processes <count>',
       "measure messages between this many MPI ranks (default: a batch job's, or one for each core)",
@@ -47,7 +51,7 @@ async function run({ output, processes, timeLimit, json }: Options): Promise<voi
   if (output !== undefined)
     await writeAtomically([{ path: output, content: writeProfile(profile) }]);
   const ending = output === undefined ? 'To keep it, run again with -o FILE.' : `Wrote ${output}.`;
-  process.stdout.write(`${json ? JSON.stringify(profile) : `${describe(profile)}\n${ending}`}\n`);
+  await print(`${json ? JSON.stringify(profile) : `${describe(profile)}\n${ending}`}\n`);
 }
 
 function describe(profile: MachineProfile): string {

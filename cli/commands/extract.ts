@@ -21,8 +21,12 @@ interface Options {
 
 const EXAMPLES = `
 Examples:
-  eggwright extract egraph.json --time-limit 15
-  eggwright extract egraph.json --extractor greedy --root 42 --json`;
+  echo '(* ?a 2) => (+ ?a ?a)' | eggwright simplify - '(* x 2)' --egraph egraph.json
+  eggwright extract egraph.json --count 2
+
+With files of your own:
+  eggwright extract large.json --time-limit 15 --report choice.html
+  eggwright extract large.json --extractor greedy --root 42 --json`;
 
 export function define(command: Command): void {
   command

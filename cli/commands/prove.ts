@@ -10,9 +10,12 @@ import {
 import { describeProof, proofBetween } from '../rewriting/proof.js';
 import { type Conclusion, counted, runSearch } from '../rewriting/search.js';
 
-const EXAMPLES = `
+const EXAMPLES = String.raw`
 Examples:
-  eggwright prove logic.rules '(implies p q)' '(implies (not q) (not p))'
+  printf 'commute: (+ ?a ?b) => (+ ?b ?a)\nzero: (+ ?a 0) => ?a\n' > sums.rules
+  eggwright prove sums.rules '(+ 0 (+ x y))' '(+ y x)'
+
+With files of your own:
   eggwright prove algebra.rules @left.txt @right.txt --json`;
 
 export function define(command: Command): void {

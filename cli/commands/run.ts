@@ -1,19 +1,28 @@
 import type { Command } from 'commander';
+import type { DenseArray } from '../../emit/index.js';
 import { table } from '../../src/columns.js';
 import { emitCode, placeCode } from '../code.js';
+import { checkDestinations, outputPath } from '../destinations.js';
 import { interruptibly, warn } from '../exit.js';
-import { checkWritable, writeAtomically } from '../files.js';
+import { writeAtomically } from '../files.js';
 import { readInputs, requireAll } from '../inputs.js';
+import type { Found, Outcome, Program } from '../jobs/job.js';
 import { checkFormat, encode } from '../outputs.js';
 import { addPlanOptions, openJob, type PlanOptions, sourcesOf } from '../planning.js';
 import { withProgress } from '../progress.js';
+import { reportFiles } from '../report.js';
+import { describeWritten, print, printJson } from '../terminal.js';
 
 interface RunOptions extends PlanOptions {
   readonly out?: string;
 }
 
-const EXAMPLES = `
+const EXAMPLES = String.raw`
 Examples:
+  printf 'range n = 100 : i\ny[i] = 2 * x\ntotal = y[i] * y[i]\noutput y, total\n' > sum.tensor
+  eggwright run sum.tensor --inputs x=1.5 --out sum.npz
+
+With files of your own:
   eggwright run ccsd.tensor --grid 2x2 --inputs water.npz --out next.npz
   eggwright run product.tensor --target js --inputs A=a.npy --inputs B=b.npy --out c.npy
   eggwright run sobel.image --inputs a=photo.png --out edges.png`;
@@ -23,6 +32,7 @@ export function define(command: Command): void {
     .option(
       '--out <file>',
       'write the outputs to FILE.npz, or the only one to FILE.npy or FILE.png',
+      outputPath,
     )
     .description('Optimize a specification, and run it on NumPy arrays or PNG pictures.')
     .addHelpText('after', EXAMPLES)
@@ -30,26 +40,24 @@ export function define(command: Command): void {
 }
 
 async function run(path: string, options: RunOptions): Promise<void> {
-  const { out, output } = options;
+  const { out, output, report } = options;
   const job = await openJob(path, options, 1);
   if (out !== undefined) checkFormat(out, job.outputs);
   const inputs = await readInputs(options.inputs ?? [], job.inputs);
   requireAll(inputs, job.inputs);
   job.check?.(inputs);
-  for (const file of [out, output]) {
-    if (file !== undefined)
-      await checkWritable(file, [...sourcesOf(path, options), ...inputs.paths]);
-  }
+  await checkDestinations({ '--out': out, '-o': output, '--report': report }, [
+    ...sourcesOf(path, options),
+    ...inputs.paths,
+  ]);
 
   const plan = await job.search(inputs.arrays);
-  const { target, runtime, results, countedPeak } = await interruptibly((signal) =>
-    withProgress('compiling', (show) =>
-      plan.execute(inputs.arrays, signal, (chosen) => show(`running on ${chosen}`)),
-    ),
-  );
+  const { target, runtime, results, countedPeak } = await execute(plan, inputs.arrays);
+  const code = (output ?? report) === undefined ? [] : await emitCode(plan, target, path);
   const files = [
     ...(out === undefined ? [] : [{ path: out, content: encode(out, results) }]),
-    ...(output === undefined ? [] : await placeCode(await emitCode(plan, target, path), output)),
+    ...(output === undefined ? [] : await placeCode(code, output)),
+    ...(await reportFiles(report, path, () => ({ ...plan.shown, code }))),
   ];
   await writeAtomically(files);
 
@@ -65,18 +73,31 @@ async function run(path: string, options: RunOptions): Promise<void> {
   const written = files.map((file) => file.path);
   if (options.json) {
     const result = { ...plan.fields, target, runtime, countedPeak, outputs, files: written };
-    process.stdout.write(`${JSON.stringify(result)}\n`);
-    return;
+    return printJson(result);
   }
   const rows = outputs.map(({ name, shape, value }) => [
     name,
     value === undefined ? `shape (${shape.join(', ')})` : String(value),
   ]);
-  process.stdout.write(
+  await print(
     `${plan.summary}\nOutputs from ${target}${runtime ? ` (${runtime})` : ''}:\n${table(rows, [])}`,
   );
-  if (written.length > 0) process.stdout.write(`\nWrote ${written.join(', ')}\n`);
+  if (written.length > 0) await print(`\n${describeWritten(written)}`);
   if (out === undefined && outputs.some(({ value }) => value === undefined)) {
     warn('the output arrays were not kept. Add --out FILE.npz.');
   }
+}
+
+function execute(
+  plan: Found,
+  arrays: Readonly<Record<string, DenseArray>>,
+): Promise<Outcome & Pick<Program, 'target'>> {
+  return withProgress('compiling', async (show) => {
+    const { target, run } = await interruptibly((signal) => plan.compile(signal));
+    show(`running on ${target}`);
+    // With no ranks to end, a signal is left to stop the process, even within a long product.
+    const hasRanks = target === 'mpi' || target === 'rote';
+    const outcome = await (hasRanks ? interruptibly((signal) => run(arrays, signal)) : run(arrays));
+    return { ...outcome, target };
+  });
 }

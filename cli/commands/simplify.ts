@@ -17,10 +17,13 @@ interface SimplifyOptions extends RewritingOptions {
   readonly explain?: boolean;
 }
 
-const EXAMPLES = `
+const EXAMPLES = String.raw`
 Examples:
-  eggwright simplify algebra.rules '(d x (+ (* 3 x) y))' --iteration-limit 10
-  eggwright simplify logic.rules @formula.txt --explain --statistics`;
+  printf 'commute: (+ ?a ?b) => (+ ?b ?a)\nzero: (+ ?a 0) => ?a\n' > sums.rules
+  eggwright simplify sums.rules '(* (+ 0 x) y)' --explain
+
+With files of your own:
+  eggwright simplify algebra.rules @formula.txt --iteration-limit 10 --report why.html`;
 
 export function define(command: Command): void {
   command

@@ -16,7 +16,7 @@ import type { Inputs } from '../inputs.js';
 import { type PlanOptions, searchOptionsOf } from '../planning.js';
 import { describeProgress, withProgress } from '../progress.js';
 import { describeImagePlan, planAsJson } from '../summary.js';
-import type { Job } from './job.js';
+import type { Job, Program } from './job.js';
 
 type Arrays = Readonly<Record<string, DenseArray>>;
 
@@ -40,11 +40,14 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
         fields: { ...planAsJson(plan), shape: pipeline.shape, tuned },
         // `checkOptions` has refused the targets that images lack.
         emit: (chosen, naming) => plan.emit(chosen as LoopTarget, naming),
-        async execute(inputs, signal, onCompiled) {
+        shown: { subject: plan },
+        async compile(signal) {
           const kernel = await plan.compile(target, { signal });
-          onCompiled(kernel.target);
-          const results = await kernel.run(converted(pipeline, inputs), { signal });
-          return { target: kernel.target, runtime: kernel.runtime, results };
+          const run: Program['run'] = async (inputs, signal) => ({
+            results: await kernel.run(converted(pipeline, inputs), { signal }),
+            runtime: kernel.runtime,
+          });
+          return { target: kernel.target, run };
         },
       };
     },

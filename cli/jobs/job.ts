@@ -1,6 +1,7 @@
 // What `optimize` and `run` ask of a domain. Each domain has one file here that answers it.
 import type { DenseArray, DistributedTarget, KernelArray, SourceFile } from '../../emit/index.js';
 import type { Inputs } from '../inputs.js';
+import type { Shown } from '../report.js';
 
 /** A specification that has been read, with options that suit it. */
 export interface Job {
@@ -20,16 +21,18 @@ export interface Found {
   /** For `--json`. */
   readonly fields: Readonly<Record<string, unknown>>;
   emit(target: DistributedTarget, options: { name?: string }): Promise<readonly SourceFile[]>;
-  /** @param onCompiled Is told the target, when the run itself starts. */
-  execute(
-    arrays: Readonly<Record<string, DenseArray>>,
-    signal: AbortSignal,
-    onCompiled: (target: DistributedTarget) => void,
-  ): Promise<Outcome>;
+  compile(signal: AbortSignal): Promise<Program>;
+  /** For `--report`: the plan, and with `--pareto` the front. */
+  readonly shown: Shown;
+}
+
+export interface Program {
+  readonly target: DistributedTarget;
+  /** Runs once, and then frees all that it holds. */
+  run(arrays: Readonly<Record<string, DenseArray>>, signal?: AbortSignal): Promise<Outcome>;
 }
 
 export interface Outcome {
-  readonly target: DistributedTarget;
   readonly runtime?: string;
   readonly results: Readonly<Record<string, KernelArray>>;
   readonly countedPeak?: number;

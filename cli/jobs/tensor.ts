@@ -9,7 +9,7 @@ import { InputError } from '../../src/errors.js';
 import { type PlanOptions, searchOptionsOf } from '../planning.js';
 import { describeProgress, withProgress } from '../progress.js';
 import { describeFront, describePlan, planAsJson } from '../summary.js';
-import type { Job } from './job.js';
+import type { Job, Program } from './job.js';
 
 const ONE_PROCESS: readonly unknown[] = ['openmp', 'cilk', 'cuda'];
 
@@ -53,15 +53,18 @@ export function openJob(
       summary: describePlan(plan, cost) + (pareto ? describeFront(front, cost) : ''),
       fields: { ...planAsJson(plan), grid: plan.grid, pareto },
       emit: (chosen, naming) => plan.emit(chosen, naming),
-      async execute(given, signal, onCompiled) {
+      shown: { subject: plan, pareto: options.pareto ? front : undefined },
+      async compile(signal) {
         const program = await plan.compile(target, { signal });
-        try {
-          onCompiled(program.target);
-          const results = await program.run(given, { signal });
-          return { target: program.target, results, countedPeak: program.peakMemory };
-        } finally {
-          await program.dispose();
-        }
+        const run: Program['run'] = async (given, signal) => {
+          try {
+            const results = await program.run(given, { signal });
+            return { results, countedPeak: program.peakMemory };
+          } finally {
+            await program.dispose();
+          }
+        };
+        return { target: program.target, run };
       },
     };
   };

@@ -2,9 +2,11 @@
 import { type Command, Option } from 'commander';
 import { type Domain, InputError, parseRules, type Term } from '../../src/index.js';
 import { cleanText } from '../../src/text.js';
+import { checkDestinations, outputPath } from '../destinations.js';
 import { warn } from '../exit.js';
-import { checkWritable, readText } from '../files.js';
+import { readText } from '../files.js';
 import { addSearchOptions, type SearchOptions } from '../options.js';
+import { reportOption } from '../report.js';
 
 export interface RewritingOptions extends SearchOptions {
   readonly scheduler: 'simple' | 'backoff';
@@ -13,6 +15,7 @@ export interface RewritingOptions extends SearchOptions {
   readonly phases?: readonly string[];
   readonly egraph?: string;
   readonly graphviz?: string;
+  readonly report?: string;
   readonly statistics?: boolean;
   readonly json?: boolean;
 }
@@ -35,8 +38,9 @@ export function addRewritingOptions(command: Command): Command {
     .option('--no-pruning', 'try every rule everywhere')
     .option('--no-incremental', 'look at old matches again in each iteration')
     .optionsGroup('Output:')
-    .option('--egraph <file>', 'write the e-graph as egraph-serialize JSON')
-    .option('--graphviz <file>', 'write the e-graph for Graphviz')
+    .option('--egraph <file>', 'write the e-graph as egraph-serialize JSON', outputPath)
+    .option('--graphviz <file>', 'write the e-graph for Graphviz', outputPath)
+    .addOption(reportOption())
     .option('--statistics', 'show what each rule did, the partitions and the pruned rules')
     .option('--json', 'print the result as one JSON object');
 }
@@ -45,14 +49,12 @@ export function addRewritingOptions(command: Command): Command {
 export async function readProblem(
   rulesPath: string,
   termArguments: readonly string[],
-  { egraph, graphviz }: RewritingOptions,
+  { egraph, graphviz, report }: RewritingOptions,
 ): Promise<Problem> {
   const termPaths = termArguments.map(pathOf);
   const paths = [rulesPath, ...termPaths.filter((path) => path !== undefined)];
   if (paths.filter((path) => path === '-').length > 1)
     throw new InputError('only one argument can be standard input. Use @FILE for a term.');
-  if (egraph !== undefined && egraph === graphviz)
-    throw new InputError(`--egraph and --graphviz both name ${egraph}. Give each its own file.`);
 
   const rules = await readText(rulesPath);
   const domain = parseRules(rules.text, { file: rules.file });
@@ -62,11 +64,12 @@ export async function readProblem(
     const label = termPaths.length === 1 ? '<term>' : `<term ${position + 1}>`;
     const { text, file } =
       path === undefined ? { text: termArguments[position], file: label } : await readText(path);
-    terms.push(readTerm(domain, cleanText(text), file));
+    terms.push(readTerm(domain, text, file));
   }
-  for (const output of [egraph, graphviz]) {
-    if (output !== undefined) await checkWritable(output, paths);
-  }
+  await checkDestinations(
+    { '--egraph': egraph, '--graphviz': graphviz, '--report': report },
+    paths,
+  );
   return { domain, terms };
 }
 
@@ -76,7 +79,7 @@ function pathOf(argument: string): string | undefined {
 }
 
 function readTerm(domain: Domain, text: string, file: string): Term {
-  const within = { file, line: 1, column: 1, text: text.split('\n', 1)[0] };
+  const within = { file, line: 1, column: 1 };
   return domain.read({ text, within }, 'the term');
 }
 

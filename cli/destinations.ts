@@ -1,0 +1,38 @@
+// The options that name output files, which are checked together before any work is done.
+import { realpath } from 'node:fs/promises';
+import { basename, dirname, join, resolve } from 'node:path';
+import { InvalidArgumentError } from 'commander';
+import { InputError } from '../src/errors.js';
+import { checkWritable, isStream } from './files.js';
+
+/** An option that lacks its value would take the next option for a file's name. */
+export function outputPath(value: string): string {
+  if (value === '') throw new InvalidArgumentError('Give a file name.');
+  if (value === '-') throw new InvalidArgumentError('Give a file name, or /dev/stdout.');
+  if (!value.startsWith('-')) return value;
+  throw new InvalidArgumentError(`Give a file name. If that is one, write ./${value}.`);
+}
+
+/**
+ * @param outputs Each option, with its path if it was given.
+ * @param sources The files that the command reads.
+ */
+export async function checkDestinations(
+  outputs: Readonly<Record<string, string | undefined>>,
+  sources: readonly string[],
+): Promise<void> {
+  const taken = new Map<string, string>();
+  for (const [option, path] of Object.entries(outputs)) {
+    if (path === undefined) continue;
+    await checkWritable(path, sources);
+    if (await isStream(path)) continue;
+    const place = await placeOf(path);
+    const earlier = taken.get(place);
+    if (earlier !== undefined)
+      throw new InputError(`${earlier} and ${option} both name ${path}. Give each its own file.`);
+    taken.set(place, option);
+  }
+}
+
+const placeOf = (path: string): Promise<string> =>
+  realpath(path).catch(async () => join(await realpath(dirname(resolve(path))), basename(path)));
