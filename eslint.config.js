@@ -14,8 +14,8 @@ const staticNode = {
 };
 const ownName = { regex: '^eggwright', message: 'Import the module by its path.' };
 const engineButErrors = {
-  regex: '^(\\.\\./)+src/(?!errors\\.js$)',
-  message: 'emit/ may import only the errors of src/.',
+  regex: '^(\\.\\./)+src/(?!(errors|text|json)\\.js$)',
+  message: 'emit/ may import only the errors, and the readers of text and JSON, of src/.',
 };
 const restrict = (files, ...patterns) => ({
   files,
@@ -25,7 +25,7 @@ const above = ['cli', 'bench', 'examples', 'test'];
 const domains = ['tensor', 'image', 'gmm', 'graph', 'sparse', 'tasks'];
 
 export default typescript.config(
-  { ignores: ['dist', 'out', 'wasm/pkg', '**/target', '.toolchains'] },
+  { ignores: ['dist', 'out', 'wasm/pkg', '**/target', '.toolchains', '**/page-text.js'] },
   js.configs.recommended,
   typescript.configs.strict,
   { languageOptions: { globals: globals.node } },

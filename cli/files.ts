@@ -1,8 +1,7 @@
 // Files as the commands see them: errors that name the path, and outputs that are whole or absent.
-import { constants, type Stats } from 'node:fs';
+import { constants, createReadStream, type Stats } from 'node:fs';
 import * as fs from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { InputError } from '../src/errors.js';
 import { decodeText } from '../src/text.js';
 import { interruptibly } from './exit.js';
@@ -12,17 +11,61 @@ export interface OutputFile {
   readonly content: string | Uint8Array;
 }
 
-export async function readBytes(path: string): Promise<Uint8Array> {
-  return fs.readFile(path).catch((error: unknown) => {
-    throw new InputError(`cannot read ${path}: ${explain(error)}`);
-  });
+const MEBIBYTE = 2 ** 20;
+/** The most bytes that are read, so that an endless pipe or a wrong file is soon refused. */
+const MOST_BYTES = { text: 32 * MEBIBYTE, 'e-graph': 256 * MEBIBYTE, arrays: 2048 * MEBIBYTE - 1 };
+/** Every format shows by then what it is. */
+const TELLING_BYTES = 16;
+
+/**
+ * Reads a file of arrays. If its first bytes are not `plausible`, little more is read, and it is
+ * left to the caller to say what is wrong with them.
+ */
+export async function readBytes(
+  path: string,
+  plausible?: (start: Uint8Array) => boolean,
+): Promise<Uint8Array> {
+  return readUpTo(MOST_BYTES.arrays, path, path, plausible);
 }
 
 /** Reads a text file, or standard input for `-`. `file` is what errors call it. */
-export async function readText(path: string): Promise<{ text: string; file: string }> {
+export async function readText(
+  path: string,
+  kind: 'text' | 'e-graph' = 'text',
+): Promise<{ text: string; file: string }> {
   const file = path === '-' ? '<stdin>' : path;
-  const bytes = await (path === '-' ? buffer(process.stdin) : readBytes(path));
+  const bytes = await readUpTo(MOST_BYTES[kind], path === '-' ? undefined : path, file);
   return { text: decodeText(bytes, file), file };
+}
+
+/** With no `path`, reads standard input. */
+async function readUpTo(
+  most: number,
+  path: string | undefined,
+  name: string,
+  plausible: (start: Uint8Array) => boolean = () => true,
+): Promise<Uint8Array> {
+  const tooLarge = new Error(
+    `it is larger than ${Math.ceil(most / MEBIBYTE)} MiB, which is the limit`,
+  );
+  try {
+    const status = path === undefined ? undefined : await fs.stat(path);
+    if (status && status.size > most) throw tooLarge;
+    if (path !== undefined && status?.isFile()) return await fs.readFile(path);
+    const stream: AsyncIterable<Buffer> =
+      path === undefined ? process.stdin : createReadStream(path, { highWaterMark: MEBIBYTE });
+    const pieces: Buffer[] = [];
+    let size = 0;
+    for await (const piece of stream) {
+      const tells = size < TELLING_BYTES && size + piece.length >= TELLING_BYTES;
+      pieces.push(piece);
+      if ((size += piece.length) > most) throw tooLarge;
+      if (tells && !plausible(Buffer.concat(pieces))) break;
+    }
+    return Buffer.concat(pieces);
+  } catch (error) {
+    throw new InputError(`cannot read ${name}: ${explain(error)}`);
+  }
 }
 
 export async function exists(path: string): Promise<boolean> {
@@ -102,7 +145,8 @@ const CAUSES: Readonly<Record<string, string>> = {
   EPERM: 'permission is denied',
   EROFS: 'the file system is read-only',
   ENOSPC: 'the disk is full',
-  ERR_FS_FILE_TOO_LARGE: 'it is larger than 2 GiB. Split it into several files.',
+  ENAMETOOLONG: 'the name is too long',
+  ELOOP: 'its links form a circle',
 };
 
 function explain(error: unknown): string {

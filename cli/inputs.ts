@@ -4,8 +4,9 @@ import type { DenseArray } from '../emit/arrays/dense.js';
 import { isNpy, readNpy } from '../emit/arrays/npy.js';
 import { readNpz } from '../emit/arrays/npz.js';
 import { isPng, otherPictureFormat, readPng } from '../emit/arrays/png.js';
+import { isZip } from '../emit/arrays/zip.js';
 import { InputError } from '../src/errors.js';
-import { cleanText } from '../src/text.js';
+import { cleanText, composed } from '../src/text.js';
 import { exists, readBytes } from './files.js';
 
 export interface Inputs {
@@ -18,7 +19,7 @@ export interface Inputs {
   readonly paths: readonly string[];
 }
 
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
+const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 /**
  * Each source is `FILE.npz`, `NAME=FILE.npy`, `NAME=FILE.png` or `NAME=NUMBER`. With no `NAME=`, a
@@ -33,13 +34,15 @@ export async function readInputs(
   const paths: string[] = [];
   for (const source of sources) {
     const { name, path } = await splitSource(source);
-    const keyOr = (fallback: string): string => (name ?? fallback).normalize('NFC');
-    if (name !== undefined && NUMBER.test(cleanText(path)) && !(await exists(path))) {
-      const data = Float64Array.of(Number(cleanText(path)));
+    const keyOr = (fallback: string): string =>
+      name === undefined ? composed(fallback) : cleanText(name).trim();
+    const numeral = cleanText(path).trim();
+    if (name !== undefined && NUMBER.test(numeral) && !(await exists(path))) {
+      const data = Float64Array.of(Number(numeral));
       decoders.set(keyOr(name), { decode: () => ({ shape: [], data }) });
       continue;
     }
-    const bytes = await readBytes(path);
+    const bytes = await readBytes(path, (start) => [isNpy, isZip, isPng].some((is) => is(start)));
     paths.push(path);
     if (isPng(bytes) || otherPictureFormat(bytes) || /\.png$/i.test(path)) {
       const key = keyOr(wanted.length === 1 ? wanted[0] : parse(path).name);

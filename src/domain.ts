@@ -2,6 +2,7 @@
 
 import type { Analysis } from './analysis/analysis.js';
 import { InputError } from './errors.js';
+import type { Labels } from './inspect/labels.js';
 import type { Rule } from './rule.js';
 import { parsePattern } from './syntax/parse.js';
 import {
@@ -12,6 +13,7 @@ import {
   type Source,
   toTerm,
 } from './syntax/pattern.js';
+import { spells } from './syntax/spelling.js';
 import type { Attribute, Term } from './term.js';
 import type { Evaluator } from './tools/evaluator.js';
 
@@ -49,6 +51,8 @@ export interface DomainDefinition<Data> {
   readonly analysis?: Analysis<Data>;
   /** What terms mean. Only `checkSoundness` needs it. */
   readonly evaluator?: Evaluator;
+  /** How an inspection names its nodes and classes. */
+  readonly labels?: Labels<Data>;
 }
 
 /** @internal What the words of a domain mean. */
@@ -72,6 +76,7 @@ export class Domain<Data = unknown> {
     /** @internal */
     readonly language: Language<Data>,
     readonly evaluator?: Evaluator,
+    readonly labels?: Labels<Data>,
   ) {
     this.rules = rules.flat().map((rule) => this.adopt(rule));
     const names = new Set<string>();
@@ -82,7 +87,7 @@ export class Domain<Data = unknown> {
     }
   }
 
-  /** The same components, costs, analysis and evaluator with other rules. */
+  /** The same components, costs, analysis, evaluator and labels with other rules. */
   withRules(rules: Rules<Data>): Domain<Data> {
     return new Domain(
       this.name,
@@ -91,6 +96,7 @@ export class Domain<Data = unknown> {
       this.analysis,
       this.language,
       this.evaluator,
+      this.labels,
     );
   }
 
@@ -101,7 +107,13 @@ export class Domain<Data = unknown> {
 
   /** @internal `context` starts each error message. */
   read(source: Source, context: string): Term {
-    return toTerm(this.resolve(parsePattern(source, context), context), context);
+    return toTerm(this.readPattern(source, context), context);
+  }
+
+  /** @internal */
+  readPattern(source: Source, context: string): Pattern {
+    const pattern = parsePattern(source, context, (word) => spells(this, word));
+    return this.resolve(pattern, context);
   }
 
   /** @internal Why a node does not belong to the domain, if it does not. */
@@ -179,7 +191,7 @@ export function defineDomain<Data = undefined>(definition: DomainDefinition<Data
     component: (key) => components.get(key) ?? (isComponentName(key) ? otherComponents : undefined),
     numeral: analysis?.numeral,
   };
-  return new Domain(name, components, rules, analysis, language, definition.evaluator);
+  return new Domain(name, components, rules, analysis, language, definition.evaluator, definition.labels);
 }
 
 /** @internal */

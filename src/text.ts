@@ -1,54 +1,182 @@
-// Text as people save it. Every reader passes its input through `cleanText`, so that its grammar
-// need know only one line ending, one space, and the ASCII operators.
-import { InputError } from './errors.js';
+// Text as people save and paste it. Every reader decodes and cleans its input here, so that its
+// grammar need know only one line ending, one space, and the ASCII operators.
+import { InputError, type Place } from './errors.js';
+
+/** The longest string that V8 can make, rounded down. */
+const LONGEST_STRING = 500_000_000;
+
+/** What a reader was given, as a string of at most `most` characters. `name` is for errors. */
+export function textOf(source: string | Uint8Array, name: string, most: number): string {
+  const tooLong = (): InputError =>
+    new InputError(`${name} is longer than ${most} characters, which is the limit`);
+  if (typeof source !== 'string') {
+    if (!ArrayBuffer.isView(source))
+      throw new InputError(`${name} must be a string or a Uint8Array`);
+    if (source.length > Math.min(3 * most + 3, LONGEST_STRING)) throw tooLong();
+  }
+  const text = typeof source === 'string' ? source : decodeText(source, name);
+  if (text.length > most) throw tooLong();
+  return text;
+}
 
 /** Decodes UTF-8, UTF-16 in either byte order with or without a mark, or else Windows-1252. */
 export function decodeText(bytes: Uint8Array, name: string): string {
-  const text = decode(bytes);
-  if (text.includes('\0')) {
-    throw new InputError(`${name} is not a text file. If it is meant to be, save it as UTF-8.`);
-  }
-  return text;
+  const wide = wideEncodingOf(bytes);
+  const text = wide ? new TextDecoder(wide).decode(bytes) : decodeNarrow(bytes);
+  if (!text.includes('\0')) return text;
+  throw new InputError(`${name} is not a text file. If it is meant to be, save it as UTF-8.`);
+}
+
+/** With no mark, UTF-16 shows by the zero byte of its ASCII characters, all on the same side. */
+export function wideEncodingOf(bytes: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
+  const length = Math.min(bytes.length, 1 << 16);
+  const zeros = [0, 0];
+  for (let at = 0; at < length; at++) if (bytes[at] === 0) zeros[at % 2]++;
+  if (zeros[0] + zeros[1] <= length / 16) return undefined;
+  return zeros[1] > zeros[0] ? 'utf-16le' : 'utf-16be';
+}
+
+const utf8 = new TextDecoder();
+
+/** UTF-8, or else Windows-1252. */
+export function decodeNarrow(bytes: Uint8Array): string {
+  const text = utf8.decode(bytes);
+  if (!text.includes('\ufffd')) return text;
+  // A mark, or a replacement character that is spelled out in the bytes, can only be UTF-8.
+  const has = (at: number, second: number, third: number): boolean =>
+    bytes[at] === 0xef && bytes[at + 1] === second && bytes[at + 2] === third;
+  if (has(0, 0xbb, 0xbf)) return text;
+  for (let at = bytes.indexOf(0xef); at >= 0; at = bytes.indexOf(0xef, at + 1))
+    if (has(at, 0xbf, 0xbd)) return text;
+  // Without `stream`, some releases of Node read Latin-1, where dashes and … are control codes.
+  return new TextDecoder('windows-1252').decode(bytes, { stream: true });
+}
+
+const UNUSUAL = /[^\n -~]/;
+const INVISIBLE =
+  // eslint-disable-next-line no-control-regex -- DOS ends a file with Ctrl-Z.
+  /[\u00ad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060\u2061\u2066-\u2069\ufeff\x1a]|\ufe0e|\ufe0f/g;
+/** Persian and Indic words are spelled with the two joiners, so within those they stay. */
+const STRAY_JOINER = /(?<![\u0600-\u18af])[\u200c\u200d]|[\u200c\u200d](?![\u0600-\u18af])/g;
+const SPACE = /[\t\v\f\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]/g;
+const MINUS = /[\u02d7\u2010-\u2015\u2043\u2212\u2796\ufe58\ufe63]/g;
+/** U+2062 is the invisible times of MathML. */
+export const TIMES = /[\u00b7\u00d7\u2022\u204e\u2062\u2217\u2219\u22c5\u2715\u2716\u2a09\u2a2f]/g;
+const DIVIDED_BY = /[\u00f7\u2044\u2215]/g;
+const WIDE_PUNCTUATION = /[（）［］＃？，＝]/g;
+/** The ellipsis, full-width forms, and the ligatures of typeset words. */
+const COMPATIBLE = /[\u2026\uff01-\uff5e\ufb00-\ufb06]/g;
+
+const plainly = (character: string): string => character.normalize('NFKC');
+
+/** Normalizes what separates words, and leaves their spelling alone. */
+export function cleanLayout(text: string): string {
+  if (!UNUSUAL.test(text)) return text;
+  return text
+    .replace(/\r\n?|[\u0085\u2028\u2029]/g, '\n')
+    .replace(INVISIBLE, '')
+    .replace(STRAY_JOINER, '')
+    .replace(SPACE, ' ')
+    .replace(WIDE_PUNCTUATION, plainly);
 }
 
 /** Normalizes line endings, spaces, accents and the signs that come with text from a paper. */
 export function cleanText(text: string): string {
-  return text
-    .replace(/\r\n?|[\u0085\u2028\u2029]/g, '\n')
-    .replace(INVISIBLE, '')
-    .replace(/[\t\v\f\p{Zs}]/gu, ' ')
+  const spaced = cleanLayout(text);
+  if (!UNUSUAL.test(spaced)) return spaced;
+  return composed(spaced.replace(COMPATIBLE, plainly))
     .replace(MINUS, '-')
     .replace(TIMES, '*')
-    .replace(DIVIDED_BY, '/')
-    .replace(FULL_WIDTH, (character) => character.normalize('NFKC'))
-    .normalize('NFC');
+    .replace(DIVIDED_BY, '/');
 }
 
-// The joiners U+200C and U+200D stay: Persian and Indic words are spelled with them.
-const INVISIBLE = /[\u00ad\u200b\u200e\u200f\u2060\ufeff]/g;
-const MINUS = /[\u2010-\u2015\u2212\ufe63]/g;
-const TIMES = /[\u00b7\u00d7\u2217\u2219\u22c5\u2715\u2a2f]/g;
-const DIVIDED_BY = /[\u00f7\u2044\u2215]/g;
-const FULL_WIDTH = /[\uff01-\uff5e]/g;
+/** A name with its accents composed, which is how names are compared. */
+export function composed(text: string): string {
+  // Sorting a run of accents takes quadratic time, so UAX #15 breaks one after every thirty.
+  return text.replace(/[^\P{M}\u034f]{30}(?=[^\P{M}\u034f])/gu, '$&\u034f').normalize('NFC');
+}
 
-function decode(bytes: Uint8Array): string {
-  const wide = utf16Encoding(bytes);
-  if (wide) return new TextDecoder(wide).decode(bytes);
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    // Some releases of Node decode this label as Latin-1, where its two dashes are control codes.
-    return new TextDecoder('windows-1252').decode(bytes).replace(/[\x96\x97]/g, '\u2013');
+/** The entries of an option, where a key that is a known name but for its accents' form is that name. */
+export function entriesByName<Value>(
+  entries: Readonly<Record<string, Value>> | undefined,
+  known: readonly string[],
+): [string, Value][] {
+  const exact = new Set(known);
+  const spellings = new Map(known.map((name) => [composed(name), name]));
+  return Object.entries(entries ?? {}).map(([name, value]) => [
+    exact.has(name) ? name : (spellings.get(composed(name)) ?? name),
+    value,
+  ]);
+}
+
+const REST_OF_LINE = /.*/y;
+
+/**
+ * Cleans, by `change`, all but the JSON strings. In terms, those stand only in the square brackets
+ * of an attribute, and not in a comment.
+ */
+export function outsideStrings(
+  text: string,
+  syntax: 'json' | 'terms',
+  change: (piece: string, offset: number) => string,
+): string {
+  if (!UNUSUAL.test(text)) return text;
+  const marks = syntax === 'json' ? /"/g : /["#[\]]/g;
+  const pieces: string[] = [];
+  let [copied, start, depth] = [0, 0, syntax === 'json' ? 1 : 0];
+  const finish = (end: number): void => {
+    const piece = text.slice(start, end);
+    const changed = change(piece, start);
+    if (changed === piece) return;
+    pieces.push(text.slice(copied, start), changed);
+    copied = end;
+  };
+  for (let found; (found = marks.exec(text));) {
+    const [mark] = found;
+    if (mark === '[') depth++;
+    else if (mark === ']') depth = Math.max(0, depth - 1);
+    else if (mark === '#' && depth === 0) {
+      REST_OF_LINE.lastIndex = found.index;
+      REST_OF_LINE.test(text);
+      marks.lastIndex = REST_OF_LINE.lastIndex;
+    } else if (mark === '"' && depth > 0) {
+      finish(found.index);
+      start = marks.lastIndex = Math.abs(endOfString(text, found.index));
+    }
   }
+  finish(text.length);
+  return pieces.join('') + text.slice(copied);
 }
 
-/** With no mark, UTF-16 shows by the zero byte of its ASCII characters, all on the same side. */
-function utf16Encoding(bytes: Uint8Array): string | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  const sample = bytes.subarray(0, 1024);
-  const zeros = [0, 0];
-  sample.forEach((byte, position) => (zeros[position % 2] += byte === 0 ? 1 : 0));
-  if (zeros[0] + zeros[1] <= sample.length / 16) return undefined;
-  return zeros[1] > zeros[0] ? 'utf-16le' : 'utf-16be';
+const [LF, CR, QUOTE, BACKSLASH] = [...'\n\r"\\'].map((character) => character.charCodeAt(0));
+
+/**
+ * The offset after the string that starts at a quote; or, if its line ends first, minus the offset
+ * of that end. A regular expression would overflow its stack on a long string.
+ */
+export function endOfString(text: string, quote: number): number {
+  for (let at = quote + 1, escaped = false; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === LF || code === CR) return -at;
+    if (code === QUOTE && !escaped) return at + 1;
+    escaped = code === BACKSLASH && !escaped;
+  }
+  return -text.length;
+}
+
+/** The place of an offset in a clean text. */
+export function placeAt(text: string, offset: number, file?: string): Place {
+  let [line, start, end] = [1, 0, text.indexOf('\n')];
+  for (; end >= 0 && end < offset; end = text.indexOf('\n', start)) {
+    line++;
+    start = end + 1;
+  }
+  return {
+    file,
+    line,
+    column: offset - start + 1,
+    text: text.slice(start, end < 0 ? undefined : end),
+  };
 }

@@ -39,7 +39,7 @@ export function define(command: Command): void {
 }
 
 async function extract(path: string, options: Options): Promise<void> {
-  const { text, file } = await readText(path);
+  const { text, file } = await readText(path, 'e-graph');
   const graph = readEGraph(text, { file, roots: options.root });
   const start = performance.now();
   const extractions = await withProgress('extracting', () =>

@@ -1,5 +1,6 @@
 // Matrix Market files, to and from sparse matrices. Nothing is allocated on the word of a header alone.
 import { InputError } from '../../src/errors.js';
+import { decodeText, wideEncodingOf } from '../../src/text.js';
 import { gunzip, joined } from './compression.js';
 import { NumberLines, quoted } from './number-lines.js';
 import { checkSparse, SPARSE_LIMIT, sparseFromEntries, type SparseMatrix } from './sparse.js';
@@ -22,7 +23,7 @@ const SYMMETRIES = { general: 0, symmetric: 1, 'skew-symmetric': -1, hermitian: 
 const SIDES = { free: 2 ** 24, forEachEntry: 16 };
 
 /** Real matrices shrink about fivefold, and the most regular ones some dozens of times. */
-const UNPACKED = { free: 2 ** 26, ratio: 256, most: 2 ** 31 };
+const UNPACKED = { free: 2 ** 25, ratio: 256, most: 2 ** 31 };
 
 /** Beyond this, decoded UTF-16 would not fit a string. */
 const WIDE_BYTES = 2 ** 29;
@@ -63,17 +64,16 @@ function narrowBytes(content: Uint8Array | string, name: string): Uint8Array {
   let bytes: Uint8Array = new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
   const has = (magic: string, at = 0): boolean =>
     String.fromCharCode(...bytes.subarray(at, at + magic.length)) === magic;
-  if (has('\x1f\x8b')) {
-    const limit = Math.min(Math.max(UNPACKED.free, UNPACKED.ratio * bytes.length), UNPACKED.most);
-    bytes = gunzip(bytes, limit, name);
-  }
+  const mostFrom = (packed: number): number =>
+    Math.min(Math.max(UNPACKED.free, UNPACKED.ratio * packed), UNPACKED.most);
+  if (has('\x1f\x8b')) bytes = gunzip(bytes, mostFrom, name);
   if (['PK\x03\x04', 'BZh', '\xfd7zXZ'].some((magic) => has(magic)) || has('ustar', 257))
     throw new InputError(`${name} is an archive. Unpack it, and give the .mtx file in it`);
-  if (!has('\xff\xfe') && !has('\xfe\xff') && bytes[0] !== 0 && bytes[1] !== 0) return bytes;
+  // The zeros that end a damaged file get their place from the reader of lines.
+  if (!wideEncodingOf(bytes.subarray(0, BANNER.length))) return bytes;
   if (bytes.length > WIDE_BYTES)
     throw new InputError(`${name} is too large to be read as UTF-16. Save it as UTF-8`);
-  const encoding = has('\xfe') || has('\0') ? 'utf-16be' : 'utf-16le';
-  return new TextEncoder().encode(new TextDecoder(encoding).decode(bytes));
+  return new TextEncoder().encode(decodeText(bytes, name));
 }
 
 function readBanner(lines: NumberLines): Pick<Header, 'format' | 'field' | 'mirror'> {

@@ -1,6 +1,7 @@
 // NumPy's `.npy` format: a magic string, a version, a Python dictionary, and the elements.
 import { InputError } from '../../src/errors.js';
 import type { KernelArray } from '../specializer/kernel.js';
+import { viewOf } from './compression.js';
 import type { DenseArray } from './dense.js';
 import { type Dtype, parseDtype } from './dtypes.js';
 import { isZip } from './zip.js';
@@ -8,6 +9,9 @@ import { isZip } from './zip.js';
 /** 2 GiB of doubles. */
 export const MOST_ELEMENTS = 2 ** 28;
 export const LONGEST_HEADER = 10_000;
+
+/** NumPy's own limit. */
+const MOST_MODES = 64;
 
 const MAGIC = [0x93, ...new TextEncoder().encode('NUMPY')];
 const HEADER_ALIGNMENT = 64;
@@ -28,15 +32,12 @@ export function isNpy(bytes: Uint8Array): boolean {
  * @param name What errors call the file.
  */
 export function readNpy(bytes: Uint8Array, name = 'the array'): DenseArray {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
-  const { dtype, fortranOrder, shape, dataOffset } = readHeader(bytes, view, name);
+  const view = viewOf(bytes);
+  const { dtype, fortranOrder, shape, dataOffset } = readHeader(bytes, name);
   const count = countElements(shape);
-  if (count > MOST_ELEMENTS) {
-    throw new InputError(`${name} has ${count} elements, and the limit is ${MOST_ELEMENTS}`);
-  }
   if (dataOffset + count * dtype.size > bytes.length) {
     throw new InputError(
-      `${name} is truncated: its shape (${shape.join(', ')}) needs ${count * dtype.size} bytes of data, but there are ${bytes.length - dataOffset}. Copy or save it again.`,
+      `${name} is truncated: its shape (${shape.join(', ')}) needs ${count * dtype.size} bytes of data, but there are ${bytes.length - dataOffset} from byte ${dataOffset} on. Copy or save it again.`,
     );
   }
   const data = new Float64Array(count);
@@ -45,6 +46,12 @@ export function readNpy(bytes: Uint8Array, name = 'the array'): DenseArray {
   if (fortranOrder) fillFromFortranOrder(data, shape, element);
   else for (let position = 0; position < count; position++) data[position] = element(position);
   return { shape, data };
+}
+
+/** How long a file must be, by the header in its first bytes. */
+export function npySize(start: Uint8Array, name: string): number {
+  const { dtype, shape, dataOffset } = readHeader(start, name);
+  return dataOffset + countElements(shape) * dtype.size;
 }
 
 /** Writes little-endian elements of the array's own type in C order, as `numpy.save` does. */
@@ -72,30 +79,43 @@ export function writeNpy({ shape, data }: KernelArray): Uint8Array {
   return bytes;
 }
 
-function readHeader(bytes: Uint8Array, view: DataView, name: string): Header {
+function readHeader(bytes: Uint8Array, name: string): Header {
+  const view = viewOf(bytes);
   if (!isNpy(bytes)) {
     const advice = isZip(bytes) ? 'It looks like a .npz archive.' : 'Write it with numpy.save.';
     throw new InputError(`${name} is not a .npy file. ${advice}`);
   }
-  const truncated = `${name} is truncated within its header. Copy or save it again.`;
+  const truncated = `${name} is truncated within its header, at byte ${bytes.length}. Copy or save it again.`;
   if (bytes.length < MAGIC.length + 6) throw new InputError(truncated);
   const version = bytes[MAGIC.length];
   if (version < 1 || version > 3) {
-    throw new InputError(`${name} has .npy format ${version}, but only 1 to 3 can be read`);
+    throw new InputError(
+      `${name} has .npy format ${version} at byte ${MAGIC.length}, but only 1 to 3 can be read`,
+    );
   }
   const start = version === 1 ? 10 : 12;
   const length = version === 1 ? view.getUint16(8, true) : view.getUint32(8, true);
   if (length > LONGEST_HEADER) {
     throw new InputError(
-      `${name} has a header of ${length} bytes, and the limit is ${LONGEST_HEADER}`,
+      `${name} has a header of ${length} bytes at byte ${start}, and the limit is ${LONGEST_HEADER}`,
     );
   }
   if (start + length > bytes.length) throw new InputError(truncated);
   const dictionary = new TextDecoder().decode(bytes.subarray(start, start + length));
-  return { ...parseDictionary(dictionary, name), dataOffset: start + length };
+  const header = { ...parseDictionary(dictionary, start, name), dataOffset: start + length };
+  const tooMany = (what: string, limit: number): InputError =>
+    new InputError(`${name} has ${what} by its header at byte ${start}, and the limit is ${limit}`);
+  const [modes, count] = [header.shape.length, countElements(header.shape)];
+  if (modes > MOST_MODES) throw tooMany(`${modes} modes`, MOST_MODES);
+  if (count > MOST_ELEMENTS) throw tooMany(`${count} elements`, MOST_ELEMENTS);
+  return header;
 }
 
-function parseDictionary(dictionary: string, name: string): Omit<Header, 'dataOffset'> {
+function parseDictionary(
+  dictionary: string,
+  start: number,
+  name: string,
+): Omit<Header, 'dataOffset'> {
   const field = (key: string, value: RegExp): string | undefined =>
     new RegExp(`['"]${key}['"]\\s*:\\s*${value.source}`).exec(dictionary)?.[1];
   if (field('descr', /(\[)/)) {
@@ -110,7 +130,9 @@ function parseDictionary(dictionary: string, name: string): Omit<Header, 'dataOf
   // Python 2 wrote its long integers with an L.
   const wellFormed = extents?.every((extent) => /^\d{1,15}L?$/.test(extent));
   if (!description || !order || !extents || !wellFormed) {
-    throw new InputError(`${name} has a damaged header. Write it again with numpy.save.`);
+    throw new InputError(
+      `${name} has a damaged header at byte ${start}. Write it again with numpy.save.`,
+    );
   }
   return {
     dtype: parseDtype(description, name),

@@ -1,16 +1,18 @@
 // NumPy's `.npz` format: a zip archive with one `NAME.npy` for each array.
 import { zipSync } from 'fflate';
 import { InputError } from '../../src/errors.js';
+import { composed } from '../../src/text.js';
 import type { KernelArray } from '../specializer/kernel.js';
 import type { DenseArray } from './dense.js';
-import { isNpy, LONGEST_HEADER, MOST_ELEMENTS, readNpy, writeNpy } from './npy.js';
-import { isZip, listZip, type ZipEntry } from './zip.js';
+import { isNpy, LONGEST_HEADER, MOST_ELEMENTS, npySize, readNpy, writeNpy } from './npy.js';
+import { isZip, listZip, MOST_ENTRIES, type ZipEntry } from './zip.js';
 
 const SUFFIX = '.npy';
 const LARGEST_ENTRY = 8 * MOST_ELEMENTS + LONGEST_HEADER;
 /** fflate writes no Zip64, so sizes and offsets must fit in 32 bits, and the count in 16. */
 const LARGEST_ARCHIVE = 4_000_000_000;
-const MOST_ARRAYS = 65_535;
+/** Enough for any header. A smaller entry is unpacked without a look at it first. */
+const PEEKED_BYTES = 1 << 16;
 
 /**
  * Opens an archive from `numpy.savez` or `numpy.savez_compressed`. As with `numpy.load`, an array
@@ -27,7 +29,7 @@ export function readNpz(bytes: Uint8Array, name = 'the archive'): Record<string,
   for (const entry of listZip(bytes, name)) {
     if (!entry.name.endsWith(SUFFIX)) continue;
     // Names in a specification are composed in the same way.
-    const key = entry.name.slice(0, -SUFFIX.length).normalize('NFC');
+    const key = composed(entry.name.slice(0, -SUFFIX.length));
     let array: DenseArray | undefined;
     Object.defineProperty(arrays, key, {
       get: () => (array ??= decode(entry, `array ${key} in ${name}`)),
@@ -43,9 +45,9 @@ export function readNpz(bytes: Uint8Array, name = 'the archive'): Record<string,
 export function writeNpz(arrays: Readonly<Record<string, KernelArray>>): Uint8Array {
   const entries = Object.entries(arrays);
   const size = entries.reduce((total, [, { data }]) => total + data.byteLength, 0);
-  if (size > LARGEST_ARCHIVE || entries.length > MOST_ARRAYS) {
+  if (size > LARGEST_ARCHIVE || entries.length > MOST_ENTRIES) {
     throw new InputError(
-      `${entries.length} arrays of ${size} bytes do not fit in one archive, which holds ${MOST_ARRAYS} arrays and ${LARGEST_ARCHIVE} bytes. Write several.`,
+      `${entries.length} arrays of ${size} bytes do not fit in one archive, which holds ${MOST_ENTRIES} arrays and ${LARGEST_ARCHIVE} bytes. Write several.`,
     );
   }
   const files = Object.fromEntries(entries.map(([key, array]) => [key + SUFFIX, writeNpy(array)]));
@@ -55,6 +57,13 @@ export function writeNpz(arrays: Readonly<Record<string, KernelArray>>): Uint8Ar
 function decode(entry: ZipEntry, label: string): DenseArray {
   if (entry.size > LARGEST_ENTRY) {
     throw new InputError(`${label} unpacks to ${entry.size} bytes, and the limit is 2 GiB`);
+  }
+  // A bomb is known by its header, before the seconds that it would take to unpack.
+  const needed = entry.size > PEEKED_BYTES && npySize(entry.peek(label, PEEKED_BYTES), label);
+  if (needed && Math.abs(needed - entry.size) > PEEKED_BYTES) {
+    throw new InputError(
+      `${label} is truncated or damaged: it unpacks to ${entry.size} bytes, but by its header it ends at byte ${needed}. Copy or save it again.`,
+    );
   }
   return readNpy(entry.read(label), label);
 }

@@ -1,6 +1,7 @@
 // Reads lines of numbers from bytes. A plain line is parsed in place. Any other is decoded and cleaned,
 // so that only the slow path knows about encodings, rare spellings and messages.
 import { InputError } from '../../src/errors.js';
+import { cleanText, decodeNarrow } from '../../src/text.js';
 
 const [TAB, LF, CR, SPACE, PERCENT, PLUS, MINUS, POINT, ZERO] = [...'\t\n\r %+-.0'].map((it) =>
   it.charCodeAt(0),
@@ -14,19 +15,6 @@ const WINDOW_BYTES = 1 << 16;
 /** Only a comment may be longer. */
 const LINE_BYTES = 1 << 12;
 const oneForEachByte = new TextDecoder('latin1');
-
-const utf8 = new TextDecoder();
-
-/** A line of UTF-8 or Windows-1252, with the ASCII forms of its signs and spaces. */
-function cleaned(line: Uint8Array): string {
-  const text = utf8.decode(line);
-  // Some releases of Node leave the two dashes of Windows-1252 as control codes. DOS ends with Ctrl-Z.
-  return (text.includes('\ufffd') ? oneForEachByte.decode(line) : text)
-    .replace(/[\x96\x97\u2010-\u2015\u2212\ufe63]/g, '-')
-    .replace(/[\uff01-\uff5e]/g, (fullWidth) => fullWidth.normalize('NFKC'))
-    .replace(/\p{Cf}/gu, '')
-    .replaceAll('\x1a', ' ');
-}
 
 /** Fortran writes D or Q for E, and no letter before an exponent of three digits. */
 const NUMERAL = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:[edq]([+-]?\d+)|(?<=\.\d*)([+-]\d{3}))?$/i;
@@ -63,7 +51,7 @@ export class NumberLines {
   readWords(): string[] {
     while (this.bytesLeft > 0) {
       this.advance();
-      const words = this.text().match(/\S+/g);
+      const words = this.firstByte() === LF ? null : this.text().match(/\S+/g);
       if (words) return words;
     }
     return [];
@@ -77,8 +65,8 @@ export class NumberLines {
     while (this.bytesLeft > 0) {
       if (this.readPlain(fields.length)) return true;
       this.advance();
-      const first = this.bytes[this.start];
-      if (first !== PERCENT && first !== LF && first !== CR && this.readAny(fields)) return true;
+      const first = this.firstByte();
+      if (first !== PERCENT && first !== LF && this.readAny(fields)) return true;
     }
     return false;
   }
@@ -101,6 +89,14 @@ export class NumberLines {
     this.next = this.afterBreak(at);
   }
 
+  /** After the indent of the line that was read last. A blank line gives LF. */
+  private firstByte(): number {
+    const { bytes } = this;
+    let at = this.start;
+    while (bytes[at] === SPACE || bytes[at] === TAB) at++;
+    return at === bytes.length || bytes[at] === CR ? LF : bytes[at];
+  }
+
   private afterBreak(at: number): number {
     const { bytes } = this;
     if (at >= bytes.length) return at;
@@ -108,7 +104,8 @@ export class NumberLines {
   }
 
   private text(): string {
-    return cleaned(this.bytes.subarray(this.start, Math.min(this.next, this.start + LINE_BYTES)));
+    const end = Math.min(this.next, this.start + LINE_BYTES);
+    return cleanText(decodeNarrow(this.bytes.subarray(this.start, end)));
   }
 
   private readAny(fields: readonly string[]): boolean {

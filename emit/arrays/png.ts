@@ -5,11 +5,13 @@ import { decode, encode } from 'fast-png';
 import { zlibSync } from 'fflate';
 import { InputError } from '../../src/errors.js';
 import type { KernelArray } from '../specializer/kernel.js';
-import { crc32, inflate } from './compression.js';
+import { crc32, inflate, joined, viewOf } from './compression.js';
 import type { DenseArray } from './dense.js';
 
 /** 1 GiB of doubles, and no more than that once inflated. */
 const MOST_PIXELS = 2 ** 27;
+/** As in libpng. Each row takes time and memory, however short it is. */
+const LONGEST_SIDE = 1_000_000;
 
 const SIGNATURE = Uint8Array.of(0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a);
 const OTHER_FORMATS: readonly (readonly [RegExp, string])[] = [
@@ -52,7 +54,8 @@ interface Header {
   readonly interlacing: number;
 }
 
-type Damaged = (cause: string) => InputError;
+/** `byte` is where the fault is, or where the chunk starts that has it. */
+type Damaged = (cause: string, byte?: number) => InputError;
 
 export const isPng = (bytes: Uint8Array): boolean => latin1(bytes.subarray(1, 4)) === 'PNG';
 
@@ -72,14 +75,22 @@ export function readPng(bytes: Uint8Array, name = 'the picture'): DenseArray {
       other ? `${name} is ${other} picture. Convert it to PNG.` : `${name} is not a PNG picture`,
     );
   }
-  const damaged: Damaged = (cause) =>
-    new InputError(`${name} is truncated or damaged: ${cause}. Copy or save it again.`);
-  const chunks = readChunks(bytes, damaged);
-  const header = readHeader(chunks.IHDR[0], damaged);
+  const damagedFrom =
+    (start: number): Damaged =>
+    (cause, byte = start) =>
+      new InputError(
+        `${name} is truncated or damaged: ${cause} (byte ${byte}). Copy or save it again.`,
+      );
+  const chunks = readChunks(bytes, damagedFrom(0));
+  const header = readHeader(chunks.IHDR[0], damagedFrom(SIGNATURE.length));
   const { width, height, depth, colourType } = header;
-  if (width * height > MOST_PIXELS) {
-    throw new InputError(`${name} has ${width}x${height} pixels, and the limit is ${MOST_PIXELS}`);
+  if (width * height > MOST_PIXELS || Math.max(width, height) > LONGEST_SIDE) {
+    throw new InputError(
+      `${name} has ${width}x${height} pixels, and the limit is ${MOST_PIXELS}, with up to ${LONGEST_SIDE} on a side`,
+    );
   }
+  const opening = chunks.IDAT.at(0);
+  const damaged = damagedFrom(opening ? opening.byteOffset - bytes.byteOffset - 8 : bytes.length);
 
   const { channels } = COLOUR_TYPES[colourType];
   const passes = INTERLACINGS[header.interlacing]
@@ -145,13 +156,13 @@ function readChunks(
     if (end + 4 > bytes.length) break;
     if (type === 'IHDR' || type === 'PLTE' || type === 'IDAT') {
       if (crc32(bytes.subarray(start + 4, end)) !== view.getUint32(end)) {
-        throw damaged(`the ${type} chunk at byte ${start} fails its checksum`);
+        throw damaged(`the ${type} chunk fails its checksum`, start);
       }
-      chunks[type].push(bytes.subarray(start + 8, end));
+      if (end > start + 8) chunks[type].push(bytes.subarray(start + 8, end));
     }
     start = end + 4;
   }
-  throw damaged('it ends too soon');
+  throw damaged('it ends too soon', bytes.length);
 }
 
 function readHeader(chunk: Uint8Array | undefined, damaged: Damaged): Header {
@@ -211,17 +222,4 @@ function greyReader(
   };
 }
 
-function joined(parts: readonly Uint8Array[]): Uint8Array {
-  const whole = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
-  let filled = 0;
-  for (const part of parts) {
-    whole.set(part, filled);
-    filled += part.length;
-  }
-  return whole;
-}
-
 const latin1 = (bytes: Uint8Array): string => String.fromCharCode(...bytes);
-
-const viewOf = (bytes: Uint8Array): DataView =>
-  new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);

@@ -1,59 +1,33 @@
 // A profile as a file: one flat JSON object, which people carry from a cluster and may edit.
-import { InputError, type Place } from '../../src/errors.js';
+import { InputError } from '../../src/errors.js';
+import { parseJson } from '../../src/json.js';
+import { cleanText, textOf } from '../../src/text.js';
 import { MEANINGS, PROFILE_VERSION, TIME_NAMES, type MachineProfile } from './profile.js';
 
 const FIELDS: readonly string[] = ['version', 'description', 'cores', ...TIME_NAMES, 'assumed'];
 const REMEDY = 'Make a profile with: eggwright calibrate -o profile.json';
 /** A time above this is a rate, or is in another unit. */
 const LONGEST_SECONDS = 0.1;
-
-const STRING = String.raw`"(?:[^"\\\n]|\\.)*"`;
-const NUMBER = String.raw`-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?`;
-const VALUE = String.raw`(?:${STRING}|${NUMBER}|true|false|null|\[[^\]]*\])`;
-/** As much of a text as is the start of a flat object. */
-const WELL_FORMED = new RegExp(
-  String.raw`^\s*(?:\{\s*(?:${STRING}\s*:\s*${VALUE}\s*,\s*)*` +
-    String.raw`(?:${STRING}\s*(?::\s*(?:${VALUE}\s*\}?\s*)?)?)?)?`,
-);
+const MOST_CHARACTERS = 100_000;
 
 /** Throws for a fault in one field, or in the profile as a whole. */
 type Refusal = (cause: string, field?: string) => never;
 
-/** Reads the text of a profile. `file` is what errors call it. */
-export function readProfile(source: string, { file }: { file?: string } = {}): MachineProfile {
-  const text = source
-    .replace(/^\uFEFF/, '')
-    .replace(/\r\n?/g, '\n')
-    // A profile pasted from a web page or a mail is indented with non-breaking spaces.
-    .replace(/\p{Zs}/gu, ' ')
-    .trimEnd();
-  const placeAt = (offset: number): Place => {
-    const lines = text.slice(0, offset).split('\n');
-    const [line, column] = [lines.length, lines[lines.length - 1].length + 1];
-    return { file, line, column, text: text.split('\n')[line - 1] };
-  };
-  const offsetsOf = (field?: string): number[] =>
-    [...text.matchAll(new RegExp(String.raw`(${STRING})(\s*:)?`, 'g'))]
-      .filter(([, name, colon]) => colon && name === JSON.stringify(field))
-      .map(({ index }) => index);
+/** Reads a profile from its text or its bytes. `file` is what errors call it. */
+export function readProfile(
+  source: string | Uint8Array,
+  { file }: { file?: string } = {},
+): MachineProfile {
+  const text = textOf(source, file ?? 'the profile', MOST_CHARACTERS);
+  if (cleanText(text).trim() === '')
+    throw new InputError(`the profile is empty. ${REMEDY}`, { file, line: 1, column: 1 });
+  const { value, placesOf } = parseJson(text, file);
   const refuse: Refusal = (cause, field) => {
-    throw new InputError(cause, placeAt(offsetsOf(field).at(-1) ?? text.search(/\S|$/)));
+    const place = field === undefined ? undefined : placesOf(field).at(-1);
+    throw new InputError(cause, place ?? placesOf()[0]);
   };
-
-  if (text === '') refuse(`the profile is empty. ${REMEDY}`);
-  let value: unknown;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    const offset = WELL_FORMED.exec(text)?.[0].length ?? 0;
-    const cause =
-      offset === text.length
-        ? 'the profile ends here, or has a character that JSON forbids'
-        : `this is not the JSON of a profile: ${JSON.stringify(text.slice(offset, offset + 12))}`;
-    throw new InputError(cause, placeAt(offset));
-  }
   const profile = validate(value, refuse);
-  const repeated = FIELDS.find((field) => offsetsOf(field).length > 1);
+  const repeated = FIELDS.find((field) => placesOf(field).length > 1);
   if (repeated) refuse(`the profile gives "${repeated}" twice. Keep one`, repeated);
   return profile;
 }

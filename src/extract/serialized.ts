@@ -2,10 +2,11 @@
 
 import { InputError } from '../errors.js';
 import type { SerializedEGraph } from '../export/serialize.js';
+import { parseJson } from '../json.js';
 import { isComponentName, NUMERAL } from '../syntax/pattern.js';
 import { term, type Term } from '../term.js';
+import { composed, textOf } from '../text.js';
 import type { Extraction, PricedGraph } from './graph.js';
-import { parseJson } from './json.js';
 import { groupBy } from './network.js';
 import { walk } from './validate.js';
 
@@ -23,6 +24,8 @@ export interface ReadOptions {
   readonly roots?: readonly string[];
 }
 
+const MOST_CHARACTERS = 250_000_000;
+
 type Fields = Readonly<Record<string, unknown>>;
 
 const isObject = (value: unknown): value is Fields =>
@@ -32,21 +35,30 @@ const isId = (value: unknown): value is string | number =>
 const show = (value: unknown): string =>
   typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing').slice(0, 200);
 
+/** From the text of a file, its bytes, or the object that they spell. */
 export function readEGraph(
-  source: string | SerializedEGraph,
+  source: string | Uint8Array | SerializedEGraph,
   { file, roots }: ReadOptions = {},
 ): NamedGraph {
-  const refuse = (cause: string): InputError =>
-    new InputError(file === undefined ? cause : `${file}: ${cause}`);
-  const content: unknown = typeof source === 'string' ? parseJson(source, file) : source;
+  const json =
+    typeof source === 'string' || ArrayBuffer.isView(source)
+      ? parseJson(textOf(source, file ?? 'the e-graph', MOST_CHARACTERS), file)
+      : undefined;
+  /** `keys` lead to the member that is at fault. */
+  const refuse = (cause: string, ...keys: string[]): InputError => {
+    const place = json?.placesOf(...keys).at(-1) ?? json?.placesOf()[0];
+    return new InputError(place || file === undefined ? cause : `${file}: ${cause}`, place);
+  };
+  const content: unknown = json ? json.value : source;
   if (!isObject(content) || !isObject(content.nodes))
-    throw refuse('expected an object with "nodes", which maps ids to nodes');
+    throw refuse('expected an object with "nodes", which maps ids to nodes', 'nodes');
 
   const classes = new Map<string, number>();
   const classOfNode = new Map<string, number>();
   const kept: { id: string; fields: Fields; owner: number }[] = [];
   for (const [id, fields] of Object.entries(content.nodes)) {
-    if (!isObject(fields) || !isId(fields.eclass)) throw refuse(`node ${show(id)} has no "eclass"`);
+    if (!isObject(fields) || !isId(fields.eclass))
+      throw refuse(`node ${show(id)} has no "eclass"`, 'nodes', id);
     const owner = classes.get(String(fields.eclass)) ?? classes.size;
     classes.set(String(fields.eclass), owner);
     // A child names a node but stands for its class, so it may name one that is subsumed.
@@ -64,31 +76,47 @@ export function readEGraph(
   const children: number[] = [];
   nodes.forEach(({ id, fields: { cost = 1, children: operands = [] } }, node) => {
     if (typeof cost !== 'number' || !Number.isFinite(cost))
-      throw refuse(`node ${show(id)} costs ${show(cost)}, which is no finite number`);
-    if (!Array.isArray(operands)) throw refuse(`the "children" of node ${show(id)} are not a list`);
+      throw refuse(
+        `node ${show(id)} costs ${show(cost)}, which is no finite number`,
+        'nodes',
+        id,
+        'cost',
+      );
+    if (!Array.isArray(operands))
+      throw refuse(`the "children" of node ${show(id)} are not a list`, 'nodes', id, 'children');
     for (const operand of operands) {
       const child = isId(operand) ? classOfNode.get(String(operand)) : undefined;
       if (child === undefined)
-        throw refuse(`node ${show(id)} has the child ${show(operand)}, which names no node`);
+        throw refuse(
+          `node ${show(id)} has the child ${show(operand)}, which names no node`,
+          'nodes',
+          id,
+          'children',
+        );
       children.push(child);
     }
     costs[node] = cost;
     firstChild[node + 1] = children.length;
   });
 
+  const rootKeys = roots ? [] : ['root_eclasses'];
   const rootIds: unknown = roots ?? content.root_eclasses ?? [];
   const advice = 'Name the class to extract with --root, or the option "roots"';
-  if (!Array.isArray(rootIds)) throw refuse('"root_eclasses" is not a list');
-  if (rootIds.length === 0) throw refuse(`the e-graph has no roots. ${advice}`);
+  if (!Array.isArray(rootIds)) throw refuse('"root_eclasses" is not a list', ...rootKeys);
+  if (rootIds.length === 0) throw refuse(`the e-graph has no roots. ${advice}`, ...rootKeys);
   const rootClasses = Int32Array.from(rootIds, (id: unknown) => {
     const root = isId(id) ? classes.get(String(id)) : undefined;
     if (root !== undefined) return root;
+    // An id that was typed may have its accents in another form than the file's.
+    const typed = roots && composed(String(id));
+    const alike = typed && [...classes].find(([other]) => composed(other) === typed);
+    if (alike) return alike[1];
     const owner = classOfNode.get(String(id));
     const hint =
       owner === undefined
         ? advice
         : `It is a node of the class ${show([...classes.keys()][owner])}`;
-    throw refuse(`the root ${show(id)} names no class. ${hint}`);
+    throw refuse(`the root ${show(id)} names no class. ${hint}`, ...rootKeys);
   });
   return {
     ...{ firstNode, firstChild, children: Int32Array.from(children), costs, roots: rootClasses },

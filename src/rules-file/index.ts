@@ -3,7 +3,7 @@
 import type { Domain } from '../domain.js';
 import { InputError } from '../errors.js';
 import type { Rule } from '../rule.js';
-import { cleanText } from '../text.js';
+import { cleanLayout, cleanText, outsideStrings, placeAt, textOf, TIMES } from '../text.js';
 import { Declarations, isDeclaration } from './declarations.js';
 import type { Facts } from './guards.js';
 import { Line } from './line.js';
@@ -12,15 +12,16 @@ import { buildRules, type RuleLine, splitRule } from './rule-line.js';
 const MOST_CHARACTERS = 10_000_000;
 const MOST_RULES = 50_000;
 const ERRORS_SHOWN = 10;
+const SIGN_OR_COMMENT = new RegExp(`${TIMES.source}|#.*`, 'g');
 
-/** The domain that a `.rules` text describes. `file` is what errors call it. */
-export function parseRules(text: string, { file }: { readonly file?: string } = {}): Domain {
-  if (typeof text !== 'string') throw new InputError('parseRules needs the rules as a string');
-  const refuse = (cause: string): InputError => new InputError(`${file ?? 'the text'} ${cause}`);
-  if (text.length > MOST_CHARACTERS)
-    throw refuse('has more than 10,000,000 characters, which is the limit for rules');
-  const signs = clashingSigns(text);
-  if (signs) throw refuse(`uses ${signs}, which both read as *. Give each operator its own name`);
+/** The domain that a `.rules` file describes, from its text or its bytes. `file` is what errors call it. */
+export function parseRules(
+  source: string | Uint8Array,
+  { file }: { readonly file?: string } = {},
+): Domain {
+  const whole = textOf(source, file ?? 'the text of the rules', MOST_CHARACTERS);
+  const text = outsideStrings(whole, 'terms', cleanLayout);
+  checkSigns(text, file);
 
   const errors: InputError[] = [];
   const attempt = (read: () => void): void => {
@@ -34,23 +35,31 @@ export function parseRules(text: string, { file }: { readonly file?: string } = 
 
   const declarations = new Declarations();
   const written: (RuleLine & { readonly phase: string | undefined })[] = [];
-  for (const [position, content] of cleanText(text).split('\n').entries()) {
+  for (const [position, content] of outsideStrings(text, 'terms', cleanText)
+    .split('\n')
+    .entries()) {
     if (errors.length > ERRORS_SHOWN) break;
+    if (content === '') continue;
     attempt(() => {
       const line = new Line(content, position + 1, file);
       if (line.pieces.length === 0) return;
       if (isDeclaration(line)) declarations.read(line);
       else written.push({ ...splitRule(line), phase: declarations.phase });
     });
+    if (written.length > MOST_RULES) {
+      const cause = `there are more than ${MOST_RULES} rules, which is the limit`;
+      throw written[MOST_RULES].line.error(cause, 0);
+    }
   }
-  if (written.length > MOST_RULES) throw refuse('has more than 50,000 rules, which is the limit');
 
   // Declarations hold for the whole file, so rules are checked only now.
   const domain = declarations.toDomain(written.some(({ guards }) => guards.length > 0));
   const given = new Set(written.map(({ name }) => name));
   const owners = new Map<string, Line>();
   const rules: Rule<Facts>[] = [];
+  const enough = errors.length + ERRORS_SHOWN;
   for (const entry of written) {
+    if (errors.length > enough) break;
     attempt(() => {
       const built = buildRules(entry, entry.name ?? defaultName(entry.line, given), entry.phase);
       for (const rule of built) claimName(rule, entry.line, owners);
@@ -80,9 +89,18 @@ function claimName({ name, reverses }: Rule<Facts>, line: Line, owners: Map<stri
 }
 
 /** Someone who writes both · and × means two operators, which cleaning the text would make one. */
-function clashingSigns(text: string): string | undefined {
-  const signs = [...new Set(text.replace(/#.*/g, '').match(/[·×∗∙⋅✕⨯]/g))];
-  return signs.length > 1 ? `${signs[0]} and ${signs[1]}` : undefined;
+function checkSigns(text: string, file: string | undefined): void {
+  let first: string | undefined;
+  outsideStrings(text, 'terms', (piece, offset) => {
+    for (const { 0: sign, index } of piece.matchAll(SIGN_OR_COMMENT)) {
+      if (sign.startsWith('#') || sign === (first ??= sign)) continue;
+      throw new InputError(
+        `the file uses ${first} and ${sign}, which both read as *. Give each operator its own name`,
+        placeAt(text, offset + index, file),
+      );
+    }
+    return piece;
+  });
 }
 
 /** The first error in the text, with the next ones under its message. */

@@ -3,6 +3,7 @@
 
 import { InputError, type Place } from '../errors.js';
 import type { Source } from '../syntax/pattern.js';
+import { endOfString } from '../text.js';
 
 /** A word, or a bracket with all that it holds. */
 export interface Piece {
@@ -11,7 +12,6 @@ export interface Piece {
   readonly end: number;
 }
 
-const QUOTED = /"(?:[^"\\]|\\.)*"/y;
 const ONE_LINE = 'A rule must fit on one line';
 
 export class Line {
@@ -78,9 +78,8 @@ export class Line {
       if (text[at] === '[') depth++;
       if (text[at] === ']' && --depth === 0) return at;
       if (text[at] !== '"') continue;
-      QUOTED.lastIndex = at;
-      if (!QUOTED.test(text)) break;
-      at = QUOTED.lastIndex - 1;
+      at = endOfString(text, at) - 1;
+      if (at < 0) break;
     }
     throw this.error('this [ is never closed', start);
   }

@@ -7,8 +7,10 @@ import type { Line, Piece } from './line.js';
 
 const ARROW = /<==?>|==?>|[⇒⟹⇔⟺]/;
 const WHOLE_ARROW = new RegExp(`^(?:${ARROW.source})$`);
-const TWO_WAYS = /^[<⇔⟺]/;
-const NOT_AN_ARROW = /^(?:<?-+>|<==?|=|~>|[→↔])$/;
+/** These may also be operators, so they are the rule's arrow only on a line that has no other. */
+const PAPER_ARROW = /[→⟶↦⟼⇝↔⟷]/;
+const TWO_WAYS = /^[<⇔⟺↔⟷]/;
+const NOT_AN_ARROW = /^(?:<?-+>|<==?|=|~>|[←⟵⇐⟸])$/;
 /** A name may hold colons if a space, a bracket or a variable follows the last. */
 const NAME = /^([^?()[\]:][^()[\]]*?):(?=[ (?]|$)/;
 const NAME_WITHOUT_SPACE = /^([^?()[\]: ]+):(?!:)/;
@@ -61,13 +63,14 @@ export function buildRules(
 }
 
 function findArrow(line: Line, pieces: readonly Piece[]): Piece {
-  const alone = pieces.find(({ text }) => WHOLE_ARROW.test(text));
-  if (alone) return alone;
-  for (const { text, start } of pieces) {
-    const found = text.startsWith('(') ? null : ARROW.exec(text);
-    if (!found) continue;
-    const offset = start + found.index;
-    return { text: found[0], start: offset, end: offset + found[0].length };
+  for (const arrow of [ARROW, PAPER_ARROW]) {
+    const arrows = pieces.flatMap(({ text, start }) => {
+      const found = text.startsWith('(') ? null : arrow.exec(text);
+      if (!found) return [];
+      const [offset, isAlone] = [start + found.index, found[0] === text];
+      return [{ text: found[0], start: offset, end: offset + found[0].length, isAlone }];
+    });
+    if (arrows.length > 0) return arrows.find(({ isAlone }) => isAlone) ?? arrows[0];
   }
   const mistaken = pieces.find(({ text }) => NOT_AN_ARROW.test(text));
   if (mistaken)

@@ -6,6 +6,7 @@ import { type Pattern, type PatternNode, placeIn, type Variable } from './patter
 export type Kind = 'a class' | 'a list of operands' | 'an attribute';
 
 const MOST_ALTERNATIVES = 256;
+const MOST_VARIABLES = 1_000;
 
 function mention(node: PatternNode): [Variable, Kind] | undefined {
   if ('variable' in node) return [node, node.rest ? 'a list of operands' : 'a class'];
@@ -26,23 +27,29 @@ export function variablesOf(pattern: Pattern): Map<string, Kind> {
 /** Returns the variables that every match binds. */
 export function checkLeft(pattern: Pattern, context: string): Map<string, Kind> {
   const kinds = variablesOf(pattern);
+  if (kinds.size > MOST_VARIABLES) {
+    throw new InputError(
+      `${context}: it has more than ${MOST_VARIABLES} variables. Match a list with ?rest...`,
+      placeIn(pattern.source, 0),
+    );
+  }
   checkMentions(pattern, kinds, context);
   if (!pattern.nodes.some((node) => 'connective' in node && node.connective === 'or')) return kinds;
 
-  const below: { names: Set<string>; alternatives: number }[] = [];
+  // Sets of variables are bits, since each node copies those of its operands.
+  const bits = new Map([...kinds.keys()].map((name, position) => [name, 1n << BigInt(position)]));
+  const below: { names: bigint; alternatives: number }[] = [];
   const all = (parts: typeof below): (typeof below)[number] => ({
-    names: new Set(parts.flatMap(({ names }) => [...names])),
+    names: parts.reduce((union, { names }) => union | names, 0n),
     alternatives: parts.reduce((count, { alternatives }) => count * alternatives, 1),
   });
   for (const node of pattern.nodes) {
     const parts = 'children' in node ? node.children.map((child) => below[child]) : [];
     const own = mention(node);
     const found = all(parts);
-    if (own) found.names.add(own[0].variable);
+    if (own) found.names |= bits.get(own[0].variable) ?? 0n;
     if ('connective' in node && node.connective === 'or') {
-      found.names = new Set(
-        [...found.names].filter((name) => parts.every(({ names }) => names.has(name))),
-      );
+      found.names = parts.reduce((common, { names }) => common & names, found.names);
       found.alternatives = parts.reduce((count, { alternatives }) => count + alternatives, 0);
     }
     below.push(found);
@@ -54,7 +61,7 @@ export function checkLeft(pattern: Pattern, context: string): Map<string, Kind> 
       placeIn(pattern.source, 0),
     );
   }
-  return new Map([...kinds].filter(([name]) => names.has(name)));
+  return new Map([...kinds].filter(([name]) => (names & (bits.get(name) ?? 0n)) !== 0n));
 }
 
 export function checkRight(

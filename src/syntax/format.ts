@@ -1,13 +1,17 @@
 // Prints terms so that they read back. A shared subterm is printed once, so the text stays linear.
 
 import { foldTerm, type Attribute, type Term } from '../term.js';
+import { cleanText } from '../text.js';
 import { NUMBER, NUMERAL } from './pattern.js';
 
 const BARE_STRING = /^(?!true$|false$|null$)[^\s"[\]{?][^\s"[\]]*$/;
 
+/** What reading would clean stays as it is only in quotes. */
+const isBare = (text: string): boolean =>
+  BARE_STRING.test(text) && !NUMERAL.test(text) && cleanText(text) === text;
+
 function formatAttribute(attribute: Attribute): string {
-  if (typeof attribute === 'string' && BARE_STRING.test(attribute) && !NUMERAL.test(attribute))
-    return attribute;
+  if (typeof attribute === 'string' && isBare(attribute)) return attribute;
   if (typeof attribute === 'bigint' || typeof attribute === 'number') return String(attribute);
   return JSON.stringify(attribute, (_, value: unknown) =>
     typeof value === 'bigint' ? String(value) : value,

@@ -1,7 +1,9 @@
 // Reads terms and patterns from s-expressions such as `(placed[?layout] (scale[2] ?x))`.
 
 import { InputError } from '../errors.js';
+import { cleanJson, excessOf } from '../json.js';
 import type { Attribute } from '../term.js';
+import { cleanLayout, cleanText, endOfString, outsideStrings, textOf } from '../text.js';
 import {
   type Application,
   NUMBER,
@@ -14,18 +16,28 @@ import {
   type Variable,
 } from './pattern.js';
 
-const SPACE = /(?:\s+|#.*)*/y;
+const MOST_CHARACTERS = 10_000_000;
+
+const SPACE = /\s+|#.*/y;
 const WORD = /[^\s()[\]#]+/y;
 const WORD_IN_CLAUSE = /[^\s()[\]#,]+/y;
-const INSIDE_BRACKETS = /"(?:[^"\\]|\\.)*"|[^"]/sy;
 const CLAUSE_AHEAD = /(?=\?[^\s()[\]#=]+\s*=[\s(?])/y;
 const CLAUSE_VARIABLE = /\?[^\s()[\]#=]+/y;
 const LET = /let\s+\$\d+(?=[\s(])/y;
 
-/** `context` starts each error message, as in `rule "commute"`. */
-export function parsePattern(text: string | Source, context: string): Pattern {
-  const source = typeof text === 'string' ? { text } : text;
-  const reader = new Reader(source, context);
+/**
+ * `context` starts each error message, as in `rule "commute"`. Names and attributes are cleaned of
+ * the signs of a paper unless `isSpelledSo`, as they are by default. Numerals always are.
+ */
+export function parsePattern(
+  text: string | Source,
+  context: string,
+  isSpelledSo: (word: string) => boolean = () => true,
+): Pattern {
+  const given = typeof text === 'string' ? { text } : text;
+  const whole = textOf(given.text, context, MOST_CHARACTERS);
+  const source = { ...given, text: outsideStrings(whole, 'terms', cleanLayout) };
+  const reader = new Reader(source, context, isSpelledSo);
   const nodes: PatternNode[] = [];
   const roots: number[] = [];
   reader.skipSpace();
@@ -129,6 +141,7 @@ class Reader {
   constructor(
     private readonly source: Source,
     private readonly context: string,
+    private readonly isSpelledSo: (word: string) => boolean,
   ) {
     this.text = source.text;
   }
@@ -142,7 +155,7 @@ class Reader {
   }
 
   skipSpace(): number {
-    this.read(SPACE);
+    while (this.read(SPACE) !== undefined);
     return this.offset;
   }
 
@@ -155,8 +168,9 @@ class Reader {
   /** `token` says where a word ends. */
   atom(token = WORD): Variable | Application {
     const { offset } = this;
-    const word = this.read(token);
-    if (word === undefined) throw this.error('expected a name or a number', offset);
+    const written = this.read(token);
+    if (written === undefined) throw this.error('expected a name or a number', offset);
+    const word = this.spelling(written);
     if (word.startsWith('?')) return this.variable(word, offset);
     if (NUMERAL.test(word)) {
       return {
@@ -167,6 +181,12 @@ class Reader {
       };
     }
     return { component: word, attribute: this.attribute(), children: [], offset };
+  }
+
+  private spelling(written: string): string {
+    const clean = cleanText(written);
+    if (clean === written || NUMERAL.test(clean)) return clean;
+    return this.isSpelledSo(written) ? written : clean;
   }
 
   private variable(word: string, offset: number): Variable {
@@ -180,16 +200,21 @@ class Reader {
     const start = this.offset;
     if (!this.take('[')) return undefined;
     for (let depth = 1; depth > 0;) {
-      const piece = this.read(INSIDE_BRACKETS);
-      if (piece === undefined) throw this.error('this [ is never closed', start);
-      if (piece === '[') depth++;
-      if (piece === ']') depth--;
+      const character = this.text[this.offset];
+      const next = character === '"' ? endOfString(this.text, this.offset) : this.offset + 1;
+      if (this.atEnd || next < 0) throw this.error('this [ is never closed', start);
+      this.offset = next;
+      if (character === '[') depth++;
+      if (character === ']') depth--;
     }
-    const content = this.text.slice(start + 1, this.offset - 1).trim();
+    const written = this.text.slice(start + 1, this.offset - 1).trim();
+    const content = /^["[{]/.test(written) ? cleanJson(written) : this.spelling(written);
     if (content === '') throw this.error('expected an attribute between [ and ]', start);
     if (content.startsWith('?')) return this.variable(content, start + 1);
     if (NUMERAL.test(content)) return { value: numberOf(content) };
     if (!/^(?:["[{]|true$|false$|null$)/.test(content)) return { value: content };
+    const excess = excessOf(content);
+    if (excess) throw this.error(`in this attribute, ${excess.cause}`, start + 1);
     try {
       return { value: JSON.parse(content) as Attribute };
     } catch {

@@ -2,11 +2,12 @@
 
 import { InputError, type Place } from '../errors.js';
 import { type Attribute, term, type Term } from '../term.js';
+import { placeAt } from '../text.js';
 
 /** The component of a numeral, whose attribute is its value. */
 export const NUMBER = 'number';
 
-export const NUMERAL = /^[+-]?(?:(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?|\d+\/\d*[1-9]\d*)$/i;
+export const NUMERAL = /^[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|\d+\/0*[1-9]\d*)$/i;
 /** What `let` binds. */
 export const SHARED_NAME = /^\$\d+$/;
 
@@ -52,15 +53,10 @@ export interface Source {
 }
 
 export function placeIn({ text, within }: Source, offset: number): Place {
-  const before = text.slice(0, offset).split('\n');
-  const [line, column] = [before.length, before[before.length - 1].length + 1];
-  if (within && line === 1) return { ...within, column: within.column + column - 1 };
-  return {
-    file: within?.file,
-    line: (within?.line ?? 1) + line - 1,
-    column,
-    text: text.split('\n')[line - 1],
-  };
+  const place = placeAt(text, offset, within?.file);
+  if (!within) return place;
+  if (place.line > 1) return { ...place, line: within.line + place.line - 1 };
+  return { ...within, column: within.column + place.column - 1, text: within.text ?? place.text };
 }
 
 /** Whether a pattern can spell this as the name of a component. */

@@ -238,7 +238,7 @@ describe('a bad file', () => {
   });
 
   it('may not unpack beyond a limit', () => {
-    expect(() => gunzip(gzipSync(Buffer.alloc(100_000)), 99_999, 'a.gz')).toThrow(
+    expect(() => gunzip(gzipSync(Buffer.alloc(100_000)), () => 99_999, 'a.gz')).toThrow(
       'more than 99999',
     );
   });

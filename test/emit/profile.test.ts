@@ -48,7 +48,7 @@ describe('reading', () => {
     ['', 'p.json:1:1: the profile is empty'],
     ['[1]', 'p.json:1:1: a profile is an object, but this is the list [1]'],
     ['null', 'a profile is an object, but this is null'],
-    ['flop = 1e-11', 'p.json:1:1: this is not the JSON of a profile: "flop = 1e-11"'],
+    ['flop = 1e-11', 'p.json:1:1: this is not valid JSON: "flop = 1e-11"'],
     ['{"name": "eggwright"}', 'the profile\'s "version" is missing, but must be 1'],
     [
       '{\n "version": 2, "nodes": {}}',
@@ -63,9 +63,9 @@ describe('reading', () => {
     [edited({ assumed: ['colour'] }), '"assumed" is the list ["colour"]'],
     [TEXT.replace('"latency"', '"latence"'), `${lineOf('latency')}:3: a profile has no "latence"`],
     [TEXT.replace('{', '{"send": 1e-9,'), `${lineOf('send')}:3: the profile gives "send" twice`],
-    [TEXT.replace('"cores": 2,', '"cores": 2'), `${lineOf('flop')}:3: this is not the JSON`],
-    [TEXT.replace('"cores": 2,', '"cores": 2,5,'), `${lineOf('cores')}:14: this is not the JSON`],
-    [TEXT.slice(0, TEXT.indexOf('"flop"')), `${lineOf('cores')}:14: the profile ends here`],
+    [TEXT.replace('"cores": 2,', '"cores": 2'), `${lineOf('flop')}:3: this is not valid JSON`],
+    [TEXT.replace('"cores": 2,', '"cores": 2,5,'), `${lineOf('cores')}:14: this is not valid JSON`],
+    [TEXT.slice(0, TEXT.indexOf('"flop"')), `${lineOf('cores')}:14: the JSON ends here`],
   ])('refuses bad file %#', (text, message) => expect(failure(text)).toContain(message));
 
   test('counts lines and columns alike with a mark and CRLF', () => {

@@ -46,7 +46,7 @@ test('reads what an e-graph exports', async () => {
 test.each([
   [
     changed({ children: ['gone'] }),
-    'g.json: node "leaf" has the child "gone", which names no node',
+    ': node "leaf" has the child "gone", which names no node',
   ],
   [
     changed({}, { root_eclasses: ['lost'] }),

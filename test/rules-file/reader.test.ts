@@ -195,8 +195,8 @@ describe('errors', () => {
   });
 
   test('the limits are named', () => {
-    expect(errorOf('a => b\n'.repeat(50_001)).message).toContain('more than 50,000 rules');
-    expect(errorOf(' '.repeat(10_000_001)).message).toContain('more than 10,000,000 characters');
+    expect(errorOf('a => b\n'.repeat(50_001)).message).toContain('more than 50000 rules');
+    expect(errorOf(' '.repeat(10_000_001)).message).toContain('longer than 10000000 characters');
   });
 });
 

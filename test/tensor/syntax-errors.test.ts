@@ -28,8 +28,8 @@ test('an error shows its file, line, column and caret', () => {
 });
 
 test.each([
-  ['', 'f has no equations'],
-  ['# nothing\nrange n = 2 : i', 'f has no equations'],
+  ['', 'f:1:1: the specification has no equations'],
+  ['# nothing\nrange n = 2 : i', 'f:1:1: the specification has no equations'],
   ['a = b +', 'f:1:8: expected a tensor, a number or "(", but the line ends'],
   ['a = b *\nc = d', 'f:1:8: expected a tensor, a number or "(", but the line ends'],
   ['a = b + * c', 'f:1:9: expected a tensor, a number or "(", but found "*"'],
@@ -140,7 +140,7 @@ test('damaged specifications give an answer or a located error', () => {
         text = text.slice(0, at) + inserted + text.slice(at + random.pick([0, 1, 1, 5, 999]));
       }
       const message = errorOf(text);
-      if (message) expect(message, text).toMatch(/^f(:\d+:\d+: | has no equations)/);
+      if (message) expect(message, text).toMatch(/^f:\d+:\d+: /);
       outcomes[message ? 'refused' : 'accepted']++;
     }
   }

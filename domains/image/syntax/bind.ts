@@ -1,6 +1,7 @@
 // Settles the shape and the types of a specification, which makes it a pipeline.
 import { InputError } from '../../../src/errors.js';
 import { suggest } from '../../../src/statements/problems.js';
+import { entriesByName } from '../../../src/text.js';
 import type { Pipeline, PixelType } from '../pipeline.js';
 import { EXTENT_RULE, isExtent, LIMITS } from './limits.js';
 import { countOf, type ImageSpecification, oneOf, PIXEL_TYPES } from './specification.js';
@@ -17,13 +18,8 @@ export interface ImageSizes {
 /** Arithmetic is in `f64` if an input or an output is, and else in `f32`. */
 export function bindImage(specification: ImageSpecification, given: ImageSizes = {}): Pipeline {
   const { scalars, nodes, roots, steps } = specification;
-  const types = new Map(Object.entries(given.types ?? {}));
   const arrays = [...specification.inputs, ...specification.tables, ...specification.outputs];
-  checkNames(
-    types.keys(),
-    arrays.map(({ name }) => name),
-    'array',
-  );
+  const types = new Map(namedEntries(given.types, namesOf(arrays), 'array'));
   for (const [name, type] of types) oneOf(PIXEL_TYPES, type, `the type of ${name}`);
   const retyped = <Entry extends (typeof arrays)[number]>(entries: readonly Entry[]): Entry[] =>
     entries.map((entry) => ({ ...entry, type: types.get(entry.name) ?? entry.type }));
@@ -56,22 +52,16 @@ export function bindImage(specification: ImageSpecification, given: ImageSizes =
 
 function shapeOf(
   { dimensions, inputs }: ImageSpecification,
-  { shapes = {}, sizes = {} }: ImageSizes,
+  { shapes, sizes }: ImageSizes,
 ): number[] {
   const names = [...new Set(dimensions.filter((dimension) => typeof dimension === 'string'))];
-  checkNames(Object.keys(sizes), names, 'dimension');
-  checkNames(
-    Object.keys(shapes),
-    inputs.map(({ name }) => name),
-    'input',
-  );
-  const extents = new Map(Object.entries(sizes));
+  const extents = new Map(namedEntries(sizes, names, 'dimension'));
+  const given = namedEntries(shapes, namesOf(inputs), 'input');
   for (const [name, extent] of extents) {
     if (!isExtent(extent)) throw new InputError(`${name} must be ${EXTENT_RULE}, but is ${extent}`);
   }
 
   const declared = `[${dimensions.join(', ')}]`;
-  const given = Object.entries(shapes);
   for (const [name, shape] of given) {
     if (!Array.isArray(shape)) throw new InputError(`the shape of ${name} must be an array`);
     const refuse = (cause: string): InputError =>
@@ -109,8 +99,15 @@ function shapeOf(
   return shape;
 }
 
-function checkNames(given: Iterable<string>, known: readonly string[], noun: string): void {
-  const unknown = [...given].find((name) => !known.includes(name));
-  if (unknown === undefined) return;
+const namesOf = (entries: readonly { name: string }[]): string[] => entries.map(({ name }) => name);
+
+function namedEntries<Value>(
+  given: Readonly<Record<string, Value>> | undefined,
+  known: readonly string[],
+  noun: string,
+): [string, Value][] {
+  const entries = entriesByName(given, known);
+  const unknown = entries.find(([name]) => !known.includes(name))?.[0];
+  if (unknown === undefined) return entries;
   throw new InputError(`there is no ${noun} ${unknown}. ${suggest(unknown, known, `${noun}s`)}`);
 }

@@ -1,10 +1,9 @@
 // The front end: text or TypeScript -> specification -> pipeline of one shape.
 import * as Either from 'fp-ts/lib/Either.js';
 import { pipe } from 'fp-ts/lib/function.js';
-import { InputError } from '../../../src/errors.js';
 import { orThrow } from '../../../src/statements/problems.js';
 import { tokenize } from '../../../src/statements/tokens.js';
-import { cleanText } from '../../../src/text.js';
+import { cleanText, textOf } from '../../../src/text.js';
 import { LIMITS } from './limits.js';
 import { parseStatements } from './parse.js';
 import { resolve } from './resolve.js';
@@ -21,15 +20,14 @@ export type {
 export type { ImageSpecification };
 
 /**
- * Reads the `.image` format. `file` is the name that errors give for the text.
+ * Reads the `.image` format, from text or bytes. `file` is the name that errors give for the text.
  * @throws InputError that lists the mistakes, each with its place.
  */
-export function parseImage(text: string, { file }: { file?: string } = {}): ImageSpecification {
-  if (text.length > LIMITS.characters) {
-    throw new InputError(
-      `${file ?? 'the specification'} is longer than ${LIMITS.characters} characters. Split it into several.`,
-    );
-  }
+export function parseImage(
+  source: string | Uint8Array,
+  { file }: { file?: string } = {},
+): ImageSpecification {
+  const text = textOf(source, file ?? 'the specification', LIMITS.characters);
   return pipe(
     parseStatements(tokenize(cleanText(text), file)),
     Either.flatMap((statements) => resolve(statements, file)),

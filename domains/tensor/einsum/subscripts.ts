@@ -1,7 +1,12 @@
 // Reads NumPy's subscripts, such as `...ij,jk->...ik`. Shapes play no part yet.
 import { InputError, type Place } from '../../../src/errors.js';
+import { cleanText, textOf } from '../../../src/text.js';
 
 export const ELLIPSIS = '...';
+
+const MOST_CHARACTERS = 100_000;
+/** As a paper or a word processor writes them. */
+const TYPESET: Readonly<Record<string, string>> = { '⋯': ELLIPSIS, '→': '->', '⟶': '->' };
 
 /** A letter, or the ellipsis. */
 export interface Subscript {
@@ -21,7 +26,9 @@ export interface Subscripts {
   readonly result: Term;
 }
 
-export function parseSubscripts(text: string): Subscripts {
+export function parseSubscripts(written: string): Subscripts {
+  const clean = cleanText(textOf(written, 'the text of the subscripts', MOST_CHARACTERS));
+  const text = clean.replaceAll('\n', ' ');
   const placeAt = (offset: number): Place => ({
     file: 'einsum',
     line: 1,
@@ -30,14 +37,15 @@ export function parseSubscripts(text: string): Subscripts {
   });
   const terms = [{ subscripts: [] as Subscript[], place: placeAt(0) }];
   let explicit = false;
-  for (const { 0: token, index } of text.matchAll(/\.\.\.|->|\S/gu)) {
+  for (const { 0: spelled, index } of text.matchAll(/\.\.\.|->|\S/gu)) {
+    const token = TYPESET[spelled] ?? spelled;
     const place = placeAt(index);
     const { subscripts } = terms[terms.length - 1];
     if (token === ',' || token === '->') {
       if (explicit)
         throw new InputError(`there is one result, so "${token}" cannot follow "->"`, place);
       explicit = token === '->';
-      terms.push({ subscripts: [], place: placeAt(index + token.length) });
+      terms.push({ subscripts: [], place: placeAt(index + spelled.length) });
     } else if (token === ELLIPSIS && subscripts.some(isEllipsis)) {
       throw new InputError('an operand or the result may have only one "..."', place);
     } else if (token === ELLIPSIS || /\p{L}/u.test(token)) {

@@ -7,6 +7,7 @@ import {
   suggest,
   unless,
 } from '../../../src/statements/problems.js';
+import { entriesByName } from '../../../src/text.js';
 import { EXTENT_RULE, isExtent } from './limits.js';
 import {
   type Access,
@@ -31,9 +32,12 @@ export interface Extents {
 }
 
 export function settleExtents(specification: Specification, sizes: Sizes): Checked<Extents> {
-  const ranges = new Map(Object.entries(sizes.ranges ?? {}));
+  const rangeNames = specification.ranges.map(({ name }) => name.text);
+  const ranges = new Map(entriesByName(sizes.ranges, rangeNames));
   const inputs = new Set(specification.inputs);
-  const shapes = new Map(Object.entries(sizes.shapes ?? {}).filter(([name]) => inputs.has(name)));
+  const shapes = new Map(
+    entriesByName(sizes.shapes, specification.inputs).filter(([name]) => inputs.has(name)),
+  );
   const uses = usesIn(specification);
 
   let problems = [...rangeProblems(specification, ranges), ...shapeProblems(specification, shapes)];

@@ -1,10 +1,9 @@
 // The front end: text or TypeScript -> statements -> specification -> equations with extents.
 import * as Either from 'fp-ts/lib/Either.js';
 import { pipe } from 'fp-ts/lib/function.js';
-import { InputError } from '../../../src/errors.js';
 import { gather, orThrow } from '../../../src/statements/problems.js';
 import { tokenize } from '../../../src/statements/tokens.js';
-import { cleanText } from '../../../src/text.js';
+import { cleanText, textOf } from '../../../src/text.js';
 import type { Equations } from '../equations.js';
 import { settleExtents, type Sizes } from './extents.js';
 import { LIMITS } from './limits.js';
@@ -24,18 +23,17 @@ export type {
 export type { Sizes, Specification };
 
 /**
- * Reads the `.tensor` format. `file` is the name that errors give for the text.
+ * Reads the `.tensor` format, from text or bytes. `file` is the name that errors give for the text.
  * @throws InputError that lists the mistakes, each with its place.
  */
-export function parseTensors(text: string, { file }: { file?: string } = {}): Specification {
-  if (text.length > LIMITS.characters) {
-    throw new InputError(
-      `${file ?? 'the specification'} is longer than ${LIMITS.characters} characters. Split it into several.`,
-    );
-  }
+export function parseTensors(
+  source: string | Uint8Array,
+  { file }: { file?: string } = {},
+): Specification {
+  const text = textOf(source, file ?? 'the specification', LIMITS.characters);
   return pipe(
     parseStatements(tokenize(cleanText(text), file)),
-    Either.flatMap((statements) => resolve(statements, file)),
+    Either.flatMap((statements) => resolve(statements, { file, line: 1, column: 1 })),
     orThrow,
   );
 }

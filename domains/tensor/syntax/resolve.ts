@@ -1,6 +1,7 @@
 // Checks all that does not depend on extents: who assigns and uses each name, and with how many indices.
 import * as Either from 'fp-ts/lib/Either.js';
 import { pipe } from 'fp-ts/lib/function.js';
+import type { Place } from '../../../src/errors.js';
 import {
   type Checked,
   lineOf,
@@ -21,14 +22,16 @@ import {
   type Statement,
 } from './tree.js';
 
-export function resolve(statements: readonly Statement[], file?: string): Checked<Specification> {
+/** `start` is that of the text, if there is one. */
+export function resolve(statements: readonly Statement[], start?: Place): Checked<Specification> {
   const assignments = statements.filter((statement) => statement.kind === 'assignment');
   const ranges = statements.filter((statement) => statement.kind === 'range');
   const marked = (kind: 'output' | 'constant'): Name[] =>
     statements.flatMap((statement) => (statement.kind === kind ? statement.names : []));
   if (assignments.length === 0) {
     return refuse(
-      `${file ?? 'the specification'} has no equations. Write one such as C[i,j] = A[i,k] * B[k,j].`,
+      'the specification has no equations. Write one such as C[i,j] = A[i,k] * B[k,j].',
+      start,
     );
   }
   if (assignments.length > LIMITS.assignments) {
