@@ -6,7 +6,7 @@
 // with a task that tests for convergence, and else creates the next step. The error shrinks by
 // 2r / (1 + 2r) in a step, however long the ring is.
 import type { DenseArray } from 'eggwright/emit';
-import { defineTasks, reads, updates, writes } from 'eggwright/tasks';
+import { defineTasks, reads, writes } from 'eggwright/tasks';
 import { noise } from './noise.js';
 
 export const DIFFUSION = { r: 2, tolerance: 1e-6, mostSteps: 1000 };
@@ -19,67 +19,72 @@ export const stencil = defineTasks({
     b: { axes: ['n'], role: 'input' },
     x: { axes: ['n'], role: 'output' },
     steps: { axes: [1], role: 'output' },
-    // The first and last value of each tile, which is all that its neighbours need. A step reads
-    // those of one parity and writes the others, so its tasks do not wait for each other.
-    edges: { axes: ['parity', { tilesOf: 'n' }, 2] },
-    // How far the latest step moved each tile.
-    changes: { axes: [{ tilesOf: 'n' }] },
+    // A step reads the row of one parity and writes the other, so its tasks do not wait for each other.
+    rows: { axes: ['parity', 'n'] },
+    // How many points of each tile the latest step moved by more than the tolerance.
+    moving: { axes: [{ tilesOf: 'n' }] },
   },
   tasks: {
     relax: {
       takes: {
-        x: updates(1),
+        next: writes(2),
+        left: reads(2),
+        own: reads(2),
+        right: reads(2),
         b: reads(1),
-        left: reads(3),
-        right: reads(3),
-        edges: writes(3),
-        change: writes(1),
+        moving: writes(1),
       },
-      run({ x, b, left, right, edges, change }, { constants: { r } }) {
-        const last = x.length - 1;
-        let before = left[0][0][1];
-        let largest = 0;
-        // x changes in place, so the old value of each point is carried to the next.
-        const update = (i: number, after: number): void => {
-          const old = x[i];
+      run({ next, left, own, right, b, moving }, { constants: { r, tolerance } }) {
+        const [x, last] = [own[0], b.length - 1];
+        let moved = 0;
+        const update = (i: number, before: number, after: number): void => {
           const value = (b[i] + r * (before + after)) * (1 / (1 + 2 * r));
-          x[i] = value;
-          largest = Math.max(largest, Math.abs(value - old));
-          before = old;
+          moved += Math.abs(value - x[i]) <= tolerance ? 0 : 1;
+          next[0][i] = value;
         };
-        for (let i = 0; i < last; i++) update(i, x[i + 1]);
-        update(last, right[0][0][0]);
-        edges[0][0][0] = x[0];
-        edges[0][0][1] = x[last];
-        change[0] = largest;
+        update(0, left[0][left.shape[1] - 1], last > 0 ? x[1] : right[0][0]);
+        for (let i = 1; i < last; i++) update(i, x[i - 1], x[i + 1]);
+        if (last > 0) update(last, x[last - 1], right[0][0]);
+        moving[0] = moved;
       },
     },
-    // It reads all of `changes`, so it follows every task of the step before.
+    keep: {
+      takes: { x: writes(1), row: reads(2) },
+      run({ x, row }) {
+        for (let i = 0; i < x.length; i++) x[i] = row[0][i];
+      },
+    },
+    // It reads all of `moving`, so it follows every task of the step before.
     step: {
-      takes: { taken: 'integer', changes: reads(1), steps: writes(1) },
-      run({ taken, changes, steps }, { constants, ranges: { n }, arrays, create, fail }) {
-        let largest = 0;
-        for (let at = 0; at < changes.length; at++) largest = Math.max(largest, changes[at]);
-        steps[0] = taken;
-        if (taken > 0 && largest <= constants.tolerance) return;
-        if (taken === constants.mostSteps) fail('x still changes by ', largest);
-
+      takes: { taken: 'integer', moving: reads(1), steps: writes(1) },
+      run({ taken, moving, steps }, { constants, ranges: { n }, arrays, create, fail }) {
+        const { rows, b, x } = arrays;
         const now = taken % 2;
+        let points = 0;
+        for (let at = 0; at < moving.length; at++) points += moving[at];
+        steps[0] = taken;
+        if (taken > 0 && points === 0) {
+          for (let done = 0; done < n.tiles; done++)
+            create.keep({ x: x.tile(done), row: rows.tile(now, done) });
+          return;
+        }
+        if (taken === constants.mostSteps) fail('x still changes at ', points, ' points');
+
         for (let t = 0; t < n.tiles; t++)
           create.relax({
-            x: arrays.x.tile(t),
-            b: arrays.b.tile(t),
-            left: arrays.edges.tile(now, (t + n.tiles - 1) % n.tiles),
-            right: arrays.edges.tile(now, (t + 1) % n.tiles),
-            edges: arrays.edges.tile(1 - now, t),
-            change: arrays.changes.tile(t),
+            next: rows.tile(1 - now, t),
+            left: rows.tile(now, (t + n.tiles - 1) % n.tiles),
+            own: rows.tile(now, t),
+            right: rows.tile(now, (t + 1) % n.tiles),
+            b: b.tile(t),
+            moving: arrays.moving.tile(t),
           });
-        create.step({ taken: taken + 1, changes: arrays.changes, steps: arrays.steps.tile() });
+        create.step({ taken: taken + 1, moving: arrays.moving, steps: arrays.steps.tile() });
       },
     },
   },
-  main({ arrays: { changes, steps }, create }) {
-    create.step({ taken: 0, changes, steps: steps.tile() });
+  main({ arrays: { moving, steps }, create }) {
+    create.step({ taken: 0, moving, steps: steps.tile() });
   },
 });
 

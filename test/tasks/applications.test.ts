@@ -81,7 +81,7 @@ const APPLICATIONS: Record<string, Application> = {
       apart({ n: 20 }),
       merged(stencil, {
         tiles: { n: 7 },
-        blocks: { x: [2], edges: [1, 2, 1] },
+        blocks: { x: [2], rows: [1, 3] },
         fusion: { 'step.t': 4 },
       }),
     ],

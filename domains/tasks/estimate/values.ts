@@ -18,6 +18,8 @@ export interface Accesses {
   readonly typical?: number;
 }
 
+const QUICK = ['negate', 'abs', 'floor', 'ceil', 'trunc'];
+
 const reals = new WeakMap<Expression, boolean>();
 
 function isReal(expression: Expression): boolean {
@@ -31,10 +33,18 @@ const isFlop = (it: Expression): boolean =>
     ? it.name !== 'negate' && it.name !== 'abs'
     : it.kind === 'binary' && isReal(it);
 
+/** About how many plain operations a slow one takes longer. */
+function surchargeOf(it: Expression): number {
+  if (it.kind === 'binary') return it.operator === '/' || it.operator === '%' ? 6 : 0;
+  if (it.kind !== 'math' || QUICK.includes(it.name)) return 0;
+  return it.name === 'sqrt' ? 8 : 50;
+}
+
 /** The work of an expression, which is always the same unless it selects. */
 interface Fixed {
   readonly selects: boolean;
   readonly flops: number;
+  readonly surcharge: number;
   readonly loads: readonly ArrayVariable[];
 }
 
@@ -47,6 +57,7 @@ function fixedWorkOf(expression: Expression): Fixed {
   work = {
     selects: all.some(({ kind }) => kind === 'select'),
     flops: all.filter(isFlop).length,
+    surcharge: all.reduce((sum, it) => sum + surchargeOf(it), 0),
     loads: all.flatMap((it) => (it.kind === 'element' ? it.array : [])),
   };
   fixed.set(expression, work);
@@ -64,14 +75,16 @@ export class Values {
   /** Of the views. Local arrays are no memory that counts. */
   readonly accesses = new Map<ArrayVariable, Accesses>();
   flops = 0;
+  surcharge = 0;
   /** How often a guess has stood in for data. */
   guesses = 0;
 
   /** For an expression whose value decides nothing. */
   count(expression: Expression, weight: number): undefined {
-    const { selects, flops, loads } = fixedWorkOf(expression);
+    const { selects, flops, surcharge, loads } = fixedWorkOf(expression);
     if (selects) return void this.evaluate(expression, weight);
     this.flops += weight * flops;
+    this.surcharge += weight * surcharge;
     for (const array of loads) {
       const accesses = this.accesses.get(array);
       if (accesses) accesses.loads += weight;
@@ -107,6 +120,7 @@ export class Values {
       case 'math': {
         const { name, operands } = expression;
         if (isFlop(expression)) this.flops += weight;
+        this.surcharge += weight * surchargeOf(expression);
         const first = this.evaluate(operands[0], weight);
         const second = operands.length > 1 ? this.evaluate(operands[1], weight) : 0;
         return apply(name === 'negate' ? 'unary -' : name, first, second);

@@ -43,7 +43,7 @@ const JITTER = 0.15;
 /** Starting a counted loop, in operations. */
 const LOOP_START = 8;
 /** The share of an overhead that the creator pays alone, before any worker can start. */
-const CREATION = 0.3;
+const CREATION = 0.8;
 
 /** The prices of one phase with one tiling. */
 export class PhasePrices {
@@ -92,7 +92,7 @@ export class PhasePrices {
       flops -= count;
     }
     if (walk.blasCalls > 0) work += walk.blasCalls * call + (footprint / 8) * packing;
-    work += (flops + own + LOOP_START * walk.loops) * operation + rows * jump;
+    work += (flops + own + LOOP_START * walk.loops + walk.surcharge) * operation + rows * jump;
     // Tiles that are gone over many times, and do not fit the cache, come from further away each time.
     const repeated = 8 * own - NEAR_REUSE * footprint;
     if (repeated > 0 && footprint > ownCache)

@@ -26,11 +26,11 @@ export interface Machine extends Overheads, MachineProfile {
 
 const OVERHEADS: Readonly<Record<TaskTarget, Overheads>> = {
   js: { task: 2e-6, block: 4e-7, part: 1e-6 },
-  starpu: { task: 6e-6, block: 7e-7, part: 3e-7 },
-  ocr: { task: 8e-6, block: 1e-6, part: 4e-7 },
+  starpu: { task: 6e-6, block: 1.8e-6, part: 3e-7 },
+  ocr: { task: 6e-6, block: 1.2e-6, part: 3e-7 },
 };
 
-const BLAS = { gemm: 1, syrk: 0.9, trsm: 0.75, potrf: 0.6 };
+const BLAS = { gemm: 1, syrk: 0.95, trsm: 0.85, potrf: 0.8 };
 const PLAIN_LOOPS = { gemm: 1, syrk: 1, trsm: 1, potrf: 1 };
 
 /** A user's loops seldom run in vectors, as those that the profile has timed do. */

@@ -47,7 +47,9 @@ export interface Sample {
 
 const MOST_PARTS = 4096;
 /** Of each kind, so many creators are followed closely, and the later ones are taken to be alike. */
-const CLOSE_CREATORS = 16;
+const CLOSE_CREATORS = 6;
+/** Counts over triangular loops need more samples than the work of a body does. */
+const COUNTING_SAMPLES = 1500;
 const MOST_CREATORS = 5000;
 const MOST_WALKS = 32;
 const FULL = Symbol('the sample is full');
@@ -97,6 +99,7 @@ interface Tally {
 export function survey(setting: Setting, phases: readonly Phase[]): Sample[] {
   const { kinds } = setting.program;
   const creatorKinds = new Set(phases.map(({ creator }) => creator));
+  const counting = { ...setting, samples: COUNTING_SAMPLES };
   const tallies = phases.map((): Tally => ({ count: 0 }));
   const seen = new Map([...creatorKinds].map((kind) => [kind, { close: 0, weight: 0, all: 0 }]));
   const queue: Creator[] = [{ kind: kinds[0], given: [], weight: 1 }];
@@ -109,7 +112,7 @@ export function survey(setting: Setting, phases: readonly Phase[]): Sample[] {
     const counts = phases.map(() => 0);
     const loose = phases.findIndex((it) => it.creator === creator.kind);
     let phase = loose;
-    const walk: Walk = new Walk(setting, creator.kind, creator.given, {
+    const walk: Walk = new Walk(counting, creator.kind, creator.given, {
       loop(loop, run) {
         const makesCreators = [...summaryOf(loop.body).created].some((n) => seen.has(kinds[n]));
         const outer = phase;

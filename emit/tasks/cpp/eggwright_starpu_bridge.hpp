@@ -11,6 +11,10 @@ inline void preferHugePages([[maybe_unused]] void* start, [[maybe_unused]] Index
   constexpr uintptr_t mask = (uintptr_t{1} << 21) - 1;
   const uintptr_t first = (uintptr_t(start) + mask) & ~mask, last = (uintptr_t(start) + bytes) & ~mask;
   if (first < last) madvise(reinterpret_cast<void*>(first), last - first, MADV_HUGEPAGE);
+  // Advice leaves pages that are in use as they are. MADV_COLLAPSE (Linux 6.1, and missing from older
+  // headers) moves them at once, and costs nothing the next time.
+  constexpr int collapse = 25;
+  if (bytes >= Index{1} << 25) madvise(reinterpret_cast<void*>(first), last - first, collapse);
 #endif
 }
 
