@@ -21,7 +21,7 @@ interface Bin {
 }
 
 /** What the plots need of a `Characterization` of `eggwright/tasks`. */
-interface Plotted {
+export interface Plotted {
   readonly name: string;
   readonly source: string;
   readonly guessed: boolean;

@@ -1,7 +1,7 @@
 // Tasks on their workers over time, in Chrome's trace format, which Perfetto opens.
 
 /** Times are in seconds. */
-interface Span {
+export interface Span {
   readonly name: string;
   readonly process: number;
   readonly worker: number;

@@ -1,5 +1,6 @@
 // Installs the dependencies if they are missing, compiles TypeScript into dist/, and copies the
 // files that are loaded by URL (the core, C++ headers, example data) beside the modules that use them.
+// `--no-check` leaves out the type check, for those who only want to run the result.
 import { spawnSync } from 'node:child_process';
 import { chmodSync, cpSync, existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
@@ -22,12 +23,15 @@ const compiler = 'node_modules/typescript/bin/tsc';
 if (!existsSync(compiler) && !run('npm', ['ci', '--include=dev', '--ignore-scripts']))
   process.exit(1);
 
-const compiled = run(process.execPath, [compiler]);
+const flags = process.argv.includes('--no-check') ? ['--noCheck'] : [];
+const compiled = run(process.execPath, [compiler, ...flags]);
 
+if (!run(process.execPath, ['scripts/build-page.mjs'])) process.exit(1);
+cpSync('report/html/page-text.js', 'dist/report/html/page-text.js');
 if (existsSync('wasm/pkg')) cpSync('wasm/pkg', 'dist/wasm/pkg', { recursive: true });
-for (const folder of ['src', 'emit', 'domains', 'examples', 'bench'].filter(existsSync)) {
+for (const folder of ['src', 'emit', 'domains', 'cli', 'examples', 'bench'].filter(existsSync)) {
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
-    if (/\.(h|hpp|cuh|cpp|tensor|image|rules|npz|mtx|png|mjs|json)$/.test(file))
+    if (/\.(h|hpp|cuh|cpp|tensor|image|rules|npz|mtx|png|mjs|json|html|css)$/.test(file))
       cpSync(join(folder, file), join('dist', folder, file));
   }
 }

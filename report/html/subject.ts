@@ -1,0 +1,63 @@
+// What a report can be made of. Results and plans of all domains fit by their shape, so that
+// report/ needs to know none of them.
+
+import type { Implementation, SearchReport, StopReason } from '../../src/index.js';
+import type { Inspection } from '../../src/inspect/inspection.js';
+import type { Plotted } from '../task-plots.js';
+import type { Span } from '../task-timeline.js';
+import type { ParetoPoint, TaskKind } from './contents.js';
+
+/** Any result or plan. The report shows the fields that it has. */
+export interface ReportSubject {
+  readonly inspection?: Inspection;
+  readonly cost?: number;
+  readonly lowerBound?: number;
+  readonly optimal?: boolean;
+  readonly stopReason?: StopReason;
+  readonly droppedCandidates?: boolean;
+  readonly implementations?: bigint | number;
+  readonly implementationsExact?: boolean;
+  readonly seconds?: number;
+  readonly peakMemory?: number;
+  readonly report?: SearchReport;
+  readonly roots?: readonly Implementation[];
+  readonly steps?: readonly SubjectStep[];
+  readonly grid?: readonly number[];
+  readonly variant?: object;
+  readonly grain?: object;
+}
+
+export interface SubjectStep {
+  readonly cost: number;
+  readonly op?: string;
+  readonly name?: string;
+  readonly equation?: string;
+  readonly tasks?: number;
+  readonly inputs?: readonly Operand[];
+  readonly output?: Operand;
+  readonly outputs?: readonly Operand[];
+}
+
+interface Operand {
+  readonly name: string;
+}
+
+export interface HtmlReportOptions {
+  readonly title?: string;
+  /** Source files, as `plan.emit` gives them. */
+  readonly code?: readonly { readonly name: string; readonly text: string }[];
+  /** The plans that trade cost for peak memory, as `paretoTensors` gives them. */
+  readonly pareto?: readonly ParetoPoint[];
+  /** Of a task graph, as `plan.estimate` or `plan.count` gives it. */
+  readonly characterization?: Characterized;
+}
+
+/** What the report needs of a `Characterization` of `eggwright/tasks`. */
+export interface Characterized extends Plotted {
+  readonly kinds: readonly TaskKind[];
+  readonly work: number;
+  readonly criticalPath: { readonly length: number };
+  readonly parallelism: number;
+  readonly workers: number;
+  readonly spans: readonly Span[];
+}
