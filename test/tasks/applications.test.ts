@@ -316,7 +316,9 @@ describe('characterization', () => {
         counted.tasks.filter(({ kind }) => kind === 'relax'),
         ['flops', 'loads', 'stores'],
       );
-      expectNear(estimated.blocks, counted.blocks, ['bytes']);
+      // The estimate ends before the result is kept.
+      const stepped = counted.blocks.filter(({ name }) => !name.startsWith('x['));
+      expectNear(estimated.blocks, stepped, ['bytes']);
     }
   });
 

@@ -19,7 +19,7 @@ import type {
   TaskStatement,
   View,
 } from '../../../emit/tasks/program.js';
-import { type Control, controlOf, summaryOf } from './control.js';
+import { type Control, controlOf, type Summary, summaryOf } from './control.js';
 import { type Known, Values } from './values.js';
 
 /** A tile, a whole array, or a block that a task has made. */
@@ -246,7 +246,7 @@ export class Walk extends Values {
     if (holds === undefined && yes.fails !== no.fails) holds = no.fails;
     if (holds === undefined) {
       this.guesses++;
-      if (yes.acts || no.acts) holds = yes.acts;
+      if (yes.acts || no.acts) holds = this.reachOf(yes) >= this.reachOf(no);
       else if (yes.leaves !== no.leaves && summaryOf(this.kind.body).acts) holds = no.leaves;
     }
     if (holds !== undefined) return this.block(holds ? body : otherwise, weight);
@@ -256,6 +256,12 @@ export class Walk extends Values {
     const second = this.block(otherwise, weight / 2);
     this.forget(no.assigned);
     return first + second;
+  }
+
+  /** Most for a block that creates creators, since the rounds of a recursion outweigh its end. */
+  private reachOf({ acts, created }: Summary): number {
+    const { kinds } = this.setting.program;
+    return Number(acts) + Number([...created].some((kind) => summaryOf(kinds[kind].body).acts));
   }
 
   private labelled({ label, body }: Labelled, weight: number): number {
