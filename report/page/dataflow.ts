@@ -1,0 +1,170 @@
+// The implementation as a graph: a box for each step, the warmer the more it costs.
+
+import type { Box, Drawing, Point } from '../html/contents.js';
+import { counted, percent } from '../html/figures.js';
+import { button, html, svg } from './dom.js';
+import type { Scene, View } from './scene.js';
+import { Viewport } from './viewport.js';
+
+/** Below this scale a box cannot be read. */
+const LEGIBLE = 0.55;
+
+export function dataflowView(scene: Scene): View {
+  const { drawing } = scene.stage;
+  const { boxes, edges, width, height, omitted } = drawing;
+  const shapes = boxes.map((box) => shapeOf(scene, box));
+  const lines = edges.map(({ points }) => svg('path', { class: 'edge', d: curve(points) }));
+  const picture = svg('g', {}, lines, shapes);
+  const label = 'Dataflow graph. The arrow keys move between steps, and Enter opens one.';
+  const frame = svg('svg', { class: 'canvas', role: 'group', 'aria-label': label }, picture);
+
+  const visible = svg('rect', { class: 'visible' });
+  const map = overview(scene, visible);
+  const viewport = new Viewport(frame, picture, drawing, (x, y, across, down) => {
+    for (const [name, value] of Object.entries({ x, y, width: across, height: down }))
+      visible.setAttribute(name, String(value));
+    map.classList.toggle('idle', x <= 0 && y <= 0 && x + across >= width && y + down >= height);
+  });
+  for (const kind of ['pointerdown', 'pointermove'] as const) {
+    map.addEventListener(kind, ({ buttons, clientX, clientY }) => {
+      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(map.getScreenCTM()?.inverse());
+      if (buttons === 1) viewport.centre([x, y]);
+    });
+  }
+
+  // One box at a time is in the order of the Tab key.
+  let current = Math.max(0, boxes.findIndex(({ step }) => step === scene.heaviest[0]));
+  const makeCurrent = (box: number): void => {
+    shapes[current].setAttribute('tabindex', '-1');
+    shapes[(current = box)].setAttribute('tabindex', '0');
+  };
+  makeCurrent(current);
+  shapes.forEach((shape, at) => {
+    shape.addEventListener('click', () => {
+      if (viewport.dragged) return;
+      makeCurrent(at);
+      scene.openStep(boxes[at].step);
+    });
+  });
+  frame.addEventListener('keydown', (event) => {
+    const next = neighbour(drawing, current, event.key);
+    if (event.key === 'Enter' || event.key === ' ') scene.openStep(boxes[current].step);
+    else if (next === undefined) return;
+    event.preventDefault();
+    makeCurrent(next ?? current);
+    shapes[current].focus({ preventScroll: true });
+    viewport.reveal(boxes[current]);
+  });
+
+  const tool = (name: string, text: string, act: () => void): HTMLElement =>
+    button({ title: name, 'aria-label': name }, act, text);
+  const element = html(
+    'div',
+    'dataflow',
+    frame,
+    html(
+      'div',
+      'tools',
+      tool('Zoom in', '+', () => viewport.zoom(1.4)),
+      tool('Zoom out', '−', () => viewport.zoom(1 / 1.4)),
+      tool('Fit the whole graph', 'Fit', () => viewport.fit()),
+    ),
+    html(
+      'div',
+      'legend',
+      scene.most > 0 && ['0', html('span', 'ramp'), scene.cost(scene.most)],
+      omitted > 0 && html('span', '', `${counted(omitted, 'lighter step')} not drawn. See Steps.`),
+    ),
+    map,
+  );
+
+  // The frame has no size until it is shown, which in a hidden iframe may be much later.
+  new ResizeObserver(() => {
+    if (frame.clientWidth === 0) return;
+    if (viewport.fitting >= LEGIBLE) viewport.fit();
+    else if (picture.hasAttribute('transform')) viewport.zoom(1);
+    else viewport.centre([boxes[current].x, boxes[current].y], 0.85);
+  }).observe(element);
+
+  return {
+    element,
+    update({ step }) {
+      const isSelected = (box: number): boolean => boxes[box].step === step;
+      shapes.forEach((shape, at) => shape.classList.toggle('selected', isSelected(at)));
+      edges.forEach(({ from, to }, at) =>
+        lines[at].classList.toggle('selected', isSelected(from) || isSelected(to)),
+      );
+      const box = isSelected(current) ? current : boxes.findIndex((_, at) => isSelected(at));
+      if (box < 0) return;
+      makeCurrent(box);
+      if (picture.hasAttribute('transform')) viewport.reveal(boxes[box]);
+    },
+  };
+}
+
+function heated<Shape extends SVGElement>(scene: Scene, step: number, shape: Shape): Shape {
+  const heat = scene.most > 0 ? Math.max(0, scene.stage.steps[step].cost) / scene.most : 0;
+  // When all cost about the same, none is heavy.
+  const contrast = Math.min(1, Math.max(0.15, (scene.most * scene.order.length) / scene.total / 2 - 0.5));
+  shape.style.setProperty('--heat', (heat ** 0.7 * contrast || 0).toFixed(3));
+  return shape;
+}
+
+function shapeOf(scene: Scene, { step, x, y, width, height, title, detail, cost }: Box): SVGGElement {
+  const whole = scene.stage.steps[step];
+  const price = `${scene.cost(whole.cost)} (${percent(whole.cost, scene.total)})`;
+  const isLeaf = whole.inputs.length === 0;
+  const shape = svg(
+    'g',
+    {
+      class: isLeaf ? 'step leaf' : 'step',
+      transform: `translate(${x - width / 2} ${y - height / 2})`,
+      role: 'button',
+      tabindex: -1,
+    },
+    svg('title', {}, [whole.title, whole.detail, price].filter(Boolean).join('\n')),
+    svg('rect', { width, height, rx: isLeaf && !detail ? 15 : 6 }),
+    svg('text', { class: 'title', x: 11, y: 19.5 }, title),
+    cost && svg('text', { class: 'cost', x: width - 11, y: 19.5 }, cost),
+    detail && svg('text', { class: 'detail', x: 11, y: 36 }, detail),
+  );
+  return heated(scene, step, shape);
+}
+
+function overview(scene: Scene, visible: SVGElement): SVGSVGElement {
+  const { boxes, width, height } = scene.stage.drawing;
+  const marks = boxes.map(({ step, x, y, width, height }) =>
+    heated(scene, step, svg('rect', { x: x - width / 2, y: y - height / 2, width, height })),
+  );
+  const attributes = { class: 'overview', viewBox: `0 0 ${width} ${height}`, 'aria-hidden': true };
+  return svg('svg', attributes, marks, visible);
+}
+
+/** It runs straight down through each layer that it passes, and ends in an arrowhead. */
+function curve(points: readonly Point[]): string {
+  const LANE = 18;
+  let bottom = points[0][1];
+  const parts = points.slice(1).map(([x, y], at) => {
+    const isLast = at === points.length - 2;
+    const top = y - (isLast ? 5 : LANE);
+    const middle = (bottom + top) / 2;
+    bottom = isLast ? y - 1 : y + LANE;
+    return `C${points[at][0]} ${middle} ${x} ${middle} ${x} ${top}V${bottom}`;
+  });
+  return `M${points[0].join(' ')}${parts.join('')}m-3.5-5l3.5 5 3.5-5`;
+}
+
+/** Up and down follow edges, and left and right stay in a layer. Other keys give nothing. */
+function neighbour({ boxes, edges }: Drawing, box: number, key: string): number | undefined {
+  const { x, y } = boxes[box];
+  const beside = (side: number): number[] =>
+    [...boxes.keys()].filter((at) => boxes[at].y === y && side * (boxes[at].x - x) > 0);
+  const candidates = new Map([
+    ['ArrowUp', edges.filter(({ to }) => to === box).map(({ from }) => from)],
+    ['ArrowDown', edges.filter(({ from }) => from === box).map(({ to }) => to)],
+    ['ArrowLeft', beside(-1)],
+    ['ArrowRight', beside(1)],
+  ]).get(key);
+  const distance = (at: number): number => Math.hypot(boxes[at].x - x, boxes[at].y - y);
+  return candidates && (candidates.sort((a, b) => distance(a) - distance(b))[0] ?? box);
+}

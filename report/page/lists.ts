@@ -1,0 +1,72 @@
+// The steps of an implementation and the classes of its e-graph, as tables.
+
+import { counted, percent, whole } from '../html/figures.js';
+import { html, meter, note } from './dom.js';
+import { Links } from './links.js';
+import type { Scene, View } from './scene.js';
+import { table } from './table.js';
+
+export function stepsView(scene: Scene): View {
+  const rows = scene.order.map((step, at) => ({ ...scene.stage.steps[step], step, at }));
+  const steps = table(
+    rows,
+    [
+      { name: '#', value: ({ at }) => at + 1 },
+      { name: 'Step', look: 'code', value: ({ title }) => title, show: ({ step }) => scene.stepLink(step) },
+      { name: 'Computes', look: 'code wide', value: ({ detail }) => detail },
+      { name: 'Cost', look: 'number', value: ({ cost }) => cost, show: ({ cost }) => scene.cost(cost) },
+      {
+        name: 'Share',
+        look: 'number',
+        value: ({ cost }) => cost,
+        show: ({ cost }) => [percent(cost, scene.total), meter(cost, scene.most)],
+      },
+    ],
+    { sortedBy: '#', onRow: ({ step }) => scene.openStep(step) },
+  );
+  return { element: html('div', 'sheet flush', steps) };
+}
+
+export function classesView(scene: Scene, query: HTMLInputElement): View {
+  const element = html('div', 'sheet flush');
+  if (!scene.graph) return { element };
+  const links = new Links(scene, scene.graph);
+  const { classes } = scene.graph;
+  const sizeOf = (id: number): number => classes.firstNode[id + 1] - classes.firstNode[id];
+  const chosen = (id: number): string => (classes.chosen[id] < 0 ? '' : links.nodeLabel(classes.chosen[id]));
+  let shown: string | undefined;
+  const update = (): void => {
+    if (shown === query.value) return;
+    const found = findClasses(links, (shown = query.value));
+    const matches = table(
+      found,
+      [
+        { name: 'Class', value: (id) => id },
+        { name: 'Value', look: 'code wide', value: (id) => links.classLabel(id), show: (id) => links.toClass(id, 160) },
+        { name: 'Chosen node', look: 'code', value: chosen },
+        { name: 'Nodes', look: 'number', value: sizeOf, show: (id) => whole(sizeOf(id)) },
+      ],
+      { onRow: (id) => scene.openClass(id) },
+    );
+    const count = `${whole(found.length)} of ${counted(classes.label.length, 'class', 'classes')}`;
+    element.replaceChildren(note(`${count}. Search by value, node, rule or #number.`), matches);
+  };
+  return { element, update };
+}
+
+/** Those with every word in their label, or in a node's label or rule. The used ones come first. */
+function findClasses({ graph: { classes, nodes, texts } }: Links, query: string): number[] {
+  let found = [...classes.label.keys()];
+  for (const word of query.toLowerCase().split(/\s+/).filter(Boolean)) {
+    const holds = texts.map((text) => text.toLowerCase().includes(word));
+    const number = /^#\d+$/.test(word) ? Number(word.slice(1)) : undefined;
+    found = found.filter((id) => {
+      if (number !== undefined) return id === number;
+      for (let node = classes.firstNode[id]; node < classes.firstNode[id + 1]; node++)
+        if (holds[nodes.label[node]] || holds[nodes.rule[node]]) return true;
+      return holds[classes.label[id]];
+    });
+  }
+  const isUsed = (id: number): boolean => classes.chosen[id] >= 0;
+  return found.filter(isUsed).concat(found.filter((id) => !isUsed(id)));
+}

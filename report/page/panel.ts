@@ -1,0 +1,94 @@
+// The side panel: whatever is selected, or else where the cost goes.
+
+import { counted, percent } from '../html/figures.js';
+import { classDetails, nodeDetails } from './alternatives.js';
+import { derivation } from './derivation.js';
+import { button, facts, html, list, meter, note, section, type Child } from './dom.js';
+import { Links } from './links.js';
+import type { Scene } from './scene.js';
+
+export function panelOf(scene: Scene): Child {
+  const { graph, trail, stage } = scene;
+  const { step, class: id, node } = trail.place;
+  if (graph && id !== undefined) {
+    const links = new Links(scene, graph);
+    if (node !== undefined) {
+      const kind = ['Node of ', button('link', () => scene.openClass(id), `class ${id}`)];
+      return [
+        heading(scene, kind, links.nodeLabel(node)),
+        nodeDetails(links, id, node),
+        derivation(links, node),
+      ];
+    }
+    return [
+      heading(scene, `Class ${id}`, links.classLabel(id)),
+      step !== undefined && stepDetails(scene, step),
+      classDetails(links, id),
+    ];
+  }
+  if (step === undefined) return [overview(scene), !graph && howToInspect()];
+
+  const { given, title, inputs } = stage.steps[step];
+  const readers = [...stage.steps.keys()].filter((at) => stage.steps[at].inputs.includes(step));
+  const neighbours = (name: string, steps: readonly number[]): Child =>
+    steps.length > 0 && section(name, list('rows', steps, (at) => stepRow(scene, at), 12));
+  return [
+    heading(scene, given ? 'Input' : 'Step', title),
+    !given && stepDetails(scene, step),
+    neighbours('Reads', inputs),
+    neighbours('Read by', readers),
+    graph ? !given && note('No single class of the e-graph stands for this step.') : howToInspect(),
+  ];
+}
+
+const heading = ({ trail }: Scene, kind: Child, title: string): HTMLElement =>
+  html(
+    'header',
+    '',
+    html('span', 'kind', kind),
+    trail.canGoBack && button('quiet', () => trail.back(), '← Back'),
+    button({ class: 'quiet', 'aria-label': 'Close' }, () => trail.select({}), '×'),
+    html('h2', { tabindex: -1 }, title),
+  );
+
+function stepDetails(scene: Scene, step: number): Child {
+  const { title, detail, cost, class: id } = scene.stage.steps[step];
+  const isRepeat = detail === scene.graph?.texts[scene.graph.classes.label[id]];
+  return facts('pairs', [
+    ['Step', html('code', '', html('b', '', title), !isRepeat && ` ${detail}`)],
+    ['Cost', `${scene.cost(cost)}, ${percent(cost, scene.total)} of the whole`],
+  ]);
+}
+
+function stepRow(scene: Scene, step: number): Child {
+  const { detail, cost } = scene.stage.steps[step];
+  return [
+    html('div', 'line', scene.stepLink(step), html('span', 'figure', scene.cost(cost))),
+    detail && html('div', 'detail', detail),
+    meter(cost, scene.most),
+  ];
+}
+
+function overview(scene: Scene): Child {
+  const { contents, graph, stage, heaviest, total } = scene;
+  const paid = heaviest.filter((step) => stage.steps[step].cost > 0);
+  const title = `${counted(heaviest.length, 'step')}, costing ${scene.cost(total)}`;
+  return [
+    heaviest.length > 0 && [
+      html('header', '', html('span', 'kind', stage.name), html('h2', { class: 'plain', tabindex: -1 }, title)),
+      graph && note('Select a step to see what else could take its place.'),
+    ],
+    scene.number === 0 && contents.facts.length > 0 && facts('pairs', contents.facts),
+    paid.length > 0 && section('Heaviest steps', list('rows', paid, (step) => stepRow(scene, step), 8)),
+    graph && graph.notes.length > 0 && section('Notes', graph.notes.map((text) => note(text))),
+  ];
+}
+
+const howToInspect = (): HTMLElement =>
+  html(
+    'p',
+    'hint',
+    'To see alternatives and rewrites, add ',
+    html('code', '', 'inspect: true'),
+    ' to the options of the search, and make the report again.',
+  );
