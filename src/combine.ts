@@ -12,6 +12,7 @@ import {
 } from './domain.js';
 import { ClassLeaf } from './egraph/script.js';
 import { InputError } from './errors.js';
+import type { LabelledNode, Labels } from './inspect/labels.js';
 import type { Callback, Candidates, Match, Rule } from './rule.js';
 import { variablesOf } from './syntax/binding.js';
 import {
@@ -109,7 +110,39 @@ export function combine(
       const [owner, local] = split(name);
       return owner ? [[owner], local] : [bridging.has(name) ? [] : takers(name), name];
     }),
+    labelsOf(members, split),
   );
+}
+
+/** Each domain labels its own nodes, from its own data. */
+function labelsOf(
+  members: readonly Member[],
+  split: (name: string) => [Member | undefined, string],
+): Labels<CombinedData> {
+  const ask =
+    (kind: 'node' | 'class') =>
+    ({
+      component: full,
+      attribute,
+      inputs,
+      output,
+    }: LabelledNode<CombinedData>): string | undefined => {
+      const [owner, component] = split(full);
+      if (!owner) return undefined;
+      const own = (data: CombinedData | undefined): unknown => data?.[owner.name];
+      const node = { component, attribute, inputs: inputs.map(own), output: own(output) };
+      return owner.domain.labels?.[kind]?.(node);
+    };
+  const units = new Set(members.map(({ domain }) => domain.labels?.unit));
+  return {
+    unit: units.size === 1 ? [...units][0] : undefined,
+    attribute(attribute, name) {
+      const [owner, component] = split(name);
+      return owner?.domain.labels?.attribute?.(attribute, component);
+    },
+    node: ask('node'),
+    class: ask('class'),
+  };
 }
 
 const matchesAnyClass = ({ left }: Rule): boolean => rootComponents(left) === undefined;

@@ -191,7 +191,15 @@ export function defineDomain<Data = undefined>(definition: DomainDefinition<Data
     component: (key) => components.get(key) ?? (isComponentName(key) ? otherComponents : undefined),
     numeral: analysis?.numeral,
   };
-  return new Domain(name, components, rules, analysis, language, definition.evaluator, definition.labels);
+  return new Domain(
+    name,
+    components,
+    rules,
+    analysis,
+    language,
+    definition.evaluator,
+    definition.labels,
+  );
 }
 
 /** @internal */

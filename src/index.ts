@@ -32,6 +32,16 @@ export { extract, extractCheapest } from './extract/index.js';
 export type { Extraction, ExtractOptions, PricedGraph } from './extract/index.js';
 export { nameExtraction, readEGraph } from './extract/serialized.js';
 export type { NamedExtraction, NamedGraph, ReadOptions } from './extract/serialized.js';
+export { priceAlternatives } from './inspect/alternatives.js';
+export type {
+  Alternative,
+  InspectedGraph,
+  InspectedRewrite,
+  Inspection,
+  RewriteSide,
+} from './inspect/inspection.js';
+export type { Labels } from './inspect/labels.js';
+export { readRewrite } from './inspect/read.js';
 export { optimize } from './optimize.js';
 export type {
   ChoiceOptions,

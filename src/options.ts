@@ -38,6 +38,11 @@ export interface Limits {
   readonly clock?: () => number;
 }
 
+export interface InspectOption {
+  /** Puts an `inspection` on the result: all that a report shows. It does not change the choice. */
+  readonly inspect?: boolean;
+}
+
 export interface SaturateOptions extends Limits {
   /** The default is `simple`, which runs every rule in every iteration. */
   readonly scheduler?: SchedulerChoice;

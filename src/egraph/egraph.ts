@@ -7,8 +7,12 @@ import type { Equation, ProofLog } from '../explain/log.js';
 import type { ExplanationStep } from '../explain/steps.js';
 import { toGraphviz } from '../export/graphviz.js';
 import { serialize, type SerializedEGraph } from '../export/serialize.js';
+import type { Inspection } from '../inspect/inspection.js';
+import { Inspector } from '../inspect/inspector.js';
+import { SearchRecord } from '../inspect/record.js';
 import {
   type ChoiceOptions,
+  type InspectOption,
   type OptimizeOptions,
   type SaturateOptions,
   type Settings,
@@ -21,7 +25,6 @@ import type { StopReason } from '../saturate/budget.js';
 import { Runner } from '../saturate/runner.js';
 import { saturate, type Saturation } from '../saturate/saturate.js';
 import { checkLeft } from '../syntax/binding.js';
-import { parsePattern } from '../syntax/parse.js';
 import type { Term } from '../term.js';
 import { type EClass, readClasses } from './classes.js';
 import { ScriptWriter } from './script.js';
@@ -31,9 +34,11 @@ import { Store } from './store.js';
 /** A term, its text, or the id of a class. */
 export type TermOrClass = Term | string | number;
 
-export interface EGraphOptions {
+export interface EGraphOptions extends InspectOption {
   /** Keeps what explanations need, which must be asked for from the start. */
   readonly explain?: boolean;
+  /** @internal As `inspect`, but a result gets an `inspector`, which has not done the work yet. */
+  readonly inspectLater?: boolean;
 }
 
 export interface OptimizeResult<Data = unknown> extends ExtractResult<Data>, Saturation {
@@ -53,19 +58,21 @@ export class EGraph<Data = unknown> {
   private constructor(
     readonly domain: Domain<Data>,
     private readonly lease: Lease,
-    explain: boolean,
+    private readonly options: Required<EGraphOptions>,
   ) {
-    this.store = new Store(domain, lease.core, explain);
+    const record = options.inspect || options.inspectLater ? new SearchRecord() : undefined;
+    this.store = new Store(domain, lease.core, options.explain, record);
     this.runners = domain.rules.map((rule) => new Runner(this.store, rule));
   }
 
   /** With no domain, there are no rules, and every name is a primitive that costs 1. */
   static async create<Data = undefined>(
     domain: Domain<Data> = defineDomain<Data>({ rules: [], otherComponents: { cost: () => 1 } }),
-    { explain = false }: EGraphOptions = {},
+    { explain = false, inspect = false, inspectLater = false }: EGraphOptions = {},
   ): Promise<EGraph<Data>> {
     checkDomain(domain);
-    return new EGraph(domain, await leaseCore(domain.analysis !== undefined), explain);
+    const lease = await leaseCore(domain.analysis !== undefined);
+    return new EGraph(domain, lease, { explain, inspect, inspectLater });
   }
 
   get size(): { readonly classes: number; readonly nodes: number } {
@@ -122,7 +129,7 @@ export class EGraph<Data = unknown> {
   }
 
   search(pattern: string, { limit = Infinity }: { readonly limit?: number } = {}): SearchMatch[] {
-    const parsed = this.domain.resolve(parsePattern(pattern, 'the pattern'), 'the pattern');
+    const parsed = this.domain.readPattern({ text: pattern }, 'the pattern');
     checkLeft(parsed, 'the pattern');
     if (this.state === 'saturating')
       throw new InputError('an e-graph cannot be searched while it saturates');
@@ -140,12 +147,14 @@ export class EGraph<Data = unknown> {
   ): Promise<ExtractResult<Data>> {
     const settings = withDefaults(options);
     const ids = listOf(roots).map((root) => this.classOf(root));
-    return choose(
+    const inspector = this.store.record && this.inspector(ids);
+    const result = await choose(
       this.reading((store) => tabulate(store, ids)),
       { ...settings, reject: options.reject },
       this.domain.rules,
       this.stopReason,
     );
+    return { ...result, ...this.inspected(inspector, result) };
   }
 
   /** Adds a specification, saturates, and extracts its cheapest implementation, within one time limit. */
@@ -169,6 +178,7 @@ export class EGraph<Data = unknown> {
     onProgress?.({ phase: 'extract', iterations, classes, nodes, seconds: clock() - start });
     const table = this.guarded((store) => tabulate(store, roots));
     const proofs = this.guarded((store) => store.proofs?.update(store.core.originals()));
+    const inspector = this.store.record && this.inspector(roots);
     const result = await choose(
       table,
       { ...settings, reject: options.reject },
@@ -180,7 +190,21 @@ export class EGraph<Data = unknown> {
       ...saturation,
       seconds: clock() - start,
       explain: explainer(proofs, terms, result.roots),
+      ...this.inspected(inspector, result),
     };
+  }
+
+  /** The e-graph as it is, with nothing chosen. It needs the option `inspect`. */
+  inspect(roots: TermOrClass | readonly TermOrClass[] = []): Inspection {
+    return this.inspector([roots].flat().map((root) => this.classOf(root))).inspect();
+  }
+
+  /** @internal */
+  inspector(roots: readonly number[]): Inspector<Data> {
+    const { record } = this.store;
+    if (!record)
+      throw new InputError('an inspection needs the option "inspect: true" from the start');
+    return this.reading((store) => new Inspector(store, record, roots));
   }
 
   /** The rewrites from one term to another. They are made as they are read, since there can be very many. */
@@ -232,6 +256,16 @@ export class EGraph<Data = unknown> {
       this.state = 'failed';
       throw this.translate(error);
     }
+  }
+
+  private inspected(
+    inspector: Inspector<Data> | undefined,
+    choice: ExtractResult<Data>,
+  ): Pick<ExtractResult<Data>, 'inspection' | 'inspector'> | undefined {
+    return (
+      inspector &&
+      (this.options.inspect ? { inspection: inspector.inspect({ choice }) } : { inspector })
+    );
   }
 
   private proofs(): ProofLog {

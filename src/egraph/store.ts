@@ -4,6 +4,7 @@ import type { Justified } from '../analysis/analysis.js';
 import type { Core } from '../core/load.js';
 import type { Domain } from '../domain.js';
 import { ProofLog } from '../explain/log.js';
+import type { Computed, SearchRecord } from '../inspect/record.js';
 import type { Term } from '../term.js';
 import { Facts } from './facts.js';
 import { History, type Origin } from './history.js';
@@ -29,6 +30,8 @@ export class Store<Data> {
     readonly domain: Domain<Data>,
     readonly core: Core,
     explain: boolean,
+    /** Present if the e-graph is to be inspected. */
+    readonly record?: SearchRecord,
   ) {
     this.vocabulary = new Vocabulary(domain);
     this.facts = domain.analysis && new Facts(domain.analysis, this.vocabulary);
@@ -132,17 +135,22 @@ export class Store<Data> {
     const { analysis } = this.domain;
     const writer = new ScriptWriter(this.vocabulary, analysis?.produces);
     this.credit('modify');
+    const firstId = this.core.idCount();
+    const computed: Computed[] = [];
     for (let count = 0; count < NODES_IN_A_SCRIPT && writer.nodes < NODES_IN_A_SCRIPT; count++) {
       const id = this.unmodified.pop();
       if (id === undefined) break;
       // An absorbed class keeps the data that it had, which is still true of it.
       for (const after of [analysis?.modify?.(this.data(id), this.leaf(id)) ?? []].flat()) {
         writer.unite(id, after);
-        const { rule = 'modify', before = this.leaf(id) } =
-          (after as Partial<Justified>).because ?? {};
+        const { because } = after as Partial<Justified>;
+        const { rule = 'modify', before = this.leaf(id) } = because ?? {};
         this.proofs?.record({ rule, before, after });
+        if (this.record) computed.push({ id, after, because });
       }
     }
     this.run(writer.take());
+    const run = { rule: 'modify', iteration: this.iterations, firstId, computed };
+    this.record?.ran(run, this.core.idCount());
   }
 }

@@ -1,5 +1,7 @@
 // What every extractor reads and returns, wherever the e-graph came from.
 
+import type { Inspection } from '../inspect/inspection.js';
+
 /**
  * An e-graph with a cost on each node and no interfaces left, in compressed rows. Classes and
  * nodes are numbered from 0, and the nodes of a class are consecutive. A class may have no nodes.
@@ -26,4 +28,6 @@ export interface Extraction {
   /** No extraction from this graph costs less. */
   readonly lowerBound: number;
   readonly optimal: boolean;
+  /** With the option `inspect`. */
+  readonly inspection?: Inspection;
 }

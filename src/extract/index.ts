@@ -1,6 +1,8 @@
 // Extraction: from a priced e-graph to its cheapest acyclic choice of nodes.
 
 import { InputError, NoImplementationError } from '../errors.js';
+import { inspectExtraction } from '../inspect/priced.js';
+import type { InspectOption } from '../options.js';
 import { Deadline } from './deadline.js';
 import {
   defaultSeconds,
@@ -18,7 +20,7 @@ import { solve } from './solve.js';
 export type { Extractor, ExtractorName } from './extractor.js';
 export type { Extraction, PricedGraph } from './graph.js';
 
-export interface ExtractOptions {
+export interface ExtractOptions extends InspectOption {
   /** The default is `ilp`. */
   readonly extractor?: ExtractorName | Extractor;
   /** Seconds, after which the best so far is returned. The default is 10, or 1 for `local`. */
@@ -78,7 +80,9 @@ export async function extractCheapest(
       `root class ${name} has no finite term${allowed ? ' without the excluded nodes' : ''}`,
     );
   }
-  if (isAll) return [first];
+  const inspected = (found: Extraction): Extraction =>
+    options.inspect ? { ...found, inspection: inspectExtraction(graph, found, allowed) } : found;
+  if (isAll) return [inspected(first)];
   const { accepted, rejected, exhausted } = await rank(
     task,
     allowed,
@@ -87,7 +91,7 @@ export async function extractCheapest(
     reject,
     deadline,
   );
-  if (accepted.length > 0) return accepted;
+  if (accepted.length > 0) return accepted.map(inspected);
   const ending = exhausted ? 'there are no others' : 'then the search was stopped';
   throw new NoImplementationError(
     `${rejected} extraction${rejected === 1 ? ' was' : 's were'} rejected, and ${ending}`,

@@ -51,7 +51,7 @@ export function groupBy(keys: Int32Array, keyCount: number): Rows {
   return { first, members };
 }
 
-function rowOfEach(first: Int32Array): Int32Array {
+export function rowOfEach(first: Int32Array): Int32Array {
   const rows = new Int32Array(first[first.length - 1]);
   for (let row = 0; row + 1 < first.length; row++) {
     for (let slot = first[row]; slot < first[row + 1]; slot++) rows[slot] = row;

@@ -1,6 +1,8 @@
 // From a finished e-graph to its cheapest implementation: price, extract, assemble.
 
 import { type Extraction, extractCheapest, type PricedGraph } from '../extract/index.js';
+import type { Inspection } from '../inspect/inspection.js';
+import type { Inspector } from '../inspect/inspector.js';
 import type { ChoiceOptions, Settings } from '../options.js';
 import type { Rule } from '../rule.js';
 import type { StopReason } from '../saturate/budget.js';
@@ -32,6 +34,10 @@ export interface ExtractResult<Data = unknown> extends Choice<Data> {
   readonly implementationsExact: boolean;
   /** What the extractor chose from. */
   readonly graph: PricedGraph;
+  /** With the option `inspect`. */
+  readonly inspection?: Inspection;
+  /** @internal With the option `inspectLater`. */
+  readonly inspector?: Inspector<Data>;
 }
 
 /** `rules` and `stopReason` only serve to say why there is no implementation. */

@@ -1,10 +1,11 @@
 // From an e-graph to what an extractor reads: only the primitives that can be part of an
 // implementation of a root, each with its cost. No other node's cost is ever asked for.
 
+import type { Component } from '../domain.js';
 import { upwardIndexes } from '../extract/network.js';
 import { InputError } from '../errors.js';
 import type { PricedGraph } from '../extract/graph.js';
-import type { Table } from './table.js';
+import type { Shape, Table } from './table.js';
 
 export interface Pricing {
   readonly graph: PricedGraph;
@@ -19,9 +20,25 @@ export interface Barren {
   readonly implemented: Uint8Array;
 }
 
+/** What pricing finds out about each class and node of the table. */
+export interface Survey extends Barren {
+  /** For each node, 1 if it is a primitive of finite cost whose operands have implementations. */
+  readonly usable: Uint8Array;
+  /** NaN for a node that was not priced. */
+  readonly costs: Float64Array;
+  /** Those that the roots reach through usable nodes. Absent if some root has no implementation. */
+  readonly classes?: Int32Array;
+}
+
 export function price<Data>(table: Table<Data>): Pricing | Barren {
-  const { components, vocabulary } = table;
-  const isPrimitive = vocabulary.components.map((component) => (component.interface ? 0 : 1));
+  const { implemented, usable, costs, classes } = survey(table, table.vocabulary.components);
+  return classes ? restrict(table, classes, usable, costs) : { implemented };
+}
+
+/** @param prices The components, by their numbers in the table's vocabulary. */
+export function survey<Data>(table: Table<Data>, prices: readonly Component<Data>[]): Survey {
+  const { components } = table;
+  const isPrimitive = prices.map((component) => (component.interface ? 0 : 1));
   const usable = new Uint8Array(components.length);
   for (let node = 0; node < usable.length; node++) usable[node] = isPrimitive[components[node]];
   const costs = new Float64Array(usable.length).fill(NaN);
@@ -29,17 +46,18 @@ export function price<Data>(table: Table<Data>): Pricing | Barren {
   // An infinite cost removes a node, which may strand others. A second round meets no new node.
   for (;;) {
     const implemented = keepImplementable(table, usable);
-    if (!table.roots.every((root) => implemented[root])) return { implemented };
+    if (!table.roots.every((root) => implemented[root])) return { implemented, usable, costs };
     const classes = reach(table, usable);
-    if (fillCosts(table, classes, usable, costs)) return restrict(table, classes, usable, costs);
+    if (fillCosts(table, prices, classes, usable, costs))
+      return { implemented, usable, costs, classes };
   }
 }
 
 /** Finds the classes that have a finite term of usable nodes, and strikes nodes that need others. */
-function keepImplementable<Data>(table: Table<Data>, usable: Uint8Array): Uint8Array {
-  const { firstChild, data } = table;
+export function keepImplementable(table: Shape, usable: Uint8Array): Uint8Array {
+  const { firstNode, firstChild } = table;
   const { owners, firstParent, parents } = upwardIndexes(table);
-  const implemented = new Uint8Array(data.length);
+  const implemented = new Uint8Array(firstNode.length - 1);
   const missing = new Int32Array(usable.length);
   const found: number[] = [];
   const complete = (node: number): void => {
@@ -61,10 +79,10 @@ function keepImplementable<Data>(table: Table<Data>, usable: Uint8Array): Uint8A
 }
 
 /** The classes that the roots reach through usable nodes, in the table's order. */
-function reach<Data>(table: Table<Data>, usable: Uint8Array): Int32Array {
-  const { firstNode, firstChild, children, roots, data } = table;
-  const seen = new Uint8Array(data.length);
-  const classes = new Int32Array(data.length);
+export function reach(table: Shape, usable: Uint8Array): Int32Array {
+  const { firstNode, firstChild, children, roots } = table;
+  const seen = new Uint8Array(firstNode.length - 1);
+  const classes = new Int32Array(seen.length);
   let count = 0;
   const visit = (id: number): void => {
     if (!seen[id]) classes[count++] = id;
@@ -83,6 +101,7 @@ function reach<Data>(table: Table<Data>, usable: Uint8Array): Int32Array {
 /** Prices what is not priced yet, and strikes infinite nodes. Returns whether there were none. */
 function fillCosts<Data>(
   table: Table<Data>,
+  prices: readonly Component<Data>[],
   classes: Int32Array,
   usable: Uint8Array,
   costs: Float64Array,
@@ -91,7 +110,7 @@ function fillCosts<Data>(
   let allFinite = true;
   for (const id of classes) {
     for (let node = firstNode[id]; node < firstNode[id + 1]; node++) {
-      const component = vocabulary.components[components[node]];
+      const component = prices[components[node]];
       if (!usable[node] || component.interface || !Number.isNaN(costs[node])) continue;
       const inputs: Data[] = [];
       for (let edge = firstChild[node]; edge < firstChild[node + 1]; edge++) {

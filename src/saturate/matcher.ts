@@ -5,6 +5,7 @@ import { ClassLeaf, ScriptWriter } from '../egraph/script.js';
 import type { Store } from '../egraph/store.js';
 import { EggwrightError, InputError } from '../errors.js';
 import { Instances } from '../explain/instances.js';
+import type { Compiled, Computed } from '../inspect/record.js';
 import type { Callback, Candidates, Equality, Rule } from '../rule.js';
 import type { Term } from '../term.js';
 import type { Budget } from './budget.js';
@@ -26,6 +27,9 @@ export class Matcher<Data> {
   private readonly number: number;
   private readonly reader: MatchReader<Data>;
   private readonly instances: Instances<Data> | undefined;
+  private readonly compiled: Compiled;
+  /** The terms of the present run, if the e-graph keeps a record. */
+  private computed: Computed[] | undefined;
   private readonly dropped = (): void => void (this.droppedCandidates = true);
 
   constructor(
@@ -51,7 +55,8 @@ export class Matcher<Data> {
     );
     this.reader = new MatchReader(store, query, variant);
     this.instances = proofs && new Instances(rule, left, right, query, this.reader);
-    if (proofs) core.takeTrace(this.number);
+    this.compiled = { left, right, query, lengths: variant.lengths };
+    if (proofs || store.record) core.takeTrace(this.number);
   }
 
   get matches(): number {
@@ -76,8 +81,10 @@ export class Matcher<Data> {
 
   /** Applies the rule to its matches. Yields wherever the caller may stop. */
   *run(budget: Budget<Data>, incremental: boolean): Generator<void> {
-    const { core, proofs } = this.store;
-    const { right } = this.rule;
+    const { core, proofs, record, iterations: iteration } = this.store;
+    const { name: rule, right } = this.rule;
+    const firstId = core.idCount();
+    this.computed = record && [];
     core.startSearch(this.number, incremental);
     try {
       while (core.isSearching()) {
@@ -90,8 +97,9 @@ export class Matcher<Data> {
         yield;
       }
     } finally {
-      const { instances } = this;
-      const trace = instances && core.takeTrace(this.number);
+      const { instances, compiled, computed = [] } = this;
+      const trace = (instances ?? record) && core.takeTrace(this.number);
+      record?.ran({ rule, iteration, firstId, compiled, computed, trace }, core.idCount());
       if (trace?.length) proofs?.recordLater(() => instances?.applications(trace) ?? []);
     }
   }
@@ -164,6 +172,7 @@ export class Matcher<Data> {
       [id, after] = [of.id, is];
     }
     writer.unite(id, after);
+    this.computed?.push({ id, after, match: { batch, at } });
     if (this.instances) this.store.proofs?.record(this.instances.computed(batch, at, id, after));
   }
 

@@ -62,6 +62,7 @@ export async function saturate<Data>(
   const rules = runners.map(({ rule }) => rule);
   const phases = phasesOf(settings.schedule, rules);
   store.rebuild();
+  store.record?.started(store.size());
   const live = new Set(settings.pruning ? liveRules(store, rules) : rules);
   const runnerOf = new Map(runners.map((runner) => [runner.rule, runner]));
   const runnersOf = (chosen: Iterable<Rule<Data>>): Runner<Data>[] =>
@@ -74,7 +75,7 @@ export async function saturate<Data>(
 
   const search = new Search(store, settings, parts, reachedGoal);
   const stopReason = await search.run(phases, runnersOf(live));
-  return {
+  const saturation = {
     stopReason,
     droppedCandidates: runners.some((runner) => runner.droppedCandidates),
     report: {
@@ -90,6 +91,8 @@ export async function saturate<Data>(
       })),
     },
   };
+  store.record?.stopped(saturation, rules);
+  return saturation;
 }
 
 class Search<Data> {
@@ -143,7 +146,12 @@ class Search<Data> {
         this.anyLimit,
       );
       const stopped = await this.settle(all, cutShort);
-      this.growth.push({ phase: phase.name, ...store.size(), seconds: budget.working() - start });
+      const grown = { phase: phase.name, ...store.size(), seconds: budget.working() - start };
+      this.growth.push(grown);
+      store.record?.iterated(
+        grown,
+        all.map((runner) => runner.report()),
+      );
       if (stopped) return stopped;
     }
     return undefined;
