@@ -12,7 +12,7 @@ const RANGES = { occupied: 50, virtual: 500 };
 const PROCESSES = Array.from({ length: 9 }, (_, n) => 4 ** n);
 const SEARCH_SECONDS = 12;
 const COLLECTIVES = ['allGather', 'allToAll', 'permutation', 'reduceScatter', 'allReduce'];
-const PLOT = new URL('../../docs/predicted-scaling.svg', import.meta.url);
+const PLOT = new URL('../../docs/benchmarks/predicted-scaling.svg', import.meta.url);
 
 const total = (steps: readonly PlanStep[]): number =>
   steps.reduce((sum, { cost }) => sum + cost, 0);
