@@ -2,7 +2,8 @@
 import { match, P } from 'ts-pattern';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import type { FloatArray } from '../arrays/dense.js';
-import { inNode, readHeader } from '../loops/host.js';
+import { readHeader } from '../headers.js';
+import { inNode } from '../loops/host.js';
 import { loadJavaScript } from '../loops/load.js';
 import { loadLoops, type NativeTarget, printLoops, requireNode } from '../loops/targets.js';
 import {
@@ -67,8 +68,7 @@ export async function emitDistributed(
     return (await printLoops(lowerToLoops(program, dtype, title).loops, target, title)).files;
   const dialect = { mpi, rote }[target];
   const main = { name: file, text: printSource(withNaturalBoundary(program), dialect, title) };
-  const headers = headersOf(dialect).map((header) => new URL(`./cpp/${header}`, import.meta.url));
-  return [main, ...(await Promise.all(headers.map(readHeader)))];
+  return [main, ...(await Promise.all(headersOf(dialect).map(readHeader)))];
 }
 
 /** With no target, takes the fastest that is installed; a named one never falls back. */

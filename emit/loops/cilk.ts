@@ -4,7 +4,7 @@ import { CPP_TYPES, openmp, type OpenmpSource, printCpp } from './openmp.js';
 import type { Dialect } from './print.js';
 import type { LoopProgram } from './program.js';
 
-export const CILK_HEADER = new URL('./eggwright_cilk.hpp', import.meta.url);
+export const CILK_HEADER = 'eggwright_cilk.hpp';
 
 /** Both runtimes give a worker a stack of 1 MiB, which several scratch arrays may share. */
 const STACK_ELEMENTS = 4096;

@@ -6,10 +6,10 @@ import { assignedVariables, holdsVectorLoop, usesBlas } from './inspect.js';
 import { type Dialect, indent, printProcedures, type Texts } from './print.js';
 import type { Atomic, Expression, For, Literal, LoopProgram, ScalarType } from './program.js';
 
-export const OPENMP_HEADER = new URL('./eggwright_openmp.hpp', import.meta.url);
+export const OPENMP_HEADER = 'eggwright_openmp.hpp';
 
 /** Every C++ target's own header includes this one, which needs no OpenMP. */
-export const MATH_HEADER = new URL('./eggwright_math.hpp', import.meta.url);
+export const MATH_HEADER = 'eggwright_math.hpp';
 
 export const CPP_TYPES: Record<ScalarType, string> = {
   f64: 'double',

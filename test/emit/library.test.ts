@@ -104,7 +104,9 @@ it('package.json keeps every way into emit/native/ out of browser bundles', () =
     .filter((path) => path.endsWith('.ts'))
     .flatMap((path) => [...read(path).matchAll(/import\('[^']*\/(native\/[^']+)'\)/g)])
     .map(([, module]) => [`./dist/emit/${module}`, false]);
-  expect(JSON.parse(read('package.json')).browser).toEqual(Object.fromEntries(imported));
+  const listed = Object.entries(JSON.parse(read('package.json')).browser);
+  const native = listed.filter(([path]) => path.includes('/native/'));
+  expect(Object.fromEntries(native)).toEqual(Object.fromEntries(imported));
 });
 
 describe('with no toolchain', () => {

@@ -1,9 +1,9 @@
 // Makes a loop program callable on a GPU: which arrays go up, which come down, and which stay there.
 import { ToolchainError } from '../../../src/errors.js';
 import type { SourceFile } from '../../distributed/compiled.js';
+import { readHeader } from '../../headers.js';
 import type { NativeLibrary } from '../../native/library.js';
 import type { KernelParameter } from '../../specializer/kernel.js';
-import { readHeader } from '../host.js';
 import type { LoadedLoops, LoopData } from '../load.js';
 import { CPP_TYPES } from '../openmp.js';
 import type { Entry, LoopProgram } from '../program.js';
@@ -13,7 +13,7 @@ import { usedBy } from './uses.js';
 /** For each entry, what each of its arrays is. A writable one that has no role is an `update`. */
 export type Roles = readonly (readonly KernelParameter['role'][])[];
 
-const TRANSFER_HEADER = new URL('./eggwright_transfer.hpp', import.meta.url);
+const TRANSFER_HEADER = 'eggwright_transfer.hpp';
 
 /** The bits of `Transfer::moves`. */
 const [UP, DOWN, STAYS] = [1, 2, 4];

@@ -10,8 +10,8 @@ import type { DeviceKernel } from './kernel.js';
 import { multiplies, type Split, splitProgram } from './split.js';
 import { storesOf, usedBy } from './uses.js';
 
-const CUDA_HEADER = new URL('./eggwright_cuda.hpp', import.meta.url);
-const CUBLAS_HEADER = new URL('./eggwright_cublas.hpp', import.meta.url);
+const CUDA_HEADER = 'eggwright_cuda.hpp';
+const CUBLAS_HEADER = 'eggwright_cublas.hpp';
 
 /** Built-in variables, and the macros of CUDA's headers that are not in capitals. */
 const RESERVED = `threadIdx blockIdx blockDim gridDim warpSize uint8_t int32_t cudaStreamDefault cudaStreamLegacy
@@ -133,7 +133,7 @@ export interface CudaSource {
   /** The qualified names of the entries. */
   readonly entries: readonly string[];
   /** What must lie beside the source. */
-  readonly headers: readonly URL[];
+  readonly headers: readonly string[];
 }
 
 /** @param file The name of the source, for the command that builds it. */

@@ -1,7 +1,7 @@
 // Prints a task program as C++17: a function for each kind of task, and tables that describe them
 // to the runtime. Back ends differ only in the header that the source includes.
-import { readHeader } from '../../loops/host.js';
-import { CPP_TYPES, MATH_HEADER } from '../../loops/openmp.js';
+import { readHeader } from '../../headers.js';
+import { CPP_TYPES } from '../../loops/openmp.js';
 import { BYTES } from '../../loops/program.js';
 import type { SourceFile } from '../../distributed/compiled.js';
 import { braces, comment, fileStem, identifier, identifiers, stringLiteral } from '../../text.js';
@@ -32,11 +32,7 @@ export async function withHeaders(source: SourceFile): Promise<SourceFile[]> {
   const files = [source];
   for (const { text } of files)
     for (const [, name] of text.matchAll(/^#include "(eggwright_\w+\.hpp)"/gm)) {
-      if (files.some((file) => file.name === name)) continue;
-      const url = MATH_HEADER.pathname.endsWith(name)
-        ? MATH_HEADER
-        : new URL(name, import.meta.url);
-      files.push(await readHeader(url));
+      if (!files.some((file) => file.name === name)) files.push(await readHeader(name));
     }
   return files;
 }

@@ -1,6 +1,8 @@
 // The only file that knows HiGHS. It is plain JavaScript so that a worker can load it both from the
 // sources and from the build.
 
+import { loadHighs } from './highs-load.mjs';
+
 /** @typedef {import('./highs.js').Job} Job */
 /** @typedef {import('./highs.js').Report} Report */
 /** @typedef {import('highs').Highs} Highs */
@@ -19,7 +21,7 @@ let loading;
  * @param {(report: Report) => void} report
  */
 export async function runJob(job, report) {
-  const highs = await (loading ??= import('highs').then((module) => module.default()));
+  const highs = await (loading ??= loadHighs());
   try {
     solveJob(highs, job, report);
   } catch (error) {

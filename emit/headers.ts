@@ -1,0 +1,52 @@
+// The fixed C++ that lies beside emitted code. A bundler finds a file only by a literal URL, and
+// then renames or inlines it, so each header is listed here under its own name.
+import { ToolchainError } from '../src/errors.js';
+import type { SourceFile } from './distributed/compiled.js';
+import { inNode } from './loops/host.js';
+
+const PLACES: Readonly<Record<string, URL>> = {
+  block: new URL('./distributed/cpp/eggwright_block.hpp', import.meta.url),
+  contract: new URL('./distributed/cpp/eggwright_contract.hpp', import.meta.url),
+  driver: new URL('./distributed/cpp/eggwright_driver.hpp', import.meta.url),
+  files: new URL('./distributed/cpp/eggwright_files.hpp', import.meta.url),
+  loops: new URL('./distributed/cpp/eggwright_loops.hpp', import.meta.url),
+  mpi: new URL('./distributed/cpp/eggwright_mpi.hpp', import.meta.url),
+  rote: new URL('./distributed/cpp/eggwright_rote.hpp', import.meta.url),
+  storage: new URL('./distributed/cpp/eggwright_storage.hpp', import.meta.url),
+  tensor: new URL('./distributed/cpp/eggwright_tensor.hpp', import.meta.url),
+  cublas: new URL('./loops/cuda/eggwright_cublas.hpp', import.meta.url),
+  cuda: new URL('./loops/cuda/eggwright_cuda.hpp', import.meta.url),
+  transfer: new URL('./loops/cuda/eggwright_transfer.hpp', import.meta.url),
+  cilk: new URL('./loops/eggwright_cilk.hpp', import.meta.url),
+  math: new URL('./loops/eggwright_math.hpp', import.meta.url),
+  openmp: new URL('./loops/eggwright_openmp.hpp', import.meta.url),
+  ocr: new URL('./tasks/cpp/eggwright_ocr.hpp', import.meta.url),
+  ocr_machine: new URL('./tasks/cpp/eggwright_ocr_machine.hpp', import.meta.url),
+  starpu: new URL('./tasks/cpp/eggwright_starpu.hpp', import.meta.url),
+  starpu_bridge: new URL('./tasks/cpp/eggwright_starpu_bridge.hpp', import.meta.url),
+  starpu_mpi: new URL('./tasks/cpp/eggwright_starpu_mpi.hpp', import.meta.url),
+  starpu_mpi_blocks: new URL('./tasks/cpp/eggwright_starpu_mpi_blocks.hpp', import.meta.url),
+  starpu_session: new URL('./tasks/cpp/eggwright_starpu_session.hpp', import.meta.url),
+  task_blas: new URL('./tasks/cpp/eggwright_task_blas.hpp', import.meta.url),
+  task_body: new URL('./tasks/cpp/eggwright_task_body.hpp', import.meta.url),
+  task_driver: new URL('./tasks/cpp/eggwright_task_driver.hpp', import.meta.url),
+  task_faults: new URL('./tasks/cpp/eggwright_task_faults.hpp', import.meta.url),
+  task_geometry: new URL('./tasks/cpp/eggwright_task_geometry.hpp', import.meta.url),
+  task_graph: new URL('./tasks/cpp/eggwright_task_graph.hpp', import.meta.url),
+  task_lists: new URL('./tasks/cpp/eggwright_task_lists.hpp', import.meta.url),
+  task_records: new URL('./tasks/cpp/eggwright_task_records.hpp', import.meta.url),
+  task_run: new URL('./tasks/cpp/eggwright_task_run.hpp', import.meta.url),
+  tasks: new URL('./tasks/cpp/eggwright_tasks.hpp', import.meta.url),
+};
+
+/** @param name As in an `#include`, such as `eggwright_math.hpp`. */
+export async function readHeader(name: string): Promise<SourceFile> {
+  const url = PLACES[name.replace(/^eggwright_|\.hpp$/g, '')];
+  if (url.protocol === 'file:' && inNode()) {
+    const { readInstalledText } = await import('./native/machine.js');
+    return { name, text: readInstalledText(url) };
+  }
+  const response = await fetch(url);
+  if (!response.ok) throw new ToolchainError(`cannot load ${url}: status ${response.status}`);
+  return { name, text: await response.text() };
+}
