@@ -1,0 +1,30 @@
+// The page, its workers and all that they load, bundled by Vite and kept in memory.
+import { fileURLToPath } from 'node:url';
+import { ToolchainError } from '../../src/errors.js';
+
+/** Contents by the path of their URL. */
+export type Site = ReadonlyMap<string, string | Uint8Array>;
+
+export async function bundlePage(): Promise<Site> {
+  const { build } = await import('vite').catch((error: unknown) => {
+    throw new ToolchainError(
+      `the playground needs Vite, and so Node 20.19 or later. Run npm install. (${String(error)})`,
+    );
+  });
+  const built = await build({
+    root: fileURLToPath(new URL('page', import.meta.url)),
+    configFile: false,
+    envDir: false,
+    publicDir: false,
+    logLevel: 'error',
+    worker: { format: 'es' },
+    build: { write: false, minify: false, reportCompressedSize: false, assetsInlineLimit: 0 },
+  });
+  const files = [built].flat().flatMap((result) => ('output' in result ? result.output : []));
+  return new Map(
+    files.map((file) => [
+      file.fileName === 'index.html' ? '/' : `/${file.fileName}`,
+      file.type === 'chunk' ? file.code : file.source,
+    ]),
+  );
+}

@@ -1,0 +1,98 @@
+// A CodeMirror editor for our three text formats, which can point at the place of an error.
+import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
+import {
+  bracketMatching,
+  HighlightStyle,
+  StreamLanguage,
+  syntaxHighlighting,
+} from '@codemirror/language';
+import { setDiagnostics } from '@codemirror/lint';
+import { EditorState, type Extension } from '@codemirror/state';
+import { EditorView, keymap, lineNumbers } from '@codemirror/view';
+import { tags } from '@lezer/highlight';
+import type { Place } from '../../../src/errors.js';
+
+const DECLARATION =
+  /^(range|output|constant|input|boundary|mask|scalar|fold|cost|arity|interface|phase)(?=\s+[^\s=:])/;
+const NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_]*/u;
+
+const language = StreamLanguage.define({
+  languageData: { commentTokens: { line: '#' } },
+  token(stream) {
+    if (stream.sol() && stream.match(DECLARATION)) return 'keyword';
+    if (stream.sol() && stream.match(/^[^\s#(]+:(?=\s)/)) return 'labelName';
+    if (stream.match(/^#.*/)) return 'comment';
+    if (stream.match(/^\?[^\s()[\]]+/)) return 'variableName';
+    if (stream.match(/^(<=>|==?>|if(?= \())/)) return 'keyword';
+    if (stream.match(/^\d+\.?\d*(e[+-]?\d+)?/)) return 'number';
+    if (!stream.match(NAME)) stream.next();
+    return null;
+  },
+});
+
+/** The colours are in style.css, for light and dark. */
+const highlighting = HighlightStyle.define([
+  { tag: tags.keyword, class: 'keyword' },
+  { tag: tags.labelName, class: 'rule-name' },
+  { tag: tags.comment, class: 'comment' },
+  { tag: tags.variableName, class: 'variable' },
+  { tag: tags.number, class: 'number' },
+]);
+
+export class Editor {
+  private readonly view: EditorView;
+  private readonly extensions: Extension;
+
+  constructor(
+    parent: HTMLElement,
+    { labelId, numbered, onEdit }: { labelId: string; numbered: boolean; onEdit: () => void },
+  ) {
+    this.extensions = [
+      numbered ? lineNumbers() : [],
+      EditorView.lineWrapping,
+      history(),
+      bracketMatching(),
+      language,
+      syntaxHighlighting(highlighting),
+      // Ctrl-Enter belongs to the page.
+      keymap.of([...defaultKeymap.filter(({ key }) => key !== 'Mod-Enter'), ...historyKeymap]),
+      EditorView.contentAttributes.of({ 'aria-labelledby': labelId }),
+      EditorView.updateListener.of(({ docChanged }) => docChanged && onEdit()),
+    ];
+    this.view = new EditorView({ parent, extensions: this.extensions });
+  }
+
+  get value(): string {
+    return this.view.state.doc.toString();
+  }
+
+  /** Opens another text, with a history of its own. */
+  set value(doc: string) {
+    this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
+  }
+
+  /** Underlines the word at a place, and scrolls there. */
+  mark(place: Place, message: string): void {
+    const { state } = this.view;
+    const from = this.offsetOf(place);
+    const to = state.wordAt(from)?.to ?? Math.min(from + 1, state.doc.lineAt(from).to);
+    const mark = setDiagnostics(state, [{ from, to, message, severity: 'error' }]);
+    this.view.dispatch(mark, { effects: EditorView.scrollIntoView(from) });
+  }
+
+  unmark(): void {
+    this.view.dispatch(setDiagnostics(this.view.state, []));
+  }
+
+  goTo(place: Place): void {
+    this.view.dispatch({ selection: { anchor: this.offsetOf(place) }, scrollIntoView: true });
+    this.view.focus();
+  }
+
+  /** The text may have become shorter since the run. */
+  private offsetOf({ line, column }: Place): number {
+    const { doc } = this.view.state;
+    const { from, to } = doc.line(Math.min(line, doc.lines));
+    return Math.min(from + column - 1, to);
+  }
+}

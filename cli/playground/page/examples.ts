@@ -1,0 +1,79 @@
+// Problems to start from. The longer ones are the files in examples/.
+import ccsd from '../../../examples/ccsd/ccsd.tensor?raw';
+import termW from '../../../examples/ccsd/terms/W.tensor?raw';
+import harris from '../../../examples/image/harris.image?raw';
+import sobel from '../../../examples/image/sobel.image?raw';
+import algebra from '../../../examples/rules/algebra.rules?raw';
+import logic from '../../../examples/rules/logic.rules?raw';
+import type { Kind, Problem } from './messages.js';
+
+const SHIFTS = `# The cheapest term that the rules can reach wins.
+# Make << cost 9, or take a rule away, and run again.
+
+cost + 3
+cost * 5
+cost / 20
+cost << 1
+
+shift:       (* ?a 2) => (<< ?a 1)
+add:         (* ?a 2) => (+ ?a ?a)
+reassociate: (/ (* ?a ?b) ?c) => (* ?a (/ ?b ?c))
+cancel:      (/ ?a ?a) => 1 if (nonzero ?a)
+times-one:   (* ?a 1) => ?a
+
+fold numbers
+`;
+
+const CHAIN = `# The search picks the order of the products, the
+# layouts on the grid, and the collectives between.
+range large = 4000 : i j k
+range small = 200  : l
+
+D[i,l] = A[i,j] * B[j,k] * C[k,l]
+`;
+
+const USUAL = {
+  term: '',
+  grid: '',
+  ranges: '',
+  extractor: 'ilp',
+  target: 'js',
+  timeLimit: '10',
+  nodeLimit: '5000',
+} as const;
+
+const rules = (source: string, term: string): Problem => ({
+  ...USUAL,
+  kind: 'rules',
+  source,
+  term,
+});
+
+const tensor = (source: string, grid: string, settings: Partial<Problem> = {}): Problem => ({
+  ...USUAL,
+  ...{ kind: 'tensor', source, grid, target: 'mpi', ...settings },
+});
+
+const image = (source: string): Problem => ({
+  ...USUAL,
+  ...{ kind: 'image', source, ranges: 'rows=1080, columns=1920', target: 'openmp' },
+});
+
+export const EXAMPLES: ReadonlyMap<string, Problem> = new Map([
+  ['Strength reduction', rules(SHIFTS, '(/ (* (* x 2) 3) 3)')],
+  ['A derivative', { ...rules(algebra, '(d x (+ (pow x 3) (* y (sin x))))'), nodeLimit: '1000' }],
+  ['Propositional logic', rules(logic, '(not (or (not p) (and q (not p))))')],
+  ['A chain of matrices', tensor(CHAIN, '4x4')],
+  ['One term of CCSD', tensor(termW, '2x2x2x2', { target: 'rote' })],
+  ['All of CCSD', tensor(ccsd, '2x2', { ranges: 'virtual=80, occupied=8', timeLimit: '60' })],
+  ['Sobel edges', image(sobel)],
+  ['Harris corners', image(harris)],
+]);
+
+const LOOP_TARGETS = ['js', 'openmp', 'cilk', 'cuda'];
+
+export const KINDS: Readonly<Record<Kind, { group: string; targets: readonly string[] }>> = {
+  rules: { group: 'Rules and a term', targets: ['js'] },
+  tensor: { group: 'Tensor equations', targets: [...LOOP_TARGETS, 'mpi', 'rote'] },
+  image: { group: 'Image pipelines', targets: LOOP_TARGETS },
+};

@@ -1,0 +1,77 @@
+// The playground's page: joins the form, the drafts, the worker and the output.
+import { Draft } from './drafts.js';
+import { element } from './elements.js';
+import { EXAMPLES, KINDS } from './examples.js';
+import { Form } from './form.js';
+import { Output } from './output.js';
+import { Runner } from './runner.js';
+
+const example = element('example', HTMLSelectElement);
+const resetButton = element('reset', HTMLButtonElement);
+const stopButton = element('stop', HTMLButtonElement);
+
+const form = new Form(keep);
+const output = new Output((failure) => form.goTo(failure));
+const runner = new Runner();
+let draft = Draft.open();
+let runs = 0;
+
+function keep(): void {
+  draft.save(form.read());
+  resetButton.disabled = !draft.isEdited;
+}
+
+function show(): void {
+  example.value = draft.name;
+  form.fill(draft.load());
+  resetButton.disabled = !draft.isEdited;
+  void run();
+}
+
+async function run(): Promise<void> {
+  const ticket = ++runs;
+  form.unmark();
+  output.begin();
+  stopButton.disabled = false;
+  stopButton.textContent = 'Stop';
+  const outcome = await runner.run(form.read(), (update) => output.update(update));
+  if (ticket !== runs) return;
+  stopButton.disabled = true;
+  stopButton.textContent = 'Stop';
+  output.end(outcome);
+  if (outcome.type === 'failure') form.mark(outcome);
+}
+
+function stop(): void {
+  if (stopButton.disabled) return;
+  stopButton.textContent = 'Stop now';
+  runner.stop();
+}
+
+for (const [kind, { group }] of Object.entries(KINDS)) {
+  const names = [...EXAMPLES].filter(([, problem]) => problem.kind === kind);
+  const options = Object.assign(document.createElement('optgroup'), { label: group });
+  options.append(...names.map(([name]) => new Option(name)));
+  example.append(options);
+}
+
+example.onchange = () => {
+  draft = Draft.open(example.value);
+  show();
+};
+resetButton.onclick = () => {
+  if (!confirm(`Discard your edits to "${draft.name}"?`)) return;
+  draft.save(draft.original);
+  show();
+};
+element('run', HTMLButtonElement).onclick = run;
+stopButton.onclick = stop;
+addEventListener('keydown', (event) => {
+  const isInField = event.target instanceof HTMLInputElement;
+  if (event.key === 'Escape') stop();
+  if (event.key !== 'Enter' || !(event.ctrlKey || event.metaKey || isInField)) return;
+  event.preventDefault();
+  void run();
+});
+
+show();

@@ -1,0 +1,82 @@
+// The right side of the page: progress, the answer or the error, and the report.
+import { match } from 'ts-pattern';
+import { element } from './elements.js';
+import type { Answer, Failure, Outcome, Update } from './messages.js';
+
+const TICK_MILLISECONDS = 100;
+
+export class Output {
+  private readonly pane = element('output', HTMLElement);
+  private readonly headline = element('headline', HTMLElement);
+  private readonly remark = element('remark', HTMLElement);
+  private readonly progress = element('progress', HTMLElement);
+  private readonly error = element('error', HTMLElement);
+  private readonly goTo = element('go-to', HTMLButtonElement);
+  private readonly save = element('save', HTMLButtonElement);
+  private frame = element('report', HTMLIFrameElement);
+  private activity = '';
+  private ticker: number | undefined;
+  private download: string | undefined;
+
+  constructor(private readonly onGoTo: (failure: Failure) => void) {
+    this.save.onclick = () => {
+      const link = { href: this.download, download: 'report.html' };
+      Object.assign(document.createElement('a'), link).click();
+    };
+  }
+
+  begin(): void {
+    const start = performance.now();
+    const tick = (): void => {
+      const seconds = (performance.now() - start) / 1000;
+      this.progress.textContent = `${seconds.toFixed(1)} s · ${this.activity}`;
+    };
+    this.pane.dataset.state = 'running';
+    this.activity = 'searching';
+    clearInterval(this.ticker);
+    this.ticker = window.setInterval(tick, TICK_MILLISECONDS);
+    tick();
+  }
+
+  update(update: Update): void {
+    if (update.type === 'reporting') {
+      this.activity = 'drawing the report';
+      return;
+    }
+    const { phase, iterations, nodes, classes } = update.progress;
+    const size = `${nodes.toLocaleString('en-US')} nodes in ${classes.toLocaleString('en-US')} classes`;
+    this.activity = `${phase === 'extract' ? 'extracting' : `round ${iterations}`}, ${size}`;
+  }
+
+  /** The last report stays after an error or a stop, dimmed by the style sheet. */
+  end(outcome: Outcome): void {
+    clearInterval(this.ticker);
+    this.pane.dataset.state = outcome.type;
+    match(outcome)
+      .with({ type: 'answer' }, (answer) => this.showAnswer(answer))
+      .with({ type: 'failure' }, (failure) => this.showFailure(failure))
+      .with({ type: 'stopped' }, () => (this.remark.textContent = 'Stopped, with no answer.'))
+      .exhaustive();
+  }
+
+  private showAnswer({ headline, remark, html }: Answer): void {
+    this.headline.textContent = headline;
+    this.remark.textContent = remark;
+    // Loading into the old frame would add an entry to the browser's history for each run.
+    const frame = this.frame.cloneNode() as HTMLIFrameElement;
+    frame.srcdoc = html;
+    this.frame.replaceWith(frame);
+    this.frame = frame;
+    if (this.download !== undefined) URL.revokeObjectURL(this.download);
+    this.download = URL.createObjectURL(new Blob([html], { type: 'text/html' }));
+    this.save.disabled = false;
+  }
+
+  private showFailure(failure: Failure): void {
+    const { message, field, place } = failure;
+    this.error.textContent = message;
+    this.goTo.hidden = field === undefined;
+    this.goTo.textContent = place ? `Go to line ${place.line}` : 'Go to the field';
+    this.goTo.onclick = () => this.onGoTo(failure);
+  }
+}

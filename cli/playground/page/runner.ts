@@ -1,0 +1,64 @@
+// The page's end of the worker: one run at a time, and a Stop that always works.
+import type { Outcome, Problem, Request, Update } from './messages.js';
+
+/** How long a stopped search has to hand in its best so far. */
+const GRACE_MILLISECONDS = 10_000;
+
+interface Run {
+  readonly tell: (update: Update) => void;
+  readonly resolve: (outcome: Outcome) => void;
+  grace?: number;
+}
+
+export class Runner {
+  private worker: Worker | undefined;
+  private current: Run | undefined;
+
+  /** A run that is still going is given up. */
+  run(problem: Problem, tell: (update: Update) => void): Promise<Outcome> {
+    if (this.current) this.terminate({ type: 'stopped' });
+    this.post({ type: 'run', problem });
+    return new Promise((resolve) => (this.current = { tell, resolve }));
+  }
+
+  /** Asks for the best so far. A second call, or a long wait, ends the worker. */
+  stop(): void {
+    if (!this.current) return;
+    if (this.current.grace !== undefined) return this.terminate({ type: 'stopped' });
+    this.current.grace = window.setTimeout(() => this.stop(), GRACE_MILLISECONDS);
+    this.post({ type: 'stop' });
+  }
+
+  private post(request: Request): void {
+    (this.worker ??= this.start()).postMessage(request);
+  }
+
+  private start(): Worker {
+    const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
+    worker.onmessage = ({ data }: MessageEvent<Update | Outcome>) => {
+      if (worker !== this.worker) return;
+      if (data.type === 'progress' || data.type === 'reporting') this.current?.tell(data);
+      // A browser remembers a module that failed to load, for as long as the worker lives.
+      else if (data.type === 'failure' && data.field === undefined) this.terminate(data);
+      else this.finish(data);
+    };
+    worker.onerror = ({ message }) => {
+      if (worker !== this.worker) return;
+      const advice = 'the optimizer did not load. Check that npm run playground is still running.';
+      this.terminate({ type: 'failure', message: message ? `internal error: ${message}` : advice });
+    };
+    return worker;
+  }
+
+  private terminate(outcome: Outcome): void {
+    this.worker?.terminate();
+    this.worker = undefined;
+    this.finish(outcome);
+  }
+
+  private finish(outcome: Outcome): void {
+    clearTimeout(this.current?.grace);
+    this.current?.resolve(outcome);
+    this.current = undefined;
+  }
+}
