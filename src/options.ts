@@ -55,7 +55,9 @@ export interface SaturateOptions extends Limits {
   readonly until?: () => boolean;
 }
 
-export interface ExtractionOptions extends Pick<Limits, 'timeLimit' | 'signal' | 'clock'> {
+export interface ExtractionOptions extends Pick<Limits, 'timeLimit' | 'signal'> {
+  /** @internal */
+  readonly clock?: Limits['clock'];
   /** The default is `ilp`, which is exact if it has the time. */
   readonly extractor?: ExtractorName | Extractor;
   /** Where a proof does not come quickly, `ilp` may stop within this share of the optimum. The default is 0. */

@@ -20,7 +20,7 @@ export interface EClass<Data = unknown> {
   readonly nodes: readonly ENode[];
 }
 
-/** The e-graph must be rebuilt. In order of id. */
+/** @internal The e-graph must be rebuilt. In order of id. */
 export function readClasses<Data>(store: Store<Data>): EClass<Data>[] {
   const { names, attributes } = store.vocabulary;
   const records = store.core.records();

@@ -17,7 +17,7 @@ export interface SearchMatch {
   readonly attributes: Readonly<Record<string, Attribute | undefined>>;
 }
 
-/** The e-graph must be rebuilt. */
+/** @internal The e-graph must be rebuilt. */
 export function search<Data>(store: Store<Data>, pattern: Pattern, limit: number): SearchMatch[] {
   const { core, vocabulary } = store;
   const matches: SearchMatch[] = [];

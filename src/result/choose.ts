@@ -40,7 +40,7 @@ export interface ExtractResult<Data = unknown> extends Choice<Data> {
   readonly inspector?: Inspector<Data>;
 }
 
-/** `rules` and `stopReason` only serve to say why there is no implementation. */
+/** @internal `rules` and `stopReason` only serve to say why there is no implementation. */
 export async function choose<Data>(
   table: Table<Data>,
   settings: Settings & Pick<ChoiceOptions<Data>, 'reject'>,

@@ -18,7 +18,7 @@ export interface Implementation<Data = unknown> {
   readonly origin?: Origin;
 }
 
-/** One implementation for each root, and the node of the priced graph behind each object. */
+/** @internal One implementation for each root, and the node of the priced graph behind each object. */
 export function assemble<Data>(
   { vocabulary, components, attributes, origins, data }: Table<Data>,
   { graph, classes, nodes }: Pricing,

@@ -24,6 +24,7 @@ const REBUILD_SHARE = 0.4;
 /** Seconds to add a node, beyond which the time went to callbacks or to searching. */
 const SLOWEST_NODE = 5e-6;
 
+/** @internal */
 export class Budget<Data> {
   private nextPause: number;
   private paused = 0;

@@ -19,6 +19,7 @@ export interface RuleReport {
   readonly seconds: number;
 }
 
+/** @internal */
 export class Runner<Data> {
   private readonly matchers = new Map<string, Matcher<Data>>();
   private readonly totals = { searches: 0, nodes: 0, unions: 0, seconds: 0 };

@@ -52,7 +52,7 @@ interface Part<Data> {
 
 type Check = () => StopReason | undefined;
 
-/** Applies rules until nothing is new or a limit is hit. It leaves the e-graph rebuilt. */
+/** @internal Applies rules until nothing is new or a limit is hit. It leaves the e-graph rebuilt. */
 export async function saturate<Data>(
   store: Store<Data>,
   runners: readonly Runner<Data>[],

@@ -19,6 +19,7 @@ export interface Schedule {
   readonly between?: string | Phase;
 }
 
+/** @internal */
 export function inPhase<Data>({ phases, left }: Rule<Data>, { name, component }: Phase): boolean {
   if (name !== undefined && phases.length > 0 && !phases.includes(name)) return false;
   return component === undefined || (rootComponents(left)?.includes(component) ?? true);
