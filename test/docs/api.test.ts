@@ -1,0 +1,94 @@
+// The API report of a small package must change with its public types, and with nothing else.
+import { spawnSync } from 'node:child_process';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, it } from 'vitest';
+import { printPages } from '../../scripts/api/pages.mjs';
+import { readSurface } from '../../scripts/api/surface.mjs';
+import { ROOT } from './markdown.js';
+
+const FILES = {
+  'package.json': JSON.stringify({
+    name: 'small',
+    exports: { '.': { types: './index.d.ts' }, './more': { types: './more.d.ts' } },
+  }),
+  'index.d.ts': `export { run, Box } from './box.js';`,
+  'more.d.ts': `export declare const step: import('./box.js').Step;`,
+  'box.d.ts': `
+    import type { Step as Inner, limit, Base } from './inner.js';
+    /** Runs it. */
+    export declare function run(first: Step, second: Inner): typeof limit;
+    export interface Step { readonly cost: number }
+    export declare class Box extends Base { private secret; open(): void }`,
+  'inner.d.ts': `
+    export interface Step { readonly deep: Deep[] }
+    export type Deep = 'a' | 'b';
+    export declare const limit = 8;
+    export declare class Base { size: bigint }
+    export type Unused = 'unused';`,
+};
+
+const folder = fs.mkdtempSync(join(tmpdir(), 'eggwright-api-'));
+afterAll(() => fs.rmSync(folder, { recursive: true }));
+
+function build(from = '', to = ''): void {
+  for (const [name, text] of Object.entries(FILES))
+    fs.writeFileSync(join(folder, name), text.replace(from, to));
+}
+
+async function reportWith(from?: string, to?: string): Promise<string> {
+  build(from, to);
+  const files = await printPages(readSurface(folder));
+  return `${files.get('api/small.api.md')}${files.get('api/more.api.md')}`;
+}
+
+it.each([
+  ['a type that is only reachable', `'a' | 'b'`, `'a'`],
+  ['a constant behind typeof', 'limit = 8', 'limit = 9'],
+  ['a base class', 'size: bigint', 'size?: bigint'],
+  ['which of two namesakes is meant', 'first: Step, second: Inner', 'first: Inner, second: Step'],
+  ['which namesake another entry point means', `import('./box.js')`, `import('./inner.js')`],
+  ['a class that is exported as a type only', 'run, Box', 'run, type Box'],
+  ['the name of an export', 'run, Box', 'run as start, Box'],
+  ['a type that gains a name', 'run, Box', 'run, Box, Step'],
+])('changes with %s', async (_, from, to) => {
+  expect(await reportWith(from, to)).not.toBe(await reportWith());
+});
+
+it.each([
+  ['a comment', 'Runs it.', 'Starts it.'],
+  ['a private member', 'secret', 'hidden'],
+  ['a type that nothing public mentions', `'unused'`, '0'],
+])('does not change with %s', async (_, from, to) => {
+  expect(await reportWith(from, to)).toBe(await reportWith());
+});
+
+it('refuses a public type whose declaration was stripped', async () => {
+  await expect(reportWith('export declare class Base', 'declare class Gone')).rejects.toThrow(
+    'Base is public, and has no declaration',
+  );
+});
+
+it('fails the check with a diff, and writes nothing', async () => {
+  build();
+  for (const name of ['api', 'docs/reference'])
+    fs.mkdirSync(join(folder, name), { recursive: true });
+  const files = await printPages(readSurface(folder));
+  for (const [path, text] of files) fs.writeFileSync(join(folder, path), text);
+  build('limit = 8', 'limit = 9');
+  const { status, stderr } = spawnSync(
+    process.execPath,
+    [join(ROOT, 'scripts/api.mjs'), '--check'],
+    {
+      cwd: folder,
+      encoding: 'utf8',
+    },
+  );
+  expect(stderr).toContain('-declare const limit = 8;\n+declare const limit = 9;');
+  expect(stderr).not.toContain('more.api.md');
+  expect(status).toBe(1);
+  expect(fs.readFileSync(join(folder, 'api/small.api.md'), 'utf8')).toBe(
+    files.get('api/small.api.md'),
+  );
+});
