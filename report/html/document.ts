@@ -18,7 +18,10 @@ const POLICY = [
 ].join('; ');
 
 /** `plots` are SVG texts, by the name under which the page asks for them. */
-export function documentOf(contents: Contents, plots: ReadonlyMap<string, readonly string[]>): string {
+export function documentOf(
+  contents: Contents,
+  plots: ReadonlyMap<string, readonly string[]>,
+): string {
   // A plot's own style would break the policy, and the page's style sheet does its work.
   const templates = [...plots].map(
     ([name, pictures]) =>

@@ -21,8 +21,12 @@ export function amount(value: number, unit?: string): string {
   if (unit === 'seconds') return duration(value);
   const size = Math.abs(value);
   if (size >= 1e7 || (size > 0 && size < 1e-3)) return value.toExponential(2).replace('+', '');
-  return size >= 1000 ? whole(value) : digits(value, 4);
+  return size >= 1000 ? whole(value) : digits(value, size < 1 ? 3 : 4);
 }
+
+/** Then the cost is said once, and no step stands out. */
+export const costAlike = (steps: readonly { readonly cost: number }[]): boolean =>
+  steps.length > 1 && steps.every(({ cost }) => cost === steps[0].cost);
 
 export function percent(part: number, all: number): string {
   const share = all > 0 ? (100 * part) / all : 0;

@@ -39,7 +39,8 @@ export async function htmlReport(
 
   const plots = new Map<string, string[]>();
   stages.forEach(({ search }, at) => {
-    if (search?.iterations.length) plots.set(`search-${at}`, [growthPlot(search), timePlot(search)]);
+    if (search?.iterations.length)
+      plots.set(`search-${at}`, [growthPlot(search), timePlot(search)]);
   });
   if (pareto.length > 0) plots.set('pareto', [paretoPlot(pareto, subject.cost, stages[0].unit)]);
   if (characterization) {

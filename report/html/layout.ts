@@ -4,7 +4,7 @@
 import { Graph, layout } from '@dagrejs/dagre';
 import { shorten } from '../svg.js';
 import type { Box, Drawing, Point, Step } from './contents.js';
-import { amount } from './figures.js';
+import { amount, costAlike } from './figures.js';
 
 /** Dagre's time grows faster than the boxes, and than the layers that edges cross. */
 const [MOST_BOXES, MOST_EDGES, MOST_CROSSED_LAYERS] = [600, 1200, 1500];
@@ -23,7 +23,7 @@ export function draw(steps: readonly Step[], unit: string | undefined): Drawing 
   if (boxes.length === 0) return { width: 0, height: 0, boxes: [], edges: [], omitted: 0 };
 
   const graph = new Graph();
-  graph.setGraph({ nodesep: 18, edgesep: 10, ranksep: 36 });
+  graph.setGraph({ nodesep: 18, edgesep: 10, ranksep: 42 });
   boxes.forEach(({ width, height }, at) => graph.setNode(String(at), { width, height }));
   const routed = shortest(links, boxes.length);
   for (const { from, to } of routed) graph.setEdge(String(from), String(to), {});
@@ -36,8 +36,7 @@ export function draw(steps: readonly Step[], unit: string | undefined): Drawing 
   const edges = links.map((link) => {
     const [from, to] = [placed[link.from], placed[link.to]];
     const route = graph.edge(String(link.from), String(link.to)) as
-      | { points: { x: number; y: number }[] }
-      | undefined;
+      { points: { x: number; y: number }[] } | undefined;
     // Of dagre's points, every other lies in a layer of boxes, where the edge has a lane of its own.
     const lanes = (route?.points ?? [])
       .slice(1, -1)
@@ -78,7 +77,9 @@ function connect(
   const boxes: Unplaced[] = [];
   const links: Link[] = [];
   const boxOf = new Map<number, number>();
-  const add = (step: number): number => boxes.push(measure(steps[step], step, unit)) - 1;
+  const alike = costAlike(steps);
+  const priceOf = ({ cost }: Step): string => (alike || cost === 0 ? '' : amount(cost, unit));
+  const add = (at: number): number => boxes.push(measure(steps[at], at, priceOf(steps[at]))) - 1;
   for (const step of kept) {
     if (isRepeated(step)) continue;
     const sources = inputsOf(step).map((input) => {
@@ -95,16 +96,19 @@ function connect(
   return { boxes, links };
 }
 
-function measure(step: Step, at: number, unit: string | undefined): Unplaced {
-  const [title, detail] = [shorten(step.title, LONGEST_TITLE), shorten(step.detail, LONGEST_DETAIL)];
-  const cost = step.cost === 0 ? '' : amount(step.cost, unit);
+function measure(step: Step, at: number, cost: string): Unplaced {
+  const [title, detail] = [
+    shorten(step.title, LONGEST_TITLE),
+    shorten(step.detail, LONGEST_DETAIL),
+  ];
   const top = TITLE_WIDTH * columns(title) + (cost ? DETAIL_WIDTH * (cost.length + 2) : 0);
   const width = 2 * Math.ceil((Math.max(top, DETAIL_WIDTH * columns(detail)) + PADDING) / 2);
   return { step: at, title, detail, cost, width, height: detail ? 46 : 30 };
 }
 
 /** East Asian characters and emoji take two. */
-const columns = (text: string): number => text.replace(/[\u2e80-\ud7ff\uff00-\uff60]/g, '  ').length;
+const columns = (text: string): number =>
+  text.replace(/[\u2e80-\ud7ff\uff00-\uff60]/g, '  ').length;
 
 /** The links that dagre has time to route. The longest others are drawn straight. */
 function shortest(links: readonly Link[], boxes: number): Link[] {

@@ -46,15 +46,24 @@ const dot = (x: number, y: number, colour: string, text: string, radius = 3.5): 
   `<circle cx="${round(x)}" cy="${round(y)}" r="${radius}" fill="${colour}">${tip(text)}</circle>`;
 const stroke = (path: string, colour: string): string =>
   `<path d="${path}" fill="none" stroke="${colour}" stroke-width="2" stroke-linejoin="round"/>`;
-const bar = (x: number, y: number, width: number, height: number, colour: number, text: string): string =>
+const bar = (
+  x: number,
+  y: number,
+  width: number,
+  height: number,
+  colour: number,
+  text: string,
+): string =>
   `<rect x="${round(x)}" y="${round(y)}" width="${round(width)}" height="${round(height)}" fill="${COLOURS[colour]}">${tip(text)}</rect>`;
 
-/** The names with the largest totals get a colour each, and the rest share the last. */
+/** The names with the largest totals get a colour each, in their order. The rest share the last. */
 function palette(totals: ReadonlyMap<string, number>): {
   named: [string, number][];
   colourOf: (name: string) => number;
 } {
-  const named = [...totals].sort(([, a], [, b]) => b - a).slice(0, OTHER);
+  const entries = [...totals];
+  const largest = new Set(entries.toSorted(([, a], [, b]) => b - a).slice(0, OTHER));
+  const named = entries.filter((entry) => largest.has(entry));
   const colours = new Map(named.map(([name], at) => [name, at]));
   return { named, colourOf: (name) => colours.get(name) ?? OTHER };
 }
@@ -67,14 +76,29 @@ export function growthPlot({ start, iterations }: Search): string {
   const x = axis('x', iterations.length, whole, 1);
   const y = axis('y', largest(sizes.map(({ nodes }) => nodes)), amount, 1);
   const series = (['nodes', 'classes'] as const).flatMap((kind, at) => {
-    const path = sizes.map((size) => `${round(x.place(size.iteration))} ${round(y.place(size[kind]))}`);
+    const path = sizes.map(
+      (size) => `${round(x.place(size.iteration))} ${round(y.place(size[kind]))}`,
+    );
     const dots = (sizes.length > MOST_BARS ? [] : sizes).map(({ iteration, [kind]: count }) =>
-      dot(x.place(iteration), y.place(count), COLOURS[at], `${whole(count)} ${kind} after iteration ${iteration}`),
+      dot(
+        x.place(iteration),
+        y.place(count),
+        COLOURS[at],
+        `${whole(count)} ${kind} after iteration ${iteration}`,
+      ),
     );
     const final = `${whole(sizes.at(-1)?.[kind] ?? 0)} in the end`;
-    return [stroke(`M${path.join('L')}`, COLOURS[at]), ...dots, legendEntry(at, COLOURS[at], kind, final)];
+    return [
+      stroke(`M${path.join('L')}`, COLOURS[at]),
+      ...dots,
+      legendEntry(at, COLOURS[at], kind, final),
+    ];
   });
-  return page({ top: 'Growth of the e-graph', x: 'Iteration', y: '' }, [...x.grid, ...y.grid, ...series]);
+  return page({ top: 'Growth of the e-graph', x: 'Iteration', y: '' }, [
+    ...x.grid,
+    ...y.grid,
+    ...series,
+  ]);
 }
 
 export function timePlot({ iterations }: Search): string {
@@ -112,7 +136,11 @@ export function timePlot({ iterations }: Search): string {
     const seconds = stacks.reduce((sum, stack) => sum + stack[colour], 0);
     return legendEntry(at, COLOURS[colour], names[colour], duration(seconds));
   });
-  return page({ top: 'Time by iteration and rule', x: 'Iteration', y: '' }, [...y.grid, ...bars, ...legend]);
+  return page({ top: 'Time by iteration and rule', x: 'Iteration', y: '' }, [
+    ...y.grid,
+    ...bars,
+    ...legend,
+  ]);
 }
 
 export function paretoPlot(front: readonly ParetoPoint[], cost?: number, unit?: string): string {
@@ -125,7 +153,13 @@ export function paretoPlot(front: readonly ParetoPoint[], cost?: number, unit?: 
   });
   const dots = plans.map((plan) => {
     const text = `${amount(plan.cost, unit)} with ${counted(plan.peakMemory, 'element')}`;
-    return dot(x.place(plan.peakMemory), y.place(plan.cost), COLOURS[plan.cost === cost ? 1 : 0], text, 5.5);
+    return dot(
+      x.place(plan.peakMemory),
+      y.place(plan.cost),
+      COLOURS[plan.cost === cost ? 1 : 0],
+      text,
+      5.5,
+    );
   });
   const shown = cost !== undefined && plans.some((plan) => plan.cost === cost);
   return page({ top: 'Cost against peak memory', x: 'Elements on each process', y: '' }, [
@@ -172,7 +206,9 @@ export function timelinePlot(spans: readonly Span[]): string {
     const label = `<text x="${FRAME.left - 8}" y="${round(top + height / 2)}" dy="4" text-anchor="end" font-size="${Math.min(12, Math.floor(height))}">${lane[0].worker}</text>`;
     return [label, ...bars];
   });
-  const legend = named.map(([kind, seconds], at) => legendEntry(at, COLOURS[at], kind, duration(seconds)));
+  const legend = named.map(([kind, seconds], at) =>
+    legendEntry(at, COLOURS[at], kind, duration(seconds)),
+  );
   if (totals.size > OTHER) legend.push(legendEntry(OTHER, COLOURS[OTHER], 'all else', ''));
   const titles = {
     top: 'Tasks over time, with no overhead and 1 ns for each operation',

@@ -89,7 +89,12 @@ function planSteps(planned: readonly SubjectStep[], classes: readonly number[]):
   planned.forEach(({ op, name, equation, tasks, cost, inputs, output, outputs }, at) => {
     const written = (outputs ?? (output ? [output] : [])).map(({ name }) => name);
     const reads = inputs?.map(({ name }) => writerOf(name)) ?? (at > 0 ? [steps.length - 1] : []);
-    for (const result of written) writers.set(result, steps.length);
+    for (const result of written) {
+      // It also follows the step that allocated its result, or last wrote to it.
+      const earlier = writers.get(result);
+      if (earlier !== undefined && !reads.includes(earlier)) reads.push(earlier);
+      writers.set(result, steps.length);
+    }
     steps.push({
       title: op ?? name ?? `step ${at + 1}`,
       detail: equation ?? (tasks === undefined ? written.join(', ') : counted(tasks, 'task')),

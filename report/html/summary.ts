@@ -57,8 +57,11 @@ export function summarizeTasks(tasks: Characterized): Contents['tasks'] {
   };
 }
 
-const fact = <Value>(name: string, value: Value | undefined, show: (value: Value) => string): Fact[] =>
-  value === undefined ? [] : [[name, show(value)]];
+const fact = <Value>(
+  name: string,
+  value: Value | undefined,
+  show: (value: Value) => string,
+): Fact[] => (value === undefined ? [] : [[name, show(value)]]);
 
 /** A count may have thousands of digits, which no `number` holds. */
 function huge(count: bigint | number, exact = true): string {

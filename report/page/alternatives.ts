@@ -24,7 +24,8 @@ let last: { graph: InspectedGraph; id: number; priced: readonly Alternative[] } 
 function alternativesOf(graph: InspectedGraph, id: number): readonly Alternative[] {
   if (last?.graph !== graph || last.id !== id) {
     const priced = [...priceAlternatives(graph, id)].sort(
-      (a, b) => ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict) || (a.cost ?? 0) - (b.cost ?? 0),
+      (a, b) =>
+        ORDER.indexOf(a.verdict) - ORDER.indexOf(b.verdict) || (a.cost ?? 0) - (b.cost ?? 0),
     );
     last = { graph, id, priced };
   }
@@ -46,7 +47,10 @@ export function classDetails(links: Links, id: number): Child {
       list('cards', alternatives, (alternative) => card(links, alternative), 20),
     ),
     readers.length > 0 &&
-      section(`Operand of (${whole(readers.length)})`, list('rows', readers, (node) => links.expression(node), 6)),
+      section(
+        `Operand of (${whole(readers.length)})`,
+        list('rows', readers, (node) => links.expression(node), 6),
+      ),
   ];
 }
 
@@ -54,7 +58,7 @@ export function classDetails(links: Links, id: number): Child {
 function readersOf(links: Links, id: number): number[] {
   const { nodes, classes } = links.graph;
   const [chosen, others]: number[][] = [[], []];
-  for (let node = 0, edge = nodes.children.indexOf(id); edge >= 0; ) {
+  for (let node = 0, edge = nodes.children.indexOf(id); edge >= 0;) {
     while (nodes.firstChild[node + 1] <= edge) node++;
     (classes.chosen[links.classOf(node)] === node ? chosen : others).push(node);
     edge = nodes.children.indexOf(id, nodes.firstChild[node + 1]);
@@ -104,16 +108,29 @@ export function nodeDetails(links: Links, id: number, node: number): Child {
     ['Operands', operands.length > 0 && html('span', 'expression', links.toClasses(operands))],
     ['State', verdict !== 'possible' && VERDICTS[verdict][1]],
     ['Alone', (cost !== undefined || verdict === 'cycle') && scene.cost(graph.nodes.cost[node])],
-    ['Whole', verdict === 'possible' && cost !== undefined && `${scene.cost(cost)}: ${difference(links, cost)}`],
+    [
+      'Whole',
+      verdict === 'possible' &&
+        cost !== undefined &&
+        `${scene.cost(cost)}: ${difference(links, cost)}`,
+    ],
   ];
   const changes = (title: string, sign: string, changed: readonly number[]): Child => {
     const heaviest = [...changed].sort((a, b) => graph.nodes.cost[b] - graph.nodes.cost[a]);
     const row = (other: number): Child =>
-      html('div', 'line', links.expression(other), html('span', 'figure', sign + scene.cost(graph.nodes.cost[other])));
+      html(
+        'div',
+        'line',
+        links.expression(other),
+        html('span', 'figure', sign + scene.cost(graph.nodes.cost[other])),
+      );
     return changed.length > 0 && section(title, list('rows', heaviest, row, 4));
   };
   return [
-    facts('pairs', pairs.filter(([, value]) => value !== false)),
+    facts(
+      'pairs',
+      pairs.filter(([, value]) => value !== false),
+    ),
     changes('It would add', '+', added),
     changes('It would save', '−', removed),
   ];

@@ -26,7 +26,12 @@ function coloured(line: string): Child {
 }
 
 export function codeView({ contents: { code } }: Scene): View {
-  const listing = html('div', { class: 'listing', tabindex: 0, role: 'region', 'aria-label': 'Code' });
+  const listing = html('div', {
+    class: 'listing',
+    tabindex: 0,
+    role: 'region',
+    'aria-label': 'Code',
+  });
   const size = html('span', 'faint');
   const uncoloured = new WeakMap<Element, readonly string[]>();
   const watcher = new IntersectionObserver((entries) => {

@@ -27,13 +27,19 @@ export function dataflowView(scene: Scene): View {
   });
   for (const kind of ['pointerdown', 'pointermove'] as const) {
     map.addEventListener(kind, ({ buttons, clientX, clientY }) => {
-      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(map.getScreenCTM()?.inverse());
+      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(
+        map.getScreenCTM()?.inverse(),
+      );
       if (buttons === 1) viewport.centre([x, y]);
     });
   }
 
   // One box at a time is in the order of the Tab key.
-  let current = Math.max(0, boxes.findIndex(({ step }) => step === scene.heaviest[0]));
+  const first = scene.alike ? scene.order.at(-1) : scene.heaviest[0];
+  let current = Math.max(
+    0,
+    boxes.findIndex(({ step }) => step === first),
+  );
   const makeCurrent = (box: number): void => {
     shapes[current].setAttribute('tabindex', '-1');
     shapes[(current = box)].setAttribute('tabindex', '0');
@@ -72,7 +78,9 @@ export function dataflowView(scene: Scene): View {
     html(
       'div',
       'legend',
-      scene.most > 0 && ['0', html('span', 'ramp'), scene.cost(scene.most)],
+      scene.alike
+        ? `Each step costs ${scene.cost(scene.most)}`
+        : ['Cost 0', html('span', 'ramp'), scene.cost(scene.most)],
       omitted > 0 && html('span', '', `${counted(omitted, 'lighter step')} not drawn. See Steps.`),
     ),
     map,
@@ -103,17 +111,19 @@ export function dataflowView(scene: Scene): View {
 }
 
 function heated<Shape extends SVGElement>(scene: Scene, step: number, shape: Shape): Shape {
-  const heat = scene.most > 0 ? Math.max(0, scene.stage.steps[step].cost) / scene.most : 0;
-  // When all cost about the same, none is heavy.
-  const contrast = Math.min(1, Math.max(0.15, (scene.most * scene.order.length) / scene.total / 2 - 0.5));
-  shape.style.setProperty('--heat', (heat ** 0.7 * contrast || 0).toFixed(3));
+  const { cost } = scene.stage.steps[step];
+  const heat = cost > 0 && !scene.alike ? (cost / scene.most) ** 0.7 : 0;
+  shape.style.setProperty('--heat', heat.toFixed(3));
   return shape;
 }
 
-function shapeOf(scene: Scene, { step, x, y, width, height, title, detail, cost }: Box): SVGGElement {
+function shapeOf(
+  scene: Scene,
+  { step, x, y, width, height, title, detail, cost }: Box,
+): SVGGElement {
   const whole = scene.stage.steps[step];
   const price = `${scene.cost(whole.cost)} (${percent(whole.cost, scene.total)})`;
-  const isLeaf = whole.inputs.length === 0;
+  const isLeaf = whole.inputs.length === 0 && !detail;
   const shape = svg(
     'g',
     {
@@ -123,7 +133,7 @@ function shapeOf(scene: Scene, { step, x, y, width, height, title, detail, cost 
       tabindex: -1,
     },
     svg('title', {}, [whole.title, whole.detail, price].filter(Boolean).join('\n')),
-    svg('rect', { width, height, rx: isLeaf && !detail ? 15 : 6 }),
+    svg('rect', { width, height, rx: isLeaf ? 15 : 6 }),
     svg('text', { class: 'title', x: 11, y: 19.5 }, title),
     cost && svg('text', { class: 'cost', x: width - 11, y: 19.5 }, cost),
     detail && svg('text', { class: 'detail', x: 11, y: 36 }, detail),

@@ -19,7 +19,8 @@ export function derivation(links: Links, node: number): Child {
   }
   return section(
     title,
-    chain.length > 1 && note(`${chain.length} rewrites, from the latest back to the specification.`),
+    chain.length > 1 &&
+      note(`${chain.length} rewrites, from the latest back to the specification.`),
     list('cards chain', chain, (number) => card(links, number), 8),
   );
 }

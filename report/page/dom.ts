@@ -58,7 +58,11 @@ export const section = (title: string, ...children: Child[]): HTMLElement =>
 export const note = (...children: Child[]): HTMLElement => html('p', 'note', children);
 
 export const facts = (look: string, list: readonly (readonly [string, Child])[]): HTMLElement =>
-  html('dl', look, list.map(([name, value]) => html('div', '', html('dt', '', name), html('dd', '', value))));
+  html(
+    'dl',
+    look,
+    list.map(([name, value]) => html('div', '', html('dt', '', name), html('dd', '', value))),
+  );
 
 /**
  * Fills `holder` with the first few items, and gives a button for more. With `endless`, scrolling
@@ -79,7 +83,7 @@ export function lazily<Item>(
   const extend = (count: number): void => {
     holder.append(...items.slice(shown, (shown += count)).map(render));
     more.hidden = shown >= items.length;
-    more.textContent = more.hidden ? '' : `Show more of the other ${whole(items.length - shown)}`;
+    more.textContent = more.hidden ? '' : `Show more (${whole(items.length - shown)} left)`;
     watcher.disconnect();
     if (endless && !more.hidden) watcher.observe(more);
   };
@@ -87,7 +91,12 @@ export function lazily<Item>(
   return more;
 }
 
-export function list<Item>(look: string, items: readonly Item[], render: (item: Item) => Child, first: number): Child {
+export function list<Item>(
+  look: string,
+  items: readonly Item[],
+  render: (item: Item) => Child,
+  first: number,
+): Child {
   const holder = html('ol', look);
   return [holder, lazily(holder, items, (item) => html('li', '', render(item)), first)];
 }

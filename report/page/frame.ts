@@ -38,7 +38,11 @@ function tabsOf(scene: Scene, query: HTMLInputElement): Tab[] {
 
 export function showReport(contents: Contents): void {
   const trail = new Trail(contents, render);
-  const query = html('input', { type: 'search', placeholder: 'Find a class  /', 'aria-label': 'Find a class' });
+  const query = html('input', {
+    type: 'search',
+    placeholder: 'Find a class  /',
+    'aria-label': 'Find a class',
+  });
   const stages = html(
     'select',
     { 'aria-label': 'Stage of the search' },
@@ -52,7 +56,9 @@ export function showReport(contents: Contents): void {
   function sceneOf(number: number): (typeof scenes)[number] {
     const scene = new Scene(contents, number, trail);
     const tabs = tabsOf(scene, query);
-    const buttons = tabs.map(({ name }) => button({ role: 'tab' }, () => trail.go({ tab: name.toLowerCase() }), name));
+    const buttons = tabs.map(({ name }) =>
+      button({ role: 'tab' }, () => trail.go({ tab: name.toLowerCase() }), name),
+    );
     return { scene, tabs, buttons };
   }
 
@@ -83,7 +89,9 @@ export function showReport(contents: Contents): void {
   stages.addEventListener('change', () =>
     trail.go({ stage: stages.selectedIndex, step: undefined, class: undefined, node: undefined }),
   );
-  query.addEventListener('input', () => (trail.place.tab === 'classes' ? render() : trail.go({ tab: 'classes' })));
+  query.addEventListener('input', () =>
+    trail.place.tab === 'classes' ? render() : trail.go({ tab: 'classes' }),
+  );
   query.addEventListener('keydown', ({ key }) => {
     if (key === 'Enter') stageArea.querySelector<HTMLElement>('tbody .chip')?.click();
   });
@@ -105,12 +113,19 @@ export function showReport(contents: Contents): void {
     }
   });
 
-  const badges = contents.badges.map(({ text, good }) => html('span', good ? 'badge good' : 'badge warning', text));
+  const badges = contents.badges.map(({ text, good }) =>
+    html('span', good ? 'badge good' : 'badge warning', text),
+  );
   document.body.append(
     html(
       'header',
       'summary',
-      html('div', 'name', html('h1', { title: contents.title }, contents.title), html('div', 'expression', badges)),
+      html(
+        'div',
+        'name',
+        html('h1', { title: contents.title }, contents.title),
+        html('div', 'expression', badges),
+      ),
       facts('figures', contents.figures),
     ),
     html('nav', '', strip, contents.stages.length > 1 && stages, query),

@@ -12,9 +12,19 @@ export function stepsView(scene: Scene): View {
     rows,
     [
       { name: '#', value: ({ at }) => at + 1 },
-      { name: 'Step', look: 'code', value: ({ title }) => title, show: ({ step }) => scene.stepLink(step) },
+      {
+        name: 'Step',
+        look: 'code',
+        value: ({ title }) => title,
+        show: ({ step }) => scene.stepLink(step),
+      },
       { name: 'Computes', look: 'code wide', value: ({ detail }) => detail },
-      { name: 'Cost', look: 'number', value: ({ cost }) => cost, show: ({ cost }) => scene.cost(cost) },
+      {
+        name: 'Cost',
+        look: 'number',
+        value: ({ cost }) => cost,
+        show: ({ cost }) => scene.cost(cost),
+      },
       {
         name: 'Share',
         look: 'number',
@@ -33,7 +43,8 @@ export function classesView(scene: Scene, query: HTMLInputElement): View {
   const links = new Links(scene, scene.graph);
   const { classes } = scene.graph;
   const sizeOf = (id: number): number => classes.firstNode[id + 1] - classes.firstNode[id];
-  const chosen = (id: number): string => (classes.chosen[id] < 0 ? '' : links.nodeLabel(classes.chosen[id]));
+  const chosen = (id: number): string =>
+    classes.chosen[id] < 0 ? '' : links.nodeLabel(classes.chosen[id]);
   let shown: string | undefined;
   const update = (): void => {
     if (shown === query.value) return;
@@ -42,7 +53,12 @@ export function classesView(scene: Scene, query: HTMLInputElement): View {
       found,
       [
         { name: 'Class', value: (id) => id },
-        { name: 'Value', look: 'code wide', value: (id) => links.classLabel(id), show: (id) => links.toClass(id, 160) },
+        {
+          name: 'Value',
+          look: 'code wide',
+          value: (id) => links.classLabel(id),
+          show: (id) => links.toClass(id, 160),
+        },
         { name: 'Chosen node', look: 'code', value: chosen },
         { name: 'Nodes', look: 'number', value: sizeOf, show: (id) => whole(sizeOf(id)) },
       ],

@@ -31,7 +31,11 @@ export function panelOf(scene: Scene): Child {
   const { given, title, inputs } = stage.steps[step];
   const readers = [...stage.steps.keys()].filter((at) => stage.steps[at].inputs.includes(step));
   const neighbours = (name: string, steps: readonly number[]): Child =>
-    steps.length > 0 && section(name, list('rows', steps, (at) => stepRow(scene, at), 12));
+    steps.length > 0 &&
+    section(
+      name,
+      list('rows', steps, (at) => stepRow(scene, at), 12),
+    );
   return [
     heading(scene, given ? 'Input' : 'Step', title),
     !given && stepDetails(scene, step),
@@ -65,7 +69,7 @@ function stepRow(scene: Scene, step: number): Child {
   return [
     html('div', 'line', scene.stepLink(step), html('span', 'figure', scene.cost(cost))),
     detail && html('div', 'detail', detail),
-    meter(cost, scene.most),
+    !scene.alike && meter(cost, scene.most),
   ];
 }
 
@@ -75,12 +79,26 @@ function overview(scene: Scene): Child {
   const title = `${counted(heaviest.length, 'step')}, costing ${scene.cost(total)}`;
   return [
     heaviest.length > 0 && [
-      html('header', '', html('span', 'kind', stage.name), html('h2', { class: 'plain', tabindex: -1 }, title)),
+      html(
+        'header',
+        '',
+        html('span', 'kind', stage.name),
+        html('h2', { class: 'plain', tabindex: -1 }, title),
+      ),
       graph && note('Select a step to see what else could take its place.'),
     ],
     scene.number === 0 && contents.facts.length > 0 && facts('pairs', contents.facts),
-    paid.length > 0 && section('Heaviest steps', list('rows', paid, (step) => stepRow(scene, step), 8)),
-    graph && graph.notes.length > 0 && section('Notes', graph.notes.map((text) => note(text))),
+    paid.length > 0 &&
+      section(
+        scene.alike ? 'Steps, from the result back' : 'Heaviest steps',
+        list('rows', scene.alike ? paid.reverse() : paid, (step) => stepRow(scene, step), 8),
+      ),
+    graph &&
+      graph.notes.length > 0 &&
+      section(
+        'Notes',
+        graph.notes.map((text) => note(text)),
+      ),
   ];
 }
 

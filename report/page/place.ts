@@ -77,7 +77,8 @@ export class Trail {
       tab: given.get('tab') ?? '',
       step: below('step', steps.length),
       class: id,
-      node: id !== undefined && node !== undefined && node >= classes.firstNode[id] ? node : undefined,
+      node:
+        id !== undefined && node !== undefined && node >= classes.firstNode[id] ? node : undefined,
     };
   }
 }

@@ -2,7 +2,7 @@
 
 import type { InspectedGraph } from '../../src/inspect/inspection.js';
 import type { Contents, Stage } from '../html/contents.js';
-import { amount } from '../html/figures.js';
+import { amount, costAlike } from '../html/figures.js';
 import { button, type Child } from './dom.js';
 import type { Place, Trail } from './place.js';
 
@@ -20,6 +20,7 @@ export class Scene {
   readonly heaviest: readonly number[];
   readonly total: number;
   readonly most: number;
+  readonly alike: boolean;
   private readonly stepOf = new Map<number, number>();
 
   constructor(
@@ -33,6 +34,7 @@ export class Scene {
     this.heaviest = [...this.order].sort((a, b) => steps[b].cost - steps[a].cost);
     this.total = steps.reduce((sum, { cost }) => sum + cost, 0);
     this.most = steps[this.heaviest[0]]?.cost ?? 0;
+    this.alike = costAlike(steps);
     for (const step of this.heaviest)
       if (!this.stepOf.has(steps[step].class)) this.stepOf.set(steps[step].class, step);
   }

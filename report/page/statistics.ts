@@ -14,10 +14,18 @@ const sheet = (...children: Child[]): View => ({ element: html('div', 'sheet', c
 function plots(name: string): HTMLElement {
   const template = document.querySelector<HTMLTemplateElement>(`#plots-${name}`);
   const pictures = Array.from(template?.content.children ?? []);
-  return html('div', 'plots', pictures.map((picture) => html('figure', '', picture.cloneNode(true))));
+  return html(
+    'div',
+    'plots',
+    pictures.map((picture) => html('figure', '', picture.cloneNode(true))),
+  );
 }
 
-const figure = <Row>(name: string, value: (row: Row) => number, show: (value: number) => string = whole): Column<Row> => ({
+const figure = <Row>(
+  name: string,
+  value: (row: Row) => number,
+  show: (value: number) => string = whole,
+): Column<Row> => ({
   name,
   value,
   look: 'number',
@@ -42,8 +50,13 @@ export function searchView(scene: Scene, { iterations }: Search): View {
   type Row = (typeof rows)[number];
   const details = html('div', { 'aria-live': 'polite' });
   const open = ({ number, rules }: Row): void => {
-    const columns: Column<RuleWork>[] = [{ name: 'Rule', look: 'code wide', value: ({ name }) => name }, ...workOf(rules)];
-    details.replaceChildren(section(`Rules in iteration ${number}`, table(rules, columns, { sortedBy: 'Time' })));
+    const columns: Column<RuleWork>[] = [
+      { name: 'Rule', look: 'code wide', value: ({ name }) => name },
+      ...workOf(rules),
+    ];
+    details.replaceChildren(
+      section(`Rules in iteration ${number}`, table(rules, columns, { sortedBy: 'Time' })),
+    );
   };
   const byRule = rows.some(({ rules }) => rules.length > 0);
   if (byRule) open(rows.reduce((a, b) => (b.seconds > a.seconds ? b : a)));
@@ -51,15 +64,21 @@ export function searchView(scene: Scene, { iterations }: Search): View {
     {
       name: 'Iteration',
       value: ({ number }) => number,
-      show: (row) => (byRule ? button('link', () => open(row), String(row.number)) : String(row.number)),
+      show: (row) =>
+        byRule ? button('link', () => open(row), String(row.number)) : String(row.number),
     },
-    ...(rows.some(({ phase }) => phase) ? [{ name: 'Phase', value: ({ phase }: Row) => phase ?? '' }] : []),
+    ...(rows.some(({ phase }) => phase)
+      ? [{ name: 'Phase', value: ({ phase }: Row) => phase ?? '' }]
+      : []),
     figure('Classes', ({ classes }) => classes),
     figure('Nodes', ({ nodes }) => nodes),
     timeOf(rows),
   ];
   const all = table(rows, columns, { sortedBy: 'Iteration', onRow: byRule ? open : undefined });
-  return sheet(plots(`search-${scene.number}`), html('div', 'columns', section('Iterations', all), byRule && details));
+  return sheet(
+    plots(`search-${scene.number}`),
+    html('div', 'columns', section('Iterations', all), byRule && details),
+  );
 }
 
 export function rulesView({ graph }: Scene, { rules, prunedRules, partitions }: Search): View {
@@ -85,7 +104,11 @@ export function rulesView({ graph }: Scene, { rules, prunedRules, partitions }: 
     ...workOf(live),
   ];
   const names = (all: readonly string[]): HTMLElement =>
-    html('div', 'expression', all.map((name) => html('code', 'chip', name)));
+    html(
+      'div',
+      'expression',
+      all.map((name) => html('code', 'chip', name)),
+    );
   const partition = ({ components, rules, slept }: Search['partitions'][number]): Child =>
     facts('card pairs', [
       ['Components', names(components)],
@@ -103,7 +126,10 @@ export function rulesView({ graph }: Scene, { rules, prunedRules, partitions }: 
     section(
       `Pruned rules (${whole(pruned.size)})`,
       pruned.size > 0
-        ? [note('They need a component that this specification can never lead to.'), names(prunedRules)]
+        ? [
+            note('They need a component that this specification can never lead to.'),
+            names(prunedRules),
+          ]
         : note('None was ruled out before the search.'),
     ),
   );
@@ -113,8 +139,16 @@ export function paretoView({ contents: { pareto, stages } }: Scene): View {
   const least = pareto.reduce((cheapest, { cost }) => Math.min(cheapest, cost), Infinity);
   const plans = table(pareto, [
     figure('Peak elements', ({ peakMemory }) => peakMemory),
-    figure('Cost', ({ cost }) => cost, (cost) => amount(cost, stages[0].unit)),
-    figure('Above the cheapest', ({ cost }) => cost - least, (more) => percent(more, least)),
+    figure(
+      'Cost',
+      ({ cost }) => cost,
+      (cost) => amount(cost, stages[0].unit),
+    ),
+    figure(
+      'Above the cheapest',
+      ({ cost }) => cost - least,
+      (more) => percent(more, least),
+    ),
   ]);
   return sheet(html('div', 'columns', plots('pareto'), plans));
 }
@@ -127,5 +161,9 @@ export function tasksView({ contents: { tasks } }: Scene): View {
     figure('Loads', ({ loads }) => loads, amount),
     figure('Stores', ({ stores }) => stores, amount),
   ]);
-  return sheet(facts('figures', tasks?.figures ?? []), plots('tasks'), section('Kinds of task', kinds));
+  return sheet(
+    facts('figures', tasks?.figures ?? []),
+    plots('tasks'),
+    section('Kinds of task', kinds),
+  );
 }

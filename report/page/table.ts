@@ -47,9 +47,18 @@ export function table<Row>(
     show(keyed.map(({ row }) => row));
   };
   const heads = columns.map(({ name, look }, at) =>
-    html('th', { scope: 'col', class: look === 'number' ? look : undefined }, button('', () => sort(at), name)),
+    html(
+      'th',
+      { scope: 'col', class: look === 'number' ? look : undefined },
+      button('', () => sort(at), name),
+    ),
   );
-  const made = html('div', 'table', html('table', '', html('thead', '', html('tr', '', heads)), body), more);
+  const made = html(
+    'div',
+    'table',
+    html('table', '', html('thead', '', html('tr', '', heads)), body),
+    more,
+  );
   const first = columns.findIndex(({ name }) => name === sortedBy);
   if (first >= 0) sort(first);
   else show(rows);
