@@ -111,6 +111,13 @@ export function entriesByName<Value>(
   ]);
 }
 
+/** The key under which a record has this name, with its accents in either form. */
+export function keyOfName(record: object, name: string): string | undefined {
+  if (Object.hasOwn(record, name)) return name;
+  if (!UNUSUAL.test(name)) return undefined;
+  return Object.keys(record).find((key) => composed(key) === composed(name));
+}
+
 const REST_OF_LINE = /.*/y;
 
 /**

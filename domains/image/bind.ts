@@ -1,6 +1,7 @@
 // Between the arrays of a call, which go by name, and those of a kernel, which go in order.
 import type { CompiledKernel, KernelArray, LoopTarget } from '../../emit/specializer/kernel.js';
 import { InputError } from '../../src/errors.js';
+import { keyOfName } from '../../src/text.js';
 import type { ImageInputs } from './evaluate.js';
 import type { Picture, Pipeline } from './pipeline.js';
 
@@ -22,8 +23,10 @@ export interface CompiledImage extends Pick<CompiledKernel, 'runtime' | 'allocat
   runSync(inputs: ImageInputs, options?: CallOptions): Images;
 }
 
-const own = <Value>(record: Readonly<Record<string, Value>>, name: string): Value | undefined =>
-  Object.hasOwn(record, name) ? record[name] : undefined;
+function own<Value>(record: Readonly<Record<string, Value>>, name: string): Value | undefined {
+  const key = keyOfName(record, name);
+  return key === undefined ? undefined : record[key];
+}
 
 /** All that a kernel only reads, in its order. */
 export function inputArrays(pipeline: Pipeline, inputs: ImageInputs): KernelArray[] {

@@ -23,7 +23,7 @@ const SYMMETRIES = { general: 0, symmetric: 1, 'skew-symmetric': -1, hermitian: 
 const SIDES = { free: 2 ** 24, forEachEntry: 16 };
 
 /** Real matrices shrink about fivefold, and the most regular ones some dozens of times. */
-const UNPACKED = { free: 2 ** 25, ratio: 256, most: 2 ** 31 };
+const UNPACKED = { free: 2 ** 24, ratio: 256, most: 2 ** 31 };
 
 /** Beyond this, decoded UTF-16 would not fit a string. */
 const WIDE_BYTES = 2 ** 29;

@@ -1,5 +1,6 @@
 // The callable that every target returns: names, checks and lifetime around a target's runner.
 import { InputError } from '../../src/errors.js';
+import { keyOfName } from '../../src/text.js';
 import type { DenseArray, FloatArray } from '../arrays/dense.js';
 import { equalLists, product } from './layout.js';
 import type { DistributedProgram, DistributedTensor } from './program.js';
@@ -88,7 +89,7 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
       if (disposal) throw disposed();
       signal?.throwIfAborted();
       const arrays = program.inputs.map((input, n) =>
-        n in latest && !Object.hasOwn(inputs, input.name)
+        n in latest && keyOfName(inputs, input.name) === undefined
           ? latest[n]
           : arrayFor(input, inputs, dtype),
       );
@@ -126,11 +127,12 @@ function arrayFor<Data extends FloatArray>(
   dtype: Dtype,
 ): DenseArray<Data> {
   const expected = `[${shape.join(', ')}]`;
-  if (!Object.hasOwn(inputs, name)) {
+  const key = keyOfName(inputs, name);
+  if (key === undefined) {
     const given = Object.keys(inputs).join(', ') || 'none';
     throw new InputError(`the array ${name}, of shape ${expected}, is missing (given: ${given})`);
   }
-  const array = inputs[name];
+  const array = inputs[key];
   const type = dtype === 'f32' ? Float32Array : Float64Array;
   if (!Array.isArray(array?.shape) || !(array.data instanceof type))
     throw new InputError(`the array ${name} must be { shape: number[], data: ${type.name} }`);

@@ -12,6 +12,7 @@ import { buildRules, type RuleLine, splitRule } from './rule-line.js';
 const MOST_CHARACTERS = 10_000_000;
 const MOST_RULES = 50_000;
 const ERRORS_SHOWN = 10;
+const RULE_START = /^ *(?!(?:cost|arity|interface|phase|fold) [^>\n]*$)[^ #\n]/gm;
 const SIGN_OR_COMMENT = new RegExp(`${TIMES.source}|#.*`, 'g');
 
 /** The domain that a `.rules` file describes, from its text or its bytes. `file` is what errors call it. */
@@ -21,6 +22,7 @@ export function parseRules(
 ): Domain {
   const whole = textOf(source, file ?? 'the text of the rules', MOST_CHARACTERS);
   const text = outsideStrings(whole, 'terms', cleanLayout);
+  checkCount(text, file);
   checkSigns(text, file);
 
   const errors: InputError[] = [];
@@ -46,10 +48,6 @@ export function parseRules(
       if (isDeclaration(line)) declarations.read(line);
       else written.push({ ...splitRule(line), phase: declarations.phase });
     });
-    if (written.length > MOST_RULES) {
-      const cause = `there are more than ${MOST_RULES} rules, which is the limit`;
-      throw written[MOST_RULES].line.error(cause, 0);
-    }
   }
 
   // Declarations hold for the whole file, so rules are checked only now.
@@ -86,6 +84,16 @@ function claimName({ name, reverses }: Rule<Facts>, line: Line, owners: Map<stri
     );
   }
   owners.set(name, line);
+}
+
+/** Before any line is read, so that the refusal comes at once. */
+function checkCount(text: string, file: string | undefined): void {
+  let count = 0;
+  for (const { index } of text.matchAll(RULE_START)) {
+    if (++count <= MOST_RULES) continue;
+    const cause = `there are more than ${MOST_RULES} rules, which is the limit`;
+    throw new InputError(cause, placeAt(text, index, file));
+  }
 }
 
 /** Someone who writes both · and × means two operators, which cleaning the text would make one. */

@@ -12,6 +12,7 @@ export interface Piece {
   readonly end: number;
 }
 
+const LONGEST_LINE = 100_000;
 const ONE_LINE = 'A rule must fit on one line';
 
 export class Line {
@@ -24,6 +25,8 @@ export class Line {
     readonly number: number,
     private readonly file: string | undefined,
   ) {
+    if (text.length > LONGEST_LINE)
+      throw this.error(`this line is longer than ${LONGEST_LINE} characters`, LONGEST_LINE);
     this.pieces = this.cut(0, text.length);
     this.end = this.pieces.at(-1)?.end ?? 0;
   }

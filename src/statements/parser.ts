@@ -13,14 +13,19 @@ export class Mistake {
   ) {}
 }
 
-export abstract class StatementParser<Statement> {
-  protected position = 0;
+/** A limit is passed, so the rest of the text is not read. */
+export class Excess extends Mistake {}
 
-  constructor(protected readonly tokens: readonly Token[]) {}
+export abstract class StatementParser<Statement> {
+  private position = 0;
+  private exceeded = false;
+  private readonly tokens: Token[] = [];
+
+  constructor(private readonly source: Iterator<Token, void>) {}
 
   statements(): Checked<Statement[]> {
     const results: Checked<Statement>[] = [];
-    for (let failures = 0; !this.done && failures <= PROBLEMS_SHOWN;) {
+    for (let failures = 0; !this.exceeded && !this.done && failures <= PROBLEMS_SHOWN;) {
       const result = this.nextStatement();
       if (Either.isLeft(result)) failures++;
       results.push(result);
@@ -40,8 +45,9 @@ export abstract class StatementParser<Statement> {
       return Either.right(this.statement());
     } catch (error) {
       if (!(error instanceof Mistake)) throw error;
+      this.exceeded = error instanceof Excess;
       this.position = Math.max(this.position, start + 1);
-      while (!this.done && !this.atStatement()) this.position++;
+      while (!this.exceeded && !this.done && !this.atStatement()) this.position++;
       return refuse(error.message, error.place);
     }
   }
@@ -74,7 +80,17 @@ export abstract class StatementParser<Statement> {
   }
 
   protected get next(): Token {
-    return this.tokens[this.position];
+    return this.ahead(0);
+  }
+
+  /** Past the end of the text, there is only the end. */
+  protected ahead(distance: number): Token {
+    const { tokens } = this;
+    while (tokens.length <= this.position + distance) {
+      const { done, value } = this.source.next();
+      tokens.push(done ? tokens[tokens.length - 1] : value);
+    }
+    return tokens[this.position + distance];
   }
 
   protected get previous(): Token {
@@ -82,7 +98,9 @@ export abstract class StatementParser<Statement> {
   }
 
   protected take(): Token {
-    return this.tokens[this.position++];
+    const { next } = this;
+    this.position++;
+    return next;
   }
 
   protected accept(sign: string): boolean {

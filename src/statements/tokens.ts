@@ -25,24 +25,26 @@ export function isName(text: string): boolean {
   return WHOLE_NAME.test(text);
 }
 
-/** Splits clean text, dropping comments. The last token is the only one of kind `end`. */
-export function tokenize(source: string, file?: string): Token[] {
-  const tokens: Token[] = [];
-  source.split('\n').forEach((text, above) => {
-    const first = tokens.length;
+/**
+ * Splits clean text, dropping comments. The last token is the only one of kind `end`. It goes no
+ * further than it is asked to, so a text that passes a limit is refused where it does.
+ */
+export function* tokenize(source: string, file?: string): Generator<Token, void> {
+  let last: Token | undefined;
+  for (const [above, text] of source.split('\n').entries()) {
+    if (text === '') continue;
     for (const match of text.split('#', 1)[0].matchAll(TOKEN)) {
-      tokens.push({
+      const line = above + 1;
+      yield (last = {
         kind: match[1] ? 'name' : match[2] ? 'number' : 'sign',
         text: match[0],
-        place: { file, line: above + 1, column: match.index + 1, text },
-        startsLine: tokens.length === first,
+        place: { file, line, column: match.index + 1, text },
+        startsLine: last?.place.line !== line,
       });
     }
-  });
-  const last = tokens.at(-1);
+  }
   const place = last ? placeAfter(last) : { file, line: 1, column: 1 };
-  tokens.push({ kind: 'end', text: '', place, startsLine: true });
-  return tokens;
+  yield { kind: 'end', text: '', place, startsLine: true };
 }
 
 export function placeAfter({ place, text }: Token): Place {

@@ -6,7 +6,8 @@ import { type Pattern, type PatternNode, placeIn, type Variable } from './patter
 export type Kind = 'a class' | 'a list of operands' | 'an attribute';
 
 const MOST_ALTERNATIVES = 256;
-const MOST_VARIABLES = 1_000;
+/** Matching a pattern can take the square of its size. */
+const MOST_NODES = 2_000;
 
 function mention(node: PatternNode): [Variable, Kind] | undefined {
   if ('variable' in node) return [node, node.rest ? 'a list of operands' : 'a class'];
@@ -26,13 +27,13 @@ export function variablesOf(pattern: Pattern): Map<string, Kind> {
 
 /** Returns the variables that every match binds. */
 export function checkLeft(pattern: Pattern, context: string): Map<string, Kind> {
-  const kinds = variablesOf(pattern);
-  if (kinds.size > MOST_VARIABLES) {
+  if (pattern.nodes.length > MOST_NODES) {
     throw new InputError(
-      `${context}: it has more than ${MOST_VARIABLES} variables. Match a list with ?rest...`,
+      `${context}: the pattern to match has more than ${MOST_NODES} nodes, which is the limit`,
       placeIn(pattern.source, 0),
     );
   }
+  const kinds = variablesOf(pattern);
   checkMentions(pattern, kinds, context);
   if (!pattern.nodes.some((node) => 'connective' in node && node.connective === 'or')) return kinds;
 

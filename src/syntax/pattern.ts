@@ -2,7 +2,7 @@
 
 import { InputError, type Place } from '../errors.js';
 import { type Attribute, term, type Term } from '../term.js';
-import { placeAt } from '../text.js';
+import { composed, placeAt } from '../text.js';
 
 /** The component of a numeral, whose attribute is its value. */
 export const NUMBER = 'number';
@@ -53,7 +53,8 @@ export interface Source {
 }
 
 export function placeIn({ text, within }: Source, offset: number): Place {
-  const place = placeAt(text, offset, within?.file);
+  // As in other texts, a letter with its accents is one column.
+  const place = placeAt(composed(text), composed(text.slice(0, offset)).length, within?.file);
   if (!within) return place;
   if (place.line > 1) return { ...place, line: within.line + place.line - 1 };
   return { ...within, column: within.column + place.column - 1, text: within.text ?? place.text };

@@ -1,7 +1,7 @@
 // Masks from nested lists, and what a convolution asks of them.
 import { InputError } from '../../../src/errors.js';
 import type { Mask } from '../pipeline.js';
-import { LIMITS } from './limits.js';
+import { LIMITS, TOO_MANY_WEIGHTS } from './limits.js';
 import { countOf } from './specification.js';
 
 /** A list of numbers, a list of rows, or a list of planes. */
@@ -19,9 +19,7 @@ export function stacked(parts: readonly Mask[]): Mask {
   }
   if (shape.length >= LIMITS.dimensions) throw tooManyDimensions();
   if (parts.length * weights.length > LIMITS.weightsInMask) {
-    throw new InputError(
-      `a mask may have at most ${LIMITS.weightsInMask} weights. Convolve with a column and then with a row.`,
-    );
+    throw new InputError(TOO_MANY_WEIGHTS);
   }
   return { shape: [parts.length, ...shape], weights: parts.flatMap((part) => part.weights) };
 }

@@ -11,11 +11,11 @@
 //
 // A statement starts a line. The keywords are not reserved: they are keywords only before a name.
 import type { Place } from '../../../src/errors.js';
-import { describe, Mistake, StatementParser } from '../../../src/statements/parser.js';
+import { describe, Excess, Mistake, StatementParser } from '../../../src/statements/parser.js';
 import type { Checked } from '../../../src/statements/problems.js';
 import type { Name, Token } from '../../../src/statements/tokens.js';
 import type { Boundary, PixelType } from '../pipeline.js';
-import { EXTENT_RULE, isExtent, LIMITS } from './limits.js';
+import { EXTENT_RULE, isExtent, LIMITS, TOO_MANY_WEIGHTS } from './limits.js';
 import { alternatives, BOUNDARIES, type Dimension, PIXEL_TYPES } from './specification.js';
 
 /** An expression is a list of these in postfix order, so that no later pass recurses on a long sum. */
@@ -45,7 +45,7 @@ export type Statement =
   | { readonly kind: 'output'; readonly names: readonly Name[]; readonly type?: PixelType }
   | { readonly kind: 'boundary'; readonly boundary: Boundary; readonly place: Place };
 
-export function parseStatements(tokens: readonly Token[]): Checked<Statement[]> {
+export function parseStatements(tokens: Iterator<Token, void>): Checked<Statement[]> {
   return new Parser(tokens).statements();
 }
 
@@ -54,6 +54,8 @@ const CLOSING: Readonly<Record<string, string>> = { '(': ')', '[': ']' };
 
 class Parser extends StatementParser<Statement> {
   private steps: Step[] = [];
+  /** The steps of the definitions before this one. */
+  private written = 0;
 
   protected statement(): Statement {
     if (!this.atKeyword()) return this.definition('assignment');
@@ -70,12 +72,12 @@ class Parser extends StatementParser<Statement> {
 
   protected atStatement(): boolean {
     if (!this.next.startsLine || this.next.kind !== 'name') return false;
-    return this.atKeyword() || this.tokens[this.position + 1].text === '=';
+    return this.atKeyword() || this.ahead(1).text === '=';
   }
 
   private atKeyword(): boolean {
     if (!KEYWORDS.has(this.next.text)) return false;
-    const following = this.tokens[this.position + 1];
+    const following = this.ahead(1);
     return following.kind === 'name' && !following.startsLine;
   }
 
@@ -124,6 +126,7 @@ class Parser extends StatementParser<Statement> {
     }
     const name = this.name('a name');
     if (!this.accept('=')) throw this.missingEquals(name);
+    this.written += this.steps.length;
     this.steps = [];
     this.sum(0);
     if (!this.next.startsLine) throw this.stray();
@@ -146,9 +149,15 @@ class Parser extends StatementParser<Statement> {
   private factor(depth: number): void {
     const { place } = this.next;
     if (depth > LIMITS.nesting) {
-      throw new Mistake(
+      throw new Excess(
         `brackets and powers nest more than ${LIMITS.nesting} deep. Give an inner part a name of its own.`,
         this.previous.place,
+      );
+    }
+    if (this.written + this.steps.length >= LIMITS.written) {
+      throw new Excess(
+        `there are more than ${LIMITS.written} names, numbers and operations. Split the pipeline into several.`,
+        place,
       );
     }
     let negated = false;
@@ -190,7 +199,7 @@ class Parser extends StatementParser<Statement> {
     let count = 0;
     do {
       this.sum(depth + 1);
-      count++;
+      if (++count > LIMITS.weightsInMask && text === '[') throw new Excess(TOO_MANY_WEIGHTS, place);
     } while (isList && this.accept(',') && this.next.text !== closing);
     if (this.accept(closing)) return count;
     const { next } = this;
@@ -206,7 +215,7 @@ class Parser extends StatementParser<Statement> {
     const { next, previous } = this;
     if (KEYWORDS.has(text)) return this.expected(`a name after ${text}`);
     if (next.text === '[') return new Mistake(NO_INDICES, next.place);
-    if (/^[-+*/]$/.test(next.text) && this.tokens[this.position + 1].text === '=') {
+    if (/^[-+*/]$/.test(next.text) && this.ahead(1).text === '=') {
       return new Mistake(
         `a name is assigned once, so there is no ${next.text}=. Give the result a new name.`,
         next.place,

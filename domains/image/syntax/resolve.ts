@@ -1,5 +1,4 @@
 // From statements in any order to a specification: each name defined once, and none by itself.
-import { match } from 'ts-pattern';
 import { InputError, type Place } from '../../../src/errors.js';
 import {
   type Checked,
@@ -104,13 +103,18 @@ export function resolve(
 function evaluate(scope: Scope, step: Step, stack: Value[], values: Map<string, Value>): Value {
   const operands = 'arity' in step ? stack.splice(-step.arity) : [];
   for (const mask of operands.filter(isMask)) scope.graph.countWeights(mask);
-  return match(step)
-    .with({ kind: 'number' }, ({ value }) => known([], [value]))
-    .with({ kind: 'name' }, ({ text }) => values.get(text) as Value)
-    .with({ kind: 'operator' }, ({ text }) => arithmetic(scope, text as Arithmetic, operands))
-    .with({ kind: 'call' }, ({ text }) => call(scope, text, operands))
-    .with({ kind: 'list' }, () => list(operands))
-    .exhaustive();
+  switch (step.kind) {
+    case 'number':
+      return known([], [step.value]);
+    case 'name':
+      return values.get(step.text) as Value;
+    case 'operator':
+      return arithmetic(scope, step.text as Arithmetic, operands);
+    case 'call':
+      return call(scope, step.text, operands);
+    case 'list':
+      return list(operands);
+  }
 }
 
 function define({ graph, rank }: Scope, { kind, name }: Definition, value: Value): Value {

@@ -112,8 +112,9 @@ function settleExtents(modes: readonly Mode[][], shapes: readonly Shape[]): Map<
     );
   };
   for (const own of modes) {
+    const firsts = new Map(own.toReversed().map((mode) => [mode.index, mode]));
     for (const mode of own) {
-      const twin = own.find(({ index }) => index === mode.index) ?? mode;
+      const twin = firsts.get(mode.index) ?? mode;
       if (twin.extent !== mode.extent) refuse(mode, twin, 'A diagonal needs equal extents');
       const known = deciding.get(mode.index);
       if (!known || known.extent === 1) deciding.set(mode.index, mode);

@@ -4,7 +4,7 @@ import { cleanText, textOf } from '../../../src/text.js';
 
 export const ELLIPSIS = '...';
 
-const MOST_CHARACTERS = 100_000;
+const MOST_CHARACTERS = 10_000;
 /** As a paper or a word processor writes them. */
 const TYPESET: Readonly<Record<string, string>> = { '⋯': ELLIPSIS, '→': '->', '⟶': '->' };
 

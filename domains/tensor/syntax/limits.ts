@@ -13,6 +13,15 @@ export const LIMITS = {
   extent: 2 ** 31 - 1,
 } as const;
 
+export const SPLIT = 'Give part of it a name of its own.';
+
+/** Text is refused as it is read, and what is built in TypeScript once it is whole. */
+export const TOO_MANY = {
+  assignments: `there are more than ${LIMITS.assignments} equations. Split them into several specifications.`,
+  addends: `a sum has more than ${LIMITS.addendsInSum} addends. ${SPLIT}`,
+  factors: `a product has more than ${LIMITS.factorsInProduct} factors. ${SPLIT}`,
+};
+
 export function isExtent(value: number): boolean {
   return Number.isInteger(value) && value >= 1 && value <= LIMITS.extent;
 }

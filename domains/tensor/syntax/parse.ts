@@ -10,13 +10,13 @@
 //
 // A statement starts a line. The three keywords are not reserved: they are keywords only before a name.
 import type { Place } from '../../../src/errors.js';
-import { describe, Mistake, StatementParser } from '../../../src/statements/parser.js';
+import { describe, Excess, Mistake, StatementParser } from '../../../src/statements/parser.js';
 import type { Checked } from '../../../src/statements/problems.js';
 import type { Token } from '../../../src/statements/tokens.js';
-import { EXTENT_RULE, isExtent, LIMITS } from './limits.js';
+import { EXTENT_RULE, isExtent, LIMITS, TOO_MANY } from './limits.js';
 import type { Access, Bracket, Name, Operand, Product, Range, Statement } from './tree.js';
 
-export function parseStatements(tokens: readonly Token[]): Checked<Statement[]> {
+export function parseStatements(tokens: Iterator<Token, void>): Checked<Statement[]> {
   return new Parser(tokens).statements();
 }
 
@@ -24,6 +24,8 @@ const OPERATORS = new Set(['+', '-', '*', '/', '=']);
 const KEYWORDS = new Set(['range', 'output', 'constant']);
 
 class Parser extends StatementParser<Statement> {
+  private assignments = 0;
+
   protected statement(): Statement {
     if (this.atKeyword()) {
       const keyword = this.take().text;
@@ -36,6 +38,8 @@ class Parser extends StatementParser<Statement> {
         this.next.place,
       );
     }
+    if (++this.assignments > LIMITS.assignments)
+      throw new Excess(TOO_MANY.assignments, this.next.place);
     const left = this.access();
     if (!this.accept('=')) throw this.missingEquals(left);
     const right = this.sum(0);
@@ -61,7 +65,11 @@ class Parser extends StatementParser<Statement> {
 
   private sum(depth: number): Bracket {
     const products = [this.product(depth)];
-    while (this.next.text === '+' || this.next.text === '-') products.push(this.product(depth));
+    while (this.next.text === '+' || this.next.text === '-') {
+      if (products.length === LIMITS.addendsInSum)
+        throw new Excess(TOO_MANY.addends, this.ahead(1).place);
+      products.push(this.product(depth));
+    }
     return { kind: 'bracket', products };
   }
 
@@ -76,6 +84,7 @@ class Parser extends StatementParser<Statement> {
         if (this.take().text === '-') negated = !negated;
       }
       place ??= this.next.place;
+      if (factors.length === LIMITS.factorsInProduct) throw new Excess(TOO_MANY.factors, place);
       factors.push({ operand: this.operand(depth), divides });
       divides = this.next.text === '/';
     } while (this.accept('*') || this.accept('/'));
@@ -89,7 +98,7 @@ class Parser extends StatementParser<Statement> {
     if (token.text === '*' && this.previous.text === '*') throw new Mistake(NO_POWERS, token.place);
     if (!this.accept('(')) throw this.expected('a tensor, a number or "("');
     if (depth >= LIMITS.nesting) {
-      throw new Mistake(
+      throw new Excess(
         `brackets nest more than ${LIMITS.nesting} deep. Give an inner part a name of its own.`,
         token.place,
       );
@@ -120,7 +129,7 @@ class Parser extends StatementParser<Statement> {
       return this.expected(`a name after ${tensor.text}`);
     }
     if (next.text === '(') return new Mistake(squareBrackets(tensor.text), next.place);
-    if (OPERATORS.has(next.text) && this.tokens[this.position + 1].text === '=') {
+    if (OPERATORS.has(next.text) && this.ahead(1).text === '=') {
       return new Mistake(
         `a name is assigned once, so there is no ${next.text}=. Write one whole equation.`,
         next.place,
@@ -155,15 +164,16 @@ class Parser extends StatementParser<Statement> {
 
   private atKeyword(): boolean {
     if (!KEYWORDS.has(this.next.text)) return false;
-    const following = this.tokens[this.position + 1];
+    const following = this.ahead(1);
     return following.kind === 'name' && !following.startsLine;
   }
 
   protected atStatement(): boolean {
     if (!this.next.startsLine || this.next.kind !== 'name') return false;
     if (this.atKeyword()) return true;
-    for (let ahead = this.position + 1; !this.tokens[ahead].startsLine; ahead++) {
-      if (OPERATORS.has(this.tokens[ahead].text)) return this.tokens[ahead].text === '=';
+    for (let distance = 1; !this.ahead(distance).startsLine; distance++) {
+      const { text } = this.ahead(distance);
+      if (OPERATORS.has(text)) return text === '=';
     }
     return false;
   }

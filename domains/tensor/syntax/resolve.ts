@@ -11,7 +11,7 @@ import {
   suggest,
   unless,
 } from '../../../src/statements/problems.js';
-import { LIMITS } from './limits.js';
+import { LIMITS, TOO_MANY } from './limits.js';
 import {
   type Access,
   accessesIn,
@@ -35,10 +35,7 @@ export function resolve(statements: readonly Statement[], start?: Place): Checke
     );
   }
   if (assignments.length > LIMITS.assignments) {
-    return refuse(
-      `there are more than ${LIMITS.assignments} equations. Split them into several specifications.`,
-      assignments[LIMITS.assignments].left.tensor.place,
-    );
+    return refuse(TOO_MANY.assignments);
   }
 
   const assigned = new Set(assignments.map(nameOf));

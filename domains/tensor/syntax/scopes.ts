@@ -1,7 +1,7 @@
 // Decides where each index is summed, numbers the indices, and folds literals into coefficients.
 import { type Checked, type Problem, unless } from '../../../src/statements/problems.js';
 import type { Addend, Equation, Factor, Index, Sum } from '../equations.js';
-import { LIMITS } from './limits.js';
+import { LIMITS, SPLIT, TOO_MANY } from './limits.js';
 import { accessesIn, type Assignment, type Bracket, type Operand, type Product } from './tree.js';
 
 export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation, 'extents'>> {
@@ -24,10 +24,7 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
 
   function toSum({ products }: Bracket, indices: readonly Index[]): Sum {
     if (products.length > LIMITS.addendsInSum) {
-      complain(
-        `a sum has more than ${LIMITS.addendsInSum} addends. Give part of it a name of its own.`,
-        products[LIMITS.addendsInSum],
-      );
+      complain(TOO_MANY.addends, products[LIMITS.addendsInSum]);
     }
     const addends = problems.length > 0 ? [] : products.map((each) => toAddend(each, indices));
     return { kind: 'sum', indices, addends };
@@ -35,7 +32,7 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
 
   function toAddend(product: Product, kept: readonly Index[]): Addend {
     if (product.factors.length > LIMITS.factorsInProduct) {
-      complain(`a product has more than ${LIMITS.factorsInProduct} factors. ${SPLIT}`, product);
+      complain(TOO_MANY.factors, product);
       return { coefficient: 1, factors: [] };
     }
     const mentions = new Map<Index, number>(kept.map((index) => [index, 1]));
@@ -84,5 +81,3 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
   const sum = toSum(right, left.indices.map(numberOf));
   return unless(problems, () => ({ name, sum, indexNames: [...numbers.keys()] }));
 }
-
-const SPLIT = 'Give part of it a name of its own.';
