@@ -1,6 +1,6 @@
 // The components of EM. An implementation is `(steps densities moments)`, and each node's attribute
 // holds the setting that it runs in, so that it can be priced alone.
-import type { Component, Implementation } from '../../src/index.js';
+import type { Component, Implementation, Labels } from '../../src/index.js';
 import type { CostModel, Setting } from './cost.js';
 import type { Densities, Moments, Variant } from './variant.js';
 
@@ -38,6 +38,25 @@ export function componentsOf(costs: CostModel): Record<string, Component> {
     'moments-gemm': moments,
   };
 }
+
+function formatSetting({ block, fused, spread }: Setting): string {
+  const parts = Object.entries(spread).flatMap(([axis, count]) =>
+    count > 1 ? `${axis} in ${count} parts` : [],
+  );
+  return [`blocks of ${block}`, ...(fused ? ['fused'] : []), ...parts].join(', ');
+}
+
+export const labels: Labels = {
+  unit: 'seconds',
+  attribute(attribute) {
+    const { setting, way } = attribute as Partial<Step<Densities | Moments>>;
+    if (!setting || !way) return formatSetting(attribute as Setting);
+    const sizes = Object.entries(way).flatMap(([name, size]) =>
+      name === 'kind' ? [] : `${name} ${size}`,
+    );
+    return [...sizes, formatSetting(setting)].join(', ');
+  },
+};
 
 export const variantOf = ({ attribute, children }: Implementation): Variant => ({
   ...(attribute as Setting),

@@ -7,6 +7,8 @@ import { checkTarget, printLoops } from '../../emit/loops/targets.js';
 import type { MachineProfile } from '../../emit/profile/profile.js';
 import type { LoopTarget } from '../../emit/specializer/kernel.js';
 import { InputError } from '../../src/errors.js';
+import type { Inspection } from '../../src/index.js';
+import type { InspectOption } from '../../src/options.js';
 import { compileVariant } from './compile.js';
 import { deviceFor } from './device.js';
 import { type CheckedEvents, checkCount, checkProblem } from './input.js';
@@ -26,7 +28,7 @@ export interface MixtureSize {
   readonly type?: 'f64' | 'f32';
 }
 
-export interface PlanOptions {
+export interface PlanOptions extends InspectOption {
   /** The default is `openmp`, or else `js` with a warning. One that is named never falls back. */
   readonly target?: LoopTarget;
   /** The constants of the cost model, from `calibrate`. */
@@ -36,7 +38,7 @@ export interface PlanOptions {
   readonly signal?: AbortSignal;
 }
 
-export interface RunOptions extends PlanOptions {
+export interface RunOptions extends Omit<PlanOptions, 'inspect'> {
   /** Runs this plan's variant, whatever the numbers of events and components are, with no search. */
   readonly plan?: MixturePlan;
 }
@@ -52,6 +54,8 @@ export interface MixturePlan {
   readonly optimal: boolean;
   /** The variants in the e-graph. */
   readonly implementations: bigint;
+  /** With the option `inspect`. */
+  readonly inspection?: Inspection;
   /** The main source, and then the headers that go beside it. */
   emit(target: LoopTarget): Promise<SourceFile[]>;
 }
@@ -68,21 +72,22 @@ export async function planMixture(
 ): Promise<MixturePlan> {
   const { events, dimensions, components, covariance = 'full', type = 'f64' } = size ?? {};
   const problem = { events, dimensions, components, covariance, type };
-  const { target, profile, tune = 1, signal } = options;
+  const { target, profile, tune = 1, signal, inspect } = options;
   checkProblem(problem);
   checkCount('tune', tune, 1, MOST_TUNED);
   signal?.throwIfAborted();
   const device = await deviceFor(target ?? (inNode() ? 'openmp' : 'js'), profile);
-  const search = await searches.get([problem, device, tune], () =>
-    searchVariants(problem, device, tune, signal),
-  );
+  const find = (): Promise<Search> => searchVariants(problem, device, tune, signal, inspect);
+  // A remembered search has no e-graph, and none should keep one alive.
+  const search = await (inspect ? find() : searches.get([problem, device, tune], find));
   const { choices, implementations } = search;
   const chosen =
     choices.length > 1
       ? await (await import('./tune.js')).fastestOf(problem, choices, target, signal)
       : choices[0];
   const optimal = search.optimal && chosen === choices[0];
-  return planOf({ size: problem, target, ...chosen, optimal, implementations });
+  const inspected = search.inspected?.(choices.indexOf(chosen));
+  return planOf({ size: problem, target, ...chosen, optimal, implementations, ...inspected });
 }
 
 function planOf(facts: Omit<MixturePlan, 'emit'>): MixturePlan {

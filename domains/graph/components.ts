@@ -1,5 +1,5 @@
 // The components of the graph domain. The attribute of a traversal says how it is spread over threads.
-import type { Component } from '../../src/index.js';
+import type { Component, Labels } from '../../src/index.js';
 import * as cost from './cost.js';
 import type { Traits } from './program.js';
 
@@ -32,6 +32,34 @@ const priced = (
 ): Component<Situation> => ({
   cost: ({ output, attribute }) => seconds(output, attribute as Spread),
 });
+
+const CLASSES: Readonly<Record<string, string>> = {
+  frontier: 'the frontier',
+  graph: 'the graph',
+  step: 'the next frontier',
+  sparse: 'the frontier as a list',
+  dense: 'the frontier as a bitmap',
+  triangles: 'the triangles at each vertex',
+};
+
+const about = (count: number): string =>
+  Math.round(Number(count.toPrecision(2))).toLocaleString('en');
+
+/** Sizes are those of a band, so they are rough. */
+export const formatFrontier = ({ held, frontier, frontierEdges, openEdges }: Situation): string =>
+  `a ${held} of about ${about(frontier)} vertices with ${about(frontierEdges)} edges, and ${about(openEdges)} open`;
+
+export const labels: Labels<Situation> = {
+  unit: 'seconds',
+  attribute(attribute, component) {
+    if (typeof attribute !== 'object') return undefined;
+    const { vertices, edges } = attribute as Situation;
+    return component === 'graph'
+      ? `${about(vertices)} vertices, ${about(edges)} edges`
+      : formatFrontier(attribute as Situation);
+  },
+  class: ({ component }) => CLASSES[component],
+};
 
 const INTERFACE = { interface: true, arity: 1 } as const;
 

@@ -1,11 +1,13 @@
 // One run of a program: what it is given, and what it reports.
 import type { MachineProfile } from '../../emit/profile/profile.js';
+import type { Inspection } from '../../src/index.js';
+import type { InspectOption } from '../../src/options.js';
 import type { Adjacency } from './adjacency.js';
 import type { Program, Values } from './program.js';
 
 export type GraphTarget = 'js' | 'openmp' | 'cilk';
 
-export interface GraphOptions {
+export interface GraphOptions extends InspectOption {
   /** The default is `openmp`, or else `js` with a warning. One that is named never falls back. */
   readonly target?: GraphTarget;
   /** The constants of the cost model, from `calibrate`. */
@@ -23,7 +25,16 @@ export interface GraphRun {
   readonly target: GraphTarget | 'plain';
   /** The implementations that the extractor chose, in running order, and the steps that each ran in a row. */
   readonly variants: readonly { readonly variant: string; readonly steps: number }[];
+  /** With the option `inspect`, unless the target is `plain`: an e-graph for each kind of step that ran. */
+  readonly inspection?: Inspection;
 }
+
+/** Of all that a run gives, what a result passes on. */
+export const runOf = ({ target, variants, inspection }: GraphRun): GraphRun => ({
+  target,
+  variants,
+  ...(inspection && { inspection }),
+});
 
 export interface Job {
   readonly program: Program;

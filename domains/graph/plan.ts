@@ -1,14 +1,22 @@
 // Which variant runs a step. The kernel sorts each step into a band by the sizes of its frontier and of
 // what still listens, and looks the band up in a table. It comes back for one that is not yet filled in,
 // which takes one extraction. So the points of switching are wherever the extractor's choice changes.
-import { type Choice, defineDomain, type Implementation, optimize, term } from '../../src/index.js';
-import { components, type Situation, type Spread } from './components.js';
+import {
+  type Choice,
+  defineDomain,
+  type Implementation,
+  optimize,
+  term,
+  type Term,
+} from '../../src/index.js';
+import { components, labels, type Situation, type Spread } from './components.js';
 import { rules } from './rules.js';
 
 export const graphDomain = defineDomain<Situation>({
   name: 'graph',
   components,
   rules,
+  labels,
   analysis: { make: ({ attribute, inputs }) => inputs[0] ?? (attribute as Situation) },
 });
 
@@ -51,7 +59,7 @@ export interface Variant {
 export type Setting = Pick<Situation, 'machine' | 'traits' | 'vertices' | 'edges'>;
 
 /** The kernel's `band`, taken apart. Each size is the middle of its band. */
-function situationOf(setting: Setting, band: number): Situation {
+export function situationOf(setting: Setting, band: number): Situation {
   const middle = (bits: number): number => (bits === 0 ? 0 : 2 ** (bits - 0.5));
   const digit = (below: number, base: number): number => Math.floor(band / below) % base;
   const form = digit(EDGE_BANDS ** 2 * SIZE_BANDS, FORMS);
@@ -90,16 +98,18 @@ function variantOf({ implementation, cost }: Choice<Situation>): Variant {
   return { name: nameOf(implementation), seconds: cost, code };
 }
 
+export const specificationOf = (root: 'step' | 'triangles', situation: Situation): Term =>
+  term(root, [term(root === 'step' ? 'frontier' : 'graph', [], situation)]);
+
 /** The cheapest implementations, cheapest first. */
 export async function cheapest(
   root: 'step' | 'triangles',
   situation: Situation,
   count: number,
 ): Promise<Choice<Situation>[]> {
-  const leaf = term(root === 'step' ? 'frontier' : 'graph', [], situation);
   // An implementation is a chain, for which the tree extractor is exact.
   const options = count === 1 ? ({ extractor: 'tree' } as const) : { alternatives: count - 1 };
-  const result = await optimize(graphDomain, term(root, [leaf]), {
+  const result = await optimize(graphDomain, specificationOf(root, situation), {
     ...options,
     timeLimit: Infinity,
   });

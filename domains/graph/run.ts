@@ -3,9 +3,10 @@ import { checkOptions } from './checks.js';
 import { compileSteps } from './compile.js';
 import { machineFor } from './cost.js';
 import { execute } from './execute.js';
+import { inspectRun } from './inspect.js';
 import type { GraphOptions, GraphTarget, Job, Outcome } from './job.js';
 import { runPlainly } from './operators/plain.js';
-import { planFor } from './plan.js';
+import { planFor, situationOf } from './plan.js';
 import { tunePlan } from './tune.js';
 
 export async function run(job: Job, options: GraphOptions): Promise<Outcome> {
@@ -20,6 +21,11 @@ export async function run(job: Job, options: GraphOptions): Promise<Outcome> {
   });
   const plan =
     (options.tune ?? 1) > 1 ? await tunePlan(compiled, cheapest, job, options) : cheapest;
-  const { target, variants, steps, active } = await execute(compiled, plan, job, options.signal);
-  return { target, variants, steps, active };
+  const { bands, ...outcome } = await execute(compiled, plan, job, options.signal);
+  if (!options.inspect || bands.size === 0) return outcome;
+  const kinds = [...bands].map(([band, steps]) => ({
+    ...({ root: 'step', situation: situationOf(plan.setting, band), steps } as const),
+    variant: plan.chosen.get(band)?.name ?? '',
+  }));
+  return { ...outcome, inspection: await inspectRun(kinds) };
 }

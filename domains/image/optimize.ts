@@ -2,14 +2,14 @@
 import type { LoopTarget } from '../../emit/specializer/kernel.js';
 import type { MachineProfile } from '../../emit/profile/profile.js';
 import { EGraph, type ExtractionOptions, type Limits } from '../../src/index.js';
-import { withDefaults } from '../../src/options.js';
+import { type InspectOption, withDefaults } from '../../src/options.js';
 import type { Pipeline } from './pipeline.js';
 import { planOf, type ImagePlan } from './plan.js';
 import { deviceFor } from './search/device.js';
 import { imageDomain, type PricedSchedule } from './search/domain.js';
 import { PHASES } from './search/rules.js';
 
-export interface ImageOptions extends Limits, ExtractionOptions {
+export interface ImageOptions extends Limits, ExtractionOptions, InspectOption {
   /** The target that the plan is priced for. Any other can run it too. */
   readonly target?: LoopTarget;
   /** The constants of the cost model, from `calibrate`. */
@@ -40,7 +40,7 @@ export async function searchPipeline(
   const { clock, start, timeLimit, signal } = settings;
   const left = (): number => Math.max(0, start + timeLimit - clock());
   const { domain, root, scheduleOf } = imageDomain(pipeline, await deviceFor(options));
-  const egraph = await EGraph.create(domain);
+  const egraph = await EGraph.create(domain, { inspectLater: options.inspect });
   try {
     const roots = [egraph.add(root)];
     const saturation = await egraph.saturate({
@@ -58,7 +58,11 @@ export async function searchPipeline(
       scheduleOf(implementation),
     );
     const plan = planOf(schedules[0], { ...result, ...saturation, seconds: clock() - start });
-    return { plan, schedules };
+    const inspection = result.inspector?.inspect({
+      choice: { ...plan, roots: result.roots },
+      steps: schedules[0].nodes,
+    });
+    return { plan: inspection ? { ...plan, inspection } : plan, schedules };
   } finally {
     egraph.dispose();
   }

@@ -11,7 +11,10 @@ import type { Pipeline } from './pipeline.js';
 import type { Pass, Round, Schedule } from './schedule.js';
 import type { PricedSchedule } from './search/domain.js';
 
-type Summary = Omit<OptimizeResult, 'implementation' | 'roots' | 'explain' | 'alternatives'>;
+type Summary = Omit<
+  OptimizeResult,
+  'implementation' | 'roots' | 'explain' | 'alternatives' | 'inspector'
+>;
 
 interface Operand {
   readonly name: string;

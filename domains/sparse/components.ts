@@ -2,7 +2,7 @@
 // some products with it, and a task consumes a basis:
 //
 //   (avoiding-cg (block-powers[4] (blocked[..] (tiled[diagonal] (shared[2] matrix)))))
-import type { Analysis, Component } from '../../src/index.js';
+import type { Analysis, Component, Labels } from '../../src/index.js';
 import type { Prices } from './cost.js';
 import type { SparseVariant, TileName } from './variant.js';
 
@@ -34,6 +34,41 @@ export const choices: Analysis<Choices> = {
     if (TASKS.includes(component)) return {};
     if (BASES.includes(component)) return { depth: attribute as number, threads: input.threads };
     return { ...input, ...choiceOf(component, attribute) };
+  },
+};
+
+function formatLayout({ order, tile, values, blockRows, threads }: Choices): string {
+  return [
+    tile ? `the matrix as ${tile}` : 'the matrix',
+    order === 'breadth-first' && 'reordered',
+    values === 'f32' && 'in f32',
+    blockRows && `in blocks of ${blockRows} rows`,
+    threads && `on ${threads} thread${threads > 1 ? 's' : ''}`,
+  ]
+    .filter(Boolean)
+    .join(', ');
+}
+
+const formatBasis = ({ depth, threads }: Choices): string =>
+  `${depth} product${depth === 1 ? '' : 's'} on ${threads} thread${threads === 1 ? '' : 's'}`;
+
+export const labels: Labels<Choices> = {
+  unit: 'seconds',
+  attribute(attribute, component) {
+    const { blockRows, depth } = attribute as Blocking;
+    return component === 'blocked' ? `${blockRows} rows, ${depth} deep` : undefined;
+  },
+  node({ component, attribute, inputs: [input] }) {
+    if (BASES.includes(component))
+      return `${component}[${Number(attribute)}] of ${formatLayout(input)}`;
+    return TASKS.includes(component) && input.depth
+      ? `${component} with ${formatBasis(input)}`
+      : undefined;
+  },
+  class({ component, output }) {
+    if (TASKS.includes(component)) return component === 'solve' ? 'the solution' : 'the powers';
+    if (BASES.includes(component)) return formatBasis(output);
+    return formatLayout(output) + (output.depth ? `, ${output.depth} deep` : '');
   },
 };
 

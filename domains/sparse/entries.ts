@@ -47,7 +47,7 @@ export async function matrixPowers(
   matrix: SparseMatrix,
   x: Float64Array,
   count: number,
-  options: SparseOptions & PowersOptions = {},
+  options: Omit<SparseOptions, 'inspect'> & PowersOptions = {},
 ): Promise<Powers> {
   checkWhole('the number of powers', count, 1, MOST_POWERS);
   const own = ownMatrix(matrix);
@@ -69,7 +69,7 @@ export async function compileSolver(
 export async function conjugateGradients(
   matrix: SparseMatrix,
   b: Float64Array,
-  options: SparseOptions & SolveOptions = {},
+  options: Omit<SparseOptions, 'inspect'> & SolveOptions = {},
 ): Promise<Solution> {
   const own = ownMatrix(matrix);
   checkSystem(own.rows, b, options);
@@ -94,7 +94,7 @@ async function prepare(
   const kernels = await compileVectors(options.target, signal);
   const target = kernels.loops.target as SparseTarget;
   const problem = { structure, powers, products, ...(await machineFor(options, target !== 'js')) };
-  const plans = await cheapestPlans(problem, pinned, tune, signal);
+  const plans = await cheapestPlans(problem, pinned, tune, signal, options.inspect);
   const build = ({ variant }: SparsePlan): Promise<Space> => {
     const slots = powers === undefined ? slotsFor(variant.depth) : variant.depth + 1;
     return Space.create(structure, variant, slots, kernels, signal);

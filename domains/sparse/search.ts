@@ -1,6 +1,14 @@
 // From a problem to its cheapest variants: e-graph, saturation, extraction.
-import { defineDomain, formatTerm, type Implementation, optimize, term } from '../../src/index.js';
-import { choiceOf, type Choices, choices, componentsFor } from './components.js';
+import {
+  defineDomain,
+  formatTerm,
+  type Implementation,
+  type Inspection,
+  optimize,
+  term,
+} from '../../src/index.js';
+import { inspectionOf } from '../../src/inspect/inspector.js';
+import { choiceOf, type Choices, choices, componentsFor, labels } from './components.js';
 import { Prices, type Problem } from './cost.js';
 import { rulesFor } from './rules.js';
 import type { SparseVariant } from './variant.js';
@@ -13,6 +21,8 @@ export interface SparsePlan {
   readonly cost: number;
   /** How many implementations the e-graph held. */
   readonly implementations: number;
+  /** With the option `inspect`. */
+  readonly inspection?: Inspection;
 }
 
 const choicesIn = ({ component, attribute, children }: Implementation): Choices => ({
@@ -26,6 +36,7 @@ export async function cheapestPlans(
   pinned: Choices,
   count: number,
   signal?: AbortSignal,
+  inspect = false,
 ): Promise<SparsePlan[]> {
   const prices = new Prices(problem);
   const domain = defineDomain<Choices>({
@@ -33,15 +44,17 @@ export async function cheapestPlans(
     components: componentsFor(prices, pinned),
     analysis: choices,
     rules: rulesFor(problem, prices, pinned),
+    labels,
   });
   const root = term(problem.powers === undefined ? 'solve' : 'powers', [term('matrix')]);
   // The e-graph is small. A limit would only make the choice depend on how long the samples take.
-  const options = { alternatives: count - 1, timeLimit: Infinity, signal };
+  const options = { alternatives: count - 1, timeLimit: Infinity, signal, inspectLater: inspect };
   const result = await optimize(domain, root, options).finally(() => signal?.throwIfAborted());
-  return [result, ...result.alternatives].map(({ implementation, cost }) => ({
+  return [result, ...result.alternatives].map(({ implementation, cost }, rank) => ({
     variant: choicesIn(implementation) as SparseVariant,
     implementation: formatTerm(implementation),
     cost,
     implementations: Number(result.implementations),
+    ...inspectionOf(result, rank),
   }));
 }

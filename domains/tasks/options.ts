@@ -3,13 +3,14 @@ import { inNode } from '../../emit/loops/host.js';
 import type { MachineProfile } from '../../emit/profile/profile.js';
 import type { TaskTarget } from '../../emit/tasks/runner.js';
 import { InputError } from '../../src/errors.js';
+import type { InspectOption } from '../../src/options.js';
 import type { TaskArrays } from './arrays.js';
 import { checkWhole, extentsOf, type PinnedGrain, pinsOf } from './grain.js';
 import type { TaskGraph } from './graph.js';
 import { machineFor } from './search/machine.js';
 import { Space } from './search/space.js';
 
-export interface TaskOptions {
+export interface TaskOptions extends InspectOption {
   /** The extents of the ranges. */
   readonly ranges?: Readonly<Record<string, number>>;
   /** Their shapes give the extents that `ranges` leaves out, and the tuner runs on them. */

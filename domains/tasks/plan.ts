@@ -6,6 +6,8 @@ import { loadJavaScriptTasks } from '../../emit/tasks/js/index.js';
 import type { Layout } from '../../emit/tasks/layout.js';
 import type { TaskOutcome, TaskTarget } from '../../emit/tasks/runner.js';
 import { loadTasks, printTasks } from '../../emit/tasks/targets.js';
+import type { Inspection } from '../../src/index.js';
+import { inspectionOf } from '../../src/inspect/inspector.js';
 import { arraysFor, parametersOf, type TaskArrays } from './arrays.js';
 import { type Characterization, characterize } from './characterize.js';
 import { estimateCensus } from './estimate/census.js';
@@ -41,6 +43,8 @@ export interface TaskPlan {
   /** The grains in the e-graph. */
   readonly implementations: bigint;
   readonly alternatives: readonly TaskPlan[];
+  /** With the option `inspect`. */
+  readonly inspection?: Inspection;
   /** The main source, and then the headers that go beside it. */
   emit(target: TaskTarget, options?: { readonly name?: string }): Promise<SourceFile[]>;
   /** By default for the target that was planned for. */
@@ -77,22 +81,33 @@ export async function optimizeTasks(
   graph: TaskGraph,
   options: TaskOptions = {},
 ): Promise<TaskPlan> {
-  const { alternatives = 0, target, signal } = options;
+  const { alternatives = 0, target, signal, inspect: inspectLater } = options;
   checkWhole('alternatives', alternatives, 0, MOST_PLANS - 1);
   const space = await spaceFor(graph, options);
-  const { grains, result } = await cheapestGrains(space, 1 + alternatives, { signal });
+  const { grains, result } = await cheapestGrains(space, 1 + alternatives, {
+    signal,
+    inspectLater,
+  });
   const { implementations, optimal } = result;
-  const others = grains
-    .slice(1)
-    .map((it) => planOf(space, it, target, { implementations, optimal: false, alternatives: [] }));
-  return planOf(space, grains[0], target, { implementations, optimal, alternatives: others });
+  const planAt = (rank: number, others: readonly TaskPlan[] = []): TaskPlan => {
+    const { children: phases } = [result, ...result.alternatives][rank].implementation;
+    const steps = phases.filter((_, phase) => space.price(phase, grains[rank]).tasks > 0);
+    return planOf(space, grains[rank], target, {
+      ...{ implementations, optimal: optimal && rank === 0, alternatives: others },
+      ...inspectionOf(result, rank, steps),
+    });
+  };
+  return planAt(
+    0,
+    grains.slice(1).map((_, at) => planAt(at + 1)),
+  );
 }
 
 function planOf(
   space: Space,
   choices: Choices,
   named: TaskTarget | undefined,
-  facts: Pick<TaskPlan, 'implementations' | 'optimal' | 'alternatives'>,
+  facts: Pick<TaskPlan, 'implementations' | 'optimal' | 'alternatives' | 'inspection'>,
 ): TaskPlan {
   const { graph, program, machine } = space;
   const { workers, processes } = machine;

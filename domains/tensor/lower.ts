@@ -4,7 +4,6 @@ import type {
   DistributedProgram,
   DistributedTensor,
   Formula,
-  Indexed,
   Operation,
 } from '../../emit/distributed/program.js';
 import { Buffers, takesStorage } from './buffers.js';
@@ -17,7 +16,18 @@ import type { Kernel, Monomial } from './values.js';
 
 type Stated = Operation & { readonly equation: string };
 
-export function lower(problem: Problem, roots: readonly Node[]): DistributedProgram {
+/** A key that copies of a step keep, and that JSON leaves out. */
+const NODE = Symbol('node');
+
+/** The node behind a step of a program that was lowered with `marked`. */
+export const nodeOfStep = (step: Draft): Node => (step as Draft & { [NODE]: Node })[NODE];
+
+export function lower(
+  problem: Problem,
+  roots: readonly Node[],
+  marked = false,
+): DistributedProgram {
+  const mark = (node: Node): object | undefined => (marked ? { [NODE]: node } : undefined);
   const nodes = schedule(problem, roots);
   const buffers = new Buffers(problem, nodes, roots);
   const prices = components(problem, false);
@@ -46,12 +56,18 @@ export function lower(problem: Problem, roots: readonly Node[]): DistributedProg
     );
     if (isFresh && node.component !== 'slice') {
       const equation = `allocate ${placed(target)}`;
-      const allocation = { op: 'allocate', target, cost: costOf(storage), equation } as const;
+      const allocation = {
+        op: 'allocate',
+        target,
+        cost: costOf(storage),
+        equation,
+        ...mark(storage),
+      } as const;
       if (node.component === 'insert') steps.splice(loopStart++, 0, allocation);
       else steps.push({ ...allocation, ...place });
     }
     const cost = parts.reduce((sum, part) => sum + costOf(part), costOf(node));
-    steps.push({ ...operation(problem, buffers, node), cost, ...place });
+    steps.push({ ...operation(problem, buffers, node), cost, ...place, ...mark(node) });
   }
   const { inputs, outputs } = buffers;
   const { graph } = problem;
@@ -116,14 +132,15 @@ function localStep(
   inPlace: boolean,
   swapped: boolean,
 ): Stated {
-  const { monomials, indexNames } = kernel;
+  const { monomials } = kernel;
   const operands = sources.map((tensor, at) => ({ tensor, indices: kernel.operands[at].indices }));
   const target = { tensor: result, indices: upTo(kernel.order) };
-  const written = ({ tensor, indices }: Indexed): string =>
-    indices.length === 0
-      ? tensor.name
-      : `${tensor.name}[${indices.map((index) => indexNames[index]).join(',')}]`;
-  const equation = `${written(target)} ${inPlace ? '+=' : '='} ${formatFormula(sumOf(monomials), operands.map(written))}`;
+  const equation = formatKernel(
+    kernel,
+    result.name,
+    sources.map(({ name }) => name),
+    inPlace,
+  );
   if (kernel.kind === 'contract') {
     const [left, right] = swapped ? operands.toReversed() : operands;
     return {
@@ -144,6 +161,19 @@ function localStep(
     target,
     equation,
   };
+}
+
+/** A contraction or an element-wise step as an equation between named tensors. */
+export function formatKernel(
+  { monomials, indexNames, operands, order }: Kernel,
+  target: string,
+  sources: readonly string[],
+  inPlace: boolean,
+): string {
+  const written = (name: string, indices: readonly number[]): string =>
+    indices.length === 0 ? name : `${name}[${indices.map((index) => indexNames[index]).join(',')}]`;
+  const factors = sources.map((name, at) => written(name, operands[at].indices));
+  return `${written(target, upTo(order))} ${inPlace ? '+=' : '='} ${formatFormula(sumOf(monomials), factors)}`;
 }
 
 function sumOf(monomials: readonly Monomial[], start?: Formula): Formula {

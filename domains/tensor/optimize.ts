@@ -3,6 +3,7 @@ import type { Grid } from '../../emit/distributed/program.js';
 import { Deadline } from '../../src/extract/deadline.js';
 import type { Settings } from '../../src/options.js';
 import { rankGrids } from './grids.js';
+import { inspectPlan } from './inspect.js';
 import { cheapestWithin, paretoFront, plansToward, type Point } from './memory/sweep.js';
 import { readOptions, type TensorOptions } from './options.js';
 import { planOf, type TensorPlan } from './plan.js';
@@ -62,8 +63,10 @@ function gridsFor(task: Task, { processes }: TensorOptions, settings: Settings):
   if (processes === undefined) return Promise.resolve([task.grid]);
   const { timeLimit, signal, clock } = settings;
   const deadline = new Deadline(timeLimit / 3, signal, clock);
-  return rankGrids(task, processes, () => deadline.proceed());
+  return rankGrids({ ...task, inspect: false }, processes, () => deadline.proceed());
 }
 
-const finish = (found: Found, settings: Settings, memoryLimit?: number): TensorPlan =>
-  planOf({ ...found.program, memoryLimit }, { ...found, seconds: elapsed(settings) });
+function finish(found: Found, settings: Settings, memoryLimit?: number): TensorPlan {
+  const plan = planOf({ ...found.program, memoryLimit }, { ...found, seconds: elapsed(settings) });
+  return found.searched ? { ...plan, inspection: inspectPlan(found.searched, found) } : plan;
+}

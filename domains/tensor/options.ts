@@ -4,7 +4,7 @@ import { product } from '../../emit/distributed/layout.js';
 import { checkProfile, defaultProfile, type MachineProfile } from '../../emit/profile/index.js';
 import { InputError } from '../../src/errors.js';
 import type { ExtractionOptions, Limits } from '../../src/index.js';
-import { withDefaults, type Settings } from '../../src/options.js';
+import { type InspectOption, withDefaults, type Settings } from '../../src/options.js';
 import { checkGrid } from './distribution.js';
 import { dxter } from './models/dxter.js';
 import { machineModel } from './models/machine.js';
@@ -19,7 +19,7 @@ import {
 
 export const COST_MODELS = ['machine', 'dxter', 'multiplications'] as const;
 
-export interface TensorOptions extends Sizes, Limits, ExtractionOptions {
+export interface TensorOptions extends Sizes, Limits, ExtractionOptions, InspectOption {
   /** The side of each mode of the process grid. The default is one process. */
   readonly grid?: readonly number[];
   /** In place of `grid`: the number of processes, for which the search picks one. */
@@ -53,7 +53,7 @@ const PRECISION = { share: 0.01, amount: 5e-5 };
 /** Large problems stay this close to their bound for far longer than anyone would wait for a proof. */
 const DEFAULT_GAP = 0.1;
 
-/** With `processes`, the grid of the task has one mode. */
+/** @internal With `processes`, the grid of the task has one mode. */
 export function readOptions(
   specification: string | Specification,
   options: TensorOptions,
@@ -86,16 +86,17 @@ export function readOptions(
   const prices = {
     machine: () => ({
       model: machineModel(profile, product(grid)),
+      unit: 'seconds',
       negligible: tolerance?.amount,
       reversed: product(grid) === 1 && !isRank,
     }),
     dxter: () => ({ model: dxter }),
-    multiplications: () => ({ model: multiplications, toll: tieBreak }),
+    multiplications: () => ({ model: multiplications, unit: 'multiplications', toll: tieBreak }),
   }[cost]();
   const parsed = typeof specification === 'string' ? parseTensors(specification) : specification;
   const equations = checkSpecification(parsed, options);
   const task = { ...prices, equations, grid: [...grid], breadth, algebra, hoists: calls > 1 };
-  return { task: { ...task, setUp: 1 / calls }, settings };
+  return { task: { ...task, setUp: 1 / calls, inspect: options.inspect }, settings };
 }
 
 function checkCount(name: string, count: number): void {

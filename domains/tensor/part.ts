@@ -21,7 +21,7 @@ export interface TensorPart {
 
 export async function tensorPart(
   specification: string | Specification,
-  options: Omit<TensorOptions, 'processes' | 'memoryLimit'> = {},
+  options: Omit<TensorOptions, 'processes' | 'memoryLimit' | 'inspect'> = {},
 ): Promise<TensorPart> {
   const { task, settings } = readOptions(specification, options);
   const { problem, domain, outputs } = await prepare(task, settings);

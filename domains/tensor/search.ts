@@ -10,6 +10,7 @@ import { allCandidates, bestCandidates } from './candidates/select.js';
 import { attributeOf, type Node } from './components.js';
 import { tensorDomain } from './domain.js';
 import type { Equations } from './equations.js';
+import type { Searched } from './inspect.js';
 import { lower } from './lower.js';
 import { holder, readersOf, rivals } from './schedule.js';
 import { isInput } from './values.js';
@@ -20,12 +21,17 @@ export interface Task extends Setting, Omit<Expansion, 'signal'> {
   readonly breadth: number;
 }
 
-export type Summary = Omit<OptimizeResult, 'implementation' | 'roots' | 'explain' | 'alternatives'>;
+export type Summary = Omit<
+  OptimizeResult,
+  'implementation' | 'roots' | 'explain' | 'alternatives' | 'inspector'
+>;
 
 export interface Found extends Summary {
   readonly program: DistributedProgram;
   /** For each addend of the specification, the largest temporary that its kernels touch. */
   readonly appetites: ReadonlyMap<number, number>;
+  /** With the option `inspect`. */
+  readonly searched?: Searched;
 }
 
 /** The rules reach the inputs last, so there is no plan at all unless they finish, or nearly. */
@@ -36,7 +42,7 @@ type Prepared = ReturnType<typeof tensorDomain> & {
   readonly problem: Problem;
 };
 
-/** All that comes before the e-graph of layouts: the algebra, the candidates and their rules. */
+/** @internal All that comes before the e-graph of layouts: the algebra, the candidates and their rules. */
 export async function prepare(task: Task, settings: Settings): Promise<Prepared> {
   const { clock, timeLimit, signal } = settings;
   const algebra = await expand(task.equations, { ...task, signal });
@@ -51,15 +57,16 @@ export async function prepare(task: Task, settings: Settings): Promise<Prepared>
     task.breadth === Infinity || product(task.grid) === 1
       ? allCandidates(problem)
       : await bestCandidates(problem, task.breadth, pause);
-  return { algebra, problem, ...tensorDomain(problem, candidates) };
+  return { algebra, problem, ...tensorDomain(problem, candidates, algebra.names) };
 }
 
+/** @internal */
 export async function search(task: Task, settings: Settings): Promise<Found> {
   const { clock, timeLimit, signal } = settings;
   const start = clock();
   const left = (): number => Math.max(0, start + timeLimit - clock());
   const { algebra, problem, domain, outputs } = await prepare(task, settings);
-  const egraph = await EGraph.create(domain);
+  const egraph = await EGraph.create(domain, { inspectLater: task.inspect });
   try {
     const roots = outputs.map((root) => egraph.add(root));
     const saturation = await egraph.saturate({
@@ -75,7 +82,8 @@ export async function search(task: Task, settings: Settings): Promise<Found> {
     // This is rare, and extraction is quicker without a constraint.
     if (rivals(result.roots)) result = await egraph.extract(roots, { ...limits, reject: rivals });
 
-    const program = lower(problem, result.roots);
+    const program = lower(problem, result.roots, task.inspect);
+    const { inspector: layout, roots: chosen } = result;
     const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
     const bound = Math.min(cost, Math.max(0, result.lowerBound - (result.cost - cost)));
     return {
@@ -84,7 +92,9 @@ export async function search(task: Task, settings: Settings): Promise<Found> {
       droppedCandidates: saturation.droppedCandidates || algebra.dropped,
       report: { ...saturation.report, rules: [...algebra.report.rules, ...rules] },
       seconds: clock() - start,
-      appetites: appetitesOf(problem, result.roots),
+      appetites: appetitesOf(problem, chosen),
+      searched: layout &&
+        algebra.inspector && { algebra: algebra.inspector, layout, problem, roots: chosen },
     };
   } finally {
     egraph.dispose();

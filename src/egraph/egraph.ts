@@ -68,8 +68,9 @@ export class EGraph<Data = unknown> {
   /** With no domain, there are no rules, and every name is a primitive that costs 1. */
   static async create<Data = undefined>(
     domain: Domain<Data> = defineDomain<Data>({ rules: [], otherComponents: { cost: () => 1 } }),
-    { explain = false, inspect = false, inspectLater = false }: EGraphOptions = {},
+    options: EGraphOptions = {},
   ): Promise<EGraph<Data>> {
+    const { explain = false, inspect = false, inspectLater = false } = options;
     checkDomain(domain);
     const lease = await leaseCore(domain.analysis !== undefined);
     return new EGraph(domain, lease, { explain, inspect, inspectLater });
@@ -196,15 +197,16 @@ export class EGraph<Data = unknown> {
 
   /** The e-graph as it is, with nothing chosen. It needs the option `inspect`. */
   inspect(roots: TermOrClass | readonly TermOrClass[] = []): Inspection {
-    return this.inspector([roots].flat().map((root) => this.classOf(root))).inspect();
+    return this.inspector([roots].flat()).inspect();
   }
 
   /** @internal */
-  inspector(roots: readonly number[]): Inspector<Data> {
+  inspector(roots: readonly TermOrClass[]): Inspector<Data> {
     const { record } = this.store;
     if (!record)
       throw new InputError('an inspection needs the option "inspect: true" from the start');
-    return this.reading((store) => new Inspector(store, record, roots));
+    const ids = roots.map((root) => this.classOf(root));
+    return this.reading((store) => new Inspector(store, record, ids));
   }
 
   /** The rewrites from one term to another. They are made as they are read, since there can be very many. */

@@ -23,6 +23,8 @@ export function priceAlternatives(graph: InspectedGraph, id: number): Alternativ
   const { chosen, firstNode } = classes;
   const roots = choice ? graph.roots : [];
   const present = nodesBelow(graph, roots, (other) => chosen[other]);
+  const sum = (list: number[]): number => list.reduce((all, node) => all + nodes.cost[node], 0);
+  const surcharge = choice?.surcharge ?? 0;
   const closed = usersOf(graph, present, id);
   const staying = nodesBelow(graph, roots, (other) => (other === id ? -1 : chosen[other]));
   // What only the chosen node needs may be chosen anew, or kept for its sharing. Either can win.
@@ -43,9 +45,9 @@ export function priceAlternatives(graph: InspectedGraph, id: number): Alternativ
       );
       const added = [...whole].flatMap(([other, it]) => (present.get(other) === it ? [] : it));
       const removed = [...present].flatMap(([other, it]) => (whole.get(other) === it ? [] : it));
-      const sum = (list: number[]): number => list.reduce((all, it) => all + nodes.cost[it], 0);
       // Not the chosen cost plus a difference, which would lose a small cost beside a large one.
-      const cost = sum(added) === sum(removed) && choice ? choice.cost : sum([...whole.values()]);
+      const cost =
+        sum(added) === sum(removed) && choice ? choice.cost : sum([...whole.values()]) + surcharge;
       return { node, verdict: 'possible', cost, added, removed } as const;
     });
     return priced.reduce((best, next) => (next.cost < best.cost ? next : best));

@@ -7,7 +7,7 @@ import type { RuleReport } from '../saturate/runner.js';
 import type { IterationReport, PartitionReport } from '../saturate/saturate.js';
 
 export interface Inspection {
-  /** In the order of their searches. The result was chosen from the last. */
+  /** The result was chosen from the last. A run on a graph has one for each kind of step. */
   readonly graphs: readonly InspectedGraph[];
   /** For each of a plan's `steps`, in order, the class of the last e-graph that it implements. */
   readonly stepClasses?: readonly number[];
@@ -99,8 +99,10 @@ export interface InspectedRewrites {
 }
 
 export interface InspectedChoice {
-  /** The sum over the chosen nodes. */
+  /** The sum over the chosen nodes, and `surcharge`. */
   readonly cost: number;
+  /** What a plan costs beyond its nodes, if anything. The cost of each alternative includes it. */
+  readonly surcharge?: number;
   readonly lowerBound: number;
   readonly optimal: boolean;
 }

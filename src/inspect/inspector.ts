@@ -4,6 +4,7 @@
 import type { Component } from '../domain.js';
 import type { History } from '../egraph/history.js';
 import type { Store } from '../egraph/store.js';
+import type { ExtractResult } from '../result/choose.js';
 import { survey } from '../result/price.js';
 import { type Table, tabulate } from '../result/table.js';
 import type { Term } from '../term.js';
@@ -42,6 +43,8 @@ export interface InspectOptions<Data> {
 
 /** These take about 15 MB of JSON, and two seconds. */
 const MOST_REWRITES = 250_000;
+/** Two sums of the same costs differ by less than this share. */
+const ROUNDING = 1e-10;
 
 export class Inspector<Data> {
   private readonly table: Table<Data>;
@@ -53,7 +56,7 @@ export class Inspector<Data> {
   private readonly name: string;
   private readonly labels: Labels<Data>;
 
-  /** The e-graph must be rebuilt. */
+  /** @internal The e-graph must be rebuilt. */
   constructor(store: Store<Data>, record: SearchRecord, roots: readonly number[]) {
     const ids = Array.from({ length: store.core.idCount() }, (_, id) => id);
     const table = tabulate(store, ids);
@@ -93,11 +96,20 @@ export class Inspector<Data> {
     const { state, cost } = pricedColumns(table, survey(table, shown), (node) =>
       Boolean(shown[table.components[node]].interface),
     );
+    const sum = chosen.reduce((all, node) => (node < 0 ? all : all + cost[node]), 0);
+    const surcharge = choice ? choice.cost - sum : 0;
+    const hasSurcharge =
+      Math.abs(surcharge) >
+      ROUNDING * chosen.reduce((all, node) => all + Math.abs(cost[node] ?? 0), 0);
     const { nodeLabels, classLabels } = this.labelled(texts);
     const graph: InspectedGraph = {
       name,
       ...(labels.unit !== undefined && { unit: labels.unit }),
-      notes: [...(options.notes ?? []), ...(isWhole ? [] : [leftOut(mostRewrites)])],
+      notes: [
+        ...(options.notes ?? []),
+        ...(isWhole ? [] : [leftOut(mostRewrites)]),
+        ...(hasSurcharge ? [beyondNodes(surcharge)] : []),
+      ],
       texts: texts.all,
       classes: { firstNode: Array.from(table.firstNode), label: classLabels, chosen },
       nodes: {
@@ -115,7 +127,7 @@ export class Inspector<Data> {
       },
       rewrites: rewrites.columns,
       roots: Array.from(table.roots),
-      ...(choice && { choice: choiceOf(choice) }),
+      ...(choice && { choice: { ...choiceOf(choice), ...(hasSurcharge && { surcharge }) } }),
       ...(search && { search }),
     };
     return {
@@ -166,9 +178,28 @@ export class Inspector<Data> {
   }
 }
 
+/**
+ * For a search with `inspectLater`, the `inspection` of its best implementation (0) or of one of its
+ * alternatives (from 1), such as a tuner's pick. It is for spreading into a plan.
+ */
+export function inspectionOf<Data>(
+  result: ExtractResult<Data>,
+  rank: number,
+  steps?: readonly Term[],
+): { readonly inspection: Inspection } | undefined {
+  const { inspector, alternatives, lowerBound } = result;
+  // An alternative's own bound is only about those that come after it.
+  const choice = rank === 0 ? result : { ...alternatives[rank - 1], lowerBound, optimal: false };
+  return inspector && { inspection: inspector.inspect({ choice, steps }) };
+}
+
 const leftOut = (most: number): string =>
   `Only the first ${most.toLocaleString('en')} rewrites are kept. A later node has its rule and ` +
   'iteration, but no bindings.';
+
+const beyondNodes = (surcharge: number): string =>
+  `The steps of the plan cost ${surcharge.toPrecision(3)} more than its nodes, since each pays in full ` +
+  'for a part that the e-graph lets them share. The cost of each alternative includes that amount.';
 
 type ByAttribute = (attribute: number, component: string) => number;
 

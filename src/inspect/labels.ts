@@ -45,6 +45,16 @@ export class Texts {
   }
 }
 
+/** Tells apart things that have one name: the second `x` that it is given becomes `x#2`. */
+export function numbering(): (name: string) => string {
+  const counts = new Map<string, number>();
+  return (name) => {
+    const count = (counts.get(name) ?? 0) + 1;
+    counts.set(name, count);
+    return count === 1 ? name : `${name}#${count}`;
+  };
+}
+
 export function attributeLabel<Data>(
   labels: Labels<Data>,
   attribute: Attribute | undefined,

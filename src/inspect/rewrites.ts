@@ -48,24 +48,31 @@ export class Rewrites<Data> {
   /** Returns whether all had room. The oldest come first, so that no walk back meets a gap. */
   replay(runs: readonly Run[], most: number): boolean {
     for (const run of runs) {
-      const steps = this.stepsOf(run);
-      while (!steps.next().done) if (this.columns.rule.length >= most) return false;
+      for (const { after, describe } of this.applications(run)) {
+        const added = this.unclaimed(after, run.firstId);
+        if (added.length === 0) continue;
+        if (this.columns.rule.length === most) return false;
+        for (const node of added) this.ofNode[node] = this.columns.rule.length;
+        describe();
+      }
     }
     return true;
   }
 
-  private *stepsOf(run: Run): Generator<void> {
+  private *applications(run: Run): Generator<{ after: RewriteSide; describe: () => void }> {
     const { finder } = this;
     const { compiled, computed, trace = new Uint32Array(), firstId } = run;
     for (const { id, after: term, match: place, because } of computed) {
       const after = finder.term(term);
-      if (!after || !this.claim(after, firstId)) continue;
-      const match = compiled && place && { compiled, words: place.batch, at: place.at };
-      const before = match
-        ? this.matched(match, id, firstId)
-        : because && finder.term(because.before);
-      this.add({ ...run, rule: because?.rule ?? run.rule }, match, before, after);
-      yield;
+      if (!after) continue;
+      const describe = (): void => {
+        const match = compiled && place && { compiled, words: place.batch, at: place.at };
+        const before = match
+          ? this.matched(match, id, firstId)
+          : because && finder.term(because.before);
+        this.add({ ...run, rule: because?.rule ?? run.rule }, match, before, after);
+      };
+      yield { after, describe };
     }
     if (!compiled?.right) return;
     const { right, query } = compiled;
@@ -75,10 +82,12 @@ export class Rewrites<Data> {
       const parts = finder.parts(right, registers, false);
       for (const root of right.roots) {
         const after = parts[root];
-        if (!after || !this.claim(after, firstId)) continue;
+        if (!after) continue;
         const id = subjectOf(right, root, registers) ?? trace[at];
-        this.add(run, match, this.matched(match, id, firstId), after);
-        yield;
+        yield {
+          after,
+          describe: () => this.add(run, match, this.matched(match, id, firstId), after),
+        };
       }
     }
   }
@@ -96,20 +105,17 @@ export class Rewrites<Data> {
     return this.finder.matched(left, registers, start, firstId);
   }
 
-  /** Credits the next rewrite with the new nodes of a side, and says whether there were any. */
-  private claim(side: RewriteSide, firstId: number): boolean {
-    let claimed = false;
+  /** The nodes of a side that are new in its run, and that no earlier rewrite made. */
+  private unclaimed(side: RewriteSide, firstId: number): number[] {
+    const added: number[] = [];
     // A set visits what is added while it is iterated, and a shared subterm only once.
     const parts = new Set([side]);
     for (const { node, operands } of parts) {
       if (node === undefined) continue;
-      if (this.ofNode[node] < 0 && this.finder.ages[node] >= firstId) {
-        this.ofNode[node] = this.columns.rule.length;
-        claimed = true;
-      }
+      if (this.ofNode[node] < 0 && this.finder.ages[node] >= firstId) added.push(node);
       for (const operand of operands) if (operand.node !== undefined) parts.add(operand);
     }
-    return claimed;
+    return added;
   }
 
   private add(

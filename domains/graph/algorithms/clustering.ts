@@ -8,6 +8,7 @@ import { checkOptions } from '../checks.js';
 import type { Situation } from '../components.js';
 import { machineFor } from '../cost.js';
 import { type Graph, sidesOf } from '../graph.js';
+import { inspectRun } from '../inspect.js';
 import type { GraphOptions, GraphRun, GraphTarget } from '../job.js';
 import { INTERSECTIONS, lowerTriangles } from '../lower/triangles.js';
 import { cheapest, nameOf } from '../plan.js';
@@ -131,7 +132,13 @@ export async function clusteringCoefficients(
   const coefficients = triangles.map(
     (found, vertex) => found && (2 * found) / (degrees[vertex] * (degrees[vertex] - 1)),
   );
-  return { coefficients, triangles, target, variants: [{ variant: nameOf(chosen), steps: 1 }] };
+  const ran = { variant: nameOf(chosen), steps: 1 };
+  return {
+    ...{ coefficients, triangles, target, variants: [ran] },
+    ...(options.inspect && {
+      inspection: await inspectRun([{ root: 'triangles', situation, ...ran }]),
+    }),
+  };
 }
 
 async function fastest(

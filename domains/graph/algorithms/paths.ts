@@ -146,13 +146,20 @@ export async function shortestPaths(
     });
   let last = await relax(roots, isNegative ? FIRST_LOOK : Infinity);
   let { variants } = last;
+  const graphs = [...(last.inspection?.graphs ?? [])];
   for (let steps = last.steps; last.active.length > 0; steps += last.steps) {
     const cycle = findNegativeCycle(into, distances);
     if (cycle || steps > vertices) throw new NegativeCycleError(cycle ?? []);
     last = await relax(last.active, Math.min(steps, vertices + 1 - steps));
     variants = variants.concat(last.variants);
+    graphs.push(...(last.inspection?.graphs ?? []));
   }
-  const result = { distances, target: last.target, variants };
+  const result = {
+    distances,
+    target: last.target,
+    variants,
+    ...(graphs.length > 0 && { inspection: { graphs } }),
+  };
   if (!options.parents) return result;
 
   // With negative weights, one source may be nearer to another than to itself.
@@ -161,6 +168,7 @@ export async function shortestPaths(
   for (const source of active) parents[source] = source;
   await runVertexProgram(graph, TRACE_BACK, {
     ...options,
+    inspect: false,
     state: { distance: distances, parent: parents },
     active,
     maxSteps: Infinity,

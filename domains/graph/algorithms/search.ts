@@ -2,7 +2,7 @@
 // an inbox is proved from these four functions.
 import { checkSources } from '../checks.js';
 import { type Graph, sidesOf } from '../graph.js';
-import type { GraphOptions, GraphRun } from '../job.js';
+import { type GraphOptions, type GraphRun, runOf } from '../job.js';
 import { runVertexProgram, type VertexProgram } from '../vertex-program.js';
 
 export interface SearchTree extends GraphRun {
@@ -32,11 +32,11 @@ export async function breadthFirstSearch(
   const [parents, levels] = [0, 1].map(() => new Int32Array(vertices).fill(-1));
   for (const source of active) [parents[source], levels[source]] = [source, 0];
   const state = { parent: parents, level: levels };
-  const { target, variants } = await runVertexProgram(graph, SEARCH, {
+  const outcome = await runVertexProgram(graph, SEARCH, {
     ...options,
     state,
     active,
     maxSteps: Infinity,
   });
-  return { parents, levels, target, variants };
+  return { parents, levels, ...runOf(outcome) };
 }

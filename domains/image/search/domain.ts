@@ -9,6 +9,7 @@ import {
 import type { Node, Pipeline } from '../pipeline.js';
 import type { Pass, Round, Schedule } from '../schedule.js';
 import type { Graph } from './graph.js';
+import { imageLabels } from './labels.js';
 import { imagesOf } from './nest.js';
 import type { Device } from './device.js';
 import { Localization, type Scheduled } from './rules.js';
@@ -19,6 +20,8 @@ export interface PricedSchedule {
   readonly costs: readonly (readonly number[])[];
   /** For each round, the time steps that it joins. */
   readonly joined: readonly number[];
+  /** The node of each pass, in running order. */
+  readonly nodes: readonly Implementation[];
 }
 
 export interface ImageDomain {
@@ -43,31 +46,34 @@ export function imageDomain(pipeline: Pipeline, device: Device): ImageDomain {
       pass: { cost: ({ attribute }) => (attribute as Scheduled).seconds },
     },
     rules: localization.rules(),
+    labels: imageLabels(localization),
   });
   return {
     domain,
     root: term('steps', [], null),
     scheduleOf({ attribute, children }) {
       const graphs = (attribute as number[]).map((at) => localization.graphs[at]);
-      const passes = graphs.map((_, at) => passesBelow(children[at]));
+      const nodes = graphs.map((_, at) => passesBelow(children[at]));
+      const passes = nodes.map((list) => list.map((node) => node.attribute as Scheduled));
       const rounds = graphs.map((graph, at) => roundOf(localization, graph, passes[at]));
       return {
         schedule: { pipeline, rounds },
         costs: passes.map((list) => list.map(({ seconds }) => seconds)),
         joined: graphs.map(({ steps }) => steps),
+        nodes: nodes.flat(),
       };
     },
   };
 }
 
 /** In running order. */
-function passesBelow(root: Implementation): Scheduled[] {
-  const passes: Scheduled[] = [];
+function passesBelow(root: Implementation): Implementation[] {
+  const passes: Implementation[] = [];
   const entered = new Set<Implementation>();
   const stack = [{ node: root, ready: false }];
   for (let top = stack.pop(); top; top = stack.pop()) {
     const { node, ready } = top;
-    if (ready) passes.push(node.attribute as Scheduled);
+    if (ready) passes.push(node);
     else if (!entered.has(node)) {
       entered.add(node);
       if (node.component === 'pass') stack.push({ node, ready: true });

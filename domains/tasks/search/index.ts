@@ -1,6 +1,7 @@
 // From a graph and its sizes to its cheapest grains: e-graph, saturation, extraction.
 import {
   defineDomain,
+  type EGraphOptions,
   formatTerm,
   type Implementation,
   type Limits,
@@ -8,6 +9,7 @@ import {
   type OptimizeResult,
   term,
 } from '../../../src/index.js';
+import { taskLabels } from '../labels.js';
 import { choicesAfter, choicesIn, componentsFor } from './components.js';
 import { rulesFor } from './rules.js';
 import type { Choices, Space } from './space.js';
@@ -25,12 +27,17 @@ const choicesOf = (start: Choices, { component, attribute, children }: Implement
 const tilingOf = (node: Implementation<Choices>): Implementation<Choices> =>
   node.component === 'tiled' || node.children.length === 0 ? node : tilingOf(node.children[0]);
 
-export async function cheapestGrains(space: Space, count: number, limits: Limits): Promise<Found> {
+export async function cheapestGrains(
+  space: Space,
+  count: number,
+  limits: Limits & Pick<EGraphOptions, 'inspectLater'>,
+): Promise<Found> {
   const domain = defineDomain<Choices>({
     name: 'tasks',
     components: componentsFor(space),
     analysis: choicesIn(space),
     rules: rulesFor(space),
+    labels: taskLabels(space),
   });
   const firstWith = new Map<string, string>();
   const root = term('graph', [term('tiled', [term('arrays')], space.start.tiles)]);

@@ -20,6 +20,8 @@ export interface Assignments extends KernelGeometry {
 export interface Setting {
   readonly grid: Grid;
   readonly model: CostModel;
+  /** What the model counts, if that has a name. */
+  readonly unit?: string;
   readonly toll?: Toll;
   /** A saving below this is not worth a larger search. */
   readonly negligible?: number;

@@ -6,7 +6,7 @@ import { InputError } from '../../../src/errors.js';
 import type { TensorOptions } from '../optimize.js';
 import { checkShape, counted, printShape } from './network.js';
 
-export interface EinsumOptions extends Omit<TensorOptions, 'ranges' | 'shapes'> {
+export interface EinsumOptions extends Omit<TensorOptions, 'ranges' | 'shapes' | 'inspect'> {
   /** By default `js` for a little work and compiled code for much. A named one never falls back. */
   readonly target?: DistributedTarget;
   /** An abort rejects the call. */

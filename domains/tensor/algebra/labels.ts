@@ -1,0 +1,72 @@
+// How an inspection names the algebra's tensors and nodes, whose attributes are numbers in its tables.
+import type { Attribute, Labels } from '../../../src/index.js';
+import { numbering } from '../../../src/inspect/labels.js';
+import type { Addend, Tensor } from './forms.js';
+import type { Increment } from './steps.js';
+
+/** Tensors go by their ids, which are also the families of their values. */
+export class TensorNames {
+  private readonly names: string[] = [];
+  private readonly numbered = numbering();
+
+  /** @param tensors It may still grow. */
+  constructor(private readonly tensors: readonly Tensor[]) {}
+
+  /** The algebra gives many tensors one name, so the later ones are numbered, as in `W_product#2`. */
+  name(id: number): string {
+    const { names, tensors } = this;
+    while (names.length <= id) names.push(this.numbered(tensors[names.length].name));
+    return names[id];
+  }
+
+  /** Nothing for an input. */
+  equation(id: number): string | undefined {
+    const { addends, slice } = this.tensors[id];
+    if (slice) return `${this.name(id)} = a block of ${this.name(slice.of.id)}`;
+    return addends.length > 0 ? this.statement(id, '=', addends) : undefined;
+  }
+
+  /** Addends from different equations may name one mode differently, so the first gives the names. */
+  statement(id: number, sign: string, addends: readonly Addend[]): string {
+    const free = addends[0].axes.slice(0, addends[0].order).map(({ name }) => name);
+    const terms = addends.map(({ coefficient, factors, axes }, position) => {
+      const letters = [...free];
+      for (let { name } of axes.slice(free.length)) {
+        while (letters.includes(name)) name += "'";
+        letters.push(name);
+      }
+      const parts = factors.map(({ tensor, indices, divides }) => {
+        const own = indices.map((index) => letters[index]);
+        return ` ${divides ? '/' : '*'} ${indexed(this.name(tensor.id), own)}`;
+      });
+      const size = Number(Math.abs(coefficient).toPrecision(6));
+      const signs = position > 0 ? ['+ ', '- '] : ['', '-'];
+      return signs[Number(coefficient < 0)] + `${size}${parts.join('')}`.replace(/^1 \* /, '');
+    });
+    return `${indexed(this.name(id), free)} ${sign} ${terms.join(' ')}`;
+  }
+}
+
+const indexed = (name: string, indices: readonly string[]): string =>
+  indices.length === 0 ? name : `${name}[${indices.join(',')}]`;
+
+export function algebraLabels(
+  names: TensorNames,
+  increments: readonly Increment[],
+): Labels<undefined> {
+  const stated = (attribute: Attribute | undefined, component: string): string => {
+    const id = Number(attribute);
+    if (component === 'plus')
+      return names.statement(increments[id].sum.id, '+=', increments[id].addends);
+    if (component === 'zero') return `${names.name(id)} = 0`;
+    return (component === 'slice' ? names.equation(id) : undefined) ?? names.name(id);
+  };
+  return {
+    attribute: stated,
+    node: ({ component, attribute }) => stated(attribute, component),
+    class({ component, attribute }) {
+      if (component === 'plus') return `the partial sum after ${stated(attribute, component)}`;
+      return component === 'tensor' ? names.equation(Number(attribute)) : undefined;
+    },
+  };
+}

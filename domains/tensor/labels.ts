@@ -1,0 +1,73 @@
+// How an inspection names the e-graph of layouts: in the user's tensors and indices, and with the
+// distributions that a plan's steps show.
+import { product } from '../../emit/distributed/layout.js';
+import type { Labels } from '../../src/index.js';
+import type { TensorNames } from './algebra/labels.js';
+import { memo } from './candidates/geometry.js';
+import type { Problem } from './candidates/problem.js';
+import { attributeOf, type Layout } from './components.js';
+import { formatDistribution } from './distribution.js';
+import { formatKernel } from './lower.js';
+import type { Kernel, Value } from './values.js';
+
+export function tensorLabels(problem: Problem, names: TensorNames): Labels<Layout> {
+  const { graph, grid, setting } = problem;
+  const spelled = new Map<Layout, string>();
+  const placed = (layout: Layout): string =>
+    memo(spelled, layout, () => names.name(graph.values[layout.value].family) + where(layout));
+  const where = ({ distribution, order, summed = 0 }: Layout): string => {
+    const usual = problem.boundaryOrder(distribution.length);
+    const spread = grid.flatMap((_, mode) => (summed & (1 << mode) ? mode : []));
+    return [
+      product(grid) > 1 ? formatDistribution(distribution) : '',
+      order?.some((mode, at) => mode !== usual[at]) ? ` in order (${order.join(',')})` : '',
+      spread.length > 0 ? ` to be summed over grid modes ${spread.join(',')}` : '',
+    ].join('');
+  };
+  const equations = new Map<string, string>();
+  const equation = (kernel: Kernel, { family }: Value, inPlace: boolean): string =>
+    memo(equations, `${kernel.id} ${inPlace} ${family}`, () => {
+      const name = names.name(family);
+      const sources = kernel.operands.map(({ value }) => names.name(value.family));
+      if (kernel.kind === 'slice') return `${name} = a block of ${sources[0]}`;
+      if (kernel.kind !== 'insert') return formatKernel(kernel, name, sources, inPlace);
+      return `a block of ${name} ${inPlace ? '+=' : '='} ${sources[0]}`;
+    });
+  const accumulators = new Set(
+    graph.values.flatMap(({ definitions }) => definitions.map(({ accumulator }) => accumulator)),
+  );
+  const meaning = (value: Value, kernel: number | undefined): string => {
+    if (kernel !== undefined) return equation(graph.kernels[kernel], value, false);
+    if (!accumulators.has(value))
+      return memo(equations, `${value.family}`, () => names.equation(value.family) ?? '');
+    const [{ kernel: last, accumulator }] = value.definitions;
+    return `the partial sum after ${equation(last, value, accumulator !== undefined)}`;
+  };
+
+  return {
+    unit: setting.unit,
+    attribute: (attribute) => placed(attributeOf(attribute).layout),
+    node({ component, attribute, inputs, output }) {
+      const { kernel, assignment, inPlace = false, swapped, reading } = attributeOf(attribute);
+      const source = inputs.at(-1);
+      if (kernel !== undefined && assignment !== undefined) {
+        const stated = equation(graph.kernels[kernel], graph.values[output.value], inPlace);
+        const operands = inputs
+          .slice(1)
+          .filter((input) => placed(input) !== names.name(graph.values[input.value].family));
+        const from = operands.length > 0 ? `, from ${operands.map(placed).join(' and ')}` : '';
+        return `${component} ${stated}${from}${swapped ? ', swapped' : ''}`;
+      }
+      if (component === 'asStored' && source) return `${placed(source)} as it is stored`;
+      if (source) return `${component} ${placed(output)} ${inPlace ? '+=' : '='} ${placed(source)}`;
+      const read = reading ? `, read in order (${reading.order.join(',')})` : '';
+      return `${component} ${placed(output)}${read}`;
+    },
+    class({ component, attribute, output }) {
+      if (component === 'allocate' || component === 'home') return `storage for ${placed(output)}`;
+      const stated = meaning(graph.values[output.value], attributeOf(attribute).kernel);
+      const name = placed(output) + (component === 'distributed' ? ' in any order' : '');
+      return stated ? `${name}: ${stated}` : name;
+    },
+  };
+}
