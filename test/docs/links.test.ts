@@ -2,7 +2,15 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { expect, test } from 'vitest';
-import { anchorsOf, linksOf, type Page, parsePage, readManual, ROOT } from './markdown.js';
+import {
+  anchorsOf,
+  isGenerated,
+  linksOf,
+  type Page,
+  parsePage,
+  readManual,
+  ROOT,
+} from './markdown.js';
 
 const FOLDERS = 'src emit domains report cli bench examples scripts test'.split(' ');
 
@@ -53,17 +61,34 @@ test('every path of the repository that a page names exists', () => {
   expect(pages.flatMap(({ path, prose }) => broken(path, prose.match(named) ?? []))).toEqual([]);
 });
 
+const sources = FOLDERS.flatMap((folder) =>
+  readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
+    .map((file) => `${folder}/${file.replaceAll('\\', '/')}`)
+    .filter((file) => !/^test\/docs\/|\/(target|node_modules)\//.test(file))
+    .filter((file) => /\.(ts|m?js|hpp|cpp|py|rs|html|tensor|image|rules)$/.test(file)),
+)
+  .concat('eslint.config.js', '.ci/run')
+  .map((file) => ({ file, text: readFileSync(join(ROOT, file), 'utf8') }));
+
 test('every page that the source points to exists', () => {
-  const files = FOLDERS.flatMap((folder) =>
-    readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
-      .map((file) => `${folder}/${file.replaceAll('\\', '/')}`)
-      .filter((file) => !/^test\/docs\/|\/(target|node_modules)\//.test(file))
-      .filter((file) => /\.(ts|m?js|hpp|cpp|py|rs|html|tensor|image|rules)$/.test(file)),
-  );
-  const pointers = [...files, 'eslint.config.js', '.ci/run'].map((file) => ({
+  const pointers = sources.map(({ file, text }) => ({
     file,
-    targets: readFileSync(join(ROOT, file), 'utf8').match(/docs\/[\w/-]+\.\w+(#[\w-]+)?/g) ?? [],
+    targets: text.match(/(?<![\w-])docs\/[\w/-]+\.\w+(#[\w-]+)?/g) ?? [],
   }));
   expect(pointers.some(({ targets }) => targets.length > 0)).toBe(true);
   expect(pointers.flatMap(({ file, targets }) => broken(file, targets))).toEqual([]);
+});
+
+// Tables name many more functions and options than samples use, and a renaming must reach them too.
+test('every name in camel case that a page sets as code occurs in the source', () => {
+  const known = new Set(sources.flatMap(({ text }) => text.match(/\w+/g) ?? []));
+  const unknown = pages
+    .filter((page) => !isGenerated(page))
+    .flatMap(({ path, prose }) =>
+      (prose.match(/`[^`]+`/g) ?? [])
+        .flatMap((code) => code.match(/\b[a-z]+([A-Z][a-z]+)+\b/g) ?? [])
+        .filter((name) => !known.has(name))
+        .map((name) => `${path}: ${name}`),
+    );
+  expect(unknown).toEqual([]);
 });

@@ -18,8 +18,7 @@ npm() { note npm "$@"; if [[ "$*" == *--path ]]; then echo "$PATH"; fi; }
 npx() { if [[ $1 == eggwright ]]; then "$@"; else note npx "$@"; fi; }
 node() { if [[ $1 == dist/* ]]; then note node "$@"; else command node "$@"; fi; }
 eggwright() {
-  if [[ $1 != calibrate && $1 != playground ]]; then command node "$MAIN" "$@"; return; fi
-  note eggwright "$@"
+  if [[ $1 == calibrate ]]; then note eggwright "$@"; else command node "$MAIN" "$@"; fi
 }
 `;
 
