@@ -1,9 +1,11 @@
 // The options that name output files, which are checked together before any work is done.
+import { fstatSync, statSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InvalidArgumentError } from 'commander';
 import { InputError } from '../src/errors.js';
 import { checkWritable, isStream } from './files.js';
+import { divertResults } from './terminal.js';
 
 /** An option that lacks its value would take the next option for a file's name. */
 export function outputPath(value: string): string {
@@ -25,6 +27,7 @@ export async function checkDestinations(
   for (const [option, path] of Object.entries(outputs)) {
     if (path === undefined) continue;
     await checkWritable(path, sources);
+    if (isStandardOutput(path)) divertResults();
     if (await isStream(path)) continue;
     const place = await placeOf(path);
     const earlier = taken.get(place);
@@ -36,3 +39,8 @@ export async function checkDestinations(
 
 const placeOf = (path: string): Promise<string> =>
   realpath(path).catch(async () => join(await realpath(dirname(resolve(path))), basename(path)));
+
+function isStandardOutput(path: string): boolean {
+  const [named, output] = [statSync(path, { throwIfNoEntry: false }), fstatSync(1)];
+  return named?.dev === output.dev && named.ino === output.ino && !output.isCharacterDevice();
+}

@@ -3,6 +3,7 @@ import { constants } from 'node:os';
 import { setImmediate } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { CommanderError } from 'commander';
+import { MissingToolchainError } from '../emit/native/toolchain.js';
 import { EggwrightError, InputError } from '../src/errors.js';
 import { tell } from './terminal.js';
 
@@ -23,6 +24,8 @@ export function reportFailure(error: unknown): void {
     // Editors find "file:line:column" only at the start of a line.
     const located = error instanceof InputError && error.place !== undefined;
     tell(`${located ? '' : 'error: '}${error.message}\n`);
+    if (error instanceof MissingToolchainError)
+      tell('eggwright doctor shows which targets work here.\n');
   } else if (process.env.EGGWRIGHT_DEBUG) {
     tell(`${inspect(error)}\n`);
   } else {

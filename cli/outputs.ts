@@ -4,14 +4,15 @@ import { type KernelArray, writeNpy, writeNpz, writePng } from '../emit/index.js
 import { InputError } from '../src/errors.js';
 import type { Job } from './jobs/job.js';
 
-const OTHER_PICTURES = /^\.(jpe?g|gif|bmp|tiff?|webp|heic|avif|p[bgp]m)$/;
+const OTHER_FORMATS =
+  /^\.(jpe?g|gif|bmp|tiff?|webp|heic|avif|p[bgp]m|txt|[ct]sv|json|html?|mat|mtx|h5|hdf5)$/;
 
 const suffixOf = (path: string): string => extname(path).toLowerCase();
 
 /** Fails now, and not after the run, if the format cannot hold the outputs. */
 export function checkFormat(path: string, outputs: Job['outputs']): void {
   const suffix = suffixOf(path);
-  if (OTHER_PICTURES.test(suffix)) {
+  if (OTHER_FORMATS.test(suffix)) {
     throw new InputError(`cannot write ${path}: the formats are .png, .npz and .npy`);
   }
   if ((suffix === '.npy' || suffix === '.png') && outputs.length > 1) {

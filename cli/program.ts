@@ -1,6 +1,7 @@
 // The commands, and the help of the whole. Only the module of the command that was named is loaded.
-import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { checkKindOfFile, withAdvice } from './advice.js';
+import { readManifest } from './manifest.js';
 import { print, tell } from './terminal.js';
 
 interface Entry {
@@ -55,8 +56,7 @@ export function withoutFutileHelp(parameters: readonly string[]): readonly strin
 }
 
 export async function programFor(parameters: readonly string[]): Promise<Command> {
-  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
-  const { description, version } = JSON.parse(manifest) as Record<string, string>;
+  const { description, version } = readManifest();
   const program = new Command('eggwright')
     .description(description)
     .version(version, '-V, --version', 'print the version')
@@ -64,25 +64,15 @@ export async function programFor(parameters: readonly string[]): Promise<Command
     .helpCommand('help [command]', 'print the options and examples of a command')
     .addHelpText('after', EPILOGUE)
     .configureOutput({ writeOut: (text) => void print(text), writeErr: tell })
-    .showHelpAfterError(adviceFor(parameters[0]))
+    .hook('preAction', (_, command) => checkKindOfFile(command))
     .exitOverride();
 
   const named = parameters.find((parameter) => Object.hasOwn(COMMANDS, parameter));
   for (const [name, { summary, load }] of Object.entries(COMMANDS)) {
     const command = program.command(name).summary(summary);
-    command.showHelpAfterError(`See eggwright ${name} --help.`);
     if (name === named) (await load()).define(command);
   }
+  for (const command of [program, ...program.commands])
+    command.configureOutput({ outputError: (text, write) => write(withAdvice(command, text)) });
   return program;
-}
-
-const READERS: readonly [RegExp, string][] = [
-  [/\.(tensor|image)$/i, 'optimize or run'],
-  [/\.rules$/i, 'simplify or prove'],
-  [/\.json$/i, 'extract'],
-];
-
-function adviceFor(first = ''): string {
-  const [, commands] = READERS.find(([suffix]) => suffix.test(first)) ?? [];
-  return commands ? `Put ${commands} before the file.` : 'See eggwright --help.';
 }

@@ -4,6 +4,7 @@ import { examineBasics } from '../doctor/basics.js';
 import { describeFindings, labelOf } from '../doctor/describe.js';
 import { examine } from '../doctor/targets.js';
 import { interruptibly } from '../exit.js';
+import { readManifest } from '../manifest.js';
 import { positive } from '../options.js';
 import { withProgress } from '../progress.js';
 import { print, printJson } from '../terminal.js';
@@ -35,16 +36,10 @@ export function define(command: Command): void {
     )
     .option('--json', 'print the findings as one JSON object')
     .addHelpText('after', EXAMPLES)
-    .action((targets: string[], options: Options) =>
-      doctor(targets, options, command.parent?.version() ?? ''),
-    );
+    .action(doctor);
 }
 
-async function doctor(
-  names: string[],
-  { timeLimit, json }: Options,
-  version: string,
-): Promise<void> {
+async function doctor(names: string[], { timeLimit, json }: Options): Promise<void> {
   const probes = probesOf(names.length > 0 ? names : undefined);
   const waiting = new Set(probes);
   const progress = (): string => `trying: ${[...waiting].map(labelOf).join(', ')}`;
@@ -61,6 +56,7 @@ async function doctor(
       return Promise.all(probing);
     }),
   );
+  const { version } = readManifest();
   const basics = await examineBasics();
   await (json
     ? printJson({ version, ...basics, targets })

@@ -6,9 +6,12 @@ import {
   nameExtraction,
   readEGraph,
 } from '../../src/index.js';
-import { readText } from '../files.js';
+import { checkDestinations } from '../destinations.js';
+import { readText, writeAtomically } from '../files.js';
 import { addExtractionOptions, collect, count } from '../options.js';
 import { withProgress } from '../progress.js';
+import { reportFiles, reportOption } from '../report.js';
+import { describeWritten, oneLine, print, printJson, tell } from '../terminal.js';
 
 interface Options {
   readonly extractor: ExtractorName;
@@ -16,6 +19,7 @@ interface Options {
   readonly gap?: number;
   readonly root?: string[];
   readonly count?: number;
+  readonly report?: string;
   readonly json?: boolean;
 }
 
@@ -34,6 +38,7 @@ export function define(command: Command): void {
     .argument('<egraph>', 'a JSON file, or - for standard input')
     .option('--root <class>', "extract this class, and not the file's roots; repeatable", collect)
     .option('--count <count>', 'find this many of the cheapest extractions', count)
+    .addOption(reportOption())
     .option('--json', 'print the result as one JSON object');
   addExtractionOptions(command, 10).addHelpText('after', EXAMPLES).action(extract);
 }
@@ -41,15 +46,22 @@ export function define(command: Command): void {
 async function extract(path: string, options: Options): Promise<void> {
   const { text, file } = await readText(path, 'e-graph');
   const graph = readEGraph(text, { file, roots: options.root });
+  const { report } = options;
+  await checkDestinations({ '--report': report }, [path]);
   const start = performance.now();
   const extractions = await withProgress('extracting', () =>
-    extractCheapest(graph, options.count ?? 1, options),
+    extractCheapest(graph, options.count ?? 1, { ...options, inspect: report !== undefined }),
   );
   const seconds = (performance.now() - start) / 1000;
   const results = extractions.map((extraction) => ({
     ...extraction,
     ...nameExtraction(graph, extraction),
   }));
+  const pages = await reportFiles(report, path, () => ({
+    subject: { ...extractions[0], seconds },
+  }));
+  await writeAtomically(pages);
+  const files = pages.map((page) => page.path);
 
   if (options.json) {
     const [best, ...alternatives] = results.map(
@@ -61,15 +73,13 @@ async function extract(path: string, options: Options): Promise<void> {
         choices,
       }),
     );
-    process.stdout.write(
-      `${JSON.stringify({ ...best, seconds, ...(options.count && { alternatives }) })}\n`,
-    );
-    return;
+    return printJson({ ...best, seconds, ...(options.count && { alternatives }), files });
   }
   const figure = (value: number): number => Number(value.toPrecision(12));
   for (const { cost, treeCost, lowerBound, optimal, terms } of results) {
     const proof = optimal ? 'proven cheapest' : `lower bound ${figure(lowerBound)}`;
-    process.stdout.write(`# cost ${figure(cost)} (${proof}), as a tree ${figure(treeCost)}\n`);
-    for (const root of new Set(terms)) process.stdout.write(`${formatTerm(root)}\n`);
+    await print(`# cost ${figure(cost)} (${proof}), as a tree ${figure(treeCost)}\n`);
+    for (const root of new Set(terms)) await print(`${oneLine(formatTerm(root))}\n`);
   }
+  tell(describeWritten(files));
 }

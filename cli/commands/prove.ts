@@ -37,7 +37,10 @@ async function prove(
 ): Promise<void> {
   const { domain, terms } = await readProblem(path, [first, second], options);
   const [from, to] = terms;
-  const egraph = await EGraph.create(domain, { explain: true });
+  const egraph = await EGraph.create(domain, {
+    explain: true,
+    inspect: options.report !== undefined,
+  });
   const roots = terms.map((term) => egraph.add(term));
   const until = (): boolean => egraph.areEqual(roots[0], roots[1]);
 
@@ -54,7 +57,7 @@ async function prove(
         : 'Proved.\n',
     };
   }
-  await runSearch({ egraph, roots, timeLimit: options.timeLimit, until, conclude }, options);
+  await runSearch({ path, egraph, roots, timeLimit: options.timeLimit, until, conclude }, options);
 }
 
 function whyNot(stopReason: StopReason): string {

@@ -28,7 +28,7 @@ With files of your own:
   eggwright run sobel.image --inputs a=photo.png --out edges.png`;
 
 export function define(command: Command): void {
-  addPlanOptions(command, 'what runs the plan (default: the fastest that is installed)')
+  addPlanOptions(command, 'what runs the plan; by default the fastest that is installed')
     .option(
       '--out <file>',
       'write the outputs to FILE.npz, or the only one to FILE.npy or FILE.png',

@@ -40,15 +40,16 @@ async function simplify(path: string, argument: string, options: SimplifyOptions
   const { explain, extractor, gap, timeLimit = DEFAULT_SECONDS } = options;
   const { domain, terms } = await readProblem(path, [argument], options);
   const deadline = performance.now() / 1000 + timeLimit;
-  const egraph = await EGraph.create(domain, { explain });
+  const egraph = await EGraph.create(domain, { explain, inspect: options.report !== undefined });
   const roots = [egraph.add(terms[0])];
 
   async function conclude(_: unknown, signal?: AbortSignal): Promise<Conclusion> {
     const left = Math.max(0, deadline - performance.now() / 1000);
     const timeLimit = Math.min(left, options.timeLimit ?? defaultSeconds(extractor ?? 'ilp'));
-    const { implementation, cost, lowerBound, optimal } = await withProgress('extracting', () =>
+    const result = await withProgress('extracting', () =>
       egraph.extract(roots, { extractor, gap, timeLimit, signal }),
     );
+    const { implementation, cost, lowerBound, optimal } = result;
     const term = formatTerm(implementation);
     const steps = explain ? proofBetween(egraph, terms[0], implementation) : undefined;
     const standing = optimal
@@ -58,9 +59,13 @@ async function simplify(path: string, argument: string, options: SimplifyOptions
       fields: { term, cost, lowerBound, optimal, steps },
       text: steps ? `${term}\n\n${describeProof(terms[0], steps)}` : `${term}\n`,
       remark: `cost ${shortened(cost)}, ${standing}`,
+      result,
     };
   }
-  await runSearch({ egraph, roots, timeLimit: SATURATION_SHARE * timeLimit, conclude }, options);
+  await runSearch(
+    { path, egraph, roots, timeLimit: SATURATION_SHARE * timeLimit, conclude },
+    options,
+  );
 }
 
 /** Without the rounding errors of a sum. */

@@ -4,7 +4,7 @@ import { type Domain, InputError, parseRules, type Term } from '../../src/index.
 import { cleanText } from '../../src/text.js';
 import { checkDestinations, outputPath } from '../destinations.js';
 import { warn } from '../exit.js';
-import { readText } from '../files.js';
+import { exists, readText } from '../files.js';
 import { addSearchOptions, type SearchOptions } from '../options.js';
 import { reportOption } from '../report.js';
 
@@ -55,6 +55,14 @@ export async function readProblem(
   const paths = [rulesPath, ...termPaths.filter((path) => path !== undefined)];
   if (paths.filter((path) => path === '-').length > 1)
     throw new InputError('only one argument can be standard input. Use @FILE for a term.');
+
+  if (rulesPath.startsWith('(') && !(await exists(rulesPath)))
+    throw new InputError(
+      'the .rules file comes first, and then the term. For rules on standard input, write -.',
+    );
+  for (const term of termArguments)
+    if (/\.[a-z]+$/i.test(term) && (await exists(term)))
+      warn(`${term} is taken for a symbol. To read the term from that file, write @${term}.`);
 
   const rules = await readText(rulesPath);
   const domain = parseRules(rules.text, { file: rules.file });

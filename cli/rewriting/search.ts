@@ -1,8 +1,11 @@
 // The way that `simplify` and `prove` share: saturate, conclude, write the files, print.
+import type { ReportSubject } from '../../report/index.js';
 import type { EGraph, SaturateOptions, Saturation, StopReason } from '../../src/index.js';
 import { interruptibly } from '../exit.js';
 import { type OutputFile, writeAtomically } from '../files.js';
 import { describeProgress, withProgress } from '../progress.js';
+import { reportFiles } from '../report.js';
+import { describeWritten, print, printJson, tell } from '../terminal.js';
 import type { RewritingOptions } from './arguments.js';
 import { describeStatistics } from './statistics.js';
 
@@ -13,9 +16,13 @@ export interface Conclusion {
   readonly text: string;
   /** For standard error, before the facts of the search. */
   readonly remark?: string;
+  /** For `--report`, if something was extracted. */
+  readonly result?: ReportSubject;
 }
 
 export interface Search extends Pick<SaturateOptions, 'timeLimit' | 'until'> {
+  /** Of the rules. */
+  readonly path: string;
   readonly egraph: EGraph;
   readonly roots: readonly number[];
   /** After Ctrl-C there is a `signal`, which has been aborted. */
@@ -28,13 +35,30 @@ export async function runSearch(search: Search, options: RewritingOptions): Prom
     const reached = await saturate(search, options, signal);
     // The process ends with the signal once this returns, so the best so far is printed here.
     if (signal.aborted)
-      await print(await search.conclude(reached.stopReason, signal), reached, start, options);
+      await announce(
+        await search.conclude(reached.stopReason, signal),
+        reached,
+        since(start),
+        [],
+        options,
+      );
     return reached;
   });
   // The files come first, since they help most when there is no answer.
-  await writeAtomically(exportsOf(search, options));
-  await print(await search.conclude(saturation.stopReason), saturation, start, options);
+  const exported = exportsOf(search, options);
+  await writeAtomically(exported);
+  const conclusion = await search.conclude(saturation.stopReason);
+  const seconds = since(start);
+  const pages = await reportFiles(options.report, search.path, () => {
+    const found = conclusion.result ?? { inspection: search.egraph.inspect(search.roots) };
+    return { subject: { ...found, ...saturation, seconds } };
+  });
+  await writeAtomically(pages);
+  const files = [...exported, ...pages].map(({ path }) => path);
+  await announce(conclusion, saturation, seconds, files, options);
 }
+
+const since = (start: number): number => (performance.now() - start) / 1000;
 
 async function saturate(
   { egraph, timeLimit, until }: Search,
@@ -67,29 +91,23 @@ function exportsOf({ egraph, roots }: Search, options: RewritingOptions): Output
   return files;
 }
 
-async function print(
+async function announce(
   { fields, text, remark }: Conclusion,
   { stopReason, report }: Saturation,
-  start: number,
+  seconds: number,
+  files: readonly string[],
   options: RewritingOptions,
 ): Promise<void> {
   const { classes, nodes, iterations, ...statistics } = report;
-  const seconds = (performance.now() - start) / 1000;
   if (options.json) {
-    const result = { ...fields, stopReason, classes, nodes, iterations, seconds };
-    await write(`${JSON.stringify(options.statistics ? { ...result, statistics } : result)}\n`);
-    return;
+    const result = { ...fields, stopReason, classes, nodes, iterations, seconds, files };
+    return printJson(options.statistics ? { ...result, statistics } : result);
   }
-  await write(options.statistics ? `${text}\n${describeStatistics(report)}` : text);
+  await print(options.statistics ? `${text}\n${describeStatistics(report)}` : text);
   const facts =
     `${counted(iterations, 'iteration')}, ${counted(nodes, 'node')} in ` +
     `${counted(classes, 'class', 'classes')}, ${seconds.toFixed(2)} s; ${describeStop(stopReason)}`;
-  process.stderr.write(remark === undefined ? `${facts}\n` : `${remark}\n${facts}\n`);
-}
-
-/** Waits until the text has left, which a death by signal would not. */
-async function write(text: string): Promise<void> {
-  return new Promise((resolve) => process.stdout.write(text, () => resolve()));
+  tell(`${remark === undefined ? '' : `${remark}\n`}${facts}\n${describeWritten(files)}`);
 }
 
 function describeStop(reason: StopReason): string {
