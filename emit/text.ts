@@ -1,4 +1,4 @@
-// Makes a user's text safe in C++: as an identifier, a string, a comment or a file name.
+// Makes a user's text safe in C++ and JavaScript: as an identifier, a string, a comment or a file name.
 
 const words = (text: string): string[] => text.trim().split(/\s+/);
 
@@ -76,13 +76,20 @@ export const stringLiteral = (text: string): string =>
       .join(''),
   )}"`;
 
+/** A string or any JSON as JavaScript. It cannot steer a terminal, or end the script of a page. */
+export const jsLiteral = (value: unknown): string =>
+  JSON.stringify(value).replace(
+    /<(?=[/!])|[\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+
 /** Unicode's classes take milliseconds to compile, which a cached kernel should not wait for. */
 const printable = (text: string): string =>
   /^[ -~]*$/.test(text) ? text : text.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, ' ');
 
-/** One line, which no backslash or trigraph at its end joins to the next. */
+/** One line, which no backslash or trigraph at its end joins to the next, and no tag ends. */
 export const comment = (text: string): string =>
-  `// ${printable(text).trim()}`.replace(/(\\|\?\?\/)$/, '$1.');
+  `// ${printable(text).trim()}`.replace(/(\\|\?\?\/)$/, '$1.').replace(/<(?=\/|!--)/g, '< ');
 
 /** A name that stays in its folder and is never taken for an option. Distinct names stay so. */
 export function fileStem(name: string): string {

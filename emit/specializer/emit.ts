@@ -1,6 +1,6 @@
 // A kernel as source files for a user's own build.
 import type { SourceFile } from '../distributed/compiled.js';
-import { fileStem } from '../text.js';
+import { fileStem, jsLiteral } from '../text.js';
 import { printJavaScript } from '../loops/js.js';
 import { checkTarget, printLoops } from '../loops/targets.js';
 import { ARRAY_TYPES, lengthOf } from './checks.js';
@@ -31,7 +31,7 @@ function printModule({ program, parameters }: Kernel): string {
     const { name, type, shape, role } = parameter;
     const [array, length] = [`globalThis.${ARRAY_TYPES[type].name}`, lengthOf(shape)];
     if (role === 'workspace') return `    new ${array}(${length}),`;
-    const facts = [JSON.stringify(name), array, `"${shape.join()}"`, length];
+    const facts = [jsLiteral(name), array, `"${shape.join()}"`, length];
     return `    $check($arrays[${visible.indexOf(parameter)}], ${facts.join(', ')}),`;
   });
   return [

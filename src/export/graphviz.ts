@@ -3,12 +3,17 @@
 import type { EClass } from '../egraph/classes.js';
 import { formatHead } from '../syntax/format.js';
 
-/** Graphviz reads escapes after a backslash, and entities after an ampersand. */
-const quote = (text: string): string =>
-  `"${text
+/** Graphviz refuses a string of 16 kB, and could not lay out a node that wide. */
+const LONGEST_LABEL = 240;
+
+/** It reads escapes after a backslash, and entities after an ampersand. SVG forbids some characters. */
+function quote(text: string): string {
+  const shown = text.length > LONGEST_LABEL ? `${text.slice(0, LONGEST_LABEL - 1)}…` : text;
+  return `"${shown
     .replace(/["\\]/g, '\\$&')
     .replaceAll('&', '&amp;')
-    .replace(/\p{Cc}/gu, ' ')}"`;
+    .replace(/[\p{Cc}\p{Cs}\u2028-\u202e\u2066-\u2069\ufffe\uffff]/gu, ' ')}"`;
+}
 
 export function toGraphviz<Data>(classes: readonly EClass<Data>[]): string {
   const clusters = classes.flatMap(({ id, nodes }) => [

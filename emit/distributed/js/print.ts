@@ -1,5 +1,6 @@
 // Prints a program as a JavaScript module: the plan as data, and a call that compiles it.
 import { match, P } from 'ts-pattern';
+import { jsLiteral } from '../../text.js';
 import { MOVES, readTensors, writtenTensor } from '../layout.js';
 import type {
   DistributedProgram,
@@ -10,12 +11,11 @@ import type {
   Step,
 } from '../program.js';
 
-const quote = (text: string): string => JSON.stringify(text);
 const number = (value: number): string => (Object.is(value, -0) ? '-0' : String(value));
 const list = (items: readonly (string | number)[]): string => `[${items.join(', ')}]`;
 
 const tensor = ({ name }: DistributedTensor): string =>
-  /^[A-Za-z]\w*$/.test(name) ? `tensors.${name}` : `tensors[${quote(name)}]`;
+  /^[A-Za-z]\w*$/.test(name) ? `tensors.${name}` : `tensors[${jsLiteral(name)}]`;
 
 const indexed = (operand: Indexed): string =>
   `{ tensor: ${tensor(operand.tensor)}, indices: ${list(operand.indices)} }`;
@@ -27,7 +27,7 @@ const formula = (term: Formula): string =>
     .with(
       { operator: P._ },
       ({ operator, left, right }) =>
-        `{ operator: ${quote(operator)}, left: ${formula(left)}, right: ${formula(right)} }`,
+        `{ operator: ${jsLiteral(operator)}, left: ${formula(left)}, right: ${formula(right)} }`,
     )
     .exhaustive();
 
@@ -66,9 +66,9 @@ const operationFields = (step: Step): string[] =>
 const printStep = (step: Step, loops: readonly Loop[]): string[] => [
   '    {',
   ...[
-    `equation: ${quote(step.equation)}`,
+    `equation: ${jsLiteral(step.equation)}`,
     `cost: ${number(step.cost)}`,
-    `op: ${quote(step.op)}`,
+    `op: ${jsLiteral(step.op)}`,
     ...operationFields(step),
     `frees: ${list(step.frees.map(tensor))}`,
     ...(step.loop ? [`loop: loops[${loops.indexOf(step.loop)}]`] : []),
@@ -78,7 +78,7 @@ const printStep = (step: Step, loops: readonly Loop[]): string[] => [
 ];
 
 const printTensor = ({ name, shape, distribution, order }: DistributedTensor): string =>
-  `    { name: ${quote(name)}, shape: ${list(shape)}, ` +
+  `    { name: ${jsLiteral(name)}, shape: ${list(shape)}, ` +
   `distribution: ${list(distribution.map(list))}, order: ${list(order)} },`;
 
 export function printModule(program: DistributedProgram): string {

@@ -2,6 +2,7 @@
 import { printJavaScript } from '../../loops/js.js';
 import type { ElementType } from '../../loops/program.js';
 import { product } from '../layout.js';
+import { jsLiteral } from '../../text.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
 import type { Lowered } from './lower.js';
 
@@ -12,7 +13,7 @@ export function printLoopModule(
 ): string {
   const { text, entries } = printJavaScript(loops);
   const array = type === 'f32' ? 'Float32Array' : 'Float64Array';
-  const key = ({ name }: DistributedTensor): string => JSON.stringify(name);
+  const key = ({ name }: DistributedTensor): string => jsLiteral(name);
   const data = (owner: string) => (tensor: DistributedTensor) => `${owner}[${key(tensor)}].data`;
   const finish = (entry: string, arrays: readonly string[]): string =>
     `  for (const _ of ${entry}(${[...arrays, '$workspace'].join(', ')}));`;

@@ -4,7 +4,7 @@ import { match } from 'ts-pattern';
 import { ARRAYS, javascriptExpressions, TO_BYTE } from '../../loops/js.js';
 import { indent } from '../../loops/print.js';
 import type { Expression, Scratch, Variable } from '../../loops/program.js';
-import { comment } from '../../text.js';
+import { comment, jsLiteral } from '../../text.js';
 import { allExpressions, allStatements, expressionsOf, viewsOf } from '../inspect.js';
 import { printKinds, type TaskDialect, type TaskTexts } from '../print.js';
 import type {
@@ -20,8 +20,6 @@ import type { Counters } from './instrument.js';
 const RESERVED = ['passes', 'ledger', 'meter', 'tables', 'String'];
 
 const PASSES_BETWEEN_PAUSES = 256;
-
-const quoted = (text: string): string => JSON.stringify(text);
 
 const list = (items: readonly string[]): string => `[${items.join(', ')}]`;
 
@@ -145,16 +143,16 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
       ];
     },
     makeBlock: ({ view, shape }, texts) => [
-      `const ${texts.name(view)} = ledger.makeBlock(${quoted(view.name)}, ${quoted(view.elements.type)}, ${expressions(shape, texts)});`,
+      `const ${texts.name(view)} = ledger.makeBlock(${jsLiteral(view.name)}, ${jsLiteral(view.elements.type)}, ${expressions(shape, texts)});`,
       ...partsOf(view, texts),
     ],
     makeEvent: ({ event }, texts) => [
-      `const ${texts.name(event)} = ledger.makeEvent(${quoted(event.name)});`,
+      `const ${texts.name(event)} = ledger.makeEvent(${jsLiteral(event.name)});`,
     ],
     satisfy: ({ event }, texts) => [`ledger.satisfy(${argument(event, texts)});`],
     fail(message, texts) {
       const parts = message.map((part) =>
-        typeof part === 'string' ? quoted(part) : `String(${texts.expression(part)})`,
+        typeof part === 'string' ? jsLiteral(part) : `String(${texts.expression(part)})`,
       );
       return `ledger.fail(${parts.join(' + ') || '""'});`;
     },

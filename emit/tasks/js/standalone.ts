@@ -1,7 +1,7 @@
 // Writes a task program as a module that needs nothing else: its bodies, its layout, and a copy of
 // the runtime.
 import type { LoopData } from '../../loops/load.js';
-import { comment } from '../../text.js';
+import { comment, jsLiteral } from '../../text.js';
 import type { Layout } from '../layout.js';
 import type { TaskProgram } from '../program.js';
 import { printBodies } from './bodies.js';
@@ -63,8 +63,8 @@ export async function run(inputs = {}, options = {}) {
 function printOutline(outline: Outline): string {
   const members = Object.entries(outline).map(([key, value]: [string, unknown]) =>
     Array.isArray(value) && typeof value[0] === 'object'
-      ? `  ${key}: [\n${value.map((item) => `    ${JSON.stringify(item)},\n`).join('')}  ],`
-      : `  ${key}: ${JSON.stringify(value)},`,
+      ? `  ${key}: [\n${value.map((item) => `    ${jsLiteral(item)},\n`).join('')}  ],`
+      : `  ${key}: ${jsLiteral(value)},`,
   );
   return ['{', ...members, '}'].join('\n');
 }
