@@ -42,7 +42,7 @@ const withPrefixes =
     while (power < prefixes.length - 1 && amount >= base ** (power + 1)) power++;
     return `${Number((amount / base ** power).toPrecision(3))}${prefixes[power]}`;
   };
-const plainly = withPrefixes(1000, ['', 'k', 'M', 'G', 'T', 'P']);
+export const plainly = withPrefixes(1000, ['', 'k', 'M', 'G', 'T', 'P']);
 const inBytes = withPrefixes(1024, [' B', ' KiB', ' MiB', ' GiB', ' TiB', ' PiB']);
 
 const MOST_LABELS = 8;

@@ -50,18 +50,14 @@ export interface Step {
   readonly given?: boolean;
 }
 
-export type Point = readonly [x: number, y: number];
-
 export interface Drawing {
   readonly width: number;
   readonly height: number;
   readonly boxes: readonly Box[];
+  /** Whether data flows to the right. The edges' paths then have x and y exchanged. */
+  readonly sideways: boolean;
   /** Between boxes. */
-  readonly edges: readonly {
-    readonly from: number;
-    readonly to: number;
-    readonly points: readonly Point[];
-  }[];
+  readonly edges: readonly { readonly from: number; readonly to: number; readonly path: string }[];
   /** The steps that have no box, because there are too many. */
   readonly omitted: number;
 }

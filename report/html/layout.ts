@@ -3,7 +3,7 @@
 
 import { Graph, layout } from '@dagrejs/dagre';
 import { shorten } from '../svg.js';
-import type { Box, Drawing, Point, Step } from './contents.js';
+import type { Box, Drawing, Step } from './contents.js';
 import { amount, costAlike } from './figures.js';
 
 /** Dagre's time grows faster than the boxes, and than the layers that edges cross. */
@@ -13,46 +13,64 @@ const MOST_READERS = 3;
 /** Of a character in the page's fixed-width font, at the sizes of a title and of a detail. */
 const [TITLE_WIDTH, DETAIL_WIDTH] = [7.3, 6.7];
 const [LONGEST_TITLE, LONGEST_DETAIL, PADDING] = [30, 40, 22];
+const WIDEST_ROW = 2400;
 
 type Unplaced = Omit<Box, 'x' | 'y'>;
+type Placed = Pick<Box, 'x' | 'y' | 'width' | 'height'>;
 type Link = { from: number; to: number };
 
 export function draw(steps: readonly Step[], unit: string | undefined): Drawing {
   const kept = keptSteps(steps);
   const { boxes, links } = connect(steps, kept, unit);
-  if (boxes.length === 0) return { width: 0, height: 0, boxes: [], edges: [], omitted: 0 };
+  const omitted = steps.length - kept.size;
+  const layers = layersOf(links, boxes.length);
+  const breadths = new Float64Array(boxes.length);
+  boxes.forEach(({ width }, at) => (breadths[layers[at]] += width));
+  // Boxes are wide and low, so a crowded layer is far shorter as a column than as a row.
+  const sideways = breadths.some((breadth) => breadth > WIDEST_ROW);
+  if (boxes.length === 0) return { width: 0, height: 0, sideways, boxes: [], edges: [], omitted };
 
+  // Everything is laid out from the top down, and turned afterwards.
+  const turn = <Size extends { width: number; height: number }>(size: Size): Size =>
+    sideways ? { ...size, width: size.height, height: size.width } : { ...size };
   const graph = new Graph();
-  graph.setGraph({ nodesep: 18, edgesep: 10, ranksep: 42 });
-  boxes.forEach(({ width, height }, at) => graph.setNode(String(at), { width, height }));
-  const routed = shortest(links, boxes.length);
-  for (const { from, to } of routed) graph.setEdge(String(from), String(to), {});
+  graph.setGraph({ nodesep: 18, edgesep: 10, ranksep: sideways ? 64 : 42 });
+  boxes.forEach(({ width, height }, at) => graph.setNode(String(at), turn({ width, height })));
+  for (const { from, to } of shortest(links, layers)) graph.setEdge(String(from), String(to), {});
   layout(graph);
 
-  const placed = boxes.map((box, at): Box => {
-    const { x, y } = graph.node(String(at)) as { x: number; y: number };
-    return { ...box, x: Math.round(x), y: Math.round(y) };
-  });
-  const edges = links.map((link) => {
-    const [from, to] = [placed[link.from], placed[link.to]];
-    const route = graph.edge(String(link.from), String(link.to)) as
-      { points: { x: number; y: number }[] } | undefined;
+  const placed = boxes.map((_, at) => graph.node(String(at)) as Placed);
+  const depths = new Map<number, number>();
+  for (const { y, height } of placed) depths.set(y, Math.max(depths.get(y) ?? 0, height));
+  const edges = links.map(({ from, to }) => {
+    const route = graph.edge(String(from), String(to)) as { points: Placed[] } | undefined;
     // Of dagre's points, every other lies in a layer of boxes, where the edge has a lane of its own.
-    const lanes = (route?.points ?? [])
-      .slice(1, -1)
-      .filter((_, at) => at % 2 === 1)
-      .map(({ x, y }): Point => [Math.round(x), Math.round(y)]);
-    const lean = ((lanes.at(-1)?.[0] ?? from.x) - to.x) / 3;
-    const entry = to.x + Math.round(Math.max(-to.width / 3, Math.min(to.width / 3, lean)));
-    const points: Point[] = [
-      [from.x, from.y + from.height / 2],
-      ...lanes,
-      [entry, to.y - to.height / 2],
-    ];
-    return { ...link, points };
+    const lanes = (route?.points ?? []).slice(1, -1).filter((_, at) => at % 2 === 1);
+    return { from, to, path: curve(placed[from], lanes, placed[to], depths) };
   });
-  const { width, height } = graph.graph() as { width: number; height: number };
-  return { width, height, boxes: placed, edges, omitted: steps.length - kept.size };
+  const { width, height } = turn(graph.graph() as Placed);
+  const turned = boxes.map((box, at): Box => {
+    const [x, y] = [Math.round(placed[at].x), Math.round(placed[at].y)];
+    return sideways ? { ...box, x: y, y: x } : { ...box, x, y };
+  });
+  return { width, height, sideways, boxes: turned, edges, omitted };
+}
+
+/** An SVG path that runs straight through each layer, bends between them, and ends in an arrowhead. */
+function curve(from: Placed, lanes: readonly Placed[], to: Placed, depths: ReadonlyMap<number, number>): string {
+  const lean = ((lanes.at(-1) ?? from).x - to.x) / 3;
+  const entry = { ...to, x: to.x + Math.max(-to.width / 3, Math.min(to.width / 3, lean)) };
+  const half = (y: number): number => (depths.get(y) ?? 0) / 2;
+  const stops = [from, ...lanes, entry];
+  const bends = stops.slice(1).map((next, at) => {
+    const last = stops[at];
+    const [top, bottom] = [last.y + half(last.y), next.y - half(next.y) - (next === entry ? 6 : 0)];
+    const middle = (top + bottom) / 2;
+    const points = [last.x, middle, next.x, middle, next.x, bottom];
+    return `V${Math.round(top)}C${points.map(Math.round).join(' ')}`;
+  });
+  const start = [from.x, from.y + from.height / 2].map(Math.round).join(' ');
+  return `M${start}${bends.join('')}V${Math.round(to.y - to.height / 2 - 1)}m-3.5-5l3.5 5 3.5-5`;
 }
 
 /** All of them, or of too many, the heaviest and then those nearest the result. */
@@ -110,10 +128,15 @@ function measure(step: Step, at: number, cost: string): Unplaced {
 const columns = (text: string): number =>
   text.replace(/[\u2e80-\ud7ff\uff00-\uff60]/g, '  ').length;
 
-/** The links that dagre has time to route. The longest others are drawn straight. */
-function shortest(links: readonly Link[], boxes: number): Link[] {
+/** About what dagre will choose: how far each box is from the furthest result. */
+function layersOf(links: readonly Link[], boxes: number): Int32Array {
   const layer = new Int32Array(boxes);
   for (const { from, to } of links.toReversed()) layer[from] = Math.max(layer[from], layer[to] + 1);
+  return layer;
+}
+
+/** The links that dagre has time to route. The longest others go directly. */
+function shortest(links: readonly Link[], layer: Int32Array): Link[] {
   const crossed = ({ from, to }: Link): number => layer[from] - layer[to] - 1;
   let total = 0;
   const routed = new Set(

@@ -11,6 +11,7 @@ import {
   vertical,
   wholeNumbers,
 } from '../svg.js';
+import { plainly } from '../task-plots.js';
 import type { Span } from '../task-timeline.js';
 import type { ParetoPoint, Search } from './contents.js';
 import { amount, counted, duration, whole } from './figures.js';
@@ -74,7 +75,7 @@ export function growthPlot({ start, iterations }: Search): string {
     iteration: start ? at : at + 1,
   }));
   const x = axis('x', iterations.length, whole, 1);
-  const y = axis('y', largest(sizes.map(({ nodes }) => nodes)), amount, 1);
+  const y = axis('y', largest(sizes.map(({ nodes }) => nodes)), plainly, 1);
   const series = (['nodes', 'classes'] as const).flatMap((kind, at) => {
     const path = sizes.map(
       (size) => `${round(x.place(size.iteration))} ${round(y.place(size[kind]))}`,
@@ -145,7 +146,7 @@ export function timePlot({ iterations }: Search): string {
 
 export function paretoPlot(front: readonly ParetoPoint[], cost?: number, unit?: string): string {
   const plans = front.toSorted((a, b) => a.peakMemory - b.peakMemory);
-  const x = axis('x', largest(plans.map(({ peakMemory }) => peakMemory)), amount, 1);
+  const x = axis('x', largest(plans.map(({ peakMemory }) => peakMemory)), plainly, 1);
   const y = axis('y', largest(plans.map(({ cost }) => cost)), (value) => amount(value, unit));
   const stairs = plans.map((plan, at) => {
     const [left, top] = [round(x.place(plan.peakMemory)), round(y.place(plan.cost))];

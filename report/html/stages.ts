@@ -3,10 +3,12 @@
 
 import type { Implementation } from '../../src/index.js';
 import type { InspectedGraph } from '../../src/inspect/inspection.js';
+import { operandsOf } from '../../src/inspect/read.js';
 import { formatHead } from '../../src/syntax/format.js';
 import { foldTerm } from '../../src/term.js';
 import type { Search, Stage, Step } from './contents.js';
 import { counted } from './figures.js';
+import { splitLabel } from './label.js';
 import type { ReportSubject, SubjectStep } from './subject.js';
 
 type Undrawn = Omit<Stage, 'drawing'>;
@@ -28,12 +30,13 @@ export function stagesOf({ inspection, steps, roots, report }: ReportSubject): U
 
   const planned = planSteps(steps, inspection?.stepClasses ?? []);
   if (!last) return [{ name: 'plan', search, steps: planned }];
-  // Steps with equations say all that the chosen nodes do, and in the user's names.
-  if (steps.every(({ equation }) => equation)) return [{ ...last, steps: planned }, ...earlier];
-  return [last, { ...last, name: 'plan', steps: planned }, ...earlier];
+  // Steps with equations say all that the chosen nodes do, and in the names of the emitted code.
+  const hasEquations = steps.every(({ equation }) => equation);
+  return [hasEquations ? { ...last, steps: planned } : last, ...earlier];
 }
 
-function chosenSteps({ classes, nodes, roots, texts }: InspectedGraph): Step[] {
+function chosenSteps(graph: InspectedGraph): Step[] {
+  const { classes, nodes, roots, texts } = graph;
   const steps: Step[] = [];
   const stepOf = new Map<number, number>();
   const pending = roots.filter((root) => classes.chosen[root] >= 0).reverse();
@@ -43,15 +46,15 @@ function chosenSteps({ classes, nodes, roots, texts }: InspectedGraph): Step[] {
       continue;
     }
     const node = classes.chosen[id];
-    const operands = nodes.children.slice(nodes.firstChild[node], nodes.firstChild[node + 1]);
+    const operands = operandsOf(graph, node);
     const missing = operands.filter((operand) => !stepOf.has(operand));
     for (const operand of missing.toReversed()) pending.push(operand);
     if (missing.length > 0) continue;
-    const [title, value] = [texts[nodes.label[node]], texts[classes.label[id]] ?? ''];
+    const [[title, rest], value] = [splitLabel(graph, node), texts[classes.label[id]] ?? ''];
     stepOf.set(id, steps.length);
     steps.push({
       title,
-      detail: value === title ? '' : value,
+      detail: rest || (value === title ? '' : value),
       cost: nodes.cost[node],
       inputs: operands.flatMap((operand) => stepOf.get(operand) ?? []),
       class: id,

@@ -25,6 +25,9 @@ export interface ReportSubject {
   readonly grid?: readonly number[];
   readonly variant?: object;
   readonly grain?: object;
+  readonly target?: string;
+  /** Of a run on a graph. */
+  readonly variants?: readonly { readonly variant: string; readonly steps: number }[];
 }
 
 export interface SubjectStep {

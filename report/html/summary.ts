@@ -1,7 +1,7 @@
 // The few figures at the head of a report.
 
 import type { Contents, Fact } from './contents.js';
-import { amount, duration, percent, whole } from './figures.js';
+import { amount, counted, duration, percent, whole } from './figures.js';
 import type { Characterized, ReportSubject } from './subject.js';
 
 export function summarize(subject: ReportSubject): Pick<Contents, 'badges' | 'figures' | 'facts'> {
@@ -39,6 +39,8 @@ export function summarize(subject: ReportSubject): Pick<Contents, 'badges' | 'fi
     ],
     facts: [
       ...fact('grid', grid, (sides) => sides.join(' × ')),
+      ...fact('target', subject.target, String),
+      ...(subject.variants ?? []).map(({ variant, steps }): Fact => [counted(steps, 'step'), variant]),
       ...leaves({ ...subject.variant, ...subject.grain }),
     ],
   };

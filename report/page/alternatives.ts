@@ -1,7 +1,7 @@
 // A class with its nodes, and what the whole implementation would cost with each.
 
 import { priceAlternatives } from '../../src/inspect/alternatives.js';
-import type { Alternative, InspectedGraph } from '../../src/inspect/inspection.js';
+import { NODE_STATES, type Alternative, type InspectedGraph } from '../../src/inspect/inspection.js';
 import { percent, whole } from '../html/figures.js';
 import { facts, html, list, note, section, type Child } from './dom.js';
 import type { Links } from './links.js';
@@ -43,7 +43,7 @@ export function classDetails(links: Links, id: number): Child {
   return [
     section(
       `Alternatives (${whole(alternatives.length)})`,
-      alternatives.some(({ verdict }) => verdict === 'possible') && note(meaning),
+      alternatives.some(({ verdict }) => verdict === 'possible') ? note(meaning) : nextChoice(links, id),
       list('cards', alternatives, (alternative) => card(links, alternative), 20),
     ),
     readers.length > 0 &&
@@ -52,6 +52,23 @@ export function classDetails(links: Links, id: number): Child {
         list('rows', readers, (node) => links.expression(node), 6),
       ),
   ];
+}
+
+/** A domain may settle a step in a later one, as when the last node picks all tiles at once. */
+function nextChoice(links: Links, id: number): Child {
+  const { classes, nodes } = links.graph;
+  const usable = NODE_STATES.indexOf('usable');
+  const needing = new Set([id]);
+  for (const step of links.scene.stage.steps) {
+    const { class: other, inputs } = step;
+    if (other < 0 || other === id) continue;
+    if (!inputs.some((input) => needing.has(links.scene.stage.steps[input].class))) continue;
+    needing.add(other);
+    const states = nodes.state.slice(classes.firstNode[other], classes.firstNode[other + 1]);
+    if (states.indexOf(usable) !== states.lastIndexOf(usable))
+      return note('No other node can be used here. The next choice is made in ', links.toClass(other));
+  }
+  return undefined;
 }
 
 /** The chosen ones come first. */
@@ -76,12 +93,14 @@ function difference({ graph, scene }: Links, cost: number): string {
 }
 
 function card(links: Links, { node, verdict, cost }: Alternative): HTMLElement {
-  const { nodes, texts } = links.graph;
+  const { classes, nodes, texts } = links.graph;
   const [tag, meaning] = VERDICTS[verdict];
+  // Where nothing was extracted, as in an e-graph of algebra, no node has a verdict worth saying.
+  const isJudged = links.graph.choice !== undefined || verdict === 'interface';
   const figure =
     verdict === 'possible' && cost !== undefined
       ? html('span', 'figure', difference(links, cost))
-      : html('span', { class: verdict === 'chosen' ? 'badge good' : 'badge', title: meaning }, tag);
+      : isJudged && html('span', { class: verdict === 'chosen' ? 'badge good' : 'badge', title: meaning }, tag);
   const remarks = [
     (cost !== undefined || verdict === 'cycle') && `alone ${links.scene.cost(nodes.cost[node])}`,
     nodes.rule[node] >= 0 ? `by ${texts[nodes.rule[node]]}` : 'given',
@@ -89,7 +108,8 @@ function card(links: Links, { node, verdict, cost }: Alternative): HTMLElement {
   const made = html(
     'div',
     `card alternative ${verdict}`,
-    html('div', 'line', links.toNode(node), figure),
+    html('div', 'line', links.toHead(node), figure),
+    links.rest(node, classes.chosen[links.classOf(node)]),
     html('div', 'expression', links.toClasses(links.operands(node))),
     html('div', 'faint', remarks.filter(Boolean).join(' · ')),
   );
@@ -104,9 +124,9 @@ export function nodeDetails(links: Links, id: number, node: number): Child {
   const { verdict, cost, added, removed } = alternative;
   const operands = links.operands(node);
   const pairs: [string, Child][] = [
-    ['Class', links.toClass(id, 120)],
+    ['Class', html('span', 'expression', links.toClass(id, 120))],
     ['Operands', operands.length > 0 && html('span', 'expression', links.toClasses(operands))],
-    ['State', verdict !== 'possible' && VERDICTS[verdict][1]],
+    ['State', graph.choice !== undefined && verdict !== 'possible' && VERDICTS[verdict][1]],
     ['Alone', (cost !== undefined || verdict === 'cycle') && scene.cost(graph.nodes.cost[node])],
     [
       'Whole',
@@ -121,10 +141,10 @@ export function nodeDetails(links: Links, id: number, node: number): Child {
       html(
         'div',
         'line',
-        links.expression(other),
+        links.toNode(other),
         html('span', 'figure', sign + scene.cost(graph.nodes.cost[other])),
       );
-    return changed.length > 0 && section(title, list('rows', heaviest, row, 4));
+    return changed.length > 0 && section(title, list('rows', heaviest, row, 3));
   };
   return [
     facts(

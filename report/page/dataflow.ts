@@ -1,20 +1,18 @@
 // The implementation as a graph: a box for each step, the warmer the more it costs.
 
-import type { Box, Drawing, Point } from '../html/contents.js';
+import type { Box, Drawing } from '../html/contents.js';
 import { counted, percent } from '../html/figures.js';
 import { button, html, svg } from './dom.js';
 import type { Scene, View } from './scene.js';
 import { Viewport } from './viewport.js';
 
-/** Below this scale a box cannot be read. */
-const LEGIBLE = 0.55;
-
 export function dataflowView(scene: Scene): View {
   const { drawing } = scene.stage;
   const { boxes, edges, width, height, omitted } = drawing;
   const shapes = boxes.map((box) => shapeOf(scene, box));
-  const lines = edges.map(({ points }) => svg('path', { class: 'edge', d: curve(points) }));
-  const picture = svg('g', {}, lines, shapes);
+  const lines = edges.map(({ path }) => svg('path', { class: 'edge', d: path }));
+  const transform = drawing.sideways ? 'matrix(0 1 1 0 0 0)' : undefined;
+  const picture = svg('g', {}, svg('g', { transform }, lines), shapes);
   const label = 'Dataflow graph. The arrow keys move between steps, and Enter opens one.';
   const frame = svg('svg', { class: 'canvas', role: 'group', 'aria-label': label }, picture);
 
@@ -89,9 +87,9 @@ export function dataflowView(scene: Scene): View {
   // The frame has no size until it is shown, which in a hidden iframe may be much later.
   new ResizeObserver(() => {
     if (frame.clientWidth === 0) return;
-    if (viewport.fitting >= LEGIBLE) viewport.fit();
-    else if (picture.hasAttribute('transform')) viewport.zoom(1);
-    else viewport.centre([boxes[current].x, boxes[current].y], 0.85);
+    const isFirst = !picture.hasAttribute('transform');
+    viewport.adjust();
+    if (isFirst && boxes[current].step === scene.trail.place.step) viewport.reveal(boxes[current]);
   }).observe(element);
 
   return {
@@ -112,7 +110,7 @@ export function dataflowView(scene: Scene): View {
 
 function heated<Shape extends SVGElement>(scene: Scene, step: number, shape: Shape): Shape {
   const { cost } = scene.stage.steps[step];
-  const heat = cost > 0 && !scene.alike ? (cost / scene.most) ** 0.7 : 0;
+  const heat = cost > 0 && !scene.alike ? (cost / scene.most) ** 0.6 : 0;
   shape.style.setProperty('--heat', heat.toFixed(3));
   return shape;
 }
@@ -147,34 +145,27 @@ function overview(scene: Scene, visible: SVGElement): SVGSVGElement {
     heated(scene, step, svg('rect', { x: x - width / 2, y: y - height / 2, width, height })),
   );
   const attributes = { class: 'overview', viewBox: `0 0 ${width} ${height}`, 'aria-hidden': true };
-  return svg('svg', attributes, marks, visible);
+  const map = svg('svg', attributes, marks, visible);
+  map.style.aspectRatio = String(Math.max(1, Math.min(3, width / height)));
+  return map;
 }
 
-/** It runs straight down through each layer that it passes, and ends in an arrowhead. */
-function curve(points: readonly Point[]): string {
-  const LANE = 18;
-  let bottom = points[0][1];
-  const parts = points.slice(1).map(([x, y], at) => {
-    const isLast = at === points.length - 2;
-    const top = y - (isLast ? 5 : LANE);
-    const middle = (bottom + top) / 2;
-    bottom = isLast ? y - 1 : y + LANE;
-    return `C${points[at][0]} ${middle} ${x} ${middle} ${x} ${top}V${bottom}`;
-  });
-  return `M${points[0].join(' ')}${parts.join('')}m-3.5-5l3.5 5 3.5-5`;
-}
-
-/** Up and down follow edges, and left and right stay in a layer. Other keys give nothing. */
-function neighbour({ boxes, edges }: Drawing, box: number, key: string): number | undefined {
+/** Keys along the flow follow edges, and those across it stay in a layer. Others give nothing. */
+function neighbour({ boxes, edges, sideways }: Drawing, box: number, key: string): number | undefined {
   const { x, y } = boxes[box];
+  const offset = (at: number): number[] => [boxes[at].x - x, boxes[at].y - y];
   const beside = (side: number): number[] =>
-    [...boxes.keys()].filter((at) => boxes[at].y === y && side * (boxes[at].x - x) > 0);
-  const candidates = new Map([
-    ['ArrowUp', edges.filter(({ to }) => to === box).map(({ from }) => from)],
-    ['ArrowDown', edges.filter(({ from }) => from === box).map(({ to }) => to)],
-    ['ArrowLeft', beside(-1)],
-    ['ArrowRight', beside(1)],
-  ]).get(key);
-  const distance = (at: number): number => Math.hypot(boxes[at].x - x, boxes[at].y - y);
+    [...boxes.keys()].filter((at) => {
+      const [across, along] = sideways ? offset(at).reverse() : offset(at);
+      return along === 0 && side * across > 0;
+    });
+  const keys = sideways ? ['Left', 'Right', 'Up', 'Down'] : ['Up', 'Down', 'Left', 'Right'];
+  const candidates: number[] | undefined = [
+    edges.filter(({ to }) => to === box).map(({ from }) => from),
+    edges.filter(({ from }) => from === box).map(({ to }) => to),
+    beside(-1),
+    beside(1),
+  ][keys.findIndex((name) => key === `Arrow${name}`)];
+  const distance = (at: number): number => Math.hypot(...offset(at));
   return candidates && (candidates.sort((a, b) => distance(a) - distance(b))[0] ?? box);
 }

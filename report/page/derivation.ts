@@ -64,16 +64,22 @@ function card(links: Links, number: number): HTMLElement {
   );
 }
 
-/** An s-expression, in which the nodes that the rewrite `adder` added are marked. */
+/**
+ * An s-expression, or an indented tree from where a label has spaces of its own. The nodes that
+ * the rewrite `adder` added are marked.
+ */
 function term(links: Links, root: RewriteSide, adder?: number): HTMLElement {
   let room = MOST_PARTS;
   const show = ({ class: id, node, operands }: RewriteSide): Child => {
-    if (node === undefined || --room < 0) return links.toClass(id, 28);
+    if (node === undefined || --room < 0) return links.toClass(id, 36);
     const head = links.toNode(node);
-    head.classList.toggle('new', links.graph.nodes.rewrite[node] === adder);
+    head.firstElementChild?.classList.toggle('new', links.graph.nodes.rewrite[node] === adder);
     if (operands.length === 0) return head;
-    const shown = operands.slice(0, MOST_PARTS).map((operand) => [' ', show(operand)]);
-    return ['(', head, shown, operands.length > MOST_PARTS && ' …', ')'];
+    const shown = operands.slice(0, MOST_PARTS).map(show);
+    if (operands.length > MOST_PARTS) shown.push('…');
+    return links.nodeLabel(node).includes(' ')
+      ? [head, shown.map((operand) => html('span', 'operand', operand))]
+      : ['(', head, shown.map((operand) => [' ', operand]), ')'];
   };
   return html('code', 'term', show(root));
 }

@@ -2,12 +2,15 @@
 
 import type { InspectedGraph } from '../../src/inspect/inspection.js';
 import { classOfNode, operandsOf } from '../../src/inspect/read.js';
+import { splitLabel } from '../html/label.js';
 import { shorten } from '../svg.js';
 import { button, html, type Child } from './dom.js';
 import type { Scene } from './scene.js';
 
 /** A node may have thousands of operands. */
 const MOST_OPERANDS = 24;
+const LONGEST_LABEL = 300;
+const GAP = /([,;]? )/;
 
 export class Links {
   constructor(
@@ -44,9 +47,25 @@ export class Links {
     return [shown, others > 0 && html('span', 'faint', `and ${others} more`)];
   }
 
-  toNode(node: number): HTMLElement {
+  /** The first part of its label. */
+  toHead(node: number): HTMLElement {
     const open = (): void => this.scene.openClass(this.classOf(node), node);
-    return button('link', open, shorten(this.nodeLabel(node), 200));
+    return button('link', open, shorten(splitLabel(this.graph, node)[0], LONGEST_LABEL));
+  }
+
+  /** The rest of its label. The words that the node `unlike` lacks are marked. */
+  rest(node: number, unlike = -1): Child {
+    const [head, text] = splitLabel(this.graph, node);
+    const [otherHead, other] = unlike < 0 ? [] : splitLabel(this.graph, unlike);
+    const known = new Set(other?.split(GAP));
+    const isNew = (word: string): boolean => head === otherHead && !known.has(word) && !GAP.test(word);
+    const words = shorten(text, LONGEST_LABEL).split(GAP);
+    return text && html('code', 'rest', words.map((word) => (isNew(word) ? html('mark', '', word) : word)));
+  }
+
+  toNode(node: number): HTMLElement {
+    const rest = this.rest(node);
+    return html('code', '', this.toHead(node), rest && [' ', rest]);
   }
 
   /** The node, and then its operands. */

@@ -4,7 +4,7 @@ import { counted, percent, whole } from '../html/figures.js';
 import { html, meter, note } from './dom.js';
 import { Links } from './links.js';
 import type { Scene, View } from './scene.js';
-import { table } from './table.js';
+import { markRow, table, type Column } from './table.js';
 
 export function stepsView(scene: Scene): View {
   const rows = scene.order.map((step, at) => ({ ...scene.stage.steps[step], step, at }));
@@ -32,9 +32,9 @@ export function stepsView(scene: Scene): View {
         show: ({ cost }) => [percent(cost, scene.total), meter(cost, scene.most)],
       },
     ],
-    { sortedBy: '#', onRow: ({ step }) => scene.openStep(step) },
+    { sortedBy: '#', onRow: ({ step }) => scene.openStep(step), keyOf: ({ step }) => step },
   );
-  return { element: html('div', 'sheet flush', steps) };
+  return { element: html('div', 'sheet flush', steps), update: ({ step }) => markRow(steps, step) };
 }
 
 export function classesView(scene: Scene, query: HTMLInputElement): View {
@@ -45,9 +45,9 @@ export function classesView(scene: Scene, query: HTMLInputElement): View {
   const sizeOf = (id: number): number => classes.firstNode[id + 1] - classes.firstNode[id];
   const chosen = (id: number): string =>
     classes.chosen[id] < 0 ? '' : links.nodeLabel(classes.chosen[id]);
+  const choice: Column<number>[] = scene.graph.choice ? [{ name: 'Chosen node', look: 'code', value: chosen }] : [];
   let shown: string | undefined;
-  const update = (): void => {
-    if (shown === query.value) return;
+  const search = (): void => {
     const found = findClasses(links, (shown = query.value));
     const matches = table(
       found,
@@ -59,15 +59,21 @@ export function classesView(scene: Scene, query: HTMLInputElement): View {
           value: (id) => links.classLabel(id),
           show: (id) => links.toClass(id, 160),
         },
-        { name: 'Chosen node', look: 'code', value: chosen },
+        ...choice,
         { name: 'Nodes', look: 'number', value: sizeOf, show: (id) => whole(sizeOf(id)) },
       ],
-      { onRow: (id) => scene.openClass(id) },
+      { onRow: (id) => scene.openClass(id), keyOf: (id) => id },
     );
     const count = `${whole(found.length)} of ${counted(classes.label.length, 'class', 'classes')}`;
     element.replaceChildren(note(`${count}. Search by value, node, rule or #number.`), matches);
   };
-  return { element, update };
+  return {
+    element,
+    update(place) {
+      if (shown !== query.value) search();
+      markRow(element, place.class);
+    },
+  };
 }
 
 /** Those with every word in their label, or in a node's label or rule. The used ones come first. */

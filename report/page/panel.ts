@@ -78,6 +78,7 @@ function overview(scene: Scene): Child {
   const paid = heaviest.filter((step) => stage.steps[step].cost > 0);
   const title = `${counted(heaviest.length, 'step')}, costing ${scene.cost(total)}`;
   return [
+    heaviest.length === 0 && graph && html('p', 'hint', 'Nothing was chosen from this e-graph. Select a class to see its nodes.'),
     heaviest.length > 0 && [
       html(
         'header',

@@ -15,12 +15,20 @@ interface TableOptions<Row> {
   readonly sortedBy?: string;
   /** For the mouse. A button in some cell must do the same for the keyboard. */
   readonly onRow?: (row: Row) => void;
+  /** A number for each row, by which `markRow` finds it. */
+  readonly keyOf?: (row: Row) => number;
+}
+
+/** Marks one row of the tables in an element as the selected one. */
+export function markRow(element: Element, key: number | undefined): void {
+  element.querySelector('tr.selected')?.classList.remove('selected');
+  element.querySelector(`tr[data-key="${key}"]`)?.classList.add('selected');
 }
 
 export function table<Row>(
   rows: readonly Row[],
   columns: readonly Column<Row>[],
-  { sortedBy, onRow }: TableOptions<Row> = {},
+  { sortedBy, onRow, keyOf }: TableOptions<Row> = {},
 ): HTMLElement {
   const body = html('tbody', '');
   let more: HTMLElement = html('span', '');
@@ -28,7 +36,7 @@ export function table<Row>(
     const cells = columns.map(({ value, show, look }) =>
       html('td', look ?? '', show ? show(row) : String(value(row))),
     );
-    const line = html('tr', onRow ? 'active' : '', cells);
+    const line = html('tr', { class: onRow && 'active', 'data-key': keyOf?.(row) }, cells);
     if (onRow) line.addEventListener('click', () => onRow(row));
     return line;
   };

@@ -1,8 +1,10 @@
 // Pans and zooms a picture with the mouse, the wheel, fingers and keys.
 
-import type { Point } from '../html/contents.js';
+type Point = readonly [x: number, y: number];
 
 const [MARGIN, MOST_SCALE, KEY_ZOOM] = [28, 2.5, 1.3];
+/** Below the first scale a box cannot be read, and at the second it reads well. */
+const [LEGIBLE, COMFORTABLE] = [0.4, 0.85];
 /** A press that moves less is a click. */
 const LEAST_DRAG = 4;
 
@@ -10,7 +12,9 @@ export class Viewport {
   /** A point of the picture is at `x + scale * point` in the frame. */
   private x = 0;
   private y = 0;
-  scale = 1;
+  private scale = 1;
+  /** Whether the reader has left it as `fit` made it. */
+  private fitted = true;
   /** Whether the last press moved the picture, so that its click means nothing. */
   dragged = false;
 
@@ -36,7 +40,7 @@ export class Viewport {
   }
 
   /** The scale at which all of it shows. */
-  get fitting(): number {
+  private get fitting(): number {
     const { clientWidth, clientHeight } = this.frame;
     const across = (clientWidth - 2 * MARGIN) / this.size.width;
     return Math.max(1e-3, Math.min(across, (clientHeight - 2 * MARGIN) / this.size.height, 1.25));
@@ -44,6 +48,13 @@ export class Viewport {
 
   fit(): void {
     this.centre([this.size.width / 2, this.size.height / 2], this.fitting);
+    this.fitted = true;
+  }
+
+  /** After the frame has changed its size. */
+  adjust(): void {
+    if (this.fitted) this.fit();
+    else this.moveTo(this.x, this.y);
   }
 
   centre([x, y]: Point, scale = this.scale): void {
@@ -51,13 +62,14 @@ export class Viewport {
     this.moveTo(this.frame.clientWidth / 2 - scale * x, this.frame.clientHeight / 2 - scale * y);
   }
 
-  /** Moves only if the box is not wholly in view. */
+  /** Moves only if the box is not wholly in view, or too small to read. */
   reveal(box: { x: number; y: number; width: number; height: number }): void {
     const { clientWidth, clientHeight } = this.frame;
     const [x, y] = [this.x + this.scale * box.x, this.y + this.scale * box.y];
     const across = Math.abs(x - clientWidth / 2) + (this.scale * box.width) / 2;
     const down = Math.abs(y - clientHeight / 2) + (this.scale * box.height) / 2;
-    if (across > clientWidth / 2 || down > clientHeight / 2) this.centre([box.x, box.y]);
+    if (this.scale < LEGIBLE) this.centre([box.x, box.y], COMFORTABLE);
+    else if (across > clientWidth / 2 || down > clientHeight / 2) this.centre([box.x, box.y]);
   }
 
   zoom(factor: number, around?: Point): void {
@@ -70,7 +82,8 @@ export class Viewport {
 
   private moveTo(x: number, y: number): void {
     const { scale, frame } = this;
-    [this.x, this.y] = [x, y];
+    [this.x, this.y, this.fitted] = [x, y, false];
+    frame.classList.toggle('far', scale < LEGIBLE / 1.5);
     this.picture.setAttribute('transform', `translate(${x} ${y}) scale(${scale})`);
     this.onChange(-x / scale, -y / scale, frame.clientWidth / scale, frame.clientHeight / scale);
   }

@@ -12,6 +12,7 @@ import { amount } from '../../report/html/figures.js';
 import { draw } from '../../report/html/layout.js';
 import { timelinePlot } from '../../report/html/plots.js';
 import { stagesOf } from '../../report/html/stages.js';
+import { summarize } from '../../report/html/summary.js';
 import '../../scripts/build-page.mjs';
 import { hasChromium, launchChromium, visit, type Visit } from '../browser.js';
 
@@ -83,6 +84,20 @@ describe('the text of a report', () => {
     const report = htmlReport(subject as never, options as never);
     await expect(report).rejects.toThrow(InputError);
     await expect(report).rejects.toThrow(message);
+  });
+
+  it('is made of a run on a graph, which has no cost', async () => {
+    const run = { target: 'js', variants: [{ variant: 'push', steps: 3 }] };
+    expect(summarize(run).facts).toContainEqual(['3 steps', 'push']);
+    expect(await htmlReport(run)).toMatch(/^<!doctype html>/);
+  });
+
+  it('turns a crowded graph on its side', () => {
+    const step = { title: 'a long name of a step', detail: '', class: -1, cost: 1 };
+    const fan = (count: number) =>
+      draw([...Array(count).fill({ ...step, inputs: [] }), { ...step, inputs: [...Array(count).keys()] }], undefined).boxes;
+    expect(new Set(fan(3).map(({ y }) => y)).size).toBe(2);
+    expect(new Set(fan(30).map(({ x }) => x)).size).toBe(2);
   });
 
   it('joins the steps of a plan by the names that they read and write', () => {
@@ -208,6 +223,7 @@ describe.skipIf(!hasChromium)('a report in Chromium', () => {
     expect(await texts('.alternative.chosen .link')).toEqual(['quicksort']);
 
     await tab('Steps');
+    expect(await texts('tr.selected .link')).toEqual(['quicksort']);
     expect(await texts('tbody .link')).toEqual(['list', 'quicksort', 'print']);
     await page.locator('th button', { hasText: 'Cost' }).press('Enter');
     expect(await texts('tbody .link')).toEqual(['quicksort', 'print', 'list']);
