@@ -30,7 +30,7 @@ export interface Found extends Summary {
   readonly program: DistributedProgram;
   /** For each addend of the specification, the largest temporary that its kernels touch. */
   readonly appetites: ReadonlyMap<number, number>;
-  /** With the option `inspect`. */
+  /** @internal With the option `inspect`. */
   readonly searched?: Searched;
 }
 

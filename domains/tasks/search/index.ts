@@ -30,7 +30,7 @@ const tilingOf = (node: Implementation<Choices>): Implementation<Choices> =>
 export async function cheapestGrains(
   space: Space,
   count: number,
-  limits: Limits & Pick<EGraphOptions, 'inspectLater'>,
+  limits: Limits & EGraphOptions,
 ): Promise<Found> {
   const domain = defineDomain<Choices>({
     name: 'tasks',

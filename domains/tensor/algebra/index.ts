@@ -29,6 +29,7 @@ export interface Expanded {
   /** Whether some way to compute a value was left out. */
   readonly dropped: boolean;
   readonly names: TensorNames;
+  /** @internal With `inspect`. */
   readonly inspector?: Inspector<undefined>;
 }
 
