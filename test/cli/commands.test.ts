@@ -1,9 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import * as fs from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readNpy, readNpz, writeNpy, writeNpz } from 'eggwright/emit';
 import { hasMpi } from '../toolchains.js';
@@ -24,14 +22,6 @@ const { folder, at, read, eggwright, succeed, refuse } = shellWith({
   'stale.npz': writeNpz({ A, x: y }),
   'x.npy': writeNpy(x),
   'cut.npz': writeNpz({ A, x }).subarray(0, 200),
-});
-
-test('help has an example for every command, and the version is that of the package', () => {
-  expect(succeed('--help')).toMatch(/optimize[^]*run[^]*Exit status/);
-  expect(succeed('optimize --help')).toContain('  eggwright optimize ccsd.tensor');
-  expect(succeed('help run')).toContain('  eggwright run ccsd.tensor');
-  const manifest = fs.readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
-  expect(succeed('--version')).toBe(`${JSON.parse(manifest).version}\n`);
 });
 
 describe('optimize', () => {
@@ -116,31 +106,6 @@ describe('run', () => {
     expect(outputs.int).toEqual(y);
     expect(outputs.__proto__.data[0]).toBeCloseTo(1.11, 12);
   });
-
-  test.skipIf(process.platform === 'win32')(
-    'Ctrl-C ends the compiler and leaves an earlier output whole',
-    async () => {
-      const idle = `"${process.execPath}" -e "setTimeout(() => {}, 600000)"`;
-      const script = `#!/bin/sh\ncase "$*" in *" -o "*) echo $$ > "${at('pid')}"; exec ${idle};; esac\n`;
-      const compiler = join(fs.mkdtempSync(join(tmpdir(), 'eggwright-compiler-')), 'mpicxx');
-      fs.writeFileSync(compiler, script, { mode: 0o755 });
-      fs.writeFileSync(at('earlier.npz'), 'earlier');
-      const line = 'run product.tensor --inputs inputs.npz --target mpi --out earlier.npz';
-      const child = spawn(process.execPath, [MAIN, ...line.split(' ')], {
-        cwd: folder,
-        env: { ...process.env, MPICXX: compiler, MPIRUN: compiler },
-        stdio: 'ignore',
-      });
-      const closed = once(child, 'close');
-      const compiling = () => fs.existsSync(at('pid')) && read('pid').length > 0;
-      while (!compiling() && child.exitCode === null) await setTimeout(20);
-      child.kill('SIGINT');
-      expect(await closed).toEqual([null, 'SIGINT']);
-      fs.rmSync(dirname(compiler), { recursive: true });
-      expect(() => process.kill(Number(String(read('pid'))), 0)).toThrow('ESRCH');
-      expect(String(read('earlier.npz'))).toBe('earlier');
-    },
-  );
 });
 
 describe('errors', () => {

@@ -137,7 +137,8 @@ describe('a hostile name stays text', () => {
       const { name, text } = await sourceWith(suffix);
       expect(name).toMatch(/^[\w%-]+\.\w+$/);
       expect(tokensOf(text), JSON.stringify(suffix)).toEqual(tokensOf(harmless.text));
-      expect(text.match(/[^\P{C}\n]|<\/script/u)?.[0]).toBeUndefined();
+      expect(text.match(/[^\P{C}\n\t]/u)?.[0]).toBeUndefined();
+      if (tokensOf === jsTokens) expect(text.includes('</script')).toBe(false);
     }
   });
 

@@ -249,7 +249,9 @@ describe('the sample specializer', () => {
   const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
 
   it('is the one in the manual', () => {
-    expect(read('docs/topics/specializers.md')).toContain(read('examples/specializer/polynomial.ts'));
+    expect(read('docs/topics/specializers.md')).toContain(
+      read('examples/specializer/polynomial.ts'),
+    );
   });
 
   it('evaluates a polynomial', async () => {
