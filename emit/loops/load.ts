@@ -100,6 +100,7 @@ extern "C" void eggwright_prepare(void* start, size_t bytes) {
 /**
  * Throws a `MissingToolchainError` if this machine cannot build it.
  * @param files A source that includes one of our runtime headers, and the files beside it.
+ * @internal
  */
 export async function loadCpp(
   [main, ...headers]: readonly SourceFile[],

@@ -81,6 +81,7 @@ export async function loadCuda(
 /** A workspace on the host is never touched. It only stands for the one on the device. */
 const workspaces = new FinalizationRegistry<() => void>((release) => release());
 
+/** @internal */
 export function callsOf(
   library: NativeLibrary,
   program: LoopProgram,
