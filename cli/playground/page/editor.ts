@@ -15,6 +15,7 @@ import type { Place } from '../../../src/errors.js';
 const DECLARATION =
   /^(range|output|constant|input|boundary|mask|scalar|fold|cost|arity|interface|phase)(?=\s+[^\s=:])/;
 const NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_]*/u;
+const WORD_OR_SIGN = /^.(?:(?<=[?\p{L}\p{N}_])[\p{L}\p{M}\p{N}_]*)?/u;
 
 const language = StreamLanguage.define({
   languageData: { commentTokens: { line: '#' } },
@@ -75,7 +76,8 @@ export class Editor {
   mark(place: Place, message: string): void {
     const { state } = this.view;
     const from = this.offsetOf(place);
-    const to = state.wordAt(from)?.to ?? Math.min(from + 1, state.doc.lineAt(from).to);
+    const rest = state.sliceDoc(from, state.doc.lineAt(from).to);
+    const to = from + (WORD_OR_SIGN.exec(rest)?.[0].length ?? 0);
     const mark = setDiagnostics(state, [{ from, to, message, severity: 'error' }]);
     this.view.dispatch(mark, { effects: EditorView.scrollIntoView(from) });
   }

@@ -1,9 +1,9 @@
 // From the form to a report: what `simplify` and `optimize` do on the command line.
 import { match } from 'ts-pattern';
 import type { DistributedTarget, LoopTarget, SourceFile } from '../../../emit/index.js';
-import { htmlReport } from '../../../report/index.js';
-import { formatTerm, optimize, parseRules, type Progress } from '../../../src/index.js';
-import type { ExtractionOptions, Limits, OptimizeResult } from '../../../src/index.js';
+import { htmlReport, type ReportSubject } from '../../../report/index.js';
+import { formatTerm, optimize, parseRules } from '../../../src/index.js';
+import type { ExtractionOptions, Limits } from '../../../src/index.js';
 import { cleanText } from '../../../src/text.js';
 import { FieldError, readGrid, readNodeLimit, readRanges, readSeconds } from './fields.js';
 import type { Answer, Problem, Update } from './messages.js';
@@ -11,21 +11,11 @@ import type { Answer, Problem, Update } from './messages.js';
 type Search = Limits & ExtractionOptions & { readonly inspect: true };
 
 interface Solution {
-  readonly subject: Parameters<typeof htmlReport>[0] &
-    Pick<OptimizeResult, 'optimal' | 'stopReason' | 'seconds'>;
+  readonly subject: ReportSubject;
   readonly title: string;
   readonly headline: string;
-  readonly cost: string;
   readonly code?: SourceFile[];
 }
-
-const STOPS: Readonly<Record<string, string>> = {
-  aborted: 'Stopped, with the best so far',
-  'time-limit': 'Reached the time limit',
-  'node-limit': 'Reached the node limit',
-  'search-memory': 'Reached the memory limit',
-  saturated: 'Saturated',
-};
 
 export async function solve(
   problem: Problem,
@@ -37,17 +27,14 @@ export async function solve(
     timeLimit: readSeconds(problem.timeLimit),
     inspect: true,
     signal,
-    onProgress: (progress: Progress) => tell({ type: 'progress', progress }),
+    onProgress: (progress) => tell({ type: 'progress', progress }),
   };
-  const { subject, title, headline, cost, code } = await match(problem.kind)
+  const { subject, title, headline, code } = await match(problem.kind)
     .with('rules', () => simplify(problem, search))
     .with('tensor', () => planTensors(problem, search))
     .with('image', () => planImage(problem, search))
     .exhaustive();
-  // Stop may also come during extraction, after the search has ended for another reason.
-  const stop = STOPS[signal.aborted ? 'aborted' : subject.stopReason] ?? 'Done';
-  const proof = subject.optimal ? 'proven cheapest in this e-graph' : 'not proven cheapest';
-  const remark = `${stop}. ${cost}, ${proof}. Took ${subject.seconds.toFixed(1)} s.`;
+  const remark = signal.aborted ? 'Stopped, with the best so far.' : '';
   tell({ type: 'reporting' });
   return { type: 'answer', headline, remark, html: await htmlReport(subject, { title, code }) };
 }
@@ -60,8 +47,7 @@ async function simplify(problem: Problem, search: Search): Promise<Solution> {
   const term = domain.read({ text, within }, 'the term');
   const subject = await optimize(domain, term, { ...search, nodeLimit, scheduler: 'backoff' });
   const headline = formatTerm(subject.implementation);
-  const cost = `Cost ${Number(subject.cost.toPrecision(12))}`;
-  return { subject, title: formatTerm(term), headline, cost };
+  return { subject, title: formatTerm(term), headline };
 }
 
 async function planTensors(problem: Problem, search: Search): Promise<Solution> {
@@ -79,7 +65,6 @@ async function planTensors(problem: Problem, search: Search): Promise<Solution> 
     subject: plan,
     title,
     headline: `${title} in ${counted(plan.steps.length, 'step', 'steps')} on a grid of ${grid.join('x')}`,
-    cost: predicted(plan.cost),
     code: await plan.emit(target),
   };
 }
@@ -95,15 +80,9 @@ async function planImage(problem: Problem, search: Search): Promise<Solution> {
     subject: plan,
     title,
     headline: `${title} in ${counted(plan.steps.length, 'pass', 'passes')}`,
-    cost: predicted(plan.cost),
     code: await plan.emit(target),
   };
 }
 
 const counted = (count: number, one: string, many: string): string =>
   `${count} ${count === 1 ? one : many}`;
-
-function predicted(seconds: number): string {
-  const [amount, unit] = seconds < 1 ? [1000 * seconds, 'ms'] : [seconds, 's'];
-  return `Predicted to run in ${Number(amount.toPrecision(3))} ${unit}`;
-}

@@ -1,0 +1,197 @@
+// The built playground, started as `npm run playground` starts it, and used in Chromium.
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { createInterface } from 'node:readline';
+import { text } from 'node:stream/consumers';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import type { Browser, Page } from 'playwright-core';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { hasChromium, launchChromium, visit } from '../browser.js';
+
+const COMMAND = process.env.EGGWRIGHT_MAIN
+  ? pathToFileURL(process.env.EGGWRIGHT_MAIN)
+  : new URL('../../dist/cli/main.js', import.meta.url);
+const HOSTILE = '</script><img src=x onerror=alert(1)>';
+
+const start = (port: string): ChildProcessWithoutNullStreams =>
+  spawn(process.execPath, [fileURLToPath(new URL('playground/main.js', COMMAND)), '--port', port]);
+
+let server: ChildProcessWithoutNullStreams;
+let address: URL;
+
+beforeAll(async () => {
+  server = start('0');
+  const errors = text(server.stderr);
+  for await (const line of createInterface(server.stdout)) {
+    address = new URL(line.split(' ').at(-1)!);
+    return;
+  }
+  throw new Error(await errors);
+});
+afterAll(() => void server.kill());
+
+describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
+  let browser: Browser;
+  let page: Page;
+  let problems: string[];
+
+  beforeAll(async () => {
+    browser = await launchChromium();
+    ({ page, problems } = await visit(browser, address.href));
+  });
+  afterEach(() => expect(problems.splice(0)).toEqual([]));
+  afterAll(() => browser.close());
+
+  const editor = (name: string) => page.getByRole('textbox', { name, exact: true });
+  const read = (selector: string) => page.locator(selector).innerText();
+  const report = () => page.frameLocator('#report').locator('body');
+  const ended = () => page.locator('#output:not([data-state=running])').getAttribute('data-state');
+
+  async function run(): Promise<string> {
+    await page.keyboard.press('Control+Enter');
+    return (await ended()) === 'answer' ? read('#headline') : read('#error');
+  }
+
+  async function simplify(rules: string, term: string): Promise<string> {
+    await editor('Rules').fill(rules);
+    await editor('Term').fill(term);
+    return run();
+  }
+
+  async function code(): Promise<string> {
+    await report().getByRole('tab', { name: 'Code' }).click();
+    await report().getByText('#include').first().waitFor();
+    return report().innerText();
+  }
+
+  async function saved(): Promise<string> {
+    const [download] = await Promise.all([page.waitForEvent('download'), page.click('#save')]);
+    return readFileSync(await download.path(), 'utf8');
+  }
+
+  it('shows another result after a rule is edited, and after a reload', async () => {
+    await ended();
+    expect(await read('#headline')).toBe('(<< x 1)');
+    const rules = (await editor('Rules').innerText()).replace('(<< ?a 1)', '(twice ?a)');
+    await editor('Rules').fill(rules);
+    expect(await run()).toBe('(twice x)');
+    await report().getByText('twice').filter({ visible: true }).first().waitFor();
+
+    await page.reload();
+    await ended();
+    expect(await read('#headline')).toBe('(twice x)');
+  });
+
+  it('marks the place of an error in the rules, the term or a field', async () => {
+    expect(await simplify('a => b\n(f ?x) => (g ?lost)', 'a')).toMatch(/^rules:2:14: .*\?lost/);
+    expect(await read('#source .cm-lintRange-error')).toBe('?lost');
+    await page.getByRole('button', { name: 'Go to line 2' }).click();
+    await page.keyboard.type('?x ');
+    expect(await editor('Rules').innerText()).toContain('(g ?x ?lost)');
+
+    expect(await simplify('a => b', '(f a))')).toMatch(/^term:1:6: /);
+    expect(await page.locator('#source .cm-lintRange-error').count()).toBe(0);
+
+    await page.fill('#time-limit', 'soon');
+    expect(await run()).toMatch(/^Seconds: /);
+    expect(await page.getAttribute('#time-limit', 'aria-invalid')).toBe('true');
+    await page.fill('#time-limit', '600');
+  });
+
+  it('keeps a hostile name as text, and the report away from the page', async () => {
+    const name = `name[${JSON.stringify(HOSTILE)}]`;
+    expect(await simplify(`(f ?x) => ?x`, `(f ${name})`)).toContain(HOSTILE);
+    await report().getByText(HOSTILE).filter({ visible: true }).first().waitFor();
+    expect(await report().evaluate(() => [origin, document.images.length])).toEqual(['null', 0]);
+    expect(await simplify(HOSTILE, 'a')).toContain(HOSTILE);
+    expect(await page.locator('img[src=x]').count()).toBe(0);
+  });
+
+  async function startEndless(): Promise<void> {
+    await page.fill('#node-limit', '1e9');
+    await editor('Rules').fill('(f ?x) => (f (s ?x))\n(g ?x) => ?x');
+    await editor('Term').fill('(g (f z))');
+    await page.click('#run');
+    await page.locator('#progress', { hasText: /round [1-9]/ }).waitFor();
+  }
+
+  it('stops rules that never saturate, with the best so far', async () => {
+    await startEndless();
+    await page.click('#stop');
+    expect(await ended()).toBe('answer');
+    expect(await read('#headline')).toBe('(f z)');
+    expect(await read('#remark')).toMatch(/^Stopped/);
+  });
+
+  it('ends the worker at a second Stop, and then runs again', async () => {
+    await startEndless();
+    const closed = page.workers()[0].waitForEvent('close');
+    await page.locator('#stop').evaluate((stop: HTMLElement) => [stop.click(), stop.click()]);
+    await closed;
+    expect(await ended()).toBe('stopped');
+    expect(await simplify('(g ?x) => ?x', '(g again)')).toBe('again');
+  });
+
+  it('plans tensors on a grid, and saves a report with their code', async () => {
+    await page.selectOption('#example', 'A chain of matrices');
+    await ended();
+    expect(await read('#headline')).toMatch(/^D in \d+ steps on a grid of 4x4$/);
+    expect(await code()).toContain('eggwright_mpi.hpp');
+    expect(await saved()).toBe(await page.getAttribute('#report', 'srcdoc'));
+
+    await page.selectOption('#target', 'cuda');
+    expect(await run()).toMatch(/cuda runs on one process/);
+    await page.fill('#grid', '');
+    await page.fill('#ranges', 'small=123');
+    expect(await run()).toMatch(/on a grid of 1$/);
+    expect(await code()).toMatch(/eggwright_cuda\.hpp[^]*\b123\b/);
+  });
+
+  it('plans an image, and keeps the edits of each example apart', async () => {
+    await page.selectOption('#example', 'Sobel edges');
+    await ended();
+    expect(await read('#headline')).toBe('b in 1 pass');
+    expect(await code()).toContain('eggwright_openmp.hpp');
+
+    await page.selectOption('#example', 'Strength reduction');
+    await ended();
+    expect(await read('#headline')).toBe('again');
+  });
+});
+
+describe('the server', () => {
+  const status = (path: string, options: object = {}) =>
+    new Promise((resolve, reject) =>
+      request(address, { path, ...options }, (response) => resolve(response.resume().statusCode))
+        .on('error', reject)
+        .end(),
+    );
+
+  it('sends its own files, to its own names', async () => {
+    expect(address.hostname).toBe('127.0.0.1');
+    expect(await status('/?a', { headers: { host: `localhost:${address.port}` } })).toBe(200);
+    for (const host of ['example.test', 'localhost.example.test', '127.0.0.1.example.test:80'])
+      expect(await status('/', { headers: { host } })).toBe(403);
+    for (const path of ['/main.js', '/../server.js', '/%2e%2e/server.js', '/assets/', '/%'])
+      expect(await status(path)).toBe(404);
+    expect(await status('/', { method: 'POST' })).toBe(405);
+  });
+
+  it('says why it cannot take a port', async () => {
+    for (const [port, code, message] of [
+      [address.port, 1, /^error: port \d+ is in use\. .*--port 0\n$/],
+      ['65536', 2, /from 0 to 65535/],
+    ] as const) {
+      const second = start(port);
+      const [errors, [exit]] = await Promise.all([text(second.stderr), once(second, 'exit')]);
+      expect([exit, errors]).toEqual([code, expect.stringMatching(message)]);
+    }
+  });
+
+  it('ends cleanly on Ctrl-C', async () => {
+    server.kill('SIGINT');
+    expect(await once(server, 'exit')).toEqual([0, null]);
+  });
+});
