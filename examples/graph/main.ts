@@ -1,8 +1,8 @@
-// node dist/examples/graph/main.js: a Graph500 graph in both styles.
+// node dist/examples/graph/main.js [SCALE]: a Graph500 graph of 2^SCALE vertices, in both styles.
 import { breadthFirstSearch, Graph, kroneckerEdges, multiply } from 'eggwright/graph';
 import { components, pageRank } from './programs.js';
 
-const graph = Graph.fromEdges(kroneckerEdges(16, { weighted: true }));
+const graph = Graph.fromEdges(kroneckerEdges(Number(process.argv[2] ?? 16), { weighted: true }));
 console.log(
   `${graph.vertices} vertices, ${graph.edges} edges, ${new Set(await components(graph)).size} components`,
 );

@@ -1,5 +1,5 @@
-// node dist/examples/tasks/main.js [FOLDER]: runs the four applications at small sizes, and writes
-// their characterizations, plots and timelines to out/tasks/ or that folder.
+// node dist/examples/tasks/main.js [FOLDER] [tiny]: runs the four applications at small or tiny
+// sizes, and writes their characterizations, plots and timelines to out/tasks/ or that folder.
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { taskPlots, taskTimeline } from 'eggwright/report';
@@ -20,11 +20,13 @@ async function save(name: string, text: string): Promise<void> {
   await rename(partial, join(folder, name));
 }
 
+const isTiny = process.argv[3] === 'tiny';
+const [side, cells] = isTiny ? [16, 4] : [80, 7];
 const applications = [
-  { graph: cholesky, ...choleskyProblem(500) },
-  { graph: stencil, ...stencilProblem(100_000) },
-  { graph: radar, ...radarProblem({ rows: 80, columns: 80, pulses: 64 }) },
-  { graph: dynamics, ...dynamicsProblem(crystal([7, 7, 7]), 5) },
+  { graph: cholesky, ...choleskyProblem(isTiny ? 64 : 500) },
+  { graph: stencil, ...stencilProblem(isTiny ? 1000 : 100_000) },
+  { graph: radar, ...radarProblem({ rows: side, columns: side, pulses: 64 }) },
+  { graph: dynamics, ...dynamicsProblem(crystal([cells, cells, cells]), isTiny ? 1 : 5) },
 ];
 
 for (const { graph, ranges, inputs } of applications) {
