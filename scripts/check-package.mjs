@@ -1,87 +1,52 @@
-// Installs the package in empty folders, from `npm pack` and from this repository's git URL, and
-// runs one CCSD iteration in each through the command and through the import.
-import assert from 'node:assert/strict';
-import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Tries the package as its users get it: packed and installed in an empty folder, and installed
+// from this repository's git URL. Name some checks to run only those.
+//
+//   node scripts/check-package.mjs [examples] [types] [browser] [publint] [git]
+import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { delimiter, join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-
-const root = fileURLToPath(new URL('..', import.meta.url));
-const example = 'node_modules/eggwright/dist/examples/ccsd';
-const { mp2_correlation_energy: expected } = JSON.parse(
-  readFileSync(join(root, 'test/data/water-631g/expected.json'), 'utf8'),
-);
-const withoutRust = (process.env.PATH ?? '')
-  .split(delimiter)
-  .filter((folder) => !/cargo|rust|eggwright[/\\]toolchains/.test(folder))
-  .join(delimiter);
-
-/**
- * @param {string} cwd
- * @param {string} command
- * @param {...string} parameters
- * @returns {string} what it printed
- */
-const run = (cwd, command, ...parameters) =>
-  execFileSync(command, parameters, {
-    cwd,
-    encoding: 'utf8',
-    env: { ...process.env, PATH: withoutRust },
-    stdio: ['ignore', 'pipe', 'inherit'],
-  });
-
-const USER_PROGRAM = `
-import { readFileSync } from 'node:fs';
-import { readNpz } from 'eggwright/emit';
-import { optimizeTensors } from 'eggwright/tensor';
-
-const water = readNpz(readFileSync('${example}/water-631g.npz'));
-const plan = await optimizeTensors(readFileSync('${example}/ccsd.tensor', 'utf8'), {
-  grid: [2],
-  ranges: { virtual: 8, occupied: 5 },
-  timeLimit: 5,
-});
-const imported = await (await plan.compile('js')).run({ ...water });
-const commanded = readNpz(readFileSync('next.npz'));
-console.log(JSON.stringify([imported.E.data[0], commanded.E.data[0]]));
-`;
+import { join } from 'node:path';
+import { checkBrowser } from './package/browser.mjs';
+import { checkExamples } from './package/examples.mjs';
+import { checkGitInstall, checkPublint, installPacked } from './package/install.mjs';
+import { checkTypes } from './package/types.mjs';
 
 const scratch = mkdtempSync(join(tmpdir(), 'eggwright-package-'));
-try {
-  run(root, 'npm', 'pack', '--silent', '--pack-destination', scratch);
-  const sources = {
-    pack: join(scratch, readdirSync(scratch)[0]),
-    git: `git+${pathToFileURL(root)}`,
-  };
-  for (const [name, source] of Object.entries(sources)) {
-    const folder = join(scratch, name);
-    mkdirSync(folder);
-    writeFileSync(join(folder, 'package.json'), '{}');
-    writeFileSync(join(folder, 'main.mjs'), USER_PROGRAM);
-    run(folder, 'npm', 'install', '--silent', source);
-    run(
-      folder,
-      'node_modules/.bin/eggwright',
-      ...[
-        'run',
-        `${example}/ccsd.tensor`,
-        '--inputs',
-        `${example}/water-631g.npz`,
-        '--out',
-        'next.npz',
-      ],
-      ...['--grid', '2x2', '--target', 'js', '--time-limit', '5'],
-    );
-    // At the starting amplitudes the energy is that of MP2.
-    for (const energy of JSON.parse(run(folder, process.execPath, 'main.mjs'))) {
-      assert.ok(
-        Math.abs(energy - expected) < 1e-10,
-        `${name}: the energy is ${energy}, not ${expected}`,
-      );
+process.on('exit', () => rmSync(scratch, { recursive: true, force: true }));
+
+let installing;
+const packed = () => (installing ??= installPacked(join(scratch, 'packed')));
+
+/** @type {Record<string, () => Promise<string>>} Each says what it has shown. */
+const CHECKS = {
+  publint: async () => checkPublint(await packed()),
+  types: async () => checkTypes(await packed()),
+  browser: async () => checkBrowser(await packed()),
+  examples: async () => checkExamples(await packed()),
+  git: () => checkGitInstall(join(scratch, 'git')),
+};
+
+/** @param {string[]} names */
+async function runInTurn(names) {
+  for (const name of names) {
+    const start = performance.now();
+    try {
+      const shown = await CHECKS[name]();
+      console.log(`${name}: ${shown} (${Math.round((performance.now() - start) / 1000)} s)`);
+    } catch (error) {
+      console.error(`${name} failed: ${error.message}`);
+      process.exitCode = 1;
     }
-    console.log(`installed from ${name}: the command and the import give the right energy`);
   }
-} finally {
-  rmSync(scratch, { recursive: true, force: true });
 }
+
+const known = Object.keys(CHECKS);
+const names = process.argv.length > 2 ? process.argv.slice(2) : known;
+if (!names.every((name) => known.includes(name))) {
+  console.error(`The checks are ${known.join(', ')}.`);
+  process.exit(2);
+}
+// The install from git shares nothing with the others, so it runs beside them.
+await Promise.all([
+  runInTurn(names.filter((name) => name === 'git')),
+  runInTurn(names.filter((name) => name !== 'git')),
+]);
