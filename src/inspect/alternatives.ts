@@ -76,7 +76,11 @@ function nodesBelow(
 function usersOf(graph: InspectedGraph, present: Map<number, number>, id: number): Set<number> {
   const parents = new Map<number, number[]>();
   for (const [parent, node] of present) {
-    for (const operand of operandsOf(graph, node)) append(parents, operand, parent);
+    for (const operand of operandsOf(graph, node)) {
+      const known = parents.get(operand);
+      if (known) known.push(parent);
+      else parents.set(operand, [parent]);
+    }
   }
   const users = new Set([id]);
   for (const user of users) for (const parent of parents.get(user) ?? []) users.add(parent);
@@ -96,7 +100,10 @@ function complete(
   const settled = new Uint8Array(count);
   const owners = new Int32Array(state.length);
   const waiting = new Int32Array(state.length);
-  const uses = new Map<number, number[]>();
+  // The edges into each class, as linked lists. Edge e is e + 1 here, so that 0 ends a list.
+  const firstUse = new Int32Array(count);
+  const nextUse = new Int32Array(children.length + 1);
+  const users = new Int32Array(children.length + 1);
   const heap = new Heap();
   const offer = (owner: number, node: number, total: number): void => {
     if (settled[owner] || !(total < totals[owner])) return;
@@ -105,7 +112,7 @@ function complete(
   };
 
   for (const [other, node] of fixed) if (!closed.has(other)) offer(other, node, 0);
-  const reached = new Set([id]);
+  const reached = [id];
   for (const other of reached) {
     if (other !== id && (closed.has(other) || fixed.has(other))) continue;
     for (let node = firstNode[other]; node < firstNode[other + 1]; node++) {
@@ -113,8 +120,10 @@ function complete(
       owners[node] = other;
       waiting[node] = firstChild[node + 1] - firstChild[node];
       for (let edge = firstChild[node]; edge < firstChild[node + 1]; edge++) {
-        reached.add(children[edge]);
-        if (other !== id) append(uses, children[edge], node);
+        const operand = children[edge];
+        if (firstUse[operand] === 0 && operand !== id) reached.push(operand);
+        [users[edge + 1], nextUse[edge + 1]] = [node, firstUse[operand]];
+        firstUse[operand] = edge + 1;
       }
       if (other !== id && waiting[node] === 0) offer(other, node, cost[node]);
     }
@@ -123,8 +132,9 @@ function complete(
     const next = heap.pop();
     if (settled[next]) continue;
     settled[next] = 1;
-    for (const node of uses.get(next) ?? []) {
-      if (--waiting[node] > 0) continue;
+    for (let use = firstUse[next]; use > 0; use = nextUse[use]) {
+      const node = users[use];
+      if (--waiting[node] > 0 || owners[node] === id) continue;
       let total = cost[node];
       for (let edge = firstChild[node]; edge < firstChild[node + 1]; edge++)
         total += totals[children[edge]];
@@ -132,10 +142,4 @@ function complete(
     }
   }
   return (other) => best[other];
-}
-
-function append(lists: Map<number, number[]>, key: number, entry: number): void {
-  const list = lists.get(key);
-  if (list) list.push(entry);
-  else lists.set(key, [entry]);
 }

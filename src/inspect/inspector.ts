@@ -41,7 +41,7 @@ export interface InspectOptions<Data> {
   readonly mostRewrites?: number;
 }
 
-/** These take about 15 MB of JSON, and two seconds. */
+/** These take about 20 MB of JSON. All of CCSD has an eighth as many. */
 const MOST_REWRITES = 250_000;
 /** Two sums of the same costs differ by less than this share. */
 const ROUNDING = 1e-10;
