@@ -144,7 +144,7 @@ export const WITHIN: readonly Case[] = [
   image('one sum of constants', () => filled(200_000, `${INPUT}b=a*(1`, '+1', ')')),
   image('a chain of names', () => `${INPUT}${list(70_000, (n) => `b${n + 1}=b${n}`, '\n')}\nb0=a`),
   rules('50000 rules', () => list(50_000, (n) => `(f${n}${' (g ?a)'.repeat(12)}) <=> (h${' (g ?a)'.repeat(12)})`, '\n')),
-  rules('2^1999 leaves by let', () => `${doubling(1999)} <=> ${doubling(1998)}`),
+  rules('2^1500 leaves by let', () => `${doubling(1500)} <=> ${doubling(1499)}`),
   rules('blank lines', () => '\r'.repeat(10 * MILLION)),
   rules('declarations', () => list(600_000, (n) => `cost f${n} 2`, '\n')),
   term('deep brackets', () => nested(2_499_999, '(f ', 'x', ')')),

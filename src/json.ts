@@ -5,6 +5,15 @@ import { cleanText, endOfString, outsideStrings, placeAt } from './text.js';
 /** Past these, `JSON.parse` exhausts the heap, or what walks its result exhausts the stack. */
 const LIMITS = { nesting: 100, members: 5_000_000, values: 20_000_000 };
 
+/** For what stands where the JSON stops, with the comma before it if there is one. */
+const ADVICE: readonly (readonly [RegExp, string])[] = [
+  [/^,[\]}]/, '. Remove the comma before it'],
+  [/^,?['‘’“”„]/, '. Write straight double quotes'],
+  [/^,?(\/[/*]|#)/, '. JSON has no comments'],
+  [/^,?-?(nan|inf)/i, '. JSON has only finite numbers'],
+  [/^```/, '. Remove the Markdown fence'],
+];
+
 export interface JsonDocument {
   readonly value: unknown;
   /** Where the member with these keys is first given, and last if it is again. No keys mean the whole. */
@@ -29,7 +38,8 @@ export function parseJson(source: string, file?: string): JsonDocument {
     rest === ''
       ? 'the JSON ends here, before it is complete'
       : `this is not valid JSON: ${JSON.stringify(rest.slice(0, 12))}`;
-  const advice = /^['‘’“”„]/.test(rest) ? '. Write straight double quotes' : '';
+  const slip = `${clean().slice(0, end).trimEnd().endsWith(',') ? ',' : ''}${rest.slice(0, 12)}`;
+  const advice = ADVICE.find(([start]) => start.test(slip))?.[1] ?? '';
   throw new InputError(cause + advice, placeOf(Math.min(end, clean().trimEnd().length)));
 }
 

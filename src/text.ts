@@ -23,8 +23,12 @@ export function textOf(source: string | Uint8Array, name: string, most: number):
 export function decodeText(bytes: Uint8Array, name: string): string {
   const wide = wideEncodingOf(bytes);
   const text = wide ? new TextDecoder(wide).decode(bytes) : decodeNarrow(bytes);
-  if (!text.includes('\0')) return text;
-  throw new InputError(`${name} is not a text file. If it is meant to be, save it as UTF-8.`);
+  const nul = text.indexOf('\0');
+  if (nul < 0) return text;
+  const { line } = placeAt(cleanLayout(text.slice(0, nul)), nul);
+  throw new InputError(
+    `${name} is not a text file: line ${line} has a NUL character. If it is meant to be, save it as UTF-8.`,
+  );
 }
 
 /** With no mark, UTF-16 shows by the zero byte of its ASCII characters, all on the same side. */

@@ -117,6 +117,17 @@ describe('JSON strings stay as they are', () => {
   });
 });
 
+test.each([
+  ['{"nodes": {},\n}', '2:1: this is not valid JSON: "}". Remove the comma'],
+  ['{“nodes”: {}}', 'Write straight double quotes'],
+  ['{"a": 1, // note\n}', 'JSON has no comments'],
+  ['{"a": -Infinity}', 'JSON has only finite numbers'],
+  ['```json\n{}\n```', 'Remove the Markdown fence'],
+  [Buffer.from(`{\r"nodes": {"a long name":\r\0}}`), 'line 3 has a NUL'],
+])('a slip in JSON is named: %#', (source, message) => {
+  expect(() => readEGraph(source)).toThrow(message);
+});
+
 test('a domain in TypeScript keeps the signs that it spells itself', async () => {
   const domain = defineDomain({
     components: { '·': { cost: () => 1 }, '×': { cost: () => 5 } },
