@@ -56,7 +56,8 @@ function check(subject: ReportSubject, options: HtmlReportOptions): void {
     if (!holds) throw new InputError(`htmlReport needs ${what}`);
   };
   need(
-    typeof subject?.cost === 'number' || (subject?.inspection?.graphs ?? subject?.report ?? subject?.variants),
+    typeof subject?.cost === 'number' ||
+      (subject?.inspection?.graphs ?? subject?.report ?? subject?.variants),
     'a result or a plan, such as `await optimize(...)` gives',
   );
   need(typeof title === 'string', 'a string as its title');

@@ -8,6 +8,7 @@ import { amount, costAlike } from './figures.js';
 
 /** Dagre's time grows faster than the boxes, and than the layers that edges cross. */
 const [MOST_BOXES, MOST_EDGES, MOST_CROSSED_LAYERS] = [600, 1200, 1500];
+const MOST_RANKED_EXACTLY = 300;
 /** A leaf with more readers is drawn again beside each, or its edges would span the picture. */
 const MOST_READERS = 3;
 /** Of a character in the page's fixed-width font, at the sizes of a title and of a detail. */
@@ -34,7 +35,8 @@ export function draw(steps: readonly Step[], unit: string | undefined): Drawing 
   const turn = <Size extends { width: number; height: number }>(size: Size): Size =>
     sideways ? { ...size, width: size.height, height: size.width } : { ...size };
   const graph = new Graph();
-  graph.setGraph({ nodesep: 18, edgesep: 10, ranksep: sideways ? 64 : 42 });
+  const ranker = boxes.length > MOST_RANKED_EXACTLY ? 'tight-tree' : 'network-simplex';
+  graph.setGraph({ ranker, nodesep: 18, edgesep: 10, ranksep: sideways ? 64 : 42 });
   boxes.forEach(({ width, height }, at) => graph.setNode(String(at), turn({ width, height })));
   for (const { from, to } of shortest(links, layers)) graph.setEdge(String(from), String(to), {});
   layout(graph);
@@ -57,7 +59,12 @@ export function draw(steps: readonly Step[], unit: string | undefined): Drawing 
 }
 
 /** An SVG path that runs straight through each layer, bends between them, and ends in an arrowhead. */
-function curve(from: Placed, lanes: readonly Placed[], to: Placed, depths: ReadonlyMap<number, number>): string {
+function curve(
+  from: Placed,
+  lanes: readonly Placed[],
+  to: Placed,
+  depths: ReadonlyMap<number, number>,
+): string {
   const lean = ((lanes.at(-1) ?? from).x - to.x) / 3;
   const entry = { ...to, x: to.x + Math.max(-to.width / 3, Math.min(to.width / 3, lean)) };
   const half = (y: number): number => (depths.get(y) ?? 0) / 2;

@@ -1,8 +1,14 @@
 // The few figures at the head of a report.
 
+import type { StopReason } from '../../src/index.js';
 import type { Contents, Fact } from './contents.js';
 import { amount, counted, duration, percent, whole } from './figures.js';
 import type { Characterized, ReportSubject } from './subject.js';
+
+const GOOD_STOPS: Partial<Record<StopReason, string>> = {
+  saturated: 'saturated',
+  goal: 'goal reached',
+};
 
 export function summarize(subject: ReportSubject): Pick<Contents, 'badges' | 'figures' | 'facts'> {
   const graph = subject.inspection?.graphs.at(-1);
@@ -20,8 +26,8 @@ export function summarize(subject: ReportSubject): Pick<Contents, 'badges' | 'fi
       good: optimal,
     },
     stopReason !== undefined && {
-      text: stopReason === 'saturated' ? stopReason : `stopped: ${stopReason}`,
-      good: stopReason === 'saturated' || stopReason === 'goal',
+      text: GOOD_STOPS[stopReason] ?? `stopped: ${stopReason}`,
+      good: stopReason in GOOD_STOPS,
     },
     droppedCandidates === true && { text: 'rules dropped candidates', good: false },
   ];
@@ -40,7 +46,10 @@ export function summarize(subject: ReportSubject): Pick<Contents, 'badges' | 'fi
     facts: [
       ...fact('grid', grid, (sides) => sides.join(' × ')),
       ...fact('target', subject.target, String),
-      ...(subject.variants ?? []).map(({ variant, steps }): Fact => [counted(steps, 'step'), variant]),
+      ...(subject.variants ?? []).map(({ variant, steps }): Fact => [
+        counted(steps, 'step'),
+        variant,
+      ]),
       ...leaves({ ...subject.variant, ...subject.grain }),
     ],
   };

@@ -1,7 +1,11 @@
 // A class with its nodes, and what the whole implementation would cost with each.
 
 import { priceAlternatives } from '../../src/inspect/alternatives.js';
-import { NODE_STATES, type Alternative, type InspectedGraph } from '../../src/inspect/inspection.js';
+import {
+  NODE_STATES,
+  type Alternative,
+  type InspectedGraph,
+} from '../../src/inspect/inspection.js';
 import { percent, whole } from '../html/figures.js';
 import { facts, html, list, note, section, type Child } from './dom.js';
 import type { Links } from './links.js';
@@ -43,7 +47,9 @@ export function classDetails(links: Links, id: number): Child {
   return [
     section(
       `Alternatives (${whole(alternatives.length)})`,
-      alternatives.some(({ verdict }) => verdict === 'possible') ? note(meaning) : nextChoice(links, id),
+      alternatives.some(({ verdict }) => verdict === 'possible')
+        ? note(meaning)
+        : nextChoice(links, id),
       list('cards', alternatives, (alternative) => card(links, alternative), 20),
     ),
     readers.length > 0 &&
@@ -66,7 +72,10 @@ function nextChoice(links: Links, id: number): Child {
     needing.add(other);
     const states = nodes.state.slice(classes.firstNode[other], classes.firstNode[other + 1]);
     if (states.indexOf(usable) !== states.lastIndexOf(usable))
-      return note('No other node can be used here. The next choice is made in ', links.toClass(other));
+      return note(
+        'No other node can be used here. The next choice is made in ',
+        links.toClass(other),
+      );
   }
   return undefined;
 }
@@ -100,7 +109,8 @@ function card(links: Links, { node, verdict, cost }: Alternative): HTMLElement {
   const figure =
     verdict === 'possible' && cost !== undefined
       ? html('span', 'figure', difference(links, cost))
-      : isJudged && html('span', { class: verdict === 'chosen' ? 'badge good' : 'badge', title: meaning }, tag);
+      : isJudged &&
+        html('span', { class: verdict === 'chosen' ? 'badge good' : 'badge', title: meaning }, tag);
   const remarks = [
     (cost !== undefined || verdict === 'cycle') && `alone ${links.scene.cost(nodes.cost[node])}`,
     nodes.rule[node] >= 0 ? `by ${texts[nodes.rule[node]]}` : 'given',
@@ -141,7 +151,7 @@ export function nodeDetails(links: Links, id: number, node: number): Child {
       html(
         'div',
         'line',
-        links.toNode(other),
+        links.nodeLabel(other).includes(' ') ? links.toNode(other) : links.expression(other),
         html('span', 'figure', sign + scene.cost(graph.nodes.cost[other])),
       );
     return changed.length > 0 && section(title, list('rows', heaviest, row, 3));

@@ -151,7 +151,11 @@ function overview(scene: Scene, visible: SVGElement): SVGSVGElement {
 }
 
 /** Keys along the flow follow edges, and those across it stay in a layer. Others give nothing. */
-function neighbour({ boxes, edges, sideways }: Drawing, box: number, key: string): number | undefined {
+function neighbour(
+  { boxes, edges, sideways }: Drawing,
+  box: number,
+  key: string,
+): number | undefined {
   const { x, y } = boxes[box];
   const offset = (at: number): number[] => [boxes[at].x - x, boxes[at].y - y];
   const beside = (side: number): number[] =>

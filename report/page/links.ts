@@ -27,7 +27,7 @@ export class Links {
   }
 
   classLabel(id: number): string {
-    return this.graph.texts[this.graph.classes.label[id]] || `class ${id}`;
+    return this.graph.texts[this.graph.classes.label[id]] || `#${id}`;
   }
 
   nodeLabel(node: number): string {
@@ -37,7 +37,7 @@ export class Links {
   toClass(id: number, longest = 44): HTMLElement {
     const label = this.classLabel(id);
     const look = this.graph.classes.chosen[id] >= 0 ? 'chip used' : 'chip';
-    const attributes = { class: look, title: `Class ${id}: ${label}` };
+    const attributes = { class: look, title: `#${id}: ${label}` };
     return button(attributes, () => this.scene.openClass(id), shorten(label, longest));
   }
 
@@ -58,9 +58,17 @@ export class Links {
     const [head, text] = splitLabel(this.graph, node);
     const [otherHead, other] = unlike < 0 ? [] : splitLabel(this.graph, unlike);
     const known = new Set(other?.split(GAP));
-    const isNew = (word: string): boolean => head === otherHead && !known.has(word) && !GAP.test(word);
+    const isNew = (word: string): boolean =>
+      head === otherHead && !known.has(word) && !GAP.test(word);
     const words = shorten(text, LONGEST_LABEL).split(GAP);
-    return text && html('code', 'rest', words.map((word) => (isNew(word) ? html('mark', '', word) : word)));
+    return (
+      text &&
+      html(
+        'code',
+        'rest',
+        words.map((word) => (isNew(word) ? html('mark', '', word) : word)),
+      )
+    );
   }
 
   toNode(node: number): HTMLElement {

@@ -45,14 +45,16 @@ export function classesView(scene: Scene, query: HTMLInputElement): View {
   const sizeOf = (id: number): number => classes.firstNode[id + 1] - classes.firstNode[id];
   const chosen = (id: number): string =>
     classes.chosen[id] < 0 ? '' : links.nodeLabel(classes.chosen[id]);
-  const choice: Column<number>[] = scene.graph.choice ? [{ name: 'Chosen node', look: 'code', value: chosen }] : [];
+  const choice: Column<number>[] = scene.graph.choice
+    ? [{ name: 'Chosen node', look: 'code', value: chosen }]
+    : [];
   let shown: string | undefined;
   const search = (): void => {
     const found = findClasses(links, (shown = query.value));
     const matches = table(
       found,
       [
-        { name: 'Class', value: (id) => id },
+        { name: '#', value: (id) => id },
         {
           name: 'Value',
           look: 'code wide',

@@ -13,7 +13,7 @@ export function panelOf(scene: Scene): Child {
   if (graph && id !== undefined) {
     const links = new Links(scene, graph);
     if (node !== undefined) {
-      const kind = ['Node of ', button('link', () => scene.openClass(id), `class ${id}`)];
+      const kind = ['Node of ', button('link', () => scene.openClass(id), `class #${id}`)];
       return [
         heading(scene, kind, links.nodeLabel(node)),
         nodeDetails(links, id, node),
@@ -21,7 +21,7 @@ export function panelOf(scene: Scene): Child {
       ];
     }
     return [
-      heading(scene, `Class ${id}`, links.classLabel(id)),
+      heading(scene, `Class #${id}`, links.classLabel(id)),
       step !== undefined && stepDetails(scene, step),
       classDetails(links, id),
     ];
@@ -78,7 +78,9 @@ function overview(scene: Scene): Child {
   const paid = heaviest.filter((step) => stage.steps[step].cost > 0);
   const title = `${counted(heaviest.length, 'step')}, costing ${scene.cost(total)}`;
   return [
-    heaviest.length === 0 && graph && html('p', 'hint', 'Nothing was chosen from this e-graph. Select a class to see its nodes.'),
+    heaviest.length === 0 &&
+      graph &&
+      html('p', 'hint', 'Nothing was chosen from this e-graph. Select a class to see its nodes.'),
     heaviest.length > 0 && [
       html(
         'header',

@@ -95,7 +95,13 @@ describe('the text of a report', () => {
   it('turns a crowded graph on its side', () => {
     const step = { title: 'a long name of a step', detail: '', class: -1, cost: 1 };
     const fan = (count: number) =>
-      draw([...Array(count).fill({ ...step, inputs: [] }), { ...step, inputs: [...Array(count).keys()] }], undefined).boxes;
+      draw(
+        [
+          ...Array(count).fill({ ...step, inputs: [] }),
+          { ...step, inputs: [...Array(count).keys()] },
+        ],
+        undefined,
+      ).boxes;
     expect(new Set(fan(3).map(({ y }) => y)).size).toBe(2);
     expect(new Set(fan(30).map(({ x }) => x)).size).toBe(2);
   });
