@@ -11,7 +11,7 @@ import {
   variable,
 } from '../loops/build.js';
 import type { ArrayVariable, Statement } from '../loops/program.js';
-import type { TaskProgram, View } from '../tasks/program.js';
+import type { Create, TaskProgram, View } from '../tasks/program.js';
 import { compileKernel } from './compile.js';
 import type { LoopTarget } from './kernel.js';
 
@@ -149,12 +149,10 @@ function elementTasks(blas: boolean): TaskProgram {
       } as const)
     : assign(element(to.elements, 0), '=', binary('*', value, value));
   const i = variable('i');
-  const create = {
+  const create: Create = {
     ...{ kind: 'create', task: 1, after: [], satisfies: [] },
-    arguments: [values, results].map(
-      (whole) => ({ kind: 'tile-of', array: whole, at: [i] }) as const,
-    ),
-  } as const;
+    arguments: [values, results].map((whole) => ({ kind: 'tile-of', array: whole, at: [i] })),
+  };
   const each = {
     kind: 'for',
     counter: i,

@@ -185,7 +185,7 @@ describe.skipIf(!hasOpenmp)('a library (needs C++, OpenMP and CBLAS)', () => {
     };
     vi.stubEnv('BLAS_LIBS', '-lm');
     await expectMissing(/no CBLAS.*-lm.*libopenblas-dev/);
-    useCompiler('case "$*" in *-fopenmp*) exit 1;; esac');
+    useCompiler('case " $* " in *" -fopenmp "*) exit 1;; esac');
     await expectMissing(/has no OpenMP/);
     useCompiler('echo broken; exit 1');
     await expectMissing(/cannot build an empty library[^]*broken/);
