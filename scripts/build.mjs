@@ -24,7 +24,8 @@ if (!existsSync(compiler) && !run('npm', ['ci', '--include=dev', '--ignore-scrip
   process.exit(1);
 
 const flags = process.argv.includes('--no-check') ? ['--noCheck'] : [];
-const compiled = run(process.execPath, [compiler, ...flags]);
+// With nothing to do, `--build` ends at once, where plain tsc would first read every file.
+const compiled = run(process.execPath, [compiler, '--build', ...flags]);
 
 if (!run(process.execPath, ['scripts/build-page.mjs'])) process.exit(1);
 cpSync('report/html/page-text.js', 'dist/report/html/page-text.js');
