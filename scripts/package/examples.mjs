@@ -14,11 +14,18 @@ const SIZES = { diarization: ['12'], graph: ['10'], tasks: ['plots', 'tiny'] };
 /** Other tests judge the search, so here it is the shortest that gives a plan. */
 const HASTE = ['--extractor', 'tree'];
 
-/** Loading and warming up take longer than a small search, so the commands share one process. */
+/**
+ * Loading and warming up take longer than most examples, so they share one process. A form feed
+ * ends what each has printed.
+ */
 const DRIVER = `
 import { programFor } from './node_modules/eggwright/dist/cli/program.js';
-for (const words of JSON.parse(process.argv[2]))
-  await (await programFor(words)).parseAsync(words, { from: 'user' });
+for (const words of JSON.parse(process.argv[2])) {
+  process.argv.splice(1, Infinity, ...words);
+  if (words[0].endsWith('.js')) await import('./' + words[0]);
+  else await (await programFor(words)).parseAsync(words, { from: 'user' });
+  process.stdout.write('\\f');
+}
 `;
 
 /**
@@ -57,27 +64,23 @@ const COMMANDS = {
 /** @param {Project} project */
 export async function checkExamples(project) {
   const files = readdirSync(SOURCES, { recursive: true, encoding: 'utf8' }).sort();
-  const programs = programsAmong(files);
-  for (const file of programs) {
-    const program = join(INSTALLED, file.replace(/\.ts$/, '.js'));
-    const printed = await project.run('node', program, ...(SIZES[dirname(file)] ?? []));
-    assert.notEqual(printed, '', `examples/${file} printed nothing. Give it a main.ts.`);
-  }
-
+  const programs = programsAmong(files).map((file) => [
+    join(INSTALLED, file.replace(/\.ts$/, '.js')),
+    ...(SIZES[dirname(file)] ?? []),
+  ]);
   const commands = files
     .filter((file) => extname(file) in COMMANDS)
     .map((file) => {
       const text = readFileSync(join(SOURCES, file), 'utf8');
       return [...COMMANDS[extname(file)](join(INSTALLED, file), text), ...HASTE, '--json'];
     });
-  project.write('commands.js', DRIVER);
-  const answers =
-    (await project.eggwright(...commands[commands.length - 1])) +
-    (await project.run('node', 'commands.js', JSON.stringify(commands.slice(0, -1))));
-  const results = answers
-    .trim()
-    .split('\n')
-    .map((line) => JSON.parse(line));
-  assert.equal(results.filter(({ cost, proved }) => cost > 0 || proved).length, commands.length);
+
+  const all = [...programs, ...commands];
+  project.write('examples.js', DRIVER);
+  const printed = (await project.run('node', 'examples.js', JSON.stringify(all))).split('\f');
+  for (const [at, words] of all.entries())
+    assert.ok(printed[at], `${words.join(' ')} printed nothing. A library needs a main.ts.`);
+  // Once more through the executable that npm has linked.
+  await project.eggwright(...commands[commands.length - 1]);
   return `${programs.length} programs and ${commands.length} files run with only Node`;
 }

@@ -1,4 +1,5 @@
 // One use of each entry point, in a browser. Each throws if its answer is wrong.
+/* global DOMParser */
 
 function expect(actual, expected) {
   const [one, other] = [actual, expected].map((value) => JSON.stringify(value));
