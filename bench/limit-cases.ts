@@ -39,7 +39,7 @@ const einsum = casesOf<string>('einsum', (text) =>
     text.split(',').map((operand) => Array.from(operand, () => 2)),
   ),
 );
-const egraph = casesOf<string>('e-graph', readEGraph);
+const egraph = casesOf<string | Uint8Array>('e-graph', readEGraph);
 const profile = casesOf<string>('profile', readProfile);
 const npy = casesOf<Uint8Array>('.npy', readNpy);
 const npz = casesOf<Uint8Array>('.npz', (bytes) => readNpz(bytes).a);
@@ -111,7 +111,7 @@ export const REFUSED: readonly Case[] = [
   egraph('characters', () => ' '.repeat(250 * MILLION + 1), 'longer than 250000000 characters'),
   egraph('nesting', () => '['.repeat(MILLION), 'nests more than 100 deep'),
   egraph('members', () => `[${'0,'.repeat(5 * MILLION)}0]`, 'more than 5000000 members'),
-  egraph('values', () => `[${`[${'0,'.repeat(MILLION)}0],`.repeat(20)}0]`, 'more than 20000000 values'),
+  egraph('values', () => Buffer.from(`[${`[${'0,'.repeat(MILLION)}0],`.repeat(12)}0]`), 'more than 12000000 values'),
   profile('characters', () => ' '.repeat(100_001), 'longer than 100000 characters'),
   profile('nesting', () => `{"assumed": ${nested(40_000, '[', '', ']')}}`, 'nests more than 100 deep'),
   npy('elements', () => npyHeader('<f8', '999999, 999999'), 'the limit is 268435456'),

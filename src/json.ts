@@ -3,7 +3,7 @@ import { InputError, type Place } from './errors.js';
 import { cleanText, endOfString, outsideStrings, placeAt } from './text.js';
 
 /** Past these, `JSON.parse` exhausts the heap, or what walks its result exhausts the stack. */
-const LIMITS = { nesting: 100, members: 5_000_000, values: 20_000_000 };
+const LIMITS = { nesting: 100, members: 5_000_000, values: 12_000_000 };
 
 /** For what stands where the JSON stops, with the comma before it if there is one. */
 const ADVICE: readonly (readonly [RegExp, string])[] = [
