@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { InputError } from 'eggwright';
 import { defaultProfile, readProfile, type MachineProfile } from 'eggwright/emit';
-import { optimizeTensors, type PlanStep, type TensorPlan } from 'eggwright/tensor';
+import { optimizeTensors, type TensorStep, type TensorPlan } from 'eggwright/tensor';
 import { example } from './ccsd/problem.js';
 import { scalingPlot, type Point } from './scaling-plot.js';
 import type { Suite } from './suite.js';
@@ -14,7 +14,7 @@ const SEARCH_SECONDS = 12;
 const COLLECTIVES = ['allGather', 'allToAll', 'permutation', 'reduceScatter', 'allReduce'];
 const PLOT = new URL('../../docs/benchmarks/predicted-scaling.svg', import.meta.url);
 
-const total = (steps: readonly PlanStep[]): number =>
+const total = (steps: readonly TensorStep[]): number =>
   steps.reduce((sum, { cost }) => sum + cost, 0);
 
 /** Turns the error of an option or a file into one without a stack trace. */

@@ -46,11 +46,11 @@ export async function readInputs(
     paths.push(path);
     if (isPng(bytes) || otherPictureFormat(bytes) || /\.png$/i.test(path)) {
       const key = keyOr(wanted.length === 1 ? wanted[0] : parse(path).name);
-      decoders.set(key, { decode: () => readPng(bytes, path), isPicture: true });
+      decoders.set(key, { decode: () => readPng(bytes, { file: path }), isPicture: true });
     } else if (name !== undefined || isNpy(bytes) || path.endsWith('.npy')) {
-      decoders.set(keyOr(basename(path, '.npy')), { decode: () => readNpy(bytes, path) });
+      decoders.set(keyOr(basename(path, '.npy')), { decode: () => readNpy(bytes, { file: path }) });
     } else {
-      const archive = readNpz(bytes, path);
+      const archive = readNpz(bytes, { file: path });
       for (const key of Object.keys(archive)) decoders.set(key, { decode: () => archive[key] });
     }
   }

@@ -4,23 +4,17 @@ export { readMatrixMarket, writeMatrixMarket } from './arrays/matrix-market.js';
 export { readNpy, writeNpy } from './arrays/npy.js';
 export { readNpz, writeNpz } from './arrays/npz.js';
 export { readPng, writePng } from './arrays/png.js';
+export { sparseFromEntries, transposeSparse, type SparseMatrix } from './arrays/sparse.js';
+/** @internal The modules that are written for `js` import it. */
+export { compileDistributed } from './distributed/index.js';
 export {
-  checkSparse,
-  sparseFromEntries,
-  transposeSparse,
-  type SparseMatrix,
-} from './arrays/sparse.js';
-export {
-  compileDistributed,
   type CompiledProgram,
   type DistributedTarget,
-  type Dtype,
+  type FloatType,
   type SourceFile,
 } from './distributed/index.js';
-export type { DistributedProgram } from './distributed/program.js';
 export {
   calibrate,
-  checkProfile,
   defaultProfile,
   readProfile,
   writeProfile,

@@ -75,7 +75,7 @@ export type { Ablation, AblationOptions } from './tools/ablate.js';
 export { findDerivableRules } from './tools/derive.js';
 export type { Derivation, DerivationOptions, Derivations } from './tools/derive.js';
 export type { Evaluator } from './tools/evaluator.js';
-export { formatProfile, profileRules } from './tools/profile.js';
+export { formatRuleProfile, profileRules } from './tools/profile.js';
 export type { RuleProfile } from './tools/profile.js';
 export { checkSoundness, formatSoundness } from './tools/soundness.js';
 export type { RuleSoundness, Soundness, SoundnessOptions } from './tools/soundness.js';

@@ -32,7 +32,7 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
     async search(arrays) {
       const given = images.filter((name) => Object.hasOwn(arrays, name));
       const shapes = Object.fromEntries(given.map((name) => [name, arrays[name].shape]));
-      const pipeline = bindImage(specification, { shapes, sizes: options.range });
+      const pipeline = bindImage(specification, { shapes, ranges: options.range });
       const settings = { ...(await searchOptionsOf(options)), target };
       const { plan, tuned } = await findPlan(pipeline, settings, options.tune);
       return {

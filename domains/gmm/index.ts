@@ -3,6 +3,6 @@ export { fitMixture, scoreMixture } from './fit.js';
 export type { FitOptions, MixtureFit, MixtureScores, ScoreOptions } from './fit.js';
 export type { Events } from './input.js';
 export type { Mixture } from './mixture.js';
-export { planMixture } from './plan.js';
-export type { MixturePlan, MixtureSize, PlanOptions } from './plan.js';
+export { optimizeMixture } from './plan.js';
+export type { MixturePlan, MixtureSize, MixtureOptions } from './plan.js';
 export type { Variant as MixtureVariant } from './variant.js';

@@ -28,7 +28,7 @@ export interface MixtureSize {
   readonly type?: 'f64' | 'f32';
 }
 
-export interface PlanOptions extends InspectOption {
+export interface MixtureOptions extends InspectOption {
   /** The default is `openmp`, or else `js` with a warning. One that is named never falls back. */
   readonly target?: LoopTarget;
   /** The constants of the cost model, from `calibrate`. */
@@ -38,7 +38,7 @@ export interface PlanOptions extends InspectOption {
   readonly signal?: AbortSignal;
 }
 
-export interface RunOptions extends Omit<PlanOptions, 'inspect'> {
+export interface RunOptions extends Omit<MixtureOptions, 'inspect'> {
   /** Runs this plan's variant, whatever the numbers of events and components are, with no search. */
   readonly plan?: MixturePlan;
 }
@@ -66,9 +66,9 @@ const searches = new Recent<Search>(256);
 const genuine = new WeakSet<MixturePlan>();
 
 /** Chooses how EM runs on events of this size. */
-export async function planMixture(
+export async function optimizeMixture(
   size: MixtureSize,
-  options: PlanOptions = {},
+  options: MixtureOptions = {},
 ): Promise<MixturePlan> {
   const { events, dimensions, components, covariance = 'full', type = 'f64' } = size ?? {};
   const problem = { events, dimensions, components, covariance, type };
@@ -134,7 +134,7 @@ export async function withPasses<Result>(
   if (plan !== undefined) checkPlan(plan, problem, target);
   // A search takes longer than a pass over a few thousand events, so sizes that are close share one.
   const rounded = { ...problem, events: 2 ** Math.ceil(Math.log2(problem.events)) };
-  const { variant } = plan ?? (await planMixture(rounded, options));
+  const { variant } = plan ?? (await optimizeMixture(rounded, options));
   const loops = await compileVariant(problem, variant, target, signal);
   // A fallback deserves a variant that was priced for it.
   if (!plan && !target && loops.target === 'js')
@@ -148,7 +148,7 @@ export async function withPasses<Result>(
 }
 
 function checkPlan(plan: MixturePlan, problem: Problem, target?: LoopTarget): void {
-  if (!genuine.has(plan)) throw new InputError('plan must be one that planMixture gave');
+  if (!genuine.has(plan)) throw new InputError('plan must be one that optimizeMixture gave');
   const [planned, needed] = [plan.size, problem].map(
     (it) => `${it.covariance} covariance in ${it.dimensions} dimensions of ${it.type}`,
   );

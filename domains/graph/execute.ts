@@ -61,10 +61,10 @@ function startingControl(job: Job, { list, bits }: Workspace): Float64Array {
   control[SLOTS.vertices] = vertices;
   control[SLOTS.size] = job.active?.length ?? vertices;
   control[SLOTS.next] = bits.length / 2;
-  control[SLOTS.limit] = job.maxSteps;
+  control[SLOTS.limit] = job.stepLimit;
   control[SLOTS.threshold] = -Infinity;
   control[SLOTS.window] = job.window ?? 0;
-  control[SLOTS.stride] = job.maxSteps > 1 ? 1 : Math.ceil(vertices / SAMPLE) | 1;
+  control[SLOTS.stride] = job.stepLimit > 1 ? 1 : Math.ceil(vertices / SAMPLE) | 1;
   return control;
 }
 
@@ -117,7 +117,7 @@ export async function execute(
 
   const bands = new Map<number, number>();
   const variants: { variant: string; steps: number }[] = [];
-  const goesOn = (): boolean => control[SLOTS.size] > 0 && control[SLOTS.step] < job.maxSteps;
+  const goesOn = (): boolean => control[SLOTS.size] > 0 && control[SLOTS.step] < job.stepLimit;
   let pause = performance.now() + PAUSE_MILLISECONDS;
   if (goesOn())
     await call(START, control[SLOTS.size] + vertices / control[SLOTS.stride] < 4 * BRIEF);

@@ -46,7 +46,7 @@ export interface Job {
   readonly parameters: readonly number[];
   /** Distinct vertices of the graph, in an array that no caller holds. The default is all. */
   readonly active?: Int32Array;
-  readonly maxSteps: number;
+  readonly stepLimit: number;
   /** Priorities within this of the least go together. */
   readonly window?: number;
 }

@@ -161,7 +161,7 @@ export async function multiply(
         state: state.map(([, values]) => values),
         parameters: [],
         active,
-        maxSteps: 1,
+        stepLimit: 1,
       },
       options,
     );

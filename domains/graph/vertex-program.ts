@@ -56,14 +56,14 @@ export interface VertexProgramOptions<
   /** Numbers that the functions may read. New values need no new compile. */
   readonly parameters?: Readonly<Record<Parameter, number>>;
   /** Without it, a run that is still active after 100,000 steps and 10 for each vertex is an error. */
-  readonly maxSteps?: number;
+  readonly stepLimit?: number;
   /** For `priority`. The default is 0. */
   readonly window?: number;
 }
 
 export interface VertexProgramResult extends GraphRun {
   readonly steps: number;
-  /** The vertices that were still active at `maxSteps`, in ascending order. */
+  /** The vertices that were still active at `stepLimit`, in ascending order. */
   readonly active: Int32Array;
 }
 
@@ -113,7 +113,7 @@ export function jobOf<Field extends string, Parameter extends string>(
     throw new InputError('a vertex program must be { send, combine, receive }');
   if (typeof options?.state !== 'object' || options.state === null)
     throw new InputError('a vertex program needs the option state, with an array for each field');
-  const { active, window = 0, maxSteps = Math.min(100_000 + 10 * vertices, MOST_STEPS) } = options;
+  const { active, window = 0, stepLimit = Math.min(100_000 + 10 * vertices, MOST_STEPS) } = options;
   const state = Object.entries<Values>(options.state);
   checkState(state, vertices);
   const parameters = Object.entries<number>(options.parameters ?? {});
@@ -123,7 +123,7 @@ export function jobOf<Field extends string, Parameter extends string>(
     if (typeof value !== 'number')
       throw new InputError(`the parameter ${name} must be a number, but is ${typeof value}`);
   }
-  if (maxSteps !== Infinity) checkWhole(maxSteps, 'maxSteps', 0, MOST_STEPS);
+  if (stepLimit !== Infinity) checkWhole(stepLimit, 'stepLimit', 0, MOST_STEPS);
   if (typeof window !== 'number' || !(window >= 0))
     throw new InputError(`window must be a number that is not negative, but is ${String(window)}`);
   if (program.otherwise !== undefined && typeof program.otherwise !== 'number')
@@ -154,7 +154,7 @@ export function jobOf<Field extends string, Parameter extends string>(
     state: state.map(([, values]) => values),
     parameters: parameters.map(([, value]) => value),
     active: active === undefined ? undefined : distinct(checkVertices(active, 'active', vertices)),
-    maxSteps: Math.min(maxSteps, MOST_STEPS),
+    stepLimit: Math.min(stepLimit, MOST_STEPS),
     window,
   };
 }
@@ -167,9 +167,9 @@ export async function runVertexProgram<Field extends string, Parameter extends s
 ): Promise<VertexProgramResult> {
   const outcome = await run(jobOf(graph, program, options), options);
   const { active, steps } = outcome;
-  if (active.length > 0 && options.maxSteps === undefined)
+  if (active.length > 0 && options.stepLimit === undefined)
     throw new InputError(
-      `the program has not settled after ${steps} steps, and vertex ${active[0]} is still active; give maxSteps if it is meant to go on`,
+      `the program has not settled after ${steps} steps, and vertex ${active[0]} is still active; give stepLimit if it is meant to go on`,
     );
   return outcome;
 }

@@ -11,7 +11,7 @@ import type { Round } from './schedule.js';
 
 export type { CompiledImage };
 
-export interface CompileOptions {
+export interface CompileImageOptions {
   /** The default is `openmp`, or else `js` with a warning. One that is named never falls back. */
   readonly target?: LoopTarget;
   /** Times this many of the cheapest implementations on made-up images, and takes the fastest. */
@@ -26,7 +26,7 @@ const MOST_TUNED = 64;
 
 export async function compilePipeline(
   pipeline: Pipeline,
-  options: CompileOptions = {},
+  options: CompileImageOptions = {},
 ): Promise<CompiledImage> {
   const { target, tune = 1, profile, signal } = options;
   if (!Number.isInteger(tune) || tune < 1 || tune > MOST_TUNED)

@@ -1,6 +1,6 @@
 // The public calls on a specification. The search loads only when a call needs it, so that a
 // remembered kernel is soon ready.
-import { compilePipeline, type CompiledImage, type CompileOptions } from './compile.js';
+import { compilePipeline, type CompiledImage, type CompileImageOptions } from './compile.js';
 import type { ImageOptions } from './optimize.js';
 import type { ImagePart } from './part.js';
 import type { Pipeline } from './pipeline.js';
@@ -22,7 +22,7 @@ export async function optimizeImage(
 /** Searches, compiles and loads, or takes what an earlier call left in the cache. */
 export async function compileImage(
   specification: string | ImageSpecification,
-  options: CompileOptions & ImageSizes = {},
+  options: CompileImageOptions & ImageSizes = {},
 ): Promise<CompiledImage> {
   return compilePipeline(pipelineOf(specification, options), options);
 }

@@ -3,7 +3,7 @@ import { ARRAY_TYPES, lengthOf } from '../../emit/specializer/checks.js';
 import type { KernelArray, LoopTarget } from '../../emit/specializer/kernel.js';
 import { tune } from '../../emit/specializer/tune.js';
 import { inputArrays } from './bind.js';
-import type { CompileOptions } from './compile.js';
+import type { CompileImageOptions } from './compile.js';
 import { evaluatePipeline, type ImageInputs } from './evaluate.js';
 import { lowerImage } from './lower/index.js';
 import { searchPipeline } from './optimize.js';
@@ -12,7 +12,7 @@ import type { Schedule } from './schedule.js';
 
 export async function fastestSchedule(
   pipeline: Pipeline,
-  options: CompileOptions & { readonly tune: number },
+  options: CompileImageOptions & { readonly tune: number },
 ): Promise<Schedule> {
   const { schedules } = await searchPipeline(pipeline, options, options.tune);
   const candidates = schedules.map(({ schedule }) => schedule);
@@ -22,7 +22,7 @@ export async function fastestSchedule(
 /** The place of the fastest among schedules of one pipeline. */
 export async function raceSchedules(
   candidates: readonly Schedule[],
-  options: Pick<CompileOptions, 'target' | 'signal'>,
+  options: Pick<CompileImageOptions, 'target' | 'signal'>,
 ): Promise<number> {
   if (candidates.length === 1) return 0;
   const [{ pipeline }] = candidates;

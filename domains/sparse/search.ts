@@ -20,7 +20,7 @@ export interface SparsePlan {
   /** The estimated seconds of the set-up and all expected products. */
   readonly cost: number;
   /** How many implementations the e-graph held. */
-  readonly implementations: number;
+  readonly implementations: bigint;
   /** With the option `inspect`. */
   readonly inspection?: Inspection;
 }
@@ -54,7 +54,7 @@ export async function cheapestPlans(
     variant: choicesIn(implementation) as SparseVariant,
     implementation: formatTerm(implementation),
     cost,
-    implementations: Number(result.implementations),
+    implementations: result.implementations,
     ...inspectionOf(result, rank),
   }));
 }

@@ -22,18 +22,11 @@ export type TaskArrays = Readonly<
   >
 >;
 
-const ROLES = {
-  input: 'input',
-  inout: 'update',
-  output: 'output',
-  temporary: 'workspace',
-} as const;
-
 export const parametersOf = (program: TaskProgram, layout: Layout): Parameter[] =>
   program.arrays.map(({ name, type, role, axes }) => ({
     name,
     type,
-    role: ROLES[role],
+    role,
     shape: axes.map((axis) => cutOf(axis, program, layout).extent),
   }));
 
@@ -46,7 +39,7 @@ function zeros({ name, type, shape }: Parameter): TaskArrays[string]['data'] {
   }
 }
 
-/** @param inPlace Whether `inout` arrays are changed, and not copied. */
+/** @param inPlace Whether `update` arrays are changed, and not copied. */
 export function arraysFor(
   parameters: readonly Parameter[],
   inputs: TaskArrays = {},

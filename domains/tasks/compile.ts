@@ -27,7 +27,9 @@ export async function compileTasks(
     ...options,
     alternatives: tune > 1 ? Math.max(alternatives, tune - 1) : alternatives,
   });
-  const needsInputs = graph.program.arrays.some(({ role }) => role.startsWith('in'));
+  const needsInputs = graph.program.arrays.some(
+    ({ role }) => role === 'input' || role === 'update',
+  );
   if (tune > 1 && needsInputs && !inputs) throw new InputError('tune needs inputs to run on');
   const first = await plan.compile(undefined, { signal });
   // A fallback deserves a grain that was priced for it.

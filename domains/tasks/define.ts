@@ -72,6 +72,7 @@ export function defineTasks<
   const constants = constantOf(given.constants ?? {}, 'constants', 0, { values: 0 });
   const kinds = readKinds(unread, declarations, constants);
   return {
+    name,
     program: { name, order, ...declarations, ...withFusibleLoops(kinds, order) },
     ranges: limits,
     typical: described.map(({ typical }) => typical),
@@ -169,11 +170,11 @@ function arrayOf(
   if (axes.filter(({ kind }) => kind !== 'whole').length > MOST.cutAxes)
     throw new InputError(`${path} may have at most ${MOST.cutAxes} axes that are ranges`);
   const type = oneOf(fields.type ?? 'f64', `${path}.type`, TYPES);
-  const role = oneOf(fields.role ?? 'temporary', `${path}.role`, [
+  const role = oneOf(fields.role ?? 'workspace', `${path}.role`, [
     'input',
     'output',
-    'inout',
-    'temporary',
+    'update',
+    'workspace',
   ]);
   const { typical } = fields;
   if (typical !== undefined && !(typeof typical === 'number' && Number.isFinite(typical)))

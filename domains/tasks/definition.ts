@@ -18,8 +18,8 @@ export interface ArrayDefinition {
   readonly axes: readonly AxisDefinition[];
   /** By default `f64`. */
   readonly type?: ArrayType;
-  /** By default `temporary`. */
-  readonly role?: 'input' | 'output' | 'inout' | 'temporary';
+  /** By default `workspace`. */
+  readonly role?: 'input' | 'output' | 'update' | 'workspace';
   /** What estimates take an element to be, where it decides how long a loop runs. */
   readonly typical?: number;
 }

@@ -2,11 +2,13 @@
 import type { TaskProgram } from '../../emit/tasks/program.js';
 import type { RangeDefinition } from './definition.js';
 
-/** Comes from `defineTasks`. Its members are internal. */
+/** Comes from `defineTasks`. */
 export interface TaskGraph {
+  readonly name: string;
+  /** @internal */
   readonly program: TaskProgram;
-  /** By the places of the program's ranges. */
+  /** @internal By the places of the program's ranges. */
   readonly ranges: readonly RangeDefinition[];
-  /** By the places of its arrays. */
+  /** @internal By the places of its arrays. */
   readonly typical: readonly (number | undefined)[];
 }

@@ -56,7 +56,7 @@ export interface TaskPlan {
 }
 
 export interface TaskRunOptions extends Abortable {
-  /** Changes `inout` arrays where they are. After an error or an abort, they are undefined. */
+  /** Changes `update` arrays where they are. After an error or an abort, they are undefined. */
   readonly inPlace?: boolean;
   /** Records when and where each task ran. */
   readonly trace?: boolean;
@@ -65,7 +65,7 @@ export interface TaskRunOptions extends Abortable {
 }
 
 export interface TaskRun extends TaskOutcome {
-  /** The arrays that are `output` or `inout`. */
+  /** The arrays that are `output` or `update`. */
   readonly outputs: TaskArrays;
 }
 

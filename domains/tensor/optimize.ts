@@ -8,7 +8,7 @@ import { cheapestWithin, paretoFront, plansToward, type Point } from './memory/s
 import { readOptions, type TensorOptions } from './options.js';
 import { planOf, type TensorPlan } from './plan.js';
 import { search, type Found, type Task } from './search.js';
-import type { Specification } from './syntax/index.js';
+import type { TensorSpecification } from './syntax/index.js';
 
 export type { TensorOptions };
 
@@ -20,7 +20,7 @@ const MOST_GRIDS = 3;
  * @throws NoImplementationError if no plan was found within `memoryLimit`.
  */
 export async function optimizeTensors(
-  specification: string | Specification,
+  specification: string | TensorSpecification,
   options: TensorOptions = {},
 ): Promise<TensorPlan> {
   const { task, settings } = readOptions(specification, options);
@@ -44,7 +44,7 @@ export async function optimizeTensors(
  * cheapest first. With `memoryLimit`, those that fit.
  */
 export async function paretoTensors(
-  specification: string | Specification,
+  specification: string | TensorSpecification,
   options: TensorOptions = {},
 ): Promise<TensorPlan[]> {
   const { task, settings } = readOptions(specification, options);

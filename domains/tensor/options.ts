@@ -14,7 +14,7 @@ import {
   checkSpecification,
   parseTensors,
   type Sizes,
-  type Specification,
+  type TensorSpecification,
 } from './syntax/index.js';
 
 export const COST_MODELS = ['machine', 'dxter', 'multiplications'] as const;
@@ -55,7 +55,7 @@ const DEFAULT_GAP = 0.1;
 
 /** @internal With `processes`, the grid of the task has one mode. */
 export function readOptions(
-  specification: string | Specification,
+  specification: string | TensorSpecification,
   options: TensorOptions,
 ): { task: Task; settings: Settings } {
   const { cost = 'machine', candidates: breadth = DEFAULT_CANDIDATES, processes } = options;

@@ -8,7 +8,7 @@ import { readOptions, type TensorOptions } from './options.js';
 import { planOf, type TensorPlan } from './plan.js';
 import { rivals } from './schedule.js';
 import { prepare } from './search.js';
-import type { Specification } from './syntax/index.js';
+import type { TensorSpecification } from './syntax/index.js';
 
 export interface TensorPart {
   /** It knows these equations alone, and serves one search. */
@@ -20,7 +20,7 @@ export interface TensorPart {
 }
 
 export async function tensorPart(
-  specification: string | Specification,
+  specification: string | TensorSpecification,
   options: Omit<TensorOptions, 'processes' | 'memoryLimit' | 'inspect'> = {},
 ): Promise<TensorPart> {
   const { task, settings } = readOptions(specification, options);

@@ -12,7 +12,7 @@ import {
   type CompiledProgram,
   type DataOf,
   type DistributedTarget,
-  type Dtype,
+  type FloatType,
   type SourceFile,
 } from '../../emit/distributed/index.js';
 import type {
@@ -28,7 +28,7 @@ import type { Summary } from './search.js';
 /** A tensor as a step sees it, with its global shape. */
 export type StepOperand = DistributedTensor;
 
-export interface PlanStep {
+export interface TensorStep {
   readonly op: Step['op'];
   readonly cost: number;
   readonly equation: string;
@@ -46,18 +46,18 @@ export interface PlanStep {
 export interface TensorPlan extends Summary {
   readonly grid: Grid;
   /** In running order. Their costs add up to `cost`. */
-  readonly steps: readonly PlanStep[];
+  readonly steps: readonly TensorStep[];
   /** The most elements that a process holds at once, with inputs, outputs and message buffers. */
   readonly peakMemory: number;
   /** The main source, and then the headers that go beside it. */
   emit(
     target: DistributedTarget,
-    options?: { readonly name?: string; readonly dtype?: Dtype },
+    options?: { readonly name?: string; readonly type?: FloatType },
   ): Promise<SourceFile[]>;
   /** With no target, the fastest that is installed. Single precision needs one process. */
-  compile<Type extends Dtype = 'f64'>(
+  compile<Type extends FloatType = 'f64'>(
     target?: DistributedTarget,
-    options?: { readonly signal?: AbortSignal; readonly dtype?: Type },
+    options?: { readonly signal?: AbortSignal; readonly type?: Type },
   ): Promise<CompiledProgram<DataOf<Type>>>;
 }
 
@@ -75,7 +75,7 @@ export function planOf(program: DistributedProgram, search: Summary): TensorPlan
   };
 }
 
-function describe({ grid, steps }: DistributedProgram): PlanStep[] {
+function describe({ grid, steps }: DistributedProgram): TensorStep[] {
   const loops = [...new Set(steps.flatMap(({ loop }) => loop ?? []))];
   return steps.map((step) => {
     const { op, cost, equation, loop, once } = step;

@@ -46,7 +46,10 @@ interface Header {
  * has no `values` unless it has duplicates. The zeros of the array format are left out.
  * @param file What errors call the file.
  */
-export function readMatrixMarket(content: Uint8Array | string, file?: string): SparseMatrix {
+export function readMatrixMarket(
+  content: Uint8Array | string,
+  { file }: { readonly file?: string } = {},
+): SparseMatrix {
   const lines = new NumberLines(narrowBytes(content, file ?? 'the matrix file'), file);
   const header = readHeader(lines);
   const { i, j, values } = readEntries(lines, header);

@@ -31,7 +31,10 @@ export function isNpy(bytes: Uint8Array): boolean {
  * Reads an array of any real type, byte order and layout, and converts it to doubles in C order.
  * @param name What errors call the file.
  */
-export function readNpy(bytes: Uint8Array, name = 'the array'): DenseArray {
+export function readNpy(
+  bytes: Uint8Array,
+  { file: name = 'the array' }: { readonly file?: string } = {},
+): DenseArray {
   const view = viewOf(bytes);
   const { dtype, fortranOrder, shape, dataOffset } = readHeader(bytes, name);
   const count = countElements(shape);

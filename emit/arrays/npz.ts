@@ -20,7 +20,10 @@ const PEEKED_BYTES = 1 << 16;
  * `bytes` must not change until then.
  * @param name What errors call the file.
  */
-export function readNpz(bytes: Uint8Array, name = 'the archive'): Record<string, DenseArray> {
+export function readNpz(
+  bytes: Uint8Array,
+  { file: name = 'the archive' }: { readonly file?: string } = {},
+): Record<string, DenseArray> {
   if (!isZip(bytes)) {
     const advice = isNpy(bytes) ? 'It is a single .npy array.' : 'Write it with numpy.savez.';
     throw new InputError(`${name} is not a .npz archive. ${advice}`);
@@ -65,5 +68,5 @@ function decode(entry: ZipEntry, label: string): DenseArray {
       `${label} is truncated or damaged: it unpacks to ${entry.size} bytes, but by its header it ends at byte ${needed}. Copy or save it again.`,
     );
   }
-  return readNpy(entry.read(label), label);
+  return readNpy(entry.read(label), { file: label });
 }

@@ -68,7 +68,10 @@ export const otherPictureFormat = (bytes: Uint8Array): string | undefined =>
  * gives its luma, 0.299 R + 0.587 G + 0.114 B, which is not rounded. Alpha and gamma are ignored.
  * @param name What errors call the file.
  */
-export function readPng(bytes: Uint8Array, name = 'the picture'): DenseArray {
+export function readPng(
+  bytes: Uint8Array,
+  { file: name = 'the picture' }: { readonly file?: string } = {},
+): DenseArray {
   if (!isPng(bytes)) {
     const other = otherPictureFormat(bytes);
     throw new InputError(

@@ -8,8 +8,8 @@ import type { DistributedProgram, DistributedTensor } from './program.js';
 export type DistributedTarget = 'js' | 'openmp' | 'cilk' | 'cuda' | 'mpi' | 'rote';
 
 /** The type of a program's elements. */
-export type Dtype = 'f64' | 'f32';
-export type DataOf<Type extends Dtype> = { f64: Float64Array; f32: Float32Array }[Type];
+export type FloatType = 'f64' | 'f32';
+export type DataOf<Type extends FloatType> = { f64: Float64Array; f32: Float32Array }[Type];
 
 export interface SourceFile {
   readonly name: string;
@@ -46,12 +46,12 @@ export interface Runner<Data extends FloatArray = Float64Array> {
   dispose?(): Promise<void>;
 }
 
-/** @param dtype That of `Data`. */
+/** @param type That of `Data`. */
 export function compiledProgram<Data extends FloatArray = Float64Array>(
   program: DistributedProgram,
   target: DistributedTarget,
   runner: Runner<Data>,
-  dtype: Dtype = 'f64',
+  type: FloatType = 'f64',
 ): CompiledProgram<Data> {
   const calls = new Set<AbortController>();
   let idle: Promise<unknown> = Promise.resolve();
@@ -91,7 +91,7 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
       const arrays = program.inputs.map((input, n) =>
         n in latest && keyOfName(inputs, input.name) === undefined
           ? latest[n]
-          : arrayFor(input, inputs, dtype),
+          : arrayFor(input, inputs, type),
       );
       latest = constantsOf(arrays);
       const call = new AbortController();
@@ -124,7 +124,7 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
 function arrayFor<Data extends FloatArray>(
   { name, shape }: DistributedTensor,
   inputs: Readonly<Record<string, DenseArray<Data>>>,
-  dtype: Dtype,
+  type: FloatType,
 ): DenseArray<Data> {
   const expected = `[${shape.join(', ')}]`;
   const key = keyOfName(inputs, name);
@@ -133,9 +133,9 @@ function arrayFor<Data extends FloatArray>(
     throw new InputError(`the array ${name}, of shape ${expected}, is missing (given: ${given})`);
   }
   const array = inputs[key];
-  const type = dtype === 'f32' ? Float32Array : Float64Array;
-  if (!Array.isArray(array?.shape) || !(array.data instanceof type))
-    throw new InputError(`the array ${name} must be { shape: number[], data: ${type.name} }`);
+  const Type = type === 'f32' ? Float32Array : Float64Array;
+  if (!Array.isArray(array?.shape) || !(array.data instanceof Type))
+    throw new InputError(`the array ${name} must be { shape: number[], data: ${Type.name} }`);
   if (!equalLists(array.shape, shape)) {
     const actual = `[${array.shape.join(', ')}]`;
     throw new InputError(`the array ${name} has shape ${actual}, but must have ${expected}`);

@@ -11,7 +11,7 @@ import {
   compiledProgram,
   type DataOf,
   type DistributedTarget,
-  type Dtype,
+  type FloatType,
   type SourceFile,
 } from './compiled.js';
 import { mpi } from './cpp/mpi.js';
@@ -29,11 +29,11 @@ import { loopRunner } from './loops/runner.js';
 import type { DistributedProgram } from './program.js';
 import { validateProgram } from './validate.js';
 
-export type { CompiledProgram, DataOf, DistributedTarget, Dtype, SourceFile };
+export type { CompiledProgram, DataOf, DistributedTarget, FloatType, SourceFile };
 export { validateProgram };
 
 const TARGETS: readonly DistributedTarget[] = ['js', 'openmp', 'cilk', 'cuda', 'mpi', 'rote'];
-const DTYPES: readonly Dtype[] = ['f64', 'f32'];
+const FLOAT_TYPES: readonly FloatType[] = ['f64', 'f32'];
 
 const isNativeLoops = (target: unknown): target is NativeTarget =>
   target === 'openmp' || target === 'cilk' || target === 'cuda';
@@ -54,47 +54,47 @@ const BROWSER_BYTES = 2 ** 32;
 export async function emitDistributed(
   program: DistributedProgram,
   target: DistributedTarget,
-  { name, dtype = 'f64' }: { readonly name?: string; readonly dtype?: Dtype } = {},
+  { name, type = 'f64' }: { readonly name?: string; readonly type?: FloatType } = {},
 ): Promise<SourceFile[]> {
-  checkRequest(program, target, dtype);
+  checkRequest(program, target, type);
   const title = name || 'plan';
   const file = `${fileStem(title)}.${target === 'js' ? 'mjs' : 'cpp'}`;
   if (target === 'js') {
-    if (dtype === 'f64') return [{ name: file, text: printModule(program) }];
-    const text = printLoopModule(program, lowerToLoops(program, dtype, title), dtype);
+    if (type === 'f64') return [{ name: file, text: printModule(program) }];
+    const text = printLoopModule(program, lowerToLoops(program, type, title), type);
     return [{ name: file, text }];
   }
   if (isNativeLoops(target))
-    return (await printLoops(lowerToLoops(program, dtype, title).loops, target, title)).files;
+    return (await printLoops(lowerToLoops(program, type, title).loops, target, title)).files;
   const dialect = { mpi, rote }[target];
   const main = { name: file, text: printSource(withNaturalBoundary(program), dialect, title) };
   return [main, ...(await Promise.all(headersOf(dialect).map(readHeader)))];
 }
 
 /** With no target, takes the fastest that is installed; a named one never falls back. */
-export function compileDistributed<Type extends Dtype = 'f64'>(
+export function compileDistributed<Type extends FloatType = 'f64'>(
   program: DistributedProgram,
   target?: DistributedTarget,
-  options?: { readonly signal?: AbortSignal; readonly dtype?: Type },
+  options?: { readonly signal?: AbortSignal; readonly type?: Type },
 ): Promise<CompiledProgram<DataOf<Type>>>;
 export async function compileDistributed(
   program: DistributedProgram,
   target?: DistributedTarget,
-  { signal, dtype = 'f64' }: { readonly signal?: AbortSignal; readonly dtype?: Dtype } = {},
+  { signal, type = 'f64' }: { readonly signal?: AbortSignal; readonly type?: FloatType } = {},
 ): Promise<CompiledProgram<FloatArray>> {
   signal?.throwIfAborted();
-  checkRequest(program, target, dtype);
+  checkRequest(program, target, type);
   return match(target)
     .with('js', () =>
-      dtype === 'f64' ? compileSimulated(program) : compileJavaScript(program, dtype),
+      type === 'f64' ? compileSimulated(program) : compileJavaScript(program, type),
     )
-    .with(P.when(isNativeLoops), (local) => compileLoops(program, local, dtype, signal))
+    .with(P.when(isNativeLoops), (local) => compileLoops(program, local, type, signal))
     .with(P.union('mpi', 'rote'), (native) =>
       compileNative(withNaturalBoundary(program), native, signal),
     )
     .with(undefined, () =>
       product(program.grid) === 1
-        ? compileFastestLocal(program, dtype, signal)
+        ? compileFastestLocal(program, type, signal)
         : compileFastest(program, signal),
     )
     .exhaustive();
@@ -103,12 +103,12 @@ export async function compileDistributed(
 function checkRequest(
   program: DistributedProgram,
   target: DistributedTarget | undefined,
-  dtype: Dtype,
+  type: FloatType,
 ): void {
   if (target !== undefined && !TARGETS.includes(target))
     throw new InputError(`there is no target ${target}; choose one of ${TARGETS.join(', ')}`);
-  if (!DTYPES.includes(dtype))
-    throw new InputError(`there is no dtype ${dtype}; choose one of ${DTYPES.join(', ')}`);
+  if (!FLOAT_TYPES.includes(type))
+    throw new InputError(`there is no type ${type}; choose one of ${FLOAT_TYPES.join(', ')}`);
   validateProgram(program);
   const processes = product(program.grid);
   const grid = `the grid ${program.grid.join('x')} has ${processes}`;
@@ -117,40 +117,40 @@ function checkRequest(
       `the ${target} target runs one process, but ${grid}. Plan for a grid of 1, or use the mpi target`,
     );
   }
-  if (dtype === 'f32' && processes > 1)
-    throw new InputError(`the dtype f32 needs one process, but ${grid}`);
-  if (dtype === 'f32' && (target === 'mpi' || target === 'rote'))
+  if (type === 'f32' && processes > 1)
+    throw new InputError(`the type f32 needs one process, but ${grid}`);
+  if (type === 'f32' && (target === 'mpi' || target === 'rote'))
     throw new InputError(`the ${target} target has only f64; use openmp or js for f32`);
 }
 
 async function compileFastestLocal(
   program: DistributedProgram,
-  dtype: Dtype,
+  type: FloatType,
   signal?: AbortSignal,
 ): Promise<CompiledProgram<FloatArray>> {
   const short = SHORT_LOOP_SECONDS.base + SHORT_LOOP_SECONDS.step * program.steps.length;
-  if (!inNode() || simulatedSeconds(program) < short) return compileJavaScript(program, dtype);
+  if (!inNode() || simulatedSeconds(program) < short) return compileJavaScript(program, type);
   const { MissingToolchainError } = await import('../native/toolchain.js');
   try {
-    return await compileLoops(program, 'openmp', dtype, signal);
+    return await compileLoops(program, 'openmp', type, signal);
   } catch (error) {
-    if (error instanceof MissingToolchainError) return compileJavaScript(program, dtype);
+    if (error instanceof MissingToolchainError) return compileJavaScript(program, type);
     throw error;
   }
 }
 
 async function compileJavaScript(
   program: DistributedProgram,
-  dtype: Dtype,
+  type: FloatType,
 ): Promise<CompiledProgram<FloatArray>> {
-  await checkMemory(program, 'js', dtype);
-  const lowered = lowerToLoops(program, dtype, 'plan');
+  await checkMemory(program, 'js', type);
+  const lowered = lowerToLoops(program, type, 'plan');
   try {
-    const runner = loopRunner(program, lowered, loadJavaScript(lowered.loops), dtype);
-    return compiledProgram(program, 'js', runner, dtype);
+    const runner = loopRunner(program, lowered, loadJavaScript(lowered.loops), type);
+    return compiledProgram(program, 'js', runner, type);
   } catch (error) {
     // A page may forbid code that is made at run time. The simulator needs none.
-    if (error instanceof EvalError && dtype === 'f64') return compileSimulated(program);
+    if (error instanceof EvalError && type === 'f64') return compileSimulated(program);
     throw error;
   }
 }
@@ -158,18 +158,18 @@ async function compileJavaScript(
 async function compileLoops(
   program: DistributedProgram,
   target: NativeTarget,
-  dtype: Dtype,
+  type: FloatType,
   signal?: AbortSignal,
 ): Promise<CompiledProgram<FloatArray>> {
   requireNode(target);
-  await checkMemory(program, target, dtype);
-  const plain = lowerToLoops(program, dtype, 'plan');
+  await checkMemory(program, target, type);
+  const plain = lowerToLoops(program, type, 'plan');
   const { roles, ...lowered } =
     target === 'cuda'
       ? (await import('./loops/device.js')).onDevice(program, plain)
       : { ...plain, roles: undefined };
   const loaded = await loadLoops(lowered.loops, target, signal, roles);
-  return compiledProgram(program, target, loopRunner(program, lowered, loaded, dtype), dtype);
+  return compiledProgram(program, target, loopRunner(program, lowered, loaded, type), type);
 }
 
 async function compileFastest(
@@ -224,7 +224,7 @@ async function compileNative(
 async function checkMemory(
   program: DistributedProgram,
   target: DistributedTarget,
-  dtype: Dtype = 'f64',
+  type: FloatType = 'f64',
 ): Promise<void> {
   const machine = inNode() ? await import('../native/machine.js') : undefined;
   const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
@@ -236,6 +236,6 @@ async function checkMemory(
         'or a smaller grid, or run the emitted C++ on a cluster',
     );
   };
-  demand('memory', peakElementBytes(program) / (dtype === 'f32' ? 2 : 1), machine?.memoryBytes());
+  demand('memory', peakElementBytes(program) / (type === 'f32' ? 2 : 1), machine?.memoryBytes());
   if (target === 'js') demand('JavaScript heap', peakHeapBytes(program), machine?.heapBytes());
 }

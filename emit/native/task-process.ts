@@ -34,7 +34,7 @@ export async function runTaskProcess(
     suffix: string,
   ): Promise<void> => {
     for (const [n, array] of program.arrays.entries())
-      if (array.role === role || array.role === 'inout')
+      if (array.role === role || array.role === 'update')
         await transfer(way, workspace.path(`${n}.${suffix}`), arrays[n]);
   };
   let ranks: Ranks | undefined;

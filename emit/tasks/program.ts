@@ -33,7 +33,7 @@ export interface TaskArray {
   readonly name: string;
   readonly type: ArrayType;
   readonly axes: readonly Axis[];
-  readonly role: 'input' | 'output' | 'inout' | 'temporary';
+  readonly role: 'input' | 'output' | 'update' | 'workspace';
 }
 
 /** Events that all tasks can name: one for each tile along a range, or element of a whole axis. */

@@ -23,7 +23,7 @@ export interface TaskCall {
   readonly layout: Layout;
   /**
    * One for each array of the program, temporaries too, of the right type and length, and not
-   * overlapping. Those that are `output` or `inout` hold the results afterwards.
+   * overlapping. Those that are `output` or `update` hold the results afterwards.
    */
   readonly arrays: readonly LoopData[];
   /** On each process. */

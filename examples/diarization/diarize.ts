@@ -6,12 +6,12 @@ import {
   fitMixture,
   type Mixture,
   type MixtureFit,
-  planMixture,
-  type PlanOptions,
+  optimizeMixture,
+  type MixtureOptions,
   scoreMixture,
 } from 'eggwright/gmm';
 
-export interface DiarizeOptions extends PlanOptions {
+export interface DiarizeOptions extends MixtureOptions {
   /** More than there can be speakers. */
   readonly clusters: number;
   /** The frames of the shortest turn. */
@@ -41,7 +41,7 @@ export async function diarize(frames: Events, options: DiarizeOptions): Promise<
   // One plan, and so one compile, serves the hundreds of mixtures of different sizes.
   const events = Math.ceil(count / options.clusters);
   const size = { events, dimensions, components: 2 * COMPONENTS, covariance: 'diagonal' } as const;
-  const run = { plan: await planMixture({ ...size, type: 'f32' }, options), target, signal };
+  const run = { plan: await optimizeMixture({ ...size, type: 'f32' }, options), target, signal };
 
   async function train(segments: readonly number[], start?: Mixture): Promise<Cluster> {
     const parts = segments.map((segment) => part(frames.data, segment, dimensions));

@@ -19,7 +19,7 @@ export async function pageRank(graph: Graph, options?: GraphOptions): Promise<Fl
       ...options,
       state: { rank },
       parameters: { damping: 0.85, pages: graph.vertices },
-      maxSteps: 30,
+      stepLimit: 30,
     },
   );
   return rank;

@@ -7,7 +7,7 @@ import { conjugateGradients, matrixPowers } from 'eggwright/sparse';
 
 const file = process.argv[2] ?? new URL('membrane.mtx', import.meta.url);
 try {
-  const matrix = readMatrixMarket(await readFile(file), String(file));
+  const matrix = readMatrixMarket(await readFile(file), { file: String(file) });
   const ones = new Float64Array(matrix.rows).fill(1);
   const [b] = (await matrixPowers(matrix, ones, 1)).vectors;
 

@@ -9,7 +9,7 @@ import { noise } from './noise.js';
 export const cholesky = defineTasks({
   name: 'cholesky',
   ranges: { n: {} },
-  arrays: { a: { axes: ['n', 'n'], role: 'inout' } },
+  arrays: { a: { axes: ['n', 'n'], role: 'update' } },
   // The priorities hurry the chain along the diagonal, which all else waits for.
   tasks: {
     potrf: {

@@ -59,10 +59,10 @@ export const dynamics = defineTasks({
   arrays: {
     // The sides of a cell.
     side: { axes: [3], role: 'input' },
-    count: { axes: CELLS, type: 'i32', role: 'inout', typical: 18 },
-    identity: { axes: [...CELLS, MATERIAL.capacity], type: 'i32', role: 'inout' },
-    position: { axes: VECTORS, role: 'inout' },
-    velocity: { axes: VECTORS, role: 'inout' },
+    count: { axes: CELLS, type: 'i32', role: 'update', typical: 18 },
+    identity: { axes: [...CELLS, MATERIAL.capacity], type: 'i32', role: 'update' },
+    position: { axes: VECTORS, role: 'update' },
+    velocity: { axes: VECTORS, role: 'update' },
     force: { axes: VECTORS },
     // The atoms that belong in a cell after a move: a position, a velocity and an identity each.
     arrivals: { axes: [...CELLS, 7 * MATERIAL.capacity] },

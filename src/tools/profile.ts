@@ -59,7 +59,7 @@ export async function profileRules<Data>(
 }
 
 /** A table with the slowest rule first. */
-export function formatProfile({ rules, stopReasons }: RuleProfile): string {
+export function formatRuleProfile({ rules, stopReasons }: RuleProfile): string {
   const rows = [
     ['rule', 'outcome', 'matches', 'new nodes', 'unions', 'ms'],
     ...rules

@@ -82,7 +82,7 @@ const image = (rename: Rename) =>
 
 const { program: tasks } = defineTasks({
   ranges: { n: 4 },
-  arrays: { a: { axes: ['n'], role: 'input' }, b: { axes: ['n'], role: 'inout' } },
+  arrays: { a: { axes: ['n'], role: 'input' }, b: { axes: ['n'], role: 'update' } },
   events: { done: ['n'] },
   tasks: {
     add: {
@@ -107,7 +107,7 @@ const FORMS: [string, Emit][] = [
   ...LOOP_TARGETS.map((target): [string, Emit] => [
     `tensors on one process, for ${target}`,
     (rename, name) =>
-      emitDistributed(renamed(onOneProcess(), rename), target, { name, dtype: 'f32' }),
+      emitDistributed(renamed(onOneProcess(), rename), target, { name, type: 'f32' }),
   ]),
   ...LOOP_TARGETS.map((target): [string, Emit] => [
     `images, for ${target}`,

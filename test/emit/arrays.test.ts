@@ -47,7 +47,7 @@ describe.skipIf(!hasNumpy)('against NumPy', () => {
   let folder: string;
   const python = (script: string) =>
     execFileSync('python3', ['-X', 'utf8', '-'], { cwd: folder, input: script, encoding: 'utf8' });
-  const open = (file: string) => readNpz(readFileSync(join(folder, file)), file);
+  const open = (file: string) => readNpz(readFileSync(join(folder, file)), { file });
   const cube = array([2, 3, 1, 4], counting(24));
 
   beforeAll(() => {
@@ -139,20 +139,23 @@ describe('refusals', () => {
   };
 
   test.each<[string, () => unknown]>([
-    ['f is not a .npy file. Write it', () => readNpy(Buffer.from('1,2,3'), 'f')],
+    ['f is not a .npy file. Write it', () => readNpy(Buffer.from('1,2,3'), { file: 'f' })],
     ['It looks like a .npz archive', () => readNpy(writeNpz({ matrix }))],
     ['It is a single .npy array', () => readNpz(npy)],
-    ['f is not a .npz archive', () => readNpz(new Uint8Array(), 'f')],
+    ['f is not a .npz archive', () => readNpz(new Uint8Array(), { file: 'f' })],
     ['is truncated within its header', () => readNpy(npy.subarray(0, 40))],
     ['needs 48 bytes of data, but there are 47', () => readNpy(npy.subarray(0, -1))],
-    ['f is truncated or damaged', () => readNpz(writeNpz({ matrix }).subarray(0, -1), 'f')],
+    [
+      'f is truncated or damaged',
+      () => readNpz(writeNpz({ matrix }).subarray(0, -1), { file: 'f' }),
+    ],
     ['has .npy format 4', () => readNpy(edited('NUMPY\x01', 'NUMPY\x04'))],
     ['has a damaged header', () => readNpy(edited('(2, 3)', '(2,-3)'))],
     ['holds long doubles', () => readNpy(edited("'<f8', ", "'<f16',"))],
     ['the limit is 268435456', () => readNpy(edited('(2, 3), }      ', '(99999, 99999)}'))],
     ['unpacks to 4000000000 bytes, and the limit', () => readNpz(promising(4e9)).a],
-    ['array a in f is truncated or damaged', () => readNpz(promising(2e9), 'f').a],
-    ['array a in g is truncated or damaged', () => readNpz(promising(200), 'g').a],
+    ['array a in f is truncated or damaged', () => readNpz(promising(2e9), { file: 'f' }).a],
+    ['array a in g is truncated or damaged', () => readNpz(promising(200), { file: 'g' }).a],
     ['2 elements cannot have the shape (3)', () => writeNpy(array([3], [1, 2]))],
   ])('%s', (message, action) => {
     expect(action).toThrow(InputError);

@@ -143,7 +143,7 @@ for (const { target, installed, flags, caller } of TARGETS) {
 describe.skipIf(!hasMpi)('the driver for mpi', () => {
   const inputs = randomInputs(program);
   const save = (name: string, bytes: Uint8Array) => writeFileSync(join(folder, name), bytes);
-  const load = (name: string) => readNpy(readFileSync(join(folder, name)), name);
+  const load = (name: string) => readNpy(readFileSync(join(folder, name)), { file: name });
 
   beforeAll(async () => {
     await writeSources('mpi');

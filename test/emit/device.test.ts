@@ -66,7 +66,7 @@ for (const [place, setting, isHere] of [
         ],
       );
       const program = { ...steps, constants: [c, d] };
-      const compiled = await compileDistributed(program, 'cuda', { dtype: 'f32' });
+      const compiled = await compileDistributed(program, 'cuda', { type: 'f32' });
       const [one, two, three] = [1, 2, 3].map((n) => ({ shape: [1], data: Float32Array.of(n) }));
       const results = async (inputs: Parameters<typeof compiled.run>[0]) =>
         Object.values(await compiled.run(inputs)).map(({ data }) => data[0]);

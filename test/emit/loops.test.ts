@@ -9,7 +9,7 @@ import { peakElements } from '../../emit/distributed/demands.js';
 import {
   type CompiledProgram,
   compileDistributed,
-  type Dtype,
+  type FloatType,
   emitDistributed,
 } from '../../emit/distributed/index.js';
 import { lowerToLoops } from '../../emit/distributed/loops/lower.js';
@@ -203,14 +203,14 @@ describe('the lowering to loops', () => {
 describe('one process in JavaScript', () => {
   it('runs in f32, under any names', async () => {
     const program = withAwkwardNames(randomProgram([1], 3, 3));
-    const { run } = await compileDistributed(program, 'js', { dtype: 'f32' });
+    const { run } = await compileDistributed(program, 'js', { type: 'f32' });
     await expectSinglePrecision(program, run);
     await expect(run(randomInputs(program) as never)).rejects.toThrow('data: Float32Array');
   });
 
   it('prints a module for f32 that needs nothing else', async () => {
     const program = withAwkwardNames(randomProgram([1], 4, 3));
-    const [{ name, text }] = await emitDistributed(program, 'js', { name: 'run', dtype: 'f32' });
+    const [{ name, text }] = await emitDistributed(program, 'js', { name: 'run', type: 'f32' });
     const path = join(temporaryFolder(), name);
     writeFileSync(path, text);
     const { run }: Pick<CompiledProgram<Float32Array>, 'run'> = await import(path);
@@ -235,11 +235,11 @@ describe('one process in JavaScript', () => {
 
   it.each([
     [[2, 3], 'openmp', 'f64', 'the openmp target runs one process, but the grid 2x3 has 6'],
-    [[2], 'js', 'f32', 'the dtype f32 needs one process, but the grid 2 has 2'],
+    [[2], 'js', 'f32', 'the type f32 needs one process, but the grid 2 has 2'],
     [[1], 'mpi', 'f32', 'the mpi target has only f64'],
-    [[1], 'js', 'f16', 'there is no dtype f16; choose one of f64, f32'],
-  ] as const)('refuses the grid %j on %s in %s', async (grid, target, dtype, message) => {
-    const [program, options] = [randomProgram(grid, 1, 1), { dtype: dtype as Dtype }];
+    [[1], 'js', 'f16', 'there is no type f16; choose one of f64, f32'],
+  ] as const)('refuses the grid %j on %s in %s', async (grid, target, type, message) => {
+    const [program, options] = [randomProgram(grid, 1, 1), { type: type as FloatType }];
     await expect(compileDistributed(program, target, options)).rejects.toThrow(message);
     await expect(emitDistributed(program, target, options)).rejects.toThrow(message);
   });
@@ -268,7 +268,7 @@ describe.skipIf(!hasOpenmp)('the openmp target', () => {
     ])
       await expectSinglePrecision(
         program,
-        (await compileDistributed(program, 'openmp', { dtype: 'f32' })).run,
+        (await compileDistributed(program, 'openmp', { type: 'f32' })).run,
       );
   });
 
@@ -314,7 +314,7 @@ describe.skipIf(!hasOpenmp)('the openmp target', () => {
       ...(await emitDistributed(square(16), 'openmp', { name: 'product' })),
       ...(await emitDistributed(withAwkwardNames(randomProgram([1], 5, 1)), 'openmp', {
         name: 'int',
-        dtype: 'f32',
+        type: 'f32',
       })),
     ];
     for (const { name, text } of files) writeFileSync(join(folder, name), text);

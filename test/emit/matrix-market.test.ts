@@ -234,7 +234,7 @@ describe('a bad file', () => {
       ),
     ],
   ])('a.mtx%s', (message, content) => {
-    expect(() => readMatrixMarket(content, 'a.mtx')).toThrow(`a.mtx${message}`);
+    expect(() => readMatrixMarket(content, { file: 'a.mtx' })).toThrow(`a.mtx${message}`);
   });
 
   it('may not unpack beyond a limit', () => {

@@ -1,5 +1,6 @@
 // Sparse matrices against a table of all their entries.
-import { checkSparse, sparseFromEntries, type SparseMatrix, transposeSparse } from 'eggwright/emit';
+import { sparseFromEntries, type SparseMatrix, transposeSparse } from 'eggwright/emit';
+import { checkSparse } from '../../emit/arrays/sparse.js';
 import { expect, it } from 'vitest';
 import { Random } from './random-programs.js';
 

@@ -1,6 +1,12 @@
 // Training and scoring through the public entry point: the results, hard data, and bad input.
 import { InputError } from 'eggwright';
-import { type Events, fitMixture, type FitOptions, planMixture, scoreMixture } from 'eggwright/gmm';
+import {
+  type Events,
+  fitMixture,
+  type FitOptions,
+  optimizeMixture,
+  scoreMixture,
+} from 'eggwright/gmm';
 import { describe, expect, it } from 'vitest';
 import {
   distance,
@@ -155,12 +161,12 @@ describe('fitMixture', () => {
   });
 
   it('runs the plan of another size', async () => {
-    const plan = await planMixture({ events: 1e6, dimensions: 3, components: 40 });
+    const plan = await optimizeMixture({ events: 1e6, dimensions: 3, components: 40 });
     const fit = await fitMixture(events, { start, iterationLimit: 1, plan, target });
     expect(fit.variant).toBe(plan.variant);
     expect(mixtureDistance(fit.mixture, plainIteration(start, events))).toBeLessThan(1e-12);
     expect(await refusal(fitMixture(events, { start, plan: { ...plan } }))).toContain(
-      'planMixture',
+      'optimizeMixture',
     );
     expect(await refusal(fitMixture(events, { components: 2, covariance: 'diagonal', plan }))).toBe(
       'the plan is for full covariance in 3 dimensions of f64, but this mixture has diagonal ' +

@@ -1,6 +1,6 @@
 // What the extractor chooses for different problems and machines, and what the tuner makes of it.
 import { defaultProfile } from 'eggwright/emit';
-import { fitMixture, type MixtureSize, planMixture } from 'eggwright/gmm';
+import { fitMixture, type MixtureSize, optimizeMixture } from 'eggwright/gmm';
 import { describe, expect, it } from 'vitest';
 import { deviceFor } from '../../domains/gmm/device.js';
 import { searchVariants } from '../../domains/gmm/search.js';
@@ -10,12 +10,12 @@ import { mixtureDistance, plainIteration, sample } from './reference.js';
 const SPEECH = { events: 100_000, dimensions: 19, components: 32 };
 
 const variantFor = async (size: Partial<MixtureSize>, machine = {}) =>
-  (await planMixture({ ...SPEECH, ...size }, { profile: { ...defaultProfile, ...machine } }))
+  (await optimizeMixture({ ...SPEECH, ...size }, { profile: { ...defaultProfile, ...machine } }))
     .variant;
 
 describe('the choice of a variant', () => {
   it('is proven cheapest among hundreds', async () => {
-    const plan = await planMixture(SPEECH, { profile: defaultProfile });
+    const plan = await optimizeMixture(SPEECH, { profile: defaultProfile });
     expect(plan.optimal).toBe(true);
     expect(plan.implementations).toBeGreaterThan(500n);
   });
@@ -48,7 +48,7 @@ describe('the choice of a variant', () => {
   });
 
   it("gives a GPU's threads the cells, and fills it with tasks", async () => {
-    const plan = await planMixture(SPEECH, { target: 'cuda' });
+    const plan = await optimizeMixture(SPEECH, { target: 'cuda' });
     expect(plan.variant.moments.kind).toBe('cells');
     expect(tasksOf(plan.variant.spread)).toBeGreaterThan(256);
     await expect(plan.emit('openmp')).rejects.toThrow('the plan is for a GPU');
@@ -61,13 +61,13 @@ describe('the choice of a variant', () => {
         { events: 1e5, dimensions: 1024, components: 64 },
         { events: 1e5, dimensions: 4096, components: 2, covariance: 'diagonal' as const },
       ])
-        expect((await planMixture(size, { target })).cost).toBeLessThan(Infinity);
+        expect((await optimizeMixture(size, { target })).cost).toBeLessThan(Infinity);
     }
   });
 
   it('gives the same source for other numbers of events and components', async () => {
     const sources = [SPEECH, { ...SPEECH, events: 123_457, components: 29 }].map(async (size) =>
-      (await planMixture(size, { target: 'js' })).emit('js'),
+      (await optimizeMixture(size, { target: 'js' })).emit('js'),
     );
     const [one, other] = await Promise.all(sources);
     expect(other).toEqual(one);
@@ -92,6 +92,6 @@ describe('the tuner', () => {
     expect(choices).toHaveLength(3);
     expect(choices.map(({ variant }) => variant)).toContainEqual(fit.variant);
     expect(mixtureDistance(fit.mixture, plainIteration(start, events))).toBeLessThan(1e-12);
-    expect((await planMixture(size, options)).variant).toEqual(fit.variant);
+    expect((await optimizeMixture(size, options)).variant).toEqual(fit.variant);
   });
 });

@@ -227,12 +227,12 @@ describe('runVertexProgram', () => {
   const path = Graph.fromEdges(pathEdges(5));
   const FOREVER: VertexProgram<never> = { send: () => 1, combine: (a) => a, receive: () => true };
 
-  it('stops at maxSteps, and else reports a program that does not settle', async () => {
+  it('stops at stepLimit, and else reports a program that does not settle', async () => {
     const { steps, active } = await runVertexProgram(path, FOREVER, {
       ...js,
       state: {},
       active: [0],
-      maxSteps: 3,
+      stepLimit: 3,
     });
     expect([steps, ...active]).toEqual([3, 1, 3]);
     await expect(runVertexProgram(path, FOREVER, { ...js, state: {} })).rejects.toThrow(
@@ -247,7 +247,7 @@ describe('runVertexProgram', () => {
         ...js,
         state: {},
         active: [2],
-        maxSteps: 2,
+        stepLimit: 2,
       });
       expect([...active], String(again)).toEqual([0, 2, 3]);
     }
@@ -258,7 +258,7 @@ describe('runVertexProgram', () => {
     const running = runVertexProgram(path, program, {
       ...js,
       state: {},
-      maxSteps: Infinity,
+      stepLimit: Infinity,
       signal: controller.signal,
       onWarning: () => undefined,
     });
@@ -291,7 +291,7 @@ describe('runVertexProgram', () => {
     [{ state: { a: shared, b: shared } }, 'the fields a and b share memory'],
     [{ state: { id: shared } }, 'a field cannot be called id'],
     [{ state: {}, active: [5] }, 'active[0] is 5'],
-    [{ state: {}, maxSteps: -1 }, 'maxSteps must be a whole number'],
+    [{ state: {}, stepLimit: -1 }, 'stepLimit must be a whole number'],
     [{ state: {}, parameters: { k: '1' } }, 'the parameter k must be a number'],
   ])('refuses bad options (%#)', (options, message) =>
     expect(runVertexProgram(path, FOREVER, options as never)).rejects.toThrow(message),

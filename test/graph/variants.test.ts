@@ -139,7 +139,7 @@ describe.each(TARGETS)('every variant on $target', ({ target, present }) => {
             : new Float64Array(rows.length);
         const job = jobOf(graph, program, {
           state: { value },
-          ...(program === SEARCH ? { active: [1] } : { maxSteps: 6 }),
+          ...(program === SEARCH ? { active: [1] } : { stepLimit: 6 }),
         });
         const compiled = (await compileSteps(job.program, { target }))!;
         plan ??= new Lottery({

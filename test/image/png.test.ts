@@ -156,8 +156,8 @@ describe('readPng', () => {
       'not in the palette',
     ],
   ])('refuses %s', (_, bytes, message) => {
-    expect(() => readPng(bytes, 'x.png')).toThrow(InputError);
-    expect(() => readPng(bytes, 'x.png')).toThrow(message);
+    expect(() => readPng(bytes, { file: 'x.png' })).toThrow(InputError);
+    expect(() => readPng(bytes, { file: 'x.png' })).toThrow(message);
   });
 
   test('every cut is refused, and every changed byte that could matter', () => {

@@ -184,14 +184,16 @@ x.image:4:10: expected clamp, zero, wrap or mirror, but found "edge"
 describe('bindImage', () => {
   const pair = parseImage('input a : u8[n, n, 3]\ninput b : f32[n, n, 3]\nc = a + b');
 
-  test('shapes win over sizes', () => {
-    expect(bindImage(pair, { sizes: { n: 9 } }).shape).toEqual([9, 9, 3]);
-    expect(bindImage(pair, { sizes: { n: 9 }, shapes: { b: [2, 2, 3] } }).shape).toEqual([2, 2, 3]);
+  test('shapes win over ranges', () => {
+    expect(bindImage(pair, { ranges: { n: 9 } }).shape).toEqual([9, 9, 3]);
+    expect(bindImage(pair, { ranges: { n: 9 }, shapes: { b: [2, 2, 3] } }).shape).toEqual([
+      2, 2, 3,
+    ]);
   });
 
   test('one f64 makes the arithmetic and the untyped outputs f64', () => {
     const typesOf = (types = {}) => {
-      const { precision, inputs, outputs } = bindImage(pair, { sizes: { n: 1 }, types });
+      const { precision, inputs, outputs } = bindImage(pair, { ranges: { n: 1 }, types });
       return [precision, ...[...inputs, ...outputs].map(({ type }) => type)].join();
     };
     expect(typesOf()).toBe('f32,u8,f32,f32');
@@ -201,9 +203,9 @@ describe('bindImage', () => {
 
   test.each<[object, string]>([
     [{}, 'the extent of n is not known'],
-    [{ sizes: { N: 2 } }, 'there is no dimension N. Names are case-sensitive'],
-    [{ sizes: { n: 2.5 } }, 'n must be a whole number'],
-    [{ sizes: { n: 30_000 } }, 'at most 2147483647 points'],
+    [{ ranges: { N: 2 } }, 'there is no dimension N. Names are case-sensitive'],
+    [{ ranges: { n: 2.5 } }, 'n must be a whole number'],
+    [{ ranges: { n: 30_000 } }, 'at most 2147483647 points'],
     [{ shapes: { c: [2, 2, 3] } }, 'there is no input c. The inputs are a, b.'],
     [{ shapes: { a: [2, 2] } }, 'is declared with 3 dimensions'],
     [{ shapes: { a: [0, 0, 3] } }, 'each extent must be'],

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { type InspectedGraph, type Inspection, priceAlternatives } from 'eggwright';
-import { planMixture } from 'eggwright/gmm';
+import { optimizeMixture } from 'eggwright/gmm';
 import {
   breadthFirstSearch,
   clusteringCoefficients,
@@ -97,9 +97,9 @@ describe('tensor plans', () => {
 
 it('an image plan leads from each step to its pass', async () => {
   const text = readFileSync('examples/image/sobel.image', 'utf8');
-  const sizes = { rows: 256, columns: 256 };
+  const ranges = { rows: 256, columns: 256 };
   const { plan } = await planned(
-    (inspect) => optimizeImage(text, { sizes, inspect }),
+    (inspect) => optimizeImage(text, { ranges, inspect }),
     ({ steps }) => steps,
   );
   expect(stepCosts(plan)).toEqual(plan.steps.map(({ cost }) => cost));
@@ -113,7 +113,7 @@ it('an image plan leads from each step to its pass', async () => {
 it('a mixture plan is inspected even if its search was remembered', async () => {
   const size = { events: 256, dimensions: 2, components: 2 };
   const { plan, graph } = await planned(
-    (inspect) => planMixture(size, { target: 'js', inspect }),
+    (inspect) => optimizeMixture(size, { target: 'js', inspect }),
     ({ variant }) => variant,
   );
   expect(chosenLabel(graph, graph.roots[0])).toContain(`blocks of ${plan.variant.block}`);

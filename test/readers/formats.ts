@@ -94,21 +94,21 @@ export const TEXTS = {
       '%%MatrixMarket matrix coordinate real skew-symmetric\n% Été\n3 3 2\n2 1 -1.5e-3\n3 1 4\n',
       '%%MatrixMarket matrix array integer general\n2 2\n1\n0\n-3\n4\n',
     ],
-    read: (source) => readMatrixMarket(source, file),
+    read: (source) => readMatrixMarket(source, { file }),
   },
 } satisfies Record<string, Format<string>>;
 
 const array = { shape: [3, 4], data: Float64Array.from({ length: 12 }, (_, n) => 20 * n) };
 
 export const BINARIES = {
-  npy: { samples: [writeNpy(array)], read: (bytes) => readNpy(bytes, file) },
+  npy: { samples: [writeNpy(array)], read: (bytes) => readNpy(bytes, { file }) },
   npz: {
     samples: [
       writeNpz({ a: array, b: array }),
       zipSync({ 'a.npy': writeNpy(array) }, { mtime: '1990-01-01T12:00' }),
     ],
-    read: (bytes) => ({ ...readNpz(bytes, file) }),
+    read: (bytes) => ({ ...readNpz(bytes, { file }) }),
   },
-  png: { samples: [writePng(array)], read: (bytes) => readPng(bytes, file) },
+  png: { samples: [writePng(array)], read: (bytes) => readPng(bytes, { file }) },
   gzip: { samples: TEXTS.mtx.samples.map((text) => gzipSync(text)), read: TEXTS.mtx.read },
 } satisfies Record<string, Format<Uint8Array>>;

@@ -154,7 +154,7 @@ test('decomposed names in options and inputs meet those of the text', async () =
   const { run } = await plan.compile('js');
   expect((await run({ [e]: x })).s.data[0]).toBe(3);
   const image = await compileImage(parseImage(`input ${e} : f64[${e}]\nb = 2 * ${e}`), {
-    sizes: { [e]: 2 },
+    ranges: { [e]: 2 },
     target: 'js',
   });
   expect([...image.runSync({ [e]: x }).b.data]).toEqual([2, 4]);

@@ -12,7 +12,7 @@ import { FAULTS } from './faults.js';
 const sweep = defineTasks({
   name: 'sweep',
   ranges: { n: { tile: 1 } },
-  arrays: { a: { axes: ['n', 'n'], role: 'inout' } },
+  arrays: { a: { axes: ['n', 'n'], role: 'update' } },
   tasks: {
     add: {
       takes: { left: reads(2), to: updates(2) },

@@ -21,7 +21,7 @@ function graphOf(main: string, work = '', changes: object = {}): TaskGraph {
   const definition = {
     ranges: { n: 4 },
     arrays: {
-      a: { axes: ['n', 'n'], role: 'inout' },
+      a: { axes: ['n', 'n'], role: 'update' },
       given: { axes: ['n', 'n'], role: 'input' },
       counts: { axes: ['n'], type: 'i32' },
     },

@@ -29,9 +29,9 @@ describe('BLAS calls', () => {
     ranges: { a0: {}, a1: {}, b0: {}, b1: {}, c0: {}, c1: {} },
     arrays: {
       which: { axes: [1], type: 'i32', role: 'input' },
-      a: { axes: ['a0', 'a1'], role: 'inout' },
-      b: { axes: ['b0', 'b1'], role: 'inout' },
-      c: { axes: ['c0', 'c1'], role: 'inout' },
+      a: { axes: ['a0', 'a1'], role: 'update' },
+      b: { axes: ['b0', 'b1'], role: 'update' },
+      c: { axes: ['c0', 'c1'], role: 'update' },
     },
     tasks: {
       call: {
@@ -158,7 +158,7 @@ describe('BLAS calls', () => {
 test('only what is run is counted', async () => {
   const graph = defineTasks({
     ranges: { n: { extent: 6, tile: 6 } },
-    arrays: { x: { axes: ['n'], role: 'inout' } },
+    arrays: { x: { axes: ['n'], role: 'update' } },
     tasks: {
       scan: {
         takes: { x: updates(1) },

@@ -20,7 +20,7 @@ function open(
   const outline: Outline = {
     order,
     ranges: [],
-    arrays: [{ name: 'a', type: 'f64', role: 'temporary', axes }],
+    arrays: [{ name: 'a', type: 'f64', role: 'workspace', axes }],
     events: [{ name: 'done', counts: [1000] }],
     kinds: [[], ...kinds].map((takes, n) => ({ name: `kind${n}`, priority: 0, takes })),
     fusion: [],

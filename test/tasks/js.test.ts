@@ -28,7 +28,7 @@ const SEEDS = [undefined, 0, 1, 2];
 describe.each([
   { graph: byCreation, caseOf: creationCase },
   { graph: byEvents, caseOf: eventCase },
-])('random graphs $graph.program.name', ({ graph, caseOf }) => {
+])('random graphs $graph.name', ({ graph, caseOf }) => {
   test('equal a plain loop, whatever the schedule', async () => {
     const runner = loadJavaScriptTasks(graph.program);
     for (let number = 0; number < 30; number++) {

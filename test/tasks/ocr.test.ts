@@ -24,8 +24,8 @@ const wide = defineTasks({
   name: 'wide',
   ranges: { n: {} },
   arrays: {
-    x: { axes: ['n'], role: 'inout' },
-    sum: { axes: [1], role: 'inout' },
+    x: { axes: ['n'], role: 'update' },
+    sum: { axes: [1], role: 'update' },
   },
   tasks: {
     open: { takes: {}, run() {} },

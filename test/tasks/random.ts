@@ -50,7 +50,7 @@ export const byCreation = defineTasks({
   ranges: { m: {}, n: {}, phases: { extent: 16, tile: 1 } },
   arrays: {
     script: { axes: SCRIPT_SHAPE, type: 'i32', role: 'input' },
-    a: { axes: ['m', 'n'], role: 'inout' },
+    a: { axes: ['m', 'n'], role: 'update' },
     gates: { axes: ['phases'] },
   },
   tasks: {
@@ -126,7 +126,7 @@ export const byEvents = defineTasks({
   ranges: { m: {}, n: {} },
   arrays: {
     script: { axes: SCRIPT_SHAPE, type: 'i32', role: 'input' },
-    a: { axes: ['m', 'n'], role: 'inout' },
+    a: { axes: ['m', 'n'], role: 'update' },
   },
   events: { done: [SCRIPT_SHAPE[0]] },
   tasks: {

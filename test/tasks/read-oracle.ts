@@ -43,12 +43,12 @@ export function programOf(...texts: string[]): TaskProgram {
     ranges: { n: EXTENT, which: {} },
     constants: CONSTANTS,
     arrays: {
-      out: { axes: [16], role: 'inout' },
+      out: { axes: [16], role: 'update' },
       x: { axes: ['n'], role: 'input' },
-      m: { axes: ['n', 'n'], role: 'inout' },
-      whole: { axes: ['n'], type: 'i32', role: 'inout' },
-      bytes: { axes: ['n'], type: 'u8', role: 'inout' },
-      single: { axes: ['n'], type: 'f32', role: 'inout' },
+      m: { axes: ['n', 'n'], role: 'update' },
+      whole: { axes: ['n'], type: 'i32', role: 'update' },
+      bytes: { axes: ['n'], type: 'u8', role: 'update' },
+      single: { axes: ['n'], type: 'f32', role: 'update' },
     },
     tasks: Object.fromEntries(
       texts.map((text, place) => [`work${place}`, { takes, run: evaluated(text) }]),

@@ -84,9 +84,9 @@ describe.skipIf(!hasStarpu)('BLAS calls on StarPU', () => {
     ranges: { m: {}, n: {}, p: {}, q: {} },
     arrays: {
       which: { axes: [1], type: 'i32', role: 'input' },
-      a: { axes: ['m', 'n'], role: 'inout' },
-      b: { axes: ['p', 'q'], role: 'inout' },
-      single: { axes: ['m', 'n'], type: 'f32', role: 'inout' },
+      a: { axes: ['m', 'n'], role: 'update' },
+      b: { axes: ['p', 'q'], role: 'update' },
+      single: { axes: ['m', 'n'], type: 'f32', role: 'update' },
     },
     tasks: {
       call: {

@@ -28,7 +28,7 @@ test('a missing StarPU says what to install', async () => {
 
 test('only a loop that does nothing but add up may go in lanes', () => {
   const { program } = defineTasks({
-    arrays: { a: { axes: [9], role: 'inout' } },
+    arrays: { a: { axes: [9], role: 'update' } },
     tasks: {
       loops: {
         takes: { a: updates(1) },

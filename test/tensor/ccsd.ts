@@ -10,7 +10,7 @@ export const baseline = JSON.parse(readFileSync(path('bench/dxter-baseline.json'
 export const termText = (name: string) =>
   example(`terms/${{ z: 'z-singles', Z: 'Z-doubles' }[name] ?? name}`);
 
-const arrays = (name: string) => readNpz(readFileSync(path(name)), name);
+const arrays = (name: string) => readNpz(readFileSync(path(name)), { file: name });
 
 /** Water in the 6-31G basis after two updates, and what NumPy and PySCF make of it. */
 export const step = arrays('test/data/water-631g/step.npz');

@@ -1,6 +1,6 @@
 // The cost model and the search, against the original DxTer's recorded plans.
 import { describe, expect, test } from 'vitest';
-import { optimizeTensors, type PlanStep, type StepOperand } from 'eggwright/tensor';
+import { optimizeTensors, type TensorStep } from 'eggwright/tensor';
 import { expand } from '../../domains/tensor/algebra/index.js';
 import { charge, type Transfer } from '../../domains/tensor/cost.js';
 import { dxter } from '../../domains/tensor/models/dxter.js';
@@ -67,8 +67,8 @@ test("every collective in DxTer's ten plans has its recorded cost", () => {
 });
 
 /** The model's formulas once more, from nothing but a step as `--json` shows it. */
-function reprice({ op, inputs, output }: PlanStep): number | undefined {
-  const local = ({ shape, distribution }: StepOperand) =>
+function reprice({ op, inputs, output }: TensorStep): number | undefined {
+  const local = ({ shape, distribution }: TensorStep['output']) =>
     shape.reduce(
       (size, extent, mode) => size * Math.ceil(extent / 8 ** distribution[mode].length),
       1,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ablateRules, defineDomain, formatProfile, profileRules, rewrite } from 'eggwright';
+import { ablateRules, defineDomain, formatRuleProfile, profileRules, rewrite } from 'eggwright';
 import { openDomain, rulesOf } from './evaluators.js';
 
 describe('profileRules', () => {
@@ -28,7 +28,7 @@ describe('profileRules', () => {
   });
 
   test('the table warns of a search that was cut short', async () => {
-    const table = formatProfile(await profileRules(domain, '(+ x y)', { iterationLimit: 1 }));
+    const table = formatRuleProfile(await profileRules(domain, '(+ x y)', { iterationLimit: 1 }));
     expect(table).toMatch(/^rule +outcome +matches +new nodes +unions +ms\n/);
     expect(table).toMatch(/^commute +fired +1 +1 +1 +\d+\.\d\d$/m);
     expect(table).toContain('1 of 1 searches did not saturate (iteration-limit)');

@@ -70,11 +70,11 @@ async function planTensors(problem: Problem, search: Search): Promise<Solution> 
 }
 
 async function planImage(problem: Problem, search: Search): Promise<Solution> {
-  const sizes = readRanges(problem.ranges);
+  const ranges = readRanges(problem.ranges);
   const target = problem.target as LoopTarget;
   const { optimizeImage, parseImage } = await import('../../../domains/image/index.js');
   const specification = parseImage(problem.source, { file: 'specification' });
-  const plan = await optimizeImage(specification, { ...search, sizes, target });
+  const plan = await optimizeImage(specification, { ...search, ranges, target });
   const title = specification.outputs.map(({ name }) => name).join(', ');
   return {
     subject: plan,

@@ -136,12 +136,12 @@ export async function shortestPaths(
   const distances = new Float64Array(vertices).fill(Infinity);
   for (const source of roots) distances[source] = 0;
 
-  const relax = (active: Int32Array, maxSteps: number): ReturnType<typeof runVertexProgram> =>
+  const relax = (active: Int32Array, stepLimit: number): ReturnType<typeof runVertexProgram> =>
     runVertexProgram(graph, isNegative ? RELAX : NEAREST_FIRST, {
       ...options,
       state: { distance: distances },
       active,
-      maxSteps,
+      stepLimit,
       window,
     });
   let last = await relax(roots, isNegative ? FIRST_LOOK : Infinity);
@@ -171,7 +171,7 @@ export async function shortestPaths(
     inspect: false,
     state: { distance: distances, parent: parents },
     active,
-    maxSteps: Infinity,
+    stepLimit: Infinity,
   });
   return { ...result, parents };
 }

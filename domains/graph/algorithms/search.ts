@@ -36,7 +36,7 @@ export async function breadthFirstSearch(
     ...options,
     state,
     active,
-    maxSteps: Infinity,
+    stepLimit: Infinity,
   });
   return { parents, levels, ...runOf(outcome) };
 }

@@ -47,7 +47,7 @@ function vertexView(
 }
 
 export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcome> {
-  const { program, maxSteps } = job;
+  const { program, stepLimit } = job;
   const { starts, neighbors, weights } = job.out;
   const vertices = starts.length - 1;
   let [source, target, receiving] = [0, 0, false];
@@ -85,7 +85,7 @@ export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcom
     ? Array.from(job.active)
     : Array.from({ length: vertices }, (_, id) => id);
   let steps = 0;
-  for (; active.length > 0 && steps < maxSteps; steps++) {
+  for (; active.length > 0 && steps < stepLimit; steps++) {
     subjects.context = Object.freeze({ ...parameters, step: steps });
     const inbox = new Map<number, number>();
     for (source of active) {

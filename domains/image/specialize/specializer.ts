@@ -4,7 +4,7 @@ import { inNode } from '../../../emit/loops/host.js';
 import { OutsideSubset, type ParsedFunction, parseFunction } from '../../../emit/reader/index.js';
 import type { LoopTarget } from '../../../emit/specializer/kernel.js';
 import { InputError } from '../../../src/errors.js';
-import { type CompileOptions, compilePipeline } from '../compile.js';
+import { type CompileImageOptions, compilePipeline } from '../compile.js';
 import type { Pipeline } from '../pipeline.js';
 import { Call } from './call.js';
 import type { Bound } from './pipelines.js';
@@ -14,7 +14,10 @@ import { translate, type Translation } from './translate.js';
 /** Translations are quick to make again, and their kernels are kept. */
 const MOST_TRANSLATIONS = 64;
 
-export interface SpecializeOptions extends Pick<CompileOptions, 'target' | 'tune' | 'profile'> {
+export interface SpecializeOptions extends Pick<
+  CompileImageOptions,
+  'target' | 'tune' | 'profile'
+> {
   /**
    * JavaScript computes in `f64`, even on a `Float32Array`, and that is the default. `f32` is faster
    * and changes results. A call with an `f64` grid ignores it.

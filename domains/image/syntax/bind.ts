@@ -7,10 +7,10 @@ import { EXTENT_RULE, isExtent, LIMITS } from './limits.js';
 import { countOf, type ImageSpecification, oneOf, PIXEL_TYPES } from './specification.js';
 
 export interface ImageSizes {
-  /** The shapes of inputs, by name. They win over `sizes`. */
+  /** The shapes of inputs, by name. They win over `ranges`. */
   readonly shapes?: Readonly<Record<string, readonly number[]>>;
   /** Extents by the name of their dimension, such as `{ rows: 480, columns: 640 }`. */
-  readonly sizes?: Readonly<Record<string, number>>;
+  readonly ranges?: Readonly<Record<string, number>>;
   /** Types of inputs, tables and outputs, by name, in place of the declared ones. */
   readonly types?: Readonly<Record<string, PixelType>>;
 }
@@ -52,10 +52,10 @@ export function bindImage(specification: ImageSpecification, given: ImageSizes =
 
 function shapeOf(
   { dimensions, inputs }: ImageSpecification,
-  { shapes, sizes }: ImageSizes,
+  { shapes, ranges }: ImageSizes,
 ): number[] {
   const names = [...new Set(dimensions.filter((dimension) => typeof dimension === 'string'))];
-  const extents = new Map(namedEntries(sizes, names, 'dimension'));
+  const extents = new Map(namedEntries(ranges, names, 'dimension'));
   const given = namedEntries(shapes, namesOf(inputs), 'input');
   for (const [name, extent] of extents) {
     if (!isExtent(extent)) throw new InputError(`${name} must be ${EXTENT_RULE}, but is ${extent}`);

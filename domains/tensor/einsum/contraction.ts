@@ -28,13 +28,13 @@ const SHARE_OF_RANKS = 1 / 4;
 
 export async function prepareContraction(
   subscripts: string,
-  { operands, dtype, options }: Call,
+  { operands, type, options }: Call,
   signal: AbortSignal,
 ): Promise<Contraction> {
   const shapes = operands.map(({ shape }) => shape);
   const written = bindNetwork(subscripts, shapes);
   const resultShape = shapeOf(written, written.result);
-  if ([...written.extents.values()].includes(0)) return emptySum(resultShape, dtype);
+  if ([...written.extents.values()].includes(0)) return emptySum(resultShape, type);
 
   const network = withFewestModes(written);
   const { target, ...search } = options;
@@ -44,10 +44,10 @@ export async function prepareContraction(
     signal,
   });
   signal.throwIfAborted();
-  const first: Program = await compile(target, { dtype, signal });
+  const first: Program = await compile(target, { type, signal });
   const program =
     target === undefined && first.target === 'js' && product(options.grid ?? []) === 1
-      ? compiledOnceHot(first, (signal) => compile('openmp', { dtype, signal }))
+      ? compiledOnceHot(first, (signal) => compile('openmp', { type, signal }))
       : first;
 
   const views = network.operands.map((indices) => shapeOf(network, indices));
@@ -66,12 +66,12 @@ export async function prepareContraction(
 const hasRanks = (target: DistributedTarget): boolean => target === 'mpi' || target === 'rote';
 
 /** With an extent of 0 the result has no elements, or each is a sum of nothing. */
-function emptySum(shape: Shape, dtype: Call['dtype']): Contraction {
+function emptySum(shape: Shape, type: Call['type']): Contraction {
   return {
     share: 0,
     async run() {
       try {
-        return { shape: [...shape], data: new ARRAY_TYPES[dtype](product(shape)) };
+        return { shape: [...shape], data: new ARRAY_TYPES[type](product(shape)) };
       } catch {
         throw new InputError(`einsum: a result of shape ${printShape(shape)} is too large`);
       }

@@ -15,8 +15,8 @@ function distinguishable(_name: string, value: unknown): unknown {
   return { function: identities.get(value) };
 }
 
-export function keyOf(subscripts: string, { operands, dtype, options }: Call): string {
-  let key: string = dtype;
+export function keyOf(subscripts: string, { operands, type, options }: Call): string {
+  let key: string = type;
   for (const { shape } of operands) key += `[${shape.join()}]`;
   const settings = Object.entries(options).filter(([name]) => !PASSING.has(name));
   if (settings.length > 0) key += JSON.stringify(settings, distinguishable);

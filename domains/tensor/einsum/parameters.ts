@@ -1,6 +1,6 @@
 // Sorts the arguments of a call into operands of one element type, and options.
 import type { DenseArray, FloatArray } from '../../../emit/arrays/dense.js';
-import type { DistributedTarget, Dtype } from '../../../emit/distributed/index.js';
+import type { DistributedTarget, FloatType } from '../../../emit/distributed/index.js';
 import { product } from '../../../emit/distributed/layout.js';
 import { InputError } from '../../../src/errors.js';
 import type { TensorOptions } from '../optimize.js';
@@ -18,7 +18,7 @@ export type EinsumOperand<Data extends FloatArray = FloatArray> = DenseArray<Dat
 
 export interface Call {
   readonly operands: readonly DenseArray<FloatArray>[];
-  readonly dtype: Dtype;
+  readonly type: FloatType;
   readonly options: EinsumOptions;
 }
 
@@ -30,14 +30,14 @@ export function readCall(parameters: readonly unknown[]): Call {
   const given = (hasOptions ? parameters.slice(0, -1) : parameters).map(checkedOperand);
   const arrays = given.filter((operand) => typeof operand !== 'number');
   const single = arrays.length > 0 && arrays.every(({ data }) => data instanceof Float32Array);
-  const dtype = single ? 'f32' : 'f64';
-  const Type = ARRAY_TYPES[dtype];
+  const type = single ? 'f32' : 'f64';
+  const Type = ARRAY_TYPES[type];
   const operands = given.map((operand) => {
     if (typeof operand === 'number') return { shape: [], data: Type.of(operand) };
     const { shape, data } = operand;
     return { shape, data: data instanceof Type ? data : new Float64Array(data) };
   });
-  return { operands, dtype, options: isOptions(last) ? last : {} };
+  return { operands, type, options: isOptions(last) ? last : {} };
 }
 
 function isOptions(value: unknown): value is EinsumOptions {

@@ -2,7 +2,7 @@
 import { InputError } from '../../../src/errors.js';
 import {
   defineTensors,
-  type Specification,
+  type TensorSpecification,
   tensor,
   type TensorExpression,
 } from '../syntax/index.js';
@@ -27,7 +27,10 @@ export const operandName = (position: number): string => `operand${position}`;
  * const chain = einsumSpecification('ij,jk,kl->il', [[100, 5], [5, 100], [100, 5]]);
  * await optimizeTensors(chain, { cost: 'multiplications' });
  */
-export function einsumSpecification(subscripts: string, shapes: readonly Shape[]): Specification {
+export function einsumSpecification(
+  subscripts: string,
+  shapes: readonly Shape[],
+): TensorSpecification {
   checkIsText(subscripts);
   if (!Array.isArray(shapes))
     throw new InputError('einsum: the shapes must be an array, with one shape for each operand');
@@ -40,7 +43,7 @@ export function checkIsText(subscripts: unknown): void {
     throw new InputError("einsum: the first argument must be subscripts such as 'ij,jk->ik'");
 }
 
-export function specificationOf(network: Network): Specification {
+export function specificationOf(network: Network): TensorSpecification {
   checkLimits(network);
   const product = network.operands
     .map((indices, n): TensorExpression => tensor(operandName(n))(...indices))

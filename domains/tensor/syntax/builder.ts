@@ -12,7 +12,7 @@ import type {
   Operand,
   Product,
   Range,
-  Specification,
+  TensorSpecification,
 } from './tree.js';
 
 /** A tensor. Call it with one index for each mode, and with none if it is a scalar. */
@@ -48,7 +48,7 @@ export interface TensorEquation {
  *   equations: [C('i', 'j').assign(A('i', 'k').times(B('k', 'j')))],
  * });
  */
-export function defineTensors(definition: TensorDefinition): Specification {
+export function defineTensors(definition: TensorDefinition): TensorSpecification {
   const { ranges = {}, equations, outputs = [], constants = [] } = definition;
   return orThrow(
     resolve([

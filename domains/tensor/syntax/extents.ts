@@ -15,7 +15,7 @@ import {
   type Assignment,
   type Name,
   type Range,
-  type Specification,
+  type TensorSpecification,
 } from './tree.js';
 
 export interface Sizes {
@@ -31,7 +31,7 @@ export interface Extents {
   shapeOf(tensor: string): number[];
 }
 
-export function settleExtents(specification: Specification, sizes: Sizes): Checked<Extents> {
+export function settleExtents(specification: TensorSpecification, sizes: Sizes): Checked<Extents> {
   const rangeNames = specification.ranges.map(({ name }) => name.text);
   const ranges = new Map(entriesByName(sizes.ranges, rangeNames));
   const inputs = new Set(specification.inputs);
@@ -120,11 +120,11 @@ const modeKey = (tensor: string, mode: number): string => `mode ${tensor} ${mode
 const indexKey = ({ left }: Assignment, index: string, range?: Range): string =>
   range ? rangeKey(range) : `index ${left.tensor.text} ${index}`;
 
-function rangesByIndex({ ranges }: Specification): Map<string, Range> {
+function rangesByIndex({ ranges }: TensorSpecification): Map<string, Range> {
   return new Map(ranges.flatMap((range) => range.indices.map(({ text }) => [text, range])));
 }
 
-function usesIn(specification: Specification): Use[] {
+function usesIn(specification: TensorSpecification): Use[] {
   const rangeOf = rangesByIndex(specification);
   return specification.assignments.flatMap((assignment) =>
     [...accessesIn(assignment.right), assignment.left].flatMap((access) =>
@@ -144,7 +144,10 @@ function usesIn(specification: Specification): Use[] {
   );
 }
 
-function rangeProblems({ ranges }: Specification, given: ReadonlyMap<string, number>): Problem[] {
+function rangeProblems(
+  { ranges }: TensorSpecification,
+  given: ReadonlyMap<string, number>,
+): Problem[] {
   const names = ranges.map(({ name }) => name.text);
   return [...given].flatMap(([name, extent]) => {
     if (!names.includes(name)) {
@@ -155,7 +158,7 @@ function rangeProblems({ ranges }: Specification, given: ReadonlyMap<string, num
   });
 }
 
-function shapeProblems({ assignments }: Specification, shapes: Shapes): Problem[] {
+function shapeProblems({ assignments }: TensorSpecification, shapes: Shapes): Problem[] {
   const unchecked = new Map(shapes);
   return assignments
     .flatMap(({ right }) => accessesIn(right))

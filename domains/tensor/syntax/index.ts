@@ -10,7 +10,7 @@ import { LIMITS } from './limits.js';
 import { parseStatements } from './parse.js';
 import { resolve } from './resolve.js';
 import { scopeIndices } from './scopes.js';
-import type { Specification } from './tree.js';
+import type { TensorSpecification } from './tree.js';
 
 export { defineTensors, literal, tensor } from './builder.js';
 export type {
@@ -20,7 +20,7 @@ export type {
   TensorEquation,
   TensorExpression,
 } from './builder.js';
-export type { Sizes, Specification };
+export type { Sizes, TensorSpecification };
 
 /**
  * Reads the `.tensor` format, from text or bytes. `file` is the name that errors give for the text.
@@ -29,7 +29,7 @@ export type { Sizes, Specification };
 export function parseTensors(
   source: string | Uint8Array,
   { file }: { file?: string } = {},
-): Specification {
+): TensorSpecification {
   const text = textOf(source, file ?? 'the specification', LIMITS.characters);
   return pipe(
     parseStatements(tokenize(cleanText(text), file)),
@@ -39,7 +39,10 @@ export function parseTensors(
 }
 
 /** Settles every extent and summation, and drops what the outputs do not depend on. */
-export function checkSpecification(specification: Specification, sizes: Sizes = {}): Equations {
+export function checkSpecification(
+  specification: TensorSpecification,
+  sizes: Sizes = {},
+): Equations {
   const { assignments, constants, inputs, needed, outputs } = specification;
   const scoped = orThrow(gather(assignments.map(scopeIndices)));
   const extents = orThrow(settleExtents(specification, sizes));

@@ -18,12 +18,15 @@ import {
   type Assignment,
   type Name,
   type Range,
-  type Specification,
+  type TensorSpecification,
   type Statement,
 } from './tree.js';
 
 /** `start` is that of the text, if there is one. */
-export function resolve(statements: readonly Statement[], start?: Place): Checked<Specification> {
+export function resolve(
+  statements: readonly Statement[],
+  start?: Place,
+): Checked<TensorSpecification> {
   const assignments = statements.filter((statement) => statement.kind === 'assignment');
   const ranges = statements.filter((statement) => statement.kind === 'range');
   const marked = (kind: 'output' | 'constant'): Name[] =>

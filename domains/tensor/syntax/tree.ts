@@ -50,7 +50,7 @@ export interface Marking {
 export type Statement = Assignment | Range | Marking;
 
 /** Tensor equations whose names have been checked. */
-export interface Specification {
+export interface TensorSpecification {
   /** The tensors that are never assigned and that the outputs depend on, as they first appear. */
   readonly inputs: readonly string[];
   readonly outputs: readonly string[];

@@ -235,7 +235,7 @@ class Ocr final : public Backend {
       const Role role = run.program.arrays[array].role;
       const Grid& grid = run.geometry.arrays[array];
       const Box box = grid.blockBox(block);
-      if (role == Role::output || role == Role::inout)
+      if (role == Role::output || role == Role::update)
         copyBox(box, box, slots.begin[block - first].ptr, grid.whole, arrays[array]);
       discarded.push(blocks[block]);
     }

@@ -108,7 +108,7 @@ class DealtBlocks {
   template <class Visit>
   void forEachResult(Visit visit) {
     for (Index block = 0; block < geometry.blockCount; ++block)
-      if (entries[block].written && program.arrays[geometry.arrayOfBlock(block)].role != Role::temporary)
+      if (entries[block].written && program.arrays[geometry.arrayOfBlock(block)].role != Role::workspace)
         visit(entries[block].data, block);
   }
 };

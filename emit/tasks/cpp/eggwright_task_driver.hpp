@@ -56,7 +56,7 @@ class Driver {
   void report(const Outcome& outcome, int process = 0) const {
     for (int n = 0; n < program.arrayCount && outcome.failure.empty(); ++n) {
       const Role role = program.arrays[n].role;
-      if (role == Role::output || role == Role::inout) save(std::to_string(n) + ".out", arrays[n], sizes[n]);
+      if (role == Role::output || role == Role::update) save(std::to_string(n) + ".out", arrays[n], sizes[n]);
     }
     const std::string json = jsonOf(outcome), draft = "outcome." + std::to_string(process);
     save(draft, json.data(), json.size());
@@ -88,7 +88,7 @@ class Driver {
   // Pages cost nothing until they are touched, so a process pays only for the blocks that it owns.
   void* map(int array) const {
     const Role role = program.arrays[array].role;
-    const bool isRead = (role == Role::input || role == Role::inout) && sizes[array] > 0;
+    const bool isRead = (role == Role::input || role == Role::update) && sizes[array] > 0;
     const std::string name = std::to_string(array) + ".in";
     const int file = isRead ? open(pathOf(name).c_str(), O_RDONLY) : -1;
     if (isRead && file < 0) giveUp("read", name);

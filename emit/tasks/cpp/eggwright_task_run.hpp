@@ -111,7 +111,7 @@ Outcome launch(Runner run, const Program& program, const Index* layout, std::ini
   for (const void* array : given) {
     const Role role = program.arrays[arrays.size()].role;
     const Index bytes = geometry.arrays[arrays.size()].whole.bytes();
-    arrays.push_back(role == Role::temporary ? temporaries.emplace_back(bytes).data() : const_cast<void*>(array));
+    arrays.push_back(role == Role::workspace ? temporaries.emplace_back(bytes).data() : const_cast<void*>(array));
     if (role == Role::output) memset(arrays.back(), 0, bytes);
   }
   return run(program, Call{layout, arrays.data(), workers});

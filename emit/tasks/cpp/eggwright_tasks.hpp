@@ -15,7 +15,7 @@ using namespace eggwright;
 constexpr int mostRank = 4;
 
 enum class Access : uint8_t { pass, read, write, update };
-enum class Role : uint8_t { input, output, inout, temporary };
+enum class Role : uint8_t { input, output, update, workspace };
 
 struct Axis {
   enum Kind { elements, tiles, whole } kind;

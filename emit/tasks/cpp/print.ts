@@ -71,7 +71,7 @@ function printTables(program: TaskProgram): string[] {
     braces([
       stringLiteral(name),
       type ? BYTES[type] : 0,
-      `ew::Role::${role ?? 'temporary'}`,
+      `ew::Role::${role ?? 'workspace'}`,
       axes.length,
       list('Axis', own, axes.map(axisOf)),
     ]);
@@ -173,7 +173,7 @@ function printEntry(program: TaskProgram, layout: Layout, title: string): string
     arrays.map(({ name }) => name),
     ['workers', 'layout', 'uint8_t', 'int32_t'],
   );
-  const given = arrays.filter(({ role }) => role !== 'temporary');
+  const given = arrays.filter(({ role }) => role !== 'workspace');
   const parameters = given.map(
     ({ name, role, type }) =>
       `${role === 'input' ? 'const ' : ''}${CPP_TYPES[type]}* ${names.get(name)}`,
@@ -181,7 +181,7 @@ function printEntry(program: TaskProgram, layout: Layout, title: string): string
   const shapeOf = ({ axes }: TaskArray): string =>
     axes.map((axis) => cutOf(axis, program, layout).extent).join(' x ');
   const pointers = arrays.map(({ name, role }) =>
-    role === 'temporary' ? 'nullptr' : (names.get(name) ?? name),
+    role === 'workspace' ? 'nullptr' : (names.get(name) ?? name),
   );
   return [
     'namespace plans {',

@@ -27,7 +27,7 @@ const compile = (program: TaskProgram, counters?: Counters): Body[] =>
 function openLedger(program: TaskProgram, { layout, arrays, seed }: TaskCall): Ledger {
   const outline = outlineOf(program, layout);
   program.arrays.forEach(({ role }, place) => {
-    if (role === 'output' || role === 'temporary') arrays[place].fill(0);
+    if (role === 'output' || role === 'workspace') arrays[place].fill(0);
   });
   return new Ledger(
     outline,

@@ -22,7 +22,7 @@ function bindArrays(
   return arrays.map(({ name, type, role, axes }) => {
     const length = axes.reduce((product, { extent }) => product * extent, 1);
     const [own, given] = [allocate(type, length), inputs[name]];
-    if (role === 'output' || role === 'temporary') return own;
+    if (role === 'output' || role === 'workspace') return own;
     if (!(given instanceof own.constructor) || (given as LoopData).length !== length)
       throw new TypeError(`${name} must have ${length} elements, as ${own.constructor.name}`);
     own.set(given as LoopData);
@@ -54,7 +54,7 @@ export async function run(inputs = {}, options = {}) {
   );
   const outcome = await execute(ledger, (part) => bodies[part.kind](ledger, ...part.arguments), options);
   const outputs = outline.arrays.flatMap(({ name, role }, place) =>
-    role === 'output' || role === 'inout' ? [[name, arrays[place]]] : [],
+    role === 'output' || role === 'update' ? [[name, arrays[place]]] : [],
   );
   return { outputs: Object.fromEntries(outputs), ...outcome };
 }`;

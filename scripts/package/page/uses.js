@@ -82,7 +82,7 @@ export const USES = {
     const { defineTasks, optimizeTasks, updates } = await import('eggwright/tasks');
     const squares = defineTasks({
       ranges: { n: {} },
-      arrays: { x: { axes: ['n'], role: 'inout' } },
+      arrays: { x: { axes: ['n'], role: 'update' } },
       tasks: {
         square: {
           takes: { x: updates(1) },
