@@ -28,7 +28,7 @@ export type Axis =
   | { readonly kind: 'elements' | 'tiles'; readonly range: TiledRange }
   | { readonly kind: 'whole'; readonly extent: number };
 
-/** Row-major, of rank 1 to 4, with at most 3 axes that are cut. All but inputs start as zeros. */
+/** Row-major, of rank 1 to 4, with at most 3 axes that are cut. Outputs and workspaces start as zeros. */
 export interface TaskArray {
   readonly name: string;
   readonly type: ArrayType;

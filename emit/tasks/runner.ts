@@ -22,7 +22,7 @@ export interface Span {
 export interface TaskCall {
   readonly layout: Layout;
   /**
-   * One for each array of the program, temporaries too, of the right type and length, and not
+   * One for each array of the program, workspaces too, of the right type and length, and not
    * overlapping. Those that are `output` or `update` hold the results afterwards.
    */
   readonly arrays: readonly LoopData[];

@@ -38,7 +38,9 @@ export function draw(steps: readonly Step[], unit: string | undefined): Drawing 
   const ranker = boxes.length > MOST_RANKED_EXACTLY ? 'tight-tree' : 'network-simplex';
   graph.setGraph({ ranker, nodesep: 18, edgesep: 10, ranksep: sideways ? 64 : 42 });
   boxes.forEach(({ width, height }, at) => graph.setNode(String(at), turn({ width, height })));
-  for (const { from, to } of shortest(links, layers)) graph.setEdge(String(from), String(to), {});
+  // Where crossings leave it a choice, dagre puts the later edge first. Operands should read in order.
+  for (const { from, to } of shortest(links, layers).toReversed())
+    graph.setEdge(String(from), String(to), {});
   layout(graph);
 
   const placed = boxes.map((_, at) => graph.node(String(at)) as Placed);

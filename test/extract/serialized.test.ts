@@ -44,10 +44,7 @@ test('reads what an e-graph exports', async () => {
 });
 
 test.each([
-  [
-    changed({ children: ['gone'] }),
-    ': node "leaf" has the child "gone", which names no node',
-  ],
+  [changed({ children: ['gone'] }), ': node "leaf" has the child "gone", which names no node'],
   [
     changed({}, { root_eclasses: ['lost'] }),
     'the root "lost" names no class. Name the class to extract with --root',

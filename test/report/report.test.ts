@@ -92,6 +92,15 @@ describe('the text of a report', () => {
     expect(await htmlReport(run)).toMatch(/^<!doctype html>/);
   });
 
+  it('draws operands in their order', () => {
+    const steps = [[], [], [0, 1], [], [2, 3]].map((inputs) => ({
+      ...{ title: 'minus', detail: '', class: -1, cost: 1 },
+      inputs,
+    }));
+    const x = draw(steps, undefined).boxes.map((box) => box.x);
+    expect([x[0] < x[1], x[2] < x[3]]).toEqual([true, true]);
+  });
+
   it('turns a crowded graph on its side', () => {
     const step = { title: 'a long name of a step', detail: '', class: -1, cost: 1 };
     const fan = (count: number) =>
