@@ -60,6 +60,7 @@ export function inOrder<Value>(
   return names.map((name) => (Object.hasOwn(given, name) ? given[name] : undefined));
 }
 
+/** @internal */
 export function pinsOf({ program, ranges }: TaskGraph, grain: PinnedGrain = {}): Pins {
   inOrder('grain', ['tiles', 'blocks', 'fusion'], { ...grain });
   const tiles = inOrder('grain.tiles', namesOf(program.ranges), grain.tiles).map((tile, n) => {
@@ -107,7 +108,7 @@ export function grainOf(program: TaskProgram, { tiles, blocks, fusion }: Layout)
 
 type Shapes = Readonly<Record<string, { readonly shape: readonly number[] }>>;
 
-/** From the option, or else from the shapes of the inputs, or else from the definition. */
+/** @internal From the option, or else from the shapes of the inputs, or else from the definition. */
 export function extentsOf(
   { program, ranges }: TaskGraph,
   given?: Readonly<Record<string, number>>,
