@@ -2,17 +2,15 @@
 import { execFile } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
-import ts from 'typescript';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { findCilkCompiler } from '../../emit/native/cilk.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
 
-const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+const BUILT = new URL('../../dist/emit/specializer/index.js', import.meta.url);
 
-const PROGRAM = `import { tune } from './emit/specializer/index.js';
+const PROGRAM = `import { tune } from ${JSON.stringify(BUILT)};
 const [target] = process.argv.slice(2);
 const loop = target === 'cilk' ? 'cilk_for' : '_Pragma("omp parallel for") for';
 const candidate = {
@@ -31,20 +29,8 @@ let copy: string;
 
 beforeAll(() => {
   copy = fs.mkdtempSync(join(tmpdir(), 'eggwright-processes-'));
-  const compilerOptions = { module: ts.ModuleKind.ES2022, target: ts.ScriptTarget.ES2022 };
-  const sources = ['emit/specializer', 'emit/loops', 'emit/native'].flatMap((folder) =>
-    fs.readdirSync(join(ROOT, folder)).map((name) => `${folder}/${name}`),
-  );
-  for (const source of ['src/errors.ts', 'emit/text.ts', ...sources]) {
-    if (!source.includes('.')) continue;
-    const text = fs.readFileSync(join(ROOT, source), 'utf8');
-    const path = join(copy, source.replace(/\.ts$/, '.js'));
-    fs.mkdirSync(dirname(path), { recursive: true });
-    fs.writeFileSync(path, source.endsWith('.ts') ? ts.transpile(text, compilerOptions) : text);
-  }
   fs.writeFileSync(join(copy, 'package.json'), '{ "type": "module" }');
   fs.writeFileSync(join(copy, 'main.js'), PROGRAM);
-  fs.symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'));
 });
 afterAll(() => fs.rmSync(copy, { recursive: true }));
 
