@@ -45,6 +45,7 @@ class Starpu final : public Backend {
     Task& task = *static_cast<Task*>(argument);
     Run& run = runOf(task);
     run.begin(task);
+    keepApart();
     run.execute(task, nullptr, starpu_worker_get_id());
     starpu_task* const own = starpuTask(task.handle);
     if (task.created.empty()) {

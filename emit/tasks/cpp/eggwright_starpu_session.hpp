@@ -7,6 +7,7 @@
 
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <starpu.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -46,6 +47,33 @@ class LentEnvironment {
   char** const usual = environ;
   char** lent;
 };
+
+// Linux may wake two workers on one core, and leave them there for a whole short run. So a worker that
+// starts a task on another's core moves to one that has none, and stays free to move again.
+inline void keepApart() {
+#if defined(__linux__) && defined(CPU_SETSIZE)
+  // The core of each worker's latest task, counted from 1.
+  static int cores[STARPU_NMAXWORKERS];
+  const int worker = starpu_worker_get_id(), workers = int(starpu_worker_get_count());
+  const auto isTaken = [&](int core) {
+    for (int other = 0; other < workers; ++other)
+      if (other != worker && __atomic_load_n(&cores[other], __ATOMIC_RELAXED) == core + 1) return true;
+    return false;
+  };
+  int core = sched_getcpu();
+  if (worker < 0 || core < 0) return;
+  cpu_set_t allowed, chosen;
+  if (isTaken(core) && sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) >= workers) {
+    do core = (core + 1) % CPU_SETSIZE;
+    while (!CPU_ISSET(core, &allowed) || isTaken(core));
+    CPU_ZERO(&chosen);
+    CPU_SET(core, &chosen);
+    sched_setaffinity(0, sizeof chosen, &chosen);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+  }
+  __atomic_store_n(&cores[worker], core + 1, __ATOMIC_RELAXED);
+#endif
+}
 
 class Session {
  public:
