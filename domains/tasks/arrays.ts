@@ -39,11 +39,15 @@ function zeros({ name, type, shape }: Parameter): TaskArrays[string]['data'] {
   }
 }
 
-/** @param inPlace Whether `update` arrays are changed, and not copied. */
+/**
+ * @param inPlace Whether `update` arrays are changed, and not copied.
+ * @param spare The workspaces of a run that has ended, by their places.
+ */
 export function arraysFor(
   parameters: readonly Parameter[],
   inputs: TaskArrays = {},
   inPlace = false,
+  spare: readonly (LoopData | undefined)[] = [],
 ): { arrays: LoopData[]; outputs: TaskArrays } {
   const taken = parameters.filter(({ role }) => role === 'input' || role === 'update');
   const given = inOrder(
@@ -56,10 +60,10 @@ export function arraysFor(
   });
   const roles = inPlace ? taken : taken.map((it): Parameter => ({ ...it, role: 'input' }));
   const checked = checkArrays(roles, given, true);
-  const arrays = parameters.map((parameter) => {
+  const arrays = parameters.map((parameter, place) => {
     const data = checked[taken.indexOf(parameter)];
     if (data && (inPlace || parameter.role === 'input')) return data;
-    const fresh = zeros(parameter);
+    const fresh = spare[place]?.fill(0) ?? zeros(parameter);
     if (data) fresh.set(data);
     return fresh;
   });

@@ -1,9 +1,9 @@
 // A task graph with its grain: what it costs, its source, its callable and its characterization.
 import type { SourceFile } from '../../emit/distributed/compiled.js';
 import { inNode } from '../../emit/loops/host.js';
+import type { LoopData } from '../../emit/loops/load.js';
 import { orJavaScript } from '../../emit/specializer/compile.js';
 import { loadJavaScriptTasks } from '../../emit/tasks/js/index.js';
-import type { Layout } from '../../emit/tasks/layout.js';
 import type { TaskOutcome, TaskTarget } from '../../emit/tasks/runner.js';
 import { loadTasks, printTasks } from '../../emit/tasks/targets.js';
 import type { Inspection } from '../../src/index.js';
@@ -118,21 +118,22 @@ function planOf(
     return rest.tasks > 0 ? { name, cost: seconds, ...rest, tasks: Math.round(rest.tasks) } : [];
   });
   const described = { name: program.name, workers: workers * processes };
-  const callWith = (inputs?: TaskArrays, inPlace?: boolean): Call => ({
-    layout,
-    workers,
-    ...arraysFor(parameters, inputs, inPlace),
-  });
 
   async function compileFor(target: TaskTarget, signal?: AbortSignal): Promise<CompiledTasks> {
     const runner = await loadTasks(program, checkTarget(target, processes), { processes, signal });
+    // New memory takes longer to touch than a short run takes. The collector may have it back.
+    let spare: WeakRef<(LoopData | undefined)[]> | undefined;
     return {
       target,
       plan,
       async run(inputs, { inPlace, ...rest } = {}) {
         if (rest.seed !== undefined) checkWhole('seed', rest.seed, 0, 2 ** 32 - 1);
-        const { outputs, ...call } = callWith(inputs, inPlace);
-        return { outputs, ...(await runner.run({ ...rest, ...call })) };
+        const { outputs, arrays } = arraysFor(parameters, inputs, inPlace, spare?.deref());
+        spare = undefined;
+        const outcome = await runner.run({ ...rest, layout, workers, arrays });
+        const isWorkspace = (place: number): boolean => parameters[place].role === 'workspace';
+        spare = new WeakRef(arrays.map((array, place) => (isWorkspace(place) ? array : undefined)));
+        return { outputs, ...outcome };
       },
     };
   }
@@ -150,7 +151,8 @@ function planOf(
       return orJavaScript('starpu', (chosen) => compileFor(chosen, signal));
     },
     async count(inputs, { signal } = {}) {
-      const census = await loadJavaScriptTasks(program).count({ ...callWith(inputs), signal });
+      const { arrays } = arraysFor(parameters, inputs);
+      const census = await loadJavaScriptTasks(program).count({ layout, workers, arrays, signal });
       return characterize(census, { ...described, source: 'counted' });
     },
     estimate: () =>
@@ -158,5 +160,3 @@ function planOf(
   };
   return plan;
 }
-
-type Call = ReturnType<typeof arraysFor> & { layout: Layout; workers: number };

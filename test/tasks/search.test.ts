@@ -5,6 +5,7 @@ import { pinsOf } from '../../domains/tasks/grain.js';
 import { machineFor } from '../../domains/tasks/search/machine.js';
 import { Space } from '../../domains/tasks/search/space.js';
 import { cholesky } from '../../examples/tasks/cholesky.js';
+import { hasStarpu } from '../toolchains.js';
 
 const scaling = (range = {}) =>
   defineTasks({
@@ -142,6 +143,24 @@ describe('the search for a grain', () => {
     [{ ranges: { n: 4 }, tune: 2 }, 'tune needs inputs'],
   ])('refuses %j', async (options, message) => {
     await expect(compileTasks(scaling(), options)).rejects.toThrow(message);
+  });
+
+  it('starts each run with workspaces of zeros, also when runs overlap', async () => {
+    const graph = defineTasks({
+      arrays: { sum: { axes: [1] }, out: { axes: [1], role: 'output' } },
+      tasks: {
+        add: {
+          takes: { sum: updates(1), out: writes(1) },
+          run: ({ sum, out }) => void (out[0] = sum[0] += 1),
+        },
+      },
+      main: ({ arrays: { sum, out }, create }) => create.add({ sum: sum.tile(), out: out.tile() }),
+    });
+    for (const target of hasStarpu ? (['js', 'starpu'] as const) : (['js'] as const)) {
+      const { run } = await compileTasks(graph, { target });
+      const runs = [await run(), await run(), ...(await Promise.all([run(), run()]))];
+      expect(runs.map(({ outputs }) => outputs.out.data[0])).toEqual([1, 1, 1, 1]);
+    }
   });
 
   it('checks the inputs of a run', async () => {
