@@ -5,6 +5,7 @@ import { availableParallelism } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer } from 'vitest/node';
 
 const root = dirname(fileURLToPath(import.meta.url));
 const isBuilt = process.env.npm_lifecycle_event === 'test';
@@ -35,6 +36,17 @@ const files = readdirSync(join(root, 'test'), { recursive: true, encoding: 'utf8
 const mocks = (/** @type {string} */ file) =>
   readFileSync(join(root, file), 'utf8').includes('vi.mock(');
 
+/** They take minutes. Started last, as small files are, they would leave a core idle at the end. */
+const LONGEST = /tensor\/(water|random-problems|dxter)\.test/;
+
+class LongestFirst extends BaseSequencer {
+  /** @param {import('vitest/node').TestSpecification[]} all */
+  async sort(all) {
+    const rank = (/** @type {{ moduleId: string }} */ it) => Number(!LONGEST.test(it.moduleId));
+    return (await super.sort(all)).sort((a, b) => rank(a) - rank(b));
+  }
+}
+
 const shared = { testTimeout: 180_000, hookTimeout: 180_000 };
 
 export default defineConfig({
@@ -42,6 +54,7 @@ export default defineConfig({
     globalSetup: 'test/cache-folder.ts',
     // By default one core stays idle, which on two doubles the time.
     maxWorkers: availableParallelism(),
+    sequence: { sequencer: LongestFirst },
     projects: [
       {
         resolve: { alias },

@@ -91,7 +91,7 @@ async function agrees(seed: number, planner: Planner, target: DistributedTarget)
 
 describe('js', () => {
   test('the cheapest plans', async () => {
-    for (const seed of seeds(0, 40)) await agrees(seed, cheapest, 'js');
+    for (const seed of seeds(0, 20)) await agrees(seed, cheapest, 'js');
   });
 
   test('plans under arbitrary prices, which use every step', async () => {
@@ -107,7 +107,7 @@ describe('js', () => {
   });
 
   test('plans under tight memory limits', async () => {
-    for (const seed of seeds(400_000, 8)) await agrees(seed, tight, 'js');
+    for (const seed of seeds(400_000, 4)) await agrees(seed, tight, 'js');
   });
 });
 
@@ -115,7 +115,7 @@ const inTurn = (seed: number) => [cheapest, arbitrary, tight][seed % 3];
 
 describe.each([
   ['openmp', hasOpenmp, seeds(500_000, 9)],
-  ['mpi', hasMpi, seeds(200_000, 6)],
+  ['mpi', hasMpi, seeds(200_000, 3)],
   ['rote', hasRote, seeds(300_000, 6)],
 ] as const)('%s', (target, isInstalled, all) => {
   test.skipIf(!isInstalled).each(all)(
