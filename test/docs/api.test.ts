@@ -70,25 +70,30 @@ it('refuses a public type whose declaration was stripped', async () => {
   );
 });
 
-it('fails the check with a diff, and writes nothing', async () => {
-  build();
-  for (const name of ['api', 'docs/reference'])
-    fs.mkdirSync(join(folder, name), { recursive: true });
-  const files = await printPages(readSurface(folder));
-  for (const [path, text] of files) fs.writeFileSync(join(folder, path), text);
-  build('limit = 8', 'limit = 9');
-  const { status, stderr } = spawnSync(
-    process.execPath,
-    [join(ROOT, 'scripts/api.mjs'), '--check'],
-    {
-      cwd: folder,
-      encoding: 'utf8',
-    },
-  );
-  expect(stderr).toContain('-declare const limit = 8;\n+declare const limit = 9;');
-  expect(stderr).not.toContain('more.api.md');
-  expect(status).toBe(1);
-  expect(fs.readFileSync(join(folder, 'api/small.api.md'), 'utf8')).toBe(
-    files.get('api/small.api.md'),
-  );
-});
+const hasGit = spawnSync('git', ['--version']).status === 0;
+
+it.skipIf(!hasGit && process.env.CI !== 'true')(
+  'fails the check with a diff, and writes nothing (needs git)',
+  async () => {
+    build();
+    for (const name of ['api', 'docs/reference'])
+      fs.mkdirSync(join(folder, name), { recursive: true });
+    const files = await printPages(readSurface(folder));
+    for (const [path, text] of files) fs.writeFileSync(join(folder, path), text);
+    build('limit = 8', 'limit = 9');
+    const { status, stderr } = spawnSync(
+      process.execPath,
+      [join(ROOT, 'scripts/api.mjs'), '--check'],
+      {
+        cwd: folder,
+        encoding: 'utf8',
+      },
+    );
+    expect(stderr).toContain('-declare const limit = 8;\n+declare const limit = 9;');
+    expect(stderr).not.toContain('more.api.md');
+    expect(status).toBe(1);
+    expect(fs.readFileSync(join(folder, 'api/small.api.md'), 'utf8')).toBe(
+      files.get('api/small.api.md'),
+    );
+  },
+);
