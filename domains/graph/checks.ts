@@ -1,13 +1,7 @@
 // The checks on what callers hand in. Each names the place and the cause.
 import { InputError } from '../../src/errors.js';
+import { checkWhole } from '../../src/whole.js';
 import type { GraphOptions } from './job.js';
-
-export function checkWhole(value: unknown, name: string, least: number, most: number): void {
-  if (typeof value !== 'number' || !Number.isInteger(value) || value < least || value > most)
-    throw new InputError(
-      `${name} must be a whole number from ${least} to ${most}, but is ${String(value)}`,
-    );
-}
 
 export function checkVertex(vertex: unknown, name: string, vertices: number): void {
   if (typeof vertex === 'number' && Number.isInteger(vertex) && vertex >= 0 && vertex < vertices)
@@ -66,6 +60,6 @@ export function checkOptions({ target, tune = 1, signal }: GraphOptions): void {
     throw new InputError(
       `graphs have no target ${String(target)}; choose one of ${TARGETS.join(', ')}`,
     );
-  checkWhole(tune, 'tune', 1, MOST_TUNED);
+  checkWhole('tune', tune, 1, MOST_TUNED);
   signal?.throwIfAborted();
 }

@@ -1,6 +1,7 @@
 // A graph that has been checked once. Its arrays are private, so kernels can trust every index in them.
 import { checkSparse, type SparseMatrix } from '../../emit/arrays/sparse.js';
 import { InputError } from '../../src/errors.js';
+import { checkWhole } from '../../src/whole.js';
 import {
   type Adjacency,
   compress,
@@ -9,7 +10,7 @@ import {
   findEdge,
   transpose,
 } from './adjacency.js';
-import { checkList, checkVertex, checkVertices, checkWhole } from './checks.js';
+import { checkList, checkVertex, checkVertices } from './checks.js';
 import { MOST_ENTRIES, MOST_VERTICES } from './program.js';
 
 /** Edge `k` goes from `sources[k]` to `targets[k]`. Vertices count from 0. */
@@ -75,9 +76,9 @@ export class Graph {
     if (!['min', 'sum', 'first'].includes(duplicates))
       throw new InputError(`duplicates must be min, sum or first, but is ${String(duplicates)}`);
     const { vertices, weights } = edges;
-    checkWhole(vertices, 'vertices', 0, MOST_VERTICES);
+    checkWhole('vertices', vertices, 0, MOST_VERTICES);
     const count = checkList(edges.sources, 'sources');
-    checkWhole(count, 'the number of edges', 0, directed ? MOST_ENTRIES : MOST_ENTRIES >> 1);
+    checkWhole('the number of edges', count, 0, directed ? MOST_ENTRIES : MOST_ENTRIES >> 1);
     checkList(edges.targets, 'targets', count);
     if (weights !== undefined) {
       checkList(weights, 'weights', count);
@@ -102,7 +103,7 @@ export class Graph {
     const { rows, columns, rowStarts, columnIndices, values } = matrix;
     if (rows !== columns)
       throw new InputError(`the matrix of a graph must be square, but is ${rows} by ${columns}`);
-    checkWhole(rows, 'the number of rows', 0, MOST_VERTICES);
+    checkWhole('the number of rows', rows, 0, MOST_VERTICES);
     const out = {
       starts: new Int32Array(rowStarts),
       neighbors: new Int32Array(columnIndices),

@@ -1,6 +1,6 @@
 // The Graph500 generator. An edge picks one quadrant of the matrix for each bit of its ends, and the
 // vertices are then renamed at random. Five levels are drawn at once, from an alias table.
-import { checkWhole } from './checks.js';
+import { checkWhole } from '../../src/whole.js';
 import { MOST_ENTRIES } from './program.js';
 
 export interface KroneckerOptions {
@@ -141,15 +141,15 @@ export function kroneckerEdges(
   scale: number,
   { edgeFactor = 16, seed = 1, weighted = false }: KroneckerOptions = {},
 ): KroneckerEdges {
-  checkWhole(scale, 'scale', 0, MOST_SCALE);
+  checkWhole('scale', scale, 0, MOST_SCALE);
   const vertices = 2 ** scale;
   checkWhole(
-    edgeFactor,
     `edgeFactor at scale ${scale}`,
+    edgeFactor,
     0,
     Math.floor(MOST_ENTRIES / 2 / vertices),
   );
-  checkWhole(seed, 'seed', 0, 2 ** 32 - 1);
+  checkWhole('seed', seed, 0, 2 ** 32 - 1);
   const state = seeded(seed);
   const [sources, targets] = [0, 1].map(() => new Int32Array(vertices * edgeFactor));
   const draws = Array.from({ length: Math.ceil(scale / LEVELS) }, (_, draw) =>

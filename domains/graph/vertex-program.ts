@@ -1,6 +1,7 @@
 // The bulk-synchronous style: functions that say what one vertex sends, and what it does with a message.
 import { InputError } from '../../src/errors.js';
-import { checkFunction, checkVertices, checkWhole, distinct } from './checks.js';
+import { checkWhole } from '../../src/whole.js';
+import { checkFunction, checkVertices, distinct } from './checks.js';
 import { type Graph, sidesOf } from './graph.js';
 import type { GraphOptions, GraphRun, Job } from './job.js';
 import { MOST_STEPS, type Operator, typeOfField, type Values, VERTEX_FACTS } from './program.js';
@@ -123,7 +124,7 @@ export function jobOf<Field extends string, Parameter extends string>(
     if (typeof value !== 'number')
       throw new InputError(`the parameter ${name} must be a number, but is ${typeof value}`);
   }
-  if (stepLimit !== Infinity) checkWhole(stepLimit, 'stepLimit', 0, MOST_STEPS);
+  if (stepLimit !== Infinity) checkWhole('stepLimit', stepLimit, 0, MOST_STEPS);
   if (typeof window !== 'number' || !(window >= 0))
     throw new InputError(`window must be a number that is not negative, but is ${String(window)}`);
   if (program.otherwise !== undefined && typeof program.otherwise !== 'number')

@@ -1,11 +1,11 @@
 // The front end: check a matrix, search, lay it out and compile, and then call.
 import type { SparseMatrix } from '../../emit/arrays/sparse.js';
+import { checkWhole } from '../../src/whole.js';
 import { slotsFor } from './cg/iteration.js';
 import { checkSystem, type Solution, solve, type SolveOptions } from './cg/solve.js';
 import { checkSymmetricPositive, checkVector, type Matrix, ownMatrix } from './matrix.js';
 import {
   checkOptions,
-  checkWhole,
   machineFor,
   pinnedChoices,
   type SparseOptions,

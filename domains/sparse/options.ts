@@ -3,6 +3,7 @@ import { inNode } from '../../emit/loops/host.js';
 import { checkProfile, defaultProfile, type MachineProfile } from '../../emit/profile/index.js';
 import { InputError } from '../../src/errors.js';
 import type { InspectOption } from '../../src/options.js';
+import { checkWhole } from '../../src/whole.js';
 import type { Choices } from './components.js';
 import type { Caches, Problem } from './cost.js';
 import { MOST_DEPTH } from './rules.js';
@@ -32,12 +33,6 @@ export interface SparseOptions extends InspectOption {
 const MOST_TUNED = 16;
 const MOST_THREADS = 4096;
 const USUAL_CACHES = { own: 2 ** 19, shared: 2 ** 23 };
-
-export function checkWhole(name: string, value: unknown, least: number, most = Infinity): void {
-  if (Number.isInteger(value) && (value as number) >= least && (value as number) <= most) return;
-  const range = most === Infinity ? `${least} up` : `${least} to ${most}`;
-  throw new InputError(`${name} must be a whole number from ${range}, but is ${String(value)}`);
-}
 
 function checkAmong(name: string, value: unknown, allowed: readonly unknown[]): void {
   if (!allowed.includes(value))

@@ -3,6 +3,7 @@ import { usesEvents } from '../../emit/tasks/inspect.js';
 import type { Layout } from '../../emit/tasks/layout.js';
 import type { TaskProgram } from '../../emit/tasks/program.js';
 import { InputError } from '../../src/errors.js';
+import { checkWhole } from '../../src/whole.js';
 import type { TaskGraph } from './graph.js';
 
 export interface Grain {
@@ -33,17 +34,6 @@ const MOST_EXTENT = 2 ** 31 - 1;
 const namesOf = (things: readonly { readonly name: string }[]): string[] =>
   things.map(({ name }) => name);
 
-export function checkWhole(
-  what: string,
-  value: unknown,
-  least: number,
-  most = MOST_EXTENT,
-): number {
-  if (Number.isInteger(value) && Number(value) >= least && Number(value) <= most)
-    return Number(value);
-  throw new InputError(`${what} must be a whole number from ${least} to ${most}, not ${value}`);
-}
-
 /** The values of an object in the order of `names`. It may have no other key. */
 export function inOrder<Value>(
   what: string,
@@ -64,7 +54,7 @@ export function inOrder<Value>(
 export function pinsOf({ program, ranges }: TaskGraph, grain: PinnedGrain = {}): Pins {
   inOrder('grain', ['tiles', 'blocks', 'fusion'], { ...grain });
   const tiles = inOrder('grain.tiles', namesOf(program.ranges), grain.tiles).map((tile, n) => {
-    const { tile: fixed, leastTile = fixed ?? 1, mostTile = fixed } = ranges[n];
+    const { tile: fixed, leastTile = fixed ?? 1, mostTile = fixed ?? MOST_EXTENT } = ranges[n];
     const what = `the tile of ${program.ranges[n].name}`;
     return tile === undefined ? tile : checkWhole(what, tile, leastTile, mostTile);
   });
@@ -74,7 +64,7 @@ export function pinsOf({ program, ranges }: TaskGraph, grain: PinnedGrain = {}):
       : inOrder('grain.fusion', program.fusible, grain.fusion).map((passes, n) =>
           passes === undefined
             ? passes
-            : checkWhole(`the fusion of ${program.fusible[n]}`, passes, 0),
+            : checkWhole(`the fusion of ${program.fusible[n]}`, passes, 0, MOST_EXTENT),
         );
   return { tiles, fusion, blocks: pinnedBlocks(program, grain.blocks) };
 }
@@ -86,7 +76,9 @@ function pinnedBlocks(program: TaskProgram, blocks: PinnedGrain['blocks']): Pins
     if (spans === undefined) return spans;
     if (!Array.isArray(spans) || spans.length !== axes.length)
       throw new InputError(`the blocks of ${name} need a list of ${axes.length} counts of tiles`);
-    const checked = spans.map((span) => checkWhole(`a side of a block of ${name}`, span, 1));
+    const checked = spans.map((span) =>
+      checkWhole(`a side of a block of ${name}`, span, 1, MOST_EXTENT),
+    );
     if (checked.some((span) => span > 1) && (program.order === 'events' || usesEvents(program)))
       throw new InputError(`the graph uses events, so a block of ${name} must be one tile`);
     return checked;
@@ -123,7 +115,8 @@ export function extentsOf(
       ),
     );
     const extent = stated ?? shown ?? ranges[n].extent;
-    if (extent !== undefined) return checkWhole(`the extent of ${range.name}`, extent, 1);
+    if (extent !== undefined)
+      return checkWhole(`the extent of ${range.name}`, extent, 1, MOST_EXTENT);
     throw new InputError(
       `the range ${range.name} has no extent. Give it in ranges, or give inputs`,
     );

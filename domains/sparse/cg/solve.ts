@@ -1,7 +1,8 @@
 // One solve: its options, the checks of the true residual, and when it stops.
+import { checkWhole } from '../../../src/whole.js';
 import { InputError } from '../../../src/errors.js';
 import { checkVector } from '../matrix.js';
-import { checkWhole, type SparseTarget } from '../options.js';
+import { type SparseTarget } from '../options.js';
 import type { Space } from '../space.js';
 import type { SparseVariant } from '../variant.js';
 import { Iteration, overflow, SOLUTION } from './iteration.js';
