@@ -143,10 +143,13 @@ function* reduceOnce(reduction: Reduction, solver: TreeSolver, hoists: boolean):
     for (const candidate of candidates) for (const child of candidate.children) named[child] = 1;
     const isPrivate = !named[current] && !forced[current] && hasOneUser(network, current);
     const isLeaf = candidates.length === 1 && candidates[0].children.length === 0;
-    const least =
-      (isPrivate || forced[current]) && (hoists || isLeaf)
-        ? candidates.reduce((cost, candidate) => Math.min(cost, candidate.cost), Infinity)
-        : 0;
+    const cheapest = candidates.reduce(
+      (cost, candidate) => Math.min(cost, candidate.cost),
+      Infinity,
+    );
+    // A large negative cost would round away those of its rivals.
+    const isExact = cheapest >= 0 || candidates.length === 1;
+    const least = (isPrivate || forced[current]) && (hoists || isLeaf) && isExact ? cheapest : 0;
     if (forced[current]) offset += least;
     else surcharges[current] = least;
     if (candidates.length === 1 && candidates[0].cost === least && !named[current]) {

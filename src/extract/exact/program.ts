@@ -1,6 +1,7 @@
 // Extraction as an integer program. Column n says whether node n is chosen.
 
 import { withoutPause, type Deadline, type Steps } from '../deadline.js';
+import { TOLERANCE } from '../incumbent.js';
 import type { Network } from '../network.js';
 import { walk } from '../validate.js';
 import { Program, solveProgram, type Basis, type Report } from './highs.js';
@@ -11,6 +12,8 @@ import type { Unfolding } from './unfold.js';
 /** Cutting stops after so many rounds in a row that close less than this share of the gap. */
 const PATIENCE = 5;
 const LEAST_GAIN = 0.003;
+/** What HiGHS cannot tell apart, as a share of the largest cost that it sees. */
+const BLUR = 1e-13;
 
 /**
  * With a complete unfolding the program is a flow, which is tight and has no cycles to cut. Otherwise
@@ -21,6 +24,8 @@ export class Formulation {
   private readonly network: Network;
   private readonly monotone: boolean;
   private basis?: Basis;
+  /** No better extraction has a node whose cost has this magnitude, or more. */
+  private ceiling = Infinity;
 
   /** The problem's core must stay as it is from here on. */
   constructor(
@@ -48,6 +53,23 @@ export class Formulation {
     }
   }
 
+  /**
+   * Gives the nodes that no better extraction has a cost that just rules them out, lest they drown
+   * the others. Returns the largest magnitude.
+   */
+  private price(): number {
+    const { network, program, problem, ceiling } = this;
+    const floor = network.costs.reduce(
+      (sum, cost) => (cost < 0 && -cost < ceiling ? sum + cost : sum),
+      0,
+    );
+    const cap = 2 * Math.max(0, problem.incumbent.best.cost - problem.core.offset - floor);
+    return network.costs.reduce((largest, cost, node) => {
+      program.costs[node] = Math.abs(cost) < ceiling ? Math.min(cost, cap) : cap;
+      return Math.max(largest, Math.abs(program.costs[node]));
+    }, 0);
+  }
+
   /** Solves the linear relaxation again and again, adding the cuts that its point breaks. */
   async cut(rounds: number, deadline: Deadline): Promise<void> {
     const { problem, program, network } = this;
@@ -55,11 +77,12 @@ export class Formulation {
     const request = { integerCount: 0, unit: incumbent.unit };
     if (this.unfolding) return;
     for (let round = 0, idle = 0, last = -Infinity; round < rounds && idle < PATIENCE; round++) {
+      const blur = BLUR * this.price();
       const report = await solveProgram(program, { ...request, basis: this.basis }, deadline);
       const { point, lowerBound = -Infinity } = report;
       if (!point) return;
       this.basis = report.basis;
-      incumbent.raise(lowerBound + core.offset);
+      incumbent.raise(lowerBound - blur + core.offset);
       await deadline.run(
         problem.follow(
           network.costs.map((cost, node) => Math.max(0, 1 - point[node]) * Math.abs(cost)),
@@ -82,8 +105,9 @@ export class Formulation {
     const { incumbent, core } = problem;
     while (!incumbent.proven && !deadline.expired) {
       let isCyclic = false;
+      const largest = this.price();
       const listen = ({ point, lowerBound = -Infinity }: Report): void => {
-        incumbent.raise(lowerBound + core.offset);
+        incumbent.raise(lowerBound - BLUR * largest + core.offset);
         if (!point) return;
         const isChosen = (node: number): boolean => point[node] > 0.5;
         problem.prefer(isChosen);
@@ -96,7 +120,10 @@ export class Formulation {
       const request = { integerCount, unit: incumbent.unit, start };
       const { finished, failure } = await solveProgram(program, request, deadline, listen);
       if (!finished) return failure === undefined;
-      if (!isCyclic) incumbent.raise(Infinity);
+      if (isCyclic) continue;
+      if (BLUR * largest <= incumbent.best.cost - incumbent.cutoff) incumbent.raise(Infinity);
+      // The proof holds for extractions with nodes so large that the blur is within their own tolerance.
+      else this.ceiling = Math.min(this.ceiling / 2, (largest * BLUR) / TOLERANCE);
     }
     return true;
   }
