@@ -10,7 +10,7 @@ import type { Extraction, PricedGraph } from './graph.js';
 import { groupBy } from './network.js';
 import { walk } from './validate.js';
 
-/** A priced graph with the ids that its file gave it. It has no subsumed nodes. */
+/** A priced graph with the ids that its file gave it. It has no nodes that are subsumed or cost `null`. */
 export interface NamedGraph extends PricedGraph {
   readonly classIds: readonly string[];
   readonly nodeIds: readonly string[];
@@ -20,7 +20,7 @@ export interface NamedGraph extends PricedGraph {
 export interface ReadOptions {
   /** The name that errors give for the text. */
   readonly file?: string;
-  /** Ids of classes, in place of the file's `root_eclasses`. */
+  /** Ids of classes, or the names that egglog's `let` gave them, in place of the file's `root_eclasses`. */
   readonly roots?: readonly string[];
 }
 
@@ -34,6 +34,16 @@ const isId = (value: unknown): value is string | number =>
   typeof value === 'string' || typeof value === 'number';
 const show = (value: unknown): string =>
   typeof value === 'number' ? String(value) : (JSON.stringify(value) ?? 'nothing').slice(0, 200);
+
+/** The class of each name. egglog lists those of one class with commas. */
+const namesIn = (classData: unknown): Map<string, string> =>
+  new Map(
+    Object.entries(isObject(classData) ? classData : {}).flatMap(([id, data]) =>
+      isObject(data) && typeof data.let === 'string'
+        ? data.let.split(',').map((name) => [name.trim(), id] as const)
+        : [],
+    ),
+  );
 
 /** From the text of a file, its bytes, or the object that they spell. */
 export function readEGraph(
@@ -63,7 +73,8 @@ export function readEGraph(
     classes.set(String(fields.eclass), owner);
     // A child names a node but stands for its class, so it may name one that is subsumed.
     classOfNode.set(id, owner);
-    if (fields.subsumed !== true) kept.push({ id, fields, owner });
+    // JSON spells an infinite cost as null. egglog gives it to what stands in for nodes that it left out.
+    if (fields.subsumed !== true && fields.cost !== null) kept.push({ id, fields, owner });
   }
 
   const { first: firstNode, members } = groupBy(
@@ -101,11 +112,16 @@ export function readEGraph(
 
   const rootKeys = roots ? [] : ['root_eclasses'];
   const rootIds: unknown = roots ?? content.root_eclasses ?? [];
-  const advice = 'Name the class to extract with --root, or the option "roots"';
+  const named = namesIn(content.class_data);
+  const choice = named.size > 0 ? `. The file has ${[...named.keys()].slice(0, 8).join(', ')}` : '';
+  const advice = `Name the class to extract with --root, or the option "roots"${choice}`;
   if (!Array.isArray(rootIds)) throw refuse('"root_eclasses" is not a list', ...rootKeys);
   if (rootIds.length === 0) throw refuse(`the e-graph has no roots. ${advice}`, ...rootKeys);
   const rootClasses = Int32Array.from(rootIds, (id: unknown) => {
-    const root = isId(id) ? classes.get(String(id)) : undefined;
+    const owned = roots && (named.get(String(id)) ?? named.get(`$${String(id)}`));
+    const root = isId(id)
+      ? (classes.get(String(id)) ?? (owned ? classes.get(owned) : undefined))
+      : undefined;
     if (root !== undefined) return root;
     // An id that was typed may have its accents in another form than the file's.
     const typed = roots && composed(String(id));

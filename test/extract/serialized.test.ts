@@ -53,7 +53,6 @@ test.each([
   [changed({}, { root_eclasses: [] }), 'has no roots'],
   [changed({}, { root_eclasses: undefined }), 'has no roots'],
   [changed({ cost: '3' }), 'node "leaf" costs "3", which is no finite number'],
-  [changed({ cost: null }), 'node "leaf" costs null'],
   [changed({ cost: 12345 }).replace('12345', '1e999'), 'node "leaf" costs Infinity'],
   [changed({ eclass: undefined }), 'node "leaf" has no "eclass"'],
   [changed({ children: 'top' }), 'not a list'],
@@ -124,3 +123,24 @@ describe.each(['tree', 'greedy', 'local', 'ilp'] as const)(
     });
   },
 );
+
+test("reads egglog's placeholders as absent, and its names as roots", async () => {
+  const node = (op: string, eclass: string, cost: number | null, ...children: string[]) => ({
+    op,
+    eclass,
+    cost,
+    children,
+  });
+  const text = JSON.stringify({
+    nodes: {
+      leaf: node('Leaf', 'E-2', 1),
+      dummy: node('[...]', 'E-0', null),
+      wrap: node('Wrap', 'E-1', 0.5, 'dummy'),
+      two: node('Two', 'E-1', 1, 'leaf', 'leaf'),
+    },
+    class_data: { 'E-1': { type: 'E', let: '$e, $f' }, 'E-2': { type: 'E', let: 'small' } },
+  });
+  const costOf = async (root: string) => (await extract(readEGraph(text, { roots: [root] }))).cost;
+  expect(await Promise.all(['$e', 'f', 'E-1', 'small'].map(costOf))).toEqual([2, 2, 2, 1]);
+  expect(() => readEGraph(text)).toThrow('The file has $e, $f, small');
+});
