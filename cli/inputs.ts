@@ -1,9 +1,9 @@
 // Finds the arrays of a specification among the files of `--inputs`.
 import { basename, parse } from 'node:path';
 import type { DenseArray } from '../emit/arrays/dense.js';
-import { isNpy, readNpy } from '../emit/arrays/npy.js';
-import { readNpz } from '../emit/arrays/npz.js';
-import { isPng, otherPictureFormat, readPng } from '../emit/arrays/png.js';
+import { isNpy, readTypedNpy } from '../emit/arrays/npy.js';
+import { decodersIn } from '../emit/arrays/npz.js';
+import { isPng, otherPictureFormat, type Picture, readPng } from '../emit/arrays/png.js';
 import { isZip } from '../emit/arrays/zip.js';
 import { InputError } from '../src/errors.js';
 import { cleanText, composed } from '../src/text.js';
@@ -14,8 +14,10 @@ export interface Inputs {
   readonly arrays: Record<string, DenseArray>;
   /** The name of every array in the files. */
   readonly offered: readonly string[];
-  /** The names of those in `arrays` that came from a PNG. */
-  readonly pictures: readonly string[];
+  /** Those of `arrays` that came from a PNG. */
+  readonly pictures: ReadonlyMap<string, Picture>;
+  /** Whether their files have only float32 or float16. As in NumPy, a single number does not count. */
+  readonly areNarrow: boolean;
   readonly paths: readonly string[];
 }
 
@@ -29,8 +31,9 @@ const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 export async function readInputs(
   sources: readonly string[],
   wanted: readonly string[],
+  grey = false,
 ): Promise<Inputs> {
-  const decoders = new Map<string, { decode(): DenseArray; isPicture?: boolean }>();
+  const decoders = new Map<string, () => { array: DenseArray | Picture; isNarrow?: boolean }>();
   const paths: string[] = [];
   for (const source of sources) {
     const { name, path } = await splitSource(source);
@@ -39,25 +42,30 @@ export async function readInputs(
     const numeral = cleanText(path).trim();
     if (name !== undefined && NUMBER.test(numeral) && !(await exists(path))) {
       const data = Float64Array.of(Number(numeral));
-      decoders.set(keyOr(name), { decode: () => ({ shape: [], data }) });
+      decoders.set(keyOr(name), () => ({ array: { shape: [], data } }));
       continue;
     }
     const bytes = await readBytes(path, (start) => [isNpy, isZip, isPng].some((is) => is(start)));
     paths.push(path);
     if (isPng(bytes) || otherPictureFormat(bytes) || /\.png$/i.test(path)) {
       const key = keyOr(wanted.length === 1 ? wanted[0] : parse(path).name);
-      decoders.set(key, { decode: () => readPng(bytes, { file: path }), isPicture: true });
+      decoders.set(key, () => ({ array: readPng(bytes, { file: path, grey }) }));
     } else if (name !== undefined || isNpy(bytes) || path.endsWith('.npy')) {
-      decoders.set(keyOr(basename(path, '.npy')), { decode: () => readNpy(bytes, { file: path }) });
+      decoders.set(keyOr(basename(path, '.npy')), () => readTypedNpy(bytes, path));
     } else {
-      const archive = readNpz(bytes, { file: path });
-      for (const key of Object.keys(archive)) decoders.set(key, { decode: () => archive[key] });
+      for (const [key, decode] of decodersIn(bytes, path)) decoders.set(key, decode);
     }
   }
-  const found = [...decoders].filter(([name]) => wanted.includes(name));
+  const found = [...decoders]
+    .filter(([name]) => wanted.includes(name))
+    .map(([name, decode]) => ({ name, ...decode() }));
+  const typed = found.filter(({ array, isNarrow }) => isNarrow || array.shape.length > 0);
   return {
-    arrays: Object.fromEntries(found.map(([name, { decode }]) => [name, decode()])),
-    pictures: found.filter(([, { isPicture }]) => isPicture).map(([name]) => name),
+    arrays: Object.fromEntries(found.map(({ name, array }) => [name, array])),
+    pictures: new Map(
+      found.flatMap(({ name, array }) => ('depth' in array ? [[name, array] as const] : [])),
+    ),
+    areNarrow: typed.length > 0 && typed.every(({ isNarrow }) => isNarrow),
     offered: [...decoders.keys()],
     paths,
   };

@@ -1,6 +1,6 @@
 // The file of `--out`, whose name chooses its format.
 import { extname } from 'node:path';
-import { type KernelArray, writeNpy, writeNpz, writePng } from '../emit/index.js';
+import { type KernelArray, type Picture, writeNpy, writeNpz, writePng } from '../emit/index.js';
 import { InputError } from '../src/errors.js';
 import type { Job } from './jobs/job.js';
 
@@ -21,13 +21,25 @@ export function checkFormat(path: string, outputs: Job['outputs']): void {
     );
   }
   const [{ name, rank }] = outputs;
-  if (suffix === '.png' && rank !== 2) {
-    throw new InputError(`${path} needs 2 dimensions, but ${name} has ${rank}. Write a .npz file.`);
+  if (suffix === '.png' && rank !== 2 && rank !== 3) {
+    throw new InputError(
+      `${path} needs 2 dimensions, or a third for channels, but ${name} has ${rank}. Write a .npz file.`,
+    );
   }
 }
 
-export function encode(path: string, results: Readonly<Record<string, KernelArray>>): Uint8Array {
+/** A picture is as deep as the deepest that was read, unless it is `u8`, and looks like the first of its kind. */
+export function encode(
+  path: string,
+  results: Readonly<Record<string, KernelArray>>,
+  pictures: readonly Picture[],
+): Uint8Array {
   const [first] = Object.values(results);
-  if (suffixOf(path) === '.png') return writePng(first);
+  if (suffixOf(path) === '.png') {
+    const isGrey = ({ shape }: KernelArray): boolean => (shape[2] ?? 1) < 3;
+    const isDeep = first.data.BYTES_PER_ELEMENT > 1 && pictures.some(({ depth }) => depth === 16);
+    const appearance = pictures.find((picture) => isGrey(picture) === isGrey(first))?.appearance;
+    return writePng({ ...first, depth: isDeep ? 16 : 8, appearance });
+  }
   return suffixOf(path) === '.npy' ? writeNpy(first) : writeNpz(results);
 }

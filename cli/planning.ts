@@ -31,9 +31,13 @@ export interface PlanOptions extends SearchOptions {
   readonly memoryLimit?: number;
   readonly calls?: number;
   readonly algebra: boolean;
+  readonly expand?: boolean;
+  readonly grey?: boolean;
   readonly candidates?: number;
   readonly pareto?: boolean;
   readonly tune?: number;
+  /** When the specification had arrived. The time limit counts from then. */
+  readonly since?: number;
 }
 
 const TARGETS: readonly DistributedTarget[] = ['js', 'openmp', 'cilk', 'cuda', 'mpi', 'rote'];
@@ -51,6 +55,7 @@ export function addPlanOptions(command: Command, targetHelp: string): Command {
       'FILE.npz, NAME=FILE.npy, NAME=FILE.png or NAME=NUMBER; shapes override the ranges; repeatable, and later files win',
       collect,
     )
+    .option('--grey', 'read pictures as grey from 0 to 255, without alpha')
     .option('--profile <file>', 'the constants of the machine model, from eggwright calibrate')
     .optionsGroup('Tensors only:')
     .option('--grid <sides>', 'the process grid, such as 2x3 (default: 1)', parseGrid)
@@ -64,6 +69,7 @@ export function addPlanOptions(command: Command, targetHelp: string): Command {
       new Option('--cost <model>', 'the cost model').choices(COST_MODELS).default('machine'),
     )
     .option('--no-algebra', 'keep sums and products as written')
+    .option('--expand', 'also multiply sums out, which can be faster and can lose digits')
     .option('--candidates <count|all>', 'how many layouts each step keeps', countOrAll)
     .optionsGroup('Images only:')
     .option('--tune <count>', 'time this many of the cheapest plans, and take the fastest', tuned);
@@ -82,9 +88,10 @@ export async function openJob(
   usualCalls?: number,
 ): Promise<Job> {
   const { text, file } = await readText(path);
+  const timed = { ...options, since: performance.now() / 1000 };
   return hasImages(path, text)
-    ? (await import('./jobs/image.js')).openJob(text, file, options)
-    : (await import('./jobs/tensor.js')).openJob(text, file, options, usualCalls);
+    ? (await import('./jobs/image.js')).openJob(text, file, timed)
+    : (await import('./jobs/tensor.js')).openJob(text, file, timed, usualCalls);
 }
 
 /** The files that a command reads, and so must not write. */
@@ -94,12 +101,22 @@ export const sourcesOf = (path: string, { profile }: PlanOptions): string[] =>
 /** The options that mean the same in every domain. */
 export async function searchOptionsOf(
   options: PlanOptions,
-): Promise<SearchOptions & { profile?: MachineProfile; inspect: boolean }> {
-  const { extractor, gap, timeLimit, nodeLimit, iterationLimit, searchMemory } = options;
+): Promise<SearchOptions & { profile?: MachineProfile; inspect: boolean; since?: number }> {
+  const { extractor, gap, timeLimit, nodeLimit, iterationLimit, searchMemory, since } = options;
   const source = options.profile === undefined ? undefined : await readText(options.profile);
   const profile = source && readProfile(source.text, { file: source.file });
   const inspect = options.report !== undefined;
-  return { extractor, gap, timeLimit, nodeLimit, iterationLimit, searchMemory, profile, inspect };
+  return {
+    extractor,
+    gap,
+    timeLimit,
+    nodeLimit,
+    iterationLimit,
+    searchMemory,
+    profile,
+    inspect,
+    since,
+  };
 }
 
 /** By the file's suffix, or else by an `input` line, which every `.image` has and no `.tensor`. */

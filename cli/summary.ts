@@ -20,6 +20,7 @@ export function planAsJson(plan: Plan): Record<string, unknown> {
     optimal: plan.optimal,
     stopReason: plan.stopReason,
     droppedCandidates: plan.droppedCandidates,
+    leftOut: plan.leftOut,
     implementations: plan.implementations.toString(),
     implementationsExact: plan.implementationsExact,
     peakMemory: plan.peakMemory,
@@ -65,13 +66,13 @@ export function describeImagePlan(
 }
 
 function describeSearch(plan: Plan, format: Format, unitOfMemory: string): string[][] {
-  const dropped = plan.droppedCandidates ? '; unpromising candidates were dropped' : '';
   const ending = plan.stopReason === 'saturated' ? 'saturated' : `stopped by --${plan.stopReason}`;
   return [
     ['Cost', `${format(plan.cost)} (${describeProof(plan, format)})`],
     ['Peak memory', `${rounded(plan.peakMemory)} ${unitOfMemory}`],
     ['Implementations', describeCount(plan.implementations)],
-    ['Search', `${plan.seconds.toFixed(2)} s, ${ending}${dropped}`],
+    ['Search', `${plan.seconds.toFixed(2)} s, ${ending}`],
+    ...plan.leftOut.map((what, at) => [at === 0 ? 'Left out' : '', what]),
   ];
 }
 
@@ -123,8 +124,8 @@ function describeSteps({ steps, cost }: TensorPlan, format: Format): string {
 }
 
 function describeProof({ optimal, lowerBound }: Plan, format: Format): string {
-  if (optimal) return 'proven cheapest in this e-graph';
-  return `not proven cheapest; the lower bound is ${format(lowerBound)}`;
+  if (optimal) return 'proven cheapest under the rules';
+  return `the cheapest found; nothing in the e-graph is below ${format(lowerBound)}`;
 }
 
 function describeCount(count: bigint): string {

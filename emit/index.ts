@@ -3,7 +3,7 @@ export type { DenseArray } from './arrays/dense.js';
 export { readMatrixMarket, writeMatrixMarket } from './arrays/matrix-market.js';
 export { readNpy, writeNpy } from './arrays/npy.js';
 export { readNpz, writeNpz } from './arrays/npz.js';
-export { readPng, writePng } from './arrays/png.js';
+export { type Picture, type PictureFormat, readPng, writePng } from './arrays/png.js';
 export { sparseFromEntries, transposeSparse, type SparseMatrix } from './arrays/sparse.js';
 /** @internal The modules that are written for `js` import it. */
 export { compileDistributed } from './distributed/index.js';

@@ -3,7 +3,9 @@
 import type { Analysis } from './analysis/analysis.js';
 import { InputError } from './errors.js';
 import type { Labels } from './inspect/labels.js';
+import type { Assumption } from './knowledge/assumptions.js';
 import type { Rule } from './rule.js';
+import { bindNumerals } from './syntax/binding.js';
 import { parsePattern } from './syntax/parse.js';
 import {
   isComponentName,
@@ -77,6 +79,8 @@ export class Domain<Data = unknown> {
     readonly language: Language<Data>,
     readonly evaluator?: Evaluator,
     readonly labels?: Labels<Data>,
+    /** @internal Those of its `.rules` file. */
+    readonly assumptions: readonly Assumption[] = [],
   ) {
     this.rules = rules.flat().map((rule) => this.adopt(rule));
     const names = new Set<string>();
@@ -87,8 +91,13 @@ export class Domain<Data = unknown> {
     }
   }
 
-  /** The same components, costs, analysis, evaluator and labels with other rules. */
+  /** The same domain with other rules. */
   withRules(rules: Rules<Data>): Domain<Data> {
+    return this.with(rules, this.assumptions);
+  }
+
+  /** @internal */
+  with(rules: Rules<Data>, assumptions: readonly Assumption[]): Domain<Data> {
     return new Domain(
       this.name,
       this.components,
@@ -97,6 +106,7 @@ export class Domain<Data = unknown> {
       this.language,
       this.evaluator,
       this.labels,
+      assumptions,
     );
   }
 
@@ -154,8 +164,10 @@ export class Domain<Data = unknown> {
   private adopt(rule: Rule<Data> | undefined): Rule<Data> {
     if (!rule?.left) throw new InputError('every rule of a domain must come from rewrite()');
     const context = `rule "${rule.name}"`;
-    const left = this.resolve(rule.left, context);
-    const right = typeof rule.right === 'function' ? rule.right : this.resolve(rule.right, context);
+    const built = typeof rule.right === 'function' ? undefined : rule.right;
+    const read = (side: Pattern): Pattern =>
+      this.resolve(bindNumerals(side, rule.left, built), context);
+    const [left, right] = [read(rule.left), built ? read(built) : rule.right];
     const produces = rule.produces.flatMap((name) => this.language.meanings?.(name) ?? name);
     for (const component of produces) {
       const cause = this.misuse(component);

@@ -15,7 +15,9 @@ export type { Origin } from './egraph/history.js';
 export type { SearchMatch } from './egraph/search.js';
 export { EggwrightError, InputError, NoImplementationError, ToolchainError } from './errors.js';
 export type { Place } from './errors.js';
+export { ContradictionError } from './explain/contradiction.js';
 export type { Equation } from './explain/log.js';
+export type { Proof, ProofStep } from './explain/proof.js';
 export type { ExplanationStep } from './explain/steps.js';
 export type { SerializedEGraph, SerializedNode } from './export/serialize.js';
 export { compareExtractors } from './extract/compare.js';
@@ -52,6 +54,7 @@ export type {
   SaturateOptions,
 } from './options.js';
 export type { Choice, ExtractResult } from './result/choose.js';
+export type { Claim, Coverage } from './result/claim.js';
 export type { Implementation } from './result/implementation.js';
 export { rewrite, rewriteBothWays } from './rule.js';
 export type { Equality, Match, RewriteOptions, Rule } from './rule.js';

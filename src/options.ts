@@ -36,6 +36,8 @@ export interface Limits {
   readonly onProgress?: (progress: Progress) => void;
   /** @internal The time in seconds, for tests. */
   readonly clock?: () => number;
+  /** @internal When the call began, by that clock, if some of its time went into reading. */
+  readonly since?: number;
 }
 
 export interface InspectOption {
@@ -83,7 +85,7 @@ export interface OptimizeOptions<Data = unknown> extends SaturateOptions, Choice
   readonly goal?: string | Term;
 }
 
-type Optional = 'goal' | 'signal' | 'onProgress' | 'schedule' | 'until' | 'tolerance';
+type Optional = 'goal' | 'signal' | 'onProgress' | 'schedule' | 'until' | 'tolerance' | 'since';
 
 /** @internal `start` is the reading of the clock that `timeLimit` counts from. */
 export type Settings = Required<Omit<OptimizeOptions, Optional | 'reject'>> &
@@ -124,7 +126,8 @@ export function withDefaults<Data>(options: OptimizeOptions<Data>, seconds = 10)
     pruning,
     incremental,
     clock,
-    start: clock(),
+    start: options.since ?? clock(),
+    since: undefined,
     mostExtractionSeconds:
       extractor === 'local' && options.timeLimit === undefined
         ? defaultSeconds(extractor)

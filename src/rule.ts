@@ -1,7 +1,9 @@
 // Rewrite rules, as a domain's author writes them.
 
 import { InputError } from './errors.js';
-import { checkLeft, checkRight } from './syntax/binding.js';
+import { type Guard, readGuards } from './knowledge/guards.js';
+import { checkLeft, checkRight, type Kind } from './syntax/binding.js';
+import { Line } from './syntax/line.js';
 import { parsePattern } from './syntax/parse.js';
 import { componentsOf, type Pattern, type Source } from './syntax/pattern.js';
 import type { Term } from './term.js';
@@ -16,8 +18,8 @@ export interface Match<Data = unknown> {
   readonly root: Term;
   /** The analysis data of that class. */
   readonly data: Data;
-  /** Records that the rule left out candidates, so the e-graph may lack the best one. */
-  dropped(): void;
+  /** Records that the rule left out candidates, so that the result is not `optimal`. `what` is for its `leftOut`. */
+  dropped(what?: string): void;
 }
 
 /** `bindings` maps each variable to the analysis data of its class or classes, or to its attribute. */
@@ -32,8 +34,11 @@ export interface Equality {
 export type Candidates = Term | Equality | readonly (Term | Equality)[] | undefined;
 
 export interface RewriteOptions<Data, Bindings> {
-  /** The rule applies only where this holds. It is asked again if analysis data changes. */
-  readonly when?: Callback<Data, Bindings, boolean>;
+  /**
+   * The rule applies only where this holds: guards as a `.rules` file has them, such as
+   * `(nonzero ?a)`, or a function. It is asked again when more is known of a class.
+   */
+  readonly when?: string | Callback<Data, Bindings, boolean>;
   /** Every component that a computed right-hand side may use. */
   readonly produces?: readonly string[];
   /** The phases of a schedule that the rule runs in. With none, it runs in all. */
@@ -49,6 +54,8 @@ export interface Rule<Data = unknown> {
   /** For the second half of a two-way rule, the name of the first. */
   readonly reverses?: string;
   /** @internal */
+  readonly guards?: readonly Guard[];
+  /** @internal */
   readonly left: Pattern;
   /** @internal */
   readonly right: Pattern | Callback<Data, never, Candidates>;
@@ -56,8 +63,8 @@ export interface Rule<Data = unknown> {
 
 /**
  * Says that whatever matches `left` equals `right`: a pattern, or a function that returns any
- * number of terms. `(placed[?layout] ?x)` binds an attribute. A component without brackets matches
- * any attribute on the left, and has none on the right.
+ * number of terms. `(placed[?layout] ?x)` binds an attribute. A component without brackets has
+ * none, on either side.
  */
 export function rewrite<Data = unknown, Bindings = Readonly<Record<string, Data>>>(
   name: string,
@@ -116,12 +123,14 @@ export function readRule<Data, Bindings>(
   { when, produces, phase = [] }: RewriteOptions<Data, Bindings> = {},
 ): Rule<Data> {
   const context = `rule "${name}"`;
-  if (when !== undefined && typeof when !== 'function') {
-    throw new InputError(`${context}: "when" must be a function`);
+  if (when !== undefined && typeof when !== 'function' && typeof when !== 'string') {
+    throw new InputError(`${context}: "when" must be a function, or guards in a string`);
   }
   const left = parsePattern(leftSource, context);
   const bound = checkLeft(left, context);
-  const rule = { name, left, when, phases: [phase].flat() };
+  const condition =
+    typeof when === 'string' ? { guards: guardsOf(when, bound, context) } : { when };
+  const rule = { name, left, ...condition, phases: [phase].flat() };
 
   if (typeof rightSource === 'function') {
     if (Array.isArray(produces)) return { ...rule, right: rightSource, produces: [...produces] };
@@ -135,4 +144,12 @@ export function readRule<Data, Bindings>(
   const undeclared = produces && components.find((component) => !produces.includes(component));
   if (undeclared) throw new InputError(`${context}: "produces" does not list "${undeclared}"`);
   return { ...rule, right, produces: components };
+}
+
+/** @internal */
+export const isConditional = <Data>({ when, guards }: Rule<Data>): boolean => !!(when ?? guards);
+
+function guardsOf(text: string, bound: ReadonlyMap<string, Kind>, context: string): Guard[] {
+  const line = Line.of(text, context);
+  return readGuards(line, line.pieces, bound);
 }

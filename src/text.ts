@@ -67,7 +67,7 @@ const STRAY_JOINER = /(?<![\u0600-\u18af])[\u200c\u200d]|[\u200c\u200d](?![\u060
 const SPACE = /[\t\v\f\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]/g;
 const MINUS = /[\u02d7\u2010-\u2015\u2043\u2212\u2796\ufe58\ufe63]/g;
 /** U+2062 is the invisible times of MathML. */
-export const TIMES = /[\u00b7\u00d7\u2022\u204e\u2062\u2217\u2219\u22c5\u2715\u2716\u2a09\u2a2f]/g;
+const TIMES = /[\u00b7\u00d7\u2022\u204e\u2062\u2217\u2219\u22c5\u2715\u2716\u2a09\u2a2f]/g;
 const DIVIDED_BY = /[\u00f7\u2044\u2215]/g;
 const WIDE_PUNCTUATION = /[（）［］＃？，＝]/g;
 /** The ellipsis, full-width forms, and the ligatures of typeset words. */
@@ -86,14 +86,16 @@ export function cleanLayout(text: string): string {
     .replace(WIDE_PUNCTUATION, plainly);
 }
 
-/** Normalizes line endings, spaces, accents and the signs that come with text from a paper. */
-export function cleanText(text: string): string {
+/** Normalizes line endings, spaces, accents and dashes. Signs such as × and · stay apart. */
+export function cleanWords(text: string): string {
   const spaced = cleanLayout(text);
   if (!UNUSUAL.test(spaced)) return spaced;
-  return composed(spaced.replace(COMPATIBLE, plainly))
-    .replace(MINUS, '-')
-    .replace(TIMES, '*')
-    .replace(DIVIDED_BY, '/');
+  return composed(spaced.replace(COMPATIBLE, plainly)).replace(MINUS, '-');
+}
+
+/** `cleanWords`, for a language that has one multiplication and one division. */
+export function cleanText(text: string): string {
+  return cleanWords(text).replace(TIMES, '*').replace(DIVIDED_BY, '/');
 }
 
 /** A name with its accents composed, which is how names are compared. */

@@ -35,13 +35,13 @@ async function optimize(path: string, options: PlanOptions): Promise<void> {
     throw new InputError('-o names the file for the code. Add --target, such as js or openmp.');
   }
   const job = await openJob(path, options);
-  const inputs = await readInputs(options.inputs ?? [], job.inputs);
+  const inputs = await readInputs(options.inputs ?? [], job.inputs, options.grey);
   await checkDestinations({ '-o': output, '--report': report }, [
     ...sourcesOf(path, options),
     ...inputs.paths,
   ]);
 
-  const plan = await job.search(inputs.arrays);
+  const plan = await job.search(inputs);
   const { summary, fields } = plan;
   const sources = target && (await emitCode(plan, target, path));
   const files = [

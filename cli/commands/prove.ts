@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { EGraph, type StopReason } from '../../src/index.js';
+import { describeProof } from '../../src/explain/proof.js';
+import { EGraph, type Saturation, type StopReason } from '../../src/index.js';
 import { NO_ANSWER } from '../exit.js';
 import {
   addRewritingOptions,
@@ -7,8 +8,8 @@ import {
   type RewritingOptions,
   TERM_HELP,
 } from '../rewriting/arguments.js';
-import { describeProof, proofBetween } from '../rewriting/proof.js';
-import { type Conclusion, counted, runSearch } from '../rewriting/search.js';
+import { proofBetween } from '../rewriting/proof.js';
+import { type Conclusion, counted, runSearch, showingContradiction } from '../rewriting/search.js';
 
 const EXAMPLES = String.raw`
 Examples:
@@ -26,7 +27,9 @@ export function define(command: Command): void {
   addRewritingOptions(command)
     .description('Show that the rules make two terms equal, one rewrite at a time.')
     .addHelpText('after', EXAMPLES)
-    .action(prove);
+    .action((path: string, first: string, second: string, options: RewritingOptions) =>
+      showingContradiction(path, options, () => prove(path, first, second, options)),
+    );
 }
 
 async function prove(
@@ -39,22 +42,26 @@ async function prove(
   const [from, to] = terms;
   const egraph = await EGraph.create(domain, {
     explain: true,
+    assume: options.assume,
     inspect: options.report !== undefined,
   });
   const roots = terms.map((term) => egraph.add(term));
   const until = (): boolean => egraph.areEqual(roots[0], roots[1]);
 
-  async function conclude(stopReason: StopReason): Promise<Conclusion> {
+  async function conclude({ stopReason }: Saturation): Promise<Conclusion> {
     if (stopReason !== 'goal') {
       process.exitCode = NO_ANSWER;
-      return { fields: { proved: false, steps: [] }, text: `Not proved: ${whyNot(stopReason)}.\n` };
+      const text = `Not proved: ${whyNot(stopReason)}.\n`;
+      return { fields: { proved: false, steps: [] }, text, assumptions: [] };
     }
-    const steps = proofBetween(egraph, from, to);
+    const proof = proofBetween(egraph, from, to);
     return {
-      fields: { proved: true, steps },
-      text: steps
-        ? `Proved in ${counted(steps.length, 'step')}.\n${describeProof(from, steps)}`
+      fields: { proved: true, steps: proof?.steps ?? null },
+      text: proof
+        ? `Proved in ${counted(proof.steps.length, 'step')}.\n${describeProof(proof)}`
         : 'Proved.\n',
+      proof,
+      assumptions: egraph.assumptions(from, to),
     };
   }
   await runSearch({ path, egraph, roots, timeLimit: options.timeLimit, until, conclude }, options);

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import type { DenseArray } from '../../emit/index.js';
 import { table } from '../../src/columns.js';
 import { emitCode, placeCode } from '../code.js';
 import { checkDestinations, outputPath } from '../destinations.js';
@@ -43,7 +42,7 @@ async function run(path: string, options: RunOptions): Promise<void> {
   const { out, output, report } = options;
   const job = await openJob(path, options, 1);
   if (out !== undefined) checkFormat(out, job.outputs);
-  const inputs = await readInputs(options.inputs ?? [], job.inputs);
+  const inputs = await readInputs(options.inputs ?? [], job.inputs, options.grey);
   requireAll(inputs, job.inputs);
   job.check?.(inputs);
   await checkDestinations({ '--out': out, '-o': output, '--report': report }, [
@@ -51,11 +50,13 @@ async function run(path: string, options: RunOptions): Promise<void> {
     ...inputs.paths,
   ]);
 
-  const plan = await job.search(inputs.arrays);
-  const { target, runtime, results, countedPeak } = await execute(plan, inputs.arrays);
+  const plan = await job.search(inputs);
+  const { target, runtime, results, countedPeak } = await execute(plan);
   const code = (output ?? report) === undefined ? [] : await emitCode(plan, target, path);
   const files = [
-    ...(out === undefined ? [] : [{ path: out, content: encode(out, results) }]),
+    ...(out === undefined
+      ? []
+      : [{ path: out, content: encode(out, results, [...inputs.pictures.values()]) }]),
     ...(output === undefined ? [] : await placeCode(code, output)),
     ...(await reportFiles(report, path, () => ({ ...plan.shown, code }))),
   ];
@@ -88,16 +89,13 @@ async function run(path: string, options: RunOptions): Promise<void> {
   }
 }
 
-function execute(
-  plan: Found,
-  arrays: Readonly<Record<string, DenseArray>>,
-): Promise<Outcome & Pick<Program, 'target'>> {
+function execute(plan: Found): Promise<Outcome & Pick<Program, 'target'>> {
   return withProgress('compiling', async (show) => {
     const { target, run } = await interruptibly((signal) => plan.compile(signal));
     show(`running on ${target}`);
     // With no ranks to end, a signal is left to stop the process, even within a long product.
     const hasRanks = target === 'mpi' || target === 'rote';
-    const outcome = await (hasRanks ? interruptibly((signal) => run(arrays, signal)) : run(arrays));
+    const outcome = await (hasRanks ? interruptibly(run) : run());
     return { ...outcome, target };
   });
 }

@@ -11,12 +11,14 @@ import {
 import { raceSchedules } from '../../domains/image/tune.js';
 import type { DenseArray, LoopTarget } from '../../emit/index.js';
 import { InputError } from '../../src/errors.js';
+import { claimAt } from '../../src/result/claim.js';
 import { interruptibly } from '../exit.js';
 import type { Inputs } from '../inputs.js';
 import { type PlanOptions, searchOptionsOf } from '../planning.js';
 import { describeProgress, withProgress } from '../progress.js';
 import { describeImagePlan, planAsJson } from '../summary.js';
-import type { Job, Program } from './job.js';
+import { Channels } from './channels.js';
+import type { Job, Outcome, Program } from './job.js';
 
 type Arrays = Readonly<Record<string, DenseArray>>;
 
@@ -29,9 +31,13 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
     inputs: [...images, ...specification.scalars],
     outputs: specification.outputs.map(({ name }) => ({ name, rank })),
     check: (inputs) => checkValues(specification, inputs),
-    async search(arrays) {
+    async search(inputs) {
+      const { arrays, pictures } = inputs;
+      const channels = rank === 2 ? new Channels(inputs) : undefined;
+      const shapeOf = (name: string): readonly number[] =>
+        arrays[name].shape.slice(0, channels && pictures.has(name) ? 2 : undefined);
       const given = images.filter((name) => Object.hasOwn(arrays, name));
-      const shapes = Object.fromEntries(given.map((name) => [name, arrays[name].shape]));
+      const shapes = Object.fromEntries(given.map((name) => [name, shapeOf(name)]));
       const pipeline = bindImage(specification, { shapes, ranges: options.range });
       const settings = { ...(await searchOptionsOf(options)), target };
       const { plan, tuned } = await findPlan(pipeline, settings, options.tune);
@@ -43,10 +49,14 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
         shown: { subject: plan },
         async compile(signal) {
           const kernel = await plan.compile(target, { signal });
-          const run: Program['run'] = async (inputs, signal) => ({
-            results: await kernel.run(converted(pipeline, inputs), { signal }),
-            runtime: kernel.runtime,
-          });
+          const run: Program['run'] = async (signal) => {
+            const compute = (given: Arrays): Promise<Outcome['results']> =>
+              kernel.run(converted(pipeline, given), { signal });
+            return {
+              results: await (channels?.run(compute) ?? compute(arrays)),
+              runtime: kernel.runtime,
+            };
+          };
           return { target: kernel.target, run };
         },
       };
@@ -61,6 +71,7 @@ function checkOptions(options: PlanOptions, file: string): LoopTarget | undefine
     '--processes': options.processes,
     '--memory-limit': options.memoryLimit,
     '--no-algebra': !options.algebra,
+    '--expand': options.expand,
     '--candidates': options.candidates,
     '--pareto': options.pareto,
     '--calls': options.calls,
@@ -96,14 +107,17 @@ async function findPlan(
   );
   const tuned = { candidates: schedules.length, winner };
   if (winner === 0) return { plan, tuned };
-  const { lowerBound } = plan;
-  return { plan: { ...planOf(schedules[winner], plan), optimal: false, lowerBound }, tuned };
+  return { plan: planOf(schedules[winner], { ...plan, ...claimAt(plan, winner) }), tuned };
 }
 
 /** A picture's grey is rounded for a `u8`. Rounding any other array would hide a mistake. */
 function checkValues({ inputs, scalars }: ImageSpecification, { arrays, pictures }: Inputs): void {
   for (const { name, type } of inputs) {
-    if (type !== 'u8' || pictures.includes(name)) continue;
+    if (type !== 'u8' || pictures.get(name)?.depth === 8) continue;
+    if (pictures.has(name))
+      throw new InputError(
+        `${name} is declared as u8, but its picture has 16 bits. Declare it as f32.`,
+      );
     const misfit = arrays[name].data.find((value) => (value & 0xff) !== value);
     if (misfit === undefined) continue;
     throw new InputError(

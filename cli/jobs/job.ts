@@ -1,5 +1,5 @@
 // What `optimize` and `run` ask of a domain. Each domain has one file here that answers it.
-import type { DenseArray, DistributedTarget, KernelArray, SourceFile } from '../../emit/index.js';
+import type { DistributedTarget, KernelArray, SourceFile } from '../../emit/index.js';
 import type { Inputs } from '../inputs.js';
 import type { Shown } from '../report.js';
 
@@ -9,8 +9,8 @@ export interface Job {
   readonly inputs: readonly string[];
   /** With their number of dimensions. */
   readonly outputs: readonly { readonly name: string; readonly rank: number }[];
-  /** @param arrays Some or all of the inputs, whose shapes override the ranges. */
-  search(arrays: Readonly<Record<string, DenseArray>>): Promise<Found>;
+  /** @param inputs Some or all of them. Their shapes override the ranges. */
+  search(inputs: Inputs): Promise<Found>;
   /** Refuses, before any search, values that a run could not take. */
   check?(inputs: Inputs): void;
 }
@@ -28,8 +28,8 @@ export interface Found {
 
 export interface Program {
   readonly target: DistributedTarget;
-  /** Runs once, and then frees all that it holds. */
-  run(arrays: Readonly<Record<string, DenseArray>>, signal?: AbortSignal): Promise<Outcome>;
+  /** Runs once on the inputs of the search, and then frees all that it holds. */
+  run(signal?: AbortSignal): Promise<Outcome>;
 }
 
 export interface Outcome {

@@ -5,11 +5,12 @@ import {
   parseTensors,
   type TensorOptions,
 } from '../../domains/tensor/index.js';
+import { accessesIn } from '../../domains/tensor/syntax/tree.js';
 import { InputError } from '../../src/errors.js';
 import { type PlanOptions, searchOptionsOf } from '../planning.js';
 import { describeProgress, withProgress } from '../progress.js';
 import { describeFront, describePlan, planAsJson } from '../summary.js';
-import type { Job, Program } from './job.js';
+import type { Job, Outcome, Program } from './job.js';
 
 const ONE_PROCESS: readonly unknown[] = ['openmp', 'cilk', 'cuda'];
 
@@ -19,26 +20,32 @@ export function openJob(
   options: PlanOptions,
   usualCalls?: number,
 ): Job {
-  const { grid, processes, target, cost, algebra, memoryLimit, candidates } = options;
+  const { grid, processes, target, cost, algebra, expand, memoryLimit, candidates } = options;
   const calls = options.calls ?? usualCalls;
   const specification = parseTensors(text, { file });
-  const ranks = processes ?? grid?.reduce((all, side) => all * side, 1) ?? 1;
-  if (ONE_PROCESS.includes(target) && ranks > 1) {
+  const count = processes ?? grid?.reduce((all, side) => all * side, 1) ?? 1;
+  if (ONE_PROCESS.includes(target) && count > 1) {
     throw new InputError(
-      `the ${target} target runs on one process, not ${ranks}. Use --target mpi.`,
+      `the ${target} target runs on one process, not ${count}. Use --target mpi.`,
     );
   }
   if (options.tune !== undefined) {
     throw new InputError(`--tune is for images, but ${file} has tensors. Leave it out.`);
   }
 
-  const search: Job['search'] = async (arrays) => {
+  const search: Job['search'] = async ({ arrays, pictures, areNarrow }) => {
+    for (const [name, { shape }] of pictures) {
+      if (shape.length === 3 && rankOf(name) === 2)
+        throw new InputError(
+          `${name} has 2 indices, but its picture has ${shape[2]} channels. Give it a third index, or add --grey.`,
+        );
+    }
     const shapes = Object.entries(arrays).map(([name, { shape }]) => [name, shape] as const);
     const shared = await searchOptionsOf(options);
     const front = await withProgress('searching', async (show) => {
       const given: TensorOptions = {
         ...shared,
-        ...{ grid, processes, target, cost, algebra, calls, memoryLimit, candidates },
+        ...{ grid, processes, target, cost, algebra, expand, calls, memoryLimit, candidates },
         ranges: options.range,
         shapes: Object.fromEntries(shapes),
         onProgress: (progress) => show(describeProgress(progress)),
@@ -56,9 +63,17 @@ export function openJob(
       shown: { subject: plan, pareto: options.pareto ? front : undefined },
       async compile(signal) {
         const program = await plan.compile(target, { signal });
-        const run: Program['run'] = async (given, signal) => {
+        const run: Program['run'] = async (signal) => {
           try {
-            const results = await program.run(given, { signal });
+            const wide = await program.run(arrays, { signal });
+            const narrow = (): Outcome['results'] =>
+              Object.fromEntries(
+                Object.entries(wide).map(([name, { shape, data }]) => [
+                  name,
+                  { shape, data: new Float32Array(data) },
+                ]),
+              );
+            const results = areNarrow ? narrow() : wide;
             return { results, countedPeak: program.peakMemory };
           } finally {
             await program.dispose();
@@ -68,9 +83,11 @@ export function openJob(
       },
     };
   };
-  const rankOf = (name: string): number =>
-    specification.assignments.find(({ left }) => left.tensor.text === name)?.left.indices.length ??
-    0;
+  const accesses = specification.assignments.flatMap(({ left, right }) =>
+    accessesIn(right, [left]),
+  );
+  const ranks = new Map(accesses.map(({ tensor, indices }) => [tensor.text, indices.length]));
+  const rankOf = (name: string): number => ranks.get(name) ?? 0;
   return {
     inputs: specification.inputs,
     outputs: specification.outputs.map((name) => ({ name, rank: rankOf(name) })),

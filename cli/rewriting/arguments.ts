@@ -1,6 +1,8 @@
 // What `simplify` and `prove` are given: their options, a .rules file and terms.
 import { type Command, Option } from 'commander';
 import { type Domain, InputError, parseRules, type Term } from '../../src/index.js';
+import { componentsOf } from '../../src/syntax/pattern.js';
+import { foldTerm } from '../../src/term.js';
 import { cleanText } from '../../src/text.js';
 import { checkDestinations, outputPath } from '../destinations.js';
 import { warn } from '../exit.js';
@@ -12,6 +14,7 @@ export interface RewritingOptions extends SearchOptions {
   readonly scheduler: 'simple' | 'backoff';
   readonly pruning: boolean;
   readonly incremental: boolean;
+  readonly assume?: readonly string[];
   readonly phases?: readonly string[];
   readonly egraph?: string;
   readonly graphviz?: string;
@@ -34,6 +37,11 @@ export function addRewritingOptions(command: Command): Command {
   const scheduler = new Option('--scheduler <name>', 'backoff rests rules that match very often');
   return addSearchOptions(command, DEFAULT_SECONDS)
     .addOption(scheduler.choices(['simple', 'backoff']).default('backoff'))
+    .option(
+      '--assume <fact>',
+      'such as "(nonzero x)" or "x = 2"; may be repeated',
+      (fact: string, earlier: readonly string[] = []) => [...earlier, fact],
+    )
     .option('--phases <name,...>', 'run these phases of the file one after another', splitNames)
     .option('--no-pruning', 'try every rule everywhere')
     .option('--no-incremental', 'look at old matches again in each iteration')
@@ -74,11 +82,26 @@ export async function readProblem(
       path === undefined ? { text: termArguments[position], file: label } : await readText(path);
     terms.push(readTerm(domain, text, file));
   }
+  warnOfLookAlikes(domain, terms);
   await checkDestinations(
     { '--egraph': egraph, '--graphviz': graphviz, '--report': report },
     paths,
   );
   return { domain, terms };
+}
+
+/** × and * are two operators, which someone who pastes from a paper may not expect. */
+function warnOfLookAlikes({ rules }: Domain, terms: readonly Term[]): void {
+  const named = new Set(
+    rules.flatMap(({ left, produces }) => [...componentsOf(left), ...produces]),
+  );
+  const twins = new Map([...named].map((name) => [cleanText(name), name]));
+  const used = new Set<string>();
+  for (const term of terms) foldTerm(term, ({ component }) => used.add(component));
+  for (const sign of used) {
+    const twin = named.has(sign) ? undefined : twins.get(cleanText(sign));
+    if (twin) warn(`no rule names ${sign}. The rules have ${twin}, which is another operator.`);
+  }
 }
 
 function pathOf(argument: string): string | undefined {

@@ -1,6 +1,8 @@
 // The way that `simplify` and `prove` share: saturate, conclude, write the files, print.
 import type { ReportSubject } from '../../report/index.js';
-import type { EGraph, SaturateOptions, Saturation, StopReason } from '../../src/index.js';
+import { describeProof } from '../../src/explain/proof.js';
+import { ContradictionError, type EGraph, type Proof } from '../../src/index.js';
+import type { SaturateOptions, Saturation, StopReason } from '../../src/index.js';
 import { interruptibly } from '../exit.js';
 import { type OutputFile, writeAtomically } from '../files.js';
 import { describeProgress, withProgress } from '../progress.js';
@@ -18,6 +20,9 @@ export interface Conclusion {
   readonly remark?: string;
   /** For `--report`, if something was extracted. */
   readonly result?: ReportSubject;
+  readonly proof?: Proof;
+  /** Those that the answer rests on. */
+  readonly assumptions: readonly string[];
 }
 
 export interface Search extends Pick<SaturateOptions, 'timeLimit' | 'until'> {
@@ -26,7 +31,7 @@ export interface Search extends Pick<SaturateOptions, 'timeLimit' | 'until'> {
   readonly egraph: EGraph;
   readonly roots: readonly number[];
   /** After Ctrl-C there is a `signal`, which has been aborted. */
-  conclude(stopReason: StopReason, signal?: AbortSignal): Promise<Conclusion>;
+  conclude(saturation: Saturation, signal?: AbortSignal): Promise<Conclusion>;
 }
 
 export async function runSearch(search: Search, options: RewritingOptions): Promise<void> {
@@ -35,27 +40,46 @@ export async function runSearch(search: Search, options: RewritingOptions): Prom
     const reached = await saturate(search, options, signal);
     // The process ends with the signal once this returns, so the best so far is printed here.
     if (signal.aborted)
-      await announce(
-        await search.conclude(reached.stopReason, signal),
-        reached,
-        since(start),
-        [],
-        options,
-      );
+      await announce(await search.conclude(reached, signal), reached, since(start), [], options);
     return reached;
   });
   // The files come first, since they help most when there is no answer.
   const exported = exportsOf(search, options);
   await writeAtomically(exported);
-  const conclusion = await search.conclude(saturation.stopReason);
+  const conclusion = await search.conclude(saturation);
   const seconds = since(start);
   const pages = await reportFiles(options.report, search.path, () => {
     const found = conclusion.result ?? { inspection: search.egraph.inspect(search.roots) };
-    return { subject: { ...found, ...saturation, seconds } };
+    const { proof, assumptions } = conclusion;
+    return { subject: { ...saturation, ...found, proof, assumptions, seconds } };
   });
   await writeAtomically(pages);
   const files = [...exported, ...pages].map(({ path }) => path);
   await announce(conclusion, saturation, seconds, files, options);
+}
+
+/** Runs a command, and gives a contradiction to `--json`, `--explain` and `--report` as its result. */
+export async function showingContradiction(
+  path: string,
+  options: RewritingOptions & { readonly explain?: boolean },
+  command: () => Promise<void>,
+): Promise<void> {
+  try {
+    await command();
+  } catch (error) {
+    if (!(error instanceof ContradictionError)) throw error;
+    const { left, right, proof, assumptions } = error;
+    const contradiction = `${left} = ${right}`;
+    const subject = { contradiction, proof, assumptions };
+    const pages = await reportFiles(options.report, path, () => ({ subject }));
+    await writeAtomically(pages);
+    const files = pages.map((page) => page.path);
+    if (options.json)
+      await printJson({ contradiction, steps: proof?.steps ?? null, assumptions, files });
+    else if (options.explain && proof) await print(describeProof(proof));
+    if (!options.json) tell(describeWritten(files));
+    throw error;
+  }
 }
 
 const since = (start: number): number => (performance.now() - start) / 1000;
@@ -92,7 +116,7 @@ function exportsOf({ egraph, roots }: Search, options: RewritingOptions): Output
 }
 
 async function announce(
-  { fields, text, remark }: Conclusion,
+  { fields, text, remark, assumptions }: Conclusion,
   { stopReason, report }: Saturation,
   seconds: number,
   files: readonly string[],
@@ -100,13 +124,23 @@ async function announce(
 ): Promise<void> {
   const { classes, nodes, iterations, ...statistics } = report;
   if (options.json) {
-    const result = { ...fields, stopReason, classes, nodes, iterations, seconds, files };
+    const result = {
+      ...fields,
+      assumptions,
+      stopReason,
+      classes,
+      nodes,
+      iterations,
+      seconds,
+      files,
+    };
     return printJson(options.statistics ? { ...result, statistics } : result);
   }
   await print(options.statistics ? `${text}\n${describeStatistics(report)}` : text);
   const facts =
     `${counted(iterations, 'iteration')}, ${counted(nodes, 'node')} in ` +
     `${counted(classes, 'class', 'classes')}, ${seconds.toFixed(2)} s; ${describeStop(stopReason)}`;
+  if (assumptions.length > 0) tell(`assuming ${assumptions.join(', ')}\n`);
   tell(`${remark === undefined ? '' : `${remark}\n`}${facts}\n${describeWritten(files)}`);
 }
 

@@ -1,4 +1,5 @@
 // The checks on what a caller gives, before any of it reaches compiled code.
+import { inCOrder } from '../../emit/arrays/views.js';
 import { checkArrays } from '../../emit/specializer/checks.js';
 import { InputError } from '../../src/errors.js';
 import type { Covariance, Problem } from './variant.js';
@@ -9,7 +10,7 @@ export interface Events {
   readonly data: Float64Array | Float32Array;
 }
 
-/** A block of the most dimensions must still fit a thread's stack. */
+/** A block of the most dimensions must still fit a core's cache. */
 const MOST_DIMENSIONS = { full: 1024, diagonal: 4096 };
 /** A label passes through an f32. */
 const MOST_COMPONENTS = 2 ** 24;
@@ -43,7 +44,7 @@ export function checkProblem({ events, dimensions, components, covariance, type 
 export type CheckedEvents = Pick<Problem, 'events' | 'dimensions' | 'type'> & Pick<Events, 'data'>;
 
 export function checkEvents(given: Events): CheckedEvents {
-  const { shape, data } = given ?? {};
+  const { shape, data } = inCOrder(given, 'the array of events') ?? {};
   const name = ArrayBuffer.isView(data) ? data[Symbol.toStringTag] : undefined;
   if (!Array.isArray(shape) || shape.length !== 2 || !/^Float(32|64)Array$/.test(name ?? '')) {
     throw new InputError(

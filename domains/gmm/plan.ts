@@ -9,6 +9,8 @@ import type { LoopTarget } from '../../emit/specializer/kernel.js';
 import { InputError } from '../../src/errors.js';
 import type { Inspection } from '../../src/index.js';
 import type { InspectOption } from '../../src/options.js';
+import { type Claim, claimAt } from '../../src/result/claim.js';
+import { deadlineOf, type TimeLimit } from '../../src/result/plain.js';
 import { compileVariant } from './compile.js';
 import { deviceFor } from './device.js';
 import { type CheckedEvents, checkCount, checkProblem } from './input.js';
@@ -28,7 +30,7 @@ export interface MixtureSize {
   readonly type?: 'f64' | 'f32';
 }
 
-export interface MixtureOptions extends InspectOption {
+export interface MixtureOptions extends InspectOption, TimeLimit {
   /** The default is `openmp`, or else `js` with a warning. One that is named never falls back. */
   readonly target?: LoopTarget;
   /** The constants of the cost model, from `calibrate`. */
@@ -43,15 +45,13 @@ export interface RunOptions extends Omit<MixtureOptions, 'inspect'> {
   readonly plan?: MixturePlan;
 }
 
-export interface MixturePlan {
+export interface MixturePlan extends Claim {
   readonly size: Required<MixtureSize>;
   /** The one that was named, which is also the default of a call with this plan. */
   readonly target?: LoopTarget;
   readonly variant: Variant;
   /** The estimated seconds of one iteration. */
   readonly cost: number;
-  /** Whether it is proven cheapest in the e-graph, which the tuner's pick need not be. */
-  readonly optimal: boolean;
   /** The variants in the e-graph. */
   readonly implementations: bigint;
   /** With the option `inspect`. */
@@ -61,7 +61,7 @@ export interface MixturePlan {
 }
 
 const MOST_TUNED = 64;
-const searches = new Recent<Search>(256);
+const searches = new Recent<Search>(256, ({ optimal }) => optimal);
 /** A variant decides the bounds of native loops, so only those that the rules made can run. */
 const genuine = new WeakSet<MixturePlan>();
 
@@ -73,11 +73,12 @@ export async function optimizeMixture(
   const { events, dimensions, components, covariance = 'full', type = 'f64' } = size ?? {};
   const problem = { events, dimensions, components, covariance, type };
   const { target, profile, tune = 1, signal, inspect } = options;
+  const deadline = deadlineOf(options);
   checkProblem(problem);
   checkCount('tune', tune, 1, MOST_TUNED);
   signal?.throwIfAborted();
   const device = await deviceFor(target ?? (inNode() ? 'openmp' : 'js'), profile);
-  const find = (): Promise<Search> => searchVariants(problem, device, tune, signal, inspect);
+  const find = (): Promise<Search> => searchVariants(problem, device, tune, deadline, inspect);
   // A remembered search has no e-graph, and none should keep one alive.
   const search = await (inspect ? find() : searches.get([problem, device, tune], find));
   const { choices, implementations } = search;
@@ -85,9 +86,9 @@ export async function optimizeMixture(
     choices.length > 1
       ? await (await import('./tune.js')).fastestOf(problem, choices, target, signal)
       : choices[0];
-  const optimal = search.optimal && chosen === choices[0];
-  const inspected = search.inspected?.(choices.indexOf(chosen));
-  return planOf({ size: problem, target, ...chosen, optimal, implementations, ...inspected });
+  const rank = choices.indexOf(chosen);
+  const found = { ...chosen, ...claimAt(search, rank), implementations };
+  return planOf({ size: problem, target, ...found, ...search.inspected?.(rank) });
 }
 
 function planOf(facts: Omit<MixturePlan, 'emit'>): MixturePlan {
@@ -157,7 +158,7 @@ function checkPlan(plan: MixturePlan, problem: Problem, target?: LoopTarget): vo
   checkDevice(plan, target);
 }
 
-/** The blocks of a GPU's variant could overflow a processor's stack. */
+/** The blocks of a GPU's variant are far too large for a processor. */
 function checkDevice(plan: Pick<MixturePlan, 'target'>, target?: LoopTarget): void {
   if ((plan.target === 'cuda') === (target === 'cuda')) return;
   const device = plan.target === 'cuda' ? 'a GPU' : 'a processor';

@@ -2,7 +2,10 @@
 export class Recent<Value> {
   private readonly values = new Map<string, Value>();
 
-  constructor(private readonly capacity: number) {}
+  constructor(
+    private readonly capacity: number,
+    private readonly isWorthKeeping: (value: Value) => boolean = () => true,
+  ) {}
 
   /**
    * Only results are kept, so that one caller's abort is never another's failure.
@@ -11,6 +14,7 @@ export class Recent<Value> {
   async get(key: unknown, make: () => Promise<Value>): Promise<Value> {
     const text = JSON.stringify(key);
     const value = this.values.get(text) ?? (await make());
+    if (!this.isWorthKeeping(value)) return value;
     this.values.delete(text);
     this.values.set(text, value);
     const [oldest] = this.values.keys();

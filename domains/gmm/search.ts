@@ -1,6 +1,9 @@
 // From the size of a problem to its cheapest variants: saturate, and extract.
-import { defineDomain, type Implementation, optimize, term } from '../../src/index.js';
+import type { Deadline } from '../../src/extract/deadline.js';
+import { type Implementation, term } from '../../src/index.js';
 import { inspectionOf } from '../../src/inspect/inspector.js';
+import { type Claim, claimAt } from '../../src/result/claim.js';
+import { optimizeBy } from '../../src/result/plain.js';
 import { componentsOf, labels, variantOf } from './components.js';
 import { CostModel } from './cost.js';
 import type { Device } from './device.js';
@@ -13,43 +16,40 @@ export interface Priced {
   readonly cost: number;
 }
 
-export interface Search {
+export interface Search extends Claim {
   /** The cheapest first. */
   readonly choices: readonly Priced[];
-  readonly optimal: boolean;
   readonly implementations: bigint;
   /** With `inspect`, the inspection of one of the choices. */
   readonly inspected?: (rank: number) => ReturnType<typeof inspectionOf>;
 }
+
+const PLAIN_RULES = ['block-events', 'densities-by-loops', 'moments-by-cells'];
 
 /** @param count How many variants to give at most. */
 export async function searchVariants(
   problem: Problem,
   device: Device,
   count: number,
-  signal?: AbortSignal,
+  deadline: Deadline,
   inspect = false,
 ): Promise<Search> {
   const costs = new CostModel(problem, device);
-  const domain = defineDomain<unknown>({
-    name: 'gmm',
-    components: componentsOf(costs),
-    rules: rulesOf(costs),
-    labels,
-  });
-  const result = await optimize(domain, term('iteration'), {
-    alternatives: count - 1,
-    timeLimit: 60,
-    inspectLater: inspect,
-    signal,
-  }).finally(() => signal?.throwIfAborted());
+  const rules = rulesOf(costs);
+  const result = await optimizeBy(
+    deadline,
+    { name: 'gmm', components: componentsOf(costs), rules, labels },
+    rules.filter(({ name }) => PLAIN_RULES.includes(name)),
+    term('iteration'),
+    { alternatives: count - 1, inspectLater: inspect },
+  );
   const priced = (it: { implementation: Implementation; cost: number }): Priced => ({
     variant: variantOf(it.implementation),
     cost: it.cost,
   });
-  const { alternatives, optimal, implementations } = result;
+  const { alternatives, implementations } = result;
   return {
-    ...{ choices: [result, ...alternatives].map(priced), optimal, implementations },
+    ...{ choices: [result, ...alternatives].map(priced), ...claimAt(result, 0), implementations },
     ...(inspect && { inspected: (rank) => inspectionOf(result, rank) }),
   };
 }

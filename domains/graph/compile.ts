@@ -1,5 +1,6 @@
 // From a program to compiled steps, or to the one warning that it must run as it is.
 import { inNode } from '../../emit/loops/host.js';
+import { sourceOf } from '../../emit/reader/index.js';
 import { type CompiledLoops, compileLoops } from '../../emit/specializer/compile.js';
 import type { GraphOptions } from './job.js';
 import { lowerSteps } from './lower/steps.js';
@@ -22,10 +23,10 @@ const known = new Map<string, Known>();
 /** One function may be part of several programs, as with and without a mask. */
 const warned = new Set<string>();
 
-/** The reader refuses whatever a function closes over, so its text is all that counts. */
+/** The reader refuses whatever a function closes over, so its source is all that counts. */
 export const keyOf = (program: Program): string =>
   JSON.stringify(program, (_, value: unknown) => {
-    if (typeof value === 'function') return Function.prototype.toString.call(value);
+    if (typeof value === 'function') return sourceOf(value);
     return typeof value === 'number' ? String(value) : value;
   });
 

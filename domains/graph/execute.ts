@@ -1,6 +1,7 @@
 // Runs compiled steps. The kernel comes back for a band that the plan lacks, and after a slice of work,
 // so that an abort is seen and no workspace is ever left in the middle of a step.
 import { InputError } from '../../src/errors.js';
+import { claimOfAll } from '../../src/result/claim.js';
 import type { Adjacency } from './adjacency.js';
 import type { CompiledSteps } from './compile.js';
 import type { GraphTarget, Job, Outcome } from './job.js';
@@ -117,17 +118,21 @@ export async function execute(
 
   const bands = new Map<number, number>();
   const variants: { variant: string; steps: number }[] = [];
-  const goesOn = (): boolean => control[SLOTS.size] > 0 && control[SLOTS.step] < job.stepLimit;
+  let { workLimit: work = Infinity } = job;
+  const goesOn = (): boolean =>
+    control[SLOTS.size] > 0 && control[SLOTS.step] < job.stepLimit && work > 0;
   let pause = performance.now() + PAUSE_MILLISECONDS;
   if (goesOn())
     await call(START, control[SLOTS.size] + vertices / control[SLOTS.stride] < 4 * BRIEF);
   while (goesOn()) {
     const isBrief = control[SLOTS.missing] !== TOO_LONG;
     control[SLOTS.isBrief] = Number(isBrief);
-    control[SLOTS.budget] = isBrief ? BRIEF : SLICE;
+    const budget = Math.min(isBrief ? BRIEF : SLICE, work);
+    control[SLOTS.budget] = budget;
     control[SLOTS.missing] = -1;
     control[SLOTS.traced] = 0;
     await call(ADVANCE, isBrief);
+    work -= budget - control[SLOTS.budget];
     for (let at = 0; at < control[SLOTS.traced]; at += 2) {
       const [band, steps] = [workspace.trace[at], workspace.trace[at + 1]];
       bands.set(band, (bands.get(band) ?? 0) + steps);
@@ -147,6 +152,7 @@ export async function execute(
   return {
     target: loops.target as GraphTarget,
     variants,
+    ...claimOfAll([...bands.keys()].flatMap((band) => plan.chosen.get(band) ?? [])),
     steps: control[SLOTS.step],
     active,
     bands,

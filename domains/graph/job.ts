@@ -2,6 +2,7 @@
 import type { MachineProfile } from '../../emit/profile/profile.js';
 import type { Inspection } from '../../src/index.js';
 import type { InspectOption } from '../../src/options.js';
+import { type Claim, claimOf } from '../../src/result/claim.js';
 import type { Adjacency } from './adjacency.js';
 import type { Program, Values } from './program.js';
 
@@ -19,8 +20,8 @@ export interface GraphOptions extends InspectOption {
   readonly onWarning?: (message: string) => void;
 }
 
-/** How a result was computed. */
-export interface GraphRun {
+/** How a result was computed. It is `optimal` if each step is, for frontiers of about its size. */
+export interface GraphRun extends Claim {
   /** `plain` if the functions ran as they are. */
   readonly target: GraphTarget | 'plain';
   /** The implementations that the extractor chose, in running order, and the steps that each ran in a row. */
@@ -30,9 +31,10 @@ export interface GraphRun {
 }
 
 /** Of all that a run gives, what a result passes on. */
-export const runOf = ({ target, variants, inspection }: GraphRun): GraphRun => ({
+export const runOf = ({ target, variants, inspection, ...coverage }: GraphRun): GraphRun => ({
   target,
   variants,
+  ...claimOf(coverage, true),
   ...(inspection && { inspection }),
 });
 
@@ -49,6 +51,8 @@ export interface Job {
   readonly stepLimit: number;
   /** Priorities within this of the least go together. */
   readonly window?: number;
+  /** With a priority, the run also ends after it has looked at about so many edges and vertices. */
+  readonly workLimit?: number;
 }
 
 export interface Outcome extends GraphRun {

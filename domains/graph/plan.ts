@@ -9,6 +9,7 @@ import {
   term,
   type Term,
 } from '../../src/index.js';
+import { type Claim, claimAt, claimOf, coverageOf } from '../../src/result/claim.js';
 import { components, labels, type Situation, type Spread } from './components.js';
 import { rules } from './rules.js';
 
@@ -49,12 +50,14 @@ const FORMS = 4;
 
 export const BLOCKS_PER_CORE = 16;
 
-export interface Variant {
+export interface Variant extends Claim {
   /** The implementation, without its leaf. */
   readonly name: string;
   readonly seconds: number;
   readonly code: number;
 }
+
+export type Ranked = Choice<Situation> & Claim;
 
 export type Setting = Pick<Situation, 'machine' | 'traits' | 'vertices' | 'edges'>;
 
@@ -87,7 +90,7 @@ export const nameOf = (root: Implementation): string =>
     .reverse()
     .join(' ');
 
-function variantOf({ implementation, cost }: Choice<Situation>): Variant {
+function variantOf({ implementation, cost, ...coverage }: Ranked): Variant {
   const chain = chainOf(implementation).filter(({ component }) => component !== 'receive');
   const spread = chain[0].attribute as Spread;
   const { cores } = implementation.data.machine;
@@ -95,7 +98,7 @@ function variantOf({ implementation, cost }: Choice<Situation>): Variant {
   const traversal = spread === 'atomic' ? 'claim' : (chain[0].component as Traversal);
   const flags = (chain.length > 1 ? CONVERTS : 0) + (cost > LONG_SECONDS ? LONG : 0);
   const code = parts * PARTS + flags + 1 + TRAVERSALS.indexOf(traversal);
-  return { name: nameOf(implementation), seconds: cost, code };
+  return { name: nameOf(implementation), seconds: cost, code, ...claimOf(coverage, true) };
 }
 
 export const specificationOf = (root: 'step' | 'triangles', situation: Situation): Term =>
@@ -106,14 +109,18 @@ export async function cheapest(
   root: 'step' | 'triangles',
   situation: Situation,
   count: number,
-): Promise<Choice<Situation>[]> {
+): Promise<Ranked[]> {
   // An implementation is a chain, for which the tree extractor is exact.
   const options = count === 1 ? ({ extractor: 'tree' } as const) : { alternatives: count - 1 };
   const result = await optimize(graphDomain, specificationOf(root, situation), {
     ...options,
     timeLimit: Infinity,
   });
-  return [result, ...result.alternatives];
+  const coverage = coverageOf(result.stopReason);
+  return [result, ...result.alternatives].map((it, rank) => ({
+    ...it,
+    ...claimAt(coverage, rank),
+  }));
 }
 
 export class Plan {

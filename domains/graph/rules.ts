@@ -51,34 +51,40 @@ export const rules: readonly Rule<Situation>[] = [
   // One writer for each target, so any `combine` runs without a lock.
   rule(
     'divide-targets',
-    '(receive (push[serial] ?f))',
+    '(receive[serial] (push[serial] ?f))',
     '(receive[owners] (push[owners] ?f))',
     hasCores,
   ),
   rule(
     'divide-listeners',
-    '(receive (pull[serial] ?f))',
+    '(receive[serial] (pull[serial] ?f))',
     '(receive[blocks] (pull[blocks] ?f))',
     hasCores,
   ),
   rule(
     'divide-frontier',
-    '(receive (push[owners] ?f))',
+    '(receive[owners] (push[owners] ?f))',
     '(receive[atomic] (push[atomic] ?f))',
     ({ f }) => claims(f.traits),
   ),
 
   rule(
     'fuse-push',
-    '(receive (push[?spread] ?f))',
+    '(receive[?spread] (push[?spread] ?f))',
     '(push-receive[?spread] ?f)',
     ({ f, spread }) => fusesPush(f.traits) && spread !== 'atomic',
   ),
-  rule('fuse-pull', '(receive (pull[?spread] ?f))', '(pull-receive[?spread] ?f)', ({ f }) =>
-    fusesPull(f.traits),
+  rule(
+    'fuse-pull',
+    '(receive[?spread] (pull[?spread] ?f))',
+    '(pull-receive[?spread] ?f)',
+    ({ f }) => fusesPull(f.traits),
   ),
-  rule('fuse-sweep', '(receive (sweep[?spread] ?f))', '(sweep-receive[?spread] ?f)', ({ f }) =>
-    fusesPull(f.traits),
+  rule(
+    'fuse-sweep',
+    '(receive[?spread] (sweep[?spread] ?f))',
+    '(sweep-receive[?spread] ?f)',
+    ({ f }) => fusesPull(f.traits),
   ),
 
   rule('intersect-by-merging', '(triangles ?f)', '(merge[serial] ?f)'),

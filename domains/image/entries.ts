@@ -15,8 +15,9 @@ export async function optimizeImage(
   specification: string | ImageSpecification,
   options: ImageOptions & ImageSizes = {},
 ): Promise<ImagePlan> {
+  const since = performance.now() / 1000;
   const pipeline = pipelineOf(specification, options);
-  return (await import('./optimize.js')).optimizePipeline(pipeline, options);
+  return (await import('./optimize.js')).optimizePipeline(pipeline, { since, ...options });
 }
 
 /** Searches, compiles and loads, or takes what an earlier call left in the cache. */
@@ -24,7 +25,8 @@ export async function compileImage(
   specification: string | ImageSpecification,
   options: CompileImageOptions & ImageSizes = {},
 ): Promise<CompiledImage> {
-  return compilePipeline(pipelineOf(specification, options), options);
+  const since = performance.now() / 1000;
+  return compilePipeline(pipelineOf(specification, options), options, since);
 }
 
 /** Readies a specification for a search together with other domains. */

@@ -137,6 +137,7 @@ export function evaluateNodes(
       .with({ op: '+' }, () => each((p) => a[p] + b[p]))
       .with({ op: '-' }, () => each((p) => a[p] - b[p]))
       .with({ op: '*' }, () => each((p) => a[p] * b[p]))
+      .with({ op: 'multiplyAdd' }, () => each((p) => a[p] * b[p] + x[p]))
       .with({ op: '/' }, () => each((p) => a[p] / b[p]))
       .with({ op: '^' }, () => each((p) => a[p] ** b[p]))
       .with({ op: 'min' }, () => each((p) => Math.min(a[p], b[p])))

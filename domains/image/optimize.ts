@@ -1,8 +1,15 @@
 // The search for one pipeline: e-graph, cheapest implementations, schedules, plans.
 import type { LoopTarget } from '../../emit/specializer/kernel.js';
 import type { MachineProfile } from '../../emit/profile/profile.js';
-import { EGraph, type ExtractionOptions, type Limits } from '../../src/index.js';
+import {
+  EGraph,
+  type ExtractionOptions,
+  type Limits,
+  NoImplementationError,
+} from '../../src/index.js';
 import { type InspectOption, withDefaults } from '../../src/options.js';
+import { claimOf } from '../../src/result/claim.js';
+import { plainSummary, RULES_SHARE } from '../../src/result/summary.js';
 import type { Pipeline } from './pipeline.js';
 import { planOf, type ImagePlan } from './plan.js';
 import { deviceFor } from './search/device.js';
@@ -17,8 +24,8 @@ export interface ImageOptions extends Limits, ExtractionOptions, InspectOption {
 }
 
 const DEFAULT_SECONDS = 60;
-/** The rules make passes last, so there is no plan at all unless they finish. */
-const LEAST_RULE_SECONDS = 20;
+/** The share of the time after which nests stop growing. Scheduling them takes about as long again. */
+const GROWTH_SHARE = 0.35;
 /** The roofline is far rougher than this. */
 const PRECISION = { share: 0.005, amount: 0 };
 
@@ -39,25 +46,47 @@ export async function searchPipeline(
   const settings = withDefaults({ ...options, tolerance }, DEFAULT_SECONDS);
   const { clock, start, timeLimit, signal } = settings;
   const left = (): number => Math.max(0, start + timeLimit - clock());
-  const { domain, root, scheduleOf } = imageDomain(pipeline, await deviceFor(options));
+  let isCutShort = false;
+  const isLate = (): boolean => (isCutShort ||= left() < (1 - GROWTH_SHARE) * timeLimit);
+  const { domain, root, scheduleOf, plain } = imageDomain(
+    pipeline,
+    await deviceFor(options),
+    isLate,
+  );
+  const fallback = plain();
   const egraph = await EGraph.create(domain, { inspectLater: options.inspect });
   try {
     const roots = [egraph.add(root)];
     const saturation = await egraph.saturate({
       ...settings,
       schedule: PHASES,
-      timeLimit: Math.max(LEAST_RULE_SECONDS, left()),
+      timeLimit: Math.max(0, left() - (1 - RULES_SHARE) * timeLimit),
     });
     signal?.throwIfAborted();
-    const result = await egraph.extract(roots, {
-      ...settings,
-      alternatives: count - 1,
-      timeLimit: Math.min(left(), settings.mostExtractionSeconds),
-    });
+    const result = await egraph
+      .extract(roots, {
+        ...settings,
+        alternatives: count - 1,
+        timeLimit: Math.min(left(), settings.mostExtractionSeconds),
+      })
+      .catch((error: unknown) => {
+        if (!(error instanceof NoImplementationError)) throw error;
+      });
+    if (!result) {
+      const summary = { ...plainSummary(0, saturation.stopReason), seconds: clock() - start };
+      return { plan: planOf(fallback, summary), schedules: [fallback] };
+    }
+    const stopReason = isCutShort ? 'time-limit' : saturation.stopReason;
+    const claim = claimOf({ ...saturation, stopReason }, result.optimal);
     const schedules = [result, ...result.alternatives].map(({ implementation }) =>
       scheduleOf(implementation),
     );
-    const plan = planOf(schedules[0], { ...result, ...saturation, seconds: clock() - start });
+    const plan = planOf(schedules[0], {
+      ...result,
+      ...saturation,
+      ...claim,
+      seconds: clock() - start,
+    });
     const inspection = result.inspector?.inspect({
       choice: { ...plan, roots: result.roots },
       steps: schedules[0].nodes,

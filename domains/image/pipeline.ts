@@ -8,7 +8,7 @@ export type Boundary = 'clamp' | 'zero' | 'wrap' | 'mirror';
 
 export type UnaryOperator = 'negate' | 'sqrt' | 'abs' | 'exp' | 'floor' | 'trunc';
 
-/** What `min` and `max` give for a NaN is left to the target. */
+/** Each is JavaScript's, rounded to the precision. */
 export type BinaryOperator = '+' | '-' | '*' | '/' | '^' | 'min' | 'max';
 
 export type Comparison = '<' | '<=' | '==';
@@ -35,6 +35,8 @@ export type Operation =
   | { readonly op: 'constant'; readonly value: number }
   | { readonly op: 'position'; readonly axis: number }
   | { readonly op: UnaryOperator | BinaryOperator }
+  /** a b + c, rounded once or twice. Only a convolution is written with it. */
+  | { readonly op: 'multiplyAdd' }
   /** Of the operands a, b, x, y: x where a and b compare so, and y elsewhere. */
   | { readonly op: 'select'; readonly comparison: Comparison }
   /** The entry that the operand names, or NaN if that is no whole number within the table. */

@@ -3,18 +3,15 @@ import type { SourceFile } from '../../emit/distributed/compiled.js';
 import { lengthOf } from '../../emit/specializer/checks.js';
 import { emitKernel } from '../../emit/specializer/emit.js';
 import type { LoopTarget } from '../../emit/specializer/kernel.js';
-import type { OptimizeResult } from '../../src/index.js';
+import { type Summary, summaryOf } from '../../src/result/summary.js';
 import type { CompiledImage } from './bind.js';
 import { compileSchedule } from './load.js';
 import { lowerImage } from './lower/index.js';
+import { reserveRings } from './lower/pass.js';
+import { lowerRounds } from './lower/rounds.js';
 import type { Pipeline } from './pipeline.js';
 import type { Pass, Round, Schedule } from './schedule.js';
 import type { PricedSchedule } from './search/domain.js';
-
-type Summary = Omit<
-  OptimizeResult,
-  'implementation' | 'roots' | 'explain' | 'alternatives' | 'inspector'
->;
 
 interface Operand {
   readonly name: string;
@@ -52,8 +49,6 @@ export interface ImagePlan extends Summary {
 }
 
 export function planOf({ schedule, costs, joined }: PricedSchedule, search: Summary): ImagePlan {
-  const { optimal, stopReason, droppedCandidates } = search;
-  const { implementations, implementationsExact, seconds, report, graph } = search;
   const steps = schedule.rounds.flatMap((round, at) =>
     round.passes.map((pass, n) => ({
       ...describe(schedule.pipeline, round, pass),
@@ -62,11 +57,12 @@ export function planOf({ schedule, costs, joined }: PricedSchedule, search: Summ
     })),
   );
   const cost = steps.reduce((sum, step) => sum + step.cost, 0);
-  const lowerBound = optimal ? cost : Math.max(0, cost - (search.cost - search.lowerBound));
-  const { parameters } = lowerImage(schedule, 'openmp');
+  const lowerBound = search.optimal
+    ? cost
+    : Math.max(0, Math.min(cost, search.lowerBound - Math.max(0, search.cost - cost)));
+  const { parameters } = lowerRounds(schedule, reserveRings);
   return {
-    ...{ cost, lowerBound, optimal, stopReason, droppedCandidates },
-    ...{ implementations, implementationsExact, seconds, report, graph, steps, schedule },
+    ...{ ...summaryOf(search), cost, lowerBound, steps, schedule },
     peakMemory: parameters.reduce((sum, { shape }) => sum + lengthOf(shape), 0),
     emit: async (target, options) => emitKernel(lowerImage(schedule, target), target, options),
     compile: (target, options) => compileSchedule(schedule, target, options?.signal),

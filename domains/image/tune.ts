@@ -10,13 +10,15 @@ import { searchPipeline } from './optimize.js';
 import type { Picture, Pipeline } from './pipeline.js';
 import type { Schedule } from './schedule.js';
 
+/** It is final unless the caller's time limit cut the search short. */
 export async function fastestSchedule(
   pipeline: Pipeline,
-  options: CompileImageOptions & { readonly tune: number },
-): Promise<Schedule> {
-  const { schedules } = await searchPipeline(pipeline, options, options.tune);
+  options: CompileImageOptions & { readonly tune: number; readonly since?: number },
+): Promise<{ schedule: Schedule; isFinal: boolean }> {
+  const { plan, schedules } = await searchPipeline(pipeline, options, options.tune);
   const candidates = schedules.map(({ schedule }) => schedule);
-  return candidates[await raceSchedules(candidates, options)];
+  const isFinal = options.timeLimit === undefined || plan.stopReason === 'saturated';
+  return { schedule: candidates[await raceSchedules(candidates, options)], isFinal };
 }
 
 /** The place of the fastest among schedules of one pipeline. */

@@ -1,5 +1,7 @@
 // The front end: check a matrix, search, lay it out and compile, and then call.
 import type { SparseMatrix } from '../../emit/arrays/sparse.js';
+import type { Deadline } from '../../src/extract/deadline.js';
+import { deadlineOf } from '../../src/result/plain.js';
 import { checkWhole } from '../../src/whole.js';
 import { slotsFor } from './cg/iteration.js';
 import { checkSystem, type Solution, solve, type SolveOptions } from './cg/solve.js';
@@ -38,7 +40,13 @@ export async function compilePowers(
   options: SparseOptions = {},
 ): Promise<CompiledPowers> {
   checkWhole('the number of powers', count, 1, MOST_POWERS);
-  const { plan, space } = await prepare(ownMatrix(matrix), count, MANY_PRODUCTS, options);
+  const { plan, space } = await prepare(
+    deadlineOf(options),
+    ownMatrix(matrix),
+    count,
+    MANY_PRODUCTS,
+    options,
+  );
   return { ...plan, target: space.target, run: (x, given) => takePowers(space, x, count, given) };
 }
 
@@ -50,9 +58,9 @@ export async function matrixPowers(
   options: Omit<SparseOptions, 'inspect'> & PowersOptions = {},
 ): Promise<Powers> {
   checkWhole('the number of powers', count, 1, MOST_POWERS);
-  const own = ownMatrix(matrix);
+  const [deadline, own] = [deadlineOf(options), ownMatrix(matrix)];
   checkVector('x', x, own.rows);
-  const { space } = await prepare(own, count, count, options);
+  const { space } = await prepare(deadline, own, count, count, options);
   return takePowers(space, x, count, options);
 }
 
@@ -61,7 +69,13 @@ export async function compileSolver(
   matrix: SparseMatrix,
   options: SparseOptions = {},
 ): Promise<CompiledSolver> {
-  const { plan, space } = await prepare(ownMatrix(matrix), undefined, MANY_PRODUCTS, options);
+  const { plan, space } = await prepare(
+    deadlineOf(options),
+    ownMatrix(matrix),
+    undefined,
+    MANY_PRODUCTS,
+    options,
+  );
   return { ...plan, target: space.target, solve: (b, given) => solve(space, b, given) };
 }
 
@@ -71,16 +85,17 @@ export async function conjugateGradients(
   b: Float64Array,
   options: Omit<SparseOptions, 'inspect'> & SolveOptions = {},
 ): Promise<Solution> {
-  const own = ownMatrix(matrix);
+  const [deadline, own] = [deadlineOf(options), ownMatrix(matrix)];
   checkSystem(own.rows, b, options);
   // About what a Laplacian in two dimensions takes.
   const products = 1 + Math.min(options.iterationLimit ?? Infinity, 2 * Math.sqrt(own.rows));
-  const { space } = await prepare(own, undefined, products, options);
+  const { space } = await prepare(deadline, own, undefined, products, options);
   return solve(space, b, options);
 }
 
 /** @param powers Absent for a solver. */
 async function prepare(
+  deadline: Deadline,
   matrix: Matrix,
   powers: number | undefined,
   usualProducts: number,
@@ -91,10 +106,11 @@ async function prepare(
   if (powers === undefined) checkSymmetricPositive(matrix);
   const structure = new Structure(matrix);
   const pinned = pinnedChoices(options, structure);
-  const kernels = await compileVectors(options.target, signal);
+  const kernels = await deadline.without(() => compileVectors(options.target, signal));
   const target = kernels.loops.target as SparseTarget;
   const problem = { structure, powers, products, ...(await machineFor(options, target !== 'js')) };
-  const plans = await cheapestPlans(problem, pinned, tune, signal, options.inspect);
+  const found = await cheapestPlans(problem, pinned, tune, deadline, options.inspect);
+  const plans = found.map((plan) => ({ ...plan, seconds: deadline.elapsed }));
   const build = ({ variant }: SparsePlan): Promise<Space> => {
     const slots = powers === undefined ? slotsFor(variant.depth) : variant.depth + 1;
     return Space.create(structure, variant, slots, kernels, signal);

@@ -3,6 +3,7 @@ import { inNode } from '../../emit/loops/host.js';
 import { checkProfile, defaultProfile, type MachineProfile } from '../../emit/profile/index.js';
 import { InputError } from '../../src/errors.js';
 import type { InspectOption } from '../../src/options.js';
+import type { TimeLimit } from '../../src/result/plain.js';
 import { checkWhole } from '../../src/whole.js';
 import type { Choices } from './components.js';
 import type { Caches, Problem } from './cost.js';
@@ -14,7 +15,7 @@ const TARGETS = ['js', 'openmp', 'cilk'] as const;
 
 export type SparseTarget = (typeof TARGETS)[number];
 
-export interface SparseOptions extends InspectOption {
+export interface SparseOptions extends InspectOption, TimeLimit {
   /** The default is `openmp`, or else `js` with a warning. One that is named never falls back. */
   readonly target?: SparseTarget;
   /** Times this many of the cheapest variants on the matrix, and takes the fastest. */

@@ -1,5 +1,6 @@
 // The rules of the sparse domain. Each makes one choice, and any may follow any other whose choice
 // it does not depend on. The guards fix one order for them, so that a layout has only one term.
+import type { Deadline } from '../../src/extract/deadline.js';
 import { type Match, rewrite, type Rule, term, type Term } from '../../src/index.js';
 import type { Choices } from './components.js';
 import type { Prices, Problem } from './cost.js';
@@ -22,14 +23,19 @@ interface Bindings {
 const choose = <Choice>(pinned: Choice | undefined, all: readonly Choice[]): readonly Choice[] =>
   pinned === undefined ? [...new Set(all)] : [pinned];
 
-export function rulesFor(problem: Problem, prices: Prices, pinned: Choices): Rule<Choices>[] {
+export function rulesFor(
+  problem: Problem,
+  prices: Prices,
+  pinned: Choices,
+  deadline: Deadline,
+): Rule<Choices>[] {
   const { structure, powers = 1, profile, caches } = problem;
 
   /** The same products, with the matrix wrapped in one more step of its layout. */
   const relayout = (
     name: string,
     step: string,
-    when: (bindings: Bindings) => boolean,
+    when: (bindings: Bindings, match: Match<Choices>) => boolean,
     attributes: (
       bindings: Bindings,
       match: Match<Choices>,
@@ -55,18 +61,20 @@ export function rulesFor(problem: Problem, prices: Prices, pinned: Choices): Rul
       );
 
   /** Finding the order is most of its cost, so it is not even priced where it cannot repay that. */
-  const mayRepayReordering = ({ a }: Bindings): boolean =>
-    a.order === 'given' &&
-    a.tile === undefined &&
-    (pinned.order
-      ? pinned.order === 'breadth-first'
-      : prices.scatter('given', 1) > prices.setUp('reorder'));
+  function mayRepayReordering({ a }: Bindings, match: Match<Choices>): boolean {
+    if (a.order !== 'given' || a.tile !== undefined) return false;
+    if (pinned.order) return pinned.order === 'breadth-first';
+    const seconds = prices.setUp('reorder');
+    const may = seconds < Math.min(prices.scatter('given', 1), deadline.remaining / 8);
+    if (!may) match.dropped('another order of the rows');
+    return may;
+  }
 
   const tilesWithLittleFill = ({ a }: Bindings, match: Match<Choices>): readonly TileName[] =>
     choose(pinned.tile, TILE_NAMES).filter((tile) => {
       const stored = structure.tiles(a.order ?? 'given', tile) * valuesPerTile(TILES[tile]);
       const fits = tile === pinned.tile || stored <= MOST_FILL * structure.entries;
-      if (!fits) match.dropped();
+      if (!fits) match.dropped(`tiles that store over ${MOST_FILL} numbers for each entry`);
       return fits;
     });
 

@@ -4,6 +4,7 @@ import type { MachineProfile } from '../../emit/profile/profile.js';
 import type { TaskTarget } from '../../emit/tasks/runner.js';
 import { InputError } from '../../src/errors.js';
 import type { InspectOption } from '../../src/options.js';
+import type { TimeLimit } from '../../src/result/plain.js';
 import { checkWhole } from '../../src/whole.js';
 import type { TaskArrays } from './arrays.js';
 import { extentsOf, type PinnedGrain, pinsOf } from './grain.js';
@@ -11,7 +12,7 @@ import type { TaskGraph } from './graph.js';
 import { machineFor } from './search/machine.js';
 import { Space } from './search/space.js';
 
-export interface TaskOptions extends InspectOption {
+export interface TaskOptions extends InspectOption, TimeLimit {
   /** The extents of the ranges. */
   readonly ranges?: Readonly<Record<string, number>>;
   /** Their shapes give the extents that `ranges` leaves out, and the tuner runs on them. */

@@ -8,6 +8,8 @@ import type { TaskOutcome, TaskTarget } from '../../emit/tasks/runner.js';
 import { loadTasks, printTasks } from '../../emit/tasks/targets.js';
 import type { Inspection } from '../../src/index.js';
 import { inspectionOf } from '../../src/inspect/inspector.js';
+import { type Claim, claimAt } from '../../src/result/claim.js';
+import { deadlineOf } from '../../src/result/plain.js';
 import { checkWhole } from '../../src/whole.js';
 import { arraysFor, parametersOf, type TaskArrays } from './arrays.js';
 import { type Characterization, characterize } from './characterize.js';
@@ -34,13 +36,11 @@ export interface TaskStep {
   readonly movement: number;
 }
 
-export interface TaskPlan {
+export interface TaskPlan extends Claim {
   readonly grain: Grain;
   /** Estimated seconds, the sum over `steps`. Of a recursion that data steers, only the start counts. */
   readonly cost: number;
   readonly steps: readonly TaskStep[];
-  /** Whether it is proven cheapest in the e-graph, which the tuner's pick need not be. */
-  readonly optimal: boolean;
   /** The grains in the e-graph. */
   readonly implementations: bigint;
   readonly alternatives: readonly TaskPlan[];
@@ -82,19 +82,17 @@ export async function optimizeTasks(
   graph: TaskGraph,
   options: TaskOptions = {},
 ): Promise<TaskPlan> {
-  const { alternatives = 0, target, signal, inspect: inspectLater } = options;
+  const { alternatives = 0, target, inspect } = options;
+  const deadline = deadlineOf(options);
   checkWhole('alternatives', alternatives, 0, MOST_PLANS - 1);
   const space = await spaceFor(graph, options);
-  const { grains, result } = await cheapestGrains(space, 1 + alternatives, {
-    signal,
-    inspectLater,
-  });
-  const { implementations, optimal } = result;
+  const { grains, result } = await cheapestGrains(space, 1 + alternatives, deadline, inspect);
+  const { implementations } = result;
   const planAt = (rank: number, others: readonly TaskPlan[] = []): TaskPlan => {
     const { children: phases } = [result, ...result.alternatives][rank].implementation;
     const steps = phases.filter((_, phase) => space.price(phase, grains[rank]).tasks > 0);
     return planOf(space, grains[rank], target, {
-      ...{ implementations, optimal: optimal && rank === 0, alternatives: others },
+      ...{ implementations, ...claimAt(result, rank), alternatives: others },
       ...inspectionOf(result, rank, steps),
     });
   };
@@ -108,7 +106,7 @@ function planOf(
   space: Space,
   choices: Choices,
   named: TaskTarget | undefined,
-  facts: Pick<TaskPlan, 'implementations' | 'optimal' | 'alternatives' | 'inspection'>,
+  facts: Pick<TaskPlan, keyof Claim | 'implementations' | 'alternatives' | 'inspection'>,
 ): TaskPlan {
   const { graph, program, machine } = space;
   const { workers, processes } = machine;

@@ -18,7 +18,7 @@ export class Buffers {
   private readonly origins = new Map<Node, Node>();
   private readonly tensors = new Map<Node, DistributedTensor>();
   private readonly inputById: ReadonlyMap<number, DistributedTensor>;
-  private readonly names = new Map<string, number>();
+  private readonly names = new Names();
 
   constructor(
     private readonly problem: Problem,
@@ -88,7 +88,7 @@ export class Buffers {
   }
 
   private boundary({ name, shape }: Value): DistributedTensor {
-    this.names.set(name, 1);
+    this.names.unique(name);
     const distribution = defaultDistribution(this.problem.grid, shape.length);
     return { name, shape, distribution, order: this.problem.boundaryOrder(shape.length) };
   }
@@ -102,7 +102,7 @@ export class Buffers {
       ? this.problem.assignments(graph.kernels[kernel]).tuples[assignment].slice(shape.length)
       : [];
     return {
-      name: this.unique(isPartial ? `${name}_partial` : name),
+      name: this.names.unique(isPartial ? `${name}_partial` : name),
       shape: [...shape, ...spread.map((tuple) => processCount(grid, tuple))],
       distribution: [...layout.distribution, ...spread],
       order: [
@@ -111,12 +111,17 @@ export class Buffers {
       ],
     };
   }
+}
 
-  private unique(stem: string): string {
+/** Gives each tensor a name of its own. */
+export class Names {
+  private readonly counts = new Map<string, number>();
+
+  unique(stem: string): string {
     let name = stem;
-    let count = this.names.get(stem) ?? 1;
-    while (this.names.has(name)) name = `${stem}_${++count}`;
-    this.names.set(name, 1).set(stem, count);
+    let count = this.counts.get(stem) ?? 1;
+    while (this.counts.has(name)) name = `${stem}_${++count}`;
+    this.counts.set(name, 1).set(stem, count);
     return name;
   }
 }

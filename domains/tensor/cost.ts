@@ -2,7 +2,7 @@
 import { product } from '../../emit/distributed/layout.js';
 import { matrixProduct } from '../../emit/distributed/matrix-product.js';
 import type { Move, Reduction } from '../../emit/distributed/program.js';
-import type { Kernel } from './values.js';
+import type { Arithmetic } from './values.js';
 
 export type Transfer = Move['op'] | Reduction['op'];
 
@@ -32,7 +32,7 @@ export interface CostModel {
   /** `processes` is the size of the group that takes part. A slice is priced as a `transpose`. */
   transfer(op: Transfer, processes: number): Tariff;
   /** The cost of a kernel in its best local orders, from the local extent of each index. */
-  kernel(kernel: Kernel, inPlace: boolean): (extents: readonly number[]) => number;
+  kernel(kernel: Arithmetic, inPlace: boolean): (extents: readonly number[]) => number;
   /** The cost of a contraction in given local orders. Without it, each is one untransposed product. */
   products?(products: Products): number;
   /**
@@ -62,7 +62,7 @@ export type Toll = (size: number) => number;
 /** The cost of any kernel, from the local extent of each index. */
 export function kernelCost(
   model: CostModel,
-  kernel: Kernel,
+  kernel: Arithmetic,
   inPlace: boolean,
 ): (extents: readonly number[]) => number {
   if (kernel.mode === undefined) return model.kernel(kernel, inPlace);
@@ -72,7 +72,7 @@ export function kernelCost(
 
 /** A contraction whose operands and result are stored in the given orders of their modes. */
 export function productsOf(
-  { operands, order }: Kernel,
+  { operands, order }: Arithmetic,
   extents: readonly number[],
   orders: readonly (readonly number[])[],
   accumulate: boolean,

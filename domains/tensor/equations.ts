@@ -11,7 +11,7 @@ export interface Sum {
   readonly addends: readonly Addend[];
 }
 
-/** `coefficient`, which holds the sign and every literal, times or over each factor in turn. */
+/** `coefficient`, which holds the sign and the literals, times or over each factor in turn. */
 export interface Addend {
   readonly coefficient: number;
   readonly factors: readonly Factor[];
@@ -50,4 +50,21 @@ export interface Equations {
   readonly equations: readonly Equation[];
   /** Distinct names of equations. */
   readonly outputs: readonly string[];
+}
+
+/** Up to its sign. Scaling by such a number rounds nothing, short of the ends of the range. */
+export const isPowerOfTwo = (value: number): boolean => {
+  const exponent = Math.round(Math.log2(Math.abs(value)));
+  return Math.abs(exponent) < 60 && Math.abs(value) === 2 ** exponent;
+};
+
+/** Names for the indices of one statement, in which a name that comes again gets a number. */
+export function distinctNames(names: readonly string[]): string[] {
+  const [given, taken] = [new Set(names), new Set<string>()];
+  return names.map((name) => {
+    let free = name;
+    for (let n = 2; taken.has(free) || (free !== name && given.has(free)); n++) free = name + n;
+    taken.add(free);
+    return free;
+  });
 }

@@ -1,6 +1,7 @@
 // Picks the grids that a number of processes may best be arranged in.
 import type { Grid } from '../../emit/distributed/program.js';
-import { expand } from './algebra/index.js';
+import { type Deadline, unlessLate } from '../../src/extract/deadline.js';
+import { findValues } from './algebra/index.js';
 import { inside, type Inside } from './candidates/inside.js';
 import { Problem } from './candidates/problem.js';
 import type { Task } from './search.js';
@@ -40,12 +41,12 @@ export function gridsOf(processes: number): Grid[] {
 
 /**
  * Best first, by the cost of the best plan that shares nothing, which takes a small part of a search.
- * @param hasTime Asked after each grid. The grids that are likely to be best are tried first.
+ * Those that are likely to be best are tried first, and stand in that order if the time is up.
  */
 export async function rankGrids(
   task: Task,
   processes: number,
-  hasTime: () => Promise<boolean>,
+  deadline: Deadline,
 ): Promise<Grid[]> {
   const grids = gridsOf(processes);
   if (grids.length === 1) return grids;
@@ -53,15 +54,24 @@ export async function rankGrids(
   grids.sort((a, b) => Math.abs(a.length - modes) - Math.abs(b.length - modes));
   const ranked: { grid: Grid; cost: number }[] = [];
   for (const grid of grids) {
-    const { graph } = await expand(task.equations, { ...task, grid });
-    const problem = new Problem(graph, { ...task, grid });
-    const insides: Inside[] = [];
-    for (const value of graph.values) insides.push(inside(problem, value, insides, [], new Set()));
-    const costs = graph.outputs.map(
-      ({ id, shape }) => insides[id].own.cost[problem.space(shape.length).boundary],
-    );
-    ranked.push({ grid, cost: costs.reduce((a, b) => a + b, 0) });
-    if (!(await hasTime())) break;
+    const cost = await unlessLate(unsharedCost({ ...task, grid }, deadline));
+    if (cost === undefined) break;
+    ranked.push({ grid, cost });
   }
-  return ranked.sort((a, b) => a.cost - b.cost).map(({ grid }) => grid);
+  return ranked.length > 0 ? ranked.sort((a, b) => a.cost - b.cost).map(({ grid }) => grid) : grids;
+}
+
+async function unsharedCost(task: Task, deadline: Deadline): Promise<number> {
+  const { graph } = await findValues(task.equations, task, deadline);
+  const problem = new Problem(graph, task, deadline.check);
+  const insides: Inside[] = [];
+  for (const value of graph.values) {
+    await deadline.proceed();
+    deadline.check();
+    insides.push(inside(problem, value, insides, [], new Set()));
+  }
+  const costs = graph.outputs.map(
+    ({ id, shape }) => insides[id].own.cost[problem.space(shape.length).boundary],
+  );
+  return costs.reduce((a, b) => a + b, 0);
 }

@@ -12,9 +12,9 @@ import { attributeOf, components, type ComponentName, type Node } from './compon
 import { formatDistribution, upTo } from './distribution.js';
 import { withLifetimes, type Draft } from './memory/lifetimes.js';
 import { isSetUp, loopOf, schedule } from './schedule.js';
-import type { Kernel, Monomial } from './values.js';
+import type { Arithmetic, Monomial } from './values.js';
 
-type Stated = Operation & { readonly equation: string };
+export type Stated = Operation & { readonly equation: string };
 
 /** A key that copies of a step keep, and that JSON leaves out. */
 const NODE = Symbol('node');
@@ -77,7 +77,7 @@ export function lower(
   return withLifetimes({ grid: problem.grid, inputs, outputs, constants }, steps);
 }
 
-const placed = ({ name, distribution }: DistributedTensor): string =>
+export const placed = ({ name, distribution }: DistributedTensor): string =>
   name + formatDistribution(distribution);
 
 function operation(problem: Problem, buffers: Buffers, node: Node): Stated {
@@ -125,8 +125,8 @@ function operation(problem: Problem, buffers: Buffers, node: Node): Stated {
     .otherwise(() => localStep(problem.graph.kernels[kernel], sources, target, inPlace, swapped));
 }
 
-function localStep(
-  kernel: Kernel,
+export function localStep(
+  kernel: Arithmetic,
   sources: readonly DistributedTensor[],
   result: DistributedTensor,
   inPlace: boolean,
@@ -165,7 +165,7 @@ function localStep(
 
 /** A contraction or an element-wise step as an equation between named tensors. */
 export function formatKernel(
-  { monomials, indexNames, operands, order }: Kernel,
+  { monomials, indexNames, operands, order }: Arithmetic,
   target: string,
   sources: readonly string[],
   inPlace: boolean,

@@ -32,6 +32,11 @@ export interface TensorOptions extends Sizes, Limits, ExtractionOptions, Inspect
   readonly target?: DistributedTarget;
   /** False keeps sums and products as they are written. */
   readonly algebra?: boolean;
+  /**
+   * Lets the search multiply brackets out, and turn a division into a product with the reciprocal.
+   * That can cost all accuracy where terms cancel. The default is whether the text says `expand`.
+   */
+  readonly expand?: boolean;
   /** The number of calls that share the work on constants. The default is 20. */
   readonly calls?: number;
   /** The most elements that a process may hold, with inputs, outputs and message buffers. */
@@ -96,7 +101,8 @@ export function readOptions(
   const parsed = typeof specification === 'string' ? parseTensors(specification) : specification;
   const equations = checkSpecification(parsed, options);
   const task = { ...prices, equations, grid: [...grid], breadth, algebra, hoists: calls > 1 };
-  return { task: { ...task, setUp: 1 / calls, inspect: options.inspect }, settings };
+  const expands = options.expand ?? parsed.expands;
+  return { task: { ...task, expands, setUp: 1 / calls, inspect: options.inspect }, settings };
 }
 
 function checkCount(name: string, count: number): void {

@@ -1,7 +1,9 @@
 // Tensor equations as one part of a search that `combine` makes of several domains.
 import { NoImplementationError } from '../../src/errors.js';
+import { Deadline } from '../../src/extract/deadline.js';
 import type { CombinedData, Domain, OptimizeResult, Term } from '../../src/index.js';
 import { ownRoots, qualified } from '../../src/part.js';
+import { dropping } from '../../src/result/claim.js';
 import type { Layout } from './components.js';
 import { lower } from './lower.js';
 import { readOptions, type TensorOptions } from './options.js';
@@ -24,7 +26,8 @@ export async function tensorPart(
   options: Omit<TensorOptions, 'processes' | 'memoryLimit' | 'inspect'> = {},
 ): Promise<TensorPart> {
   const { task, settings } = readOptions(specification, options);
-  const { problem, domain, outputs } = await prepare(task, settings);
+  const deadline = new Deadline(Infinity, settings.signal);
+  const { algebra, problem, domain, outputs } = await prepare(task, settings, deadline);
   return {
     domain,
     terms: outputs.map((output) => qualified(domain, output)),
@@ -38,7 +41,7 @@ export async function tensorPart(
       const program = lower(problem, roots);
       const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
       const lowerBound = Math.max(0, cost - (result.cost - result.lowerBound));
-      return planOf(program, { ...result, cost, lowerBound });
+      return planOf(program, { ...result, ...dropping(result, algebra.dropped), cost, lowerBound });
     },
   };
 }

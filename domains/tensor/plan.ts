@@ -23,7 +23,7 @@ import type {
   Indexed,
   Step,
 } from '../../emit/distributed/program.js';
-import type { Summary } from './search.js';
+import { type Summary, summaryOf } from '../../src/result/summary.js';
 
 /** A tensor as a step sees it, with its global shape. */
 export type StepOperand = DistributedTensor;
@@ -62,11 +62,8 @@ export interface TensorPlan extends Summary {
 }
 
 export function planOf(program: DistributedProgram, search: Summary): TensorPlan {
-  const { cost, lowerBound, optimal, stopReason, droppedCandidates } = search;
-  const { implementations, implementationsExact, seconds, report, graph } = search;
   return {
-    ...{ cost, lowerBound, optimal, stopReason, droppedCandidates },
-    ...{ implementations, implementationsExact, seconds, report, graph },
+    ...summaryOf(search),
     grid: program.grid,
     steps: describe(program),
     peakMemory: peakElements(program),
@@ -80,7 +77,11 @@ function describe({ grid, steps }: DistributedProgram): TensorStep[] {
   return steps.map((step) => {
     const { op, cost, equation, loop, once } = step;
     return {
-      ...{ op, cost, equation, inputs: readTensors(step), output: writtenTensor(step) },
+      op,
+      cost,
+      equation,
+      inputs: readTensors(step),
+      output: writtenTensor(step),
       operations: (loop?.count ?? 1) * operationsOf(grid, step),
       ...(loop && { loop: { id: loops.indexOf(loop) + 1, passes: loop.count } }),
       ...(once && { once }),

@@ -55,7 +55,8 @@ export class Refinements {
         name,
         `(${wanted}[?wanted])`,
         ({ wanted: attribute }, match) => {
-          if (dropsCandidates) match.dropped();
+          if (dropsCandidates) match.dropped('distributions that looked dearer');
+          if (!this.orders.isComplete) match.dropped('orders of storage that looked dearer');
           return make(this.problem.graph.values[attribute.layout.value], attribute);
         },
         { produces },

@@ -1,13 +1,20 @@
 // One search on one grid: values, candidates, e-graph, implementation, program.
 import { product } from '../../emit/distributed/layout.js';
 import type { DistributedProgram } from '../../emit/distributed/program.js';
-import { Deadline } from '../../src/extract/deadline.js';
-import { EGraph, type OptimizeResult } from '../../src/index.js';
+import { Deadline, unlessLate } from '../../src/extract/deadline.js';
+import {
+  EGraph,
+  type ExtractResult,
+  NoImplementationError,
+  type StopReason,
+} from '../../src/index.js';
 import type { Settings } from '../../src/options.js';
-import { expand, type Expansion } from './algebra/index.js';
+import { claimOf, dropping } from '../../src/result/claim.js';
+import type { Summary } from '../../src/result/summary.js';
+import { type Expanded, type Expansion, findValues } from './algebra/index.js';
 import { Problem, type Setting } from './candidates/problem.js';
 import { allCandidates, bestCandidates } from './candidates/select.js';
-import { attributeOf, type Node } from './components.js';
+import { attributeOf, type Layout, type Node } from './components.js';
 import { tensorDomain } from './domain.js';
 import type { Equations } from './equations.js';
 import type { Searched } from './inspect.js';
@@ -15,16 +22,11 @@ import { lower } from './lower.js';
 import { holder, readersOf, rivals } from './schedule.js';
 import { isInput } from './values.js';
 
-export interface Task extends Setting, Omit<Expansion, 'signal'> {
+export interface Task extends Setting, Expansion {
   readonly equations: Equations;
   /** How many of the best layouts each step keeps. */
   readonly breadth: number;
 }
-
-export type Summary = Omit<
-  OptimizeResult,
-  'implementation' | 'roots' | 'explain' | 'alternatives' | 'inspector'
->;
 
 export interface Found extends Summary {
   readonly program: DistributedProgram;
@@ -34,23 +36,31 @@ export interface Found extends Summary {
   readonly searched?: Searched;
 }
 
-/** The rules reach the inputs last, so there is no plan at all unless they finish, or nearly. */
-const LEAST_RULE_SECONDS = 20;
+/** Lowering takes up to this share of the time that the rules took. */
+const LOWERING_SHARE = 0.15;
 
 type Prepared = ReturnType<typeof tensorDomain> & {
-  readonly algebra: Awaited<ReturnType<typeof expand>>;
+  readonly algebra: Expanded;
   readonly problem: Problem;
 };
 
-/** @internal All that comes before the e-graph of layouts: the algebra, the candidates and their rules. */
-export async function prepare(task: Task, settings: Settings): Promise<Prepared> {
+/**
+ * @internal All that comes before the e-graph of layouts: the algebra, the candidates and their
+ * rules. It throws to `unlessLate` at the deadline.
+ */
+export async function prepare(
+  task: Task,
+  settings: Settings,
+  deadline: Deadline,
+): Promise<Prepared> {
   const { clock, timeLimit, signal } = settings;
-  const algebra = await expand(task.equations, { ...task, signal });
-  const problem = new Problem(algebra.graph, task);
+  deadline.check();
+  const algebra = await findValues(task.equations, task, deadline);
+  const problem = new Problem(algebra.graph, task, deadline.check);
   const bounding = new Deadline(timeLimit / 4, signal, clock);
   const pause = async (): Promise<boolean> => {
     const hasTime = await bounding.proceed();
-    signal?.throwIfAborted();
+    deadline.check();
     return hasTime;
   };
   const candidates =
@@ -60,36 +70,53 @@ export async function prepare(task: Task, settings: Settings): Promise<Prepared>
   return { algebra, problem, ...tensorDomain(problem, candidates, algebra.names) };
 }
 
-/** @internal */
-export async function search(task: Task, settings: Settings): Promise<Found> {
+/**
+ * @internal The rules reach the inputs last, so they must finish, or nearly. If a limit comes
+ * before that, the result says which.
+ * @param settings Their time limit is the share that this search should take.
+ * @param deadline When the rules must have ended, whatever the share.
+ */
+export async function search(
+  task: Task,
+  settings: Settings,
+  deadline: Deadline,
+): Promise<Found | StopReason> {
   const { clock, timeLimit, signal } = settings;
   const start = clock();
-  const left = (): number => Math.max(0, start + timeLimit - clock());
-  const { algebra, problem, domain, outputs } = await prepare(task, settings);
+  const prepared = await unlessLate(prepare(task, settings, deadline));
+  if (!prepared) return 'time-limit';
+  const { algebra, problem, domain, outputs } = prepared;
   const egraph = await EGraph.create(domain, { inspectLater: task.inspect });
   try {
     const roots = outputs.map((root) => egraph.add(root));
-    const saturation = await egraph.saturate({
-      ...settings,
-      timeLimit: Math.max(LEAST_RULE_SECONDS, left()),
-    });
+    const saturation = await egraph.saturate({ ...settings, timeLimit: deadline.remaining });
     signal?.throwIfAborted();
     const { classes, nodes, iterations, rules } = saturation.report;
     const seconds = clock() - start;
     settings.onProgress?.({ phase: 'extract', iterations, classes, nodes, seconds });
-    const limits = { ...settings, timeLimit: Math.min(left(), settings.mostExtractionSeconds) };
-    let result = await egraph.extract(roots, limits);
-    // This is rare, and extraction is quicker without a constraint.
-    if (rivals(result.roots)) result = await egraph.extract(roots, { ...limits, reject: rivals });
+    const extract = (reject?: typeof rivals): Promise<ExtractResult<Layout>> => {
+      const left = Math.max(0, start + timeLimit - clock() - LOWERING_SHARE * seconds);
+      const limit = Math.min(left, settings.mostExtractionSeconds);
+      return egraph.extract(roots, { ...settings, timeLimit: limit, reject });
+    };
+    // Rivals are rare, and extraction is quicker without a constraint.
+    const result = await extract()
+      .then((first) => (rivals(first.roots) ? extract(rivals) : first))
+      .catch((error: unknown) => {
+        if (!(error instanceof NoImplementationError)) throw error;
+        signal?.throwIfAborted();
+      });
+    if (!result)
+      return saturation.stopReason === 'saturated' ? 'time-limit' : saturation.stopReason;
 
     const program = lower(problem, result.roots, task.inspect);
     const { inspector: layout, roots: chosen } = result;
     const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
     const bound = Math.min(cost, Math.max(0, result.lowerBound - (result.cost - cost)));
     return {
-      ...{ ...result, ...saturation, program, cost },
+      ...{ ...result, program, cost },
+      ...dropping(claimOf(saturation, result.optimal), algebra.dropped),
       lowerBound: result.optimal ? cost : bound,
-      droppedCandidates: saturation.droppedCandidates || algebra.dropped,
       report: { ...saturation.report, rules: [...algebra.report.rules, ...rules] },
       seconds: clock() - start,
       appetites: appetitesOf(problem, chosen),

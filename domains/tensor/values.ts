@@ -42,6 +42,11 @@ export interface Kernel {
   readonly weight: number;
 }
 
+/** What a kernel computes, whatever values it is on. */
+export type Arithmetic = Omit<Kernel, 'id' | 'operands' | 'origin' | 'weight'> & {
+  readonly operands: readonly Pick<Operand, 'indices'>[];
+};
+
 export interface Definition {
   readonly kernel: Kernel;
   readonly accumulator?: Value;
@@ -81,7 +86,10 @@ export interface ValueGraph {
 export const isInput = (value: Value): boolean => value.definitions.length === 0;
 
 /** The arithmetic operations at one point of an element-wise kernel. A copy counts as one. */
-export function operationCount({ monomials, order, extents }: Kernel, inPlace: boolean): number {
+export function operationCount(
+  { monomials, order, extents }: Arithmetic,
+  inPlace: boolean,
+): number {
   const products = ({ coefficient, factors }: Monomial): number =>
     factors.length === 0
       ? 0

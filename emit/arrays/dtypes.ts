@@ -3,6 +3,8 @@ import { InputError } from '../../src/errors.js';
 
 export interface Dtype {
   readonly size: number;
+  /** Whether it is float32 or float16. */
+  readonly isNarrow: boolean;
   read(view: DataView, offset: number): number;
 }
 
@@ -40,7 +42,23 @@ export function parseDtype(description: string, name: string): Dtype {
     throw new InputError(`${name} holds ${refusal?.[1] ?? unknown}`);
   }
   const littleEndian = !description.startsWith('>');
-  return { size: Number(code[1]), read: (view, offset) => reader(view, offset, littleEndian) };
+  const read: Dtype['read'] = (view, offset) => reader(view, offset, littleEndian);
+  const exactly: Dtype['read'] = (view, offset) => {
+    const whole =
+      code === 'i8'
+        ? view.getBigInt64(offset, littleEndian)
+        : view.getBigUint64(offset, littleEndian);
+    const value = Number(whole);
+    if (Number.isSafeInteger(value) || BigInt(value) === whole) return value;
+    throw new InputError(
+      `${name} holds ${whole} at byte ${offset}, which a double would round. Subtract an offset, or save array.astype(float).`,
+    );
+  };
+  return {
+    size: Number(code[1]),
+    isNarrow: /^f[24]/.test(code),
+    read: /^[iu]8/.test(code) ? exactly : read,
+  };
 }
 
 /** IEEE 754 binary16: a sign, 5 bits of exponent with bias 15, and 10 bits of fraction. */

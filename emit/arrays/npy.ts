@@ -4,6 +4,7 @@ import type { KernelArray } from '../specializer/kernel.js';
 import { viewOf } from './compression.js';
 import type { DenseArray } from './dense.js';
 import { type Dtype, parseDtype } from './dtypes.js';
+import { inCOrder } from './views.js';
 import { isZip } from './zip.js';
 
 /** 2 GiB of doubles. */
@@ -35,6 +36,16 @@ export function readNpy(
   bytes: Uint8Array,
   { file: name = 'the array' }: { readonly file?: string } = {},
 ): DenseArray {
+  return readTypedNpy(bytes, name).array;
+}
+
+export interface TypedArray {
+  readonly array: DenseArray;
+  /** Whether the file has float32 or float16. */
+  readonly isNarrow: boolean;
+}
+
+export function readTypedNpy(bytes: Uint8Array, name: string): TypedArray {
   const view = viewOf(bytes);
   const { dtype, fortranOrder, shape, dataOffset } = readHeader(bytes, name);
   const count = countElements(shape);
@@ -48,7 +59,7 @@ export function readNpy(
     dtype.read(view, dataOffset + position * dtype.size);
   if (fortranOrder) fillFromFortranOrder(data, shape, element);
   else for (let position = 0; position < count; position++) data[position] = element(position);
-  return { shape, data };
+  return { array: { shape, data }, isNarrow: dtype.isNarrow };
 }
 
 /** How long a file must be, by the header in its first bytes. */
@@ -58,7 +69,8 @@ export function npySize(start: Uint8Array, name: string): number {
 }
 
 /** Writes little-endian elements of the array's own type in C order, as `numpy.save` does. */
-export function writeNpy({ shape, data }: KernelArray): Uint8Array {
+export function writeNpy(array: KernelArray): Uint8Array {
+  const { shape, data } = inCOrder(array, 'the array');
   if (!shape.every(isLength) || countElements(shape) !== data.length) {
     throw new InputError(
       `an array with ${data.length} elements cannot have the shape (${shape.join(', ')})`,

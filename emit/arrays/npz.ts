@@ -4,7 +4,15 @@ import { InputError } from '../../src/errors.js';
 import { composed } from '../../src/text.js';
 import type { KernelArray } from '../specializer/kernel.js';
 import type { DenseArray } from './dense.js';
-import { isNpy, LONGEST_HEADER, MOST_ELEMENTS, npySize, readNpy, writeNpy } from './npy.js';
+import {
+  isNpy,
+  LONGEST_HEADER,
+  MOST_ELEMENTS,
+  npySize,
+  readTypedNpy,
+  type TypedArray,
+  writeNpy,
+} from './npy.js';
 import { isZip, listZip, MOST_ENTRIES, type ZipEntry } from './zip.js';
 
 const SUFFIX = '.npy';
@@ -24,24 +32,31 @@ export function readNpz(
   bytes: Uint8Array,
   { file: name = 'the archive' }: { readonly file?: string } = {},
 ): Record<string, DenseArray> {
-  if (!isZip(bytes)) {
-    const advice = isNpy(bytes) ? 'It is a single .npy array.' : 'Write it with numpy.savez.';
-    throw new InputError(`${name} is not a .npz archive. ${advice}`);
-  }
   const arrays = Object.create(null) as Record<string, DenseArray>;
-  for (const entry of listZip(bytes, name)) {
-    if (!entry.name.endsWith(SUFFIX)) continue;
-    // Names in a specification are composed in the same way.
-    const key = composed(entry.name.slice(0, -SUFFIX.length));
+  for (const [key, decoded] of decodersIn(bytes, name)) {
     let array: DenseArray | undefined;
     Object.defineProperty(arrays, key, {
-      get: () => (array ??= decode(entry, `array ${key} in ${name}`)),
+      get: () => (array ??= decoded().array),
       set: (replacement: DenseArray) => (array = replacement),
       enumerable: true,
       configurable: true,
     });
   }
   return arrays;
+}
+
+export function decodersIn(bytes: Uint8Array, name: string): [key: string, () => TypedArray][] {
+  if (!isZip(bytes)) {
+    const advice = isNpy(bytes) ? 'It is a single .npy array.' : 'Write it with numpy.savez.';
+    throw new InputError(`${name} is not a .npz archive. ${advice}`);
+  }
+  return listZip(bytes, name)
+    .filter((entry) => entry.name.endsWith(SUFFIX))
+    .map((entry) => {
+      // Names in a specification are composed in the same way.
+      const key = composed(entry.name.slice(0, -SUFFIX.length));
+      return [key, () => decode(entry, `array ${key} in ${name}`)];
+    });
 }
 
 /** Writes an uncompressed archive, as `numpy.savez` does. Equal arrays give equal bytes. */
@@ -57,7 +72,7 @@ export function writeNpz(arrays: Readonly<Record<string, KernelArray>>): Uint8Ar
   return zipSync(files, { level: 0, mtime: new Date(1980, 0, 1, 12) });
 }
 
-function decode(entry: ZipEntry, label: string): DenseArray {
+function decode(entry: ZipEntry, label: string): TypedArray {
   if (entry.size > LARGEST_ENTRY) {
     throw new InputError(`${label} unpacks to ${entry.size} bytes, and the limit is 2 GiB`);
   }
@@ -68,5 +83,5 @@ function decode(entry: ZipEntry, label: string): DenseArray {
       `${label} is truncated or damaged: it unpacks to ${entry.size} bytes, but by its header it ends at byte ${needed}. Copy or save it again.`,
     );
   }
-  return readNpy(entry.read(label), { file: label });
+  return readTypedNpy(entry.read(label), label);
 }

@@ -2,7 +2,10 @@
 import { InputError } from '../../src/errors.js';
 import { keyOfName } from '../../src/text.js';
 import type { DenseArray, FloatArray } from '../arrays/dense.js';
-import { equalLists, product } from './layout.js';
+import { fingerprint } from '../arrays/fingerprint.js';
+import { inCOrder } from '../arrays/views.js';
+import { checkStorage } from '../specializer/checks.js';
+import { equalLists } from './layout.js';
 import type { DistributedProgram, DistributedTensor } from './program.js';
 
 export type DistributedTarget = 'js' | 'openmp' | 'cilk' | 'cuda' | 'mpi' | 'rote';
@@ -21,8 +24,8 @@ export interface CompiledProgram<Data extends FloatArray = Float64Array> {
   readonly target: DistributedTarget;
   /**
    * Computes the outputs. Arrays that the program does not use are ignored. Calls take turns, and
-   * an input must stay as it is until its call has settled. A constant may be left out of later
-   * calls, and must stay as it is while it is in use: to change it, pass other `data`.
+   * an input must stay as it is until its call has settled. A constant that is passed is read
+   * anew. Later calls may leave it out, which vouches that it has not changed.
    */
   run(
     inputs: Readonly<Record<string, DenseArray<Data>>>,
@@ -42,6 +45,8 @@ export interface Runner<Data extends FloatArray = Float64Array> {
     signal: AbortSignal,
     setUp: boolean,
   ): Promise<DenseArray<Data>[]>;
+  /** The constants of which it keeps a copy or a result. By default, all. */
+  readonly keeps?: ReadonlySet<DistributedTensor>;
   peakMemory?(): number | undefined;
   dispose?(): Promise<void>;
 }
@@ -61,12 +66,24 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
   /** The arrays of the latest call, and of the one that the runner was set up with. */
   let latest: readonly DenseArray<Data>[] = [];
   let resident: readonly DenseArray<Data>[] | undefined;
+  const fingerprints: string[] = [];
+
+  /** Whether the elements of a constant differ from those that it had when it was last passed. */
+  function hasChanged({ data }: DenseArray<Data>, n: number): boolean {
+    if (!isConstant[n] || runner.keeps?.has(program.inputs[n]) === false) return false;
+    const before = fingerprints[n];
+    return before !== (fingerprints[n] = fingerprint(data));
+  }
 
   async function execute(
     arrays: DenseArray<Data>[],
+    isPassed: readonly boolean[],
     signal: AbortSignal,
   ): Promise<DenseArray<Data>[]> {
-    const setUp = !resident?.every((array, n) => array.data === arrays[n].data);
+    // A buffer may have been transferred during the wait.
+    arrays.forEach(({ data }, n) => checkStorage(program.inputs[n], data, true));
+    const changed = arrays.filter((array, n) => isPassed[n] && hasChanged(array, n));
+    const setUp = changed.length > 0 || !resident?.every(({ data }, n) => data === arrays[n].data);
     resident = undefined;
     const outputs = await runner.run(arrays, signal, setUp);
     resident = constantsOf(arrays);
@@ -76,7 +93,7 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
   /** A sparse list, which keeps no other input alive. */
   function constantsOf(arrays: readonly DenseArray<Data>[]): DenseArray<Data>[] {
     const constants: DenseArray<Data>[] = [];
-    arrays.forEach((array, n) => isConstant[n] && (constants[n] = { ...array }));
+    arrays.forEach((array, n) => isConstant[n] && (constants[n] = array));
     return constants;
   }
 
@@ -88,10 +105,11 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
     async run(inputs, { signal } = {}) {
       if (disposal) throw disposed();
       signal?.throwIfAborted();
+      const isPassed = program.inputs.map(
+        ({ name }, n) => !(n in latest) || keyOfName(inputs, name) !== undefined,
+      );
       const arrays = program.inputs.map((input, n) =>
-        n in latest && keyOfName(inputs, input.name) === undefined
-          ? latest[n]
-          : arrayFor(input, inputs, type),
+        isPassed[n] ? arrayFor(input, inputs, type) : latest[n],
       );
       latest = constantsOf(arrays);
       const call = new AbortController();
@@ -100,7 +118,7 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
       calls.add(call);
       const result = idle.then(() => {
         call.signal.throwIfAborted();
-        return execute(arrays, call.signal);
+        return execute(arrays, isPassed, call.signal);
       });
       idle = result.then(
         () => undefined,
@@ -132,17 +150,16 @@ function arrayFor<Data extends FloatArray>(
     const given = Object.keys(inputs).join(', ') || 'none';
     throw new InputError(`the array ${name}, of shape ${expected}, is missing (given: ${given})`);
   }
-  const array = inputs[key];
+  const { shape: actual, data } = inCOrder(inputs[key], `the array ${name}`) ?? {};
   const Type = type === 'f32' ? Float32Array : Float64Array;
-  if (!Array.isArray(array?.shape) || !(array.data instanceof Type))
+  if (!Array.isArray(actual) || !(data instanceof Type))
     throw new InputError(`the array ${name} must be { shape: number[], data: ${Type.name} }`);
-  if (!equalLists(array.shape, shape)) {
-    const actual = `[${array.shape.join(', ')}]`;
-    throw new InputError(`the array ${name} has shape ${actual}, but must have ${expected}`);
-  }
-  if (array.data.length !== product(shape)) {
-    const counts = `${array.data.length} elements, but its shape ${expected} needs ${product(shape)}`;
-    throw new InputError(`the array ${name} has ${counts}`);
-  }
-  return array;
+  if (!equalLists(actual, shape))
+    throw new InputError(
+      `the array ${name} has shape [${actual.join(', ')}], but must have ${expected}`,
+    );
+  checkStorage({ name, shape }, data, false);
+  // A buffer that can shrink could do so under running code.
+  const canShrink = 'resizable' in data.buffer && data.buffer.resizable;
+  return { shape, data: canShrink ? (data.slice() as Data) : data };
 }

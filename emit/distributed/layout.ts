@@ -1,5 +1,4 @@
 // The arithmetic of element-cyclic layouts, shared by the validator, the simulator and the printers.
-import { match, P } from 'ts-pattern';
 import type { DistributedTensor, Grid, Indexed, Move, Operation, Reduction } from './program.js';
 
 export const MOVES = [
@@ -81,19 +80,17 @@ export const writtenTensor = ({ target }: Operation): DistributedTensor =>
   'tensor' in target ? target.tensor : target;
 
 /** The tensors whose values a step needs, an accumulator included. */
-export const readTensors = (operation: Operation): DistributedTensor[] =>
-  match(operation)
-    .with({ op: P.union(...MOVES, 'slice') }, ({ source }) => [source])
-    .with(
-      { op: P.union('reduceScatter', 'allReduce', 'insert') },
-      ({ source, target, accumulate }) => (accumulate ? [source, target] : [source]),
-    )
-    .with({ op: 'contract' }, ({ left, right, target, accumulate }) =>
-      (accumulate ? [left, right, target] : [left, right]).map(({ tensor }) => tensor),
-    )
-    .with({ op: 'elementwise' }, ({ operands }) => operands.map(({ tensor }) => tensor))
-    .with({ op: 'allocate' }, () => [])
-    .exhaustive();
+export function readTensors(operation: Operation): DistributedTensor[] {
+  if (operation.op === 'allocate') return [];
+  if (operation.op === 'elementwise') return operation.operands.map(({ tensor }) => tensor);
+  const read =
+    operation.op === 'contract'
+      ? [operation.left.tensor, operation.right.tensor]
+      : [operation.source];
+  return 'accumulate' in operation && operation.accumulate
+    ? [...read, writtenTensor(operation)]
+    : read;
+}
 
 export interface MatrixGroups {
   readonly rows: number[];

@@ -80,6 +80,12 @@ export const math = (name: MathCall['name'], ...operands: Expression[]): MathCal
   operands,
 });
 
+/** Adds to a sum of many terms, with which a product may be fused. */
+export const accumulate = (sum: Assignment['target'], term: Expression): Assignment =>
+  term.kind === 'binary' && term.operator === '*'
+    ? assign(sum, '=', math('multiplyAdd', term.left, term.right, sum))
+    : assign(sum, '+=', term);
+
 export const convert = (type: ScalarType, value: Expression): Expression =>
   typeOf(value) === type ? value : { kind: 'convert', type, value };
 

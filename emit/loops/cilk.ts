@@ -1,13 +1,10 @@
 // Prints a loop program as C++17 in the subset common to OpenCilk and Cilk Plus: counted `cilk_for`
 // loops, with no reducer, `cilk_scope` or grain size. The fixed part is in eggwright_cilk.hpp.
-import { CPP_TYPES, openmp, type OpenmpSource, printCpp } from './openmp.js';
+import { flagsFor, openmp, type OpenmpSource, printCpp } from './openmp.js';
 import type { Dialect } from './print.js';
 import type { LoopProgram } from './program.js';
 
 export const CILK_HEADER = 'eggwright_cilk.hpp';
-
-/** Both runtimes give a worker a stack of 1 MiB, which several scratch arrays may share. */
-const STACK_ELEMENTS = 4096;
 
 const cilk: Dialect = {
   ...openmp,
@@ -20,16 +17,11 @@ const cilk: Dialect = {
   // Both compilers take `omp simd` under -fopenmp-simd, which brings no OpenMP runtime.
   loopPrefix: (nest, texts) =>
     nest[0].schedule === 'parallel' ? [] : openmp.loopPrefix(nest, texts),
-  scratch(scratch, name) {
-    const { array, length, values } = scratch;
-    if (values || length <= STACK_ELEMENTS) return openmp.scratch(scratch, name);
-    return `EGGWRIGHT_HEAP_ARRAY(${CPP_TYPES[array.type]}, ${name}, ${length});`;
-  },
 };
 
 /** @param file The name of the source, for the commands that build it. */
 export function printCilk(program: LoopProgram, file: string): OpenmpSource {
-  const flags = '-std=c++17 -O3 -fno-math-errno -fno-trapping-math -march=native -fopenmp-simd';
+  const flags = `${flagsFor(program)} -fopenmp-simd`;
   return printCpp(program, cilk, {
     title: 'OpenCilk or Cilk Plus',
     header: 'eggwright_cilk.hpp',

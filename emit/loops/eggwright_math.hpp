@@ -10,6 +10,19 @@
 #define EGGWRIGHT_INLINE [[gnu::always_inline]] inline
 #endif
 
+// Between these two, no product is fused with a sum unless `multiplyAdd` says so. Before GCC 12 the
+// pragma would undo the other options, so there it takes -ffp-contract=off.
+#if defined(__clang__)
+#define EGGWRIGHT_ROUND_EACH_OPERATION _Pragma("clang fp contract(off)")
+#define EGGWRIGHT_END_OF_ROUNDING _Pragma("STDC FP_CONTRACT DEFAULT")
+#elif __GNUC__ >= 12
+#define EGGWRIGHT_ROUND_EACH_OPERATION _Pragma("GCC push_options") _Pragma("GCC optimize(\"fp-contract=off\")")
+#define EGGWRIGHT_END_OF_ROUNDING _Pragma("GCC pop_options")
+#else
+#define EGGWRIGHT_ROUND_EACH_OPERATION
+#define EGGWRIGHT_END_OF_ROUNDING
+#endif
+
 namespace eggwright {
 
 using Index = int64_t;
@@ -29,6 +42,24 @@ template <class Real>
 EGGWRIGHT_INLINE Real lesser(Real a, Real b) { return a < b ? a : b; }
 template <class Real>
 EGGWRIGHT_INLINE Real greater(Real a, Real b) { return a > b ? a : b; }
+
+// a b + c, rounded once where the processor can do that.
+#if defined(__FMA__) || defined(__FP_FAST_FMA) || defined(__ARM_FEATURE_FMA) || defined(__CUDA_ARCH__)
+EGGWRIGHT_INLINE float multiplyAdd(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
+EGGWRIGHT_INLINE double multiplyAdd(double a, double b, double c) { return __builtin_fma(a, b, c); }
+#else
+EGGWRIGHT_INLINE float multiplyAdd(float a, float b, float c) { return a * b + c; }
+EGGWRIGHT_INLINE double multiplyAdd(double a, double b, double c) { return a * b + c; }
+#endif
+
+// A product that a compiler for devices fuses with no sum, whatever its options are.
+#ifdef __CUDA_ARCH__
+EGGWRIGHT_INLINE float product(float a, float b) { return __fmul_rn(a, b); }
+EGGWRIGHT_INLINE double product(double a, double b) { return __dmul_rn(a, b); }
+#else
+EGGWRIGHT_INLINE float product(float a, float b) { return a * b; }
+EGGWRIGHT_INLINE double product(double a, double b) { return a * b; }
+#endif
 
 EGGWRIGHT_INLINE float sqrt(float x) { return __builtin_sqrtf(x); }
 EGGWRIGHT_INLINE double sqrt(double x) { return __builtin_sqrt(x); }
@@ -92,6 +123,13 @@ struct Same {
   using Type = Given;
 };
 
+// first + x (second + x (...))
+template <class Real, class... Rest>
+EGGWRIGHT_INLINE Real series(Real x, Real first, Rest... rest) {
+  if constexpr (sizeof...(rest) == 0) return (void)x, first;
+  else return multiplyAdd(x, series(x, rest...), first);
+}
+
 // ln(2^n (1 + f)) = n ln 2 + 2 atanh(s), where s = f / (2 + f), and 2 atanh(s) = 2 s + s tail. With
 // 2 s = f - s f, the exact f is added late, and all rounding errors fall on small terms. The product
 // of n and `high` is exact. For an x that is not positive and finite, n and f are only finite.
@@ -100,10 +138,19 @@ EGGWRIGHT_INLINE Real logarithm(Real x, Real n, Real f, Real s, Real tail, Real 
   const Real half = f * f / 2;
   const Real beyond = x < Real(infinity) ? Real(0) : x;
   const Real below = x == 0 ? Real(-infinity) : Real(notANumber);
-  return n * high + (f - (half - (s * (half + tail) + n * low))) + (x <= 0 ? below : beyond);
+  return multiplyAdd(n, high, f - (half - multiplyAdd(s, half + tail, n * low))) + (x <= 0 ? below : beyond);
 }
 
 }  // namespace detail
+
+// As JavaScript's: a NaN on either side wins, and -0 is below 0. The two orders of `lesser` differ
+// only then, and the union of their bits is the answer.
+template <class Real>
+EGGWRIGHT_INLINE Real minimum(Real a, Real b) {
+  return detail::sameBits<Real>(detail::bits(lesser(a, b)) | detail::bits(lesser(b, a)));
+}
+template <class Real>
+EGGWRIGHT_INLINE Real maximum(Real a, Real b) { return -minimum(-a, -b); }
 
 // As JavaScript's `**`, which differs from C in giving NaN for 1^NaN and for 1 or -1 to an infinity.
 template <class Real>
@@ -117,28 +164,26 @@ EGGWRIGHT_INLINE Real pow(Real x, Real y) {
 EGGWRIGHT_INLINE float exp(float x) {
   using namespace detail;
   x = lesser(89.0f, greater(-104.0f, x));
-  const float shifted = x * 1.44269504f + floatRounder, n = shifted - floatRounder;
-  const float r = x - n * 0.693359375f + n * 2.12194440e-4f;
-  const float tail = 1.0f / 2 + r * (1.0f / 6 + r * (1.0f / 24 + r * (1.0f / 120 + r * (1.0f / 720 + r * (1.0f / 5040)))));
+  const float shifted = multiplyAdd(x, 1.44269504f, floatRounder), n = shifted - floatRounder;
+  const float r = multiplyAdd(n, 2.12194440e-4f, multiplyAdd(n, -0.693359375f, x));
+  const float tail = series(r, 1.0f / 2, 1.0f / 6, 1.0f / 24, 1.0f / 120, 1.0f / 720, 1.0f / 5040);
   const uint32_t both = bits(shifted) - bits(floatRounder) + 2 * 127, half = both >> 1;
-  return (1 + (r + r * r * tail)) * sameBits<float>(half << 23) * sameBits<float>((both - half) << 23);
+  return (1 + multiplyAdd(r * r, tail, r)) * sameBits<float>(half << 23) * sameBits<float>((both - half) << 23);
 }
 
 EGGWRIGHT_INLINE double exp(double x) {
   using namespace detail;
   x = lesser(710.0, greater(-746.0, x));
-  const double shifted = x * 1.4426950408889634 + doubleRounder, n = shifted - doubleRounder;
-  const double r = x - n * 6.93147180369123816490e-1 - n * 1.90821492927058770002e-10;
+  const double shifted = multiplyAdd(x, 1.4426950408889634, doubleRounder), n = shifted - doubleRounder;
+  const double r = multiplyAdd(n, -1.90821492927058770002e-10, multiplyAdd(n, -6.93147180369123816490e-1, x));
   // Taylor's series in pairs of terms, which halves the chain of dependent operations.
   const double square = r * r;
-  double tail = 1.0 / 479001600 + r * (1.0 / 6227020800);
-  tail = tail * square + (1.0 / 3628800 + r * (1.0 / 39916800));
-  tail = tail * square + (1.0 / 40320 + r * (1.0 / 362880));
-  tail = tail * square + (1.0 / 720 + r * (1.0 / 5040));
-  tail = tail * square + (1.0 / 24 + r * (1.0 / 120));
-  tail = tail * square + (1.0 / 2 + r * (1.0 / 6));
+  const double tail = series(square, series(r, 1.0 / 2, 1.0 / 6), series(r, 1.0 / 24, 1.0 / 120),
+                             series(r, 1.0 / 720, 1.0 / 5040), series(r, 1.0 / 40320, 1.0 / 362880),
+                             series(r, 1.0 / 3628800, 1.0 / 39916800),
+                             series(r, 1.0 / 479001600, 1.0 / 6227020800));
   const uint64_t both = bits(shifted) - bits(doubleRounder) + 2 * 1023, half = both >> 1;
-  return (1 + (r + square * tail)) * sameBits<double>(half << 52) * sameBits<double>((both - half) << 52);
+  return (1 + multiplyAdd(square, tail, r)) * sameBits<double>(half << 52) * sameBits<double>((both - half) << 52);
 }
 
 // x = 2^n (1 + f) with 1 + f between the square roots of 1/2 and 2, within 1 ulp. A subnormal x is
@@ -150,7 +195,7 @@ EGGWRIGHT_INLINE float log(float x) {
   const uint32_t moved = bits(x * (isTiny ? 33554432.0f : 1.0f)) + (one - root);
   const float n = float(int32_t(moved >> 23)) - (isTiny ? 127.0f + 25 : 127.0f);
   const float f = sameBits<float>((moved & 0x7fffff) + root) - 1, s = f / (2 + f), z = s * s;
-  const float tail = z * (2.0f / 3 + z * (2.0f / 5 + z * (2.0f / 7 + z * (2.0f / 9))));
+  const float tail = z * series(z, 2.0f / 3, 2.0f / 5, 2.0f / 7, 2.0f / 9);
   return logarithm(x, n, f, s, tail, 0.693145751953125f, 1.42860682e-6f);
 }
 
@@ -162,9 +207,9 @@ EGGWRIGHT_INLINE double log(double x) {
   // Before AVX-512, no vector instruction converts an integer of 64 bits.
   const double n = sameBits<double>(bits(doubleRounder) + (moved >> 52)) - (isTiny ? doubleRounder + 1023 + 54 : doubleRounder + 1023);
   const double f = sameBits<double>((moved & 0xfffffffffffff) + root) - 1, s = f / (2 + f), z = s * s, w = z * z;
-  const double odd = 2.0 / 3 + w * (2.0 / 7 + w * (2.0 / 11 + w * (2.0 / 15 + w * (2.0 / 19))));
-  const double even = 2.0 / 5 + w * (2.0 / 9 + w * (2.0 / 13 + w * (2.0 / 17 + w * (2.0 / 21))));
-  return logarithm(x, n, f, s, z * odd + w * even, 6.93147180369123816490e-1, 1.90821492927058770002e-10);
+  const double odd = series(w, 2.0 / 3, 2.0 / 7, 2.0 / 11, 2.0 / 15, 2.0 / 19);
+  const double even = series(w, 2.0 / 5, 2.0 / 9, 2.0 / 13, 2.0 / 17, 2.0 / 21);
+  return logarithm(x, n, f, s, multiplyAdd(z, odd, w * even), 6.93147180369123816490e-1, 1.90821492927058770002e-10);
 }
 
 // Clamped, rounded half to even, and 0 for a NaN.

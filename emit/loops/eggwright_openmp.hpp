@@ -26,7 +26,36 @@ extern "C" {
 
 #define EGGWRIGHT_KERNEL [[gnu::noinline]] static void
 
+#define EGGWRIGHT_HEAP_ARRAY(Element, name, length)                  \
+  const eggwright::Borrowed<Element> EGGWRIGHT_OWNER_##name(length); \
+  Element* const name = EGGWRIGHT_OWNER_##name.data
+
 namespace eggwright {
+
+// Storage that lasts for a block, and is too large for a small stack. It starts at a cache line.
+template <class Element>
+struct Borrowed {
+  Element* const data;
+
+  EGGWRIGHT_INLINE explicit Borrowed(size_t length)
+      : data(static_cast<Element*>(__builtin_assume_aligned(allocate(length * sizeof(Element)), 64))) {}
+  Borrowed(const Borrowed&) = delete;
+  EGGWRIGHT_INLINE ~Borrowed() { release(data); }
+
+ private:
+  // The byte before the storage says how far back its block starts.
+  [[gnu::malloc, gnu::noinline]] static void* allocate(size_t bytes) {
+    auto* const block = static_cast<unsigned char*>(__builtin_malloc(bytes + 64));
+    if (!block) __builtin_abort();
+    const unsigned char gap = 64 - reinterpret_cast<uintptr_t>(block) % 64;
+    block[gap - 1] = gap;
+    return block + gap;
+  }
+  [[gnu::noinline]] static void release(void* storage) {
+    auto* const start = static_cast<unsigned char*>(storage);
+    __builtin_free(start - start[-1]);
+  }
+};
 
 inline Index threads() {
 #ifdef _OPENMP

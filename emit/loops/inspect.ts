@@ -2,6 +2,7 @@
 import { match, P } from 'ts-pattern';
 import type {
   ArrayVariable,
+  Assignment,
   Comparison,
   Element,
   Expression,
@@ -198,3 +199,7 @@ const collecting =
 
 export const operandsOf = collecting(mapOperands);
 export const expressionsOf = collecting(mapExpressions);
+
+/** Whether it is `sum = multiplyAdd(a, b, sum)`. */
+export const isAccumulation = ({ target, value }: Assignment): boolean =>
+  value.kind === 'math' && value.name === 'multiplyAdd' && value.operands[2] === target;

@@ -80,7 +80,8 @@ export const javascriptExpressions: ExpressionDialect = {
     if (operator === 'min' || operator === 'max') return `Math.${operator}(${a}, ${b})`;
     return operator === '/' && type === 'index' ? `Math.trunc(${a} / ${b})` : undefined;
   },
-  math: (name, operands) => `Math.${name}(${operands.join(', ')})`,
+  math: (name, [a, b, c]) =>
+    name === 'multiplyAdd' ? `(${a} * ${b} + ${c})` : `Math.${name}(${b ? `${a}, ${b}` : a})`,
   convert(from, to, value) {
     if (to === 'u8') return `toByte(${value})`;
     if (to === 'f32' && from !== 'u8') return `Math.fround(${value})`;
@@ -132,6 +133,16 @@ const javascript: Dialect = {
   ],
 };
 
+/** JavaScript computes in doubles, so each operation on floats is rounded by hand. */
+const roundingEach: Dialect = {
+  ...javascript,
+  operation: (operator, type, a, b) =>
+    javascript.operation(operator, type, a, b) ??
+    (type === 'f32' ? `Math.fround(${a} ${operator} ${b})` : undefined),
+  rounded: (value, text) =>
+    value.kind === 'binary' ? text : (javascript.rounded?.(value, text) ?? text),
+};
+
 const GEMM = `
 // C (+)= alpha A B. A matrix is an array, an offset, and the strides between rows and between columns.
 // Panels of A stay in the cache, and eight sums in registers; at an edge, rows and columns repeat.
@@ -175,7 +186,10 @@ function toByte(value) {
 
 /** Declarations that need nothing around them, and the names of the entries among them. */
 export function printJavaScript(program: LoopProgram): { text: string } & Pick<Printed, 'entries'> {
-  const { sizes, lines, entries } = printProcedures(program, javascript);
+  const { sizes, lines, entries } = printProcedures(
+    program,
+    program.relaxed ? javascript : roundingEach,
+  );
   const text = [
     '// Written by Eggwright.',
     ...program.comment.map(comment),

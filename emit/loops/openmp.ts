@@ -75,7 +75,10 @@ export const openmp: Dialect = {
     const name = type === 'index' ? operator : { min: 'lesser', max: 'greater' }[operator];
     return `ew::${name}(${a}, ${b})`;
   },
-  math: (name, operands) => `ew::${name}(${operands.join(', ')})`,
+  math: (name, operands) =>
+    `ew::${name === 'min' || name === 'max' ? `${name}imum` : name}(${operands.join(', ')})`,
+  bounded: (name, bound, value) =>
+    `ew::${name === 'min' ? 'lesser' : 'greater'}(${bound}, ${value})`,
   convert: (_, to, value) => `${to === 'u8' ? 'ew::toByte' : CPP_TYPES[to]}(${value})`,
   lookup: ({ table, length, key }, texts) =>
     `ew::lookUp(${texts.name(table)}, ${length}, ${texts.expression(key)})`,
@@ -83,7 +86,8 @@ export const openmp: Dialect = {
   equality: { '==': '==', '!=': '!=' },
   atomic,
   running: '!ew::stopped()',
-  scratch({ array: { type }, length, values }, name) {
+  scratch({ array: { type }, length, values }, name, isLarge) {
+    if (isLarge) return `EGGWRIGHT_HEAP_ARRAY(${CPP_TYPES[type]}, ${name}, ${length});`;
     const declared = `${CPP_TYPES[type]} ${name}[${length}]`;
     if (!values) return `alignas(64) ${declared};`;
     const list = values.map((value) => literal({ kind: 'literal', type, value }));
@@ -145,14 +149,15 @@ export interface OpenmpSource {
   readonly entries: readonly string[];
 }
 
+export const flagsFor = ({ relaxed }: LoopProgram): string =>
+  `-std=c++17 -O3 -fno-math-errno -fno-trapping-math${relaxed ? '' : ' -ffp-contract=off'} -march=native`;
+
 /** @param file The name of the source, for the command that builds it. */
 export const printOpenmp = (program: LoopProgram, file: string): OpenmpSource =>
   printCpp(program, openmp, {
     title: 'OpenMP',
     header: 'eggwright_openmp.hpp',
-    commands: [
-      `g++ -std=c++17 -O3 -fno-math-errno -fno-trapping-math -march=native -fopenmp -c ${file}`,
-    ],
+    commands: [`g++ ${flagsFor(program)} -fopenmp -c ${file}`],
   });
 
 /** A whole source file, for any dialect that runs on the host. */
@@ -173,6 +178,7 @@ export function printCpp(
     '// A procedure need not touch every array that it is given.',
     '#pragma GCC diagnostic push',
     '#pragma GCC diagnostic ignored "-Wunused-parameter"',
+    ...(program.relaxed ? [] : ['EGGWRIGHT_ROUND_EACH_OPERATION']),
     '',
     'namespace plans {',
     '',
@@ -183,6 +189,7 @@ export function printCpp(
     '',
     '}  // namespace plans',
     '',
+    ...(program.relaxed ? [] : ['EGGWRIGHT_END_OF_ROUNDING']),
     '#pragma GCC diagnostic pop',
     '',
   ].join('\n');

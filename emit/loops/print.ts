@@ -13,6 +13,7 @@ import {
   rewritten,
   typeOf,
 } from './inspect.js';
+import { BYTES } from './program.js';
 import type {
   ArrayVariable,
   Assignment,
@@ -61,14 +62,16 @@ export interface ExpressionDialect {
     b: string,
   ): string | undefined;
   math(name: Exclude<MathCall['name'], 'negate'>, operands: readonly string[]): string;
+  /** `min` or `max` with a number that is neither zero nor NaN, if there is a faster way than `math`. */
+  bounded?(name: 'min' | 'max', bound: string, value: string): string;
   /** Text that needs no parentheses around it. */
   convert(from: ScalarType, to: ScalarType, value: string): string;
   lookup(lookup: Lookup, texts: Texts): string;
   /** The value that a variable gets, where the language would keep more digits than its type has. */
   rounded?(value: Expression, text: string): string;
   readonly equality: Readonly<Record<'==' | '!=', string>>;
-  /** Nothing, if the opening has declared it. */
-  scratch(scratch: Scratch, name: string): string | undefined;
+  /** Nothing, if the opening has declared it. One that `isLarge` must not lie on a thread's stack. */
+  scratch(scratch: Scratch, name: string, isLarge?: boolean): string | undefined;
   pointer(array: string, offset: string): string;
   declaration(type: ScalarType, name: string, changes: boolean): string;
 }
@@ -142,6 +145,18 @@ function withEndsHeld(body: readonly Statement[]): readonly Statement[] {
   });
 }
 
+/** What the arrays of one procedure may take of a stack, which on a thread may have only 128 KiB. */
+const STACK_BYTES = 2 ** 14;
+
+/** The arrays for which no room is left on the stack, once the smaller ones have theirs. */
+function largeScratches(body: readonly Statement[]): Set<Scratch> {
+  const bytesOf = ({ array, length }: Scratch): number => length * BYTES[array.type];
+  const scratches = allStatements(body).filter((it) => it.kind === 'scratch');
+  const own = scratches.filter(({ values }) => !values).sort((a, b) => bytesOf(a) - bytesOf(b));
+  let taken = 0;
+  return new Set(own.filter((scratch) => (taken += bytesOf(scratch)) > STACK_BYTES));
+}
+
 export interface Printed {
   readonly sizes: readonly { readonly name: string; readonly value: number }[];
   /** All procedures, each after an empty line. */
@@ -162,7 +177,7 @@ export function printProcedures(program: LoopProgram, dialect: Dialect): Printed
       [...parameters, ...declaredArrays(body), ...declaredVariables(body)],
       reserved,
     );
-    const printer = new Printer(dialect, lookUp(locals), globalName);
+    const printer = new Printer(dialect, lookUp(locals), globalName, largeScratches(body));
     return [
       '',
       ...procedure.comment.map(comment),
@@ -207,13 +222,13 @@ export class ExpressionPrinter<Language extends ExpressionDialect> implements Te
         return text ?? (own < context ? `(${infix})` : infix);
       })
       .with({ kind: 'math' }, ({ name, operands }) => {
-        if (name !== 'negate')
-          return this.dialect.math(
-            name,
-            operands.map((operand) => this.expression(operand)),
-          );
-        const operand = this.expression(operands[0], 3);
-        return operand.startsWith('-') ? `-(${operand})` : `-${operand}`;
+        const context = name === 'negate' || name === 'multiplyAdd' ? 3 : 0;
+        const texts = operands.map((operand) => this.expression(operand, context));
+        if (name === 'negate') return texts[0].startsWith('-') ? `-(${texts[0]})` : `-${texts[0]}`;
+        const bound = operands.findIndex((it) => it.kind === 'literal' && Math.abs(it.value) > 0);
+        return (name === 'min' || name === 'max') && bound >= 0 && this.dialect.bounded
+          ? this.dialect.bounded(name, texts[bound], texts[1 - bound])
+          : this.dialect.math(name, texts);
       })
       .with({ kind: 'convert' }, ({ type, value }) =>
         this.dialect.convert(typeOf(value), type, this.expression(value)),
@@ -268,6 +283,7 @@ class Printer extends ExpressionPrinter<Dialect> {
     dialect: Dialect,
     name: (named: { readonly name: string }) => string,
     private readonly calleeName: (callee: Procedure) => string,
+    private readonly large: ReadonlySet<Scratch>,
   ) {
     super(dialect, name);
   }
@@ -292,7 +308,8 @@ class Printer extends ExpressionPrinter<Dialect> {
         ])
         .with(
           { kind: 'scratch' },
-          (scratch) => this.dialect.scratch(scratch, this.name(scratch.array)) ?? [],
+          (scratch) =>
+            this.dialect.scratch(scratch, this.name(scratch.array), this.large.has(scratch)) ?? [],
         )
         .with({ kind: 'stream' }, (stream) => this.dialect.stream(stream, this))
         .with({ kind: 'prefetch' }, (prefetch) => this.dialect.prefetch(prefetch, this))

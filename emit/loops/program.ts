@@ -43,7 +43,9 @@ export interface Literal {
 
 /**
  * Both sides have one type. On indices `/` truncates. `%` has the sign of its left side, and is
- * exact on real numbers too. What `min` and `max` give for a NaN is left to the target.
+ * exact on real numbers too. What `min` and `max` give for a NaN, or for 0 and -0, is left to the
+ * target; those of a `MathCall` are JavaScript's. Unless the program is `relaxed`, every operation is
+ * rounded to its type, so no product is fused with a sum.
  *
  * `&`, `|`, `<<` and `>>` take indices that fit an `i32`, and shift by 0 to 31. As in JavaScript they
  * give such an index too, so `1 << 31` is negative, and all 32 bits of an `i32` can be used. The
@@ -85,13 +87,17 @@ export const LIBRARY_FUNCTIONS = [
 ] as const;
 
 /**
- * A function of `f64` or `f32` values of one type, which but for `negate` is that of `Math`. `pow`,
- * `atan2` and `hypot` take two, and the others one.
+ * A function of `f64` or `f32` values of one type, which but for the first two is that of `Math`.
+ * `multiplyAdd` is a b + c, rounded once or twice. `min`, `max`, `pow`, `atan2` and `hypot` take
+ * two operands, and the others one.
  */
 export interface MathCall {
   readonly kind: 'math';
   readonly name:
     | 'negate'
+    | 'multiplyAdd'
+    | 'min'
+    | 'max'
     | 'sqrt'
     | 'abs'
     | 'exp'
@@ -254,8 +260,8 @@ export interface If {
 }
 
 /**
- * Declares an array for the rest of its block. In a parallel loop, each pass has its own, which may
- * lie on the stack. It starts undefined, unless it is a constant: not writable, and given `values`.
+ * Declares an array for the rest of its block. In a parallel loop, each pass has its own. It
+ * starts undefined, unless it is a constant: not writable, and given `values`.
  */
 export interface Scratch {
   readonly kind: 'scratch';
@@ -306,4 +312,6 @@ export interface LoopProgram {
   /** Each calls only earlier ones. A run can be stopped before each call of one. */
   readonly kernels: readonly Procedure[];
   readonly entries: readonly Entry[];
+  /** Lets a target fuse any product with a sum, and keep more digits. For code that no user wrote. */
+  readonly relaxed?: boolean;
 }

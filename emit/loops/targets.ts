@@ -76,6 +76,7 @@ export interface CppSource {
   readonly main: SourceFile;
   readonly entries: readonly CppEntry[];
   readonly blas: boolean;
+  readonly relaxed: boolean;
 }
 
 export function cppSource(program: LoopProgram, target: 'openmp' | 'cilk'): CppSource {
@@ -85,12 +86,17 @@ export function cppSource(program: LoopProgram, target: 'openmp' | 'cilk'): CppS
     name: printed.entries[n],
     parameters,
   }));
-  return { main: { name, text: printed.text }, entries, blas: usesBlas(program) };
+  return {
+    main: { name, text: printed.text },
+    entries,
+    blas: usesBlas(program),
+    relaxed: !!program.relaxed,
+  };
 }
 
 export const loadCppSource = async (
-  { main, entries, blas }: CppSource,
+  { main, entries, ...needs }: CppSource,
   target: 'openmp' | 'cilk',
   signal?: AbortSignal,
 ): Promise<LoadedLoops> =>
-  loadCpp([main, ...(await headersFor(target))], entries, { [target]: true, blas, signal });
+  loadCpp([main, ...(await headersFor(target))], entries, { [target]: true, ...needs, signal });

@@ -8,6 +8,7 @@ import {
   breaksOut,
   declaredBy,
   holdsVectorLoop,
+  isAccumulation,
   parallelNest,
   typeOf,
 } from './inspect.js';
@@ -181,7 +182,7 @@ class Checker {
         );
         if (inner.kind === 'assign' && inner.target.kind === 'variable' && inner.operator === '=')
           this.demand(
-            !sums.includes(inner.target),
+            !sums.includes(inner.target) || isAccumulation(inner),
             `${place} may only add to ${inner.target.name}`,
           );
       }
@@ -258,7 +259,8 @@ class Checker {
       .with({ kind: 'threads' }, () => undefined)
       .with({ kind: 'math' }, ({ name, operands }) => {
         this.demand(isReal(type), `${name} takes only f64 and f32`);
-        const count = ['pow', 'atan2', 'hypot'].includes(name) ? 2 : 1;
+        const isBinary = ['min', 'max', 'pow', 'atan2', 'hypot'].includes(name);
+        const count = name === 'multiplyAdd' ? 3 : isBinary ? 2 : 1;
         this.demand(operands.length === count, `${name} cannot take ${operands.length} operands`);
         for (const operand of operands) this.expression(operand, type);
       })

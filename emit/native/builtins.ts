@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 interface Builtins {
   'node:child_process': typeof import('node:child_process');
   'node:crypto': typeof import('node:crypto');
+  'node:inspector': typeof import('node:inspector');
   'node:v8': typeof import('node:v8');
 }
 

@@ -51,17 +51,17 @@ void probe(int* x) { cilk_for (int i = 0; i < 9; ++i) x[i] = i; }
 /** As `loadLibrary`, for source that uses Cilk's keywords. */
 export async function loadCilkLibrary(
   files: readonly SourceFile[],
-  { blas = false, signal }: LibraryOptions,
+  { blas = false, relaxed, signal }: LibraryOptions,
 ): Promise<CilkLibrary> {
   signal?.throwIfAborted();
   checkNames(files);
   const command = findCilkCompiler();
   if (command.some((word) => basename(word).includes('clang'))) {
-    const recipe = findRecipe({ blas }, [...command, '-fopencilk']);
+    const recipe = findRecipe({ blas, relaxed }, [...command, '-fopencilk']);
     const build = (at: Workspace): Promise<string> => compileLibrary(recipe, files, at, signal);
     return { ...(await loadBuilt([files, recipe], build, signal)), runtime: 'OpenCilk' };
   }
-  const recipe = cilkPlusRecipe(command, blas);
+  const recipe = cilkPlusRecipe(command, blas, relaxed);
   const build = (at: Workspace): Promise<string> => buildCilkPlus(recipe, files, at, signal);
   const library = await loadBuilt([files, recipe], build, signal);
   return { ...library, runtime: recipe.runtime.text ? 'stand-in' : 'Cilk Plus' };
@@ -129,14 +129,14 @@ function findRuntime(gcc: string): string | undefined {
   );
 }
 
-function cilkPlusRecipe(gcc: readonly string[], blas: boolean): CilkPlusRecipe {
+function cilkPlusRecipe(gcc: readonly string[], blas: boolean, relaxed?: boolean): CilkPlusRecipe {
   const folder = findRuntime(gcc[0]);
   const { CILK_DIR } = process.env;
   return {
     gcc,
     identity: compilerIdentity(gcc[0]),
     flags: [
-      ...optimizationFlags(),
+      ...optimizationFlags(relaxed),
       ...['-fPIC', '-fcilkplus'],
       // Under -Wall, GCC 7 reports each time that it takes `i + 1 > i` for granted.
       '-Wstrict-overflow=0',

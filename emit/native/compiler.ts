@@ -11,6 +11,8 @@ export interface Needs {
   readonly openmp?: boolean;
   /** Whether the source calls the functions of `<cblas.h>`. */
   readonly blas?: boolean;
+  /** Whether the compiler may fuse products with sums. */
+  readonly relaxed?: boolean;
 }
 
 /** All that decides what a source compiles to. It is found without starting a process. */
@@ -48,9 +50,10 @@ const OPENMP_PROBE = '#include <omp.h>\nint probe() { return omp_get_max_threads
 const BLAS_PROBE =
   '#include <cblas.h>\ndouble probe(double* x) { return cblas_ddot(1, x, 1, x, 1); }\n';
 
-/** The last three let loops vectorize. The two that concern floating point change no value. */
-export const optimizationFlags = (): string[] => [
+/** The three after -O3 let loops vectorize, and change no value. */
+export const optimizationFlags = (relaxed = false): string[] => [
   ...['-std=c++17', '-O3', '-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'],
+  ...(relaxed ? [] : ['-ffp-contract=off']),
   ...(TUNING[process.arch] ?? []),
 ];
 
@@ -60,7 +63,7 @@ export function compilerIdentity(compiler: string): unknown[] {
 }
 
 export function findRecipe(
-  { openmp, blas }: Needs,
+  { openmp, blas, relaxed }: Needs,
   [compiler, ...words]: readonly string[] = findCompiler(),
 ): Recipe {
   const chosenBlas = flagsIn('BLAS_LIBS');
@@ -71,7 +74,7 @@ export function findRecipe(
     identity: compilerIdentity(compiler),
     flags: [
       ...words,
-      ...optimizationFlags(),
+      ...optimizationFlags(relaxed),
       ...['-shared', '-fPIC'],
       ...(process.platform === 'darwin' ? [] : ELF_FLAGS),
       ...flagsIn('CXXFLAGS'),

@@ -1,6 +1,8 @@
 // Opens shared libraries with koffi, which is optional: it has no binary for some platforms.
 import { createRequire } from 'node:module';
-import { ToolchainError } from '../../src/errors.js';
+import { isSharedArrayBuffer } from 'node:util/types';
+import { InputError, ToolchainError } from '../../src/errors.js';
+import type { Pin } from './pin.js';
 import { MissingToolchainError } from './toolchain.js';
 import { Turns } from './turns.js';
 
@@ -10,7 +12,7 @@ import { Turns } from './turns.js';
  */
 export interface NativeFunction {
   (...parameters: unknown[]): unknown;
-  /** Calls it on another thread, and keeps the arrays alive until it returns. */
+  /** Calls it on another thread, and keeps the memory of the arrays until it returns. */
   async(...parameters: [...unknown[], (error: Error | null, result: unknown) => void]): void;
 }
 
@@ -69,19 +71,33 @@ export function openLibrary(path: string): NativeLibrary {
 /** Each call in progress has a stack, and koffi refuses more than 256 of them. */
 const threads = new Turns<unknown[]>(64);
 
+let pinning: Promise<Pin | undefined> | undefined;
+
 /**
  * koffi holds no reference to the arrays of an asynchronous call, so they could be collected while
  * it runs. As the key of a turn, they stay alive until it ends.
  */
-function onAnotherThread(native: NativeFunction, parameters: unknown[]): Promise<unknown> {
-  const call = (): Promise<unknown> =>
-    new Promise((settle, fail) =>
+async function onAnotherThread(native: NativeFunction, parameters: unknown[]): Promise<unknown> {
+  const views = parameters.flat().filter((parameter) => ArrayBuffer.isView(parameter));
+  const lengths = views.map(({ byteLength }) => byteLength);
+  const buffers = views
+    .map(({ buffer }) => buffer)
+    .filter((buffer) => !isSharedArrayBuffer(buffer));
+  pinning ??= import('./pin.js').then(({ loadPin }) => loadPin()).catch(() => undefined);
+  const pin = await pinning;
+  return threads.take(parameters, () => {
+    if (views.some(({ byteLength }, n) => byteLength !== lengths[n]))
+      throw new InputError('an array was transferred or resized during the call');
+    if (!pin || buffers.some((buffer) => Reflect.get(buffer, 'resizable')))
+      return onThisThread(native, parameters);
+    for (const buffer of buffers) if (buffer.byteLength > 0) pin(buffer as ArrayBuffer);
+    return new Promise((settle, fail) =>
       native.async(...parameters, (error, result) => (error ? fail(error) : settle(result))),
     );
-  return threads.take(parameters, call);
+  });
 }
 
-/** Blocks the event loop, which is better than overflowing a small stack. */
+/** Blocks the event loop, which is better than overflowing a small stack, or losing an array. */
 async function onThisThread(native: NativeFunction, parameters: unknown[]): Promise<unknown> {
   return native(...parameters);
 }

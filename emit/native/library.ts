@@ -17,7 +17,7 @@ export interface LibraryOptions extends Needs {
 }
 
 /** A library is never unloaded, so nothing is gained by forgetting one. */
-const loaded = new Map<string, NativeLibrary>();
+const loaded = new Map<string, unknown>();
 const compilers = new Turns<string>(coreCount());
 
 /**
@@ -44,19 +44,21 @@ export type Build = (workspace: Workspace) => Promise<string>;
  * The same for any other way to build a library.
  * @param identity JSON that holds all that decides the result, but for the processor.
  */
-export async function loadBuilt(
+export async function loadBuilt<Library = NativeLibrary>(
   identity: unknown,
   build: Build,
   signal?: AbortSignal,
-): Promise<NativeLibrary> {
+  open = openLibrary as (path: string) => Library,
+): Promise<Library> {
   requireKoffi();
   const key = keyOf(identity);
-  const ready = (): NativeLibrary | undefined => loaded.get(key) ?? remember(key, openCached(key));
+  const ready = (): Library | undefined =>
+    (loaded.get(key) as Library | undefined) ?? remember(key, openCached(key, open));
   return (
     ready() ??
     compilers.take(
       key,
-      async () => ready() ?? remember(key, await buildAndOpen(key, build)),
+      async () => ready() ?? remember(key, await buildAndOpen(key, build, open)),
       signal,
     )
   );
@@ -94,17 +96,17 @@ export function checkNames(files: readonly SourceFile[]): void {
   });
 }
 
-function remember<Found extends NativeLibrary | undefined>(key: string, library: Found): Found {
+function remember<Found>(key: string, library: Found): Found {
   if (library) loaded.set(key, library);
   return library;
 }
 
-function openCached(key: string): NativeLibrary | undefined {
+function openCached<Library>(key: string, open: (path: string) => Library): Library | undefined {
   const cache = withCache((opened) => opened);
   const path = cache?.find(key, 'so')?.path;
   if (path === undefined) return undefined;
   try {
-    return openLibrary(path);
+    return open(path);
   } catch {
     // It was just evicted, or something that it links to has gone.
     cache?.remove(path);
@@ -112,13 +114,17 @@ function openCached(key: string): NativeLibrary | undefined {
   }
 }
 
-async function buildAndOpen(key: string, build: Build): Promise<NativeLibrary> {
+async function buildAndOpen<Library>(
+  key: string,
+  build: Build,
+  open: (path: string) => Library,
+): Promise<Library> {
   const workspace = new Workspace();
   try {
     const path = await build(workspace);
     withCache((cache) => cache.store(key, 'so', readFileSync(path)));
     // The cached copy comes first, since temporary folders often may not hold code that runs.
-    return openCached(key) ?? openLibrary(path);
+    return openCached(key, open) ?? open(path);
   } finally {
     workspace.close();
   }

@@ -89,7 +89,7 @@ export async function findMpiToolchain(
   const blas = await findBlas(compiler, workspace, signal);
   // Other nodes of a batch job may have other processors.
   const tuning = process.arch === 'x64' && !inBatchJob() ? ['-march=native'] : [];
-  const optimization = ['-std=c++17', '-O2', '-ftree-vectorize', ...tuning];
+  const optimization = ['-std=c++17', '-O2', '-ftree-vectorize', '-ffp-contract=off', ...tuning];
   return {
     compiler,
     launcher,

@@ -40,7 +40,15 @@ async function build(
   libraries: readonly string[],
   signal?: AbortSignal,
 ): Promise<TaskProcess> {
-  const flags = ['-std=c++17', '-O2', ...flagsIn('CXXFLAGS'), ...libraries, '-pthread', '-ldl'];
+  const flags = [
+    '-std=c++17',
+    '-O2',
+    '-ffp-contract=off',
+    ...flagsIn('CXXFLAGS'),
+    ...libraries,
+    '-pthread',
+    '-ldl',
+  ];
   const recipe = findRecipe({ blas: usesBlas(program) });
   const [executable, library] = await Promise.all([
     builtBytes(

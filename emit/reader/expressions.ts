@@ -264,6 +264,10 @@ export abstract class ExpressionReader {
   private global(node: Syntax.AnyNode, scope: Scope): Value {
     const root = node.type === 'MemberExpression' ? node.object : node;
     if (root.type !== 'Identifier' || scope.variable(root.name)) return undefined;
+    if (this.source.shadowed.includes(root.name))
+      refuse(
+        `the variable ${root.name} from outside the function, which need not be the global one`,
+      );
     const name =
       node.type === 'MemberExpression'
         ? `${root.name}.${String(this.key(node, scope))}`

@@ -10,6 +10,7 @@ export { EQUALITIES, OPERATORS } from './operators.js';
 export { type ParsedFunction, parseFunction } from './parse.js';
 export { type Loop, type Pass, Reader } from './reader.js';
 export { Scope } from './scope.js';
+export { type FunctionSource, sourceOf } from './source.js';
 export {
   Callable,
   describe,

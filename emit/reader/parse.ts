@@ -2,9 +2,10 @@
 // whatever compiled or minified the function.
 import { type Function as FunctionNode, getLineInfo, type Node, parseExpressionAt } from 'acorn';
 import type { Place } from '../../src/errors.js';
+import type { FunctionSource } from './source.js';
 import { refuse } from './values.js';
 
-export interface ParsedFunction {
+export interface ParsedFunction extends Pick<FunctionSource, 'shadowed'> {
   readonly node: FunctionNode;
   /** What each parameter is called, unless it is a pattern. */
   readonly parameters: readonly (string | undefined)[];
@@ -29,7 +30,7 @@ function parseBetween(before: string, text: string, after: string): FunctionNode
   return undefined;
 }
 
-export function parseFunction(text: string): ParsedFunction {
+export function parseFunction({ text, shadowed }: FunctionSource): ParsedFunction {
   // The text of a method is an expression only within braces.
   for (const [before, after] of [
     ['', ''],
@@ -44,7 +45,7 @@ export function parseFunction(text: string): ParsedFunction {
     const parameters = node.params
       .map((pattern) => (pattern.type === 'AssignmentPattern' ? pattern.left : pattern))
       .map((pattern) => (pattern.type === 'Identifier' ? pattern.name : undefined));
-    return { node, parameters, placeOf };
+    return { node, parameters, placeOf, shadowed };
   }
   return refuse('a function whose text cannot be read, such as a bound or built-in one');
 }

@@ -138,10 +138,7 @@ function extreme(operator: 'min' | 'max', a: Scalar, b: Scalar): Scalar {
     ];
     return new Scalar(binary(operator, a.expression, b.expression), [low, high]);
   }
-  const [x, y] = [real(a), real(b)];
-  const keepsFirst = operator === 'min' ? compare(x, '<', y) : compare(y, '<', x);
-  // A NaN on either side wins.
-  return new Scalar(select([compare(x, '==', x)], select([keepsFirst], x, y), x));
+  return new Scalar(math(operator, real(a), real(b)));
 }
 
 function equality(operator: string, [a, b]: readonly Value[]): boolean | Scalar {
@@ -194,10 +191,10 @@ function unary(operator: string, a: Scalar): Value {
     case 'Math.trunc':
       return rounded(math('trunc', x));
     case 'Math.ceil':
-      return rounded(math('negate', math('floor', math('negate', x))));
+      return rounded(math('ceil', x));
     case 'Math.round':
       return rounded(
-        select([compare(binary('-', x, floor), '<', f64(0.5))], floor, binary('+', floor, f64(1))),
+        select([compare(binary('-', x, floor), '<', f64(0.5))], floor, math('ceil', x)),
       );
     case 'Math.sign':
       return new Scalar(

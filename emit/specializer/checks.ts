@@ -1,5 +1,6 @@
 // What stands between a caller's arrays and code that trusts them. It runs before every call.
 import { InputError } from '../../src/errors.js';
+import { inCOrder } from '../arrays/views.js';
 import type { LoopData } from '../loops/load.js';
 import type { ArrayType } from '../loops/program.js';
 import type { KernelParameter } from './kernel.js';
@@ -80,10 +81,10 @@ export function checkArrays<Data extends LoopData>(
 }
 
 function dataOf<Data extends LoopData>(
-  { name, type, shape }: Parameter,
+  { name, type, shape, role }: Parameter,
   array: Shaped<Data>,
 ): Data {
-  const { shape: actual, data } = array ?? {};
+  const { shape: actual, data } = inCOrder(array, `the array ${name}`, role !== 'input') ?? {};
   const [found, wanted] = [typeName(data), ALL_ARRAY_TYPES[type].name];
   if (!Array.isArray(actual) || found === undefined)
     throw new InputError(`the array ${name} must be { shape: number[], data: ${wanted} }`);
@@ -96,7 +97,11 @@ function dataOf<Data extends LoopData>(
   return data;
 }
 
-function checkStorage({ name, shape }: Parameter, data: LoopData, outlasts: boolean): void {
+export function checkStorage(
+  { name, shape }: Pick<Parameter, 'name' | 'shape'>,
+  data: LoopData,
+  outlasts: boolean,
+): void {
   const [count, needed] = [elementCount(data), lengthOf(shape)];
   if (count === 0 && isDetached(bufferOf(data)))
     throw new InputError(`the array ${name} has been transferred, and its buffer is detached`);

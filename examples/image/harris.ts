@@ -4,7 +4,8 @@ import { readFile } from 'node:fs/promises';
 import { readPng } from 'eggwright/emit';
 import { compileImage, defineImage, optimizeImage } from 'eggwright/image';
 
-const picture = readPng(await readFile(process.argv[2] ?? new URL('shapes.png', import.meta.url)));
+const bytes = await readFile(process.argv[2] ?? new URL('shapes.png', import.meta.url));
+const picture = readPng(bytes, { grey: true });
 const { shape } = picture;
 
 // 1. Score every point. For each stage, the search decides to store it, keep rows of it or recompute it.

@@ -4,7 +4,8 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { readPng, writePng } from 'eggwright/emit';
 import { optimizeImage } from 'eggwright/image';
 
-const picture = readPng(await readFile(process.argv[2] ?? new URL('shapes.png', import.meta.url)));
+const bytes = await readFile(process.argv[2] ?? new URL('shapes.png', import.meta.url));
+const picture = readPng(bytes, { grey: true });
 const a = { shape: picture.shape, data: new Float32Array(picture.data) };
 
 const sobel = await readFile(new URL('sobel.image', import.meta.url), 'utf8');

@@ -1,5 +1,6 @@
 // The data that a report carries: what `htmlReport` writes, and the page's script reads.
 
+import type { Proof } from '../../src/explain/proof.js';
 import type { InspectedGraph, InspectedSearch } from '../../src/inspect/inspection.js';
 
 export interface Contents {
@@ -12,6 +13,7 @@ export interface Contents {
   /** The first is the result. There is always one. */
   readonly stages: readonly Stage[];
   readonly graphs: readonly InspectedGraph[];
+  readonly proof?: Proof;
   readonly pareto: readonly ParetoPoint[];
   readonly tasks?: { readonly figures: readonly Fact[]; readonly kinds: readonly TaskKind[] };
   readonly code: readonly { readonly name: string; readonly text: string }[];

@@ -32,6 +32,7 @@ export async function htmlReport(
     ...summarize(subject),
     stages,
     graphs: subject.inspection?.graphs.map((graph) => ({ ...graph, search: undefined })) ?? [],
+    proof: subject.proof,
     pareto: pareto.map(({ cost, peakMemory }) => ({ cost, peakMemory })),
     tasks: characterization && summarizeTasks(characterization),
     code: code.map(({ name, text }) => ({ name, text })),
@@ -57,7 +58,8 @@ function check(subject: ReportSubject, options: HtmlReportOptions): void {
   };
   need(
     typeof subject?.cost === 'number' ||
-      (subject?.inspection?.graphs ?? subject?.report ?? subject?.variants),
+      (subject?.inspection?.graphs ?? subject?.report ?? subject?.variants) ||
+      (subject?.proof ?? subject?.contradiction),
     'a result or a plan, such as `await optimize(...)` gives',
   );
   need(typeof title === 'string', 'a string as its title');

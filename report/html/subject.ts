@@ -1,7 +1,7 @@
 // What a report can be made of. Results and plans of all domains fit by their shape, so that
 // report/ needs to know none of them.
 
-import type { Implementation, SearchReport, StopReason } from '../../src/index.js';
+import type { Implementation, Proof, SearchReport, StopReason } from '../../src/index.js';
 import type { Inspection } from '../../src/inspect/inspection.js';
 import type { Plotted } from '../task-plots.js';
 import type { Span } from '../task-timeline.js';
@@ -15,10 +15,15 @@ export interface ReportSubject {
   readonly optimal?: boolean;
   readonly stopReason?: StopReason;
   readonly droppedCandidates?: boolean;
+  readonly leftOut?: readonly string[];
   readonly implementations?: bigint | number;
   readonly implementationsExact?: boolean;
   readonly seconds?: number;
   readonly peakMemory?: number;
+  readonly assumptions?: readonly string[];
+  readonly proof?: Proof;
+  /** What the `proof` shows, if that is false. */
+  readonly contradiction?: string;
   readonly report?: SearchReport;
   readonly roots?: readonly Implementation[];
   readonly steps?: readonly SubjectStep[];

@@ -19,10 +19,18 @@ export function summarize(subject: ReportSubject): Pick<Contents, 'badges' | 'fi
   const classes = report?.classes ?? graph?.classes.label.length;
   const nodes = report?.nodes ?? graph?.nodes.label.length;
   const gap =
-    cost && lowerBound ? `within ${percent(cost - lowerBound, cost)} of the bound` : undefined;
+    cost && lowerBound && lowerBound < cost
+      ? `within ${percent(cost - lowerBound, cost)} of the bound`
+      : undefined;
+  const scope = subject.leftOut ? 'under the rules' : 'in this e-graph';
   const badges = [
+    subject.contradiction !== undefined && {
+      text: `contradiction: ${subject.contradiction}`,
+      good: false,
+    },
+    ...(subject.assumptions ?? []).map((text) => ({ text: `assuming ${text}`, good: false })),
     optimal !== undefined && {
-      text: optimal ? 'proven cheapest in this e-graph' : (gap ?? 'not proven cheapest'),
+      text: optimal ? `proven cheapest ${scope}` : (gap ?? 'the cheapest found'),
       good: optimal,
     },
     stopReason !== undefined && {
@@ -44,6 +52,7 @@ export function summarize(subject: ReportSubject): Pick<Contents, 'badges' | 'fi
       ...fact('Search', seconds, duration),
     ],
     facts: [
+      ...(subject.leftOut ?? []).map((what): Fact => ['left out', what]),
       ...fact('grid', grid, (sides) => sides.join(' × ')),
       ...fact('target', subject.target, String),
       ...(subject.variants ?? []).map(({ variant, steps }): Fact => [

@@ -7,6 +7,7 @@ import { button, facts, html } from './dom.js';
 import { classesView, stepsView } from './lists.js';
 import { panelOf } from './panel.js';
 import { Trail } from './place.js';
+import { proofView } from './proof.js';
 import { Scene, type View } from './scene.js';
 import { paretoView, rulesView, searchView, tasksView } from './statistics.js';
 
@@ -21,12 +22,14 @@ interface Tab {
 function tabsOf(scene: Scene, query: HTMLInputElement): Tab[] {
   const { contents, graph, stage } = scene;
   const { steps, search } = stage;
+  const { proof } = contents;
   const tab = (name: string, make: () => View, hasPanel = false): Tab => ({ name, make, hasPanel });
   const plain = (): View => ({ element: html('div', 'sheet', panelOf(scene)) });
   return [
     steps.length > 0 && tab('Dataflow', () => dataflowView(scene), true),
     steps.length > 0 && tab('Steps', () => stepsView(scene), true),
-    steps.length === 0 && !graph && tab('Plan', plain),
+    proof && tab('Proof', () => proofView(proof)),
+    steps.length === 0 && !graph && !proof && tab('Plan', plain),
     graph && tab('Classes', () => classesView(scene, query), true),
     search && search.iterations.length > 0 && tab('Growth', () => searchView(scene, search)),
     search && search.rules.length > 0 && tab('Rules', () => rulesView(scene, search)),

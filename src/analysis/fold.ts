@@ -1,6 +1,7 @@
 // Exact constant folding of + - * / on rational numbers.
 
-import { EggwrightError } from '../errors.js';
+import { Conflict } from '../explain/contradiction.js';
+import { isSame } from '../syntax/numerals.js';
 import { NUMBER } from '../syntax/pattern.js';
 import { term, type Term } from '../term.js';
 import type { Analysis, Justified } from './analysis.js';
@@ -35,6 +36,11 @@ const OPERATIONS = new Map<string, Operation>([
   ['/', (a, b) => rational(a.numerator * b.denominator, a.denominator * b.numerator)],
 ]);
 
+const SIGNS = new Map(Object.entries({ '×': '*', '·': '*', '⋅': '*', '÷': '/' }));
+
+/** @internal The ASCII sign that means the same among numbers. */
+export const arithmeticOf = (component: string): string => SIGNS.get(component) ?? component;
+
 const numeralOf = (value: Rational): Term => term(NUMBER, [], spellRational(value));
 
 function evaluate(component: string, operands: readonly Rational[]): Rational | undefined {
@@ -64,17 +70,16 @@ export function foldNumbers(): Analysis<Rational | undefined> {
         if (!value || spellRational(value) === attribute) return value;
         return { ...value, origin: term(NUMBER, [], attribute) };
       }
-      if (!inputs.every((input) => input !== undefined)) return undefined;
-      const value = evaluate(component, inputs);
-      return value && { ...value, origin: term(component, inputs.map(numeralOf), attribute) };
+      // An attribute, as in `+[wrap8]`, makes it another operation.
+      if (attribute !== undefined || !inputs.every((input) => input !== undefined))
+        return undefined;
+      const value = evaluate(arithmeticOf(component), inputs);
+      return value && { ...value, origin: term(component, inputs.map(numeralOf)) };
     },
     merge(a, b) {
       if (!a || !b) return a ?? b;
-      if (a.numerator === b.numerator && a.denominator === b.denominator)
-        return a.origin && !b.origin ? b : a;
-      throw new EggwrightError(
-        `the rules are unsound: they prove that ${spellRational(a)} = ${spellRational(b)}`,
-      );
+      if (isSame(a, b)) return a.origin && !b.origin ? b : a;
+      throw new Conflict(numeralOf(a), numeralOf(b));
     },
     modify(value): Justified | undefined {
       return (

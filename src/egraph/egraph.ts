@@ -3,13 +3,16 @@
 import { type Lease, leaseCore } from '../core/load.js';
 import { checkDomain, defineDomain, type Domain } from '../domain.js';
 import { EggwrightError, InputError } from '../errors.js';
+import { Conflict, ContradictionError } from '../explain/contradiction.js';
 import type { Equation, ProofLog } from '../explain/log.js';
+import { proofOf } from '../explain/proof.js';
 import type { ExplanationStep } from '../explain/steps.js';
 import { toGraphviz } from '../export/graphviz.js';
 import { serialize, type SerializedEGraph } from '../export/serialize.js';
 import type { Inspection } from '../inspect/inspection.js';
 import { Inspector } from '../inspect/inspector.js';
 import { SearchRecord } from '../inspect/record.js';
+import { type Assumption, assumptionsOf } from '../knowledge/assumptions.js';
 import {
   type ChoiceOptions,
   type InspectOption,
@@ -19,17 +22,19 @@ import {
   withDefaults,
   SATURATION_SHARE,
 } from '../options.js';
-import { choose, type ExtractResult } from '../result/choose.js';
+import { type Choice, choose, type ExtractResult } from '../result/choose.js';
+import { type Claim, claimOf } from '../result/claim.js';
 import { tabulate } from '../result/table.js';
 import type { StopReason } from '../saturate/budget.js';
 import { Runner } from '../saturate/runner.js';
 import { saturate, type Saturation } from '../saturate/saturate.js';
-import { checkLeft } from '../syntax/binding.js';
-import type { Term } from '../term.js';
+import { bindNumerals, checkLeft } from '../syntax/binding.js';
+import { formatTerm } from '../syntax/format.js';
+import { foldTerm, type Term } from '../term.js';
 import { type EClass, readClasses } from './classes.js';
-import { ScriptWriter } from './script.js';
+import { ClassLeaf } from './script.js';
 import { search, type SearchMatch } from './search.js';
-import { Store } from './store.js';
+import { needsKnowledge, Store } from './store.js';
 
 /** A term, its text, or the id of a class. */
 export type TermOrClass = Term | string | number;
@@ -37,15 +42,22 @@ export type TermOrClass = Term | string | number;
 export interface EGraphOptions extends InspectOption {
   /** Keeps what explanations need, which must be asked for from the start. */
   readonly explain?: boolean;
+  /** What you vouch for, as after `assume` in a `.rules` file: `(nonzero x)`, `(distinct x y)`, `x = 2`. */
+  readonly assume?: string | readonly string[];
+  /** @internal Hears what an analysis throws when it merges, and lets the search go on. */
+  readonly tolerate?: (error: unknown) => void;
   /** @internal As `inspect`, but a result gets an `inspector`, which has not done the work yet. */
   readonly inspectLater?: boolean;
 }
 
-export interface OptimizeResult<Data = unknown> extends ExtractResult<Data>, Saturation {
+export interface OptimizeResult<Data = unknown> extends ExtractResult<Data>, Saturation, Claim {
   readonly seconds: number;
   /** With the option `explain`: the rewrites from a term of the specification to its implementation. */
   explain(root?: number): Iterable<ExplanationStep>;
 }
+
+/** What tracing assumptions may take after the time limit. */
+const GRACE_SECONDS = 0.2;
 
 /** Whatever reads the e-graph rebuilds it first, so `rebuild` is needed only to choose the moment. */
 export class EGraph<Data = unknown> {
@@ -54,15 +66,22 @@ export class EGraph<Data = unknown> {
   private state: 'settled' | 'changed' | 'saturating' | 'failed' | 'disposed' = 'settled';
   private trapped = false;
   private stopReason: StopReason | undefined;
+  /** What was added and united, so that a contradiction can be found again with its proof. */
+  private readonly given: ((twin: EGraph<Data>) => unknown)[] | undefined;
 
   private constructor(
     readonly domain: Domain<Data>,
     private readonly lease: Lease,
-    private readonly options: Required<EGraphOptions>,
+    private readonly options: EGraphOptions,
+    private readonly assumed: readonly Assumption[],
   ) {
     const record = options.inspect || options.inspectLater ? new SearchRecord() : undefined;
-    this.store = new Store(domain, lease.core, options.explain, record);
+    const { explain = false, tolerate } = options;
+    this.store = new Store(domain, lease.core, { explain, assumptions: assumed, record, tolerate });
     this.runners = domain.rules.map((rule) => new Runner(this.store, rule));
+    const mayConflict = domain.analysis?.merge || needsKnowledge(domain, assumed);
+    this.given = mayConflict && !this.store.proofs ? [] : undefined;
+    for (const assumption of assumed) this.changing((store) => store.assume(assumption));
   }
 
   /** With no domain, there are no rules, and every name is a primitive that costs 1. */
@@ -70,10 +89,10 @@ export class EGraph<Data = unknown> {
     domain: Domain<Data> = defineDomain<Data>({ rules: [], otherComponents: { cost: () => 1 } }),
     options: EGraphOptions = {},
   ): Promise<EGraph<Data>> {
-    const { explain = false, inspect = false, inspectLater = false } = options;
     checkDomain(domain);
-    const lease = await leaseCore(domain.analysis !== undefined);
-    return new EGraph(domain, lease, { explain, inspect, inspectLater });
+    const assumed = assumptionsOf(domain, options.assume);
+    const lease = await leaseCore(!!domain.analysis || needsKnowledge(domain, assumed));
+    return new EGraph(domain, lease, { ...options }, assumed);
   }
 
   get size(): { readonly classes: number; readonly nodes: number } {
@@ -83,21 +102,14 @@ export class EGraph<Data = unknown> {
   /** Returns the id of the term's class. */
   add(term: Term | string): number {
     const given = this.term(term);
-    return this.changing((store) => store.core.find(store.add([given])[0]));
+    return this.store.core.find(this.enter([given])[0]);
   }
 
   /** Says that two things are equal, and returns whether that is news. Explanations give the `reason`. */
   union(one: TermOrClass, other: TermOrClass, reason = 'union'): boolean {
     const [before, after] = [this.term(one), this.term(other)];
-    return this.changing((store) => {
-      const [left, right] = store.add([before, after]);
-      if (store.core.find(left) === store.core.find(right)) return false;
-      const writer = new ScriptWriter(store.vocabulary);
-      writer.unite(left, store.leaf(right));
-      store.run(writer.take());
-      store.proofs?.record({ rule: reason, before, after });
-      return true;
-    });
+    this.given?.push((twin) => twin.union(twin.adopt(before), twin.adopt(after), reason));
+    return this.changing((store) => store.unite({ rule: reason, before, after }));
   }
 
   /** Restores congruence after unions, and brings the analysis up to date. */
@@ -134,7 +146,7 @@ export class EGraph<Data = unknown> {
     checkLeft(parsed, 'the pattern');
     if (this.state === 'saturating')
       throw new InputError('an e-graph cannot be searched while it saturates');
-    return this.reading((store) => search(store, parsed, limit));
+    return this.reading((store) => search(store, bindNumerals(parsed), limit));
   }
 
   /** Applies the domain's rules. It may be called again, and then goes on from where it stopped. */
@@ -147,7 +159,8 @@ export class EGraph<Data = unknown> {
     options: ChoiceOptions<Data> = {},
   ): Promise<ExtractResult<Data>> {
     const settings = withDefaults(options);
-    const ids = listOf(roots).map((root) => this.classOf(root));
+    const terms = listOf(roots).map((root) => this.term(root));
+    const ids = terms.map((root) => this.classOf(root));
     const inspector = this.store.record && this.inspector(ids);
     const result = await choose(
       this.reading((store) => tabulate(store, ids)),
@@ -155,7 +168,8 @@ export class EGraph<Data = unknown> {
       this.domain.rules,
       this.stopReason,
     );
-    return { ...result, ...this.inspected(inspector, result) };
+    const assumptions = this.assumedBy(terms, result, settings);
+    return { ...result, assumptions, ...this.inspected(inspector, result) };
   }
 
   /** Adds a specification, saturates, and extracts its cheapest implementation, within one time limit. */
@@ -166,7 +180,7 @@ export class EGraph<Data = unknown> {
     const settings = withDefaults(options);
     const { clock, start, goal, timeLimit, onProgress } = settings;
     const terms = listOf(specification).map((term) => this.term(term, 'the specification'));
-    const roots = this.changing((store) => store.add(terms));
+    const roots = this.enter(terms);
     const findGoal =
       goal === undefined ? undefined : this.store.finder(this.term(goal, 'the goal'));
     const reachedGoal = (): boolean => findGoal?.() === this.store.core.find(roots[0]);
@@ -189,6 +203,12 @@ export class EGraph<Data = unknown> {
     return {
       ...result,
       ...saturation,
+      ...claimOf(saturation, result.optimal),
+      alternatives: result.alternatives.map((it) => ({
+        ...it,
+        optimal: claimOf(saturation, it.optimal).optimal,
+      })),
+      assumptions: this.assumedBy(terms, result, settings),
       seconds: clock() - start,
       explain: explainer(proofs, terms, result.roots),
       ...this.inspected(inspector, result),
@@ -212,6 +232,12 @@ export class EGraph<Data = unknown> {
   /** The rewrites from one term to another. They are made as they are read, since there can be very many. */
   explain(from: TermOrClass, to: TermOrClass): Iterable<ExplanationStep> {
     return this.proofs().explain(this.term(from), this.term(to));
+  }
+
+  /** The assumptions that the equality of two terms rests on. */
+  assumptions(one: TermOrClass, other: TermOrClass): string[] {
+    if (!this.areEqual(one, other)) throw new InputError('the two terms are not known to be equal');
+    return this.restingOn([[this.term(one), this.term(other)]]);
   }
 
   /** The applications of rules that the e-graph's equalities rest on. It needs the option `explain`. */
@@ -256,13 +282,72 @@ export class EGraph<Data = unknown> {
       return saturation;
     } catch (error) {
       this.state = 'failed';
-      throw this.translate(error);
+      const found = error instanceof Conflict ? await this.findAgain(settings) : undefined;
+      throw found ?? this.translate(error);
     }
+  }
+
+  /** Explanations slow a search down, so one without them is repeated if it meets a contradiction. */
+  private async findAgain(settings: Settings): Promise<ContradictionError | undefined> {
+    if (!this.given) return undefined;
+    const twin = await EGraph.create(this.domain, { explain: true });
+    const { clock, start, timeLimit, nodeLimit, searchMemory, scheduler, schedule } = settings;
+    const limits = { nodeLimit, searchMemory: 2 * searchMemory, signal: settings.signal };
+    const left = Math.max(timeLimit, 2 * (clock() - start));
+    try {
+      for (const repeat of this.given) repeat(twin);
+      await twin.saturate({ ...limits, timeLimit: left, scheduler, schedule });
+      return undefined;
+    } catch (error) {
+      return error instanceof ContradictionError ? error : undefined;
+    } finally {
+      twin.dispose();
+    }
+  }
+
+  private enter(terms: readonly Term[]): number[] {
+    const ids = this.changing((store) => store.add(terms));
+    this.given?.push((twin) => twin.enter(terms.map((term) => twin.adopt(term))));
+    return ids;
+  }
+
+  /** A term of the e-graph that this one repeats. */
+  private adopt(root: Term): Term {
+    return foldTerm<Term>(root, (node, children) =>
+      node instanceof ClassLeaf ? this.leaf(node.id) : { ...node, children },
+    );
+  }
+
+  private assumedBy(
+    terms: readonly Term[],
+    { roots }: Choice<Data>,
+    { clock, start, timeLimit }: Settings,
+  ): string[] {
+    const isLate = (): boolean => clock() > start + timeLimit + GRACE_SECONDS;
+    return this.restingOn(
+      terms.map((term, at) => [term, roots[at]]),
+      isLate,
+    );
+  }
+
+  /** If it gets late before they are traced, all may have been used. */
+  private restingOn(equalities: readonly [Term, Term][], isLate?: () => boolean): string[] {
+    if (this.assumed.length === 0) return [];
+    const used = this.proofs().assumptions(equalities, isLate);
+    return this.assumed.map(({ text }) => text).filter((text) => used?.has(text) ?? true);
+  }
+
+  private contradiction({ left, right, assumptions }: Conflict): ContradictionError {
+    const log = this.store.lastProofs();
+    const isShown = log?.areEqual(left, right) ? log : undefined;
+    const used = new Set([...assumptions, ...(isShown?.assumptions([[left, right]]) ?? [])]);
+    const proof = isShown && proofOf(left, right, isShown.explain(left, right));
+    return new ContradictionError(formatTerm(left), formatTerm(right), [...used], proof);
   }
 
   private inspected(
     inspector: Inspector<Data> | undefined,
-    choice: ExtractResult<Data>,
+    choice: Choice<Data>,
   ): Pick<ExtractResult<Data>, 'inspection' | 'inspector'> | undefined {
     return (
       inspector &&
@@ -326,6 +411,10 @@ export class EGraph<Data = unknown> {
   }
 
   private translate(error: unknown): unknown {
+    if (error instanceof Conflict) {
+      this.state = 'failed';
+      return this.contradiction(error);
+    }
     if (!(error instanceof WebAssembly.RuntimeError)) return error;
     this.state = 'failed';
     this.trapped = true;

@@ -15,10 +15,14 @@ export class Facts<Data> {
   private changed: number[] = [];
   /** The classes that `modify` has not seen with their present data. */
   private unmodified: number[] = [];
+  /** What a class was last told of itself. If that threw, its data does not say so. */
+  told: { id: number; data: Data } | undefined;
 
   constructor(
     private readonly analysis: Analysis<Data>,
-    private readonly vocabulary: Vocabulary<Data>,
+    private readonly vocabulary: Pick<Vocabulary<unknown>, 'names' | 'attributes'>,
+    /** Hears what `merge` throws, which then leaves the data as it was. */
+    private readonly tolerate?: (error: unknown) => void,
   ) {}
 
   replay(journal: Uint32Array): void {
@@ -59,15 +63,29 @@ export class Facts<Data> {
 
   /** Joins into their classes what these nodes now say. */
   remake(records: Uint32Array): void {
+    if (!this.analysis.merge) return;
+    for (let at = 0; at < records.length; at += HEADER + records[at + ARITY])
+      this.learn(records[at + CLASS], this.make(records, at));
+  }
+
+  /** Adds to what is known of a class. */
+  learn(id: number, news: Data): void {
     const { analysis, data } = this;
-    if (!analysis.merge) return;
-    for (let at = 0; at < records.length; at += HEADER + records[at + ARITY]) {
-      const id = records[at + CLASS];
-      const merged = analysis.merge(data[id], this.make(records, at));
-      if (structurallyEqual(merged, data[id])) continue;
-      data[id] = merged;
-      this.changed.push(id);
-      if (analysis.modify) this.unmodified.push(id);
+    this.told = { id, data: news };
+    const merged = this.merge(data[id], news);
+    if (structurallyEqual(merged, data[id])) return;
+    data[id] = merged;
+    this.changed.push(id);
+    if (analysis.modify) this.unmodified.push(id);
+  }
+
+  private merge(one: Data, other: Data): Data {
+    try {
+      return this.analysis.merge?.(one, other) as Data;
+    } catch (error) {
+      if (!this.tolerate) throw error;
+      this.tolerate(error);
+      return one;
     }
   }
 
@@ -77,7 +95,7 @@ export class Facts<Data> {
       data[survivor] = data[Math.min(survivor, absorbed)];
       return;
     }
-    const merged = analysis.merge(data[survivor], data[absorbed]);
+    const merged = this.merge(data[survivor], data[absorbed]);
     const surprises = (id: number): boolean => read[id] && !structurallyEqual(merged, data[id]);
     if (surprises(survivor) || surprises(absorbed)) this.changed.push(survivor);
     const isNew = (id: number): boolean => !structurallyEqual(merged, data[id]);

@@ -3,8 +3,10 @@
 import type { Justified } from '../analysis/analysis.js';
 import type { Core } from '../core/load.js';
 import type { Domain } from '../domain.js';
-import { ProofLog } from '../explain/log.js';
+import { type Equation, ProofLog } from '../explain/log.js';
 import type { Computed, SearchRecord } from '../inspect/record.js';
+import type { Assumption } from '../knowledge/assumptions.js';
+import { knowledge, type Known, NOTHING } from '../knowledge/known.js';
 import type { Term } from '../term.js';
 import { Facts } from './facts.js';
 import { History, type Origin } from './history.js';
@@ -14,6 +16,19 @@ import { Vocabulary } from './vocabulary.js';
 /** What `modify` adds goes to the core once it has this many nodes. */
 const NODES_IN_A_SCRIPT = 1024;
 
+export interface StoreOptions {
+  readonly explain: boolean;
+  readonly assumptions: readonly Assumption[];
+  readonly record: SearchRecord | undefined;
+  readonly tolerate: ((error: unknown) => void) | undefined;
+}
+
+/** Whether guards or assumptions need what `knowledge` gathers. */
+export const needsKnowledge = <Data>(
+  { rules }: Domain<Data>,
+  assumptions: readonly Assumption[],
+): boolean => rules.some(({ guards }) => guards) || assumptions.some((it) => it.claim !== 'equal');
+
 export class Store<Data> {
   readonly vocabulary: Vocabulary<Data>;
   readonly history = new History();
@@ -22,25 +37,41 @@ export class Store<Data> {
   generation = 0;
   /** The iterations of all searches so far. */
   iterations = 0;
+  /** Present if the e-graph is to be inspected. */
+  readonly record: SearchRecord | undefined;
+  /** Whether anything is assumed. Each equation then keeps its grounds. */
+  readonly assumes: boolean;
   private readonly facts: Facts<Data> | undefined;
+  private readonly knowledge: Facts<Known> | undefined;
+  /** Those of the two that there are. */
+  private readonly analyses: readonly (Facts<Data> | Facts<Known>)[];
   /** Classes that await `modify`. */
   private unmodified: number[] = [];
 
   constructor(
     readonly domain: Domain<Data>,
     readonly core: Core,
-    explain: boolean,
-    /** Present if the e-graph is to be inspected. */
-    readonly record?: SearchRecord,
+    { explain, assumptions, record, tolerate }: StoreOptions,
   ) {
+    const { analysis, rules } = domain;
+    this.record = record;
+    this.assumes = assumptions.length > 0;
     this.vocabulary = new Vocabulary(domain);
-    this.facts = domain.analysis && new Facts(domain.analysis, this.vocabulary);
-    this.proofs = explain ? new ProofLog(this.vocabulary) : undefined;
+    this.facts = analysis && new Facts(analysis, this.vocabulary, tolerate);
+    if (needsKnowledge(domain, assumptions)) {
+      const values =
+        assumptions.some(({ claim }) => claim !== 'equal') ||
+        rules.some(({ guards }) => guards?.some((guard) => guard.comparesValues));
+      const meanings = { arithmetic: analysis?.numeral !== undefined, values };
+      this.knowledge = new Facts(knowledge(meanings), this.vocabulary, tolerate);
+    }
+    this.analyses = [this.facts, this.knowledge].filter((each) => each !== undefined);
+    this.proofs = explain || this.assumes ? new ProofLog(this.vocabulary) : undefined;
   }
 
   /** Whether the analysis threw before it had given data to every class. */
   get isBehind(): boolean {
-    return this.facts?.isReplaying ?? false;
+    return this.analyses.some(({ isReplaying }) => isReplaying);
   }
 
   /** Adds terms, which may share nodes, and returns their classes. */
@@ -50,6 +81,31 @@ export class Store<Data> {
     this.credit(undefined);
     const results = this.run(writer.take());
     return operands.map((operand) => (operand & 1 ? operand >>> 1 : results[operand >>> 1]));
+  }
+
+  /** Unites the classes of two terms, and says whether they were two. */
+  unite(equation: Equation): boolean {
+    const [left, right] = this.add([equation.before, equation.after]);
+    if (this.core.find(left) === this.core.find(right)) return false;
+    const writer = new ScriptWriter(this.vocabulary);
+    writer.unite(left, this.leaf(right));
+    this.proofs?.record(equation);
+    this.run(writer.take());
+    return true;
+  }
+
+  assume({ text, claim, terms }: Assumption): void {
+    const assumptions = [text];
+    if (claim === 'equal') {
+      this.unite({ rule: 'assume', before: terms[0], after: terms[1], grounds: { assumptions } });
+      return;
+    }
+    this.add(terms).forEach((id, position) => {
+      const witness = { term: terms[position], assumptions };
+      const news =
+        claim === 'nonzero' ? { nonzero: witness } : { apart: [{ ...witness, position }] };
+      this.knowledge?.learn(this.core.find(id), { ...NOTHING, ...news });
+    });
   }
 
   /** A look-up of a term's class, which adds nothing and can be repeated. It needs a rebuilt e-graph. */
@@ -90,7 +146,9 @@ export class Store<Data> {
 
   /** Gives data to what the core has added or united. Call it after each change. */
   catchUp(): void {
-    this.facts?.replay(this.core.takeJournal());
+    if (this.analyses.length === 0) return;
+    const journal = this.core.takeJournal();
+    for (const analysis of this.analyses) analysis.replay(journal);
   }
 
   /** Restores congruence and brings the analysis to its fixed point, which may not exist. */
@@ -109,7 +167,7 @@ export class Store<Data> {
 
   /** Freezes the rebuilt e-graph for matching. */
   takeSnapshot(): void {
-    this.facts?.showToRules();
+    for (const analysis of this.analyses) analysis.showToRules();
     if (this.core.takeSnapshot()) this.generation++;
   }
 
@@ -123,11 +181,37 @@ export class Store<Data> {
     return this.facts?.data[id] as Data;
   }
 
+  known(id: number): Known {
+    return this.knowledge?.data[id] ?? NOTHING;
+  }
+
+  /** After the analysis has thrown: the proofs, with what it knew but had not yet added. */
+  lastProofs(): ProofLog | undefined {
+    const { facts, proofs } = this;
+    if (!proofs) return undefined;
+    const waiting = this.unmodified.concat(facts?.takeUnmodified() ?? []);
+    const known = waiting.map((id) => ({ id, data: this.data(id) }));
+    for (const { id, data } of known.concat(facts?.told ?? []))
+      for (const after of this.modifications(id, data)) proofs.record(this.justify(id, after));
+    return proofs.update(this.core.originals());
+  }
+
+  private modifications(id: number, data: Data): Term[] {
+    return [this.domain.analysis?.modify?.(data, this.leaf(id)) ?? []].flat();
+  }
+
+  private justify(id: number, after: Term): Equation {
+    const [{ because }, before] = [after as Partial<Justified>, this.leaf(id)];
+    if (because) return { ...because, after };
+    return { rule: 'modify', before, after, grounds: { read: [before] } };
+  }
+
   /** Carries changes of data one level up, and says whether there were any. */
   private propagate(): boolean {
-    const changed = this.facts?.takeChanged();
-    if (!changed?.length) return false;
-    this.facts?.remake(this.core.markChanged(Uint32Array.from(changed)));
+    const changed = this.analyses.flatMap((analysis) => analysis.takeChanged());
+    if (changed.length === 0) return false;
+    const parents = this.core.markChanged(Uint32Array.from(changed));
+    for (const analysis of this.analyses) analysis.remake(parents);
     return true;
   }
 
@@ -141,12 +225,10 @@ export class Store<Data> {
       const id = this.unmodified.pop();
       if (id === undefined) break;
       // An absorbed class keeps the data that it had, which is still true of it.
-      for (const after of [analysis?.modify?.(this.data(id), this.leaf(id)) ?? []].flat()) {
+      for (const after of this.modifications(id, this.data(id))) {
         writer.unite(id, after);
-        const { because } = after as Partial<Justified>;
-        const { rule = 'modify', before = this.leaf(id) } = because ?? {};
-        this.proofs?.record({ rule, before, after });
-        if (this.record) computed.push({ id, after, because });
+        this.proofs?.record(this.justify(id, after));
+        if (this.record) computed.push({ id, after, because: (after as Justified).because });
       }
     }
     this.run(writer.take());

@@ -3,6 +3,7 @@
 
 import type { Attributes } from '../egraph/attributes.js';
 import { type Attribute, term, type Term } from '../term.js';
+import type { Grounds } from './grounds.js';
 
 export interface Vertex {
   readonly id: number;
@@ -21,6 +22,7 @@ export interface Edge {
   readonly rule: string | undefined;
   /** Whether the rule rewrites this end to the other. */
   readonly forward: boolean;
+  readonly grounds?: Grounds | undefined;
 }
 
 interface VertexSet {
@@ -56,7 +58,7 @@ export class Closure {
     vertex.set.members.push(vertex);
     this.vertices.set(key, vertex);
     const twin = this.register(vertex);
-    if (twin) this.unite(vertex, twin, undefined);
+    if (twin) this.unite(vertex, twin);
     else for (const child of children) child.set.parents.push(vertex);
     return vertex;
   }
@@ -65,14 +67,14 @@ export class Closure {
     return one.set === other.set;
   }
 
-  unite(before: Vertex, after: Vertex, rule: string | undefined): void {
-    const pending = [{ before, after, rule }];
-    for (const { before, after, rule } of pending) {
+  unite(before: Vertex, after: Vertex, rule?: string, grounds?: Grounds): void {
+    const pending = [{ before, after, rule, grounds }];
+    for (const { before, after, rule, grounds } of pending) {
       if (before.set === after.set) continue;
       const weight = ({ set }: Vertex): number => set.members.length + set.parents.length;
       const forward = weight(before) <= weight(after);
       const [small, large] = forward ? [before, after] : [after, before];
-      reroot(small, { to: large, rule, forward });
+      reroot(small, { to: large, rule, forward, grounds });
       const { members, parents } = small.set;
       for (const member of members) {
         member.set = large.set;
@@ -80,7 +82,8 @@ export class Closure {
       }
       for (const parent of parents) {
         const twin = this.register(parent);
-        if (twin) pending.push({ before: parent, after: twin, rule: undefined });
+        if (twin)
+          pending.push({ before: parent, after: twin, rule: undefined, grounds: undefined });
         else large.set.parents.push(parent);
       }
     }
@@ -101,6 +104,6 @@ function reroot(start: Vertex, first: Edge): void {
     const old = vertex.edge;
     vertex.edge = edge;
     if (!old) return;
-    [vertex, edge] = [old.to, { to: vertex, rule: old.rule, forward: !old.forward }];
+    [vertex, edge] = [old.to, { ...old, to: vertex, forward: !old.forward }];
   }
 }

@@ -7,6 +7,7 @@ import type { Attributes } from '../egraph/attributes.js';
 import { InputError } from '../errors.js';
 import { foldTerm, type Term } from '../term.js';
 import { Closure, type Vertex } from './closure.js';
+import { assumptionsBehind, type Grounds } from './grounds.js';
 import { type ExplanationStep, stepsBetween } from './steps.js';
 
 /** One application of a rule. */
@@ -14,7 +15,11 @@ export interface Equation {
   readonly rule: string;
   readonly before: Term;
   readonly after: Term;
+  /** @internal Kept only where something is assumed. */
+  readonly grounds?: Grounds | undefined;
 }
+
+const STEPS_BETWEEN_LOOKS = 1024;
 
 interface Words {
   readonly names: readonly string[];
@@ -22,7 +27,8 @@ interface Words {
 }
 
 export class ProofLog {
-  private unread: (Equation | (() => Iterable<Equation>))[] = [];
+  private readonly unread: Iterator<Equation>[] = [];
+  private entriesRead = 0;
   private readonly equations: Equation[] = [];
   private readonly closure: Closure;
   /** By id, the term that the class started as, which stands for it in explanations. */
@@ -35,10 +41,11 @@ export class ProofLog {
   }
 
   record(equation: Equation): void {
-    this.unread.push(equation);
+    this.unread.push([equation].values());
   }
 
-  recordLater(equations: () => Iterable<Equation>): void {
+  /** Takes a generator, which does its work only when it is read. */
+  recordLater(equations: Iterator<Equation>): void {
     this.unread.push(equations);
   }
 
@@ -62,25 +69,51 @@ export class ProofLog {
     return { [Symbol.iterator]: () => stepsBetween(start, end) };
   }
 
-  private catchUp(): void {
-    const { records, originals, closure, vocabulary } = this;
-    for (let at = this.recordsRead; at < records.length; at += HEADER + records[at + ARITY]) {
-      const children = Array.from(
-        records.subarray(at + HEADER, at + HEADER + records[at + ARITY]),
-        (id) => originals[id],
-      );
-      const attribute = vocabulary.attributes.values[records[at + ATTRIBUTE]];
-      originals.push(closure.add(vocabulary.names[records[at + COMPONENT]], attribute, children));
+  areEqual(one: Term, other: Term): boolean {
+    this.catchUp();
+    return this.closure.areEqual(this.vertex(one), this.vertex(other));
+  }
+
+  /** Those that these equalities rest on; or nothing, if it gets late before they are known. */
+  assumptions(
+    equalities: readonly (readonly [Term, Term])[],
+    isLate?: () => boolean,
+  ): Set<string> | undefined {
+    if (!this.catchUp(isLate)) return undefined;
+    return assumptionsBehind(equalities, (term) => this.vertex(term));
+  }
+
+  private catchUp(isLate?: () => boolean): boolean {
+    for (let steps = 1; this.readNode() || this.readEquation(); steps++)
+      if (steps % STEPS_BETWEEN_LOOKS === 0 && isLate?.()) return false;
+    return true;
+  }
+
+  private readNode(): boolean {
+    const { records, recordsRead: at, originals, vocabulary } = this;
+    if (at >= records.length) return false;
+    this.recordsRead += HEADER + records[at + ARITY];
+    const operands = records.subarray(at + HEADER, this.recordsRead);
+    const children = Array.from(operands, (id) => originals[id]);
+    const attribute = vocabulary.attributes.values[records[at + ATTRIBUTE]];
+    originals.push(
+      this.closure.add(vocabulary.names[records[at + COMPONENT]], attribute, children),
+    );
+    return true;
+  }
+
+  private readEquation(): boolean {
+    for (; this.entriesRead < this.unread.length; this.entriesRead++) {
+      const next = this.unread[this.entriesRead].next();
+      if (next.done) continue;
+      const { rule, before, after, grounds } = next.value;
+      const [left, right] = [this.vertex(before), this.vertex(after)];
+      this.equations.push({ rule, before: left.term, after: right.term });
+      this.closure.unite(left, right, rule, grounds);
+      return true;
     }
-    this.recordsRead = records.length;
-    for (const entry of this.unread) {
-      for (const { rule, before, after } of typeof entry === 'function' ? entry() : [entry]) {
-        const [left, right] = [this.vertex(before), this.vertex(after)];
-        this.equations.push({ rule, before: left.term, after: right.term });
-        closure.unite(left, right, rule);
-      }
-    }
-    this.unread = [];
+    this.entriesRead = this.unread.length = 0;
+    return false;
   }
 
   private vertex(root: Term): Vertex {

@@ -46,7 +46,8 @@ export function* stepsBetween(start: Vertex, end: Vertex): Generator<Explanation
   }
 }
 
-function pathBetween(start: Vertex, end: Vertex): Link[] {
+/** @internal */
+export function pathBetween(start: Vertex, end: Vertex): Link[] {
   // Both ends climb in turn, so the work is in proportion to the path and not to the tree's height.
   const sides = [start, end].map((vertex) => ({
     top: vertex,
@@ -58,11 +59,11 @@ function pathBetween(start: Vertex, end: Vertex): Link[] {
     const met = sides[turn ^ 1].seen.get(side.top);
     if (met !== undefined) {
       sides[turn ^ 1].links.length = met;
-      const down = sides[1].links.map(({ from, to, rule, forward }) => ({
-        from: to,
-        to: from,
-        rule,
-        forward: !forward,
+      const down = sides[1].links.map((link) => ({
+        ...link,
+        from: link.to,
+        to: link.from,
+        forward: !link.forward,
       }));
       return sides[0].links.concat(down.reverse());
     }

@@ -1,3 +1,5 @@
+import { EggwrightError } from '../errors.js';
+
 /** Seconds of work between two turns of the event loop, in which an abort can arrive. */
 const SLICE = 0.02;
 
@@ -12,7 +14,7 @@ export function withoutPause<Result>(steps: Steps<Result>): Result {
 }
 
 /** Unwinds a search from the middle of a computation whose partial result is of no use. */
-class OutOfTime extends Error {}
+class OutOfTime extends EggwrightError {}
 
 /** The result of some work, or nothing if the deadline ended one of its computations. */
 export async function unlessLate<Result>(work: Promise<Result>): Promise<Result | undefined> {
@@ -24,25 +26,28 @@ export async function unlessLate<Result>(work: Promise<Result>): Promise<Result 
   }
 }
 
-/** The time limit and the abort signal of one extraction. */
+/** The time limit and the abort signal of one search. */
 export class Deadline {
   /** Seconds: the most that `run` has had to wait for a computation to yield. */
   longestStep = 0;
-  private readonly end: number;
+  private start: number;
   private lastPause: number;
 
   constructor(
-    seconds: number,
+    private readonly seconds: number,
     readonly signal?: AbortSignal,
     private readonly clock: () => number = () => performance.now() / 1000,
   ) {
-    this.lastPause = clock();
-    this.end = this.lastPause + seconds;
+    this.start = this.lastPause = clock();
+  }
+
+  get elapsed(): number {
+    return this.clock() - this.start;
   }
 
   /** Seconds left. */
   get remaining(): number {
-    return this.signal?.aborted ? 0 : Math.max(0, this.end - this.clock());
+    return this.signal?.aborted ? 0 : Math.max(0, this.seconds - this.elapsed);
   }
 
   get expired(): boolean {
@@ -58,6 +63,12 @@ export class Deadline {
     return !this.expired;
   }
 
+  /** For work that cannot pause: throws the abort, or to `unlessLate` if the time is up. */
+  readonly check = (): void => {
+    this.signal?.throwIfAborted();
+    if (this.expired) throw new OutOfTime();
+  };
+
   /** Runs a computation with pauses, and throws to `unlessLate` if the deadline comes first. */
   async run<Result>(steps: Steps<Result>): Promise<Result> {
     for (;;) {
@@ -67,6 +78,12 @@ export class Deadline {
       this.longestStep = Math.max(this.longestStep, this.clock() - start);
       if (step.done) return step.value;
     }
+  }
+
+  /** Stops the clock for some work. */
+  async without<Result>(work: () => Promise<Result>): Promise<Result> {
+    const { elapsed } = this;
+    return work().finally(() => (this.start = this.clock() - elapsed));
   }
 
   /** A deadline after a share of the time that is left, less a reserve in seconds. */

@@ -11,8 +11,6 @@ import type { RewriteSide } from './inspection.js';
 /** What a variable stood for: a class by its id in the core, or the number of an attribute. */
 export type Registers = (variable: string) => number;
 
-/** Below this depth, a pattern with open attributes is shown as a whole class. */
-const DEEPEST = 200;
 const NO_OPERANDS: readonly RewriteSide[] = [];
 
 export const wholeClass = (id: number): RewriteSide => ({ class: id, operands: NO_OPERANDS });
@@ -21,8 +19,6 @@ export class Finder<Data> {
   private readonly owners: Int32Array;
   /** A hash table of nodes, with open addressing. */
   private readonly slots: Int32Array;
-  /** For each component, whether some node of it has an attribute. */
-  private readonly hasAttributes: boolean[] = [];
 
   /**
    * @param classOfId For each id that the core issued, its class in the table.
@@ -42,7 +38,6 @@ export class Finder<Data> {
         hash = mix(hash, children[edge]);
       while (slots[hash & (slots.length - 1)] >= 0) hash++;
       slots[hash & (slots.length - 1)] = node;
-      this.hasAttributes[components[node]] ||= attributes[node] !== 0;
     }
     this.slots = slots;
   }
@@ -60,11 +55,8 @@ export class Finder<Data> {
     );
   }
 
-  /**
-   * Each part of a pattern that its variables settle, by position.
-   * @param isLeft On the left, a component without brackets had any attribute, and is not settled.
-   */
-  parts({ nodes }: Pattern, registers: Registers, isLeft: boolean): (RewriteSide | undefined)[] {
+  /** Each part of a pattern at a match, by position. */
+  parts({ nodes }: Pattern, registers: Registers): (RewriteSide | undefined)[] {
     const parts: (RewriteSide | undefined)[] = [];
     for (const node of nodes) {
       if ('variable' in node) {
@@ -72,56 +64,17 @@ export class Finder<Data> {
       } else if ('connective' in node) {
         parts.push(parts[principal(nodes, node.children)]);
       } else {
-        const attribute = isLeft || node.attribute ? this.attribute(node, registers) : 0;
         const operands = node.children.map((child) => parts[child]);
-        parts.push(attribute < 0 ? undefined : this.node(node.component, attribute, operands));
+        parts.push(this.node(node.component, this.attribute(node, registers), operands));
       }
     }
     return parts;
   }
 
-  /** What a part of a left-hand side matched in a class, among the nodes that are older than an id. */
-  matched(
-    left: Pattern,
-    registers: Registers,
-    start: { readonly position: number; readonly class: number },
-    before: number,
-  ): RewriteSide | undefined {
-    const { firstNode, firstChild, children, components, attributes, vocabulary } = this.table;
-    const settled = this.parts(left, registers, true);
-    const search = (position: number, id: number, depth: number): RewriteSide | undefined => {
-      const [part, known] = [left.nodes[position], settled[position]];
-      if (known || 'variable' in part) return known?.class === id ? known : undefined;
-      if (depth > DEEPEST) return wholeClass(id);
-      if ('connective' in part) {
-        const sides = part.children.map((child) => search(child, id, depth + 1));
-        return sides.includes(undefined) ? undefined : sides.find((it) => it?.node !== undefined);
-      }
-      const component = vocabulary.number(part.component);
-      const attribute = this.attribute(part, registers);
-      for (let node = firstNode[id]; node < firstNode[id + 1]; node++) {
-        if (components[node] !== component || this.ages[node] >= before) continue;
-        if (attribute >= 0 && attributes[node] !== attribute) continue;
-        if (firstChild[node + 1] - firstChild[node] !== part.children.length) continue;
-        const operands: RewriteSide[] = [];
-        const fits = part.children.every((child, at) => {
-          const operand = search(child, children[firstChild[node] + at], depth + 1);
-          return operand && operands.push(operand);
-        });
-        if (fits) return { class: id, node, operands };
-      }
-      return undefined;
-    };
-    return search(start.position, start.class, 0);
-  }
-
-  /** Its number, or -1 if it may be any. */
-  private attribute({ component, attribute }: Application, registers: Registers): number {
-    const { vocabulary } = this.table;
-    if (!attribute) return this.hasAttributes[vocabulary.number(component)] ? -1 : 0;
-    return 'variable' in attribute
+  private attribute({ attribute }: Application, registers: Registers): number {
+    return attribute && 'variable' in attribute
       ? registers(attribute.variable)
-      : vocabulary.attributes.intern(attribute.value);
+      : this.table.vocabulary.attributes.intern(attribute?.value);
   }
 
   private node(

@@ -1,6 +1,7 @@
 // How a domain names its nodes and classes for people, and the names that they get if it does not.
 
 import { formatHead } from '../syntax/format.js';
+import { spellNumber } from '../syntax/numerals.js';
 import { NUMBER } from '../syntax/pattern.js';
 import type { Attribute } from '../term.js';
 
@@ -89,9 +90,9 @@ export function termLabel(head: string, operands: readonly string[]): string {
 }
 
 function fieldsOf(value: unknown): string {
-  if (typeof value !== 'object' || value === null) return String(value);
+  if (typeof value !== 'object' || value === null) return spellNumber(value);
   const inner = (part: unknown): string =>
-    typeof part === 'object' && part !== null ? `(${fieldsOf(part)})` : String(part);
+    typeof part === 'object' && part !== null ? `(${fieldsOf(part)})` : spellNumber(part);
   if (Array.isArray(value)) return value.map(inner).join(', ');
   return Object.entries(value)
     .flatMap(([name, part]) => (part === undefined ? [] : `${name} ${inner(part)}`))

@@ -1,7 +1,7 @@
 // What an e-graph notes while it is searched, so that it can be inspected afterwards. It only
 // watches: rules are compiled and matched as they are without it. Matches stay integers until then.
 
-import type { Rule } from '../rule.js';
+import { isConditional, type Rule } from '../rule.js';
 import type { Query } from '../saturate/compile.js';
 import type { RuleReport } from '../saturate/runner.js';
 import type { IterationReport, Saturation } from '../saturate/saturate.js';
@@ -69,16 +69,20 @@ export class SearchRecord {
   }
 
   /** @param rules In the order of the report's. */
-  stopped<Data>({ report, ...outcome }: Saturation, rules: readonly Rule<Data>[]): void {
+  stopped<Data>(
+    { report, stopReason, droppedCandidates }: Saturation,
+    rules: readonly Rule<Data>[],
+  ): void {
     this.search = {
-      ...outcome,
+      stopReason,
+      droppedCandidates,
       start: this.start ?? { classes: report.classes, nodes: report.nodes },
       iterations: [...this.iterations],
-      rules: rules.map(({ left, right, when }, at) => ({
+      rules: rules.map((rule, at) => ({
         ...report.rules[at],
-        left: left.source.text.trim(),
-        ...(typeof right !== 'function' && { right: right.source.text.trim() }),
-        conditional: when !== undefined,
+        left: rule.left.source.text.trim(),
+        ...(typeof rule.right !== 'function' && { right: rule.right.source.text.trim() }),
+        conditional: isConditional(rule),
       })),
       prunedRules: report.prunedRules,
       partitions: report.partitions,

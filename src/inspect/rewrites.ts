@@ -61,15 +61,13 @@ export class Rewrites<Data> {
 
   private *applications(run: Run): Generator<{ after: RewriteSide; describe: () => void }> {
     const { finder } = this;
-    const { compiled, computed, trace = new Uint32Array(), firstId } = run;
+    const { compiled, computed, trace = new Uint32Array() } = run;
     for (const { id, after: term, match: place, because } of computed) {
       const after = finder.term(term);
       if (!after) continue;
       const describe = (): void => {
         const match = compiled && place && { compiled, words: place.batch, at: place.at };
-        const before = match
-          ? this.matched(match, id, firstId)
-          : because && finder.term(because.before);
+        const before = match ? this.matched(match, id) : because && finder.term(because.before);
         this.add({ ...run, rule: because?.rule ?? run.rule }, match, before, after);
       };
       yield { after, describe };
@@ -79,30 +77,28 @@ export class Rewrites<Data> {
     for (let at = 0; at < trace.length; at += query.classes + query.attributes) {
       const match = { compiled, words: trace, at };
       const registers = registersOf(match);
-      const parts = finder.parts(right, registers, false);
+      const parts = finder.parts(right, registers);
       for (const root of right.roots) {
         const after = parts[root];
         if (!after) continue;
         const id = subjectOf(right, root, registers) ?? trace[at];
         yield {
           after,
-          describe: () => this.add(run, match, this.matched(match, id, firstId), after),
+          describe: () => this.add(run, match, this.matched(match, id), after),
         };
       }
     }
   }
 
   /** The clause of the left-hand side that is about a class, if one is. */
-  private matched(match: Match, id: number, firstId: number): RewriteSide | undefined {
+  private matched(match: Match, id: number): RewriteSide | undefined {
     const { left } = match.compiled;
     const registers = registersOf(match);
     const position =
       id === match.words[match.at]
         ? left.roots[0]
         : left.roots.find((root) => subjectOf(left, root, registers) === id);
-    if (position === undefined) return undefined;
-    const start = { position, class: this.finder.classOfId[id] };
-    return this.finder.matched(left, registers, start, firstId);
+    return position === undefined ? undefined : this.finder.parts(left, registers)[position];
   }
 
   /** The nodes of a side that are new in its run, and that no earlier rewrite made. */

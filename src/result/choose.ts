@@ -21,7 +21,7 @@ export interface Choice<Data = unknown> {
   readonly cost: number;
   /** Nothing in this e-graph costs less. */
   readonly lowerBound: number;
-  /** Proven cheapest in this e-graph. `stopReason` and `droppedCandidates` say if it is complete. */
+  /** From `extract`: proven cheapest in this e-graph. From `optimize`: under the rules, as in a `Claim`. */
   readonly optimal: boolean;
 }
 
@@ -32,6 +32,8 @@ export interface ExtractResult<Data = unknown> extends Choice<Data> {
   readonly implementations: bigint;
   /** If false, there are more: nodes that close a cycle were left out, or there are over 10^4000. */
   readonly implementationsExact: boolean;
+  /** Those of the assumptions that the result rests on. */
+  readonly assumptions: readonly string[];
   /** What the extractor chose from. */
   readonly graph: PricedGraph;
   /** With the option `inspect`. */
@@ -46,7 +48,7 @@ export async function choose<Data>(
   settings: Settings & Pick<ChoiceOptions<Data>, 'reject'>,
   rules: readonly Rule<Data>[],
   stopReason: StopReason | undefined,
-): Promise<ExtractResult<Data>> {
+): Promise<Omit<ExtractResult<Data>, 'assumptions'>> {
   const pricing = price(table);
   if (!('graph' in pricing)) throw diagnose(table, pricing.implemented, rules, stopReason);
   const { graph } = pricing;

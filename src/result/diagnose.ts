@@ -3,7 +3,7 @@
 import { NoImplementationError } from '../errors.js';
 import type { Rule } from '../rule.js';
 import type { StopReason } from '../saturate/budget.js';
-import { rootComponents } from '../syntax/pattern.js';
+import { applicationsOf, rootComponents } from '../syntax/pattern.js';
 import type { Table } from './table.js';
 
 const MOST_CAUSES = 4;
@@ -25,11 +25,27 @@ export function diagnose<Data>(
   for (const [name, tried] of refiners) {
     if (tried.length === 0) continue;
     const outcome = stoppedEarly ? 'was not yet refined' : 'was not refined';
-    causes.push(`the interface "${name}" ${outcome} to primitives by ${tried.join(', ')}`);
+    const hint = missesAttribute(name, table, rules)
+      ? `. It has an attribute, which only a pattern such as ${name}[?a] matches`
+      : '';
+    causes.push(`the interface "${name}" ${outcome} to primitives by ${tried.join(', ')}${hint}`);
   }
   const early = stoppedEarly ? ` (the search stopped early: ${stopReason})` : '';
   return new NoImplementationError(
     `no implementation${early}: ${causes.slice(0, MOST_CAUSES).join('; ')}`,
+  );
+}
+
+function missesAttribute<Data>(
+  name: string,
+  { components, attributes, vocabulary }: Table<Data>,
+  rules: readonly Rule<Data>[],
+): boolean {
+  const number = vocabulary.number(name);
+  const patterns = rules.flatMap(({ left }) => applicationsOf(left));
+  return (
+    components.some((component, node) => component === number && attributes[node] !== 0) &&
+    !patterns.some(({ component, attribute }) => component === name && attribute)
   );
 }
 

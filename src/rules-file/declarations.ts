@@ -1,10 +1,10 @@
 // The lines that are not rules, and the domain that they describe.
 
+import { foldNumbers } from '../analysis/fold.js';
 import { type Component, Domain } from '../domain.js';
+import type { Line, Piece } from '../syntax/line.js';
 import { isComponentName, NUMBER, NUMERAL } from '../syntax/pattern.js';
 import type { Attribute } from '../term.js';
-import { type Facts, factsAnalysis } from './guards.js';
-import type { Line, Piece } from './line.js';
 
 const DEFAULT_COST = 1;
 /** Sums of costs stay finite, and the integer program keeps its precision. */
@@ -59,16 +59,16 @@ export class Declarations {
     }
   }
 
-  /** Without rules. Where nothing would read an analysis there is none, which is faster. */
-  toDomain(hasGuards: boolean): Domain<Facts> {
-    const analysis = this.folds || hasGuards ? factsAnalysis(this.folds) : undefined;
+  /** Without rules. */
+  toDomain(): Domain {
+    const analysis = this.folds ? foldNumbers() : undefined;
     const numeral = analysis?.numeral ?? asWritten;
     const numeralCosts = new Map<Attribute | undefined, number>();
     for (const [name, { value }] of this.costs) {
       if (NUMERAL.test(name) && value !== 'interface') numeralCosts.set(numeral(name), value);
     }
 
-    const describe = (name: string): Component<Facts> => {
+    const describe = (name: string): Component => {
       const price = this.costs.get(name)?.value ?? DEFAULT_COST;
       const arity = this.arities.get(name)?.value;
       if (price === 'interface') return { interface: true, arity };
@@ -78,7 +78,7 @@ export class Declarations {
     const names = [NUMBER, ...this.costs.keys(), ...this.arities.keys()].filter(isComponentName);
     const components = new Map(names.map((name) => [name, describe(name)]));
     const other = { cost: () => DEFAULT_COST };
-    return new Domain(undefined, components, [], analysis, {
+    return new Domain<unknown>(undefined, components, [], analysis, {
       component: (name) => components.get(name) ?? (isComponentName(name) ? other : undefined),
       numeral,
     });

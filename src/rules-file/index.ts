@@ -2,18 +2,17 @@
 
 import type { Domain } from '../domain.js';
 import { InputError } from '../errors.js';
+import { type Assumption, readAssumption } from '../knowledge/assumptions.js';
 import type { Rule } from '../rule.js';
-import { cleanLayout, cleanText, outsideStrings, placeAt, textOf, TIMES } from '../text.js';
+import { Line } from '../syntax/line.js';
+import { cleanWords, outsideStrings, placeAt, textOf } from '../text.js';
 import { Declarations, isDeclaration } from './declarations.js';
-import type { Facts } from './guards.js';
-import { Line } from './line.js';
-import { buildRules, type RuleLine, splitRule } from './rule-line.js';
+import { buildRules, hasArrow, type RuleLine, splitRule } from './rule-line.js';
 
 const MOST_CHARACTERS = 10_000_000;
 const MOST_RULES = 50_000;
 const ERRORS_SHOWN = 10;
 const RULE_START = /^ *(?!(?:cost|arity|interface|phase|fold) [^>\n]*$)[^ #\n]/gm;
-const SIGN_OR_COMMENT = new RegExp(`${TIMES.source}|#.*`, 'g');
 
 /** The domain that a `.rules` file describes, from its text or its bytes. `file` is what errors call it. */
 export function parseRules(
@@ -21,9 +20,8 @@ export function parseRules(
   { file }: { readonly file?: string } = {},
 ): Domain {
   const whole = textOf(source, file ?? 'the text of the rules', MOST_CHARACTERS);
-  const text = outsideStrings(whole, 'terms', cleanLayout);
+  const text = outsideStrings(whole, 'terms', cleanWords);
   checkCount(text, file);
-  checkSigns(text, file);
 
   const errors: InputError[] = [];
   const attempt = (read: () => void): void => {
@@ -37,24 +35,24 @@ export function parseRules(
 
   const declarations = new Declarations();
   const written: (RuleLine & { readonly phase: string | undefined })[] = [];
-  for (const [position, content] of outsideStrings(text, 'terms', cleanText)
-    .split('\n')
-    .entries()) {
+  const assumed: Line[] = [];
+  for (const [position, content] of text.split('\n').entries()) {
     if (errors.length > ERRORS_SHOWN) break;
     if (content === '') continue;
     attempt(() => {
       const line = new Line(content, position + 1, file);
       if (line.pieces.length === 0) return;
       if (isDeclaration(line)) declarations.read(line);
+      else if (line.pieces[0].text === 'assume' && !hasArrow(line)) assumed.push(line);
       else written.push({ ...splitRule(line), phase: declarations.phase });
     });
   }
 
   // Declarations hold for the whole file, so rules are checked only now.
-  const domain = declarations.toDomain(written.some(({ guards }) => guards.length > 0));
+  const domain = declarations.toDomain();
   const given = new Set(written.map(({ name }) => name));
   const owners = new Map<string, Line>();
-  const rules: Rule<Facts>[] = [];
+  const rules: Rule[] = [];
   const enough = errors.length + ERRORS_SHOWN;
   for (const entry of written) {
     if (errors.length > enough) break;
@@ -64,8 +62,13 @@ export function parseRules(
       rules.push(...domain.withRules(built).rules);
     });
   }
+  const assumptions: Assumption[] = [];
+  for (const line of assumed) {
+    if (errors.length > enough) break;
+    attempt(() => assumptions.push(readAssumption(domain, line, line.pieces.slice(1))));
+  }
   if (errors.length > 0) throw gather(errors);
-  return domain.withRules(rules) as Domain;
+  return domain.with(rules, assumptions);
 }
 
 function defaultName({ number }: Line, given: ReadonlySet<string | undefined>): string {
@@ -74,7 +77,7 @@ function defaultName({ number }: Line, given: ReadonlySet<string | undefined>): 
   return name;
 }
 
-function claimName({ name, reverses }: Rule<Facts>, line: Line, owners: Map<string, Line>): void {
+function claimName({ name, reverses }: Rule, line: Line, owners: Map<string, Line>): void {
   const owner = owners.get(name);
   if (owner) {
     const subject = reverses === undefined ? `"${name}"` : `"${name}", for this rule's reverse,`;
@@ -94,21 +97,6 @@ function checkCount(text: string, file: string | undefined): void {
     const cause = `there are more than ${MOST_RULES} rules, which is the limit`;
     throw new InputError(cause, placeAt(text, index, file));
   }
-}
-
-/** Someone who writes both · and × means two operators, which cleaning the text would make one. */
-function checkSigns(text: string, file: string | undefined): void {
-  let first: string | undefined;
-  outsideStrings(text, 'terms', (piece, offset) => {
-    for (const { 0: sign, index } of piece.matchAll(SIGN_OR_COMMENT)) {
-      if (sign.startsWith('#') || sign === (first ??= sign)) continue;
-      throw new InputError(
-        `the file uses ${first} and ${sign}, which both read as *. Give each operator its own name`,
-        placeAt(text, offset + index, file),
-      );
-    }
-    return piece;
-  });
 }
 
 /** The first error in the text, with the next ones under its message. */

@@ -1,9 +1,9 @@
 // A line that is a rule: `name: left => right if guards`.
 
+import { readGuards } from '../knowledge/guards.js';
 import { readRule, reverse, type Rule } from '../rule.js';
 import { checkLeft } from '../syntax/binding.js';
-import { type Facts, readGuards } from './guards.js';
-import type { Line, Piece } from './line.js';
+import type { Line, Piece } from '../syntax/line.js';
 
 const ARROW = /<==?>|==?>|[⇒⟹⇔⟺]/;
 const WHOLE_ARROW = new RegExp(`^(?:${ARROW.source})$`);
@@ -24,6 +24,10 @@ export interface RuleLine {
   /** From the word `if` on. */
   readonly guards: readonly Piece[];
 }
+
+/** Whether an arrow stands outside all brackets. */
+export const hasArrow = ({ pieces }: Line): boolean =>
+  pieces.some(({ text }) => !text.startsWith('(') && (ARROW.test(text) || PAPER_ARROW.test(text)));
 
 export function splitRule(line: Line): RuleLine {
   const { start } = line.pieces[0];
@@ -50,15 +54,12 @@ export function buildRules(
   { line, left, arrow, right, guards }: RuleLine,
   name: string,
   phase: string | undefined,
-): Rule<Facts>[] {
-  const [leftSource, rightSource] = [left, right].map((side) =>
-    line.source(side[0].start, side[side.length - 1].end),
-  );
-  const plain = readRule<Facts, never>(name, leftSource, rightSource, { phase });
+): Rule[] {
+  const plain = readRule<unknown, never>(name, line.source(left), line.source(right), { phase });
   const rule =
     guards.length === 0
       ? plain
-      : { ...plain, when: readGuards(line, guards, checkLeft(plain.left, `rule "${name}"`)) };
+      : { ...plain, guards: readGuards(line, guards, checkLeft(plain.left, `rule "${name}"`)) };
   return TWO_WAYS.test(arrow.text) ? [rule, reverse(rule)] : [rule];
 }
 
@@ -77,7 +78,7 @@ function findArrow(line: Line, pieces: readonly Piece[]): Piece {
     throw line.error(`write => for "${mistaken.text}", or <=> for both ways`, mistaken.start);
   throw line.error(
     'expected a rule such as "name: (+ ?a 0) => ?a" on one line, a comment after #, ' +
-      'or a line that starts with cost, arity, interface, phase or fold',
+      'or a line that starts with cost, arity, interface, phase, fold or assume',
     line.pieces[0].start,
   );
 }

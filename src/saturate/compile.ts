@@ -17,16 +17,6 @@ export interface Query {
   readonly attributes: number;
 }
 
-/** Makes a variable of each attribute that a pattern does not mention, so that a match records it. */
-export function nameAttributes(pattern: Pattern): Pattern {
-  const nodes = pattern.nodes.map((node, position) =>
-    'component' in node && !node.attribute
-      ? { ...node, attribute: { variable: ` ${position}`, offset: node.offset } }
-      : node,
-  );
-  return { ...pattern, nodes };
-}
-
 /** The positions that the roots reach, each root's together, and parents before their children. */
 function descend({ nodes, roots }: Pattern): number[] {
   const order = new Set<number>();
@@ -86,7 +76,7 @@ export function compileQuery<Data>(pattern: Pattern, vocabulary: Vocabulary<Data
     const component = vocabulary.component(node.component, node.children.length);
     words.push(
       component,
-      attributeOf(node, registers, vocabulary) ?? ANY,
+      attributeOf(node, registers, vocabulary),
       registerAt(position),
       node.children.length,
     );
@@ -123,11 +113,7 @@ export function compileScript<Data>(
       operands.push(operands[node.children[0]]);
     } else {
       const component = vocabulary.component(node.component, node.children.length);
-      words.push(
-        component,
-        attributeOf(node, registers, vocabulary) ?? inner(0),
-        node.children.length,
-      );
+      words.push(component, attributeOf(node, registers, vocabulary), node.children.length);
       for (const child of node.children) words.push(operands[child]);
       operands.push(inner(instructions++));
     }
@@ -140,9 +126,8 @@ function attributeOf<Data>(
   { attribute }: Application,
   registers: Query['registers'],
   vocabulary: Vocabulary<Data>,
-): number | undefined {
-  if (!attribute) return undefined;
-  return 'variable' in attribute
+): number {
+  return attribute && 'variable' in attribute
     ? outer(registers.get(attribute.variable) ?? 0)
-    : inner(vocabulary.attributes.intern(attribute.value));
+    : inner(vocabulary.attributes.intern(attribute?.value));
 }

@@ -63,7 +63,7 @@ export class BatchMatch<Data> implements Match<Data> {
     private readonly reader: MatchReader<Data>,
     private readonly batch: Uint32Array,
     private readonly at: number,
-    readonly dropped: () => void,
+    readonly dropped: Match['dropped'],
   ) {}
 
   get classes(): Record<string, Term> {

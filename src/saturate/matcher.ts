@@ -4,12 +4,19 @@ import { WordBuffer } from '../core/words.js';
 import { ClassLeaf, ScriptWriter } from '../egraph/script.js';
 import type { Store } from '../egraph/store.js';
 import { EggwrightError, InputError } from '../errors.js';
-import { Instances } from '../explain/instances.js';
+import { Instances, type Shown } from '../explain/instances.js';
 import type { Compiled, Computed } from '../inspect/record.js';
-import type { Callback, Candidates, Equality, Rule } from '../rule.js';
+import type { Guard } from '../knowledge/guards.js';
+import {
+  type Callback,
+  type Candidates,
+  type Equality,
+  isConditional,
+  type Rule,
+} from '../rule.js';
 import type { Term } from '../term.js';
 import type { Budget } from './budget.js';
-import { compileQuery, compileScript, nameAttributes } from './compile.js';
+import { compileQuery, compileScript } from './compile.js';
 import { BatchMatch, MatchReader } from './match.js';
 import { specialize, type Variant } from './variants.js';
 
@@ -22,15 +29,17 @@ export const FUEL = 50_000;
 const NODES_IN_A_SCRIPT = 4096;
 
 export class Matcher<Data> {
-  /** Whether the rule has said that it left out candidates. */
-  droppedCandidates = false;
+  /** What the rule has said that it left out. */
+  readonly leftOut = new Set<string>();
   private readonly number: number;
   private readonly reader: MatchReader<Data>;
   private readonly instances: Instances<Data> | undefined;
   private readonly compiled: Compiled;
+  private readonly guards: readonly (readonly [Guard, registers: readonly number[]])[];
   /** The terms of the present run, if the e-graph keeps a record. */
   private computed: Computed[] | undefined;
-  private readonly dropped = (): void => void (this.droppedCandidates = true);
+  private readonly dropped = (what = `candidates of the rule "${this.rule.name}"`): void =>
+    void this.leftOut.add(what);
 
   constructor(
     private readonly store: Store<Data>,
@@ -38,8 +47,7 @@ export class Matcher<Data> {
     variant: Variant,
   ) {
     const { core, vocabulary, proofs } = store;
-    const plain = specialize(rule.left, variant);
-    const left = proofs ? nameAttributes(plain) : plain;
+    const left = specialize(rule.left, variant);
     const right =
       typeof rule.right === 'function'
         ? undefined
@@ -51,11 +59,13 @@ export class Matcher<Data> {
       script,
       query.classes,
       query.attributes,
-      !right || !!rule.when,
+      !right || isConditional(rule),
     );
     this.reader = new MatchReader(store, query, variant);
     this.instances = proofs && new Instances(rule, left, right, query, this.reader);
     this.compiled = { left, right, query, lengths: variant.lengths };
+    const registerOf = (name: string): number => query.registers.get(name) ?? 0;
+    this.guards = (rule.guards ?? []).map((guard) => [guard, guard.variables.map(registerOf)]);
     if (proofs || store.record) core.takeTrace(this.number);
   }
 
@@ -100,17 +110,20 @@ export class Matcher<Data> {
       const { instances, compiled, computed = [] } = this;
       const trace = (instances ?? record) && core.takeTrace(this.number);
       record?.ran({ rule, iteration, firstId, compiled, computed, trace }, core.idCount());
-      if (trace?.length) proofs?.recordLater(() => instances?.applications(trace) ?? []);
+      if (trace?.length && instances) proofs?.recordLater(instances.applications(trace));
     }
   }
 
   /** A condition on a pattern: the core applies the matches that pass. */
   private *filter(batch: Uint32Array, budget: Budget<Data>): Generator<void> {
     const { reader, rule, dropped } = this;
+    const { when } = rule;
     const passed = new WordBuffer();
     try {
       for (let at = 0; at < batch.length; at += reader.width) {
-        if (rule.when?.(reader.bindings(batch, at), new BatchMatch(reader, batch, at, dropped))) {
+        const isWanted =
+          !when || when(reader.bindings(batch, at), new BatchMatch(reader, batch, at, dropped));
+        if (isWanted && this.passesGuards(batch, at)) {
           for (let word = at; word < at + reader.width; word++) passed.push(batch[word]);
         }
         if (budget.isDueAfterCallback()) yield;
@@ -122,6 +135,19 @@ export class Matcher<Data> {
       this.store.core.apply(this.number, passed.take());
       this.store.catchUp();
     }
+  }
+
+  private passesGuards(batch: Uint32Array, at: number): boolean {
+    const { store, guards } = this;
+    const shown: Shown[] | undefined = store.assumes && guards.length > 0 ? [] : undefined;
+    for (const [{ show }, registers] of guards) {
+      const [one, other] = [batch[at + registers[0]], batch[at + registers[registers.length - 1]]];
+      const witnesses = show(store.known(one), store.known(other));
+      if (!witnesses) return false;
+      shown?.push(...witnesses.map((witness, side): Shown => [side === 0 ? one : other, witness]));
+    }
+    if (shown) this.instances?.passedGuards(batch, at, shown);
+    return true;
   }
 
   private *compute(
@@ -136,8 +162,8 @@ export class Matcher<Data> {
       for (let at = 0; at < batch.length; at += reader.width) {
         const bindings = reader.bindings(batch, at);
         const match = new BatchMatch(reader, batch, at, dropped);
-        const candidates =
-          !rule.when || rule.when(bindings, match) ? right(bindings, match) : undefined;
+        const passes = (!rule.when || rule.when(bindings, match)) && this.passesGuards(batch, at);
+        const candidates = passes ? right(bindings, match) : undefined;
         if (Array.isArray(candidates)) {
           for (const candidate of candidates as readonly (Term | Equality)[]) {
             this.write(writer, batch, at, candidate);

@@ -37,8 +37,8 @@ export class Runner<Data> {
     return this.finished === this.store.generation;
   }
 
-  get droppedCandidates(): boolean {
-    return [...this.matchers.values()].some((matcher) => matcher.droppedCandidates);
+  get leftOut(): string[] {
+    return [...this.matchers.values()].flatMap((matcher) => [...matcher.leftOut]);
   }
 
   /** Gives the core the variants that the e-graph now calls for. */

@@ -2,6 +2,7 @@
 
 import type { Store } from '../egraph/store.js';
 import type { Settings } from '../options.js';
+import { type Coverage, coverageOf } from '../result/claim.js';
 import type { Rule } from '../rule.js';
 import { Budget, type StopReason } from './budget.js';
 import { liveRules, partition } from './independence.js';
@@ -38,9 +39,7 @@ export interface SearchReport {
   readonly partitions: readonly PartitionReport[];
 }
 
-export interface Saturation {
-  readonly stopReason: StopReason;
-  readonly droppedCandidates: boolean;
+export interface Saturation extends Coverage {
   readonly report: SearchReport;
 }
 
@@ -76,8 +75,10 @@ export async function saturate<Data>(
   const search = new Search(store, settings, parts, reachedGoal);
   const stopReason = await search.run(phases, runnersOf(live));
   const saturation = {
-    stopReason,
-    droppedCandidates: runners.some((runner) => runner.droppedCandidates),
+    ...coverageOf(
+      stopReason,
+      runners.flatMap((runner) => runner.leftOut),
+    ),
     report: {
       ...store.size(),
       iterations: search.growth.length,

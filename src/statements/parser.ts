@@ -40,6 +40,8 @@ export abstract class StatementParser<Statement> {
   protected abstract atStatement(): boolean;
 
   private nextStatement(): Checked<Statement> {
+    // Of the statements before, only the last token can still be asked for.
+    this.position -= this.tokens.splice(0, this.position - 1).length;
     const start = this.position;
     try {
       return Either.right(this.statement());

@@ -1,7 +1,7 @@
 // Checks that a rule's variables are bound, and that each stands for one kind of thing.
 
 import { InputError } from '../errors.js';
-import { type Pattern, type PatternNode, placeIn, type Variable } from './pattern.js';
+import { NUMBER, type Pattern, type PatternNode, placeIn, type Variable } from './pattern.js';
 
 export type Kind = 'a class' | 'a list of operands' | 'an attribute';
 
@@ -96,4 +96,22 @@ function checkMentions(pattern: Pattern, kinds: ReadonlyMap<string, Kind>, conte
     if (rest && (kind === 'an attribute' || !operands.has(position)))
       throw refuse('can have ... only among the operands of a component');
   });
+}
+
+const isAnyNumeral = (node: PatternNode): boolean =>
+  'component' in node && node.component === NUMBER && !node.attribute;
+
+/**
+ * A bare `number` matches every numeral, so it gets a variable, under a name that no user's has.
+ * Where both sides of a rule have one, all stand for the same numeral, which is then not lost.
+ */
+export function bindNumerals(pattern: Pattern, left = pattern, right?: Pattern): Pattern {
+  if (!left.nodes.some(isAnyNumeral)) return pattern;
+  const isShared = right?.nodes.some(isAnyNumeral);
+  const nodes = pattern.nodes.map((node, position) =>
+    isAnyNumeral(node)
+      ? { ...node, attribute: { variable: ` ${isShared ? '' : position}`, offset: node.offset } }
+      : node,
+  );
+  return { ...pattern, nodes };
 }

@@ -1,21 +1,26 @@
 // Prints terms so that they read back. A shared subterm is printed once, so the text stays linear.
 
 import { foldTerm, type Attribute, type Term } from '../term.js';
-import { cleanText } from '../text.js';
+import { cleanWords } from '../text.js';
+import { readNumeral, spellNumber } from './numerals.js';
 import { NUMBER, NUMERAL } from './pattern.js';
 
 const BARE_STRING = /^(?!true$|false$|null$)[^\s"[\]{?][^\s"[\]]*$/;
 
-/** What reading would clean stays as it is only in quotes. */
+/** What reading would change stays as it is only in quotes. */
 const isBare = (text: string): boolean =>
-  BARE_STRING.test(text) && !NUMERAL.test(text) && cleanText(text) === text;
+  BARE_STRING.test(text) && (NUMERAL.test(text) ? readNumeral(text) : cleanWords(text)) === text;
 
-function formatAttribute(attribute: Attribute): string {
-  if (typeof attribute === 'string' && isBare(attribute)) return attribute;
-  if (typeof attribute === 'bigint' || typeof attribute === 'number') return String(attribute);
-  return JSON.stringify(attribute, (_, value: unknown) =>
-    typeof value === 'bigint' ? String(value) : value,
-  );
+const formatAttribute = (attribute: Attribute): string =>
+  typeof attribute === 'string' && isBare(attribute) ? attribute : formatJson(attribute);
+
+/** `JSON.stringify` refuses a `bigint`, and prints -0 as 0 and NaN as null. */
+function formatJson(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(value);
+  if (typeof value !== 'object' || value === null) return spellNumber(value);
+  if (Array.isArray(value)) return `[${value.map((each) => formatJson(each ?? null)).join()}]`;
+  const fields = Object.entries(value).filter(([, each]) => each !== undefined);
+  return `{${fields.map(([key, each]) => `${JSON.stringify(key)}:${formatJson(each)}`).join()}}`;
 }
 
 /** A node without its operands, such as `tile[8]` or `1/3`. */
@@ -23,7 +28,7 @@ export function formatHead({ component, attribute }: Omit<Term, 'children'>): st
   if (attribute === undefined) return component;
   const isNumeral =
     component === NUMBER && typeof attribute !== 'object' && NUMERAL.test(String(attribute));
-  return isNumeral ? String(attribute) : `${component}[${formatAttribute(attribute)}]`;
+  return isNumeral ? spellNumber(attribute) : `${component}[${formatAttribute(attribute)}]`;
 }
 
 /** An s-expression. A subterm with operands that occurs twice becomes `(let $1 TERM BODY)`. */

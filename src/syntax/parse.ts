@@ -2,8 +2,8 @@
 
 import { InputError } from '../errors.js';
 import { cleanJson, excessOf } from '../json.js';
-import type { Attribute } from '../term.js';
-import { cleanLayout, cleanText, endOfString, outsideStrings, textOf } from '../text.js';
+import { cleanLayout, cleanWords, endOfString, outsideStrings, textOf } from '../text.js';
+import { parseExactly, readNumeral } from './numerals.js';
 import {
   type Application,
   NUMBER,
@@ -27,7 +27,7 @@ const LET = /let\s+\$\d+(?=[\s(])/y;
 
 /**
  * `context` starts each error message, as in `rule "commute"`. Names and attributes are cleaned of
- * the signs of a paper unless `isSpelledSo`, as they are by default. Numerals always are.
+ * typographic forms unless `isSpelledSo`, as they are by default. Numerals always are.
  */
 export function parsePattern(
   text: string | Source,
@@ -129,11 +129,6 @@ function readTerm(reader: Reader, nodes: PatternNode[], outermostWord: RegExp): 
   }
 }
 
-function numberOf(numeral: string): number {
-  const [numerator, denominator = 1] = numeral.split('/');
-  return Number(numerator) / Number(denominator);
-}
-
 class Reader {
   private offset = 0;
   private readonly text: string;
@@ -175,7 +170,7 @@ class Reader {
     if (NUMERAL.test(word)) {
       return {
         component: NUMBER,
-        attribute: { value: numberOf(word), numeral: word },
+        attribute: { value: readNumeral(word), numeral: word },
         children: [],
         offset,
       };
@@ -184,7 +179,7 @@ class Reader {
   }
 
   private spelling(written: string): string {
-    const clean = cleanText(written);
+    const clean = cleanWords(written);
     if (clean === written || NUMERAL.test(clean)) return clean;
     return this.isSpelledSo(written) ? written : clean;
   }
@@ -211,12 +206,12 @@ class Reader {
     const content = /^["[{]/.test(written) ? cleanJson(written) : this.spelling(written);
     if (content === '') throw this.error('expected an attribute between [ and ]', start);
     if (content.startsWith('?')) return this.variable(content, start + 1);
-    if (NUMERAL.test(content)) return { value: numberOf(content) };
+    if (NUMERAL.test(content)) return { value: readNumeral(content) };
     if (!/^(?:["[{]|true$|false$|null$)/.test(content)) return { value: content };
     const excess = excessOf(content);
     if (excess) throw this.error(`in this attribute, ${excess.cause}`, start + 1);
     try {
-      return { value: JSON.parse(content) as Attribute };
+      return { value: parseExactly(content) };
     } catch {
       throw this.error('this attribute is not valid JSON', start + 1);
     }

@@ -1,5 +1,5 @@
-// A term may be pasted from a paper, where × means *. But a domain that is written in TypeScript may
-// have its own use for × or ·, so the words that it spells itself are read as they stand.
+// A term may be pasted from a paper, where − means -. But a domain that is written in TypeScript may
+// have its own use for − or –, so the words that it spells itself are read as they stand.
 import type { Domain } from '../domain.js';
 import { applicationsOf } from './pattern.js';
 

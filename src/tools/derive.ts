@@ -4,9 +4,9 @@ import { checkDomain, type Domain } from '../domain.js';
 import { InputError } from '../errors.js';
 import type { ExplanationStep } from '../explain/steps.js';
 import type { SaturateOptions } from '../options.js';
-import type { Rule } from '../rule.js';
+import { isConditional, type Rule } from '../rule.js';
 import { hasLists, specialize, variantsOf } from '../saturate/variants.js';
-import { applicationsOf, type Pattern } from '../syntax/pattern.js';
+import type { Pattern } from '../syntax/pattern.js';
 import { term } from '../term.js';
 import { instantiate, type Substitution } from './instantiate.js';
 import { withEGraph } from './specifications.js';
@@ -68,10 +68,10 @@ async function derive(
   among: readonly Rule[],
   options: DerivationOptions,
 ): Promise<Derivation> {
-  const { name, left, right, when } = rule;
+  const { name, left, right } = rule;
   const unknown = (reason: string): Derivation => ({ name, verdict: 'unknown', reason });
   if (typeof right === 'function') return unknown('its right-hand side is computed');
-  if (when) return unknown('it has a condition');
+  if (isConditional(rule)) return unknown('it has a condition');
   if (hasLists(left)) return unknown('it takes any number of operands');
 
   const others = among.filter((other) => other !== rule);
@@ -102,15 +102,9 @@ function prove(
   };
   const named: Substitution = {
     term: (variable) => term(symbol(variable)),
-    attribute: (_, variable) => variable && symbol(variable),
+    attribute: symbol,
   };
-  // On the left, a component without brackets has any attribute, which matters if a rule reads it.
-  const attributed = componentsWithAttributes(domain.rules);
-  const given = instantiate(left, {
-    ...named,
-    attribute: ({ component, offset }, variable) =>
-      variable || attributed.has(component) ? symbol(variable ?? `any ${offset}`) : undefined,
-  });
+  const given = instantiate(left, named);
   // A variable that names a part of the left-hand side is that part, which spares the chain a step.
   const wanted = instantiate(right, {
     ...named,
@@ -146,11 +140,3 @@ function prove(
     return { name, verdict: 'independent' };
   });
 }
-
-const componentsWithAttributes = (rules: readonly Rule[]): Set<string> =>
-  new Set(
-    rules
-      .flatMap(({ left, right }) => (typeof right === 'function' ? [left] : [left, right]))
-      .flatMap(applicationsOf)
-      .flatMap(({ component, attribute }) => (attribute ? component : [])),
-  );

@@ -1,12 +1,11 @@
 // Turns one side of a rule into terms.
 
-import type { Application, Pattern } from '../syntax/pattern.js';
+import type { Pattern } from '../syntax/pattern.js';
 import { type Attribute, term, type Term } from '../term.js';
 
 export interface Substitution {
   term(variable: string): Term;
-  /** For a node whose attribute is a variable, or is not mentioned. */
-  attribute(node: Application, variable: string | undefined): Attribute | undefined;
+  attribute(variable: string, component: string): Attribute | undefined;
 }
 
 export interface Instance {
@@ -43,9 +42,9 @@ export function instantiate({ nodes, roots }: Pattern, substitution: Substitutio
       terms[position] = term(
         component,
         children.map((child) => terms[child]),
-        attribute && 'value' in attribute
-          ? attribute.value
-          : substitution.attribute(node, attribute?.variable),
+        attribute && 'variable' in attribute
+          ? substitution.attribute(attribute.variable, component)
+          : attribute?.value,
       );
     }
   }

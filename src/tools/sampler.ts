@@ -94,13 +94,12 @@ export class Sampler {
       if (!chosen) return undefined;
       terms.set(node.variable, chosen);
     }
-    const attributes = new Map<unknown, Attribute | undefined>();
+    const attributes = new Map<string, Attribute | undefined>();
     const substitution: Substitution = {
       term: (variable) => terms.get(variable) as Term,
-      attribute: (node, variable) => {
-        const key = variable ?? node;
-        if (!attributes.has(key)) attributes.set(key, this.attribute(node.component, random));
-        return attributes.get(key);
+      attribute: (variable, component) => {
+        if (!attributes.has(variable)) attributes.set(variable, this.attribute(component, random));
+        return attributes.get(variable);
       },
     };
     // A variable that names a part of the pattern takes that part, which others may depend on in

@@ -118,26 +118,18 @@ interface Run {
 }
 
 async function apply(
-  { name, components, analysis, language }: Domain,
+  { name, components, analysis, language, assumptions }: Domain,
   rules: readonly Rule[],
   roots: readonly Term[],
   options: SaturateOptions,
 ): Promise<Run> {
   // An analysis may notice a false equality first. The search must go on, to show which rule made it.
   let conflict: Error | undefined;
-  const merge = (a: unknown, b: unknown): unknown => {
-    try {
-      return analysis?.merge?.(a, b);
-    } catch (error) {
-      conflict ??= error instanceof Error ? error : new EggwrightError(String(error));
-      return a;
-    }
+  const tolerate = (error: unknown): void => {
+    conflict ??= error instanceof Error ? error : new EggwrightError(String(error));
   };
-  const lenient = analysis?.merge
-    ? (Object.create(analysis, { merge: { value: merge } }) as typeof analysis)
-    : analysis;
-  const domain = new Domain(name, components, rules, lenient, language);
-  return withEGraph(domain, { explain: true }, async (egraph) => {
+  const domain = new Domain(name, components, rules, analysis, language).with(rules, assumptions);
+  return withEGraph(domain, { explain: true, tolerate }, async (egraph) => {
     for (const root of roots) egraph.add(root);
     await egraph.saturate(options);
     options.signal?.throwIfAborted();

@@ -6,7 +6,7 @@
 
 import type { Analysis } from '../analysis/analysis.js';
 import { Domain } from '../domain.js';
-import type { Match, Rule } from '../rule.js';
+import { isConditional, type Match, type Rule } from '../rule.js';
 
 const UNKNOWN = Symbol('depends on a variable');
 const SYMBOL = { arity: 0, cost: () => 0 };
@@ -25,7 +25,7 @@ export function symbolicDomain(
   const guard = (rule: Rule): Rule => {
     // Each half of a two-way rule is judged, and so named, by itself.
     const named = { ...rule, reverses: undefined };
-    if (!rule.when && typeof rule.right !== 'function') return named;
+    if (!isConditional(rule) && typeof rule.right !== 'function') return named;
     const when = (bindings: Record<string, unknown>, match: Match): boolean => {
       if (match.data !== UNKNOWN && !Object.values(bindings).flat().some(isUnknown))
         return rule.when?.(bindings as never, match) ?? true;

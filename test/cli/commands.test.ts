@@ -27,12 +27,13 @@ const { folder, at, read, eggwright, succeed, refuse } = shellWith({
 describe('optimize', () => {
   test('prints a summary, and no progress into a pipe', () => {
     const { stdout, stderr } = eggwright('optimize product.tensor --grid 2x3');
-    expect(stdout).toMatch(/contract[^]*2x3 \(6 processes\)[^]*proven cheapest/);
+    expect(stdout).toMatch(/contract[^]*2x3 \(6 processes\)[^]*the cheapest found[^]*Left out +\w/);
     expect(stderr).toBe('');
   });
 
   test('--json is one object whose steps add up', () => {
-    const line = 'optimize - --grid 2x2 --range rows=7 --range columns=9 --candidates all --json';
+    const line =
+      'optimize - --grid 2x2 --range rows=7 --range columns=9 --candidates all --cost dxter --no-algebra --json';
     const plan = JSON.parse(
       succeed(line, Buffer.from(`\ufeff${read('product.tensor')}`, 'utf16le')),
     );
@@ -40,6 +41,7 @@ describe('optimize', () => {
       optimal: true,
       stopReason: 'saturated',
       droppedCandidates: false,
+      leftOut: [],
     });
     expect(plan.implementations).toMatch(/^[1-9]\d*$/);
     const steps: { cost: number; inputs: object[] }[] = plan.steps;
@@ -133,10 +135,9 @@ describe('errors', () => {
     ['run names.tensor --out all.npy', 'all.npy can hold one array'],
   ])('%s', refuse);
 
-  test('an interface that is left unrefined is named', () => {
-    const { status, stderr } = eggwright('optimize product.tensor --iteration-limit 1');
-    expect(stderr).toMatch(/no implementation.*iteration-limit.*the interface "\w+"/);
-    expect(status).toBe(1);
+  test('a limit that comes before any implementation leaves the plain plan', () => {
+    const summary = succeed('optimize product.tensor --iteration-limit 1');
+    expect(summary).toMatch(/stopped by --iteration-limit[^]*all but the plain plan/);
   });
 
   test.each([

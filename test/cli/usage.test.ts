@@ -1,10 +1,10 @@
 // The command as a newcomer meets it: help, mistakes, the doctor and the report.
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
-import { inflateRawSync } from 'node:zlib';
 import { describe, expect, test, vi } from 'vitest';
 import { probeTargets, writeNpy } from 'eggwright/emit';
 import { programFor, withoutFutileHelp } from '../../cli/program.js';
+import { contentsOf } from '../report/contents.js';
 import { hasMpi, hasOpenmp, hasStarpu } from '../toolchains.js';
 import { MAIN, shellWith } from './shell.js';
 
@@ -97,9 +97,6 @@ describe('help', async () => {
 });
 
 describe('--report', () => {
-  const contentsOf = (page: string) =>
-    String(inflateRawSync(Buffer.from(/id="contents"[^>]*>([^<]*)/.exec(page)![1], 'base64')));
-
   test.each([
     [
       'optimize product.tensor --grid 2 --pareto --target mpi',

@@ -102,7 +102,9 @@ it('package.json keeps every way into emit/native/ out of browser bundles', () =
       fs.readdirSync(join(ROOT, top), { recursive: true }).map((path) => join(top, String(path))),
     )
     .filter((path) => path.endsWith('.ts'))
-    .flatMap((path) => [...read(path).matchAll(/import\('[^']*\/(native\/[^']+)'\)/g)])
+    .flatMap((path) => [
+      ...read(path).matchAll(/import(?:\(| \* as \w+ from )'[^']*\/(native\/[^']+)'/g),
+    ])
     .map(([, module]) => [`./dist/emit/${module}`, false]);
   const listed = Object.entries(JSON.parse(read('package.json')).browser);
   const native = listed.filter(([path]) => path.includes('/native/'));

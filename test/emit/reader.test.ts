@@ -42,7 +42,12 @@ class Texts implements Semantics {
 }
 
 const read = (text: string): string =>
-  show(readFunction(parseFunction(text), new Texts(), [new Text('x'), new Text('y')]));
+  show(
+    readFunction(parseFunction({ text, shadowed: [] }), new Texts(), [
+      new Text('x'),
+      new Text('y'),
+    ]),
+  );
 const evaluate = (text: string) =>
   new Function(`return ${text}`)() as (x: number, y: number) => unknown;
 

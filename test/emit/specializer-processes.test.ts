@@ -34,8 +34,9 @@ beforeAll(() => {
 });
 afterAll(() => fs.rmSync(copy, { recursive: true }));
 
-/** Its first run kills its caller half-way. The next two wait for each other. */
+/** Its first run kills its caller half-way. The next two wait for each other. Only kernels count. */
 const wrapper = (compiler: string): string => `#!/bin/sh
+case "$*" in *twin.cpp*) exec ${compiler} "$@";; esac
 runs="$(dirname "$0")/runs"
 echo >> "$runs"
 if [ $(wc -c < "$runs") -eq 1 ]; then echo half | tee library+.so > cilk+.o; kill -9 $PPID; exit; fi

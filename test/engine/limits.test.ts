@@ -47,7 +47,7 @@ describe('limits hold inside one rule', () => {
   it('on time, in a search that finds nothing', async () => {
     const domain = withRules(
       rewrite('fan-out', 'a', () => leaves(1000), { produces: ['x'] }),
-      rewrite('fruitless', '(f x x x x (f ?y))', '?y'),
+      rewrite('fruitless', '(f x[?a] x[?b] x[?c] x[?d] (f ?y))', '?y'),
     );
     const { stopReason } = await optimize(domain, '(f a a a a a)', {
       ...tree,
@@ -60,7 +60,7 @@ describe('limits hold inside one rule', () => {
   it('on time, between two calls of a rule, keeping their results and half the time', async () => {
     let calls = 0;
     const domain = withRules(
-      rewrite('slow', 'x', () => term('number', [], calls++), { produces: ['number'] }),
+      rewrite('slow', 'x[?n]', () => term('number', [], calls++), { produces: ['number'] }),
     );
     const result = await optimize(domain, leaves(100), {
       ...tree,

@@ -110,7 +110,7 @@ export class Reference {
     return this.nodes.flatMap((node) => {
       if (node.id !== id || node.component !== tree.component) return [];
       if (node.children.length !== tree.children.length) return [];
-      if (typeof tree.attribute === 'number' && tree.attribute !== node.attribute) return [];
+      if (typeof tree.attribute !== 'string' && tree.attribute !== node.attribute) return [];
       return tree.children.reduce<Substitution[]>(
         (partial, child, at) => partial.flatMap((one) => this.match(child, node.children[at], one)),
         typeof tree.attribute === 'string' ? bind(tree.attribute, node.attribute) : [given],

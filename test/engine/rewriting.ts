@@ -21,7 +21,7 @@ function matches(pattern: Tree, tree: Tree, bindings: Bindings): boolean {
   if (typeof pattern === 'string') return bind(pattern, tree);
   const { component, attribute, children } = tree as Node;
   if (component !== pattern.component || children.length !== pattern.children.length) return false;
-  if (typeof pattern.attribute === 'number' && pattern.attribute !== attribute) return false;
+  if (typeof pattern.attribute !== 'string' && pattern.attribute !== attribute) return false;
   if (typeof pattern.attribute === 'string' && !bind(pattern.attribute, attribute as number))
     return false;
   return pattern.children.every((child, at) => matches(child, children[at], bindings));

@@ -69,6 +69,10 @@ describe('readPng', () => {
       Array.from({ length }, () => Math.floor(random() * 2 ** bits));
     const luma = ([r, g, b]: number[]) => 0.299 * r + 0.587 * g + 0.114 * b;
     const palette = samples(type === 3 ? 3 * 2 ** depth : 0, 8);
+    const channelsOf = (pixel: number[]) =>
+      type === 3
+        ? palette.slice(3 * pixel[0], 3 * pixel[0] + 3)
+        : pixel.map((sample) => (depth < 8 ? (sample * 255) / (2 ** depth - 1) : sample));
     const greyOf = (pixel: number[]) =>
       type === 3
         ? luma(palette.slice(3 * pixel[0]))
@@ -92,14 +96,18 @@ describe('readPng', () => {
           return filtered(rows, Math.ceil((channels * depth) / 8));
         });
         const stream = deflateSync(Buffer.from(bytes));
-        const { shape, data } = readPng(
-          file(
-            header(width, height, depth, type, interlaced),
-            ...(type === 3 ? [chunk('PLTE', palette)] : []),
-            chunk('IDAT', stream.subarray(0, 1)),
-            chunk('IDAT', stream.subarray(1)),
-          ),
+        const picture = file(
+          header(width, height, depth, type, interlaced),
+          ...(type === 3 ? [chunk('PLTE', palette)] : []),
+          chunk('IDAT', stream.subarray(0, 1)),
+          chunk('IDAT', stream.subarray(1)),
         );
+        const { shape, data } = readPng(picture, { grey: true });
+        const whole = readPng(picture);
+        const kept = pixels.flat().map(channelsOf);
+        expect([whole.shape[2] ?? 1, whole.depth]).toEqual([kept[0].length, Math.max(8, depth)]);
+        expect([...whole.data]).toEqual(kept.flat());
+        expect(readPng(writePng(whole))).toEqual(whole);
         expect(shape).toEqual([height, width]);
         expect([...data]).toEqual(pixels.flat().map((pixel) => expect.closeTo(greyOf(pixel), 9)));
       }
@@ -109,16 +117,60 @@ describe('readPng', () => {
   test('equal channels give exactly their value', () => {
     const greys = Array.from({ length: 256 }, (_, grey) => grey);
     const picture = file(header(256, 1, 8, 2), rowsOf([0, ...greys.flatMap((g) => [g, g, g])]));
-    expect([...readPng(picture).data]).toEqual(greys);
+    expect([...readPng(picture, { grey: true }).data]).toEqual(greys);
   });
 
   const sound = file(header(2, 2), rowsOf([0, 1, 2, 0, 3, 4]));
 
-  test('transparency, a broken colour profile and bytes after the end change nothing', () => {
+  test('a clear colour becomes alpha, and a broken colour profile and bytes after the end change nothing', () => {
     const extras = [chunk('tRNS', [0, 1]), chunk('iCCP', [1, 2, 3])];
     const picture = file(header(2, 2), ...extras, rowsOf([0, 1, 2, 0, 3, 4]));
     const padded = Buffer.concat([Buffer.alloc(3), picture, Buffer.from('more')]).subarray(3);
-    expect([...readPng(padded).data]).toEqual([1, 2, 3, 4]);
+    expect([...readPng(padded).data]).toEqual([1, 0, 2, 255, 3, 255, 4, 255]);
+  });
+
+  test('a palette of greys is grey, and keeps its alphas', () => {
+    const palette = [chunk('PLTE', [9, 9, 9, 70, 70, 70]), chunk('tRNS', [128])];
+    const { shape, data } = readPng(file(header(2, 1, 8, 3), ...palette, rowsOf([0, 1, 0])));
+    expect([shape, [...data]]).toEqual([
+      [1, 2, 2],
+      [70, 255, 9, 128],
+    ]);
+  });
+
+  // The stored rows are 123 and 456. Pillow's exif_transpose gives the same.
+  test.each([
+    [1, '123 456'],
+    [2, '321 654'],
+    [3, '654 321'],
+    [4, '456 123'],
+    [5, '14 25 36'],
+    [6, '41 52 63'],
+    [7, '63 52 41'],
+    [8, '36 25 14'],
+  ])('orientation %i stands upright', (orientation, upright) => {
+    const big = [77, 77, 0, 42, 0, 0, 0, 8, 0, 1, 1, 18, 0, 3, 0, 0, 0, 1, 0, orientation, 0, 0];
+    const little = [73, 73, 42, 0, 8, 0, 0, 0, 1, 0, 18, 1, 3, 0, 1, 0, 0, 0, orientation, 0, 0, 0];
+    for (const exif of [big, little]) {
+      const { shape, data } = readPng(
+        file(header(3, 2), chunk('eXIf', exif), rowsOf([0, 1, 2, 3, 0, 4, 5, 6])),
+      );
+      expect(
+        data
+          .join('')
+          .match(new RegExp(`.{${shape[1]}}`, 'g'))!
+          .join(' '),
+      ).toBe(upright);
+    }
+  });
+
+  test('gamma goes through to what is written, and an animation is refused', () => {
+    const [gamma, pixel] = [chunk('gAMA', word(45_455)), rowsOf([0, 1])];
+    expect(Buffer.from(writePng(readPng(file(header(1, 1), gamma, pixel)))).includes(gamma)).toBe(
+      true,
+    );
+    const frames = chunk('acTL', [...word(2), ...word(0)]);
+    expect(() => readPng(file(header(1, 1), frames, pixel))).toThrow('is an animation');
   });
 
   test.each([
@@ -178,7 +230,7 @@ describe('writePng', () => {
     expect([...rows]).toEqual([0, 0, 0, 2, 0, 100, 255, 0]);
   });
 
-  test.each([[[4]], [[1, 2, 2]], [[2, 3]], [[-2, -2]]])('refuses the shape %j', (shape) => {
-    expect(() => writePng({ shape, data: new Uint8Array(4) })).toThrow('has rows and columns');
+  test.each([[[4]], [[1, 1, 2, 2]], [[2, 3]], [[-2, -2]]])('refuses the shape %j', (shape) => {
+    expect(() => writePng({ shape, data: new Uint8Array(4) })).toThrow('has rows, columns and');
   });
 });

@@ -70,7 +70,7 @@ describe('tensor plans', () => {
     expect(algebra.texts[algebra.classes.label[algebra.roots[0]]]).toBe(equation);
     expect(graph.texts[graph.classes.label[graph.roots[0]]]).toBe(`D[0,1]: ${equation}`);
     expect(stepLabels(plan)).toContain('permutation E[1,0] = E[0,1]');
-    expect(plan.optimal).toBe(true);
+    expect(plan.lowerBound).toBe(plan.cost);
     const others = plan.inspection!.stepClasses!.flatMap((id) => priceAlternatives(graph, id));
     const costs = others.flatMap(({ verdict, cost }) => (verdict === 'possible' ? cost! : []));
     expect(costs.length).toBeGreaterThan(5);

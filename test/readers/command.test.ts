@@ -51,7 +51,7 @@ test.skipIf(!hasOpenmp)('every path may have spaces and accents', () => {
 });
 
 test('a pasted term on standard input keeps its strings, and a mistake its place', () => {
-  expect(succeed('simplify r.rules -', utf16('(·\u2009f["a−b"]\n–1)'))).toContain('(- f["a−b"])');
+  expect(succeed('simplify r.rules -', utf16('(×\u2009f["a−b"]\n–1)'))).toContain('(- f["a−b"])');
   const { stderr } = eggwright('simplify r.rules -', { input: utf16('\ufeff(f $1\nx)') });
   expect(stderr).toContain('<stdin>:1:4: the term: no let binds $1 here\n  (f $1\n     ^');
 });

@@ -43,7 +43,8 @@ const VARIANTS: Record<string, (text: string) => Source> = {
 const codeOf = (sign: string) => `U+${sign.charCodeAt(0).toString(16)}`;
 for (const space of '\t\u00a0\u2009\u202f\u3000') VARIANTS[codeOf(space)] = swap(' ', space);
 for (const minus of '−–—‐‑') VARIANTS[codeOf(minus)] = swap('-', minus);
-for (const times of '×·⋅∗∙•\u0387\u2062') VARIANTS[codeOf(times)] = swap('*', times);
+const TIMES = '×·⋅∗∙•\u0387\u2062';
+for (const times of TIMES) VARIANTS[codeOf(times)] = swap('*', times);
 for (const unseen of '\u200b\u200c\u200d\u2060\ufeff\u00ad\u202a')
   VARIANTS[codeOf(unseen)] = swap(/[ \n]/g, `${unseen}$&${unseen}`);
 
@@ -64,7 +65,7 @@ const MISTAKES: Record<keyof typeof TEXTS, [string, string, number, number]> = {
   rules: ['-1e-0', '$7', 5, 17],
   term: ['-2.5e-1', '$7', 2, 14],
   einsum: ['éj', 'é7', 1, 9],
-  egraph: ['"cost": -2', '"cost": null', 15, 4],
+  egraph: ['"cost": -2', '"cost": true', 15, 4],
   profile: ['"version": 1', '"version": -1', 2, 3],
   mtx: ['-1.5e-3', '-1.5e-3 9', 4, 13],
 };
@@ -74,7 +75,9 @@ describe.each(Object.keys(TEXTS) as (keyof typeof TEXTS)[])('%s', (format) => {
 
   test('reads alike however it was saved or pasted', () => {
     const expected = read(samples[0]);
-    for (const [name, vary] of Object.entries(VARIANTS))
+    // In a term, each sign is an operator of its own.
+    const kept = format === 'rules' || format === 'term' ? [...TIMES].map(codeOf) : [];
+    for (const [name, vary] of Object.entries(VARIANTS).filter(([name]) => !kept.includes(name)))
       expect(read(vary(samples[0])), name).toEqual(expected);
   });
 
@@ -110,7 +113,7 @@ describe('JSON strings stay as they are', () => {
       {},
     ]);
     expect(right).toMatchObject({
-      nodes: [{ attribute: { value: [text, -1] } }, { component: '*' }],
+      nodes: [{ attribute: { value: [text, -1] } }, { component: '×' }],
     });
     for (const attribute of [text, 'a−b', 'e\u0301'])
       expect(domain.parse(formatTerm(term('f', [], attribute))).attribute).toBe(attribute);

@@ -7,10 +7,14 @@ const load = (name: string) =>
 const LIMITS = { scheduler: 'backoff', iterationLimit: 10, timeLimit: 100 } as const;
 
 /** What each rule said on the way, for a check that does not trust the rules. */
-async function applicationsOf(domain: ReturnType<typeof load>, terms: readonly string[]) {
+async function applicationsOf(
+  domain: ReturnType<typeof load>,
+  terms: readonly string[],
+  assume: string[] = [],
+) {
   const applications = [];
   for (const term of terms) {
-    const egraph = await EGraph.create(domain, { explain: true });
+    const egraph = await EGraph.create(domain, { explain: true, assume });
     egraph.add(term);
     await egraph.saturate({ ...LIMITS, iterationLimit: 5 });
     applications.push(...egraph.applications());
@@ -24,6 +28,7 @@ async function applicationsOf(domain: ReturnType<typeof load>, terms: readonly s
 
 describe('algebra', () => {
   const algebra = load('algebra');
+  const assume = ['(nonzero x)', '(nonzero y)'];
   const ANSWERS = [
     ['(+ (* x 1) (* y 0))', 'x'],
     ['(- (+ x y) y)', 'x'],
@@ -47,7 +52,7 @@ describe('algebra', () => {
   ];
 
   test.each(ANSWERS)('%s is %s', async (term, answer) => {
-    const egraph = await EGraph.create(algebra);
+    const egraph = await EGraph.create(algebra, { assume });
     const { cost } = await egraph.optimize(term, LIMITS);
     expect(egraph.areEqual(term, answer)).toBe(true);
     expect(cost).toBe((await optimize(algebra.withRules([]), answer)).cost);
@@ -75,7 +80,7 @@ describe('algebra', () => {
   test('every rule fires, and each application holds numerically', async () => {
     const terms = [...ANSWERS.map(([term]) => term), '(* x (+ y (+ x 2)))', '(exp 0)', '(- x x)'];
     const point = { x: 0.7, y: -1.3 };
-    for (const { rule, before, after } of await applicationsOf(algebra, terms)) {
+    for (const { rule, before, after } of await applicationsOf(algebra, terms, assume)) {
       const [left, right] = [evaluate(before, point), evaluate(after, point)];
       if (!(Math.abs(left - right) < 1e-4))
         expect.fail(

@@ -71,8 +71,8 @@ describe('rules', () => {
   test('text from Windows or from a paper reads like clean text', async () => {
     const rules = '\ufeffcost\t×\t4\r\n\r\nminus：\u00a0(× ?a −1) ＝＞ (− ?a)\r\n';
     expect(namesIn(rules)).toEqual(['minus']);
-    expect(await simplify(rules, '(* x -1)')).toBe('(- x)');
-    expect(await costOf(rules, '(* x y)')).toBe(6);
+    expect(await simplify(rules, '(× x -1)')).toBe('(- x)');
+    expect(await costOf(rules, '(× x y)')).toBe(6);
   });
 });
 
@@ -119,16 +119,21 @@ describe.each(['', 'fold numbers\n'])('guards after %j', (start) => {
     ['(constant ?a)', 'nothing x', true],
     ['(constant ?a)', '(+ 1 2) x', start !== ''],
     ['(nonzero ?a)', '0.5 x', true],
-    ['(nonzero ?a)', 'x 0', true],
+    ['(nonzero ?a)', 'x 0', false],
     ['(nonzero ?a)', '0 x', false],
     ['(nonzero ?a)', '-0.0e5 x', false],
     ['(nonzero ?a)', '0/3 x', false],
     ['(nonzero ?a)', 'zilch x', false],
-    ['(nonzero ?a)', '(- 1 1) x', start === ''],
+    ['(nonzero ?a)', '(- 1 1) x', false],
+    ['(nonzero ?a)', '(- 2 1) x', start !== ''],
     ['(symbol ?a)', 'x 1', true],
     ['(symbol ?a)', '1 x', false],
     ['(symbol ?a)', '(g x) x', false],
-    ['(distinct ?a ?b)', '(g x) (g y)', true],
+    ['(distinct ?a ?b)', '(g x) (g y)', false],
+    ['(distinct ?a ?b)', '1 2', true],
+    ['(distinct ?a ?b)', '1 1.0', false],
+    ['(different-symbols ?a ?b)', 'x y', true],
+    ['(different-symbols ?a ?b)', 'x x', false],
     ['(distinct ?a ?b)', '(g x) (g x)', false],
     ['(distinct ?a ?b)', 'zilch 0', false],
     ['(constant ?a) and (nonzero ?a)', 'x 1', false],
@@ -188,10 +193,6 @@ describe('errors', () => {
     const many = errorOf('a => ?b\n'.repeat(30)).message;
     expect(many.match(/^my.rules/gm)).toHaveLength(10);
     expect(many).toMatch(/There are more errors.$/);
-  });
-
-  test('two signs that would become one operator are refused', () => {
-    expect(errorOf('(· ?a (× ?a ?b)) => 0').message).toContain('· and ×, which both read as *');
   });
 
   test('the limits are named', () => {

@@ -5,6 +5,7 @@ import { coupled, grid, noise, shuffled, triangles, varying } from '../../bench/
 import type { Problem } from '../../domains/sparse/cost.js';
 import { ownMatrix } from '../../domains/sparse/matrix.js';
 import { cheapestPlans } from '../../domains/sparse/search.js';
+import { Deadline } from '../../src/extract/deadline.js';
 import { Structure } from '../../domains/sparse/structure.js';
 import { distance, residualOf, times } from './reference.js';
 
@@ -16,7 +17,8 @@ const fastMemory = { ...defaultProfile, memory: defaultProfile.memory / 50 };
 async function chosen(matrix: SparseMatrix, given: Partial<Problem> = {}) {
   const structure = new Structure(ownMatrix(matrix));
   const usual = { powers: undefined, products: 1e5, profile: slowMemory, caches, hasLanes: true };
-  return (await cheapestPlans({ structure, ...usual, ...given }, {}, 1))[0].variant;
+  return (await cheapestPlans({ structure, ...usual, ...given }, {}, 1, new Deadline(Infinity)))[0]
+    .variant;
 }
 
 describe('the extractor chooses', () => {

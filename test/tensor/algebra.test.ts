@@ -15,7 +15,8 @@ test.each([
   ['factors', 'C[i,j] = A[i,k] * B[k,j] + D[l,j] * A[i,l] - 3 * A[i,m] * E[j,m]', 1000, 3000],
   ['factors twice', 'y[i] = A[i,j]*B[j,k]*x[k] + A[i,j]*B[j,k]*z[k] + A[i,j]*w[j]', 200, 1300],
   ['factors out a divisor', 'C[i,j] = A[i,j] / D[i,j] + B[j,i] / D[i,j]', 100, 200],
-  ['multiplies out', 'y[i] = (A[i,j] * B[j,k] + C[i,k]) * x[k]', 300, 1100],
+  ['keeps a bracketed sum', 'y[i] = (A[i,j] * B[j,k] + C[i,k]) * x[k]', 1100, 1100],
+  ['multiplies out if asked', 'expand\ny[i] = (A[i,j] * B[j,k] + C[i,k]) * x[k]', 300, 1100],
   ['adds like addends', 'C[i,j] = A[i,k] * B[k,j] + 2 * B[l,j] * A[i,l]', 1000, 2000],
   [
     'shares a transposed multiple',
@@ -42,14 +43,15 @@ test('brackets that are equal up to a scalar and a transposition are formed once
 test('a transposition moves from the large factor to the small one', async () => {
   const text = `range v = 200 : a e f\nrange o = 20 : i m
     z[a,i] = (2*r[a,m,e,f] - r[a,m,f,e]) * tau[e,f,i,m]`;
-  const plan = await optimizeTensors(text, { grid: [4, 4, 4, 4], cost: 'dxter' });
+  const plan = await optimizeTensors(text, { grid: [4, 4, 4, 4], cost: 'dxter', expand: true });
   expect(ops(plan, 'contract')).toHaveLength(1);
   expect(ops(plan, 'elementwise').map(({ output }) => output.shape)).toEqual([[200, 200, 20, 20]]);
 });
 
-test('a sum of quotients is a matrix product', async () => {
-  const plan = await optimizeTensors('range n = 400 : i j k\nC[i,j] = A[i,k] / B[k,j]');
-  expect(ops(plan, 'contract')).toHaveLength(1);
+test('a sum of quotients is a matrix product, but only with expand', async () => {
+  const text = 'range n = 400 : i j k\nC[i,j] = A[i,k] / B[k,j]';
+  expect(ops(await optimizeTensors(text), 'contract')).toHaveLength(0);
+  expect(ops(await optimizeTensors(text, { expand: true }), 'contract')).toHaveLength(1);
 });
 
 test('scalars do not move where they would overflow', async () => {

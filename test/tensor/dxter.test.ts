@@ -1,12 +1,13 @@
 // The cost model and the search, against the original DxTer's recorded plans.
 import { describe, expect, test } from 'vitest';
 import { optimizeTensors, type TensorStep } from 'eggwright/tensor';
-import { expand } from '../../domains/tensor/algebra/index.js';
+import { findValues } from '../../domains/tensor/algebra/index.js';
 import { charge, type Transfer } from '../../domains/tensor/cost.js';
 import { dxter } from '../../domains/tensor/models/dxter.js';
 import { readOptions } from '../../domains/tensor/options.js';
 import type { Kernel } from '../../domains/tensor/values.js';
 import { largestBlock } from '../../emit/distributed/layout.js';
+import { Deadline } from '../../src/extract/deadline.js';
 import { baseline, example, termText } from './ccsd.js';
 
 const grid = [8, 8, 8, 8];
@@ -20,7 +21,7 @@ test("DxTer's own plan for U costs 42,209,700.55", async () => {
   const move = (op: Transfer, processes: number, n: number) =>
     charge(dxter.transfer(op, processes), 0, n);
   const { task } = readOptions(termText('U'), options);
-  const { kernels } = (await expand(task.equations, task)).graph;
+  const { kernels } = (await findValues(task.equations, task, new Deadline(Infinity))).graph;
   const copy = kernels.find(({ operands }) => operands[0]?.value.name === 'u')!;
   const contraction = kernels.find(({ kind }) => kind === 'contract')!;
   const addition = kernels.find(({ landsProduct }) => landsProduct)!;
@@ -102,27 +103,28 @@ describe('the ten terms', () => {
       return plans;
     })());
 
-  test("are proven optimal, none above DxTer's cost, and 15% below it on the whole", async () => {
+  test("are the cheapest of their e-graphs, none above DxTer's cost, and 21% below it on the whole", async () => {
     const plans = await separately();
     for (const { name, cost, lowerBound, optimal, stopReason } of plans) {
       expect({ name, optimal, stopReason }).toEqual({
         name,
-        optimal: true,
+        optimal: false,
         stopReason: 'saturated',
       });
       expect(lowerBound / cost, name).toBeCloseTo(1, 8);
       expect(cost, name).toBeLessThanOrEqual(baseline[name].cost);
     }
     const logarithms = plans.map(({ name, cost }) => Math.log(cost / baseline[name].cost));
-    expect(Math.exp(sum(logarithms) / 10)).toBeLessThanOrEqual(0.85);
+    expect(Math.exp(sum(logarithms) / 10)).toBeLessThanOrEqual(0.79);
   });
 
-  test("cost 35% less than DxTer's with algebra, within its memory cap", async () => {
+  test("cost 39% less than DxTer's when multiplied out, within its memory cap", async () => {
     const logarithms = [];
     for (const { name, cost: asWritten } of await separately()) {
       const plan = await optimizeTensors(termText(name), {
         ...options,
         algebra: true,
+        expand: true,
         memoryLimit: 98e6,
       });
       expect(plan.cost, name).toBeLessThanOrEqual(asWritten * (1 + 1e-9));
@@ -131,7 +133,7 @@ describe('the ten terms', () => {
         expect(step.cost / reprice(step)!, step.equation).toBeCloseTo(1, 12);
       logarithms.push(Math.log(plan.cost / baseline[name].cost));
     }
-    expect(Math.exp(sum(logarithms) / 10)).toBeLessThanOrEqual(0.65);
+    expect(Math.exp(sum(logarithms) / 10)).toBeLessThanOrEqual(0.61);
   });
 
   test('have steps that are priced by the formulas and add up', async () => {
@@ -162,9 +164,9 @@ test.each(Object.keys(baseline))('on 2x2, pruning candidates loses nothing on %s
     grid: [2, 2],
     candidates: Infinity,
   });
-  expect([pruned.droppedCandidates, all.droppedCandidates]).toEqual([true, false]);
+  expect(all.leftOut.length).toBeLessThan(pruned.leftOut.length + Number(name === 'Z'));
   expect(pruned.cost / all.cost).toBeLessThan(1 + 1e-12);
   // With every candidate, Z is too large to prove. The pruned plan is then held against the bound.
   if (name === 'Z') expect(pruned.cost / all.lowerBound).toBeLessThan(1.001);
-  else expect(all.optimal).toBe(true);
+  else expect(all.lowerBound).toBe(all.cost);
 });

@@ -2,12 +2,13 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { defaultProfile } from 'eggwright/emit';
 import { paretoTensors } from 'eggwright/tensor';
-import { expand } from '../../domains/tensor/algebra/index.js';
+import { findValues } from '../../domains/tensor/algebra/index.js';
 import { charge, type CostModel, type Products, type Transfer } from '../../domains/tensor/cost.js';
 import { dxter } from '../../domains/tensor/models/dxter.js';
 import { machineModel } from '../../domains/tensor/models/machine.js';
 import { readOptions } from '../../domains/tensor/options.js';
 import type { Kernel } from '../../domains/tensor/values.js';
+import { Deadline } from '../../src/extract/deadline.js';
 
 const profile = { ...defaultProfile, cores: 8 };
 const [node, rank] = [machineModel(profile, 1), machineModel(profile, 64)];
@@ -18,7 +19,7 @@ const MILLION = 1e6;
 async function kernelOf(equation: string): Promise<Kernel> {
   const text = `range all = 1000 : b i j k\n${equation}`;
   const { task } = readOptions(text, { algebra: false });
-  const { kernels } = (await expand(task.equations, task)).graph;
+  const { kernels } = (await findValues(task.equations, task, new Deadline(Infinity))).graph;
   return kernels.reduce((a, b) => (b.operands.length > a.operands.length ? b : a));
 }
 

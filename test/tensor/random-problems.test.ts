@@ -2,14 +2,10 @@
 import { describe, expect, test } from 'vitest';
 import type { DistributedTarget } from 'eggwright/emit';
 import { optimizeTensors, paretoTensors, type TensorPlan } from 'eggwright/tensor';
-import type { CostModel } from '../../domains/tensor/cost.js';
-import { leanest } from '../../domains/tensor/memory/reorder.js';
-import { readOptions } from '../../domains/tensor/options.js';
-import { planOf } from '../../domains/tensor/plan.js';
-import { search } from '../../domains/tensor/search.js';
 import { hasMpi, hasOpenmp, hasRote } from '../toolchains.js';
 import { expectClose } from './agreement.js';
-import { Random, randomProblem } from './random.js';
+import { underArbitraryPrices } from './arbitrary.js';
+import { randomProblem } from './random.js';
 
 type Planner = (text: string, grid: number[], seed: number) => Promise<TensorPlan>;
 
@@ -21,43 +17,11 @@ const cheapest: Planner = (text, grid, seed) =>
     grid,
     cost: (['machine', 'dxter', 'machine', 'multiplications', 'machine'] as const)[seed % 5],
     algebra: seed % 7 > 0,
+    expand: seed % 7 > 3,
   });
 
-/** Latency rules the cheapest plans for tiny arrays. Arbitrary prices bring out all the others. */
-const arbitrary: Planner = async (text, grid, seed) => {
-  const price = (what: string) => {
-    const hash = [...what].reduce(
-      (sum, letter) => Math.imul(sum ^ letter.charCodeAt(0), 2654435761),
-      seed,
-    );
-    return 10 ** (3 * ((hash >>> 8) / 2 ** 24));
-  };
-  const random = new Random(seed);
-  const model: CostModel = {
-    transfer: (op, processes) => ({
-      fixed: price(op + processes),
-      perElement: price(op) / 10,
-      perSource: price(`from ${op}`) / 100,
-    }),
-    kernel:
-      ({ id, loop }, inPlace) =>
-      () =>
-        price(`kernel ${id} ${inPlace}`) * (loop ? 0.1 : 100),
-    allocation: price('allocation') / 10,
-    ...(random.chance(0.5) && {
-      products: (products) => 10 * price(JSON.stringify(products)),
-      reordering: (_, stored, read) => (String(stored) === String(read) ? 0 : price(`${stored}`)),
-    }),
-  };
-  const extractor = random.pick(['tree', 'greedy'] as const);
-  const { task, settings } = readOptions(text, { grid, extractor, candidates: 2 });
-  const origins = new Set(
-    Array.from({ length: 40 }, (_, origin) => origin).filter(() => random.chance(0.3)),
-  );
-  const blocking = { origins, counts: [2, 3], unit: random.pick([1, 2]) };
-  const found = await search({ ...task, model, blocking }, settings);
-  return planOf(random.chance(0.5) ? leanest(found.program) : found.program, found);
-};
+const arbitrary: Planner = (text, grid, seed) =>
+  underArbitraryPrices(text, { grid, expand: seed % 2 > 0 }, seed);
 
 /** Under the least limit that the search can meet. */
 const tight: Planner = async (text, grid) => {

@@ -13,8 +13,26 @@ export interface RandomProblem {
   readonly inputs: Record<string, DenseArray>;
   /** Exactly the outputs. No entry of any tensor exceeds 1000, so 1e-9 is a safe tolerance. */
   readonly expected: Record<string, DenseArray>;
+  /** The outputs for other inputs, in another arithmetic. */
+  evaluate<Value>(
+    arithmetic: Arithmetic<Value>,
+    inputs: Record<string, DenseArray>,
+  ): Record<string, Value[]>;
 }
 
+export interface Arithmetic<Value> {
+  of(number: number): Value;
+  sum(terms: Value[]): Value;
+  times(a: Value, b: Value, divides: boolean): Value;
+}
+
+export const DOUBLES: Arithmetic<number> = {
+  of: (number) => number,
+  sum: (terms) => terms.reduce((a, b) => a + b, 0),
+  times: (a, b, divides) => (divides ? a / b : a * b),
+};
+
+export type Tensor<Value> = { readonly shape: readonly number[]; readonly data: Value[] };
 type Access = { readonly tensor: string; readonly indices: readonly string[] };
 type Operand = number | Access | Sum;
 type Sum = { readonly addends: readonly Addend[] };
@@ -41,10 +59,19 @@ export function randomProblem(seed: number, { maxRanks = 12 } = {}): RandomProbl
   for (;;) {
     const writer = new Writer(random);
     const statements = writer.statements();
-    const values = new Map(writer.inputs);
-    for (const statement of statements) {
-      values.set(statement.left.tensor, evaluate(statement, values, writer.extentOf));
-    }
+    const valuesIn = <Value>(arithmetic: Arithmetic<Value>, given: Record<string, DenseArray>) => {
+      const inputs = [...new Map([...writer.inputs, ...Object.entries(given)])];
+      const values = new Map(
+        inputs.map(([name, { shape, data }]) => [
+          name,
+          { shape, data: Array.from(data, arithmetic.of) },
+        ]),
+      );
+      for (const statement of statements)
+        values.set(statement.left.tensor, evaluate(statement, values, writer.extentOf, arithmetic));
+      return values;
+    };
+    const values = valuesIn(DOUBLES, {});
     const moderate = (entry: number): boolean => Math.abs(entry) <= LARGEST_ENTRY;
     if (![...values.values()].every(({ data }) => data.every(moderate))) continue;
 
@@ -75,7 +102,16 @@ export function randomProblem(seed: number, { maxRanks = 12 } = {}): RandomProbl
     return {
       text: `${lines.join('\n')}\n`,
       inputs: Object.fromEntries(inputs),
-      expected: Object.fromEntries(outputs.map((name) => [name, values.get(name)!])),
+      expected: Object.fromEntries(
+        outputs.map((name) => [
+          name,
+          { ...values.get(name)!, data: Float64Array.from(values.get(name)!.data) },
+        ]),
+      ),
+      evaluate(arithmetic, given) {
+        const all = valuesIn(arithmetic, given);
+        return Object.fromEntries(outputs.map((name) => [name, all.get(name)!.data]));
+      },
       grid: randomGrid(new Random(~seed), maxRanks),
     };
   }
@@ -270,11 +306,12 @@ function printSum({ addends }: Sum, gap: string): string {
 }
 
 /** The format's definition, taken literally: an index is summed by the first addend that shares it. */
-function evaluate(
+export function evaluate<Value>(
   { left, right }: Statement,
-  values: ReadonlyMap<string, DenseArray>,
+  values: ReadonlyMap<string, Tensor<Value>>,
   extentOf: (index: string) => number,
-): DenseArray {
+  { of, sum, times }: Arithmetic<Value>,
+): Tensor<Value> {
   const at: Record<string, number> = {};
 
   function loop(indices: readonly string[], body: () => void, depth = 0): void {
@@ -283,17 +320,17 @@ function evaluate(
     for (at[index] = 0; at[index] < extentOf(index); at[index]++) loop(indices, body, depth + 1);
   }
 
-  function valueOf(operand: Operand, bound: readonly string[]): () => number {
-    if (typeof operand === 'number') return () => operand;
+  function valueOf(operand: Operand, bound: readonly string[]): () => Value {
+    if (typeof operand === 'number') return () => of(operand);
     if ('tensor' in operand) {
       const { shape, data } = values.get(operand.tensor)!;
       return () => data[operand.indices.reduce((sum, i, mode) => sum * shape[mode] + at[i], 0)];
     }
     const addends = operand.addends.map((addend) => valueOfAddend(addend, bound));
-    return () => addends.reduce((total, addend) => total + addend(), 0);
+    return () => sum(addends.flatMap((addend) => addend()));
   }
 
-  function valueOfAddend({ negated, factors }: Addend, bound: readonly string[]): () => number {
+  function valueOfAddend({ negated, factors }: Addend, bound: readonly string[]): () => Value[] {
     const operands = factors.map(({ operand }) => operand);
     // An index that occurs in one bracket and nowhere else is left for that bracket to sum.
     const summed = [...new Set(operands.flatMap(indicesIn))].filter((index) => {
@@ -302,19 +339,17 @@ function evaluate(
     });
     const parts = operands.map((operand) => valueOf(operand, [...bound, ...summed]));
     return () => {
-      let total = 0;
-      loop(summed, () => {
-        total += parts.reduce(
-          (all, part, k) => (factors[k].divides ? all / part() : all * part()),
-          1,
-        );
-      });
-      return negated ? -total : total;
+      const terms: Value[] = [];
+      const sign = of(negated ? -1 : 1);
+      loop(summed, () =>
+        terms.push(parts.reduce((all, part, k) => times(all, part(), factors[k].divides), sign)),
+      );
+      return terms;
     };
   }
 
   const entry = valueOf(right, left.indices);
-  const entries: number[] = [];
+  const entries: Value[] = [];
   loop(left.indices, () => entries.push(entry()));
-  return { shape: left.indices.map(extentOf), data: Float64Array.from(entries) };
+  return { shape: left.indices.map(extentOf), data: entries };
 }

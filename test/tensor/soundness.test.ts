@@ -1,17 +1,21 @@
 // Every application of the tensor rules on seeded problems, run on simulated ranks.
 import { describe, expect, test } from 'vitest';
 import { checkSoundness, formatSoundness, type Domain, type Evaluator, type Term } from 'eggwright';
-import { expand } from '../../domains/tensor/algebra/index.js';
+import { findValues } from '../../domains/tensor/algebra/index.js';
 import { Problem } from '../../domains/tensor/candidates/problem.js';
 import { allCandidates, bestCandidates } from '../../domains/tensor/candidates/select.js';
 import { type Attribute, attributeOf, type Layout } from '../../domains/tensor/components.js';
 import { tensorDomain } from '../../domains/tensor/domain.js';
 import { readOptions } from '../../domains/tensor/options.js';
+import { Deadline } from '../../src/extract/deadline.js';
 import { randomProblem } from './random.js';
 
 async function domainOf(text: string, grid: number[], breadth: number) {
   const { task } = readOptions(text, { grid, cost: text.length % 2 ? 'dxter' : 'machine' });
-  const problem = new Problem((await expand(task.equations, task)).graph, task);
+  const problem = new Problem(
+    (await findValues(task.equations, task, new Deadline(Infinity))).graph,
+    task,
+  );
   const candidates =
     breadth === Infinity
       ? allCandidates(problem)

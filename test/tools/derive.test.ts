@@ -114,7 +114,7 @@ test('every alternative and every clause must follow, for any attribute', async 
   expect(await last(f, g, pair)).toEqual(['f', 'g']);
   expect(await last(f, pair)).toBe('independent');
   expect(await last(f, 'both: (?and (g ?b) (f ?a)) => ?a')).toEqual(['premise', 'f']);
-  expect(await last('keep: (f[?n] ?a) => (g[?n] ?a)', 'lose: (f ?a) => (g ?a)')).toBe(
+  expect(await last('keep: (f[?n] ?a) => (g[?n] ?a)', 'lose: (f[?n] ?a) => (g ?a)')).toBe(
     'independent',
   );
 });

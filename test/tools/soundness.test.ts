@@ -208,7 +208,9 @@ describe.each<[string, Evaluator, string]>([
       new URL(`../../examples/rules/${name}.rules`, import.meta.url),
       'utf8',
     );
-    const report = await checkSoundness(parseRules(`${text}\nmistake: ${mistake}`), { evaluator });
+    const domain = parseRules(`${text}\nassume (nonzero x)\nmistake: ${mistake}`);
+    const examples = name === 'algebra' ? ['(/ x x)'] : [];
+    const report = await checkSoundness(domain, { evaluator, examples });
     const findings = Object.entries(verdicts(report)).filter(([, each]) => each !== 'passed');
     expect(findings, formatSoundness(report)).toEqual([['mistake', 'unsound']]);
   });

@@ -4,7 +4,7 @@ import type { DistributedTarget, LoopTarget, SourceFile } from '../../../emit/in
 import { htmlReport, type ReportSubject } from '../../../report/index.js';
 import { formatTerm, optimize, parseRules } from '../../../src/index.js';
 import type { ExtractionOptions, Limits } from '../../../src/index.js';
-import { cleanText } from '../../../src/text.js';
+import { cleanLayout } from '../../../src/text.js';
 import { FieldError, readGrid, readNodeLimit, readRanges, readSeconds } from './fields.js';
 import type { Answer, Problem, Update } from './messages.js';
 
@@ -42,7 +42,7 @@ export async function solve(
 async function simplify(problem: Problem, search: Search): Promise<Solution> {
   const nodeLimit = readNodeLimit(problem.nodeLimit);
   const domain = parseRules(problem.source, { file: 'rules' });
-  const text = cleanText(problem.term);
+  const text = cleanLayout(problem.term);
   const within = { file: 'term', line: 1, column: 1, text: text.split('\n', 1)[0] };
   const term = domain.read({ text, within }, 'the term');
   const subject = await optimize(domain, term, { ...search, nodeLimit, scheduler: 'backoff' });

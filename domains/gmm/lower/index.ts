@@ -44,6 +44,7 @@ export function lowerMixture(model: Model, code: Code, target: LoopTarget): Loop
       `Densities: ${densities.kind}. Moments: ${moments.kind}. Steps: ${fused ? 'fused' : 'apart'}.`,
       `sizes = {${SIZES.join(', ')}}`,
     ],
+    relaxed: true,
     sizes: [
       { name: 'block_length', value: block },
       { name: 'parameters_length', value: parameterLayout(model).length },

@@ -11,6 +11,7 @@ import { type Graph, sidesOf } from '../graph.js';
 import { inspectRun } from '../inspect.js';
 import type { GraphOptions, GraphRun, GraphTarget } from '../job.js';
 import { INTERSECTIONS, lowerTriangles } from '../lower/triangles.js';
+import { claimOfAll } from '../../../src/result/claim.js';
 import { cheapest, nameOf } from '../plan.js';
 
 export interface Clustering extends GraphRun {
@@ -119,9 +120,8 @@ export async function clusteringCoefficients(
     );
     return onEdges;
   };
-  const candidates = (await cheapest('triangles', situation, tune)).map(
-    ({ implementation }) => implementation,
-  );
+  const ranked = await cheapest('triangles', situation, tune);
+  const candidates: Implementation[] = ranked.map(({ implementation }) => implementation);
   const bands = [vertices, neighbors.length, paths].map((size) => Math.round(Math.log2(size + 1)));
   const chosen =
     candidates.length > 1
@@ -135,6 +135,7 @@ export async function clusteringCoefficients(
   const ran = { variant: nameOf(chosen), steps: 1 };
   return {
     ...{ coefficients, triangles, target, variants: [ran] },
+    ...claimOfAll([ranked[candidates.indexOf(chosen)]]),
     ...(options.inspect && {
       inspection: await inspectRun([{ root: 'triangles', situation, ...ran }]),
     }),

@@ -1,11 +1,15 @@
 // Shortest paths, as a vertex program: delta-stepping if no weight is negative, and else Bellman-Ford,
-// with a look for a negative cycle each time that the number of steps has doubled.
+// with a look for a negative cycle each time that the number of steps has doubled. Dijkstra's algorithm
+// ends the first where no window suits the weights, and makes a tree of the second's distances.
 import { InputError } from '../../../src/errors.js';
+import { claimOfAll, dropping } from '../../../src/result/claim.js';
 import type { Adjacency } from '../adjacency.js';
 import { checkSources } from '../checks.js';
 import { type Graph, sidesOf } from '../graph.js';
-import type { GraphOptions, GraphRun } from '../job.js';
-import { runVertexProgram, type VertexProgram } from '../vertex-program.js';
+import type { GraphOptions, GraphRun, Outcome } from '../job.js';
+import { run } from '../run.js';
+import { jobOf, runVertexProgram, type VertexProgram } from '../vertex-program.js';
+import { settle } from './dijkstra.js';
 
 export interface PathOptions extends GraphOptions {
   /** Also gives `parents`, at the cost of one search. */
@@ -30,7 +34,7 @@ export class NegativeCycleError extends InputError {
   }
 }
 
-const RELAX: VertexProgram<'distance'> = {
+const NEAREST_FIRST: VertexProgram<'distance'> = {
   send(source, target, weight) {
     const distance = source.distance + weight;
     return distance < target.distance ? distance : undefined;
@@ -40,11 +44,24 @@ const RELAX: VertexProgram<'distance'> = {
     vertex.distance = distance;
     return true;
   },
+  priority: (vertex) => vertex.distance,
 };
 
-const NEAREST_FIRST: VertexProgram<'distance'> = {
-  ...RELAX,
-  priority: (vertex) => vertex.distance,
+/**
+ * Fractional weights and all sums are rounded up, so that no way round a cycle of weight 0 lowers a
+ * distance, also if the weights are 0.3, -0.1 and -0.2.
+ */
+const BELLMAN_FORD: VertexProgram<'distance'> = {
+  ...NEAREST_FIRST,
+  send(source, target, given) {
+    const weight = given === Math.floor(given) ? given : given + Math.abs(given) * Number.EPSILON;
+    const sum = source.distance + weight;
+    const added = sum - source.distance;
+    const lost = source.distance - (sum - added) + (weight - added);
+    const distance = lost > 0 ? sum + Math.abs(sum) * Number.EPSILON : sum;
+    return distance < target.distance ? distance : undefined;
+  },
+  priority: undefined,
 };
 
 /** A search along the edges that lie on shortest paths. It gives a tree even among cycles of weight 0. */
@@ -63,6 +80,9 @@ const TRACE_BACK: VertexProgram<'distance' | 'parent'> = {
 
 /** A window should hold about one light edge of a typical end of an edge. */
 const WINDOW_SCALE = 4;
+const SAMPLED_WEIGHTS = 1024;
+/** Delta-stepping may look at each vertex and edge so often. Dijkstra's algorithm takes about as long. */
+const MOST_LOOKS = 24;
 const FIRST_LOOK = 32;
 
 interface Weights {
@@ -74,16 +94,21 @@ const surveys = new WeakMap<Adjacency, Weights>();
 
 function survey({ starts, neighbors, weights }: Adjacency): Weights {
   if (!weights) return { isNegative: false, window: 1 };
-  let [least, mean, degree] = [0, 0, 0];
-  for (let at = 0; at < weights.length; at++) {
-    least = Math.min(least, weights[at]);
-    mean += Math.abs(weights[at]) / weights.length;
-  }
+  let [least, degree] = [0, 0];
+  for (let at = 0; at < weights.length; at++) least = Math.min(least, weights[at]);
   for (let vertex = 0; vertex + 1 < starts.length; vertex++)
     degree += (starts[vertex + 1] - starts[vertex]) ** 2;
+  // The median, which a few closed roads do not move. The golden ratio is in step with no grid.
+  const sample = Float64Array.from(
+    { length: SAMPLED_WEIGHTS },
+    (_, n) => weights[Math.floor(((n * 0.6180339887498949) % 1) * weights.length)],
+  )
+    .filter((weight) => weight > 0)
+    .sort();
+  const usual = sample.at(sample.length >> 1) ?? 0;
   return {
     isNegative: least < 0,
-    window: degree > 0 ? (WINDOW_SCALE * mean) / (degree / neighbors.length) : 0,
+    window: degree > 0 ? (WINDOW_SCALE * usual) / (degree / neighbors.length) : 0,
   };
 }
 
@@ -116,7 +141,10 @@ function findNegativeCycle(
     const cycle = edges.slice(
       vertex === start ? 0 : edges.findIndex((edge) => neighbors[edge] === vertex) + 1,
     );
-    if (cycle.reduce((sum, edge) => sum + weights[edge], 0) < 0)
+    const rounding = cycle.length * Number.EPSILON;
+    if (
+      cycle.reduce((sum, edge) => sum + weights[edge] + rounding * Math.abs(weights[edge]), 0) < 0
+    )
       return cycle.map((edge) => neighbors[edge]).reverse();
   }
   return undefined;
@@ -133,45 +161,76 @@ export async function shortestPaths(
   const roots = checkSources(sources, vertices);
   const { isNegative, window } = surveys.get(out) ?? survey(out);
   surveys.set(out, { isNegative, window });
-  const distances = new Float64Array(vertices).fill(Infinity);
-  for (const source of roots) distances[source] = 0;
-
-  const relax = (active: Int32Array, stepLimit: number): ReturnType<typeof runVertexProgram> =>
-    runVertexProgram(graph, isNegative ? RELAX : NEAREST_FIRST, {
-      ...options,
-      state: { distance: distances },
-      active,
-      stepLimit,
-      window,
-    });
-  let last = await relax(roots, isNegative ? FIRST_LOOK : Infinity);
-  let { variants } = last;
-  const graphs = [...(last.inspection?.graphs ?? [])];
-  for (let steps = last.steps; last.active.length > 0; steps += last.steps) {
-    const cycle = findNegativeCycle(into, distances);
-    if (cycle || steps > vertices) throw new NegativeCycleError(cycle ?? []);
-    last = await relax(last.active, Math.min(steps, vertices + 1 - steps));
-    variants = variants.concat(last.variants);
-    graphs.push(...(last.inspection?.graphs ?? []));
-  }
-  const result = {
-    distances,
-    target: last.target,
-    variants,
-    ...(graphs.length > 0 && { inspection: { graphs } }),
+  const fromSources = (): Float64Array => {
+    const distances = new Float64Array(vertices).fill(Infinity);
+    for (const source of roots) distances[source] = 0;
+    return distances;
   };
-  if (!options.parents) return result;
+  const treeOfSources = (): Int32Array => {
+    const parents = new Int32Array(vertices).fill(-1);
+    for (const source of roots) parents[source] = source;
+    return parents;
+  };
+  const found = fromSources();
+  const runs: Outcome[] = [];
+  const relax = async (
+    active: Int32Array,
+    stepLimit: number,
+    workLimit?: number,
+  ): Promise<Outcome> => {
+    const settings = { state: { distance: found }, active, stepLimit, window };
+    const job = jobOf(graph, isNegative ? BELLMAN_FORD : NEAREST_FIRST, settings);
+    runs.push(await run({ ...job, workLimit }, options));
+    return runs[runs.length - 1];
+  };
 
-  // With negative weights, one source may be nearer to another than to itself.
-  const active = roots.filter((source) => distances[source] === 0);
-  const parents = new Int32Array(vertices).fill(-1);
-  for (const source of active) parents[source] = source;
+  if (isNegative) {
+    let last = await relax(roots, FIRST_LOOK);
+    for (let steps = last.steps; last.active.length > 0; steps += last.steps) {
+      const cycle = findNegativeCycle(into, found);
+      if (cycle || steps > vertices) throw new NegativeCycleError(cycle ?? []);
+      last = await relax(last.active, Math.min(steps, vertices + 1 - steps));
+    }
+    const [distances, parents] = [fromSources(), treeOfSources()];
+    await settle(out, { distances, parents, active: roots, potentials: found }, options.signal);
+    return { distances, ...joined(runs), ...(options.parents && { parents }) };
+  }
+
+  const { active, ...last } = await relax(
+    roots,
+    Infinity,
+    MOST_LOOKS * (vertices + out.neighbors.length),
+  );
+  if (active.length > 0) {
+    await settle(out, { distances: found, active }, options.signal);
+    const claim = dropping(last, ['compiled steps at the end, which no window suited']);
+    runs.push({
+      target: last.target,
+      active,
+      steps: 1,
+      variants: [{ variant: 'dijkstra', steps: 1 }],
+      ...claim,
+    });
+  }
+  const result = { distances: found, ...joined(runs) };
+  if (!options.parents) return result;
+  const parents = treeOfSources();
   await runVertexProgram(graph, TRACE_BACK, {
     ...options,
     inspect: false,
-    state: { distance: distances, parent: parents },
-    active,
+    state: { distance: found, parent: parents },
+    active: roots,
     stepLimit: Infinity,
   });
   return { ...result, parents };
+}
+
+function joined(runs: readonly GraphRun[]): GraphRun {
+  const graphs = runs.flatMap(({ inspection }) => inspection?.graphs ?? []);
+  return {
+    target: runs[0].target,
+    variants: runs.flatMap(({ variants }) => variants),
+    ...claimOfAll(runs),
+    ...(graphs.length > 0 && { inspection: { graphs } }),
+  };
 }

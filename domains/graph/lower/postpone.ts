@@ -7,6 +7,7 @@ import {
   declare,
   literal,
   loadIndex,
+  minus,
   storeIndex,
   variable,
 } from '../../../emit/loops/build.js';
@@ -22,8 +23,12 @@ export const [ABSENT, WAITS, STALE] = [0, 1, 2];
 export const piled = variable('piled');
 export const [threshold, window] = [variable('threshold', 'f64'), variable('window', 'f64')];
 
-/** Runs on a frontier that is a list. It changes `size`, and counts `frontierEdges` anew. */
-export function postpone(operators: Operators, frontierEdges: Variable): Statement[] {
+/** Runs on a frontier that is a list. It changes `size`, counts `frontierEdges` anew, and spends `budget`. */
+export function postpone(
+  operators: Operators,
+  frontierEdges: Variable,
+  budget: Variable,
+): Statement[] {
   const stateIs = (vertex: Variable, state: number): ReturnType<typeof compare>[] => [
     compare(loadIndex(waiting, vertex), '==', state),
   ];
@@ -60,6 +65,7 @@ export function postpone(operators: Operators, frontierEdges: Variable): Stateme
     ...branch(
       [compare(size, '==', 0)],
       [
+        set(budget, minus(budget, piled)),
         declare(lowest, literal('f64', Infinity)),
         ...each('at', 0, piled, (at) =>
           named('vertex', loadIndex(pile, at), (vertex) =>

@@ -229,7 +229,7 @@ export function lowerSteps(reading: Reading, target: LoopTarget): LoopProgram {
         }),
       ),
       ...collect(),
-      ...(traits.hasPriority ? postpone(operators, frontierEdges) : []),
+      ...(traits.hasPriority ? postpone(operators, frontierEdges, budget) : []),
       add(step, 1),
     ]);
   const goesOn = [

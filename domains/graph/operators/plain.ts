@@ -1,5 +1,6 @@
 // Runs a program by calling its functions, for those that the reader cannot translate.
 import { InputError } from '../../../src/errors.js';
+import { claimOf, coverageOf } from '../../../src/result/claim.js';
 import type { Job, Outcome } from '../job.js';
 import type { Operator } from '../program.js';
 
@@ -109,5 +110,6 @@ export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcom
     receiving = false;
   }
   const variants = steps > 0 ? [{ variant: 'plain', steps }] : [];
-  return { target: 'plain', variants, steps, active: Int32Array.from(active).sort() };
+  const claim = claimOf(coverageOf('saturated', ['all compiled variants']), true);
+  return { target: 'plain', variants, ...claim, steps, active: Int32Array.from(active).sort() };
 }

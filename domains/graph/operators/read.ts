@@ -4,6 +4,7 @@ import {
   OutsideSubset,
   parseFunction,
   readFunction,
+  sourceOf,
   type Value,
 } from '../../../emit/reader/index.js';
 import { InputError } from '../../../src/errors.js';
@@ -66,8 +67,7 @@ function read<Result>(
         ? subjects[subject]
         : semantics.get(subjects[subject] as Properties, property),
     );
-    const text = Function.prototype.toString.call(code);
-    return finish(readFunction(parseFunction(text), semantics, values), semantics);
+    return finish(readFunction(parseFunction(sourceOf(code)), semantics, values), semantics);
   } catch (error) {
     if (!(error instanceof OutsideSubset)) throw error;
     const cause = `cannot specialize ${error.construct}, so the steps run as plain JavaScript`;

@@ -13,7 +13,7 @@ import {
 import type { Expression } from '../../../emit/loops/program.js';
 import type { Block } from './block.js';
 import { chunkLoop } from './lookups.js';
-import { eachRun, weightedSum } from './masks.js';
+import { addRun, eachRun } from './masks.js';
 import { coordinate, displaced, move, type Coordinate, type Point } from './points.js';
 import { rangeOf, shortest, type Span } from './spans.js';
 import { Translator, type Memory, type Override } from './translate.js';
@@ -101,12 +101,11 @@ function summedBefore(
     );
     const moved = { start, end, low: strip.low + low - offset, high: strip.high + high - offset };
     stripLoop(tapBlock, body, moved, (translator, x) => {
-      const term = weightedSum(translator.block, taps, (steps) => {
+      addRun(translator.block, element(sums, minus(x.base, start)), taps, (steps) => {
         const read = move(tapBlock, row, steps, shape, conv.boundary);
         const at = displaced(x, column.offset + along(steps).offset);
         return { when: read.when, value: () => translator.value(operand, [...read.point, at]) };
       });
-      if (term) translator.block.push(assign(element(sums, minus(x.base, start)), '+=', term));
     });
   });
   return element(sums, minus(column.base, strip.start));

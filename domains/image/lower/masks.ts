@@ -1,6 +1,6 @@
 // A convolution that stays a loop over its mask.
 import {
-  binary,
+  assign,
   compare,
   element,
   literal,
@@ -10,7 +10,7 @@ import {
   times,
 } from '../../../emit/loops/build.js';
 import { typeOf } from '../../../emit/loops/inspect.js';
-import type { ElementType, Expression } from '../../../emit/loops/program.js';
+import type { Assignment, ElementType, Expression } from '../../../emit/loops/program.js';
 import type { Node } from '../pipeline.js';
 import type { Block } from './block.js';
 import { allOf, coordinate, displaced, type Condition, type Coordinate } from './points.js';
@@ -69,17 +69,19 @@ export function eachRun(
   enter(outermost, [], literal('index', 0));
 }
 
-/** The sum over a run, or nothing if none of its taps ever reads. */
-export function weightedSum(
+/** Adds the terms of a run to `sum`. */
+export function addRun(
   block: Block,
+  sum: Assignment['target'],
   taps: readonly Tap[],
   read: (steps: Steps) => { when: Condition; value: () => Expression },
-): Expression | undefined {
-  const terms = taps.flatMap(({ steps, weight, when: isUsed }) => {
+): void {
+  const total = taps.reduce<Expression>((before, { steps, weight, when: isUsed }) => {
     const { when: isInside, value } = read(steps);
     const when = allOf([isUsed, isInside]);
-    if (!when) return [];
-    return binary('*', weight, block.bind(select(when, value(), literal(typeOf(weight), 0))));
-  });
-  return terms.length === 0 ? undefined : terms.reduce((sum, term) => binary('+', sum, term));
+    if (!when) return before;
+    const tap = block.bind(select(when, value(), literal(typeOf(weight), 0)));
+    return math('multiplyAdd', weight, tap, before);
+  }, sum);
+  if (total !== sum) block.push(assign(sum, '=', total));
 }

@@ -6,7 +6,10 @@ import type { Expression } from '../../../emit/loops/program.js';
 import type { BinaryOperator, Operation, UnaryOperator } from '../pipeline.js';
 import type { Block } from './block.js';
 
-type Pointwise = Extract<Operation, { op: UnaryOperator | BinaryOperator | 'select' }>;
+type Pointwise = Extract<
+  Operation,
+  { op: UnaryOperator | BinaryOperator | 'multiplyAdd' | 'select' }
+>;
 
 /** The rounding error of a product grows with the number of its factors. */
 const HIGHEST_PRODUCT = 64;
@@ -23,7 +26,9 @@ export const operate = (
     .with({ op: P.union('negate', 'sqrt', 'abs', 'exp', 'floor', 'trunc') }, ({ op }) =>
       math(op, a),
     )
-    .with({ op: P.union('+', '-', '/', 'min', 'max') }, ({ op }) => binary(op, a, b))
+    .with({ op: P.union('+', '-', '/') }, ({ op }) => binary(op, a, b))
+    .with({ op: P.union('min', 'max') }, ({ op }) => math(op, a, b))
+    .with({ op: 'multiplyAdd' }, ({ op }) => math(op, a, b, x))
     .with({ op: '*' }, () => (isLiteral(b, 1) ? a : isLiteral(a, 1) ? b : binary('*', a, b)))
     .with({ op: '^' }, () => power(block, a, b))
     .with({ op: 'select' }, ({ comparison }) => select([compare(a, comparison, b)], x, y))

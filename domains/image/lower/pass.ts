@@ -3,7 +3,7 @@
 import { BYTES } from '../../../emit/loops/program.js';
 import { product } from '../../../emit/distributed/layout.js';
 import { index, least, plus, quotient, remainder, times } from '../../../emit/loops/build.js';
-import type { Expression, Statement } from '../../../emit/loops/program.js';
+import type { ArrayVariable, Expression, Statement } from '../../../emit/loops/program.js';
 import type { Node } from '../pipeline.js';
 import type { Pass } from '../schedule.js';
 import { Block } from './block.js';
@@ -16,8 +16,8 @@ import { bound, clipped, grown, isInSpan, rangeOf, within, type Span } from './s
 import { sweepOf } from './stage.js';
 import { sweepLine, sweepRows, type Sweep } from './sweep.js';
 
-/** Rings of more bytes than this lie in the workspace: a thread's stack may have only 512 KiB. */
-const STACK_BYTES = 2 ** 18;
+/** Rings of more bytes than this lie in the workspace, and are not allocated for each tile. */
+const SCRATCH_BYTES = 2 ** 18;
 /** The workspace has rings for at most this many threads. */
 const MOST_WORKERS = 256;
 /** Fewer operations than this take less time than waking the other threads. */
@@ -29,6 +29,12 @@ export function lowerPass(pass: Pass, memory: PassMemory, isNative: boolean): St
   for (const { array } of memory.stores) root.reserve(array.name);
   new PassLowering(pass, memory, isNative).lower(root);
   return root.finish(isNative || memory.pipeline.precision === 'f64');
+}
+
+/** Takes the workspace that `lowerPass` would, and makes no code. */
+export function reserveRings(pass: Pass, memory: PassMemory): Statement[] {
+  if (pass.rows.length > 0) new PassLowering(pass, memory, true).workspace();
+  return [];
 }
 
 type RingHome = (node: number) => Pick<Ring, 'array' | 'start'>;
@@ -71,38 +77,53 @@ class PassLowering {
     );
   }
 
+  private lengthOf(nodes: (node: number) => boolean = () => true): number {
+    return [...this.rings].reduce((sum, [node, ring]) => sum + (nodes(node) ? ring.length : 0), 0);
+  }
+
+  private isParallel(): boolean {
+    const operations = this.usedNodes().reduce(
+      (sum, node) => sum + (node.op === 'conv' ? node.mask.weights.length : 1),
+      0,
+    );
+    return product(this.counts) > 1 && product(this.extents) * operations >= PARALLEL_OPERATIONS;
+  }
+
+  /** The array of the rings of at `most` so many threads, unless they are small enough to be a tile's own. */
+  workspace(): { array: ArrayVariable; most: number } | undefined {
+    const { memory } = this;
+    if (
+      this.extents.includes(0) ||
+      this.lengthOf() * BYTES[memory.pipeline.precision] <= SCRATCH_BYTES
+    )
+      return undefined;
+    const most = this.isParallel() ? Math.min(product(this.counts), MOST_WORKERS) : 1;
+    return { array: memory.workspace(most * this.lengthOf()), most };
+  }
+
   lower(root: Block): void {
     if (this.extents.includes(0)) return;
     const { memory } = this;
     const { precision } = memory.pipeline;
     const tiles = product(this.counts);
-    const operations = this.usedNodes().reduce(
-      (sum, node) => sum + (node.op === 'conv' ? node.mask.weights.length : 1),
-      0,
-    );
-    const isParallel = tiles > 1 && product(this.extents) * operations >= PARALLEL_OPERATIONS;
-    const schedule = isParallel ? 'parallel' : 'serial';
+    const schedule = this.isParallel() ? 'parallel' : 'serial';
     const nameOf = (node: number): string => `${memory.nameOf(node)}_rows`;
-    const lengthOf = (nodes: (node: number) => boolean): number =>
-      [...this.rings].reduce((sum, [node, ring]) => sum + (nodes(node) ? ring.length : 0), 0);
-    const length = lengthOf(() => true);
-
-    if (length * BYTES[precision] <= STACK_BYTES) {
-      const onStack = (block: Block, tile: Expression): void =>
+    const workspace = this.workspace();
+    if (!workspace) {
+      const inScratch = (block: Block, tile: Expression): void =>
         this.lowerTile(block, tile, (node) => ({
           array: block.scratch(
             nameOf(node),
             precision,
-            lengthOf((other) => other === node),
+            this.lengthOf((other) => other === node),
           ),
           start: index(0),
         }));
       return tiles === 1
-        ? onStack(root, index(0))
-        : root.loop('tile', { end: tiles, schedule }, onStack);
+        ? inScratch(root, index(0))
+        : root.loop('tile', { end: tiles, schedule }, inScratch);
     }
-    const most = isParallel ? Math.min(tiles, MOST_WORKERS) : 1;
-    const array = memory.workspace(most * length);
+    const { array, most } = workspace;
     const workers = root.bind(most > 1 ? least({ kind: 'threads' }, most) : index(1), 'workers');
     root.loop('worker', { end: workers, schedule }, (block, worker) => {
       const [start, end] = [worker, plus(worker, 1)].map((at) =>
@@ -112,8 +133,8 @@ class PassLowering {
         array,
         start: block.bind(
           plus(
-            times(worker, length),
-            lengthOf((other) => other < node),
+            times(worker, this.lengthOf()),
+            this.lengthOf((other) => other < node),
           ),
           nameOf(node),
         ),

@@ -122,8 +122,10 @@ function lowerRound(round: Round, signature: Signature, lowerPass: PassLowering)
     return node.name ?? pipeline.outputs[round.outputs.indexOf(id)]?.name ?? `stage_${id}`;
   };
   const homes = new Map<number, ArrayVariable>();
-  const isReadFrom = (node: number, first: number): boolean =>
-    passes.slice(first).some(({ sources }) => sources.includes(node));
+  const lastReads = new Map(
+    passes.flatMap(({ sources }, at) => sources.map((node) => [node, at] as const)),
+  );
+  const isReadFrom = (node: number, first: number): boolean => (lastReads.get(node) ?? -1) >= first;
 
   return passes.map((pass, position) => {
     const own = new Map<ArrayVariable, ArrayVariable>();
@@ -132,7 +134,8 @@ function lowerRound(round: Round, signature: Signature, lowerPass: PassLowering)
       own.set(given, taken);
       return taken;
     };
-    const earlier = new Map([...homes].filter(([node]) => isReadFrom(node, position)));
+    for (const node of homes.keys()) if (!isReadFrom(node, position)) homes.delete(node);
+    const earlier = new Map(homes);
     const busy = new Set(earlier.values());
     const stores = pass.results.flatMap((node): Store[] => {
       const outputs = [...round.outputs.keys()].filter((at) => round.outputs[at] === node);

@@ -1,11 +1,11 @@
 // The value of a node at a point, as statements of a block. Inlined operands are computed once for
 // each point that they are needed at. Every target's lowering is built on this.
 import { match, P } from 'ts-pattern';
-import { assign, convert, element, literal, select } from '../../../emit/loops/build.js';
+import { convert, element, literal, select } from '../../../emit/loops/build.js';
 import type { ArrayVariable, Expression } from '../../../emit/loops/program.js';
 import type { Node, Pipeline } from '../pipeline.js';
 import type { Block } from './block.js';
-import { eachRun, weightedSum, type Convolution } from './masks.js';
+import { addRun, eachRun, type Convolution } from './masks.js';
 import { operate } from './operators.js';
 import { addressOf, indexOf, isInBox, move, settle, type Condition, type Point } from './points.js';
 
@@ -134,11 +134,10 @@ export class Translator {
     this.block.keep(sum);
     eachRun(this.block, conv, precision, 1, (body, taps) => {
       const inner = new Translator(memory, body, override);
-      const term = weightedSum(body, taps, (steps) => {
+      addRun(body, sum, taps, (steps) => {
         const moved = move(body, point, steps, shape, conv.boundary);
         return { when: moved.when, value: () => inner.value(conv.operands[0], moved.point) };
       });
-      if (term) body.push(assign(sum, '+=', term));
     });
     return sum;
   }

@@ -11,6 +11,7 @@ import type { Pass, Round, Schedule } from '../schedule.js';
 import type { Graph } from './graph.js';
 import { imageLabels } from './labels.js';
 import { imagesOf } from './nest.js';
+import type { Stage } from './nests.js';
 import type { Device } from './device.js';
 import { Localization, type Scheduled } from './rules.js';
 
@@ -28,10 +29,18 @@ export interface ImageDomain {
   readonly domain: Domain;
   readonly root: Term;
   scheduleOf(root: Implementation): PricedSchedule;
+  /** It needs no search. */
+  plain(): PricedSchedule;
 }
 
-export function imageDomain(pipeline: Pipeline, device: Device): ImageDomain {
-  const localization = new Localization(pipeline, device);
+type Placed = Omit<Scheduled, 'nest'> & Pick<Stage, 'nest' | 'sources'>;
+
+export function imageDomain(
+  pipeline: Pipeline,
+  device: Device,
+  isLate?: () => boolean,
+): ImageDomain {
+  const localization = new Localization(pipeline, device, isLate);
   const interfaces = ['steps', 'outputs', 'image', 'form', 'loop', 'nest', 'region'];
   const free = { cost: (): number => 0 };
   const domain = defineDomain<unknown>({
@@ -48,20 +57,32 @@ export function imageDomain(pipeline: Pipeline, device: Device): ImageDomain {
     rules: localization.rules(),
     labels: imageLabels(localization),
   });
+  const priced = (
+    graphs: readonly Graph[],
+    passes: readonly Placed[][],
+    nodes: Implementation[],
+  ): PricedSchedule => ({
+    schedule: { pipeline, rounds: graphs.map((graph, at) => roundOf(graph, passes[at])) },
+    costs: passes.map((list) => list.map(({ seconds }) => seconds)),
+    joined: graphs.map(({ steps }) => steps),
+    nodes,
+  });
+  const placed = ({ attribute }: Implementation): Placed => {
+    const { nest, sources } = localization.nests.entries[(attribute as Scheduled).nest];
+    return { ...(attribute as Scheduled), nest, sources };
+  };
   return {
     domain,
+    plain: () => priced(localization.graphs.slice(0, 1), [localization.plain()], []),
     root: term('steps', [], null),
     scheduleOf({ attribute, children }) {
       const graphs = (attribute as number[]).map((at) => localization.graphs[at]);
       const nodes = graphs.map((_, at) => passesBelow(children[at]));
-      const passes = nodes.map((list) => list.map((node) => node.attribute as Scheduled));
-      const rounds = graphs.map((graph, at) => roundOf(localization, graph, passes[at]));
-      return {
-        schedule: { pipeline, rounds },
-        costs: passes.map((list) => list.map(({ seconds }) => seconds)),
-        joined: graphs.map(({ steps }) => steps),
-        nodes: nodes.flat(),
-      };
+      return priced(
+        graphs,
+        nodes.map((list) => list.map(placed)),
+        nodes.flat(),
+      );
     },
   };
 }
@@ -84,11 +105,10 @@ function passesBelow(root: Implementation): Implementation[] {
 }
 
 /** Each pass gets its own copy of what it inlines, since another may have that in another form. */
-function roundOf({ nests }: Localization, graph: Graph, scheduled: readonly Scheduled[]): Round {
+function roundOf(graph: Graph, placed: readonly Placed[]): Round {
   const nodes: Node[] = [];
   const stored = new Map<number, number>();
-  const passes = scheduled.map(({ nest: id, split, tile, jam }): Pass => {
-    const { nest, sources } = nests.entries[id];
+  const passes = placed.map(({ nest, sources, split, tile, jam }): Pass => {
     const own = new Map<number, number>();
     const positions = (images: readonly number[]): number[] =>
       images.map((image) => own.get(image) ?? -1);

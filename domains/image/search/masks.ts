@@ -26,23 +26,35 @@ export const canUnroll = ({ weights }: Mask): boolean =>
 
 /** A sum of shifts without the zeros, in which weights of one magnitude share their multiplication. */
 export function unroll(graph: Graph, { mask, boundary, operands, name }: Convolution): Node {
-  interface Signed {
+  /** `weight` times an image. */
+  interface Scaled {
     readonly image: number;
-    readonly negative: boolean;
+    readonly weight: number;
   }
   const add = (node: Node): number => graph.add(node, 0);
   const constant = (value: number): number => add({ op: 'constant', value, operands: [] });
+  const isUnit = ({ weight }: Scaled): boolean => Math.abs(weight) === 1;
+  /** The same with a weight of 1 or -1. */
+  const applied = ({ image, weight }: Scaled): Scaled =>
+    Math.abs(weight) === 1
+      ? { image, weight }
+      : { image: add({ op: '*', operands: [constant(weight), image] }), weight: 1 };
   // Pairwise, so that the additions do not wait for each other.
-  const sum = (terms: readonly Signed[]): Signed => {
+  const sum = (terms: readonly Scaled[]): Scaled => {
     if (terms.length === 1) return terms[0];
     const [a, b] = [terms.slice(0, terms.length >> 1), terms.slice(terms.length >> 1)].map(sum);
-    if (a.negative === b.negative)
+    if (!isUnit(a) || !isUnit(b)) {
+      const [product, rest] = isUnit(b) ? [a, b] : [b, applied(a)];
+      const factors = [constant(rest.weight * product.weight), product.image];
+      return { ...rest, image: add({ op: 'multiplyAdd', operands: [...factors, rest.image] }) };
+    }
+    if (a.weight === b.weight)
       return { ...a, image: add({ op: '+', operands: [a.image, b.image] }) };
-    const [plus, minus] = a.negative ? [b, a] : [a, b];
-    return { negative: false, image: add({ op: '-', operands: [plus.image, minus.image] }) };
+    const [plus, minus] = a.weight < 0 ? [b, a] : [a, b];
+    return { weight: 1, image: add({ op: '-', operands: [plus.image, minus.image] }) };
   };
 
-  const groups = new Map<number, Signed[]>();
+  const groups = new Map<number, Scaled[]>();
   offsetsOf(mask).forEach((offset, at) => {
     const weight = mask.weights[at];
     if (weight === 0) return;
@@ -51,19 +63,16 @@ export function unroll(graph: Graph, { mask, boundary, operands, name }: Convolu
       : operands[0];
     groups.set(Math.abs(weight), [
       ...(groups.get(Math.abs(weight)) ?? []),
-      { image, negative: weight < 0 },
+      { image, weight: Math.sign(weight) },
     ]);
   });
-  const terms = [...groups].map(([weight, members]) => {
-    const { image, negative } = sum(members);
-    return {
-      negative,
-      image: weight === 1 ? image : add({ op: '*', operands: [constant(weight), image] }),
-    };
+  const terms = [...groups].map(([magnitude, members]) => {
+    const { image, weight } = sum(members);
+    return { image, weight: weight * magnitude };
   });
-  const { image, negative } =
-    terms.length > 0 ? sum(terms) : { image: constant(0), negative: false };
-  if (negative) return { op: 'negate', operands: [image], name };
+  const { image, weight } =
+    terms.length > 0 ? applied(sum(terms)) : { image: constant(0), weight: 1 };
+  if (weight < 0) return { op: 'negate', operands: [image], name };
   const isOperand = image === operands[0] || terms.length === 0;
   return isOperand
     ? { op: '*', operands: [image, constant(1)], name }

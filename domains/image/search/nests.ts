@@ -18,6 +18,9 @@ export interface Entry {
   readonly total: number;
 }
 
+/** A nest that computes one stage as it is written, and loads all others. */
+export type Stage = Pick<Entry, 'nest' | 'work' | 'sources' | 'seconds'>;
+
 /** Of the nests for one image that have made equally many choices, this many go on to the next. */
 const BEAM = 6;
 /** Of the nests for one image that have the same sources, this many get schedules. */
@@ -27,7 +30,8 @@ export class Nests {
   readonly entries: Entry[] = [];
   private readonly known = new Map<string, Entry | undefined>();
   private readonly rivals = new Map<string, Entry[]>();
-  private readonly stages = new Map<string, { seconds: number; sources: readonly number[] }>();
+  private readonly stages = new Map<Graph, Stage[]>();
+  private readonly upstreams = new Map<string, number>();
 
   constructor(
     private readonly graphs: readonly Graph[],
@@ -61,6 +65,19 @@ export class Nests {
     );
   }
 
+  /** The stages of these images, and all that those need. */
+  stagesFor(graph: Graph, images: readonly number[]): Stage[] {
+    const known = this.stages.get(graph) ?? [];
+    this.stages.set(graph, known);
+    const [needed, stages] = [new Set(images), new Array<Stage>()];
+    for (const image of needed) {
+      if (!graph.stages.has(image)) continue;
+      stages.push((known[image] ??= this.stage(graph, image)));
+      for (const source of known[image].sources) needed.add(source);
+    }
+    return stages;
+  }
+
   private create(nest: Nest, work: Work, level: number): Entry {
     const sources = sourcesOf(nest);
     const seconds = this.secondsOf(nest, work);
@@ -84,26 +101,18 @@ export class Nests {
   }
 
   private upstream(graph: Graph, sources: readonly number[]): number {
-    const needed = new Set(sources);
-    let total = 0;
-    for (const image of needed) {
-      if (!graph.stages.has(image)) continue;
-      const stage = this.stage(graph, image);
-      total += stage.seconds;
-      for (const source of stage.sources) needed.add(source);
-    }
+    const key = `${this.graphs.indexOf(graph)} ${String(sources)}`;
+    const total =
+      this.upstreams.get(key) ??
+      this.stagesFor(graph, sources).reduce((sum, { seconds }) => sum + seconds, 0);
+    this.upstreams.set(key, total);
     return total;
   }
 
-  private stage(graph: Graph, image: number): { seconds: number; sources: readonly number[] } {
-    const key = `${this.graphs.indexOf(graph)} ${image}`;
-    const known = this.stages.get(key);
-    if (known) return known;
+  private stage(graph: Graph, image: number): Stage {
     const nest = merge(emptyNest(graph, [image]), [[image, graph.nodes[image]]]);
-    const work = workOf(nest, 1, false);
-    const stage = { seconds: work ? this.secondsOf(nest, work) : 0, sources: sourcesOf(nest) };
-    this.stages.set(key, stage);
-    return stage;
+    const work = workOf(nest, 1, false) as Work;
+    return { nest, work, sources: sourcesOf(nest), seconds: this.secondsOf(nest, work) };
   }
 
   private rank(key: string, entry: Entry, by: 'total' | 'seconds'): number {

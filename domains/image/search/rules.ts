@@ -14,7 +14,7 @@ import type { Pass } from '../schedule.js';
 import { Graph } from './graph.js';
 import { canUnroll, separate, unroll } from './masks.js';
 import { merge, workOf, type Nest } from './nest.js';
-import { emptyNest, Nests, type Entry } from './nests.js';
+import { emptyNest, Nests, type Entry, type Stage } from './nests.js';
 import type { Device } from './device.js';
 import { passSeconds } from './roofline.js';
 import { jamsOf, tilesOf } from './tiles.js';
@@ -50,9 +50,11 @@ export class Localization {
   /** Each way to make up the time steps, as positions in `graphs`. */
   private readonly sequences: number[][];
 
+  /** @param isLate Once it holds, nests take in no more stages, so that there is time to schedule them. */
   constructor(
     pipeline: Graph['pipeline'],
     private readonly device: Device,
+    private readonly isLate: () => boolean = () => false,
   ) {
     this.nests = new Nests(this.graphs, device);
     const count = pipeline.steps?.count ?? 1;
@@ -97,10 +99,9 @@ export class Localization {
         const { graph, stored } = entry.nest;
         const open = entry.sources.filter((image) => graph.stages.has(image) && !stored.has(image));
         if (open.length === 0) return [];
-        if (entry.level >= MOST_LEVELS || id >= MOST_NESTS || !nests.isPromising(entry)) {
-          match.dropped();
-          return [];
-        }
+        if (this.isLate()) return (match.dropped('larger nests, for which there was no time'), []);
+        if (entry.level >= MOST_LEVELS || id >= MOST_NESTS || !nests.isPromising(entry))
+          return (match.dropped('all but the most promising nests'), []);
         const source = open.reduce((a, b) => (graph.ranks[b] > graph.ranks[a] ? b : a));
         return make(entry, source).flatMap((nest) => this.nest('nest', nest, entry.level + 1));
       });
@@ -149,9 +150,14 @@ export class Localization {
         return this.nest('loop', { ...emptyNest(graph, [place.image]), inside }, -1);
       }),
       // Loops side by side over the same pixels are one loop with several results.
-      rule<number>('merge-outputs', 'localize', 'outputs', ['loop'], (id) => {
+      rule<number>('merge-outputs', 'localize', 'outputs', ['loop'], (id, match) => {
         const graph = graphs[id];
         const { outputs } = graph;
+        if (
+          outputs.length > 2 ||
+          (outputs.length > 1 && outputs.some((image) => bestForms(graph, image).length > 1))
+        )
+          match.dropped('other ways for outputs to share a pass');
         const inside = new Map(outputs.map((image) => [image, bestForms(graph, image)[0]]));
         return outputs.length > 1
           ? this.nest('loop', { ...emptyNest(graph, outputs), inside }, -1)
@@ -175,7 +181,8 @@ export class Localization {
 
       // Every pixel tests the border, or else the interior has loops of its own.
       rule<number>('split-border', 'schedule', 'nest', ['region'], (id, match) => {
-        if (!nests.isWorthScheduling(nests.entries[id])) return (match.dropped(), []);
+        if (!nests.isWorthScheduling(nests.entries[id]))
+          return (match.dropped('all but the most promising nests'), []);
         return [true, false].map((split) =>
           term('region', match.lists.operands, { nest: id, split }),
         );
@@ -189,6 +196,21 @@ export class Localization {
           this.schedules(region).map((scheduled) => term('pass', match.lists.operands, scheduled)),
       ),
     ];
+  }
+
+  /** One pass for each stage of one time step, as it is written, in running order. */
+  plain(): (Stage & Omit<Scheduled, 'nest'>)[] {
+    const [graph] = this.graphs;
+    const tiles = tilesOf(graph.pipeline.shape, this.device);
+    return this.nests
+      .stagesFor(graph, graph.outputs)
+      .sort((a, b) => a.nest.results[0] - b.nest.results[0])
+      .map((stage) => {
+        const schedules = tiles.map((tile) => ({ split: true, tile, jam: 1 }));
+        const isBest = (it: (typeof schedules)[0]): boolean =>
+          passSeconds(stage.nest, stage.work, it, this.device) <= stage.seconds;
+        return { ...stage, ...(schedules.find(isBest) ?? schedules[0]) };
+      });
   }
 
   /** Its children only bring the stages before it into the e-graph. */

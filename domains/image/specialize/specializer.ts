@@ -1,7 +1,12 @@
 // For each call: find or make its translation, compile what is missing, and run it. Or else run the
 // function as it is, and say why.
 import { inNode } from '../../../emit/loops/host.js';
-import { OutsideSubset, type ParsedFunction, parseFunction } from '../../../emit/reader/index.js';
+import {
+  OutsideSubset,
+  type ParsedFunction,
+  parseFunction,
+  sourceOf,
+} from '../../../emit/reader/index.js';
 import type { LoopTarget } from '../../../emit/specializer/kernel.js';
 import { InputError } from '../../../src/errors.js';
 import { type CompileImageOptions, compilePipeline } from '../compile.js';
@@ -139,7 +144,7 @@ export class Specializer {
 
   private parse(): ParsedFunction | OutsideSubset {
     try {
-      return parseFunction(Function.prototype.toString.call(this.plain));
+      return parseFunction(sourceOf(this.plain));
     } catch (error) {
       if (error instanceof OutsideSubset) return error;
       throw error;

@@ -1,5 +1,6 @@
 // The nodes of a specification while it is being written. Equal operations share one node.
 import { InputError } from '../../../src/errors.js';
+import { toText } from '../json.js';
 import type { Mask, Node, Operation } from '../pipeline.js';
 import { LIMITS } from './limits.js';
 
@@ -19,7 +20,7 @@ export class Graph {
 
   add(operation: Operation, ...operands: number[]): number {
     const node = { ...operation, operands };
-    const key = JSON.stringify(node);
+    const key = operation.op === 'constant' ? toText(node) : JSON.stringify(node);
     const known = this.known.get(key);
     if (known !== undefined) return known;
     if (this.nodes.length >= LIMITS.operations) {

@@ -16,7 +16,7 @@ export interface Scope {
 }
 
 const ARITHMETIC = {
-  negate: (a) => 0 - a,
+  negate: (a) => -a,
   sqrt: Math.sqrt,
   abs: Math.abs,
   exp: Math.exp,
@@ -38,7 +38,9 @@ export const isMask = (value: Value): value is Mask & Axes =>
 
 export function known(shape: readonly number[], weights: readonly number[]): Mask {
   const bad = weights.find((weight) => !Number.isFinite(weight));
-  if (bad === undefined) return { shape, weights };
+  // The sign of a zero counts in a number, and not in a mask.
+  if (bad === undefined)
+    return { shape, weights: shape.length > 0 ? weights.map((it) => it + 0) : weights };
   throw new InputError(`this comes to ${bad}, but a constant must be a finite number`);
 }
 

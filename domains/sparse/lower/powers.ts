@@ -200,6 +200,7 @@ export function lowerPowers(variant: SparseVariant, target: LoopTarget): LoopPro
   ];
   return {
     comment: [`Matrix powers in ${variant.tile} tiles of ${variant.values}.`],
+    relaxed: true,
     sizes: [],
     kernels: [gramKernel, kernel],
     entries: [

@@ -127,6 +127,7 @@ export function lowerVectors(): LoopProgram {
   const kernels = [combine(), exchange('load'), exchange('store')];
   return {
     comment: ['Vectors that are stored block by block.'],
+    relaxed: true,
     sizes: [],
     kernels,
     entries: [

@@ -1,8 +1,10 @@
 // Reads the functions of a task graph into the kinds of a `TaskProgram`.
 import {
+  type FunctionSource,
   OutsideSubset,
   type ParsedFunction,
   parseFunction,
+  sourceOf,
   type Value,
 } from '../../../emit/reader/index.js';
 import { allStatements, viewsOfCall } from '../../../emit/tasks/inspect.js';
@@ -17,19 +19,19 @@ import { Mistake } from './values.js';
 
 /** A function as it was when the graph was defined, and what messages call it. */
 export class Source {
-  private readonly text: string;
+  private readonly source: FunctionSource;
   private parsed?: ParsedFunction;
 
   constructor(
-    code: unknown,
+    code: object,
     private readonly file: string,
   ) {
-    this.text = Function.prototype.toString.call(code);
+    this.source = sourceOf(code);
   }
 
   parse(): ParsedFunction {
     if (this.parsed) return this.parsed;
-    const parsed = parseFunction(this.text);
+    const parsed = parseFunction(this.source);
     this.parsed = { ...parsed, placeOf: (node) => ({ ...parsed.placeOf(node), file: this.file }) };
     return this.parsed;
   }

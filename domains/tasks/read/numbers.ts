@@ -358,12 +358,7 @@ export class Numbers {
         );
       return this.noted(operate(`Math.${name}`, [a, b]) as Scalar);
     }
-    const [x, y] = [this.body.hold(a), this.body.hold(b)];
-    const [other, known] = p.kind === 'literal' ? [real(y), real(x)] : [real(x), real(y)];
-    if (known.kind !== 'literal' || Number.isNaN(known.value))
-      return operate(`Math.${name}`, [x, y]) as Scalar;
-    const wins = name === 'min' ? compare(known, '<', other) : compare(other, '<', known);
-    return new Scalar(select([wins], known, other));
+    return operate(`Math.${name}`, [this.body.hold(a), this.body.hold(b)]) as Scalar;
   }
 
   private signed(name: 'abs' | 'sign', a: Whole): Scalar {

@@ -1,14 +1,7 @@
 // From a graph and its sizes to its cheapest grains: e-graph, saturation, extraction.
-import {
-  defineDomain,
-  type EGraphOptions,
-  formatTerm,
-  type Implementation,
-  type Limits,
-  optimize,
-  type OptimizeResult,
-  term,
-} from '../../../src/index.js';
+import type { Deadline } from '../../../src/extract/deadline.js';
+import { formatTerm, type Implementation, type OptimizeResult, term } from '../../../src/index.js';
+import { optimizeBy } from '../../../src/result/plain.js';
 import { taskLabels } from '../labels.js';
 import { choicesAfter, choicesIn, componentsFor } from './components.js';
 import { rulesFor } from './rules.js';
@@ -27,24 +20,27 @@ const choicesOf = (start: Choices, { component, attribute, children }: Implement
 const tilingOf = (node: Implementation<Choices>): Implementation<Choices> =>
   node.component === 'tiled' || node.children.length === 0 ? node : tilingOf(node.children[0]);
 
+const REFINING = ['tile-operations', 'fuse-tasks'];
+
 export async function cheapestGrains(
   space: Space,
   count: number,
-  limits: Limits & EGraphOptions,
+  deadline: Deadline,
+  inspectLater = false,
 ): Promise<Found> {
-  const domain = defineDomain<Choices>({
+  const rules = rulesFor(space);
+  const definition = {
     name: 'tasks',
     components: componentsFor(space),
     analysis: choicesIn(space),
-    rules: rulesFor(space),
+    rules,
     labels: taskLabels(space),
-  });
+  };
+  const plainRules = rules.filter(({ name }) => !REFINING.includes(name));
   const firstWith = new Map<string, string>();
   const root = term('graph', [term('tiled', [term('arrays')], space.start.tiles)]);
-  const result = await optimize(domain, root, {
-    // The e-graph is small. A limit would only make the choice depend on how long the surveys take.
-    timeLimit: Infinity,
-    ...limits,
+  const result = await optimizeBy<Choices>(deadline, definition, plainRules, root, {
+    inspectLater,
     alternatives: count - 1,
     reject([implementation]) {
       const [tiling, text] = [tilingOf(implementation), formatTerm(implementation)];
@@ -52,7 +48,7 @@ export async function cheapestGrains(
       if (!firstWith.has(key)) firstWith.set(key, text);
       return firstWith.get(key) !== text && [tiling];
     },
-  }).finally(() => limits.signal?.throwIfAborted());
+  });
   const grains = [result, ...result.alternatives].map(({ implementation }) =>
     choicesOf(space.start, implementation),
   );

@@ -66,7 +66,7 @@ export function rulesFor(space: Space): Rule<Choices>[] {
     });
     const isGaining = isInReach(tiles) && depth - lastGain.depth < PATIENCE;
     if (!leads || !(isGaining || busyTime(tiles) < (1 - NOTABLE) * best)) {
-      if (finer.length > 0) match.dropped();
+      if (finer.length > 0) match.dropped('tilings finer than those that gained little');
       return [];
     }
     const level = offered.get(depth + 1) ?? new Map<string, readonly number[]>();
@@ -91,7 +91,7 @@ export function rulesFor(space: Space): Rule<Choices>[] {
     const ones = grain.tiles.map(() => 1);
     const canFuse = program.fusible.some((_, loop) => pins.fusion[loop] !== 0);
     if (!mayShareBlocks || program.arrays.every((_, array) => pins.blocks[array])) return [ones];
-    match.dropped();
+    match.dropped('other sizes of blocks');
     if (!canFuse || !hasNotableOverhead(grain)) return [ones];
     const larger = grain.tiles.flatMap((tile, range) =>
       SPANS.filter((span) => span * workers <= space.extents[range] / tile).map((span) =>
@@ -111,7 +111,7 @@ export function rulesFor(space: Space): Rule<Choices>[] {
         pins.fusion[loop] === undefined &&
         fused.every((it) => (it < loop || pins.fusion[it] !== undefined) && !around.includes(it)),
     );
-    if (open.length > 0) match.dropped();
+    if (open.length > 0) match.dropped('all but the most promising fusions');
     if (!hasNotableOverhead(grain, phase)) return [];
     const all = open.flatMap(([loop]) => {
       const most = longest.get(loop) ?? 0;

@@ -51,7 +51,10 @@ export function canonicalKey(addends: readonly Addend[]): Canonical {
       const spelled = addends
         .map((addend) => ({ text: spell(addend, labels), coefficient: addend.coefficient }))
         .sort((a, b) => compare(a.text, b.text));
-      const scale = scales ? spelled[0].coefficient : 1;
+      const { coefficient: first } = spelled[0];
+      // The addends of a multiple of a sum are rounded, so a - b is no third of 3 a - 3 b.
+      const part = Math.sign(first) * 2 ** Math.floor(Math.log2(Math.abs(first)));
+      const scale = !scales ? 1 : addends.length === 1 ? first : part;
       const sum = spelled.map(({ text, coefficient }) => `${coefficient / scale} ${text}`);
       return { key: `${String(modes.map((mode) => shape[mode]))}=${sum.join('+')}`, labels, scale };
     })

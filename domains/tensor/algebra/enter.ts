@@ -1,6 +1,6 @@
 // Enters checked equations into a table of tensors.
 import { upTo } from '../distribution.js';
-import type { Equation, Equations, Sum } from '../equations.js';
+import { type Equation, type Equations, isPowerOfTwo, type Sum } from '../equations.js';
 import { isModerate, reframe, type Addend, type Tensor } from './forms.js';
 import { factorOf, type Table, type View } from './table.js';
 
@@ -26,7 +26,9 @@ export function enterEquations(table: Table, { inputs, equations, outputs }: Equ
             : named.get(operand.name);
         if (!view) throw new Error(`${equation.name} uses a tensor before its equation`);
         const moved = divides ? coefficient / view.scale : coefficient * view.scale;
-        if (view.scale === 1 || isModerate({ coefficient: moved })) coefficient = moved;
+        const isExact = !divides || isPowerOfTwo(view.scale);
+        if (view.scale === 1 || (isExact && isModerate({ coefficient: moved })))
+          coefficient = moved;
         else view = whole(table.scaled(view, `${equation.name}_scaled`, lineage));
         table.mentions.set(view.tensor, (table.mentions.get(view.tensor) ?? 0) + 1);
         return factorOf(view, operand.indices, divides);

@@ -25,6 +25,7 @@ export interface Factor {
 }
 
 export interface Axis {
+  /** Two axes of an addend may have one name. */
   readonly name: string;
   readonly extent: number;
 }
@@ -97,6 +98,15 @@ export const withFactors = (
   coefficient = addend.coefficient,
 ): Addend => reframe(addend, upTo(addend.order), factors, coefficient);
 
+/** A product that starts with a divisor takes its reciprocal, which rounds once more and may overflow. */
+export function dividendFirst(factors: readonly Factor[]): readonly Factor[] {
+  const first = factors.findIndex(({ divides }) => !divides);
+  return first > 0 ? [factors[first], ...factors.toSpliced(first, 1)] : factors;
+}
+
+export const areDivisors = (factors: readonly Factor[]): boolean =>
+  factors.length > 0 && factors.every(({ divides }) => divides);
+
 export const renamed = (factor: Factor, rename: (index: Index) => Index): Factor => ({
   ...factor,
   indices: factor.indices.map(rename),
@@ -106,12 +116,9 @@ export const renamed = (factor: Factor, rename: (index: Index) => Index): Factor
 export function substitute(addend: Addend, position: number, inner: Addend): Addend {
   const { indices } = addend.factors[position];
   const axes = [...addend.axes];
-  const rename = inner.axes.map(({ name, extent }, index) => {
-    if (index < inner.order) return indices[index];
-    let unique = name;
-    while (axes.some((axis) => axis.name === unique)) unique += "'";
-    return axes.push({ name: unique, extent }) - 1;
-  });
+  const rename = inner.axes.map((axis, index) =>
+    index < inner.order ? indices[index] : axes.push(axis) - 1,
+  );
   const factors = addend.factors.toSpliced(
     position,
     1,

@@ -1,6 +1,7 @@
 // Turns quantities and their options into values and kernels.
 import { memo } from '../candidates/geometry.js';
 import { upTo } from '../distribution.js';
+import { distinctNames } from '../equations.js';
 import type { Kernel, Value, ValueGraph } from '../values.js';
 import type { Boundary } from './enter.js';
 import { isView, loopOf, type Tensor } from './forms.js';
@@ -98,7 +99,7 @@ export class GraphBuilder {
     return {
       ...{ id: this.kernels.size, kind, monomials, operands, order, origin, loop },
       extents: kind === 'insert' ? operands[0].value.shape : extents,
-      indexNames: first?.axes.map(({ name }) => name) ?? [],
+      indexNames: distinctNames(first?.axes.map(({ name }) => name) ?? []),
       landsProduct: increment?.stage === 'landed' && isView(first),
       mode: sum.slice?.mode ?? increment?.into?.mode,
       weight: loop?.count ?? weightOf(sum, this.setUp),

@@ -1,8 +1,9 @@
 // From equations to the values that they may be computed through, with every way to compute each.
 import { product } from '../../../emit/distributed/layout.js';
 import { defineDomain, EGraph, type SearchReport } from '../../../src/index.js';
+import type { Deadline } from '../../../src/extract/deadline.js';
 import type { Inspector } from '../../../src/inspect/inspector.js';
-import type { Equations } from '../equations.js';
+import type { Equations, Sum } from '../equations.js';
 import type { ValueGraph } from '../values.js';
 import type { Blocking } from './blocking.js';
 import { enterEquations } from './enter.js';
@@ -11,23 +12,24 @@ import { algebraLabels, TensorNames } from './labels.js';
 import { readQuantities } from './options.js';
 import { exchangeTariff, prune, type Prices } from './prune.js';
 import { Algebra, tensorTerm } from './rules.js';
+import { LEFT_OUT, type Scope } from './scope.js';
 import { Table } from './table.js';
 
 export interface Expansion extends Prices {
   /** False keeps sums and products as they are written. */
   readonly algebra: boolean;
+  /** Whether rewrites may worsen the error bound. */
+  readonly expands: boolean;
   /** Whether what depends on constants alone is computed once. */
   readonly hoists: boolean;
   readonly blocking?: Blocking;
-  readonly signal?: AbortSignal;
   readonly inspect?: boolean;
 }
 
 export interface Expanded {
   readonly graph: ValueGraph;
   readonly report: SearchReport;
-  /** Whether some way to compute a value was left out. */
-  readonly dropped: boolean;
+  readonly dropped: ReadonlySet<string>;
   readonly names: TensorNames;
   /** @internal With `inspect`. */
   readonly inspector?: Inspector<undefined>;
@@ -36,16 +38,51 @@ export interface Expanded {
 /** About how many multiplications take as long as moving one element. It errs on the high side. */
 const TRAFFIC = { inMemory: 40, overNetwork: 200 };
 
-export async function expand(equations: Equations, expansion: Expansion): Promise<Expanded> {
-  const { grid, setUp, signal, inspect } = expansion;
+/** A search is thorough if the specification has at most so many factors, and gives so many nodes. */
+const THOROUGH = { factors: 12, nodes: 1500 };
+
+const factorsIn = ({ addends }: Sum): number =>
+  addends
+    .flatMap(({ factors }) => factors)
+    .reduce((count, { operand }) => count + (operand.kind === 'sum' ? factorsIn(operand) : 1), 0);
+
+/** Throws to `unlessLate` at the deadline. */
+export async function findValues(
+  equations: Equations,
+  expansion: Expansion,
+  deadline: Deadline,
+): Promise<Expanded> {
+  // Where layouts or local orders are chosen by an estimate, all forms would still prove nothing.
+  const { grid, model, blocking } = expansion;
+  const sums = equations.equations.some(({ sum, extents }) => extents.length > sum.indices.length);
+  const canProve = product(grid) === 1 && !blocking && !(model.products && sums);
+  const factors = equations.equations.reduce((count, { sum }) => count + factorsIn(sum), 0);
+  const thorough = canProve && factors <= THOROUGH.factors;
+  for (let isThorough = thorough; ; isThorough = false) {
+    const found = await saturated(equations, expansion, deadline, isThorough);
+    if (found) return found;
+  }
+}
+
+/** Nothing, if a thorough search grows too large. */
+async function saturated(
+  equations: Equations,
+  expansion: Expansion,
+  { check: checkTime, signal }: Deadline,
+  thorough: boolean,
+): Promise<Expanded | undefined> {
+  const { grid, setUp, expands, inspect } = expansion;
   const hoists = expansion.hoists && equations.inputs.some(({ constant }) => constant);
-  const table = new Table(expansion.algebra, hoists);
+  const table = new Table(expansion.algebra, hoists, checkTime);
   const boundary = enterEquations(table, equations);
   const { fixed, perElement, perSource } = exchangeTariff(expansion);
   const rate = perElement + perSource;
   const traffic = rate === 0 ? 0 : product(grid) > 1 ? TRAFFIC.overNetwork : TRAFFIC.inMemory;
   const latency = traffic && (traffic * product(grid) * fixed) / rate;
-  const algebra = new Algebra(table, { traffic, latency, setUp }, expansion.blocking);
+  const dropped = new Set<string>();
+  const drop: Scope['drop'] = (what) => void dropped.add(LEFT_OUT[what]);
+  const scope = { traffic, latency, setUp, expands, thorough, checkTime, drop };
+  const algebra = new Algebra(table, scope, expansion.blocking);
   const names = new TensorNames(table.tensors);
   const egraph = await EGraph.create(
     defineDomain<undefined>({
@@ -60,17 +97,26 @@ export async function expand(equations: Equations, expansion: Expansion): Promis
   );
   try {
     for (const tensor of [...table.tensors]) egraph.add(tensorTerm(tensor));
-    // The rules bound their own work, and there is no plan unless they finish.
-    const { report } = await egraph.saturate({ signal, timeLimit: Infinity, nodeLimit: Infinity });
-    signal?.throwIfAborted();
+    // The rules bound their own work and watch the time, as their e-graph is of use only if they finish.
+    const nodeLimit = thorough ? THOROUGH.nodes : Infinity;
+    const { report, stopReason } = await egraph.saturate({
+      signal,
+      timeLimit: Infinity,
+      nodeLimit,
+    });
+    checkTime();
+    if (stopReason === 'node-limit') return undefined;
     const quantities = readQuantities(egraph.classes(), table, algebra.increments.all);
-    const kept = prune(quantities, expansion);
+    const kept = prune(quantities, expansion, scope);
     const builder = new GraphBuilder(setUp);
-    for (const [quantity, options] of kept) builder.add(quantity, options);
+    for (const [quantity, options] of kept) {
+      checkTime();
+      builder.add(quantity, options);
+    }
     const graph = builder.graph(boundary);
     const constants = graph.inputs.filter((_, position) => equations.inputs[position].constant);
     const inspector = inspect ? egraph.inspector(boundary.outputs.map(tensorTerm)) : undefined;
-    return { graph: { ...graph, constants }, report, dropped: algebra.exhausted, names, inspector };
+    return { graph: { ...graph, constants }, report, dropped, names, inspector };
   } finally {
     egraph.dispose();
   }

@@ -1,6 +1,7 @@
 // How an inspection names the algebra's tensors and nodes, whose attributes are numbers in its tables.
 import type { Attribute, Labels } from '../../../src/index.js';
 import { numbering } from '../../../src/inspect/labels.js';
+import { distinctNames } from '../equations.js';
 import type { Addend, Tensor } from './forms.js';
 import type { Increment } from './steps.js';
 
@@ -28,18 +29,15 @@ export class TensorNames {
 
   /** Addends from different equations may name one mode differently, so the first gives the names. */
   statement(id: number, sign: string, addends: readonly Addend[]): string {
-    const free = addends[0].axes.slice(0, addends[0].order).map(({ name }) => name);
+    const namesOf = (axes: Addend['axes']): string[] => axes.map(({ name }) => name);
+    const free = distinctNames(namesOf(addends[0].axes.slice(0, addends[0].order)));
     const terms = addends.map(({ coefficient, factors, axes }, position) => {
-      const letters = [...free];
-      for (let { name } of axes.slice(free.length)) {
-        while (letters.includes(name)) name += "'";
-        letters.push(name);
-      }
+      const letters = distinctNames([...free, ...namesOf(axes.slice(free.length))]);
       const parts = factors.map(({ tensor, indices, divides }) => {
         const own = indices.map((index) => letters[index]);
         return ` ${divides ? '/' : '*'} ${indexed(this.name(tensor.id), own)}`;
       });
-      const size = Number(Math.abs(coefficient).toPrecision(6));
+      const size = Math.abs(coefficient);
       const signs = position > 0 ? ['+ ', '- '] : ['', '-'];
       return signs[Number(coefficient < 0)] + `${size}${parts.join('')}`.replace(/^1 \* /, '');
     });

@@ -9,6 +9,8 @@ export interface Weights {
   readonly latency: number;
   /** The share of the work on constants alone that one call bears. */
   readonly setUp: number;
+  /** Throws once the search must end. */
+  checkTime(): void;
 }
 
 /** The last contraction of an order: the positions of the factors on one side, and the least total. */
@@ -35,6 +37,7 @@ type Product = Pick<Addend, 'axes' | 'order'> & {
 
 /** Cheapest first. There are none for fewer than two factors. */
 export function splitsOf(product: Product, weights: Weights): Split[] {
+  weights.checkTime();
   const orders = new Orders(product, weights);
   const operands = product.factors.map(({ indices, tensor }, position) => ({
     indices: [...new Set(indices)],
@@ -50,8 +53,8 @@ export function splitsOf(product: Product, weights: Weights): Split[] {
 }
 
 /** The least multiplications of a product. */
-export const workOf = (product: Product, setUp: number): number =>
-  splitsOf(product, { traffic: 0, latency: 0, setUp }).at(0)?.cost ?? 0;
+export const workOf = (product: Product, { setUp, checkTime }: Weights): number =>
+  splitsOf(product, { traffic: 0, latency: 0, setUp, checkTime }).at(0)?.cost ?? 0;
 
 class Orders {
   constructor(
@@ -106,6 +109,7 @@ class Orders {
       indices.reduce((all, index) => all * axes[index].extent, 1);
     let operands = [...given];
     while (operands.length > EXACT_FACTORS) {
+      this.weights.checkTime();
       const counts = new Int32Array(axes.length);
       for (const { indices } of operands) for (const index of indices) counts[index]++;
       const pairs = operands.flatMap((a, at) =>

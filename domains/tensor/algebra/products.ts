@@ -1,5 +1,6 @@
 // Rewrites of one addend into another, with fewer or plainer factors.
 import {
+  areDivisors,
   distinct,
   isModerate,
   neededIndices,
@@ -9,8 +10,9 @@ import {
   type Addend,
   type Factor,
 } from './forms.js';
-import { EXACT_FACTORS, splitsOf, type Split, type Weights } from './ordering.js';
-import type { Table } from './table.js';
+import { EXACT_FACTORS, splitsOf, type Split } from './ordering.js';
+import type { Scope } from './scope.js';
+import { isDivisor, type Table } from './table.js';
 
 /** Up to this many factors, every order is looked at for a product that is known already. */
 const FEW_FACTORS = 5;
@@ -31,7 +33,7 @@ export const leftToRight = (table: Table, addend: Addend, name: string): Addend 
   table.grouped(addend, [addend.factors.slice(0, -1)], name);
 
 /** The product as one of two factors, in each way that may be the best. */
-export function bestOrders(table: Table, addend: Addend, name: string, weights: Weights): Addend[] {
+export function bestOrders(table: Table, addend: Addend, name: string, scope: Scope): Addend[] {
   const { factors } = addend;
   const groupsOf = ({ side }: Split): Factor[][] =>
     [true, false]
@@ -40,28 +42,42 @@ export function bestOrders(table: Table, addend: Addend, name: string, weights: 
   const isKnown = (group: Factor[]): boolean =>
     table.find([reframe(addend, neededIndices(addend, group), group)]) !== undefined;
 
-  const chosen = distinct([0, weights.traffic]).flatMap((traffic) => {
-    const splits = splitsOf(addend, { ...weights, traffic });
+  // A sum of reciprocals is no way to divide.
+  const keepsDivisions = (split: Split): boolean =>
+    scope.expands ||
+    areDivisors(factors) ||
+    groupsOf(split).every((group) => !areDivisors(group) || isDivisor(addend, group));
+
+  let possible = Infinity;
+  const chosen = distinct([0, scope.traffic]).flatMap((traffic) => {
+    const all = splitsOf(addend, { ...scope, traffic });
+    const splits = factors.some(({ divides }) => divides) ? all.filter(keepsDivisions) : all;
+    if (factors.length <= EXACT_FACTORS) possible = splits.length;
     const count =
       factors.length > EXACT_FACTORS ? 1 : MOST_SPLITS - Number(factors.length > FEW_FACTORS);
     return splits.filter(
       (split, rank) =>
         (rank < count && split.cost <= WORST_RATIO * splits[0].cost) ||
-        (traffic === 0 && factors.length <= FEW_FACTORS && groupsOf(split).some(isKnown)),
+        (traffic === 0 &&
+          factors.length <= FEW_FACTORS &&
+          (scope.thorough || groupsOf(split).some(isKnown))),
     );
   });
   const unique = new Map(chosen.map((split) => [String(split.side.toSorted()), split]));
+  if (unique.size < possible) scope.drop('orders');
+  if (unique.size === 0) return [leftToRight(table, addend, name)];
   return [...unique.values()].map((split) => table.grouped(addend, groupsOf(split), name));
 }
 
 /** Takes in the products that nothing else uses, so that one order is found for all their factors. */
-export function flatten(table: Table, addend: Addend): Addend | undefined {
+export function flatten(table: Table, addend: Addend, scope: Scope): Addend | undefined {
   let flat = addend;
   for (let position = 0; position < flat.factors.length; position++) {
     const { tensor, divides } = flat.factors[position];
     const isPrivate = tensor.role === 'written' && table.mentions.get(tensor) === 1;
     if (divides || !isPrivate || tensor.addends.length > 1) continue;
     const wider = substitute(flat, position, tensor.addends[0]);
+    if (wider.factors.length > EXACT_FACTORS) scope.drop('orders');
     if (wider.factors.length > EXACT_FACTORS || !isModerate(wider)) continue;
     flat = wider;
     position--;

@@ -7,6 +7,7 @@ import { kernelCost, type CostModel, type Tariff, type Toll } from '../cost.js';
 import type { Kernel, Value } from '../values.js';
 import { GraphBuilder } from './graph.js';
 import { sourcesOf, type Option, type Quantity } from './options.js';
+import type { Scope } from './scope.js';
 
 export interface Prices {
   readonly grid: Grid;
@@ -41,7 +42,12 @@ export const exchangeTariff = ({ grid, model }: Prices): Tariff =>
   product(grid) > 1 ? model.transfer('permutation', 2) : model.transfer('transpose', 1);
 
 /** For each quantity that the outputs may need, in order, the options that stay. */
-export function prune(quantities: readonly Quantity[], prices: Prices): Map<Quantity, Option[]> {
+export function prune(
+  quantities: readonly Quantity[],
+  prices: Prices,
+  scope: Scope,
+): Map<Quantity, Option[]> {
+  if (scope.thorough) return reachable(new Map(quantities.map((it) => [it, it.options])));
   const { grid, model, toll, negligible = 0 } = prices;
   const processes = product(grid);
   const tariff = exchangeTariff(prices);
@@ -92,6 +98,7 @@ export function prune(quantities: readonly Quantity[], prices: Prices): Map<Quan
 
   const kept = new Map<Quantity, Option[]>();
   for (const quantity of quantities) {
+    scope.checkTime();
     const value = builder.add(quantity, quantity.options);
     const ranked = quantity.options
       .map((option, at) => ({ option, ...estimate(value, value.definitions[at].kernel, option) }))
@@ -119,6 +126,7 @@ export function prune(quantities: readonly Quantity[], prices: Prices): Map<Quan
       .slice(0, MOST_OPTIONS);
     const loops = ranked.filter(isLoop).slice(0, MOST_LOOPS);
     const chosen = new Set([best, ...close, ...loops].map(({ option }) => option));
+    if (chosen.size < ranked.length) scope.drop('forms');
     kept.set(
       quantity,
       quantity.options.filter((option) => chosen.has(option)),

@@ -13,8 +13,8 @@ import {
   type Addend,
   type Tensor,
 } from './forms.js';
-import type { Weights } from './ordering.js';
 import { bestOrders, flatten, leftToRight, untidyFactors } from './products.js';
+import type { Scope } from './scope.js';
 import { FUSED_ADDENDS, Increments, isLocal, type Increment, type Stage } from './steps.js';
 import { arrange, factorOut, multiplyOut } from './sums.js';
 import type { Table } from './table.js';
@@ -28,19 +28,17 @@ type Rewrite = (increment: Increment, rest: Term) => Term[];
 
 export class Algebra {
   readonly increments = new Increments();
-  /** Whether the rules stopped short of all that they could add. */
-  exhausted = false;
   private readonly cuts = new Map<Addend, Cut[]>();
   private readonly blocks = new Map<Addend, Tensor>();
 
   constructor(
     private readonly table: Table,
-    private readonly weights: Weights,
+    private readonly scope: Scope,
     private readonly blocking?: Blocking,
   ) {}
 
   rules(): Rule<undefined>[] {
-    const { table, weights, blocking } = this;
+    const { table, scope, blocking } = this;
     const produces = ['plus', 'zero', 'tensor', 'slice'];
     const rule = (name: string, make: Rewrite, start = '?rest'): Rule<undefined> =>
       rewrite<undefined, { id: number }>(
@@ -87,7 +85,7 @@ export class Algebra {
       reform('order-product', open, 'ordered', (addend, sum) => {
         if (addend.factors.length < 3 || untidyFactors(addend).length > 0) return [];
         if (!table.algebra) return [leftToRight(table, addend, partName(sum))];
-        return bestOrders(table, addend, partName(sum), weights).slice(
+        return bestOrders(table, addend, partName(sum), scope).slice(
           0,
           this.hasRoom() ? undefined : 1,
         );
@@ -103,7 +101,7 @@ export class Algebra {
     const algebraic = [
       // A X = A B C, where X = B C has no other use.
       reform('flatten', ['written'], 'rewritten', (addend) =>
-        [flatten(table, addend) ?? []].flat(),
+        [flatten(table, addend, scope) ?? []].flat(),
       ),
       // A (B + C) = A B + A C
       rule('multiply-out', ({ sum, addends, stage }, rest) => {
@@ -112,12 +110,12 @@ export class Algebra {
         const applies =
           addends.length === 1 && whole.includes(stage) && loopOf(addend) === sum.loop;
         if (!applies || !this.hasRoom()) return [];
-        return multiplyOut(addend, weights).map((each) => this.plus(sum, each, 'rewritten', rest));
+        return multiplyOut(addend, scope).map((each) => this.plus(sum, each, 'rewritten', rest));
       }),
       // A B + A C = A (B + C), which also moves a transposition from one factor to the other.
       rule('factor', ({ sum, addends }, rest) =>
         addends.length > 1 && this.hasRoom()
-          ? factorOut(table, addends, `${stem(sum)}_sum`, weights).map((addend) =>
+          ? factorOut(table, addends, `${stem(sum)}_sum`, scope).map((addend) =>
               this.plus(sum, [addend], 'rewritten', rest),
             )
           : [],
@@ -125,7 +123,8 @@ export class Algebra {
       // A / B = A (1 / B), so that a sum over them is a matrix product.
       reform('invert', whole, 'ordered', (addend, sum) => {
         const divisors = addend.factors.filter(({ divides }) => divides);
-        if (!sums(addend) || addend.factors.length < 2 || divisors.length === 0) return [];
+        const applies = sums(addend) && addend.factors.length > 1 && divisors.length > 0;
+        if (!applies || !scope.expands) return [];
         return [
           table.grouped(
             addend,
@@ -145,8 +144,9 @@ export class Algebra {
   }
 
   private hasRoom(): boolean {
-    this.exhausted ||= this.increments.all.length > MOST_INCREMENTS;
-    return !this.exhausted;
+    const isFull = this.increments.all.length > MOST_INCREMENTS;
+    if (isFull) this.scope.drop('size');
+    return !isFull;
   }
 
   private plus(
@@ -156,6 +156,7 @@ export class Algebra {
     rest: Term,
     into?: Increment['into'],
   ): Term {
+    this.scope.checkTime();
     const increment = this.increments.of(sum, addends, stage, into);
     const factors = increment.addends.flatMap((addend) => addend.factors);
     return term('plus', [rest, ...factors.map(({ tensor }) => tensorTerm(tensor))], increment.id);
@@ -166,7 +167,7 @@ export class Algebra {
     if (sum.slice) return [term('slice', [tensorTerm(sum.slice.of)], sum.id)];
     if (sum.addends.length === 0) return [];
     const runs = table.algebra
-      ? arrange(table, sum, this.weights)
+      ? arrange(table, sum, this.scope)
       : sum.addends.map((each) => [each]);
     // The leading addends are one increment, which may be fused, or may commute.
     const isPlain = (run: Addend[]): boolean => run.length === 1 && isLocal(run[0], table.algebra);
@@ -196,6 +197,7 @@ export class Algebra {
     const [addend] = addends;
     const applies = addends.length === 1 && stage === 'written' && sum.role !== 'derived';
     if (!applies || sum.constant || !blocking.origins.has(addend.lineage.origin)) return [];
+    this.scope.drop('blocks');
     const cuts = this.cuts.get(addend) ?? cutsOf(this.table, addend, blocking);
     this.cuts.set(addend, cuts);
     return cuts.flatMap(({ index, loop, addend: pass }) => {

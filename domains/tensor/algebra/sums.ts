@@ -2,7 +2,9 @@
 import { product } from '../../../emit/distributed/layout.js';
 import { upTo } from '../distribution.js';
 import {
+  areDivisors,
   distinct,
+  dividendFirst,
   indicesOf,
   isConstant,
   isModerate,
@@ -16,38 +18,47 @@ import {
   type Tensor,
 } from './forms.js';
 import { EXACT_FACTORS, workOf, type Weights } from './ordering.js';
+import type { Scope } from './scope.js';
 import { factorOf, type Table } from './table.js';
 
 /** Multiplying out is exponential, so it is kept to short brackets, and to two in a row. */
 const MOST_ADDENDS = 4;
 const MOST_DEPTH = 2;
 
-const totalWork = (addends: readonly Addend[], { setUp, latency }: Weights): number =>
-  addends.reduce((sum, addend) => sum + workOf(addend, setUp) + latency * addend.factors.length, 0);
+const totalWork = (addends: readonly Addend[], weights: Weights): number =>
+  addends.reduce(
+    (sum, addend) => sum + workOf(addend, weights) + weights.latency * addend.factors.length,
+    0,
+  );
 
-/** For each bracket: the addends that it gives, unless they are more work than forming it. */
-export function multiplyOut(addend: Addend, weights: Weights): Addend[][] {
+/**
+ * For each bracket: the addends that it gives, unless they are more work than forming it. The terms
+ * of (a - b) c may be far larger than it is, so unless the user allows that, only a product is opened.
+ */
+export function multiplyOut(addend: Addend, scope: Scope): Addend[][] {
   const { origin, branch, depth } = addend.lineage;
-  if (depth >= MOST_DEPTH || addend.factors.length > EXACT_FACTORS) return [];
+  const dropped = (): [] => (scope.drop('brackets'), []);
   return addend.factors.flatMap(({ tensor, divides }, position) => {
     const isWritten = tensor.role === 'written' || tensor.role === 'output';
-    if (divides || !isWritten || tensor.addends.length > MOST_ADDENDS) return [];
+    if (divides || !isWritten || (tensor.addends.length > 1 && !scope.expands)) return [];
+    const isLarge = tensor.addends.length > MOST_ADDENDS || addend.factors.length > EXACT_FACTORS;
+    if (isLarge || depth >= MOST_DEPTH) return dropped();
     const addends = tensor.addends.map((inner, at) => ({
       ...substitute(addend, position, inner),
       lineage: { origin, branch: branch + at * MOST_ADDENDS ** depth, depth: depth + 1 },
     }));
     const fits = (each: Addend): boolean =>
       isModerate(each) && each.factors.length <= EXACT_FACTORS;
-    if (!addends.every(fits)) return [];
+    if (!addends.every(fits)) return dropped();
     const { constant, shape, addends: inner } = tensor;
-    const forming = weights.traffic * (inner.length + 1) * product(shape);
-    const saved = (constant ? weights.setUp : 1) * forming + totalWork(inner, weights);
+    const forming = scope.traffic * (inner.length + 1) * product(shape);
+    const saved = (constant ? scope.setUp : 1) * forming + totalWork(inner, scope);
     // From transpositions of one tensor, factoring leads on to a bracket around the other factor.
     const refactors =
       !constant &&
       inner.every((each) => isView(each) && each.factors[0].tensor === inner[0].factors[0].tensor);
-    const gains = totalWork(addends, weights) <= totalWork([addend], weights) + saved;
-    return gains || refactors ? [addends] : [];
+    const gains = totalWork(addends, scope) <= totalWork([addend], scope) + saved;
+    return gains || refactors || scope.thorough ? [addends] : dropped();
   });
 }
 
@@ -56,12 +67,15 @@ interface Common {
   readonly members: { readonly addend: Addend; readonly factor: Factor }[];
 }
 
-function commonFactors(addends: readonly Addend[]): Common[] {
+function commonFactors(addends: readonly Addend[], { expands }: Scope): Common[] {
   const found = new Map<string, Common>();
   for (const addend of addends) {
     if (addend.factors.length > EXACT_FACTORS || !isModerate(addend)) continue;
     for (const factor of addend.factors) {
       const { tensor, indices, divides } = factor;
+      // a / b + a / c is not a (1 / b + 1 / c).
+      if (!expands && !divides && areDivisors(addend.factors.filter((it) => it !== factor)))
+        continue;
       const pattern = indices.map((index) =>
         index < addend.order ? index : ~indices.indexOf(index),
       );
@@ -84,7 +98,7 @@ function bracketOf({ members }: Common): { free: number[]; addends: Addend[] } {
       if (index < addend.order) return index;
       return shared.indices[factor.indices.indexOf(index)] ?? first.axes.length + index;
     };
-    const others = addend.factors.filter((each) => each !== factor);
+    const others = dividendFirst(addend.factors.filter((each) => each !== factor));
     return { addend, factors: others.map((each) => renamed(each, rename)) };
   });
   const used = indicesOf(rests.flatMap(({ factors }) => factors));
@@ -101,8 +115,7 @@ function gainOf(common: Common, weights: Weights): number {
   const { free, addends } = bracketOf(common);
   const bracket = { indices: free, tensor: { constant: addends.every(isConstant) } };
   const before = common.members.map((member) => member.addend);
-  const after =
-    workOf({ ...addend, factors: [factor, bracket] }, weights.setUp) + 2 * weights.latency;
+  const after = workOf({ ...addend, factors: [factor, bracket] }, weights) + 2 * weights.latency;
   const size = product(free.map((index) => addend.axes[index].extent));
   const traffic = (before.length - 1) * product(factor.tensor.shape) - size;
   return (
@@ -115,28 +128,34 @@ export function factorOut(
   table: Table,
   addends: readonly Addend[],
   name: string,
-  weights: Weights,
+  scope: Scope,
 ): Addend[] {
-  return commonFactors(addends)
-    .filter((common) => common.members.length === addends.length && gainOf(common, weights) > 0)
-    .map((common) => {
-      const [{ addend, factor }] = common.members;
-      const bracket = bracketOf(common);
-      const view = table.view(bracket.addends, name);
-      return withFactors(addend, [factor, factorOf(view, bracket.free)], view.scale);
-    });
+  const commons = commonFactors(addends, scope);
+  const worthwhile = commons.filter(
+    (common) =>
+      common.members.length === addends.length && (scope.thorough || gainOf(common, scope) > 0),
+  );
+  if (worthwhile.length < commons.length) scope.drop('factors');
+  return worthwhile.map((common) => {
+    const [{ addend, factor }] = common.members;
+    const bracket = bracketOf(common);
+    const view = table.view(bracket.addends, name);
+    return withFactors(addend, dividendFirst([factor, factorOf(view, bracket.free)]), view.scale);
+  });
 }
 
 /** The addends of a sum in runs: each alone, but for those that gain by a common factor. */
-export function arrange(table: Table, sum: Tensor, weights: Weights): Addend[][] {
+export function arrange(table: Table, sum: Tensor, scope: Scope): Addend[][] {
   const addends = hoistConstants(table, sum);
   const runs = new Map(addends.map((addend) => [addend, [addend]]));
-  const commons = commonFactors(addends)
-    .map((common) => ({ common, gain: gainOf(common, weights) }))
+  const commons = commonFactors(addends, scope)
+    .map((common) => ({ common, gain: gainOf(common, scope) }))
     .sort((a, b) => b.gain - a.gain);
   for (const { common } of commons) {
     const members = common.members.filter(({ addend }) => runs.get(addend)?.length === 1);
-    if (members.length < 2 || gainOf({ members }, weights) <= 0) continue;
+    const gains = members.length > 1 && (scope.thorough || gainOf({ members }, scope) > 0);
+    if (!gains || members.length < common.members.length) scope.drop('factors');
+    if (!gains) continue;
     const run = members.map(({ addend }) => addend);
     for (const addend of run.slice(1)) runs.delete(addend);
     runs.set(run[0], run);

@@ -1,9 +1,12 @@
 // The tensors of one search. A sum is entered once, and later sums that equal it are views of it.
 import type { Loop } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
-import type { Index, Input } from '../equations.js';
+import { type Index, type Input, isPowerOfTwo } from '../equations.js';
 import { canonicalKey, literalKey, spell, type Canonical } from './canonical.js';
 import {
+  areDivisors,
+  dividendFirst,
+  indicesOf,
   isConstant,
   isModerate,
   isView,
@@ -31,16 +34,26 @@ export const factorOf = (
   divides = false,
 ): Factor => ({ tensor, indices: modes.map((mode) => indices[mode]), divides });
 
+/** Whether some factors are divisors that can be multiplied first, as no index is summed among them. */
+export const isDivisor = (addend: Addend, group: readonly Factor[]): boolean =>
+  areDivisors(group) &&
+  group.length < addend.factors.length &&
+  neededIndices(addend, group).length === indicesOf(group).length;
+
 export class Table {
   readonly tensors: Tensor[] = [];
   /** How often the specification mentions each tensor. */
   readonly mentions = new Map<Tensor, number>();
   private readonly known = new Map<string, Canonical & { readonly tensor: Tensor }>();
 
-  /** @param hoists Whether anything is computed once for all calls. */
+  /**
+   * @param hoists Whether anything is computed once for all calls.
+   * @param checkTime Throws once the search must end.
+   */
   constructor(
     readonly algebra: boolean,
     readonly hoists: boolean,
+    private readonly checkTime: () => void,
   ) {}
 
   input({ name, shape, constant }: Input): Tensor {
@@ -71,6 +84,7 @@ export class Table {
 
   /** The tensor that a sum is a view of, if there is one already. */
   find(addends: readonly Addend[]): View | undefined {
+    this.checkTime();
     const [first] = addends;
     const movesScalar = first.coefficient === 1 || (this.algebra && isModerate(first));
     if (addends.length === 1 && movesScalar && isView(first)) {
@@ -79,7 +93,8 @@ export class Table {
     }
     const { key, labels, scale } = this.keyOf(addends);
     const entry = this.known.get(key);
-    if (!entry) return undefined;
+    if (!entry || !(isPowerOfTwo(entry.scale) || isPowerOfTwo(scale / entry.scale)))
+      return undefined;
     const modes = entry.labels.map((label) => labels.indexOf(label));
     return { tensor: entry.tensor, modes, scale: scale / entry.scale };
   }
@@ -93,21 +108,31 @@ export class Table {
       if (group[0] !== factor) return [];
       const needed = neededIndices(addend, group);
       const free = group.length === addend.factors.length ? needed.sort((a, b) => a - b) : needed;
-      const view = this.view([reframe(addend, free, group)], name);
+      // a / b / c = a / (b c)
+      const divides = group.length > 1 && isDivisor(addend, group);
+      const parts = divides ? group.map((each) => ({ ...each, divides: false })) : group;
+      let view = this.view([reframe(addend, free, dividendFirst(parts))], name);
+      if (divides && view.scale !== 1)
+        view = {
+          tensor: this.scaled(view, name, addend.lineage),
+          modes: upTo(free.length),
+          scale: 1,
+        };
       coefficient *= view.scale;
-      return [factorOf(view, free)];
+      return [factorOf(view, free, divides)];
     });
-    return withFactors(addend, factors, coefficient);
+    return withFactors(addend, dividendFirst(factors), coefficient);
   }
 
-  /** A view as a tensor of its own, for a scalar that cannot move without the risk of overflow. */
+  /** A view as a tensor of its own, for a scalar that could overflow or be rounded if it moved. */
   scaled(view: View, name: string, lineage: Lineage): Tensor {
     const { tensor, modes, scale: coefficient } = view;
     const shape = modes.map((_, mode) => tensor.shape[modes.indexOf(mode)]);
     const axes = shape.map((extent, mode) => ({ name: `i${mode}`, extent }));
     const factors = [{ tensor, indices: modes, divides: false }];
     const addends = [{ coefficient, factors, order: shape.length, axes, lineage }];
-    return this.add({ name, shape, addends, role: 'derived', constant: tensor.constant });
+    const { constant, loop } = tensor;
+    return this.add({ name, shape, addends, role: 'derived', constant, loop });
   }
 
   /** A sum with exactly these modes, which nothing shares, computed in each pass of a loop. */

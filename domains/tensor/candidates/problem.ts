@@ -42,6 +42,8 @@ export class Problem {
   constructor(
     readonly graph: ValueGraph,
     readonly setting: Setting,
+    /** Throws once the search must end. */
+    readonly checkTime: () => void = () => undefined,
   ) {
     const { grid, model } = setting;
     this.grid = grid;
@@ -110,6 +112,7 @@ export class Problem {
 
   assignments(kernel: Kernel): Assignments {
     return memo(this.assignmentTables, kernel, () => {
+      this.checkTime();
       const { extents, operands, order } = kernel;
       const geometry = this.geometry.kernel(extents.length, order);
       return {

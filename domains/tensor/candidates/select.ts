@@ -77,7 +77,7 @@ export async function bestCandidates(
       await pause();
     }
     const selection = new Round(problem, insides, outsides, kept, pass.noise);
-    shared = values.map((value) => selection.select(value, breadth));
+    shared = values.map((value) => (problem.checkTime(), selection.select(value, breadth)));
     if (shared.every((states) => states.size === 0) || !(await pause())) break;
   }
   return kept;

@@ -1,5 +1,6 @@
 // Sorts the arguments of a call into operands of one element type, and options.
 import type { DenseArray, FloatArray } from '../../../emit/arrays/dense.js';
+import { inCOrder } from '../../../emit/arrays/views.js';
 import type { DistributedTarget, FloatType } from '../../../emit/distributed/index.js';
 import { product } from '../../../emit/distributed/layout.js';
 import { InputError } from '../../../src/errors.js';
@@ -47,7 +48,9 @@ function isOptions(value: unknown): value is EinsumOptions {
 
 function checkedOperand(operand: unknown, position: number): EinsumOperand {
   if (typeof operand === 'number') return operand;
-  const { shape, data } = (operand ?? {}) as Partial<DenseArray<FloatArray>>;
+  const { shape, data } = inCOrder(operand ?? {}, `einsum: operand ${position}`) as Partial<
+    DenseArray<FloatArray>
+  >;
   if (!(data instanceof Float64Array || data instanceof Float32Array)) {
     const advice = operand instanceof Promise ? ', but is a promise. Await it' : '';
     throw new InputError(

@@ -18,16 +18,14 @@ export function withLifetimes(
   frame: Omit<DistributedProgram, 'steps'>,
   drafts: readonly Draft[],
 ): DistributedProgram {
-  const lastUse = new Map(
-    drafts.flatMap((step) => tensorsOf(step).map((tensor) => [tensor, step])),
-  );
+  const [used, lastUse] = [drafts.map(tensorsOf), new Map<DistributedTensor, Draft>()];
+  drafts.forEach((step, at) => used[at].forEach((tensor) => lastUse.set(tensor, step)));
   for (const tensor of [...frame.inputs, ...frame.outputs]) lastUse.delete(tensor);
   for (const step of drafts) {
     if (step.once && !lastUse.get(writtenTensor(step))?.once) lastUse.delete(writtenTensor(step));
   }
-  const steps = drafts.map((step) => ({
-    ...step,
-    frees: tensorsOf(step).filter((tensor) => lastUse.get(tensor) === step),
-  }));
+  const steps = drafts.map((step, at) =>
+    Object.assign({}, step, { frees: used[at].filter((tensor) => lastUse.get(tensor) === step) }),
+  );
   return { ...frame, steps };
 }

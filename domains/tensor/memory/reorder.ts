@@ -28,7 +28,8 @@ const EFFORT = 3e6;
  * must stay on its side. A high power of the levels stands in for the peak, so that a move counts
  * even if it lowers only one of several summits.
  */
-export function leanest(program: DistributedProgram): DistributedProgram {
+export function leanest(program: DistributedProgram, hasTime: () => boolean): DistributedProgram {
+  if (!hasTime()) return program;
   const { units, sizes } = unitsOf(program);
   const last = new Int32Array(sizes.length);
   const isLive = new Uint8Array(sizes.length);
@@ -53,7 +54,7 @@ export function leanest(program: DistributedProgram): DistributedProgram {
   let seed = 1;
   const random = (): number => (seed = (seed * 48271) % 2147483647) % units.length;
   const moves = Math.min(EFFORT / units.length, 4 * units.length ** 2);
-  for (let count = 0; count < moves; count++) {
+  for (let count = 0; count < moves && (count % 64 > 0 || hasTime()); count++) {
     const next = moved(units, order, random(), random());
     const value = strain(next);
     if (value <= least) [order, least] = [next, value];

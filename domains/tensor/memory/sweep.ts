@@ -4,7 +4,11 @@
 // can be asked for.
 import { boundaryElements, peakElements } from '../../../emit/distributed/demands.js';
 import { NoImplementationError } from '../../../src/errors.js';
+import { Deadline } from '../../../src/extract/deadline.js';
+import type { StopReason } from '../../../src/index.js';
 import type { Settings } from '../../../src/options.js';
+import { dropping } from '../../../src/result/claim.js';
+import { RULES_SHARE } from '../../../src/result/summary.js';
 import { search, type Found, type Task } from '../search.js';
 import { leanest } from './reorder.js';
 
@@ -28,8 +32,12 @@ const ROUNDS_WITH_SET_UP = 3;
 /** Addends are cut if they have a temporary that takes this share of the room. */
 const HEAVY_SHARE = 0.05;
 
-class Sweep {
+const LEANER = 'other ways to trade time for memory';
+
+export class Sweep {
   readonly points: Point[] = [];
+  /** The limit that ended a round before it had a plan. */
+  stopReason: StopReason | undefined;
 
   constructor(
     private readonly task: Task,
@@ -39,12 +47,13 @@ class Sweep {
   /** Goes on until `enough` holds for a plan; then once more without a set-up, if there is one. */
   async run(enough: (point: Point) => boolean): Promise<void> {
     const first = await this.visit(this.task, 1 / 2);
-    if (enough(first)) return;
+    if (!first || enough(first)) return;
     const hasSetUp = first.program.steps.some(({ once }) => once);
     await this.descend(this.task, first, hasSetUp ? ROUNDS_WITH_SET_UP : ROUNDS.length, enough);
     if (!hasSetUp || (this.left() === 0 && this.points.some(enough))) return;
     const task = { ...this.task, hoists: false };
     const plain = await this.visit(task, 1 / 4);
+    if (!plain) return;
     const isBeaten = this.points.some((point) => enough(point) && point.cost <= plain.cost);
     if (!isBeaten) await this.descend(task, plain, ROUNDS.length, enough);
   }
@@ -65,21 +74,25 @@ class Sweep {
         if (size >= HEAVY_SHARE * room) origins.add(origin);
       const rate = (share * (first.cost || 1)) / room ** 2;
       const toll = (size: number): number => rate * size ** 2 + (task.toll?.(size) ?? 0);
-      latest = await this.visit({ ...task, toll, blocking: { origins, counts, unit } }, 1 / 6);
-      if (enough(latest)) return;
+      const next = await this.visit({ ...task, toll, blocking: { origins, counts, unit } }, 1 / 6);
+      if (!next || enough(next)) return;
+      latest = next;
       if (latest.peak < lean.peak) lean = latest;
     }
   }
 
   /** @param share Of the time that is left. */
-  private async visit(task: Task, share: number): Promise<Point> {
-    const found = await search(task, { ...this.settings, timeLimit: share * this.left() });
-    const program = leanest(found.program);
+  private async visit(task: Task, share: number): Promise<Point | undefined> {
+    const { settings } = this;
+    const deadline = new Deadline(RULES_SHARE * this.left(), settings.signal, settings.clock);
+    const found = await search(task, { ...settings, timeLimit: share * this.left() }, deadline);
+    if (typeof found === 'string') return void (this.stopReason = found);
+    const program = leanest(found.program, () => this.left() > 0);
     // The plan that ignores memory has the only bound that holds for plans of every kind.
     const base = this.points.at(0) ?? found;
     const lowerBound = Math.min(found.cost, base.lowerBound);
-    const optimal = base.optimal && found.cost <= base.cost;
-    const point = { ...found, program, lowerBound, optimal, peak: peakElements(program) };
+    const claim = found.cost <= base.cost ? dropping(base, []) : dropping(found, [LEANER]);
+    const point = { ...found, ...claim, program, lowerBound, peak: peakElements(program) };
     this.points.push(point);
     return point;
   }
@@ -91,30 +104,22 @@ class Sweep {
 }
 
 /** The plans that no other beats in both cost and peak, cheapest first. */
-export async function paretoFront(task: Task, settings: Settings): Promise<Point[]> {
-  const sweep = new Sweep(task, settings);
-  await sweep.run(() => false);
+export function paretoFront(points: readonly Point[]): Point[] {
   let least = Infinity;
-  return sweep.points
-    .sort((a, b) => a.cost - b.cost || a.peak - b.peak)
+  return points
+    .toSorted((a, b) => a.cost - b.cost || a.peak - b.peak)
     .filter(({ peak }) => peak < least && (least = peak) >= 0);
-}
-
-/** All plans that were found on the way to one that fits. */
-export async function plansToward(task: Task, limit: number, settings: Settings): Promise<Point[]> {
-  const sweep = new Sweep(task, settings);
-  await sweep.run(({ peak }) => peak <= limit);
-  return sweep.points;
 }
 
 /** @throws NoImplementationError with the least peak, if no plan fits. */
 export function cheapestWithin(points: readonly Point[], limit: number): Point {
   const fitting = points.filter(({ peak }) => peak <= limit);
   if (fitting.length > 0) return fitting.reduce((a, b) => (b.cost < a.cost ? b : a));
-  const { peak, program } = points.reduce((a, b) => (b.peak < a.peak ? b : a));
+  const { peak, program, stopReason } = points.reduce((a, b) => (b.peak < a.peak ? b : a));
   throw new NoImplementationError(
     `no plan was found within the memory limit of ${limit} elements on each process. The least ` +
       `peak among the plans found is ${peak}, of which the inputs and outputs take ` +
-      `${boundaryElements(program)}. Raise the limit, or use more processes`,
+      `${boundaryElements(program)}. Raise the limit, or use more processes` +
+      (stopReason === 'saturated' ? '' : `. The search was also stopped by its ${stopReason}`),
   );
 }

@@ -2,7 +2,7 @@
 import { match } from 'ts-pattern';
 import { product } from '../../../emit/distributed/layout.js';
 import type { CostModel } from '../cost.js';
-import { operationCount, type Kernel } from '../values.js';
+import { operationCount, type Arithmetic } from '../values.js';
 
 // In units of one floating-point operation: a message, an element sent, an element moved in memory.
 const ALPHA = 120_000;
@@ -44,7 +44,7 @@ export const dxter: CostModel = {
 };
 
 /** DxTer's fixed price for each of its sums, or nothing for a step that it lacks. */
-function routineCost(kernel: Kernel, inPlace: boolean): number | undefined {
+function routineCost(kernel: Arithmetic, inPlace: boolean): number | undefined {
   const { monomials, operands, order, extents, landsProduct } = kernel;
   const isSumOfTensors =
     extents.length === order &&

@@ -9,7 +9,7 @@ import {
   runsSeconds,
 } from '../../../emit/profile/work.js';
 import type { CostModel, Products, Tariff, Transfer } from '../cost.js';
-import { operationCount, type Kernel } from '../values.js';
+import { operationCount, type Arithmetic } from '../values.js';
 
 /** Storage is pooled, so a temporary costs only this share of moving it: enough to break ties. */
 const ALLOCATION_SHARE = 0.01;
@@ -55,7 +55,7 @@ function createModel(times: Times, threads: number, worstCrossing: number): Cost
     return step(alone, traffic / threads + calls * each);
   };
 
-  const contraction = ({ operands: [left, right], order, extents }: Kernel): KernelCost => {
+  const contraction = ({ operands: [left, right], order, extents }: Arithmetic): KernelCost => {
     // The side of the product that each index belongs to: 0 for m, 1 for n, 2 for k, 3 for calls.
     const sideOf = extents.map((_, index) => {
       if (index >= order) return 2;
@@ -70,7 +70,7 @@ function createModel(times: Times, threads: number, worstCrossing: number): Cost
     };
   };
 
-  const elementwise = (kernel: Kernel, inPlace: boolean): KernelCost => {
+  const elementwise = (kernel: Arithmetic, inPlace: boolean): KernelCost => {
     const operations = operationCount(kernel, inPlace);
     const operands = kernel.operands.map(({ indices }) => [...new Set(indices)]);
     return (local) => {

@@ -26,6 +26,10 @@ export function localOrders(problem: Problem, candidates: Candidates): LocalOrde
   const table = new LocalOrders(problem);
   if (problem.model.products) offerStrided(table, sites, problem);
   else offerCanonical(table, sites);
+  // Contractions in a row may gain by an order that none of them has by itself.
+  const contractions = kernels.filter(({ kind }) => kind === 'contract');
+  if (contractions.length > 1 && problem.model.transfer('transpose', 1).perElement > 0)
+    table.isComplete = false;
   return table;
 }
 

@@ -19,6 +19,9 @@ export function offerStrided(table: LocalOrders, sites: readonly Site[], problem
       (at) => table.blocks().get(site.blocks[at])?.slice(0, MOST_ANCHORS) ?? [],
     );
     if (seen.get(site) === JSON.stringify(anchors)) return;
+    problem.checkTime();
+    // Only where all three tensors have their orders from the boundary is a scheme's score its cost.
+    table.isComplete &&= sites.length === 1 && product(problem.grid) === 1;
     for (const orders of bestSchemes(site, anchors, problem))
       table.offer(site, { swapped: false, orders });
     seen.set(site, JSON.stringify(anchors));

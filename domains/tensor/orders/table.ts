@@ -25,6 +25,8 @@ export interface Site {
 export const blockOf = ({ family }: Value, state: number): string => `${family}/${state}`;
 
 export class LocalOrders {
+  /** False if a scheme was left out that could be part of a cheaper plan. */
+  isComplete = true;
   private readonly schemeLists = new Map<string, Scheme[]>();
   private readonly orderLists = new Map<string, Order[]>();
 

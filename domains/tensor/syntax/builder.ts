@@ -28,6 +28,8 @@ export interface TensorDefinition {
   readonly outputs?: readonly string[];
   /** Inputs that stay the same between calls. */
   readonly constants?: readonly string[];
+  /** As the line `expand`: the search may multiply brackets out. */
+  readonly expand?: boolean;
 }
 
 /** One statement, made by `assign`. */
@@ -56,6 +58,7 @@ export function defineTensors(definition: TensorDefinition): TensorSpecification
       ...equations.map(({ assignment }) => assignment),
       { kind: 'output', names: outputs.map(toName) },
       { kind: 'constant', names: constants.map(toName) },
+      ...(definition.expand ? [{ kind: 'expand' } as const] : []),
     ]),
   );
 }

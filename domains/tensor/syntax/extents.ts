@@ -124,10 +124,20 @@ function rangesByIndex({ ranges }: TensorSpecification): Map<string, Range> {
   return new Map(ranges.flatMap((range) => range.indices.map(({ text }) => [text, range])));
 }
 
+/** The first of those that are written alike. */
+function distinct(accesses: readonly Access[]): Access[] {
+  const seen = new Set<string>();
+  const keyOf = ({ tensor, indices }: Access): string =>
+    indices.reduce((key, { text }) => `${key} ${text}`, tensor.text);
+  return accesses.filter(
+    (access) => access.indices.length > 0 && seen.size < seen.add(keyOf(access)).size,
+  );
+}
+
 function usesIn(specification: TensorSpecification): Use[] {
   const rangeOf = rangesByIndex(specification);
   return specification.assignments.flatMap((assignment) =>
-    [...accessesIn(assignment.right), assignment.left].flatMap((access) =>
+    distinct([...accessesIn(assignment.right), assignment.left]).flatMap((access) =>
       access.indices.map((index, mode) => {
         const range = rangeOf.get(index.text);
         return {

@@ -3,12 +3,14 @@
 //   statement = access "=" sum
 //             | "range" name ["=" number] ":" names
 //             | ("output" | "constant") names
+//             | "expand"
 //   sum       = product {("+" | "-") product}
 //   product   = factor {("*" | "/") factor}
 //   factor    = {"+" | "-"} (number | access | "(" sum ")")
 //   access    = name ["[" name {"," name} "]"]
 //
-// A statement starts a line. The three keywords are not reserved: they are keywords only before a name.
+// A statement starts a line. No word is reserved: `expand` is a keyword only alone on its line, and
+// the others only before a name.
 import type { Place } from '../../../src/errors.js';
 import { describe, Excess, Mistake, StatementParser } from '../../../src/statements/parser.js';
 import type { Checked } from '../../../src/statements/problems.js';
@@ -27,6 +29,7 @@ class Parser extends StatementParser<Statement> {
   private assignments = 0;
 
   protected statement(): Statement {
+    if (this.atExpand() && this.take()) return { kind: 'expand' };
     if (this.atKeyword()) {
       const keyword = this.take().text;
       if (keyword === 'range') return this.range();
@@ -137,7 +140,7 @@ class Parser extends StatementParser<Statement> {
     }
     if (indices.length === 0 && next.kind === 'name' && !next.startsLine) {
       return new Mistake(
-        `${tensor.text} is not a keyword. A line is an equation, or starts with range, output or constant.`,
+        `${tensor.text} is not a keyword. A line is an equation, or starts with range, output or constant, or is the word expand.`,
         this.previous.place,
       );
     }
@@ -160,6 +163,10 @@ class Parser extends StatementParser<Statement> {
     }
     if (next.text === ';') return mistake('a statement ends with its line. Remove the ";".');
     return mistake(`expected + - * / or the end of the line, but found ${describe(next)}`);
+  }
+
+  private atExpand(): boolean {
+    return this.next.text === 'expand' && this.ahead(1).startsLine && this.ahead(1).text !== '=';
   }
 
   private atKeyword(): boolean {

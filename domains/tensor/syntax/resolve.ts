@@ -63,6 +63,7 @@ export function resolve(
         assignments: sorted,
         needed,
         ranges,
+        expands: statements.some(({ kind }) => kind === 'expand'),
         constants: new Set(marked('constant').map(({ text }) => text)),
       };
     }),

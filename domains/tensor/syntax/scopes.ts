@@ -1,8 +1,21 @@
 // Decides where each index is summed, numbers the indices, and folds literals into coefficients.
 import { type Checked, type Problem, unless } from '../../../src/statements/problems.js';
-import type { Addend, Equation, Factor, Index, Sum } from '../equations.js';
+import {
+  type Addend,
+  type Equation,
+  type Factor,
+  type Index,
+  isPowerOfTwo,
+  type Sum,
+} from '../equations.js';
 import { LIMITS, SPLIT, TOO_MANY } from './limits.js';
 import { accessesIn, type Assignment, type Bracket, type Operand, type Product } from './tree.js';
+
+const scalar = (coefficient: number): Sum => ({
+  kind: 'sum',
+  indices: [],
+  addends: [{ coefficient, factors: [] }],
+});
 
 export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation, 'extents'>> {
   const name = left.tensor.text;
@@ -48,7 +61,10 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
       if (typeof value !== 'number') factors.push({ operand: value, divides });
       else if (!divides) coefficient *= value;
       else if (value === 0) dividesByZero = true;
-      else coefficient /= Number.isFinite(value) ? value : NaN;
+      else if (!Number.isFinite(value)) coefficient = NaN;
+      else if (factors.length === 0 || isPowerOfTwo(value)) coefficient /= value;
+      // The reciprocal of any other number is rounded, so 3 / 10 would not be 0.3.
+      else factors.push({ operand: scalar(value), divides });
     });
 
     const { size } = new Set([...kept, ...factors.flatMap(({ operand }) => operand.indices)]);

@@ -47,7 +47,7 @@ export interface Marking {
   readonly names: readonly Name[];
 }
 
-export type Statement = Assignment | Range | Marking;
+export type Statement = Assignment | Range | Marking | { readonly kind: 'expand' };
 
 /** Tensor equations whose names have been checked. */
 export interface TensorSpecification {
@@ -62,6 +62,8 @@ export interface TensorSpecification {
   readonly ranges: readonly Range[];
   /** @internal */
   readonly constants: ReadonlySet<string>;
+  /** @internal Whether it has the line `expand`. */
+  readonly expands: boolean;
 }
 
 /** Every tensor that an operand reads, from left to right. */

@@ -10,6 +10,15 @@
 #define EGGWRIGHT_SHUFFLES 0
 #endif
 
+// No product in a formula is fused with a sum. Clang decides that where the formula is written, and
+// GCC in the loop that it is inlined into. Before GCC 12, that takes -ffp-contract=off.
+#if defined(__clang__)
+#pragma clang fp contract(off)
+#elif __GNUC__ >= 12
+#pragma GCC push_options
+#pragma GCC optimize("fp-contract=off")
+#endif
+
 namespace eggwright {
 
 namespace detail {
@@ -302,5 +311,9 @@ EGGWRIGHT_OUTLINED inline void insert(Block whole, Update update, Block block, i
 }
 
 }  // namespace eggwright
+
+#if !defined(__clang__) && __GNUC__ >= 12
+#pragma GCC pop_options
+#endif
 
 #endif

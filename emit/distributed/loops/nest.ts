@@ -1,5 +1,6 @@
 // Element-wise work and sums as a tiled loop nest: parallel over tiles, and vectorized within one.
 import {
+  accumulate as addTo,
   assign,
   binary,
   declare,
@@ -167,7 +168,7 @@ function tileLoops(
       ...results.map(({ sum }) => declare(sum, literal(sum.type, 0))),
       ...loops(
         pointRanges.slice(cut),
-        results.map(({ sum, total }) => assign(sum, '+=', total)),
+        results.map(({ sum, total }) => addTo(sum, total)),
       ),
       ...stores,
     ]);

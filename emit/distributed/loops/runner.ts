@@ -5,7 +5,7 @@ import type { LoadedLoops } from '../../loops/load.js';
 import type { ElementType } from '../../loops/program.js';
 import type { Runner } from '../compiled.js';
 import { simulatedSeconds } from '../demands.js';
-import { product } from '../layout.js';
+import { product, readTensors } from '../layout.js';
 import type { DistributedProgram } from '../program.js';
 import type { Lowered } from './lower.js';
 
@@ -47,6 +47,10 @@ export function loopRunner(
       peak = held.reduce((sum, { length }) => sum + length, 0) - copiedLength;
       return results;
     },
+    // A device holds all constants, and a processor reads them where they are.
+    keeps: loaded.release
+      ? undefined
+      : new Set(program.steps.filter(({ once }) => once).flatMap(readTensors)),
     peakMemory: () => peak,
     async dispose() {
       if (workspace) loaded.release?.(workspace);

@@ -64,13 +64,17 @@ function hostOpening(
   return [...listed(`static void ${name}`, list), '  if (ew::stopped()) return;'];
 }
 
-function dialectFor({ kernels, batches }: Split): Dialect {
+function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
   const launched = new Set<string>();
   /** The kernel that is being printed, if it is no function of the host. */
   let kernel: DeviceKernel | undefined;
   return {
     ...openmp,
     idiom: undefined,
+    operation: (operator, type, a, b) =>
+      operator === '*' && type !== 'index' && !relaxed
+        ? `ew::product(${a}, ${b})`
+        : openmp.operation(operator, type, a, b),
     reserved: new Set([...RESERVED.split(/\s+/), BARRIER.name, BLOCK_SUM.name]),
     threads: 'ew::threads',
     loopPrefix: () => [],
@@ -139,7 +143,10 @@ export interface CudaSource {
 /** @param file The name of the source, for the command that builds it. */
 export function printCuda(program: LoopProgram, file: string): CudaSource {
   const split = splitProgram(program);
-  const { sizes, lines, entries } = printProcedures(split.program, dialectFor(split));
+  const { sizes, lines, entries } = printProcedures(
+    split.program,
+    dialectFor(split, program.relaxed),
+  );
   const cublas = usesCublas(program);
   const text = [
     '// Written by Eggwright for CUDA.',

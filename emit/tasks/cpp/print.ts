@@ -25,7 +25,7 @@ export interface CppBackend {
 
 /** The flags that our own builds have too. */
 export const FLAGS =
-  '-std=c++17 -O3 -fno-math-errno -fno-trapping-math -fopenmp-simd -march=native';
+  '-std=c++17 -O3 -fno-math-errno -fno-trapping-math -ffp-contract=off -fopenmp-simd -march=native';
 
 /** The source, and then those of our headers that it includes, directly or not. */
 export async function withHeaders(source: SourceFile): Promise<SourceFile[]> {
@@ -124,6 +124,7 @@ export function printGraph(program: TaskProgram, header: string): string {
     '// A task need not use all that it is given.',
     '#pragma GCC diagnostic push',
     '#pragma GCC diagnostic ignored "-Wunused-parameter"',
+    'EGGWRIGHT_ROUND_EACH_OPERATION',
     '',
     `namespace plans::${namespaceOf(program)} {`,
     '',
@@ -136,6 +137,7 @@ export function printGraph(program: TaskProgram, header: string): string {
     '',
     `}  // namespace plans::${namespaceOf(program)}`,
     '',
+    'EGGWRIGHT_END_OF_ROUNDING',
     '#pragma GCC diagnostic pop',
     '',
   ].join('\n');

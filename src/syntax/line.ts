@@ -2,8 +2,8 @@
 // arrows, `if` and the colon after a name mean anything, so inside brackets they are plain symbols.
 
 import { InputError, type Place } from '../errors.js';
-import type { Source } from '../syntax/pattern.js';
-import { endOfString } from '../text.js';
+import { cleanWords, endOfString, outsideStrings } from '../text.js';
+import type { Source } from './pattern.js';
 
 /** A word, or a bracket with all that it holds. */
 export interface Piece {
@@ -31,6 +31,13 @@ export class Line {
     this.end = this.pieces.at(-1)?.end ?? 0;
   }
 
+  /** A text that a program gave in place of a line. `name` stands for the file in errors. */
+  static of(text: string, name: string): Line {
+    const line = new Line(outsideStrings(text, 'terms', cleanWords).replaceAll('\n', ' '), 1, name);
+    if (line.pieces.length === 0) throw line.error('this text is empty', 0);
+    return line;
+  }
+
   place(offset: number): Place {
     return { file: this.file, line: this.number, column: offset + 1, text: this.text };
   }
@@ -39,8 +46,15 @@ export class Line {
     return new InputError(message, this.place(offset));
   }
 
-  source(start: number, end: number): Source {
+  /** From the first of these pieces to the last. */
+  source(pieces: readonly Piece[]): Source {
+    const [{ start }, { end }] = [pieces[0], pieces[pieces.length - 1]];
     return { text: this.text.slice(start, end), within: this.place(start) };
+  }
+
+  /** The pieces within a round bracket. A word has none. */
+  inside({ text, start, end }: Piece): Piece[] {
+    return text.startsWith('(') ? this.cut(start + 1, end - 1) : [];
   }
 
   /** The pieces between two offsets. */

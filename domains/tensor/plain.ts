@@ -1,0 +1,275 @@
+// The plan that needs no search, so that a limit never leaves the user with none. Every tensor has
+// the layout of the boundary, and each process computes its own block of each result, from operands
+// that are whole along the summed indices. The time that it takes is linear in the specification.
+import { equalLists, largestBlock, processCount } from '../../emit/distributed/layout.js';
+import type {
+  DistributedProgram,
+  DistributedTensor,
+  Distribution,
+} from '../../emit/distributed/program.js';
+import type { StopReason } from '../../src/index.js';
+import { plainSummary } from '../../src/result/summary.js';
+import { Names } from './buffers.js';
+import { charge, productsOf } from './cost.js';
+import { defaultDistribution, upTo } from './distribution.js';
+import type { Addend, Equation, Index, Sum } from './equations.js';
+import { localStep, placed } from './lower.js';
+import { type Draft, withLifetimes } from './memory/lifetimes.js';
+import type { Found, Task } from './search.js';
+import type { Arithmetic } from './values.js';
+
+/** A tensor with the indices that one equation gives its modes. */
+interface Held {
+  readonly tensor: DistributedTensor;
+  readonly indices: readonly Index[];
+  readonly divides?: boolean;
+}
+
+interface Term {
+  readonly coefficient: number;
+  readonly factors: readonly Held[];
+}
+
+/** The addends that one element-wise step adds up. */
+const MOST_FUSED = 32;
+
+export class PlainPlan {
+  private readonly program: DistributedProgram;
+  private readonly steps: Draft[] = [];
+  private readonly names = new Names();
+  private readonly named = new Map<string, DistributedTensor>();
+  private readonly boundaries: Pick<DistributedTensor, 'distribution' | 'order'>[] = [];
+
+  constructor(private readonly task: Task) {
+    const { inputs, equations, outputs } = task.equations;
+    for (const { name, shape } of inputs) this.named.set(name, this.tensor(name, shape));
+    for (const { name, sum, extents } of equations)
+      this.named.set(
+        name,
+        this.tensor(
+          name,
+          sum.indices.map((index) => extents[index]),
+        ),
+      );
+    const wanted = new Set(outputs);
+    for (const equation of equations) {
+      const tensor = this.find(equation.name);
+      if (!wanted.has(equation.name)) this.allocate(tensor);
+      this.addUp(equation, equation.sum, tensor);
+    }
+    const frame = {
+      grid: task.grid,
+      inputs: inputs.map(({ name }) => this.find(name)),
+      outputs: outputs.map((name) => this.find(name)),
+      constants: inputs.filter(({ constant }) => constant).map(({ name }) => this.find(name)),
+    };
+    this.program = withLifetimes(frame, this.steps);
+  }
+
+  /** As the result of a search that this limit has ended. */
+  after(stopReason: StopReason): Found {
+    const cost = this.steps.reduce((sum, step) => sum + step.cost, 0);
+    return { ...plainSummary(cost, stopReason), program: this.program, appetites: new Map() };
+  }
+
+  private addUp(equation: Equation, { indices, addends }: Sum, tensor: DistributedTensor): void {
+    const target = { tensor, indices };
+    const pointwise: Term[] = [];
+    let isSet = false;
+    const add = (terms: readonly Term[]): void => {
+      if (terms.length > 0) this.step(equation, terms, target, isSet);
+      isSet ||= terms.length > 0;
+    };
+    for (const addend of addends) {
+      const { coefficient } = addend;
+      const factors = this.lastFactors(equation, addend, indices);
+      const own = distinctIndices(factors);
+      const kept = own.filter((index) => indices.includes(index));
+      // A step that sums can neither broadcast nor, unless it is a matrix product, add in place.
+      if (kept.length === own.length) pointwise.push({ coefficient, factors });
+      else if (kept.length === indices.length && (!isSet || isProduct(factors, kept)))
+        add([{ coefficient, factors }]);
+      else pointwise.push({ coefficient, factors: [this.apart(equation, factors, kept)] });
+      if (pointwise.length === MOST_FUSED) add(pointwise.splice(0));
+    }
+    add(pointwise);
+  }
+
+  /** Where an index is summed, multiplies factors until two are left. */
+  private lastFactors(equation: Equation, addend: Addend, free: readonly Index[]): Held[] {
+    const factors = addend.factors.map(({ operand, divides }): Held => {
+      const { indices } = operand;
+      if (operand.kind === 'reference')
+        return { tensor: this.find(operand.name), indices, divides };
+      const tensor = this.temporary(equation, 'sum', indices);
+      this.addUp(equation, operand, tensor);
+      return { tensor, indices, divides };
+    });
+    if (factors.length < 3 || distinctIndices(factors).every((index) => free.includes(index)))
+      return factors;
+
+    const { extents } = equation;
+    const waiting = new Map(free.map((index) => [index, 1]));
+    const count = ({ indices }: Held, change: number): void => {
+      for (const index of new Set(indices)) waiting.set(index, (waiting.get(index) ?? 0) + change);
+    };
+    const rest = this.task.algebra ? this.joinAlike(equation, factors) : factors;
+    let product = rest.shift() as Held;
+    for (const factor of rest) count(factor, 1);
+    while (rest.length > 1) {
+      const growth = ({ indices }: Held): number =>
+        indices.reduce((size, index) => {
+          const [isNew, isLast] = [!product.indices.includes(index), waiting.get(index) === 1];
+          return isNew === isLast ? size : isNew ? size * extents[index] : size / extents[index];
+        }, 1);
+      const growths = this.task.algebra ? rest.map(growth) : [0];
+      const [next] = rest.splice(growths.indexOf(Math.min(...growths)), 1);
+      count(next, -1);
+      const needed = distinctIndices([product, next]).filter((index) => waiting.get(index));
+      product = this.apart(equation, [product, next], needed);
+    }
+    return [product, ...rest];
+  }
+
+  /** Factors with the same indices are multiplied in one step. */
+  private joinAlike(equation: Equation, factors: readonly Held[]): Held[] {
+    const groups = new Map<unknown, Held[]>();
+    for (const factor of factors) {
+      const key = factor.divides ? factor : String(factor.indices);
+      if (!groups.get(key)?.push(factor)) groups.set(key, [factor]);
+    }
+    return [...groups.values()].map((group) =>
+      group.length > 1 ? this.apart(equation, group, distinctIndices(group)) : group[0],
+    );
+  }
+
+  private apart(equation: Equation, factors: readonly Held[], indices: readonly Index[]): Held {
+    const held = { tensor: this.temporary(equation, 'product', indices), indices };
+    this.step(equation, [{ coefficient: 1, factors }], held, false);
+    return held;
+  }
+
+  private step(
+    { extents: sizes, indexNames }: Equation,
+    terms: readonly Term[],
+    { tensor: target, indices: kept }: Held,
+    inPlace: boolean,
+  ): void {
+    const { grid, model } = this.task;
+    const factors = terms.flatMap((term) => term.factors);
+    const all = distinctIndices([{ indices: kept }, ...factors]);
+    const operands = factors.map(({ indices }) => ({
+      indices: indices.map((index) => all.indexOf(index)),
+    }));
+    let operand = 0;
+    const kernel: Arithmetic = {
+      kind: all.length > kept.length && isProduct(factors, kept) ? 'contract' : 'elementwise',
+      monomials: terms.map(({ coefficient, factors: own }) => ({
+        coefficient,
+        factors: own.map(({ divides = false }) => ({ operand: operand++, divides })),
+      })),
+      operands,
+      order: kept.length,
+      extents: all.map((index) => sizes[index]),
+      indexNames: all.map((index) => indexNames[index]),
+      landsProduct: false,
+    };
+    const tupleOf = (index: number): readonly number[] => target.distribution[index] ?? [];
+    const sources = operands.map(({ indices }, at) =>
+      this.moved(
+        factors[at].tensor,
+        indices.map((index, mode) => (indices.indexOf(index) === mode ? tupleOf(index) : [])),
+      ),
+    );
+    const local = kernel.extents.map((extent, index) =>
+      Math.ceil(extent / processCount(grid, tupleOf(index))),
+    );
+    const orders = [...sources, target].map(({ order }) => order);
+    const cost =
+      kernel.kind === 'contract' && model.products
+        ? model.products(productsOf(kernel, local, orders, inPlace))
+        : model.kernel(kernel, inPlace)(local);
+    this.steps.push(Object.assign(localStep(kernel, sources, target, inPlace, false), { cost }));
+  }
+
+  /** Gathers each mode as far as the two distributions differ, and then keeps a part. */
+  private moved(tensor: DistributedTensor, wanted: Distribution): DistributedTensor {
+    const { grid, model } = this.task;
+    const move = (
+      op: 'allGather' | 'localRedistribute',
+      source: DistributedTensor,
+      distribution: Distribution,
+    ): DistributedTensor => {
+      if (distribution.every((tuple, mode) => equalLists(tuple, source.distribution[mode])))
+        return source;
+      const target = { ...source, name: this.names.unique(tensor.name), distribution };
+      const [from, to] = [source, target].map((it) => processCount(grid, it.distribution.flat()));
+      const tariff = model.transfer(op, Math.max(1, from / to));
+      const cost = charge(tariff, largestBlock(grid, source), largestBlock(grid, target));
+      this.steps.push({
+        op,
+        source,
+        target,
+        cost,
+        equation: `${placed(target)} = ${placed(source)}`,
+      });
+      return target;
+    };
+    const common = tensor.distribution.map((tuple, mode) => {
+      const differs = tuple.findIndex((gridMode, at) => gridMode !== wanted[mode][at]);
+      return differs < 0 ? tuple : tuple.slice(0, differs);
+    });
+    return move('localRedistribute', move('allGather', tensor, common), wanted);
+  }
+
+  private temporary(
+    { name, extents }: Equation,
+    kind: string,
+    indices: readonly Index[],
+  ): DistributedTensor {
+    const tensor = this.tensor(
+      `${name}_${kind}`,
+      indices.map((index) => extents[index]),
+    );
+    this.allocate(tensor);
+    return tensor;
+  }
+
+  private allocate(target: DistributedTensor): void {
+    const cost = this.task.model.allocation * largestBlock(this.task.grid, target);
+    this.steps.push({ op: 'allocate', target, cost, equation: `allocate ${placed(target)}` });
+  }
+
+  private tensor(name: string, shape: readonly number[]): DistributedTensor {
+    const { grid, reversed } = this.task;
+    const { distribution, order } = (this.boundaries[shape.length] ??= {
+      distribution: defaultDistribution(grid, shape.length),
+      order: reversed ? upTo(shape.length).reverse() : upTo(shape.length),
+    });
+    return { name: this.names.unique(name), shape, distribution, order };
+  }
+
+  private find(name: string): DistributedTensor {
+    return this.named.get(name) as DistributedTensor;
+  }
+}
+
+function distinctIndices(parts: readonly Pick<Held, 'indices'>[]): Index[] {
+  const all: Index[] = [];
+  for (const { indices } of parts)
+    for (const index of indices) if (!all.includes(index)) all.push(index);
+  return all;
+}
+
+/** Two factors with no diagonals, each index of which the other or the result has too. */
+const isProduct = (factors: readonly Held[], kept: readonly Index[]): boolean =>
+  factors.length === 2 &&
+  factors.every(
+    ({ indices, divides }, at) =>
+      !divides &&
+      indices.every(
+        (index, mode) =>
+          indices.indexOf(index) === mode &&
+          (kept.includes(index) || factors[1 - at].indices.includes(index)),
+      ),
+  );

@@ -1,0 +1,53 @@
+import type { TensorOptions } from 'eggwright/tensor';
+import type { CostModel } from '../../domains/tensor/cost.js';
+import { leanest } from '../../domains/tensor/memory/reorder.js';
+import { readOptions } from '../../domains/tensor/options.js';
+import { planOf } from '../../domains/tensor/plan.js';
+import { type Found, search } from '../../domains/tensor/search.js';
+import { Deadline } from '../../src/extract/deadline.js';
+import { Random } from './random.js';
+
+/** Latency rules the cheapest plans for tiny arrays. Arbitrary prices bring out all the others. */
+export async function underArbitraryPrices(
+  text: string,
+  options: TensorOptions,
+  seed: number,
+  blocks = true,
+) {
+  const price = (what: string) => {
+    const hash = [...what].reduce(
+      (sum, letter) => Math.imul(sum ^ letter.charCodeAt(0), 2654435761),
+      seed,
+    );
+    return 10 ** (3 * ((hash >>> 8) / 2 ** 24));
+  };
+  const random = new Random(seed);
+  const model: CostModel = {
+    transfer: (op, processes) => ({
+      fixed: price(op + processes),
+      perElement: price(op) / 10,
+      perSource: price(`from ${op}`) / 100,
+    }),
+    kernel:
+      ({ id, loop }, inPlace) =>
+      () =>
+        price(`kernel ${id} ${inPlace}`) * (loop ? 0.1 : 100),
+    allocation: price('allocation') / 10,
+    ...(random.chance(0.5) && {
+      products: (products) => 10 * price(JSON.stringify(products)),
+      reordering: (_, stored, read) => (String(stored) === String(read) ? 0 : price(`${stored}`)),
+    }),
+  };
+  const extractor = random.pick(['tree', 'greedy'] as const);
+  const { task, settings } = readOptions(text, { extractor, candidates: 2, ...options });
+  const origins = new Set(
+    Array.from({ length: 40 }, (_, origin) => origin).filter(() => random.chance(0.3)),
+  );
+  const blocking = !blocks ? undefined : { origins, counts: [2, 3], unit: random.pick([1, 2]) };
+  const found = (await search(
+    { ...task, model, blocking },
+    settings,
+    new Deadline(Infinity),
+  )) as Found;
+  return planOf(random.chance(0.5) ? leanest(found.program, () => true) : found.program, found);
+}
