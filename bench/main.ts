@@ -8,6 +8,7 @@ const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['gmm', () => import('./gmm/index.js')],
   ['graph', () => import('./graph/index.js')],
   ['image', () => import('./image/index.js')],
+  ['in-time', () => import('./in-time/index.js')],
   ['limits', () => import('./limits.js')],
   ['model', () => import('./model.js')],
   ['saturation', () => import('./saturation/index.js')],

@@ -126,8 +126,12 @@ export async function* search(allCandidates: boolean): AsyncIterable<Table> {
   };
   yield { title: 'With algebra.', rows: compare(await searchEach({}), ', algebra') };
   yield {
-    title: `With algebra, under DxTer's cap of ${MEMORY_CAP / 1e6} million elements.`,
-    rows: compare(await searchEach({ memoryLimit: MEMORY_CAP }), ', capped'),
+    title: 'With algebra that also multiplies out.',
+    rows: compare(await searchEach({ expand: true }), ', expanded'),
+  };
+  yield {
+    title: `The same under DxTer's cap of ${MEMORY_CAP / 1e6} million elements.`,
+    rows: compare(await searchEach({ expand: true, memoryLimit: MEMORY_CAP }), ', capped'),
   };
 
   const together = [
