@@ -125,6 +125,7 @@ function describeSteps({ steps, cost }: TensorPlan, format: Format): string {
 
 function describeProof({ optimal, lowerBound }: Plan, format: Format): string {
   if (optimal) return 'proven cheapest under the rules';
+  if (lowerBound === 0) return 'the cheapest found';
   return `the cheapest found; nothing in the e-graph is below ${format(lowerBound)}`;
 }
 

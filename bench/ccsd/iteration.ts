@@ -29,7 +29,7 @@ export async function* iteration(ranges: Ranges): AsyncIterable<Table> {
 
     const timings = await inTurn([
       ...ours.map(({ program }) => async () => {
-        const [outputs, seconds] = await timed(() => program.run(inputs));
+        const [outputs, seconds] = await timed(() => program.run({ t: inputs.t, T: inputs.T }));
         return { outputs, seconds };
       }),
       ...(['hoisted', 'written', 'dgemm'] as const).flatMap(

@@ -1,5 +1,6 @@
 // The compiled passes over one set of events, with the arrays that they need. All lengths are worked out
 // here from checked sizes, which is what keeps native code within its arrays.
+import { unshared } from '../../emit/arrays/unshared.js';
 import type { CompiledLoops } from '../../emit/specializer/compile.js';
 import { InputError } from '../../src/errors.js';
 import { type CheckedEvents, checkStorage, overflow } from './input.js';
@@ -138,7 +139,8 @@ export class Passes {
       await loops.call(ENTRIES.upload, [sizes, this.events.data, this.resident], signal, false);
     }
     const isBrief = events * components * (cellsOf(covariance, dimensions) + 30) < BRIEF;
-    await loops.call(entry, [sizes, this.resident ?? this.events.data, ...arrays], signal, isBrief);
+    const all = [unshared(sizes), this.resident ?? this.events.data, ...arrays.map(unshared)];
+    await loops.call(entry, all, signal, isBrief);
     await breathe();
   }
 

@@ -24,8 +24,8 @@ export interface ImageOptions extends Limits, ExtractionOptions, InspectOption {
 }
 
 const DEFAULT_SECONDS = 60;
-/** The share of the time after which nests stop growing. Scheduling them takes about as long again. */
-const GROWTH_SHARE = 0.35;
+/** The share of the time after which nests stop growing. Scheduling them takes up to twice as long again. */
+const GROWTH_SHARE = 0.25;
 /** The roofline is far rougher than this. */
 const PRECISION = { share: 0.005, amount: 0 };
 

@@ -1,4 +1,5 @@
 // Makes a loop program callable: as JavaScript anywhere, or in Node as a compiled library.
+import { unshared } from '../arrays/unshared.js';
 import type { SourceFile } from '../distributed/compiled.js';
 import type { LibraryOptions, NativeLibrary } from '../native/library.js';
 import type { KernelData } from '../specializer/kernel.js';
@@ -119,7 +120,7 @@ export async function loadCpp(
     async call(entry, arrays, signal, isBrief) {
       signal.throwIfAborted();
       if (isBrief) return void run(entry, arrays, null);
-      const stop = new Int32Array(1);
+      const stop = unshared(new Int32Array(1));
       const abort = (): unknown => Atomics.store(stop, 0, 1);
       signal.addEventListener('abort', abort);
       try {

@@ -2,6 +2,7 @@
 import { createRequire } from 'node:module';
 import { isSharedArrayBuffer } from 'node:util/types';
 import { InputError, ToolchainError } from '../../src/errors.js';
+import { isUnshared } from '../arrays/unshared.js';
 import type { Pin } from './pin.js';
 import { MissingToolchainError } from './toolchain.js';
 import { Turns } from './turns.js';
@@ -82,7 +83,7 @@ async function onAnotherThread(native: NativeFunction, parameters: unknown[]): P
   const lengths = views.map(({ byteLength }) => byteLength);
   const buffers = views
     .map(({ buffer }) => buffer)
-    .filter((buffer) => !isSharedArrayBuffer(buffer));
+    .filter((buffer) => !isSharedArrayBuffer(buffer) && !isUnshared(buffer));
   pinning ??= import('./pin.js').then(({ loadPin }) => loadPin()).catch(() => undefined);
   const pin = await pinning;
   return threads.take(parameters, () => {

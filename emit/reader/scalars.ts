@@ -138,7 +138,12 @@ function extreme(operator: 'min' | 'max', a: Scalar, b: Scalar): Scalar {
     ];
     return new Scalar(binary(operator, a.expression, b.expression), [low, high]);
   }
-  return new Scalar(math(operator, real(a), real(b)));
+  const [x, y] = [real(a), real(b)];
+  // Exact NaNs and zeros lengthen a chain of minima by half, so they have a branch of their own.
+  const usual = select([operator === 'min' ? compare(x, '<', y) : compare(y, '<', x)], x, y);
+  return new Scalar(
+    select([compare(x, '==', x), compare(y, '!=', f64(0))], usual, math(operator, x, y)),
+  );
 }
 
 function equality(operator: string, [a, b]: readonly Value[]): boolean | Scalar {

@@ -24,7 +24,7 @@ const plan = await optimizeTensors(ccsd, {
 const count = (value: number): string => Math.round(value).toLocaleString('en-US');
 const time = (seconds: number): string => `${(1000 * seconds).toFixed(3)} ms`;
 const proof = plan.optimal
-  ? 'proven cheapest in this e-graph'
+  ? 'proven cheapest under the rules'
   : `the lower bound is ${time(plan.lowerBound)}`;
 console.log(`  Steps            ${plan.steps.length}
   Predicted time   ${time(plan.cost)} (${proof})
@@ -46,7 +46,8 @@ let energy = 0;
 console.log('\nIteration  Correlation energy     Change');
 try {
   for (let iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
-    const { t_next, T_next, E } = await iterate.run({ ...water, t, T });
+    // The integrals are constants, which only the first call needs.
+    const { t_next, T_next, E } = await iterate.run({ ...(iteration === 0 && water), t, T });
     const change = E.data[0] - energy;
     [t, T, energy] = [t_next, T_next, E.data[0]];
     console.log(

@@ -41,7 +41,11 @@ beforeAll(() => {
   copy = fs.mkdtempSync(join(tmpdir(), 'eggwright-loader-'));
   const names = fs.readdirSync(join(ROOT, 'emit/native')).filter((name) => name.endsWith('.ts'));
   const compilerOptions = { module: ts.ModuleKind.ES2022, target: ts.ScriptTarget.ES2022 };
-  for (const source of ['src/errors.ts', ...names.map((name) => `emit/native/${name}`)]) {
+  for (const source of [
+    'src/errors.ts',
+    'emit/arrays/unshared.ts',
+    ...names.map((name) => `emit/native/${name}`),
+  ]) {
     const text = ts.transpile(fs.readFileSync(join(ROOT, source), 'utf8'), compilerOptions);
     for (const kind of ['bare', 'whole']) {
       const path = join(copy, kind, source.replace(/ts$/, 'js'));
