@@ -5,7 +5,7 @@ import {
   parseTensors,
   type TensorOptions,
 } from '../../domains/tensor/index.js';
-import { accessesIn } from '../../domains/tensor/syntax/tree.js';
+import { readsOf } from '../../domains/tensor/syntax/tree.js';
 import { InputError } from '../../src/errors.js';
 import { type PlanOptions, searchOptionsOf } from '../planning.js';
 import { describeProgress, withProgress } from '../progress.js';
@@ -83,9 +83,10 @@ export function openJob(
       },
     };
   };
-  const accesses = specification.assignments.flatMap(({ left, right }) =>
-    accessesIn(right, [left]),
-  );
+  const accesses = specification.assignments.flatMap((assignment) => [
+    assignment.left,
+    ...readsOf(assignment),
+  ]);
   const ranks = new Map(accesses.map(({ tensor, indices }) => [tensor.text, indices.length]));
   const rankOf = (name: string): number => ranks.get(name) ?? 0;
   return {

@@ -36,6 +36,7 @@ const MOST_FUSED = 32;
 export class PlainPlan {
   private readonly program: DistributedProgram;
   private readonly steps: Draft[] = [];
+  private readonly productPrices = new Map<string, number>();
   private readonly names = new Names();
   private readonly named = new Map<string, DistributedTensor>();
   private readonly boundaries: Pick<DistributedTensor, 'distribution' | 'order'>[] = [];
@@ -74,25 +75,38 @@ export class PlainPlan {
 
   private addUp(equation: Equation, { indices, addends }: Sum, tensor: DistributedTensor): void {
     const target = { tensor, indices };
-    const pointwise: Term[] = [];
     let isSet = false;
+    /** Element-wise addends, by the indices that they have if they sum over any. */
+    const waiting = new Map<string, Term[]>();
     const add = (terms: readonly Term[]): void => {
-      if (terms.length > 0) this.step(equation, terms, target, isSet);
-      isSet ||= terms.length > 0;
+      this.step(equation, terms, target, isSet);
+      isSet = true;
     };
-    for (const addend of addends) {
-      const { coefficient } = addend;
-      const factors = this.lastFactors(equation, addend, indices);
-      const own = distinctIndices(factors);
+    const flush = (terms: readonly Term[]): void => {
+      const own = distinctIndices(terms[0].factors);
       const kept = own.filter((index) => indices.includes(index));
       // A step that sums can neither broadcast nor, unless it is a matrix product, add in place.
-      if (kept.length === own.length) pointwise.push({ coefficient, factors });
-      else if (kept.length === indices.length && (!isSet || isProduct(factors, kept)))
-        add([{ coefficient, factors }]);
-      else pointwise.push({ coefficient, factors: [this.apart(equation, factors, kept)] });
-      if (pointwise.length === MOST_FUSED) add(pointwise.splice(0));
+      if (kept.length === own.length || (kept.length === indices.length && !isSet)) add(terms);
+      else add([{ coefficient: 1, factors: [this.apart(equation, terms, kept)] }]);
+    };
+    for (const addend of addends) {
+      const term = {
+        coefficient: addend.coefficient,
+        factors: this.lastFactors(equation, addend, indices),
+      };
+      const own = distinctIndices(term.factors);
+      const kept = own.filter((index) => indices.includes(index));
+      const sums = kept.length < own.length;
+      if (sums && isProduct(term.factors, kept))
+        (kept.length === indices.length ? add : flush)([term]);
+      else {
+        const key = sums ? String(own.sort()) : '';
+        const terms = waiting.get(key) ?? [];
+        if (terms.push(term) === MOST_FUSED) flush(terms.splice(0));
+        waiting.set(key, terms);
+      }
     }
-    add(pointwise);
+    for (const terms of waiting.values()) if (terms.length > 0) flush(terms);
   }
 
   /** Where an index is summed, multiplies factors until two are left. */
@@ -126,7 +140,7 @@ export class PlainPlan {
       const [next] = rest.splice(growths.indexOf(Math.min(...growths)), 1);
       count(next, -1);
       const needed = distinctIndices([product, next]).filter((index) => waiting.get(index));
-      product = this.apart(equation, [product, next], needed);
+      product = this.apart(equation, [{ coefficient: 1, factors: [product, next] }], needed);
     }
     return [product, ...rest];
   }
@@ -139,13 +153,15 @@ export class PlainPlan {
       if (!groups.get(key)?.push(factor)) groups.set(key, [factor]);
     }
     return [...groups.values()].map((group) =>
-      group.length > 1 ? this.apart(equation, group, distinctIndices(group)) : group[0],
+      group.length > 1
+        ? this.apart(equation, [{ coefficient: 1, factors: group }], distinctIndices(group))
+        : group[0],
     );
   }
 
-  private apart(equation: Equation, factors: readonly Held[], indices: readonly Index[]): Held {
+  private apart(equation: Equation, terms: readonly Term[], indices: readonly Index[]): Held {
     const held = { tensor: this.temporary(equation, 'product', indices), indices };
-    this.step(equation, [{ coefficient: 1, factors }], held, false);
+    this.step(equation, terms, held, false);
     return held;
   }
 
@@ -155,19 +171,31 @@ export class PlainPlan {
     { tensor: target, indices: kept }: Held,
     inPlace: boolean,
   ): void {
-    const { grid, model } = this.task;
-    const factors = terms.flatMap((term) => term.factors);
+    const { grid } = this.task;
+    const factors: Held[] = [];
+    const operandOf = (factor: Held): number => {
+      const at = factors.findIndex(
+        ({ tensor, indices }) => tensor === factor.tensor && equalLists(indices, factor.indices),
+      );
+      return at < 0 || terms.length === 1 ? factors.push(factor) - 1 : at;
+    };
+    const monomials = terms.map(({ coefficient, factors: own }) => ({
+      coefficient,
+      factors: own.map((factor) => ({
+        operand: operandOf(factor),
+        divides: factor.divides ?? false,
+      })),
+    }));
     const all = distinctIndices([{ indices: kept }, ...factors]);
     const operands = factors.map(({ indices }) => ({
       indices: indices.map((index) => all.indexOf(index)),
     }));
-    let operand = 0;
     const kernel: Arithmetic = {
-      kind: all.length > kept.length && isProduct(factors, kept) ? 'contract' : 'elementwise',
-      monomials: terms.map(({ coefficient, factors: own }) => ({
-        coefficient,
-        factors: own.map(({ divides = false }) => ({ operand: operand++, divides })),
-      })),
+      kind:
+        terms.length === 1 && all.length > kept.length && isProduct(factors, kept)
+          ? 'contract'
+          : 'elementwise',
+      monomials,
       operands,
       order: kept.length,
       extents: all.map((index) => sizes[index]),
@@ -185,15 +213,35 @@ export class PlainPlan {
       Math.ceil(extent / processCount(grid, tupleOf(index))),
     );
     const orders = [...sources, target].map(({ order }) => order);
-    const cost =
-      kernel.kind === 'contract' && model.products
-        ? model.products(productsOf(kernel, local, orders, inPlace))
-        : model.kernel(kernel, inPlace)(local);
+    const cost = this.price(kernel, local, orders, inPlace);
     this.steps.push(Object.assign(localStep(kernel, sources, target, inPlace, false), { cost }));
+  }
+
+  private price(
+    kernel: Arithmetic,
+    local: readonly number[],
+    orders: readonly (readonly number[])[],
+    inPlace: boolean,
+  ): number {
+    const { model } = this.task;
+    if (kernel.kind !== 'contract' || !model.products) return model.kernel(kernel, inPlace)(local);
+    // The order of a tensor follows from its number of modes.
+    const key = [
+      kernel.operands[0].indices,
+      kernel.operands[1].indices,
+      kernel.order,
+      local,
+      inPlace,
+    ].join(';');
+    const cost =
+      this.productPrices.get(key) ?? model.products(productsOf(kernel, local, orders, inPlace));
+    this.productPrices.set(key, cost);
+    return cost;
   }
 
   /** Gathers each mode as far as the two distributions differ, and then keeps a part. */
   private moved(tensor: DistributedTensor, wanted: Distribution): DistributedTensor {
+    if (tensor.distribution.every((tuple, mode) => equalLists(tuple, wanted[mode]))) return tensor;
     const { grid, model } = this.task;
     const move = (
       op: 'allGather' | 'localRedistribute',

@@ -66,8 +66,7 @@ export abstract class StatementParser<Statement> {
 
   protected name(what: string): Name {
     if (this.next.kind !== 'name') throw this.expected(what);
-    const { text, place } = this.take();
-    return { text, place };
+    return this.take();
   }
 
   protected expected(what: string): Mistake {

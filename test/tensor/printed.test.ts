@@ -70,6 +70,7 @@ test('on random problems and grids', async () => {
       cost,
       expand: seed % 5 === 0,
       extractor: 'greedy',
+      timeLimit: seed % 7 ? 60 : 0,
     });
     const context = `seed ${seed}:\n${text}\n${plan.steps.map(({ equation }) => equation).join('\n')}`;
     try {

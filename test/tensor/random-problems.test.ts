@@ -70,6 +70,13 @@ describe('js', () => {
     );
   });
 
+  test('the plain plans', async () => {
+    const plain: Planner = (text, grid, seed) =>
+      optimizeTensors(text, { grid, timeLimit: 0, algebra: seed % 3 > 0 });
+    for (const seed of seeds(600_000, 150))
+      expect((await agrees(seed, plain, 'js')).leftOut).toContain('all but the plain plan');
+  });
+
   test('plans under tight memory limits', async () => {
     for (const seed of seeds(400_000, 4)) await agrees(seed, tight, 'js');
   });

@@ -11,7 +11,7 @@ import { entriesByName } from '../../../src/text.js';
 import { EXTENT_RULE, isExtent } from './limits.js';
 import {
   type Access,
-  accessesIn,
+  readsOf,
   type Assignment,
   type Name,
   type Range,
@@ -124,20 +124,10 @@ function rangesByIndex({ ranges }: TensorSpecification): Map<string, Range> {
   return new Map(ranges.flatMap((range) => range.indices.map(({ text }) => [text, range])));
 }
 
-/** The first of those that are written alike. */
-function distinct(accesses: readonly Access[]): Access[] {
-  const seen = new Set<string>();
-  const keyOf = ({ tensor, indices }: Access): string =>
-    indices.reduce((key, { text }) => `${key} ${text}`, tensor.text);
-  return accesses.filter(
-    (access) => access.indices.length > 0 && seen.size < seen.add(keyOf(access)).size,
-  );
-}
-
 function usesIn(specification: TensorSpecification): Use[] {
   const rangeOf = rangesByIndex(specification);
   return specification.assignments.flatMap((assignment) =>
-    distinct([...accessesIn(assignment.right), assignment.left]).flatMap((access) =>
+    [...readsOf(assignment), assignment.left].flatMap((access) =>
       access.indices.map((index, mode) => {
         const range = rangeOf.get(index.text);
         return {
@@ -170,19 +160,17 @@ function rangeProblems(
 
 function shapeProblems({ assignments }: TensorSpecification, shapes: Shapes): Problem[] {
   const unchecked = new Map(shapes);
-  return assignments
-    .flatMap(({ right }) => accessesIn(right))
-    .flatMap(({ tensor: { text, place }, indices }) => {
-      const shape = unchecked.get(text);
-      if (!shape) return [];
-      unchecked.delete(text);
-      const array = `its array has shape ${printShape(shape)}`;
-      if (shape.length !== indices.length) {
-        return [{ message: `${text} has order ${indices.length} here, but ${array}`, place }];
-      }
-      if (shape.every(isExtent)) return [];
-      return [{ message: `each extent of ${text} must be ${EXTENT_RULE}, but ${array}`, place }];
-    });
+  return assignments.flatMap(readsOf).flatMap(({ tensor: { text, place }, indices }) => {
+    const shape = unchecked.get(text);
+    if (!shape) return [];
+    unchecked.delete(text);
+    const array = `its array has shape ${printShape(shape)}`;
+    if (shape.length !== indices.length) {
+      return [{ message: `${text} has order ${indices.length} here, but ${array}`, place }];
+    }
+    if (shape.every(isExtent)) return [];
+    return [{ message: `each extent of ${text} must be ${EXTENT_RULE}, but ${array}`, place }];
+  });
 }
 
 function printShape(shape: readonly number[]): string {

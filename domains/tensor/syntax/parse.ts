@@ -11,7 +11,6 @@
 //
 // A statement starts a line. No word is reserved: `expand` is a keyword only alone on its line, and
 // the others only before a name.
-import type { Place } from '../../../src/errors.js';
 import { describe, Excess, Mistake, StatementParser } from '../../../src/statements/parser.js';
 import type { Checked } from '../../../src/statements/problems.js';
 import type { Token } from '../../../src/statements/tokens.js';
@@ -81,17 +80,19 @@ class Parser extends StatementParser<Statement> {
     const factors: Product['factors'][number][] = [];
     let negated = false;
     let divides = false;
-    let place: Place | undefined;
+    let start: Token | undefined;
     do {
       while (this.next.text === '+' || this.next.text === '-') {
         if (this.take().text === '-') negated = !negated;
       }
-      place ??= this.next.place;
-      if (factors.length === LIMITS.factorsInProduct) throw new Excess(TOO_MANY.factors, place);
+      start ??= this.next;
+      if (factors.length === LIMITS.factorsInProduct)
+        throw new Excess(TOO_MANY.factors, start.place);
       factors.push({ operand: this.operand(depth), divides });
       divides = this.next.text === '/';
     } while (this.accept('*') || this.accept('/'));
-    return { negated, factors, place };
+    // A list that has grown keeps room for 16 more, which is half the memory of a long text.
+    return { negated, factors: factors.slice(), start };
   }
 
   private operand(depth: number): Operand {
@@ -123,7 +124,7 @@ class Parser extends StatementParser<Statement> {
       while (this.accept(','));
       if (!this.accept(']')) throw this.expected('"," or "]"');
     }
-    return { kind: 'access', tensor, indices };
+    return { kind: 'access', tensor, indices: indices.slice() };
   }
 
   private missingEquals({ tensor, indices }: Access): Mistake {

@@ -14,7 +14,7 @@ import {
 import { LIMITS, TOO_MANY } from './limits.js';
 import {
   type Access,
-  accessesIn,
+  readsOf,
   type Assignment,
   type Name,
   type Range,
@@ -74,8 +74,8 @@ function nameOf({ left }: Assignment): string {
   return left.tensor.text;
 }
 
-function namesUsedBy({ right }: Assignment): string[] {
-  return accessesIn(right).map(({ tensor }) => tensor.text);
+function namesUsedBy(assignment: Assignment): string[] {
+  return readsOf(assignment).map(({ tensor }) => tensor.text);
 }
 
 /** A problem for each name that has occurred before. */
@@ -124,10 +124,7 @@ function leftSideProblems(assignments: readonly Assignment[]): Problem[] {
 }
 
 function orderProblems(assignments: readonly Assignment[]): Problem[] {
-  const accesses = [
-    ...assignments.map(({ left }) => left),
-    ...assignments.flatMap(({ right }) => accessesIn(right)),
-  ];
+  const accesses = [...assignments.map(({ left }) => left), ...assignments.flatMap(readsOf)];
   const firstAccesses = new Map<string, Access>();
   return accesses.flatMap((access) => {
     const { text, place } = access.tensor;
@@ -189,7 +186,7 @@ function sortByUse(assignments: readonly Assignment[]): Checked<Assignment[]> {
 
   function visit(assignment: Assignment): void {
     path.add(assignment);
-    for (const { tensor } of accessesIn(assignment.right)) {
+    for (const { tensor } of readsOf(assignment)) {
       const source = byName.get(tensor.text);
       if (!source || sorted.has(source) || problems.length > 0) continue;
       if (path.has(source)) problems.push(cycleProblem([...path].map(nameOf), tensor));

@@ -21,7 +21,8 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
   const name = left.tensor.text;
   const numbers = new Map<string, Index>();
   const problems: Problem[] = [];
-  const complain = (message: string, { place }: Product): void => {
+  const complain = (message: string, { start }: Product): void => {
+    const place = start?.place;
     problems.push({ message: place ? message : `in ${name}: ${message}`, place });
   };
 
@@ -32,6 +33,7 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
   }
 
   function indicesIn(operand: Operand): Index[] {
+    if (operand.kind === 'access') return operand.indices.map(numberOf);
     return [...new Set(accessesIn(operand).flatMap(({ indices }) => indices.map(numberOf)))];
   }
 
@@ -48,16 +50,19 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
       complain(TOO_MANY.factors, product);
       return { coefficient: 1, factors: [] };
     }
-    const mentions = new Map<Index, number>(kept.map((index) => [index, 1]));
     const mentioned = product.factors.map(({ operand }) => indicesIn(operand));
-    for (const index of mentioned.flat()) mentions.set(index, (mentions.get(index) ?? 0) + 1);
+    const neededOutside = (position: number): Index[] =>
+      mentioned[position].filter(
+        (index) =>
+          kept.includes(index) ||
+          mentioned.some((other, at) => at !== position && other.includes(index)),
+      );
 
     let coefficient = product.negated ? -1 : 1;
     let dividesByZero = false;
     const factors: Factor[] = [];
     product.factors.forEach(({ operand, divides }, position) => {
-      const neededOutside = mentioned[position].filter((index) => mentions.get(index) !== 1);
-      const value = toValue(operand, neededOutside);
+      const value = toValue(operand, operand.kind === 'bracket' ? neededOutside(position) : []);
       if (typeof value !== 'number') factors.push({ operand: value, divides });
       else if (!divides) coefficient *= value;
       else if (value === 0) dividesByZero = true;
@@ -67,7 +72,10 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
       else factors.push({ operand: scalar(value), divides });
     });
 
-    const { size } = new Set([...kept, ...factors.flatMap(({ operand }) => operand.indices)]);
+    const size =
+      numbers.size <= LIMITS.indicesInProduct
+        ? 0
+        : new Set([...kept, ...factors.flatMap(({ operand }) => operand.indices)]).size;
     if (size > LIMITS.indicesInProduct) {
       complain(
         `this product has ${size} indices, and the limit is ${LIMITS.indicesInProduct}. ${SPLIT}`,
@@ -78,7 +86,7 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
     } else if (!Number.isFinite(coefficient) && problems.length === 0) {
       complain('the numbers in this product do not fit in double precision', product);
     }
-    return { coefficient, factors };
+    return { coefficient, factors: factors.slice() };
   }
 
   function toValue(operand: Operand, neededOutside: readonly Index[]): Factor['operand'] | number {

@@ -1,5 +1,4 @@
 // A specification as it was written, in text or in TypeScript. Extents are not yet settled.
-import type { Place } from '../../../src/errors.js';
 import type { Name } from '../../../src/statements/tokens.js';
 
 export type { Name };
@@ -26,7 +25,8 @@ export type Operand = Access | Literal | Bracket;
 export interface Product {
   readonly negated: boolean;
   readonly factors: readonly { readonly operand: Operand; readonly divides: boolean }[];
-  readonly place?: Place;
+  /** Its first word, if it was read from a text. */
+  readonly start?: Name;
 }
 
 export interface Assignment {
@@ -64,6 +64,20 @@ export interface TensorSpecification {
   readonly constants: ReadonlySet<string>;
   /** @internal Whether it has the line `expand`. */
   readonly expands: boolean;
+}
+
+const known = new WeakMap<Assignment, readonly Access[]>();
+
+/** Of the accesses on the right side that are written alike, the first. */
+export function readsOf(assignment: Assignment): readonly Access[] {
+  const seen = new Set<string>();
+  const keyOf = ({ tensor, indices }: Access): string =>
+    indices.reduce((key, { text }) => `${key} ${text}`, tensor.text);
+  const reads =
+    known.get(assignment) ??
+    accessesIn(assignment.right).filter((access) => seen.size < seen.add(keyOf(access)).size);
+  known.set(assignment, reads);
+  return reads;
 }
 
 /** Every tensor that an operand reads, from left to right. */
