@@ -87,3 +87,7 @@ export interface Pipeline {
     readonly feeds: readonly { readonly output: number; readonly input: number }[];
   };
 }
+
+/** Whether a power is computed as a product of doubles, whose error grows with the number of its factors. */
+export const isProductPower = (exponent: number, precision: string): boolean =>
+  Number.isInteger(exponent) && Math.abs(exponent) <= (precision === 'f32' ? 64 : 4);

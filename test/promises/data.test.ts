@@ -93,7 +93,7 @@ describe.each([
   ] as const)(
     'a pipeline in %s rounds each operation, and passes NaN through min and max',
     async (type, Type, round) => {
-      const text = `input a, b : ${type}[n]\np = a * a - b * b\nq = max(a, b)\nr = min(a, 0) * b + a / 10\ns = sqrt(a * a - a * a)`;
+      const text = `input a, b : ${type}[n]\np = a * a - b * b\nq = max(a, b)\nr = min(a, 0) * b + a / 10\ns = sqrt(a * a - a * a)\nt = (a / 1000)^40`;
       const [x, y] = [Type.from(a), Type.from(b)];
       const kernel = await compileImage(text, { ranges: { n: 512 }, target });
       const found = await kernel.run({
@@ -106,6 +106,10 @@ describe.each([
         x.map((it, i) => round(Math.min(it, 0) * y[i]) + round(it / 10)),
         x.map((it) => Math.sqrt(round(it * it) - round(it * it))),
       ]);
+      const powers = x.map((it) => round(it / 1000) ** 40);
+      expect(
+        powers.filter((power, i) => Math.abs(found.t.data[i] / power - 1) > 3e-16),
+      ).toHaveLength(0);
     },
   );
 

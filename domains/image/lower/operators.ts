@@ -1,18 +1,20 @@
 // The arithmetic of a node that works point by point, given the values of its operands.
 import { match, P } from 'ts-pattern';
-import { binary, compare, literal, math, select } from '../../../emit/loops/build.js';
+import { binary, compare, convert, literal, math, select } from '../../../emit/loops/build.js';
 import { typeOf } from '../../../emit/loops/inspect.js';
 import type { Expression } from '../../../emit/loops/program.js';
-import type { BinaryOperator, Operation, UnaryOperator } from '../pipeline.js';
+import {
+  type BinaryOperator,
+  isProductPower,
+  type Operation,
+  type UnaryOperator,
+} from '../pipeline.js';
 import type { Block } from './block.js';
 
 type Pointwise = Extract<
   Operation,
   { op: UnaryOperator | BinaryOperator | 'multiplyAdd' | 'select' }
 >;
-
-/** The rounding error of a product grows with the number of its factors. */
-const HIGHEST_PRODUCT = 64;
 
 const isLiteral = (expression: Expression, value: number): boolean =>
   expression.kind === 'literal' && expression.value === value;
@@ -43,14 +45,14 @@ function power(block: Block, base: Expression, exponent: Expression): Expression
     return select([compare(base, '==', real(-Infinity))], real(Infinity), root);
   }
   const count = exponent.kind === 'literal' ? exponent.value : NaN;
-  if (!Number.isInteger(count) || Math.abs(count) > HIGHEST_PRODUCT)
-    return math('pow', base, exponent);
+  if (!isProductPower(count, typeOf(base))) return math('pow', base, exponent);
   if (count === 0) return real(1);
-  const factor = count < 0 ? block.bind(binary('/', real(1), base)) : base;
+  const wide = count > 2 || count < -1 ? block.bind(convert('f64', base)) : base;
+  const factor = count < 0 ? block.bind(binary('/', literal(typeOf(wide), 1), wide)) : wide;
   const product = (factors: number): Expression => {
     if (factors === 1) return factor;
     const rest = block.bind(product(factors % 2 === 1 ? factors - 1 : factors / 2));
     return binary('*', rest, factors % 2 === 1 ? factor : rest);
   };
-  return product(Math.abs(count));
+  return convert(typeOf(base), product(Math.abs(count)));
 }

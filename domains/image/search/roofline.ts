@@ -1,7 +1,7 @@
 // The time of a pass, by a roofline: the longer of its arithmetic and its traffic to memory.
 import { BYTES } from '../../../emit/loops/program.js';
 import { product } from '../../../emit/distributed/layout.js';
-import type { Node } from '../pipeline.js';
+import { isProductPower, type Node } from '../pipeline.js';
 import type { Pass } from '../schedule.js';
 import type { Device } from './device.js';
 import type { Nest, Reach, Work } from './nest.js';
@@ -48,7 +48,8 @@ export function passSeconds(
   const growth = (reach: Reach): number => product(withHalo(reach)) / product(tile);
   const weightOf = (node: Node): number => {
     const exponent = node.op === '^' ? graph.nodes[node.operands[1]] : undefined;
-    const isProduct = !exponent || (exponent.op === 'constant' && Number.isInteger(exponent.value));
+    const isProduct =
+      !exponent || (exponent.op === 'constant' && isProductPower(exponent.value, precision));
     return isProduct ? WEIGHTS[node.op] : POWER;
   };
 
