@@ -176,6 +176,9 @@ export function formatKernel(
   return `${written(target, upTo(order))} ${inPlace ? '+=' : '='} ${formatFormula(sumOf(monomials), factors)}`;
 }
 
+const leaves: Formula[] = [];
+const leaf = (operand: number): Formula => (leaves[operand] ??= { operand });
+
 function sumOf(monomials: readonly Monomial[], start?: Formula): Formula {
   return monomials.slice(start ? 0 : 1).reduce<Formula>(
     (left, { coefficient, factors }) => ({
@@ -192,8 +195,12 @@ function productOf({ coefficient, factors }: Monomial): Formula {
   return factors
     .slice(isBare ? 1 : 0)
     .reduce<Formula>(
-      (left, { operand, divides }) => ({ operator: divides ? '/' : '*', left, right: { operand } }),
-      isBare ? { operand: factors[0].operand } : { constant: coefficient },
+      (left, { operand, divides }) => ({
+        operator: divides ? '/' : '*',
+        left,
+        right: leaf(operand),
+      }),
+      isBare ? leaf(factors[0].operand) : { constant: coefficient },
     );
 }
 

@@ -17,6 +17,8 @@ import type { Token } from '../../../src/statements/tokens.js';
 import { EXTENT_RULE, isExtent, LIMITS, TOO_MANY } from './limits.js';
 import type { Access, Bracket, Name, Operand, Product, Range, Statement } from './tree.js';
 
+const NO_INDICES: readonly Name[] = [];
+
 export function parseStatements(tokens: Iterator<Token, void>): Checked<Statement[]> {
   return new Parser(tokens).statements();
 }
@@ -115,15 +117,15 @@ class Parser extends StatementParser<Statement> {
 
   private access(): Access {
     const tensor = this.name('a tensor');
-    const indices: Name[] = [];
-    if (!this.next.startsLine && this.accept('[')) {
-      if (this.next.text === ']') {
-        throw new Mistake(`a scalar has no brackets. Write ${tensor.text}.`, this.previous.place);
-      }
-      do indices.push(this.name('the name of an index'));
-      while (this.accept(','));
-      if (!this.accept(']')) throw this.expected('"," or "]"');
+    if (this.next.startsLine || !this.accept('['))
+      return { kind: 'access', tensor, indices: NO_INDICES };
+    if (this.next.text === ']') {
+      throw new Mistake(`a scalar has no brackets. Write ${tensor.text}.`, this.previous.place);
     }
+    const indices: Name[] = [];
+    do indices.push(this.name('the name of an index'));
+    while (this.accept(','));
+    if (!this.accept(']')) throw this.expected('"," or "]"');
     return { kind: 'access', tensor, indices: indices.slice() };
   }
 

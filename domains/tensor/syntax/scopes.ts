@@ -11,6 +11,8 @@ import {
 import { LIMITS, SPLIT, TOO_MANY } from './limits.js';
 import { accessesIn, type Assignment, type Bracket, type Operand, type Product } from './tree.js';
 
+const NO_INDICES: readonly Index[] = [];
+
 const scalar = (coefficient: number): Sum => ({
   kind: 'sum',
   indices: [],
@@ -92,7 +94,7 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
   function toValue(operand: Operand, neededOutside: readonly Index[]): Factor['operand'] | number {
     if (operand.kind === 'literal') return operand.value;
     if (operand.kind === 'access') {
-      const indices = operand.indices.map(numberOf);
+      const indices = operand.indices.length > 0 ? operand.indices.map(numberOf) : NO_INDICES;
       return { kind: 'reference', name: operand.tensor.text, indices };
     }
     const sum = toSum(operand, neededOutside);
