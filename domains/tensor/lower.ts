@@ -192,16 +192,14 @@ function sumOf(monomials: readonly Monomial[], start?: Formula): Formula {
 
 function productOf({ coefficient, factors }: Monomial): Formula {
   const isBare = coefficient === 1 && factors.length > 0 && !factors[0].divides;
-  return factors
-    .slice(isBare ? 1 : 0)
-    .reduce<Formula>(
-      (left, { operand, divides }) => ({
-        operator: divides ? '/' : '*',
-        left,
-        right: leaf(operand),
-      }),
-      isBare ? leaf(factors[0].operand) : { constant: coefficient },
-    );
+  return factors.slice(isBare ? 1 : 0).reduce<Formula>(
+    (left, { operand, divides }) => ({
+      operator: divides ? '/' : '*',
+      left,
+      right: leaf(operand),
+    }),
+    isBare ? leaf(factors[0].operand) : { constant: coefficient },
+  );
 }
 
 /** A sum of products needs no brackets. */

@@ -28,11 +28,9 @@ test('a path with a dear shortcut to each vertex takes few steps', async () => {
 
 test('one huge weight does not move the window', async () => {
   const random = new Random(1);
-  const edges = Array.from({ length: 8000 }, (): Edge => [
-    random.below(2000),
-    random.below(2000),
-    random.next(),
-  ]);
+  const edges = Array.from({ length: 1960 }, (_, at) =>
+    [1, 40].map((step): Edge => [at, at + step, random.next()]),
+  ).flat();
   const stepsWith = async (weight: number) => {
     const { variants } = await shortestPaths(graphOf(2001, [...edges, [2000, 0, weight]]), 0, {
       target: 'js',
