@@ -178,7 +178,8 @@ async function buildCilkPlus(
     if (probe.succeeded) throw new ToolchainError(`${gcc} failed on ${files[0].name}:\n${output}`);
     throw new MissingToolchainError(
       `${gcc} does not compile Cilk. Set CILK_CXX to GCC 7 or to OpenCilk's clang++, and check ` +
-        `CXXFLAGS. It said:\n${probe.output}`,
+        'CXXFLAGS',
+      { said: probe.output },
     );
   }
   const main = { name: 'cilk+runtime.cpp', text: runtime.text };

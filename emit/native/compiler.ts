@@ -102,7 +102,8 @@ export function findCompiler(): string[] {
   if (found) return found;
   throw new MissingToolchainError(
     `no C++ compiler was found (looked for ${CXX?.trim() ? `CXX=${CXX}` : COMPILERS.join(', ')}). ` +
-      'Install one (on Debian: apt install g++), set CXX to its path, or use the js target',
+      'Install one (on Debian: apt install g++), or set CXX to its path',
+    { otherwise: 'js' },
   );
 }
 
@@ -147,11 +148,12 @@ async function findWorkingBlas(
   probe: (source: string, flags: readonly string[]) => Promise<Outcome>,
 ): Promise<readonly string[]> {
   const demand = ({ succeeded, output }: Outcome, problem: string): void => {
-    if (!succeeded) throw new MissingToolchainError(`${compiler} ${problem}. It said:\n${output}`);
+    if (!succeeded)
+      throw new MissingToolchainError(`${compiler} ${problem}`, { otherwise: 'js', said: output });
   };
   demand(
     await probe('#include <cstddef>\n', []),
-    'cannot build an empty library. Check CXX and CXXFLAGS, or use the js target',
+    'cannot build an empty library. Check CXX and CXXFLAGS',
   );
   if (openmp.length > 0)
     demand(

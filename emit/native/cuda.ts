@@ -112,7 +112,7 @@ export function loadWithNvcc(
     const demand = async (source: string, libraries: string[], problem: string): Promise<void> => {
       await writeFile(workspace.path(PROBE), source);
       const { succeeded, output } = await compile(PROBE, libraries);
-      if (!succeeded) throw new MissingToolchainError(`${nvcc} ${problem}. It said:\n${output}`);
+      if (!succeeded) throw new MissingToolchainError(`${nvcc} ${problem}`, { said: output });
     };
     await demand(
       '__global__ void probe() {}\n',

@@ -41,8 +41,8 @@ export function requireKoffi(): Koffi {
   } catch (cause) {
     throw new MissingToolchainError(
       'the package koffi, which calls compiled code, does not load here. Install it ' +
-        '(npm install koffi), or use the js target',
-      { cause },
+        '(npm install koffi)',
+      { otherwise: 'js', cause },
     );
   }
   try {

@@ -57,6 +57,5 @@ export async function measureCores(
 /** A plan can do without a compiler, but calibration cannot. */
 function withoutFallback(error: unknown): never {
   if (!(error instanceof MissingToolchainError)) throw error;
-  const cause = error.message.replace(', or use the js target', '');
-  throw new MissingToolchainError(`cannot calibrate: ${cause}`, { cause: error });
+  throw new MissingToolchainError(`cannot calibrate: ${error.lack}`, { cause: error });
 }

@@ -28,7 +28,8 @@ function locate(variable: string, standard: string, role: string): string {
   if (path !== undefined) return path;
   throw new MissingToolchainError(
     `the MPI ${role} ${name} was not found. Install Open MPI (on Debian: apt install g++ ` +
-      `libopenmpi-dev openmpi-bin), set ${variable} to its path, or use the js target`,
+      `libopenmpi-dev openmpi-bin), or set ${variable} to its path`,
+    { otherwise: 'js' },
   );
 }
 
@@ -75,7 +76,8 @@ async function findBlas(
           'OpenBLAS (on Debian: apt install libopenblas-dev), or set BLAS_LIBS to the link flags ' +
           'of another'
       : `${compiler} cannot build an empty program. Install a C++ compiler and MPI's headers ` +
-          `(on Debian: apt install g++ libopenmpi-dev). It said:\n${plain}`,
+          `(on Debian: apt install g++ libopenmpi-dev)`,
+    { said: plain === true ? undefined : plain },
   );
 }
 

@@ -12,8 +12,7 @@ import { Turns } from './turns.js';
 import { atExit, Workspace } from './workspace.js';
 
 const VERSIONS = ['1.4', '1.3'];
-const ADVICE =
-  'Install it (on Debian: apt install libstarpu-dev), set STARPU_DIR to its prefix, or use the js target';
+const ADVICE = 'Install it (on Debian: apt install libstarpu-dev), or set STARPU_DIR to its prefix';
 
 export interface Starpu {
   /** As in the names of its libraries, such as `-lstarpumpi-1.3`. */
@@ -47,6 +46,7 @@ export function findStarpu(): Starpu {
     : '/usr/local, /usr and the prefixes on PATH';
   throw new MissingToolchainError(
     `StarPU ${VERSIONS.join(' or ')} was not found (looked for include/starpu in ${where}). ${ADVICE}`,
+    { otherwise: 'js' },
   );
 }
 

@@ -123,6 +123,13 @@ describe('with no toolchain', () => {
     await expect(loadLibrary(constant(1))).rejects.toThrow(/CXX=absent\+\+.*apt install g\+\+/);
   });
 
+  it('states the lack apart from the target that does without it', async () => {
+    vi.stubEnv('CXX', 'absent++');
+    const { lack, message } = await loadLibrary(constant(1)).catch((error) => error);
+    expect(lack).toMatch(/^no C\+\+ compiler.*set CXX to its path$/);
+    expect(message).toBe(`${lack}, or use the js target`);
+  });
+
   it('says that koffi is missing', async () => {
     vi.stubEnv('NODE_PATH', undefined);
     await expect(askNewProcess(1, 'bare')).rejects.toThrow(/MissingToolchainError.*koffi/);
