@@ -1,12 +1,12 @@
-// Writes the API report (api/) and the reference (docs/reference/) of the built package in the
-// working folder. With --check it writes nothing, and fails with a diff if either is out of date.
+// Writes the reference (docs/reference/) of the built package in the working folder. With --check
+// it writes nothing, and fails with a diff if the reference is out of date.
 import { spawnSync } from 'node:child_process';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import { printPages } from './api/pages.mjs';
 import { readSurface } from './api/surface.mjs';
 
-const FOLDERS = ['api', 'docs/reference'];
+const FOLDER = 'docs/reference';
 
 /** @param {string} path @param {string | undefined} text What the file should hold. */
 function showDifference(path, text) {
@@ -24,14 +24,12 @@ function showDifference(path, text) {
 try {
   const { check } = parseArgs({ options: { check: { type: 'boolean' } } }).values;
   const files = await printPages(readSurface(process.cwd()));
-  const present = FOLDERS.filter(existsSync).flatMap((folder) =>
-    readdirSync(folder).map((name) => `${folder}/${name}`),
-  );
+  const present = existsSync(FOLDER) ? readdirSync(FOLDER).map((name) => `${FOLDER}/${name}`) : [];
   const read = (path) => existsSync(path) && readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
   const stale = [...new Set([...files.keys(), ...present])].filter(
     (path) => read(path) !== files.get(path),
   );
-  if (!check) for (const folder of FOLDERS) mkdirSync(folder, { recursive: true });
+  if (!check) mkdirSync(FOLDER, { recursive: true });
   for (const path of stale) {
     if (check) showDifference(path, files.get(path));
     else if (files.has(path)) writeFileSync(path, files.get(path));

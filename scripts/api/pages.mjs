@@ -1,5 +1,4 @@
-// Prints a surface twice for each entry point: bare in api/, where any difference is a change that
-// users can feel, and with its comments and links in docs/reference/.
+// Prints a surface as the reference: a page for each entry point, with comments and links.
 import { format } from 'prettier';
 import { isHidden, ts } from './surface.mjs';
 
@@ -7,7 +6,6 @@ import { isHidden, ts } from './surface.mjs';
 
 const GENERATED = '<!-- Written by `npm run api` from the declarations. Do not edit. -->';
 const STYLE = { parser: 'babel-ts', singleQuote: true, printWidth: 100 };
-const bare = ts.createPrinter({ removeComments: true });
 
 const compare = (one, other) => (one < other ? -1 : one > other ? 1 : 0);
 const fileOf = (item) => item.statements[0].getSourceFile().fileName;
@@ -51,11 +49,10 @@ function layOut(entry, items) {
     const count = next(`#${slug}`);
     anchors.set(heading, count === 1 ? slug : `${slug}-${count - 1}`);
   }
-  const aliases = [...entry.exports].filter(
+  const hasAliases = [...entry.exports].some(
     ([name, item]) => item.owner !== entry || item.name !== name,
   );
-  aliases.sort(([one], [other]) => compare(one, other));
-  return { entry, sections, borrowed, names, anchors, aliases };
+  return { entry, sections, names, anchors, hasAliases };
 }
 
 /** An item's statements under the names of a page, without private members or leading comments. */
@@ -92,33 +89,8 @@ function proseOf(item) {
 
 const hasValue = (entry, name, item) => !isType(item) && !entry.typesOnly.has(name);
 
-async function report(page, pages) {
-  const { entry, sections, borrowed, names, aliases } = page;
-  const link = (keyword, item, name) => {
-    const original = pages.get(item.owner).names.get(item);
-    const clause = original === name ? name : `${original} as ${name}`;
-    return `${keyword} { ${clause} } from '${item.owner.specifier}';`;
-  };
-  const links = [
-    ...borrowed.map((item) => link('import type', item, names.get(item))),
-    ...aliases.map(([name, item]) =>
-      link(hasValue(entry, name, item) ? 'export' : 'export type', item, name),
-    ),
-  ];
-  const parts = [`# API report for ${entry.specifier}`, GENERATED];
-  if (links.length > 0) parts.push('## From other reports', fenced(links.join('\n')));
-  for (const [title, members] of sections) {
-    const texts = members.map((item) => {
-      const source = ts.createSourceFile('item.ts', textOf(item, page), ts.ScriptTarget.Latest);
-      return bare.printFile(source);
-    });
-    parts.push(`## ${title}`, fenced(await format(texts.join('\n'), STYLE)));
-  }
-  return parts;
-}
-
 async function reference(page, pages) {
-  const { entry, sections, names, aliases } = page;
+  const { entry, sections, names, hasAliases } = page;
   const link = (item, name = names.get(item)) => {
     const file = item.owner === entry ? '' : `${item.owner.page}.md`;
     return `[\`${name}\`](${file}#${pages.get(item.owner).anchors.get(item)})`;
@@ -135,7 +107,7 @@ async function reference(page, pages) {
     const links = some.map(([name, item]) => link(item, name));
     if (links.length > 0) parts.push(`**${title}:** ${links.join(', ')}`);
   }
-  if (aliases.length > 0) parts.push('Some of these are described with another entry point.');
+  if (hasAliases) parts.push('Some of these are described with another entry point.');
   for (const [title, members] of sections) {
     parts.push(`## ${title}`);
     for (const item of members) {
@@ -155,10 +127,8 @@ async function reference(page, pages) {
 export async function printPages({ entries, items }) {
   const pages = new Map(entries.map((entry) => [entry, layOut(entry, items)]));
   const files = new Map();
-  for (const [entry, page] of pages) {
-    files.set(`api/${entry.page}.api.md`, await report(page, pages));
+  for (const [entry, page] of pages)
     files.set(`docs/reference/${entry.page}.md`, await reference(page, pages));
-  }
   files.set('docs/reference/README.md', [
     '# Reference',
     GENERATED,

@@ -63,7 +63,9 @@ class Reader {
     if (this.checker.isUnknownSymbol(target))
       throw new Error(`${place}: ${symbol.name} is public, and has no declaration (@internal?)`);
     if (target.declarations?.some(ts.isSourceFile))
-      throw new Error(`${place}: ${symbol.name} is a whole module, which the report cannot show`);
+      throw new Error(
+        `${place}: ${symbol.name} is a whole module, which the reference cannot show`,
+      );
     const statements = (target.declarations ?? []).map(statementOf).filter(Boolean);
     if (statements.length === 0) return undefined;
     const item = { name: target.name, statements, mentions: [], exported: false };

@@ -1,4 +1,5 @@
-// The API report of a small package must change with its public types, and with nothing else.
+// The reference of a small package must change with its public types and their comments,
+// and with nothing else.
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -37,10 +38,10 @@ function build(from = '', to = ''): void {
     fs.writeFileSync(join(folder, name), text.replace(from, to));
 }
 
-async function reportWith(from?: string, to?: string): Promise<string> {
+async function referenceWith(from?: string, to?: string): Promise<string> {
   build(from, to);
   const files = await printPages(readSurface(folder));
-  return `${files.get('api/small.api.md')}${files.get('api/more.api.md')}`;
+  return `${files.get('docs/reference/small.md')}${files.get('docs/reference/more.md')}`;
 }
 
 it.each([
@@ -52,20 +53,20 @@ it.each([
   ['a class that is exported as a type only', 'run, Box', 'run, type Box'],
   ['the name of an export', 'run, Box', 'run as start, Box'],
   ['a type that gains a name', 'run, Box', 'run, Box, Step'],
+  ['a comment', 'Runs it.', 'Starts it.'],
 ])('changes with %s', async (_, from, to) => {
-  expect(await reportWith(from, to)).not.toBe(await reportWith());
+  expect(await referenceWith(from, to)).not.toBe(await referenceWith());
 });
 
 it.each([
-  ['a comment', 'Runs it.', 'Starts it.'],
   ['a private member', 'secret', 'hidden'],
   ['a type that nothing public mentions', `'unused'`, '0'],
 ])('does not change with %s', async (_, from, to) => {
-  expect(await reportWith(from, to)).toBe(await reportWith());
+  expect(await referenceWith(from, to)).toBe(await referenceWith());
 });
 
 it('refuses a public type whose declaration was stripped', async () => {
-  await expect(reportWith('export declare class Base', 'declare class Gone')).rejects.toThrow(
+  await expect(referenceWith('export declare class Base', 'declare class Gone')).rejects.toThrow(
     'Base is public, and has no declaration',
   );
 });
@@ -76,8 +77,7 @@ it.skipIf(!hasGit && process.env.CI !== 'true')(
   'fails the check with a diff, and writes nothing (needs git)',
   async () => {
     build();
-    for (const name of ['api', 'docs/reference'])
-      fs.mkdirSync(join(folder, name), { recursive: true });
+    fs.mkdirSync(join(folder, 'docs/reference'), { recursive: true });
     const files = await printPages(readSurface(folder));
     for (const [path, text] of files) fs.writeFileSync(join(folder, path), text);
     build('limit = 8', 'limit = 9');
@@ -90,10 +90,10 @@ it.skipIf(!hasGit && process.env.CI !== 'true')(
       },
     );
     expect(stderr).toContain('-declare const limit = 8;\n+declare const limit = 9;');
-    expect(stderr).not.toContain('more.api.md');
+    expect(stderr).not.toContain('more.md');
     expect(status).toBe(1);
-    expect(fs.readFileSync(join(folder, 'api/small.api.md'), 'utf8')).toBe(
-      files.get('api/small.api.md'),
+    expect(fs.readFileSync(join(folder, 'docs/reference/small.md'), 'utf8')).toBe(
+      files.get('docs/reference/small.md'),
     );
   },
 );

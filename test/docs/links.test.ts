@@ -54,10 +54,7 @@ test('every page can be reached from the README', () => {
 });
 
 test('every path of the repository that a page names exists', () => {
-  const named = new RegExp(
-    `(?<=\`)(${[...FOLDERS, 'wasm', 'api'].join('|')})/[\\w./-]+(?=\`)`,
-    'g',
-  );
+  const named = new RegExp(`(?<=\`)(${[...FOLDERS, 'wasm'].join('|')})/[\\w./-]+(?=\`)`, 'g');
   expect(pages.flatMap(({ path, prose }) => broken(path, prose.match(named) ?? []))).toEqual([]);
 });
 
