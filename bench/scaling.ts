@@ -12,7 +12,7 @@ const RANGES = { occupied: 50, virtual: 500 };
 const PROCESSES = Array.from({ length: 9 }, (_, n) => 4 ** n);
 const SEARCH_SECONDS = 12;
 const COLLECTIVES = ['allGather', 'allToAll', 'permutation', 'reduceScatter', 'allReduce'];
-const PLOT = new URL('../../docs/benchmarks/predicted-scaling.svg', import.meta.url);
+const PLOT = 'predicted-scaling.svg';
 
 const total = (steps: readonly TensorStep[]): number =>
   steps.reduce((sum, { cost }) => sum + cost, 0);
@@ -32,7 +32,7 @@ function describeMachine({ flop, latency, send }: MachineProfile): string {
   return `${rates}, ${figure(1e6 * latency)} µs for a message, no contention`;
 }
 
-/** Takes `--profile FILE` for another machine, and `--plot FILE` for another place than docs/. */
+/** Takes `--profile FILE` for another machine, and `--plot FILE` for another place than the working folder. */
 export const suite: Suite = async function* (parameters) {
   const options = { profile: { type: 'string' }, plot: { type: 'string' } } as const;
   const { profile: file, plot } = asInput(() =>

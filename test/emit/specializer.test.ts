@@ -1,5 +1,5 @@
 // The specializer through its public entry point: the checks, the calls and the fallback.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -246,14 +246,6 @@ describe('this machine', () => {
 });
 
 describe('the sample specializer', () => {
-  const read = (path: string) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
-
-  it('is the one in the manual', () => {
-    expect(read('docs/topics/specializers.md')).toContain(
-      read('examples/specializer/polynomial.ts'),
-    );
-  });
-
   it('evaluates a polynomial', async () => {
     vi.spyOn(process, 'emitWarning').mockReturnValue();
     const evaluate = await polynomial([-1, 0, 0.5, 2], 5);

@@ -16,7 +16,7 @@ export interface Specialized<Arguments extends unknown[], Result> {
   readonly target: SpecializedTarget | undefined;
 }
 
-/** What lies outside the subset of docs/topics/specialize.md runs as plain JavaScript, with one warning. */
+/** What lies outside the subset of docs/images.md runs as plain JavaScript, with one warning. */
 export function specialize<Arguments extends unknown[], Result>(
   plain: (...values: Arguments) => Result,
   options: SpecializeOptions = {},
