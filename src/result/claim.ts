@@ -42,7 +42,7 @@ export const coverageOf = (stopReason: StopReason, dropped: readonly string[] = 
 /** @internal @param isProven Whether the choice is proven cheapest in the e-graph. */
 export function claimOf(
   { stopReason, droppedCandidates, leftOut: before }: Coverage,
-  isProven: boolean,
+  isProven = true,
 ): Claim {
   const leftOut = isProven
     ? before
@@ -50,27 +50,24 @@ export function claimOf(
   return { optimal: leftOut.length === 0, stopReason, droppedCandidates, leftOut };
 }
 
+/** @internal The claim of a plan whose parts had a search each. */
+export const claimOfAll = (parts: readonly Coverage[]): Claim =>
+  claimOf({
+    stopReason: parts.find((it) => it.stopReason !== 'saturated')?.stopReason ?? 'saturated',
+    droppedCandidates: parts.some((it) => it.droppedCandidates),
+    leftOut: [...new Set(parts.flatMap((it) => it.leftOut))],
+  });
+
 /** @internal The claim of a search that has also dropped these. */
-export function dropping(coverage: Coverage, dropped: Iterable<string>): Claim {
-  const more = [...dropped];
-  const leftOut = [...new Set([...coverage.leftOut, ...more])];
-  const droppedCandidates = coverage.droppedCandidates || more.length > 0;
-  return claimOf({ ...coverage, droppedCandidates, leftOut }, true);
-}
+export const dropping = (coverage: Coverage, dropped: Iterable<string>): Claim =>
+  claimOfAll([coverage, coverageOf('saturated', [...dropped])]);
 
 /** @internal The claim of a choice from a search, where rank 0 is the cheapest by the cost model. */
 export function claimAt(coverage: Coverage, rank: number): Claim {
   const passed = rank === 0 ? [] : [`${rank} that the cost model prices no higher`];
-  return claimOf({ ...coverage, leftOut: [...coverage.leftOut, ...passed] }, true);
+  return claimOf({ ...coverage, leftOut: [...coverage.leftOut, ...passed] });
 }
 
-/** @internal The claim of a plan whose parts had a search each. */
-export const claimOfAll = (parts: readonly Coverage[]): Claim =>
-  claimOf(
-    {
-      stopReason: parts.find((it) => it.stopReason !== 'saturated')?.stopReason ?? 'saturated',
-      droppedCandidates: parts.some((it) => it.droppedCandidates),
-      leftOut: [...new Set(parts.flatMap((it) => it.leftOut))],
-    },
-    true,
-  );
+/** @internal The claim of the plan that stands because a limit ended the search. */
+export const plainClaim = (stopReason: StopReason): Claim =>
+  claimOf(coverageOf(stopReason, ['all but the plain plan']));

@@ -7,7 +7,7 @@ import { Deadline } from '../extract/deadline.js';
 import { optimize } from '../optimize.js';
 import { type OptimizeOptions, withDefaults } from '../options.js';
 import type { Term } from '../term.js';
-import { claimOf, coverageOf } from './claim.js';
+import { plainClaim } from './claim.js';
 
 export interface TimeLimit {
   /** Seconds from the call until there is a plan. The time of a compiler or a tuner comes on top. */
@@ -54,6 +54,5 @@ export async function optimizeBy<Data>(
     if (!(error instanceof NoImplementationError)) throw error;
   });
   if (found && (found.optimal || found.cost <= plain.cost)) return found;
-  const claim = claimOf(coverageOf('time-limit', ['all but the plain plan']), true);
-  return { ...plain, ...claim, lowerBound: 0 };
+  return { ...plain, ...plainClaim('time-limit'), lowerBound: 0 };
 }

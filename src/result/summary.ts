@@ -2,7 +2,7 @@
 
 import type { OptimizeResult } from '../egraph/egraph.js';
 import type { StopReason } from '../saturate/budget.js';
-import { type Claim, claimOf, coverageOf } from './claim.js';
+import { type Claim, claimOf, plainClaim } from './claim.js';
 
 export type Summary = Claim &
   Pick<
@@ -22,14 +22,14 @@ export function summaryOf(search: Summary): Summary {
   const { cost, lowerBound, implementations, implementationsExact, seconds, report, graph } =
     search;
   const counts = { implementations, implementationsExact };
-  return { cost, lowerBound, ...claimOf(search, true), ...counts, seconds, report, graph };
+  return { cost, lowerBound, ...claimOf(search), ...counts, seconds, report, graph };
 }
 
 /** @internal For a plan that needed no search, and stands because a limit ended the search. */
 export const plainSummary = (cost: number, stopReason: StopReason): Summary => ({
   cost,
   lowerBound: 0,
-  ...claimOf(coverageOf(stopReason, ['all but the plain plan']), true),
+  ...plainClaim(stopReason),
   implementations: 1n,
   implementationsExact: false,
   seconds: 0,
