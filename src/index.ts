@@ -6,6 +6,14 @@ export { foldNumbers } from './analysis/fold.js';
 export type { Rational } from './analysis/rational.js';
 export { combine } from './combine.js';
 export type { Bridges, CombinedData } from './combine.js';
+export { component, defineComponents } from './components.js';
+export type {
+  ComponentDraft,
+  Components,
+  Declaration,
+  ImplementationOf,
+  NodeOf,
+} from './components.js';
 export { defineDomain } from './domain.js';
 export type { Component, Domain, DomainDefinition } from './domain.js';
 export type { EClass, ENode } from './egraph/classes.js';
