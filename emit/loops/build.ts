@@ -1,4 +1,5 @@
-// Constructors for the loop-nest form. Index arithmetic is folded, so that printed code reads well.
+// Constructors of single nodes, for the builder and for passes that take programs apart. Index
+// arithmetic is folded, so that printed code reads well.
 import { typeOf } from './inspect.js';
 import type {
   ArrayVariable,
@@ -51,28 +52,50 @@ export const binary = (
 const valueOf = (operand: Index): number | undefined =>
   typeof operand === 'number' ? operand : operand.kind === 'literal' ? operand.value : undefined;
 
-const folding =
-  (operator: Binary['operator'], fold: (a: number, b: number) => number, neutral?: number) =>
-  (left: Index, right: Index): Expression => {
-    const [a, b] = [valueOf(left), valueOf(right)];
-    if (a !== undefined && b !== undefined) return index(fold(a, b));
-    if (b !== undefined && b === neutral) return index(left);
-    if (operator === '*' && (a === 0 || b === 0)) return index(0);
-    if ((operator === '+' || operator === '*') && a === neutral) return index(right);
-    return binary(operator, index(left), index(right));
-  };
+const FOLDS: Record<
+  Binary['operator'],
+  [fold: (a: number, b: number) => number, neutral?: number]
+> = {
+  '+': [(a, b) => a + b, 0],
+  '-': [(a, b) => a - b, 0],
+  '*': [(a, b) => a * b, 1],
+  '/': [(a, b) => Math.trunc(a / b), 1],
+  '%': [(a, b) => a % b],
+  min: [Math.min],
+  max: [Math.max],
+  '&': [(a, b) => a & b],
+  '|': [(a, b) => a | b, 0],
+  '<<': [(a, b) => a << b, 0],
+  '>>': [(a, b) => a >> b, 0],
+};
 
-export const plus = folding('+', (a, b) => a + b, 0);
-export const minus = folding('-', (a, b) => a - b, 0);
-export const times = folding('*', (a, b) => a * b, 1);
-export const quotient = folding('/', (a, b) => Math.trunc(a / b), 1);
-export const remainder = folding('%', (a, b) => a % b);
-export const least = folding('min', Math.min);
-export const most = folding('max', Math.max);
-export const bitAnd = folding('&', (a, b) => a & b);
-export const bitOr = folding('|', (a, b) => a | b, 0);
-export const shiftLeft = folding('<<', (a, b) => a << b, 0);
-export const shiftRight = folding('>>', (a, b) => a >> b, 0);
+/** An operation on indices. */
+export function folded(operator: Binary['operator'], left: Index, right: Index): Expression {
+  const [a, b] = [valueOf(left), valueOf(right)];
+  const [fold, neutral] = FOLDS[operator];
+  if (a !== undefined && b !== undefined) return index(fold(a, b));
+  if (b !== undefined && b === neutral) return index(left);
+  if (operator === '*' && (a === 0 || b === 0)) return index(0);
+  if ((operator === '+' || operator === '*') && a === neutral) return index(right);
+  return binary(operator, index(left), index(right));
+}
+
+const folding =
+  (operator: Binary['operator']) =>
+  (left: Index, right: Index): Expression =>
+    folded(operator, left, right);
+
+export const plus = folding('+');
+export const minus = folding('-');
+export const times = folding('*');
+export const quotient = folding('/');
+export const remainder = folding('%');
+export const least = folding('min');
+export const most = folding('max');
+export const bitAnd = folding('&');
+export const bitOr = folding('|');
+export const shiftLeft = folding('<<');
+export const shiftRight = folding('>>');
 
 export const math = (name: MathCall['name'], ...operands: Expression[]): MathCall => ({
   kind: 'math',
