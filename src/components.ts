@@ -23,10 +23,11 @@ type Tuple<Item, Count extends number, Items extends Item[] = []> = number exten
     ? Readonly<Items>
     : Tuple<Item, Count, [...Items, Item]>;
 
-interface Signature<Value = unknown, Count extends number = number> {
+// Not an interface, which the declaration file of a user's domain would have to name.
+type Signature<Value = unknown, Count extends number = number> = {
   readonly attribute: Value;
   readonly operands: Count;
-}
+};
 
 export interface Declaration<Data, Context, Types extends Signature = Signature> {
   readonly hasAttribute: boolean;
