@@ -2,6 +2,7 @@
 
 import { extract, type ExtractOptions, type PricedGraph } from 'eggwright';
 import type { Row, Table } from './suite.js';
+import { once } from './turns.js';
 
 /** A cost, then the child classes. */
 type Node = readonly [cost: number, ...children: number[]];
@@ -131,9 +132,7 @@ export async function deadlines(): Promise<Table> {
     const graph = generate(shape, 1e6);
     for (const extractor of ['tree', 'greedy', 'local', 'ilp'] as const) {
       for (const timeLimit of [0.5, 2, 4]) {
-        const start = performance.now();
-        await extract(graph, { extractor, timeLimit });
-        const seconds = (performance.now() - start) / 1000;
+        const { seconds } = await once(() => extract(graph, { extractor, timeLimit }));
         rows.push({
           name: `${name} ${extractor}`,
           timeLimit,

@@ -8,6 +8,7 @@ import { fileURLToPath } from 'node:url';
 import { EggwrightError, InputError } from 'eggwright';
 import { type Case, REFUSED, WITHIN } from './limit-cases.js';
 import type { Row, Suite } from './suite.js';
+import { once } from './turns.js';
 
 const MAIN = fileURLToPath(new URL('../cli/main.js', import.meta.url));
 
@@ -28,7 +29,10 @@ export const suite: Suite = async function* ([table, part = '']) {
   if (!table || table === 'refused')
     yield { title: 'Refusals', rows: (await timeAll(chosen(REFUSED))).map(judged) };
   if (!table || table === 'commands')
-    yield { title: 'Refusals by the command, with its start', rows: timeCommands().map(judged) };
+    yield {
+      title: 'Refusals by the command, with its start',
+      rows: (await timeCommands()).map(judged),
+    };
   if (!table || table === 'within')
     yield { title: 'The worst input within the limits', rows: await timeAll(chosen(WITHIN)) };
 };
@@ -37,33 +41,37 @@ async function timeAll(cases: readonly Case[]): Promise<Row[]> {
   const rows: Row[] = [];
   for (const { name, prepare, refusal } of cases) {
     const read = prepare();
-    const start = performance.now();
     let message: string | undefined;
-    try {
-      await read();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      message = error.message;
-    }
-    rows.push({ name, seconds: (performance.now() - start) / 1000 });
+    const { seconds } = await once(async () => {
+      try {
+        await read();
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        message = error.message;
+      }
+    });
+    rows.push({ name, seconds });
     check(name, message, refusal);
   }
   return rows;
 }
 
-function timeCommands(): Row[] {
+async function timeCommands(): Promise<Row[]> {
   const cwd = mkdtempSync(join(tmpdir(), 'eggwright-limits-'));
   try {
     writeFileSync(join(cwd, 'sum.tensor'), 's = x[i]');
     writeFileSync(join(cwd, 'huge'), '');
     truncateSync(join(cwd, 'huge'), 3 * 2 ** 30);
-    return COMMANDS.map(([name, refusal]) => {
+    const rows: Row[] = [];
+    for (const [name, refusal] of COMMANDS) {
       const line = name.replace('eggwright', '"$0" "$1"');
-      const start = performance.now();
-      const { stderr } = spawnSync('sh', ['-c', line, process.execPath, MAIN], { cwd });
-      check(name, String(stderr), refusal);
-      return { name, seconds: (performance.now() - start) / 1000 };
-    });
+      const { result, seconds } = await once(() =>
+        spawnSync('sh', ['-c', line, process.execPath, MAIN], { cwd }),
+      );
+      check(name, String(result.stderr), refusal);
+      rows.push({ name, seconds });
+    }
+    return rows;
   } finally {
     rmSync(cwd, { recursive: true });
   }

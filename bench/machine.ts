@@ -1,7 +1,8 @@
 // Gives every side the same cores and settings, and tells which BLAS a side has loaded.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { availableParallelism, tmpdir } from 'node:os';
+import { join } from 'node:path';
 
 /** Empty where there is no /proc, or once the process has ended. */
 function about(id: number, file: string): string {
@@ -30,6 +31,13 @@ export function confineTo(cores: number): void {
   spawnSync('taskset', ['--all-tasks', '--cpu-list', '--pid', chosen, String(process.pid)]);
   if (availableParallelism() !== cores)
     console.error(`The sides run on ${availableParallelism()} cores, and not on ${cores}.`);
+}
+
+/** So that a set-up is timed with its search and compiling, also in a second run. */
+export function useEmptyCache(): void {
+  const folder = mkdtempSync(join(tmpdir(), 'eggwright-cache-'));
+  process.env.EGGWRIGHT_CACHE_DIR = folder;
+  process.on('exit', () => rmSync(folder, { recursive: true, force: true }));
 }
 
 export function descendantsOf(ancestor: number): number[] {

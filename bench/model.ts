@@ -5,10 +5,10 @@ import { InputError } from 'eggwright';
 import { calibrate, type CompiledProgram, type MachineProfile } from 'eggwright/emit';
 import { optimizeTensors, type TensorPlan } from 'eggwright/tensor';
 import { type Arrays, example, randomInputs, relativeError } from './ccsd/problem.js';
-import { timed, type Timed } from './ccsd/turns.js';
 import { differentPlans } from './model-plans.js';
 import { median, rankCorrelation } from './model-statistics.js';
 import type { Row, Suite } from './suite.js';
+import { awaited, inTurn } from './turns.js';
 
 const TARGETS = ['openmp', 'mpi'] as const;
 type Target = (typeof TARGETS)[number];
@@ -22,7 +22,7 @@ const PASSING = `range virtual = 1 : a\nrange occupied = 1 : i\nt_next[a,i] = T[
 const PLANS = 20;
 /** Rounds over all plans even out a machine's drift, but on mpi each would compile them anew. */
 const ROUNDS = { openmp: 4, mpi: 1 };
-const CALLS = 16;
+const TURNS = 4;
 const CALIBRATION_SECONDS = 8;
 
 const predictedSeconds = ({ steps }: TensorPlan): number =>
@@ -42,32 +42,27 @@ async function compileAll(
   return programs;
 }
 
-/** The best of several calls, after one that runs the set-up. */
-async function measure(program: CompiledProgram, inputs: Arrays, calls: number): Promise<Timed> {
-  try {
-    const outputs = await program.run(inputs);
-    let seconds = Infinity;
-    for (let call = 0; call < calls; call++)
-      seconds = Math.min(seconds, (await timed(() => program.run(inputs)))[1]);
-    return { seconds, outputs };
-  } finally {
-    await program.dispose();
-  }
-}
-
+/** The best turn of each plan, after a call that runs the set-up. One plan at a time holds memory. */
 async function measureAll(
   plans: readonly TensorPlan[],
   target: Target,
   inputs: Arrays,
-): Promise<Timed[]> {
-  const best: Timed[] = [];
-  for (let round = 0; round < ROUNDS[target]; round++) {
-    for (const [n, program] of (await compileAll(plans, target)).entries()) {
-      const timing = await measure(program, inputs, CALLS / ROUNDS[target]);
-      if (round === 0 || timing.seconds < best[n].seconds) best[n] = timing;
+): Promise<{ seconds: number; outputs: Arrays }[]> {
+  const unused = new Map((await compileAll(plans, target)).entries());
+  const sides = plans.map((plan, n) => async () => {
+    const program = unused.get(n) ?? (await plan.compile(target));
+    unused.delete(n);
+    try {
+      const outputs = await program.run(inputs);
+      const rounds = TURNS / ROUNDS[target];
+      const [{ bestSeconds }] = await inTurn([awaited(() => program.run(inputs))], { rounds });
+      return { seconds: bestSeconds, outputs };
+    } finally {
+      await program.dispose();
     }
-  }
-  return best;
+  });
+  const timings = await inTurn(sides, { rounds: ROUNDS[target], settling: 0 });
+  return timings.map(({ bestSeconds, outputs }) => ({ seconds: bestSeconds, outputs }));
 }
 
 async function compare(target: Target, profile: MachineProfile, inputs: Arrays): Promise<Row[]> {

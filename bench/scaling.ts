@@ -47,7 +47,9 @@ export const suite: Suite = async function* (parameters) {
   const points: (Point & { plan: TensorPlan })[] = [];
   for (const processes of PROCESSES) {
     const plan = await optimizeTensors(example('ccsd'), {
-      ...{ ranges: RANGES, profile, processes },
+      ranges: RANGES,
+      profile,
+      processes,
       timeLimit: SEARCH_SECONDS,
     });
     const steps = plan.steps.filter(({ once }) => !once);

@@ -39,3 +39,13 @@ export function formatTable({ title, rows, text }: Table): string {
     column === 0 ? text.padEnd(widths[column]) : text.padStart(widths[column]);
   return [title, '', ...lines.map((line) => line.map(align).join('  ').trimEnd()), ''].join('\n');
 }
+
+/** As a share of the largest magnitude that is expected. */
+export function largestError(found: Float64Array, expected: Float64Array): number {
+  let [error, largest] = [0, 0];
+  for (let at = 0; at < expected.length; at++) {
+    error = Math.max(error, Math.abs(found[at] - expected[at]));
+    largest = Math.max(largest, Math.abs(expected[at]));
+  }
+  return error / largest;
+}

@@ -2,15 +2,27 @@
 import { EggwrightError } from 'eggwright';
 import type { Row, Table } from '../suite.js';
 import { confineTo } from '../machine.js';
+import { awaited, inTurn, selfTimed, type Side, type Timing } from '../turns.js';
 import { DGEMM_SIDE, type Peer, startPeer } from './peer.js';
-import { operationsAsWritten, randomInputs, type Ranges, relativeError } from './problem.js';
+import {
+  type Arrays,
+  operationsAsWritten,
+  randomInputs,
+  type Ranges,
+  relativeError,
+} from './problem.js';
 import { findPython, type Python } from './python.js';
 import { prepare, type Prepared } from './targets.js';
-import { inTurn, timed, type Timing } from './turns.js';
 
 const CORES = 2;
 const TOLERANCE = 1e-10;
 const DGEMM_OPERATIONS = 2 * DGEMM_SIDE ** 3;
+/** The threads of a BLAS spin longer than those of OpenMP. */
+const SETTLING_SECONDS = 0.25;
+
+interface Outcome extends Timing {
+  readonly outputs: Arrays;
+}
 
 export async function* iteration(ranges: Ranges): AsyncIterable<Table> {
   confineTo(CORES);
@@ -27,20 +39,38 @@ export async function* iteration(ranges: Ranges): AsyncIterable<Table> {
     peer = python && startPeer(python, inputs);
     yield preparationTable(ours, python);
 
-    const timings = await inTurn([
-      ...ours.map(({ program }) => async () => {
-        const [outputs, seconds] = await timed(() => program.run({ t: inputs.t, T: inputs.T }));
-        return { outputs, seconds };
-      }),
-      ...(['hoisted', 'written', 'dgemm'] as const).flatMap(
-        (work) => peer?.run.bind(peer, work) ?? [],
-      ),
-    ]);
-    yield* timingTables(ranges, ours, timings);
+    yield* timingTables(ranges, ours, await race(ours, peer, { t: inputs.t, T: inputs.T }));
   } finally {
     await peer?.dispose();
     for (const { program } of ours) await program.dispose();
   }
+}
+
+async function race(
+  ours: readonly Prepared[],
+  peer: Peer | undefined,
+  amplitudes: Arrays,
+): Promise<Outcome[]> {
+  const latest: Arrays[] = [];
+  const sides: Side[] = ours.map(({ program }, n) =>
+    awaited(async () => (latest[n] = await program.run(amplitudes))),
+  );
+  if (peer)
+    for (const work of ['hoisted', 'written', 'dgemm'] as const) {
+      const n = sides.length;
+      const time = async (calls: number): Promise<number[]> => {
+        const times: number[] = [];
+        while (times.length < calls) {
+          const { seconds, outputs } = await peer.run(work);
+          times.push(seconds);
+          latest[n] = outputs;
+        }
+        return times;
+      };
+      sides.push(selfTimed(time));
+    }
+  const timings = await inTurn(sides, { settling: SETTLING_SECONDS });
+  return timings.map((timing, n) => ({ ...timing, outputs: latest[n] }));
 }
 
 function pythonBeside(ours: readonly Prepared[]): Python | undefined {
@@ -69,11 +99,11 @@ function preparationTable(ours: readonly Prepared[], python: Python | undefined)
 function* timingTables(
   ranges: Ranges,
   ours: readonly Prepared[],
-  timings: readonly Timing[],
+  timings: readonly Outcome[],
 ): Iterable<Table> {
-  const [hoisted, written, dgemm]: (Timing | undefined)[] = timings.slice(ours.length);
+  const [hoisted, written, dgemm]: (Outcome | undefined)[] = timings.slice(ours.length);
   const iterations = timings.filter((timing) => timing !== dgemm);
-  const measured = (name: string, timing: Timing): Row => {
+  const measured = (name: string, timing: Outcome): Row => {
     const { seconds, bestSeconds, outputs } = timing;
     const others = iterations.filter((other) => other !== timing);
     if (others.length === 0) return { name, seconds, bestSeconds };

@@ -10,10 +10,9 @@ import { EggwrightError } from 'eggwright';
 import { readNpz, writeNpy } from 'eggwright/emit';
 import type { Arrays } from './problem.js';
 import type { Python } from './python.js';
-import type { Timed } from './turns.js';
 
 export interface Peer {
-  run(work: 'hoisted' | 'written' | 'dgemm'): Promise<Timed>;
+  run(work: 'hoisted' | 'written' | 'dgemm'): Promise<{ seconds: number; outputs: Arrays }>;
   dispose(): Promise<void>;
 }
 

@@ -3,8 +3,8 @@ import { ToolchainError } from 'eggwright';
 import type { CompiledProgram } from 'eggwright/emit';
 import { optimizeTensors } from 'eggwright/tensor';
 import { descendantsOf, loadedBlas } from '../machine.js';
+import { once } from '../turns.js';
 import { type Arrays, example, type Ranges } from './problem.js';
-import { timed } from './turns.js';
 
 export interface Prepared {
   readonly program: CompiledProgram;
@@ -26,14 +26,14 @@ export async function prepare(
   let program: CompiledProgram;
   let compileSeconds: number;
   try {
-    [program, compileSeconds] = await timed(() => plan.compile(target));
+    ({ result: program, seconds: compileSeconds } = await once(() => plan.compile(target)));
   } catch (error) {
     if (!(error instanceof ToolchainError)) throw error;
     console.error(`Skipping ${target}: ${error.message}`);
     return undefined;
   }
-  const [, firstCallSeconds] = await timed(() => program.run(inputs));
-  const repeated = plan.steps.filter(({ once }) => !once);
+  const { seconds: firstCallSeconds } = await once(() => program.run(inputs));
+  const repeated = plan.steps.filter((step) => !step.once);
   return {
     program,
     operations: processes * repeated.reduce((sum, { operations }) => sum + operations, 0),

@@ -21,7 +21,11 @@ const caseOf = (
   iterations: number,
   type: Case['type'] = 'f64',
 ): Case => ({
-  ...{ part, covariance, components, iterations, type },
+  part,
+  covariance,
+  components,
+  iterations,
+  type,
   name: `${covariance}-${components}${type === 'f32' ? '-f32' : ''}`,
   events: part === 'usual' ? 1e5 : 1e6,
 });

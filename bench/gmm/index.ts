@@ -1,21 +1,20 @@
 // npm run bench -- gmm [usual|large] [CASE...]
 //
 // Each side's time is that of a whole fit from one start: its checks, the iterations, and the labels.
-import { setTimeout as sleep } from 'node:timers/promises';
+// `speedupWithSetUp` takes our first fit, which also searches and compiles.
 import { InputError } from 'eggwright';
 import { fitMixture, type Mixture, type MixtureFit, type MixtureVariant } from 'eggwright/gmm';
-import { confineTo } from '../machine.js';
+import { confineTo, useEmptyCache } from '../machine.js';
 import { peakMemory } from '../memory.js';
 import { type PythonPeer, startPython } from '../peer-process.js';
 import type { Row, Suite } from '../suite.js';
-import { summarize } from '../turns.js';
+import { awaited, inTurn, once, selfTimed } from '../turns.js';
 import { type Case, CASES, dataOf, DIMENSIONS } from './cases.js';
 
 const CORES = 2;
-/** The sides take turns until the peer has run this long. */
-const PEER_SECONDS = 1.5;
-/** Idle threads spin for a while after their work, at the other side's cost. */
-const SETTLING_MILLISECONDS = 150;
+/** Few, since the peer takes seconds for a fit. */
+const ROUNDS = { usual: 3, large: 1 };
+const SETTLING_SECONDS = 0.15;
 
 export const suite: Suite = async function* (words) {
   const [parts, names] = (['part', 'name'] as const).map((field) => [
@@ -29,6 +28,7 @@ export const suite: Suite = async function* (words) {
   const chosen = (all: string[]): string[] =>
     all.some((word) => words.includes(word)) ? all.filter((word) => words.includes(word)) : all;
   confineTo(CORES);
+  useEmptyCache();
   const peer = startPython('bench/gmm/run_scikit_learn.py', 'scikit-learn');
   try {
     for (const part of chosen(parts)) {
@@ -48,44 +48,35 @@ async function race(one: Case, peer: PythonPeer | undefined): Promise<Row> {
   const { events, start } = dataOf(one);
   const fit = (): Promise<MixtureFit> =>
     fitMixture(events, { start, iterationLimit: iterations, tolerance: 0, target: 'openmp' });
-  const times = { ours: [] as number[], theirs: [] as number[] };
-  async function ourTurn(): Promise<void> {
-    await sleep(SETTLING_MILLISECONDS);
-    const before = performance.now();
-    await fit();
-    times.ours.push((performance.now() - before) / 1000);
-  }
+  const turns = { rounds: ROUNDS[part], settling: SETTLING_SECONDS };
 
-  // The first fit searches and compiles.
-  await fit();
+  const { seconds: firstSeconds } = await once(fit);
   const ours = await peakMemory(fit);
-  await ourTurn();
   const row = { name: `${name}${part === 'large' ? '-large' : ''}`, iterations };
   const own = {
+    firstSeconds,
     peakMiB: ours.peakMiB,
     addedMiB: ours.addedMiB,
     variant: nameOf(ours.result.variant),
   };
-  if (!peer) return { ...row, seconds: times.ours[0], ...own };
+  if (!peer) return { ...row, seconds: (await inTurn([awaited(fit)], turns))[0].seconds, ...own };
 
   peer.send('events', events.data);
   peer.send('means', start.means);
   await peer.ask('load', covariance, type, components, DIMENSIONS, iterations);
-  const theirs = await peakMemory(async () => {
-    while (times.theirs.reduce((a, b) => a + b, 0) < PEER_SECONDS) {
-      await sleep(SETTLING_MILLISECONDS);
-      times.theirs.push(await peer.ask<number>('fit'));
-      await ourTurn();
-    }
-  }, peer.pid);
-  await ourTurn();
-  const [seconds, peerSeconds] = [times.ours, times.theirs].map((it) => summarize(it).seconds);
+  const sides = [awaited(fit), selfTimed((calls) => peer.ask('fit', calls))];
+  const theirs = await peakMemory(() => inTurn(sides, turns), peer.pid);
+  const [seconds, peerSeconds] = theirs.result.map((timing) => timing.seconds);
   return {
     ...row,
     peer: 'scikit-learn',
     speedup: peerSeconds / seconds,
+    speedupWithSetUp: peerSeconds / firstSeconds,
     maxError: errorOf(ours.result, await peer.ask('result')),
-    ...{ seconds, peerSeconds, peerPeakMiB: theirs.peakMiB, peerAddedMiB: theirs.addedMiB },
+    seconds,
+    peerSeconds,
+    peerPeakMiB: theirs.peakMiB,
+    peerAddedMiB: theirs.addedMiB,
     ...own,
   };
 }

@@ -42,8 +42,8 @@ class Peer:
         # Imports and the BLAS's threads are ready before the clock starts.
         GaussianMixture(2, max_iter=1).fit(self.events[:1000])
 
-    def fit(self) -> float:
-        return timed(lambda: self.model.fit_predict(self.events), 1)[0]
+    def fit(self, calls: int) -> list[float]:
+        return timed(lambda: self.model.fit_predict(self.events), calls)
 
     def result(self) -> dict:
         return {

@@ -4,9 +4,9 @@ import { breadthFirstSearch, type EdgeList, Graph } from 'eggwright/graph';
 import { peakMemory } from '../memory.js';
 import { startPython } from '../peer-process.js';
 import type { Row } from '../suite.js';
-import { inTurn, type Side, sideOf } from '../turns.js';
+import { awaited, inTurn, once, selfTimed, type Side, sideOf } from '../turns.js';
 import type { Baseline } from './baseline.js';
-import { awaited, largestDifference, OURS, rootsOf, sendMatrix } from './sides.js';
+import { largestDifference, OURS, rootsOf, sendMatrix } from './sides.js';
 import { faultInSearch } from './validate.js';
 
 const ROOTS = 4;
@@ -19,10 +19,11 @@ export async function searches(
   withGraphblas = true,
 ): Promise<Row[]> {
   const { result, peakMiB } = await peakMemory(async () => {
-    const start = performance.now();
-    const edges = make();
-    const graph = Graph.fromEdges({ ...edges, weights: undefined });
-    const buildSeconds = (performance.now() - start) / 1000;
+    const { result: built, seconds: buildSeconds } = await once(() => {
+      const edges = make();
+      return { edges, graph: Graph.fromEdges({ ...edges, weights: undefined }) };
+    });
+    const { edges, graph } = built;
     const roots = rootsOf(graph, ROOTS);
     return {
       edges,
@@ -62,7 +63,7 @@ export async function searches(
       const maxError = largestDifference(tree.levels, python.receive('levels', Int32Array));
       peers.push({
         peer: 'graphblas',
-        side: (calls) => python.ask('time', roots, calls),
+        side: selfTimed((calls) => python.ask('time', roots, calls)),
         maxError,
         peerPeakMiB: memory.peakMiB,
       });

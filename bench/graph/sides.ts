@@ -2,21 +2,8 @@
 import type { SparseMatrix } from 'eggwright/emit';
 import type { EdgeList, Graph } from 'eggwright/graph';
 import type { PythonPeer } from '../peer-process.js';
-import type { Side } from '../turns.js';
 
 export const OURS = { target: 'openmp' } as const;
-
-export const awaited =
-  (call: () => Promise<unknown>): Side =>
-  async (calls) => {
-    const seconds: number[] = [];
-    while (seconds.length < calls) {
-      const start = performance.now();
-      await call();
-      seconds.push((performance.now() - start) / 1000);
-    }
-    return seconds;
-  };
 
 export function largestDifference(ours: ArrayLike<number>, theirs: ArrayLike<number>): number {
   let largest = ours.length === theirs.length ? 0 : Infinity;

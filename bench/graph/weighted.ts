@@ -3,9 +3,9 @@ import { type Graph, multiply, type Semiring, shortestPaths } from 'eggwright/gr
 import { peakMemory } from '../memory.js';
 import { startPython } from '../peer-process.js';
 import type { Row } from '../suite.js';
-import { inTurn, sideOf } from '../turns.js';
+import { awaited, inTurn, selfTimed, sideOf } from '../turns.js';
 import type { Baseline } from './baseline.js';
-import { awaited, largestDifference, OURS, rootsOf, sendMatrix } from './sides.js';
+import { largestDifference, OURS, rootsOf, sendMatrix } from './sides.js';
 
 /** Min-plus in other words than the built-in one, so it is read and compiled apart. */
 const TROPICAL: Semiring = {
@@ -53,7 +53,7 @@ export async function paths(name: string, graph: Graph): Promise<Row[]> {
     );
     const [ours, theirs] = await inTurn([
       awaited(() => shortestPaths(graph, root, OURS)),
-      (calls) => python.ask('time', root, calls),
+      selfTimed((calls) => python.ask('time', root, calls)),
     ]);
     return [
       {

@@ -2,7 +2,7 @@
 import { EggwrightError } from 'eggwright';
 import { startPython } from '../peer-process.js';
 import { type Grid, typeOf, zeros } from './grids.js';
-import type { Side } from '../turns.js';
+import { selfTimed, type Side } from '../turns.js';
 
 export type PeerName = 'halide' | 'opencv';
 
@@ -37,7 +37,7 @@ export async function startPeer(
 
   const candidate = (name: string): Candidate => ({
     name,
-    side: (calls) => ask<number[]>('time', name, calls),
+    side: selfTimed((calls) => ask('time', name, calls)),
     async output() {
       await ask('save', name);
       const [first] = Object.values(inputs);

@@ -17,10 +17,9 @@ export interface Ours {
 export const TUNED_FROM = 6;
 
 const FINALISTS = 2;
-/** A candidate that is this much slower than the best gets no more calls. */
+/** A candidate that is this much slower than the best gets no more turns. */
 const HOPELESS = 2.5;
-const HEAT_SECONDS = 0.3;
-const HEAT_ROUNDS = 5;
+const HEAT_ROUNDS = 2;
 
 export const timeColumns = (ours: Timing, peer?: Timing): Record<string, number | undefined> => ({
   ms: ours.seconds * 1000,
@@ -33,13 +32,13 @@ export const timeColumns = (ours: Timing, peer?: Timing): Record<string, number 
 /** The candidates with their best seconds, the fastest first. */
 async function heat(candidates: readonly Candidate[]): Promise<[Candidate, number][]> {
   const best = new Map(candidates.map((candidate) => [candidate, Infinity]));
-  for (let round = 0; round < HEAT_ROUNDS; round++) {
+  for (const rounds of [1, HEAT_ROUNDS]) {
     const lead = Math.min(...best.values());
-    for (const [candidate, seconds] of best) {
-      if (round > 0 && (seconds > lead * HOPELESS || seconds * (round - 1) > HEAT_SECONDS))
-        continue;
-      best.set(candidate, Math.min(seconds, ...(await candidate.side(1))));
-    }
+    const hopeful = [...best].filter(([, seconds]) => seconds <= lead * HOPELESS);
+    const sides = hopeful.map(([{ side }]) => side);
+    const timings = await inTurn(sides, { rounds, settling: 0 });
+    for (const [n, [candidate, seconds]] of hopeful.entries())
+      best.set(candidate, Math.min(seconds, timings[n].bestSeconds));
   }
   return [...best].sort((a, b) => a[1] - b[1]);
 }

@@ -4,33 +4,27 @@ import { fileURLToPath } from 'node:url';
 import { compileImage, Grid, specialize } from 'eggwright/image';
 import { laplacian } from '../../examples/image/stencils.js';
 import type { Row, Table } from '../suite.js';
-import { summarize } from '../turns.js';
+import { inTurn, sideOf } from '../turns.js';
 import { zeros } from './grids.js';
 import { examplePath, readExample, SHAPE } from './pipelines.js';
 
 const PROCESSES = 7;
-const CALLS = 20_000;
 const READY = fileURLToPath(new URL('./ready.js', import.meta.url));
 
-function ready(name: string): Row {
-  const run = (): { importMs: number; ms: number } =>
-    JSON.parse(
-      String(execFileSync(process.execPath, [READY, examplePath(name), ...SHAPE.map(String)])),
-    );
+async function ready(name: string): Promise<Row> {
+  const run = (): { importMs: number; ms: number; seconds: number } => {
+    const parameters = [READY, examplePath(name), ...SHAPE.map(String)];
+    const { importMs, ms } = JSON.parse(String(execFileSync(process.execPath, parameters)));
+    return { importMs, ms, seconds: ms / 1000 };
+  };
   run();
-  const runs = Array.from({ length: PROCESSES }, run);
-  const median = (field: 'ms' | 'importMs'): number =>
-    summarize(runs.map((each) => each[field])).seconds;
-  return { name: `${name}, ready`, ms: median('ms'), importMs: median('importMs') };
+  const [{ ms, importMs }] = await inTurn([run], { rounds: PROCESSES });
+  return { name: `${name}, ready`, ms, importMs };
 }
 
-function overhead(name: string, call: () => unknown): Row {
-  const batch = (): number => {
-    const start = performance.now();
-    for (let n = 0; n < CALLS; n++) call();
-    return (1000 * (performance.now() - start)) / CALLS;
-  };
-  return { name, microseconds: summarize([batch(), batch(), batch()]).seconds };
+async function overhead(name: string, call: () => unknown): Promise<Row> {
+  const [{ seconds }] = await inTurn([sideOf(call)]);
+  return { name, microseconds: 1e6 * seconds };
 }
 
 export async function startUp(): Promise<Table[]> {
@@ -45,13 +39,13 @@ export async function startUp(): Promise<Table[]> {
   return [
     {
       title: 'A cached kernel in a fresh process, after the import',
-      rows: ['sobel', 'harris'].map(ready),
+      rows: [await ready('sobel'), await ready('harris')],
     },
     {
       title: 'A whole call on a grid of side 3',
       rows: [
-        overhead('compileImage, runSync', () => sobel.runSync({ a }, { outputs: { b } })),
-        overhead('specialize, runSync', () => stencil.runSync(from, to, -6, 1)),
+        await overhead('compileImage, runSync', () => sobel.runSync({ a }, { outputs: { b } })),
+        await overhead('specialize, runSync', () => stencil.runSync(from, to, -6, 1)),
       ],
     },
   ];

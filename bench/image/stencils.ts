@@ -50,8 +50,10 @@ export async function againstCopy(tunings: readonly number[]): Promise<Table[]> 
         name: tunings[n] === TUNED_FROM ? `${kernel.name}, tuned` : kernel.name,
         peer: 'copy',
         ...timeColumns(timing, plain),
-        ...{ gigabytesPerSecond: rate, copyGigabytesPerSecond: copyRate },
-        ...{ shareOfCopy: rate / copyRate, maxError: errors[n] },
+        gigabytesPerSecond: rate,
+        copyGigabytesPerSecond: copyRate,
+        shareOfCopy: rate / copyRate,
+        maxError: errors[n],
       };
     });
   }

@@ -1,14 +1,8 @@
 // npm run bench -- saturation [PART or WORKLOAD ...] [--rounds=N]
 import { InputError } from 'eggwright';
 import { geometricMean, type Row, type Suite, type Table } from '../suite.js';
-import {
-  checkSameGraph,
-  inTurn,
-  type Measurement,
-  measureIn,
-  median,
-  probe,
-} from './measurement.js';
+import { inTurn } from '../turns.js';
+import { checkSameGraph, type Measurement, measureIn, probe } from './measurement.js';
 import { findPeers } from './peers.js';
 import type { Request } from './probes/saturate.js';
 import { sums } from './theories.js';
@@ -17,18 +11,27 @@ import { type Workload, workloads } from './workloads.js';
 const TIME_LIMITS = [0.5, 1, 5];
 const FRESH_PROCESSES = 11;
 
-type Part = (chosen: readonly Workload[], rounds: number) => Table;
+type Part = (chosen: readonly Workload[], rounds: number) => Table | Promise<Table>;
 
 const ours = (request: Request) => (): Measurement =>
   measureIn(probe('saturate'), JSON.stringify(request));
 
 const whole = (number: number | undefined): number | undefined => number && Math.round(number);
 
-const againstPeers: Part = (chosen, rounds) => {
+async function rowsOf(
+  chosen: readonly Workload[],
+  measure: (workload: Workload) => Promise<Row | Row[]>,
+): Promise<Row[]> {
+  const rows = [];
+  for (const workload of chosen) rows.push(await measure(workload));
+  return rows.flat();
+}
+
+const againstPeers: Part = async (chosen, rounds) => {
   const peers = findPeers();
-  const rows = chosen.flatMap((workload): Row[] => {
+  const rows = await rowsOf(chosen, async (workload) => {
     const runs = [ours(workload), ...peers.map((peer) => () => peer.measure(workload))];
-    const [own, ...theirs] = inTurn(runs, rounds);
+    const [own, ...theirs] = await inTurn(runs, { rounds });
     const { classes, nodes, iterations, seconds } = own;
     const { name } = workload;
     const row = { name, classes, nodes, iterations, seconds, megabytes: whole(own.megabytes) };
@@ -60,9 +63,9 @@ const againstPeers: Part = (chosen, rounds) => {
   };
 };
 
-const switches: Part = (chosen, rounds) => ({
+const switches: Part = async (chosen, rounds) => ({
   title: 'Seconds with pruning and incremental matching on and off.',
-  rows: chosen.map((workload) => {
+  rows: await rowsOf(chosen, async (workload) => {
     const settings = {
       bothOn: {},
       pruningOff: { pruning: false },
@@ -70,7 +73,7 @@ const switches: Part = (chosen, rounds) => ({
       bothOff: { pruning: false, incremental: false },
     };
     const runs = Object.values(settings).map((options) => ours({ ...workload, ...options }));
-    const taken = inTurn(runs, rounds);
+    const taken = await inTurn(runs, { rounds });
     const columns = Object.keys(settings).map((setting, position) => {
       checkSameGraph(`${workload.name}: ${setting}`, taken[0], taken[position]);
       return [setting, taken[position].seconds] as const;
@@ -79,13 +82,13 @@ const switches: Part = (chosen, rounds) => ({
   }),
 });
 
-const computedRules: Part = (chosen, rounds) => ({
+const computedRules: Part = async (chosen, rounds) => ({
   title: 'Rules with computed right-hand sides against the same rules as patterns.',
-  rows: chosen
-    .filter(({ theories }) => theories.every((theory) => theory === sums))
-    .map((workload) => {
+  rows: await rowsOf(
+    chosen.filter(({ theories }) => theories.every((theory) => theory === sums)),
+    async (workload) => {
       const runs = [ours(workload), ours({ ...workload, computed: true })];
-      const [pattern, computed] = inTurn(runs, rounds);
+      const [pattern, computed] = await inTurn(runs, { rounds });
       checkSameGraph(`${workload.name}: the computed rules`, pattern, computed);
       return {
         name: `${workload.name}, computed`,
@@ -93,16 +96,16 @@ const computedRules: Part = (chosen, rounds) => ({
         computedSeconds: computed.seconds,
         ratio: computed.seconds / pattern.seconds,
       };
-    }),
+    },
+  ),
 });
 
-const firstAnswer: Part = () => {
-  const taken = Array.from({ length: FRESH_PROCESSES }, () =>
-    measureIn<{ seconds: number }>(probe('first-answer')),
-  );
+const firstAnswer: Part = async () => {
+  const run = (): { seconds: number; importSeconds: number } => measureIn(probe('first-answer'));
+  const [{ seconds, importSeconds }] = await inTurn([run], { rounds: FRESH_PROCESSES });
   return {
     title: `The median of ${FRESH_PROCESSES} fresh processes.`,
-    rows: [{ name: 'import to first answer', ...median(taken, ({ seconds }) => seconds) }],
+    rows: [{ name: 'import to first answer', seconds, importSeconds }],
   };
 };
 
@@ -143,7 +146,7 @@ export const suite: Suite = async function* (parameters) {
   };
   const chosen = select(workloads, ({ name }) => name);
   for (const [, part] of select(Object.entries(PARTS), ([name]) => name)) {
-    const table = part(chosen, rounds);
+    const table = await part(chosen, rounds);
     if (table.rows.length > 0) yield table;
   }
 };

@@ -34,21 +34,6 @@ export const probe = (name: string, ...flags: string[]): string[] => [
   fileURLToPath(new URL(`probes/${name}.js`, import.meta.url)),
 ];
 
-export function median<Item>(items: readonly Item[], key: (item: Item) => number): Item {
-  return items.toSorted((a, b) => key(a) - key(b))[items.length >> 1];
-}
-
-/** Runs each in turn, for several rounds, so that a change in the machine's load touches all. */
-export function inTurn(runs: readonly (() => Measurement)[], rounds: number): Measurement[] {
-  const taken = Array.from({ length: rounds }, () => runs.map((run) => run()));
-  return runs.map((_, column) =>
-    median(
-      taken.map((round) => round[column]),
-      ({ seconds }) => seconds,
-    ),
-  );
-}
-
 /** Times may be compared only if the work was the same. */
 export function checkSameGraph(what: string, ours: Measurement, other: Measurement): void {
   if (ours.classes === other.classes && ours.nodes === other.nodes) return;

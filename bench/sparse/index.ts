@@ -1,12 +1,12 @@
 // npm run bench -- sparse [usual|large] [5-point|27-point|shuffled]: conjugate gradients and matrix powers beside SciPy's.
-import { setTimeout as sleep } from 'node:timers/promises';
+// `speedupWithSetUp` takes our search, compiling, layout and first call together.
 import { InputError } from 'eggwright';
 import { compilePowers, compileSolver, type SparseVariant } from 'eggwright/sparse';
-import { confineTo } from '../machine.js';
+import { confineTo, useEmptyCache } from '../machine.js';
 import { peakMemory } from '../memory.js';
 import { type PythonPeer, startPython } from '../peer-process.js';
-import type { Row, Suite } from '../suite.js';
-import { summarize } from '../turns.js';
+import { largestError, type Row, type Suite } from '../suite.js';
+import { awaited, inTurn, once, selfTimed } from '../turns.js';
 import { grid, type Matrix, noise, shuffled, triangles, varying } from './matrices.js';
 
 interface Case {
@@ -15,6 +15,7 @@ interface Case {
   /** Both sides take so many steps from zero, unless they converge first. */
   readonly iterations: number;
   readonly powers?: number;
+  readonly rounds?: number;
 }
 
 // Weights vary, so that no entry is exact in f32 and no matrix is stored in fewer bytes for that.
@@ -29,14 +30,19 @@ const PARTS: Record<string, readonly Case[]> = {
       powers: 8,
     },
   ],
-  large: [{ name: 'shuffled mesh 3163^2', make: () => shuffled(triangles(3163)), iterations: 12 }],
+  large: [
+    {
+      name: 'shuffled mesh 3163^2',
+      make: () => shuffled(triangles(3163)),
+      iterations: 12,
+      rounds: 1,
+    },
+  ],
 };
 
 const TOLERANCE = 1e-8;
-/** The sides of a short call take turns this often, and the best time of each counts. */
-const ROUNDS = 2;
-/** Idle threads spin for a while after their work, at the next side's cost. */
-const SETTLING_MILLISECONDS = 100;
+const ROUNDS = 3;
+const SETTLING_SECONDS = 0.1;
 
 const describe = ({ order, tile, values, blockRows, depth }: SparseVariant): string =>
   [
@@ -49,109 +55,97 @@ const describe = ({ order, tile, values, blockRows, depth }: SparseVariant): str
     .filter(Boolean)
     .join(', ');
 
-async function timed<Result>(work: () => Promise<Result>): Promise<[number, Result]> {
-  const start = performance.now();
-  const result = await work();
-  return [(performance.now() - start) / 1000, result];
+/** Sets our side up, and makes the first call, which also maps the pages of the vectors. */
+async function start<Kernel extends { readonly variant: SparseVariant }, Result>(
+  compile: () => Promise<Kernel>,
+  call: (kernel: Kernel) => Promise<Result>,
+): Promise<{
+  again: () => Promise<Result>;
+  result: Result;
+  firstSeconds: number;
+  columns: object;
+}> {
+  const { result, peakMiB, addedMiB } = await peakMemory(async () => {
+    const setUp = await once(compile);
+    return { setUp, first: await once(() => call(setUp.result)) };
+  });
+  const { setUp, first } = result;
+  const firstSeconds = setUp.seconds + first.seconds;
+  const variant = describe(setUp.result.variant);
+  return {
+    again: () => call(setUp.result),
+    result: first.result,
+    firstSeconds,
+    columns: { setUpSeconds: setUp.seconds, firstSeconds, peakMiB, addedMiB, variant },
+  };
 }
 
-/** The best seconds of each side. */
-async function alternate(
-  rounds: number,
-  sides: readonly (() => Promise<number>)[],
-): Promise<number[]> {
-  const times = sides.map((): number[] => []);
-  for (let round = 0; round < rounds; round++)
-    for (const [n, side] of sides.entries()) {
-      await sleep(SETTLING_MILLISECONDS);
-      times[n].push(await side());
-    }
-  return times.map((list) => summarize(list).bestSeconds);
-}
-
-/** Against the peer's last result, as a share of its largest magnitude. */
-async function errorOf(ours: Float64Array, peer: PythonPeer): Promise<number> {
+/** Times our call in turn with the peer's `request`, and compares `found` with the peer's result. */
+async function race(
+  { name, rounds = ROUNDS }: Case,
+  { again, firstSeconds }: { again: () => Promise<unknown>; firstSeconds: number },
+  found: Float64Array,
+  peer: PythonPeer | undefined,
+  ...request: [method: string, ...parameters: number[]]
+): Promise<Row> {
+  const sides = [awaited(again)];
+  if (peer) sides.push(selfTimed((calls) => peer.ask(...request, calls)));
+  const { result, peakMiB } = await peakMemory(
+    () => inTurn(sides, { rounds, settling: SETTLING_SECONDS }),
+    peer?.pid,
+  );
+  const [seconds, peerSeconds] = result.map((timing) => timing.seconds);
+  if (!peer) return { name, seconds };
   await peer.ask('save');
-  const theirs = peer.receive('result', Float64Array);
-  let [error, largest] = [0, 0];
-  for (let at = 0; at < theirs.length; at++) {
-    error = Math.max(error, Math.abs(ours[at] - theirs[at]));
-    largest = Math.max(largest, Math.abs(theirs[at]));
-  }
-  return error / largest;
+  return {
+    name,
+    peer: 'scipy',
+    speedup: peerSeconds / seconds,
+    speedupWithSetUp: peerSeconds / firstSeconds,
+    maxError: largestError(found, peer.receive('result', Float64Array)),
+    seconds,
+    peerSeconds,
+    peerPeakMiB: peakMiB,
+  };
 }
 
 async function solverRow(
-  { name, iterations }: Case,
+  one: Case,
   matrix: Matrix,
   b: Float64Array,
   peer?: PythonPeer,
 ): Promise<Row> {
-  const options = { tolerance: TOLERANCE, iterationLimit: iterations };
-  const { result, peakMiB, addedMiB } = await peakMemory(async () => {
-    const [setUpSeconds, solver] = await timed(() => compileSolver(matrix));
-    // This solve also maps the pages of the vectors.
-    return { setUpSeconds, solver, solution: await solver.solve(b, options) };
-  });
-  const { setUpSeconds, solver, solution } = result;
-  let theirs = { seconds: 0, products: 0, residual: 0 };
-  const theirSide = async (python: PythonPeer): Promise<number> =>
-    (theirs = await python.ask('solve', TOLERANCE, iterations)).seconds;
-  const { result: times, ...memory } = await peakMemory(
-    () =>
-      alternate(1, [
-        async () => (await timed(() => solver.solve(b, options)))[0],
-        ...(peer ? [() => theirSide(peer)] : []),
-      ]),
-    peer?.pid,
+  const ours = await start(
+    () => compileSolver(matrix),
+    (solver) => solver.solve(b, { tolerance: TOLERANCE, iterationLimit: one.iterations }),
   );
+  const { x, products, residual } = ours.result;
   return {
-    name: `CG, ${name}`,
-    ...(peer && {
-      peer: 'scipy',
-      speedup: times[1] / times[0],
-      maxError: await errorOf(solution.x, peer),
-    }),
-    ...{
-      seconds: times[0],
-      setUpSeconds,
-      products: solution.products,
-      residual: solution.residual,
-    },
-    ...(peer && {
-      peerProducts: theirs.products,
-      peerResidual: theirs.residual,
-      peerPeakMiB: memory.peakMiB,
-    }),
-    ...{ peakMiB, addedMiB, variant: describe(solver.variant) },
+    ...(await race(one, ours, x, peer, 'solve', TOLERANCE, one.iterations)),
+    name: `CG, ${one.name}`,
+    products,
+    residual,
+    ...(await peer?.ask<object>('outcome')),
+    ...ours.columns,
   };
 }
 
 async function powersRow(
-  name: string,
+  one: Case,
   count: number,
   matrix: Matrix,
   x: Float64Array,
   peer?: PythonPeer,
 ): Promise<Row> {
-  const { result, peakMiB, addedMiB } = await peakMemory(async () => {
-    const [setUpSeconds, kernel] = await timed(() => compilePowers(matrix, count));
-    return { setUpSeconds, kernel, ...(await kernel.run(x)) };
-  });
-  const { setUpSeconds, kernel, vectors } = result;
   // Like the peer, it makes new arrays in each call.
-  const [seconds, peerSeconds] = await alternate(ROUNDS, [
-    async () => (await timed(() => kernel.run(x)))[0],
-    ...(peer ? [() => peer.ask<number>('powers', count)] : []),
-  ]);
+  const ours = await start(
+    () => compilePowers(matrix, count),
+    (kernel) => kernel.run(x),
+  );
   return {
-    name: `${count} powers, ${name}`,
-    ...(peer && {
-      peer: 'scipy',
-      speedup: peerSeconds / seconds,
-      maxError: await errorOf(vectors[count - 1], peer),
-    }),
-    ...{ seconds, setUpSeconds, peakMiB, addedMiB, variant: describe(kernel.variant) },
+    ...(await race(one, ours, ours.result.vectors[count - 1], peer, 'powers', count)),
+    name: `${count} powers, ${one.name}`,
+    ...ours.columns,
   };
 }
 
@@ -166,6 +160,7 @@ export const suite: Suite = async function* (words) {
   const named = (all: string[]): string[] =>
     all.some((word) => words.includes(word)) ? all.filter((word) => words.includes(word)) : all;
   confineTo(2);
+  useEmptyCache();
   const peer = startPython('bench/sparse/run_scipy.py', 'scipy');
   try {
     for (const part of named(parts)) {
@@ -178,7 +173,7 @@ export const suite: Suite = async function* (words) {
           peer?.send(name, array);
         await peer?.ask('load');
         rows.push(await solverRow(one, matrix, b, peer));
-        if (one.powers) rows.push(await powersRow(one.name, one.powers, matrix, b, peer));
+        if (one.powers) rows.push(await powersRow(one, one.powers, matrix, b, peer));
       }
       yield { title: `Sparse matrices at the ${part} size, on 2 cores`, rows };
     }

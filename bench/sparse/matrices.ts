@@ -60,8 +60,11 @@ export function grid(sides: readonly number[], corners: boolean, weight = consta
     rowStarts[row + 1] = at;
   }
   return {
-    ...{ rows, columns: rows, rowStarts },
-    ...{ columnIndices: columnIndices.subarray(0, at), values: values.subarray(0, at) },
+    rows,
+    columns: rows,
+    rowStarts,
+    columnIndices: columnIndices.subarray(0, at),
+    values: values.subarray(0, at),
   };
 }
 

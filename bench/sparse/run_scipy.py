@@ -1,10 +1,9 @@
 """SciPy's conjugate gradients and repeated products, on arrays that the suite sends."""
 
-import time
 from pathlib import Path
 
 import numpy as np
-from peer_process import serve
+from peer_process import serve, timed
 from scipy.sparse import csr_array
 from scipy.sparse.linalg import cg
 
@@ -29,30 +28,33 @@ class Peer:
         )
         self.matrix = csr_array(parts, shape=(self.b.size, self.b.size))
 
-    def solve(self, tolerance: float, limit: int) -> dict:
-        """From zero, SciPy makes one product in each iteration and no other."""
-        steps = []
-        start = time.perf_counter()
-        self.result, _ = cg(
-            self.matrix,
-            self.b,
-            rtol=tolerance,
-            maxiter=limit,
-            callback=lambda _: steps.append(1),
-        )
-        seconds = time.perf_counter() - start
-        residual = np.linalg.norm(self.b - self.matrix @ self.result) / np.linalg.norm(
-            self.b
-        )
-        return {"seconds": seconds, "products": len(steps), "residual": float(residual)}
+    def solve(self, tolerance: float, limit: int, calls: int) -> list[float]:
+        def call() -> None:
+            self.steps = []
+            self.result, _ = cg(
+                self.matrix,
+                self.b,
+                rtol=tolerance,
+                maxiter=limit,
+                callback=lambda _: self.steps.append(1),
+            )
 
-    def powers(self, count: int) -> float:
-        start = time.perf_counter()
-        vectors = [self.b]
-        for _ in range(count):
-            vectors.append(self.matrix @ vectors[-1])
-        self.result = vectors[-1]
-        return time.perf_counter() - start
+        return timed(call, calls)
+
+    def outcome(self) -> dict:
+        """From zero, SciPy makes one product in each iteration and no other."""
+        left = np.linalg.norm(self.b - self.matrix @ self.result)
+        residual = float(left / np.linalg.norm(self.b))
+        return {"peerProducts": len(self.steps), "peerResidual": residual}
+
+    def powers(self, count: int, calls: int) -> list[float]:
+        def call() -> None:
+            vectors = [self.b]
+            for _ in range(count):
+                vectors.append(self.matrix @ vectors[-1])
+            self.result = vectors[-1]
+
+        return timed(call, calls)
 
     def save(self) -> None:
         self.result.tofile(self.folder / "result.raw")

@@ -3,9 +3,9 @@ import { EggwrightError } from 'eggwright';
 import { cholesky, choleskyProblem } from '../../examples/tasks/cholesky.js';
 import { loadedBlas } from '../machine.js';
 import { startPython } from '../peer-process.js';
-import type { Table } from '../suite.js';
-import { inTurn } from '../turns.js';
-import { contendersOn, describeGrain, largestError, WORKERS } from './sides.js';
+import { largestError, type Table } from '../suite.js';
+import { inTurn, selfTimed } from '../turns.js';
+import { contendersOn, describeGrain, WORKERS } from './sides.js';
 
 export async function againstOpenblas(n: number): Promise<Table> {
   const problem = choleskyProblem(n);
@@ -26,9 +26,7 @@ export async function againstOpenblas(n: number): Promise<Table> {
       throw new EggwrightError(`${library} runs on ${threads} threads, and not on ${WORKERS}`);
     const [{ seconds }, lower, upper] = await inTurn([
       ours.side,
-      ...['L', 'U'].map(
-        (triangle) => (calls: number) => peer.ask<number[]>('factor', triangle, calls),
-      ),
+      ...['L', 'U'].map((triangle) => selfTimed((calls) => peer.ask('factor', triangle, calls))),
     ]);
     // Its last call wrote the same triangle as ours.
     await peer.ask('save');
@@ -38,8 +36,12 @@ export async function againstOpenblas(n: number): Promise<Table> {
       peer: 'openblas',
       speedup: peerSeconds / seconds,
       maxError: largestError(data, peer.receive('result', Float64Array)),
-      ...{ seconds, peerSeconds, peerTriangle: lower.seconds < upper.seconds ? 'L' : 'U' },
-      ...{ gflops: n ** 3 / 3e9 / seconds, tasks, grain: describeGrain(ours) },
+      seconds,
+      peerSeconds,
+      peerTriangle: lower.seconds < upper.seconds ? 'L' : 'U',
+      gflops: n ** 3 / 3e9 / seconds,
+      tasks,
+      grain: describeGrain(ours),
     };
     return { title: `Cholesky on ${WORKERS} cores, against ${version}`, rows: [row] };
   } finally {

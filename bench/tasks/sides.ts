@@ -6,7 +6,7 @@ import {
   type TaskGraph,
   type TaskPlan,
 } from 'eggwright/tasks';
-import type { Side } from '../turns.js';
+import { awaited, type Side } from '../turns.js';
 
 export interface Problem {
   readonly ranges: Readonly<Record<string, number>>;
@@ -46,16 +46,7 @@ export function contendersOn(
     };
     return {
       plan: compiled.plan,
-      async side(calls) {
-        const seconds = [];
-        for (let call = 0; call < calls; call++) {
-          restore();
-          const start = performance.now();
-          await compiled.run(working, { inPlace: true });
-          seconds.push((performance.now() - start) / 1000);
-        }
-        return seconds;
-      },
+      side: awaited(() => compiled.run(working, { inPlace: true }), restore),
       async result(output) {
         restore();
         const { outputs, tasks } = await compiled.run(working, { inPlace: true });
@@ -76,14 +67,4 @@ export function describeGrain({ plan: { grain } }: Contender): string {
       passes > 0 ? `${loop} ${passes}` : [],
     ),
   ].join(', ');
-}
-
-/** As a share of the largest magnitude that is expected. */
-export function largestError(found: Float64Array, expected: Float64Array): number {
-  let [error, largest] = [0, 0];
-  for (let at = 0; at < expected.length; at++) {
-    error = Math.max(error, Math.abs(found[at] - expected[at]));
-    largest = Math.max(largest, Math.abs(expected[at]));
-  }
-  return error / largest;
 }

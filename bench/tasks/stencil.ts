@@ -1,8 +1,8 @@
 // The stencil at the grain that the search chooses, beside one task for each small block and step.
 import { stencil, stencilProblem } from '../../examples/tasks/stencil.js';
-import type { Table } from '../suite.js';
+import { largestError, type Table } from '../suite.js';
 import { inTurn } from '../turns.js';
-import { contendersOn, describeGrain, largestError, WORKERS } from './sides.js';
+import { contendersOn, describeGrain, WORKERS } from './sides.js';
 
 /** In points. The gain depends on what is called small, so there are two. */
 const SMALL_BLOCKS = [256, 1024];
@@ -25,7 +25,10 @@ export async function againstSmallTasks(n: number): Promise<Table> {
       peer: 'small-tasks',
       speedup: theirs[at].seconds / seconds,
       maxError: largestError(data, result.data),
-      ...{ seconds, peerSeconds: theirs[at].seconds, tasks, peerTasks: result.tasks },
+      seconds,
+      peerSeconds: theirs[at].seconds,
+      tasks,
+      peerTasks: result.tasks,
       grain: describeGrain(ours),
     });
   }

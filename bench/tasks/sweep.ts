@@ -5,9 +5,9 @@ import { crystal, dynamicsProblem } from '../../examples/tasks/dynamics-problem.
 import { dynamics } from '../../examples/tasks/dynamics.js';
 import { radar, radarProblem } from '../../examples/tasks/radar.js';
 import { stencil, stencilProblem } from '../../examples/tasks/stencil.js';
-import type { Table } from '../suite.js';
+import { largestError, type Table } from '../suite.js';
 import { inTurn } from '../turns.js';
-import { contendersOn, describeGrain, largestError, type Problem, TUNED } from './sides.js';
+import { contendersOn, describeGrain, type Problem, TUNED } from './sides.js';
 
 type Numbers = Readonly<Record<string, number>>;
 
@@ -82,7 +82,8 @@ export async function* againstSweep(name: string, scale: number): AsyncIterable<
   for (const tiles of tilings)
     for (const fusion of [apart, { ...apart, ...byHand }]) {
       const point = await contender({ grain: { tiles, blocks: 'tile', fusion } });
-      points.push({ ...point, seconds: Math.min(...(await point.side(3))) });
+      const [{ bestSeconds }] = await inTurn([point.side], { rounds: 2, settling: 0 });
+      points.push({ ...point, seconds: bestSeconds });
     }
   yield {
     title: `The sweep of ${name}, at ${JSON.stringify(problem.ranges)}`,
@@ -106,9 +107,11 @@ export async function* againstSweep(name: string, scale: number): AsyncIterable<
       peer: 'sweep',
       speedup: peerSeconds / seconds[FINALISTS + at],
       maxError: largestError((await chosen.result(output)).data, expected.data),
-      ...{ seconds: seconds[FINALISTS + at], peerSeconds },
+      seconds: seconds[FINALISTS + at],
+      peerSeconds,
       predictedMilliseconds: 1000 * chosen.plan.cost,
-      ...{ grain: describeGrain(chosen), peerGrain: describeGrain(best) },
+      grain: describeGrain(chosen),
+      peerGrain: describeGrain(best),
     });
   yield { title: `The chosen grains of ${name}, against the best of the sweep`, rows };
 }
