@@ -2,11 +2,11 @@
 
 import { type Lease, leaseCore } from '../core/load.js';
 import { checkDomain, defineDomain, type Domain } from '../domain.js';
-import { EggwrightError, InputError } from '../errors.js';
-import { Conflict, ContradictionError } from '../explain/contradiction.js';
+import { InputError } from '../errors.js';
+import { Conflict } from '../explain/contradiction.js';
 import type { Equation, ProofLog } from '../explain/log.js';
-import { proofOf } from '../explain/proof.js';
 import type { ExplanationStep } from '../explain/steps.js';
+import { restingOn } from '../explain/tracing.js';
 import { toGraphviz } from '../export/graphviz.js';
 import { serialize, type SerializedEGraph } from '../export/serialize.js';
 import type { Inspection } from '../inspect/inspection.js';
@@ -29,10 +29,10 @@ import type { StopReason } from '../saturate/budget.js';
 import { Runner } from '../saturate/runner.js';
 import { saturate, type Saturation } from '../saturate/saturate.js';
 import { bindNumerals, checkLeft } from '../syntax/binding.js';
-import { formatTerm } from '../syntax/format.js';
-import { foldTerm, type Term } from '../term.js';
+import type { Term } from '../term.js';
 import { type EClass, readClasses } from './classes.js';
-import { ClassLeaf } from './script.js';
+import { Guard } from './guard.js';
+import { type Change, replay } from './replay.js';
 import { search, type SearchMatch } from './search.js';
 import { needsKnowledge, Store } from './store.js';
 
@@ -56,32 +56,29 @@ export interface OptimizeResult<Data = unknown> extends ExtractResult<Data>, Sat
   explain(root?: number): Iterable<ExplanationStep>;
 }
 
-/** What tracing assumptions may take after the time limit. */
-const GRACE_SECONDS = 0.2;
-
 /** Whatever reads the e-graph rebuilds it first, so `rebuild` is needed only to choose the moment. */
 export class EGraph<Data = unknown> {
   private readonly store: Store<Data>;
   private readonly runners: readonly Runner<Data>[];
-  private state: 'settled' | 'changed' | 'saturating' | 'failed' | 'disposed' = 'settled';
-  private trapped = false;
+  private readonly guard: Guard<Data>;
   private stopReason: StopReason | undefined;
   /** What was added and united, so that a contradiction can be found again with its proof. */
-  private readonly given: ((twin: EGraph<Data>) => unknown)[] | undefined;
+  private readonly given: Change[] | undefined;
 
   private constructor(
     readonly domain: Domain<Data>,
-    private readonly lease: Lease,
+    lease: Lease,
     private readonly options: EGraphOptions,
     private readonly assumed: readonly Assumption[],
   ) {
     const record = options.inspect || options.inspectLater ? new SearchRecord() : undefined;
     const { explain = false, tolerate } = options;
     this.store = new Store(domain, lease.core, { explain, assumptions: assumed, record, tolerate });
+    this.guard = new Guard(this.store, lease);
     this.runners = domain.rules.map((rule) => new Runner(this.store, rule));
     const mayConflict = domain.analysis?.merge || needsKnowledge(domain, assumed);
     this.given = mayConflict && !this.store.proofs ? [] : undefined;
-    for (const assumption of assumed) this.changing((store) => store.assume(assumption));
+    for (const assumption of assumed) this.guard.changing((store) => store.assume(assumption));
   }
 
   /** With no domain, there are no rules, and every name is a primitive that costs 1. */
@@ -96,7 +93,7 @@ export class EGraph<Data = unknown> {
   }
 
   get size(): { readonly classes: number; readonly nodes: number } {
-    return this.reading((store) => store.size());
+    return this.guard.reading((store) => store.size());
   }
 
   /** Returns the id of the term's class. */
@@ -107,20 +104,20 @@ export class EGraph<Data = unknown> {
 
   /** Says that two things are equal, and returns whether that is news. Explanations give the `reason`. */
   union(one: TermOrClass, other: TermOrClass, reason = 'union'): boolean {
-    const [before, after] = [this.term(one), this.term(other)];
-    this.given?.push((twin) => twin.union(twin.adopt(before), twin.adopt(after), reason));
-    return this.changing((store) => store.unite({ rule: reason, before, after }));
+    const equation = { rule: reason, before: this.term(one), after: this.term(other) };
+    this.given?.push(equation);
+    return this.guard.changing((store) => store.unite(equation));
   }
 
   /** Restores congruence after unions, and brings the analysis up to date. */
   rebuild(): void {
-    this.reading(() => undefined);
+    this.guard.reading(() => undefined);
   }
 
   /** The present id of a term's class, or of a class that has been united with others. */
   lookup(term: TermOrClass): number | undefined {
     const wanted = this.term(term);
-    return this.reading((store) => store.finder(wanted)());
+    return this.guard.reading((store) => store.finder(wanted)());
   }
 
   areEqual(one: TermOrClass, other: TermOrClass): boolean {
@@ -138,15 +135,15 @@ export class EGraph<Data = unknown> {
   }
 
   classes(): EClass<Data>[] {
-    return this.reading(readClasses);
+    return this.guard.reading(readClasses);
   }
 
   search(pattern: string, { limit = Infinity }: { readonly limit?: number } = {}): SearchMatch[] {
     const parsed = this.domain.readPattern({ text: pattern }, 'the pattern');
     checkLeft(parsed, 'the pattern');
-    if (this.state === 'saturating')
+    if (this.guard.state === 'saturating')
       throw new InputError('an e-graph cannot be searched while it saturates');
-    return this.reading((store) => search(store, bindNumerals(parsed), limit));
+    return this.guard.reading((store) => search(store, bindNumerals(parsed), limit));
   }
 
   /** Applies the domain's rules. It may be called again, and then goes on from where it stopped. */
@@ -163,12 +160,17 @@ export class EGraph<Data = unknown> {
     const ids = terms.map((root) => this.classOf(root));
     const inspector = this.store.record && this.inspector(ids);
     const result = await choose(
-      this.reading((store) => tabulate(store, ids)),
+      this.guard.reading((store) => tabulate(store, ids)),
       { ...settings, reject: options.reject },
       this.domain.rules,
       this.stopReason,
     );
-    const assumptions = this.assumedBy(terms, result, settings);
+    const assumptions = restingOn(
+      this.assumed,
+      () => this.proofs(),
+      [terms, result.roots],
+      settings,
+    );
     return { ...result, assumptions, ...this.inspected(inspector, result) };
   }
 
@@ -191,8 +193,8 @@ export class EGraph<Data = unknown> {
     );
     const { classes, nodes, iterations } = saturation.report;
     onProgress?.({ phase: 'extract', iterations, classes, nodes, seconds: clock() - start });
-    const table = this.guarded((store) => tabulate(store, roots));
-    const proofs = this.guarded((store) => store.proofs?.update(store.core.originals()));
+    const table = this.guard.asItIs((store) => tabulate(store, roots));
+    const proofs = this.guard.asItIs((store) => store.proofs?.update(store.core.originals()));
     const inspector = this.store.record && this.inspector(roots);
     const result = await choose(
       table,
@@ -208,7 +210,7 @@ export class EGraph<Data = unknown> {
         ...it,
         optimal: claimOf(saturation, it.optimal).optimal,
       })),
-      assumptions: this.assumedBy(terms, result, settings),
+      assumptions: restingOn(this.assumed, () => this.proofs(), [terms, result.roots], settings),
       seconds: clock() - start,
       explain: explainer(proofs, terms, result.roots),
       ...this.inspected(inspector, result),
@@ -226,7 +228,7 @@ export class EGraph<Data = unknown> {
     if (!record)
       throw new InputError('an inspection needs the option "inspect: true" from the start');
     const ids = roots.map((root) => this.classOf(root));
-    return this.reading((store) => new Inspector(store, record, ids));
+    return this.guard.reading((store) => new Inspector(store, record, ids));
   }
 
   /** The rewrites from one term to another. They are made as they are read, since there can be very many. */
@@ -237,7 +239,7 @@ export class EGraph<Data = unknown> {
   /** The assumptions that the equality of two terms rests on. */
   assumptions(one: TermOrClass, other: TermOrClass): string[] {
     if (!this.areEqual(one, other)) throw new InputError('the two terms are not known to be equal');
-    return this.restingOn([[this.term(one), this.term(other)]]);
+    return restingOn(this.assumed, () => this.proofs(), [[this.term(one)], [this.term(other)]]);
   }
 
   /** The applications of rules that the e-graph's equalities rest on. It needs the option `explain`. */
@@ -260,15 +262,12 @@ export class EGraph<Data = unknown> {
 
   /** Frees the e-graph now, and not when it is collected as garbage. */
   dispose(): void {
-    if (this.state === 'saturating')
-      throw new InputError('an e-graph cannot be disposed while it saturates. Abort that first');
-    if (this.state !== 'disposed') this.lease.release(this.trapped);
-    this.state = 'disposed';
+    this.guard.dispose();
   }
 
   private async grow(settings: Settings, reachedGoal: () => boolean): Promise<Saturation> {
-    this.changing(() => undefined);
-    this.state = 'saturating';
+    this.guard.changing(() => undefined);
+    this.guard.state = 'saturating';
     try {
       const saturation = await saturate(
         this.store,
@@ -277,72 +276,24 @@ export class EGraph<Data = unknown> {
         () => reachedGoal() || !!settings.until?.(),
       );
       // A limit may have cut the analysis short. To finish it unasked could take for ever.
-      this.state = 'settled';
+      this.guard.state = 'settled';
       this.stopReason = saturation.stopReason;
       return saturation;
     } catch (error) {
-      this.state = 'failed';
-      const found = error instanceof Conflict ? await this.findAgain(settings) : undefined;
-      throw found ?? this.translate(error);
+      this.guard.state = 'failed';
+      const found =
+        error instanceof Conflict && this.given
+          ? await replay(await EGraph.create(this.domain, { explain: true }), this.given, settings)
+          : undefined;
+      throw found ?? this.guard.translate(error);
     }
   }
 
-  /** Explanations slow a search down, so one without them is repeated if it meets a contradiction. */
-  private async findAgain(settings: Settings): Promise<ContradictionError | undefined> {
-    if (!this.given) return undefined;
-    const twin = await EGraph.create(this.domain, { explain: true });
-    const { clock, start, timeLimit, nodeLimit, searchMemory, scheduler, schedule } = settings;
-    const limits = { nodeLimit, searchMemory: 2 * searchMemory, signal: settings.signal };
-    const left = Math.max(timeLimit, 2 * (clock() - start));
-    try {
-      for (const repeat of this.given) repeat(twin);
-      await twin.saturate({ ...limits, timeLimit: left, scheduler, schedule });
-      return undefined;
-    } catch (error) {
-      return error instanceof ContradictionError ? error : undefined;
-    } finally {
-      twin.dispose();
-    }
-  }
-
-  private enter(terms: readonly Term[]): number[] {
-    const ids = this.changing((store) => store.add(terms));
-    this.given?.push((twin) => twin.enter(terms.map((term) => twin.adopt(term))));
+  /** @internal */
+  enter(terms: Term[]): number[] {
+    const ids = this.guard.changing((store) => store.add(terms));
+    this.given?.push(terms);
     return ids;
-  }
-
-  /** A term of the e-graph that this one repeats. */
-  private adopt(root: Term): Term {
-    return foldTerm<Term>(root, (node, children) =>
-      node instanceof ClassLeaf ? this.leaf(node.id) : { ...node, children },
-    );
-  }
-
-  private assumedBy(
-    terms: readonly Term[],
-    { roots }: Choice<Data>,
-    { clock, start, timeLimit }: Settings,
-  ): string[] {
-    const isLate = (): boolean => clock() > start + timeLimit + GRACE_SECONDS;
-    return this.restingOn(
-      terms.map((term, at) => [term, roots[at]]),
-      isLate,
-    );
-  }
-
-  /** If it gets late before they are traced, all may have been used. */
-  private restingOn(equalities: readonly [Term, Term][], isLate?: () => boolean): string[] {
-    if (this.assumed.length === 0) return [];
-    const used = this.proofs().assumptions(equalities, isLate);
-    return this.assumed.map(({ text }) => text).filter((text) => used?.has(text) ?? true);
-  }
-
-  private contradiction({ left, right, assumptions }: Conflict): ContradictionError {
-    const log = this.store.lastProofs();
-    const isShown = log?.areEqual(left, right) ? log : undefined;
-    const used = new Set([...assumptions, ...(isShown?.assumptions([[left, right]]) ?? [])]);
-    const proof = isShown && proofOf(left, right, isShown.explain(left, right));
-    return new ContradictionError(formatTerm(left), formatTerm(right), [...used], proof);
   }
 
   private inspected(
@@ -356,7 +307,7 @@ export class EGraph<Data = unknown> {
   }
 
   private proofs(): ProofLog {
-    return needed(this.reading((store) => store.proofs?.update(store.core.originals())));
+    return needed(this.guard.reading((store) => store.proofs?.update(store.core.originals())));
   }
 
   private term(source: TermOrClass, context = 'the term'): Term {
@@ -365,7 +316,7 @@ export class EGraph<Data = unknown> {
     if (
       Number.isInteger(source) &&
       source >= 0 &&
-      source < this.guarded(({ core }) => core.idCount())
+      source < this.guard.asItIs(({ core }) => core.idCount())
     )
       return this.store.leaf(source);
     throw new InputError(`this e-graph has no class ${source}`);
@@ -375,53 +326,6 @@ export class EGraph<Data = unknown> {
     const id = this.lookup(term);
     if (id === undefined) throw new InputError('the term is not in the e-graph. Add it first');
     return id;
-  }
-
-  private reading<Result>(work: (store: Store<Data>) => Result): Result {
-    return this.guarded((store) => {
-      if (this.state === 'changed') {
-        // The analysis is in an unknown state if it throws.
-        this.state = 'failed';
-        for (const slices = store.settle(); !slices.next().done;);
-        this.state = 'settled';
-      }
-      return work(store);
-    });
-  }
-
-  private changing<Result>(work: (store: Store<Data>) => Result): Result {
-    return this.guarded((store) => {
-      if (this.state === 'saturating')
-        throw new InputError('an e-graph cannot be changed while it saturates');
-      this.state = 'changed';
-      return work(store);
-    });
-  }
-
-  private guarded<Result>(work: (store: Store<Data>) => Result): Result {
-    if (this.state === 'disposed') throw new InputError('this e-graph has been disposed');
-    if (this.state === 'failed')
-      throw new InputError('this e-graph cannot be used after the error that it gave');
-    try {
-      return work(this.store);
-    } catch (error) {
-      if (this.store.isBehind) this.state = 'failed';
-      throw this.translate(error);
-    }
-  }
-
-  private translate(error: unknown): unknown {
-    if (error instanceof Conflict) {
-      this.state = 'failed';
-      return this.contradiction(error);
-    }
-    if (!(error instanceof WebAssembly.RuntimeError)) return error;
-    this.state = 'failed';
-    this.trapped = true;
-    return new EggwrightError(
-      'the e-graph core stopped. If it ran out of its 4 GB, lower the node or memory limit',
-      { cause: error },
-    );
   }
 }
 
