@@ -8,18 +8,18 @@ export interface Dtype {
   read(view: DataView, offset: number): number;
 }
 
-type Reader = (view: DataView, offset: number, littleEndian: boolean) => number;
+type Reader = (view: DataView, offset: number, littleEndian: boolean) => number | bigint;
 
 const READERS = new Map<string, Reader>([
   ['b1', (view, offset) => (view.getUint8(offset) === 0 ? 0 : 1)],
   ['i1', (view, offset) => view.getInt8(offset)],
   ['i2', (view, offset, little) => view.getInt16(offset, little)],
   ['i4', (view, offset, little) => view.getInt32(offset, little)],
-  ['i8', (view, offset, little) => Number(view.getBigInt64(offset, little))],
+  ['i8', (view, offset, little) => view.getBigInt64(offset, little)],
   ['u1', (view, offset) => view.getUint8(offset)],
   ['u2', (view, offset, little) => view.getUint16(offset, little)],
   ['u4', (view, offset, little) => view.getUint32(offset, little)],
-  ['u8', (view, offset, little) => Number(view.getBigUint64(offset, little))],
+  ['u8', (view, offset, little) => view.getBigUint64(offset, little)],
   ['f2', (view, offset, little) => fromHalf(view.getUint16(offset, little))],
   ['f4', (view, offset, little) => view.getFloat32(offset, little)],
   ['f8', (view, offset, little) => view.getFloat64(offset, little)],
@@ -42,23 +42,16 @@ export function parseDtype(description: string, name: string): Dtype {
     throw new InputError(`${name} holds ${refusal?.[1] ?? unknown}`);
   }
   const littleEndian = !description.startsWith('>');
-  const read: Dtype['read'] = (view, offset) => reader(view, offset, littleEndian);
-  const exactly: Dtype['read'] = (view, offset) => {
-    const whole =
-      code === 'i8'
-        ? view.getBigInt64(offset, littleEndian)
-        : view.getBigUint64(offset, littleEndian);
+  const read: Dtype['read'] = (view, offset) => {
+    const whole = reader(view, offset, littleEndian);
+    if (typeof whole === 'number') return whole;
     const value = Number(whole);
     if (Number.isSafeInteger(value) || BigInt(value) === whole) return value;
     throw new InputError(
       `${name} holds ${whole} at byte ${offset}, which a double would round. Subtract an offset, or save array.astype(float).`,
     );
   };
-  return {
-    size: Number(code[1]),
-    isNarrow: /^f[24]/.test(code),
-    read: /^[iu]8/.test(code) ? exactly : read,
-  };
+  return { size: Number(code[1]), isNarrow: /^f[24]/.test(code), read };
 }
 
 /** IEEE 754 binary16: a sign, 5 bits of exponent with bias 15, and 10 bits of fraction. */

@@ -4,7 +4,7 @@ import type { KernelArray } from '../specializer/kernel.js';
 import { viewOf } from './compression.js';
 import type { DenseArray } from './dense.js';
 import { type Dtype, parseDtype } from './dtypes.js';
-import { inCOrder } from './views.js';
+import { countElements, forEachRow, inCOrder } from './views.js';
 import { isZip } from './zip.js';
 
 /** 2 GiB of doubles. */
@@ -55,10 +55,13 @@ export function readTypedNpy(bytes: Uint8Array, name: string): TypedArray {
     );
   }
   const data = new Float64Array(count);
-  const element = (position: number): number =>
-    dtype.read(view, dataOffset + position * dtype.size);
-  if (fortranOrder) fillFromFortranOrder(data, shape, element);
-  else for (let position = 0; position < count; position++) data[position] = element(position);
+  const extents = fortranOrder && count > 1 ? shape.filter((extent) => extent > 1) : [count];
+  const steps = extents.map((_, mode) => dtype.size * countElements(extents.slice(0, mode)));
+  const [width, step] = [extents[extents.length - 1], steps[steps.length - 1]];
+  forEachRow(extents, steps, (to, from) => {
+    for (let column = 0; column < width; column++)
+      data[to + column] = dtype.read(view, dataOffset + from + column * step);
+  });
   return { array: { shape, data }, isNarrow: dtype.isNarrow };
 }
 
@@ -154,29 +157,6 @@ function parseDictionary(
     fortranOrder: order === 'True',
     shape: extents.map((extent) => parseInt(extent, 10)),
   };
-}
-
-function fillFromFortranOrder(
-  data: Float64Array,
-  shape: readonly number[],
-  element: (position: number) => number,
-): void {
-  const extents = shape.filter((extent) => extent > 1);
-  const strides = extents.map((_, mode) => countElements(extents.slice(0, mode)));
-  const counters = extents.map(() => 0);
-  for (let position = 0, source = 0; position < data.length; position++) {
-    data[position] = element(source);
-    for (let mode = extents.length - 1; mode >= 0; mode--) {
-      source += strides[mode];
-      if (++counters[mode] < extents[mode]) break;
-      source -= strides[mode] * extents[mode];
-      counters[mode] = 0;
-    }
-  }
-}
-
-function countElements(shape: readonly number[]): number {
-  return shape.includes(0) ? 0 : shape.reduce((count, extent) => count * extent, 1);
 }
 
 function isLength(extent: number): boolean {

@@ -43,10 +43,10 @@ export function readChunks(bytes: Uint8Array, damaged: Damaged): Chunk[] {
   throw damaged('it ends too soon', bytes.length);
 }
 
-export function writeChunk({ type, content }: Chunk): Uint8Array {
+export function writeChunk({ type, content }: Chunk, checksum = crc32): Uint8Array {
   const bytes = joined([new TextEncoder().encode(`    ${type}`), content, new Uint8Array(4)]);
   viewOf(bytes).setUint32(0, content.length);
-  viewOf(bytes).setUint32(bytes.length - 4, crc32(bytes.subarray(4, -4)));
+  viewOf(bytes).setUint32(bytes.length - 4, checksum(bytes.subarray(4, -4)));
   return bytes;
 }
 

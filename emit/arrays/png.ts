@@ -155,7 +155,7 @@ export function writePng(picture: KernelArray & Partial<PictureFormat>): Uint8Ar
   const bytes = encode({ width, height, channels, depth, data: samples });
   return joined([
     bytes.subarray(0, OPENING_BYTES),
-    ...appearance.map(writeChunk),
+    ...appearance.map((chunk) => writeChunk(chunk)),
     bytes.subarray(OPENING_BYTES),
   ]);
 }
@@ -241,7 +241,9 @@ function unfilter(header: Header, rows: Uint8Array, damaged: Damaged): ArrayLike
   viewOf(fields).setUint32(4, header.height);
   fields.set([header.depth, header.colourType], 8);
   const contents = { IHDR: fields, IDAT: zlibSync(rows, { level: 0 }), IEND: new Uint8Array(0) };
-  const chunks = Object.entries(contents).map(([type, content]) => writeChunk({ type, content }));
+  const chunks = Object.entries(contents).map(([type, content]) =>
+    writeChunk({ type, content }, () => 0),
+  );
   try {
     return decode(joined([SIGNATURE, ...chunks]), { checkCrc: false }).data;
   } catch {

@@ -38,7 +38,7 @@ export function inCOrder<Given>(given: Given, name: string, isWritten = false): 
   if (String(dtype).startsWith('complex')) throw refuse('of complex numbers');
 
   const data = held as unknown as Elements;
-  const usual = shape.map((_, mode) => shape.slice(mode + 1).reduce((a, b) => a * b, 1));
+  const usual = shape.map((_, mode) => countElements(shape.slice(mode + 1)));
   const [steps, offset] = [strides ?? usual, start ?? 0];
   // stdlib gives a scalar one stride.
   if (
@@ -47,7 +47,7 @@ export function inCOrder<Given>(given: Given, name: string, isWritten = false): 
     !areWhole([offset])
   )
     throw refuse('whose strides or offset are not whole numbers, one stride for each mode');
-  const [first, count] = [offset as number, shape.reduce((a, b) => a * b, 1)];
+  const [first, count] = [offset as number, countElements(shape)];
   if (count === 0) return { shape, data: data.subarray(0, 0) } as Given;
   const reach = (side: (a: number, b: number) => number): number =>
     shape.reduce((sum, extent, mode) => sum + side(0, (extent - 1) * steps[mode]), first);
@@ -66,22 +66,24 @@ export function inCOrder<Given>(given: Given, name: string, isWritten = false): 
     } as Given;
   if (isWritten) throw refuse(`with the strides [${steps.join(', ')}], and cannot be written to`);
   const copy = new (data.constructor as new (length: number) => Elements)(count);
-  gather(data, first, shape, steps, copy);
+  const [width, step] = [shape[shape.length - 1], steps[shape.length - 1]];
+  forEachRow(shape, steps, (to, from) => {
+    for (let column = 0; column < width; column++)
+      copy[to + column] = data[first + from + column * step];
+  });
   return { shape, data: copy } as Given;
 }
 
-function gather(
-  data: Elements,
-  first: number,
+/** Tells where each row starts in C order, and where it does by these steps. */
+export function forEachRow(
   shape: readonly number[],
   steps: readonly number[],
-  copy: Elements,
+  visit: (to: number, from: number) => void,
 ): void {
-  const last = shape.length - 1;
-  const [width, step] = [shape[last], steps[last]];
+  const [last, count] = [shape.length - 1, countElements(shape)];
   const counters = shape.map(() => 0);
-  for (let to = 0, from = first; to < copy.length; to += width) {
-    for (let column = 0; column < width; column++) copy[to + column] = data[from + column * step];
+  for (let to = 0, from = 0; to < count; to += shape[last]) {
+    visit(to, from);
     for (let mode = last - 1; mode >= 0; mode--) {
       from += steps[mode];
       if (++counters[mode] < shape[mode]) break;
@@ -89,4 +91,8 @@ function gather(
       counters[mode] = 0;
     }
   }
+}
+
+export function countElements(shape: readonly number[]): number {
+  return shape.includes(0) ? 0 : shape.reduce((count, extent) => count * extent, 1);
 }
