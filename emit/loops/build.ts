@@ -52,28 +52,37 @@ export const binary = (
 const valueOf = (operand: Index): number | undefined =>
   typeof operand === 'number' ? operand : operand.kind === 'literal' ? operand.value : undefined;
 
-const FOLDS: Record<
-  Binary['operator'],
-  [fold: (a: number, b: number) => number, neutral?: number]
-> = {
-  '+': [(a, b) => a + b, 0],
-  '-': [(a, b) => a - b, 0],
-  '*': [(a, b) => a * b, 1],
-  '/': [(a, b) => Math.trunc(a / b), 1],
-  '%': [(a, b) => a % b],
-  min: [Math.min],
-  max: [Math.max],
-  '&': [(a, b) => a & b],
-  '|': [(a, b) => a | b, 0],
-  '<<': [(a, b) => a << b, 0],
-  '>>': [(a, b) => a >> b, 0],
+const FOLDS: Record<Binary['operator'], (a: number, b: number) => number> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => Math.trunc(a / b),
+  '%': (a, b) => a % b,
+  min: Math.min,
+  max: Math.max,
+  '&': (a, b) => a & b,
+  '|': (a, b) => a | b,
+  '<<': (a, b) => a << b,
+  '>>': (a, b) => a >> b,
+};
+
+/** The right side that leaves the left as it is. */
+const NEUTRAL: Record<string, number> = {
+  '+': 0,
+  '-': 0,
+  '*': 1,
+  '/': 1,
+  '|': 0,
+  '<<': 0,
+  '>>': 0,
 };
 
 /** An operation on indices. */
 export function folded(operator: Binary['operator'], left: Index, right: Index): Expression {
-  const [a, b] = [valueOf(left), valueOf(right)];
-  const [fold, neutral] = FOLDS[operator];
-  if (a !== undefined && b !== undefined) return index(fold(a, b));
+  const a = valueOf(left);
+  const b = valueOf(right);
+  const neutral = NEUTRAL[operator];
+  if (a !== undefined && b !== undefined) return index(FOLDS[operator](a, b));
   if (b !== undefined && b === neutral) return index(left);
   if (operator === '*' && (a === 0 || b === 0)) return index(0);
   if ((operator === '+' || operator === '*') && a === neutral) return index(right);

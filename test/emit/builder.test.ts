@@ -77,7 +77,7 @@ describe('a program', () => {
   });
 
   it('folds indices, but keeps real arithmetic as it is written', () => {
-    expect(code.value(7).over(2).times(4).operate('%', 5).max(1).known).toBe(2);
+    expect(code.value(7).over(2).times(4).remainder(5).max(1).known).toBe(2);
     const out = new Float64Array(2);
     const program = programOf([x, y], () => {
       y.at(0).set(x.at(0).times(0));
@@ -140,7 +140,9 @@ describe('a program', () => {
     const [part, unused, to] = [code.variable('part'), code.variable('k'), code.array('to', 'f64')];
     const inner = code.kernel('inner', [unused, part, to], () => {
       code.describe('Scales a share.');
-      code.for('n', code.share(3, part, 2), (n) => to.at(n).set(x.at(n).times(scale.to('f64'))));
+      code.for('n', code.share(3, part, 2), (n) =>
+        to.at(n).set(x.from(n).held('own').at(0).times(scale.to('f64'))),
+      );
     });
     const outer = code.kernel('outer', [], () => code.for('p', 2, (p) => inner(0, p, y.from(1))));
     const program = programOf([sizes, x, y], outer);

@@ -67,7 +67,7 @@ function matrixOf(view: ArrayView): Matrix {
 }
 
 function parameterOf(given: Place | ArrayView): ArrayVariable | Variable {
-  if (given instanceof ArrayView && given.offset.known === 0) return given.array;
+  if (given instanceof ArrayView && new Value(given.offset).known === 0) return given.array;
   if (given instanceof Place && given.target.kind === 'variable') return given.target;
   refuse('a parameter must come from code.input, code.array or code.variable');
 }

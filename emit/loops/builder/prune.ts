@@ -8,7 +8,7 @@ function mention(part: unknown, used: Set<Named>): void {
   if (typeof part !== 'object' || part === null) return;
   const { kind } = part as { kind?: string };
   if (kind === 'array' || kind === 'variable') used.add(part as Named);
-  else if (kind !== 'literal') for (const inner of Object.values(part)) mention(inner, used);
+  else if (kind !== 'literal') for (const key in part) mention(part[key as keyof object], used);
 }
 
 /** @param used What the statements after the block use. It becomes what is needed before it. */

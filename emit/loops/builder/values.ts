@@ -90,6 +90,11 @@ export class Value {
     return this.operate('/', other);
   }
 
+  /** It has the sign of this value, as `%` does. */
+  remainder(other: Operand): Value {
+    return this.operate('%', other);
+  }
+
   /** What it gives for a NaN is left to the target. `code.math('min', a, b)` is JavaScript's. */
   min(other: Operand): Value {
     return this.operate('min', other);
@@ -99,7 +104,7 @@ export class Value {
     return this.operate('max', other);
   }
 
-  /** Any operator, such as `%`. `&`, `|`, `<<` and `>>` take indices of 32 bits, as in JavaScript. */
+  /** An operator by its sign. `&`, `|`, `<<` and `>>` take indices of 32 bits, as in JavaScript. */
   operate(operator: Binary['operator'], other: Operand): Value {
     const { expression, type } = this;
     const make = type === 'index' ? build.folded : build.binary;
@@ -146,7 +151,10 @@ export class Place extends Value {
   constructor(target: Assignment['target']) {
     const type = target.kind === 'variable' ? target.type : target.array.type;
     const isWhole = target.kind === 'element' && (type === 'i32' || type === 'u8');
-    super(isWhole ? build.convert('index', target) : target, isWhole ? 'index' : type);
+    super(
+      isWhole ? { kind: 'convert', type: 'index', value: target } : target,
+      isWhole ? 'index' : type,
+    );
     this.target = target;
   }
 
@@ -161,7 +169,8 @@ export class Place extends Value {
   }
 
   override to(type: ScalarType): Value {
-    return type === this.type ? this : new Value(build.convert(type, this.target), type);
+    if (this.target.kind === 'variable' || type === this.type) return super.to(type);
+    return new Value(this.target, this.target.array.type).to(type);
   }
 
   private stored(value: Operand): Expression {
@@ -193,6 +202,15 @@ export class Cell extends Place {
   }
 }
 
+/** Known steps are added up, so that `a.from(n.plus(1)).at(2)` is `a[n + 3]`. */
+const displaced = (start: Expression, by: Expression): Expression =>
+  by.kind === 'literal' &&
+  start.kind === 'binary' &&
+  start.operator === '+' &&
+  start.right.kind === 'literal'
+    ? build.plus(start.left, start.right.value + by.value)
+    : build.plus(start, by);
+
 /** The elements that hold the variables of `ArrayView.scalars`. */
 export const homes = new WeakMap<object, { place: Place; cell: Cell; position: number }>();
 
@@ -201,12 +219,12 @@ export class ArrayView {
   /** @internal */
   readonly array: ArrayVariable;
   /** @internal */
-  readonly offset: Value;
+  readonly offset: Expression;
   /** @internal */
   readonly stride?: Operand;
 
   /** @internal */
-  constructor(array: ArrayVariable, offset = valueOf(0), stride?: Operand) {
+  constructor(array: ArrayVariable, offset = build.index(0), stride?: Operand) {
     this.array = array;
     this.offset = offset;
     this.stride = stride;
@@ -214,20 +232,24 @@ export class ArrayView {
 
   /** `at(n)` is an element. After `rows`, so is `at(row, column)`. */
   at(position: Operand, column?: Operand): Cell {
-    return new Cell(build.element(this.array, this.from(position, column).offset.expression));
+    return new Cell(build.element(this.array, this.indexOf(position, column)));
   }
 
   /** The array from `at(position, column)` on. */
   from(position: Operand, column?: Operand): ArrayView {
-    const { array, offset, stride } = this;
-    if (column === undefined) return new ArrayView(array, offset.plus(position), stride);
-    if (stride === undefined) refuse(`${array.name} has no rows; give it some with .rows(stride)`);
-    return new ArrayView(array, offset.plus(valueOf(position).times(stride)).plus(column), stride);
+    return new ArrayView(this.array, this.indexOf(position, column), this.stride);
   }
 
   /** The same elements, with `stride` of them from one row to the next. */
   rows(stride: Operand): ArrayView {
     return new ArrayView(this.array, this.offset, stride);
+  }
+
+  /** The same elements, with their start computed here, once, in a variable of this name. */
+  held(name: string): ArrayView {
+    const start = build.variable(name);
+    append(build.declare(start, this.offset));
+    return new ArrayView(this.array, start, this.stride);
   }
 
   /** From `at(n)` up to below `at(n + 1)`, for an array that tells where lists start. */
@@ -245,9 +267,21 @@ export class ArrayView {
   ): Record<Name, Place> {
     const places = names.map((name, n) => {
       const place = new Place(build.variable(name, type));
-      homes.set(place.target, { place, cell: this.at(n), position: (this.offset.known ?? 0) + n });
+      homes.set(place.target, {
+        place,
+        cell: this.at(n),
+        position: (new Value(this.offset).known ?? 0) + n,
+      });
       return [name, place];
     });
     return Object.fromEntries(places) as Record<Name, Place>;
+  }
+
+  private indexOf(position: Operand, column?: Operand): Expression {
+    const { array, offset, stride } = this;
+    if (column === undefined) return displaced(offset, typed(position, 'index'));
+    if (stride === undefined) refuse(`${array.name} has no rows; give it some with .rows(stride)`);
+    const row = build.times(typed(position, 'index'), typed(stride, 'index'));
+    return displaced(displaced(offset, row), typed(column, 'index'));
   }
 }
