@@ -1,221 +1,143 @@
 // Steps that walk the edges out of a list of vertices. They cost only their frontier.
-import {
-  assign,
-  atomic,
-  branch,
-  breakLoop,
-  compare,
-  convert,
-  declare,
-  element,
-  index,
-  least,
-  loadIndex,
-  minus,
-  plus,
-  quotient,
-  storeIndex,
-  times,
-  variable,
-  whileLoop,
-} from '../../../emit/loops/build.js';
-import type { Expression, Procedure, Statement, Variable } from '../../../emit/loops/program.js';
-import {
-  found,
-  inRange,
-  type Operators,
-  out,
-  prefetch,
-  size,
-  tallied,
-  tallyAt,
-  WORKSPACE,
-} from './frame.js';
-import { add, array, each, kernel, named, part, parts, set } from './procedures.js';
+import { code, type LoopKernel, type Place, type Value } from '../../../emit/loops/index.js';
+import { CONTROL, eachVertex, out, tally, WORKSPACE } from './frame.js';
+import type { Operators } from './operators.js';
+import { found, ownRange, part, parts, tallied } from './parts.js';
 
-const { list, staged, inbox, marks, tallies } = WORKSPACE;
+const { list, staged, inbox, marks } = WORKSPACE;
+const { size } = CONTROL;
 
 /** How many vertices ahead the edges are fetched. Where they start is fetched twice as early. */
 const AHEAD = 8;
 
-const overFrontier = (
-  start: Expression,
-  end: Expression,
-  body: (source: Variable, first: Variable, last: Variable) => Statement[],
-): Statement[] =>
-  each('at', start, end, (at) => [
-    ...branch(
-      [compare(plus(at, 2 * AHEAD), '<', end)],
-      [
-        prefetch(out.starts, loadIndex(list, plus(at, 2 * AHEAD))),
-        prefetch(out.neighbors, loadIndex(out.starts, loadIndex(list, plus(at, AHEAD)))),
-      ],
-    ),
-    ...named('source', loadIndex(list, at), (source) =>
-      named('first', loadIndex(out.starts, source), (first) =>
-        named('last', loadIndex(out.starts, plus(source, 1)), (last) => body(source, first, last)),
-      ),
-    ),
-  ]);
+/**
+ * Delivers the messages from some of the frontier to those that listen.
+ * @param targets The only vertices that get any.
+ */
+function sendFrom(
+  operators: Operators,
+  sources: { start?: Value; end: Value },
+  targets: [low: Value, high: Value] | undefined,
+  deliver: (target: Value, message: Value) => void,
+): void {
+  code.for('at', sources, (at) => {
+    code.if(at.plus(2 * AHEAD).lt(sources.end), () => {
+      out.starts.at(list.at(at.plus(2 * AHEAD))).prefetch();
+      out.neighbors.at(out.starts.at(list.at(at.plus(AHEAD)))).prefetch();
+    });
+    const source = code.let('source', list.at(at));
+    const first = code.let('first', out.starts.at(source));
+    const last = code.let('last', out.starts.at(source.plus(1)));
+    if (targets) code.if(targets[0].gt(0), () => skipBelow(targets[0], first, last));
+    code.for('edge', { start: first, end: last }, (edge) => {
+      const target = code.let('target', out.neighbors.at(edge));
+      if (targets) code.if(target.ge(targets[1]), code.break);
+      operators.ifListens(target, () =>
+        operators.send(source, target, out.weights.at(edge), (sent) => deliver(target, sent)),
+      );
+    });
+  });
+}
 
 /** Moves `first` on to the first neighbour from `low` on. */
-const skipBelow = (low: Variable, first: Variable, last: Variable): Statement[] =>
-  branch(
-    [compare(0, '<', low)],
-    named('above', last, (above) => [
-      whileLoop(
-        [compare(first, '<', above)],
-        named('middle', quotient(plus(first, above), 2), (middle) =>
-          branch(
-            [compare(loadIndex(out.neighbors, middle), '<', low)],
-            [set(first, plus(middle, 1))],
-            [set(above, middle)],
-          ),
-        ),
-      ),
-    ]),
-  );
+function skipBelow(low: Value, first: Place, last: Value): void {
+  const above = code.let('above', last);
+  code.while(first.lt(above), () => {
+    const middle = code.let('middle', first.plus(above).over(2));
+    code.if(
+      out.neighbors.at(middle).lt(low),
+      () => first.set(middle.plus(1)),
+      () => above.set(middle),
+    );
+  });
+}
 
 /** Each part delivers only to its own range, so no two write to one vertex. */
-export function pushKernel(operators: Operators, isFused: boolean): Procedure {
-  const { messageType, traits } = operators.reading;
-  const { otherwise } = operators;
-  const body = inRange((low, high) => {
-    const deliver = (target: Variable, message: Expression, combines: boolean): Statement[] => {
-      const stage = storeIndex(staged, plus(low, found), target);
-      if (isFused) return operators.receive(target, message, [stage]);
-      const post = (value: Expression): Statement =>
-        assign(element(inbox, target), '=', convert('f64', value));
-      return branch(
-        [compare(loadIndex(marks, target), '==', 0)],
-        [storeIndex(marks, target, 1), post(message), stage, add(found, 1)],
-        combines
-          ? operators.combine(convert(messageType, element(inbox, target)), message, post)
-          : [],
+export const pushKernel = (operators: Operators, isFused: boolean): LoopKernel =>
+  code.kernel(isFused ? 'push_receive' : 'push', [part], () => {
+    if (isFused)
+      code.describe('Each vertex of a range receives the first message that reaches it.');
+    else code.describe('Combines the messages from the frontier to a range of vertices.');
+    const { reading, otherwise } = operators;
+    const [low, high] = ownRange();
+    function deliver(target: Value, message: Value, combines = !reading.traits.takesAny): void {
+      const stage = (): void => staged.at(low.plus(found)).set(target);
+      if (isFused) return operators.receive(target, message, stage);
+      const held = inbox.at(target);
+      const post = (): void => {
+        marks.at(target).set(1);
+        held.set(message);
+        stage();
+        found.add(1);
+      };
+      code.if(marks.at(target).eq(0), post, () => {
+        if (combines) held.set(operators.combine(held.to(reading.messageType), message));
+      });
+    }
+    tallied(low, () => {
+      sendFrom(operators, { end: size }, [low, high], deliver);
+      if (!otherwise) return;
+      eachVertex(list, size, (vertex) =>
+        code.if([vertex.ge(low), vertex.lt(high)], () =>
+          operators.ifListens(vertex, () => deliver(vertex, otherwise, false)),
+        ),
       );
-    };
-    const alongEdges = overFrontier(index(0), size, (source, first, last) => [
-      ...skipBelow(low, first, last),
-      ...each('edge', first, last, (edge) =>
-        named('target', loadIndex(out.neighbors, edge), (target) => [
-          ...branch([compare(high, '<=', target)], [breakLoop]),
-          ...operators.ifListens(
-            target,
-            operators.send(source, target, element(out.weights, edge), (sent) =>
-              deliver(target, sent, !traits.takesAny),
-            ),
-          ),
-        ]),
-      ),
-    ]);
-    const toThemselves = otherwise
-      ? each('at', 0, size, (at) =>
-          named('vertex', loadIndex(list, at), (vertex) =>
-            branch(
-              [compare(low, '<=', vertex), compare(vertex, '<', high)],
-              operators.ifListens(vertex, deliver(vertex, otherwise, false)),
-            ),
-          ),
-        )
-      : [];
-    return tallied(low, [...alongEdges, ...toThemselves]);
+    });
   });
-  return isFused
-    ? kernel(
-        'push_receive',
-        'Each vertex of a range receives the first message that reaches it.',
-        body,
-      )
-    : kernel('push', 'Combines the messages from the frontier to a range of vertices.', body);
-}
 
 /** Claimed vertices join the shared list so many at a time. */
 const BATCH = 256;
 
 /** Each part takes a share of the frontier. The first tally counts the vertices in `staged`. */
-export function claimKernel(operators: Operators): Procedure {
-  const batch = array('batch', 'i32');
-  const flush = (): Statement[] => {
-    const place = variable('place');
-    return [
-      atomic('add', element(tallies, tallyAt(0, 'found')), found, { old: place }),
-      ...each('at', 0, found, (at) => [
-        assign(element(staged, plus(place, at)), '=', element(batch, at)),
-      ]),
-    ];
-  };
-  const claim = (target: Variable, message: Variable): Statement[] => {
-    const before = variable('before');
-    return branch(
-      [compare(loadIndex(marks, target), '==', 0)],
-      [
-        atomic('swap-if', element(marks, target), 1, { expected: 0, old: before }),
-        ...branch(
-          [compare(before, '==', 0)],
-          [
-            assign(element(inbox, target), '=', convert('f64', message)),
-            storeIndex(batch, found, target),
-            add(found, 1),
-            ...branch([compare(found, '==', BATCH)], [...flush(), set(found, 0)]),
-          ],
-        ),
-      ],
-    );
-  };
-  return kernel('claim', 'The first message to claim a vertex goes to its inbox.', [
-    { kind: 'scratch', array: batch, length: BATCH },
-    declare(found, index(0)),
-    ...named('end', quotient(times(size, plus(part, 1)), parts), (end) =>
-      overFrontier(quotient(times(size, part), parts), end, (source, first, last) =>
-        each('edge', first, last, (edge) =>
-          named('target', loadIndex(out.neighbors, edge), (target) =>
-            operators.ifListens(
-              target,
-              operators.send(source, target, element(out.weights, edge), (sent) =>
-                claim(target, sent),
-              ),
-            ),
-          ),
-        ),
+export const claimKernel = (operators: Operators): LoopKernel =>
+  code.kernel('claim', [part], () => {
+    code.describe('The first message to claim a vertex goes to its inbox.');
+    const batch = code.scratch('batch', 'i32', BATCH);
+    const count = code.let('found', 0);
+    const flush = (): void => {
+      const place = staged.from(tally(0, 'found').atomic('add', count));
+      code.for('at', count, (at) => place.at(at).set(batch.at(at)));
+    };
+    const { start, end } = code.share(size, part, parts);
+    sendFrom(operators, { start, end: code.let('end', end) }, undefined, (target, message) =>
+      code.if(marks.at(target).eq(0), () =>
+        code.if(marks.at(target).atomic('swap-if', 1, 0).eq(0), () => {
+          inbox.at(target).set(message);
+          batch.at(count).set(target);
+          count.add(1);
+          code.if(count.eq(BATCH), () => {
+            flush();
+            count.set(0);
+          });
+        }),
       ),
-    ),
-    ...flush(),
-  ]);
-}
+    );
+    flush();
+  });
 
 /** Deals the one list that the claims have made out to the parts. */
-export const shareClaims = (): Statement[] =>
-  named('claimed', loadIndex(tallies, tallyAt(0, 'found')), (claimed) =>
-    named('share', plus(quotient(claimed, parts), 1), (share) =>
-      each('other', 0, parts, (other) =>
-        named('start', least(times(other, share), claimed), (start) => [
-          storeIndex(tallies, tallyAt(other, 'start'), start),
-          storeIndex(tallies, tallyAt(other, 'found'), least(share, minus(claimed, start))),
-        ]),
-      ),
-    ),
-  );
+export function shareClaims(): void {
+  const claimed = code.let('claimed', tally(0, 'found'));
+  const share = code.let('share', claimed.over(parts).plus(1));
+  code.for('other', parts, (other) => {
+    const start = code.let('start', other.times(share).min(claimed));
+    tally(other, 'start').set(start);
+    tally(other, 'found').set(share.min(claimed.minus(start)));
+  });
+}
 
 /** It keeps the active vertices of the part's list, in place. */
-export const receiveKernel = (operators: Operators): Procedure =>
-  kernel(
-    'receive',
-    'Hands each message in the inbox to its vertex.',
-    named('start', loadIndex(tallies, tallyAt(part, 'start')), (start) =>
-      named('end', plus(start, loadIndex(tallies, tallyAt(part, 'found'))), (end) =>
-        tallied(
-          start,
-          each('at', start, end, (at) =>
-            named('vertex', loadIndex(staged, at), (vertex) => [
-              storeIndex(marks, vertex, 0),
-              ...operators.receive(
-                vertex,
-                convert(operators.reading.messageType, element(inbox, vertex)),
-                [storeIndex(staged, plus(start, found), vertex)],
-              ),
-            ]),
-          ),
-        ),
-      ),
-    ),
-  );
+export const receiveKernel = (operators: Operators): LoopKernel =>
+  code.kernel('receive', [part], () => {
+    code.describe('Hands each message in the inbox to its vertex.');
+    const start = code.let('start', tally(part, 'start'));
+    const end = code.let('end', start.plus(tally(part, 'found')));
+    tallied(start, () =>
+      code.for('at', { start, end }, (at) => {
+        const vertex = code.let('vertex', staged.at(at));
+        marks.at(vertex).set(0);
+        const message = inbox.at(vertex).to(operators.reading.messageType);
+        operators.receive(vertex, message, () => staged.at(start.plus(found)).set(vertex));
+      }),
+    );
+  });

@@ -1,151 +1,85 @@
 // Counts the triangles at each vertex: the row sums of (A·A)∘A. Every edge points to its end of higher
 // degree, so a triangle is found once, and no list is longer than about the root of the edges.
-import {
-  atomic,
-  branch,
-  breakLoop,
-  compare,
-  declare,
-  element,
-  index,
-  least,
-  loadIndex,
-  minus,
-  plus,
-  select,
-  storeIndex,
-  times,
-  variable,
-  whileLoop,
-} from '../../../emit/loops/build.js';
-import type {
-  Entry,
-  Expression,
-  LoopProgram,
-  Procedure,
-  Statement,
-  Variable,
-} from '../../../emit/loops/program.js';
-import { vertices } from './frame.js';
-import { add, array, each, kernel, named, overParts, part, parts } from './procedures.js';
+import { code, type LoopProgram, type Place, type Value } from '../../../emit/loops/index.js';
+import { overParts, part, parts } from './parts.js';
 
 /** `sizes` has the vertices, the parts, and the first vertex that no part has taken yet. */
-const sizes = array('sizes', 'i32');
-const [starts, higher] = [array('starts', 'i32', false), array('higher', 'i32', false)];
+const sizes = code.array('sizes', 'i32');
+const { vertices } = sizes.scalars(['vertices']);
+const [starts, higher] = [code.input('starts', 'i32'), code.input('higher', 'i32')];
 /** For each edge, the triangles on it whose lowest vertex is its source. So it has one writer. */
-const shared = array('shared', 'i32');
+const shared = code.array('shared', 'i32');
 /** For each part and vertex, one more than the latest edge that has marked it. */
-const marks = array('marks', 'i32');
+const marks = code.array('marks', 'i32');
 
 export const INTERSECTIONS = ['merge', 'mark'] as const;
 
 const BLOCK = 64;
 
-const rowOf = (
-  vertex: Expression,
-  body: (first: Variable, last: Variable) => Statement[],
-): Statement[] =>
-  named('first', loadIndex(starts, vertex), (first) =>
-    named('last', loadIndex(starts, plus(vertex, 1)), (last) => body(first, last)),
-  );
+type Row = Record<'start' | 'end', Place>;
 
-const count = (edge: Expression, by: Expression): Statement =>
-  storeIndex(shared, edge, plus(loadIndex(shared, edge), by));
-
-const truth = (...sides: Parameters<typeof compare>): Expression =>
-  select([compare(...sides)], 1, 0);
+const rowOf = (vertex: Value): Row => ({
+  start: code.let('first', starts.at(vertex)),
+  end: code.let('last', starts.at(vertex.plus(1))),
+});
 
 /** Parts take blocks of vertices as they go, since the work of a vertex varies widely. */
-function overRows(body: (first: Variable, last: Variable) => Statement[]): Statement[] {
-  const block = variable('block');
-  return [
-    whileLoop(
-      [],
-      [
-        atomic('add', element(sizes, 2), BLOCK, { old: block }),
-        ...branch([compare(vertices, '<=', block)], [breakLoop]),
-        ...each('vertex', block, least(plus(block, BLOCK), vertices), (vertex) =>
-          rowOf(vertex, body),
-        ),
-      ],
-    ),
-  ];
+const overRows = (body: (row: Row) => void): void =>
+  code.while(true, () => {
+    const start = sizes.at(2).atomic('add', BLOCK);
+    code.if(start.ge(vertices), code.break);
+    const end = start.plus(BLOCK).min(vertices);
+    code.for('vertex', { start, end }, (vertex) => body(rowOf(vertex)));
+  });
+
+/** @param intersect Gets the row of the edge's end, and counts the third edge of each triangle. */
+const overEdges = (row: Row, intersect: (other: Row, count: (edge: Value) => void) => void): void =>
+  code.for('edge', row, (edge) => {
+    const found = code.let('found', 0);
+    intersect(rowOf(code.let('middle', higher.at(edge))), (third) => {
+      shared.at(third).add(1);
+      found.add(1);
+    });
+    shared.at(edge).add(found);
+  });
+
+function merge(): void {
+  code.describe('Intersects the lists of both ends of each edge by walking them in step.');
+  overRows((row) =>
+    overEdges(row, ({ start: other, end }, count) => {
+      const own = code.let('own', row.start);
+      code.while([own.lt(row.end), other.lt(end)], () => {
+        const [a, b] = [code.let('a', higher.at(own)), code.let('b', higher.at(other))];
+        code.if(a.eq(b), () => count(own));
+        own.add(code.select(a.le(b), 1, 0));
+        other.add(code.select(b.le(a), 1, 0));
+      });
+    }),
+  );
 }
 
-/** @param intersect Counts on the third edge of each triangle over `edge`, and in `found`. */
-const overEdges = (
-  first: Variable,
-  last: Variable,
-  intersect: (from: Variable, to: Variable, found: Variable) => Statement[],
-): Statement[] =>
-  each('edge', first, last, (edge) =>
-    named('found', 0, (found) => [
-      ...named('middle', loadIndex(higher, edge), (middle) =>
-        rowOf(middle, (from, to) => intersect(from, to, found)),
-      ),
-      count(edge, found),
-    ]),
-  );
-
-const merging = (): Procedure =>
-  kernel(
-    'merge',
-    'Intersects the lists of both ends of each edge by walking them in step.',
-    overRows((first, last) =>
-      overEdges(first, last, (from, to, found) =>
-        named('own', first, (own) => [
-          whileLoop(
-            [compare(own, '<', last), compare(from, '<', to)],
-            named('a', loadIndex(higher, own), (a) =>
-              named('b', loadIndex(higher, from), (b) => [
-                ...branch([compare(a, '==', b)], [count(own, index(1)), add(found, 1)]),
-                add(own, truth(a, '<=', b)),
-                add(from, truth(b, '<=', a)),
-              ]),
-            ),
-          ),
-        ]),
-      ),
-    ),
-  );
-
-const marking = (): Procedure =>
-  kernel(
-    'mark',
-    'Marks the list of each vertex, and looks up those of its neighbours.',
-    named('mine', times(part, vertices), (mine) =>
-      overRows((first, last) => {
-        const markOf = (edge: Variable): Expression => plus(mine, loadIndex(higher, edge));
-        return [
-          ...each('edge', first, last, (edge) => [storeIndex(marks, markOf(edge), plus(edge, 1))]),
-          // A part's rows ascend, so the marks of earlier ones are too small to count.
-          ...overEdges(first, last, (from, to, found) =>
-            each('other', from, to, (other) =>
-              named('mark', loadIndex(marks, markOf(other)), (mark) =>
-                branch(
-                  [compare(first, '<', mark)],
-                  [count(minus(mark, 1), index(1)), add(found, 1)],
-                ),
-              ),
-            ),
-          ),
-        ];
+function mark(): void {
+  code.describe('Marks the list of each vertex, and looks up those of its neighbours.');
+  const mine = marks.from(part.times(vertices)).held('mine');
+  overRows((row) => {
+    code.for('edge', row, (edge) => mine.at(higher.at(edge)).set(edge.plus(1)));
+    // A part's rows ascend, so the marks of earlier ones are too small to count.
+    overEdges(row, (others, count) =>
+      code.for('other', others, (other) => {
+        const marked = code.let('mark', mine.at(higher.at(other)));
+        code.if(marked.gt(row.start), () => count(marked.minus(1)));
       }),
-    ),
-  );
+    );
+  });
+}
 
 /** One entry for each of `INTERSECTIONS`. */
 export function lowerTriangles(): LoopProgram {
-  const kernels = [merging(), marking()];
-  const entries = kernels.map((callee): Entry => ({
-    name: `count_by_${callee.name}`,
-    comment: [],
-    parameters: [sizes, starts, higher, shared, marks],
-    body: [
-      declare(vertices, loadIndex(sizes, 0)),
-      declare(parts, loadIndex(sizes, 1)),
-      ...overParts(callee),
-    ],
-  }));
-  return { comment: ['The triangles on each edge of a graph.'], sizes: [], kernels, entries };
+  const entries = INTERSECTIONS.map((name) =>
+    code.entry(`count_by_${name}`, [sizes, starts, higher, shared, marks], () => {
+      code.let(parts, sizes.at(1));
+      overParts(code.kernel(name, [part], { merge, mark }[name]));
+    }),
+  );
+  return code.program(entries, { comment: ['The triangles on each edge of a graph.'] });
 }
