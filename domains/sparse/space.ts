@@ -6,7 +6,7 @@ import { InputError } from '../../src/errors.js';
 import { type Layout, layOut } from './layout/index.js';
 import type { Allocate, Values } from './layout/tiles.js';
 import { GRAM_SIDE } from './lower/gram.js';
-import { MARGIN, type SizeName, SIZES } from './lower/phrases.js';
+import { MARGIN, type SizeName, SIZES } from './lower/sizes.js';
 import { lowerPowers } from './lower/powers.js';
 import { lowerVectors, STRIP, VECTOR_ENTRIES } from './lower/vectors.js';
 import { checkLength } from './matrix.js';

@@ -1,44 +1,7 @@
 // The Gram matrix of some vectors over one block's rows, taken while those are in the cache.
-import {
-  assign,
-  branch,
-  compare,
-  declare,
-  element,
-  type Index,
-  loadIndex,
-  least,
-  minus,
-  plus,
-  remainder,
-  times,
-  variable,
-} from '../../../emit/loops/build.js';
-import type {
-  ArrayVariable,
-  Element,
-  Expression,
-  Procedure,
-  Statement,
-  Variable,
-} from '../../../emit/loops/program.js';
+import { type ArrayView, code, type LoopKernel, type Value } from '../../../emit/loops/index.js';
 import { LANES } from '../variant.js';
-import {
-  array,
-  call,
-  clear,
-  count,
-  each,
-  inLanes,
-  MARGIN,
-  part,
-  prefetch,
-  product,
-  real,
-  scratch,
-  size,
-  ZERO,
-} from './phrases.js';
+import { clear, count, inLanes, part, size, startOf, vectors } from './sizes.js';
 
 /** Nine sums and six operands fit in sixteen registers. */
 const SIDE = 3;
@@ -48,132 +11,95 @@ const CHUNK = 256;
  * with a sum for each lane. */
 export const GRAM_SIDE = 18;
 
-export const vectors = array('vectors', 'f64', true);
-export const dottedSlots = array('dottedSlots', 'i32');
-export const grams = array('grams', 'f64', true);
+export const dottedSlots = code.input('dottedSlots', 'i32');
+export const grams = code.array('grams', 'f64');
 
-const [start, end, chunk, chunkEnd, wholeEnd, row, lane, i, j] =
-  'start end chunk chunkEnd wholeEnd row lane i j'.split(' ').map((name) => variable(name));
+const gram = grams.from(part.times(GRAM_SIDE ** 2 * LANES));
 
-export const startOf = (slots: ArrayVariable, at: Index): Expression =>
-  plus(times(loadIndex(slots, at), size.stride), MARGIN);
+export const clearGram = (): void => clear(gram, size.dotted.times(GRAM_SIDE * LANES));
 
-const gramStart = times(part, GRAM_SIDE ** 2 * LANES);
-
-interface Operand {
-  readonly from: Variable;
-  readonly value: Variable;
+interface Vector {
+  readonly name: string;
+  readonly elements: ArrayView;
   /** Its row and column in the Gram matrix. */
-  readonly number: Expression;
+  readonly number: Value;
 }
-
-const operandsFrom = (name: string, first: Index, side: number): Operand[] =>
-  count(side).map((n) => ({
-    from: variable(`${name}${n}Start`),
-    value: real(`${name}${n}`),
-    number: plus(first, n),
-  }));
 
 /** A tile that reaches past the last vector repeats it. */
-const locate = ({ from, number }: Operand): Statement =>
-  declare(from, startOf(dottedSlots, least(number, minus(size.dotted, 1))));
+const locate = (letter: string, first: Value, side: number): Vector[] =>
+  count(side).map((n) => {
+    const [name, number] = [`${letter}${n}`, first.plus(n)];
+    const start = startOf(dottedSlots.at(number.min(size.dotted.minus(1))));
+    return { name, number, elements: vectors.from(start).held(`${name}Start`) };
+  });
 
-const read = (operands: readonly Operand[], at: Index): Statement[] =>
-  operands.map(({ from, value }) => declare(value, element(vectors, plus(from, at))));
+/** The sums of one cell, one for each lane. */
+const cellOf = ([u, v]: readonly Vector[]): ArrayView =>
+  gram.from(u.number.times(GRAM_SIDE).plus(v.number).times(LANES));
 
-const cell = (u: Operand, v: Operand, inLane: Index): Element =>
-  element(
-    grams,
-    plus(plus(gramStart, times(plus(times(u.number, GRAM_SIDE), v.number), LANES)), inLane),
-  );
+/** The pairs of a tile. That of some vectors with themselves is a lower triangle. */
+const pairsOf = (left: Vector[], right: Vector[]): Vector[][] =>
+  left.flatMap((u, m) => right.filter((_, n) => left !== right || n <= m).map((v) => [u, v]));
+
+/** The product of each pair in one row. Each vector is read once. */
+function products(all: Vector[], pairs: Vector[][], row: Value): Value[] {
+  const values = all.map(({ name, elements }) => code.let(name, elements.at(row)));
+  return pairs.map(([u, v]) => values[all.indexOf(u)].times(values[all.indexOf(v)]));
+}
 
 /** All that a plain step needs. */
-function twoVectors(): Statement[] {
-  const [u, v] = operandsFrom('u', 0, 2);
-  const pairs = [
-    [u, u],
-    [v, u],
-    [v, v],
-  ].map(([a, b]) => ({ a, b, sum: real(a.value.name + b.value.name) }));
-  return [
-    ...[u, v].map(locate),
-    ...pairs.map(({ sum }) => declare(sum, ZERO)),
-    ...inLanes(row, start, end, [
-      ...read([u, v], row),
-      ...pairs.map(({ a, b, sum }) => assign(sum, '+=', product(a.value, b.value))),
-    ]),
-    ...pairs.map(({ a, b, sum }) => assign(cell(a, b, 0), '+=', sum)),
-  ];
-}
-
-const sums = array('sums', 'f64', true);
-
-/** Adds the products of the vectors from `down` on with those from `across` on, over one chunk. */
-function tile(down: Variable, across: Variable): Statement[] {
-  const left = operandsFrom('u', down, SIDE);
-  const right = down === across ? left : operandsFrom('v', across, SIDE);
-  const all = [...new Set([...left, ...right])];
-  const pairs = left
-    .flatMap((u, m) => right.filter((_, n) => left !== right || n <= m).map((v) => ({ u, v })))
-    .map((pair, n) => ({ ...pair, sum: element(sums, plus(lane, n * LANES)) }));
-  const terms = (at: Index, into: (pair: (typeof pairs)[number]) => Element): Statement[] => [
-    ...read(all, at),
-    ...pairs.map((pair) => assign(into(pair), '+=', product(pair.u.value, pair.v.value))),
-  ];
-  // The diagonal tiles see each vector once, and fetch its next chunk.
-  const fetched = left === right ? left : left.slice(0, 1);
-  const oneVector = [
-    ...fetched.map(({ from }) => prefetch(vectors, plus(plus(from, row), CHUNK))),
-    ...inLanes(
-      lane,
-      0,
-      LANES,
-      terms(plus(row, lane), ({ sum }) => sum),
-    ),
-  ];
-  return [
-    ...all.map(locate),
-    ...clear(sums, 0, pairs.length * LANES),
-    ...each(row, chunk, wholeEnd, oneVector, LANES),
-    ...inLanes(
-      lane,
-      0,
-      LANES,
-      pairs.map(({ u, v, sum }) => assign(cell(u, v, lane), '+=', sum)),
-    ),
-    ...each(
-      row,
-      wholeEnd,
-      chunkEnd,
-      terms(row, ({ u, v }) => cell(u, v, 0)),
-    ),
-  ];
-}
-
-const oneChunk = [
-  declare(chunkEnd, least(plus(chunk, CHUNK), end)),
-  declare(wholeEnd, minus(chunkEnd, remainder(minus(chunkEnd, chunk), LANES))),
-  ...each(i, 0, size.dotted, [...each(j, 0, i, tile(i, j), SIDE), ...tile(i, i)], SIDE),
-];
-
-export const gramKernel: Procedure = {
-  name: 'addToGram',
-  comment: ['Adds the rows from start to end to the Gram matrix of this part.'],
-  parameters: [part, start, end, size.dotted, size.stride, dottedSlots, vectors, grams],
-  body: branch([compare(size.dotted, '==', 2)], twoVectors(), [
-    scratch(sums, SIDE * SIDE * LANES),
-    ...each(chunk, start, end, oneChunk, CHUNK),
-  ]),
-};
-
-export const clearGram = (): Statement[] =>
-  clear(grams, gramStart, plus(gramStart, times(size.dotted, GRAM_SIDE * LANES)));
-
-export const addToGram = (first: Index, last: Index): Statement =>
-  call(
-    gramKernel,
-    new Map([
-      [start, first],
-      [end, last],
-    ]),
+function twoVectors(start: Value, end: Value): void {
+  const both = locate('u', code.value(0), 2);
+  const pairs = pairsOf(both, both);
+  const sums = pairs.map(([u, v]) => code.let(u.name + v.name, 0, 'f64'));
+  inLanes('row', { start, end }, (row) =>
+    products(both, pairs, row).forEach((product, n) => sums[n].add(product)),
   );
+  pairs.forEach((pair, n) => cellOf(pair).at(0).add(sums[n]));
+}
+
+function manyVectors(first: Value, last: Value): void {
+  const sums = code.scratch('sums', 'f64', SIDE * SIDE * LANES).rows(LANES);
+  code.for('chunk', { start: first, end: last, step: CHUNK }, (start) => {
+    const end = code.let('chunkEnd', start.plus(CHUNK).min(last));
+    const whole = code.let('wholeEnd', end.minus(end.minus(start).remainder(LANES)));
+    /** Adds the products of the vectors from `down` on with those from `across` on. */
+    function tile(down: Value, across: Value): void {
+      const left = locate('u', down, SIDE);
+      const right = down === across ? left : locate('v', across, SIDE);
+      const [all, pairs] = [[...new Set([...left, ...right])], pairsOf(left, right)];
+      clear(sums, pairs.length * LANES);
+      code.for('row', { start, end: whole, step: LANES }, (row) => {
+        // The diagonal tiles see each vector once, and fetch its next chunk. A prefetch also keeps GCC
+        // from jamming two passes into one, which it would do with gathers and with the sums in memory.
+        for (const { elements } of left === right ? left : left.slice(0, 1))
+          elements.from(row).at(CHUNK).prefetch();
+        inLanes('lane', { end: LANES }, (lane) =>
+          products(all, pairs, row.plus(lane)).forEach((term, n) => sums.at(n, lane).add(term)),
+        );
+      });
+      inLanes('lane', { end: LANES }, (lane) =>
+        pairs.forEach((pair, n) => cellOf(pair).at(lane).add(sums.at(n, lane))),
+      );
+      code.for('row', { start: whole, end }, (row) =>
+        products(all, pairs, row).forEach((term, n) => cellOf(pairs[n]).at(0).add(term)),
+      );
+    }
+    code.for('i', { end: size.dotted, step: SIDE }, (i) => {
+      code.for('j', { end: i, step: SIDE }, (j) => tile(i, j));
+      tile(i, i);
+    });
+  });
+}
+
+export function gramKernel(): LoopKernel {
+  const [start, end] = [code.variable('start'), code.variable('end')];
+  return code.kernel('addToGram', [start, end], () => {
+    code.describe('Adds the rows from start to end to the Gram matrix of this part.');
+    code.if(
+      size.dotted.eq(2),
+      () => twoVectors(start, end),
+      () => manyVectors(start, end),
+    );
+  });
+}

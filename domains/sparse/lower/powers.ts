@@ -1,215 +1,137 @@
 // The matrix powers kernel. From v(0) it computes, for each level j up to the depth,
 //   v(j) = scale(j) (A v(j-1) - center v(j-1)) - damping(j) v(j-2),
 // which gives plain powers or Chebyshev polynomials, and then the Gram matrix of any vectors.
-import {
-  assign,
-  branch,
-  compare,
-  declare,
-  element,
-  type Index,
-  loadIndex,
-  least,
-  math,
-  minus,
-  most,
-  plus,
-  quotient,
-  times,
-  variable,
-} from '../../../emit/loops/build.js';
-import type {
-  ArrayVariable,
-  Element,
-  Expression,
-  LoopProgram,
-  Procedure,
-  Statement,
-} from '../../../emit/loops/program.js';
+import { type ArrayView, code, type LoopProgram, type Value } from '../../../emit/loops/index.js';
 import type { LoopTarget } from '../../../emit/specializer/kernel.js';
 import { granuleOf, LANES, type SparseVariant, type Tile, TILES } from '../variant.js';
-import { addToGram, clearGram, dottedSlots, gramKernel, grams, startOf, vectors } from './gram.js';
-import {
-  array,
-  call,
-  count,
-  difference,
-  each,
-  entryFor,
-  forEachPart,
-  inLanes,
-  MARGIN,
-  part,
-  prefetch,
-  product,
-  real,
-  size,
-} from './phrases.js';
-import { columns, type SliceCode, sliceCode, sliceStarts } from './slices.js';
+import { clearGram, dottedSlots, gramKernel, grams } from './gram.js';
+import { forEachPart, inLanes, MARGIN, part, size, sizes, startOf, vectors } from './sizes.js';
+import { columns, type SliceProduct, sliceProduct, sliceStarts } from './slices.js';
 
-const [partStarts, blockStarts, shellStarts, places, sourceStarts, sources, levelSlots] =
-  'partStarts blockStarts shellStarts places sourceStarts sources levelSlots'
-    .split(' ')
-    .map((name) => array(name, 'i32'));
+const indices = (name: string): ArrayView => code.input(name, 'i32');
+const [partStarts, blockStarts] = ['partStarts', 'blockStarts'].map(indices);
+const [shellStarts, places, levelSlots] = ['shellStarts', 'places', 'levelSlots'].map(indices);
+const [sourceStarts, sources] = ['sourceStarts', 'sources'].map(indices);
 /** The center, and then the scale and the damping of each level. */
-const recurrence = array('recurrence', 'f64');
+const recurrence = code.input('recurrence', 'f64');
 /** For each part, a private vector for each level. */
-const copies = array('copies', 'f64', true);
-
-const [level, block, start, end, slice, row, older, old, fresh] =
-  'level block start end slice row older old fresh'.split(' ').map((name) => variable(name));
-const [shift, scale, damping] = ['shift', 'scale', 'damping'].map(real);
+const copies = code.array('copies', 'f64');
 
 /** How many rows ahead a result's cache line is fetched. */
 const AHEAD = 64;
 
-const forBlocks = (body: readonly Statement[]): Statement[] =>
-  each(block, loadIndex(partStarts, part), loadIndex(partStarts, plus(part, 1)), [
-    declare(start, loadIndex(blockStarts, block)),
-    declare(end, loadIndex(blockStarts, plus(block, 1))),
-    ...body,
-  ]);
+const forLevels = (body: (level: Value) => void): void =>
+  code.for('level', { start: 1, end: size.depth.plus(1) }, body);
 
-/** The first level has no damping, and reads v(0) twice. */
-const beginLevel = (startOfLevel: (level: Index) => Expression): Statement[] => [
-  declare(shift, math('negate', element(recurrence, 0))),
-  declare(scale, element(recurrence, minus(times(2, level), 1))),
-  declare(damping, element(recurrence, times(2, level))),
-  declare(older, startOfLevel(most(minus(level, 2), 0))),
-  declare(old, startOfLevel(minus(level, 1))),
-  declare(fresh, startOfLevel(level)),
-];
+const forBlocks = (body: (start: Value, end: Value, block: Value) => void): void =>
+  code.for('block', partStarts.span(part), (block) => {
+    const { start, end } = blockStarts.span(block);
+    body(code.let('start', start), code.let('end', end), block);
+  });
 
-/** One slice of one level, whose first row is `row`. */
-function advance(code: SliceCode, store: ArrayVariable): Statement[] {
-  const of = (vector: Expression, lane: Index): Element =>
-    element(store, plus(plus(vector, row), lane));
-  return [
-    ...code.multiply(
+/**
+ * Gives the work on one slice, whose first row is `row`, and where it leaves that. The first level
+ * has no damping, and reads v(0) twice.
+ */
+function beginLevel(
+  level: Value,
+  multiply: SliceProduct,
+  store: ArrayView,
+  startOfLevel: (level: Value) => Value,
+): (slice: Value, row: Value) => ArrayView {
+  const shift = code.let('shift', code.math('negate', recurrence.at(0)));
+  const scale = code.let('scale', recurrence.at(level.times(2).minus(1)));
+  const damping = code.let('damping', recurrence.at(level.times(2)));
+  const older = store.from(code.let('older', startOfLevel(level.minus(2).max(0))));
+  const old = store.from(code.let('old', startOfLevel(level.minus(1))));
+  const fresh = store.from(code.let('fresh', startOfLevel(level)));
+  return (slice, row) => {
+    const [before, last, result] = [older, old, fresh].map((vector) => vector.from(row));
+    multiply(
       slice,
-      (lane) => product(shift, of(old, lane)),
-      (column) => element(store, plus(old, column)),
-    ),
-    ...code.forRows((lane, sum) => [
-      assign(
-        of(fresh, lane),
-        '=',
-        difference(product(scale, sum), product(damping, of(older, lane))),
-      ),
-    ]),
-  ];
-}
-
-function sweep({ height }: Tile, code: SliceCode): Statement[] {
-  const slices = [quotient(start, height), quotient(end, height)] as const;
-  return [
-    ...code.declarations,
-    ...beginLevel((at) => startOf(levelSlots, at)),
-    ...clearGram(),
-    ...forBlocks([
-      ...each(slice, ...slices, [declare(row, times(slice, height)), ...advance(code, vectors)]),
-      ...branch([compare(level, '==', size.depth)], [addToGram(start, end)]),
-    ]),
-  ];
-}
-
-function blocked(tile: Tile, code: SliceCode): Statement[] {
-  const [own, input, output, firstSource, source, from, to, lane] =
-    'own input output firstSource source from to lane'.split(' ').map((name) => variable(name));
-  const [shell, firstSlice, ghosts, wanted] = ['shell', 'firstSlice', 'firstGhost', 'wanted'].map(
-    (name) => variable(name),
-  );
-  const copy = (length: number, target: ArrayVariable, origin: ArrayVariable): Statement[] => {
-    const one = (n: Index): Statement =>
-      assign(element(target, plus(to, n)), '=', element(origin, plus(from, n)));
-    return length === LANES ? inLanes(lane, 0, LANES, [one(lane)]) : count(length).map(one);
+      old,
+      (lane) => shift.times(last.at(lane)),
+      (lane, sum) => result.at(lane).set(scale.times(sum).minus(damping.times(before.at(lane)))),
+    );
+    return result;
   };
+}
+
+function sweep({ height }: Tile, multiply: SliceProduct, level: Value): void {
+  code.describe('One level of a part. The last level also takes the dot products.');
+  const advance = beginLevel(level, multiply, vectors, (at) => startOf(levelSlots.at(at)));
+  clearGram();
+  forBlocks((start, end) => {
+    code.for('slice', { start: start.over(height), end: end.over(height) }, (slice) =>
+      advance(slice, code.let('row', slice.times(height))),
+    );
+    code.if(level.eq(size.depth), () => gramKernel()(start, end));
+  });
+}
+
+function copy(length: number, origin: ArrayView, target: ArrayView): void {
+  const [from, to] = [origin.held('from'), target.held('to')];
+  if (length === LANES) inLanes('lane', { end: LANES }, (lane) => to.at(lane).set(from.at(lane)));
+  else for (let n = 0; n < length; n++) to.at(n).set(from.at(n));
+}
+
+function blocked(tile: Tile, multiply: SliceProduct): void {
+  code.describe('Takes each block of a part through all levels, in private copies with ghosts.');
+  const own = code.let('own', part.times(size.shells.plus(1)).times(size.placeStride).plus(MARGIN));
+  const input = vectors.from(startOf(levelSlots.at(0))).held('input');
   const granule = granuleOf(tile);
-  const copyIn = each(source, firstSource, loadIndex(sourceStarts, plus(block, 1)), [
-    declare(from, plus(input, loadIndex(sources, source))),
-    declare(to, plus(own, times(minus(source, firstSource), granule))),
-    ...copy(granule, copies, vectors),
-  ]);
-  // Memory is idle during most levels, so each fetches one of the old vectors of the Gram matrix.
-  const oldVector = startOf(dottedSlots, most(least(times(2, level), minus(size.dotted, 1)), 0));
-  const done = times(minus(slice, firstSlice), tile.height);
-  const copyOut = [
-    prefetch(vectors, plus(wanted, done)),
-    prefetch(vectors, plus(plus(output, done), AHEAD)),
-    declare(from, plus(fresh, row)),
-    declare(to, plus(output, done)),
-    ...copy(tile.height, vectors, copies),
-  ];
-  // Each level needs one shell of ghosts fewer than the last.
-  const lastSlice = loadIndex(shellStarts, plus(plus(shell, minus(size.depth, level)), 1));
-  return [
-    ...code.declarations,
-    declare(own, plus(times(times(part, plus(size.shells, 1)), size.placeStride), MARGIN)),
-    declare(input, startOf(levelSlots, 0)),
-    ...clearGram(),
-    ...forBlocks([
-      declare(firstSource, loadIndex(sourceStarts, block)),
-      ...copyIn,
-      declare(shell, times(block, size.shells)),
-      declare(firstSlice, loadIndex(shellStarts, shell)),
-      declare(ghosts, loadIndex(shellStarts, plus(shell, 1))),
-      ...each(level, 1, plus(size.depth, 1), [
-        ...beginLevel((at) => plus(own, times(at, size.placeStride))),
-        declare(output, plus(startOf(levelSlots, level), start)),
-        declare(wanted, plus(oldVector, start)),
-        ...each(slice, firstSlice, lastSlice, [
-          declare(row, loadIndex(places, slice)),
-          ...advance(code, copies),
-          ...branch([compare(slice, '<', ghosts)], copyOut),
-        ]),
-      ]),
-      addToGram(start, end),
-    ]),
-  ];
+  clearGram();
+  forBlocks((start, end, block) => {
+    const first = code.let('firstSource', sourceStarts.at(block));
+    code.for('source', { start: first, end: sourceStarts.at(block.plus(1)) }, (source) => {
+      const place = own.plus(source.minus(first).times(granule));
+      copy(granule, input.from(sources.at(source)), copies.from(place));
+    });
+    const shells = shellStarts.from(block.times(size.shells)).held('shell');
+    const firstSlice = code.let('firstSlice', shells.at(0));
+    const ghosts = code.let('firstGhost', shells.at(1));
+    forLevels((level) => {
+      const startOfLevel = (at: Value): Value => own.plus(at.times(size.placeStride));
+      const advance = beginLevel(level, multiply, copies, startOfLevel);
+      const output = vectors.from(startOf(levelSlots.at(level)).plus(start)).held('output');
+      // Memory is idle during most levels, so each fetches one of the old vectors of the Gram matrix.
+      const oldSlot = dottedSlots.at(level.times(2).min(size.dotted.minus(1)).max(0));
+      const wanted = vectors.from(startOf(oldSlot).plus(start)).held('wanted');
+      // Each level needs one shell of ghosts fewer than the last.
+      const lastSlice = shells.from(size.depth.minus(level)).at(1);
+      code.for('slice', { start: firstSlice, end: lastSlice }, (slice) => {
+        const result = advance(slice, code.let('row', places.at(slice)));
+        const done = slice.minus(firstSlice).times(tile.height);
+        code.if(slice.lt(ghosts), () => {
+          wanted.at(done).prefetch();
+          output.from(done).at(AHEAD).prefetch();
+          copy(tile.height, result, output.from(done));
+        });
+      });
+    });
+    gramKernel()(start, end);
+  });
 }
 
 /** It depends on neither the size of the matrix, nor that of its blocks, nor the depth. */
 export function lowerPowers(variant: SparseVariant, target: LoopTarget): LoopProgram {
-  const tile = TILES[variant.tile];
-  const values = array('values', variant.values);
-  const code = sliceCode(tile, values, target !== 'js');
-  const common = [
-    ...[part, size.stride, size.depth, size.dotted, levelSlots, dottedSlots, recurrence],
-    ...[partStarts, blockStarts, sliceStarts, columns, values, vectors, grams],
-  ];
+  const [tile, values] = [TILES[variant.tile], code.input('values', variant.values)];
+  const multiply = (): SliceProduct => sliceProduct(tile, values, target !== 'js');
   const hasGhosts = variant.blockRows > 0;
-  const kernel: Procedure = hasGhosts
-    ? {
-        name: 'powersOfBlocks',
-        comment: ['Takes each block of a part through all levels, in private copies with ghosts.'],
-        parameters: [
-          ...[...common, size.shells, size.placeStride],
-          ...[shellStarts, places, sourceStarts, sources, copies],
-        ],
-        body: blocked(tile, code),
-      }
-    : {
-        name: 'sweep',
-        comment: ['One level of a part. The last level also takes the dot products.'],
-        parameters: [level, ...common],
-        body: sweep(tile, code),
-      };
-  const once = forEachPart(call(kernel));
-  const comment = [
-    'v(j) = scale(j) (A v(j-1) - center v(j-1)) - damping(j) v(j-2), and a Gram matrix.',
-  ];
-  return {
-    comment: [`Matrix powers in ${variant.tile} tiles of ${variant.values}.`],
-    relaxed: true,
-    sizes: [],
-    kernels: [gramKernel, kernel],
-    entries: [
-      entryFor(
-        'powers',
-        comment,
-        kernel,
-        hasGhosts ? once : each(level, 1, plus(size.depth, 1), once),
-      ),
-    ],
-  };
+  const arrays = [sizes, levelSlots, dottedSlots, recurrence, partStarts, blockStarts];
+  arrays.push(sliceStarts, columns, values, vectors, grams);
+  if (hasGhosts) arrays.push(shellStarts, places, sourceStarts, sources, copies);
+  const powers = code.entry('powers', arrays, () => {
+    code.describe(
+      'v(j) = scale(j) (A v(j-1) - center v(j-1)) - damping(j) v(j-2), and a Gram matrix.',
+    );
+    if (hasGhosts)
+      forEachPart(code.kernel('powersOfBlocks', [part], () => blocked(tile, multiply())));
+    else
+      forLevels((level) =>
+        forEachPart(code.kernel('sweep', [part], () => sweep(tile, multiply(), level))),
+      );
+  });
+  const comment = [`Matrix powers in ${variant.tile} tiles of ${variant.values}.`];
+  return code.program([powers], { comment, relaxed: true });
 }

@@ -1,139 +1,92 @@
 // The kernels that need no matrix: linear combinations, and the way in and out of a layout.
-import {
-  assign,
-  declare,
-  element,
-  type Index,
-  loadIndex,
-  plus,
-  quotient,
-  times,
-  variable,
-} from '../../../emit/loops/build.js';
-import type { Expression, LoopProgram, Procedure, Statement } from '../../../emit/loops/program.js';
-import { startOf, vectors } from './gram.js';
-import {
-  array,
-  clear,
-  each,
-  entryFor,
-  inLanes,
-  MARGIN,
-  part,
-  prefetch,
-  product,
-  real,
-  scratch,
-  size,
-  ZERO,
-} from './phrases.js';
+import { type ArrayView, code, type LoopProgram, type Value } from '../../../emit/loops/index.js';
+import { clear, forEachPart, inLanes, part, size, sizes, startOf, vectors } from './sizes.js';
 
 /** The rows that are combined at once, in registers. A length must be a multiple of it. */
 export const STRIP = 32;
 const AHEAD = 4 * STRIP;
 
-const [outputSlots, termStarts, termSlots, positions] = 'outputSlots termStarts termSlots positions'
-  .split(' ')
-  .map((name) => array(name, 'i32'));
-const weights = array('weights', 'f64');
+const indices = (name: string): ArrayView => code.input(name, 'i32');
+const [outputSlots, termStarts, termSlots] = ['outputSlots', 'termStarts', 'termSlots'].map(
+  indices,
+);
+const [positions, weights] = [indices('positions'), code.input('weights', 'f64')];
 /** One number from each part. */
-const totals = array('totals', 'f64', true);
-const [row, lane, output, term, from, to] = 'row lane output term from to'
-  .split(' ')
-  .map((name) => variable(name));
-const [weight, total] = ['weight', 'total'].map(real);
+const totals = code.array('totals', 'f64');
 
-/** The rows of this part, in whole units. */
-function share(unit: number): [Expression, Expression] {
-  const before = (one: Index): Expression =>
-    times(quotient(times(quotient(size.length, unit), one), size.parts), unit);
-  return [before(part), before(plus(part, 1))];
+const inStrip = (body: (lane: Value) => void): void => inLanes('lane', { end: STRIP }, body);
+
+function combine(): void {
+  code.describe(
+    'Each output has a term. It may be one of them itself, and later outputs see its new value.',
+  );
+  const [sums, squares] = ['sums', 'squares'].map((name) => code.scratch(name, 'f64', STRIP));
+  for (const array of [sums, squares]) clear(array, STRIP);
+  const { start, end } = code.share(size.length.over(STRIP), part, size.parts);
+  code.for('row', { start: start.times(STRIP), end: end.times(STRIP), step: STRIP }, (row) => {
+    function take(term: Value, how: 'set' | 'add'): void {
+      const weight = code.let('weight', weights.at(term));
+      const from = vectors.from(startOf(termSlots.at(term)).plus(row)).held('from');
+      from.at(AHEAD).prefetch(STRIP);
+      inStrip((lane) => sums.at(lane)[how](weight.times(from.at(lane))));
+    }
+    code.for('output', size.outputs, (output) => {
+      const terms = termStarts.span(output);
+      take(terms.start, 'set');
+      code.for('term', { ...terms, start: terms.start.plus(1) }, (term) => take(term, 'add'));
+      const to = vectors.from(startOf(outputSlots.at(output)).plus(row)).held('to');
+      inStrip((lane) => to.at(lane).set(sums.at(lane)));
+    });
+    inStrip((lane) => squares.at(lane).add(sums.at(lane).times(sums.at(lane))));
+  });
+  const total = code.let('total', 0, 'f64');
+  code.for('lane', STRIP, (lane) => total.add(squares.at(lane)));
+  totals.at(part).set(total);
 }
 
-function combine(): Procedure {
-  const [sums, squares] = ['sums', 'squares'].map((name) => array(name, 'f64', true));
-  const sum = element(sums, lane);
-  const addTerm = (at: Index, operator: '=' | '+='): Statement[] => {
-    const [factor, start] = [real('weight'), variable('from')];
-    return [
-      declare(factor, element(weights, at)),
-      declare(start, plus(startOf(termSlots, at), row)),
-      prefetch(vectors, plus(start, AHEAD), STRIP),
-      ...inLanes(lane, 0, STRIP, [
-        assign(sum, operator, product(factor, element(vectors, plus(start, lane)))),
-      ]),
-    ];
-  };
-  const first = loadIndex(termStarts, output);
-  const oneOutput = [
-    ...addTerm(first, '='),
-    ...each(term, plus(first, 1), loadIndex(termStarts, plus(output, 1)), addTerm(term, '+=')),
-    declare(to, plus(startOf(outputSlots, output), row)),
-    ...inLanes(lane, 0, STRIP, [assign(element(vectors, plus(to, lane)), '=', sum)]),
-  ];
-  const oneStrip = [
-    ...each(output, 0, size.outputs, oneOutput),
-    ...inLanes(lane, 0, STRIP, [assign(element(squares, lane), '+=', product(sum, sum))]),
-  ];
-  return {
-    name: 'combinePart',
-    comment: [
-      'Each output has a term. It may be one of them itself, and later outputs see its new value.',
-    ],
-    parameters: [
-      ...[part, size.parts, size.stride, size.length, size.outputs],
-      ...[outputSlots, termStarts, termSlots, weights, vectors, totals],
-    ],
-    body: [
-      ...[sums, squares].flatMap((one) => [scratch(one, STRIP), ...clear(one, 0, STRIP)]),
-      ...each(row, ...share(STRIP), oneStrip, STRIP),
-      declare(total, ZERO),
-      ...each(lane, 0, STRIP, [assign(total, '+=', element(squares, lane))]),
-      assign(element(totals, part), '=', total),
-    ],
-  };
-}
-
-function exchange(direction: 'load' | 'store'): Procedure {
-  const outside = array('outside', 'f64', direction === 'store');
-  const inside = element(vectors, plus(from, loadIndex(positions, row)));
-  const [target, origin] =
-    direction === 'load' ? [inside, element(outside, row)] : [element(outside, row), inside];
-  const value = real('value');
-  return {
-    name: `${direction}Part`,
-    comment: ['The total is 0 if all that was written is finite, and else NaN.'],
-    parameters: [
-      ...[part, size.parts, size.stride, size.length, size.slot],
-      ...[positions, weights, outside, vectors, totals],
-    ],
-    body: [
-      declare(from, plus(times(size.slot, size.stride), MARGIN)),
-      declare(weight, element(weights, 0)),
-      declare(total, ZERO),
-      ...inLanes(row, ...share(1), [
-        declare(value, product(weight, origin)),
-        assign(target, '=', value),
-        assign(total, '+=', product(value, ZERO)),
-      ]),
-      assign(element(totals, part), '=', total),
-    ],
-  };
+function exchange(outside: ArrayView, isLoad: boolean): void {
+  code.describe('The total is 0 if all that was written is finite, and else NaN.');
+  const inside = vectors.from(startOf(size.slot)).held('from');
+  const [weight, total] = [code.let('weight', weights.at(0)), code.let('total', 0, 'f64')];
+  inLanes('row', code.share(size.length, part, size.parts), (row) => {
+    const ends = [inside.at(positions.at(row)), outside.at(row)];
+    const [target, origin] = isLoad ? ends : ends.reverse();
+    const value = code.let('value', weight.times(origin));
+    target.set(value);
+    total.add(value.times(0));
+  });
+  totals.at(part).set(total);
 }
 
 export const VECTOR_ENTRIES = { combine: 0, load: 1, store: 2 } as const;
 
 export function lowerVectors(): LoopProgram {
-  const kernels = [combine(), exchange('load'), exchange('store')];
-  return {
-    comment: ['Vectors that are stored block by block.'],
-    relaxed: true,
-    sizes: [],
-    kernels,
-    entries: [
-      entryFor('combine', ['Linear combinations, and the squared norm of the last.'], kernels[0]),
-      entryFor('load', ["A multiple of a caller's vector, into a slot."], kernels[1]),
-      entryFor('store', ["A multiple of a slot, into a caller's vector."], kernels[2]),
-    ],
-  };
+  const [given, wanted] = [code.input('outside', 'f64'), code.array('outside', 'f64')];
+  const entries = [
+    {
+      name: 'combine',
+      comment: 'Linear combinations, and the squared norm of the last.',
+      arrays: [outputSlots, termStarts, termSlots, weights],
+      body: combine,
+    },
+    {
+      name: 'load',
+      comment: "A multiple of a caller's vector, into a slot.",
+      arrays: [positions, weights, given],
+      body: () => exchange(given, true),
+    },
+    {
+      name: 'store',
+      comment: "A multiple of a slot, into a caller's vector.",
+      arrays: [positions, weights, wanted],
+      body: () => exchange(wanted, false),
+    },
+  ].map(({ name, comment, arrays, body }) =>
+    code.entry(name, [sizes, ...arrays, vectors, totals], () => {
+      code.describe(comment);
+      forEachPart(code.kernel(`${name}Part`, [part], body));
+    }),
+  );
+  const comment = ['Vectors that are stored block by block.'];
+  return code.program(entries, { comment, relaxed: true });
 }
