@@ -1,32 +1,6 @@
 // What every variant does to a block of events: load it, and normalize its densities.
-import {
-  assign,
-  binary,
-  compare,
-  declare,
-  element,
-  least,
-  math,
-  minus,
-  select,
-  variable,
-} from '../../../emit/loops/build.js';
-import type { Procedure } from '../../../emit/loops/program.js';
-import {
-  add,
-  at,
-  type Context,
-  eachEvent,
-  inLanes,
-  multiply,
-  readable,
-  real,
-  scratch,
-  square,
-  subtract,
-  sweep,
-  writable,
-} from './context.js';
+import { code, type LoopKernel } from '../../../emit/loops/index.js';
+import { type Context, eachEvent, square, sweep } from './context.js';
 
 /**
  * The log of the least root that is not taken as 0. Such a responsibility is far below rounding, and
@@ -34,71 +8,51 @@ import {
  */
 const LEAST_ROOT = { f64: -115, f32: -25 };
 
-export function loadBlock(context: Context): Procedure {
-  const { type, dimensions, stride, block } = context;
-  const [count, events, x] = [variable('count'), readable('events', type), writable('x', type)];
-  const plain = { ...context, lanes: undefined };
-  return {
-    name: 'load_block',
-    comment: ['Gives each dimension a row. The last event fills up a short block.'],
-    parameters: [count, events, x],
-    body: inLanes(plain, 'event', block, (event) =>
-      inLanes(plain, 'j', dimensions, (j) => [
-        assign(
-          at(x, j, stride, event),
-          '=',
-          at(events, least(event, minus(count, 1)), dimensions, j),
-        ),
-      ]),
-    ),
-  };
+export function loadBlock({ type, dimensions, stride, block }: Context): LoopKernel {
+  const [count, x] = [code.variable('count'), code.array('x', type).rows(stride)];
+  const events = code.input('events', type).rows(dimensions);
+  return code.kernel('load_block', [count, events, x], () => {
+    code.describe('Gives each dimension a row. The last event fills up a short block.');
+    code.vector('event', block, (event) =>
+      code.vector('j', dimensions, (j) =>
+        x.at(j, event).set(events.at(event.min(count.minus(1)), j)),
+      ),
+    );
+  });
 }
 
-export function normalize(context: Context): Procedure {
+export function normalize(context: Context): LoopKernel {
   const { type, block } = context;
-  const [count, components] = [variable('count'), variable('components')];
-  const [roots, scores, sums] = ['roots', 'scores', 'sums'].map((name) => writable(name, type));
-  const [half, root, sum] = ['half', 'root', 'sum'].map((name) => variable(name, type));
-  const [zero, floor] = [real(context, 0), real(context, LEAST_ROOT[type])];
-  return {
-    name: 'normalize',
-    comment: [
+  const [count, components] = [code.variable('count'), code.variable('components')];
+  const [roots, scores] = [code.array('roots', type).rows(block), code.array('scores', type)];
+  return code.kernel('normalize', [count, components, roots, scores], () => {
+    code.describe(
       'Turns log-densities into the square roots of responsibilities, which are 0 beyond `count`.',
       "An event's score is their log-sum-exp, taken relative to the largest.",
-    ],
-    parameters: [count, components, roots, scores],
-    body: [
-      scratch(sums, block),
-      ...eachEvent(context, (event) => [
-        assign(element(scores, event), '=', element(roots, event)),
-        assign(element(sums, event), '=', zero),
-      ]),
-      ...sweep(context, 'k', components, (k, event) => {
-        const largest = element(scores, event);
-        return [assign(largest, '=', binary('max', at(roots, k, block, event), largest))];
-      }),
-      ...sweep(context, 'k', components, (k, event) => {
-        const own = at(roots, k, block, event);
-        return [
-          declare(half, multiply(real(context, 0.5), subtract(own, element(scores, event)))),
-          declare(root, math('exp', binary('max', floor, half))),
-          assign(root, '=', select([compare(half, '<', floor)], zero, root)),
-          assign(own, '=', root),
-          assign(element(sums, event), '+=', square(root)),
-        ];
-      }),
-      ...eachEvent(context, (event) => {
-        const scale = binary('/', real(context, 1), math('sqrt', sum));
-        return [
-          declare(sum, element(sums, event)),
-          assign(element(scores, event), '=', add(element(scores, event), math('log', sum))),
-          assign(element(sums, event), '=', select([compare(event, '<', count)], scale, zero)),
-        ];
-      }),
-      ...sweep(context, 'k', components, (k, event) => {
-        const own = at(roots, k, block, event);
-        return [assign(own, '=', multiply(own, element(sums, event)))];
-      }),
-    ],
-  };
+    );
+    const [sums, floor] = [code.scratch('sums', type, block), code.value(LEAST_ROOT[type], type)];
+    eachEvent(context, (event) => {
+      scores.at(event).set(roots.at(event));
+      sums.at(event).set(0);
+    });
+    sweep(context, 'k', components, (k, event) =>
+      scores.at(event).set(roots.at(k, event).max(scores.at(event))),
+    );
+    sweep(context, 'k', components, (k, event) => {
+      const half = code.let('half', roots.at(k, event).minus(scores.at(event)).times(0.5));
+      const root = code.let('root', code.math('exp', floor.max(half)));
+      root.set(code.select(half.lt(floor), 0, root));
+      roots.at(k, event).set(root);
+      sums.at(event).add(square(root));
+    });
+    eachEvent(context, (event) => {
+      const sum = code.let('sum', sums.at(event));
+      const scale = code.value(1, type).over(code.math('sqrt', sum));
+      scores.at(event).set(scores.at(event).plus(code.math('log', sum)));
+      sums.at(event).set(code.select(event.lt(count), scale, 0));
+    });
+    sweep(context, 'k', components, (k, event) =>
+      roots.at(k, event).set(roots.at(k, event).times(sums.at(event))),
+    );
+  });
 }

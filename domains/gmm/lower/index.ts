@@ -1,5 +1,5 @@
 // From a variant to a program of loop nests, which serves any number of events and components.
-import type { LoopProgram } from '../../../emit/loops/program.js';
+import { code, type LoopProgram } from '../../../emit/loops/index.js';
 import type { KernelParameter, LoopTarget } from '../../../emit/specializer/kernel.js';
 import { momentLayout, parameterLayout, SIZES } from '../layout.js';
 import type { Code, Model } from '../variant.js';
@@ -21,11 +21,12 @@ export const ROLES: readonly (readonly KernelParameter['role'][])[] = [
   ['input', 'input', 'workspace'],
 ];
 
-export function lowerMixture(model: Model, code: Code, target: LoopTarget): LoopProgram {
+export function lowerMixture(model: Model, variant: Code, target: LoopTarget): LoopProgram {
   const { dimensions, covariance, type } = model;
-  const { block, fused, densities, moments } = code;
+  const { block, fused, densities, moments } = variant;
   const context: Context = {
-    ...{ dimensions, covariance, type, block, fused, densities, moments },
+    ...model,
+    ...variant,
     // Lanes that read one event of different rows then meet different banks of shared memory.
     stride: moments.kind === 'cells' ? block + 1 : block,
     // Left to itself a compiler may take half of the widest vectors. It splits those that are too wide.
@@ -36,9 +37,16 @@ export function lowerMixture(model: Model, code: Code, target: LoopTarget): Loop
     load: loadBlock(context),
     densities: logDensities(context),
     normalize: normalize(context),
+    moments: addMoments(context),
   };
-  const adding = addMoments(context);
-  return {
+  const entries = [
+    iterate(context, steps),
+    score(context, steps, false),
+    score(context, steps, true),
+    approach(context, steps),
+    ...(context.onDevice ? [upload(context)] : []),
+  ];
+  return code.program(entries, {
     comment: [
       `EM for Gaussian mixtures with ${covariance} covariance in ${dimensions} dimensions.`,
       `Densities: ${densities.kind}. Moments: ${moments.kind}. Steps: ${fused ? 'fused' : 'apart'}.`,
@@ -50,13 +58,5 @@ export function lowerMixture(model: Model, code: Code, target: LoopTarget): Loop
       { name: 'parameters_length', value: parameterLayout(model).length },
       { name: 'moments_length', value: momentLayout(model, moments).length },
     ],
-    kernels: [...Object.values(steps), adding],
-    entries: [
-      iterate(context, steps, adding),
-      score(context, steps, false),
-      score(context, steps, true),
-      approach(context, steps),
-      ...(target === 'cuda' ? [upload(context)] : []),
-    ],
-  };
+  });
 }

@@ -1,140 +1,87 @@
 // One iteration's pass over the events, dealt out to tasks. Each part of the events has sums of its own,
 // which are added in a fixed order, so the number of threads changes no bit of the result.
-import {
-  assign,
-  convert,
-  declare,
-  element,
-  index,
-  type Index,
-  least,
-  literal,
-  minus,
-  plus,
-  quotient,
-  remainder,
-  times,
-  variable,
-} from '../../../emit/loops/build.js';
-import type { Element, Entry, Procedure, Statement } from '../../../emit/loops/program.js';
+import { type ArrayView, code, type Entry, type Value } from '../../../emit/loops/index.js';
 import { momentLayout } from '../layout.js';
-import {
-  asTasks,
-  at,
-  call,
-  type Context,
-  each,
-  inLanes,
-  inParallel,
-  readable,
-  scratch,
-  writable,
-} from './context.js';
-import { countIn, eachBlock, share, sizesOf, type Steps } from './tasks.js';
+import { type Context, inLanes } from './context.js';
+import { asTasks, countBlocks, countIn, eachBlock, size, sizes, type Steps } from './tasks.js';
 
-export function iterate(context: Context, steps: Steps, moments: Procedure): Entry {
+const { components, slab, event_parts: parts, component_parts: groups, cell_parts: cells } = size;
+
+export function iterate(context: Context, steps: Steps): Entry {
   const { type, block, fused } = context;
-  const sizes = sizesOf(context);
-  const { components, blocks, slab, event_parts: parts } = sizes;
-  const [events, parameters, centres] = ['events', 'parameters', 'centres'].map((name) =>
-    readable(name, type),
-  );
-  const [roots, scores] = [writable('roots', type), writable('scores', type)];
-  const [sums, totals, likelihoods] = ['sums', 'totals', 'likelihoods'].map((name) =>
-    writable(name, 'f64'),
-  );
   const { length } = momentLayout(context, context.moments);
-  const source = { load: steps.load, sizes, events };
-  const rootsOf = (place: Index): Element => at(roots, times(place, components), block, 0);
-  const sumsOf = (part: Index, k: Index = 0, cell: Index = 0): Element =>
-    at(sums, plus(times(part, components), k), length, cell);
+  const inputs = ['events', 'parameters', 'centres'].map((name) => code.input(name, type));
+  const results = ['sums', 'totals', 'likelihoods'].map((it) => code.array(it, 'f64').rows(length));
+  const [events, parameters, centres] = inputs;
+  const [sums, totals, likelihoods] = results;
+  const roots = code.array('roots', type);
+  const rootsOf = (place: Value): ArrayView => roots.from(place.times(components).times(block));
+  const sumsOf = (part: Value): ArrayView => sums.from(part.times(components), 0);
+  const eachCell = (body: (cell: Value) => void): void => inLanes(context, 'cell', length, body);
 
-  const normalize = (number: Index, count: Index, place: Index): Statement[] => {
-    const sum = variable('likelihood', 'f64');
-    return [
-      scratch(scores, block),
-      call(steps.normalize, index(count), components, rootsOf(place), scores),
-      declare(sum, literal('f64', 0)),
-      ...inLanes(context, 'event', count, (event) => [
-        assign(sum, '+=', convert('f64', element(scores, event))),
-      ]),
-      assign(element(likelihoods, number), '=', sum),
-    ];
-  };
-
-  const together = (): Statement[] =>
-    asTasks('part', parts, (part) =>
-      eachBlock(context, source, share(blocks, part, parts), ({ number, count, x }) => [
-        call(steps.densities, index(0), components, x, parameters, rootsOf(part)),
-        ...normalize(number, count, part),
-        call(moments, index(0), components, x, rootsOf(part), centres, sumsOf(part)),
-      ]),
-    );
-
-  function apart(): Statement[] {
-    const { component_parts: groups, cell_parts: cells } = sizes;
-    const [start, height, others, part, other, count] = ['start', 'height', 'others']
-      .concat('part', 'other', 'count')
-      .map((name) => variable(name));
-    const eachTask = (body: Parameters<typeof eachBlock>[3]): Statement[] =>
-      asTasks('task', times(parts, others), (task) => {
-        const own = share(height, part, parts).map((it) => plus(start, it));
-        return [
-          declare(part, quotient(task, others)),
-          declare(other, remainder(task, others)),
-          ...eachBlock(context, source, own, body),
-        ];
-      });
-    return [
-      declare(others, times(groups, cells)),
-      ...each('round', 0, quotient(plus(blocks, minus(slab, 1)), slab), (round) => [
-        declare(start, times(round, slab)),
-        declare(height, least(slab, minus(blocks, start))),
-        // Densities have no cells, so they are cut into that many more groups of components.
-        ...eachTask(({ number, x }) => {
-          const own = share(components, other, others);
-          return [call(steps.densities, ...own, x, parameters, rootsOf(minus(number, start)))];
-        }),
-        ...inParallel('place', height, (place) => [
-          declare(count, countIn(context, sizes, plus(start, place))),
-          ...normalize(plus(start, place), count, place),
-        ]),
-        ...eachTask(({ number, x }) => {
-          const own = [...share(components, quotient(other, cells), groups)];
-          own.push(remainder(other, cells), cells);
-          return [call(moments, ...own, x, rootsOf(minus(number, start)), centres, sumsOf(part))];
-        }),
-      ]),
-    ];
+  function normalize(number: Value, count: Value, place: Value): void {
+    const scores = code.scratch('scores', type, block);
+    steps.normalize(count, components, rootsOf(place), scores);
+    const sum = code.let('likelihood', 0, 'f64');
+    inLanes(context, 'event', count, (event) => sum.add(scores.at(event).to('f64')));
+    likelihoods.at(number).set(sum);
   }
 
-  return {
-    name: 'iterate',
-    comment: [
+  const together = (blocks: Value): void =>
+    asTasks('part', parts, (part) =>
+      eachBlock(context, steps, events, code.share(blocks, part, parts), (x, number, count) => {
+        steps.densities(0, components, x, parameters, rootsOf(part));
+        normalize(number, count, part);
+        steps.moments(0, components, 0, 1, x, rootsOf(part), centres, sumsOf(part));
+      }),
+    );
+
+  function apart(blocks: Value): void {
+    const others = code.let('others', groups.times(cells));
+    code.for('round', blocks.plus(slab.minus(1)).over(slab), (round) => {
+      const first = code.let('start', round.times(slab));
+      const height = code.let('height', slab.min(blocks.minus(first)));
+      type Work = (part: Value, other: Value, x: ArrayView, own: ArrayView) => void;
+      const eachTask = (work: Work): void =>
+        asTasks('task', parts.times(others), (task) => {
+          const part = code.let('part', task.over(others));
+          const other = code.let('other', task.remainder(others));
+          const { start, end } = code.share(height, part, parts);
+          const own = { start: first.plus(start), end: first.plus(end) };
+          eachBlock(context, steps, events, own, (x, number) =>
+            work(part, other, x, rootsOf(number.minus(first))),
+          );
+        });
+      // Densities have no cells, so they are cut into that many more groups of components.
+      eachTask((_, other, x, own) => {
+        const { start, end } = code.share(components, other, others);
+        steps.densities(start, end, x, parameters, own);
+      });
+      code.parallel('place', height, (place) =>
+        normalize(first.plus(place), countIn(context, first.plus(place)), place),
+      );
+      eachTask((part, other, x, own) => {
+        const { start, end } = code.share(components, other.over(cells), groups);
+        steps.moments(start, end, other.remainder(cells), cells, x, own, centres, sumsOf(part));
+      });
+    });
+  }
+
+  return code.entry('iterate', [sizes, ...inputs, roots, ...results], () => {
+    code.describe(
       'The moments of each component about its centre, in `totals`, and the log-likelihood of each',
       'block. `roots` and `sums` are workspaces.',
-    ],
-    parameters: [sizes.array, events, parameters, centres, roots, sums, totals, likelihoods],
-    body: [
-      ...sizes.read('components', 'event_parts', ...(fused ? [] : STAGED_SIZES)),
-      ...inParallel('row', times(parts, components), (row) =>
-        inLanes(context, 'cell', length, (cell) => [
-          assign(at(sums, row, length, cell), '=', literal('f64', 0)),
-        ]),
-      ),
-      ...(fused ? together() : apart()),
-      ...inParallel('k', components, (k) => [
-        ...inLanes(context, 'cell', length, (cell) => [
-          assign(at(totals, k, length, cell), '=', sumsOf(0, k, cell)),
-        ]),
-        ...each('part', 1, parts, (part) =>
-          inLanes(context, 'cell', length, (cell) => [
-            assign(at(totals, k, length, cell), '+=', sumsOf(part, k, cell)),
-          ]),
-        ),
-      ]),
-    ],
-  };
+    );
+    const blocks = countBlocks(context);
+    code.parallel('row', parts.times(components), (row) =>
+      eachCell((cell) => sums.at(row, cell).set(0)),
+    );
+    (fused ? together : apart)(blocks);
+    code.parallel('k', components, (k) => {
+      eachCell((cell) => totals.at(k, cell).set(sums.at(k, cell)));
+      code.for('part', { start: 1, end: parts }, (part) =>
+        eachCell((cell) => totals.at(k, cell).add(sums.at(part.times(components).plus(k), cell))),
+      );
+    });
+  });
 }
-
-const STAGED_SIZES = ['component_parts', 'cell_parts', 'slab'] as const;

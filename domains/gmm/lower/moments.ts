@@ -2,336 +2,221 @@
 // responsibility, they are the Gram matrix of the rows h (x - centre) and h. A block is summed in the
 // events' own type, and the blocks in f64.
 import { match } from 'ts-pattern';
-import {
-  assign,
-  binary,
-  branch,
-  compare,
-  convert,
-  declare,
-  element,
-  index,
-  type Index,
-  least,
-  literal,
-  math,
-  minus,
-  plus,
-  quotient,
-  remainder,
-  select,
-  times,
-  variable,
-} from '../../../emit/loops/build.js';
-import type {
-  ArrayVariable,
-  Comparison,
-  Element,
-  Expression,
-  Procedure,
-  Statement,
-  Variable,
-} from '../../../emit/loops/program.js';
+import type { ArrayView, LoopKernel, Operand, Value } from '../../../emit/loops/index.js';
+import { code } from '../../../emit/loops/index.js';
 import { momentLayout } from '../layout.js';
 import { type Moments, roundUp } from '../variant.js';
-import {
-  add,
-  at,
-  type Context,
-  each,
-  eachEvent,
-  inLanes,
-  multiply,
-  range,
-  readable,
-  real,
-  scratch,
-  square,
-  subtract,
-  writable,
-} from './context.js';
+import { type Context, eachEvent, inLanes, range, square } from './context.js';
 
 type Tiles = Extract<Moments, { kind: 'tiles' }>;
 
 /** What a task works on. */
-interface Task {
-  readonly first: Variable;
-  readonly end: Variable;
-  /** Whether a numbered piece of the cells is this task's. */
-  owns(piece: Index): Comparison[];
-  root(k: Index, event: Index): Element;
+interface Task extends Context {
+  readonly components: Record<'start' | 'end', Value>;
+  readonly roots: ArrayView;
+  readonly sums: ArrayView;
+  /** Runs a body if a numbered piece of the cells is this task's. */
+  ifOwn(piece: Value, body: () => void): void;
   /** h (x - centre) */
-  weighted(k: Index, row: Index, event: Index, root?: Expression): Expression;
-  addTo(k: Index, cell: Index, value: Expression): Statement;
+  weighted(k: Value, row: Operand, event: Value, root?: Value): Value;
 }
 
-export function addMoments(context: Context): Procedure {
+export function addMoments(context: Context): LoopKernel {
   const { type, dimensions, covariance, stride, block, moments, fused } = context;
-  const [first, end, part, parts] = ['first', 'end', 'part', 'parts'].map((it) => variable(it));
-  const [x, roots, centres] = ['x', 'roots', 'centres'].map((name) => readable(name, type));
-  const sums = writable('sums', 'f64');
-  const { length } = momentLayout(context, moments);
+  const [start, end, part, parts] = ['first', 'end', 'part', 'parts'].map((it) =>
+    code.variable(it),
+  );
+  const x = code.input('x', type).rows(stride);
+  const roots = code.input('roots', type).rows(block);
+  const centres = code.input('centres', type).rows(dimensions);
+  const sums = code.array('sums', 'f64').rows(momentLayout(context, moments).length);
   const task: Task = {
-    first,
-    end,
-    owns: (piece) => (fused ? [] : [compare(remainder(piece, parts), '==', part)]),
-    root: (k, event) => at(roots, k, block, event),
-    weighted: (k, row, event, root = task.root(k, event)) =>
-      multiply(root, subtract(at(x, row, stride, event), at(centres, k, dimensions, row))),
-    addTo: (k, cell, value) => assign(at(sums, k, length, cell), '+=', convert('f64', value)),
+    ...context,
+    components: { start, end },
+    roots,
+    sums,
+    ifOwn: (piece, body) => code.if(fused || piece.remainder(parts).eq(part), body),
+    weighted: (k, row, event, root = roots.at(k, event)) =>
+      root.times(x.at(row, event).minus(centres.at(k, row))),
   };
   const isFull = covariance === 'full';
-  return {
-    name: 'add_moments',
-    comment: [
+  return code.kernel('add_moments', [start, end, part, parts, x, roots, centres, sums], () => {
+    code.describe(
       'Adds r y y^T over the block, for each component from `first` to below `end`, where r is the',
       'responsibility and y is x - centre with a 1 appended.',
-    ],
-    parameters: [first, end, ...(fused ? [] : [part, parts]), x, roots, centres, sums],
-    body: match(moments)
-      .with({ kind: 'cells' }, () => (isFull ? triangleByCells : diagonalByCells)(context, task))
-      .with({ kind: 'tiles' }, (it) =>
-        (isFull ? triangleByTiles : diagonalByTiles)(context, task, it),
-      )
-      .with({ kind: 'gemm' }, ({ rows }) => byProducts(context, task, rows))
-      .exhaustive(),
-  };
+    );
+    match(moments)
+      .with({ kind: 'cells' }, () => (isFull ? triangleByCells : diagonalByCells)(task))
+      .with({ kind: 'tiles' }, (it) => (isFull ? triangleByTiles : diagonalByTiles)(task, it))
+      .with({ kind: 'gemm' }, ({ rows }) => byProducts(task, rows))
+      .exhaustive();
+  });
 }
 
 /** For each component, fills a matrix with the rows whose Gram matrix is wanted, and then zeros. */
-function withRows(
-  context: Context,
-  task: Task,
-  height: number,
-  body: (k: Variable, y: ArrayVariable) => Statement[],
-): Statement[] {
-  const { type, dimensions, stride } = context;
-  const y = writable('y', type);
-  return [
-    scratch(y, height * stride),
-    ...range(height)
-      .slice(dimensions + 1)
-      .flatMap((row) =>
-        eachEvent(context, (event) => [assign(at(y, row, stride, event), '=', real(context, 0))]),
-      ),
-    ...each('k', task.first, task.end, (k) => [
-      ...inLanes(context, 'j', dimensions, (j) =>
-        eachEvent(context, (event) => [
-          assign(at(y, j, stride, event), '=', task.weighted(k, j, event)),
-        ]),
-      ),
-      ...eachEvent(context, (event) => [
-        assign(at(y, dimensions, stride, event), '=', task.root(k, event)),
-      ]),
-      ...body(k, y),
-    ]),
-  ];
+function withRows(task: Task, height: number, body: (k: Value, y: ArrayView) => void): void {
+  const { type, dimensions, stride } = task;
+  const y = code.scratch('y', type, height * stride).rows(stride);
+  for (let row = dimensions + 1; row < height; row++)
+    eachEvent(task, (event) => y.at(row, event).set(0));
+  code.for('k', task.components, (k) => {
+    inLanes(task, 'j', dimensions, (j) =>
+      eachEvent(task, (event) => y.at(j, event).set(task.weighted(k, j, event))),
+    );
+    eachEvent(task, (event) => y.at(dimensions, event).set(task.roots.at(k, event)));
+    body(k, y);
+  });
 }
 
 /** Neighbouring cells go to one task, so that few of a GPU's warps diverge. */
 const CELL_RUN = 32;
 
-function triangleByCells(context: Context, task: Task): Statement[] {
-  const { type, dimensions, stride, block, moments } = context;
-  const [row, column, sum] = [variable('row'), variable('column'), variable('sum', type)];
-  return withRows(context, task, dimensions + 1, (k, y) =>
-    inLanes(context, 'cell', momentLayout(context, moments).length, (cell) => {
-      // Row i starts at cell i (i + 1) / 2.
-      const root = math('sqrt', convert('f64', plus(times(cell, 8), 1)));
-      return branch(task.owns(quotient(cell, CELL_RUN)), [
-        declare(row, convert('index', binary('/', subtract(root, ONE), TWO))),
-        declare(column, minus(cell, quotient(times(row, plus(row, 1)), 2))),
-        declare(sum, real(context, 0)),
-        ...each('event', 0, block, (event) => [
-          assign(sum, '+=', multiply(at(y, row, stride, event), at(y, column, stride, event))),
-        ]),
-        task.addTo(k, cell, sum),
-      ]);
-    }),
-  );
-}
+/** The cells of a triangle above a row. */
+const cellsAbove = (row: Value): Value => row.times(row.plus(1)).over(2);
 
-const [ONE, TWO] = [literal('f64', 1), literal('f64', 2)];
+const triangleByCells = (task: Task): void =>
+  withRows(task, task.dimensions + 1, (k, y) =>
+    inLanes(task, 'cell', momentLayout(task, task.moments).length, (cell) =>
+      task.ifOwn(cell.over(CELL_RUN), () => {
+        const root = code.math('sqrt', cell.times(8).plus(1).to('f64'));
+        const row = code.let('row', root.minus(1).over(2), 'index');
+        const column = code.let('column', cell.minus(cellsAbove(row)));
+        const sum = code.let('sum', 0, task.type);
+        code.for('event', task.block, (n) => sum.add(y.at(row, n).times(y.at(column, n))));
+        task.sums.at(k, cell).add(sum);
+      }),
+    ),
+  );
 
 /** A diagonal has too few cells to fill a GPU's block, so the lanes take components as well. */
-function diagonalByCells(context: Context, task: Task): Statement[] {
-  const { type, dimensions, block } = context;
-  const [linear, quadratic, y] = ['linear', 'quadratic', 'y'].map((name) => variable(name, type));
-  return inLanes(context, 'n', minus(task.end, task.first), (n) =>
-    inLanes(context, 'j', dimensions + 1, (j) => {
-      const k = plus(task.first, n);
-      return branch(task.owns(quotient(j, CELL_RUN)), [
-        declare(linear, real(context, 0)),
-        declare(quadratic, real(context, 0)),
-        ...each('event', 0, block, (event) => {
-          const root = task.root(k, event);
-          return [
-            declare(y, select([compare(j, '<', dimensions)], task.weighted(k, j, event), root)),
-            assign(linear, '+=', multiply(y, root)),
-            assign(quadratic, '+=', square(y)),
-          ];
-        }),
-        task.addTo(k, times(j, 2), linear),
-        task.addTo(k, plus(times(j, 2), 1), quadratic),
-      ]);
-    }),
+function diagonalByCells(task: Task): void {
+  const { type, dimensions, block, components, sums } = task;
+  inLanes(task, 'n', components.end.minus(components.start), (n) =>
+    inLanes(task, 'j', dimensions + 1, (j) =>
+      task.ifOwn(j.over(CELL_RUN), () => {
+        const k = components.start.plus(n);
+        const [linear, quadratic] = [code.let('linear', 0, type), code.let('quadratic', 0, type)];
+        code.for('event', block, (event) => {
+          const root = task.roots.at(k, event);
+          const y = code.let('y', code.select(j.lt(dimensions), task.weighted(k, j, event), root));
+          linear.add(y.times(root));
+          quadratic.add(square(y));
+        });
+        sums.at(k, j.times(2)).add(linear);
+        sums.at(k, j.times(2).plus(1)).add(quadratic);
+      }),
+    ),
   );
 }
 
-/** The statements for one event, and what it adds to each cell of a tile that is not left at 0. */
-type Terms = (event: Variable) => { lets: Statement[]; terms: (Expression | undefined)[] };
+interface TileSums {
+  /** @param termsOf What an event adds to each of the cells. */
+  sum(cells: readonly number[], termsOf: (event: Value) => Value[]): void;
+  fold(k: Value, number: Value): void;
+}
 
 /**
  * Each lane keeps its own sums in registers through the whole block. A reduction would add up the
  * lanes one cell at a time. Here they are stored, and `fold` adds them for a vector of cells at once.
  */
-function tileSums(
-  context: Context,
-  { lanes }: Tiles,
-): {
-  start: Statement[];
-  sum(termsOf: Terms): Statement[];
-  fold(task: Task, k: Index, number: Index): Statement[];
-} {
-  const { type, block, moments } = context;
-  const { tile } = momentLayout(context, moments);
-  const [partial, event] = [writable('partial', type), variable('event')];
-  const inPairs = (values: Expression[]): Expression =>
-    values.length === 1
-      ? values[0]
-      : add(inPairs(values.slice(0, values.length / 2)), inPairs(values.slice(values.length / 2)));
-  const own = { ...context, lanes: lanes > 1 ? lanes : undefined };
+function tileSums(task: Task, { lanes }: Tiles): TileSums {
+  const { type, block, moments, sums } = task;
+  const { tile } = momentLayout(task, moments);
+  const own = { ...task, lanes: lanes > 1 ? lanes : undefined };
+  const partial = code.scratch('partial', type, tile * lanes).rows(lanes);
+  inLanes(own, 'n', tile * lanes, (n) => partial.at(n).set(0));
+  const inPairs = (cell: Value, first: number, count: number): Value =>
+    count === 1
+      ? partial.at(cell, first)
+      : inPairs(cell, first, count / 2).plus(inPairs(cell, first + count / 2, count / 2));
   return {
-    start: [
-      scratch(partial, tile * lanes),
-      ...inLanes(own, 'n', tile * lanes, (n) => [
-        assign(element(partial, n), '=', real(context, 0)),
-      ]),
-    ],
-    sum(termsOf) {
-      const { lets, terms } = termsOf(event);
-      const cells = terms.flatMap((term, cell) =>
-        term ? { cell, term, sum: variable(`s${cell}`, type) } : [],
-      );
-      return inLanes(own, 'lane', lanes, (lane) => [
-        ...cells.map(({ sum }) => declare(sum, real(context, 0))),
-        ...each('run', 0, block / lanes, (run) => [
-          declare(event, plus(times(run, lanes), lane)),
-          ...lets,
-          ...cells.map(({ sum, term }) => assign(sum, '+=', term)),
-        ]),
-        ...cells.map(({ sum, cell }) => assign(at(partial, cell, lanes, lane), '=', sum)),
-      ]);
-    },
-    fold: (task, k, number) =>
-      inLanes(own, 'cell', tile, (cell) => [
-        task.addTo(
-          k,
-          plus(times(number, tile), cell),
-          inPairs(range(lanes).map((lane) => at(partial, cell, lanes, lane))),
-        ),
-      ]),
+    sum: (cells, termsOf) =>
+      inLanes(own, 'lane', lanes, (lane) => {
+        const held = cells.map((cell) => code.let(`s${cell}`, 0, type));
+        code.for('run', block / lanes, (run) => {
+          const event = code.let('event', run.times(lanes).plus(lane));
+          termsOf(event).forEach((term, n) => held[n].add(term));
+        });
+        cells.forEach((cell, n) => partial.at(cell, lane).set(held[n]));
+      }),
+    fold: (k, number) =>
+      inLanes(own, 'cell', tile, (cell) =>
+        sums.at(k, number.times(tile).plus(cell)).add(inPairs(cell, 0, lanes)),
+      ),
   };
 }
 
-function triangleByTiles(context: Context, task: Task, tiles: Tiles): Statement[] {
-  const { type, dimensions, stride } = context;
+function triangleByTiles(task: Task, tiles: Tiles): void {
+  const { dimensions, stride } = task;
   const { side } = tiles;
   const height = roundUp(dimensions + 1, side);
-  const { start, sum, fold } = tileSums(context, tiles);
-  const number = variable('tile');
-  const [a, b] = ['a', 'b'].map((name) => range(side).map((n) => variable(`${name}${n}`, type)));
-  const body = (k: Variable, y: ArrayVariable): Statement[] => {
-    const load = (values: Variable[], panel: Variable, event: Variable): Statement[] =>
-      values.map((value, n) =>
-        declare(value, at(y, panel, side * stride, plus(event, n * stride))),
-      );
-    return each('i', 0, height / side, (i) =>
-      each('j', 0, plus(i, 1), (j) => [
-        declare(number, plus(quotient(times(i, plus(i, 1)), 2), j)),
-        ...branch(task.owns(number), [
-          ...branch(
-            [compare(j, '<', i)],
-            sum((event) => ({
-              lets: [...load(a, i, event), ...load(b, j, event)],
-              terms: a.flatMap((left) => b.map((right) => multiply(left, right))),
-            })),
-            // Cells above the diagonal get what an earlier tile left, and nothing reads them.
-            sum((event) => ({
-              lets: load(a, i, event),
-              terms: a.flatMap((left, row) =>
-                a.map((right, column) => (column <= row ? multiply(left, right) : undefined)),
-              ),
-            })),
-          ),
-          ...fold(task, k, number),
-        ]),
-      ]),
+  const { sum, fold } = tileSums(task, tiles);
+  withRows(task, height, (k, y) => {
+    const panels = y.rows(side * stride);
+    const load = (name: string, panel: Value, event: Value): Value[] =>
+      range(side).map((n) => code.let(`${name}${n}`, panels.at(panel, event.plus(n * stride))));
+    // Cells above the diagonal get what an earlier tile left, and nothing reads them.
+    const tile = (i: Value, j: Value) => (): void => {
+      const cells = range(side * side).filter((cell) => i !== j || cell % side <= cell / side);
+      sum(cells, (event) => {
+        const a = load('a', i, event);
+        const b = i === j ? a : load('b', j, event);
+        return cells.map((cell) => a[Math.floor(cell / side)].times(b[cell % side]));
+      });
+    };
+    code.for('i', height / side, (i) =>
+      code.for('j', i.plus(1), (j) => {
+        const number = code.let('tile', cellsAbove(i).plus(j));
+        task.ifOwn(number, () => {
+          code.if(j.lt(i), tile(i, j), tile(i, i));
+          fold(k, number);
+        });
+      }),
     );
-  };
-  return [...start, ...withRows(context, task, height, body)];
+  });
 }
 
-function diagonalByTiles(context: Context, task: Task, tiles: Tiles): Statement[] {
-  const { type, dimensions } = context;
+function diagonalByTiles(task: Task, tiles: Tiles): void {
+  const { dimensions } = task;
   const { side } = tiles;
-  const { start, sum, fold } = tileSums(context, tiles);
+  const { sum, fold } = tileSums(task, tiles);
   const whole = Math.floor(dimensions / side);
-  const root = variable('root', type);
-  const tile = (k: Variable, number: Index, count: number): Statement[] => {
-    const y = range(count).map((n) => variable(`y${n}`, type));
-    const termsOf: Terms = (event) => ({
-      lets: [
-        declare(root, task.root(k, event)),
-        ...y.map((it, n) =>
-          declare(it, task.weighted(k, plus(times(number, side), n), event, root)),
-        ),
-      ],
-      terms: [
-        ...y.flatMap((it) => [multiply(it, root), square(it)]),
-        ...(count < side ? [undefined, square(root)] : []),
-      ],
+  const tile = (k: Value, number: Value, count: number): void =>
+    task.ifOwn(number, () => {
+      // The last tile ends with the row h, of which only the square is wanted.
+      const isLast = count < side;
+      sum([...range(2 * count), ...(isLast ? [2 * count + 1] : [])], (event) => {
+        const root = code.let('root', task.roots.at(k, event));
+        const terms = range(count).flatMap((n) => {
+          const y = code.let(`y${n}`, task.weighted(k, number.times(side).plus(n), event, root));
+          return [y.times(root), square(y)];
+        });
+        return isLast ? [...terms, square(root)] : terms;
+      });
+      fold(k, number);
     });
-    return branch(task.owns(number), [...sum(termsOf), ...fold(task, k, number)]);
-  };
-  return [
-    ...start,
-    ...each('k', task.first, task.end, (k) => [
-      ...(whole > 0 ? each('tile', 0, whole, (number) => tile(k, number, side)) : []),
-      ...tile(k, whole, dimensions % side),
-    ]),
-  ];
+  code.for('k', task.components, (k) => {
+    if (whole > 0) code.for('tile', whole, (number) => tile(k, number, side));
+    tile(k, code.value(whole), dimensions % side);
+  });
 }
 
-function byProducts(context: Context, task: Task, rows: number): Statement[] {
-  const { type, dimensions, stride, block } = context;
-  const side = dimensions + 1;
-  const [product, height, width] = [
-    writable('product', type),
-    variable('height'),
-    variable('width'),
-  ];
-  const panel = (k: Variable, y: ArrayVariable, top: Variable): Statement[] => [
-    declare(height, least(rows, minus(side, top))),
-    declare(width, plus(top, height)),
-    {
-      kind: 'gemm',
-      ...{ rows: width, columns: height, depth: index(block) },
-      ...{ alpha: 1, transposeA: true, transposeB: false, accumulate: index(0) },
-      a: { start: element(y, 0), stride },
-      b: { start: at(y, top, stride, 0), stride },
-      c: { start: element(product, 0), stride: side },
-    },
-    ...inLanes(context, 'i', height, (i) =>
-      inLanes(context, 'j', width, (j) => [
-        task.addTo(k, plus(times(plus(top, i), side), j), at(product, i, side, j)),
-      ]),
+function byProducts(task: Task, rows: number): void {
+  const side = task.dimensions + 1;
+  const c = code.scratch('product', task.type, rows * side).rows(side);
+  withRows(task, side, (k, y) =>
+    code.for('top', { end: side, step: rows }, (top) =>
+      task.ifOwn(top.over(rows), () => {
+        const height = code.let('height', code.value(side).minus(top).min(rows));
+        const width = code.let('width', top.plus(height));
+        const [a, b] = [y, y.from(top, 0)];
+        code.gemm({ rows: width, columns: height, depth: task.block, a, b, c, transposeA: true });
+        inLanes(task, 'i', height, (i) =>
+          inLanes(task, 'j', width, (j) =>
+            task.sums.at(k, top.plus(i).times(side).plus(j)).add(c.at(i, j)),
+          ),
+        );
+      }),
     ),
-  ];
-  return [
-    scratch(product, rows * side),
-    ...withRows(context, task, side, (k, y) =>
-      each('top', 0, side, (top) => branch(task.owns(quotient(top, rows)), panel(k, y, top)), rows),
-    ),
-  ];
+  );
 }

@@ -1,162 +1,92 @@
 // The passes over the events that are no iteration: scores and labels, and the distances of k-means++.
-import {
-  assign,
-  binary,
-  branch,
-  compare,
-  convert,
-  declare,
-  element,
-  index,
-  literal,
-  plus,
-  select,
-  times,
-  variable,
-} from '../../../emit/loops/build.js';
-import type { Entry, Statement } from '../../../emit/loops/program.js';
-import {
-  asTasks,
-  at,
-  call,
-  type Context,
-  each,
-  eachEvent,
-  inLanes,
-  inParallel,
-  readable,
-  real,
-  scratch,
-  square,
-  subtract,
-  sweep,
-  writable,
-} from './context.js';
-import { eachBlock, type Loaded, share, sizesOf, type Steps } from './tasks.js';
+import { code, type Entry } from '../../../emit/loops/index.js';
+import { type Context, eachEvent, inLanes, square, sweep } from './context.js';
+import { asTasks, countBlocks, eachBlock, eventCount, size, sizes, type Steps } from './tasks.js';
+
+const { components, event_parts: parts } = size;
 
 /** @param withResponsibilities Whether it fills one more array, with a row for each event. */
 export function score(context: Context, steps: Steps, withResponsibilities: boolean): Entry {
   const { type, block } = context;
-  const sizes = sizesOf(context);
-  const { components, blocks, event_parts: parts } = sizes;
-  const [events, parameters] = [readable('events', type), readable('parameters', type)];
-  const [roots, own, best, chosen, responsibilities] = ['roots', 'own', 'best', 'chosen']
-    .concat('responsibilities')
-    .map((name) => writable(name, type));
-  const [scores, labels] = [writable('scores', 'f64'), writable('labels', 'i32')];
-  const [first, root] = [variable('first_root'), variable('root', type)];
-  const body = ({ number, count, x }: Loaded): Statement[] => [
-    ...[own, best, chosen].map((array) => scratch(array, block)),
-    call(steps.densities, index(0), components, x, parameters, at(roots, first, block, 0)),
-    call(steps.normalize, count, components, at(roots, first, block, 0), own),
-    ...eachEvent(context, (event) =>
-      [best, chosen].map((array) => assign(element(array, event), '=', real(context, 0))),
-    ),
-    ...sweep(context, 'k', components, (k, event) => {
-      const [largest, label] = [element(best, event), element(chosen, event)];
-      return [
-        declare(root, at(roots, plus(first, k), block, event)),
-        assign(label, '=', select([compare(largest, '<', root)], convert(type, k), label)),
-        assign(largest, '=', binary('max', root, largest)),
-      ];
-    }),
-    ...inLanes(context, 'event', count, (event) => [
-      assign(at(scores, number, block, event), '=', convert('f64', element(own, event))),
-      assign(
-        at(labels, number, block, event),
-        '=',
-        convert('i32', convert('index', element(chosen, event))),
-      ),
-    ]),
-    ...(withResponsibilities
-      ? inLanes(context, 'event', count, (event) =>
-          inLanes(context, 'k', components, (k) => [
-            assign(
-              at(responsibilities, plus(times(number, block), event), components, k),
-              '=',
-              square(at(roots, plus(first, k), block, event)),
-            ),
-          ]),
-        )
-      : []),
-  ];
-  return {
-    name: withResponsibilities ? 'score_components' : 'score',
-    comment: ["Each event's log-likelihood and likeliest component. `roots` is a workspace."],
-    parameters: [
-      ...[sizes.array, events, parameters, roots, scores, labels],
-      ...(withResponsibilities ? [responsibilities] : []),
-    ],
-    body: [
-      ...sizes.read('components', 'event_parts'),
-      ...asTasks('part', parts, (part) => [
-        declare(first, times(part, components)),
-        ...eachBlock(context, { ...steps, sizes, events }, share(blocks, part, parts), body),
-      ]),
-    ],
-  };
+  const [events, parameters] = [code.input('events', type), code.input('parameters', type)];
+  const roots = code.array('roots', type).rows(block);
+  const scores = code.array('scores', 'f64').rows(block);
+  const labels = code.array('labels', 'i32').rows(block);
+  const responsibilities = code.array('responsibilities', type).rows(components);
+  const arrays = [sizes, events, parameters, roots, scores, labels];
+  if (withResponsibilities) arrays.push(responsibilities);
+  return code.entry(withResponsibilities ? 'score_components' : 'score', arrays, () => {
+    code.describe("Each event's log-likelihood and likeliest component. `roots` is a workspace.");
+    const blocks = countBlocks(context);
+    asTasks('part', parts, (part) => {
+      const first = code.let('first_root', part.times(components));
+      eachBlock(context, steps, events, code.share(blocks, part, parts), (x, number, count) => {
+        const [own, best, chosen] = ['own', 'best', 'chosen'].map((name) =>
+          code.scratch(name, type, block),
+        );
+        steps.densities(0, components, x, parameters, roots.from(first, 0));
+        steps.normalize(count, components, roots.from(first, 0), own);
+        eachEvent(context, (event) => [best, chosen].forEach((array) => array.at(event).set(0)));
+        sweep(context, 'k', components, (k, event) => {
+          const [largest, label] = [best.at(event), chosen.at(event)];
+          const root = code.let('root', roots.at(first.plus(k), event));
+          label.set(code.select(root.gt(largest), k.to(type), label));
+          largest.set(root.max(largest));
+        });
+        inLanes(context, 'event', count, (event) => {
+          scores.at(number, event).set(own.at(event));
+          labels.at(number, event).set(chosen.at(event).to('index'));
+        });
+        if (!withResponsibilities) return;
+        inLanes(context, 'event', count, (event) => {
+          const row = responsibilities.from(number.times(block).plus(event), 0);
+          inLanes(context, 'k', components, (k) =>
+            row.at(k).set(square(roots.at(first.plus(k), event))),
+          );
+        });
+      });
+    });
+  });
 }
 
 /** Here the components are points: the centre that was chosen last, and candidates for the next. */
-export function approach(context: Context, { load }: Steps): Entry {
-  const { type, dimensions, stride, block } = context;
-  const sizes = sizesOf(context);
-  const { components, blocks, event_parts: parts } = sizes;
-  const [events, points] = [readable('events', type), readable('points', type)];
-  const [nearest, distances] = [writable('nearest', type), writable('distances', type)];
-  const [potentials, sum, d] = [
-    writable('potentials', 'f64'),
-    variable('sum', 'f64'),
-    variable('d', type),
-  ];
-  const body = ({ number, count, x }: Loaded): Statement[] => [
-    scratch(distances, block),
-    ...each('k', 0, components, (k) => [
-      ...eachEvent(context, (event) => [assign(element(distances, event), '=', real(context, 0))]),
-      ...sweep(context, 'j', dimensions, (j, event) => [
-        declare(d, subtract(at(x, j, stride, event), at(points, k, dimensions, j))),
-        assign(element(distances, event), '+=', square(d)),
-      ]),
-      declare(sum, literal('f64', 0)),
-      ...inLanes(context, 'event', count, (event) => {
-        const known = at(nearest, number, block, event);
-        return [
-          declare(d, binary('min', element(distances, event), known)),
-          ...branch([compare(k, '==', 0)], [assign(known, '=', d)]),
-          assign(sum, '+=', convert('f64', d)),
-        ];
-      }),
-      assign(at(potentials, k, blocks, number), '=', sum),
-    ]),
-  ];
-  return {
-    name: 'approach',
-    comment: [
+export function approach(context: Context, steps: Steps): Entry {
+  const { type, dimensions, block } = context;
+  const [events, points] = ['events', 'points'].map((it) => code.input(it, type).rows(dimensions));
+  const nearest = code.array('nearest', type).rows(block);
+  const potentials = code.array('potentials', 'f64');
+  return code.entry('approach', [sizes, events, points, nearest, potentials], () => {
+    code.describe(
       "Lowers each event's squared distance in `nearest` to that from the first point. For each point",
       'and block, `potentials` gets the sum of those distances if the point were a centre too.',
-    ],
-    parameters: [sizes.array, events, points, nearest, potentials],
-    body: [
-      ...sizes.read('components', 'event_parts'),
-      ...asTasks('part', parts, (part) =>
-        eachBlock(context, { load, sizes, events }, share(blocks, part, parts), body),
-      ),
-    ],
-  };
+    );
+    const blocks = countBlocks(context);
+    asTasks('part', parts, (part) =>
+      eachBlock(context, steps, events, code.share(blocks, part, parts), (x, number, count) => {
+        const distances = code.scratch('distances', type, block);
+        code.for('k', components, (k) => {
+          eachEvent(context, (event) => distances.at(event).set(0));
+          sweep(context, 'j', dimensions, (j, event) =>
+            distances.at(event).add(square(code.let('d', x.at(j, event).minus(points.at(k, j))))),
+          );
+          const sum = code.let('sum', 0, 'f64');
+          inLanes(context, 'event', count, (event) => {
+            const d = code.let('d', distances.at(event).min(nearest.at(number, event)));
+            code.if(k.eq(0), () => nearest.at(number, event).set(d));
+            sum.add(d.to('f64'));
+          });
+          potentials.rows(blocks).at(k, number).set(sum);
+        });
+      }),
+    );
+  });
 }
 
 /** Copies the events to where they stay between calls. Only a GPU needs it. */
-export function upload(context: Context): Entry {
-  const { type, dimensions } = context;
-  const sizes = sizesOf(context);
-  const [events, resident] = [readable('events', type), writable('resident', type)];
-  const count = convert('index', element(sizes.array, 0));
-  return {
-    name: 'upload',
-    comment: ['Copies the events.'],
-    parameters: [sizes.array, events, resident],
-    body: inParallel('n', times(count, dimensions), (n) => [
-      assign(element(resident, n), '=', element(events, n)),
-    ]),
-  };
+export function upload({ type, dimensions }: Context): Entry {
+  const [events, resident] = [code.input('events', type), code.array('resident', type)];
+  return code.entry('upload', [sizes, events, resident], () => {
+    code.describe('Copies the events.');
+    code.parallel('n', eventCount.times(dimensions), (n) => resident.at(n).set(events.at(n)));
+  });
 }
