@@ -2,35 +2,34 @@
 import { processCount } from '../../emit/distributed/layout.js';
 import type { DistributedTensor } from '../../emit/distributed/program.js';
 import type { Problem } from './candidates/problem.js';
-import { attributeOf, type Node } from './components.js';
+import type { Chosen } from './components.js';
 import { defaultDistribution, upTo } from './distribution.js';
 import { holder, loopOf } from './schedule.js';
 import type { Value } from './values.js';
 
 /** Whether a node's first child is the storage that it writes into. */
-export const takesStorage = (node: Node): boolean =>
-  attributeOf(node.attribute).inPlace !== undefined;
+export const takesStorage = (node: Chosen): boolean => node.attribute.inPlace !== undefined;
 
 export class Buffers {
   readonly inputs: readonly DistributedTensor[];
   readonly outputs: readonly DistributedTensor[];
   /** A buffer is known by the step that first writes it. */
-  private readonly origins = new Map<Node, Node>();
-  private readonly tensors = new Map<Node, DistributedTensor>();
+  private readonly origins = new Map<Chosen, Chosen>();
+  private readonly tensors = new Map<Chosen, DistributedTensor>();
   private readonly inputById: ReadonlyMap<number, DistributedTensor>;
   private readonly names = new Names();
 
   constructor(
     private readonly problem: Problem,
-    steps: readonly Node[],
-    roots: readonly Node[],
+    steps: readonly Chosen[],
+    roots: readonly Chosen[],
   ) {
     const { graph } = problem;
     this.inputs = graph.inputs.map((value) => this.boundary(value));
     this.outputs = graph.outputs.map((value) => this.boundary(value));
     this.inputById = new Map(graph.inputs.map(({ id }, position) => [id, this.inputs[position]]));
 
-    const lifetimes = new Map<Node, { first: number; last: number }>();
+    const lifetimes = new Map<Chosen, { first: number; last: number }>();
     // What a loop touches is in use for all of it.
     const ends = new Map(steps.map((step, time) => [loopOf(problem, step), time]));
     const starts = new Map(
@@ -39,7 +38,7 @@ export class Buffers {
     steps.forEach((step, time) => {
       const loop = loopOf(problem, step);
       const [first = time, last = time] = loop ? [starts.get(loop), ends.get(loop)] : [];
-      const inPlace = attributeOf(step.attribute).inPlace;
+      const { inPlace } = step.attribute;
       this.origins.set(step, inPlace ? this.origin(step.children[0]) : step);
       if (!inPlace) lifetimes.set(step, { first, last });
       for (const child of step.children) {
@@ -77,13 +76,13 @@ export class Buffers {
     }
   }
 
-  of(node: Node): DistributedTensor {
+  of(node: Chosen): DistributedTensor {
     const tensor = this.tensors.get(this.origin(node)) ?? this.inputById.get(node.data.value);
     if (!tensor) throw new Error(`a ${node.component} node has no buffer`);
     return tensor;
   }
 
-  private origin(node: Node): Node {
+  private origin(node: Chosen): Chosen {
     return this.origins.get(holder(node)) ?? node;
   }
 
@@ -93,9 +92,9 @@ export class Buffers {
     return { name, shape, distribution, order: this.problem.boundaryOrder(shape.length) };
   }
 
-  private temporary(step: Node): DistributedTensor {
+  private temporary(step: Chosen): DistributedTensor {
     const { graph, grid } = this.problem;
-    const { layout, kernel, assignment = 0, order = layout.order } = attributeOf(step.attribute);
+    const { layout, kernel, assignment = 0, order = layout.order } = step.attribute;
     const { name, shape } = graph.values[layout.value];
     const isPartial = kernel !== undefined && layout.summed !== undefined;
     const spread = isPartial

@@ -3,12 +3,18 @@
 // allocation or an accumulator, as its first child.
 import { product } from '../../emit/distributed/layout.js';
 import type { Distribution } from '../../emit/distributed/program.js';
-import type { Component, Implementation } from '../../src/index.js';
+import {
+  type Component,
+  component,
+  defineComponents,
+  type Implementation,
+  type ImplementationOf,
+} from '../../src/index.js';
 import type { Problem } from './candidates/problem.js';
 import { charge, productsOf, type Transfer } from './cost.js';
 import { maskOf, processesInMask, upTo } from './distribution.js';
 import type { Order } from './orders/index.js';
-import type { Kernel } from './values.js';
+import type { Kernel, Value } from './values.js';
 
 export interface Layout {
   /** The id of a value. For partial sums, of the first value that their kernel defines. */
@@ -34,114 +40,129 @@ export interface Attribute {
   readonly reading?: { readonly order: Order; readonly weight: number };
 }
 
-export type Node = Implementation<Layout>;
+/** Partial sums, or the sum of them. */
+export interface Summing extends Attribute {
+  readonly kernel: number;
+}
 
-/** The engine hands attributes back untyped; all of this domain's are made in rules.ts. */
-export const attributeOf = (attribute: unknown): Attribute => attribute as Attribute;
+/** A kernel, with the assignment of grid modes to its indices that it runs in. */
+export interface Computation extends Summing {
+  readonly assignment: number;
+  readonly inPlace: boolean;
+}
 
-export type Wanted = 'placed' | 'distributed' | 'partial';
-export type ComponentName =
-  Wanted | Transfer | Kernel['kind'] | 'input' | 'home' | 'asStored' | 'allocate';
+interface Pricing {
+  readonly problem: Problem;
+  readonly tolled: boolean;
+}
 
 /** What a node's cost is computed from. */
-interface Priced {
-  readonly attribute: unknown;
+interface Priced<Own = Attribute> {
+  readonly attribute: Own;
   readonly inputs: readonly Layout[];
   readonly output: Layout;
 }
 
+const node = component<Layout, Pricing>();
+const leaf = node.attribute<Attribute>().operands(0);
+const unary = node.attribute<Attribute>().operands(1);
+const summing = node.attribute<Summing>();
+const computation = node.attribute<Computation>();
+
+const move = (op: Transfer): ReturnType<typeof unary.cost> =>
+  unary.cost((it, pricing) => send(op, it, pricing) + toll(it.output, pricing));
+
+export const layouts = defineComponents({
+  /** A value in a distribution and a local order. */
+  placed: leaf.interface(),
+  /** A value in a distribution, in whichever local order it has. */
+  distributed: leaf.interface(),
+  /** A kernel's results before they are summed over processes. */
+  partial: summing.operands(0).interface(),
+
+  input: leaf.free(),
+  /** The storage of an output, which the caller supplies. */
+  home: leaf.free(),
+  /** Takes a block in the order that it has. */
+  asStored: unary.cost(({ attribute: { reading }, inputs: [source] }, { problem }) =>
+    reading ? reading.weight * reordering(problem, source, reading.order) : 0,
+  ),
+  allocate: leaf.cost(allocate),
+  allGather: move('allGather'),
+  allToAll: move('allToAll'),
+  permutation: move('permutation'),
+  localRedistribute: move('localRedistribute'),
+  transpose: move('transpose'),
+  reduceScatter: summing.operands(2).cost((it, pricing) => send('reduceScatter', it, pricing)),
+  allReduce: summing.operands(2).cost((it, pricing) => send('allReduce', it, pricing)),
+  contract: computation.cost(local),
+  elementwise: computation.cost(local),
+  slice: computation.cost(cut),
+  insert: computation.cost(cut),
+});
+
+/** As the engine gives it, and with its types. */
+export type Node = Implementation<Layout>;
+export type Chosen = ImplementationOf<typeof layouts>;
+
+export const chosenOf = (roots: readonly Node[]): Chosen[] => roots.map((it) => layouts.read(it));
+
+export const attributeOf = (attribute: Attribute): Attribute => attribute;
+
 /** @param tolled False gives the costs that a plan reports. */
-export function components(
-  problem: Problem,
-  tolled = true,
-): Record<ComponentName, Component<Layout>> {
-  const { graph, grid, model } = problem;
-  const size = ({ value, state }: Layout): number =>
-    problem.sizes(graph.values[value].shape)[state];
-  const toll = (layout: Layout): number => (tolled ? problem.toll(size(layout)) : 0);
-  const weightOf = (attribute: unknown): number => {
-    const { kernel, layout } = attributeOf(attribute);
-    return (kernel === undefined ? graph.values[layout.value] : graph.kernels[kernel]).weight;
-  };
-  const reordering = ({ value, state, order }: Layout, read?: Order): number =>
-    order && read
-      ? (model.reordering?.(problem.blockExtents(graph.values[value], state), order, read) ?? 0)
-      : 0;
+export const components = (problem: Problem, tolled = true): Record<string, Component<Layout>> =>
+  layouts.priced({ problem, tolled });
 
-  const send = (op: Transfer, { attribute, inputs, output }: Priced): number => {
-    const source = inputs[inputs.length - 1];
-    const group = source.summed ?? leaving(source.distribution, output.distribution);
-    const tariff = model.transfer(op, processesInMask(grid, group));
-    const cost = charge(tariff, size(source), size(output));
-    return (
-      weightOf(attribute) * (op === 'transpose' ? cost + reordering(source, output.order) : cost)
-    );
-  };
-  const move = (op: Transfer): Component<Layout> => ({
-    cost: (node) => send(op, node) + toll(node.output),
-  });
-  const reduction = (op: Transfer): Component<Layout> => ({ cost: (node) => send(op, node) });
-  const local = {
-    cost: ({ attribute, inputs }: Priced): number => {
-      const { kernel: id = 0, assignment = 0, inPlace = false, order } = attributeOf(attribute);
-      const kernel = graph.kernels[id];
-      if (!order || !model.products)
-        return problem.work(kernel, inPlace)[problem.assignments(kernel).split[assignment]];
-      const orders = [inputs[1].order ?? [], inputs[2].order ?? [], order];
-      const extents = problem.localExtents(kernel, assignment);
-      return kernel.weight * model.products(productsOf(kernel, extents, orders, inPlace));
-    },
-  };
-  const cut: Component<Layout> = {
-    cost(node) {
-      const { kernel: id = 0, assignment = 0 } = attributeOf(node.attribute);
-      const kernel = graph.kernels[id];
-      const extents = problem.localExtents(kernel, assignment);
-      const order = node.output.order ?? upTo(extents.length);
-      const adjacent = order.slice(0, order.indexOf(kernel.mode ?? 0) + 1);
-      const surcharge = model.cutting?.(product(adjacent.map((mode) => extents[mode]))) ?? 0;
-      return local.cost(node) + kernel.weight * product(extents) * surcharge;
-    },
-  };
-  const free: Component<Layout> = { cost: () => 0 };
-  const wanted: Component<Layout> = { interface: true };
-  const allocate: Component<Layout> = {
-    cost: ({ attribute, output }) =>
-      weightOf(attribute) * model.allocation * size(output) + toll(output),
-  };
-  const asStored: Component<Layout> = {
-    cost: ({ attribute, inputs }) => {
-      const { reading } = attributeOf(attribute);
-      return reading ? reading.weight * reordering(inputs[0], reading.order) : 0;
-    },
-  };
+const sizeOf = (problem: Problem, { value, state }: Layout): number =>
+  problem.sizes(problem.graph.values[value].shape)[state];
 
-  return {
-    /** A value in a distribution and a local order. */
-    placed: wanted,
-    /** A value in a distribution, in whichever local order it has. */
-    distributed: wanted,
-    /** A kernel's results before they are summed over processes. */
-    partial: wanted,
+const toll = (layout: Layout, { problem, tolled }: Pricing): number =>
+  tolled ? problem.toll(sizeOf(problem, layout)) : 0;
 
-    input: free,
-    /** The storage of an output, which the caller supplies. */
-    home: free,
-    /** Takes a block in the order that it has. */
-    asStored,
-    allocate,
-    allGather: move('allGather'),
-    allToAll: move('allToAll'),
-    permutation: move('permutation'),
-    localRedistribute: move('localRedistribute'),
-    transpose: move('transpose'),
-    reduceScatter: reduction('reduceScatter'),
-    allReduce: reduction('allReduce'),
-    contract: local,
-    elementwise: local,
-    slice: cut,
-    insert: cut,
-  };
+/** What tells how often a node runs, and in which loop. */
+export const ownerOf = ({ graph }: Problem, { kernel, layout }: Attribute): Kernel | Value =>
+  kernel === undefined ? graph.values[layout.value] : graph.kernels[kernel];
+
+function reordering(problem: Problem, { value, state, order }: Layout, read?: Order): number {
+  const { graph, model } = problem;
+  if (!order || !read) return 0;
+  return model.reordering?.(problem.blockExtents(graph.values[value], state), order, read) ?? 0;
+}
+
+function allocate({ attribute, output }: Priced, pricing: Pricing): number {
+  const { problem } = pricing;
+  const { weight } = ownerOf(problem, attribute);
+  return weight * problem.model.allocation * sizeOf(problem, output) + toll(output, pricing);
+}
+
+function send(op: Transfer, { attribute, inputs, output }: Priced, { problem }: Pricing): number {
+  const source = inputs[inputs.length - 1];
+  const group = source.summed ?? leaving(source.distribution, output.distribution);
+  const tariff = problem.model.transfer(op, processesInMask(problem.grid, group));
+  const cost = charge(tariff, sizeOf(problem, source), sizeOf(problem, output));
+  const extra = op === 'transpose' ? reordering(problem, source, output.order) : 0;
+  return ownerOf(problem, attribute).weight * (cost + extra);
+}
+
+function local({ attribute, inputs }: Priced<Computation>, { problem }: Pricing): number {
+  const { assignment, inPlace, order } = attribute;
+  const { graph, model } = problem;
+  const kernel = graph.kernels[attribute.kernel];
+  if (!order || !model.products)
+    return problem.work(kernel, inPlace)[problem.assignments(kernel).split[assignment]];
+  const orders = [inputs[1].order ?? [], inputs[2].order ?? [], order];
+  const extents = problem.localExtents(kernel, assignment);
+  return kernel.weight * model.products(productsOf(kernel, extents, orders, inPlace));
+}
+
+function cut(it: Priced<Computation>, pricing: Pricing): number {
+  const { problem } = pricing;
+  const kernel = problem.graph.kernels[it.attribute.kernel];
+  const extents = problem.localExtents(kernel, it.attribute.assignment);
+  const order = it.output.order ?? upTo(extents.length);
+  const adjacent = order.slice(0, order.indexOf(kernel.mode ?? 0) + 1);
+  const surcharge = problem.model.cutting?.(product(adjacent.map((mode) => extents[mode]))) ?? 0;
+  return local(it, pricing) + kernel.weight * product(extents) * surcharge;
 }
 
 /** The grid modes that leave the tensor mode they were on. */

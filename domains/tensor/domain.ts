@@ -3,7 +3,7 @@ import { defineDomain, type Domain, type Term } from '../../src/index.js';
 import type { TensorNames } from './algebra/labels.js';
 import type { Problem } from './candidates/problem.js';
 import type { Candidates } from './candidates/select.js';
-import { attributeOf, components, type Layout } from './components.js';
+import { components, type Layout, layouts } from './components.js';
 import { tensorEvaluator } from './evaluate/evaluator.js';
 import { tensorLabels } from './labels.js';
 import { Refinements } from './rules.js';
@@ -17,7 +17,7 @@ export function tensorDomain(
   const domain = defineDomain<Layout>({
     name: 'tensor',
     components: components(problem),
-    analysis: { make: ({ attribute }) => attributeOf(attribute).layout },
+    analysis: layouts.analysis({ make: ({ attribute }) => attribute.layout }),
     rules: refinements.rules(),
     evaluator: tensorEvaluator(problem),
     labels: names && tensorLabels(problem, names),

@@ -5,7 +5,7 @@ import type { Labels } from '../../src/index.js';
 import type { TensorNames } from './algebra/labels.js';
 import { memo } from './candidates/geometry.js';
 import type { Problem } from './candidates/problem.js';
-import { attributeOf, type Layout } from './components.js';
+import { type Layout, layouts } from './components.js';
 import { formatDistribution } from './distribution.js';
 import { formatKernel } from './lower.js';
 import type { Kernel, Value } from './values.js';
@@ -44,11 +44,11 @@ export function tensorLabels(problem: Problem, names: TensorNames): Labels<Layou
     return `the partial sum after ${equation(last, value, accumulator !== undefined)}`;
   };
 
-  return {
+  return layouts.labels({
     unit: setting.unit,
-    attribute: (attribute) => placed(attributeOf(attribute).layout),
+    attribute: ({ attribute }) => placed(attribute.layout),
     node({ component, attribute, inputs, output }) {
-      const { kernel, assignment, inPlace = false, swapped, reading } = attributeOf(attribute);
+      const { kernel, assignment, inPlace = false, swapped, reading } = attribute;
       const source = inputs.at(-1);
       if (kernel !== undefined && assignment !== undefined) {
         const stated = equation(graph.kernels[kernel], graph.values[output.value], inPlace);
@@ -65,9 +65,9 @@ export function tensorLabels(problem: Problem, names: TensorNames): Labels<Layou
     },
     class({ component, attribute, output }) {
       if (component === 'allocate' || component === 'home') return `storage for ${placed(output)}`;
-      const stated = meaning(graph.values[output.value], attributeOf(attribute).kernel);
+      const stated = meaning(graph.values[output.value], attribute.kernel);
       const name = placed(output) + (component === 'distributed' ? ' in any order' : '');
       return stated ? `${name}: ${stated}` : name;
     },
-  };
+  });
 }

@@ -8,7 +8,7 @@ import type {
 } from '../../emit/distributed/program.js';
 import { Buffers, takesStorage } from './buffers.js';
 import type { Problem } from './candidates/problem.js';
-import { attributeOf, components, type ComponentName, type Node } from './components.js';
+import { type Chosen, chosenOf, components, type Node } from './components.js';
 import { formatDistribution, upTo } from './distribution.js';
 import { withLifetimes, type Draft } from './memory/lifetimes.js';
 import { isSetUp, loopOf, schedule } from './schedule.js';
@@ -20,19 +20,20 @@ export type Stated = Operation & { readonly equation: string };
 const NODE = Symbol('node');
 
 /** The node behind a step of a program that was lowered with `marked`. */
-export const nodeOfStep = (step: Draft): Node => (step as Draft & { [NODE]: Node })[NODE];
+export const nodeOfStep = (step: Draft): Chosen => (step as Draft & { [NODE]: Chosen })[NODE];
 
 export function lower(
   problem: Problem,
-  roots: readonly Node[],
+  found: readonly Node[],
   marked = false,
 ): DistributedProgram {
-  const mark = (node: Node): object | undefined => (marked ? { [NODE]: node } : undefined);
+  const roots = chosenOf(found);
+  const mark = (node: Chosen): object | undefined => (marked ? { [NODE]: node } : undefined);
   const nodes = schedule(problem, roots);
   const buffers = new Buffers(problem, nodes, roots);
   const prices = components(problem, false);
-  const costOf = ({ component, attribute, children, data }: Node): number => {
-    const priced = prices[component as ComponentName];
+  const costOf = ({ component, attribute, children, data }: Chosen): number => {
+    const priced = prices[component];
     const inputs = children.map((child) => child.data);
     return priced.interface ? 0 : priced.cost({ attribute, inputs, output: data });
   };
@@ -80,8 +81,8 @@ export function lower(
 export const placed = ({ name, distribution }: DistributedTensor): string =>
   name + formatDistribution(distribution);
 
-function operation(problem: Problem, buffers: Buffers, node: Node): Stated {
-  const { kernel = 0, inPlace = false, swapped = false } = attributeOf(node.attribute);
+function operation(problem: Problem, buffers: Buffers, node: Chosen): Stated {
+  const { kernel = 0, inPlace = false, swapped = false } = node.attribute;
   const target = buffers.of(node);
   const sources = node.children.slice(takesStorage(node) ? 1 : 0).map((child) => buffers.of(child));
   const [source] = sources;

@@ -1,15 +1,20 @@
 // The refinements of the tensor domain. They work from the outputs down: each says how a value in
 // a wanted layout can be made from others, among the candidates that the bounds have kept.
-import { rewrite, term, type Rule, type Term } from '../../src/index.js';
+import type { Reduction } from '../../emit/distributed/program.js';
+import type { Match, Rule, Term } from '../../src/index.js';
 import { neighboursOf } from './candidates/adjacency.js';
+import { memo } from './candidates/geometry.js';
 import type { Problem } from './candidates/problem.js';
 import { isComplete, type Candidates } from './candidates/select.js';
-import { type Attribute, type ComponentName, type Layout, type Wanted } from './components.js';
+import { type Attribute, type Layout, layouts } from './components.js';
 import { localOrders, readingOrder, type LocalOrders, type Order } from './orders/index.js';
 import { isInput, type Definition, type Kernel, type Value } from './values.js';
 
-const node = (component: ComponentName, attribute: Attribute, ...children: Term[]): Term =>
-  term(component, children, attribute);
+const { rewrite, terms } = layouts;
+
+const OPERANDS = ['placed', 'distributed'] as const;
+const STORAGE = ['placed', 'allocate', 'home'] as const;
+const KERNELS = ['contract', 'elementwise', 'slice', 'insert'] as const;
 
 const sameOrder = (one: Order = [], other: Order = []): boolean =>
   one.every((mode, at) => mode === other[at]);
@@ -44,68 +49,77 @@ export class Refinements {
   }
 
   rules(): Rule<Layout>[] {
+    const { values, kernels } = this.problem.graph;
     const dropsCandidates = !isComplete(this.problem, this.candidates);
-    const refine = (
-      name: string,
-      wanted: Wanted,
-      produces: ComponentName[],
-      make: (value: Value, attribute: Attribute) => Term[],
-    ): Rule<Layout> =>
-      rewrite<Layout, { wanted: Attribute }>(
-        name,
-        `(${wanted}[?wanted])`,
-        ({ wanted: attribute }, match) => {
-          if (dropsCandidates) match.dropped('distributions that looked dearer');
-          if (!this.orders.isComplete) match.dropped('orders of storage that looked dearer');
-          return make(this.problem.graph.values[attribute.layout.value], attribute);
-        },
-        { produces },
-      );
-    const operands: ComponentName[] = ['placed', 'distributed'];
-    const storage: ComponentName[] = ['placed', 'allocate', 'home'];
-    const moves: ComponentName[] = ['allGather', 'allToAll', 'permutation', 'localRedistribute'];
-    const kernels: ComponentName[] = ['contract', 'elementwise', 'slice', 'insert'];
+    const refine =
+      <Wanted extends Attribute>(make: (value: Value, wanted: Wanted) => Term[]) =>
+      ({ wanted }: { wanted: Wanted }, match: Pick<Match, 'dropped'>): Term[] => {
+        if (dropsCandidates) match.dropped('distributions that looked dearer');
+        if (!this.orders.isComplete) match.dropped('orders of storage that looked dearer');
+        return make(values[wanted.layout.value], wanted);
+      };
     return [
       // An input is there already, in the layout of the boundary.
-      refine('read-input', 'placed', ['input'], (value, wanted) =>
-        isInput(value) && this.atBoundary(value, wanted.layout) ? [node('input', wanted)] : [],
+      rewrite(
+        'read-input',
+        'placed[?wanted]',
+        refine((value, wanted) =>
+          isInput(value) && this.atBoundary(value, wanted.layout) ? [terms.input(wanted)] : [],
+        ),
+        { produces: ['input'] },
       ),
       // X[D] = collective(X[S]), stored in any order on the way.
-      refine('redistribute', 'placed', [...moves, ...operands], (value, wanted) =>
-        this.moves(value, wanted),
+      rewrite(
+        'redistribute',
+        'placed[?wanted]',
+        refine((value, wanted) => this.moves(value, wanted)),
+        { produces: ['allGather', 'allToAll', 'permutation', 'localRedistribute', ...OPERANDS] },
       ),
       // X[D] in one local order is X[D] in another, transposed.
-      refine('transpose', 'placed', ['transpose', 'placed'], (value, wanted) =>
-        this.stored(value, wanted.layout.state, wanted.layout.order).map((source) =>
-          node('transpose', wanted, source),
+      rewrite(
+        'transpose',
+        'placed[?wanted]',
+        refine((value, wanted) =>
+          this.stored(value, wanted.layout.state, wanted.layout.order).map((source) =>
+            terms.transpose(wanted, source),
+          ),
         ),
+        { produces: ['transpose', 'placed'] },
       ),
       // A step that reads any order may take the block in any order that it has.
-      refine('read-as-stored', 'distributed', ['asStored', 'placed'], (value, wanted) =>
-        this.stored(value, wanted.layout.state).map((source) => node('asStored', wanted, source)),
+      rewrite(
+        'read-as-stored',
+        'distributed[?wanted]',
+        refine((value, wanted) =>
+          this.stored(value, wanted.layout.state).map((source) => terms.asStored(wanted, source)),
+        ),
+        { produces: ['asStored', 'placed'] },
       ),
       // Where the summed indices are whole, each process computes its own block of the result.
-      refine(
+      rewrite(
         'compute-locally',
-        'placed',
-        [...kernels, ...storage, ...operands],
-        (value, { layout }) =>
+        'placed[?wanted]',
+        refine((value, { layout }) =>
           value.definitions.flatMap((definition) => this.compute(value, definition, layout)),
+        ),
+        { produces: [...KERNELS, ...STORAGE, ...OPERANDS] },
       ),
       // Otherwise the result is the sum of the partial sums of the processes that split those indices.
-      refine(
+      rewrite(
         'reduce',
-        'placed',
-        ['reduceScatter', 'allReduce', 'partial', ...storage],
-        (value, { layout }) =>
+        'placed[?wanted]',
+        refine((value, { layout }) =>
           value.definitions.flatMap((definition) => this.reduce(value, definition, layout)),
+        ),
+        { produces: ['reduceScatter', 'allReduce', 'partial', ...STORAGE] },
       ),
-      refine(
+      rewrite(
         'compute-partial-sums',
-        'partial',
-        [...kernels, 'allocate', ...operands],
-        (value, { layout, kernel = 0 }) =>
-          this.compute(value, { kernel: this.problem.graph.kernels[kernel] }, layout),
+        'partial[?wanted]',
+        refine((value, { layout, kernel }) =>
+          this.compute(value, { kernel: kernels[kernel] }, layout),
+        ),
+        { produces: [...KERNELS, 'allocate', ...OPERANDS] },
       ),
     ];
   }
@@ -114,12 +128,12 @@ export class Refinements {
     if (!value.movable) return [];
     const { incoming } = this.problem.space(value.shape.length);
     const kept = this.candidates.states[value.id];
-    const terms: Term[] = [];
+    const moves: Term[] = [];
     const reading = { order: wanted.layout.order ?? [], weight: value.weight };
     for (const [source, { op }] of neighboursOf(incoming, wanted.layout.state)) {
-      if (kept.has(source)) terms.push(node(op, wanted, this.distributed(value, source, reading)));
+      if (kept.has(source)) moves.push(terms[op](wanted, this.distributed(value, source, reading)));
     }
-    return terms;
+    return moves;
   }
 
   private compute(value: Value, definition: Definition, layout: Layout): Term[] {
@@ -141,7 +155,7 @@ export class Refinements {
             target && { order: readingOrder(indices, target), weight: kernel.weight },
           ),
         );
-        return [node(kernel.kind, step, storage, ...children)];
+        return [terms[kernel.kind](step, storage, ...children)];
       }
       return this.orders
         .schemes(kernel, assignment)
@@ -150,7 +164,7 @@ export class Refinements {
           const children = operands.map((operand, at) =>
             this.placed(operand.value, operandStates[at][assignment], orders[at]),
           );
-          return node('contract', { ...step, swapped, order: orders[2] }, storage, ...children);
+          return terms.contract({ ...step, swapped, order: orders[2] }, storage, ...children);
         });
     });
   }
@@ -164,7 +178,7 @@ export class Refinements {
       kernel: definition.kernel.id,
       inPlace: definition.accumulator !== undefined,
     };
-    return reductions.map(({ op, partial }) => node(op, step, storage, partial));
+    return reductions.map(({ op, partial }) => terms[op](step, storage, partial));
   }
 
   /** What a definition writes into, if that is among the candidates. */
@@ -177,9 +191,9 @@ export class Refinements {
       const kept = this.candidates.states[accumulator.id].has(layout.state);
       return kept ? this.placed(accumulator, layout.state, layout.order ?? []) : undefined;
     }
-    if (layout.summed !== undefined) return node('allocate', { layout, kernel: kernel.id });
+    if (layout.summed !== undefined) return terms.allocate({ layout, kernel: kernel.id });
     const atHome = value.home !== undefined && this.atBoundary(value, layout);
-    return node(atHome ? 'home' : 'allocate', { layout });
+    return terms[atHome ? 'home' : 'allocate']({ layout });
   }
 
   private atBoundary({ shape }: Value, { state, order }: Layout): boolean {
@@ -197,9 +211,9 @@ export class Refinements {
   }
 
   private placed(value: Value, state: number, order: Order): Term {
-    return this.wanted('placed', `${value.id}/${state}/${String(order)}`, () => ({
-      layout: { ...this.layout(value, state), order },
-    }));
+    return memo(this.interfaces, `${value.id}/${state}/${String(order)}`, () =>
+      terms.placed({ layout: { ...this.layout(value, state), order } }),
+    );
   }
 
   private distributed(value: Value, state: number, given: Attribute['reading']): Term {
@@ -208,16 +222,9 @@ export class Refinements {
     if (orders.length === 1 && sameOrder(reading?.order, orders[0]))
       return this.placed(value, state, orders[0]);
     const key = `${value.id}/${state} read ${String(reading?.order)} ${reading?.weight}`;
-    return this.wanted('distributed', key, () => ({
-      layout: this.layout(value, state),
-      ...(reading && { reading }),
-    }));
-  }
-
-  private wanted(component: Wanted, key: string, attribute: () => Attribute): Term {
-    const known = this.interfaces.get(key) ?? node(component, attribute());
-    this.interfaces.set(key, known);
-    return known;
+    return memo(this.interfaces, key, () =>
+      terms.distributed({ layout: this.layout(value, state), ...(reading && { reading }) }),
+    );
   }
 
   private layout({ id, shape }: Value, state: number): Layout {
@@ -239,7 +246,7 @@ export class Refinements {
         mask === 0
       )
         continue;
-      const partial = node('partial', {
+      const partial = terms.partial({
         layout: { ...this.layout(value, state), summed: mask },
         kernel: kernel.id,
       });
@@ -255,7 +262,7 @@ interface Deliveries {
   /** By the state of the result and the grid modes that it is spread over. */
   readonly assignments: Map<number, number[]>;
   /** By the state that they land in. */
-  readonly reductions: Map<number, { readonly op: ComponentName; readonly partial: Term }[]>;
+  readonly reductions: Map<number, { readonly op: Reduction['op']; readonly partial: Term }[]>;
 }
 
 /** Returns the new length of the list. */

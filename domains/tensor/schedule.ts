@@ -1,25 +1,24 @@
 // Puts the nodes of an implementation in a running order.
 import type { Loop } from '../../emit/distributed/program.js';
 import type { Problem } from './candidates/problem.js';
-import { attributeOf, type Node } from './components.js';
+import { type Chosen, chosenOf, type Node, ownerOf } from './components.js';
 
 /** The node whose block a child stands for. */
-export const holder = (node: Node): Node =>
+export const holder = (node: Chosen): Chosen =>
   node.component === 'asStored' ? node.children[0] : node;
 
-export function loopOf({ graph }: Problem, node: Node): Loop | undefined {
-  const { kernel, layout } = attributeOf(node.attribute);
-  return (kernel === undefined ? graph.values[layout.value] : graph.kernels[kernel]).loop;
-}
+export const loopOf = (problem: Problem, { attribute }: Chosen): Loop | undefined =>
+  ownerOf(problem, attribute).loop;
 
-export const isSetUp = ({ graph }: Problem, node: Node): boolean =>
+export const isSetUp = ({ graph }: Problem, node: Chosen): boolean =>
   graph.values[node.data.value].constant;
 
-const isStep = ({ component }: Node): boolean => !['input', 'allocate', 'home'].includes(component);
+const isStep = ({ component }: Chosen): boolean =>
+  !['input', 'allocate', 'home'].includes(component);
 
 /** For every node of an implementation, those that read it. */
-export function readersOf(roots: readonly Node[]): Map<Node, Node[]> {
-  const readers = new Map<Node, Node[]>(roots.map((root) => [root, []]));
+export function readersOf(roots: readonly Node[]): Map<Chosen, Chosen[]> {
+  const readers = new Map<Chosen, Chosen[]>(chosenOf(roots).map((root) => [root, []]));
   // A map visits the entries that are added while it is iterated.
   for (const node of readers.keys()) {
     for (const child of node.children.map(holder)) {
@@ -31,11 +30,11 @@ export function readersOf(roots: readonly Node[]): Map<Node, Node[]> {
   return readers;
 }
 
-const overwrites = (step: Node, node: Node): boolean =>
-  attributeOf(step.attribute).inPlace === true && step.children[0] === node;
+const overwrites = (step: Chosen, node: Chosen): boolean =>
+  step.attribute.inPlace === true && step.children[0] === node;
 
 /** Two steps that add to one accumulator in place, which no order of steps can serve. */
-export function rivals(roots: readonly Node[]): Node[] | undefined {
+export function rivals(roots: readonly Node[]): Chosen[] | undefined {
   return [...readersOf(roots)]
     .map(([node, readers]) => [...new Set(readers.filter((step) => overwrites(step, node)))])
     .find((steps) => steps.length > 1);
@@ -46,15 +45,15 @@ export function rivals(roots: readonly Node[]): Node[] | undefined {
  * step that overwrites an accumulator waits for everything else that reads it. The steps of a loop
  * stay together, after all that they need. Allocations stay with the step that fills them.
  */
-export function schedule(problem: Problem, roots: readonly Node[]): Node[] {
+export function schedule(problem: Problem, roots: readonly Chosen[]): Chosen[] {
   const readers = readersOf(roots);
-  const before = (node: Node): Node[] => [
+  const before = (node: Chosen): Chosen[] => [
     ...node.children.map(holder),
-    ...(attributeOf(node.attribute).inPlace ? (readers.get(node.children[0]) ?? []) : []),
+    ...(node.attribute.inPlace ? (readers.get(node.children[0]) ?? []) : []),
   ];
   const steps = depthFirst(roots, before).filter(isStep);
-  const bodies = new Map<Loop | Node, Node[]>();
-  const unitOf = (node: Node): Loop | Node => loopOf(problem, node) ?? node;
+  const bodies = new Map<Loop | Chosen, Chosen[]>();
+  const unitOf = (node: Chosen): Loop | Chosen => loopOf(problem, node) ?? node;
   for (const step of steps) bodies.set(unitOf(step), [...(bodies.get(unitOf(step)) ?? []), step]);
   const order = depthFirst(roots.map(unitOf), (unit) =>
     (bodies.get(unit) ?? []).flatMap(before).filter(isStep).map(unitOf),

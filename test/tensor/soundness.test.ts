@@ -4,7 +4,7 @@ import { checkSoundness, formatSoundness, type Domain, type Evaluator, type Term
 import { findValues } from '../../domains/tensor/algebra/index.js';
 import { Problem } from '../../domains/tensor/candidates/problem.js';
 import { allCandidates, bestCandidates } from '../../domains/tensor/candidates/select.js';
-import { type Attribute, attributeOf, type Layout } from '../../domains/tensor/components.js';
+import { type Attribute, type Layout, layouts } from '../../domains/tensor/components.js';
 import { tensorDomain } from '../../domains/tensor/domain.js';
 import { readOptions } from '../../domains/tensor/options.js';
 import { Deadline } from '../../src/extract/deadline.js';
@@ -65,12 +65,14 @@ describe('a broken rule has a counterexample', () => {
     range n = 5 : i, j, k
     C[i,j] = A[i,k] * B[k,j] + D[j,i] - B[i,k] * A[j,k]`;
 
+  const attributeOf = (node: Term): Attribute =>
+    layouts.is(node) ? node.attribute : expect.unreachable();
   const changed = (node: Term, change: Partial<Attribute>): Term => ({
     ...node,
-    attribute: { ...attributeOf(node.attribute), ...change },
+    attribute: { ...attributeOf(node), ...change },
   });
   const ofOtherValue = (node: Term): Term => {
-    const { layout } = attributeOf(node.attribute);
+    const { layout } = attributeOf(node);
     return changed(node, { layout: { ...layout, value: layout.value === 0 ? 1 : 0 } });
   };
   const withOperands = (node: Term, ...children: Term[]): Term => ({ ...node, children });

@@ -1,20 +1,13 @@
 // What the tensor domain's terms mean. A wanted layout is the true value, dealt to the ranks. A
 // primitive is that one step, run on the blocks of its operands.
-import { match, P } from 'ts-pattern';
 import { allocateBlocks, scatterArray } from '../../../emit/distributed/js/blocks.js';
 import { groupsAlong } from '../../../emit/distributed/js/collectives.js';
-import {
-  ascending,
-  equalLists,
-  MOVES,
-  processCount,
-  product,
-} from '../../../emit/distributed/layout.js';
+import { ascending, equalLists, processCount, product } from '../../../emit/distributed/layout.js';
 import type { DistributedTensor, Grid } from '../../../emit/distributed/program.js';
 import { InputError } from '../../../src/errors.js';
-import type { Evaluator } from '../../../src/index.js';
+import type { Evaluator, NodeOf } from '../../../src/index.js';
 import type { Problem } from '../candidates/problem.js';
-import { type Attribute, attributeOf, type ComponentName, type Layout } from '../components.js';
+import { type Layout, layouts, type Summing } from '../components.js';
 import { defaultDistribution, formatDistribution, upTo } from '../distribution.js';
 import { isInput } from '../values.js';
 import { type Held, kernelOperation, runStep } from './step.js';
@@ -39,14 +32,15 @@ const PRINTED_ELEMENTS = 6;
 
 export function tensorEvaluator(problem: Problem): Evaluator<Meaning> {
   const trials = new WeakMap<Random, Trial>();
-  return {
-    evaluate({ component, attribute, inputs }, random) {
+  return layouts.evaluator<Meaning>({
+    evaluate(node, random) {
+      const { inputs } = node;
       const trial = trials.get(random) ?? new Trial(problem, random);
       trials.set(random, trial);
       if (!inputs.every((input) => 'blocks' in input))
         return inputs.find((input) => 'fault' in input);
       try {
-        return trial.evaluate(component as ComponentName, attributeOf(attribute), inputs);
+        return trial.evaluate(node, inputs);
       } catch (error) {
         if (error instanceof InputError) return { fault: error.message };
         throw error;
@@ -55,7 +49,7 @@ export function tensorEvaluator(problem: Problem): Evaluator<Meaning> {
     agree: (left, right) =>
       'blocks' in left && 'blocks' in right && agree(problem.grid, left, right),
     format: (meaning) => ('fault' in meaning ? meaning.fault : format(meaning)),
-  };
+  });
 }
 
 class Trial {
@@ -68,13 +62,9 @@ class Trial {
     this.truth = new Truth(random);
   }
 
-  evaluate(
-    component: ComponentName,
-    attribute: Attribute,
-    inputs: readonly Dealt[],
-  ): Meaning | undefined {
+  evaluate(node: NodeOf<typeof layouts>, inputs: readonly Dealt[]): Meaning | undefined {
     const { graph, grid } = this.problem;
-    const { layout } = attribute;
+    const { layout } = node.attribute;
     const value = graph.values[layout.value];
     const modes = value.shape.length;
     // The caller's arrays are where they are, whatever a node says of them.
@@ -83,46 +73,48 @@ class Trial {
       distribution: defaultDistribution(grid, modes),
       order: this.problem.boundaryOrder(modes),
     };
-    return (
-      match(component)
-        .returnType<Meaning | undefined>()
-        .with('placed', 'distributed', () => this.deal(layout, layout.order === undefined))
-        .with('partial', () => this.split(attribute))
-        .with('input', () =>
-          isInput(value) ? this.deal(boundary, false) : { fault: `${value.name} is not an input` },
-        )
-        .with('home', () =>
-          value.home === undefined
-            ? { fault: `${value.name} has no output to start in` }
-            : this.blank(boundary, false),
-        )
-        .with('allocate', () => this.blank(layout, layout.order === undefined))
-        .with('asStored', () => inputs[0])
-        // One pass of a loop has no meaning on its own.
-        .with('slice', 'insert', () => undefined)
-        .with(P.union(...MOVES), (op) => {
-          const target = this.tensor(layout);
-          const source = { ...inputs[0].tensor, name: 'source' };
-          return {
-            ...runStep(grid, { op, source, target }, [{ ...inputs[0], tensor: source }]),
-            modes,
-          };
-        })
-        .with('reduceScatter', 'allReduce', 'contract', 'elementwise', (op) =>
-          this.write(op, attribute, inputs),
-        )
-        .exhaustive()
-    );
+    const { component, attribute } = node;
+    switch (component) {
+      case 'placed':
+      case 'distributed':
+        return this.deal(layout, layout.order === undefined);
+      case 'partial':
+        return this.split(attribute);
+      case 'input':
+        if (isInput(value)) return this.deal(boundary, false);
+        return { fault: `${value.name} is not an input` };
+      case 'home':
+        if (value.home !== undefined) return this.blank(boundary, false);
+        return { fault: `${value.name} has no output to start in` };
+      case 'allocate':
+        return this.blank(layout, layout.order === undefined);
+      case 'asStored':
+        return inputs[0];
+      // One pass of a loop has no meaning on its own.
+      case 'slice':
+      case 'insert':
+        return undefined;
+      case 'reduceScatter':
+      case 'allReduce':
+      case 'contract':
+      case 'elementwise':
+        return this.write(component, attribute, inputs);
+      default: {
+        const source = { ...inputs[0].tensor, name: 'source' };
+        const move = { op: component, source, target: this.tensor(layout) };
+        return { ...runStep(grid, move, [{ ...inputs[0], tensor: source }]), modes };
+      }
+    }
   }
 
   /** A step whose first operand is its storage. */
   private write(
     op: 'reduceScatter' | 'allReduce' | 'contract' | 'elementwise',
-    attribute: Attribute,
+    attribute: Summing,
     inputs: readonly Dealt[],
   ): Meaning {
     const { problem } = this;
-    const { layout, kernel: id = 0, assignment = 0, inPlace = false } = attribute;
+    const { layout, kernel: id, assignment = 0, inPlace = false } = attribute;
     const operands = inputs.map((input, at) => ({
       ...input,
       tensor: { ...input.tensor, name: `operand ${at}` },
@@ -158,7 +150,7 @@ class Trial {
   }
 
   /** How a sum is shared depends on the assignment, so this takes random shares with the true total. */
-  private split({ layout, kernel = 0 }: Attribute): Dealt | undefined {
+  private split({ layout, kernel }: Summing): Dealt | undefined {
     const { graph, grid } = this.problem;
     const { shape, data: totals } = this.truth.ofKernel(graph.kernels[kernel]);
     if (!totals.every(Number.isFinite)) return undefined;
