@@ -40,6 +40,21 @@ test('brackets that are equal up to a scalar and a transposition are formed once
   expect(ops(plan, 'elementwise')).toHaveLength(1);
 });
 
+const unionsOf = async (rule: string, text: string) =>
+  (await optimizeTensors(text)).report.rules.find(({ name }) => name === rule)?.unions;
+
+test('a product may go before a plain addend that is written first', async () => {
+  expect(await unionsOf('commute', `${RANGES}C[i,j] = D[i,j] + A[i,k] * B[k,j]`)).toBe(1);
+});
+
+test('a dear order is offered for a product that another has, whichever comes first', async () => {
+  const ordersIn = (...lines: string[]) => unionsOf('order-product', RANGES + lines.join('\n'));
+  const vector = 'y[i] = A[i,j] * B[j,k] * x[k]';
+  const [alike, unlike] = ['B[j,k]', 'B[k,j]'].map((b) => `C[i,l] = A[i,j] * ${b} * D[k,l]`);
+  expect([await ordersIn(vector, alike), await ordersIn(alike, vector)]).toEqual([4, 4]);
+  expect(await ordersIn(vector, unlike)).toBe(3);
+});
+
 test('a transposition moves from the large factor to the small one', async () => {
   const text = `range v = 200 : a e f\nrange o = 20 : i m
     z[a,i] = (2*r[a,m,e,f] - r[a,m,f,e]) * tau[e,f,i,m]`;

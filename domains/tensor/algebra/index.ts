@@ -6,13 +6,15 @@ import type { Inspector } from '../../../src/inspect/inspector.js';
 import type { Equations, Sum } from '../equations.js';
 import type { ValueGraph } from '../values.js';
 import type { Blocking } from './blocking.js';
+import { algebra } from './components.js';
 import { enterEquations } from './enter.js';
 import { GraphBuilder } from './graph.js';
 import { algebraLabels, TensorNames } from './labels.js';
 import { readQuantities } from './options.js';
 import { exchangeTariff, prune, type Prices } from './prune.js';
-import { Algebra, tensorTerm } from './rules.js';
+import { algebraRules } from './rules.js';
 import { LEFT_OUT, type Scope } from './scope.js';
+import { Increments } from './steps.js';
 import { Table } from './table.js';
 
 export interface Expansion extends Prices {
@@ -82,31 +84,30 @@ async function saturated(
   const dropped = new Set<string>();
   const drop: Scope['drop'] = (what) => void dropped.add(LEFT_OUT[what]);
   const scope = { traffic, latency, setUp, expands, thorough, checkTime, drop };
-  const algebra = new Algebra(table, scope, expansion.blocking);
+  const increments = new Increments(checkTime);
   const names = new TensorNames(table.tensors);
   const egraph = await EGraph.create(
     defineDomain<undefined>({
       name: 'tensor algebra',
-      components: Object.fromEntries(
-        ['tensor', 'zero', 'plus', 'slice'].map((name) => [name, { interface: true }]),
-      ),
-      rules: algebra.rules(),
-      labels: algebraLabels(names, algebra.increments.all),
+      components: algebra.priced(),
+      rules: algebraRules(table, increments, scope, expansion.blocking),
+      labels: algebraLabels(names, increments.all),
     }),
     { inspectLater: inspect },
   );
   try {
-    for (const tensor of [...table.tensors]) egraph.add(tensorTerm(tensor));
+    for (const { id } of table.tensors) egraph.add(algebra.terms.tensor(id));
     // The rules bound their own work and watch the time, as their e-graph is of use only if they finish.
     const nodeLimit = thorough ? THOROUGH.nodes : Infinity;
-    const { report, stopReason } = await egraph.saturate({
+    const { report, stopReason, leftOut } = await egraph.saturate({
       signal,
       timeLimit: Infinity,
       nodeLimit,
     });
     checkTime();
     if (stopReason === 'node-limit') return undefined;
-    const quantities = readQuantities(egraph.classes(), table, algebra.increments.all);
+    for (const what of leftOut) dropped.add(what);
+    const quantities = readQuantities(egraph.classes(), table, increments.all);
     const kept = prune(quantities, expansion, scope);
     const builder = new GraphBuilder(setUp);
     for (const [quantity, options] of kept) {
@@ -115,7 +116,8 @@ async function saturated(
     }
     const graph = builder.graph(boundary);
     const constants = graph.inputs.filter((_, position) => equations.inputs[position].constant);
-    const inspector = inspect ? egraph.inspector(boundary.outputs.map(tensorTerm)) : undefined;
+    const roots = boundary.outputs.map(({ id }) => algebra.terms.tensor(id));
+    const inspector = inspect ? egraph.inspector(roots) : undefined;
     return { graph: { ...graph, constants }, report, dropped, names, inspector };
   } finally {
     egraph.dispose();

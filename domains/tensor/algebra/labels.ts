@@ -1,7 +1,8 @@
 // How an inspection names the algebra's tensors and nodes, whose attributes are numbers in its tables.
-import type { Attribute, Labels } from '../../../src/index.js';
+import type { Labels, NodeOf } from '../../../src/index.js';
 import { numbering } from '../../../src/inspect/labels.js';
 import { distinctNames } from '../equations.js';
+import { algebra } from './components.js';
 import type { Addend, Tensor } from './forms.js';
 import type { Increment } from './steps.js';
 
@@ -52,19 +53,18 @@ export function algebraLabels(
   names: TensorNames,
   increments: readonly Increment[],
 ): Labels<undefined> {
-  const stated = (attribute: Attribute | undefined, component: string): string => {
-    const id = Number(attribute);
+  const stated = ({ component, attribute: id }: NodeOf<typeof algebra>): string => {
     if (component === 'plus')
       return names.statement(increments[id].sum.id, '+=', increments[id].addends);
     if (component === 'zero') return `${names.name(id)} = 0`;
     return (component === 'slice' ? names.equation(id) : undefined) ?? names.name(id);
   };
-  return {
+  return algebra.labels({
     attribute: stated,
-    node: ({ component, attribute }) => stated(attribute, component),
-    class({ component, attribute }) {
-      if (component === 'plus') return `the partial sum after ${stated(attribute, component)}`;
-      return component === 'tensor' ? names.equation(Number(attribute)) : undefined;
+    node: stated,
+    class(node) {
+      if (node.component === 'plus') return `the partial sum after ${stated(node)}`;
+      return node.component === 'tensor' ? names.equation(node.attribute) : undefined;
     },
-  };
+  });
 }

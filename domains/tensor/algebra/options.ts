@@ -1,5 +1,6 @@
 // Reads the algebra's e-graph as classes with the kernels that can define each, without cycles.
 import type { EClass, ENode } from '../../../src/index.js';
+import { algebra } from './components.js';
 import { loopOf, type Tensor } from './forms.js';
 import { kernelKind, type Increment } from './steps.js';
 import type { Kernel } from '../values.js';
@@ -29,22 +30,22 @@ export function readQuantities(
   table: Table,
   increments: readonly Increment[],
 ): Quantity[] {
-  const numberIn = ({ attribute }: ENode): number => attribute as number;
   const quantities = new Map<number, Quantity>();
   for (const { id, nodes } of classes) {
-    const named = nodes.find(({ component }) => component === 'tensor');
+    const [first] = nodes;
+    const named = nodes.find((node) => algebra.is(node, 'tensor'));
     if (named)
-      quantities.set(id, { sum: table.tensors[numberIn(named)], isPartial: false, options: [] });
-    else if (nodes[0].component === 'plus')
-      quantities.set(id, { sum: increments[numberIn(nodes[0])].sum, isPartial: true, options: [] });
+      quantities.set(id, { sum: table.tensors[named.attribute], isPartial: false, options: [] });
+    else if (algebra.is(first, 'plus'))
+      quantities.set(id, { sum: increments[first.attribute].sum, isPartial: true, options: [] });
   }
 
   function optionsOf(node: ENode): Option[] {
     // A zero has no quantity.
     const [first, ...others] = node.children.map((child) => quantities.get(child));
     if (node.component === 'slice' && first) return [{ kind: 'slice', operands: [first] }];
-    if (node.component !== 'plus') return [];
-    const increment = increments[numberIn(node)];
+    if (!algebra.is(node, 'plus')) return [];
+    const increment = increments[node.attribute];
     const kind = kernelKind(increment, first !== undefined, table.algebra);
     const { addends, sum, stage } = increment;
     const repeats = stage !== 'inserted' && !sum.loop && addends.some(loopOf);

@@ -4,7 +4,6 @@ import {
   distinct,
   isModerate,
   neededIndices,
-  reframe,
   substitute,
   sums,
   type Addend,
@@ -14,7 +13,7 @@ import { EXACT_FACTORS, splitsOf, type Split } from './ordering.js';
 import type { Scope } from './scope.js';
 import { isDivisor, type Table } from './table.js';
 
-/** Up to this many factors, every order is looked at for a product that is known already. */
+/** Up to this many factors, every order is looked at for a product that may be shared. */
 const FEW_FACTORS = 5;
 const MOST_SPLITS = 3;
 /** An order that is this much worse than the best cannot make up for it with a better layout. */
@@ -33,14 +32,18 @@ export const leftToRight = (table: Table, addend: Addend, name: string): Addend 
   table.grouped(addend, [addend.factors.slice(0, -1)], name);
 
 /** The product as one of two factors, in each way that may be the best. */
-export function bestOrders(table: Table, addend: Addend, name: string, scope: Scope): Addend[] {
+export function bestOrders(
+  table: Table,
+  addend: Addend,
+  name: string,
+  scope: Scope,
+  isShared: (addend: Addend, group: readonly Factor[]) => boolean,
+): Addend[] {
   const { factors } = addend;
   const groupsOf = ({ side }: Split): Factor[][] =>
     [true, false]
       .map((member) => factors.filter((_, position) => side.includes(position) === member))
       .filter((group) => group.length > 1);
-  const isKnown = (group: Factor[]): boolean =>
-    table.find([reframe(addend, neededIndices(addend, group), group)]) !== undefined;
 
   // A sum of reciprocals is no way to divide.
   const keepsDivisions = (split: Split): boolean =>
@@ -60,7 +63,7 @@ export function bestOrders(table: Table, addend: Addend, name: string, scope: Sc
         (rank < count && split.cost <= WORST_RATIO * splits[0].cost) ||
         (traffic === 0 &&
           factors.length <= FEW_FACTORS &&
-          (scope.thorough || groupsOf(split).some(isKnown))),
+          (scope.thorough || groupsOf(split).some((group) => isShared(addend, group)))),
     );
   });
   const unique = new Map(chosen.map((split) => [String(split.side.toSorted()), split]));

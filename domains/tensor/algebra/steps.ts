@@ -28,12 +28,15 @@ export interface Increment {
 export const FUSED_ADDENDS = 3;
 const FUSED_FACTORS = 4;
 
-/** Attributes must be plain data, so nodes carry the numbers of these. */
+/** Each increment is entered once, so that equal ones have one id. */
 export class Increments {
   readonly all: Increment[] = [];
   private readonly known = new Map<string, Increment>();
 
+  constructor(private readonly checkTime: () => void) {}
+
   of(sum: Tensor, addends: readonly Addend[], stage: Stage, into?: Increment['into']): Increment {
+    this.checkTime();
     const labels = upTo(sum.shape.length);
     const spelled = addends.map(
       (each) => `${each.lineage.origin} ${each.coefficient} ${spell(each, labels)}`,

@@ -83,7 +83,7 @@ export class Table {
   }
 
   /** The tensor that a sum is a view of, if there is one already. */
-  find(addends: readonly Addend[]): View | undefined {
+  private find(addends: readonly Addend[]): View | undefined {
     this.checkTime();
     const [first] = addends;
     const movesScalar = first.coefficient === 1 || (this.algebra && isModerate(first));
