@@ -1,46 +1,51 @@
-// Questions that the validator and the printers ask of the loop-nest form.
-import { match, P } from 'ts-pattern';
+// Questions that validators, printers and passes ask of expressions and blocks.
 import type {
   ArrayVariable,
-  Assignment,
-  Comparison,
-  Element,
   Expression,
   For,
   LoopProgram,
   ScalarType,
+  Scratch,
   Statement,
   Variable,
 } from './program.js';
+import { allExpressions, allStatements, type AnyStatement, expressionsOf } from './traverse.js';
 
-/** The statements of a block and of all blocks within it, in the order of the text. */
-export const allStatements = (body: readonly Statement[]): Statement[] =>
-  body.flatMap((statement) =>
-    statement.kind === 'for' || statement.kind === 'while'
-      ? [statement, ...allStatements(statement.body)]
-      : statement.kind === 'if'
-        ? [statement, ...allStatements(statement.body), ...allStatements(statement.otherwise)]
-        : statement,
-  );
+export * from './traverse.js';
 
-/** Replaces each statement, the inner ones first. */
-export const rewritten = (
-  body: readonly Statement[],
-  replace: (statement: Statement) => readonly Statement[],
-): Statement[] =>
-  body.flatMap((statement) =>
-    replace(
-      statement.kind === 'for' || statement.kind === 'while'
-        ? { ...statement, body: rewritten(statement.body, replace) }
-        : statement.kind === 'if'
-          ? {
-              ...statement,
-              body: rewritten(statement.body, replace),
-              otherwise: rewritten(statement.otherwise, replace),
-            }
-          : statement,
-    ),
-  );
+export type Named = Variable | ArrayVariable;
+
+export function typeOf(it: Expression): ScalarType {
+  if ('type' in it) return it.type;
+  if (it.kind === 'element') return it.array.type;
+  if (it.kind === 'threads') return 'index';
+  if (it.kind === 'math') return typeOf(it.operands[0]);
+  return typeOf(it.kind === 'binary' ? it.right : it.kind === 'select' ? it.no : it.key);
+}
+
+export const isReal = (type: ScalarType): boolean => type === 'f64' || type === 'f32';
+
+export const isLiteral = (expression: Expression, value: number): boolean =>
+  expression.kind === 'literal' && expression.value === value;
+
+/** The variables in expressions, and the arrays that they index. */
+export function namedIn(expressions: readonly Expression[]): Set<Named> {
+  const named = new Set<Named>();
+  for (const expression of expressions)
+    for (const part of allExpressions(expression))
+      if (part.kind === 'variable') named.add(part);
+      else if (part.kind === 'element') named.add(part.array);
+  return named;
+}
+
+export const usedBy = (body: readonly AnyStatement[]): Set<Named> =>
+  namedIn(allStatements(body).flatMap(expressionsOf));
+
+/** Whether a block has a statement of one of these kinds, at any depth. */
+export const contains = (
+  body: readonly AnyStatement[],
+  ...kinds: AnyStatement['kind'][]
+): boolean => allStatements(body).some(({ kind }) => kinds.includes(kind));
 
 /** Whether a block may leave the loop around it. */
 export const breaksOut = (body: readonly Statement[]): boolean =>
@@ -49,157 +54,55 @@ export const breaksOut = (body: readonly Statement[]): boolean =>
   );
 
 /** The variable that a statement declares for the rest of its block. */
-export const declaredBy = (statement: Statement): Variable | undefined =>
-  statement.kind === 'let'
-    ? statement.variable
-    : statement.kind === 'atomic'
-      ? statement.old
-      : undefined;
+export const declaredBy = (it: AnyStatement): Variable | undefined =>
+  it.kind === 'let' ? it.variable : it.kind === 'atomic' ? it.old : undefined;
 
-export const typeOf = (expression: Expression): ScalarType =>
-  match(expression)
-    .with({ kind: P.union('literal', 'variable', 'convert') }, ({ type }) => type)
-    .with({ kind: 'element' }, ({ array }) => array.type)
-    .with({ kind: 'binary' }, ({ right }) => typeOf(right))
-    .with({ kind: 'threads' }, (): ScalarType => 'index')
-    .with({ kind: 'math' }, ({ operands }) => typeOf(operands[0]))
-    .with({ kind: 'select' }, ({ no }) => typeOf(no))
-    .with({ kind: 'lookup' }, ({ key }) => typeOf(key))
-    .exhaustive();
+export const declaredVariables = (body: readonly AnyStatement[]): Variable[] =>
+  allStatements(body).flatMap((it) => (it.kind === 'for' ? it.counter : (declaredBy(it) ?? [])));
 
-export const declaredVariables = (body: readonly Statement[]): Variable[] =>
-  allStatements(body).flatMap((statement) =>
-    statement.kind === 'for' ? statement.counter : (declaredBy(statement) ?? []),
+export const declaredArrays = (body: readonly AnyStatement[]): ArrayVariable[] =>
+  allStatements(body).flatMap((it) => (it.kind === 'scratch' ? it.array : []));
+
+/** The declarations of arrays that are no constants. */
+export const scratchOf = (body: readonly AnyStatement[]): Scratch[] =>
+  allStatements(body).filter((it): it is Scratch => it.kind === 'scratch' && !it.values);
+
+/** Those of them that find no room in so many bytes, where the small ones go first. */
+export function overflowOf(
+  body: readonly Statement[],
+  room: number,
+  bytesOf: (scratch: Scratch) => number,
+): Scratch[] {
+  return scratchOf(body)
+    .sort((a, b) => bytesOf(a) - bytesOf(b))
+    .filter((scratch) => (room -= bytesOf(scratch)) < 0);
+}
+
+/** The variables that a block assigns to, wherever they are declared. */
+export const assignedBy = (body: readonly AnyStatement[]): Set<Variable> =>
+  new Set(
+    allStatements(body).flatMap((it) =>
+      it.kind === 'assign' && it.target.kind === 'variable' ? it.target : [],
+    ),
   );
-
-export const declaredArrays = (body: readonly Statement[]): ArrayVariable[] =>
-  allStatements(body).flatMap((statement) => (statement.kind === 'scratch' ? statement.array : []));
 
 /** The variables from outside a block that it assigns to. */
 export function assignedVariables(body: readonly Statement[]): Variable[] {
   const own = new Set(declaredVariables(body));
-  const targets = allStatements(body).flatMap((statement) =>
-    statement.kind === 'assign' && statement.target.kind === 'variable' ? statement.target : [],
-  );
-  return [...new Set(targets)].filter((target) => !own.has(target));
+  return [...assignedBy(body)].filter((target) => !own.has(target));
 }
 
-/** A parallel loop, and those within it that share out their passes with it. */
-export function parallelNest(loop: For): For[] {
+/** A parallel or vector loop, and those of its kind within it that share out their passes with it. */
+export function nestOf(loop: For): For[] {
   const [only] = loop.body;
-  const continues = loop.body.length === 1 && only.kind === 'for' && only.schedule === 'parallel';
-  return continues ? [loop, ...parallelNest(only)] : [loop];
+  const continues =
+    loop.body.length === 1 && only.kind === 'for' && only.schedule === loop.schedule;
+  return continues && loop.schedule !== 'serial' ? [loop, ...nestOf(only)] : [loop];
 }
 
-/** Whether a vector loop has another as its whole body. */
-export function holdsVectorLoop({ body }: For): boolean {
-  const [only] = body;
-  return body.length === 1 && only.kind === 'for' && only.schedule === 'vector';
-}
+/** Whether it is a vector loop with another as its whole body. */
+export const holdsVectorLoop = (loop: For): boolean =>
+  loop.schedule === 'vector' && nestOf(loop).length > 1;
 
 export const usesBlas = ({ kernels, entries }: LoopProgram): boolean =>
-  [...kernels, ...entries].some(({ body }) =>
-    allStatements(body).some(({ kind }) => kind === 'gemm'),
-  );
-
-type Rewrite = (expression: Expression) => Expression;
-
-const mapComparisons = (when: readonly Comparison[], change: Rewrite): Comparison[] =>
-  when.map(({ operator, left, right }) => ({ operator, left: change(left), right: change(right) }));
-
-const mapElement = (element: Element, change: Rewrite): Element => ({
-  ...element,
-  index: change(element.index),
-});
-
-/** Changes the expressions directly within one. It runs for every value of a kernel, so it is a switch. */
-export function mapOperands(expression: Expression, change: Rewrite): Expression {
-  switch (expression.kind) {
-    case 'literal':
-    case 'variable':
-    case 'threads':
-      return expression;
-    case 'element':
-      return mapElement(expression, change);
-    case 'binary':
-      return { ...expression, left: change(expression.left), right: change(expression.right) };
-    case 'math':
-      return { ...expression, operands: expression.operands.map((operand) => change(operand)) };
-    case 'convert':
-      return { ...expression, value: change(expression.value) };
-    case 'select': {
-      const { when, yes, no } = expression;
-      return {
-        ...expression,
-        when: mapComparisons(when, change),
-        yes: change(yes),
-        no: change(no),
-      };
-    }
-    case 'lookup':
-      return { ...expression, key: change(expression.key) };
-  }
-}
-
-/** Changes the expressions of a statement, but not those of the blocks within it. */
-export const mapExpressions = (statement: Statement, change: Rewrite): Statement =>
-  match(statement)
-    .returnType<Statement>()
-    .with({ kind: 'let' }, (own) => ({ ...own, value: change(own.value) }))
-    .with({ kind: 'assign' }, (own) => ({
-      ...own,
-      target: own.target.kind === 'element' ? mapElement(own.target, change) : own.target,
-      value: change(own.value),
-    }))
-    .with({ kind: 'for' }, (own) => ({ ...own, start: change(own.start), end: change(own.end) }))
-    .with({ kind: 'if' }, { kind: 'while' }, (own) => ({
-      ...own,
-      when: mapComparisons(own.when, change),
-    }))
-    .with({ kind: 'atomic' }, (own) => ({
-      ...own,
-      target: mapElement(own.target, change),
-      value: change(own.value),
-      ...(own.expected && { expected: change(own.expected) }),
-    }))
-    .with({ kind: 'call' }, (own) => ({
-      ...own,
-      arguments: own.arguments.map((argument) => change(argument)),
-    }))
-    .with({ kind: 'scratch' }, { kind: 'break' }, (own) => own)
-    .with({ kind: 'stream' }, (own) => ({
-      ...own,
-      to: mapElement(own.to, change),
-      from: mapElement(own.from, change),
-      count: change(own.count),
-    }))
-    .with({ kind: 'prefetch' }, (own) => ({
-      ...own,
-      from: mapElement(own.from, change),
-      count: change(own.count),
-    }))
-    .with({ kind: 'gemm' }, (own) => {
-      const [a, b, c] = [own.a, own.b, own.c].map(({ start, stride }) => ({
-        start: mapElement(start, change),
-        stride,
-      }));
-      const sizes = [own.rows, own.columns, own.depth, own.accumulate];
-      const [rows, columns, depth, accumulate] = sizes.map((size) => change(size));
-      return { ...own, a, b, c, rows, columns, depth, accumulate };
-    })
-    .exhaustive();
-
-const collecting =
-  <Whole>(map: (whole: Whole, change: Rewrite) => Whole) =>
-  (whole: Whole): Expression[] => {
-    const parts: Expression[] = [];
-    map(whole, (part) => parts[parts.push(part) - 1]);
-    return parts;
-  };
-
-export const operandsOf = collecting(mapOperands);
-export const expressionsOf = collecting(mapExpressions);
-
-/** Whether it is `sum = multiplyAdd(a, b, sum)`. */
-export const isAccumulation = ({ target, value }: Assignment): boolean =>
-  value.kind === 'math' && value.name === 'multiplyAdd' && value.operands[2] === target;
+  [...kernels, ...entries].some(({ body }) => contains(body, 'gemm'));

@@ -3,7 +3,7 @@
 // A parallel loop yields how many passes it has just run, and may be told how many to run next.
 import { match } from 'ts-pattern';
 import { comment } from '../text.js';
-import { allStatements, typeOf, usesBlas } from './inspect.js';
+import { allStatements, isReal, scratchOf, typeOf, usesBlas } from './inspect.js';
 import {
   type Dialect,
   type ExpressionDialect,
@@ -17,6 +17,7 @@ import type {
   Atomic,
   LoopProgram,
   Matrix,
+  Scratch,
   Statement,
 } from './program.js';
 
@@ -34,6 +35,9 @@ export const ARRAYS: Record<ArrayType, string> = {
   u8: 'Uint8Array',
   i32: 'Int32Array',
 };
+
+export const newArray = ({ array, length, values }: Scratch): string =>
+  `new ${ARRAYS[array.type]}(${values ? `[${values.map(number).join(', ')}]` : length})`;
 
 /** The most passes of a parallel loop between two yields. */
 export const FASTEST_PACE = 4096;
@@ -58,16 +62,12 @@ function atomic(
 
 /** Making a typed array takes as long as hundreds of operations, so all passes use the same one. */
 function locals(body: readonly Statement[], texts: Texts): string[] {
-  const statements = allStatements(body);
-  const lengths = new Map<ArrayVariable, number>();
-  for (const it of statements)
-    if (it.kind === 'scratch' && !it.values)
-      lengths.set(it.array, Math.max(it.length, lengths.get(it.array) ?? 0));
-  const pauses = statements.some((it) => it.kind === 'for' && it.schedule === 'parallel');
+  const longest = new Map<ArrayVariable, Scratch>();
+  for (const it of scratchOf(body))
+    if (it.length > (longest.get(it.array)?.length ?? 0)) longest.set(it.array, it);
+  const pauses = allStatements(body).some((it) => it.kind === 'for' && it.schedule === 'parallel');
   return [
-    ...[...lengths].map(
-      ([array, length]) => `  const ${texts.name(array)} = new ${ARRAYS[array.type]}(${length});`,
-    ),
+    ...[...longest].map(([array, it]) => `  const ${texts.name(array)} = ${newArray(it)};`),
     ...(pauses ? ['  let pace, untilPause;'] : []),
   ];
 }
@@ -85,8 +85,7 @@ export const javascriptExpressions: ExpressionDialect = {
   convert(from, to, value) {
     if (to === 'u8') return `toByte(${value})`;
     if (to === 'f32' && from !== 'u8') return `Math.fround(${value})`;
-    if ((to === 'index' || to === 'i32') && (from === 'f64' || from === 'f32'))
-      return `Math.trunc(${value})`;
+    if (!isReal(to) && isReal(from)) return `Math.trunc(${value})`;
     return /^\w+(\[[^\]]*\]+)?$/.test(value) ? value : `(${value})`;
   },
   lookup({ table, length, key }, texts) {
@@ -100,8 +99,7 @@ export const javascriptExpressions: ExpressionDialect = {
       ? `Math.fround(${text})`
       : text,
   equality: { '==': '===', '!=': '!==' },
-  scratch: ({ array, values }, name) =>
-    values && `const ${name} = new ${ARRAYS[array.type]}([${values.map(number).join(', ')}]);`,
+  scratch: (scratch, name) => scratch.values && `const ${name} = ${newArray(scratch)};`,
   pointer: (array, offset) => `${array}.subarray(${offset})`,
   declaration: (_, name, changes) => `${changes ? 'let' : 'const'} ${name}`,
 };

@@ -5,37 +5,40 @@ import { declare, variable } from './build.js';
 import {
   allStatements,
   assignedVariables,
+  contains,
   declaredArrays,
   declaredVariables,
   holdsVectorLoop,
+  isLiteral,
+  nestOf,
   operandsOf,
-  parallelNest,
+  overflowOf,
   rewritten,
   typeOf,
 } from './inspect.js';
-import { BYTES } from './program.js';
-import type {
-  ArrayVariable,
-  Assignment,
-  Atomic,
-  Binary,
-  Comparison,
-  Element,
-  Expression,
-  For,
-  Gemm,
-  Literal,
-  Lookup,
-  LoopProgram,
-  MathCall,
-  Procedure,
-  Prefetch,
-  ScalarType,
-  Scratch,
-  Statement,
-  Stream,
-  Variable,
-  While,
+import {
+  type ArrayVariable,
+  type Assignment,
+  type Atomic,
+  type Binary,
+  BYTES,
+  type Comparison,
+  type Element,
+  type Expression,
+  type For,
+  type Gemm,
+  type Literal,
+  type Lookup,
+  type LoopProgram,
+  type MathCall,
+  type Prefetch,
+  type Procedure,
+  type ScalarType,
+  type Scratch,
+  type Statement,
+  type Stream,
+  type Variable,
+  type While,
 } from './program.js';
 
 /** Text that the shared printer has made for a dialect to arrange. */
@@ -93,7 +96,7 @@ export interface Dialect extends ExpressionDialect {
   /** The lines that end each pass of a parallel nest. */
   readonly passSuffix: readonly string[];
   gemm(gemm: Gemm, texts: Texts): string;
-  call(callee: string, parameters: readonly string[]): string;
+  call(name: string, parameters: readonly string[], callee: Procedure): string;
   /** The lines up to and with the opening brace, and those that start the body. */
   opening(procedure: Procedure, name: string, isEntry: boolean, texts: Texts): string[];
 }
@@ -101,26 +104,36 @@ export interface Dialect extends ExpressionDialect {
 export const indent = (lines: readonly string[]): string[] =>
   lines.map((line) => line && `  ${line}`);
 
-/** Gives each thing the nearest safe identifier that is not yet taken. */
-export function chooseNames<Named extends { readonly name: string }>(
-  things: readonly Named[],
-  reserved: Iterable<string>,
-): Map<Named, string> {
-  const taken = new Set(reserved);
-  const names = new Map<Named, string>();
-  for (const thing of new Set(things)) {
-    let name = identifier(thing.name);
-    for (let copy = 2; taken.has(name); copy++) name = identifier(`${thing.name}_${copy}`);
-    taken.add(name);
-    names.set(thing, name);
-  }
-  return names;
-}
+type Nameable = { readonly name: string; readonly kind?: string };
 
-export const lookUp =
-  <Named extends { readonly name: string }>(names: ReadonlyMap<Named, string>) =>
-  (thing: Named): string =>
-    names.get(thing) ?? identifier(thing.name);
+/** Gives each thing the nearest safe identifier that is not yet taken. */
+export class Names {
+  private readonly taken: Set<string>;
+  private readonly chosen = new Map<object, string>();
+
+  /** @param first What is named at once, and so has the first choice. */
+  constructor(reserved: Iterable<string>, first: readonly Nameable[]) {
+    this.taken = new Set(reserved);
+    first.forEach(this.of);
+  }
+
+  /** An identifier that nothing else has. */
+  readonly fresh = (name: string): string => {
+    let candidate = identifier(name);
+    for (let copy = 2; this.taken.has(candidate); copy++) candidate = identifier(`${name}_${copy}`);
+    this.taken.add(candidate);
+    return candidate;
+  };
+
+  /** A view leaves its name to its elements. */
+  readonly of = (thing: Nameable): string => {
+    const name =
+      this.chosen.get(thing) ??
+      this.fresh(thing.kind === 'view' ? `${thing.name}_view` : thing.name);
+    this.chosen.set(thing, name);
+    return name;
+  };
+}
 
 export const loads = (expression: Expression): boolean =>
   expression.kind === 'element' || operandsOf(expression).some(loads);
@@ -128,14 +141,8 @@ export const loads = (expression: Expression): boolean =>
 /** A compiler cannot know that the stores of a loop leave its end alone, and would load it anew. */
 function withEndsHeld(body: readonly Statement[]): readonly Statement[] {
   const loops = allStatements(body).filter((it) => it.kind === 'for');
-  const inNests = new Set(
-    loops.filter((it) => it.schedule === 'vector' && holdsVectorLoop(it)).flatMap((it) => it.body),
-  );
-  const held = new Set(
-    loops
-      .filter((it) => it.schedule !== 'parallel' && !inNests.has(it) && loads(it.end))
-      .map(({ end }) => end),
-  );
+  const inNests = new Set(loops.filter(holdsVectorLoop).flatMap((it) => it.body));
+  const held = new Set(loops.map(({ end }) => end).filter(loads));
   for (const it of loops) if (it.schedule === 'parallel' || inNests.has(it)) held.delete(it.end);
   if (held.size === 0) return body;
   return rewritten(body, (it) => {
@@ -148,15 +155,6 @@ function withEndsHeld(body: readonly Statement[]): readonly Statement[] {
 /** What the arrays of one procedure may take of a stack, which on a thread may have only 128 KiB. */
 const STACK_BYTES = 2 ** 14;
 
-/** The arrays for which no room is left on the stack, once the smaller ones have theirs. */
-function largeScratches(body: readonly Statement[]): Set<Scratch> {
-  const bytesOf = ({ array, length }: Scratch): number => length * BYTES[array.type];
-  const scratches = allStatements(body).filter((it) => it.kind === 'scratch');
-  const own = scratches.filter(({ values }) => !values).sort((a, b) => bytesOf(a) - bytesOf(b));
-  let taken = 0;
-  return new Set(own.filter((scratch) => (taken += bytesOf(scratch)) > STACK_BYTES));
-}
-
 export interface Printed {
   readonly sizes: readonly { readonly name: string; readonly value: number }[];
   /** All procedures, each after an empty line. */
@@ -167,17 +165,13 @@ export interface Printed {
 
 export function printProcedures(program: LoopProgram, dialect: Dialect): Printed {
   const { sizes, kernels, entries } = program;
-  const globals = chooseNames([...entries, ...sizes, ...kernels], dialect.reserved);
-  const globalName = lookUp(globals);
+  const globalName = new Names(dialect.reserved, [...entries, ...sizes, ...kernels]).of;
   const reserved = [...dialect.reserved, ...kernels.map(globalName)];
   const lines = [...kernels, ...entries].flatMap((procedure, position) => {
-    const { parameters } = procedure;
     const body = withEndsHeld(procedure.body);
-    const locals = chooseNames<{ readonly name: string }>(
-      [...parameters, ...declaredArrays(body), ...declaredVariables(body)],
-      reserved,
-    );
-    const printer = new Printer(dialect, lookUp(locals), globalName, largeScratches(body));
+    const locals = [...procedure.parameters, ...declaredArrays(body), ...declaredVariables(body)];
+    const large = overflowOf(body, STACK_BYTES, ({ array, length }) => length * BYTES[array.type]);
+    const printer = new Printer(dialect, new Names(reserved, locals).of, globalName, large);
     return [
       '',
       ...procedure.comment.map(comment),
@@ -200,7 +194,7 @@ const PRECEDENCE = { ...BITS, '+': 1, '-': 1, '*': 2, '/': 2, '%': 2, min: 3, ma
 export class ExpressionPrinter<Language extends ExpressionDialect> implements Texts {
   constructor(
     protected readonly dialect: Language,
-    readonly name: (named: { readonly name: string }) => string,
+    readonly name: Names['of'],
   ) {}
 
   /** @param context The least precedence that needs no parentheses. */
@@ -246,14 +240,10 @@ export class ExpressionPrinter<Language extends ExpressionDialect> implements Te
   }
 
   condition(when: readonly Comparison[]): string {
+    const side = (value: Expression): string => this.expression(value, 1);
+    const spelled = { '<': '<', '<=': '<=', ...this.dialect.equality };
     return when
-      .map(({ operator, left, right }) =>
-        [left, right]
-          .map((side) => this.expression(side, 1))
-          .join(
-            ` ${operator === '==' || operator === '!=' ? this.dialect.equality[operator] : operator} `,
-          ),
-      )
+      .map((it) => `${side(it.left)} ${spelled[it.operator]} ${side(it.right)}`)
       .join(' && ');
   }
 
@@ -263,7 +253,7 @@ export class ExpressionPrinter<Language extends ExpressionDialect> implements Te
   }
 
   pointer({ array, index }: Element): string {
-    if (index.kind === 'literal' && index.value === 0) return this.name(array);
+    if (isLiteral(index, 0)) return this.name(array);
     return this.dialect.pointer(this.name(array), this.expression(index));
   }
 
@@ -281,9 +271,9 @@ export class ExpressionPrinter<Language extends ExpressionDialect> implements Te
 class Printer extends ExpressionPrinter<Dialect> {
   constructor(
     dialect: Dialect,
-    name: (named: { readonly name: string }) => string,
-    private readonly calleeName: (callee: Procedure) => string,
-    private readonly large: ReadonlySet<Scratch>,
+    name: Names['of'],
+    private readonly calleeName: Names['of'],
+    private readonly large: readonly Scratch[],
   ) {
     super(dialect, name);
   }
@@ -309,7 +299,8 @@ class Printer extends ExpressionPrinter<Dialect> {
         .with(
           { kind: 'scratch' },
           (scratch) =>
-            this.dialect.scratch(scratch, this.name(scratch.array), this.large.has(scratch)) ?? [],
+            this.dialect.scratch(scratch, this.name(scratch.array), this.large.includes(scratch)) ??
+            [],
         )
         .with({ kind: 'stream' }, (stream) => this.dialect.stream(stream, this))
         .with({ kind: 'prefetch' }, (prefetch) => this.dialect.prefetch(prefetch, this))
@@ -320,7 +311,7 @@ class Printer extends ExpressionPrinter<Dialect> {
               ? this.pointer(argument)
               : this.expression(argument),
           );
-          return this.dialect.call(this.calleeName(callee), texts);
+          return this.dialect.call(this.calleeName(callee), texts, callee);
         })
         .exhaustive(),
     );
@@ -328,8 +319,8 @@ class Printer extends ExpressionPrinter<Dialect> {
 
   private whileLoop({ when, body }: While): string[] {
     // Skipped kernels would never change what the loop waits for.
-    const calls = allStatements(body).some(({ kind }) => kind === 'call');
-    const conditions = [calls && this.dialect.running, this.condition(when)].filter(Boolean);
+    const running = contains(body, 'call') && this.dialect.running;
+    const conditions = [running, this.condition(when)].filter(Boolean);
     return [`while (${conditions.join(' && ') || 'true'}) {`, ...indent(this.block(body)), '}'];
   }
 
@@ -337,12 +328,11 @@ class Printer extends ExpressionPrinter<Dialect> {
     const idiom = this.dialect.idiom?.(loop, this);
     if (idiom !== undefined) return [idiom];
     const parallel = loop.schedule === 'parallel';
-    const nest = parallel ? parallelNest(loop) : [loop];
+    const nest = parallel ? nestOf(loop) : [loop];
     const { streamsEnd } = this.dialect;
-    const streams = parallel && allStatements(loop.body).some(({ kind }) => kind === 'stream');
     const pass = [
       ...this.block(nest[nest.length - 1].body),
-      ...(streams && streamsEnd ? [streamsEnd] : []),
+      ...(parallel && streamsEnd && contains(loop.body, 'stream') ? [streamsEnd] : []),
       ...(parallel ? this.dialect.passSuffix : []),
     ];
     const keyword = (parallel && this.dialect.parallelFor) || 'for';

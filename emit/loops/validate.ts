@@ -8,8 +8,8 @@ import {
   breaksOut,
   declaredBy,
   holdsVectorLoop,
-  isAccumulation,
-  parallelNest,
+  isReal,
+  nestOf,
   typeOf,
 } from './inspect.js';
 import type {
@@ -39,11 +39,13 @@ export function validateLoops({ kernels, entries }: LoopProgram): void {
   for (const entry of entries) new Checker(entry, callable).check();
 }
 
-const isReal = (type: ScalarType): boolean => type === 'f64' || type === 'f32';
-
 const hasArithmetic = (type: ScalarType): boolean => isReal(type) || type === 'index';
 
 const ON_INDICES = new Set(['&', '|', '<<', '>>']);
+
+/** Whether it is `sum = multiplyAdd(a, b, sum)`. */
+const isAccumulation = ({ target, value }: Assignment): boolean =>
+  value.kind === 'math' && value.name === 'multiplyAdd' && value.operands[2] === target;
 
 class Checker {
   /** What is in scope, and whether it may be assigned to. */
@@ -157,7 +159,7 @@ class Checker {
 
   private loop(loop: For): void {
     const parallel = loop.schedule === 'parallel';
-    const nest = parallel ? parallelNest(loop) : [loop];
+    const nest = parallel ? nestOf(loop) : [loop];
     const place = `the ${loop.schedule} loop over ${loop.counter.name}`;
     for (const { counter, start, end, step } of nest) {
       this.demand(counter.type === 'index', `the counter ${counter.name} must be an index`);

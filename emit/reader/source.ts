@@ -1,4 +1,5 @@
 // All that decides what a function means to the reader.
+import { memoized } from '../memoized.js';
 import * as native from '../native/scopes.js';
 
 export interface FunctionSource {
@@ -13,15 +14,10 @@ const DOUBTFUL = new Set(['isNaN', 'isFinite']);
 
 /** A bundle for a browser has an empty module in its place. */
 const { boundAround }: Partial<typeof native> = { ...native };
-const known = new WeakMap<object, FunctionSource>();
 
-export function sourceOf(code: object): FunctionSource {
-  const found = known.get(code);
-  if (found) return found;
+export const sourceOf = memoized((code: object): FunctionSource => {
   const text = Function.prototype.toString.call(code);
   const named = [...new Set(text.match(BUILT_INS))];
   const bound = named.length > 0 ? (boundAround?.(code) ?? DOUBTFUL) : DOUBTFUL;
-  const source = { text, shadowed: named.filter((name) => bound.has(name)) };
-  known.set(code, source);
-  return source;
-}
+  return { text, shadowed: named.filter((name) => bound.has(name)) };
+});

@@ -12,13 +12,13 @@ import {
   index,
   literal,
   math,
-  plus,
   minus,
+  plus,
   times,
   variable,
 } from '../loops/build.js';
 import type { Comparison, Element, Expression, Variable } from '../loops/program.js';
-import { rewritten } from './inspect.js';
+import { isLiteral, rewritten } from './inspect.js';
 import type { Blas, TaskKind, TaskStatement, View } from './program.js';
 
 type Call<Routine> = Extract<Blas, { routine: Routine }>;
@@ -33,9 +33,6 @@ export interface BlasWork {
   }[];
 }
 
-const is = (factor: Expression, value: number): boolean =>
-  factor.kind === 'literal' && factor.value === value;
-
 /** The work of `blasLoops`. A `beta` that is no literal is taken not to be 0. */
 export function blasWork(call: Blas, shapeOf: (view: View) => readonly number[]): BlasWork {
   const read = (view: View, loads: number): BlasWork['accesses'][number] => ({
@@ -49,10 +46,11 @@ export function blasWork(call: Blas, shapeOf: (view: View) => readonly number[])
     depth: number,
     factors: BlasWork['accesses'],
   ): BlasWork => {
-    const scaling = (is(alpha, 1) ? 0 : 1) + (is(beta, 0) ? 0 : is(beta, 1) ? 1 : 2);
+    const scaling =
+      (isLiteral(alpha, 1) ? 0 : 1) + (isLiteral(beta, 0) ? 0 : isLiteral(beta, 1) ? 1 : 2);
     return {
       flops: results * (2 * depth + scaling),
-      accesses: [...factors, { view: c, loads: is(beta, 0) ? 0 : results, stores: results }],
+      accesses: [...factors, { view: c, loads: isLiteral(beta, 0) ? 0 : results, stores: results }],
     };
   };
   return match(call)
@@ -139,13 +137,13 @@ function productLoops(call: Call<'gemm' | 'syrk'>): TaskStatement[] {
     return factor;
   });
   const scaled = (factor: Expression, value: Expression): Expression =>
-    is(factor, 1) ? wide(value) : multiplied(factor, value);
+    isLiteral(factor, 1) ? wide(value) : multiplied(factor, value);
   const [result, product] = [at(c, i, j), scaled(alpha, sum)];
   const overwrite = store(result, product);
   const add = store(result, binary('+', product, scaled(beta, result)));
   const finish =
     beta.kind === 'literal'
-      ? is(beta, 0)
+      ? isLiteral(beta, 0)
         ? overwrite
         : add
       : either(compare(beta, '==', literal('f64', 0)), [overwrite], [add]);

@@ -1,84 +1,17 @@
-// Questions that printers, estimates and rules ask of the task form.
-import { match, P } from 'ts-pattern';
-import { operandsOf } from '../loops/inspect.js';
-import type { ArrayVariable, Comparison, Expression, Variable } from '../loops/program.js';
+// Questions that printers, estimates and rules ask of the task form, besides those of any block.
+import { allStatements, contains, isReal, typeOf } from '../loops/inspect.js';
+import type { ArrayVariable, Expression } from '../loops/program.js';
 import type {
   Blas,
-  Fail,
-  TaskArgument,
+  CountedLoop,
+  Forever,
   TaskKind,
   TaskProgram,
   TaskStatement,
   View,
 } from './program.js';
 
-type Block = readonly TaskStatement[];
-
-/** The blocks directly within a statement. */
-export const blocksOf = (statement: TaskStatement): Block[] =>
-  statement.kind === 'if'
-    ? [statement.body, statement.otherwise]
-    : 'body' in statement
-      ? [statement.body]
-      : [];
-
-/** The statements of a block and of all blocks within it, in the order of the text. */
-export const allStatements = (body: Block): TaskStatement[] =>
-  body.flatMap((statement) => [statement, ...blocksOf(statement).flatMap(allStatements)]);
-
-/** Changes the blocks directly within a statement. */
-export const mapBlocks = (
-  statement: TaskStatement,
-  change: (body: Block) => Block,
-): TaskStatement =>
-  statement.kind === 'if'
-    ? { ...statement, body: change(statement.body), otherwise: change(statement.otherwise) }
-    : 'body' in statement
-      ? { ...statement, body: change(statement.body) }
-      : statement;
-
-/** Replaces each statement, the inner ones first. */
-export const rewritten = (body: Block, replace: (statement: TaskStatement) => Block): Block =>
-  body.flatMap((statement) => replace(mapBlocks(statement, (inner) => rewritten(inner, replace))));
-
-export const isExpression = (argument: TaskArgument): argument is Expression =>
-  !['view', 'tile-of', 'all-of', 'event', 'event-of'].includes(argument.kind);
-
-const withinArgument = (argument: TaskArgument): readonly Expression[] =>
-  isExpression(argument) ? [argument] : 'at' in argument ? argument.at : [];
-
-const sidesOf = (when: readonly Comparison[]): Expression[] =>
-  when.flatMap(({ left, right }) => [left, right]);
-
-const withinMessage = (message: Fail['message']): Expression[] =>
-  message.filter((part) => typeof part !== 'string');
-
-/** The expressions of a statement, but not those of its blocks. An element that it stores is one. */
-export const expressionsOf = (statement: TaskStatement): readonly Expression[] =>
-  match(statement)
-    .returnType<readonly Expression[]>()
-    .with({ kind: 'let' }, ({ value }) => [value])
-    .with({ kind: 'assign' }, ({ target, value }) =>
-      target.kind === 'element' ? [target, value] : [value],
-    )
-    .with({ kind: 'for' }, ({ start, end, step }) => [start, end, step])
-    .with({ kind: 'if' }, ({ when }) => sidesOf(when))
-    .with({ kind: 'require' }, ({ when, message }) => [...sidesOf(when), ...withinMessage(message)])
-    .with({ kind: 'fail' }, ({ message }) => withinMessage(message))
-    .with({ kind: 'blas' }, (call) => ('alpha' in call ? [call.alpha, call.beta] : []))
-    .with({ kind: 'create' }, (create) =>
-      [...create.arguments, ...create.after, ...create.satisfies].flatMap(withinArgument),
-    )
-    .with({ kind: 'make-block' }, ({ shape }) => shape)
-    .with({ kind: 'satisfy' }, ({ event }) => withinArgument(event))
-    .with({ kind: P.union('scratch', 'forever', 'labelled', 'leave', 'make-event') }, () => [])
-    .exhaustive();
-
-/** An expression and all those within it. */
-export const allExpressions = (expression: Expression): Expression[] => [
-  expression,
-  ...operandsOf(expression).flatMap(allExpressions),
-];
+export * from '../loops/inspect.js';
 
 /** In the order `a`, `b`, `c`. */
 export const viewsOfCall = (call: Blas): View[] => [
@@ -93,39 +26,39 @@ export const viewsOf = ({ parameters, body }: Pick<TaskKind, 'parameters' | 'bod
   ...allStatements(body).flatMap((it) => (it.kind === 'make-block' ? it.view : [])),
 ];
 
-/** The variables whose values a block uses, and the arrays that it indexes. */
-export const usedBy = (body: Block): Set<Variable | ArrayVariable> =>
-  new Set(
-    allStatements(body)
-      .flatMap(expressionsOf)
-      .flatMap(allExpressions)
-      .flatMap((it): (Variable | ArrayVariable)[] => {
-        if (it.kind === 'variable') return [it];
-        return it.kind === 'element' ? [it.array] : it.kind === 'lookup' ? [it.table] : [];
-      }),
-  );
+export const loopsIn = (body: readonly TaskStatement[]): (CountedLoop | Forever)[] =>
+  allStatements(body).filter((it) => it.kind === 'for' || it.kind === 'forever');
 
-/** The variables that a block assigns to, wherever they are declared. */
-export const assignedBy = (body: Block): Set<Variable> =>
-  new Set(
-    allStatements(body).flatMap((it) =>
-      it.kind === 'assign' && it.target.kind === 'variable' ? it.target : [],
-    ),
-  );
+/** All that a statement declares for the rest of its block. */
+export function madeBy(it: TaskStatement): object[] {
+  if (it.kind === 'let') return [it.variable];
+  if (it.kind === 'make-block') return [it.view.elements, ...it.view.shape, ...it.view.start];
+  if (it.kind === 'blas' && it.routine === 'potrf') return [it.failedAt];
+  return it.kind === 'scratch' ? [it.array] : it.kind === 'make-event' ? [it.event] : [];
+}
 
-const holds = ({ kinds }: TaskProgram, test: (statement: TaskStatement) => boolean): boolean =>
-  kinds.some(({ body }) => allStatements(body).some(test));
+/** The arrays that statements may change. */
+export const storedBy = (body: readonly TaskStatement[]): ArrayVariable[] =>
+  allStatements(body).flatMap((it) => {
+    if (it.kind === 'blas') return ('c' in it ? it.c : 'b' in it ? it.b : it.a).elements;
+    return it.kind === 'assign' && it.target.kind === 'element' ? it.target.array : [];
+  });
+
+/** Whether its own operation counts as a floating-point one. */
+export const isFlop = (it: Expression): boolean =>
+  it.kind === 'math'
+    ? it.name !== 'negate' && it.name !== 'abs'
+    : it.kind === 'binary' && isReal(typeOf(it));
 
 /** Whether any task makes, awaits or satisfies an event. */
-export const usesEvents = (program: TaskProgram): boolean =>
-  holds(program, (it) =>
+export const usesEvents = ({ kinds }: TaskProgram): boolean =>
+  allStatements(kinds.flatMap(({ body }) => body)).some((it) =>
     it.kind === 'create'
       ? it.after.length + it.satisfies.length > 0
       : it.kind === 'make-event' || it.kind === 'satisfy',
   );
 
-export const usesBlas = (program: TaskProgram): boolean =>
-  holds(program, ({ kind }) => kind === 'blas');
+export const usesBlas = ({ kinds }: TaskProgram): boolean =>
+  kinds.some(({ body }) => contains(body, 'blas'));
 
-export const createsTasks = ({ body }: Pick<TaskKind, 'body'>): boolean =>
-  allStatements(body).some(({ kind }) => kind === 'create');
+export const createsTasks = ({ body }: Pick<TaskKind, 'body'>): boolean => contains(body, 'create');

@@ -3,17 +3,15 @@
 import { match } from 'ts-pattern';
 import { variable } from '../loops/build.js';
 import {
-  chooseNames,
   type ExpressionDialect,
   ExpressionPrinter,
   indent,
-  loads,
+  Names,
   type Texts,
 } from '../loops/print.js';
-import type { ArrayVariable, Comparison, Expression, Variable } from '../loops/program.js';
-import { identifier } from '../text.js';
+import type { Comparison, Expression, Variable } from '../loops/program.js';
 import { withBlasLoops } from './blas.js';
-import { allExpressions, allStatements, assignedBy, usedBy, viewsOf } from './inspect.js';
+import { assignedBy, declaredVariables, type Named, namedIn, usedBy, viewsOf } from './inspect.js';
 import type {
   Blas,
   Branch,
@@ -35,12 +33,10 @@ import type {
 
 export interface TaskTexts extends Texts {
   /** The name of a view is that of its handle, such as `a_view`, and `a` goes to its elements. */
-  name(named: Variable | ArrayVariable | View | EventVariable): string;
+  name(named: Named | View | EventVariable): string;
   condition(when: readonly Comparison[]): string;
   /** Whether an expression of this task uses it, so that a dialect need declare no others. */
-  uses(named: Variable | ArrayVariable): boolean;
-  /** Whether this task assigns to it. */
-  changes(variable: Variable): boolean;
+  uses(named: Named): boolean;
   /** An identifier that nothing else in this task has. */
   fresh(name: string): string;
 }
@@ -76,7 +72,7 @@ export interface TaskDialect extends ExpressionDialect {
 /** The identifiers of the functions of a program's kinds, as `printKinds` has them. */
 export function kindNames({ kinds }: TaskProgram, reserved: Iterable<string>): string[] {
   const named = kinds.map(({ name }) => ({ name: `${name}_task` }));
-  return [...chooseNames(named, reserved).values()];
+  return named.map(new Names(reserved, []).of);
 }
 
 /** A function for each kind, each after an empty line, and their identifiers. */
@@ -85,57 +81,26 @@ export function printKinds(
   dialect: TaskDialect,
 ): { lines: string[]; names: string[] } {
   const names = kindNames(program, dialect.reserved);
-  const lines = program.kinds.flatMap((kind, place) => [
-    '',
-    ...printKind(program, kind, names[place], dialect, names),
-  ]);
+  const sizes = program.ranges.flatMap(({ extent, tile, tiles }) => [extent, tile, tiles]);
+  const lines = program.kinds.flatMap((given, place) => {
+    const kind = dialect.blas ? given : withBlasLoops(given);
+    // What the user has named comes first, and so keeps its name.
+    const locals = [
+      ...kind.parameters.map((it) => (it.kind === 'view' ? it.elements : it)),
+      ...declaredVariables(kind.body),
+      ...viewsOf(kind).map(({ elements }) => elements),
+      ...sizes,
+    ];
+    const printer = new TaskPrinter(
+      dialect,
+      new Names([...dialect.reserved, ...names], locals),
+      kind.body,
+    );
+    const opening = dialect.opening(kind, names[place], printer);
+    const exits = { return: lastLabels(kind.body), break: [], continue: [] };
+    return ['', ...opening, ...indent(printer.block(kind.body, exits)), '}'];
+  });
   return { lines, names };
-}
-
-/** @param globals Identifiers that the function must not hide. */
-function printKind(
-  { ranges }: Pick<TaskProgram, 'ranges'>,
-  given: TaskKind,
-  name: string,
-  dialect: TaskDialect,
-  globals: readonly string[] = [],
-): string[] {
-  const kind = dialect.blas ? given : withBlasLoops(given);
-  const names = new Names([...dialect.reserved, ...globals]);
-  // What the user has named comes first, and so keeps its name.
-  for (const it of kind.parameters) names.of(it.kind === 'view' ? it.elements : it);
-  for (const it of allStatements(kind.body)) {
-    if (it.kind === 'let') names.of(it.variable);
-    if (it.kind === 'for') names.of(it.counter);
-  }
-  for (const { elements } of viewsOf(kind)) names.of(elements);
-  for (const { extent, tile, tiles } of ranges) [extent, tile, tiles].forEach(names.of);
-  const printer = new TaskPrinter(dialect, names, kind);
-  return [...dialect.opening(kind, name, printer), ...indent(printer.body()), '}'];
-}
-
-class Names {
-  private readonly taken: Set<string>;
-  private readonly chosen = new Map<object, string>();
-
-  constructor(reserved: readonly string[]) {
-    this.taken = new Set(reserved);
-  }
-
-  fresh(name: string): string {
-    let candidate = identifier(name);
-    for (let copy = 2; this.taken.has(candidate); copy++) candidate = identifier(`${name}_${copy}`);
-    this.taken.add(candidate);
-    return candidate;
-  }
-
-  readonly of = (named: { readonly name: string; readonly kind?: string }): string => {
-    const name =
-      this.chosen.get(named) ??
-      this.fresh(named.kind === 'view' ? `${named.name}_view` : named.name);
-    this.chosen.set(named, name);
-    return name;
-  };
 }
 
 type Block = readonly TaskStatement[];
@@ -160,45 +125,30 @@ const declares = (statement: TaskStatement): boolean =>
   ['let', 'scratch', 'blas', 'make-block', 'make-event'].includes(statement.kind);
 
 class TaskPrinter extends ExpressionPrinter<TaskDialect> implements TaskTexts {
-  private readonly used: ReadonlySet<Variable | ArrayVariable>;
+  private readonly used: ReadonlySet<Named>;
   private readonly assigned: ReadonlySet<Variable>;
   /** Those of the labels around the present statement that have needed a name. */
   private readonly jumps = new Map<Label, string>();
+  readonly fresh: Names['fresh'];
 
-  constructor(
-    dialect: TaskDialect,
-    private readonly names: Names,
-    private readonly kind: TaskKind,
-  ) {
+  constructor(dialect: TaskDialect, names: Names, body: Block) {
     super(dialect, names.of);
-    this.used = usedBy(kind.body);
-    this.assigned = assignedBy(kind.body);
+    this.fresh = names.fresh;
+    this.used = usedBy(body);
+    this.assigned = assignedBy(body);
   }
 
-  uses(named: Variable | ArrayVariable): boolean {
+  uses(named: Named): boolean {
     return this.used.has(named);
   }
 
-  changes(changed: Variable): boolean {
-    return this.assigned.has(changed);
-  }
-
-  fresh(name: string): string {
-    return this.names.fresh(name);
-  }
-
-  body(): string[] {
-    const { body } = this.kind;
-    return this.block(body, { return: lastLabels(body), break: [], continue: [] });
-  }
-
-  private block(body: Block, exits: Exits, ending: Ending = []): string[] {
+  block(body: Block, exits: Exits, ending: Ending = []): string[] {
     const { dialect } = this;
     return body.flatMap((statement, place) => {
       const after = place === body.length - 1 ? ending : [];
       return match(statement)
         .with({ kind: 'let' }, ({ variable: declared, value }) => {
-          const text = this.declaration(declared, value, this.changes(declared));
+          const text = this.declaration(declared, value, this.assigned.has(declared));
           return this.uses(declared) ? text : (dialect.unused ?? '') + text;
         })
         .with({ kind: 'assign' }, (assignment) => this.assignment(assignment))
@@ -261,16 +211,14 @@ class TaskPrinter extends ExpressionPrinter<TaskDialect> implements TaskTexts {
   }
 
   private counted(loop: CountedLoop, pass: readonly string[]): string[] {
-    const assigned = assignedBy(loop.body);
+    const assigned: Set<Named> = assignedBy(loop.body);
     const counter = this.name(loop.counter);
     const first = [
       `${this.dialect.declaration('index', counter, true)} = ${this.expression(loop.start)}`,
     ];
     const once = (bound: Expression, role: string): string => {
-      const changes = allExpressions(bound).some(
-        (it) => it.kind === 'variable' && assigned.has(it),
-      );
-      if (!changes && !loads(bound)) return this.expression(bound, 1);
+      const changes = [...namedIn([bound])].some((it) => it.kind === 'array' || assigned.has(it));
+      if (!changes) return this.expression(bound, 1);
       const held = this.name(variable(`${counter}_${role}`));
       first.push(`${held} = ${this.expression(bound)}`);
       return held;

@@ -266,7 +266,8 @@ describe('the lowered form', () => {
       const kernel = lowered(
         onePass('', { shape: [99, 99], jam }, (add) => [cross(add, 0, 'clamp')]),
       );
-      return partsIn(loopsOf(kernel, 'vector')[0]).filter(({ kind }) => kind === 'element').length;
+      const parts = partsIn(loopsOf(kernel, 'vector')[0]);
+      return parts.filter((part) => part.kind === 'element' && !part.array.writable).length;
     });
     expect(loads).toEqual([4, 4 * 2 + 6]);
   });

@@ -1,26 +1,8 @@
 // Puts the expressions of an operator into a kernel. What is used twice is computed once.
 import { binary, declare, variable } from '../../../emit/loops/build.js';
-import { typeOf } from '../../../emit/loops/inspect.js';
+import { mapOperands, typeOf } from '../../../emit/loops/inspect.js';
 import type { Expression, Statement } from '../../../emit/loops/program.js';
 import type { Placeholder } from './semantics.js';
-
-/** Operators give only these kinds of expression, besides literals and placeholders. */
-function mapOperands(node: Expression, map: (operand: Expression) => Expression): Expression {
-  switch (node.kind) {
-    case 'binary':
-      return { ...node, left: map(node.left), right: map(node.right) };
-    case 'math':
-      return { ...node, operands: node.operands.map((operand) => map(operand)) };
-    case 'convert':
-      return { ...node, value: map(node.value) };
-    case 'select': {
-      const when = node.when.map((it) => ({ ...it, left: map(it.left), right: map(it.right) }));
-      return { ...node, when, yes: map(node.yes), no: map(node.no) };
-    }
-    default:
-      return node;
-  }
-}
 
 /**
  * `a < b ? a : b` as the form's `min`, which in C++ means just that, even for a NaN. GCC makes one
@@ -28,11 +10,8 @@ function mapOperands(node: Expression, map: (operand: Expression) => Expression)
  */
 function asExtreme(node: Expression): Expression {
   if (node.kind !== 'select' || node.when.length !== 1) return node;
-  const {
-    when: [{ operator, left, right }],
-    yes,
-    no,
-  } = node;
+  const { when, yes, no } = node;
+  const [{ operator, left, right }] = when;
   if (operator === '<' && left === yes && right === no) return binary('min', yes, no);
   return operator === '<' && left === no && right === yes ? binary('max', yes, no) : node;
 }

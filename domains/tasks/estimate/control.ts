@@ -1,18 +1,20 @@
 // Which variables decide how much a task does. A loop whose counter is none of them does the same
 // in every pass, and two tasks that agree in them do the same work.
-import { operandsOf } from '../../../emit/loops/inspect.js';
 import type { Expression, Variable } from '../../../emit/loops/program.js';
+import { memoized } from '../../../emit/memoized.js';
 import {
   allExpressions,
   allStatements,
   assignedBy,
   blocksOf,
+  contains,
   expressionsOf,
+  operandsOf,
   viewsOf,
 } from '../../../emit/tasks/inspect.js';
 import type { TaskKind, TaskStatement } from '../../../emit/tasks/program.js';
 
-const EFFECTS = ['create', 'make-block', 'make-event', 'satisfy'];
+const EFFECTS: TaskStatement['kind'][] = ['create', 'make-block', 'make-event', 'satisfy'];
 
 /** What a block may do, with the blocks within it. */
 export interface Summary {
@@ -25,30 +27,17 @@ export interface Summary {
   readonly fails: boolean;
 }
 
-const summaries = new WeakMap<readonly TaskStatement[], Summary>();
-
-export function summaryOf(body: readonly TaskStatement[]): Summary {
-  const known = summaries.get(body);
-  if (known) return known;
-  const all = allStatements(body);
-  const summary = {
-    assigned: assignedBy(body),
-    acts: all.some(({ kind }) => EFFECTS.includes(kind)),
-    created: new Set(all.flatMap((it) => (it.kind === 'create' ? it.task : []))),
-    leaves: all.some(({ kind }) => kind === 'leave'),
-    fails: body.some(({ kind }) => kind === 'fail'),
-  };
-  summaries.set(body, summary);
-  return summary;
-}
+export const summaryOf = memoized((body: readonly TaskStatement[]): Summary => ({
+  assigned: assignedBy(body),
+  acts: contains(body, ...EFFECTS),
+  created: new Set(allStatements(body).flatMap((it) => (it.kind === 'create' ? it.task : []))),
+  leaves: contains(body, 'leave'),
+  fails: body.some(({ kind }) => kind === 'fail'),
+}));
 
 /** A loaded value is unknown wherever it comes from, so its subscript does not count. */
-const sourcesOf = (expression: Expression): Variable[] =>
-  expression.kind === 'variable'
-    ? [expression]
-    : expression.kind === 'element'
-      ? []
-      : operandsOf(expression).flatMap(sourcesOf);
+const sourcesOf = (it: Expression): Variable[] =>
+  it.kind === 'variable' ? [it] : it.kind === 'element' ? [] : operandsOf(it).flatMap(sourcesOf);
 
 const testsIn = (expression: Expression): Expression[] =>
   allExpressions(expression).flatMap((it) =>
@@ -58,7 +47,6 @@ const testsIn = (expression: Expression): Expression[] =>
 export class Control {
   readonly deciding = new Set<Variable>();
   private readonly varying = new Set<TaskStatement>();
-  private readonly depths = new Map<readonly TaskStatement[], number>();
 
   constructor(kind: TaskKind) {
     const statements = allStatements(kind.body).filter((it) => it.kind !== 'require');
@@ -91,19 +79,13 @@ export class Control {
   }
 
   /** How deeply loops that vary nest within a block. */
-  depth(body: readonly TaskStatement[]): number {
-    let depth = this.depths.get(body);
-    if (depth !== undefined) return depth;
-    depth = 0;
+  readonly depth = memoized((body: readonly TaskStatement[]): number => {
+    let depth = 0;
     for (const it of body)
       for (const inner of blocksOf(it))
         depth = Math.max(depth, Number(this.varies(it)) + this.depth(inner));
-    this.depths.set(body, depth);
     return depth;
-  }
+  });
 }
 
-const controls = new WeakMap<TaskKind, Control>();
-
-export const controlOf = (kind: TaskKind): Control =>
-  controls.get(kind) ?? (controls.set(kind, new Control(kind)).get(kind) as Control);
+export const controlOf = memoized((kind: TaskKind) => new Control(kind));

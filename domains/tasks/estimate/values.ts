@@ -1,13 +1,13 @@
 // Evaluates expressions without data, and counts their work. What comes from data is `undefined`.
-import { typeOf } from '../../../emit/loops/inspect.js';
 import type {
   ArrayVariable,
   Comparison,
   Expression,
   Variable,
 } from '../../../emit/loops/program.js';
+import { memoized } from '../../../emit/memoized.js';
 import { OPERATORS } from '../../../emit/reader/index.js';
-import { allExpressions } from '../../../emit/tasks/inspect.js';
+import { allExpressions, isFlop, isReal, typeOf } from '../../../emit/tasks/inspect.js';
 
 export type Known = number | undefined;
 
@@ -20,19 +20,6 @@ export interface Accesses {
 
 const QUICK = ['negate', 'abs', 'floor', 'ceil', 'trunc'];
 
-const reals = new WeakMap<Expression, boolean>();
-
-function isReal(expression: Expression): boolean {
-  let real = reals.get(expression);
-  if (real === undefined) reals.set(expression, (real = typeOf(expression).startsWith('f')));
-  return real;
-}
-
-const isFlop = (it: Expression): boolean =>
-  it.kind === 'math'
-    ? it.name !== 'negate' && it.name !== 'abs'
-    : it.kind === 'binary' && isReal(it);
-
 /** About how many plain operations a slow one takes longer. */
 function surchargeOf(it: Expression): number {
   if (it.kind === 'binary') return it.operator === '/' || it.operator === '%' ? 6 : 0;
@@ -41,28 +28,15 @@ function surchargeOf(it: Expression): number {
 }
 
 /** The work of an expression, which is always the same unless it selects. */
-interface Fixed {
-  readonly selects: boolean;
-  readonly flops: number;
-  readonly surcharge: number;
-  readonly loads: readonly ArrayVariable[];
-}
-
-const fixed = new WeakMap<Expression, Fixed>();
-
-function fixedWorkOf(expression: Expression): Fixed {
-  let work = fixed.get(expression);
-  if (work) return work;
+const fixedWorkOf = memoized((expression: Expression) => {
   const all = allExpressions(expression);
-  work = {
+  return {
     selects: all.some(({ kind }) => kind === 'select'),
     flops: all.filter(isFlop).length,
     surcharge: all.reduce((sum, it) => sum + surchargeOf(it), 0),
     loads: all.flatMap((it) => (it.kind === 'element' ? it.array : [])),
   };
-  fixed.set(expression, work);
-  return work;
-}
+});
 
 const FUNCTIONS = new Map([...OPERATORS].map(([name, it]) => [name.replace('Math.', ''), it]));
 
@@ -113,7 +87,7 @@ export class Values {
       case 'binary': {
         const { operator, left, right } = expression;
         const value = apply(operator, this.evaluate(left, weight), this.evaluate(right, weight));
-        if (!isReal(right)) return value && Math.trunc(value);
+        if (!isReal(typeOf(right))) return value && Math.trunc(value);
         this.flops += weight;
         return value;
       }
@@ -127,7 +101,7 @@ export class Values {
       }
       case 'convert': {
         const value = this.evaluate(expression.value, weight);
-        return value && !isReal(expression) ? Math.trunc(value) : value;
+        return value && !isReal(expression.type) ? Math.trunc(value) : value;
       }
       case 'select': {
         const holds = this.test(expression.when, weight);

@@ -145,22 +145,15 @@ export class Walk extends Values {
         return 0;
       case 'fail':
         return 0;
-      case 'require':
-        return weight;
-      default:
-        this.plain(it, weight);
+      case 'let':
+        this.variables.set(it.variable, this.valueFor(it.variable, it.value, weight));
         return weight;
     }
-  }
-
-  private plain(it: TaskStatement, weight: number): void {
-    const signal = (event: TaskArgument): Signal => this.argument(event, weight) as Signal;
-    if (it.kind === 'let')
-      this.variables.set(it.variable, this.valueFor(it.variable, it.value, weight));
-    else if (it.kind === 'assign') this.assign(it, weight);
+    if (it.kind === 'assign') this.assign(it, weight);
     else if (it.kind === 'blas') this.call(it, weight);
     else if (it.kind === 'make-event') this.handles.set(it.event, { name: it.event.name });
-    else if (it.kind === 'satisfy') this.watcher.satisfy?.(signal(it.event));
+    else if (it.kind === 'satisfy')
+      this.watcher.satisfy?.(this.argument(it.event, weight) as Signal);
     else if (it.kind === 'make-block') {
       const shape = it.shape.map((side) =>
         this.orGuess(this.evaluate(side, weight), GUESSED_PASSES),
@@ -169,10 +162,12 @@ export class Walk extends Values {
       this.bind(it.view, block);
       this.watcher.make?.(it.view, block);
     } else if (it.kind === 'create') {
+      const signal = (event: TaskArgument): Signal => this.argument(event, weight) as Signal;
       const given = it.arguments.map((argument) => this.argument(argument, weight));
       const [after, satisfies] = [it.after.map(signal), it.satisfies.map(signal)];
       this.watcher.create?.({ site: it, given, after, satisfies, weight });
     }
+    return weight;
   }
 
   private valueFor(target: Expression, value: Expression, weight: number): Known {

@@ -1,11 +1,11 @@
 // Marks the loops whose tasks may be fused, and names them.
-import { allStatements, mapBlocks } from '../../../emit/tasks/inspect.js';
+import { allStatements, contains, mapBlocks } from '../../../emit/tasks/inspect.js';
 import type { TaskKind, TaskProgram, TaskStatement } from '../../../emit/tasks/program.js';
 import { MIRRORED } from './loops.js';
 
 const isLeaf = ({ parameters, body }: TaskKind): boolean =>
   parameters.every(({ kind }) => kind !== 'event') &&
-  allStatements(body).every(({ kind }) => !['create', 'make-event', 'satisfy'].includes(kind));
+  !contains(body, 'create', 'make-event', 'satisfy');
 
 export function withFusibleLoops(
   given: readonly TaskKind[],

@@ -1,10 +1,9 @@
 // The value of `test ? a : b`, where either side may have emitted statements of its own.
 import { assign, declare, literal, select, variable } from '../../../emit/loops/build.js';
-import { typeOf } from '../../../emit/loops/inspect.js';
 import type { Expression, Variable } from '../../../emit/loops/program.js';
 import { Callable, isList, type Value } from '../../../emit/reader/index.js';
 import { choose, conditionOf, real, Scalar } from '../../../emit/reader/scalars.js';
-import { allExpressions } from '../../../emit/tasks/inspect.js';
+import { allExpressions, madeBy, typeOf } from '../../../emit/tasks/inspect.js';
 import type { TaskStatement } from '../../../emit/tasks/program.js';
 import type { Body } from './body.js';
 import { substitute } from './substitute.js';
@@ -12,15 +11,7 @@ import { asScalar, Either, HeldEvent, Indexed, isNumeric, mapParts, Unusable } f
 
 type Arm = TaskStatement[];
 
-const declaredIn = (arm: Arm): Set<object> =>
-  new Set(
-    arm.flatMap((it): object[] => {
-      if (it.kind === 'let') return [it.variable];
-      if (it.kind === 'make-block') return [it.view.elements, ...it.view.shape, ...it.view.start];
-      if (it.kind === 'blas' && it.routine === 'potrf') return [it.failedAt];
-      return it.kind === 'scratch' ? [it.array] : it.kind === 'make-event' ? [it.event] : [];
-    }),
-  );
+const declaredIn = (arm: Arm): Set<object> => new Set(arm.flatMap(madeBy));
 
 /** Emits what must stand before the `if`, and adds to its arms, which the caller then emits. */
 export class Join {

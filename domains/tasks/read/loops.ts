@@ -5,7 +5,7 @@ import { compare, variable } from '../../../emit/loops/build.js';
 import type { ArrayVariable } from '../../../emit/loops/program.js';
 import type { Loop, Pass, Scope, Value } from '../../../emit/reader/index.js';
 import { type Scalar, scalar } from '../../../emit/reader/scalars.js';
-import { allStatements, usedBy } from '../../../emit/tasks/inspect.js';
+import { allStatements, contains, storedBy, usedBy } from '../../../emit/tasks/inspect.js';
 import type { TaskStatement } from '../../../emit/tasks/program.js';
 import { type Body, MOST_COUNTED } from './body.js';
 import type { Slot, StatementFlow } from './flow.js';
@@ -77,13 +77,6 @@ function countingOf(node: Loop): Counting | undefined {
   return undefined;
 }
 
-/** The arrays that statements may change. */
-export const storedBy = (body: readonly TaskStatement[]): ArrayVariable[] =>
-  allStatements(body).flatMap((it) => {
-    if (it.kind === 'blas') return ('c' in it ? it.c : 'b' in it ? it.b : it.a).elements;
-    return it.kind === 'assign' && it.target.kind === 'element' ? it.target.array : [];
-  });
-
 export interface Evaluator {
   evaluate(node: Syntax.AnyNode): Value;
   discard(node: Syntax.AnyNode): void;
@@ -123,8 +116,7 @@ export class Loops {
     if (site.form !== 'unrolled' || count > 2 * MOST_UNROLLED.passes) return false;
     const statements = this.body.nested(run);
     this.body.append(statements);
-    if (count > 1 && allStatements(statements).some(({ kind }) => kind === 'create'))
-      this.revise(site, 'counted');
+    if (count > 1 && contains(statements, 'create')) this.revise(site, 'counted');
     return true;
   }
 
@@ -179,8 +171,7 @@ export class Loops {
       body.append(statements);
       pass.update();
       if (body.emitted - before > MOST_UNROLLED.statements) return false;
-      if (allStatements(statements).some(({ kind }) => ['create', 'for', 'forever'].includes(kind)))
-        return false;
+      if (contains(statements, 'create', 'for', 'forever')) return false;
     }
     return true;
   }

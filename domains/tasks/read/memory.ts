@@ -23,7 +23,7 @@ import {
   Scalar,
   scalar,
 } from '../../../emit/reader/scalars.js';
-import { allExpressions, allStatements } from '../../../emit/tasks/inspect.js';
+import { allExpressions, allStatements, madeBy } from '../../../emit/tasks/inspect.js';
 import type {
   Access,
   CountedLoop,
@@ -154,16 +154,7 @@ export class Memory {
     // Some passes may then never run, and a user's own failure says more than a guard's.
     if (inner.some((it) => it.kind === 'fail' || (it.kind === 'leave' && !labels.has(it.label))))
       return this.body.emit(loop);
-    const changing = new Set<Expression>([
-      loop.counter,
-      ...inner.flatMap((it) =>
-        it.kind === 'let'
-          ? it.variable
-          : it.kind === 'make-block'
-            ? [...it.view.shape, ...it.view.start]
-            : [],
-      ),
-    ]);
+    const changing = new Set([loop.counter, ...inner.flatMap(madeBy)]);
     const hoisted: Guard[] = [];
     const body = loop.body.filter((statement) => {
       const moved = this.guards.get(statement)?.map((guard) => this.before(loop, guard, changing));
@@ -180,7 +171,7 @@ export class Memory {
   private before(
     loop: CountedLoop,
     guard: Guard,
-    changing: ReadonlySet<Expression>,
+    changing: ReadonlySet<object>,
   ): Guard | undefined {
     const { knowledge } = this.body;
     const { counter, start, end, step } = loop;

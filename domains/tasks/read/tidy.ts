@@ -1,29 +1,27 @@
 // Makes a body that was read into what a person would write: it drops what nothing uses, and puts
 // temporaries back into the expressions that use them, wherever that keeps their value.
-import { mapOperands, typeOf } from '../../../emit/loops/inspect.js';
-import type {
-  ArrayVariable,
-  Comparison,
-  Expression,
-  Variable,
-} from '../../../emit/loops/program.js';
-import { isLiteral } from '../../../emit/reader/scalars.js';
+import type { Assignment, Comparison, Expression, Variable } from '../../../emit/loops/program.js';
 import {
   allExpressions,
   allStatements,
   assignedBy,
   blocksOf,
+  declaredArrays,
   expressionsOf,
+  isLiteral,
   mapBlocks,
+  mapOperands,
+  type Named,
+  namedIn,
   rewritten,
+  storedBy,
+  typeOf,
 } from '../../../emit/tasks/inspect.js';
 import type { Branch, TaskStatement } from '../../../emit/tasks/program.js';
 import { negation } from './knowledge.js';
-import { storedBy } from './loops.js';
-import { mapExpressions, substitute } from './substitute.js';
+import { changed, substitute } from './substitute.js';
 
 type Block = readonly TaskStatement[];
-type Named = Variable | ArrayVariable;
 
 /** Passes over deeper expressions would need too deep a stack. */
 const MOST_INLINED = 200;
@@ -37,16 +35,8 @@ export function tidy(body: Block, temporaries: ReadonlySet<Variable>): Block {
   return polished(withInlined(copied, once));
 }
 
-const namedIn = (expressions: readonly Expression[]): Named[] =>
-  expressions
-    .flatMap(allExpressions)
-    .flatMap((it): Named[] =>
-      it.kind === 'variable' ? [it] : it.kind === 'element' ? [it.array] : [],
-    );
-
 function withoutUnused(body: Block): Block {
-  const all = allStatements(body);
-  const locals = new Set(all.flatMap((it) => (it.kind === 'scratch' ? it.array : [])));
+  const locals = new Set(declaredArrays(body));
   /** What a statement is only needed for. */
   const purposeOf = (it: TaskStatement): Named | undefined => {
     if (it.kind === 'let') return it.variable;
@@ -57,11 +47,11 @@ function withoutUnused(body: Block): Block {
   };
   const sources = new Map<Named, Named[]>();
   const needed = new Set<Named>();
-  for (const it of all) {
+  for (const it of allStatements(body)) {
     const [purpose, used] = [purposeOf(it), namedIn(expressionsOf(it))];
     if (!purpose) for (const named of used) needed.add(named);
     else if (sources.has(purpose)) sources.get(purpose)?.push(...used);
-    else sources.set(purpose, used);
+    else sources.set(purpose, [...used]);
   }
   for (const named of needed) for (const source of sources.get(named) ?? []) needed.add(source);
   let emptied = false;
@@ -90,7 +80,7 @@ function withCopiesReplaced(
       for (const [copy, source] of copies) if (assigned.has(source)) copies.delete(copy);
     };
     if (statement.kind === 'for' || statement.kind === 'forever') drop();
-    const own = mapExpressions(statement, (it) => substitute(it, (name) => copies.get(name)));
+    const own = changed(statement, (it) => substitute(it, (name) => copies.get(name)));
     const result = mapBlocks(own, (inner) => withCopiesReplaced(inner, temporaries, copies));
     drop();
     if (own.kind === 'let' && own.value.kind === 'variable' && temporaries.has(own.variable))
@@ -111,7 +101,7 @@ function withInlined(body: Block, once: ReadonlySet<Variable>): Block {
           pending.delete(temporary);
     };
     if (statement.kind === 'for') drop();
-    const own = mapExpressions(statement, (it) =>
+    const own = changed(statement, (it) =>
       substitute(it, (name) => {
         const found = pending.get(name);
         if (found) result[found.place] = undefined;
@@ -120,16 +110,11 @@ function withInlined(body: Block, once: ReadonlySet<Variable>): Block {
       }),
     );
     drop();
-    if (
-      own.kind === 'let' &&
-      once.has(own.variable) &&
-      allExpressions(own.value).length < MOST_INLINED
-    )
-      pending.set(own.variable, {
-        place: result.length,
-        value: own.value,
-        named: namedIn([own.value]),
-      });
+    const isOnce = own.kind === 'let' && once.has(own.variable);
+    if (isOnce && allExpressions(own.value).length < MOST_INLINED) {
+      const { variable, value } = own;
+      pending.set(variable, { place: result.length, value, named: [...namedIn([value])] });
+    }
     result.push(mapBlocks(own, (inner) => withInlined(inner, once)));
   }
   return result.filter((statement) => statement !== undefined);
@@ -160,13 +145,8 @@ function isNarrow(it: Expression): boolean {
 
 function widened(given: Expression): Expression {
   const it = mapOperands(given, widened);
-  if (
-    it.kind !== 'binary' ||
-    !'+-*'.includes(it.operator) ||
-    typeOf(it) !== 'index' ||
-    !isNarrow(it)
-  )
-    return it;
+  const mayOverflow = it.kind === 'binary' && '+-*'.includes(it.operator);
+  if (!mayOverflow || typeOf(it) !== 'index' || !isNarrow(it)) return it;
   return { ...it, left: { kind: 'convert', type: 'index', value: it.left } };
 }
 
@@ -175,16 +155,18 @@ function turned(it: Branch): Branch {
   if (it.when.length > 1) return it;
   const [{ left, operator, right }] = it.when;
   const swapped = { ...it, body: it.otherwise, otherwise: it.body };
-  if (
-    operator === '!=' &&
-    isLiteral(right, 0) &&
-    left.kind === 'select' &&
-    isLiteral(left.yes, 0) &&
-    isLiteral(left.no, 1)
-  )
+  const isNegation = left.kind === 'select' && isLiteral(left.yes, 0) && isLiteral(left.no, 1);
+  if (isNegation && operator === '!=' && isLiteral(right, 0))
     return { ...swapped, when: left.when };
   const opposite = it.body.length === 0 && negation(it.when[0]);
   return opposite ? { ...swapped, when: [opposite] } : it;
+}
+
+/** Writes `a = a + b` as `a += b`. */
+function adding(it: Assignment): Assignment {
+  const { target, value } = it;
+  const adds = value.kind === 'binary' && value.operator === '+' && isSame(target, value.left);
+  return adds ? { ...it, operator: '+=', value: value.right } : it;
 }
 
 const isGuard = (it?: TaskStatement): it is Branch =>
@@ -193,19 +175,11 @@ const isGuard = (it?: TaskStatement): it is Branch =>
 function polished(body: Block): Block {
   const result: TaskStatement[] = [];
   for (const statement of body) {
-    const it = mapBlocks(mapExpressions(statement, widened), polished);
+    const it = mapBlocks(changed(statement, widened), polished);
     const last = result.at(-1);
     if (isGuard(last) && isGuard(it) && isSameCondition(last.when, it.when))
       result[result.length - 1] = { ...last, body: [...last.body, ...it.body] };
-    else if (it.kind === 'if') result.push(turned(it));
-    else if (
-      it.kind === 'assign' &&
-      it.value.kind === 'binary' &&
-      it.value.operator === '+' &&
-      isSame(it.target, it.value.left)
-    )
-      result.push({ ...it, operator: '+=', value: it.value.right });
-    else result.push(it);
+    else result.push(it.kind === 'if' ? turned(it) : it.kind === 'assign' ? adding(it) : it);
   }
   return result;
 }

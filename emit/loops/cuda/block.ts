@@ -14,7 +14,15 @@ import {
   times,
   variable,
 } from '../build.js';
-import { allStatements, assignedVariables } from '../inspect.js';
+import {
+  allExpressions,
+  allStatements,
+  assignedVariables,
+  expressionsOf,
+  type Named,
+  namedIn,
+  nestOf,
+} from '../inspect.js';
 import type {
   ArrayVariable,
   Element,
@@ -24,20 +32,19 @@ import type {
   Statement,
   Variable,
 } from '../program.js';
-import { countersAt, countOf, isRectangular, mostPasses, vectorNest } from './nests.js';
+import { countersAt, countOf, isRectangular, mostPasses } from './nests.js';
 import { Substitution } from './substitute.js';
-import { termsOf, type Named, namedIn, partsOf, slope, storesOf } from './uses.js';
+import { slope, storesOf } from './uses.js';
 
-const intrinsic = (name: string, parameters: Variable[]): Procedure => ({
-  name,
-  comment: [],
-  parameters,
-  body: [],
-});
+const INTRINSIC = { comment: [], parameters: [], body: [] };
 
-export const BARRIER = intrinsic('syncthreads', []);
+export const BARRIER: Procedure = { ...INTRINSIC, name: 'syncthreads' };
 /** Gives every thread the sum of the variable over the block. */
-export const BLOCK_SUM = intrinsic('sumOverBlock', [variable('part')]);
+export const BLOCK_SUM: Procedure = {
+  ...INTRINSIC,
+  name: 'sumOverBlock',
+  parameters: [variable('part')],
+};
 
 export const barrier: Statement = { kind: 'call', callee: BARRIER, arguments: [] };
 
@@ -69,21 +76,21 @@ function union(known: readonly Access[], more: readonly Access[]): Access[] {
 }
 
 const elementsIn = (expressions: readonly Expression[]): Element[] =>
-  expressions.flatMap(partsOf).filter((part) => part.kind === 'element');
+  expressions.flatMap(allExpressions).filter((part) => part.kind === 'element');
 
 const readsOf = (statement: Statement): Access[] =>
-  elementsIn(termsOf(statement)).map(({ array }) => ({ array, writes: false }));
+  elementsIn(expressionsOf(statement)).map(({ array }) => ({ array, writes: false }));
 
 function accessesOf(statement: Statement, ownerOf: (at: Element) => string | undefined): Access[] {
   const stores = new Set(storesOf([statement]));
-  const elements = elementsIn(allStatements([statement]).flatMap(termsOf));
+  const elements = elementsIn(allStatements([statement]).flatMap(expressionsOf));
   return union(
     [],
     elements.map((at) => ({ array: at.array, writes: stores.has(at), owner: ownerOf(at) })),
   );
 }
 
-export const isVector = (statement: Statement): boolean =>
+export const isVector = (statement: Statement): statement is For & { schedule: 'vector' } =>
   statement.kind === 'for' && statement.schedule === 'vector';
 
 /** Statements, and the accesses since their last barrier. */
@@ -119,7 +126,7 @@ export class Block {
     };
     for (const statement of body) {
       const holdsVector = allStatements([statement]).some(isVector);
-      if (statement.kind === 'for' && isVector(statement)) {
+      if (isVector(statement)) {
         touch(accessesOf(statement, (at) => this.laneOf(at, statement)));
         statements.push(...this.spread(statement));
       } else if (!holdsVector && storesOf([statement]).length === 0) {
@@ -159,7 +166,7 @@ export class Block {
   private laneOf({ index }: Element, loop: For): string | undefined {
     const { counter, start, step } = loop;
     const moves = [...namedIn([index, start])].some((it) => it !== counter && !this.fixed.has(it));
-    if (moves || vectorNest(loop).length > 1 || !slope(index, counter)) return undefined;
+    if (moves || nestOf(loop).length > 1 || !slope(index, counter)) return undefined;
     return JSON.stringify([index, start, step], (_, part: Expression) => {
       if (part.kind !== 'variable') return part;
       if (!this.numbers.has(part)) this.numbers.set(part, this.numbers.size);
@@ -171,11 +178,10 @@ export class Block {
   private spread(loop: For): Statement[] {
     const sums = assignedVariables([loop]);
     const parts = sums.map(({ name, type }) => variable(`${name}_part`, type));
-    const own = new Substitution();
-    sums.forEach((sum, n) => own.variables.set(sum, parts[n]));
+    const own = new Substitution(sums.map((sum, n) => [sum, parts[n]]));
     return [
       ...parts.map((part) => declare(part, literal(part.type, 0))),
-      ...own.block(this.lanes(vectorNest(loop))),
+      ...own.block(this.lanes(nestOf(loop))),
       ...sums.flatMap((sum, n): Statement[] => [
         { kind: 'call', callee: BLOCK_SUM, arguments: [parts[n]] },
         assign(sum, '+=', parts[n]),

@@ -1,14 +1,30 @@
 // Makes a kernel of a loop nest: how many blocks and threads run it, and where its scratch arrays lie.
-import { BYTES } from '../program.js';
 import { InputError } from '../../../src/errors.js';
 import { element, index, least, loops, plus, quotient, times, variable } from '../build.js';
-import { allStatements, declaredArrays, rewritten } from '../inspect.js';
-import type { ArrayVariable, Expression, For, Scratch, Statement, Variable } from '../program.js';
+import {
+  allStatements,
+  assignedBy,
+  declaredArrays,
+  type Named,
+  nestOf,
+  overflowOf,
+  rewritten,
+  scratchOf,
+} from '../inspect.js';
+import {
+  type ArrayVariable,
+  BYTES,
+  type Expression,
+  type For,
+  type Scratch,
+  type Statement,
+  type Variable,
+} from '../program.js';
 import { barrier, Block, isVector } from './block.js';
-import { countersAt, countOf, mostPasses, vectorNest } from './nests.js';
+import { countersAt, countOf, mostPasses } from './nests.js';
 import { withCallsInlined, withoutUnused } from './simplify.js';
 import { Substitution } from './substitute.js';
-import { type Named, takenBy } from './uses.js';
+import { takenBy } from './uses.js';
 
 /** What every device gives a block without being asked, less the room that sums need. */
 export const SHARED_BYTES = 48 * 1024 - 1024;
@@ -41,9 +57,6 @@ export interface DeviceKernel {
 
 const bytesOf = ({ array, length }: Scratch): number =>
   Math.ceil((BYTES[array.type] * length) / 8) * 8;
-
-const scratchOf = (body: readonly Statement[]): Scratch[] =>
-  allStatements(body).filter((it): it is Scratch => it.kind === 'scratch' && !it.values);
 
 const threadsFor = (passes: number): number =>
   Math.min(Math.max(Math.ceil(passes / WARP), 1) * WARP, MOST_THREADS);
@@ -86,13 +99,11 @@ function threadForEachPass(nest: readonly For[], body: readonly Statement[]): De
 
 function blockForEachPass(nest: readonly For[], body: readonly Statement[]): DeviceKernel {
   const [block, thread, pass] = ['block', 'thread', 'pass'].map((name) => variable(name));
-  const widths = allStatements(body).map((it) =>
-    it.kind === 'for' && isVector(it) ? mostPasses(vectorNest(it)) : 1,
-  );
+  const widths = allStatements(body).map((it) => (isVector(it) ? mostPasses(nestOf(it)) : 1));
   const threads = threadsFor(widths.reduce((a, b) => Math.max(a, b), 1));
   const { statements, open } = new Block(thread, threads, fixedIn(body)).share(body);
 
-  const tooLarge = overflowOf(scratchOf(body));
+  const tooLarge = overflowOf(body, SHARED_BYTES, bytesOf);
   const count = nest.length > 0 ? countOf(nest) : index(1);
   const spilledBytes = tooLarge.reduce((sum, scratch) => sum + bytesOf(scratch), 0);
   const limit =
@@ -135,19 +146,7 @@ function blockForEachPass(nest: readonly For[], body: readonly Statement[]): Dev
 /** The variables that keep one value throughout a pass. */
 function fixedIn(body: readonly Statement[]): Set<Named> {
   const outer = takenBy(body).filter(({ kind }) => kind === 'variable');
-  const fixed = new Set([
-    ...outer,
-    ...body.flatMap((it) => (it.kind === 'let' ? it.variable : [])),
-  ]);
-  for (const it of allStatements(body))
-    if (it.kind === 'assign' && it.target.kind === 'variable') fixed.delete(it.target);
-  return fixed;
-}
-
-/** The arrays that find no room in shared memory, where the small ones go first. */
-function overflowOf(arrays: readonly Scratch[]): Scratch[] {
-  let taken = 0;
-  return arrays
-    .toSorted((a, b) => bytesOf(a) - bytesOf(b))
-    .filter((scratch) => (taken += bytesOf(scratch)) > SHARED_BYTES);
+  const own = body.flatMap((it) => (it.kind === 'let' ? it.variable : []));
+  const assigned: Set<Named> = assignedBy(body);
+  return new Set([...outer, ...own].filter((it) => !assigned.has(it)));
 }

@@ -1,9 +1,8 @@
 // Numbers the passes of a loop nest, the innermost loop fastest, so that threads or blocks can take them.
 import { match } from 'ts-pattern';
 import { declare, minus, most, plus, quotient, remainder, times } from '../build.js';
-import { holdsVectorLoop } from '../inspect.js';
+import { namedIn } from '../inspect.js';
 import type { Expression, For, Statement } from '../program.js';
-import { namedIn } from './uses.js';
 
 const passesOf = ({ start, end, step }: For): Expression =>
   most(quotient(plus(minus(end, start), step - 1), step), 0);
@@ -22,11 +21,6 @@ export const countersAt = (nest: readonly For[], pass: Expression): Statement[] 
 /** An empty nest never divides, but a compiler objects to a literal 0. */
 const atLeastOne = (count: Expression): Expression =>
   count.kind === 'literal' ? most(count, 1) : count;
-
-export function vectorNest(loop: For): For[] {
-  const [only] = loop.body;
-  return holdsVectorLoop(loop) && only.kind === 'for' ? [loop, ...vectorNest(only)] : [loop];
-}
 
 /** Whether no bound depends on a counter of the nest. */
 export function isRectangular(nest: readonly For[]): boolean {

@@ -1,14 +1,14 @@
 // Prints a loop program as CUDA C++. The fixed part is in eggwright_cuda.hpp and eggwright_cublas.hpp.
 import { InputError } from '../../../src/errors.js';
 import { comment } from '../../text.js';
-import { assignedVariables } from '../inspect.js';
+import { assignedVariables, usedBy } from '../inspect.js';
 import { CPP_TYPES, MATH_HEADER, openmp } from '../openmp.js';
 import { type Dialect, indent, printProcedures, type Texts } from '../print.js';
 import type { LoopProgram, Procedure } from '../program.js';
 import { BARRIER, BLOCK_SUM } from './block.js';
 import type { DeviceKernel } from './kernel.js';
 import { multiplies, type Split, splitProgram } from './split.js';
-import { storesOf, usedBy } from './uses.js';
+import { storesOf } from './uses.js';
 
 const CUDA_HEADER = 'eggwright_cuda.hpp';
 const CUBLAS_HEADER = 'eggwright_cublas.hpp';
@@ -65,7 +65,6 @@ function hostOpening(
 }
 
 function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
-  const launched = new Set<string>();
   /** The kernel that is being printed, if it is no function of the host. */
   let kernel: DeviceKernel | undefined;
   return {
@@ -75,7 +74,7 @@ function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
       operator === '*' && type !== 'index' && !relaxed
         ? `ew::product(${a}, ${b})`
         : openmp.operation(operator, type, a, b),
-    reserved: new Set([...RESERVED.split(/\s+/), BARRIER.name, BLOCK_SUM.name]),
+    reserved: new Set(RESERVED.split(/\s+/)),
     threads: 'ew::threads',
     loopPrefix: () => [],
     atomic(atomic, texts) {
@@ -96,7 +95,6 @@ function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
     opening(procedure, name, isEntry, texts) {
       kernel = kernels.get(procedure);
       if (!kernel) return hostOpening(procedure, name, isEntry, texts);
-      launched.add(name);
       return kernelOpening(procedure, kernel, name, texts);
     },
     scratch({ array, length, values }, name) {
@@ -109,14 +107,11 @@ function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
       if (list) return `static const ${type} ${name}[${length}] = {${list}};`;
       return `${kernel.shared.has(array) ? '__shared__ ' : ''}${type} ${name}[${length}];`;
     },
-    call(callee, given) {
+    call(name, given, callee) {
       const list = given.join(', ');
-      if (callee === BARRIER.name) return '__syncthreads();';
-      if (callee === BLOCK_SUM.name)
-        return `${list} = ew::sumOverBlock<${kernel?.threads}>(${list});`;
-      return launched.has(callee)
-        ? `ew::launch("${callee}", ${callee}, ${list});`
-        : `${callee}(${list});`;
+      if (callee === BARRIER) return '__syncthreads();';
+      if (callee === BLOCK_SUM) return `${list} = ew::sumOverBlock<${kernel?.threads}>(${list});`;
+      return kernels.has(callee) ? `ew::launch("${name}", ${name}, ${list});` : `${name}(${list});`;
     },
     gemm(gemm, texts) {
       const call = openmp

@@ -1,10 +1,9 @@
 // Rewrites the constructs that have no counterpart on a GPU, before loops are given to its threads.
 import { match } from 'ts-pattern';
 import { assign, declare, element, least, loops, minus, plus, variable } from '../build.js';
-import { declaredArrays, declaredVariables, rewritten } from '../inspect.js';
+import { declaredArrays, declaredVariables, namedIn, rewritten, usedBy } from '../inspect.js';
 import type { Call, Element, Expression, For, ScalarType, Statement } from '../program.js';
 import { Substitution } from './substitute.js';
-import { namedIn, usedBy } from './uses.js';
 
 const SLIDE_CHUNK = 4096;
 
@@ -51,33 +50,25 @@ function inChunks({ counter, start, end, step, body }: For): Statement[] | undef
   if (step !== 1 || body.length !== 1 || move.kind !== 'assign') return undefined;
   const { target, operator, value } = move;
   if (operator !== '=' || target.kind !== 'element' || value.kind !== 'element') return undefined;
-  const [to, from] = [target, value].map(({ index }) =>
-    match(index)
-      .when(
-        (whole) => whole === counter,
-        () => 0,
-      )
-      .with({ operator: '+', left: { kind: 'literal' } }, ({ left, right }) =>
-        right === counter ? left.value : NaN,
-      )
-      .otherwise(() => NaN),
-  );
+  const [to, from] = [target, value].map(({ index }) => {
+    if (index.kind !== 'binary') return index === counter ? 0 : NaN;
+    const { left, operator, right } = index;
+    return left.kind === 'literal' && operator === '+' && right === counter ? left.value : NaN;
+  });
   if (target.array !== value.array || !(to < from) || namedIn([end]).has(target.array))
     return undefined;
   const [first, i] = [variable('first'), variable('i')];
   const chunk = { ...target.array, name: 'chunk' };
-  const each = {
-    counter: i,
-    end: least(minus(end, first), SLIDE_CHUNK),
-    schedule: 'vector',
-  } as const;
+  const count = least(minus(end, first), SLIDE_CHUNK);
+  const copy = (to: Element, from: Element): Statement[] =>
+    loops([{ counter: i, end: count, schedule: 'vector' }], [assign(to, '=', from)]);
   const at = (offset: number): Element => element(target.array, plus(plus(offset, first), i));
   return loops(
     [{ counter: first, start, end, step: SLIDE_CHUNK }],
     [
       { kind: 'scratch', array: chunk, length: SLIDE_CHUNK },
-      ...loops([each], [assign(element(chunk, i), '=', at(from))]),
-      ...loops([each], [assign(at(to), '=', element(chunk, i))]),
+      ...copy(element(chunk, i), at(from)),
+      ...copy(at(to), element(chunk, i)),
     ],
   );
 }
@@ -95,8 +86,7 @@ export const withCallsInlined = (body: readonly Statement[]): Statement[] =>
 
 function inlined({ callee, arguments: given }: Call): Statement[] {
   const body = simplified(callee.body);
-  const fresh = new Substitution();
-  for (const own of declaredVariables(body)) fresh.variables.set(own, { ...own });
+  const fresh = new Substitution(declaredVariables(body).map((own) => [own, { ...own }]));
   for (const own of declaredArrays(body)) fresh.arrays.set(own, element({ ...own }, 0));
   const bindings: Statement[] = [];
   const bound = (name: string, type: ScalarType, value: Expression): Expression => {

@@ -1,8 +1,16 @@
 // Splits a loop program between the host and the device. The host keeps the calls, the products and
 // the loops around them and around parallel nests. All else that touches an array becomes a kernel.
-import { match } from 'ts-pattern';
+import { memoized } from '../../memoized.js';
 import { assign, convert, declare, element, index, minus } from '../build.js';
-import { assignedVariables, breaksOut, declaredBy, parallelNest } from '../inspect.js';
+import {
+  assignedVariables,
+  breaksOut,
+  declaredBy,
+  mapBlocks,
+  namedIn,
+  nestOf,
+  usedBy,
+} from '../inspect.js';
 import type {
   ArrayVariable,
   Expression,
@@ -14,10 +22,10 @@ import type {
 } from '../program.js';
 import { isVector } from './block.js';
 import { type DeviceKernel, deviceKernel } from './kernel.js';
-import { isRectangular, mostPasses, vectorNest } from './nests.js';
+import { isRectangular, mostPasses } from './nests.js';
 import { simplified } from './simplify.js';
 import { Substitution } from './substitute.js';
-import { namedIn, reaches, slope, takenBy, usedBy } from './uses.js';
+import { reaches, slope, takenBy } from './uses.js';
 
 /** A shorter vector loop shares a block with its neighbours, which saves a launch. */
 const LONG_LOOP = 4096;
@@ -50,8 +58,8 @@ const needsHost = (statement: Statement): boolean =>
   );
 
 function fillsGrid(statement: Statement): boolean {
-  if (statement.kind !== 'for' || !isVector(statement)) return false;
-  const nest = vectorNest(statement);
+  if (!isVector(statement)) return false;
+  const nest = nestOf(statement);
   return (
     assignedVariables([statement]).length === 0 &&
     isRectangular(nest) &&
@@ -74,22 +82,17 @@ class Splitter {
   readonly procedures: Procedure[] = [];
   readonly kernels = new Map<Procedure, DeviceKernel>();
   readonly batches = new Map<Gemm, Batch>();
-  private readonly callees = new Map<Procedure, Procedure>();
+  private readonly callee = memoized((given: Procedure): Procedure => {
+    const callee = this.onHost(given);
+    this.procedures.push(callee);
+    return callee;
+  });
 
   onHost<Given extends Procedure>(procedure: Given): Given {
     // cuBLAS fills the device with one product, so cutting it among threads would only add calls.
     const body = simplified(procedure.body);
-    const counted = new Substitution(multiplies(body) ? 1 : undefined).block(body);
+    const counted = new Substitution([], multiplies(body) ? 1 : undefined).block(body);
     return { ...procedure, body: this.block(counted, procedure.name) };
-  }
-
-  private callee(given: Procedure): Procedure {
-    const known = this.callees.get(given);
-    if (known) return known;
-    const callee = this.onHost(given);
-    this.callees.set(given, callee);
-    this.procedures.push(callee);
-    return callee;
   }
 
   private block(body: readonly Statement[], name: string): Statement[] {
@@ -105,23 +108,17 @@ class Splitter {
   }
 
   private statement(statement: Statement, name: string): Statement[] {
-    return match<Statement, Statement[]>(statement)
-      .with({ kind: 'call' }, (call) => [{ ...call, callee: this.callee(call.callee) }])
-      .with({ kind: 'if' }, (it) => [
-        { ...it, body: this.block(it.body, name), otherwise: this.block(it.otherwise, name) },
-      ])
-      .with({ kind: 'while' }, (it) => [{ ...it, body: this.block(it.body, name) }])
-      .with({ kind: 'for' }, (loop) => {
-        if (loop.schedule === 'serial' || multiplies(loop.body))
-          return (
-            this.batched(loop) ?? [
-              { ...loop, schedule: 'serial', body: this.block(loop.body, name) },
-            ]
-          );
-        const nest = loop.schedule === 'vector' ? vectorNest(loop) : parallelNest(loop);
-        return this.launch(deviceKernel(nest, nest[nest.length - 1].body), name);
-      })
-      .otherwise((other) => [other]);
+    if (statement.kind === 'call') return [{ ...statement, callee: this.callee(statement.callee) }];
+    if (statement.kind !== 'for') return [mapBlocks(statement, (body) => this.block(body, name))];
+    const { schedule, body } = statement;
+    if (schedule === 'serial' || multiplies(body))
+      return (
+        this.batched(statement) ?? [
+          { ...statement, schedule: 'serial', body: this.block(body, name) },
+        ]
+      );
+    const nest = nestOf(statement);
+    return this.launch(deviceKernel(nest, nest[nest.length - 1].body), name);
   }
 
   private batched({ schedule, counter, start, end, step, body }: For): Statement[] | undefined {
@@ -132,9 +129,7 @@ class Splitter {
     const distances = [a, b, c].map((matrix) => slope(matrix.start.index, counter) ?? -1);
     if (distances.some((it) => it < 0) || namedIn([rows, columns, depth, accumulate]).has(counter))
       return undefined;
-    const atStart = new Substitution();
-    atStart.variables.set(counter, start);
-    const [first] = atStart.block([gemm]);
+    const [first] = new Substitution([[counter, start]]).block([gemm]);
     if (first.kind === 'gemm') this.batches.set(first, { count: minus(end, start), distances });
     return [first];
   }
@@ -175,12 +170,8 @@ class Splitter {
   private launch(kernel: DeviceKernel, name: string): Statement[] {
     const { block, thread, blocks, threads, body, spilled } = kernel;
     const taken = takenBy(body).filter((it) => it !== block && it !== thread);
-    const callee = {
-      name: `${name}_kernel`,
-      comment: [],
-      parameters: [block, thread, ...taken],
-      body,
-    };
+    const parameters = [block, thread, ...taken];
+    const callee = { name: `${name}_kernel`, comment: [], parameters, body };
     this.procedures.push(callee);
     this.kernels.set(callee, kernel);
     const given = taken.map((it) => (it.kind === 'array' ? element(it, 0) : it));

@@ -1,65 +1,15 @@
 // What statements read, write and name, and how a subscript moves with a counter.
-import { convert, element } from '../build.js';
-import { allStatements, declaredArrays, declaredVariables, operandsOf } from '../inspect.js';
-import type { ArrayVariable, Element, Expression, Statement, Variable } from '../program.js';
+import {
+  allStatements,
+  declaredArrays,
+  declaredVariables,
+  type Named,
+  namedIn,
+  usedBy,
+} from '../inspect.js';
+import type { Element, Expression, Statement, Variable } from '../program.js';
 
-export type Named = Variable | ArrayVariable;
-
-/** An expression and all within it. A look-up counts as an element at an unknown place. */
-export function partsOf(expression: Expression): Expression[] {
-  const parts = [expression];
-  for (const part of parts)
-    if (part.kind === 'lookup') parts.push(element(part.table, convert('index', part.key)));
-    else parts.push(...operandsOf(part));
-  return parts;
-}
-
-/** What a statement itself evaluates, stores to or points at, without the blocks within it. */
-export function termsOf(statement: Statement): readonly Expression[] {
-  // Every analysis runs through here, so it is a switch.
-  switch (statement.kind) {
-    case 'for':
-      return [statement.start, statement.end];
-    case 'let':
-      return [statement.value];
-    case 'assign':
-      return [statement.target, statement.value];
-    case 'atomic':
-      return [
-        statement.target,
-        statement.value,
-        ...(statement.expected ? [statement.expected] : []),
-      ];
-    case 'if':
-    case 'while':
-      return statement.when.flatMap(({ left, right }) => [left, right]);
-    case 'scratch':
-    case 'break':
-      return [];
-    case 'stream':
-      return [statement.to, statement.from, statement.count];
-    case 'prefetch':
-      return [statement.from, statement.count];
-    case 'call':
-      return statement.arguments;
-    case 'gemm': {
-      const { rows, columns, depth, accumulate, a, b, c } = statement;
-      return [rows, columns, depth, accumulate, a.start, b.start, c.start];
-    }
-  }
-}
-
-export function namedIn(expressions: readonly Expression[]): Set<Named> {
-  const named = new Set<Named>();
-  for (const expression of expressions)
-    for (const part of partsOf(expression))
-      if (part.kind === 'variable') named.add(part);
-      else if (part.kind === 'element') named.add(part.array);
-  return named;
-}
-
-export const usedBy = (body: readonly Statement[]): Set<Named> =>
-  namedIn(allStatements(body).flatMap(termsOf));
+export { usedBy };
 
 /** What a block uses and does not declare. */
 export function takenBy(body: readonly Statement[]): Named[] {

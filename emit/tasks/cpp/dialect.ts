@@ -1,16 +1,15 @@
 // How the body of a task speaks C++: to the `Context` of eggwright_tasks.hpp, on every back end.
 import { match } from 'ts-pattern';
 import { CPP_TYPES, openmp } from '../../loops/openmp.js';
+import { indent } from '../../loops/print.js';
 import type { Variable } from '../../loops/program.js';
 import { braces, identifiers, stringLiteral } from '../../text.js';
-import { allStatements, isExpression, viewsOfCall } from '../inspect.js';
+import { isExpression, loopsIn, viewsOfCall } from '../inspect.js';
 import { kindNames, type TaskDialect, type TaskTexts } from '../print.js';
 import type {
   Blas,
   CountedLoop,
-  Forever,
   TaskArgument,
-  TaskKind,
   TaskParameter,
   TaskProgram,
   View,
@@ -48,10 +47,8 @@ export const fetched = (parameter: TaskParameter, place: number): string =>
     .with({ type: 'index' }, () => `task.argument(${place}).number`)
     .otherwise(() => `task.argument(${place}).value`);
 
-const declareIndices = (texts: TaskTexts, values: readonly [Variable, string][]): string[] => {
-  const used = values.filter(([variable]) => texts.uses(variable));
-  return used.map(([variable, value]) => `const ew::Index ${texts.name(variable)} = ${value};`);
-};
+const declareIndex = (variable: Variable, value: string, texts: TaskTexts): string[] =>
+  texts.uses(variable) ? [`const ew::Index ${texts.name(variable)} = ${value};`] : [];
 
 /** Copies that no store can change, so that the compiler keeps them in registers. */
 function declareParts(view: View, texts: TaskTexts): string[] {
@@ -60,14 +57,8 @@ function declareParts(view: View, texts: TaskTexts): string[] {
     ...(texts.uses(view.elements)
       ? [`${elementType(view)}* const ${texts.name(view.elements)} = ${handle}.elements;`]
       : []),
-    ...declareIndices(
-      texts,
-      (['shape', 'start', 'strides'] as const).flatMap((part) =>
-        view[part].map((variable, axis): [Variable, string] => [
-          variable,
-          `${handle}.${part}[${axis}]`,
-        ]),
-      ),
+    ...(['shape', 'start', 'strides'] as const).flatMap((part) =>
+      view[part].flatMap((it, axis) => declareIndex(it, `${handle}.${part}[${axis}]`, texts)),
     ),
   ];
 }
@@ -103,9 +94,6 @@ function blas(call: Blas, texts: TaskTexts): string {
     )
     .exhaustive();
 }
-
-const loopsIn = (body: TaskKind['body']): (CountedLoop | Forever)[] =>
-  allStatements(body).filter((it) => it.kind === 'for' || it.kind === 'forever');
 
 export function cppDialect(program: TaskProgram): TaskDialect {
   const { Kind, Array, Family } = enumerators(program);
@@ -152,21 +140,17 @@ export function cppDialect(program: TaskProgram): TaskDialect {
       const locals = [
         ...parameters.flatMap((it) => (it.kind === 'view' ? declareParts(it, texts) : [])),
         ...program.ranges.flatMap((range, place) =>
-          declareIndices(
-            texts,
-            (['extent', 'tile', 'tiles'] as const).map((part) => [
-              range[part],
-              `task.range(${place}).${part}`,
-            ]),
+          (['extent', 'tile', 'tiles'] as const).flatMap((part) =>
+            declareIndex(range[part], `task.range(${place}).${part}`, texts),
           ),
         ),
       ];
       return [
         ...wrapped(`static void ${name}(`, ['ew::Context& task', ...list], ') {'),
-        ...locals.map((line) => `  ${line}`),
+        ...indent(locals),
       ];
     },
-    labelled: (label, body) => ['{', ...body.map((line) => `  ${line}`), '}', `${label}:;`],
+    labelled: (label, body) => ['{', ...indent(body), '}', `${label}:;`],
     leave: (label) => `goto ${label};`,
     loopPrefix(loop, texts) {
       const sums = sumsOf(loop).map((sum) => texts.name(sum));
@@ -184,7 +168,7 @@ export function cppDialect(program: TaskProgram): TaskDialect {
     fusible(loop, place, lines, texts) {
       const opening = `ew::Fusion ${fusionOf(loop, texts)}(task, ${place});`;
       fusions.delete(loop);
-      return ['{', ...[opening, ...lines].map((line) => `  ${line}`), '}'];
+      return ['{', ...indent([opening, ...lines]), '}'];
     },
     create({ task, arguments: given, after, satisfies }, texts) {
       const { parameters } = program.kinds[task];

@@ -1,11 +1,11 @@
 // Prints a task program as C++17: a function for each kind of task, and tables that describe them
 // to the runtime. Back ends differ only in the header that the source includes.
+import type { SourceFile } from '../../distributed/compiled.js';
 import { readHeader } from '../../headers.js';
 import { CPP_TYPES } from '../../loops/openmp.js';
 import { BYTES } from '../../loops/program.js';
-import type { SourceFile } from '../../distributed/compiled.js';
 import { braces, comment, fileStem, identifier, identifiers, stringLiteral } from '../../text.js';
-import { allStatements, createsTasks, usesBlas } from '../inspect.js';
+import { allStatements, contains, createsTasks, usesBlas } from '../inspect.js';
 import { cutOf, type Layout } from '../layout.js';
 import { printKinds } from '../print.js';
 import type { Axis, TaskArray, TaskKind, TaskProgram } from '../program.js';
@@ -45,7 +45,7 @@ export const programName = (program: TaskProgram): string =>
 
 const releasesEarly = ({ parameters, body }: TaskKind): boolean =>
   parameters.every((it) => it.kind !== 'view' || it.access === 'pass') &&
-  allStatements(body).every(({ kind }) => kind !== 'make-block');
+  !contains(body, 'make-block');
 
 const satisfiable = ({ parameters, body }: TaskKind): bigint =>
   allStatements(body).reduce((bits, it) => {
@@ -88,25 +88,16 @@ function printTables(program: TaskProgram): string[] {
       stringLiteral(name),
       priorities.indexOf(priority),
       `${createsTasks(kind)}, ${releasesEarly(kind)}`,
-      String(allStatements(kind.body).some((it) => it.kind === 'satisfy')),
+      String(contains(kind.body, 'satisfy')),
       parameters.length,
       list('Access', `accesses${place}`, accesses),
       `${satisfiable(kind)}u,\n     [](ew::Context& task) { ${body} }`,
     ]);
   };
-  const tables = [
-    list(
-      'Array',
-      'arrays',
-      arrays.map((array, place) => arrayOf(array, `arrayAxes${place}`)),
-    ),
-    list(
-      'Array',
-      'families',
-      events.map((family, place) => arrayOf(family, `familyAxes${place}`)),
-    ),
-    list('TaskKind', 'kinds', kinds.map(kindOf)),
-  ];
+  const described = arrays.map((array, place) => arrayOf(array, `arrayAxes${place}`));
+  const tables = [list('Array', 'arrays', described)];
+  const families = events.map((family, place) => arrayOf(family, `familyAxes${place}`));
+  tables.push(list('Array', 'families', families), list('TaskKind', 'kinds', kinds.map(kindOf)));
   const counts = [ranges, arrays, events, kinds, fusible].map(({ length }) => length);
   const fields = [String(order === 'creation'), ...counts, ...tables];
   return [...lists, `static const ew::Program program = ${braces(fields)};`];
@@ -145,17 +136,13 @@ export function printGraph(program: TaskProgram, header: string): string {
 
 function printLayout(program: TaskProgram, layout: Layout): string[] {
   const { ranges, arrays, fusible } = program;
-  const rows: [readonly number[], string][] = [
-    ...ranges.map(({ name }, n): [number[], string] => [[layout.extents[n]], `extent of ${name}`]),
-    ...ranges.map(({ name }, n): [number[], string] => [[layout.tiles[n]], `tile of ${name}`]),
-    ...arrays.map(({ name }, n): [readonly number[], string] => [
-      layout.blocks[n],
-      `tiles in a block of ${name}`,
-    ]),
-    ...fusible.map((name, n): [number[], string] => [
-      [layout.fusion[n]],
-      layout.fusion[n] > 0 ? `passes of ${name} in one task` : `${name} is not fused`,
-    ]),
+  const fusionOf = (name: string, passes: number): string =>
+    passes > 0 ? `passes of ${name} in one task` : `${name} is not fused`;
+  const rows = [
+    ...ranges.map(({ name }, n) => [[layout.extents[n]], `extent of ${name}`] as const),
+    ...ranges.map(({ name }, n) => [[layout.tiles[n]], `tile of ${name}`] as const),
+    ...arrays.map(({ name }, n) => [layout.blocks[n], `tiles in a block of ${name}`] as const),
+    ...fusible.map((name, n) => [[layout.fusion[n]], fusionOf(name, layout.fusion[n])] as const),
   ];
   const numbers = rows.map(([values]) => `${values.join(', ')},`);
   const width = Math.max(0, ...numbers.map(({ length }) => length));

@@ -1,7 +1,7 @@
 // Finds the loops that only add up. A compiler keeps the order of a sum, and so runs these one pass
 // at a time, unless it is told that they may go in lanes. That changes only the rounding.
 import type { Assignment, Expression, Variable } from '../../loops/program.js';
-import { allExpressions, allStatements, expressionsOf } from '../inspect.js';
+import { allStatements, expressionsOf, isReal, namedIn } from '../inspect.js';
 import type { CountedLoop, TaskStatement } from '../program.js';
 
 /** What an assignment adds to its variable, or takes from it, if that is all it does. */
@@ -27,12 +27,12 @@ export function sumsOf({ body, step }: CountedLoop): Variable[] {
       return ['let', 'assign', 'if', 'labelled'].includes(statement.kind);
     }
     const [{ target }, term] = [statement, termOf(statement)];
-    if (!term || target.kind !== 'variable' || !['f64', 'f32'].includes(target.type)) return false;
+    if (!term || target.kind !== 'variable' || !isReal(target.type)) return false;
     sums.add(target);
     read.push(term);
     return true;
   };
   if (!statements.every(isHarmless)) return [];
-  const usesSum = read.flatMap(allExpressions).some((it) => it.kind === 'variable' && sums.has(it));
-  return usesSum ? [] : [...sums];
+  const named = namedIn(read);
+  return [...sums].some((sum) => named.has(sum)) ? [] : [...sums];
 }

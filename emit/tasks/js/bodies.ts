@@ -1,20 +1,21 @@
 // Prints the kinds of tasks as JavaScript generators. Each takes the ledger and then its arguments,
 // and yields now and then within loops that may be long.
 import { match } from 'ts-pattern';
-import { ARRAYS, javascriptExpressions, TO_BYTE } from '../../loops/js.js';
+import { javascriptExpressions, newArray, TO_BYTE } from '../../loops/js.js';
 import { indent } from '../../loops/print.js';
-import type { Expression, Scratch, Variable } from '../../loops/program.js';
+import type { Expression, Variable } from '../../loops/program.js';
 import { comment, jsLiteral } from '../../text.js';
-import { allExpressions, allStatements, expressionsOf, viewsOf } from '../inspect.js';
+import {
+  allExpressions,
+  allStatements,
+  contains,
+  expressionsOf,
+  loopsIn,
+  scratchOf,
+  viewsOf,
+} from '../inspect.js';
 import { printKinds, type TaskDialect, type TaskTexts } from '../print.js';
-import type {
-  CountedLoop,
-  Forever,
-  TaskArgument,
-  TaskProgram,
-  TaskStatement,
-  View,
-} from '../program.js';
+import type { CountedLoop, Forever, TaskArgument, TaskProgram, View } from '../program.js';
 import type { Counters } from './instrument.js';
 
 const RESERVED = ['passes', 'ledger', 'meter', 'tables', 'String'];
@@ -23,13 +24,10 @@ const PASSES_BETWEEN_PAUSES = 256;
 
 const list = (items: readonly string[]): string => `[${items.join(', ')}]`;
 
-const isLoop = (it: TaskStatement): it is CountedLoop | Forever =>
-  it.kind === 'for' || it.kind === 'forever';
-
 /** An innermost loop that steps through an array is no longer than that, and a pause would slow it. */
 function pauses(loop: CountedLoop | Forever): boolean {
+  if (loop.kind === 'forever' || contains(loop.body, 'for', 'forever')) return true;
   const within = allStatements(loop.body);
-  if (loop.kind === 'forever' || within.some(isLoop)) return true;
   const moving = new Set<Expression>([loop.counter]);
   const moves = (value: Expression): boolean => allExpressions(value).some((it) => moving.has(it));
   for (const it of within) if (it.kind === 'let' && moves(it.value)) moving.add(it.variable);
@@ -81,13 +79,6 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
       )
       .otherwise((value) => texts.expression(value));
 
-  const newArray = ({ array, length, values }: Scratch): string => {
-    const entries = values?.map((value) =>
-      javascriptExpressions.literal({ kind: 'literal', type: 'f64', value }),
-    );
-    return `new ${ARRAYS[array.type]}(${entries ? list(entries) : length})`;
-  };
-
   return {
     ...javascriptExpressions,
     reserved: new Set([...javascriptExpressions.reserved, ...RESERVED]),
@@ -95,7 +86,6 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
     scratch: (scratch, name) =>
       scratch.values && `const ${name} = tables[${tables.push(newArray(scratch)) - 1}];`,
     opening(kind, name, texts) {
-      const statements = allStatements(kind.body);
       const parameters = [
         counters ? 'ledger, meter' : 'ledger',
         ...kind.parameters.map(texts.name),
@@ -108,8 +98,7 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
           ? `const { ${used.join(', ')} } = ledger.outline.ranges[${place}];`
           : [];
       });
-      const scratches = statements
-        .flatMap((it) => (it.kind === 'scratch' && !it.values ? it : []))
+      const scratches = scratchOf(kind.body)
         .sort((one, other) => one.length - other.length)
         .map((it) => [texts.name(it.array), newArray(it)] as const);
       return [
@@ -119,7 +108,7 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
           ...viewsOf({ ...kind, body: [] }).flatMap((view) => partsOf(view, texts)),
           ...[...new Map(scratches)].map(([array, made]) => `const ${array} = ${made};`),
           ...(counters ? [`const ${texts.name(counters.flops)} = meter.flops;`] : []),
-          ...(statements.filter(isLoop).some(pauses) ? ['let passes = 0;'] : []),
+          ...(loopsIn(kind.body).some(pauses) ? ['let passes = 0;'] : []),
         ]),
       ];
     },
@@ -131,7 +120,7 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
     ],
     fusible: (loop, place, lines) => [
       `ledger.beginLoop(${place}); ${comment(program.fusible[place])}`,
-      ...(allStatements(loop.body).some(({ kind }) => kind === 'leave')
+      ...(contains(loop.body, 'leave')
         ? ['try {', ...indent(lines), '} finally {', '  ledger.endLoop();', '}']
         : [...lines, 'ledger.endLoop();']),
     ],

@@ -2,10 +2,18 @@
 // stretch of statements that is run as a whole.
 import { match } from 'ts-pattern';
 import { assign, element, index, plus, select } from '../../loops/build.js';
-import { operandsOf, typeOf } from '../../loops/inspect.js';
 import type { ArrayVariable, Comparison, Element, Expression } from '../../loops/program.js';
 import { withBlasLoops } from '../blas.js';
-import { allStatements, expressionsOf, mapBlocks, viewsOf } from '../inspect.js';
+import {
+  contains,
+  expressionsOf,
+  isFlop,
+  isReal,
+  mapBlocks,
+  operandsOf,
+  typeOf,
+  viewsOf,
+} from '../inspect.js';
 import type { TaskKind, TaskProgram, TaskStatement, View } from '../program.js';
 
 export interface Counters {
@@ -24,8 +32,6 @@ const counterArray = (name: string): ArrayVariable => ({
   type: 'f64',
   writable: true,
 });
-
-const isReal = (value: Expression): boolean => ['f64', 'f32'].includes(typeOf(value));
 
 function summed(charges: readonly Charge[]): Map<Element, Expression> {
   const sums = new Map<Element, Expression>();
@@ -72,8 +78,7 @@ class Instrumenter {
         mapBlocks(statement, (inner) => this.block(inner)),
       );
       // What follows may be skipped, or may use counters that are only now declared.
-      const leaves = allStatements([statement]).some(({ kind }) => kind === 'leave');
-      if (leaves || statement.kind === 'make-block') close();
+      if (contains([statement], 'leave') || statement.kind === 'make-block') close();
     }
     close();
     return done;
@@ -88,7 +93,7 @@ class Instrumenter {
         const adds = operator === '+=';
         return [
           ...[...operandsOf(target), value].flatMap((it) => this.ofExpression(it)),
-          ...(adds && isReal(target) ? [this.flop] : []),
+          ...(adds && isReal(typeOf(target)) ? [this.flop] : []),
           ...(view ? [view.store, ...(adds ? [view.load] : [])] : []),
         ];
       })
@@ -112,12 +117,9 @@ class Instrumenter {
       ];
     }
     const view = expression.kind === 'element' ? this.views.get(expression.array) : undefined;
-    const isOperation =
-      expression.kind === 'binary' ||
-      (expression.kind === 'math' && expression.name !== 'negate' && expression.name !== 'abs');
     return [
       ...operandsOf(expression).flatMap((operand) => this.ofExpression(operand)),
-      ...(isOperation && isReal(expression) ? [this.flop] : []),
+      ...(isFlop(expression) ? [this.flop] : []),
       ...(view ? [view.load] : []),
     ];
   }
