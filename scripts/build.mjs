@@ -2,7 +2,16 @@
 // files that are loaded by URL (the core, C++ headers, example data) beside the modules that use them.
 // `--no-check` leaves out the type check, for those who only want to run the result.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, cpSync, existsSync, readdirSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  readdirSync,
+  readFileSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
@@ -19,6 +28,24 @@ function run(command, parameters) {
   return spawnSync(command, parameters, { stdio: ['ignore', 2, 2], shell }).status === 0;
 }
 
+const RELEASE = join('dist', 'emit', 'native', 'release.js');
+
+/** Records on disk are keyed on this digest, so that no change to the package leaves one stale. */
+function writeRelease() {
+  const hash = createHash('sha256').update(readFileSync('package.json'));
+  for (const file of readdirSync('dist', { recursive: true, encoding: 'utf8' }).sort()) {
+    const path = join('dist', file);
+    const neverRuns = /^(bench|examples)\b|\.(d\.ts|tsbuildinfo)$/.test(file);
+    if (neverRuns || path === RELEASE || !statSync(path).isFile()) continue;
+    const bytes = readFileSync(path);
+    hash.update(`${file} ${bytes.length} `).update(bytes);
+  }
+  const text = readFileSync(RELEASE, 'utf8');
+  const stamped = text.replace(/(?<=RELEASE = ')\w*/, hash.digest('hex').slice(0, 32));
+  // Processes that are running distrust a file that is newer than they are.
+  if (stamped !== text) writeFileSync(RELEASE, stamped);
+}
+
 const compiler = 'node_modules/typescript/bin/tsc';
 if (!existsSync(compiler) && !run('npm', ['ci', '--include=dev', '--ignore-scripts']))
   process.exit(1);
@@ -27,8 +54,8 @@ const flags = process.argv.includes('--no-check') ? ['--noCheck'] : [];
 // With nothing to do, `--build` ends at once, where plain tsc would first read every file.
 const compiled = run(process.execPath, [compiler, '--build', ...flags]);
 
-if (!run(process.execPath, ['scripts/build-page.mjs'])) process.exit(1);
-cpSync('report/html/page-text.js', 'dist/report/html/page-text.js');
+const hasPage = run(process.execPath, ['scripts/build-page.mjs']);
+if (hasPage) cpSync('report/html/page-text.js', 'dist/report/html/page-text.js');
 if (existsSync('wasm/pkg')) cpSync('wasm/pkg', 'dist/wasm/pkg', { recursive: true });
 for (const folder of ['src', 'emit', 'domains', 'cli', 'examples', 'bench'].filter(existsSync)) {
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
@@ -37,4 +64,5 @@ for (const folder of ['src', 'emit', 'domains', 'cli', 'examples', 'bench'].filt
   }
 }
 if (existsSync('dist/cli/main.js')) chmodSync('dist/cli/main.js', 0o755);
-process.exit(compiled ? 0 : 1);
+if (existsSync(RELEASE)) writeRelease();
+process.exit(compiled && hasPage ? 0 : 1);

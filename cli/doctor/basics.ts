@@ -27,7 +27,9 @@ export async function examineBasics(): Promise<Basics> {
   return {
     node: {
       works: isRecent,
-      ...{ version, platform: `${process.platform} ${process.arch}`, cores: coreCount() },
+      version,
+      platform: `${process.platform} ${process.arch}`,
+      cores: coreCount(),
       reason: isRecent ? undefined : `Eggwright needs Node ${LEAST_NODE} or later`,
     },
     core: await examineCore(),

@@ -9,6 +9,7 @@ const MOST_LINES_OF_REASON = 6;
 const ROLES: Readonly<Record<string, string>> = { blas: 'BLAS' };
 const STAND_INS: Readonly<Record<string, string>> = {
   'stand-in': 'on a stand-in built on OpenMP, and not on a real Cilk runtime',
+  'one thread': 'on one thread, for want of OpenMP',
   emulation: 'on an emulation by the processor, and not on a GPU',
 };
 
@@ -40,7 +41,7 @@ function describeTarget(status: TargetStatus): string {
     ...(works && reason ? ['but not for matrix products'] : []),
   ];
   const packages = [
-    ['Debian', 'apt install', install?.debian],
+    ['Debian', 'apt install', process.platform !== 'darwin' && install?.debian],
     ['conda-forge', 'conda install -c conda-forge', install?.condaForge],
     ['Homebrew', 'brew install', install?.homebrew],
   ] as const;
@@ -48,7 +49,9 @@ function describeTarget(status: TargetStatus): string {
     ...Object.entries(tools).map(([role, tool]) => detail(ROLES[role] ?? role, tool)),
     ...causeOf(status),
     ...packages.flatMap(([system, command, names]) =>
-      names ? [detail(system, `${command} ${names.join(' ')}`)] : [],
+      names && process.platform !== 'win32'
+        ? [detail(system, `${command} ${names.join(' ')}`)]
+        : [],
     ),
   ]);
 }

@@ -1,7 +1,7 @@
 // Runs the probes of `probeTargets` so that the doctor outlives a library that crashes or hangs.
 import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { appendOutput } from '../../emit/native/commands.js';
+import { runCommand } from '../../emit/native/commands.js';
 import { Workspace } from '../../emit/native/workspace.js';
 import { type Probe, statusOf, type TargetStatus, tooSlow } from '../../emit/specializer/probe.js';
 import { ToolchainError } from '../../src/errors.js';
@@ -35,26 +35,19 @@ async function apart(probe: Probe, seconds: number, signal: AbortSignal): Promis
   const parameters = [SCRIPT, probe.target, String(probe.processes), answer];
   // Paths in the environment may be relative.
   const options = { cwd: process.cwd(), ending: 'TERM' } as const;
-  const { child, end } = workspace.start(process.execPath, parameters, options);
-  let [output, isLate] = ['', false];
-  for (const stream of [child.stdout, child.stderr])
-    stream.setEncoding('utf8').on('data', (text: string) => (output = appendOutput(output, text)));
-  const giveUp = (): void => {
-    isLate = true;
-    end();
-  };
+  const patience = new AbortController();
+  const giveUp = (): void => patience.abort(new ToolchainError(tooSlow(seconds)));
   const timer = setTimeout(giveUp, Math.min(1000 * seconds, 2 ** 31 - 1));
-  signal.addEventListener('abort', end);
+  signal.addEventListener('abort', giveUp);
   try {
-    const how = await new Promise<string>((settle, fail) => {
-      child.on('error', fail).on('close', (status, name) => settle(name ?? `status ${status}`));
-    });
+    const run = await runCommand(process.execPath, parameters, workspace, patience.signal, options);
     if (existsSync(answer)) return JSON.parse(readFileSync(answer, 'utf8')) as TargetStatus;
-    if (isLate) throw new ToolchainError(tooSlow(seconds));
-    throw new ToolchainError(`a small program ended its process with ${how}\n${output}`.trimEnd());
+    throw new ToolchainError(
+      `the process of a small program ${run.ending}\n${run.output}`.trimEnd(),
+    );
   } finally {
     clearTimeout(timer);
-    signal.removeEventListener('abort', end);
+    signal.removeEventListener('abort', giveUp);
     workspace.close();
   }
 }

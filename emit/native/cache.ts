@@ -4,8 +4,10 @@ import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { builtin } from './builtins.js';
+import { unlessGone } from './installed.js';
+import { warnOnce } from './toolchain.js';
 
-/** The folder's name carries the version of this format. */
+/** All releases share it, and its limit: a key holds all that decides its entry. */
 const FOLDER = 'libraries-v1';
 const DEFAULT_MEGABYTES = 256;
 /** A small entry counts as this large, which bounds the listing that each look-up reads. */
@@ -32,6 +34,8 @@ function limitInBytes(): number {
 /** Whoever can write to the folder, or replace it through a parent, can run code as this user. */
 function checkPrivate(folder: string): void {
   const [user, group] = [process.geteuid?.(), process.getegid?.()];
+  // Windows has neither these owners nor these modes. There a home folder is private by its access list.
+  if (user === undefined) return;
   const own = fs.statSync(folder);
   if (own.uid !== user) throw new Error(`${folder} belongs to another user`);
   if (own.mode & NOT_OWNER) throw new Error(`${folder} is open to other users`);
@@ -40,15 +44,6 @@ function checkPrivate(folder: string): void {
     const shared = mode & OTHERS_WRITE || (mode & GROUP_WRITES && gid !== group);
     if ((uid !== user && uid !== 0) || (shared && !(mode & STICKY)))
       throw new Error(`other users may write to ${dirname(child)}`);
-  }
-}
-
-/** Other processes remove files at any moment, so one that has gone is no error. */
-function unlessGone<Result>(action: () => Result): Result | undefined {
-  try {
-    return action();
-  } catch {
-    return undefined;
   }
 }
 
@@ -101,19 +96,22 @@ class Cache {
     unlessGone(() => fs.rmSync(path, { recursive: true }));
   }
 
+  entries(): { path: string; size: number; used: number }[] {
+    return fs.readdirSync(this.folder).flatMap((name) => {
+      const path = join(this.folder, name);
+      const status = unlessGone(() => fs.lstatSync(path));
+      return status ? [{ path, size: status.size, used: status.mtimeMs }] : [];
+    });
+  }
+
   private pathFor(key: string, kind: Kind, bytes: Uint8Array): string {
     return join(this.folder, `${key}-${digest(bytes)}.${kind}`);
   }
 
   /** Keeps the entries that were used last. */
   private trim(): void {
-    const entries = fs.readdirSync(this.folder).flatMap((name) => {
-      const path = join(this.folder, name);
-      const status = unlessGone(() => fs.lstatSync(path));
-      return status ? [{ path, size: status.size, used: status.mtimeMs }] : [];
-    });
     let room = limitInBytes();
-    for (const { path, size, used } of entries.sort((a, b) => b.used - a.used)) {
+    for (const { path, size, used } of this.entries().sort((a, b) => b.used - a.used)) {
       if (path.endsWith('.partial')) {
         if (Date.now() - used > ABANDONED_MILLISECONDS) this.remove(path);
       } else if ((room -= Math.max(size, LEAST_BYTES)) < 0) this.remove(path);
@@ -126,20 +124,13 @@ const ADVICE = 'Set EGGWRIGHT_CACHE_DIR to a folder of your own';
 /** Where the cache is, and either how much it holds or why it cannot be used. */
 export function examineCache(): { folder: string; bytes?: number; reason?: string } {
   try {
-    const { folder } = new Cache();
-    fs.accessSync(folder, fs.constants.W_OK);
-    const sizeOf = (name: string): number =>
-      unlessGone(() => fs.lstatSync(join(folder, name)).size) ?? 0;
-    return {
-      folder: cacheHome(),
-      bytes: fs.readdirSync(folder).reduce((sum, name) => sum + sizeOf(name), 0),
-    };
+    const cache = new Cache();
+    fs.accessSync(cache.folder, fs.constants.W_OK);
+    return { folder: cacheHome(), bytes: cache.entries().reduce((sum, { size }) => sum + size, 0) };
   } catch (error) {
     return { folder: cacheHome(), reason: `${(error as Error).message}. ${ADVICE}` };
   }
 }
-
-const warnings = new Set<string>();
 
 /** A cache that cannot be used costs time and one warning, never the result. */
 export function withCache<Result>(action: (cache: Cache) => Result): Result | undefined {
@@ -147,9 +138,15 @@ export function withCache<Result>(action: (cache: Cache) => Result): Result | un
     return action(new Cache());
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
-    if (!warnings.has(code ?? message))
-      process.emitWarning(`compiled code is not cached: ${message}. ${ADVICE}`, 'EggwrightWarning');
-    warnings.add(code ?? message);
+    warnOnce(`compiled code is not cached: ${message}. ${ADVICE}`, code);
     return undefined;
   }
 }
+
+/** A private folder beside the entries, which does not count against their limit. */
+export const cacheSubfolder = (name: string): string | undefined =>
+  withCache((cache) => {
+    const folder = join(dirname(cache.folder), name);
+    fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    return folder;
+  });

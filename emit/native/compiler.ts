@@ -1,13 +1,12 @@
-// Finds a C++ compiler, OpenMP and a CBLAS, and builds a shared library with them.
-import { realpathSync, statSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { ToolchainError } from '../../src/errors.js';
+// The C++ compiler, and the ways in which Linux and macOS give it OpenMP, a BLAS and a shared library.
+import { existsSync } from 'node:fs';
 import type { SourceFile } from '../distributed/compiled.js';
-import { findProgram, type Outcome, runCommand } from './commands.js';
-import { flagsIn, MissingToolchainError } from './toolchain.js';
-import type { Workspace } from './workspace.js';
+import type { Need, Step } from './build.js';
+import { findTool, type Linkage, linkFrom } from './installed.js';
+import { flagsIn, install } from './toolchain.js';
 
 export interface Needs {
+  /** Where there is none, a source that only has its pragmas runs on one thread. */
   readonly openmp?: boolean;
   /** Whether the source calls the functions of `<cblas.h>`. */
   readonly blas?: boolean;
@@ -15,156 +14,139 @@ export interface Needs {
   readonly relaxed?: boolean;
 }
 
-/** All that decides what a source compiles to. It is found without starting a process. */
-export interface Recipe {
-  readonly compiler: string;
-  /** Changes when the compiler, or the paths that it searches, do. */
-  readonly identity: readonly unknown[];
-  /** What goes before the source. */
-  readonly flags: readonly string[];
-  readonly openmp: readonly string[];
-  /** The ways to link a CBLAS, the best first. */
-  readonly blas: readonly (readonly string[])[];
-}
-
+const isMac = process.platform === 'darwin';
 const COMPILERS = ['g++', 'clang++', 'c++'];
-const SEARCH_PATHS = ['CPATH', 'CPLUS_INCLUDE_PATH', 'LIBRARY_PATH', 'LD_RUN_PATH'];
-const TUNING: Partial<Record<string, string[]>> = {
-  x64: ['-march=native'],
-  arm64: ['-mcpu=native'],
-};
+const INSTALL_COMPILER = install('a C++ compiler', 'g++', 'xcode-select --install');
 
-// These names hold a `+`, which a source's name cannot.
-const [OUTPUT, PROBE, SYMBOLS] = ['library+.so', 'probe+.cpp', 'symbols+.map'];
-
-const ELF_FLAGS = [
-  // OpenMP's threads outlive a library that is unloaded, and crash the process.
-  '-Wl,-z,nodelete',
-  // A missing function is then an error of the link, which names it.
-  '-Wl,-z,defs',
-  // Otherwise all libraries in the process share the static variables of their inline functions.
-  `-Wl,--version-script=${SYMBOLS}`,
-];
-
-const OPENMP_PROBE = '#include <omp.h>\nint probe() { return omp_get_max_threads(); }\n';
-const BLAS_PROBE =
-  '#include <cblas.h>\ndouble probe(double* x) { return cblas_ddot(1, x, 1, x, 1); }\n';
+export const findCompiler = (): string[] =>
+  findTool({
+    variable: 'CXX',
+    programs: COMPILERS,
+    absence: 'no C++ compiler was found',
+    advice: `${INSTALL_COMPILER}, or set CXX to its path`,
+    otherwise: 'js',
+  });
 
 /** The three after -O3 let loops vectorize, and change no value. */
-export const optimizationFlags = (relaxed = false): string[] => [
-  ...['-std=c++17', '-O3', '-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'],
-  ...(relaxed ? [] : ['-ffp-contract=off']),
-  ...(TUNING[process.arch] ?? []),
+export const optimizationFlags = (relaxed = false): string[] =>
+  ['-std=c++17', '-O3', '-fno-math-errno', '-fno-trapping-math', '-fopenmp-simd'].concat(
+    relaxed ? [] : '-ffp-contract=off',
+  );
+
+/** Otherwise all libraries in the process share the static variables of their inline functions. */
+export const SYMBOLS = { name: 'symbols+.map', text: '{ local: _Z*; };\n' };
+
+export const ELF_FLAGS = [
+  // OpenMP's threads outlive a library that is unloaded, and crash the process.
+  '-z,nodelete',
+  // A missing function is then an error of the link, which names it.
+  '-z,defs',
+  `--version-script=${SYMBOLS.name}`,
+].join();
+
+/** Apple's linker names missing functions by itself, and `openLibrary` keeps its libraries loaded. */
+const SHARED: Need = {
+  ways: isMac ? [['-Wl,-unexported_symbol,__Z*'], []] : [[`-Wl,${ELF_FLAGS}`]],
+  probe: '#include <cstddef>\n',
+  problem: 'cannot build an empty library',
+  advice: `${INSTALL_COMPILER}, or check CXX and CXXFLAGS`,
+};
+
+/** Older releases of Apple's compiler know no `native` on arm64. */
+export const TUNING: Need = {
+  ...SHARED,
+  ways: [[process.arch === 'x64' ? '-march=native' : '-mcpu=native'], []],
+};
+
+/** The ways to use a package of Homebrew, which keeps these two out of the compiler's sight. */
+function fromHomebrew(name: 'libomp' | 'openblas', flags: readonly string[]): string[][] {
+  const prefixes = isMac ? [process.env.HOMEBREW_PREFIX, '/opt/homebrew', '/usr/local'] : [];
+  const kegs = [...new Set(prefixes)].flatMap((prefix) => (prefix ? `${prefix}/opt/${name}` : []));
+  const inKeg = (keg: string): string[] => [
+    '-isystem',
+    `${keg}/include`,
+    ...linkFrom(`${keg}/lib`),
+  ];
+  return [...kegs.filter(existsSync).map(inKeg), []].map((places) => [...places, ...flags]);
+}
+
+export const INSTALL_OPENMP = install('OpenMP', 'libomp-dev', 'brew install libomp');
+
+function openmpFor({ text }: SourceFile): Need {
+  const callsRuntime = /\bomp_\w+\(/.test(text) && !text.includes('_OPENMP');
+  // Apple's driver refuses the flag, but the compiler behind it takes it.
+  const apple = fromHomebrew('libomp', ['-Xpreprocessor', '-fopenmp', '-lomp']);
+  return {
+    ways: [['-fopenmp'], ...apple, ...(callsRuntime ? [] : [[]])],
+    probe: `#if defined(_OPENMP) || ${Number(callsRuntime)}
+#include <omp.h>
+int probe() { return omp_get_max_threads(); }
+#endif\n`,
+    problem: 'has no OpenMP',
+    advice: INSTALL_OPENMP,
+  };
+}
+
+/** Only its `cblas.h`: the whole of Accelerate's header is slow, and takes common names. */
+const ACCELERATE = [
+  '-iwithsysroot',
+  '/System/Library/Frameworks/Accelerate.framework/Frameworks/vecLib.framework/Headers',
+  '-Wno-deprecated-declarations',
+  '-framework',
+  'Accelerate',
 ];
 
-export function compilerIdentity(compiler: string): unknown[] {
-  const { size, mtimeMs } = statSync(compiler);
-  return [realpathSync(compiler), size, mtimeMs, SEARCH_PATHS.map((name) => process.env[name])];
+/** @param absence Starts the problem, which goes on with what was tried. */
+export function blasNeed(absence: string, probe: string): Need {
+  const own = flagsIn('BLAS_LIBS');
+  const usual = [...fromHomebrew('openblas', ['-lopenblas']), ['-lcblas'], ['-lblas']];
+  const ways = own.length > 0 ? [own] : isMac ? [ACCELERATE, ...usual] : usual;
+  const tried = own.join(' ') || [...new Set(ways.map((way) => way.at(-1)))].join(' or ');
+  const advice = install('OpenBLAS', 'libopenblas-dev', 'brew install openblas');
+  return {
+    ways,
+    probe,
+    problem: `${absence} ${tried}`,
+    advice: `${advice}, or set BLAS_LIBS to the flags of another`,
+  };
 }
 
-export function findRecipe(
-  { openmp, blas, relaxed }: Needs,
-  [compiler, ...words]: readonly string[] = findCompiler(),
-): Recipe {
-  const chosenBlas = flagsIn('BLAS_LIBS');
-  const blasChoices =
-    chosenBlas.length > 0 ? [chosenBlas] : [['-lopenblas'], ['-lcblas'], ['-lblas']];
+export const CBLAS_PROBE =
+  '#include <cblas.h>\ndouble probe(double* x) { return cblas_ddot(1, x, 1, x, 1); }\n';
+
+/** Makes a shared library of the first file. */
+export function libraryStep(
+  files: readonly SourceFile[],
+  { openmp, blas, relaxed, flags = [], libraries, reads }: Needs & Linkage = {},
+  compiler: readonly string[] = findCompiler(),
+): Step {
+  const needs = [SHARED, TUNING];
+  if (openmp) needs.push(openmpFor(files[0]));
+  if (blas) needs.push(blasNeed('finds no CBLAS with <cblas.h> and', CBLAS_PROBE));
   return {
     compiler,
-    identity: compilerIdentity(compiler),
-    flags: [
-      ...words,
-      ...optimizationFlags(relaxed),
-      ...['-shared', '-fPIC'],
-      ...(process.platform === 'darwin' ? [] : ELF_FLAGS),
-      ...flagsIn('CXXFLAGS'),
-    ],
-    openmp: openmp ? ['-fopenmp'] : [],
-    blas: blas ? blasChoices : [[]],
+    files: [...files, SYMBOLS],
+    output: 'library+.so',
+    flags: [...optimizationFlags(relaxed), '-shared', '-fPIC', ...flags],
+    libraries,
+    reads,
+    needs,
+    userFlags: flagsIn('CXXFLAGS'),
   };
 }
 
-function firstFound(commands: readonly (readonly string[])[]): string[] | undefined {
-  for (const [name, ...words] of commands) {
-    const path = findProgram(name);
-    if (path !== undefined) return [path, ...words];
-  }
-  return undefined;
-}
-
-/** The program that a variable names, and its first words, since it may be `ccache g++`. */
-export const findCommand = (variable: string): string[] | undefined =>
-  firstFound([[process.env[variable] ?? ''], flagsIn(variable)]);
-
-export function findCompiler(): string[] {
-  const { CXX } = process.env;
-  const found = CXX?.trim() ? findCommand('CXX') : firstFound(COMPILERS.map((name) => [name]));
-  if (found) return found;
-  throw new MissingToolchainError(
-    `no C++ compiler was found (looked for ${CXX?.trim() ? `CXX=${CXX}` : COMPILERS.join(', ')}). ` +
-      'Install one (on Debian: apt install g++), or set CXX to its path',
-    { otherwise: 'js' },
-  );
-}
-
-/**
- * Compiles the first file, beside the others, and returns the path of the library.
- * @param linked Objects and libraries to link with it.
- */
-export async function compileLibrary(
-  recipe: Recipe,
+/** Makes an executable of the first file. */
+export const executableStep = (
   files: readonly SourceFile[],
-  workspace: Workspace,
-  signal?: AbortSignal,
-  linked: readonly string[] = [],
-): Promise<string> {
-  const write = (name: string, text: string): Promise<void> =>
-    writeFile(workspace.path(name), text);
-  const build = (source: string, flags: readonly string[]): Promise<Outcome> => {
-    const parameters = [...recipe.flags, `./${source}`, '-o', OUTPUT, ...flags];
-    return runCommand(recipe.compiler, parameters, workspace, signal);
-  };
-  await write(SYMBOLS, '{ local: _Z*; };\n');
-  for (const { name, text } of files) await write(name, text);
-
-  // Probes take time, so they run only to explain a failure.
-  let outcome = await build(files[0].name, [...linked, ...recipe.openmp, ...recipe.blas[0]]);
-  if (!outcome.succeeded) {
-    const blas = await findWorkingBlas(recipe, async (source, flags) => {
-      await write(PROBE, source);
-      return build(PROBE, flags);
-    });
-    if (blas !== recipe.blas[0])
-      outcome = await build(files[0].name, [...linked, ...recipe.openmp, ...blas]);
-  }
-  if (!outcome.succeeded)
-    throw new ToolchainError(`${recipe.compiler} failed on ${files[0].name}:\n${outcome.output}`);
-  return workspace.path(OUTPUT);
-}
-
-/** Builds tiny libraries, so that a missing part is told apart from a fault in the real source. */
-async function findWorkingBlas(
-  { compiler, openmp, blas }: Recipe,
-  probe: (source: string, flags: readonly string[]) => Promise<Outcome>,
-): Promise<readonly string[]> {
-  const demand = ({ succeeded, output }: Outcome, problem: string): void => {
-    if (!succeeded)
-      throw new MissingToolchainError(`${compiler} ${problem}`, { otherwise: 'js', said: output });
-  };
-  demand(
-    await probe('#include <cstddef>\n', []),
-    'cannot build an empty library. Check CXX and CXXFLAGS',
-  );
-  if (openmp.length > 0)
-    demand(
-      await probe(OPENMP_PROBE, openmp),
-      'has no OpenMP. Install it (for Clang on Debian: apt install libomp-dev), or set CXX to g++',
-    );
-  if (blas[0].length === 0) return blas[0];
-  for (const flags of blas) if ((await probe(BLAS_PROBE, flags)).succeeded) return flags;
-  throw new MissingToolchainError(
-    `no CBLAS builds with <cblas.h> and ${blas.map((flags) => flags.join(' ')).join(' or ')}. ` +
-      'Install OpenBLAS (on Debian: apt install libopenblas-dev), or set BLAS_LIBS to the flags ' +
-      'of another',
-  );
-}
+  compiler: readonly string[],
+  { flags = [], ...linkage }: Linkage,
+  needs: readonly Need[] = [],
+): Step => ({
+  ...linkage,
+  compiler,
+  files,
+  output: 'plan',
+  flags: ['-std=c++17', '-O2', '-ffp-contract=off', ...flags],
+  needs,
+  userFlags: flagsIn('CXXFLAGS'),
+});

@@ -1,16 +1,15 @@
 // Builds CUDA source into a library: with nvcc for this machine's GPU, or for the emulation.
-import { existsSync, realpathSync } from 'node:fs';
-import { writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { InputError, ToolchainError } from '../../src/errors.js';
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../../src/errors.js';
 import type { SourceFile } from '../distributed/compiled.js';
-import { findProgram, type Outcome, runCommand } from './commands.js';
-import { compileLibrary, compilerIdentity, findCommand, findRecipe } from './compiler.js';
+import type { Need } from './build.js';
+import { ELF_FLAGS, libraryStep, SYMBOLS } from './compiler.js';
 import { findDevice } from './cuda-device.js';
+import { findTool, prefixOf } from './installed.js';
 import { checkNames, loadBuilt, type NativeLibrary } from './library.js';
 import { readInstalledText } from './machine.js';
-import { flagsIn, MissingToolchainError } from './toolchain.js';
-import type { Workspace } from './workspace.js';
+import { flagsIn } from './toolchain.js';
 
 export interface CudaOptions {
   readonly cublas?: boolean;
@@ -28,12 +27,6 @@ const EMULATION = {
   'cublas_v2.h': new URL('../loops/cuda/emulation/cublas_v2.hpp', import.meta.url),
   'threads.hpp': new URL('../loops/cuda/emulation/threads.hpp', import.meta.url),
 };
-
-// These names hold a `+`, which a source's name cannot.
-const [OUTPUT, PROBE, SYMBOLS] = ['library+.so', 'probe+.cu', 'symbols+.map'];
-
-const CUBLAS_PROBE =
-  '#include <cublas_v2.h>\nint probe(cublasHandle_t* handle) { return cublasCreate(handle); }\n';
 
 function isEmulated(): boolean {
   const chosen = process.env.EGGWRIGHT_CUDA ?? '';
@@ -60,23 +53,34 @@ export async function loadEmulated(
 ): Promise<NativeLibrary> {
   const all = [...files];
   for (const [name, url] of Object.entries(EMULATION))
-    all.push({ name, text: await readInstalledText(url) });
+    all.push({ name, text: readInstalledText(url) });
   checkNames(all);
-  const usual = findRecipe({});
   // It is there to check results, and compiling takes longer than running.
-  const recipe = { ...usual, flags: [...usual.flags, '-O1', '-pthread', '-x', 'c++'] };
-  return loadBuilt([all, recipe], (folder) => compileLibrary(recipe, all, folder, signal), signal);
+  return loadBuilt([libraryStep(all, { flags: ['-O1', '-pthread', '-x', 'c++'] })], signal);
 }
 
-export function findNvcc(): string[] {
-  const { NVCC } = process.env;
-  const onPath = findProgram('nvcc');
-  const found = NVCC?.trim() ? findCommand('NVCC') : onPath && [onPath];
-  if (found) return found;
-  throw new MissingToolchainError(
-    `the cuda target needs nvcc, which was not found (looked for ${NVCC?.trim() ? `NVCC=${NVCC}` : 'it on PATH'}). ` +
-      'Install the CUDA toolkit, set NVCC to its path, or use the openmp target',
-  );
+export const findNvcc = (): string[] =>
+  findTool({
+    variable: 'NVCC',
+    programs: ['nvcc'],
+    absence: 'the cuda target needs nvcc, which was not found',
+    advice:
+      process.platform === 'darwin'
+        ? 'It does not run on macOS: move to Linux'
+        : 'Install the CUDA toolkit, or set NVCC to its path',
+    otherwise: 'openmp',
+  });
+
+function cublasFor(nvcc: string): Need {
+  // A toolkit's libraries are seldom where the system looks for them.
+  const folders = ['lib64', 'lib'].map((name) => join(prefixOf(nvcc), name));
+  const own = folders.filter((folder) => existsSync(join(folder, 'libcublas.so')));
+  return {
+    ways: [[...own.map((folder) => `-Xlinker=-rpath,${folder}`), '-lcublas']],
+    probe: '#include <cublas_v2.h>\nint probe(cublasHandle_t* it) { return cublasCreate(it); }\n',
+    problem: 'finds no cuBLAS',
+    advice: 'Install it with its headers',
+  };
 }
 
 /** @param architecture Such as `sm_90`. The library loads even where there is no driver. */
@@ -86,44 +90,20 @@ export function loadWithNvcc(
   { cublas, signal }: CudaOptions = {},
 ): Promise<NativeLibrary> {
   checkNames(files);
-  const [nvcc, ...words] = findNvcc();
-  const flags = [
-    ...words,
-    ...['-std=c++17', '-O3', `-arch=${architecture}`, '-shared', '-Xcompiler=-fPIC'],
-    // For the reasons given in compiler.ts.
-    `-Xlinker=-z,nodelete,-z,defs,--version-script=${SYMBOLS}`,
-    ...flagsIn('NVCCFLAGS'),
-  ];
-  // A toolkit's libraries are seldom where the system looks for them.
-  const toolkit = dirname(dirname(realpathSync(nvcc)));
-  const folders = ['lib64', 'lib'].map((name) => join(toolkit, name));
-  const own = folders.filter((folder) => existsSync(join(folder, 'libcublas.so')));
-  const linked = cublas ? [...own.map((folder) => `-Xlinker=-rpath,${folder}`), '-lcublas'] : [];
-
-  async function build(workspace: Workspace): Promise<string> {
-    const compile = (source: string, libraries: readonly string[]): Promise<Outcome> =>
-      runCommand(nvcc, [...flags, `./${source}`, '-o', OUTPUT, ...libraries], workspace, signal);
-    await writeFile(workspace.path(SYMBOLS), '{ local: _Z*; };\n');
-    for (const { name, text } of files) await writeFile(workspace.path(name), text);
-    const outcome = await compile(files[0].name, linked);
-    if (outcome.succeeded) return workspace.path(OUTPUT);
-
-    // Tiny libraries tell a missing part from a fault in the real source.
-    const demand = async (source: string, libraries: string[], problem: string): Promise<void> => {
-      await writeFile(workspace.path(PROBE), source);
-      const { succeeded, output } = await compile(PROBE, libraries);
-      if (!succeeded) throw new MissingToolchainError(`${nvcc} ${problem}`, { said: output });
-    };
-    await demand(
-      '__global__ void probe() {}\n',
-      [],
-      `cannot build an empty kernel for ${architecture}. Check NVCC, NVCCFLAGS and its host compiler`,
-    );
-    if (cublas) await demand(CUBLAS_PROBE, linked, 'finds no cuBLAS. Install it with its headers');
-    throw new ToolchainError(`${nvcc} failed on ${files[0].name}:\n${outcome.output}`);
-  }
-  const host = ['NVCC_CCBIN', 'NVCC_PREPEND_FLAGS', 'NVCC_APPEND_FLAGS'].map(
-    (it) => process.env[it],
-  );
-  return loadBuilt([files, compilerIdentity(nvcc), host, flags, linked], build, signal);
+  const compiler = findNvcc();
+  const device: Need = {
+    ways: [[`-arch=${architecture}`]],
+    probe: '__global__ void probe() {}\n',
+    problem: `cannot build an empty kernel for ${architecture}`,
+    advice: 'Check NVCC, NVCCFLAGS and its host compiler',
+  };
+  const step = {
+    compiler,
+    files: [...files, SYMBOLS],
+    output: 'library+.so',
+    flags: ['-std=c++17', '-O3', '-shared', '-Xcompiler=-fPIC', `-Xlinker=${ELF_FLAGS}`],
+    needs: cublas ? [device, cublasFor(compiler[0])] : [device],
+    userFlags: flagsIn('NVCCFLAGS'),
+  };
+  return loadBuilt([step], signal);
 }

@@ -3,7 +3,6 @@ import { createRequire } from 'node:module';
 import { isSharedArrayBuffer } from 'node:util/types';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import { isUnshared } from '../arrays/unshared.js';
-import type { Pin } from './pin.js';
 import { MissingToolchainError } from './toolchain.js';
 import { Turns } from './turns.js';
 
@@ -22,10 +21,13 @@ export interface NativeLibrary {
   function(prototype: string): NativeFunction;
 }
 
+export type Pin = (buffer: ArrayBuffer) => void;
+type LoadPin = () => Promise<Pin | undefined>;
+
 /** The part of koffi that we use, stated here so that the build does not need it installed. */
 interface Koffi {
   config(settings?: Record<string, number>): Record<string, number>;
-  load(path: string): { func(prototype: string): NativeFunction };
+  load(path: string | null): { func(prototype: string): NativeFunction };
 }
 
 /** koffi runs a call on a stack of its own, by default 128 KiB, which a BLAS overflows. */
@@ -53,16 +55,27 @@ export function requireKoffi(): Koffi {
   return koffi;
 }
 
-export function openLibrary(path: string): NativeLibrary {
+/** RTLD_NOW and RTLD_LOCAL on macOS. */
+const OPEN_AGAIN = 2 | 4;
+
+/** @param loadPin With no pin, asynchronous calls run on this thread. */
+export function openLibrary(path: string, loadPin?: LoadPin): NativeLibrary {
   const { config, load } = requireKoffi();
-  const handle = explained('cannot load the compiled library', () => load(path));
+  const handle = explained(MissingToolchainError, 'cannot load the compiled library', () =>
+    load(path),
+  );
+  // Apple's linker has no `nodelete`, but a reference that is never given back does the same.
+  if (process.platform === 'darwin')
+    load(null).func('void *dlopen(const char *, int)')(path, OPEN_AGAIN);
   const start = config().async_stack_size >= STACK_BYTES.least ? onAnotherThread : onThisThread;
   return {
     function(prototype) {
-      const native = explained(`cannot bind ${prototype}`, () => handle.func(prototype));
+      const native = explained(ToolchainError, `cannot bind ${prototype}`, () =>
+        handle.func(prototype),
+      );
       const async: NativeFunction['async'] = (...parameters) => {
         const done = parameters.pop() as (error: Error | null, result?: unknown) => void;
-        start(native, parameters).then((result) => done(null, result), done);
+        start(native, parameters, loadPin).then((result) => done(null, result), done);
       };
       return Object.assign((...parameters: unknown[]) => native(...parameters), { async });
     },
@@ -72,20 +85,21 @@ export function openLibrary(path: string): NativeLibrary {
 /** Each call in progress has a stack, and koffi refuses more than 256 of them. */
 const threads = new Turns<unknown[]>(64);
 
-let pinning: Promise<Pin | undefined> | undefined;
-
 /**
  * koffi holds no reference to the arrays of an asynchronous call, so they could be collected while
  * it runs. As the key of a turn, they stay alive until it ends.
  */
-async function onAnotherThread(native: NativeFunction, parameters: unknown[]): Promise<unknown> {
+async function onAnotherThread(
+  native: NativeFunction,
+  parameters: unknown[],
+  loadPin?: LoadPin,
+): Promise<unknown> {
   const views = parameters.flat().filter((parameter) => ArrayBuffer.isView(parameter));
   const lengths = views.map(({ byteLength }) => byteLength);
   const buffers = views
     .map(({ buffer }) => buffer)
     .filter((buffer) => !isSharedArrayBuffer(buffer) && !isUnshared(buffer));
-  pinning ??= import('./pin.js').then(({ loadPin }) => loadPin()).catch(() => undefined);
-  const pin = await pinning;
+  const pin = await loadPin?.();
   return threads.take(parameters, () => {
     if (views.some(({ byteLength }, n) => byteLength !== lengths[n]))
       throw new InputError('an array was transferred or resized during the call');
@@ -103,10 +117,14 @@ async function onThisThread(native: NativeFunction, parameters: unknown[]): Prom
   return native(...parameters);
 }
 
-function explained<Result>(problem: string, action: () => Result): Result {
+function explained<Result>(
+  Kind: new (message: string, options: ErrorOptions) => Error,
+  problem: string,
+  action: () => Result,
+): Result {
   try {
     return action();
   } catch (cause) {
-    throw new ToolchainError(`${problem}: ${(cause as Error).message}`, { cause });
+    throw new Kind(`${problem}: ${(cause as Error).message}`, { cause });
   }
 }

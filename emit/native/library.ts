@@ -2,13 +2,21 @@
 import { readFileSync } from 'node:fs';
 import { InputError } from '../../src/errors.js';
 import type { SourceFile } from '../distributed/compiled.js';
+import { build, type Step } from './build.js';
 import { digest, withCache } from './cache.js';
-import { compileLibrary, findRecipe, type Needs } from './compiler.js';
-import { type NativeFunction, type NativeLibrary, openLibrary, requireKoffi } from './foreign.js';
+import { INSTALL_OPENMP, libraryStep, type Needs } from './compiler.js';
+import {
+  type NativeFunction,
+  type NativeLibrary,
+  openLibrary,
+  type Pin,
+  requireKoffi,
+} from './foreign.js';
+import { compilerIdentity, fingerprint, prefixOf } from './installed.js';
 import { coreCount, processorIdentity } from './machine.js';
-import { MissingToolchainError } from './toolchain.js';
+import { MissingToolchainError, warnOnce } from './toolchain.js';
 import { Turns } from './turns.js';
-import { Workspace } from './workspace.js';
+import { noRoom, Workspace } from './workspace.js';
 
 export { MissingToolchainError, type NativeFunction, type NativeLibrary };
 
@@ -16,74 +24,107 @@ export interface LibraryOptions extends Needs {
   readonly signal?: AbortSignal;
 }
 
-/** A library is never unloaded, so nothing is gained by forgetting one. */
-const loaded = new Map<string, unknown>();
-const compilers = new Turns<string>(coreCount());
+const HAS_THREADS = `
+extern "C" int eggwright_has_threads() {
+#ifdef _OPENMP
+  return 1;
+#endif
+  return 0;
+}
+`;
 
 /**
  * Compiles the first file, with the others beside it, unless that has been done before. Throws a
  * `MissingToolchainError` if this machine lacks a compiler or something that `options` asks for.
+ * For want of OpenMP, its `runtime` is `one thread`.
  */
 export async function loadLibrary(
   files: readonly SourceFile[],
-  options: LibraryOptions = {},
-): Promise<NativeLibrary> {
-  const { signal } = options;
+  { signal, ...needs }: LibraryOptions = {},
+): Promise<NativeLibrary & { readonly runtime?: string }> {
   signal?.throwIfAborted();
   checkNames(files);
-  const recipe = findRecipe(options);
-  const sources = files.map(({ name, text }) => [name, text]);
-  const build: Build = (workspace) => compileLibrary(recipe, files, workspace, signal);
-  return loadBuilt([sources, recipe], build, signal);
+  const step = libraryStep(files, needs);
+  if (!needs.openmp) return loadBuilt([step], signal);
+  const [{ name, text }, ...others] = step.files;
+  const asking = [{ name, text: text + HAS_THREADS }, ...others];
+  const library = await loadBuilt([{ ...step, files: asking }], signal);
+  if (library.function('int eggwright_has_threads()')()) return library;
+  warnOnce(`kernels run on one thread: ${step.compiler[0]} has no OpenMP. ${INSTALL_OPENMP}`);
+  return { ...library, runtime: 'one thread' };
 }
 
-/** Makes a shared library in the workspace, and returns its path. */
-export type Build = (workspace: Workspace) => Promise<string>;
+/** A library is never unloaded, so nothing is gained by forgetting one. */
+const loaded = new Map<string, NativeLibrary>();
 
-/**
- * The same for any other way to build a library.
- * @param identity JSON that holds all that decides the result, but for the processor.
- */
-export async function loadBuilt<Library = NativeLibrary>(
-  identity: unknown,
-  build: Build,
+/** The library that the last step makes. */
+export async function loadBuilt(
+  steps: readonly Step[],
   signal?: AbortSignal,
-  open = openLibrary as (path: string) => Library,
-): Promise<Library> {
+): Promise<NativeLibrary> {
   requireKoffi();
-  const key = keyOf(identity);
-  const ready = (): Library | undefined =>
-    (loaded.get(key) as Library | undefined) ?? remember(key, openCached(key, open));
-  return (
-    ready() ??
-    compilers.take(
-      key,
-      async () => ready() ?? remember(key, await buildAndOpen(key, build, open)),
-      signal,
-    )
-  );
+  return obtain(steps, (path) => openLibrary(path, loadPin), loaded, signal);
 }
-
-const keyOf = (identity: unknown): string =>
-  digest(JSON.stringify([identity, processorIdentity()]));
 
 /** The same, for a library or an executable that another process will load. */
-export function builtBytes(identity: unknown, build: Build, signal?: AbortSignal): Promise<Buffer> {
-  const key = keyOf(identity);
-  const buildAndRead = async (): Promise<Buffer> => {
-    const workspace = new Workspace();
+export const builtBytes = (step: Step, signal?: AbortSignal): Promise<Buffer> =>
+  obtain([step], (path) => readFileSync(path), new Map(), signal);
+
+let pinning: Promise<Pin | undefined> | undefined;
+
+const loadPin = (): Promise<Pin | undefined> =>
+  (pinning ??= import('./pin.js')
+    .then(({ pinStep, openPin }) => obtain([pinStep()], openPin, new Map<string, { pin?: Pin }>()))
+    .then(({ pin }) => pin)
+    .catch(() => undefined));
+
+const compilers = new Turns<string>(coreCount());
+
+async function obtain<Result>(
+  steps: readonly Step[],
+  open: (path: string) => Result,
+  memory: Map<string, Result>,
+  signal?: AbortSignal,
+): Promise<Result> {
+  const tools = steps.map(({ compiler, reads = [] }) => [
+    compilerIdentity(compiler),
+    reads.map(fingerprint),
+  ]);
+  const key = digest(JSON.stringify([steps, tools, processorIdentity()]));
+  // What had to make do, as without OpenMP, is built again once the system has other libraries.
+  const makeshiftKey = (): string =>
+    digest(
+      key + fingerprint('/etc/ld.so.cache') + fingerprint(`${prefixOf(steps[0].compiler[0])}/lib`),
+    );
+  const cached = (): Result | undefined =>
+    openCached(key, open) ?? openCached(makeshiftKey(), open);
+  const remember = (result: Result): Result => (memory.set(key, result), result);
+
+  const buildIn = async (workspace: Workspace): Promise<Result> => {
     try {
-      const bytes = readFileSync(await build(workspace));
-      withCache((cache) => cache.store(key, 'so', bytes));
-      return bytes;
+      let isBest = true;
+      for (const step of steps) isBest = (await build(step, workspace, signal)) && isBest;
+      const path = workspace.path(steps[steps.length - 1].output);
+      withCache((cache) => cache.store(isBest ? key : makeshiftKey(), 'so', readFileSync(path)));
+      // The cached copy comes first, since temporary folders often may not hold code that runs.
+      return cached() ?? open(path);
     } finally {
       workspace.close();
     }
   };
-  const job = async (): Promise<Buffer> =>
-    withCache((cache) => cache.find(key, 'so')?.bytes) ?? buildAndRead();
-  return compilers.take(key, job, signal);
+  const buildAnywhere = (): Promise<Result> =>
+    buildIn(new Workspace())
+      .catch((error) => (isFull(error) ? buildIn(new Workspace(true)) : Promise.reject(error)))
+      .catch((error) => Promise.reject(isFull(error) ? noRoom() : error));
+
+  const ready = (): Result | undefined => memory.get(key) ?? cached();
+  const job = async (): Promise<Result> => remember(ready() ?? (await buildAnywhere()));
+  return remember(ready() ?? (await compilers.take(key, job, signal)));
 }
+
+/** Whether Node or a compiler has said so. */
+const isFull = (error: unknown): boolean =>
+  /no space left on device|quota exceeded|EDQUOT/i.test(String(error));
 
 export function checkNames(files: readonly SourceFile[]): void {
   if (files.length === 0) throw new InputError('a library needs a source file');
@@ -96,11 +137,6 @@ export function checkNames(files: readonly SourceFile[]): void {
   });
 }
 
-function remember<Found>(key: string, library: Found): Found {
-  if (library) loaded.set(key, library);
-  return library;
-}
-
 function openCached<Library>(key: string, open: (path: string) => Library): Library | undefined {
   const cache = withCache((opened) => opened);
   const path = cache?.find(key, 'so')?.path;
@@ -111,21 +147,5 @@ function openCached<Library>(key: string, open: (path: string) => Library): Libr
     // It was just evicted, or something that it links to has gone.
     cache?.remove(path);
     return undefined;
-  }
-}
-
-async function buildAndOpen<Library>(
-  key: string,
-  build: Build,
-  open: (path: string) => Library,
-): Promise<Library> {
-  const workspace = new Workspace();
-  try {
-    const path = await build(workspace);
-    withCache((cache) => cache.store(key, 'so', readFileSync(path)));
-    // The cached copy comes first, since temporary folders often may not hold code that runs.
-    return openCached(key, open) ?? open(path);
-  } finally {
-    workspace.close();
   }
 }

@@ -3,6 +3,7 @@ import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } fr
 import { availableParallelism, cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { builtin } from './builtins.js';
+import { unlessGone } from './installed.js';
 
 export const coreCount = (): number => availableParallelism();
 
@@ -20,21 +21,18 @@ let processor: string | undefined;
 
 /** Differs between machines on which `-march=native` means different things. */
 export function processorIdentity(): string {
-  const description = (): string => firstProcessor()?.match(IDENTIFYING)?.join('\n') ?? '';
+  const description = (): string =>
+    unlessGone(firstProcessor)?.match(IDENTIFYING)?.join('\n') ?? '';
   return (processor ??= `${process.platform} ${process.arch} ${description() || cpus()[0]?.model}`);
 }
 
 /** The whole file can take milliseconds for each core. */
-function firstProcessor(): string | undefined {
+function firstProcessor(): string {
+  const [file, bytes] = [openSync('/proc/cpuinfo', 'r'), Buffer.alloc(8192)];
   try {
-    const [file, bytes] = [openSync('/proc/cpuinfo', 'r'), Buffer.alloc(8192)];
-    try {
-      return bytes.toString('latin1', 0, readSync(file, bytes)).split('\n\n')[0];
-    } finally {
-      closeSync(file);
-    }
-  } catch {
-    return undefined;
+    return bytes.toString('latin1', 0, readSync(file, bytes)).split('\n\n')[0];
+  } finally {
+    closeSync(file);
   }
 }
 
@@ -55,7 +53,7 @@ export function hardware(): Hardware {
   const has = (feature: string): boolean => processorIdentity().split(/\s/).includes(feature);
   return (found ??= {
     cores: coreCount(),
-    cacheBytes: dataCaches() ?? USUAL_CACHES,
+    cacheBytes: unlessGone(dataCaches) ?? USUAL_CACHES,
     vectorBytes: has('avx512f') ? 64 : has('avx') ? 32 : 16,
   });
 }
@@ -63,14 +61,10 @@ export function hardware(): Hardware {
 function dataCaches(): number[] | undefined {
   const read = (cache: string, fact: string): string =>
     readFileSync(`${CACHES}/${cache}/${fact}`, 'latin1').trim();
-  try {
-    const sizes = readdirSync(CACHES)
-      .filter((cache) => cache.startsWith('index') && read(cache, 'type') !== 'Instruction')
-      .map((cache) => 1024 * parseInt(read(cache, 'size')));
-    return sizes.length > 0 && sizes.every((size) => size > 0) ? sizes : undefined;
-  } catch {
-    return undefined;
-  }
+  const sizes = readdirSync(CACHES)
+    .filter((cache) => cache.startsWith('index') && read(cache, 'type') !== 'Instruction')
+    .map((cache) => 1024 * parseInt(read(cache, 'size')));
+  return sizes.length > 0 && sizes.every((size) => size > 0) ? sizes : undefined;
 }
 
 export const readInstalledText = (url: URL): string => readFileSync(url, 'utf8');

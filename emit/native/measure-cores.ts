@@ -26,7 +26,7 @@ export async function measureCores(
         'of the memory. Allow it more memory, or fewer cores',
     );
   }
-  const files = [{ name: 'probes.cpp', text: await readInstalledText(SOURCE) }];
+  const files = [{ name: 'probes.cpp', text: readInstalledText(SOURCE) }];
   const library = await loadLibrary(files, { openmp: true, blas: true, signal }).catch(
     withoutFallback,
   );

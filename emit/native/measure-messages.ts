@@ -2,9 +2,9 @@
 import { InputError, ToolchainError } from '../../src/errors.js';
 import type { Measurement } from '../profile/fit.js';
 import { messageProbes } from '../profile/probes.js';
-import { appendOutput } from './commands.js';
+import { type Outcome, runCommand } from './commands.js';
 import { coreCount, readInstalledText } from './machine.js';
-import { compileSources, findMpiToolchain, inBatchJob } from './mpi-toolchain.js';
+import { buildForMpi, inBatchJob } from './mpi-toolchain.js';
 import { launchEnvironment } from './ranks.js';
 import { MissingToolchainError } from './toolchain.js';
 import { Workspace } from './workspace.js';
@@ -37,58 +37,35 @@ export async function measureMessages(
   }
   const workspace = new Workspace();
   try {
-    const toolchain = await findMpiToolchain(false, workspace, signal);
-    const files = [{ name: 'probes.cpp', text: await readInstalledText(SOURCE) }];
-    const executable = await compileSources(toolchain, files, workspace, signal);
+    const files = [{ name: 'probes.cpp', text: readInstalledText(SOURCE) }];
+    const { launcher, executable } = await buildForMpi(files, false, workspace, signal);
     const parameters = [
       ...(count === undefined ? [] : ['-n', count]),
-      ...[executable, seconds],
+      executable,
+      seconds,
       ...messageProbes(count ?? 1).flatMap(({ kind, sizes }) => [kind, ...sizes]),
-    ];
-    return parse(await launch(toolchain.launcher, parameters.map(String), workspace, signal));
+    ].map(String);
+    const options = { env: launchEnvironment(workspace.folder), ending: 'TERM' } as const;
+    const outcome = await runCommand(launcher, parameters, workspace, signal, options);
+    if (outcome.succeeded) return parse(outcome);
+    const advice = inBatchJob() ? '. All nodes must see the folder TMPDIR' : '';
+    const said = outcome.output.trim() || outcome.ending;
+    throw new ToolchainError(`${launcher} failed${advice}. It said:\n${said}`);
   } catch (error) {
-    if (!(error instanceof MissingToolchainError)) throw error;
-    // What follows the first sentence is advice for running a plan.
-    return unmeasured(error.message.split('. ')[0]);
+    if (error instanceof MissingToolchainError) return unmeasured(error.problem);
+    throw error;
   } finally {
     workspace.close();
   }
 }
 
-/** Settles only once the launcher has gone, so that no rank outlives an abort. */
-async function launch(
-  launcher: string,
-  parameters: readonly string[],
-  workspace: Workspace,
-  signal?: AbortSignal,
-): Promise<string> {
-  signal?.throwIfAborted();
-  const env = launchEnvironment(workspace.folder);
-  const { child, end } = workspace.start(launcher, parameters, { env, ending: 'TERM' });
-  let [output, complaint] = ['', ''];
-  child.stdout.setEncoding('utf8').on('data', (text: string) => (output += text));
-  child.stderr.setEncoding('utf8').on('data', (text: string) => (complaint += text));
-  child.stdin.end();
-  signal?.addEventListener('abort', end);
-  const failure = await new Promise<string | false>((settle) => {
-    child.on('error', ({ message }) => settle(message));
-    child.on('close', (status, name) => settle(status !== 0 && (name ?? `status ${status}`)));
-  });
-  signal?.removeEventListener('abort', end);
-  signal?.throwIfAborted();
-  if (failure === false) return output;
-  const advice = inBatchJob() ? '. All nodes must see the folder TMPDIR' : '';
-  const said = appendOutput('', complaint + output).trim() || failure;
-  throw new ToolchainError(`${launcher} failed${advice}. It said:\n${said}`);
-}
-
-function parse(output: string): Messages {
-  const lines = [...output.matchAll(/measured (\d.*)/g)];
+function parse({ answer, output }: Outcome): Messages {
+  const lines = [...answer.matchAll(/measured (\d.*)/g)];
   // The launcher of another MPI starts each rank as a world of its own.
   if (lines.length !== 1) {
     throw new ToolchainError(
       `the ranks gave ${lines.length} answers in place of one. Check that MPICXX and MPIRUN ` +
-        `belong to one MPI. They said:\n${appendOutput('', output)}`,
+        `belong to one MPI. They said:\n${output}`,
     );
   }
   const [ranks, ...seconds] = lines[0][1].trim().split(' ').map(Number);

@@ -5,7 +5,7 @@ import type { DenseArray } from '../arrays/dense.js';
 import type { Runner, SourceFile } from '../distributed/compiled.js';
 import { product } from '../distributed/layout.js';
 import type { DistributedProgram } from '../distributed/program.js';
-import { compileSources, findMpiToolchain } from './mpi-toolchain.js';
+import { buildForMpi } from './mpi-toolchain.js';
 import { Ranks } from './ranks.js';
 import { Workspace } from './workspace.js';
 
@@ -19,15 +19,12 @@ export async function compileRunner(
   signal?: AbortSignal,
 ): Promise<Runner> {
   const workspace = new Workspace();
-  let start: () => Ranks;
-  try {
-    const toolchain = await findMpiToolchain(withRote, workspace, signal);
-    const executable = await compileSources(toolchain, files, workspace, signal);
-    start = () => new Ranks(toolchain.launcher, product(grid), executable, workspace);
-  } catch (error) {
-    workspace.close();
-    throw error;
-  }
+  const { launcher, executable } = await buildForMpi(files, withRote, workspace, signal).catch(
+    (error: unknown) => {
+      workspace.close();
+      throw error;
+    },
+  );
 
   const fileOf = (parameter: number): string => workspace.path(`${parameter}.f64`);
   let ranks: Ranks | undefined;
@@ -41,7 +38,7 @@ export async function compileRunner(
         if (sendsConstants || !constants.includes(inputs[n]))
           await transfer('write', fileOf(n), data);
       signal.throwIfAborted();
-      ranks = current ?? start();
+      ranks = current ?? new Ranks(launcher, product(grid), executable, workspace);
       await ranks.run(signal, sendsConstants);
       peak = ranks.peakMemory;
       // The ranks now hold the constants, whose files would fill the page cache and then the disk.

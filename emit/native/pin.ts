@@ -1,25 +1,24 @@
 // Keeps the memory of a buffer in place while another thread works on it. A reference to the buffer
 // does not: a transfer hands the memory to a new owner, which may be collected at once.
-import { readFile } from 'node:fs/promises';
-import { compileLibrary, findRecipe } from './compiler.js';
-import { type Build, loadBuilt } from './library.js';
+import type { Step } from './build.js';
+import { libraryStep } from './compiler.js';
+import type { Pin } from './foreign.js';
+import { readInstalledText } from './machine.js';
 
-export type Pin = (buffer: ArrayBuffer) => void;
+export function pinStep(): Step {
+  const text = readInstalledText(new URL('twin.cpp', import.meta.url));
+  return libraryStep([{ name: 'twin.cpp', text }], { libraries: ['-ldl'] });
+}
 
-/** A buffer is pinned for as long as it lives. Nothing, where this runtime has no way to do so. */
-export async function loadPin(): Promise<Pin | undefined> {
-  const text = await readFile(new URL('twin.cpp', import.meta.url), 'utf8');
-  const recipe = findRecipe({});
-  const build: Build = (workspace) =>
-    compileLibrary(recipe, [{ name: 'twin.cpp', text }], workspace, undefined, ['-ldl']);
-  const { exports: twinOf } = await loadBuilt([text, recipe], build, undefined, (path) => {
-    const addon: { exports: unknown } = { exports: {} };
-    process.dlopen(addon, path);
-    return addon;
-  });
-  if (typeof twinOf !== 'function') return undefined;
+/** A buffer is pinned for as long as it lives. There is no pin where this runtime has no way to do so. */
+export function openPin(path: string): { pin?: Pin } {
+  const addon: { exports: unknown } = { exports: {} };
+  process.dlopen(addon, path);
+  const twinOf = addon.exports;
+  if (typeof twinOf !== 'function') return {};
   const twins = new WeakMap<ArrayBuffer, unknown>();
-  return (buffer) => {
+  const pin: Pin = (buffer) => {
     if (!twins.has(buffer)) twins.set(buffer, twinOf(buffer));
   };
+  return { pin };
 }

@@ -1,14 +1,12 @@
 // The processes of one mpirun, which stay alive between calls and run the plan on request.
-import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import type { Socket } from 'node:net';
 import { createInterface } from 'node:readline';
 import { ToolchainError } from '../../src/errors.js';
-import { appendOutput } from './commands.js';
 import { inBatchJob } from './mpi-toolchain.js';
-import type { Workspace } from './workspace.js';
+import { holdOpen } from './watchdog.js';
+import type { Started, Workspace } from './workspace.js';
 
 /** The answer of eggwright_driver.hpp to a request, with the peak memory if it counts that. */
-const DONE = /eggwright: done(?: (\d+))?\s*$/;
+const DONE = /eggwright: done(?: (\d+))?\s*$/m;
 const GRACE_MILLISECONDS = 5000;
 
 const EVERYWHERE = {
@@ -42,13 +40,12 @@ export const launchEnvironment = (folder: string): NodeJS.ProcessEnv => ({
 });
 
 export class Ranks {
-  private readonly child: ChildProcessWithoutNullStreams;
-  /** The launcher kills its ranks on SIGTERM. Should it hang, they notice when it is killed. */
-  private readonly terminate: () => void;
+  /** It kills its ranks on SIGTERM. Should it hang, they notice when it is killed. */
+  private readonly launcher: Started;
   /** Settles, with the reason, once the launcher has gone. */
   private readonly ended: Promise<Error>;
   private answer?: (failure?: Error) => void;
-  private running = true;
+  alive = true;
   /** The most elements that one rank has held, as of the latest answer. */
   peakMemory: number | undefined;
 
@@ -63,35 +60,20 @@ export class Ranks {
     const launch = launcher === undefined ? [] : [launcher, '-n', String(count)];
     const [program, ...parameters] = [...launch, executable, '--serve', folder];
     const env = launchEnvironment(folder);
-    const { child, end } = workspace.start(program, parameters, { env, ending: 'TERM' });
-    this.child = child;
-    this.terminate = end;
-    let output = '';
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      output = appendOutput(output, text);
-    });
-    createInterface(child.stdout).on('line', (line) => {
+    this.launcher = workspace.start(program, parameters, { env, ending: 'TERM', routine: DONE });
+    createInterface(this.launcher.child.stdout).on('line', (line) => {
       const done = DONE.exec(line);
-      if (!done) return void (output = appendOutput(output, `${line}\n`));
-      if (done[1]) this.peakMemory = Number(done[1]);
-      this.answer?.();
+      if (done?.[1]) this.peakMemory = Number(done[1]);
+      if (done) this.answer?.();
     });
-
-    this.ended = new Promise<string>((settle) => {
-      child.on('error', ({ message }) => settle(`could not start: ${message}`));
-      child.on('close', (status, signal) => settle(`ended with ${signal ?? `status ${status}`}`));
-    }).then((how) => {
-      this.running = false;
+    this.ended = this.launcher.ended.then(({ ending, output }) => {
+      this.alive = false;
       const failure = new ToolchainError(
-        `${launch.join(' ') || executable} ${how}\n${output}`.trimEnd(),
+        `${launch.join(' ') || executable} ${ending}\n${output}`.trimEnd(),
       );
       this.answer?.(failure);
       return failure;
     });
-  }
-
-  get alive(): boolean {
-    return this.running;
   }
 
   /**
@@ -100,32 +82,26 @@ export class Ranks {
    */
   async run(signal: AbortSignal, setUp: boolean): Promise<void> {
     signal.throwIfAborted();
-    if (!this.running) throw await this.ended;
-    const abort = (): void => this.terminate();
+    if (!this.alive) throw await this.ended;
+    const { child, end } = this.launcher;
     const answered = new Promise<Error | undefined>((settle) => (this.answer = settle));
-    signal.addEventListener('abort', abort);
-    this.keepNodeAlive(true);
-    this.child.stdin.write(setUp ? 'set up\n' : '\n');
+    signal.addEventListener('abort', end);
+    holdOpen(child, true);
+    child.stdin.write(setUp ? 'set up\n' : '\n');
     const failure = await answered;
-    signal.removeEventListener('abort', abort);
+    signal.removeEventListener('abort', end);
     if (signal.aborted) await this.ended;
-    this.keepNodeAlive(false);
+    // Idle ranks must not stop a script from ending.
+    holdOpen(child, false);
     signal.throwIfAborted();
     if (failure) throw failure;
   }
 
   /** Lets idle ranks finish. */
   async stop(): Promise<void> {
-    this.child.stdin.end();
-    const impatience = setTimeout(() => this.terminate(), GRACE_MILLISECONDS);
+    this.launcher.child.stdin.end();
+    const impatience = setTimeout(this.launcher.end, GRACE_MILLISECONDS);
     await this.ended;
     clearTimeout(impatience);
-  }
-
-  /** Idle ranks must not stop a script from ending. */
-  private keepNodeAlive(busy: boolean): void {
-    const { stdin, stdout, stderr } = this.child;
-    for (const handle of [this.child, stdin as Socket, stdout as Socket, stderr as Socket])
-      handle[busy ? 'ref' : 'unref']();
   }
 }

@@ -1,31 +1,31 @@
 // Finds StarPU without starting a process, builds against it, and runs task graphs in this process.
-import { existsSync, mkdirSync } from 'node:fs';
-import { delimiter, dirname, join, resolve } from 'node:path';
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import type { SourceFile } from '../distributed/compiled.js';
 import { layoutRow, readOutcome } from '../tasks/cpp/outcome.js';
 import { TaskError, type TaskRunner } from '../tasks/runner.js';
-import { withCache } from './cache.js';
-import { compileLibrary, findRecipe } from './compiler.js';
-import { type LibraryOptions, loadBuilt, loadLibrary, type NativeLibrary } from './library.js';
-import { MissingToolchainError } from './toolchain.js';
+import { cacheSubfolder } from './cache.js';
+import { libraryStep } from './compiler.js';
+import { foldersOnPath, type Linkage, linkFrom } from './installed.js';
+import { type LibraryOptions, loadBuilt, loadLibrary } from './library.js';
+import { install, MissingToolchainError } from './toolchain.js';
 import { Turns } from './turns.js';
 import { atExit, Workspace } from './workspace.js';
 
 const VERSIONS = ['1.4', '1.3'];
-const ADVICE = 'Install it (on Debian: apt install libstarpu-dev), or set STARPU_DIR to its prefix';
+const ADVICE = `${install('StarPU', 'libstarpu-dev', 'brew install starpu')}, or set STARPU_DIR to its prefix`;
 
-export interface Starpu {
+export interface Starpu extends Required<Linkage> {
   /** As in the names of its libraries, such as `-lstarpumpi-1.3`. */
   readonly version: string;
-  /** What goes before the source, and what goes after it. */
-  readonly flags: readonly string[];
-  readonly libraries: readonly string[];
+  /** The folder of its headers. */
+  readonly include: string;
 }
 
 /** Looks in STARPU_DIR, or else in the system's prefixes and in those of the folders on PATH. */
 export function findStarpu(): Starpu {
-  const { STARPU_DIR, PATH = '' } = process.env;
-  const onPath = PATH.split(delimiter).flatMap((folder) => (folder ? dirname(folder) : []));
+  const { STARPU_DIR } = process.env;
+  const onPath = foldersOnPath().map((folder) => dirname(folder));
   const prefixes = STARPU_DIR ? [resolve(STARPU_DIR)] : ['/usr/local', '/usr', ...onPath];
   for (const prefix of prefixes)
     for (const version of VERSIONS) {
@@ -34,45 +34,26 @@ export function findStarpu(): Starpu {
       const isSystem = prefix === '/usr';
       return {
         version,
+        include,
         flags: ['-isystem', include, ...(isSystem ? [] : ['-idirafter', join(prefix, 'include')])],
-        libraries: [
-          ...(isSystem ? [] : [`-L${lib}`, '-Xlinker', '-rpath', '-Xlinker', lib]),
-          ...[`-lstarpu-${version}`, '-pthread'],
-        ],
+        libraries: [...(isSystem ? [] : linkFrom(lib)), `-lstarpu-${version}`, '-pthread'],
+        reads: [join(include, 'starpu_config.h')],
       };
     }
   const where = STARPU_DIR
     ? `STARPU_DIR=${STARPU_DIR}`
     : '/usr/local, /usr and the prefixes on PATH';
   throw new MissingToolchainError(
-    `StarPU ${VERSIONS.join(' or ')} was not found (looked for include/starpu in ${where}). ${ADVICE}`,
-    { otherwise: 'js' },
+    `StarPU ${VERSIONS.join(' or ')} was not found (looked for include/starpu in ${where})`,
+    { advice: ADVICE, otherwise: 'js' },
   );
 }
 
 let spareHome: Workspace | undefined;
 
 /** A folder of ours for STARPU_HOME, where StarPU keeps what it has measured of the machine. */
-export function starpuHome(): string {
-  const home = withCache((cache) => {
-    const folder = join(dirname(cache.folder), 'starpu');
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    return folder;
-  });
-  return home ?? (spareHome ??= new Workspace()).folder;
-}
-
-function loadRuntime(files: readonly SourceFile[], signal?: AbortSignal): Promise<NativeLibrary> {
-  const { flags, libraries } = findStarpu();
-  const usual = findRecipe({});
-  // It has no loop that gains from more, which would double the time to compile.
-  const recipe = { ...usual, flags: [...usual.flags, '-O2', ...flags] };
-  return loadBuilt(
-    [files, recipe, libraries],
-    (workspace) => compileLibrary(recipe, files, workspace, signal, libraries),
-    signal,
-  );
-}
+export const starpuHome = (): string =>
+  cacheSubfolder('starpu') ?? (spareHome ??= new Workspace()).folder;
 
 /** A process has one StarPU. A run that waits here can be aborted, and holds no thread. */
 const turns = new Turns<object>(1);
@@ -83,8 +64,11 @@ export async function loadStarpu(
   options: LibraryOptions,
 ): Promise<TaskRunner> {
   options.signal?.throwIfAborted();
+  const starpu = findStarpu();
+  // It has no loop that gains from more, which would double the time to compile.
+  const step = libraryStep(runtimeFiles, { ...starpu, flags: ['-O2', ...starpu.flags] });
   const [runtime, graph] = await Promise.all([
-    loadRuntime(runtimeFiles, options.signal),
+    loadBuilt([step], options.signal),
     loadLibrary(graphFiles, options),
   ]);
   const program = graph.function('void *eggwright_program()')();

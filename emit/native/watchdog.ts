@@ -24,6 +24,12 @@ for order in $orders; do
 done
 rm -rf -- "$EGGWRIGHT_WORKSPACE"`;
 
+/** Whether a child and its pipes keep Node from ending. In Bun, not every pipe has the methods. */
+export function holdOpen(child: ChildProcess, holds: boolean): void {
+  for (const handle of [child, ...child.stdio] as (Partial<Pick<Socket, 'ref' | 'unref'>> | null)[])
+    handle?.[holds ? 'ref' : 'unref']?.();
+}
+
 export class Watchdog {
   private readonly child: ChildProcess;
 
@@ -38,8 +44,7 @@ export class Watchdog {
     });
     // Where it cannot start, all else still works.
     for (const source of [this.child, this.child.stdin]) source?.on('error', () => undefined);
-    this.child.unref();
-    (this.child.stdin as Socket | null)?.unref();
+    holdOpen(this.child, false);
   }
 
   watch(groups: ReadonlyMap<number, Ending>): void {

@@ -3,9 +3,15 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { ToolchainError } from '../../src/errors.js';
 import { builtin } from './builtins.js';
+import { cacheSubfolder } from './cache.js';
+import { unlessGone } from './installed.js';
+import { MissingToolchainError } from './toolchain.js';
 import { type Ending, GRACE_SECONDS, Watchdog } from './watchdog.js';
+
+/** Of a program's messages only the start is kept, since the first error causes the rest. */
+const KEPT_OUTPUT = 4000;
+const hasGroups = process.platform !== 'win32';
 
 const cleanups = new Set<() => void>();
 
@@ -23,27 +29,47 @@ export function atExit(cleanup: () => void): () => void {
   };
 }
 
-interface StartOptions {
+export interface StartOptions {
   readonly env?: NodeJS.ProcessEnv;
   /** The default is the folder. */
   readonly cwd?: string;
   /** A launcher needs `TERM`, since only it can reach its ranks. */
   readonly ending: 'KILL' | 'TERM';
+  /** Lines of its standard output that are no messages. */
+  readonly routine?: RegExp;
 }
 
 export interface Started {
   readonly child: ChildProcessWithoutNullStreams;
   /** Ends it and all that it has started. What ignores the request is killed soon after. */
   end(): void;
+  /** Settles once it has gone, or has failed to start. */
+  readonly ended: Promise<{ ending: string; output: string }>;
 }
 
 function signalGroup(group: number, ending: Ending): void {
-  try {
-    if (ending !== '0') process.kill(-group, `SIG${ending}`);
-  } catch {
-    // The whole group has already ended.
-  }
+  if (ending !== '0') unlessGone(() => process.kill(hasGroups ? -group : group, `SIG${ending}`));
 }
+
+function endOf(child: ChildProcessWithoutNullStreams, routine?: RegExp): Started['ended'] {
+  let output = '';
+  const keep = (text: string): void => {
+    if (output.length < KEPT_OUTPUT) output += routine ? text.replace(routine, '') : text;
+  };
+  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', keep);
+  return new Promise<string>((settle) => {
+    child.on('error', ({ message }) => settle(`could not start: ${message}`));
+    child.on('close', (status, signal) => settle(`ended with ${signal ?? `status ${status}`}`));
+  }).then((ending) => ({ ending, output: output.slice(0, KEPT_OUTPUT) }));
+}
+
+const folderIn = (parent?: string): string | undefined =>
+  parent && unlessGone(() => mkdtempSync(resolve(parent, 'eggwright-')));
+
+export const noRoom = (): MissingToolchainError =>
+  new MissingToolchainError(
+    `there is no room to work in ${tmpdir()}. Set TMPDIR to a folder that you may write to`,
+  );
 
 export class Workspace {
   readonly folder: string;
@@ -51,15 +77,11 @@ export class Workspace {
   private readonly watchdog: Watchdog;
   private readonly cancel: () => void;
 
-  constructor() {
-    try {
-      this.folder = mkdtempSync(resolve(tmpdir(), 'eggwright-'));
-    } catch (cause) {
-      throw new ToolchainError(
-        `cannot make a folder in ${tmpdir()}; set TMPDIR to a folder that you may write to`,
-        { cause },
-      );
-    }
+  /** It lies in the system's temporary folder, or else beside the cache. */
+  constructor(avoidsTemporary = false) {
+    const folder = (!avoidsTemporary && folderIn(tmpdir())) || folderIn(cacheSubfolder('work'));
+    if (!folder) throw noRoom();
+    this.folder = folder;
     this.watchdog = new Watchdog(this.folder);
     this.cancel = atExit(() => this.remove());
   }
@@ -75,14 +97,14 @@ export class Workspace {
   start(
     program: string,
     parameters: readonly string[],
-    { env, cwd = this.folder, ending }: StartOptions,
+    { env, cwd = this.folder, ending, routine }: StartOptions,
   ): Started {
-    const options = { cwd, env, detached: true };
+    const options = { cwd, env, detached: hasGroups };
     const child = builtin('node:child_process').spawn(program, parameters, options);
     // A write to a program that has gone fails, and its `close` event tells why it went.
     child.stdin.on('error', () => undefined);
-    const group = child.pid;
-    if (group === undefined) return { child, end: () => undefined };
+    const [group, ended] = [child.pid, endOf(child, routine)];
+    if (group === undefined) return { child, ended, end: () => undefined };
 
     let impatience: NodeJS.Timeout | undefined;
     this.watchdog.watch(this.groups.set(group, ending));
@@ -96,7 +118,7 @@ export class Workspace {
       this.end(group);
       impatience ??= setTimeout(() => signalGroup(group, 'KILL'), 1000 * GRACE_SECONDS);
     };
-    return { child, end };
+    return { child, ended, end };
   }
 
   close(): void {

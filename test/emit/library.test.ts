@@ -191,15 +191,16 @@ describe.skipIf(!hasOpenmp)('a library (needs C++, OpenMP and CBLAS)', () => {
     expect(fault.constructor).toBe(ToolchainError);
     expect(fault.message).toMatch(/failed on a\.cpp:[^]*absent/);
 
-    const expectMissing = async (message: RegExp) => {
-      const error = await loadLibrary(squareFiles, options).catch((error) => error);
+    const expectMissing = async (message: RegExp, files = squareFiles) => {
+      const error = await loadLibrary(files, options).catch((error) => error);
       expect(error).toBeInstanceOf(MissingToolchainError);
       expect(error.message).toMatch(message);
     };
     vi.stubEnv('BLAS_LIBS', '-lm');
     await expectMissing(/no CBLAS.*-lm.*libopenblas-dev/);
     useCompiler('case " $* " in *" -fopenmp "*) exit 1;; esac');
-    await expectMissing(/has no OpenMP/);
+    const calling = '#include <omp.h>\nint threads() { return omp_get_max_threads(); }';
+    await expectMissing(/has no OpenMP/, [{ name: 'a.cpp', text: calling }]);
     useCompiler('echo broken; exit 1');
     await expectMissing(/cannot build an empty library[^]*broken/);
   });

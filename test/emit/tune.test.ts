@@ -163,26 +163,16 @@ function rewriteRecord(change: (text: string) => string): void {
 }
 
 describe('a record', () => {
-  it('has a version, and only the latest value', async () => {
+  it('has only the latest value', async () => {
     expect(await recall('key')).toBeUndefined();
     for (const value of [1, { a: [2] }]) await remember('key', value);
     expect([await recall('key'), await recall('other')]).toEqual([{ a: [2] }, undefined]);
-    expect(entries().map((path) => fs.readFileSync(path, 'utf8'))).toEqual([
-      '{"version":1,"value":{"a":[2]}}',
-    ]);
-  });
-
-  it('counts as absent if it is of another version', async () => {
-    await remember('key', 'first');
-    rewriteRecord((text) => text.replace('first', 'second'));
-    expect(await recall('key')).toBe('second');
-    rewriteRecord((text) => text.replace('"version":1', '"version":2'));
-    expect(await recall('key')).toBeUndefined();
+    expect(entries().map((path) => fs.readFileSync(path, 'utf8'))).toEqual(['{"value":{"a":[2]}}']);
   });
 
   it('counts as absent if it is damaged', async () => {
     await remember('key', 1234);
-    fs.writeFileSync(entries()[0], '{"version":1,"value":1235}');
+    fs.writeFileSync(entries()[0], '{"value":1235}');
     expect([await recall('key'), entries()]).toEqual([undefined, []]);
   });
 });
