@@ -34,6 +34,18 @@ export function shorten(text: string, most: number): string {
   return characters.length > most ? `${characters.slice(0, most - 1).join('')}…` : text;
 }
 
+export const tip = (text: string): string => `<title>${escape(text)}</title>`;
+
+export const bar = (
+  x: number,
+  y: number,
+  width: number,
+  height: number,
+  colour: number,
+  text: string,
+): string =>
+  `<rect x="${round(x)}" y="${round(y)}" width="${round(width)}" height="${round(height)}" fill="${COLOURS[colour]}">${tip(text)}</rect>`;
+
 export const vertical = (x: number, label: string): string =>
   `<path d="M${round(x)} ${FRAME.top}V${FRAME.bottom}" ${FAINT}/><text x="${round(x)}" y="${FRAME.bottom + 18}" text-anchor="middle">${escape(label)}</text>`;
 

@@ -1,7 +1,8 @@
 // The four plots by which the Open Community Runtime's paper describes a task graph, as SVG.
+import { counted } from './html/figures.js';
 import {
+  bar,
   COLOURS,
-  escape,
   FRAME,
   horizontal,
   legendEntry,
@@ -136,18 +137,18 @@ function histogram(bins: readonly Bin[], noun: string, unit: Unit): string[] {
   // The axis starts below 1, so that a single task has a bar.
   const y = (count: number): number =>
     FRAME.bottom - ((FRAME.bottom - FRAME.top) * Math.log10(2 * count)) / (top + Math.log10(2));
-  const counted = (count: number): string =>
-    `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
 
   const marks = groups.flatMap((group, position) => {
     const bars = [...group.counts].map(([from, count]) => {
       const sharing = groups.filter(({ counts }) => counts.has(from));
       const [left, width] = [x(from) + 1, (octave - 2) / sharing.length];
       const span = from === 0 ? unit(0) : `${unit(from)} to ${unit(2 * from)}`;
-      return `<rect x="${round(left + width * sharing.indexOf(group))}" y="${round(y(count))}" width="${round(width)}" height="${round(FRAME.bottom - y(count))}" fill="${COLOURS[position]}"><title>${escape(`${group.name}: ${counted(count)}, ${span}`)}</title></rect>`;
+      const text = `${group.name}: ${counted(count, noun)}, ${span}`;
+      const start = left + width * sharing.indexOf(group);
+      return bar(start, y(count), width, FRAME.bottom - y(count), position, text);
     });
     const total = [...group.counts.values()].reduce((sum, count) => sum + count);
-    return [...bars, legendEntry(position, COLOURS[position], group.name, counted(total))];
+    return [...bars, legendEntry(position, COLOURS[position], group.name, counted(total, noun))];
   });
   const levels = wholeNumbers(0, top).map((power) =>
     horizontal(y(10 ** power), plainly(10 ** power)),

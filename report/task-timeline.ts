@@ -9,6 +9,8 @@ export interface Span {
   readonly end: number;
 }
 
+export const kindOf = (task: string): string => task.split('(')[0] || task;
+
 const nanoseconds = (seconds: number): number => Math.round(seconds * 1e9);
 
 /** JSON text, for the spans of a traced run or of a characterization. */
@@ -32,7 +34,7 @@ export function taskTimeline(spans: readonly Span[]): string {
     // Both ends are rounded alike, so that tasks in a row never overlap. The format has microseconds.
     const [ts, dur] = [nanoseconds(start) / 1000, (nanoseconds(end) - nanoseconds(start)) / 1000];
     // Viewers colour and sum slices by name, so that is the kind, and the arguments go apart.
-    return { ph: 'X', name: name.split('(')[0] || name, pid, tid, ts, dur, args: { task: name } };
+    return { ph: 'X', name: kindOf(name), pid, tid, ts, dur, args: { task: name } };
   });
   const events = labels.concat(slices).map((event) => JSON.stringify(event));
   return `{"traceEvents":[\n${events.join(',\n')}\n],"displayTimeUnit":"ns","version":1}\n`;

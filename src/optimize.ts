@@ -15,9 +15,18 @@ export async function optimize<Data>(
   options: OptimizeOptions<Data> & EGraphOptions = {},
 ): Promise<OptimizeResult<Data>> {
   checkDomain(domain);
+  return withEGraph(domain, options, (egraph) => egraph.optimize(specification, options));
+}
+
+/** @internal */
+export async function withEGraph<Data, Result>(
+  domain: Domain<Data>,
+  options: EGraphOptions,
+  work: (egraph: EGraph<Data>) => Promise<Result>,
+): Promise<Result> {
   const egraph = await EGraph.create(domain, options);
   try {
-    return await egraph.optimize(specification, options);
+    return await work(egraph);
   } finally {
     egraph.dispose();
   }

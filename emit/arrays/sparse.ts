@@ -1,5 +1,6 @@
 // Sparse matrices in compressed rows: their checks, and their construction from entries in any order.
 import { InputError } from '../../src/errors.js';
+import { checkWhole } from '../../src/whole.js';
 
 /** Compressed sparse rows. The columns of each row ascend, and none comes twice. */
 export interface SparseMatrix {
@@ -19,12 +20,8 @@ export const SPARSE_LIMIT = 2 ** 31 - 2;
 const SHORT_ROW = 24;
 
 function checkSides(rows: number, columns: number, name: string): void {
-  for (const [side, count] of Object.entries({ rows, columns }))
-    if (!Number.isInteger(count) || count < 0 || count > SPARSE_LIMIT) {
-      throw new InputError(
-        `the ${side} of ${name} must be a whole number from 0 to ${SPARSE_LIMIT}, not ${String(count)}`,
-      );
-    }
+  checkWhole(`the rows of ${name}`, rows, 0, SPARSE_LIMIT);
+  checkWhole(`the columns of ${name}`, columns, 0, SPARSE_LIMIT);
 }
 
 /** Also for an array of another realm. */

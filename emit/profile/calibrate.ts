@@ -1,5 +1,6 @@
 // Measures this machine, and fits a profile to it.
 import { InputError, ToolchainError } from '../../src/errors.js';
+import { checkWhole } from '../../src/whole.js';
 import { fitTimes } from './fit.js';
 import { PROFILE_VERSION, type MachineProfile } from './profile.js';
 
@@ -23,8 +24,7 @@ const SHARE_OF_MESSAGES = 0.25;
  */
 export async function calibrate(options: CalibrationOptions = {}): Promise<MachineProfile> {
   const { processes, timeLimit = DEFAULT_SECONDS, signal } = options;
-  if (processes !== undefined && !(Number.isSafeInteger(processes) && processes >= 1))
-    throw new InputError(`processes must be a whole number of at least 1, but is ${processes}`);
+  if (processes !== undefined) checkWhole('processes', processes, 1);
   if (!(Number.isFinite(timeLimit) && timeLimit > 0))
     throw new InputError(`timeLimit must be a number of seconds above 0, but is ${timeLimit}`);
   if (typeof process !== 'object' || process.versions?.node === undefined)

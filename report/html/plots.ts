@@ -1,18 +1,19 @@
 // The report's own plots, as SVG: growth and time by iteration, a Pareto front, and tasks over time.
 
 import {
+  bar,
   COLOURS,
-  escape,
   FRAME,
   horizontal,
   legendEntry,
   page,
   round,
+  tip,
   vertical,
   wholeNumbers,
 } from '../svg.js';
 import { plainly } from '../task-plots.js';
-import type { Span } from '../task-timeline.js';
+import { kindOf, type Span } from '../task-timeline.js';
 import type { ParetoPoint, Search } from './contents.js';
 import { amount, counted, duration, whole } from './figures.js';
 
@@ -42,20 +43,10 @@ function axis(side: 'x' | 'y', most: number, label: (value: number) => string, l
 }
 
 const largest = (values: readonly number[]): number => values.reduce((a, b) => Math.max(a, b), 0);
-const tip = (text: string): string => `<title>${escape(text)}</title>`;
 const dot = (x: number, y: number, colour: string, text: string, radius = 3.5): string =>
   `<circle cx="${round(x)}" cy="${round(y)}" r="${radius}" fill="${colour}">${tip(text)}</circle>`;
 const stroke = (path: string, colour: string): string =>
   `<path d="${path}" fill="none" stroke="${colour}" stroke-width="2" stroke-linejoin="round"/>`;
-const bar = (
-  x: number,
-  y: number,
-  width: number,
-  height: number,
-  colour: number,
-  text: string,
-): string =>
-  `<rect x="${round(x)}" y="${round(y)}" width="${round(width)}" height="${round(height)}" fill="${COLOURS[colour]}">${tip(text)}</rect>`;
 
 /** The names with the largest totals get a colour each, in their order. The rest share the last. */
 function palette(totals: ReadonlyMap<string, number>): {
@@ -71,7 +62,8 @@ function palette(totals: ReadonlyMap<string, number>): {
 
 export function growthPlot({ start, iterations }: Search): string {
   const sizes = [...(start ? [start] : []), ...iterations].map(({ classes, nodes }, at) => ({
-    ...{ classes, nodes },
+    classes,
+    nodes,
     iteration: start ? at : at + 1,
   }));
   const x = axis('x', iterations.length, whole, 1);
@@ -177,7 +169,6 @@ const MOST_LANES = 32;
 
 /** Tasks that are narrower than a pixel join their neighbours, which bounds the size. */
 export function timelinePlot(spans: readonly Span[]): string {
-  const kindOf = (name: string): string => name.split('(')[0] || name;
   const totals = new Map<string, number>();
   const workers = new Map<string, Span[]>();
   for (const span of spans) {

@@ -4,10 +4,11 @@ import { counted, percent, whole } from '../html/figures.js';
 import { html, meter, note } from './dom.js';
 import { Links } from './links.js';
 import type { Scene, View } from './scene.js';
-import { markRow, table, type Column } from './table.js';
+import { figure, markRow, table, type Column } from './table.js';
 
 export function stepsView(scene: Scene): View {
   const rows = scene.order.map((step, at) => ({ ...scene.stage.steps[step], step, at }));
+  const costOf = ({ cost }: (typeof rows)[number]): number => cost;
   const steps = table(
     rows,
     [
@@ -19,18 +20,8 @@ export function stepsView(scene: Scene): View {
         show: ({ step }) => scene.stepLink(step),
       },
       { name: 'Computes', look: 'code wide', value: ({ detail }) => detail },
-      {
-        name: 'Cost',
-        look: 'number',
-        value: ({ cost }) => cost,
-        show: ({ cost }) => scene.cost(cost),
-      },
-      {
-        name: 'Share',
-        look: 'number',
-        value: ({ cost }) => cost,
-        show: ({ cost }) => [percent(cost, scene.total), meter(cost, scene.most)],
-      },
+      figure('Cost', costOf, (cost) => scene.cost(cost)),
+      figure('Share', costOf, (cost) => [percent(cost, scene.total), meter(cost, scene.most)]),
     ],
     { sortedBy: '#', onRow: ({ step }) => scene.openStep(step), keyOf: ({ step }) => step },
   );
@@ -62,7 +53,7 @@ export function classesView(scene: Scene, query: HTMLInputElement): View {
           show: (id) => links.toClass(id, 160),
         },
         ...choice,
-        { name: 'Nodes', look: 'number', value: sizeOf, show: (id) => whole(sizeOf(id)) },
+        figure('Nodes', sizeOf),
       ],
       { onRow: (id) => scene.openClass(id), keyOf: (id) => id },
     );

@@ -4,7 +4,7 @@ import type { Search } from '../html/contents.js';
 import { amount, counted, duration, percent, whole } from '../html/figures.js';
 import { button, facts, html, list, meter, note, section, type Child } from './dom.js';
 import type { Scene, View } from './scene.js';
-import { table, type Column } from './table.js';
+import { figure, table, type Column } from './table.js';
 
 type RuleWork = Search['iterations'][number]['rules'][number];
 
@@ -21,21 +21,10 @@ function plots(name: string): HTMLElement {
   );
 }
 
-const figure = <Row>(
-  name: string,
-  value: (row: Row) => number,
-  show: (value: number) => string = whole,
-): Column<Row> => ({
-  name,
-  value,
-  look: 'number',
-  show: (row) => show(value(row)),
-});
-
 function timeOf<Row extends { readonly seconds: number }>(rows: readonly Row[]): Column<Row> {
   const most = rows.reduce((longest, { seconds }) => Math.max(longest, seconds), 0);
-  const show = ({ seconds }: Row): Child => [duration(seconds), meter(seconds, most)];
-  return { name: 'Time', look: 'number', value: ({ seconds }) => seconds, show };
+  const show = (seconds: number): Child => [duration(seconds), meter(seconds, most)];
+  return figure('Time', ({ seconds }) => seconds, show);
 }
 
 const workOf = <Row extends RuleWork>(rules: readonly Row[]): Column<Row>[] => [

@@ -1,5 +1,6 @@
 // A table that sorts by any column, and makes its rows as they scroll into view.
 
+import { whole } from '../html/figures.js';
 import { button, html, lazily, type Child } from './dom.js';
 
 export interface Column<Row> {
@@ -10,6 +11,12 @@ export interface Column<Row> {
   /** `number` stands to the right, and sorts with the largest first. */
   readonly look?: 'number' | 'code' | 'code wide';
 }
+
+export const figure = <Row>(
+  name: string,
+  value: (row: Row) => number,
+  show: (value: number) => Child = whole,
+): Column<Row> => ({ name, value, look: 'number', show: (row) => show(value(row)) });
 
 interface TableOptions<Row> {
   readonly sortedBy?: string;

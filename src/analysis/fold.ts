@@ -15,23 +15,14 @@ interface Constant extends Rational {
 type Operation = (a: Rational, b: Rational) => Rational | undefined;
 
 const ZERO = { numerator: 0n, denominator: 1n };
+const plus: Operation = (a, b) =>
+  rational(
+    a.numerator * b.denominator + b.numerator * a.denominator,
+    a.denominator * b.denominator,
+  );
 const OPERATIONS = new Map<string, Operation>([
-  [
-    '+',
-    (a, b) =>
-      rational(
-        a.numerator * b.denominator + b.numerator * a.denominator,
-        a.denominator * b.denominator,
-      ),
-  ],
-  [
-    '-',
-    (a, b) =>
-      rational(
-        a.numerator * b.denominator - b.numerator * a.denominator,
-        a.denominator * b.denominator,
-      ),
-  ],
+  ['+', plus],
+  ['-', (a, b) => plus(a, { numerator: -b.numerator, denominator: b.denominator })],
   ['*', (a, b) => rational(a.numerator * b.numerator, a.denominator * b.denominator)],
   ['/', (a, b) => rational(a.numerator * b.denominator, a.denominator * b.numerator)],
 ]);

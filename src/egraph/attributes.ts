@@ -1,6 +1,7 @@
 // Numbers the attributes of one e-graph, so that the core sees only integers.
 
 import { InputError } from '../errors.js';
+import { spellNumber } from '../syntax/numerals.js';
 import type { Attribute } from '../term.js';
 
 /** Deeper than any real attribute, and shallow enough to catch a cycle before the stack ends. */
@@ -38,7 +39,7 @@ export class Attributes {
 
 /** A text that two values share exactly if they have the same structure. */
 function spell(value: unknown, depth: number): string {
-  if (typeof value === 'number') return Object.is(value, -0) ? '-0' : `${value}`;
+  if (typeof value === 'number') return spellNumber(value);
   if (typeof value === 'string') return JSON.stringify(value);
   if (typeof value === 'bigint') return `${value}n`;
   if (typeof value === 'boolean' || value === null || value === undefined) return `${value}`;

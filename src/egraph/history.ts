@@ -19,12 +19,17 @@ export class History {
   }
 
   of(id: number): Origin | undefined {
-    let [low, high] = [0, this.firstIds.length];
-    while (high - low > 1) {
-      const middle = (low + high) >>> 1;
-      if (this.firstIds[middle] <= id) low = middle;
-      else high = middle;
-    }
-    return this.origins[low];
+    return this.origins[runOf(this.firstIds, id)];
   }
+}
+
+/** Of runs that begin at these ascending positions, the one that holds a position. */
+export function runOf(starts: readonly number[], position: number): number {
+  let [low, high] = [0, starts.length];
+  while (high - low > 1) {
+    const middle = (low + high) >>> 1;
+    if (starts[middle] <= position) low = middle;
+    else high = middle;
+  }
+  return low;
 }

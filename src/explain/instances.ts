@@ -1,5 +1,6 @@
 // The two sides of a rule at one match, as terms over the classes that its variables stand for.
 
+import { clauseAbout, foldPattern, type Registers, registersAt, subjectOf } from '../instance.js';
 import type { Witness } from '../knowledge/known.js';
 import type { Rule } from '../rule.js';
 import type { Query } from '../saturate/compile.js';
@@ -33,12 +34,12 @@ export class Instances<Data> {
   *applications(trace: Uint32Array): Generator<Equation> {
     const { right } = this;
     for (let at = 0; right && at < trace.length; at += this.reader.width) {
-      const terms = this.instantiate(right, trace, at);
+      const read = registersAt(this.query, trace, at);
+      const terms = this.instantiate(right, read);
       for (const root of right.roots) {
         const node = right.nodes[root];
-        const [name, built] = 'connective' in node ? node.children : [undefined, root];
-        const id = name === undefined ? trace[at] : this.value(right, name, trace, at);
-        yield this.computed(trace, at, id ?? trace[at], terms[built]);
+        const built = terms['connective' in node ? node.children[1] : root];
+        yield this.computed(trace, at, subjectOf(right, root, read) ?? trace[at], built);
       }
     }
   }
@@ -46,16 +47,9 @@ export class Instances<Data> {
   /** That a class of a match equals `after`. The other side is what the rule saw in that class. */
   computed(batch: Uint32Array, at: number, id: number, after: Term): Equation {
     const { left, rule } = this;
-    const terms = this.instantiate(left, batch, at);
-    const clause = left.roots.find((root, position) => {
-      const node = left.nodes[root];
-      return (
-        id ===
-        (position === 0
-          ? batch[at]
-          : 'connective' in node && this.value(left, node.children[0], batch, at))
-      );
-    });
+    const read = registersAt(this.query, batch, at);
+    const terms = this.instantiate(left, read);
+    const clause = clauseAbout(left, id, batch[at], read);
     const before = clause === undefined ? this.reader.store.leaf(id) : terms[clause];
     const grounds = this.reader.store.assumes ? this.grounds(batch, at, terms) : undefined;
     return rule.reverses === undefined
@@ -86,45 +80,15 @@ export class Instances<Data> {
     return batch.subarray(at, at + this.reader.width).join();
   }
 
-  private value(
-    { nodes }: Pattern,
-    position: number,
-    batch: Uint32Array,
-    at: number,
-  ): number | undefined {
-    const node = nodes[position];
-    return 'variable' in node ? this.read(node.variable, batch, at) : undefined;
-  }
-
-  private read(variable: string, batch: Uint32Array, at: number): number {
-    return batch[at + (this.query.registers.get(variable) ?? 0)];
-  }
-
-  private instantiate({ nodes }: Pattern, batch: Uint32Array, at: number): Term[] {
-    const terms: Term[] = [];
-    for (const node of nodes) {
-      if ('variable' in node) {
-        terms.push(this.reader.store.leaf(this.read(node.variable, batch, at)));
-      } else if ('connective' in node) {
-        terms.push(
-          terms[node.children.find((child) => !('variable' in nodes[child])) ?? node.children[0]],
-        );
-      } else {
-        const { attribute } = node;
-        const value =
-          attribute &&
-          ('variable' in attribute
-            ? this.reader.attribute(this.read(attribute.variable, batch, at))
-            : attribute.value);
-        terms.push(
-          term(
-            node.component,
-            node.children.map((child) => terms[child]),
-            value,
-          ),
-        );
-      }
-    }
-    return terms;
+  private instantiate(pattern: Pattern, read: Registers): Term[] {
+    const { reader } = this;
+    return foldPattern(
+      pattern,
+      (variable) => reader.store.leaf(read(variable)),
+      ({ component, attribute }, operands) =>
+        attribute && 'variable' in attribute
+          ? term(component, operands, reader.attribute(read(attribute.variable)))
+          : term(component, operands, attribute?.value),
+    );
   }
 }

@@ -7,6 +7,7 @@
 // twice, so each completion is then priced exactly.
 
 import { Heap } from '../extract/heap.js';
+import { clamp } from '../extract/tree.js';
 import { type Alternative, type InspectedGraph, NODE_STATES } from './inspection.js';
 import { operandsOf } from './read.js';
 
@@ -14,8 +15,6 @@ import { operandsOf } from './read.js';
 type Choices = (id: number) => number;
 
 const USABLE = NODE_STATES.indexOf('usable');
-/** Tree costs grow exponentially with depth, and infinity must keep meaning "no term". */
-const CEILING = 1e290;
 
 /** One for each node of the class, in their order. */
 export function priceAlternatives(graph: InspectedGraph, id: number): Alternative[] {
@@ -138,7 +137,7 @@ function complete(
       let total = cost[node];
       for (let edge = firstChild[node]; edge < firstChild[node + 1]; edge++)
         total += totals[children[edge]];
-      offer(owners[node], node, Math.max(-CEILING, Math.min(total, CEILING)));
+      offer(owners[node], node, clamp(total));
     }
   }
   return (other) => best[other];

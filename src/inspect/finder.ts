@@ -3,13 +3,11 @@
 
 import { ClassLeaf } from '../egraph/script.js';
 import { rowOfEach } from '../extract/network.js';
+import { foldPattern, type Registers } from '../instance.js';
 import type { Table } from '../result/table.js';
 import type { Application, Pattern } from '../syntax/pattern.js';
 import { foldTerm, type Term } from '../term.js';
 import type { RewriteSide } from './inspection.js';
-
-/** What a variable stood for: a class by its id in the core, or the number of an attribute. */
-export type Registers = (variable: string) => number;
 
 const NO_OPERANDS: readonly RewriteSide[] = [];
 
@@ -56,19 +54,12 @@ export class Finder<Data> {
   }
 
   /** Each part of a pattern at a match, by position. */
-  parts({ nodes }: Pattern, registers: Registers): (RewriteSide | undefined)[] {
-    const parts: (RewriteSide | undefined)[] = [];
-    for (const node of nodes) {
-      if ('variable' in node) {
-        parts.push(wholeClass(this.classOfId[registers(node.variable)]));
-      } else if ('connective' in node) {
-        parts.push(parts[principal(nodes, node.children)]);
-      } else {
-        const operands = node.children.map((child) => parts[child]);
-        parts.push(this.node(node.component, this.attribute(node, registers), operands));
-      }
-    }
-    return parts;
+  parts(pattern: Pattern, registers: Registers): (RewriteSide | undefined)[] {
+    return foldPattern<RewriteSide | undefined>(
+      pattern,
+      (variable) => wholeClass(this.classOfId[registers(variable)]),
+      (node, operands) => this.node(node.component, this.attribute(node, registers), operands),
+    );
   }
 
   private attribute({ attribute }: Application, registers: Registers): number {
@@ -101,10 +92,6 @@ export class Finder<Data> {
     }
   }
 }
-
-/** Of the parts of an `and`, the one that says most. */
-const principal = (nodes: Pattern['nodes'], parts: readonly number[]): number =>
-  parts.find((part) => !('variable' in nodes[part])) ?? parts[0];
 
 function mix(hash: number, word: number): number {
   const product = Math.imul(hash ^ word, 0x9e3779b1);

@@ -116,7 +116,9 @@ export class Inspector<Data> {
         firstChild: Array.from(table.firstChild),
         children: Array.from(table.children),
         component: Array.from(table.components, (number) => texts.number(names[number])),
-        ...{ label: nodeLabels, state, cost },
+        label: nodeLabels,
+        state,
+        cost,
         rule: origins.map((origin, node) => {
           const rewrite = rewrites.ofNode[node];
           if (rewrite >= 0) return rewrites.columns.rule[rewrite];

@@ -66,7 +66,11 @@ export function inspectExtraction(
     nodes: {
       firstChild: Array.from(graph.firstChild),
       children: Array.from(graph.children),
-      ...{ component: label, label, rule: none, rewrite: none, iteration: label.map(() => 0) },
+      component: label,
+      label,
+      rule: none,
+      rewrite: none,
+      iteration: label.map(() => 0),
       ...pricedColumns(graph, { usable, costs, classes: reach(graph, usable) }, () => false),
     },
     rewrites: { rule: [], iteration: [], firstWord: [0], words: [] },

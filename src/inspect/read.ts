@@ -1,17 +1,11 @@
-// Reads an inspection's packed columns. Like `alternatives.ts` it imports only the data's own
-// definitions, so that a page can carry it.
+// Reads an inspection's packed columns. Like `alternatives.ts` it imports nothing
+// that needs the core, so that a page can carry it.
 
+import { runOf } from '../egraph/history.js';
 import type { InspectedGraph, InspectedRewrite, RewriteSide } from './inspection.js';
 
-export function classOfNode({ classes: { firstNode } }: InspectedGraph, node: number): number {
-  let [low, high] = [0, firstNode.length - 1];
-  while (high - low > 1) {
-    const middle = (low + high) >>> 1;
-    if (firstNode[middle] <= node) low = middle;
-    else high = middle;
-  }
-  return low;
-}
+export const classOfNode = ({ classes }: InspectedGraph, node: number): number =>
+  runOf(classes.firstNode, node);
 
 /** The classes of a node's operands. */
 export const operandsOf = ({ nodes }: InspectedGraph, node: number): number[] =>

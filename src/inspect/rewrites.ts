@@ -5,9 +5,10 @@
 // the text of its variable, and then a count and so many classes, or -1 and the text of an
 // attribute. A side is in prefix order: a node, which its operands follow, or ~class.
 
+import { clauseAbout, registersAt, subjectOf } from '../instance.js';
 import { element } from '../saturate/variants.js';
-import { applicationsOf, type Pattern } from '../syntax/pattern.js';
-import { type Finder, type Registers, wholeClass } from './finder.js';
+import { applicationsOf } from '../syntax/pattern.js';
+import { type Finder, wholeClass } from './finder.js';
 import type { InspectedRewrites, RewriteSide } from './inspection.js';
 import type { Texts } from './labels.js';
 import type { Compiled, Run } from './record.js';
@@ -76,7 +77,7 @@ export class Rewrites<Data> {
     const { right, query } = compiled;
     for (let at = 0; at < trace.length; at += query.classes + query.attributes) {
       const match = { compiled, words: trace, at };
-      const registers = registersOf(match);
+      const registers = registersAt(query, trace, at);
       const parts = finder.parts(right, registers);
       for (const root of right.roots) {
         const after = parts[root];
@@ -90,14 +91,10 @@ export class Rewrites<Data> {
     }
   }
 
-  /** The clause of the left-hand side that is about a class, if one is. */
-  private matched(match: Match, id: number): RewriteSide | undefined {
-    const { left } = match.compiled;
-    const registers = registersOf(match);
-    const position =
-      id === match.words[match.at]
-        ? left.roots[0]
-        : left.roots.find((root) => subjectOf(left, root, registers) === id);
+  private matched({ compiled, words, at }: Match, id: number): RewriteSide | undefined {
+    const { left, query } = compiled;
+    const registers = registersAt(query, words, at);
+    const position = clauseAbout(left, id, words[at], registers);
     return position === undefined ? undefined : this.finder.parts(left, registers)[position];
   }
 
@@ -164,18 +161,6 @@ export class Rewrites<Data> {
       for (let at = operands.length - 1; at >= 0; at--) pending.push(operands[at]);
     }
   }
-}
-
-const registersOf =
-  ({ compiled, words, at }: Match): Registers =>
-  (variable) =>
-    words[at + (compiled.query.registers.get(variable) ?? 0)];
-
-/** The class that a clause such as `?s = (sin ?x)` names. */
-function subjectOf({ nodes }: Pattern, root: number, registers: Registers): number | undefined {
-  const clause = nodes[root];
-  const subject = 'connective' in clause ? nodes[clause.children[0]] : undefined;
-  return subject && 'variable' in subject ? registers(subject.variable) : undefined;
 }
 
 function slotsOf({ left, query: { registers, classes }, lengths }: Compiled): Slot[] {

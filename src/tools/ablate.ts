@@ -2,11 +2,12 @@
 
 import { checkDomain, type Domain } from '../domain.js';
 import { InputError, NoImplementationError } from '../errors.js';
+import { withEGraph } from '../optimize.js';
 import type { ExtractionOptions, SaturateOptions } from '../options.js';
 import type { Rule } from '../rule.js';
 import type { StopReason } from '../saturate/budget.js';
 import type { Term } from '../term.js';
-import { readSpecifications, type Specifications, withEGraph } from './specifications.js';
+import { readSpecifications, type Specifications } from './specifications.js';
 
 export interface AblationOptions extends SaturateOptions, ExtractionOptions {
   /** The rules to leave out in turn, by name. Those of an inner list go together. The default is each rule. */

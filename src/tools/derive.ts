@@ -3,13 +3,13 @@
 import { checkDomain, type Domain } from '../domain.js';
 import { InputError } from '../errors.js';
 import type { ExplanationStep } from '../explain/steps.js';
+import { withEGraph } from '../optimize.js';
 import type { SaturateOptions } from '../options.js';
 import { isConditional, type Rule } from '../rule.js';
 import { hasLists, specialize, variantsOf } from '../saturate/variants.js';
 import type { Pattern } from '../syntax/pattern.js';
 import { term } from '../term.js';
 import { instantiate, type Substitution } from './instantiate.js';
-import { withEGraph } from './specifications.js';
 import { symbolFor, symbolicDomain } from './symbolic.js';
 
 /** The limits hold for each proof. The defaults are 1 second and 10,000 nodes. */

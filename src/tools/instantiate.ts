@@ -1,5 +1,6 @@
 // Turns one side of a rule into terms.
 
+import { foldPattern } from '../instance.js';
 import type { Pattern } from '../syntax/pattern.js';
 import { type Attribute, term, type Term } from '../term.js';
 
@@ -15,38 +16,30 @@ export interface Instance {
 }
 
 /** The pattern must have no `?or` and no lists. An `?and` becomes its first part that is no variable. */
-export function instantiate({ nodes, roots }: Pattern, substitution: Substitution): Instance {
+export function instantiate(pattern: Pattern, substitution: Substitution): Instance {
+  const { nodes, roots } = pattern;
   const reached = new Set(roots);
   for (const position of reached) {
     const node = nodes[position];
     if ('children' in node) for (const child of node.children) reached.add(child);
   }
-  const terms: Term[] = [];
-  const equalities: Instance['equalities'][number][] = [];
-  for (const position of [...reached].sort((a, b) => a - b)) {
+  const positions = [...reached].sort((a, b) => a - b);
+  const terms = foldPattern(
+    pattern,
+    substitution.term,
+    ({ component, attribute }, operands) =>
+      attribute && 'variable' in attribute
+        ? term(component, operands, substitution.attribute(attribute.variable, component))
+        : term(component, operands, attribute?.value),
+    positions,
+  );
+  const isVariable = (child: number): number => Number('variable' in nodes[child]);
+  const equalities = positions.flatMap((position) => {
     const node = nodes[position];
-    if ('variable' in node) {
-      terms[position] = substitution.term(node.variable);
-    } else if ('connective' in node) {
-      const isVariable = (child: number): number => Number('variable' in nodes[child]);
-      const parts = node.children.toSorted((a, b) => isVariable(a) - isVariable(b));
-      terms[position] = terms[parts[0]];
-      equalities.push({
-        terms: parts.map((part) => terms[part]),
-        variables: parts
-          .map((part) => nodes[part])
-          .flatMap((part) => ('variable' in part ? part.variable : [])),
-      });
-    } else {
-      const { component, attribute, children } = node;
-      terms[position] = term(
-        component,
-        children.map((child) => terms[child]),
-        attribute && 'variable' in attribute
-          ? substitution.attribute(attribute.variable, component)
-          : attribute?.value,
-      );
-    }
-  }
+    if (!('connective' in node)) return [];
+    const parts = node.children.toSorted((a, b) => isVariable(a) - isVariable(b));
+    const variables = parts.flatMap((at) => ('variable' in nodes[at] ? nodes[at].variable : []));
+    return { terms: parts.map((part) => terms[part]), variables };
+  });
   return { roots: roots.map((root) => terms[root]), equalities };
 }

@@ -3,11 +3,12 @@
 import { table } from '../columns.js';
 import { checkDomain, type Domain } from '../domain.js';
 import { InputError } from '../errors.js';
+import { withEGraph } from '../optimize.js';
 import type { SaturateOptions } from '../options.js';
 import type { StopReason } from '../saturate/budget.js';
 import type { RuleReport } from '../saturate/runner.js';
 import type { Saturation } from '../saturate/saturate.js';
-import { readSpecifications, type Specifications, withEGraph } from './specifications.js';
+import { readSpecifications, type Specifications } from './specifications.js';
 
 export interface RuleProfile {
   /** In the domain's order. The figures are sums over the specifications. */

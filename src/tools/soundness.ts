@@ -6,13 +6,15 @@
 import { checkDomain, Domain } from '../domain.js';
 import { EggwrightError, InputError } from '../errors.js';
 import type { Equation } from '../explain/log.js';
+import { withEGraph } from '../optimize.js';
 import type { SaturateOptions } from '../options.js';
 import type { Rule } from '../rule.js';
 import type { Term } from '../term.js';
+import { checkWhole } from '../whole.js';
 import type { Evaluator } from './evaluator.js';
 import { randomByName, randomSequence } from './random.js';
 import { Sampler } from './sampler.js';
-import { readSpecifications, type Specifications, withEGraph } from './specifications.js';
+import { readSpecifications, type Specifications } from './specifications.js';
 import { type Counterexample, Trials } from './trials.js';
 
 /** The limits hold for the saturation of each example. The default `nodeLimit` is 10,000. */
@@ -57,13 +59,8 @@ export async function checkSoundness<Data, Value = unknown>(
       'a soundness check needs an "evaluator" with a function "evaluate", in the domain or among the options',
     );
   }
-  for (const [name, count, least] of [
-    ['samples', samples, 0],
-    ['trials', trials, 1],
-  ] as const) {
-    if (!Number.isInteger(count) || count < least)
-      throw new InputError(`${name} must be a whole number of at least ${least}, but is ${count}`);
-  }
+  checkWhole('samples', samples, 0);
+  checkWhole('trials', trials, 1);
 
   const untyped = domain as unknown as Domain;
   // Each half of a two-way rule has its own matches and its own verdict.

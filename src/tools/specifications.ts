@@ -1,7 +1,6 @@
-// The tools take several specifications, and give each an e-graph of its own.
+// The tools take several specifications.
 
 import type { Domain } from '../domain.js';
-import { EGraph, type EGraphOptions } from '../egraph/egraph.js';
 import { InputError } from '../errors.js';
 import type { Term } from '../term.js';
 
@@ -19,17 +18,4 @@ export function readSpecifications<Data>(domain: Domain<Data>, given: Specificat
       typeof root === 'string' ? domain.read({ text: root }, context) : root,
     );
   });
-}
-
-export async function withEGraph<Data, Result>(
-  domain: Domain<Data>,
-  options: EGraphOptions,
-  work: (egraph: EGraph<Data>) => Promise<Result>,
-): Promise<Result> {
-  const egraph = await EGraph.create(domain, options);
-  try {
-    return await work(egraph);
-  } finally {
-    egraph.dispose();
-  }
 }
