@@ -1,4 +1,5 @@
 // JSON with limits and located errors. Engines word theirs differently, and some give no place at all.
+import { visit } from '#jsonc';
 import { InputError, type Place } from './errors.js';
 import { cleanText, endOfString, outsideStrings, placeAt } from './text.js';
 
@@ -25,22 +26,41 @@ export function parseJson(source: string, file?: string): JsonDocument {
   let cleaned: string | undefined;
   // Most files need no cleaning, and may be large.
   const clean = (): string => (cleaned ??= cleanJson(source));
-  const placeOf = (offset: number): Place => placeAt(clean(), offset, file);
   const placesOf = (...keys: string[]): Place[] =>
-    (keys.length === 0 ? [clean().search(/\S/)] : scan(clean(), keys).found).map(placeOf);
+    offsetsOf(clean(), keys).map((offset) => placeAt(clean(), offset, file));
 
   const unmarked = source.replace(/^\ufeff/, '');
   const parsed = attempt(unmarked, file) ?? (clean() !== unmarked && attempt(clean(), file));
-  if (parsed) return { ...parsed, placesOf };
-  const { end } = scan(clean(), []);
-  const rest = clean().slice(end).trim();
-  const cause =
-    rest === ''
-      ? 'the JSON ends here, before it is complete'
-      : `this is not valid JSON: ${JSON.stringify(rest.slice(0, 12))}`;
-  const slip = `${clean().slice(0, end).trimEnd().endsWith(',') ? ',' : ''}${rest.slice(0, 12)}`;
-  const advice = ADVICE.find(([start]) => start.test(slip))?.[1] ?? '';
-  throw new InputError(cause + advice, placeOf(Math.min(end, clean().trimEnd().length)));
+  return parsed ? { ...parsed, placesOf } : refuse(clean().trimEnd(), file);
+}
+
+function offsetsOf(text: string, keys: readonly string[]): number[] {
+  if (keys.length === 0) return [text.search(/\S/)];
+  const found: number[] = [];
+  visit(text, {
+    onObjectProperty(key, offset, _length, _line, _column, parents) {
+      if (key === keys.at(-1) && JSON.stringify([...parents(), key]) === JSON.stringify(keys))
+        found[Math.min(found.length, 1)] = offset;
+    },
+  });
+  return found;
+}
+
+/** Throws for the first fault in a text that is not JSON. */
+function refuse(text: string, file: string | undefined): never {
+  const endsEarly = (): InputError =>
+    new InputError('the JSON ends here, before it is complete', placeAt(text, text.length, file));
+  const onError = (_code: number, offset: number): never => {
+    const isOpenString = text[offset] === '"' && endOfString(text, offset) === -text.length;
+    if (offset === text.length || isOpenString) throw endsEarly();
+    const rest = text.slice(offset, offset + 12);
+    const slip = text.slice(0, offset).trimEnd().endsWith(',') ? `,${rest}` : rest;
+    const advice = ADVICE.find(([start]) => start.test(slip))?.[1] ?? '';
+    const cause = `this is not valid JSON: ${JSON.stringify(rest)}${advice}`;
+    throw new InputError(cause, placeAt(text, offset, file));
+  };
+  visit(text, { onError }, { disallowComments: true });
+  throw endsEarly();
 }
 
 export const cleanJson = (text: string): string => outsideStrings(text, 'json', cleanText);
@@ -79,53 +99,4 @@ export function excessOf(text: string): { cause: string; offset: number } | unde
     }
   }
   return undefined;
-}
-
-const SPACE = /[ \n]*/y;
-const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
-// eslint-disable-next-line no-control-regex -- JSON forbids these in strings.
-const STRING_PIECE = /[^"\\\u0000-\u001f]+|\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})/y;
-
-/** The offset at which a clean text stops being JSON, and those of the first and last key at `path`. */
-function scan(text: string, path: readonly string[]): { end: number; found: number[] } {
-  let offset = 0;
-  const read = (token: RegExp): boolean => {
-    token.lastIndex = offset;
-    const found = token.test(text);
-    if (found) offset = token.lastIndex;
-    return found;
-  };
-  const take = (character: string): boolean =>
-    (text.charCodeAt(offset) > 0x20 || read(SPACE)) && text[offset] === character && ++offset > 0;
-  const restOfString = (): boolean => {
-    while (text[offset] !== '"' && read(STRING_PIECE));
-    return text[offset] === '"' && ++offset > 0;
-  };
-  const closers: string[] = [];
-  const found: number[] = [];
-  /** How many of the keys that lead here are those of the path. */
-  let agreed = 0;
-  const key = (): boolean => {
-    if (!take('"')) return false;
-    const [start, level] = [offset - 1, closers.length - 1];
-    if (!restOfString()) return false;
-    agreed = Math.min(agreed, level);
-    const isOnPath = agreed === level && level < path.length;
-    if (isOnPath && JSON.parse(text.slice(start, offset)) === path[level]) {
-      if (++agreed === path.length) found[Math.min(found.length, 1)] = start;
-    }
-    return take(':');
-  };
-  for (;;) {
-    if (closers.at(-1) === '}' && !key()) break;
-    const closer = take('{') ? '}' : take('[') ? ']' : undefined;
-    if (closer && !take(closer)) {
-      closers.push(closer);
-      continue;
-    }
-    if (!closer && !(take('"') ? restOfString() : read(SCALAR))) break;
-    while (closers.length > 0 && take(closers[closers.length - 1])) closers.pop();
-    if (closers.length === 0 || !take(',')) break;
-  }
-  return { end: offset, found };
 }

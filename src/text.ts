@@ -1,5 +1,6 @@
 // Text as people save and paste it. Every reader decodes and cleans its input here, so that its
 // grammar need know only one line ending, one space, and the ASCII operators.
+import { legacyHookDecode } from '#decoding';
 import { InputError, type Place } from './errors.js';
 
 /** The longest string that V8 can make, rounded down. */
@@ -19,43 +20,29 @@ export function textOf(source: string | Uint8Array, name: string, most: number):
   return text;
 }
 
-/** Decodes UTF-8, UTF-16 in either byte order with or without a mark, or else Windows-1252. */
+/** Decodes UTF-8, or the UTF-16 that a byte-order mark announces. Other bytes may stand only in comments. */
 export function decodeText(bytes: Uint8Array, name: string): string {
-  const wide = wideEncodingOf(bytes);
-  const text = wide ? new TextDecoder(wide).decode(bytes) : decodeNarrow(bytes);
-  const nul = text.indexOf('\0');
-  if (nul < 0) return text;
-  const { line } = placeAt(cleanLayout(text.slice(0, nul)), nul);
-  throw new InputError(
-    `${name} is not a text file: line ${line} has a NUL character. If it is meant to be, save it as UTF-8.`,
-  );
+  const text = legacyHookDecode(bytes);
+  if (!text.includes('\0') && !text.includes('\ufffd')) return text;
+  const clean = cleanLayout(text);
+  if (clean.includes('\0')) {
+    const { line } = placeAt(clean, clean.indexOf('\0'));
+    throw new InputError(
+      `${name} is not a text file: line ${line} has a NUL character. If it is meant to be, save it as UTF-8.`,
+    );
+  }
+  for (const { 1: before, index } of clean.matchAll(/^(.*?)\ufffd/gm)) {
+    if (opensComment(before)) continue;
+    const place = placeAt(clean, index + before.length, name);
+    throw new InputError('this character cannot be read. Save the file as UTF-8', place);
+  }
+  return text;
 }
 
-/** With no mark, UTF-16 shows by the zero byte of its ASCII characters, all on the same side. */
-export function wideEncodingOf(bytes: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  const length = Math.min(bytes.length, 1 << 16);
-  const zeros = [0, 0];
-  for (let at = 0; at < length; at++) if (bytes[at] === 0) zeros[at % 2]++;
-  if (zeros[0] + zeros[1] <= length / 16) return undefined;
-  return zeros[1] > zeros[0] ? 'utf-16le' : 'utf-16be';
-}
-
-const utf8 = new TextDecoder();
-
-/** UTF-8, or else Windows-1252. */
-export function decodeNarrow(bytes: Uint8Array): string {
-  const text = utf8.decode(bytes);
-  if (!text.includes('\ufffd')) return text;
-  // A mark, or a replacement character that is spelled out in the bytes, can only be UTF-8.
-  const has = (at: number, second: number, third: number): boolean =>
-    bytes[at] === 0xef && bytes[at + 1] === second && bytes[at + 2] === third;
-  if (has(0, 0xbb, 0xbf)) return text;
-  for (let at = bytes.indexOf(0xef); at >= 0; at = bytes.indexOf(0xef, at + 1))
-    if (has(at, 0xbf, 0xbd)) return text;
-  // Without `stream`, some releases of Node read Latin-1, where dashes and … are control codes.
-  return new TextDecoder('windows-1252').decode(bytes, { stream: true });
+/** After a quote or within square brackets, a `#` may be part of a name. */
+function opensComment(line: string): boolean {
+  const [code] = line.split('#', 1);
+  return code !== line && !code.includes('"') && code.split('[').length === code.split(']').length;
 }
 
 const UNUSUAL = /[^\n -~]/;

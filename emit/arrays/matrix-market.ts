@@ -1,6 +1,7 @@
 // Matrix Market files, to and from sparse matrices. Nothing is allocated on the word of a header alone.
+import { getBOMEncoding } from '#decoding';
 import { InputError } from '../../src/errors.js';
-import { decodeText, wideEncodingOf } from '../../src/text.js';
+import { decodeText } from '../../src/text.js';
 import { gunzip, joined } from './compression.js';
 import { NumberLines, quoted } from './number-lines.js';
 import { checkSparse, SPARSE_LIMIT, sparseFromEntries, type SparseMatrix } from './sparse.js';
@@ -72,8 +73,7 @@ function narrowBytes(content: Uint8Array | string, name: string): Uint8Array {
   if (has('\x1f\x8b')) bytes = gunzip(bytes, mostFrom, name);
   if (['PK\x03\x04', 'BZh', '\xfd7zXZ'].some((magic) => has(magic)) || has('ustar', 257))
     throw new InputError(`${name} is an archive. Unpack it, and give the .mtx file in it`);
-  // The zeros that end a damaged file get their place from the reader of lines.
-  if (!wideEncodingOf(bytes.subarray(0, BANNER.length))) return bytes;
+  if ((getBOMEncoding(bytes) ?? 'utf-8') === 'utf-8') return bytes;
   if (bytes.length > WIDE_BYTES)
     throw new InputError(`${name} is too large to be read as UTF-16. Save it as UTF-8`);
   return new TextEncoder().encode(decodeText(bytes, name));

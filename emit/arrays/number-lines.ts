@@ -1,7 +1,7 @@
 // Reads lines of numbers from bytes. A plain line is parsed in place. Any other is decoded and cleaned,
 // so that only the slow path knows about encodings, rare spellings and messages.
 import { InputError } from '../../src/errors.js';
-import { cleanText, decodeNarrow } from '../../src/text.js';
+import { cleanText } from '../../src/text.js';
 
 const [TAB, LF, CR, SPACE, PERCENT, PLUS, MINUS, POINT, ZERO] = [...'\t\n\r %+-.0'].map((it) =>
   it.charCodeAt(0),
@@ -14,6 +14,7 @@ const POWERS = Float64Array.from({ length: 23 }, (_, n) => Number(`1e${n}`));
 const WINDOW_BYTES = 1 << 16;
 /** Only a comment may be longer. */
 const LINE_BYTES = 1 << 12;
+const utf8 = new TextDecoder();
 const oneForEachByte = new TextDecoder('latin1');
 
 /** Fortran writes D or Q for E, and no letter before an exponent of three digits. */
@@ -79,7 +80,8 @@ export class NumberLines {
       if (bytes[at] === LF || (bytes[at] === CR && bytes[at + 1] !== LF)) line++;
     const text = this.text().trimEnd();
     const column = ([...text.matchAll(/\S+/g)].at(word)?.index ?? text.length) + 1;
-    return new InputError(message, { file, line, column, text });
+    const advice = /[\0\ufffd]/.test(text) ? '. This line is not text. Save the file as UTF-8' : '';
+    return new InputError(message + advice, { file, line, column, text });
   }
 
   private advance(): void {
@@ -105,7 +107,7 @@ export class NumberLines {
 
   private text(): string {
     const end = Math.min(this.next, this.start + LINE_BYTES);
-    return cleanText(decodeNarrow(this.bytes.subarray(this.start, end)));
+    return cleanText(utf8.decode(this.bytes.subarray(this.start, end)));
   }
 
   private readAny(fields: readonly string[]): boolean {

@@ -158,8 +158,6 @@ it.each<[string, string | Uint8Array]>([
   ['CR', SAMPLE.replaceAll('\n', '\r')],
   ['a byte-order mark', `\ufeff${SAMPLE}`],
   ['UTF-16', Buffer.from(`\ufeff${SAMPLE}`, 'utf16le')],
-  ['big-endian UTF-16 with no mark', Buffer.from(SAMPLE, 'utf16le').swap16()],
-  ['Windows-1252', Buffer.from(SAMPLE.replace('-1', '\x961').replaceAll(' ', '\xa0'), 'latin1')],
   ['tabs', SAMPLE.replaceAll(' ', '\t')],
   ['no last newline', SAMPLE.trimEnd()],
   ['a Ctrl-Z', `${SAMPLE}\x1a`],
@@ -248,7 +246,7 @@ describe('a bad file', () => {
     const samples = [SAMPLE, file('array integer skew-symmetric', '3 3', '1', '0', '-3')];
     const sources = samples.flatMap((it) => [
       Buffer.from(it),
-      Buffer.from(it, 'utf16le'),
+      Buffer.from(`\ufeff${it}`, 'utf16le'),
       gzipSync(it),
     ]);
     const likely = [...Buffer.from('0123456789 .-+eD%\n\r\0')];

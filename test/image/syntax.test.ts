@@ -73,7 +73,6 @@ describe('files as people save them', () => {
     ['a byte-order mark', `\ufeff${SOBEL}`],
     ['UTF-16', utf16],
     ['big-endian UTF-16', Buffer.from(utf16).swap16()],
-    ['Windows-1252', Buffer.from(SOBEL.replaceAll('-', '\x96').replaceAll(' ', '\xa0'), 'latin1')],
     ['tabs', SOBEL.replaceAll(' ', '\t')],
     ['non-breaking spaces', SOBEL.replaceAll(' ', '\u00a0')],
     ['pasted minus and times signs', SOBEL.replaceAll('-2', '\u22121 \u00d7 2')],

@@ -12,7 +12,7 @@ const utf16 = (text: string) => Buffer.from(text.replaceAll('\n', '\r\n'), 'utf1
 const { folder, at, read, eggwright, refuse, succeed } = shellWith({
   'mes données.npz': writeNpz({ 'e\u0301': { shape: [2], data: Float64Array.of(1, 2) } }),
   'la somme é.tensor': utf16('\ufeffrange\u00a0n = 2 : i\ns = −1e−1 × é[i] · é[i]'),
-  'r.rules': utf16('(× ?a −1) → (− ?a)\n').swap16(),
+  'r.rules': utf16('\ufeff(× ?a −1) → (− ?a)\n').swap16(),
   huge: '',
 });
 
@@ -51,7 +51,9 @@ test.skipIf(!hasOpenmp)('every path may have spaces and accents', () => {
 });
 
 test('a pasted term on standard input keeps its strings, and a mistake its place', () => {
-  expect(succeed('simplify r.rules -', utf16('(×\u2009f["a−b"]\n–1)'))).toContain('(- f["a−b"])');
+  expect(succeed('simplify r.rules -', utf16('\ufeff(×\u2009f["a−b"]\n–1)'))).toContain(
+    '(- f["a−b"])',
+  );
   const { stderr } = eggwright('simplify r.rules -', { input: utf16('\ufeff(f $1\nx)') });
   expect(stderr).toContain('<stdin>:1:4: the term: no let binds $1 here\n  (f $1\n     ^');
 });

@@ -14,7 +14,7 @@ import { defaultProfile, readProfile, writeProfile } from 'eggwright/emit';
 import { compileImage, parseImage } from 'eggwright/image';
 import { optimizeTensors, parseTensors } from 'eggwright/tensor';
 import { REFUSED } from '../../bench/limit-cases.js';
-import { cleanText, decodeText } from '../../src/text.js';
+import { cleanText } from '../../src/text.js';
 import { FORMATS, type FormatName } from './damage.js';
 import { type Source, TEXTS } from './formats.js';
 import { fuzz } from './fuzz.js';
@@ -29,10 +29,6 @@ const VARIANTS: Record<string, (text: string) => Source> = {
   'UTF-8 with a mark': (text) => Buffer.from(`\ufeff${text}`),
   'UTF-16LE': (text) => utf16(`\ufeff${text.replaceAll('\n', '\r\n')}`),
   'UTF-16BE': (text) => utf16(`\ufeff${text}`).swap16(),
-  'UTF-16LE with no mark': utf16,
-  'UTF-16BE with no mark': (text) => utf16(text).swap16(),
-  'Windows-1252': (text) =>
-    Buffer.from(text.replace('Été', '\x85té').replaceAll('-', '\x96'), 'latin1'),
   'no final newline': (text) => text.trimEnd(),
   'a final Ctrl-Z': (text) => `${text}\x1a`,
   'decomposed accents': (text) => text.normalize('NFD'),
@@ -79,6 +75,13 @@ describe.each(Object.keys(TEXTS) as (keyof typeof TEXTS)[])('%s', (format) => {
     const kept = format === 'rules' || format === 'term' ? [...TIMES].map(codeOf) : [];
     for (const [name, vary] of Object.entries(VARIANTS).filter(([name]) => !kept.includes(name)))
       expect(read(vary(samples[0])), name).toEqual(expected);
+  });
+
+  test('is refused in an encoding that it does not announce', () => {
+    const [right] = MISTAKES[format];
+    const dashed = Buffer.from(samples[0].replace(right, '\x96$&'), 'latin1');
+    for (const bytes of [utf16(samples[0]), utf16(samples[0]).swap16(), dashed])
+      expect(refusalOf(() => read(bytes)).message).toMatch(/(:\d+:\d+:|line \d+) .* as UTF-8/);
   });
 
   test('finds a mistake at the same place', () => {
@@ -169,11 +172,24 @@ test('cleaning keeps the joiners of Persian words, and doing it twice changes no
   expect(cleanText(cleanText(all)) === cleanText(all)).toBe(true);
 });
 
-test('UTF-8 with one bad byte stays UTF-8 if it has a mark', () => {
-  expect(decodeText(Buffer.from([...Buffer.from('\ufeffé'), 0xe9]), 'f')).toBe('é\ufffd');
-  expect(decodeText(utf16(`#${'漢'.repeat(600)}\n${'a = b\n'.repeat(30)}`), 'f')).toContain(
-    '漢\na',
-  );
+describe('a byte that is not UTF-8', () => {
+  const rules = (text: string) => parseRules(Buffer.from(text, 'latin1'), { file: 'f' }).rules;
+
+  test('is harmless in a comment', () => {
+    expect(rules('# Été\rf[1] => g # "été"')).toHaveLength(1);
+    const matrix = TEXTS.mtx.samples[0];
+    expect(TEXTS.mtx.read(Buffer.from(matrix, 'latin1'))).toEqual(TEXTS.mtx.read(matrix));
+  });
+
+  test.each([
+    ['# Été\rcafé => cafè', '2:4'],
+    ['f["#é"] => g', '1:5'],
+    ['f[a[1]#é] => g', '1:8'],
+  ])('never becomes part of a name: %j', (text, place) => {
+    expect(() => rules(text)).toThrow(
+      `f:${place}: this character cannot be read. Save the file as`,
+    );
+  });
 });
 
 // Each of these once took quadratic time, or overflowed the stack of a regular expression.

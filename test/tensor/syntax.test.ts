@@ -135,9 +135,6 @@ describe('text as people save it', () => {
     ['decomposed accents', clean.normalize('NFD')],
     ['UTF-16LE', utf16(`\ufeff${clean}`)],
     ['UTF-16BE', utf16(`\ufeff${clean}`).swap16()],
-    ['UTF-16LE with no mark', utf16(clean)],
-    ['UTF-16BE with no mark', utf16(clean).swap16()],
-    ['Windows-1252', Buffer.from(clean.replaceAll('-', '\x96').replaceAll('*', '×'), 'latin1')],
   ])('%s', (_, saved) => {
     const read = (text: string) => check(`${text}\noutput é`);
     expect(read(decodeText(Buffer.from(saved), 'file'))).toEqual(read(clean));
