@@ -1,7 +1,7 @@
 // Evaluates expressions and patterns. Operations on known values are carried out, and those on
 // symbols go to the domain.
 import type * as Syntax from 'acorn';
-import type { Control } from './flow.js';
+import type { Condition, Content, Control } from './flow.js';
 import { callListMethod } from './lists.js';
 import { CONSTANTS, EQUALITIES, OPERATORS } from './operators.js';
 import type { ParsedFunction } from './parse.js';
@@ -9,9 +9,11 @@ import type { Scope } from './scope.js';
 import {
   Callable,
   describe,
+  isAbsent,
   isList,
   OutsideSubset,
   refuse,
+  refuseKey,
   type Semantics,
   storable,
   Symbolic,
@@ -165,17 +167,14 @@ export abstract class ExpressionReader {
   }
 
   /** Evaluates for the truth alone, so the sides of `&&` and `||` may differ in type. */
-  protected condition(node: Syntax.AnyNode, scope: Scope): boolean | Symbolic {
+  protected condition(node: Syntax.AnyNode, scope: Scope): Condition {
     return this.at(node, () => {
       if (node.type !== 'LogicalExpression' || node.operator === '??')
         return this.flow.test(this.expression(node, scope));
       const left = this.condition(node.left, scope);
       const right = (): Value => this.condition(node.right, scope);
-      const result =
-        node.operator === '&&'
-          ? this.flow.branch(left, right, () => false)
-          : this.flow.branch(left, () => true, right);
-      return result as boolean | Symbolic;
+      if (node.operator === '&&') return this.flow.branch(left, right, () => false) as Condition;
+      return this.flow.branch(left, () => true, right) as Condition;
     });
   }
 
@@ -183,22 +182,25 @@ export abstract class ExpressionReader {
     node: Syntax.LogicalExpression | Syntax.ConditionalExpression,
     scope: Scope,
     side: (node: Syntax.AnyNode) => Value,
-  ): Value | Unreadable {
+  ): Content {
     if (node.type === 'ConditionalExpression')
       return this.flow.branch(
         this.condition(node.test, scope),
         () => side(node.consequent),
         () => side(node.alternate),
       );
-    const left = this.evaluate(node.left, scope);
-    const [same, right] = [(): Value => left, (): Value => side(node.right)];
-    if (node.operator === '??') return this.flow.branch(this.is(left, '==', null), right, same);
+    return this.logical(node.operator, this.evaluate(node.left, scope), () => side(node.right));
+  }
+
+  protected logical(operator: string, left: Value, right: () => Value): Content {
+    const same = (): Value => left;
+    if (operator === '??') return this.flow.branch(this.is(left, '==', null), right, same);
     const test = this.flow.test(left);
-    if (node.operator === '&&') return this.flow.branch(test, right, same);
+    if (operator === '&&') return this.flow.branch(test, right, same);
     return this.flow.branch(test, same, right);
   }
 
-  private is(value: Value, operator: '==' | '===', absent: null | undefined): boolean | Symbolic {
+  private is(value: Value, operator: '==' | '===', absent: null | undefined): Condition {
     if (value instanceof Symbolic) return this.flow.test(this.operate(operator, [value, absent]));
     return value === undefined || value === absent;
   }
@@ -248,8 +250,9 @@ export abstract class ExpressionReader {
   }
 
   protected invoke(object: Value, method: string, values: () => Value[]): Value {
-    if (object instanceof Symbolic) return this.semantics.call(object, method, values());
     if (isList(object)) return callListMethod(object, method, values());
+    if (object instanceof Symbolic && this.semantics.call)
+      return this.semantics.call(object, method, values());
     const target = object instanceof Map ? object.get(method) : undefined;
     return this.apply(target || refuse(`the method ${method} of ${describe(object)}`), values);
   }
@@ -329,16 +332,13 @@ export abstract class ExpressionReader {
       if (key instanceof Symbolic)
         return this.get(object, this.semantics.constant(key, 'an index into a plain array'));
     }
-    return refuse(
-      `${typeof key === 'string' ? key : describe(key)} as a key of ${describe(object)}`,
-    );
+    return refuseKey(object, key);
   }
 
   protected operate(name: string, operands: readonly Value[]): Value {
     const operator = OPERATORS.get(name) ?? refuse(`the operator ${name}`);
     if (operands.some((operand) => operand instanceof Symbolic))
       return this.semantics.operate(name, operands);
-    const isAbsent = (operand: Value): boolean => operand === undefined || operand === null;
     const asksIfAbsent = EQUALITIES.has(name) && operands.some(isAbsent);
     for (const operand of asksIfAbsent ? [] : operands) {
       const isObject = typeof operand === 'object' && operand !== null;
@@ -349,5 +349,5 @@ export abstract class ExpressionReader {
   }
 }
 
-const readable = (value: Value | Unreadable): Value =>
+const readable = (value: Content): Value =>
   value instanceof Unreadable ? refuse(`a value ${value.reason}`) : value;

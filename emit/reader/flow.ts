@@ -1,16 +1,14 @@
 // Variables and control flow. A branch on a symbol follows both ways and then merges what they
 // assigned. A `break`, `continue` or `return` waits at its label, and is merged there.
-import { refuse, type Semantics, Symbolic, Unreadable, type Value } from './values.js';
+import { refuse, Symbolic, Unreadable, type Value } from './values.js';
 
-type Content = Value | Unreadable;
-type Condition = boolean | Symbolic;
+export type Content = Value | Unreadable;
+export type Condition = boolean | Symbolic;
 
 /** A variable, or a place in memory that a domain tracks. */
-export class Cell {
-  constructor(
-    readonly initial: Content,
-    readonly serial: number,
-  ) {}
+export interface Cell {
+  readonly initial: Content;
+  readonly serial: number;
 }
 
 interface Path {
@@ -38,6 +36,14 @@ export interface Control {
   labelled(body: (label: Label) => void, name: string): void;
 }
 
+/** What `Flow` asks of a domain. */
+export interface Choices {
+  /** The truth of a symbol, as a symbol if both outcomes are to be followed. */
+  test(value: Symbolic): Condition;
+  /** The value of `test ? a : b`, for a result of `test`. Nothing may read it, so do not refuse. */
+  choose(test: Symbolic, a: Value, b: Value): Content;
+}
+
 const MAX_WAITING = 1000;
 const CARRIED = new Unreadable('which carries a value out of one pass of a loop over data');
 
@@ -46,7 +52,7 @@ export class Flow implements Control {
   private cells = 0;
   private waiting = 0;
 
-  constructor(private readonly semantics: Semantics) {}
+  constructor(private readonly choices: Choices) {}
 
   get reachable(): boolean {
     return this.path.condition !== false;
@@ -58,7 +64,7 @@ export class Flow implements Control {
   }
 
   cell(initial: Content): Cell {
-    return new Cell(initial, this.cells++);
+    return { initial, serial: this.cells++ };
   }
 
   read(cell: Cell, name: string): Value {
@@ -71,7 +77,7 @@ export class Flow implements Control {
   }
 
   test(value: Value): Condition {
-    return value instanceof Symbolic ? this.semantics.test(value) : Boolean(value);
+    return value instanceof Symbolic ? this.choices.test(value) : Boolean(value);
   }
 
   not(value: Value): Condition {
@@ -151,7 +157,7 @@ export class Flow implements Control {
   private choose(test: Condition, a: Content, b: Content): Content {
     if (typeof test === 'boolean') return test ? a : b;
     if (Object.is(a, b) || a instanceof Unreadable) return a;
-    return b instanceof Unreadable ? b : this.semantics.choose(test, a, b);
+    return b instanceof Unreadable ? b : this.choices.choose(test, a, b);
   }
 }
 

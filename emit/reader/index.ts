@@ -5,23 +5,13 @@ import { Reader } from './reader.js';
 import type { Semantics, Value } from './values.js';
 
 export type { Reference } from './expressions.js';
-export { Cell, type Control, Flow } from './flow.js';
-export { EQUALITIES, OPERATORS } from './operators.js';
+export * from './flow.js';
+export * from './operators.js';
 export { type ParsedFunction, parseFunction } from './parse.js';
 export { type Loop, type Pass, Reader } from './reader.js';
 export { Scope } from './scope.js';
 export { type FunctionSource, sourceOf } from './source.js';
-export {
-  Callable,
-  describe,
-  isList,
-  OutsideSubset,
-  refuse,
-  type Semantics,
-  Symbolic,
-  Unreadable,
-  type Value,
-} from './values.js';
+export * from './values.js';
 
 /** What the function returns for these arguments. Throws an `OutsideSubset` with its place. */
 export const readFunction = (

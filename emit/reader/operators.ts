@@ -1,4 +1,5 @@
 // The pure operations on numbers that a function may use, each as JavaScript itself computes it.
+import type { Comparison } from '../loops/program.js';
 
 export type Operator = (...operands: number[]) => number | boolean;
 
@@ -7,10 +8,17 @@ const mathematics = Object.getOwnPropertyNames(Math).map((name): [string, unknow
   Reflect.get(Math, name),
 ]);
 
-const looselyEqual = (a: unknown, b: unknown): boolean => a == b;
-
 /** These also take strings, `null` and `undefined`. */
 export const EQUALITIES: ReadonlySet<string> = new Set(['==', '!=', '===', '!==']);
+
+type Relation<Side> = readonly [left: Side, operator: Comparison['operator'], right: Side];
+
+/** A comparison in the four that programs have. Nothing for any other operator. */
+export function relationOf<Side>(operator: string, a: Side, b: Side): Relation<Side> | undefined {
+  if (operator === '<' || operator === '<=') return [a, operator, b];
+  if (operator === '>' || operator === '>=') return [b, operator === '>' ? '<' : '<=', a];
+  return EQUALITIES.has(operator) ? [a, operator.startsWith('!') ? '!=' : '==', b] : undefined;
+}
 
 export const CONSTANTS: ReadonlyMap<string, number> = new Map([
   ...mathematics.filter((entry): entry is [string, number] => typeof entry[1] === 'number'),
@@ -46,8 +54,8 @@ export const OPERATORS: ReadonlyMap<string, Operator> = new Map([
     '<=': (a, b) => a <= b,
     '>': (a, b) => a > b,
     '>=': (a, b) => a >= b,
-    '==': (a, b) => looselyEqual(a, b),
-    '!=': (a, b) => !looselyEqual(a, b),
+    '==': (a, b) => a == b,
+    '!=': (a, b) => a != b,
     '===': (a, b) => a === b,
     '!==': (a, b) => a !== b,
     '&': (a, b) => a & b,

@@ -195,7 +195,8 @@ export class Reader extends ExpressionReader {
   }
 
   protected iterate(elements: Value, pass: (element: Value) => void): void {
-    if (elements instanceof Symbolic) return this.semantics.iterate(elements, pass);
+    if (elements instanceof Symbolic && this.semantics.iterate)
+      return this.semantics.iterate(elements, pass);
     if (!isList(elements)) refuse(`a loop over ${describe(elements)}`);
     for (const element of elements) if (this.flow.reachable) pass(element);
   }

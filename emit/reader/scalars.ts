@@ -1,32 +1,48 @@
 // JavaScript's arithmetic on values that only the running code will know, as expressions of the loop form.
 // Whole numbers carry their bounds. So they stay integers, and some tests are settled here.
 import { binary, compare, convert, literal, math, select } from '../loops/build.js';
-import type { Binary, Comparison, Expression, MathCall } from '../loops/program.js';
-import { EQUALITIES } from './operators.js';
-import { describe, refuse, Symbolic, type Value } from './values.js';
+import { isLiteral } from '../loops/inspect.js';
+import type { ArrayType, Binary, Comparison, Expression, MathCall } from '../loops/program.js';
+import { EQUALITIES, relationOf } from './operators.js';
+import { describe, isAbsent, refuse, Symbolic, type Value } from './values.js';
 
 export type Bounds = readonly [low: number, high: number];
 
 export const INT32: Bounds = [-(2 ** 31), 2 ** 31 - 1];
 const EXACT: Bounds = [-(2 ** 52), 2 ** 52];
 
+/** Of the elements of the arrays that hold whole numbers. */
+export const ELEMENT_BOUNDS: Readonly<Partial<Record<ArrayType, Bounds>>> = {
+  i32: INT32,
+  u8: [0, 255],
+};
+
 export const within = ([low, high]: Bounds, outer: Bounds): boolean =>
   outer[0] <= low && high <= outer[1];
 
 export const hull = (a: Bounds, b: Bounds): Bounds => [Math.min(a[0], b[0]), Math.max(a[1], b[1])];
 
-export class Scalar extends Symbolic {
-  readonly description = 'a number';
+/** Those of a sum, a difference or a product. */
+export function boundsOf(operator: '+' | '-' | '*', a: Bounds, b: Bounds): Bounds {
+  const corners = a.flatMap((x) =>
+    b.map((y) => (operator === '+' ? x + y : operator === '-' ? x - y : x * y) + 0),
+  );
+  return [Math.min(...corners), Math.max(...corners)];
+}
 
+export class Scalar extends Symbolic {
   /** @param bounds Of a whole number, whose expression is an index. Any other is an `f64`. */
   constructor(
     readonly expression: Expression,
     readonly bounds?: Bounds,
     readonly type: 'number' | 'boolean' | 'either' = 'number',
   ) {
-    super();
+    super('a number');
   }
 }
+
+export const isNumeric = (value: Value): value is Scalar | number | boolean =>
+  value instanceof Scalar || typeof value === 'number' || typeof value === 'boolean';
 
 export function scalar(value: Value): Scalar {
   if (value instanceof Scalar) return value;
@@ -38,13 +54,13 @@ export function scalar(value: Value): Scalar {
     : new Scalar(literal('f64', value));
 }
 
+/** A boolean as 1 or 0, and a number as it is. */
+export const numberOf = ({ expression, bounds }: Scalar): Scalar => new Scalar(expression, bounds);
+
 export const f64 = (value: number): Expression => literal('f64', value);
 
 export const real = ({ expression }: Scalar): Expression =>
   expression.kind === 'literal' ? f64(expression.value) : convert('f64', expression);
-
-export const isLiteral = (expression: Expression, value: number): boolean =>
-  expression.kind === 'literal' && expression.value === value;
 
 /** The comparisons that all hold if an index is not zero. */
 export const conditionOf = (truth: Expression): readonly Comparison[] =>
@@ -94,20 +110,15 @@ const widened = (value: Expression): Expression =>
   value.kind === 'variable' ? value : { kind: 'convert', type: 'index', value };
 
 function arithmetic(operator: '+' | '-' | '*', a: Scalar, b: Scalar): Scalar {
-  const apply = (x: number, y: number): number =>
-    operator === '+' ? x + y : operator === '-' ? x - y : x * y;
-  const corners = (a.bounds ?? []).flatMap((x) => (b.bounds ?? []).map((y) => apply(x, y)));
-  const bounds: Bounds = [Math.min(...corners), Math.max(...corners)];
-  if (corners.length === 0 || !within(bounds, EXACT))
-    return new Scalar(binary(operator, real(a), real(b)));
+  const bounds = a.bounds && b.bounds && boundsOf(operator, a.bounds, b.bounds);
+  if (!bounds || !within(bounds, EXACT)) return new Scalar(binary(operator, real(a), real(b)));
   const left = within(bounds, INT32) ? a.expression : widened(a.expression);
   return new Scalar(binary(operator, left, b.expression), bounds);
 }
 
 /** What `value | 0` is. */
 export function toInt32(value: Scalar): Scalar {
-  if (value.bounds && within(value.bounds, INT32))
-    return new Scalar(value.expression, value.bounds);
+  if (value.bounds && within(value.bounds, INT32)) return numberOf(value);
   if (value.expression.kind === 'literal') return scalar(value.expression.value | 0);
   const [whole, span] = [math('trunc', real(value)), f64(2 ** 32)];
   const rest = binary('-', whole, binary('*', math('floor', binary('/', whole, span)), span));
@@ -131,34 +142,15 @@ export function bitwise(operator: '&' | '|' | '^' | '<<' | '>>', x: Scalar, y: S
 }
 
 function extreme(operator: 'min' | 'max', a: Scalar, b: Scalar): Scalar {
-  if (a.bounds && b.bounds) {
-    const [low, high] = [
-      Math[operator](a.bounds[0], b.bounds[0]),
-      Math[operator](a.bounds[1], b.bounds[1]),
-    ];
-    return new Scalar(binary(operator, a.expression, b.expression), [low, high]);
-  }
+  const [p, q, pick] = [a.bounds, b.bounds, Math[operator]];
+  const bounds = p && q && ([pick(p[0], q[0]), pick(p[1], q[1])] as const);
+  if (bounds) return new Scalar(binary(operator, a.expression, b.expression), bounds);
   const [x, y] = [real(a), real(b)];
   // Exact NaNs and zeros lengthen a chain of minima by half, so they have a branch of their own.
   const usual = select([operator === 'min' ? compare(x, '<', y) : compare(y, '<', x)], x, y);
   return new Scalar(
     select([compare(x, '==', x), compare(y, '!=', f64(0))], usual, math(operator, x, y)),
   );
-}
-
-function equality(operator: string, [a, b]: readonly Value[]): boolean | Scalar {
-  const negated = operator.startsWith('!');
-  if ([a, b].some((side) => side === undefined || side === null)) {
-    scalar(a ?? b);
-    return negated;
-  }
-  const [x, y] = [scalar(a), scalar(b)];
-  if (operator.length === 3) {
-    if (x.type === 'either' || y.type === 'either')
-      refuse(`${operator} on what may be a number or a boolean`);
-    if (x.type !== y.type) return negated;
-  }
-  return comparison(x, negated ? '!=' : '==', y);
 }
 
 function remainder(a: Scalar, b: Scalar): Scalar {
@@ -168,102 +160,95 @@ function remainder(a: Scalar, b: Scalar): Scalar {
   return new Scalar(binary('%', a.expression, b.expression), [a.bounds[0] < 0 ? -most : 0, most]);
 }
 
-function unary(operator: string, a: Scalar): Value {
-  const x = real(a);
-  const call = (name: MathCall['name'], operand = x): Scalar => new Scalar(math(name, operand));
-  const rounded = (result: Expression): Scalar =>
-    a.bounds ? new Scalar(a.expression, a.bounds) : new Scalar(result);
-  const floor = math('floor', x);
-  if (operator.startsWith('Number.') && a.type !== 'number')
-    refuse(`${operator} on what may be a boolean`);
-  switch (operator) {
-    case 'unary +':
-      return new Scalar(a.expression, a.bounds);
-    case 'unary -':
-      return call('negate');
-    case 'unary ~':
-      return arithmetic('-', scalar(-1), toInt32(a));
-    case 'Math.abs':
-      return call('abs');
-    case 'Math.sqrt':
-      return call('sqrt');
-    case 'Math.exp':
-      return call('exp');
-    case 'Math.log':
-      return call('log');
-    case 'Math.floor':
-      return rounded(floor);
-    case 'Math.trunc':
-      return rounded(math('trunc', x));
-    case 'Math.ceil':
-      return rounded(math('ceil', x));
-    case 'Math.round':
-      return rounded(
-        select([compare(binary('-', x, floor), '<', f64(0.5))], floor, math('ceil', x)),
-      );
-    case 'Math.sign':
-      return new Scalar(
-        select([compare(f64(0), '<', x)], f64(1), select([compare(x, '<', f64(0))], f64(-1), x)),
-      );
-    case 'Math.fround':
-      return new Scalar(convert('f64', convert('f32', x)));
-    case 'isNaN':
-    case 'Number.isNaN':
-      return !a.bounds && truthOf(compare(x, '!=', x));
-    case 'isFinite':
-    case 'Number.isFinite':
-      return !!a.bounds || truthOf(compare(math('abs', x), '<', f64(Infinity)));
-    default:
-      return refuse(/^\w/.test(operator) ? operator : `the operator ${operator}`);
-  }
+function power(x: Expression, y: Expression): Expression {
+  if (isLiteral(y, 2)) return binary('*', x, x);
+  // C gives 1 for 1 to a power that is not finite.
+  const isUndefined = [
+    compare(math('abs', x), '==', f64(1)),
+    compare(binary('*', y, f64(0)), '!=', f64(0)),
+  ];
+  return select(isUndefined, f64(NaN), math('pow', x, y));
 }
+
+type Formula = (x: Expression, y: Expression) => Expression;
+
+const called =
+  (name: MathCall['name']): Formula =>
+  (x) =>
+    math(name, x);
+
+/** The operators that leave a whole number as it is. */
+const ROUNDINGS: Readonly<Record<string, Formula>> = {
+  'unary +': (x) => x,
+  'Math.floor': called('floor'),
+  'Math.trunc': called('trunc'),
+  'Math.ceil': called('ceil'),
+  'Math.round'(x) {
+    const floor = math('floor', x);
+    return select([compare(binary('-', x, floor), '<', f64(0.5))], floor, math('ceil', x));
+  },
+};
+
+/** The operators that are computed on real numbers. */
+const FORMULAS: Readonly<Record<string, Formula>> = {
+  ...ROUNDINGS,
+  '/': (x, y) => binary('/', x, y),
+  '**': power,
+  'unary -': called('negate'),
+  'Math.pow': power,
+  'Math.abs': called('abs'),
+  'Math.sqrt': called('sqrt'),
+  'Math.exp': called('exp'),
+  'Math.log': called('log'),
+  'Math.fround': (x) => convert('f64', convert('f32', x)),
+  'Math.sign': (x) =>
+    select([compare(f64(0), '<', x)], f64(1), select([compare(x, '<', f64(0))], f64(-1), x)),
+};
 
 /** Applies one of the reader's operators. */
 export function operate(operator: string, values: readonly Value[]): Value {
-  if (EQUALITIES.has(operator)) return equality(operator, values);
+  if (EQUALITIES.has(operator) && values.some(isAbsent)) {
+    scalar(values[0] ?? values[1]);
+    return operator.startsWith('!');
+  }
   const operands = values.map(scalar);
   const [a, b = scalar(NaN)] = operands;
-  switch (operator) {
+  if (operator === '===' || operator === '!==') {
+    if (a.type === 'either' || b.type === 'either')
+      refuse(`${operator} on what may be a number or a boolean`);
+    if (a.type !== b.type) return operator === '!==';
+  }
+  const relation = relationOf(operator, a, b);
+  if (relation) return comparison(...relation);
+  if (a.bounds && operator in ROUNDINGS) return numberOf(a);
+  const x = real(a);
+  if (operator in FORMULAS) return new Scalar(FORMULAS[operator](x, real(b)));
+  if (operator.startsWith('Number.') && a.type !== 'number')
+    refuse(`${operator} on what may be a boolean`);
+  const name = operator.replace(/^\w+\./, '');
+  switch (name) {
     case '+':
     case '-':
     case '*':
-      return arithmetic(operator, a, b);
-    case '/':
-      return new Scalar(binary('/', real(a), real(b)));
+      return arithmetic(name, a, b);
     case '%':
       return remainder(a, b);
-    case '**':
-    case 'Math.pow': {
-      const [x, y] = [real(a), real(b)];
-      if (isLiteral(y, 2)) return new Scalar(binary('*', x, x));
-      // C gives 1 for 1 to a power that is not finite.
-      const isUndefined = [
-        compare(math('abs', x), '==', f64(1)),
-        compare(binary('*', y, f64(0)), '!=', f64(0)),
-      ];
-      return new Scalar(select(isUndefined, f64(NaN), math('pow', x, y)));
-    }
-    case '<':
-    case '<=':
-      return comparison(a, operator, b);
-    case '>':
-    case '>=':
-      return comparison(b, operator === '>' ? '<' : '<=', a);
+    case 'unary ~':
+      return arithmetic('-', scalar(-1), toInt32(a));
     case '&':
     case '|':
     case '^':
     case '<<':
     case '>>':
-      return bitwise(operator, a, b);
-    case 'Math.min':
-    case 'Math.max': {
-      const name = operator === 'Math.min' ? 'min' : 'max';
-      return unary(
-        'unary +',
-        operands.reduce((x, y) => extreme(name, x, y)),
-      );
-    }
+      return bitwise(name, a, b);
+    case 'min':
+    case 'max':
+      return numberOf(operands.reduce((p, q) => extreme(name, p, q)));
+    case 'isNaN':
+      return !a.bounds && truthOf(compare(x, '!=', x));
+    case 'isFinite':
+      return !!a.bounds || truthOf(compare(math('abs', x), '<', f64(Infinity)));
     default:
-      return unary(operator, a);
+      return refuse(/^\w/.test(operator) ? operator : `the operator ${operator}`);
   }
 }

@@ -42,25 +42,9 @@ export function namesIn(pattern: Pattern | null): string[] {
 
 /** The names that `var` declares in a statement, which belong to the whole function. */
 export function hoistedNames(node: AnyNode | null | undefined): string[] {
-  const within = (...nodes: (AnyNode | null | undefined)[]): string[] =>
-    nodes.flatMap(hoistedNames);
-  switch (node?.type) {
-    case 'VariableDeclaration':
-      return node.kind === 'var' ? node.declarations.flatMap(({ id }) => namesIn(id)) : [];
-    case 'BlockStatement':
-      return within(...node.body);
-    case 'IfStatement':
-      return within(node.consequent, node.alternate);
-    case 'ForStatement':
-      return within(node.init, node.body);
-    case 'ForOfStatement':
-    case 'ForInStatement':
-      return within(node.left, node.body);
-    case 'WhileStatement':
-    case 'DoWhileStatement':
-    case 'LabeledStatement':
-      return within(node.body);
-    default:
-      return [];
-  }
+  if (node?.type === 'VariableDeclaration')
+    return node.kind === 'var' ? node.declarations.flatMap(({ id }) => namesIn(id)) : [];
+  if (!node?.type.endsWith('Statement')) return [];
+  const parts = ['init', 'left', 'body', 'consequent', 'alternate'];
+  return parts.flatMap((part) => Reflect.get(node, part) as AnyNode).flatMap(hoistedNames);
 }

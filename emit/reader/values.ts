@@ -16,11 +16,24 @@ export function refuse(construct: string): never {
   throw new OutsideSubset(construct);
 }
 
+/** What `action` gives, or else why it was refused. */
+export function attempted<Result>(action: () => Result): Result | OutsideSubset {
+  try {
+    return action();
+  } catch (error) {
+    if (error instanceof OutsideSubset) return error;
+    throw error;
+  }
+}
+
 /** A value that only its domain understands. */
 export abstract class Symbolic {
-  /** For messages, as in "a grid". */
-  abstract readonly description: string;
+  /** @param description For messages, as in "a grid". */
+  constructor(readonly description: string) {}
 }
+
+/** What a function may hold, and pass on, but not use. */
+export class Opaque extends Symbolic {}
 
 /** A function of the text that is read, or a built-in one. */
 export class Callable {
@@ -46,6 +59,9 @@ export type Value =
 
 export const isList = (value: Value): value is readonly Value[] => Array.isArray(value);
 
+export const isAbsent = (value: Value): value is null | undefined =>
+  value === undefined || value === null;
+
 /** A function that outlived its pass of a loop would need that pass's own copy of the counter. */
 export const storable = (value: Value): Value =>
   value instanceof Callable ? refuse('a function that is assigned or stored') : value;
@@ -55,10 +71,13 @@ export function describe(value: Value): string {
   if (value instanceof Callable) return 'a function';
   if (value instanceof Map) return 'an object';
   if (isList(value)) return 'an array';
-  return value === undefined || value === null ? String(value) : `a ${typeof value}`;
+  return isAbsent(value) ? String(value) : `a ${typeof value}`;
 }
 
-/** The meaning of symbols. Any method may refuse. */
+export const refuseKey = (object: Value, key: Value): never =>
+  refuse(`${typeof key === 'string' ? key : describe(key)} as a key of ${describe(object)}`);
+
+/** The meaning of symbols. Any method may refuse, and the reader refuses what has no method. */
 export interface Semantics {
   /** Such as `new Flow(this)`, in whose cells the domain keeps what it tracks of memory. */
   readonly flow: Control;
@@ -67,15 +86,11 @@ export interface Semantics {
    * values ask it whether a symbol is `== null` and `=== undefined`.
    */
   operate(operator: string, operands: readonly Value[]): Value;
-  /** The truth of a symbol, as a symbol if both outcomes are to be followed. */
-  test(value: Symbolic): boolean | Symbolic;
-  /** The value of `test ? a : b`, for a result of `test`. Nothing may read it, so do not refuse. */
-  choose(test: Symbolic, a: Value, b: Value): Value | Unreadable;
   /** What a symbol is, where that must be known. `role` says what it is used as. */
   constant(value: Symbolic, role: string): number | boolean;
   get(object: Symbolic, key: Value): Value;
   set(object: Symbolic, key: Value, value: Value): void;
-  call(object: Symbolic, method: string, values: readonly Value[]): Value;
+  call?(object: Symbolic, method: string, values: readonly Value[]): Value;
   /** A `for...of` loop. `body` runs the loop's body on an element that stands for them all. */
-  iterate(object: Symbolic, body: (element: Value) => void): void;
+  iterate?(object: Symbolic, body: (element: Value) => void): void;
 }

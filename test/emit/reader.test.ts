@@ -13,10 +13,8 @@ import {
 } from '../../emit/reader/index.js';
 
 class Text extends Symbolic {
-  readonly description = 'a text';
-
   constructor(readonly text: string) {
-    super();
+    super('a text');
   }
 }
 
@@ -37,8 +35,6 @@ class Texts implements Semantics {
   constant = (_: Symbolic, role: string) => refuse(`a symbol as ${role}`);
   get = () => refuse('a property');
   set = () => refuse('a property');
-  call = () => refuse('a method');
-  iterate = () => refuse('a loop');
 }
 
 const read = (text: string): string =>

@@ -23,28 +23,24 @@ function bind({ code, operands }: Operator, subjects: Subjects): () => unknown {
 function vertexView(
   { program, state, out, into }: Job,
   id: () => number,
-  mayWrite: () => boolean,
+  mayWrite?: () => boolean,
 ): object {
   const fact = (get: () => number): PropertyDescriptor => ({ get, enumerable: true });
   const field = (name: string, at: number): PropertyDescriptor => ({
     ...fact(() => state[at][id()]),
     set(value: number) {
-      if (!mayWrite())
+      if (!mayWrite?.())
         throw new InputError(`only receive may assign to ${name}, and only for its own vertex`);
       state[at][id()] = value;
     },
   });
-  return Object.preventExtensions(
-    Object.defineProperties(
-      {},
-      {
-        id: fact(id),
-        outDegree: fact(() => out.starts[id() + 1] - out.starts[id()]),
-        inDegree: fact(() => into.starts[id() + 1] - into.starts[id()]),
-        ...Object.fromEntries(program.fields.map(([name], at) => [name, field(name, at)])),
-      },
-    ),
-  );
+  const properties = {
+    id: fact(id),
+    outDegree: fact(() => out.starts[id() + 1] - out.starts[id()]),
+    inDegree: fact(() => into.starts[id() + 1] - into.starts[id()]),
+    ...Object.fromEntries(program.fields.map(([name], at) => [name, field(name, at)])),
+  };
+  return Object.preventExtensions(Object.defineProperties({}, properties));
 }
 
 export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcome> {
@@ -52,17 +48,10 @@ export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcom
   const { starts, neighbors, weights } = job.out;
   const vertices = starts.length - 1;
   let [source, target, receiving] = [0, 0, false];
+  const mayWrite = (): boolean => receiving;
   const subjects: Subjects = {
-    source: vertexView(
-      job,
-      () => source,
-      () => false,
-    ),
-    target: vertexView(
-      job,
-      () => target,
-      () => receiving,
-    ),
+    source: vertexView(job, () => source),
+    target: vertexView(job, () => target, mayWrite),
   };
   const [send, combine, receive] = [program.send, program.combine, program.receive].map((it) =>
     bind(it, subjects),

@@ -1,5 +1,5 @@
 // Reads the functions of a program into expressions, and proves what the rules need to know of them.
-import type { Expression } from '../../../emit/loops/program.js';
+import { BYTES, type Expression } from '../../../emit/loops/program.js';
 import {
   OutsideSubset,
   parseFunction,
@@ -7,6 +7,15 @@ import {
   sourceOf,
   type Value,
 } from '../../../emit/reader/index.js';
+import {
+  type Bounds,
+  ELEMENT_BOUNDS,
+  hull,
+  real,
+  type Scalar,
+  scalar,
+  within,
+} from '../../../emit/reader/scalars.js';
 import { InputError } from '../../../src/errors.js';
 import {
   MOST_ENTRIES,
@@ -17,15 +26,6 @@ import {
   type Traits,
 } from '../program.js';
 import { placeholdersIn } from './inline.js';
-import {
-  type Bounds,
-  hull,
-  INT32,
-  real,
-  type Scalar,
-  scalar,
-  within,
-} from '../../../emit/reader/scalars.js';
 import { optional, placeholder, Properties, VertexSemantics } from './semantics.js';
 
 /** A truth is an index that is 1 or 0, and a literal if it is known. */
@@ -47,12 +47,6 @@ export interface Reading {
 
 /** Its message is the warning that a function runs as it is. */
 export class Unspecialized extends Error {}
-
-const FIELDS = {
-  f64: { bytes: 8, bounds: undefined },
-  i32: { bytes: 4, bounds: INT32 },
-  u8: { bytes: 1, bounds: [0, 255] },
-} as const;
 
 /** @param finish Takes what the function returns. It may still refuse. */
 function read<Result>(
@@ -91,7 +85,7 @@ export function readProgram(program: Program): Reading {
       ['outDegree', placeholder(subject, 'outDegree', [0, MOST_ENTRIES])],
       ['inDegree', placeholder(subject, 'inDegree', [0, MOST_ENTRIES])],
       ...fields.map(
-        ([name, type]) => [name, placeholder(subject, name, FIELDS[type].bounds)] as const,
+        ([name, type]) => [name, placeholder(subject, name, ELEMENT_BOUNDS[type])] as const,
       ),
     ]);
   const before = vertex('target');
@@ -121,24 +115,17 @@ export function readProgram(program: Program): Reading {
 
   const receiver = new Properties('a vertex', before, new Map(fields));
   const message = placeholder('message', undefined, bounds);
-  const { activates, written } = read(
-    program.receive,
-    { target: receiver, message, context },
-    (result, semantics) => ({
-      activates: truth(result, semantics),
-      written: [...semantics.written.keys()].map(
-        (name) => [name, semantics.get(receiver, name) as Scalar] as const,
-      ),
-    }),
-  );
-  const listensWith = (values: ReadonlyMap<string, Scalar>): Expression =>
-    program.listens
-      ? read(
-          program.listens,
-          { target: new Properties('a vertex', values), parameters: timeless },
-          truth,
-        )
-      : scalar(true).expression;
+  const subjects = { target: receiver, message, context };
+  const { activates, written } = read(program.receive, subjects, (result, semantics) => ({
+    activates: truth(result, semantics),
+    written: [...semantics.written.keys()].map(
+      (name) => [name, semantics.get(receiver, name) as Scalar] as const,
+    ),
+  }));
+  const listensWith = (values: ReadonlyMap<string, Scalar>): Expression => {
+    const given = { target: new Properties('a vertex', values), parameters: timeless };
+    return program.listens ? read(program.listens, given, truth) : scalar(true).expression;
+  };
   const listens = listensWith(before);
   const listensAfter = listensWith(new Map([...before, ...written]));
   const writes = new Map(written.map(([name, value]) => [name, value.expression]));
@@ -153,7 +140,7 @@ export function readProgram(program: Program): Reading {
       settles: listensAfter.kind === 'literal' && listensAfter.value === 0,
       hasOtherwise: otherwise !== undefined,
       hasPriority: program.priority !== undefined,
-      stateBytes: fields.reduce((sum, [, type]) => sum + FIELDS[type].bytes, 0),
+      stateBytes: fields.reduce((sum, [, type]) => sum + BYTES[type], 0),
     },
     messageType: bounds ? 'index' : 'f64',
     sends: sent.present.expression,

@@ -3,25 +3,30 @@ import { variable } from '../../../emit/loops/build.js';
 import type { Variable } from '../../../emit/loops/program.js';
 import {
   type Cell,
+  type Choices,
   describe,
   Flow,
+  isAbsent,
   refuse,
+  refuseKey,
   type Semantics,
   Symbolic,
   Unreadable,
   type Value,
 } from '../../../emit/reader/index.js';
-import type { FieldType } from '../program.js';
 import {
   bitwise,
   type Bounds,
   choose,
+  isNumeric,
+  numberOf,
   operate,
   Scalar,
   scalar,
   test,
   toInt32,
 } from '../../../emit/reader/scalars.js';
+import type { FieldType } from '../program.js';
 
 /** Stands for what lowering will supply: `subject` itself, or one of its properties. */
 export interface Placeholder extends Variable {
@@ -39,35 +44,28 @@ export function placeholder(subject: string, property?: string, bounds?: Bounds)
 export class Properties extends Symbolic {
   /** @param writable The types of those that may be assigned to. */
   constructor(
-    readonly description: string,
+    description: string,
     readonly values: ReadonlyMap<string, Scalar>,
     readonly writable?: ReadonlyMap<string, FieldType>,
   ) {
-    super();
+    super(description);
   }
 }
 
 /** What a function gives if only some of its paths return a value. */
 export class Optional extends Symbolic {
-  readonly description = 'a value that may be undefined';
-
   constructor(
     readonly present: Scalar,
     readonly value: Scalar,
   ) {
-    super();
+    super('a value that may be undefined');
   }
 }
-
-const isAbsent = (value: Value): boolean => value === undefined || value === null;
-
-const isNumeric = (value: Value): boolean =>
-  value instanceof Scalar || typeof value === 'number' || typeof value === 'boolean';
 
 /** More would take the compiler seconds, and the passes over expressions too deep a stack. */
 const MOST_OPERATIONS = 400;
 
-export class VertexSemantics implements Semantics {
+export class VertexSemantics implements Semantics, Choices {
   readonly flow: Flow = new Flow(this);
   /** The fields that some path assigns to. */
   readonly written = new Map<string, Cell>();
@@ -100,10 +98,7 @@ export class VertexSemantics implements Semantics {
   }
 
   get(object: Symbolic, key: Value): Value {
-    if (!(object instanceof Properties) || typeof key !== 'string')
-      return refuse(
-        `${typeof key === 'string' ? key : describe(key)} as a key of ${object.description}`,
-      );
+    if (!(object instanceof Properties) || typeof key !== 'string') return refuseKey(object, key);
     const cell = object.writable && this.written.get(key);
     if (cell) return this.flow.read(cell, key);
     return object.values.get(key) ?? refuse(`${key}, which ${object.description} does not have`);
@@ -116,14 +111,6 @@ export class VertexSemantics implements Semantics {
     const cell = this.written.get(key) ?? this.flow.cell(this.get(object, key));
     this.written.set(key, cell);
     this.flow.write(cell, stored(scalar(value), type));
-  }
-
-  call(object: Symbolic, method: string): never {
-    return refuse(`the method ${method} of ${object.description}`);
-  }
-
-  iterate(object: Symbolic): never {
-    return refuse(`a loop over ${object.description}`);
   }
 
   private count(): void {
@@ -139,6 +126,6 @@ export const optional = (value: Value): Optional =>
 
 /** What a typed array makes of a value. */
 function stored(value: Scalar, type: FieldType): Scalar {
-  if (type === 'f64') return new Scalar(value.expression, value.bounds);
+  if (type === 'f64') return numberOf(value);
   return type === 'i32' ? toInt32(value) : bitwise('&', scalar(255), value);
 }

@@ -2,40 +2,28 @@
 // give something else for a NaN, an infinity or -0, the formula gives what JavaScript gives.
 import { match } from 'ts-pattern';
 import type { Pipeline } from '../pipeline.js';
-import { type Operand, type Rounding, type Term, type Terms, valueOf } from './terms.js';
+import { type Operand, type Rounding, type Term, Terms, valueOf } from './terms.js';
 
 /** The operators that are one node, and so stay in the pipeline even on scalars. */
-const NODES = new Map([
-  ['+', '+'],
-  ['-', '-'],
-  ['*', '*'],
-  ['/', '/'],
-  ['unary -', 'negate'],
-  ['Math.abs', 'abs'],
-  ['Math.exp', 'exp'],
-  ['Math.floor', 'floor'],
-  ['Math.sqrt', 'sqrt'],
-  ['Math.trunc', 'trunc'],
-] as const);
+const NODES = ['+', '-', '*', '/', 'negate', 'abs', 'exp', 'floor', 'sqrt', 'trunc'] as const;
 
 const isPowerOfTwo = (value: number): boolean =>
   value >= 1 && value <= 2 ** 31 && value === 2 ** Math.round(Math.log2(value));
 
-export class Formulas {
-  constructor(
-    private readonly terms: Terms,
-    private readonly precision: Pipeline['precision'],
-  ) {}
+export class Formulas extends Terms {
+  constructor(readonly precision: Pipeline['precision']) {
+    super();
+  }
 
   /** Gives nothing if no pipeline can compute it. */
   apply(operator: string, operands: readonly Term[]): Term | undefined {
-    const { terms } = this;
-    const [a, b = terms.of(NaN)] = operands;
-    const op = NODES.get(operator as '+');
-    if (op) return operator.length === 1 ? terms.make({ op }, a, b) : terms.make({ op }, a);
+    const [a, b = this.of(NaN)] = operands;
+    const name = operator.replace('Math.', '');
+    const op = NODES.find((it) => it === (operator === 'unary -' ? 'negate' : name));
+    if (op) return operator.length === 1 ? this.make({ op }, a, b) : this.make({ op }, a);
     if (operator === 'unary +') return a;
     if (!operands.some(({ varies }) => varies))
-      return terms.make({ op: 'host', operator }, ...operands);
+      return this.make({ op: 'host', operator }, ...operands);
     const count = valueOf(b) ?? NaN;
     const isShift = Number.isInteger(count) && count >= 0 && count < 32;
     switch (operator) {
@@ -49,10 +37,10 @@ export class Formulas {
         return this.ceil(a);
       case 'Math.round': {
         const up = this.ceil(a);
-        return terms.select(a, '<', this.minus(up, 0.5), this.minus(up, 1), up);
+        return this.select(a, '<', this.minus(up, 0.5), this.minus(up, 1), up);
       }
       case 'Math.sign':
-        return terms.select(0, '<', a, 1, terms.select(a, '<', 0, -1, a));
+        return this.select(0, '<', a, 1, this.select(a, '<', 0, -1, a));
       case 'Math.fround':
         return this.rounded(a, 'f32');
       case 'Math.hypot':
@@ -77,58 +65,57 @@ export class Formulas {
   /** Stays one term until `expand`, since a store often does the rounding for nothing. */
   rounded(value: Term, rounding: Rounding | undefined): Term {
     if (!rounding || (rounding === 'f32' && this.precision === 'f32')) return value;
-    return this.terms.make({ op: 'round', rounding }, value);
+    return this.make({ op: 'round', rounding }, value);
   }
 
   expand(value: Term, rounding: Rounding): Term {
-    const { terms } = this;
     /** Adding a large number drops the low bits, with ties to even. */
     const nearest = (large: number): Term => this.minus(this.plus(value, large), large);
     return match(rounding)
       .with('wrapped', () => this.lowBits(value, 256))
       .with('clamped', () => {
         const whole = nearest(this.precision === 'f32' ? 2 ** 23 : 2 ** 52);
-        return terms.select(0, '<', value, terms.select(value, '<', 255, whole, 255), 0);
+        return this.select(0, '<', value, this.select(value, '<', 255, whole, 255), 0);
       })
       .with('f32', () => {
         // Veltkamp's splitting. Its one product is exact, so a fused multiply-add changes nothing.
         const scaled = this.plus(value, this.times(value, 2 ** 29));
         const normal = this.plus(this.minus(value, scaled), scaled);
         const tiny = nearest(1.5 * 2 ** -97);
-        const signed = terms.select(tiny, '==', 0, this.times(value, 0), tiny);
+        const signed = this.select(tiny, '==', 0, this.times(value, 0), tiny);
         const size = this.abs(value);
-        const finite = terms.select(size, '<', 2 ** -126, signed, normal);
-        return terms.select(size, '<', 2 ** 128 - 2 ** 103, finite, this.times(value, Infinity));
+        const finite = this.select(size, '<', 2 ** -126, signed, normal);
+        return this.select(size, '<', 2 ** 128 - 2 ** 103, finite, this.times(value, Infinity));
       })
       .exhaustive();
   }
 
   isFinite(a: Term): Term {
-    return this.terms.select(this.abs(a), '<', Infinity, 1, 0);
+    return this.select(this.abs(a), '<', Infinity, 1, 0);
   }
 
   abs(a: Term): Term {
-    return this.terms.make({ op: 'abs' }, a);
+    return this.make({ op: 'abs' }, a);
   }
 
   plus(a: Operand, b: Operand): Term {
-    return this.terms.make({ op: '+' }, a, b);
+    return this.make({ op: '+' }, a, b);
   }
 
   times(a: Operand, b: Operand): Term {
-    return this.terms.make({ op: '*' }, a, b);
+    return this.make({ op: '*' }, a, b);
   }
 
   private minus(a: Operand, b: Operand): Term {
-    return this.terms.make({ op: '-' }, a, b);
+    return this.make({ op: '-' }, a, b);
   }
 
   private negate(a: Term): Term {
-    return this.terms.make({ op: 'negate' }, a);
+    return this.make({ op: 'negate' }, a);
   }
 
   private floor(a: Term): Term {
-    return this.terms.make({ op: 'floor' }, a);
+    return this.make({ op: 'floor' }, a);
   }
 
   private ceil(a: Term): Term {
@@ -136,51 +123,44 @@ export class Formulas {
   }
 
   private power(base: Term, exponent: Term): Term {
-    const { terms } = this;
     const known = valueOf(exponent);
     if (known === 2) return this.times(base, base);
     // A compiler would take the square root, which differs at -0 and -Infinity.
     if (known === 0.5) {
-      const root = terms.make({ op: 'sqrt' }, this.plus(base, 0));
-      return terms.select(base, '==', -Infinity, Infinity, root);
+      const root = this.make({ op: 'sqrt' }, this.plus(base, 0));
+      return this.select(base, '==', -Infinity, Infinity, root);
     }
-    const power = terms.make({ op: '^' }, base, exponent);
+    const power = this.make({ op: '^' }, base, exponent);
     // C has 1 for 1 ** NaN and (±1) ** ±Infinity.
-    const ofOne = terms.choose(this.isFinite(exponent), power, NaN);
-    return terms.select(this.abs(base), '==', 1, ofOne, power);
+    const ofOne = this.choose(this.isFinite(exponent), power, NaN);
+    return this.select(this.abs(base), '==', 1, ofOne, power);
   }
 
   private extreme(a: Term, b: Term, isMaximum: boolean): Term {
-    const { terms } = this;
     if (valueOf(a) !== undefined && valueOf(b) === undefined) return this.extreme(b, a, isMaximum);
     const beats = (x: Term, y: Term, otherwise: Term, comparison: '<' | '<=' = '<'): Term =>
       isMaximum
-        ? terms.select(y, comparison, x, x, otherwise)
-        : terms.select(x, comparison, y, x, otherwise);
+        ? this.select(y, comparison, x, x, otherwise)
+        : this.select(x, comparison, y, x, otherwise);
     const bound = valueOf(b) ?? NaN;
     if (!Number.isNaN(bound))
       return beats(b, a, a, Object.is(bound, isMaximum ? 0 : -0) ? '<=' : '<');
     // The mean of equal numbers is that number. It also spreads a NaN, and puts 0 above -0.
     const mean = this.plus(this.times(a, 0.5), this.times(b, 0.5));
     // Not by negating a mean: compilers fold that into a multiply-add, which loses the sign of 0.
-    const least = terms.select(mean, '==', 0, this.times(mean, this.times(a, b)), mean);
+    const least = this.select(mean, '==', 0, this.times(mean, this.times(a, b)), mean);
     return beats(a, b, beats(b, a, isMaximum ? mean : least));
   }
 
   /** Scaled by the longest side, so that no square overflows. */
   private hypotenuse(operands: readonly Term[]): Term {
-    const { terms } = this;
     const sides = operands.map((side) => this.abs(side));
-    const longest = sides.reduce((a, b) => terms.select(a, '<', b, b, a), terms.of(0));
-    const scale = terms.select(longest, '==', 0, 1, longest);
-    const squares = sides
-      .map((side) => terms.make({ op: '/' }, side, scale))
-      .map((side) => this.times(side, side));
-    const root = terms.make(
-      { op: 'sqrt' },
-      squares.reduce((a, b) => this.plus(a, b)),
-    );
-    return terms.select(longest, '==', Infinity, Infinity, this.times(root, scale));
+    const longest = sides.reduce((a, b) => this.select(a, '<', b, b, a), this.of(0));
+    const scale = this.select(longest, '==', 0, 1, longest);
+    const scaled = sides.map((side) => this.make({ op: '/' }, side, scale));
+    const sum = scaled.map((side) => this.times(side, side)).reduce((a, b) => this.plus(a, b));
+    const root = this.make({ op: 'sqrt' }, sum);
+    return this.select(longest, '==', Infinity, Infinity, this.times(root, scale));
   }
 
   /** From 0 up to a power of two, and NaN for an infinity. */
@@ -189,24 +169,22 @@ export class Formulas {
   }
 
   private remainder(a: Term, modulus: number): Term {
-    const { terms } = this;
     const size = this.modulo(this.abs(a), modulus);
-    return terms.select(0, '<', a, size, terms.select(a, '<', 0, this.negate(size), a));
+    return this.select(0, '<', a, size, this.select(a, '<', 0, this.negate(size), a));
   }
 
   private lowBits(a: Term, modulus: number): Term {
-    const bits = this.modulo(this.terms.make({ op: 'trunc' }, a), modulus);
-    return this.terms.select(0, '<', bits, bits, 0);
+    const bits = this.modulo(this.make({ op: 'trunc' }, a), modulus);
+    return this.select(0, '<', bits, bits, 0);
   }
 
   /** As `a | 0`. */
   private toInteger(a: Term): Term {
-    const { terms } = this;
     const bits = this.lowBits(a, 2 ** 32);
-    const wrapped = terms.select(bits, '<', 2 ** 31, bits, this.minus(bits, 2 ** 32));
+    const wrapped = this.select(bits, '<', 2 ** 31, bits, this.minus(bits, 2 ** 32));
     if (this.precision === 'f64') return wrapped;
     // Single precision cannot hold 2^32 - 1, by which -1 would come.
-    const whole = this.plus(terms.make({ op: 'trunc' }, a), 0);
-    return terms.select(this.abs(a), '<', 2 ** 31, whole, wrapped);
+    const whole = this.plus(this.make({ op: 'trunc' }, a), 0);
+    return this.select(this.abs(a), '<', 2 ** 31, whole, wrapped);
   }
 }

@@ -1,14 +1,14 @@
 // The properties and methods of a grid, on points that stand for all those of a loop.
-import { describe, isList, refuse, type Value } from '../../../emit/reader/index.js';
+import { describe, isList, refuse, refuseKey, type Value } from '../../../emit/reader/index.js';
 import type { StencilSemantics } from './semantics.js';
 import { type GridSymbol, Point, Points, Quantity, type Region } from './symbols.js';
 
 const MOST_NEIGHBOURS = 4096;
 
-export function gridProperty({ grid, data }: GridSymbol, key: Value): Value {
-  if (key === 'data') return data;
-  if (key === 'shape' || key === 'strides' || key === 'ghost') return grid[key];
-  return refuse(`${typeof key === 'string' ? key : describe(key)} as a key of a grid`);
+export function gridProperty(symbol: GridSymbol, key: Value): Value {
+  if (key === 'data') return symbol.data;
+  if (key === 'shape' || key === 'strides' || key === 'ghost') return symbol.grid[key];
+  return refuseKey(symbol, key);
 }
 
 export function callGrid(
@@ -63,7 +63,7 @@ export function callGrid(
       if (axis >= shape.length) refuse('an axis that the grid does not have');
       const offset = semantics.offsetIn(symbol, first)[axis];
       const position = semantics.terms.make({ op: 'position', axis });
-      return new Quantity(offset === 0 ? position : semantics.formulas.plus(position, offset));
+      return new Quantity(offset === 0 ? position : semantics.terms.plus(position, offset));
     }
     case 'squaredDistance':
       return squaredDistance();

@@ -3,6 +3,7 @@
 import {
   describe,
   EQUALITIES,
+  isAbsent,
   refuse,
   Symbolic,
   Unreadable,
@@ -11,7 +12,7 @@ import {
 import type { Formulas } from './formulas.js';
 import { type Given, scalarProgram } from './scalars.js';
 import { Quantity, Truth } from './symbols.js';
-import { below, type Term, type Terms, valueOf } from './terms.js';
+import { below, type Term, valueOf } from './terms.js';
 
 const isBoolean = (value: Value): boolean => typeof value === 'boolean' || value instanceof Truth;
 const isNumber = (value: Value): boolean =>
@@ -21,8 +22,7 @@ export class Numbers {
   readonly guards = new Map<Term, number>();
 
   constructor(
-    private readonly terms: Terms,
-    private readonly formulas: Formulas,
+    private readonly terms: Formulas,
     private readonly given: Given,
   ) {}
 
@@ -46,13 +46,13 @@ export class Numbers {
   }
 
   test(value: Symbolic): boolean | Truth {
-    const { terms, formulas } = this;
+    const { terms } = this;
     if (value instanceof Truth) return value;
-    return this.truth(terms.select(0, '<', formulas.abs(this.term(value, 'a test of')), 1, 0));
+    return this.truth(terms.select(0, '<', terms.abs(this.term(value, 'a test of')), 1, 0));
   }
 
   operate(operator: string, values: readonly Value[]): Value {
-    const { terms, formulas } = this;
+    const { terms } = this;
     if (EQUALITIES.has(operator)) {
       const equal = this.equal(values[0], values[1], operator.length === 3);
       return this.truth(operator.startsWith('!') ? terms.choose(equal, 0, 1) : equal);
@@ -72,15 +72,15 @@ export class Numbers {
       case 'isNaN':
         return this.truth(terms.select(a, '==', a, 0, 1));
       case 'isFinite':
-        return this.truth(formulas.isFinite(a));
+        return this.truth(terms.isFinite(a));
       case 'Number.isNaN':
         if (!isNumber(values[0])) return false;
         return this.truth(terms.choose(this.missing(values[0]), 0, terms.select(a, '==', a, 0, 1)));
       case 'Number.isFinite':
-        return isNumber(values[0]) && this.truth(formulas.isFinite(a));
+        return isNumber(values[0]) && this.truth(terms.isFinite(a));
       default:
         return new Quantity(
-          formulas.apply(operator, operands) ?? refuse(`${shown} on a value that varies by point`),
+          terms.apply(operator, operands) ?? refuse(`${shown} on a value that varies by point`),
         );
     }
   }
@@ -119,8 +119,7 @@ export class Numbers {
   private equal(a: Value, b: Value, isStrict: boolean): Term {
     const { terms } = this;
     if (!(a instanceof Symbolic)) return this.equal(b, a, isStrict);
-    if (b === null || b === undefined)
-      return isStrict && b === null ? terms.of(0) : this.missing(a);
+    if (isAbsent(b)) return isStrict && b === null ? terms.of(0) : this.missing(a);
     const [x, y] = [a, b].map((value) => this.term(value, 'a comparison with'));
     if (isStrict && isBoolean(a) !== isBoolean(b)) return terms.of(0);
     return terms.select(x, '==', y, 1, terms.choose(this.missing(a), this.missing(b), 0));

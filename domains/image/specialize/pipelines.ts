@@ -6,9 +6,7 @@ import type { Storage } from './symbols.js';
 import { below, byId, type Term, type Terms } from './terms.js';
 
 export interface Vocabulary {
-  readonly terms: Terms;
-  readonly formulas: Formulas;
-  readonly precision: Pipeline['precision'];
+  readonly terms: Formulas;
   readonly storages: readonly Storage[];
   readonly numberNames: readonly string[];
   /** Whether all scalars, constants too, are parameters, so that steps that differ in them share code. */
@@ -55,7 +53,7 @@ function unrounded(terms: Terms, value: Term, { rounding }: Storage): Term {
  * @param steps If given, each store feeds the array that it is for.
  */
 export function buildPipeline(
-  { terms, formulas, precision, storages, numberNames, liftsScalars }: Vocabulary,
+  { terms, storages, numberNames, liftsScalars }: Vocabulary,
   shape: readonly number[],
   stores: readonly Store[],
   sourceOf: (array: number) => number,
@@ -64,7 +62,7 @@ export function buildPipeline(
   const roots = terms.rewrite(
     stores.map(({ array, value }) => unrounded(terms, value, storages[array])),
     ({ head, varies }, [operand]) =>
-      head.op === 'round' && varies ? formulas.expand(operand, head.rounding) : undefined,
+      head.op === 'round' && varies ? terms.expand(operand, head.rounding) : undefined,
   );
   const isParameter = ({ head, varies }: Term): boolean =>
     !varies && (liftsScalars || ['argument', 'host', 'round'].includes(head.op));
@@ -116,7 +114,7 @@ export function buildPipeline(
     });
     return {
       shape,
-      precision,
+      precision: terms.precision,
       inputs: inputs.map(picture),
       parameters: parameters.map(({ head }) =>
         nameOf(head.op === 'argument' ? numberNames[head.number] : 'scalar'),

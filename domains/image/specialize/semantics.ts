@@ -3,8 +3,10 @@
 import { product } from '../../../emit/distributed/layout.js';
 import {
   type Cell,
+  type Choices,
   describe,
   Flow,
+  Opaque,
   refuse,
   type Semantics,
   Symbolic,
@@ -19,7 +21,6 @@ import { type Given, settle } from './scalars.js';
 import {
   EitherPoint,
   GridSymbol,
-  Opaque,
   Point,
   Points,
   Quantity,
@@ -27,7 +28,7 @@ import {
   Storage,
   Truth,
 } from './symbols.js';
-import { type Term, Terms } from './terms.js';
+import type { Term } from './terms.js';
 
 export interface Sweep {
   readonly region: Region;
@@ -45,10 +46,9 @@ interface Loop {
 
 const isPoint = (value: Value): boolean => value instanceof Point || value instanceof EitherPoint;
 
-export class StencilSemantics implements Semantics {
+export class StencilSemantics implements Semantics, Choices {
   readonly flow: Flow = new Flow(this);
-  readonly terms = new Terms();
-  readonly formulas: Formulas;
+  readonly terms: Formulas;
   readonly numbers: Numbers;
   readonly sweeps: Sweep[] = [];
   /** Whether both ways were followed at a test that the call's numbers would have settled. */
@@ -60,11 +60,11 @@ export class StencilSemantics implements Semantics {
   /** @param decides Whether a test on scalars follows only the way that this call takes. */
   constructor(
     given: Given,
-    readonly precision: Pipeline['precision'],
+    precision: Pipeline['precision'],
     private readonly decides: boolean,
   ) {
-    this.formulas = new Formulas(this.terms, precision);
-    this.numbers = new Numbers(this.terms, this.formulas, given);
+    this.terms = new Formulas(precision);
+    this.numbers = new Numbers(this.terms, given);
   }
 
   operate(operator: string, operands: readonly Value[]): Value {
@@ -83,10 +83,7 @@ export class StencilSemantics implements Semantics {
       if (operator === '===' || operator === '==') return a.distance === b.distance;
       if (operator === '!==' || operator === '!=') return a.distance !== b.distance;
     }
-    return this.numbers.operate(
-      operator,
-      operands.map((operand) => this.asNumber(operand)),
-    );
+    return this.numbers.operate(operator, operands.map(this.asNumber, this));
   }
 
   test(value: Symbolic): boolean | Symbolic {
@@ -136,7 +133,7 @@ export class StencilSemantics implements Semantics {
     this.written.add(object);
     this.checkUse(object);
     const term = this.numbers.term(this.asNumber(value), 'storing');
-    this.flow.write(cell, new Quantity(this.formulas.rounded(term, object.rounding)));
+    this.flow.write(cell, new Quantity(this.terms.rounded(term, object.rounding)));
   }
 
   call(object: Symbolic, method: string, values: readonly Value[]): Value {
@@ -212,12 +209,10 @@ export class StencilSemantics implements Semantics {
     if (cell) return cell;
     if (length !== product(region.shape))
       refuse(`${name}, of ${length} values, in a loop over ${region.shape.join('x')} points`);
-    if (type === 'f64' && this.precision === 'f32')
+    if (type === 'f64' && this.terms.precision === 'f32')
       refuse(`${name}, a Float64Array, at the precision f32`);
-    cells.set(
-      storage,
-      (cell = this.flow.cell(new Quantity(this.terms.make({ op: 'load', array })))),
-    );
+    cell = this.flow.cell(new Quantity(this.terms.make({ op: 'load', array })));
+    cells.set(storage, cell);
     return cell;
   }
 
@@ -263,22 +258,20 @@ export class StencilSemantics implements Semantics {
 
   /** A point is its index. */
   private asNumber(value: Value): Value {
-    const { terms, formulas } = this;
-    if (value instanceof EitherPoint)
-      return this.numbers.choose(
-        value.test,
-        this.asNumber(value.yes),
-        this.asNumber(value.no),
-      ) as Value;
+    const { terms } = this;
+    if (value instanceof EitherPoint) {
+      const [yes, no] = [this.asNumber(value.yes), this.asNumber(value.no)];
+      return this.numbers.choose(value.test, yes, no) as Value;
+    }
     if (!(value instanceof Point)) return value;
     const { shape } = this.current.region;
-    if (this.precision === 'f32' && product(shape) > 2 ** 24)
+    if (this.terms.precision === 'f32' && product(shape) > 2 ** 24)
       refuse('a point as a number, which the precision f32 cannot hold');
     const index = shape.reduce(
       (outer, extent, axis) =>
-        formulas.plus(formulas.times(outer, extent), terms.make({ op: 'position', axis })),
+        terms.plus(terms.times(outer, extent), terms.make({ op: 'position', axis })),
       terms.of(0),
     );
-    return new Quantity(formulas.plus(index, value.distance));
+    return new Quantity(terms.plus(index, value.distance));
   }
 }

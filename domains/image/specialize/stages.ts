@@ -89,12 +89,13 @@ export class Staging {
     return stages;
   }
 
+  private isNarrow(array: number): boolean {
+    return this.vocabulary.storages[array].type !== this.vocabulary.terms.precision;
+  }
+
   /** A value that goes through a narrow array is rounded for nothing, but in registers it is not. */
   private roundsMore(state: State, { writes }: Sweep): boolean {
-    const { storages, precision } = this.vocabulary;
-    return [...arraysIn([...writes.values()])].some(
-      (array) => state.has(array) && storages[array].type !== precision,
-    );
+    return [...arraysIn([...writes.values()])].some((it) => state.has(it) && this.isNarrow(it));
   }
 
   /**
@@ -102,12 +103,11 @@ export class Staging {
    * from those and writes the grids themselves, so each ends as after the plain call.
    */
   private timeSteps(period: readonly Sweep[], repeat: number): Stage[] | undefined {
-    const { terms, storages, precision } = this.vocabulary;
+    const { terms } = this.vocabulary;
     const { shape } = period[0].region;
     if (period.some(({ region }) => region.shape.join() !== shape.join())) return undefined;
     const state = period.reduce<State>((before, sweep) => after(terms, before, sweep), new Map());
-    const isNarrow = (array: number): boolean => storages[array].type !== precision;
-    if ([...state.keys()].some(isNarrow)) return undefined;
+    if ([...state.keys()].some((array) => this.isNarrow(array))) return undefined;
     const read = arraysIn([...state.values()]);
     const carried = [...state].filter(
       ([array]) => read.has(array) && !isOverwritten(array, period),

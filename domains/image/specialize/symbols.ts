@@ -6,45 +6,37 @@ import type { Rounding, Term } from './terms.js';
 
 /** A number that is not known yet. */
 export class Quantity extends Symbolic {
-  readonly description = 'a number';
-
   /** @param missing Is 1 where it is `undefined`, as beyond the end of a table. `term` is then NaN. */
   constructor(
     readonly term: Term,
     readonly missing?: Term,
   ) {
-    super();
+    super('a number');
   }
 }
 
 /** A boolean, as 1 or 0. */
 export class Truth extends Symbolic {
-  readonly description = 'a boolean';
-
   constructor(readonly term: Term) {
-    super();
+    super('a boolean');
   }
 }
 
 /** The point of the loop that is being read, plus a known distance in `data`. */
 export class Point extends Symbolic {
-  readonly description = 'a point';
-
   constructor(readonly distance: number) {
-    super();
+    super('a point');
   }
 }
 
 /** One of two points, as in an upwind difference. */
 export class EitherPoint extends Symbolic {
-  readonly description = 'a point that depends on a condition';
-
   constructor(
     readonly test: Truth,
     readonly yes: Value,
     readonly no: Value,
   ) {
-    super();
+    super('a point that depends on a condition');
   }
 }
 
@@ -56,16 +48,13 @@ export interface Region {
 }
 
 export class Points extends Symbolic {
-  readonly description = 'the points of a grid';
-
   constructor(readonly region: Region) {
-    super();
+    super('the points of a grid');
   }
 }
 
 /** A typed array. It is a grid's values where a point is its index, and a table where a number is. */
 export class Storage extends Symbolic {
-  readonly description = 'a typed array';
   /** That of the first grid whose data it is. */
   shape?: readonly number[];
 
@@ -76,25 +65,16 @@ export class Storage extends Symbolic {
     readonly rounding: Rounding | undefined,
     readonly length: number,
   ) {
-    super();
+    super('a typed array');
   }
 }
 
 export class GridSymbol extends Symbolic {
-  readonly description = 'a grid';
-
   /** @param grid Only its geometry is used. */
   constructor(
     readonly grid: Grid,
     readonly data: Storage,
   ) {
-    super();
-  }
-}
-
-/** An argument that a function may be given, and pass on, but not use. */
-export class Opaque extends Symbolic {
-  constructor(readonly description: string) {
-    super();
+    super('a grid');
   }
 }

@@ -1,5 +1,6 @@
 // Reads a function for one call, and gives what to do for every call that is like it.
 import {
+  attempted,
   describe,
   isList,
   OutsideSubset,
@@ -45,48 +46,31 @@ export function translate(
   const isDouble = (object: unknown): boolean =>
     object instanceof Grid && object.data instanceof Float64Array;
   const precision = call.objects.some(isDouble) ? 'f64' : wanted;
+  const attempt = (semantics: StencilSemantics): Program | OutsideSubset =>
+    attempted(() => {
+      const symbols = call.symbols(semantics.terms, source.parameters);
+      const result = resultOf(readFunction(source, semantics, symbols.values), symbols, new Set());
+      return { phases: phasesOf(semantics, symbols), result };
+    });
   // A test on scalars is first left to the kernel, so that one kernel serves for both outcomes.
   let semantics = new StencilSemantics(call, precision, false);
-  let outcome = attempt(source, call, semantics);
+  let outcome = attempt(semantics);
   if (outcome instanceof OutsideSubset && semantics.hedged) {
     semantics = new StencilSemantics(call, precision, true);
-    outcome = attempt(source, call, semantics);
+    outcome = attempt(semantics);
   }
   return { holds: guard([...semantics.numbers.guards.keys()], call), outcome };
 }
 
-function attempt(
-  source: ParsedFunction,
-  call: Call,
-  semantics: StencilSemantics,
-): Program | OutsideSubset {
-  try {
-    const symbols = call.symbols(semantics.terms, source.parameters);
-    const result = resultOf(readFunction(source, semantics, symbols.values), symbols, new Set());
-    return { phases: phasesOf(semantics, symbols), result };
-  } catch (error) {
-    if (error instanceof OutsideSubset) return error;
-    throw error;
-  }
-}
-
-function phasesOf(
-  { terms, formulas, precision, sweeps }: StencilSemantics,
-  { storages, numberNames }: Symbols,
-): Phase[] {
+function phasesOf({ terms, sweeps }: StencilSemantics, symbols: Symbols): Phase[] {
   const stage = (liftsScalars: boolean, most: number): [Phase[], number] | undefined => {
     const keys = new Set<string>();
-    const vocabulary = { terms, formulas, precision, storages, numberNames, liftsScalars };
     const staging = new Staging(
-      vocabulary,
+      { ...symbols, terms, liftsScalars },
       ({ key }) => keys.add(key).size > most && refuse(TOO_MANY),
     );
-    try {
-      return [staging.phases(sweeps), keys.size];
-    } catch (error) {
-      if (error instanceof OutsideSubset) return undefined;
-      throw error;
-    }
+    const phases = attempted(() => staging.phases(sweeps));
+    return phases instanceof OutsideSubset ? undefined : [phases, keys.size];
   };
   const [phases, count] = stage(false, MOST_PIPELINES) ?? [undefined, MOST_PIPELINES + 1];
   const lifted = count > FEW_PIPELINES ? stage(true, count - 1) : undefined;

@@ -2,10 +2,10 @@
 import { compare, convert, literal, minus, plus, variable } from '../../../emit/loops/build.js';
 import type { Expression } from '../../../emit/loops/program.js';
 import { Callable, describe, type Value } from '../../../emit/reader/index.js';
-import { real, scalar } from '../../../emit/reader/scalars.js';
+import { isNumeric, real, scalar } from '../../../emit/reader/scalars.js';
 import type { View } from '../../../emit/tasks/program.js';
 import type { TaskSemantics } from './reader.js';
-import { Indexed, isNumeric, Members, mistake, optionsOf } from './values.js';
+import { Indexed, Members, mistake, optionsOf } from './values.js';
 
 type Options = ReadonlyMap<string, Value>;
 
@@ -68,18 +68,13 @@ function call(
 ): void {
   const { body } = task;
   const [a, b, c] = views;
+  const shapes = views.flatMap(({ name, shape: [rows, columns] }, place) => {
+    return [`${place ? ',' : ''} ${name} is `, rows, ' by ', columns];
+  });
   const requireEqual = (...pairs: (readonly [Expression, Expression])[]): void =>
     void body.require(
       pairs.map(([left, right]) => compare(left, '==', right)),
-      [
-        `the shapes do not fit blas.${routine}:`,
-        ...views.flatMap(({ name, shape }, place) => [
-          `${place ? ',' : ''} ${name} is `,
-          shape[0],
-          ' by ',
-          shape[1],
-        ]),
-      ],
+      [`the shapes do not fit blas.${routine}:`, ...shapes],
     );
   const transposeA = flag(options, 'transposeA');
   const scaling = { alpha: factor(options, 'alpha', a), beta: factor(options, 'beta', a) };

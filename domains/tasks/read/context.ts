@@ -1,26 +1,39 @@
 // The two arguments of a task's function: what it is given, and its context.
-import { BYTES, type ArrayType } from '../../../emit/loops/program.js';
+import { compare } from '../../../emit/loops/build.js';
+import { type ArrayType, BYTES } from '../../../emit/loops/program.js';
 import { Callable, describe, isList, type Value } from '../../../emit/reader/index.js';
-import { INT32, real, Scalar } from '../../../emit/reader/scalars.js';
-import type { EventVariable, Fail, TaskProgram } from '../../../emit/tasks/program.js';
+import { INT32, isNumeric, real, Scalar } from '../../../emit/reader/scalars.js';
+import type {
+  EventVariable,
+  Fail,
+  TaskParameter,
+  TaskProgram,
+  TiledRange,
+} from '../../../emit/tasks/program.js';
 import { blasOf } from './blas.js';
 import { create, eventOf, type Signature } from './create.js';
 import { EXTENT, makeView } from './memory.js';
-import { type TaskSemantics, Text } from './reader.js';
-import { Family, HeldEvent, isNumeric, Members, mistake, Tiled } from './values.js';
+import type { TaskSemantics } from './reader.js';
+import { Family, HeldEvent, Members, mistake, Text, Tiled } from './values.js';
 
 export type Declarations = Pick<TaskProgram, 'ranges' | 'arrays' | 'events'>;
 
+function named<Item extends { readonly name: string }>(
+  noun: string,
+  items: readonly Item[],
+  valueOf: (item: Item, place: number) => Value,
+  description = `the ${noun}s`,
+): Members {
+  const values = new Map(items.map((item, place) => [item.name, valueOf(item, place)]));
+  return new Members(description, noun, values);
+}
+
 export function givenTo({ body, memory }: TaskSemantics, { parameters }: Signature): Members {
-  const values = parameters.map((parameter): [string, Value] => [
-    parameter.name,
-    parameter.kind === 'view'
-      ? memory.block(parameter)
-      : parameter.kind === 'event'
-        ? new HeldEvent(parameter)
-        : body.fixed(parameter, parameter.type === 'index' ? INT32 : undefined),
-  ]);
-  return new Members('the arguments of the task', 'argument', new Map(values));
+  const valueOf = (it: TaskParameter): Value => {
+    if (it.kind === 'variable') return body.fixed(it, it.type === 'index' ? INT32 : undefined);
+    return it.kind === 'view' ? memory.block(it) : new HeldEvent(it);
+  };
+  return named('argument', parameters, valueOf, 'the arguments of the task');
 }
 
 function makeBlock(task: TaskSemantics, [extents, type = 'f64']: readonly Value[]): Value {
@@ -33,17 +46,11 @@ function makeBlock(task: TaskSemantics, [extents, type = 'f64']: readonly Value[
   const shape = extents.map((extent) => {
     if (typeof extent === 'number' && !(extent === (extent | 0) && extent >= 1))
       mistake(message + extent);
-    return task.numbers.toIndex(extent, EXTENT, (given) => [message, given]);
+    return task.numbers.toIndex(extent, EXTENT, message).expression;
   });
-  task.body.emit({ kind: 'make-block', view, shape: shape.map(({ expression }) => expression) });
+  task.body.emit({ kind: 'make-block', view, shape });
   const block = task.memory.block(view);
-  task.body.knowledge.assume(
-    shape.map(({ expression }, axis) => ({
-      left: expression,
-      operator: '==',
-      right: view.shape[axis],
-    })),
-  );
+  task.body.knowledge.assume(shape.map((it, axis) => compare(it, '==', view.shape[axis])));
   return block;
 }
 
@@ -62,30 +69,15 @@ export function contextOf(
   constants: Value,
 ): Members {
   const { body } = task;
-  const named = <Item extends { readonly name: string }>(
-    noun: string,
-    items: readonly Item[],
-    valueOf: (item: Item, place: number) => Value,
-  ): Members =>
-    new Members(
-      `the ${noun}s`,
-      noun,
-      new Map(items.map((item, place) => [item.name, valueOf(item, place)])),
-    );
-  const sizes = ['extent', 'tile', 'tiles'] as const;
+  const sizesOf = (range: TiledRange): Members => {
+    const sizes = ['extent', 'tile', 'tiles'] as const;
+    const values = new Map(sizes.map((size) => [size, body.fixed(range[size], EXTENT)]));
+    return new Members(`the range ${range.name}`, 'size', values);
+  };
   const members: Record<string, Value> = {
     constants:
       constants instanceof Map ? new Members('the constants', 'constant', constants) : constants,
-    ranges: named(
-      'range',
-      ranges,
-      (range) =>
-        new Members(
-          `the range ${range.name}`,
-          'size',
-          new Map(sizes.map((size) => [size, body.fixed(range[size], EXTENT)])),
-        ),
-    ),
+    ranges: named('range', ranges, sizesOf),
     arrays: named('array', arrays, (array) => new Tiled(array)),
     events: named('event', events, (family) => new Family(family)),
     create: named(
@@ -115,9 +107,6 @@ export function contextOf(
     ),
     blas: blasOf(task),
   };
-  return new Members(
-    'the context',
-    'member of the context called',
-    new Map(Object.entries(members)),
-  );
+  const noun = 'member of the context called';
+  return new Members('the context', noun, new Map(Object.entries(members)));
 }

@@ -2,7 +2,7 @@
 import { compare, select } from '../../../emit/loops/build.js';
 import type { Expression } from '../../../emit/loops/program.js';
 import { describe, isList, type Value } from '../../../emit/reader/index.js';
-import { INT32, real, scalar } from '../../../emit/reader/scalars.js';
+import { INT32, isNumeric, real, scalar } from '../../../emit/reader/scalars.js';
 import type {
   EventReference,
   TaskArgument,
@@ -11,16 +11,7 @@ import type {
   View,
 } from '../../../emit/tasks/program.js';
 import type { TaskSemantics } from './reader.js';
-import {
-  asScalar,
-  Family,
-  HeldEvent,
-  Indexed,
-  isNumeric,
-  mistake,
-  optionsOf,
-  Tiled,
-} from './values.js';
+import { asScalar, Family, HeldEvent, Indexed, mistake, optionsOf, Tiled } from './values.js';
 
 /** What a creator must know of a kind of task. */
 export interface Signature extends Omit<TaskKind, 'body'> {
@@ -86,7 +77,7 @@ function argumentOf(
   if (parameter.type === 'f64') return real(scalar(value));
   const message = `${role} must be a whole number of 32 bits, not `;
   if (typeof value === 'number' && value !== (value | 0)) mistake(message + value);
-  return task.numbers.toIndex(value, INT32, (given) => [message, given]).expression;
+  return task.numbers.toIndex(value, INT32, message).expression;
 }
 
 function requireApart(
@@ -109,6 +100,20 @@ function requireApart(
   }
 }
 
+function withEvents(
+  task: TaskSemantics,
+  list: Value,
+  role: string,
+  action: (events: EventReference[]) => void,
+): undefined {
+  if (list !== undefined && !isList(list))
+    mistake(`${role} must be a list of events, not ${describe(list)}`);
+  task.eachOf(
+    list ?? [],
+    (sides) => void action(sides.map((it) => eventOf(it, `each of ${role}`))),
+  );
+}
+
 /** @param own The signature of the creator. */
 export function create(
   task: TaskSemantics,
@@ -119,43 +124,21 @@ export function create(
 ): Value {
   const signature = signatures[place];
   const { name, parameters } = signature;
-  const events = (
-    list: Value,
-    role: string,
-    action: (events: EventReference[]) => Value,
-  ): Value => {
-    if (list !== undefined && !isList(list))
-      mistake(`${role} must be a list of events, not ${describe(list)}`);
-    return task.eachOf(list ?? [], (sides) =>
-      action(sides.map((side) => eventOf(side, `each of ${role}`))),
-    );
-  };
+  const names = parameters.map((it) => it.name);
   return task.eachOf(values, ([given, ordering]) => {
-    const named = optionsOf(
-      given,
-      `the task ${name}`,
-      'argument',
-      parameters.map((it) => it.name),
-    );
-    const missing = parameters.find((parameter) => named.get(parameter.name) === undefined);
-    if (missing) mistake(`the task ${name} needs the argument ${missing.name}`);
+    const named = optionsOf(given, `the task ${name}`, 'argument', names);
+    const missing = names.find((it) => named.get(it) === undefined);
+    if (missing !== undefined) mistake(`the task ${name} needs the argument ${missing}`);
     const order = optionsOf(ordering, `create.${name}`, 'option', ['after', 'satisfies']);
-    const parts = [
-      order.get('after'),
-      order.get('satisfies'),
-      ...parameters.map((it) => named.get(it.name)),
-    ];
+    const parts = [order.get('after'), order.get('satisfies'), ...names.map((it) => named.get(it))];
     return task.eachOf(parts, ([awaited, satisfied, ...sides]) => {
       const all = parameters.map((parameter, at) =>
         argumentOf(task, sides[at], parameter, `the argument ${parameter.name} of ${name}`, own),
       );
       requireApart(task, signature, all);
-      return events(awaited, 'after', (after) =>
-        events(
-          satisfied,
-          'satisfies',
-          (satisfies) =>
-            void task.body.emit({ kind: 'create', task: place, arguments: all, after, satisfies }),
+      return withEvents(task, awaited, 'after', (after) =>
+        withEvents(task, satisfied, 'satisfies', (satisfies) =>
+          task.body.emit({ kind: 'create', task: place, arguments: all, after, satisfies }),
         ),
       );
     });

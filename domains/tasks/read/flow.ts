@@ -4,9 +4,12 @@
 import { assign, compare, declare, variable } from '../../../emit/loops/build.js';
 import type { Variable } from '../../../emit/loops/program.js';
 import {
-  Cell,
+  type Cell,
+  type Condition,
+  type Content,
   type Control,
   describe,
+  Opaque,
   refuse,
   Symbolic,
   Unreadable,
@@ -15,6 +18,7 @@ import {
 import {
   choose,
   conditionOf,
+  isNumeric,
   real,
   Scalar,
   scalar,
@@ -27,25 +31,15 @@ import { Join } from './join.js';
 import { type Linear, negation } from './knowledge.js';
 import { leaves, withoutLastLeaves } from './leaves.js';
 import type { Site, VariableNotes } from './sites.js';
-import { asScalar, Either, isNumeric, mapParts, settled, Unusable } from './values.js';
-
-type Content = Value | Unreadable;
-type Condition = boolean | Symbolic;
+import { asScalar, Either, mapParts, settled } from './values.js';
 
 /** A number that only the variable's storage has. */
 const LOST = new Unreadable('whose value depends on the path');
 
-export class Slot extends Cell {
+export interface Slot extends Cell {
+  readonly name: string;
+  readonly notes: VariableNotes;
   storage?: Variable;
-
-  constructor(
-    initial: Content,
-    serial: number,
-    readonly name: string,
-    readonly notes: VariableNotes,
-  ) {
-    super(initial, serial);
-  }
 }
 
 interface Path {
@@ -87,10 +81,10 @@ export class StatementFlow implements Control {
     const notes = this.site.variable(given);
     const isValue = !(initial instanceof Unreadable);
     const content = isValue && !notes.stored ? this.named(name, initial) : initial;
-    const slot = new Slot(content, this.slots++, name, notes);
+    const slot: Slot = { initial: content, serial: this.slots++, name, notes, storage: undefined };
     if (!isValue) return slot;
     this.latest.set(notes, slot);
-    if (isNumeric(initial)) this.admit(slot, asScalar(initial));
+    this.admit(slot, initial);
     if (!notes.stored) return slot;
     slot.storage = variable(name, notes.bounds ? 'index' : 'f64');
     const first = isNumeric(initial) ? asScalar(initial) : scalar(0);
@@ -109,11 +103,8 @@ export class StatementFlow implements Control {
     // Until the next reading, the storage may be missing or of the wrong type.
     const type = notes.bounds ? 'index' : 'f64';
     const storage = slot.storage?.type === type ? slot.storage : variable(slot.name, type);
-    const value = this.body.snapshot(
-      slot.name,
-      new Scalar(storage, notes.bounds, notes.type),
-      notes.isSize,
-    );
+    const current = new Scalar(storage, notes.bounds, notes.type);
+    const value = this.body.snapshot(slot.name, current, notes.isSize);
     this.contents.set(slot, value);
     return value;
   }
@@ -121,7 +112,7 @@ export class StatementFlow implements Control {
   write(slot: Slot, value: Value): void {
     if (!this.reachable) return;
     for (const { since, written } of this.watches) if (slot.serial < since) written.add(slot);
-    if (isNumeric(value)) this.admit(slot, asScalar(value));
+    this.admit(slot, value);
     if (!slot.storage) return void this.contents.set(slot, this.named(slot.name, value));
     if (value instanceof Either)
       return void this.branch(
@@ -138,7 +129,7 @@ export class StatementFlow implements Control {
 
   /** Gives a variable a value, as no assignment of the user's. */
   place(slot: Slot, value: Value): void {
-    if (isNumeric(value)) this.admit(slot, asScalar(value));
+    this.admit(slot, value);
     this.contents.set(slot, this.named(slot.name, value));
   }
 
@@ -149,7 +140,7 @@ export class StatementFlow implements Control {
   }
 
   test(value: Value): Condition {
-    if (value instanceof Unusable) refuse(value.description);
+    if (value instanceof Opaque) refuse(value.description);
     if (value instanceof Either) {
       const [yes, no] = [value.yes, value.no].map((side) => (): Value => this.test(side));
       return this.test(this.branch(this.test(value.test), yes, no));
@@ -288,14 +279,9 @@ export class StatementFlow implements Control {
       const [a, b] = all;
       const isOld = typeof a !== 'object' || a === this.contentOf(slot, entry.contents);
       if (isOld && all.every((content) => Object.is(content, a))) contents.set(slot, a);
-      else if (
-        !join ||
-        a instanceof Unreadable ||
-        b instanceof Unreadable ||
-        all.every(holdsNumber)
-      )
+      else if (!join || a instanceof Unreadable || b instanceof Unreadable)
         contents.set(slot, this.lost(slot, all));
-      else contents.set(slot, join(a, b));
+      else contents.set(slot, all.every(holdsNumber) ? LOST : join(a, b));
     }
     return contents;
   }
@@ -304,16 +290,18 @@ export class StatementFlow implements Control {
     const others = contents.filter((content) => !holdsNumber(content));
     if (others.length === 0) return LOST;
     const [other] = others;
-    if (other instanceof Unreadable || other instanceof Unusable) return other;
+    if (other instanceof Unreadable || other instanceof Opaque) return other;
     const subject = name === 'result' ? 'the result of a function' : `the variable ${name}`;
-    return new Unusable(
+    return new Opaque(
       others.includes(undefined)
         ? `${subject}, which has no value on some path`
         : `${subject}, which holds ${describe(other)} on only some paths or passes`,
     );
   }
 
-  private admit({ notes }: Slot, value: Scalar): void {
+  private admit({ notes }: Slot, given: Value): void {
+    if (!isNumeric(given)) return;
+    const value = asScalar(given);
     const grew = notes.admit(value, this.body.isSize(value.expression));
     this.body.revised ||= grew && notes.stored;
   }

@@ -1,5 +1,6 @@
 // Reads the functions of a task graph into the kinds of a `TaskProgram`.
 import {
+  attempted,
   type FunctionSource,
   OutsideSubset,
   type ParsedFunction,
@@ -136,16 +137,12 @@ export function readKinds(
   const sites = unread.map(() => new Site());
   const read = (place: number, signatures: readonly Signature[]): TaskKind => {
     const { source, ...head } = unread[place];
-    try {
-      return {
-        ...head,
-        body: readBody(source, sites[place], place, signatures, declarations, constants),
-      };
-    } catch (error) {
-      throw error instanceof OutsideSubset
-        ? explained(error, place === 0 ? 'main' : `task ${head.name}`)
-        : error;
-    }
+    const body = attempted(() =>
+      readBody(source, sites[place], place, signatures, declarations, constants),
+    );
+    if (body instanceof OutsideSubset)
+      throw explained(body, place === 0 ? 'main' : `task ${head.name}`);
+    return { ...head, body };
   };
   const hopeful = unread.map((kind): Signature => ({ ...kind, apart: [], frozen: new Map() }));
   const kinds = unread.map((_, place) => read(place, hopeful));

@@ -1,13 +1,13 @@
 // The value of `test ? a : b`, where either side may have emitted statements of its own.
 import { assign, declare, literal, select, variable } from '../../../emit/loops/build.js';
 import type { Expression, Variable } from '../../../emit/loops/program.js';
-import { Callable, isList, type Value } from '../../../emit/reader/index.js';
-import { choose, conditionOf, real, Scalar } from '../../../emit/reader/scalars.js';
+import { Callable, isList, Opaque, type Value } from '../../../emit/reader/index.js';
+import { choose, conditionOf, isNumeric, real, Scalar } from '../../../emit/reader/scalars.js';
 import { allExpressions, madeBy, typeOf } from '../../../emit/tasks/inspect.js';
 import type { TaskStatement } from '../../../emit/tasks/program.js';
 import type { Body } from './body.js';
 import { substitute } from './substitute.js';
-import { asScalar, Either, HeldEvent, Indexed, isNumeric, mapParts, Unusable } from './values.js';
+import { asScalar, Either, HeldEvent, Indexed, mapParts } from './values.js';
 
 type Arm = TaskStatement[];
 
@@ -82,19 +82,14 @@ export class Join {
   private lifted(value: Value, arm: Arm): Value {
     if (arm.length === 0) return value;
     if (value instanceof Scalar && this.isLocal(value, arm)) {
-      const { expression, bounds, type } = value;
-      return this.body.fixed(
-        this.outside(expression, arm),
-        bounds,
-        this.body.isSize(expression),
-        type,
-      );
+      const held = this.outside(value.expression, arm);
+      return this.body.fixed(held, value.bounds, this.body.isSize(value.expression), value.type);
     }
-    if (value instanceof Callable) return new Unusable('a function that data chooses');
+    if (value instanceof Callable) return new Opaque('a function that data chooses');
     const made =
       value instanceof Indexed ? value.storage.elements : value instanceof HeldEvent && value.event;
     if (made && declaredIn(arm).has(made))
-      return new Unusable('a block, array or event beyond the branch that made it');
+      return new Opaque('a block, array or event beyond the branch that made it');
     return mapParts(value, (part) => this.lifted(part, arm));
   }
 }

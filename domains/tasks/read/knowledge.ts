@@ -1,9 +1,9 @@
 // What is known of whole numbers at one point of a body, and a small prover for comparisons of them.
 // It works on linear forms. Every variable in them keeps its value, so no fact goes out of date.
 import { binary, compare, index, minus, plus, times } from '../../../emit/loops/build.js';
-import { typeOf } from '../../../emit/loops/inspect.js';
+import { isLiteral, typeOf } from '../../../emit/loops/inspect.js';
 import type { Comparison, Expression, Variable } from '../../../emit/loops/program.js';
-import { type Bounds, isLiteral } from '../../../emit/reader/scalars.js';
+import type { Bounds } from '../../../emit/reader/scalars.js';
 
 /** A term that is not linear. A later one may be defined by earlier ones. */
 interface Atom {

@@ -2,10 +2,17 @@
 import { index, variable } from '../../../emit/loops/build.js';
 import type { ArrayType, ArrayVariable } from '../../../emit/loops/program.js';
 import { describe, isList, refuse, type Value } from '../../../emit/reader/index.js';
-import { type Bounds, INT32, type Scalar, scalar } from '../../../emit/reader/scalars.js';
+import {
+  type Bounds,
+  ELEMENT_BOUNDS,
+  hull,
+  INT32,
+  type Scalar,
+  scalar,
+} from '../../../emit/reader/scalars.js';
 import type { Body } from './body.js';
 import type { StatementFlow } from './flow.js';
-import { ELEMENT_BOUNDS, type Memory } from './memory.js';
+import type { Memory } from './memory.js';
 import type { Numbers } from './numbers.js';
 import { asScalar, Indexed, mistake, settled, type Storage } from './values.js';
 
@@ -61,17 +68,10 @@ export class Lists {
     if (!shape) return void this.tables.set(list, undefined);
     const values = flat(list);
     const isWhole = values.every((value) => Object.is(value, value | 0));
-    const array: ArrayVariable = {
-      kind: 'array',
-      name,
-      type: isWhole ? 'i32' : 'f64',
-      writable: false,
-    };
+    const type = isWhole ? 'i32' : 'f64';
+    const array: ArrayVariable = { kind: 'array', name, type, writable: false };
     this.body.tables.push({ kind: 'scratch', array, length: values.length, values });
-    const bounds: Bounds = [
-      values.reduce((a, b) => Math.min(a, b)),
-      values.reduce((a, b) => Math.max(a, b)),
-    ];
+    const bounds = values.map((value): Bounds => [value, value]).reduce(hull);
     const table = new Indexed(storageOf(array, shape, isWhole ? bounds : undefined));
     this.tables.set(list, table);
     return table;

@@ -4,7 +4,7 @@ import type * as Syntax from 'acorn';
 import { compare, variable } from '../../../emit/loops/build.js';
 import type { ArrayVariable } from '../../../emit/loops/program.js';
 import type { Loop, Pass, Scope, Value } from '../../../emit/reader/index.js';
-import { type Scalar, scalar } from '../../../emit/reader/scalars.js';
+import { isNumeric, type Scalar, scalar } from '../../../emit/reader/scalars.js';
 import { allStatements, contains, storedBy, usedBy } from '../../../emit/tasks/inspect.js';
 import type { TaskStatement } from '../../../emit/tasks/program.js';
 import { type Body, MOST_COUNTED } from './body.js';
@@ -12,7 +12,7 @@ import type { Slot, StatementFlow } from './flow.js';
 import type { Memory } from './memory.js';
 import type { Numbers } from './numbers.js';
 import type { Site } from './sites.js';
-import { asScalar, isNumeric } from './values.js';
+import { asScalar } from './values.js';
 
 const MOST_UNROLLED = { passes: 4, statements: 200 };
 
@@ -63,15 +63,8 @@ function countingOf(node: Loop): Counting | undefined {
       const change = name === undefined ? undefined : stepOf(part, name);
       if (name === undefined || change?.sign !== (down ? '-' : '+')) continue;
       const [before, after] = [parts.slice(0, place), parts.slice(place + 1)];
-      return {
-        name,
-        down,
-        inclusive: test.operator.length === 2,
-        limit,
-        step: change.step,
-        before,
-        after,
-      };
+      const inclusive = test.operator.length === 2;
+      return { name, down, inclusive, limit, step: change.step, before, after };
     }
   }
   return undefined;
@@ -127,10 +120,8 @@ export class Loops {
     run: (counter: Scalar) => void,
   ): Set<Slot> {
     const { body } = this;
-    const [low, high] = [
-      start.bounds?.[0] ?? 0,
-      Math.min((end.bounds?.[1] ?? 0) - 1, MOST_COUNTED),
-    ];
+    const low = start.bounds?.[0] ?? 0;
+    const high = Math.min((end.bounds?.[1] ?? 0) - 1, MOST_COUNTED);
     const counter = variable(name);
     // The prover eliminates later variables first, so it must meet the limits before the counter.
     for (const limit of [start, end]) body.knowledge.linear(limit.expression);

@@ -5,6 +5,7 @@ import {
   compare,
   convert,
   element,
+  index,
   minus,
   plus,
   quotient,
@@ -12,18 +13,18 @@ import {
   variable,
 } from '../../../emit/loops/build.js';
 import type { ArrayType, Comparison, Element, Expression } from '../../../emit/loops/program.js';
-import { describe, refuse, type Value } from '../../../emit/reader/index.js';
+import { refuse, refuseKey, type Value } from '../../../emit/reader/index.js';
 import {
   bitwise,
   type Bounds,
+  ELEMENT_BOUNDS,
   f64,
   INT32,
-  isLiteral,
   real,
   Scalar,
   scalar,
 } from '../../../emit/reader/scalars.js';
-import { allExpressions, allStatements, madeBy } from '../../../emit/tasks/inspect.js';
+import { allExpressions, allStatements, isLiteral, madeBy } from '../../../emit/tasks/inspect.js';
 import type {
   Access,
   CountedLoop,
@@ -38,11 +39,6 @@ import { asScalar, Indexed, mistake, settled, type Storage } from './values.js';
 
 /** The bounds of an extent. */
 export const EXTENT: Bounds = [1, INT32[1]];
-
-export const ELEMENT_BOUNDS: Readonly<Partial<Record<ArrayType, Bounds>>> = {
-  i32: INT32,
-  u8: [0, 255],
-};
 
 const AXES = [['length'], ['rows', 'columns']];
 
@@ -220,24 +216,17 @@ export class Memory {
     body.emit(statement);
   }
 
-  private checkKey({ description }: Indexed, key: Value): void {
-    if (typeof key !== 'number' && !(key instanceof Scalar && key.type === 'number'))
-      refuse(
-        `${typeof key === 'string' ? key : key instanceof Scalar ? 'a boolean' : describe(key)} as a key of ${description}`,
-      );
+  private checkKey(object: Indexed, key: Value): void {
+    if (key instanceof Scalar && key.type !== 'number') refuseKey(object, 'a boolean');
+    if (typeof key !== 'number' && !(key instanceof Scalar)) refuseKey(object, key);
   }
 
   private element(storage: Storage, subscripts: readonly Value[]): Element {
-    const offsets = subscripts.map((subscript, axis) =>
-      times(
-        this.subscript(storage, axis, asScalar(subscript)).expression,
-        storage.strides[axis].expression,
-      ),
-    );
-    return element(
-      storage.elements,
-      offsets.reduce((sum, offset) => plus(sum, offset)),
-    );
+    const offset = subscripts.reduce<Expression>((sum, subscript, axis) => {
+      const at = this.subscript(storage, axis, asScalar(subscript));
+      return plus(sum, times(at.expression, storage.strides[axis].expression));
+    }, index(0));
+    return element(storage.elements, offset);
   }
 
   /** The subscript as an index, once it is known to lie within the axis. */
@@ -250,12 +239,8 @@ export class Memory {
       const held = body.hold(at, 'subscript');
       const x = held.expression;
       const inside = [compare(f64(0), '<=', x), compare(x, '<', real(extent))];
-      const whole = this.numbers.converted(
-        held,
-        inside,
-        [0, INT32[1]],
-        messageOf(storage, axis, x),
-      );
+      const message = messageOf(storage, axis, x);
+      const whole = this.numbers.converted(held, inside, [0, INT32[1]], message);
       if (x.kind === 'literal') return whole;
       body.knowledge.assume([compare(whole.expression, '<', extent.expression)]);
       this.converted.set(given, { at: whole, fact: body.knowledge.facts.at(-1) });

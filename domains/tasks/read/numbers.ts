@@ -1,19 +1,29 @@
 // JavaScript's arithmetic in a task. A value is an index where it is whole and its bounds show that
 // it is exact, and an `f64` otherwise. Nothing that is emitted is undefined in C++.
 import { binary, compare, convert, index, math, select } from '../../../emit/loops/build.js';
+import { isLiteral } from '../../../emit/loops/inspect.js';
 import {
   type Binary,
   type Comparison,
   type Expression,
   LIBRARY_FUNCTIONS,
 } from '../../../emit/loops/program.js';
-import { describe, EQUALITIES, refuse, type Value } from '../../../emit/reader/index.js';
+import {
+  describe,
+  EQUALITIES,
+  isAbsent,
+  refuse,
+  relationOf,
+  type Value,
+} from '../../../emit/reader/index.js';
 import {
   bitwise,
   type Bounds,
+  boundsOf,
   f64,
   INT32,
-  isLiteral,
+  isNumeric,
+  numberOf,
   operate,
   real,
   Scalar,
@@ -24,25 +34,13 @@ import {
 import type { Fail } from '../../../emit/tasks/program.js';
 import { type Body, MOST_COUNTED } from './body.js';
 import { MOST_TRUSTED, negation } from './knowledge.js';
-import { asScalar, isNumeric, settled } from './values.js';
+import { asScalar, settled } from './values.js';
 
 type Whole = Scalar & { readonly bounds: Bounds };
 type Rounding = 'floor' | 'ceil' | 'trunc';
 
 const isIndex = (value: Scalar): value is Whole => value.bounds !== undefined;
 const magnitude = ([low, high]: Bounds): number => Math.max(-low, high);
-
-/** For comparisons, the operator and whether the sides change places. */
-const COMPARISONS: Readonly<Record<string, readonly [Comparison['operator'], boolean]>> = {
-  '<': ['<', false],
-  '<=': ['<=', false],
-  '>': ['<', true],
-  '>=': ['<=', true],
-  '==': ['==', false],
-  '===': ['==', false],
-  '!=': ['!=', false],
-  '!==': ['!=', false],
-};
 
 /** Writes `(i + 1) - 3` as `i - 2`. */
 function shifted(value: Expression, by: number): Expression {
@@ -65,18 +63,16 @@ export class Numbers {
 
   /** Applies one of the reader's operators. */
   operate(operator: string, values: readonly Value[]): Value {
-    const other = values.find(
-      (value) => !isNumeric(value) && value !== undefined && value !== null,
-    );
+    if (EQUALITIES.has(operator) && values.some(isAbsent)) return operator.startsWith('!');
+    const other = values.find((value) => !isNumeric(value) && !isAbsent(value));
     if (other !== undefined)
       refuse(`${operator.replace(/^(unary )?(?=\W)/, 'the operator ')} on ${describe(other)}`);
-    if (EQUALITIES.has(operator) && !values.every(isNumeric)) return operate(operator, values);
     const result = this.apply(operator, values);
     return result instanceof Scalar ? settled(this.noted(result)) : result;
   }
 
   arithmetic(operator: '+' | '-' | '*', a: Scalar, b: Scalar): Scalar {
-    const bounds = isIndex(a) && isIndex(b) && this.boundsOf(operator, a, b);
+    const bounds = isIndex(a) && isIndex(b) && this.exactBounds(operator, a, b);
     if (bounds && bounds[0] === bounds[1]) return asScalar(bounds[0]);
     if (bounds) return this.noted(new Scalar(folded(operator, a.expression, b.expression), bounds));
     const [x, y] = [real(a), real(b)];
@@ -89,7 +85,7 @@ export class Numbers {
   toInt32(value: Scalar): Scalar {
     const { expression } = value;
     if (expression.kind === 'literal') return scalar(expression.value | 0);
-    if (isIndex(value) && within(value.bounds, INT32)) return new Scalar(expression, value.bounds);
+    if (isIndex(value) && within(value.bounds, INT32)) return numberOf(value);
     if (isIndex(value)) return this.noted(new Scalar(binary('<<', expression, index(0)), INT32));
     const sides = this.quotientOf(value);
     if (sides && this.proves(0, '<', sides[1])) return this.toInt32(this.round('trunc', value));
@@ -101,14 +97,14 @@ export class Numbers {
   }
 
   /** The value as an index. The run fails with `message` unless it is whole and within `limits`. */
-  toIndex(number: Value, limits: Bounds, message: (value: Expression) => Fail['message']): Scalar {
+  toIndex(number: Value, limits: Bounds, message: string): Scalar {
     const given = asScalar(number);
     const value = isIndex(given) ? given : this.body.hold(given);
     const x = value.expression;
     const [low, high] = limits.map(isIndex(value) ? index : f64);
     const inside = [compare(low, '<=', x), compare(x, '<=', high)];
-    if (!isIndex(value)) return this.converted(value, inside, limits, message(x));
-    if (!within(value.bounds, limits)) this.body.require(inside, message(x));
+    if (!isIndex(value)) return this.converted(value, inside, limits, [message, x]);
+    if (!within(value.bounds, limits)) this.body.require(inside, [message, x]);
     return value;
   }
 
@@ -134,10 +130,8 @@ export class Numbers {
     if (isIndex(rounded)) return rounded;
     const x = this.body.hold(rounded, 'limit').expression;
     if (x.kind === 'literal') return asScalar((Math.sign(x.value) || ifNaN) * MOST_COUNTED);
-    const [above, below] = [
-      compare(f64(-MOST_COUNTED), '<', x),
-      compare(x, '<', f64(MOST_COUNTED)),
-    ];
+    const above = compare(f64(-MOST_COUNTED), '<', x);
+    const below = compare(x, '<', f64(MOST_COUNTED));
     const inner = select([ifNaN < 0 ? below : above], convert('index', x), -ifNaN * MOST_COUNTED);
     const limit = select([ifNaN < 0 ? above : below], inner, ifNaN * MOST_COUNTED);
     return this.body.snapshot('limit', new Scalar(limit, [-MOST_COUNTED, MOST_COUNTED]), true);
@@ -160,7 +154,12 @@ export class Numbers {
     const operands = values.map(isReal || operator === '/' ? scalar : asScalar);
     const [a, b = scalar(NaN)] = operands;
     const name = operator.replace(/^Math\./, '');
-    if (operator in COMPARISONS) return this.comparison(operator, a, b);
+    const relation = relationOf(operator, a, b);
+    const mixesTypes = operator.length === 3 && (a.type !== b.type || a.type === 'either');
+    if (relation)
+      return isIndex(a) && isIndex(b) && !mixesTypes
+        ? this.comparison(...relation)
+        : operate(operator, [a, b]);
     switch (name) {
       case '+':
       case '-':
@@ -209,11 +208,8 @@ export class Numbers {
   }
 
   /** Nothing, if the result may not be exact. Sizes are seldom near their bounds, so 63 bits do. */
-  private boundsOf(operator: '+' | '-' | '*', a: Whole, b: Whole): Bounds | undefined {
-    const corners = a.bounds.flatMap((x) =>
-      b.bounds.map((y) => (operator === '+' ? x + y : operator === '-' ? x - y : x * y) + 0),
-    );
-    const bounds: Bounds = [Math.min(...corners), Math.max(...corners)];
+  private exactBounds(operator: '+' | '-' | '*', a: Whole, b: Whole): Bounds | undefined {
+    const bounds = boundsOf(operator, a.bounds, b.bounds);
     if (magnitude(bounds) < 2 ** 53) return bounds;
     const isSize = (side: Whole): boolean =>
       this.body.isSize(side.expression) &&
@@ -221,23 +217,15 @@ export class Numbers {
     return magnitude(bounds) <= 1.5 * 2 ** 62 && isSize(a) && isSize(b) ? bounds : undefined;
   }
 
-  private comparison(operator: string, a: Scalar, b: Scalar): Value {
-    const [relation, swapped] = COMPARISONS[operator];
-    if (
-      !isIndex(a) ||
-      !isIndex(b) ||
-      (operator.length === 3 && (a.type !== b.type || a.type === 'either'))
-    )
-      return operate(operator, [a, b]);
-    const [left, right] = swapped ? [b, a] : [a, b];
-    const stated = compare(left.expression, relation, right.expression);
+  private comparison(a: Scalar, operator: Comparison['operator'], b: Scalar): Value {
+    const stated = compare(a.expression, operator, b.expression);
     if (this.body.knowledge.proves(stated)) return true;
     const opposite = negation(stated);
     return opposite && this.body.knowledge.proves(opposite) ? false : truthOf(stated);
   }
 
   private divide(a: Scalar, b: Scalar): Scalar {
-    if (isLiteral(b.expression, 1)) return new Scalar(a.expression, a.bounds);
+    if (isLiteral(b.expression, 1)) return numberOf(a);
     const quotient = binary('/', real(a), real(b));
     if (isIndex(a) && isIndex(b) && !isLiteral(b.expression, 0))
       this.quotients.set(quotient, [a, b]);
@@ -255,15 +243,12 @@ export class Numbers {
 
   /** It is computed here, where its guard holds. */
   private guarded(name: string, expression: Expression, bounds: Bounds, from: Scalar): Scalar {
-    return this.body.snapshot(
-      name,
-      new Scalar(expression, bounds),
-      this.body.isSize(from.expression),
-    );
+    const isSize = this.body.isSize(from.expression);
+    return this.body.snapshot(name, new Scalar(expression, bounds), isSize);
   }
 
   private round(name: Rounding, value: Scalar): Scalar {
-    if (isIndex(value)) return new Scalar(value.expression, value.bounds);
+    if (isIndex(value)) return numberOf(value);
     if (value.expression.kind === 'literal') return asScalar(Math[name](value.expression.value));
     const sides = this.quotientOf(value);
     if (!sides)
@@ -302,7 +287,7 @@ export class Numbers {
   }
 
   private power(a: Scalar, b: Scalar): Scalar {
-    if (isLiteral(b.expression, 1)) return new Scalar(a.expression, a.bounds);
+    if (isLiteral(b.expression, 1)) return numberOf(a);
     if (!isLiteral(b.expression, 2)) return new Scalar(math('pow', real(a), real(b)));
     const base = this.body.hold(a, 'base');
     return this.arithmetic('*', base, base);
@@ -330,10 +315,8 @@ export class Numbers {
       return new Scalar(isLiteral(count, 0) ? x : binary('>>', x, count), bounds);
     }
     // The sign bit counts 2^32 more, of which the shift leaves a part.
-    const [held, by] = [
-      this.body.hold(a).expression,
-      this.body.hold(new Scalar(count, [0, 31])).expression,
-    ];
+    const held = this.body.hold(a).expression;
+    const by = this.body.hold(new Scalar(count, [0, 31])).expression;
     const sign =
       by.kind === 'literal'
         ? index(2 ** (32 - by.value))
@@ -345,25 +328,17 @@ export class Numbers {
   }
 
   private extreme(name: 'min' | 'max', a: Scalar, b: Scalar): Scalar {
-    if (isLiteral(a.expression, name === 'min' ? Infinity : -Infinity))
-      return new Scalar(b.expression, b.bounds);
+    if (isLiteral(a.expression, name === 'min' ? Infinity : -Infinity)) return numberOf(b);
     const [p, q] = [a.expression, b.expression];
     if (p.kind === 'literal' && q.kind === 'literal') return scalar(Math[name](p.value, q.value));
-    if (isIndex(a) && isIndex(b)) {
-      if (this.proves(a, '<=', b))
-        return this.extreme(
-          name,
-          scalar(name === 'min' ? Infinity : -Infinity),
-          name === 'min' ? a : b,
-        );
-      return this.noted(operate(`Math.${name}`, [a, b]) as Scalar);
-    }
+    if (this.proves(a, '<=', b)) return numberOf(name === 'min' ? a : b);
+    if (isIndex(a) && isIndex(b)) return this.noted(operate(`Math.${name}`, [a, b]) as Scalar);
     return operate(`Math.${name}`, [this.body.hold(a), this.body.hold(b)]) as Scalar;
   }
 
   private signed(name: 'abs' | 'sign', a: Whole): Scalar {
     if (name === 'sign') return this.extreme('max', this.extreme('min', a, scalar(1)), scalar(-1));
-    if (this.proves(0, '<=', a)) return new Scalar(a.expression, a.bounds);
+    if (this.proves(0, '<=', a)) return numberOf(a);
     const x = this.body.hold(a).expression;
     return new Scalar(binary('max', x, binary('-', index(0), x)), [0, magnitude(a.bounds)]);
   }

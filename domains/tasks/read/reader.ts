@@ -5,20 +5,22 @@ import type { ArrayVariable } from '../../../emit/loops/program.js';
 import {
   Callable,
   describe,
-  EQUALITIES,
   isList,
   type Loop,
+  Opaque,
   type ParsedFunction,
   type Pass,
   Reader,
   type Reference,
   refuse,
+  refuseKey,
   type Scope,
   type Semantics,
   Symbolic,
   type Value,
 } from '../../../emit/reader/index.js';
-import { Scalar, scalar } from '../../../emit/reader/scalars.js';
+import { isNumeric, Scalar, scalar } from '../../../emit/reader/scalars.js';
+import type { Axis } from '../../../emit/tasks/program.js';
 import { Body } from './body.js';
 import { StatementFlow } from './flow.js';
 import { Lists, TYPED_ARRAYS } from './lists.js';
@@ -26,29 +28,10 @@ import { Loops } from './loops.js';
 import { Memory } from './memory.js';
 import { Numbers } from './numbers.js';
 import type { Site } from './sites.js';
-import {
-  Either,
-  Family,
-  Indexed,
-  isNumeric,
-  Members,
-  mistake,
-  plural,
-  Tiled,
-  Unusable,
-} from './values.js';
+import { Either, Family, Indexed, joined, Members, mistake, Text, Tiled } from './values.js';
 
 /** Larger tile indices lie outside every array. */
 const TILE_INDEX = [-(2 ** 53), 2 ** 53] as const;
-
-/** A template with numbers from data in it, which only `fail` takes. */
-export class Text extends Symbolic {
-  readonly description = 'a text';
-
-  constructor(readonly parts: readonly Value[]) {
-    super();
-  }
-}
 
 /** All that one reading of one task holds. */
 export class TaskSemantics implements Semantics {
@@ -69,7 +52,7 @@ export class TaskSemantics implements Semantics {
 
   /** Does `action` with each thing that the value may be. */
   either(value: Value, action: (side: Value) => Value): Value {
-    if (value instanceof Unusable) refuse(value.description);
+    if (value instanceof Opaque) refuse(value.description);
     if (!(value instanceof Either)) return action(value);
     return this.flow.branch(
       this.flow.test(value.test),
@@ -80,27 +63,13 @@ export class TaskSemantics implements Semantics {
 
   /** Does `action` with each list that the values may be. */
   eachOf(values: readonly Value[], action: (sides: readonly Value[]) => Value): Value {
-    const place = values.findIndex((value) => value instanceof Either || value instanceof Unusable);
+    const place = values.findIndex((value) => value instanceof Either || value instanceof Opaque);
     if (place < 0) return action(values);
     return this.either(values[place], (side) => this.eachOf(values.with(place, side), action));
   }
 
   operate(operator: string, operands: readonly Value[]): Value {
-    const asksIfAbsent =
-      EQUALITIES.has(operator) && operands.some((it) => it === undefined || it === null);
-    return asksIfAbsent ? operator.startsWith('!') : this.numbers.operate(operator, operands);
-  }
-
-  test(value: Symbolic): boolean | Symbolic {
-    return this.flow.test(value);
-  }
-
-  choose(test: Symbolic, a: Value, b: Value): Value {
-    return this.flow.branch(
-      test,
-      () => a,
-      () => b,
-    );
+    return this.numbers.operate(operator, operands);
   }
 
   constant(value: Symbolic, role: string): never {
@@ -123,22 +92,13 @@ export class TaskSemantics implements Semantics {
 
   call(object: Symbolic, method: string, values: readonly Value[]): Value {
     if (object instanceof Tiled && !object.at && method === 'tile') {
-      const count = object.array.axes.filter(({ kind }) => kind !== 'whole').length;
-      return this.places(
-        values,
-        count,
-        `${object.array.name}.tile`,
-        (at) => new Tiled(object.array, at),
-      );
+      const { array } = object;
+      const cut = array.axes.filter(({ kind }) => kind !== 'whole');
+      return this.places(values, cut, `${array.name}.tile`, (at) => new Tiled(array, at));
     }
     if (object instanceof Family && !object.at && method === 'at') {
       const { family } = object;
-      return this.places(
-        values,
-        family.axes.length,
-        `${family.name}.at`,
-        (at) => new Family(family, at),
-      );
+      return this.places(values, family.axes, `${family.name}.at`, (at) => new Family(family, at));
     }
     if (object instanceof Indexed && method === 'fill' && values.length === 1)
       return this.either(values[0], (value) => (this.lists.fill(object, value), object));
@@ -155,23 +115,19 @@ export class TaskSemantics implements Semantics {
 
   private places(
     values: readonly Value[],
-    count: number,
+    { length }: readonly Axis[],
     name: string,
     make: (at: Scalar[]) => Value,
   ): Value {
-    if (values.length !== count)
-      mistake(`${name} takes ${plural(count, 'index', 'indices')}, not ${values.length}`);
-    return this.eachOf(values, (sides) =>
-      make(
-        sides.map((side) => {
-          if (!isNumeric(side)) mistake(`${name} takes numbers, not ${describe(side)}`);
-          return this.numbers.toIndex(side, TILE_INDEX, (at) => [
-            `${name} takes whole numbers, not `,
-            at,
-          ]);
-        }),
-      ),
-    );
+    if (values.length !== length)
+      mistake(
+        `${name} takes ${length} ${length === 1 ? 'index' : 'indices'}, not ${values.length}`,
+      );
+    const indexOf = (side: Value): Scalar =>
+      isNumeric(side)
+        ? this.numbers.toIndex(side, TILE_INDEX, `${name} takes whole numbers, not `)
+        : mistake(`${name} takes numbers, not ${describe(side)}`);
+    return this.eachOf(values, (sides) => make(sides.map(indexOf)));
   }
 
   private refuseKey(object: Symbolic, key: Value): never {
@@ -181,9 +137,7 @@ export class TaskSemantics implements Semantics {
       );
     if (object instanceof Scalar && isNumeric(key))
       mistake('a number has no elements: there are more subscripts than axes');
-    return refuse(
-      `${typeof key === 'string' ? key : describe(key)} as a key of ${object.description}`,
-    );
+    return refuseKey(object, key);
   }
 }
 
@@ -266,9 +220,7 @@ export class TaskReader extends Reader {
           ? [value.cooked]
           : [this.evaluate(node.expressions[place - 1], scope), value.cooked],
       );
-      return parts.every((part) => typeof part !== 'object')
-        ? parts.map(String).join('')
-        : new Text(parts);
+      return joined(parts);
     }
     if (node.type === 'NewExpression' && node.callee.type === 'Identifier') {
       const type = !scope.variable(node.callee.name) && TYPED_ARRAYS.get(node.callee.name);
@@ -278,17 +230,11 @@ export class TaskReader extends Reader {
     }
     if (node.type === 'AssignmentExpression' && ['&&=', '||=', '??='].includes(node.operator)) {
       const target = this.reference(node.left, scope);
-      const old = target.get();
-      const keep = (): Value => old;
-      const change = (): Value => {
+      return this.logical(node.operator.slice(0, -1), target.get(), () => {
         const value = this.evaluate(node.right, scope);
         target.set(value);
         return value;
-      };
-      const truth = task.flow.test(node.operator === '??=' ? this.operate('!=', [old, null]) : old);
-      return node.operator === '&&='
-        ? task.flow.branch(truth, change, keep)
-        : task.flow.branch(truth, keep, change);
+      }) as Value;
     }
     return super.expression(node, scope);
   }
@@ -324,10 +270,7 @@ export class TaskReader extends Reader {
   protected override operate(name: string, operands: readonly Value[]): Value {
     return this.task.eachOf(operands, (sides) => {
       const isText = (side: Value): boolean => typeof side === 'string' || side instanceof Text;
-      if (name !== '+' || !sides.some(isText)) return super.operate(name, sides);
-      return sides.every((side) => typeof side !== 'object')
-        ? sides.map(String).join('')
-        : new Text(sides);
+      return name === '+' && sides.some(isText) ? joined(sides) : super.operate(name, sides);
     });
   }
 

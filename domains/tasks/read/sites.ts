@@ -1,8 +1,7 @@
 // What one reading of a function learns for the next. Reading is hopeful: a variable is taken to need
 // no storage, a number to be a small index, and a loop to be short. Where that proves wrong, the site
 // notes it and the function is read again. Notes only grow, so this ends.
-import type { Bounds, Scalar } from '../../../emit/reader/scalars.js';
-import { INT32 } from '../../../emit/reader/scalars.js';
+import { type Bounds, hull, INT32, type Scalar } from '../../../emit/reader/scalars.js';
 import { MOST_COUNTED } from './body.js';
 import { MOST_TRUSTED } from './knowledge.js';
 
@@ -30,14 +29,9 @@ export class VariableNotes {
       const step = isSize ? MOST_TRUSTED : SMALL_STEP;
       const reach = (limit: number): number =>
         Math.abs(limit) === MOST_COUNTED ? limit + Math.sign(limit) * step : limit;
-      const [least, most] = [
-        Math.min(bounds[0], this.bounds[0]),
-        Math.max(bounds[1], this.bounds[1]),
-      ];
-      const [low, high] = [
-        LOWS.find((it) => reach(it) <= least),
-        HIGHS.find((it) => most <= reach(it)),
-      ];
+      const [least, most] = hull(bounds, this.bounds);
+      const low = LOWS.find((it) => reach(it) <= least);
+      const high = HIGHS.find((it) => most <= reach(it));
       this.bounds = low === undefined || high === undefined ? undefined : [low, high];
     } else this.bounds = undefined;
     return this.text() !== before;

@@ -1,4 +1,5 @@
 // The things besides numbers that a task's function holds.
+import { index } from '../../../emit/loops/build.js';
 import type { ArrayVariable } from '../../../emit/loops/program.js';
 import {
   describe,
@@ -8,7 +9,6 @@ import {
   type Value,
 } from '../../../emit/reader/index.js';
 import { Scalar, scalar } from '../../../emit/reader/scalars.js';
-import { index } from '../../../emit/loops/build.js';
 import type {
   Access,
   EventFamily,
@@ -23,12 +23,6 @@ export class Mistake extends OutsideSubset {}
 export function mistake(message: string): never {
   throw new Mistake(message);
 }
-
-export const plural = (count: number, one: string, many = `${one}s`): string =>
-  `${count} ${count === 1 ? one : many}`;
-
-export const isNumeric = (value: Value): value is Scalar | number | boolean =>
-  value instanceof Scalar || typeof value === 'number' || typeof value === 'boolean';
 
 /** An index where the value is whole, so -0 becomes 0. */
 export function asScalar(value: Value): Scalar {
@@ -66,23 +60,14 @@ export function mapParts(value: Value, change: (part: Value, key?: string) => Va
   return changed ? result : value;
 }
 
-/** Only to use it is outside the subset. */
-export class Unusable extends Symbolic {
-  constructor(readonly description: string) {
-    super();
-  }
-}
-
 /** One of two things that are not both numbers. What is done with it is done in an `if`. */
 export class Either extends Composite {
-  readonly description = 'a value whose kind depends on data';
-
   constructor(
     readonly test: Value,
     readonly yes: Value,
     readonly no: Value,
   ) {
-    super();
+    super('a value whose kind depends on data');
   }
 
   map(change: (part: Value) => Value): Value {
@@ -105,15 +90,12 @@ export interface Storage {
 
 /** A storage with fewer subscripts than its rank. They are checked when an element is reached. */
 export class Indexed extends Composite {
-  readonly description: string;
-
   constructor(
     readonly storage: Storage,
     readonly subscripts: readonly Value[] = [],
   ) {
-    super();
     const whole = `the ${storage.block ? 'block' : 'array'} ${storage.name}`;
-    this.description = subscripts.length === 0 ? whole : `a row of ${whole}`;
+    super(subscripts.length === 0 ? whole : `a row of ${whole}`);
   }
 
   map(change: (part: Value) => Value): Value {
@@ -123,14 +105,11 @@ export class Indexed extends Composite {
 
 /** An array of the graph, or with `at` one of its tiles. */
 export class Tiled extends Composite {
-  readonly description: string;
-
   constructor(
     readonly array: TaskArray,
     readonly at?: readonly Value[],
   ) {
-    super();
-    this.description = `${at ? 'a tile of ' : ''}the array ${array.name}`;
+    super(`${at ? 'a tile of ' : ''}the array ${array.name}`);
   }
 
   map(change: (part: Value) => Value): Value {
@@ -140,14 +119,11 @@ export class Tiled extends Composite {
 
 /** A family of events, or with `at` one of them. */
 export class Family extends Composite {
-  readonly description: string;
-
   constructor(
     readonly family: EventFamily,
     readonly at?: readonly Value[],
   ) {
-    super();
-    this.description = at ? 'an event' : `the family of events ${family.name}`;
+    super(at ? 'an event' : `the family of events ${family.name}`);
   }
 
   map(change: (part: Value) => Value): Value {
@@ -155,11 +131,20 @@ export class Family extends Composite {
   }
 }
 
-export class HeldEvent extends Symbolic {
-  readonly description = 'an event';
+/** A template with numbers from data in it, which only `fail` takes. */
+export class Text extends Symbolic {
+  constructor(readonly parts: readonly Value[]) {
+    super('a text');
+  }
+}
 
+/** The parts in a row, as a string if all are known. */
+export const joined = (parts: readonly Value[]): Value =>
+  parts.every((part) => typeof part !== 'object') ? parts.map(String).join('') : new Text(parts);
+
+export class HeldEvent extends Symbolic {
   constructor(readonly event: EventVariable) {
-    super();
+    super('an event');
   }
 }
 
@@ -167,11 +152,11 @@ export class HeldEvent extends Symbolic {
 export class Members extends Symbolic {
   /** @param noun What a member is called. */
   constructor(
-    readonly description: string,
+    description: string,
     private readonly noun: string,
     readonly members: ReadonlyMap<string, Value>,
   ) {
-    super();
+    super(description);
   }
 
   get(name: string): Value {
