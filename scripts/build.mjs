@@ -54,8 +54,14 @@ const flags = process.argv.includes('--no-check') ? ['--noCheck'] : [];
 // With nothing to do, `--build` ends at once, where plain tsc would first read every file.
 const compiled = run(process.execPath, [compiler, '--build', ...flags]);
 
-const hasPage = run(process.execPath, ['scripts/build-page.mjs']);
-if (hasPage) cpSync('report/html/page-text.js', 'dist/report/html/page-text.js');
+const hasTexts = [
+  ['scripts/build-page.mjs', 'report/html/page-text.js'],
+  ['scripts/build-task-runtime.mjs', 'emit/tasks/js/runtime-text.js'],
+].every(([script, text]) => {
+  const isMade = run(process.execPath, [script]);
+  if (isMade) cpSync(text, join('dist', text));
+  return isMade;
+});
 if (existsSync('wasm/pkg')) cpSync('wasm/pkg', 'dist/wasm/pkg', { recursive: true });
 for (const folder of ['src', 'emit', 'domains', 'cli', 'examples', 'bench'].filter(existsSync)) {
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
@@ -65,4 +71,4 @@ for (const folder of ['src', 'emit', 'domains', 'cli', 'examples', 'bench'].filt
 }
 if (existsSync('dist/cli/main.js')) chmodSync('dist/cli/main.js', 0o755);
 if (existsSync(RELEASE)) writeRelease();
-process.exit(compiled && hasPage ? 0 : 1);
+process.exit(compiled && hasTexts ? 0 : 1);

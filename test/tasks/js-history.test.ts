@@ -1,13 +1,9 @@
 // The search for races, against the full transitive closure, and what it keeps of the past.
 import { expect, test } from 'vitest';
-import { BYTES } from '../../emit/loops/program.js';
-import { Faults } from '../../emit/tasks/js/faults.js';
 import { History } from '../../emit/tasks/js/history.js';
 import { Ledger } from '../../emit/tasks/js/ledger.js';
 import type { Outline } from '../../emit/tasks/js/outline.js';
-import { ReadyTasks } from '../../emit/tasks/js/ready.js';
 import type { Event, Region, Task } from '../../emit/tasks/js/records.js';
-import { Storage } from '../../emit/tasks/js/storage.js';
 import { Random } from '../random.js';
 
 function open(
@@ -24,11 +20,9 @@ function open(
     events: [{ name: 'done', counts: [1000] }],
     kinds: [[], ...kinds].map((takes, n) => ({ name: `kind${n}`, priority: 0, takes })),
     fusion: [],
-    bytes: BYTES,
     mayRace: true,
   };
-  const faults = new Faults(outline.kinds, Error);
-  return new Ledger(outline, faults, new Storage(outline), new ReadyTasks(seed), history);
+  return new Ledger(outline, undefined, seed, history);
 }
 
 test('a race is found exactly where no path joins two tasks, however often it contracts', () => {

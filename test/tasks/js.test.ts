@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import {
   type CompiledTasks,
   compileTasks,
@@ -13,6 +13,7 @@ import {
   type TaskGraph,
   updates,
 } from 'eggwright/tasks';
+import { buildSync } from 'esbuild';
 import { describe, expect, test, vi } from 'vitest';
 import { loadJavaScriptTasks } from '../../emit/tasks/js/index.js';
 import { Ledger } from '../../emit/tasks/js/ledger.js';
@@ -241,6 +242,30 @@ test('the emitted module runs in a process of its own', async () => {
     expect(await runAlone(faulty, FAULTS[0])).toContain(
       'TaskError: tasks wait for each other in a cycle: step(1), step(2), step(1)',
     );
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+});
+
+test('the emitted module runs after a bundler has rewritten the package', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'eggwright-tasks-'));
+  const load = (file: string) => import(pathToFileURL(join(folder, file)).href);
+  try {
+    buildSync({
+      entryPoints: [fileURLToPath(new URL('../../emit/tasks/js/standalone.ts', import.meta.url))],
+      outfile: join(folder, 'printer.mjs'),
+      bundle: true,
+      format: 'esm',
+      minify: true,
+      keepNames: true,
+      target: 'es2020',
+    });
+    const own = creationCase(5);
+    const { layout, named } = callOf(byCreation, own);
+    const { printModule } = await load('printer.mjs');
+    writeFileSync(join(folder, 'graph.mjs'), printModule(byCreation.program, layout));
+    const { run } = await load('graph.mjs');
+    expect((await run(named)).outputs.a).toEqual(own.expected.a);
   } finally {
     rmSync(folder, { recursive: true });
   }

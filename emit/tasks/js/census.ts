@@ -1,15 +1,12 @@
 // Takes a `Census` of the tasks of a ledger. A counted run and an estimate differ only in how they
 // come by the work of a body.
+import { BYTES } from '../../loops/program.js';
 import type { Census } from '../census.js';
 import type { Layout } from '../layout.js';
 import type { TaskProgram } from '../program.js';
-import { TaskError } from '../runner.js';
-import { Faults } from './faults.js';
 import { Ledger } from './ledger.js';
 import { outlineOf } from './outline.js';
-import { ReadyTasks } from './ready.js';
 import type { Block, Part, Region, Task } from './records.js';
-import { Storage } from './storage.js';
 
 /** A census keeps a record of every task and block, so an endless graph would fill the memory. */
 const MOST_RECORDS = 4_000_000;
@@ -58,11 +55,11 @@ export class Tally {
     record.stores += stores;
     if (region.array < 0 && !this.blocks.has(region.blocks[0])) this.hold(region.blocks[0], true);
     if (loads + stores === 0) return;
-    const { arrays, bytes } = this.ledger.outline;
+    const { arrays } = this.ledger.outline;
     const length = region.shape.reduce((product, extent) => product * extent, 1);
     for (const block of region.blocks) {
       const perAccess =
-        region.array < 0 || region.tiles ? block.bytes / length : bytes[arrays[region.array].type];
+        region.array < 0 || region.tiles ? block.bytes / length : BYTES[arrays[region.array].type];
       this.hold(block, false).bytesAccessed += (loads + stores) * perAccess;
     }
   }
@@ -110,9 +107,7 @@ export function takeCensus(
   layout: Layout,
   perform: (part: Part, ledger: Ledger, tally: Tally) => void,
 ): Census {
-  const outline = outlineOf(program, layout);
-  const faults = new Faults(outline.kinds, TaskError);
-  const ledger = new Ledger(outline, faults, new Storage(outline), new ReadyTasks());
+  const ledger = new Ledger(outlineOf(program, layout));
   const tally = new Tally(ledger);
   for (let task = ledger.begin(); task; task = ledger.begin()) {
     tally.begin(task);

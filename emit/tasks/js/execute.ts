@@ -1,12 +1,14 @@
 // Runs the bodies of a ledger's tasks on this thread, and lets the event loop in now and then.
 import type { Span, TaskOutcome } from '../runner.js';
 import type { Ledger } from './ledger.js';
-import type { Part, Task } from './records.js';
 
-/** @param start Gives the body of a part, which yields wherever it may be interrupted. */
+/** It yields wherever it may be interrupted. */
+export type Body = (ledger: Ledger, ...given: unknown[]) => Generator<unknown, void>;
+
+/** @param bodies By the places of the kinds. */
 export async function execute(
   ledger: Ledger,
-  start: (part: Part, task: Task) => Iterator<unknown>,
+  bodies: readonly Body[],
   { trace, signal }: { readonly trace?: boolean; readonly signal?: AbortSignal },
 ): Promise<TaskOutcome> {
   const sliceMilliseconds = 50;
@@ -18,7 +20,8 @@ export async function execute(
   for (let task = ledger.begin(); task; task = ledger.begin()) {
     const began = trace ? performance.now() : now;
     for (const part of task.parts) {
-      const body = start((ledger.part = part), task);
+      ledger.part = part;
+      const body = bodies[part.kind](ledger, ...part.arguments);
       for (let done = false; !done;) {
         done = body.next().done === true;
         now = performance.now();
@@ -29,14 +32,8 @@ export async function execute(
       }
     }
     if (trace) {
-      const [from, to] = [(began - first) / 1000, (now - first) / 1000];
-      spans.push({
-        name: ledger.faults.taskName(task),
-        process: 0,
-        worker: 0,
-        start: from,
-        end: to,
-      });
+      const [start, end] = [(began - first) / 1000, (now - first) / 1000];
+      spans.push({ name: ledger.faults.taskName(task), process: 0, worker: 0, start, end });
     }
     ledger.end();
   }

@@ -1,12 +1,10 @@
 // Names tasks, and says what is wrong with a run, in the words that all targets use.
+import { TaskError } from '../runner.js';
 import type { Outline } from './outline.js';
 import type { Event, Part, Region, Task, Value } from './records.js';
 
 export class Faults {
-  constructor(
-    private readonly kinds: Outline['kinds'],
-    private readonly Fault: new (message: string) => Error,
-  ) {}
+  constructor(private readonly kinds: Outline['kinds']) {}
 
   partName({ kind, arguments: given }: Part): string {
     const { name } = this.kinds[kind];
@@ -19,11 +17,11 @@ export class Faults {
   }
 
   failure(part: Part, message: string): Error {
-    return new this.Fault(`task ${this.partName(part)} failed: ${message}`);
+    return new TaskError(`task ${this.partName(part)} failed: ${message}`);
   }
 
   secondTime(task: Task, event: Event): Error {
-    return new this.Fault(
+    return new TaskError(
       `task ${this.taskName(task)} satisfies the event ${event.name} a second time`,
     );
   }
@@ -49,7 +47,7 @@ export class Faults {
     const conflict = reader.writes
       ? `tasks ${one.name} and ${other.name} both write ${tile.name}`
       : `task ${writer.name} writes ${tile.name} and task ${reader.name} reads it`;
-    return new this.Fault(`${conflict}, and nothing orders them`);
+    return new TaskError(`${conflict}, and nothing orders them`);
   }
 
   /** A cycle comes first, since a task within it might have satisfied what others wait for. */
@@ -69,14 +67,14 @@ export class Faults {
     if (cycle) {
       const names = cycle.slice(0, 12).map((task) => this.taskName(task));
       const rest = cycle.length > names.length ? [`${cycle.length - names.length} more`] : [];
-      return new this.Fault(
+      return new TaskError(
         `tasks wait for each other in a cycle: ${[...names, ...rest, names[0]].join(', ')}`,
       );
     }
     const [[task, event]] = tasks.flatMap((waiter) =>
       awaited(waiter).flatMap((it) => (satisfiers.has(it) ? [] : [[waiter, it] as const])),
     );
-    return new this.Fault(
+    return new TaskError(
       `task ${this.taskName(task)} waits for the event ${event.name}, which nothing satisfies`,
     );
   }

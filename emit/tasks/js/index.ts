@@ -5,37 +5,23 @@ import { fileStem } from '../../text.js';
 import type { Census } from '../census.js';
 import type { Layout } from '../layout.js';
 import type { TaskProgram } from '../program.js';
-import { type TaskCall, TaskError, type TaskRunner } from '../runner.js';
+import type { TaskCall, TaskRunner } from '../runner.js';
 import { printBodies } from './bodies.js';
 import { Tally } from './census.js';
-import { execute } from './execute.js';
-import { Faults } from './faults.js';
-import { History } from './history.js';
+import { type Body, execute } from './execute.js';
 import { type Counters, instrumented } from './instrument.js';
 import { Ledger } from './ledger.js';
 import { outlineOf } from './outline.js';
-import { ReadyTasks } from './ready.js';
-import type { Part, Region, Task } from './records.js';
-import { printModule } from './standalone.js';
-import { Storage } from './storage.js';
-
-type Body = (ledger: Ledger, ...given: unknown[]) => Generator<unknown, void>;
+import type { Region } from './records.js';
 
 const compile = (program: TaskProgram, counters?: Counters): Body[] =>
   new Function(`'use strict';\nreturn ${printBodies(program, counters)};`)() as Body[];
 
 function openLedger(program: TaskProgram, { layout, arrays, seed }: TaskCall): Ledger {
-  const outline = outlineOf(program, layout);
   program.arrays.forEach(({ role }, place) => {
     if (role === 'output' || role === 'workspace') arrays[place].fill(0);
   });
-  return new Ledger(
-    outline,
-    new Faults(outline.kinds, TaskError),
-    new Storage(outline, arrays),
-    new ReadyTasks(seed),
-    outline.mayRace ? new History(outline.order === 'creation') : undefined,
-  );
+  return new Ledger(outlineOf(program, layout), arrays, seed);
 }
 
 /** Hands an instrumented body its counters, and afterwards adds them to the tally. */
@@ -71,34 +57,34 @@ export function loadJavaScriptTasks(program: TaskProgram): JavaScriptTasks {
   let counting: Body[] | undefined;
   return {
     async run(call) {
-      const bodies = (plain ??= compile(program));
-      const ledger = openLedger(program, call);
-      return execute(ledger, (part) => bodies[part.kind](ledger, ...part.arguments), call);
+      return execute(openLedger(program, call), (plain ??= compile(program)), call);
     },
     async count(call) {
       if (!counting) {
         const build = instrumented(program);
         counting = compile(build.program, build.counters);
       }
-      const bodies = counting;
       const ledger = openLedger(program, call);
       const tally = new Tally(ledger);
       const meter = new Meter(tally);
-      function* start(part: Part, task: Task): Generator<unknown, void> {
-        if (part === task.parts[0]) tally.begin(task);
-        yield* bodies[part.kind](ledger, meter, ...part.arguments);
-        meter.settle();
-      }
-      await execute(ledger, start, { signal: call.signal });
+      const metered = (body: Body): Body =>
+        function* (_, ...given) {
+          if (ledger.part === ledger.running.parts[0]) tally.begin(ledger.running);
+          yield* body(ledger, meter, ...given);
+          meter.settle();
+        };
+      await execute(ledger, counting.map(metered), { signal: call.signal });
       return tally.census();
     },
   };
 }
 
 /** One module, which exports `run` and imports nothing. */
-export const printJavaScriptTasks = (
+export async function printJavaScriptTasks(
   program: TaskProgram,
   layout: Layout,
   name = program.name,
-): Promise<SourceFile[]> =>
-  Promise.resolve([{ name: `${fileStem(name)}.mjs`, text: printModule(program, layout) }]);
+): Promise<SourceFile[]> {
+  const { printModule } = await import('./standalone.js');
+  return [{ name: `${fileStem(name)}.mjs`, text: printModule(program, layout) }];
+}

@@ -1,12 +1,13 @@
 // The bookkeeping of one run: which tasks exist, what each waits for, and which is next. It runs no
 // body and needs no data, so an estimate can drive it as well as a run can.
+import type { LoopData } from '../../loops/load.js';
 import type { ArrayType } from '../../loops/program.js';
-import type { Faults } from './faults.js';
-import type { History } from './history.js';
+import { Faults } from './faults.js';
+import { History } from './history.js';
 import type { Outline } from './outline.js';
-import type { ReadyTasks } from './ready.js';
+import { ReadyTasks } from './ready.js';
 import type { Block, Event, Part, Region, Task, Value } from './records.js';
-import type { Storage } from './storage.js';
+import { Storage, subscripted } from './storage.js';
 
 export class Ledger {
   /** Beyond these, creation has run away. At any, the records take about a gigabyte. */
@@ -18,13 +19,16 @@ export class Ledger {
   begun = 0;
   /** The part whose body is running. Whoever runs the parts of a fused task sets it. */
   part: Part = { kind: 0, arguments: [] };
+  running: Task;
+  readonly faults: Faults;
+  private readonly storage: Storage;
+  private readonly ready: ReadyTasks;
   private readonly none: never[] = [];
   private readonly waiting: Task[] = [];
   private created = 0;
   private waitingParts = 0;
   private waits = 0;
   private heldBlocks = 0;
-  private running: Task;
   /** What the running task has satisfied, and the blocks that it has given to tasks. */
   private satisfied: Event[] = [];
   private ordered: Block[] = [];
@@ -32,17 +36,21 @@ export class Ledger {
   private depth = 0;
   private fusion: { depth: number; most: number; passes: number; task?: Task } | undefined;
 
-  /** @param history Without it, races go unnoticed. */
+  /** @param history Without it, races go unnoticed. A ledger with no data needs none. */
   constructor(
     readonly outline: Outline,
-    readonly faults: Faults,
-    private readonly storage: Storage,
-    private readonly ready: ReadyTasks,
-    private readonly history?: History,
+    data?: readonly LoopData[],
+    seed?: number,
+    private readonly history = data && outline.mayRace
+      ? new History(outline.order === 'creation')
+      : undefined,
   ) {
+    this.faults = new Faults(outline.kinds);
+    this.storage = new Storage(outline, data);
+    this.ready = new ReadyTasks(seed);
     this.running = this.open(this.part, this.none, this.none);
     this.waitingParts++;
-    ready.add(this.running);
+    this.ready.add(this.running);
   }
 
   /** The next task, whose parts the caller runs before `end`, or nothing once all have ended. */
@@ -89,11 +97,7 @@ export class Ledger {
   // What a body calls. Arrays, families, kinds and fusible loops go by their places in the program.
 
   tile(array: number, at: readonly number[]): Region {
-    const { storage, outline } = this;
-    return (
-      storage.tile(array, at) ??
-      this.fail(`there is no tile ${storage.subscripted(outline.arrays[array].name, at)}`)
-    );
+    return this.storage.tile(array, at) ?? this.lacks('tile', this.outline.arrays[array].name, at);
   }
 
   all(array: number): Region {
@@ -101,11 +105,8 @@ export class Ledger {
   }
 
   event(family: number, at: readonly number[]): Event {
-    const { storage, outline } = this;
-    return (
-      storage.event(family, at) ??
-      this.fail(`there is no event ${storage.subscripted(outline.events[family].name, at)}`)
-    );
+    const { name } = this.outline.events[family];
+    return this.storage.event(family, at) ?? this.lacks('event', name, at);
   }
 
   makeBlock(name: string, type: ArrayType, shape: readonly number[]): Region {
@@ -225,6 +226,10 @@ export class Ledger {
 
   private countWait(): void {
     if (++this.waits > Ledger.MOST_WAITS) this.runAway(`${Ledger.MOST_WAITS} dependences`);
+  }
+
+  private lacks(noun: string, name: string, at: readonly number[]): never {
+    this.fail(`there is no ${noun} ${subscripted(name, at)}`);
   }
 
   private runAway(limit: string): never {

@@ -1,5 +1,4 @@
 // All that the runtime knows of a program and its layout, as plain data that a module can hold.
-import { type ArrayType, BYTES } from '../../loops/program.js';
 import { allStatements } from '../inspect.js';
 import { type Cut, cutOf, type Layout } from '../layout.js';
 import type { Access, TaskArray, TaskProgram } from '../program.js';
@@ -24,7 +23,6 @@ export interface Outline {
     readonly takes: readonly (Access | 'number' | 'event' | 'satisfy')[];
   }[];
   readonly fusion: readonly number[];
-  readonly bytes: Readonly<Record<ArrayType, number>>;
   /** It is false where the order of creation settles every conflict, since there is one creator. */
   readonly mayRace: boolean;
 }
@@ -66,7 +64,6 @@ export function outlineOf(program: TaskProgram, layout: Layout): Outline {
       }),
     })),
     fusion: layout.fusion,
-    bytes: BYTES,
     mayRace: program.order === 'events' || createsAgain,
   };
 }

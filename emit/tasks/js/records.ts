@@ -1,7 +1,4 @@
 // The tasks, events, tiles and blocks of one run, as the parts of the runtime share them.
-//
-// Each of those parts is one class or function that uses no other value of any module, and is handed
-// the parts that it needs. That lets `standalone.ts` copy their text into a module that stands alone.
 import type { LoopData } from '../../loops/load.js';
 
 export interface Block {

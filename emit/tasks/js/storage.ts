@@ -1,8 +1,15 @@
 // The tiles, blocks and events of one run. Each is made when a task first names it.
 import type { LoopData } from '../../loops/load.js';
-import type { ArrayType } from '../../loops/program.js';
+import { type ArrayType, BYTES } from '../../loops/program.js';
 import type { Outline } from './outline.js';
 import type { Block, Event, Region } from './records.js';
+
+const ARRAYS = { f64: Float64Array, f32: Float32Array, i32: Int32Array, u8: Uint8Array };
+
+export const allocate = (type: ArrayType, length: number): LoopData => new ARRAYS[type](length);
+
+export const subscripted = (name: string, at: readonly number[]): string =>
+  at.length === 0 ? name : `${name}[${at.join(',')}]`;
 
 export class Storage {
   /** The tiles that have been named, but for those of inputs. */
@@ -28,16 +35,6 @@ export class Storage {
       blocks: new Map(),
     }));
     this.families = outline.events.map(() => new Map());
-  }
-
-  static allocate(type: ArrayType, length: number): LoopData {
-    if (type === 'f64') return new Float64Array(length);
-    if (type === 'f32') return new Float32Array(length);
-    return type === 'i32' ? new Int32Array(length) : new Uint8Array(length);
-  }
-
-  subscripted(name: string, at: readonly number[]): string {
-    return at.length === 0 ? name : `${name}[${at.join(',')}]`;
   }
 
   /** Nothing, if it lies outside the array. */
@@ -70,11 +67,11 @@ export class Storage {
   make(name: string, type: ArrayType, shape: readonly number[]): Region | undefined {
     const length = shape.reduce((product, extent) => product * extent, 1);
     if (!shape.every((extent) => Number.isInteger(extent) && extent >= 0)) return undefined;
-    const block = this.block(name, length * this.outline.bytes[type]);
+    const block = this.block(name, length * BYTES[type]);
     const start = shape.map(() => 0);
     const made = this.region(name, -1, shape, start, [block]);
     try {
-      if (this.data) made.elements = Storage.allocate(type, length);
+      if (this.data) made.elements = allocate(type, length);
     } catch {
       return undefined;
     }
@@ -88,7 +85,7 @@ export class Storage {
     if (key < 0) return undefined;
     let event = this.families[family].get(key);
     if (!event) {
-      event = { name: this.subscripted(name, at), satisfier: undefined, waiters: [] };
+      event = { name: subscripted(name, at), satisfier: undefined, waiters: [] };
       this.families[family].set(key, event);
       this.events.push(event);
     }
@@ -112,20 +109,18 @@ export class Storage {
     const shape = axes.map(({ extent, tile }, n) => Math.min(tile, extent - start[n]));
 
     const box = axes.map(({ block }, n) => Math.floor(places[n] / block));
-    const blockName = this.subscripted(
-      name,
-      box.filter((_, n) => axes[n].isCut),
-    );
+    const blockAt = box.filter((_, n) => axes[n].isCut);
+    const blockName = subscripted(name, blockAt);
     const bytes = axes.reduce(
       (product, { extent, tile, block }, n) =>
         product * Math.min(tile * block, extent - box[n] * tile * block),
-      this.outline.bytes[type],
+      BYTES[type],
     );
     const { blocks } = this.arrays[array];
     const block = blocks.get(blockName) ?? this.block(blockName, bytes);
     blocks.set(blockName, block);
 
-    const tile = this.region(this.subscripted(name, at), array, shape, start, [block]);
+    const tile = this.region(subscripted(name, at), array, shape, start, [block]);
     if (role !== 'input') this.tiles.push(tile);
     return tile;
   }
