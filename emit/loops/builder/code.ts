@@ -14,7 +14,15 @@ import type {
   Variable,
 } from '../program.js';
 import { pruned } from './prune.js';
-import { append, record, refuse } from './recording.js';
+import {
+  append,
+  freshName,
+  local,
+  openBlock,
+  record,
+  recordProcedure,
+  refuse,
+} from './recording.js';
 import {
   ArrayView,
   type Bounds,
@@ -52,8 +60,8 @@ type Hints = Pick<For, 'lanes' | 'balance'>;
 function loop(schedule: For['schedule'], name: string, over: Operand | Bounds, body: Body): void {
   const bounds: Bounds & Hints = typeof over === 'object' && 'end' in over ? over : { end: over };
   const [start, end] = [typed(bounds.start ?? 0, 'index'), typed(bounds.end, 'index')];
-  const counter = build.variable(name);
-  const pass = record(() => body(new Value(counter, 'index')));
+  let counter!: Variable;
+  const pass = record(() => body(new Value((counter = local(name)), 'index')));
   append(build.loops([{ ...bounds, counter, start, end, schedule }], pass)[0]);
 }
 
@@ -72,27 +80,22 @@ function parameterOf(given: Place | ArrayView): ArrayVariable | Variable {
   refuse('a parameter must come from code.input, code.array or code.variable');
 }
 
-/** The comment of the procedure whose body is running. */
-let described: string[] | undefined;
-
 function procedure(name: string, body: () => void): Procedure {
-  const [outer, comment, used] = [described, [], new Set<ArrayVariable | Variable>()];
-  described = comment;
-  try {
-    return { name, comment, body: pruned(record(body), used), parameters: [...used].reverse() };
-  } finally {
-    described = outer;
-  }
+  const { comment, statements } = recordProcedure(body);
+  const used = new Set<ArrayVariable | Variable>();
+  return { name, comment, body: pruned(statements, used), parameters: [...used].reverse() };
 }
 
 /**
  * Builds loop programs. A body is a function that runs once, at once, and each statement that it
  * makes joins the block that is open. So JavaScript's own `if` and `for` choose and unroll code, and
- * `code.if` and `code.for` are part of it. A name is any text, and is made unique when it is printed.
+ * `code.if` and `code.for` are part of it. A name is any text, and is made unique.
  */
 export const code = {
   /** The number of threads of a parallel loop. */
-  threads: new Value({ kind: 'threads' }, 'index'),
+  get threads(): Value {
+    return new Value({ kind: 'threads' });
+  },
 
   /** A number as a value, by default an `index`. A value is converted, if a type is given. */
   value: (given: Operand, type?: ScalarType): Value =>
@@ -133,7 +136,7 @@ export const code = {
   /** Declares a variable for the rest of the block. One that nothing uses is left out. */
   let(name: string | Place, value: Operand, type?: ScalarType): Place {
     const first = type ? code.value(value, type) : value;
-    const place = typeof name === 'string' ? code.variable(name, typeAmong([first])) : name;
+    const place = typeof name === 'string' ? new Place(local(name, typeAmong([first]))) : name;
     if (place.target.kind !== 'variable') refuse('code.let takes a name or a code.variable');
     append(build.declare(place.target, typed(first, place.type)));
     return place;
@@ -141,7 +144,7 @@ export const code = {
 
   /** Declares an array for the rest of the block: of undefined elements, or of constants. */
   scratch(name: string, type: ArrayType, content: number | ArrayLike<number>): ArrayView {
-    const view = code[typeof content === 'number' ? 'array' : 'input'](name, type);
+    const view = code[typeof content === 'number' ? 'array' : 'input'](freshName(name), type);
     const { array } = view;
     if (typeof content === 'number') append({ kind: 'scratch', array, length: content });
     else append({ kind: 'scratch', array, length: content.length, values: Array.from(content) });
@@ -197,10 +200,7 @@ export const code = {
   },
 
   /** Adds lines to the comment above the entry or kernel whose body this stands in. */
-  describe(...lines: string[]): void {
-    if (!described) refuse('code.describe must stand in the body of an entry or a kernel');
-    described.push(...lines);
-  },
+  describe: (...lines: string[]): void => void openBlock().comment.push(...lines),
 
   /**
    * A procedure that entries and later kernels call. What its body uses besides `parameters` is passed
@@ -239,13 +239,13 @@ export const code = {
     const scalars = made.parameters
       .flatMap((it) => homes.get(it) ?? [])
       .sort((a, b) => a.position - b.position);
-    const whole = record(() => {
+    const whole = recordProcedure(() => {
       for (const { place, cell } of scalars) code.let(place, cell, place.type);
       made.body.forEach(append);
       for (const { place, cell } of scalars)
         if (changed.some((it) => it === place.target)) cell.set(place);
     });
-    return { ...made, parameters, body: whole };
+    return { ...made, parameters, body: whole.statements };
   },
 
   /** The program of some entries, with all the kernels that they call. */

@@ -11,7 +11,7 @@ import type {
   Expression,
   ScalarType,
 } from '../program.js';
-import { append, refuse } from './recording.js';
+import { append, local, refuse } from './recording.js';
 
 /** A number takes the type of what it meets, and alone is an `index`. */
 export type Operand = Value | number;
@@ -190,7 +190,7 @@ export class Cell extends Place {
    */
   atomic(operator: Atomic['operator'], value: Operand, expected?: Operand): Value {
     const { target, type } = this;
-    const old = build.variable('old', type);
+    const old = local('old', type);
     const guard = expected === undefined ? {} : { expected: typed(expected, type) };
     append({ kind: 'atomic', operator, target, value: typed(value, type), ...guard, old });
     return new Value(old, type);
@@ -247,7 +247,7 @@ export class ArrayView {
 
   /** The same elements, with their start computed here, once, in a variable of this name. */
   held(name: string): ArrayView {
-    const start = build.variable(name);
+    const start = local(name);
     append(build.declare(start, this.offset));
     return new ArrayView(this.array, start, this.stride);
   }
