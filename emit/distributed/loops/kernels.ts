@@ -1,23 +1,6 @@
 // The body of the kernel that carries out one task.
 import { match, P } from 'ts-pattern';
-import {
-  binary,
-  declare,
-  element,
-  least,
-  literal,
-  minus,
-  most,
-  times,
-  variable,
-} from '../../loops/build.js';
-import type {
-  ArrayVariable,
-  Element,
-  Expression,
-  Statement,
-  Variable,
-} from '../../loops/program.js';
+import { type ArrayView, code, type ElementType, type Value } from '../../loops/index.js';
 import { equalLists } from '../layout.js';
 import { gemmLoops } from './gemm.js';
 import { nestLoops, zeroLoops } from './nest.js';
@@ -36,15 +19,16 @@ import type { Dimension } from './tiling.js';
 
 /** What a kernel is given. */
 export interface Scope {
-  arrayOf(buffer: Buffer): ArrayVariable;
+  readonly type: ElementType;
+  arrayOf(buffer: Buffer): ArrayView;
   /** The pass of the program's loop. Only slices and insertions get it. */
-  readonly pass: Variable;
+  readonly pass: Value;
   readonly spare: Spare;
 }
 
-export function kernelBody(task: Task, scope: Scope): Statement[] {
-  if (task.target.buffer.length === 0) return [];
-  return match(task)
+export function kernelBody(task: Task, scope: Scope): void {
+  if (task.target.buffer.length === 0) return;
+  match(task)
     .with({ kind: 'sweep' }, (sweep) => sweepLoops(sweep, scope))
     .with({ kind: 'product' }, (product) => gemmLoops(product, scope.arrayOf, scope.spare))
     .with({ kind: P.union('slice', 'insert') }, (window) => windowLoops(window, scope))
@@ -56,50 +40,46 @@ function dimensionsOf(extents: readonly number[], views: readonly View[]): Dimen
   return extents.map((extent, index) => ({ extent, strides: strides.map((own) => own[index]) }));
 }
 
-function sweepLoops({ extents, target, term, accumulate }: Sweep, scope: Scope): Statement[] {
-  const origin = ({ buffer }: View): Element => element(scope.arrayOf(buffer), 0);
+function sweepLoops({ extents, target, term, accumulate }: Sweep, scope: Scope): void {
+  const origin = ({ buffer }: View): ArrayView => scope.arrayOf(buffer);
   const isLike = (view: View) => (other: View) =>
     view.buffer === other.buffer && equalLists(stridesOf(view, extents), stridesOf(other, extents));
   const views = viewsOf(term).filter((view, n, all) => all.findIndex(isLike(view)) === n);
-  const evaluate = (part: Term, operands: readonly Element[]): Expression => {
+  const evaluate = (part: Term, operands: readonly Value[]): Value => {
     if ('buffer' in part) return operands[views.findIndex(isLike(part))];
-    if ('constant' in part) return literal(origin(target).array.type, part.constant);
-    return binary(part.operator, evaluate(part.left, operands), evaluate(part.right, operands));
+    if ('constant' in part) return code.value(part.constant, scope.type);
+    return evaluate(part.left, operands).operate(part.operator, evaluate(part.right, operands));
   };
   const nest = {
     dimensions: dimensionsOf(extents, [target, ...views]),
     target: origin(target),
     operands: views.map(origin),
     accumulate,
-    value: (operands: readonly Element[]) => evaluate(term, operands),
+    value: (operands: readonly Value[]) => evaluate(term, operands),
   };
-  return nestLoops(nest, scope.spare);
+  nestLoops(nest, scope.spare);
 }
 
-function windowLoops(window: Window, { arrayOf, pass, spare }: Scope): Statement[] {
+function windowLoops(window: Window, { arrayOf, pass, spare }: Scope): void {
   const { kind, extents, source, target, accumulate, mode, wholeExtent } = window;
   const width = extents[mode];
-  const at = ({ buffer }: View, position: Expression | number): Element =>
-    element(arrayOf(buffer), times(position, buffer.strides[mode]));
-  const limited = (views: readonly View[], limit?: Expression): Dimension[] =>
+  const at = ({ buffer }: View, position: Value | number): ArrayView =>
+    arrayOf(buffer).rows(buffer.strides[mode]).from(position, 0);
+  const limited = (views: readonly View[], limit?: Value): Dimension[] =>
     dimensionsOf(extents, views).map((dimension, n) =>
       n === mode ? { ...dimension, limit } : dimension,
     );
-  const [start, filled] = [times(pass, width), variable('filled')];
+  const start = pass.times(width);
   const isPadded = window.passes * width > wholeExtent;
+  const filled = code.let('filled', code.value(wholeExtent).minus(start).min(width).max(0));
   const copy = {
     dimensions: limited([target, source], isPadded ? filled : undefined),
     target: at(target, kind === 'insert' ? start : 0),
     operands: [at(source, kind === 'slice' ? start : 0)],
     accumulate,
-    value: ([value]: readonly Element[]) => value,
+    value: ([value]: readonly Value[]) => value,
   };
-  if (!isPadded || width === 0) return nestLoops(copy, spare);
-  return [
-    declare(filled, most(least(minus(wholeExtent, start), width), 0)),
-    ...nestLoops(copy, spare),
-    ...(kind === 'slice'
-      ? zeroLoops(at(target, filled), limited([target], minus(width, filled)), spare)
-      : []),
-  ];
+  nestLoops(copy, spare);
+  if (isPadded && kind === 'slice')
+    zeroLoops(at(target, filled), limited([target], code.value(width).minus(filled)), spare);
 }

@@ -1,19 +1,6 @@
 // Element-wise work and sums as a tiled loop nest: parallel over tiles, and vectorized within one.
-import {
-  accumulate as addTo,
-  assign,
-  binary,
-  declare,
-  element,
-  least,
-  literal,
-  loops,
-  plus,
-  type Range,
-  times,
-  variable,
-} from '../../loops/build.js';
-import type { Element, Expression, Statement, Variable } from '../../loops/program.js';
+import { Value } from '../../loops/builder/values.js';
+import { type ArrayView, code } from '../../loops/index.js';
 import { product } from '../layout.js';
 import { type Spare, withPrivateSums } from './private-sums.js';
 import {
@@ -29,11 +16,11 @@ import {
 /** `target (+)= value(operands)` at every point of the dimensions. A sum's target is a whole array. */
 export interface Nest {
   readonly dimensions: readonly Dimension[];
-  /** The elements at the origin. */
-  readonly target: Element;
-  readonly operands: readonly Element[];
+  /** The arrays from the origin on. */
+  readonly target: ArrayView;
+  readonly operands: readonly ArrayView[];
   readonly accumulate: boolean;
-  value(operands: readonly Element[]): Expression;
+  value(operands: readonly Value[]): Value;
 }
 
 /** Fewer loads and stores than this take less time than waking the threads. */
@@ -44,138 +31,119 @@ const ENOUGH_TILES = 32;
 const volume = (dimensions: readonly Dimension[]): number =>
   product(dimensions.map(({ extent }) => extent));
 
-export function nestLoops(nest: Nest, spare: Spare): Statement[] {
+export function nestLoops(nest: Nest, spare: Spare): void {
   const { target, accumulate } = nest;
   const dimensions = merged(nest.dimensions);
   const kept = dimensions.filter((dimension) => !isSummed(dimension));
-  const cleared = (): Statement[] =>
-    accumulate
-      ? []
-      : zeroLoops(
-          target,
-          kept.map((d) => ({ ...d, strides: [d.strides[0]] })),
-          spare,
-        );
-  if (volume(dimensions) === 0) return volume(kept) > 0 ? cleared() : [];
+  const clear = (): void => {
+    const own = kept.map((d) => ({ ...d, strides: [d.strides[0]] }));
+    if (!accumulate && volume(kept) > 0) zeroLoops(target, own, spare);
+  };
+  if (volume(dimensions) === 0) return clear();
 
   const isLarge = volume(dimensions) * (1 + nest.operands.length) >= PARALLEL_ACCESSES;
   const shape = tiling(dimensions, isLarge);
   const keptTiles = product(shape.outer.filter((d) => !isSummed(d)).map(tileCount));
   const [longest] = shape.outer.filter(isSummed).sort((a, b) => tileCount(b) - tileCount(a));
   if (isLarge && keptTiles < ENOUGH_TILES && longest && tileCount(longest) > keptTiles) {
-    const add = (first: Expression, last: Expression, copy: Element): Statement[] =>
-      tileLoops({ ...nest, target: copy, accumulate: true }, shape, (dimension) =>
-        dimension === longest
-          ? {
-              start: times(first, longest.tile),
-              end: least(times(last, longest.tile), longest.extent),
-            }
-          : {},
+    const { tile, extent } = longest;
+    const add = (first: Value, last: Value, copy: ArrayView): void => {
+      const share = { start: first.times(tile), end: last.times(tile).min(extent), step: tile };
+      tileLoops({ ...nest, target: copy, accumulate: true }, shape, (d, name, all, body) =>
+        code.for(name, d === longest ? share : all, body),
       );
+    };
     const [length, units] = [volume(kept), tileCount(longest)];
-    const shared = withPrivateSums({ target: target.array, length, accumulate, units, add }, spare);
-    if (shared) return shared;
+    if (withPrivateSums({ target, length, accumulate, units, add }, spare)) return;
   }
 
   // An element is complete after one visit only if all summed loops are innermost.
   const order = [...shape.outer, ...shape.inner];
   const revisits = longest !== undefined || order.slice(0, firstOfInnerSum(order)).some(isSummed);
-  return [
-    ...(revisits ? cleared() : []),
-    ...tileLoops({ ...nest, accumulate: accumulate || revisits }, shape, (dimension) =>
-      isLarge && !isSummed(dimension) ? { schedule: 'parallel' } : {},
-    ),
-  ];
+  if (revisits) clear();
+  tileLoops({ ...nest, accumulate: accumulate || revisits }, shape, (dimension, ...loop) =>
+    (isLarge && !isSummed(dimension) ? code.parallel : code.for)(...loop),
+  );
 }
 
-export const zeroLoops = (
-  target: Element,
-  dimensions: readonly Dimension[],
-  spare: Spare,
-): Statement[] =>
-  nestLoops(
-    {
-      dimensions,
-      target,
-      operands: [],
-      accumulate: false,
-      value: () => literal(target.array.type, 0),
-    },
-    spare,
-  );
+export function zeroLoops(target: ArrayView, dimensions: readonly Dimension[], spare: Spare): void {
+  const value = (): Value => code.value(0, target.array.type);
+  nestLoops({ dimensions, target, operands: [], accumulate: false, value }, spare);
+}
 
 const firstOfInnerSum = (order: readonly Dimension[]): number =>
   order.findLastIndex((dimension) => !isSummed(dimension)) + 1;
 
-/** @param adjust Changes the loop over one dimension's tiles. */
+/** @param overTiles Makes the loop over one dimension's tiles. */
 function tileLoops(
   { target, operands, accumulate, value }: Nest,
   { outer, inner, unrolled }: Tiling,
-  adjust: (dimension: Tiled) => Partial<Range>,
-): Statement[] {
+  overTiles: (dimension: Tiled, ...loop: Parameters<typeof code.for>) => void,
+): void {
   const all = [...new Set([...outer, ...inner])];
-  const letter = (dimension: Tiled): string => 'ijklmnpqrs'[all.indexOf(dimension)] ?? 'i';
-  const end = ({ limit, extent }: Tiled): Expression | number => limit ?? extent;
-  const counters = new Map<Tiled, Variable>();
-  const tileRanges = outer.map((dimension): Range => {
-    const counter = variable(letter(dimension) + (dimension.tile > 1 ? '0' : ''));
-    counters.set(dimension, counter);
-    return { counter, end: end(dimension), step: dimension.tile, ...adjust(dimension) };
-  });
-  const pointRanges = inner.map((dimension): Range => {
+  const order = [...outer, ...inner];
+  const counters = new Map<Tiled, Value>();
+  /** The loops of `order` from `depth` up to below `stop`, around a body. */
+  function loops(depth: number, stop: number, body: () => void): void {
+    if (depth === stop) return body();
+    const dimension = order[depth];
     const { extent, limit, tile } = dimension;
-    const [start, counter] = [counters.get(dimension), variable(letter(dimension))];
-    counters.set(dimension, counter);
-    const schedule = dimension === inner.at(-1) ? 'vector' : 'serial';
-    if (!start) return { counter, end: end(dimension), schedule };
-    const next = plus(start, tile);
-    const isWhole = extent % tile === 0 && !limit;
-    return { counter, start, end: isWhole ? next : least(next, end(dimension)), schedule };
-  });
+    const [name, end] = ['ijklmnpqrs'[all.indexOf(dimension)] ?? 'i', limit ?? extent];
+    const pass = (counter: Value): void => {
+      counters.set(dimension, counter);
+      loops(depth + 1, stop, body);
+    };
+    if (depth < outer.length)
+      return overTiles(dimension, tile > 1 ? `${name}0` : name, { end, step: tile }, pass);
+    const start = counters.get(dimension);
+    const next = extent % tile === 0 && !limit ? start?.plus(tile) : start?.plus(tile).min(end);
+    (depth === order.length - 1 ? code.vector : code.for)(name, { start, end: next ?? end }, pass);
+  }
 
-  const elementsAt = (shifts: readonly number[]): Element[] =>
-    [target, ...operands].map((origin, array) => {
-      const terms = [...counters].sort(([a], [b]) => b.strides[array] - a.strides[array]);
-      const at = terms.map(([{ strides }, counter]) => times(strides[array], counter));
-      return element(origin.array, [...at, shifts[array]].reduce(plus, origin.index));
-    });
+  const arraysAt = (shifts: readonly number[]): ArrayView[] =>
+    [target, ...operands].map((origin, n) =>
+      [...counters]
+        .sort(([a], [b]) => b.strides[n] - a.strides[n])
+        .reduce((at, [{ strides }, counter]) => at.from(counter.times(strides[n])), origin)
+        .from(shifts[n]),
+    );
   const still = [target, ...operands].map(() => 0);
-  const results = shiftsOf(
+  const points = shiftsOf(
     unrolled.filter((dimension) => !isSummed(dimension)),
     still,
-  ).map((shifts) => {
-    const terms = shiftsOf(unrolled.filter(isSummed), shifts).map((all) =>
-      factored(value(elementsAt(all).slice(1))),
-    );
-    const sum = variable('sum', target.array.type);
-    const total = terms.map(({ rest }) => rest).reduce((a, b) => binary('+', a, b));
-    const { scale } = terms[0];
-    const store = (result: Expression): Statement =>
-      assign(
-        elementsAt(shifts)[0],
-        accumulate ? '+=' : '=',
-        scale ? binary('*', scale, result) : result,
-      );
-    return { sum, total, store };
-  });
-
-  const cut = firstOfInnerSum(inner);
-  const around = (body: Statement[]): Statement[] =>
-    loops([...tileRanges, ...pointRanges.slice(0, cut)], body);
-  const stores = results.map(({ sum, store }) => store(sum));
-  if (cut < inner.length) {
-    return around([
-      ...results.map(({ sum }) => declare(sum, literal(sum.type, 0))),
-      ...loops(
-        pointRanges.slice(cut),
-        results.map(({ sum, total }) => addTo(sum, total)),
-      ),
-      ...stores,
-    ]);
+  );
+  // A constant factor is taken off the terms, and applied once.
+  let scale: Value | undefined;
+  function totalAt(point: readonly number[]): Value {
+    const terms = shiftsOf(unrolled.filter(isSummed), point).map((shifts) => {
+      const [, ...read] = arraysAt(shifts).map((array) => array.at(0));
+      const term = value(read);
+      const [left, right] = factorsOf(term);
+      if (left?.known === undefined) return term;
+      scale = left;
+      return right;
+    });
+    return terms.reduce((a, b) => a.plus(b));
   }
-  if (results.length === 1) return around([results[0].store(results[0].total)]);
-  // All loads come before the first store, which a compiler must assume to change them.
-  return around([...results.map(({ sum, total }) => declare(sum, total)), ...stores]);
+
+  const cut = outer.length + firstOfInnerSum(inner);
+  loops(0, cut, () => {
+    const cells = points.map((point) => arraysAt(point)[0].at(0));
+    let results: Value[];
+    if (cut < order.length) {
+      const sums = (results = points.map(() => code.let('sum', 0, target.array.type)));
+      loops(cut, order.length, () =>
+        points.map(totalAt).forEach((total, n) => {
+          const factors = factorsOf(total);
+          if (factors.length > 0) sums[n].set(code.math('multiplyAdd', ...factors, sums[n]));
+          else sums[n].add(total);
+        }),
+      );
+    } else if (points.length === 1) results = [totalAt(points[0])];
+    // All loads come before the first store, which a compiler must assume to change them.
+    else results = points.map((point) => code.let('sum', totalAt(point)));
+    results.forEach((sum, n) => cells[n][accumulate ? 'add' : 'set'](scale?.times(sum) ?? sum));
+  });
 }
 
 /** How far each array is from `origin` at each point of some dimensions. */
@@ -193,8 +161,8 @@ const shiftsOf = (
     [origin],
   );
 
-/** Takes off a constant factor, which a sum then applies once. */
-const factored = (term: Expression): { scale?: Expression; rest: Expression } =>
-  term.kind === 'binary' && term.operator === '*' && term.left.kind === 'literal'
-    ? { scale: term.left, rest: term.right }
-    : { rest: term };
+/** The two sides of a product, or none. */
+const factorsOf = ({ expression: it, type }: Value): Value[] =>
+  it.kind === 'binary' && it.operator === '*'
+    ? [it.left, it.right].map((side) => new Value(side, type))
+    : [];

@@ -1,36 +1,13 @@
 // Shares out a sum whose target is too small to be shared out: each thread adds into a copy of its
 // own, and the copies are then added in a fixed order.
-import {
-  assign,
-  declare,
-  element,
-  least,
-  literal,
-  loops,
-  plus,
-  quotient,
-  times,
-  variable,
-} from '../../loops/build.js';
-import type {
-  ArrayVariable,
-  Element,
-  ElementType,
-  Expression,
-  Statement,
-} from '../../loops/program.js';
+import { type ArrayView, code, type Value } from '../../loops/index.js';
 
-/** Storage that one kernel may use as it likes. It counts what the kernel takes. */
-export class Spare {
-  readonly array: ArrayVariable;
-  taken = 0;
-
-  constructor(
-    type: ElementType,
-    readonly length: number,
-  ) {
-    this.array = { kind: 'array', name: 'partial', type, writable: true };
-  }
+/** Storage that one kernel may use as it likes. */
+export interface Spare {
+  readonly array: ArrayView;
+  readonly length: number;
+  /** The kernel says here how much it takes. */
+  taken: number;
 }
 
 const MOST_COPIES = 64;
@@ -40,73 +17,52 @@ const BLOCK = 2048;
 const PARALLEL_LENGTH = 2 ** 15;
 
 /**
- * A parallel loop that deals the units from 0 to `units` evenly to at most `mostParts` threads.
+ * A parallel loop that deals the units from 0 to `units` evenly to at most `mostParts` threads. It
+ * gives their number.
  * @param share The work on the units from `first` up to below `last`.
  */
 export function dealOut(
   units: number,
   mostParts: number,
-  share: (first: Expression, last: Expression, part: Expression) => Statement[],
-): { statements: Statement[]; parts: Expression } {
-  const [parts, part, first, last] = ['parts', 'part', 'first', 'last'].map((name) =>
-    variable(name),
-  );
-  const statements = [
-    declare(parts, least({ kind: 'threads' }, Math.min(units, mostParts))),
-    ...loops(
-      [{ counter: part, end: parts, schedule: 'parallel' }],
-      [
-        declare(first, quotient(times(part, units), parts)),
-        declare(last, quotient(times(plus(part, 1), units), parts)),
-        ...share(first, last, part),
-      ],
-    ),
-  ];
-  return { statements, parts };
+  share: (first: Value, last: Value, part: Value) => void,
+): Value {
+  const parts = code.let('parts', code.threads.min(Math.min(units, mostParts)));
+  code.parallel('part', parts, (part) => {
+    const { start, end } = code.share(units, part, parts);
+    share(code.let('first', start), code.let('last', end), part);
+  });
+  return parts;
 }
 
 export interface SharedSum {
-  readonly target: ArrayVariable;
+  readonly target: ArrayView;
   readonly length: number;
   readonly accumulate: boolean;
   readonly units: number;
   /** Adds the units from `first` up to below `last` to a copy of the target. */
-  add(first: Expression, last: Expression, copy: Element): Statement[];
+  add(first: Value, last: Value, copy: ArrayView): void;
 }
 
-/** Nothing, if there is no room for two copies. */
-export function withPrivateSums(sum: SharedSum, spare: Spare): Statement[] | undefined {
+/** Whether there is room for two copies. If not, it does nothing. */
+export function withPrivateSums(sum: SharedSum, spare: Spare): boolean {
   const { target, length, accumulate, units } = sum;
   const stride = length + PADDING;
-  const copies = Math.min(MOST_COPIES, units, Math.floor(spare.length / stride));
-  if (copies < 2) return undefined;
-  spare.taken = copies * stride;
+  const count = Math.min(MOST_COPIES, units, Math.floor(spare.length / stride));
+  if (count < 2) return false;
+  spare.taken = count * stride;
 
-  const [i, block, copy] = ['i', 'block', 'copy'].map((name) => variable(name));
-  const zero = literal(target.type, 0);
-  const inCopy = (n: Expression): Element => element(spare.array, plus(times(n, stride), i));
-  const { statements, parts } = dealOut(units, copies, (first, last, part) => [
-    ...loops([{ counter: i, end: length, schedule: 'vector' }], [assign(inCopy(part), '=', zero)]),
-    ...sum.add(first, last, element(spare.array, times(part, stride))),
-  ]);
-  const inBlock = {
-    counter: i,
-    start: block,
-    end: least(plus(block, BLOCK), length),
-    schedule: 'vector',
-  } as const;
-  const schedule = length < PARALLEL_LENGTH ? 'serial' : 'parallel';
-  return [
-    ...statements,
-    ...loops(
-      [{ counter: block, end: length, step: BLOCK, schedule }],
-      [
-        ...(accumulate ? [] : loops([inBlock], [assign(element(target, i), '=', zero)])),
-        ...loops(
-          [{ counter: copy, end: parts }, inBlock],
-          [assign(element(target, i), '+=', inCopy(copy))],
-        ),
-      ],
-    ),
-  ];
+  const copies = spare.array.rows(stride);
+  const parts = dealOut(units, count, (first, last, part) => {
+    code.vector('i', length, (i) => copies.at(part, i).set(0));
+    sum.add(first, last, copies.from(part, 0));
+  });
+  const overBlocks = length < PARALLEL_LENGTH ? code.for : code.parallel;
+  overBlocks('block', { end: length, step: BLOCK }, (start) => {
+    const block = { start, end: start.plus(BLOCK).min(length) };
+    if (!accumulate) code.vector('i', block, (i) => target.at(i).set(0));
+    code.for('copy', parts, (copy) =>
+      code.vector('i', block, (i) => target.at(i).add(copies.at(copy, i))),
+    );
+  });
+  return true;
 }

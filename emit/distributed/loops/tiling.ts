@@ -1,13 +1,12 @@
 // Chooses the shape of a loop nest from the strides of its arrays: which dimensions merge, which one
 // is innermost, and tiles within which every array is touched in long contiguous runs.
-import { times } from '../../loops/build.js';
-import type { Expression } from '../../loops/program.js';
+import type { Value } from '../../loops/index.js';
 import { product } from '../layout.js';
 
 export interface Dimension {
   readonly extent: number;
   /** Where the loop ends, if that is not always the extent. It is never above it. */
-  readonly limit?: Expression;
+  readonly limit?: Value;
   /** For each array, the target first. The dimension is summed if the target's is 0. */
   readonly strides: readonly number[];
 }
@@ -49,7 +48,7 @@ export function merged(dimensions: readonly Dimension[]): Dimension[] {
         other.strides.every((stride, array) => stride === fast.strides[array] * fast.extent),
     );
     if (!slow) continue;
-    const limit = slow.limit && times(slow.limit, fast.extent);
+    const limit = slow.limit?.times(fast.extent);
     const both = { extent: slow.extent * fast.extent, limit, strides: fast.strides };
     return merged([...kept.filter((other) => other !== fast && other !== slow), both]);
   }
