@@ -1,4 +1,5 @@
 // What a block keeps in shared memory, and a tile for which that fits.
+import { product } from '../../../emit/distributed/layout.js';
 import { BYTES } from '../../../emit/loops/program.js';
 import { SHARED_BYTES } from '../../../emit/loops/cuda/kernel.js';
 import { type Reach, type Stage, stagesOf } from '../lower/reach.js';
@@ -19,8 +20,6 @@ export interface Staging {
   /** Whether a halo goes on past the border, with the values from the other side. */
   readonly wraps: boolean;
 }
-
-export const volume = (sides: readonly number[]): number => sides.reduce((a, b) => a * b, 1);
 
 export const withHalo = (tile: readonly number[], { before, after }: Reach): number[] =>
   tile.map((side, axis) => before[axis] + side + after[axis]);
@@ -55,7 +54,7 @@ export function stagingOf(pass: Pass, { nodes, pipeline }: Memory): Staging {
     stages
       .slice(0, -1)
       .reduce(
-        (sum, { roots, halo }) => sum + roots.length * (volume(withHalo(tile, halo)) + 1),
+        (sum, { roots, halo }) => sum + roots.length * (product(withHalo(tile, halo)) + 1),
         0,
       ) *
       BYTES[precision] <=
@@ -63,8 +62,8 @@ export function stagingOf(pass: Pass, { nodes, pipeline }: Memory): Staging {
   const fitted = (stages: readonly Stage[]): Staging => {
     let tile = pass.tile.map((side, axis) => Math.min(side, shape[axis]));
     while (
-      volume(tile) > MOST_POINTS ||
-      (volume(tile) > LEAST_POINTS && !fits({ tile, stages, wraps }))
+      product(tile) > MOST_POINTS ||
+      (product(tile) > LEAST_POINTS && !fits({ tile, stages, wraps }))
     )
       tile = halved(tile);
     return { tile, stages, wraps };

@@ -1,58 +1,55 @@
 // The arithmetic of a node that works point by point, given the values of its operands.
 import { match, P } from 'ts-pattern';
-import { binary, compare, convert, literal, math, select } from '../../../emit/loops/build.js';
-import { typeOf } from '../../../emit/loops/inspect.js';
-import type { Expression } from '../../../emit/loops/program.js';
+import { code, type Value } from '../../../emit/loops/index.js';
 import {
   type BinaryOperator,
   isProductPower,
   type Operation,
   type UnaryOperator,
 } from '../pipeline.js';
-import type { Block } from './block.js';
+import { bind } from './numbering.js';
 
 type Pointwise = Extract<
   Operation,
   { op: UnaryOperator | BinaryOperator | 'multiplyAdd' | 'select' }
 >;
 
-const isLiteral = (expression: Expression, value: number): boolean =>
-  expression.kind === 'literal' && expression.value === value;
+const COMPARISONS = { '<': 'lt', '<=': 'le', '==': 'eq', '!=': 'ne' } as const;
 
-export const operate = (
-  block: Block,
-  operation: Pointwise,
-  [a, b, x, y]: readonly Expression[],
-): Expression =>
-  match(operation)
-    .with({ op: P.union('negate', 'sqrt', 'abs', 'exp', 'floor', 'trunc') }, ({ op }) =>
-      math(op, a),
+export const operate = (operation: Pointwise, operands: readonly Value[]): Value => {
+  const [a, b, x, y] = operands;
+  return match(operation)
+    .with({ op: P.union('+', '-', '/') }, ({ op }) => a.operate(op, b))
+    .with({ op: '*' }, () => (b.known === 1 ? a : a.known === 1 ? b : a.times(b)))
+    .with({ op: '^' }, () => power(a, b))
+    .with({ op: 'select' }, ({ comparison }) => code.select(a[COMPARISONS[comparison]](b), x, y))
+    .with(
+      {
+        op: P.union('negate', 'sqrt', 'abs', 'exp', 'floor', 'trunc', 'min', 'max', 'multiplyAdd'),
+      },
+      ({ op }) => code.math(op, ...operands),
     )
-    .with({ op: P.union('+', '-', '/') }, ({ op }) => binary(op, a, b))
-    .with({ op: P.union('min', 'max') }, ({ op }) => math(op, a, b))
-    .with({ op: 'multiplyAdd' }, ({ op }) => math(op, a, b, x))
-    .with({ op: '*' }, () => (isLiteral(b, 1) ? a : isLiteral(a, 1) ? b : binary('*', a, b)))
-    .with({ op: '^' }, () => power(block, a, b))
-    .with({ op: 'select' }, ({ comparison }) => select([compare(a, comparison, b)], x, y))
     .exhaustive();
+};
 
 /** `pow` is a call that no loop vectorizes over, so the usual exponents do without it. */
-function power(block: Block, base: Expression, exponent: Expression): Expression {
-  const real = (value: number): Expression => literal(typeOf(base), value);
-  if (isLiteral(exponent, 0.5)) {
-    // The root differs from the power for -0 and for minus infinity.
-    const root = block.bind(math('abs', math('sqrt', base)));
-    return select([compare(base, '==', real(-Infinity))], real(Infinity), root);
-  }
-  const count = exponent.kind === 'literal' ? exponent.value : NaN;
-  if (!isProductPower(count, typeOf(base))) return math('pow', base, exponent);
-  if (count === 0) return real(1);
-  const wide = count > 2 || count < -1 ? block.bind(convert('f64', base)) : base;
-  const factor = count < 0 ? block.bind(binary('/', literal(typeOf(wide), 1), wide)) : wide;
-  const product = (factors: number): Expression => {
+function power(base: Value, exponent: Value): Value {
+  const count = exponent.known ?? NaN;
+  // The root differs from the power for -0 and for minus infinity.
+  if (count === 0.5)
+    return code.select(
+      base.eq(-Infinity),
+      Infinity,
+      bind(code.math('abs', code.math('sqrt', base))),
+    );
+  if (!isProductPower(count, base.type)) return code.math('pow', base, exponent);
+  if (count === 0) return code.value(1, base.type);
+  const wide = count > 2 || count < -1 ? bind(base.to('f64')) : base;
+  const factor = count < 0 ? bind(code.value(1, wide.type).over(wide)) : wide;
+  const product = (factors: number): Value => {
     if (factors === 1) return factor;
-    const rest = block.bind(product(factors % 2 === 1 ? factors - 1 : factors / 2));
-    return binary('*', rest, factors % 2 === 1 ? factor : rest);
+    const rest = bind(product(factors % 2 === 1 ? factors - 1 : factors / 2));
+    return rest.times(factors % 2 === 1 ? factor : rest);
   };
-  return convert(typeOf(base), product(Math.abs(count)));
+  return product(Math.abs(count)).to(base.type);
 }

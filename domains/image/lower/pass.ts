@@ -1,13 +1,13 @@
 // One pass on a processor: tiles in parallel, and in each a slide along the first axis, in which
 // every image that is kept in rows runs just far enough ahead of those that read it.
+import { freshName } from '../../../emit/loops/builder/recording.js';
+import { type ArrayView, code, type Value } from '../../../emit/loops/index.js';
 import { BYTES } from '../../../emit/loops/program.js';
 import { product } from '../../../emit/distributed/layout.js';
-import { index, least, plus, quotient, remainder, times } from '../../../emit/loops/build.js';
-import type { ArrayVariable, Expression, Statement } from '../../../emit/loops/program.js';
 import type { Node } from '../pipeline.js';
 import type { Pass } from '../schedule.js';
-import { Block } from './block.js';
-import { displaced, indexOf } from './points.js';
+import { bind, keep, numbered } from './numbering.js';
+import { displaced, indexOf, placeOf } from './points.js';
 import { LINE_BYTES } from './prefetch.js';
 import { narrowest, noReach, stagesOf, type Stage } from './reach.js';
 import { ringShape, type Ring, type RingShape } from './rings.js';
@@ -24,20 +24,19 @@ const MOST_WORKERS = 256;
 const PARALLEL_OPERATIONS = 2 ** 17;
 
 /** @param isNative Whether the code is C++, which has vectors and rounds an `f32` after every operation. */
-export function lowerPass(pass: Pass, memory: PassMemory, isNative: boolean): Statement[] {
-  const root = new Block();
-  for (const { array } of memory.stores) root.reserve(array.name);
-  new PassLowering(pass, memory, isNative).lower(root);
-  return root.finish(isNative || memory.pipeline.precision === 'f64');
+export function lowerPass(pass: Pass, memory: PassMemory, isNative: boolean): void {
+  // The parameters keep their names.
+  for (const { array } of memory.stores) freshName(array.array.name);
+  const joins = isNative || memory.pipeline.precision === 'f64';
+  numbered(joins, () => new PassLowering(pass, memory, isNative).lower());
 }
 
 /** Takes the workspace that `lowerPass` would, and makes no code. */
-export function reserveRings(pass: Pass, memory: PassMemory): Statement[] {
+export function reserveRings(pass: Pass, memory: PassMemory): void {
   if (pass.rows.length > 0) new PassLowering(pass, memory, true).workspace();
-  return [];
 }
 
-type RingHome = (node: number) => Pick<Ring, 'array' | 'start'>;
+type RingHome = (node: number, shape: RingShape) => Pick<Ring, 'array' | 'start'>;
 
 class PassLowering {
   private readonly stages: readonly Stage[];
@@ -77,8 +76,9 @@ class PassLowering {
     );
   }
 
-  private lengthOf(nodes: (node: number) => boolean = () => true): number {
-    return [...this.rings].reduce((sum, [node, ring]) => sum + (nodes(node) ? ring.length : 0), 0);
+  /** Of the rings of all nodes below `end`. */
+  private lengthOf(end = Infinity): number {
+    return [...this.rings].reduce((sum, [node, ring]) => sum + (node < end ? ring.length : 0), 0);
   }
 
   private isParallel(): boolean {
@@ -90,7 +90,7 @@ class PassLowering {
   }
 
   /** The array of the rings of at `most` so many threads, unless they are small enough to be a tile's own. */
-  workspace(): { array: ArrayVariable; most: number } | undefined {
+  workspace(): { array: ArrayView; most: number } | undefined {
     const { memory } = this;
     if (
       this.extents.includes(0) ||
@@ -101,45 +101,30 @@ class PassLowering {
     return { array: memory.workspace(most * this.lengthOf()), most };
   }
 
-  lower(root: Block): void {
+  lower(): void {
     if (this.extents.includes(0)) return;
     const { memory } = this;
     const { precision } = memory.pipeline;
     const tiles = product(this.counts);
-    const schedule = this.isParallel() ? 'parallel' : 'serial';
+    const loop = this.isParallel() ? code.parallel : code.for;
     const nameOf = (node: number): string => `${memory.nameOf(node)}_rows`;
     const workspace = this.workspace();
     if (!workspace) {
-      const inScratch = (block: Block, tile: Expression): void =>
-        this.lowerTile(block, tile, (node) => ({
-          array: block.scratch(
-            nameOf(node),
-            precision,
-            this.lengthOf((other) => other === node),
-          ),
-          start: index(0),
+      const inScratch = (tile: Value): void =>
+        this.lowerTile(tile, (node, { length }) => ({
+          array: code.scratch(nameOf(node), precision, length),
+          start: code.value(0),
         }));
-      return tiles === 1
-        ? inScratch(root, index(0))
-        : root.loop('tile', { end: tiles, schedule }, inScratch);
+      return tiles === 1 ? inScratch(code.value(0)) : loop('tile', tiles, inScratch);
     }
     const { array, most } = workspace;
-    const workers = root.bind(most > 1 ? least({ kind: 'threads' }, most) : index(1), 'workers');
-    root.loop('worker', { end: workers, schedule }, (block, worker) => {
-      const [start, end] = [worker, plus(worker, 1)].map((at) =>
-        quotient(times(at, tiles), workers),
-      );
-      const home: RingHome = (node) => ({
-        array,
-        start: block.bind(
-          plus(
-            times(worker, this.lengthOf()),
-            this.lengthOf((other) => other < node),
-          ),
-          nameOf(node),
-        ),
-      });
-      block.loop('tile', { start, end }, (body, tile) => this.lowerTile(body, tile, home));
+    const workers = most > 1 ? bind(code.threads.min(most), 'workers') : 1;
+    loop('worker', workers, (worker) => {
+      const home: RingHome = (node) => {
+        const start = worker.times(this.lengthOf()).plus(this.lengthOf(node));
+        return { array, start: bind(start, nameOf(node)) };
+      };
+      code.for('tile', code.share(tiles, worker, workers), (tile) => this.lowerTile(tile, home));
     });
   }
 
@@ -151,52 +136,46 @@ class PassLowering {
       .map((id) => this.memory.nodes[id]);
   }
 
-  private lowerTile(block: Block, number: Expression, home: RingHome): void {
+  private lowerTile(number: Value, home: RingHome): void {
     const { pass, memory, isNative } = this;
-    const spans = this.counts.map((_, axis) => this.spanOf(block, number, axis));
+    const spans = this.counts.map((_, axis) => this.spanOf(number, axis));
     const corner = spans.map(({ start }) => start.value);
     const rings = new Map(
-      [...this.rings].map(([node, shape]) => [node, { ...shape, ...home(node), corner }]),
+      [...this.rings].map(([node, shape]) => [node, { ...shape, ...home(node, shape), corner }]),
     );
     const wraps = this.usedNodes().some((node) => 'boundary' in node && node.boundary === 'wrap');
     const tile = { pass, memory, isNative, wraps, spans, rings };
-    this.slide(
-      block,
-      this.stages.map((stage) => sweepOf(block, tile, stage)),
-    );
+    this.slide(this.stages.map((stage) => sweepOf(tile, stage)));
   }
 
-  private spanOf(block: Block, tile: Expression, axis: number): Span {
+  private spanOf(tile: Value, axis: number): Span {
     const { counts } = this;
     const [first, side] = [this.corner[axis], this.tile[axis]];
     const last = first + (counts[axis] - 1) * side;
-    const run = quotient(tile, product(counts.slice(axis + 1)));
-    const place = product(counts.slice(0, axis)) > 1 ? remainder(run, counts[axis]) : run;
-    const start = block.keep(
-      block.bind(plus(times(place, side), first), `${'zyx'.at(axis - this.rank)}0`),
-    );
+    const name = `${'zyx'.at(axis - this.rank)}0`;
+    const start = keep(bind(placeOf(tile, counts, axis).times(side).plus(first), name));
     const whole = {
       start: bound(start, first, last),
-      end: bound(plus(start, side), first + side, last + side),
+      end: bound(start.plus(side), first + side, last + side),
     };
-    return clipped(block, whole, first, first + this.extents[axis]);
+    return clipped(whole, first, first + this.extents[axis]);
   }
 
-  private slide(block: Block, sweeps: readonly Sweep[]): void {
-    if (this.rank === 1) return sweeps.forEach((sweep) => sweepLine(block, sweep));
+  private slide(sweeps: readonly Sweep[]): void {
+    if (this.rank === 1) return sweeps.forEach((sweep) => sweepLine(sweep));
     const { step, stages } = this;
     const own = sweeps[sweeps.length - 1].spans[0];
     const ahead = Math.max(...stages.map(({ halo }) => halo.before[0] + halo.after[0]));
     const whole = grown(own, Math.ceil(ahead / step) * step, 0);
-    block.loop(this.rank === 2 ? 'y' : 'z', { ...rangeOf(whole), step }, (body, counter) => {
+    code.for(this.rank === 2 ? 'y' : 'z', { ...rangeOf(whole), step }, (counter) => {
       sweeps.forEach((sweep, at) => {
         const newest = displaced(within(whole, counter), stages[at].halo.after[0]);
-        if (this.rank === 2) return sweepRows(body, sweep, [], newest, ahead === 0);
+        if (this.rank === 2) return sweepRows(sweep, [], newest, ahead === 0);
         const [planes, rows] = sweep.spans;
-        body.branch(ahead === 0 ? [] : isInSpan(newest, planes, 1), (plane) => {
-          const z = within(planes, plane.bind(indexOf(newest), 'z'));
-          plane.loop('y', { ...rangeOf(rows), step: sweep.jam }, (inner, y) =>
-            sweepRows(inner, sweep, [z], within(rows, y), true),
+        code.if(ahead === 0 || isInSpan(newest, planes, 1), () => {
+          const z = within(planes, bind(indexOf(newest), 'z'));
+          code.for('y', { ...rangeOf(rows), step: sweep.jam }, (y) =>
+            sweepRows(sweep, [z], within(rows, y), true),
           );
         });
       });

@@ -1,9 +1,7 @@
 // Software prefetch for passes whose images outgrow the caches. A processor's own stops at the end of
 // each page and of each row of a tile, and it rests while the rows that are kept are worked on.
+import type { ArrayView } from '../../../emit/loops/index.js';
 import { BYTES } from '../../../emit/loops/program.js';
-import { element, index } from '../../../emit/loops/build.js';
-import type { ArrayVariable } from '../../../emit/loops/program.js';
-import type { Block } from './block.js';
 import { addressOf, displaced, type Point } from './points.js';
 import type { Reach } from './reach.js';
 
@@ -14,7 +12,7 @@ const AHEAD_BYTES = 2048;
 
 /** An array that a stage reads or writes, and how far around the point. */
 export interface Access {
-  readonly array: ArrayVariable;
+  readonly array: ArrayView;
   readonly reach: Reach;
 }
 
@@ -26,7 +24,6 @@ interface Walk {
 }
 
 export function prefetch(
-  block: Block,
   point: Point,
   accesses: readonly Access[],
   { shape, tile, jam, lanes }: Walk,
@@ -42,10 +39,7 @@ export function prefetch(
     const ahead = isLong
       ? AHEAD_BYTES / bytes
       : Math.ceil(AHEAD_BYTES / rowBytes / jam) * jam * width;
-    const from = element(
-      array,
-      addressOf(block, point.with(-1, displaced(point[point.length - 1], front + ahead)), shape),
-    );
-    block.push({ kind: 'prefetch', from, count: index(lanes) });
+    const later = point.with(-1, displaced(point[point.length - 1], front + ahead));
+    array.at(addressOf(later, shape)).prefetch(lanes);
   }
 }

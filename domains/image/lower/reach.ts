@@ -23,7 +23,7 @@ export const widest = combine(Math.max);
 export const narrowest = combine(Math.min);
 const isSame = (a: Reach, b: Reach): boolean =>
   String([a.before, a.after]) === String([b.before, b.after]);
-const added = combine((a, b) => a + b);
+export const added = combine((a, b) => a + b);
 
 /** @param atBorder There a step may end anywhere on its way, and a mirror may turn it round. */
 function stepOf(node: Node, rank: number, atBorder: boolean): Reach {

@@ -1,8 +1,7 @@
 // The rows of an image that a tile keeps: a ring along the first axis, as wide as the tile and its
 // halo. It holds only what the stored image would, so its readers treat the border as they would there.
-import { element, index, minus, plus, remainder, times } from '../../../emit/loops/build.js';
-import type { ArrayVariable, Element, Expression } from '../../../emit/loops/program.js';
-import type { Block } from './block.js';
+import { type ArrayView, type Cell, code, type Value } from '../../../emit/loops/index.js';
+import { bind } from './numbering.js';
 import { displaced, indexOf, offsetBy, type Point } from './points.js';
 import type { Demand } from './reach.js';
 
@@ -15,10 +14,10 @@ export interface RingShape {
 }
 
 export interface Ring extends RingShape {
-  readonly array: ArrayVariable;
-  readonly start: Expression;
+  readonly array: ArrayView;
+  readonly start: Value;
   /** Where the tile starts. */
-  readonly corner: readonly Expression[];
+  readonly corner: readonly Value[];
 }
 
 const roundUp = (value: number, unit: number): number => Math.ceil(value / unit) * unit;
@@ -41,24 +40,18 @@ export function ringShape(
   return { extents, before, length: extents.reduce((a, b) => a * b) };
 }
 
-export function ringElement(
-  block: Block,
-  { array, start, corner, extents, before }: Ring,
-  point: Point,
-): Element {
+export function ringElement(ring: Ring, point: Point): Cell {
+  const { array, start, corner, extents, before } = ring;
   const last = point.length - 1;
-  let [row, offset] = [index(0), 0];
+  let [row, offset] = [code.value(0), 0];
   point.forEach((at, axis) => {
     if (axis === 0 && last > 0) {
-      row = block.bind(remainder(indexOf(displaced(at, before[0])), extents[0]), 'slot');
+      row = bind(indexOf(displaced(at, before[0])).remainder(extents[0]), 'slot');
       return;
     }
-    row = times(row, extents[axis]);
-    row = minus(axis < last ? plus(row, at.base) : row, corner[axis]);
+    row = row.times(extents[axis]);
+    row = (axis < last ? row.plus(at.base) : row).minus(corner[axis]);
     offset = offset * extents[axis] + at.offset + before[axis];
   });
-  return element(
-    array,
-    offsetBy(plus(block.bind(plus(start, row), 'row'), point[last].base), offset),
-  );
+  return array.at(offsetBy(bind(start.plus(row), 'row').plus(point[last].base), offset));
 }

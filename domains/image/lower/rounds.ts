@@ -1,12 +1,7 @@
 // The kernel around the passes: its parameters, the temporary images, and the loop over time steps.
 // A target gives the body of each pass.
-import { element, loops, variable } from '../../../emit/loops/build.js';
-import type {
-  ArrayType,
-  ArrayVariable,
-  Procedure,
-  Statement,
-} from '../../../emit/loops/program.js';
+import { append, recordProcedure } from '../../../emit/loops/builder/recording.js';
+import { type ArrayView, code, type LoopKernel } from '../../../emit/loops/index.js';
 import type { Kernel, KernelParameter } from '../../../emit/specializer/kernel.js';
 import type { Box, Pipeline } from '../pipeline.js';
 import type { Pass, Round, Schedule } from '../schedule.js';
@@ -15,7 +10,7 @@ import type { Memory } from './translate.js';
 /** One array that a result is written to. */
 export interface Store {
   readonly node: number;
-  readonly array: ArrayVariable;
+  readonly array: ArrayView;
   readonly box?: Box;
 }
 
@@ -24,35 +19,28 @@ export interface PassMemory extends Memory {
   readonly stores: readonly Store[];
   nameOf(node: number): string;
   /** Undefined elements in the precision, which are the pass's own while it runs. Ask only once. */
-  workspace(length: number): ArrayVariable;
+  workspace(length: number): ArrayView;
 }
 
-export type PassLowering = (pass: Pass, memory: PassMemory) => Statement[];
+export type PassLowering = (pass: Pass, memory: PassMemory) => void;
 
 /** Maps an array of the first step to the one that has its part in another. */
-type Roles = ReadonlyMap<ArrayVariable, ArrayVariable>;
+type Roles = ReadonlyMap<ArrayView, ArrayView>;
 
 interface Step {
-  readonly callee: Procedure;
-  readonly arrays: readonly ArrayVariable[];
+  readonly kernel: LoopKernel;
+  readonly arrays: readonly ArrayView[];
 }
-
-const array = (name: string, type: ArrayType, writable: boolean): ArrayVariable => ({
-  kind: 'array',
-  name,
-  type,
-  writable,
-});
 
 /** The arrays of the entry. */
 class Signature {
-  readonly parameters = new Map<ArrayVariable, KernelParameter>();
-  readonly inputs: readonly ArrayVariable[];
-  readonly tables: readonly ArrayVariable[];
-  readonly scalars: readonly ArrayVariable[];
-  readonly outputs: readonly ArrayVariable[];
-  readonly temporaries: ArrayVariable[] = [];
-  private shared?: ArrayVariable;
+  readonly parameters = new Map<ArrayView, KernelParameter>();
+  readonly inputs: readonly ArrayView[];
+  readonly tables: readonly ArrayView[];
+  readonly scalars: readonly ArrayView[];
+  readonly outputs: readonly ArrayView[];
+  readonly temporaries: ArrayView[] = [];
+  private shared?: ArrayView;
 
   constructor(readonly pipeline: Pipeline) {
     const { shape, inputs, tables, parameters, outputs, nodes } = pipeline;
@@ -71,12 +59,12 @@ class Signature {
     });
   }
 
-  image(name: string): ArrayVariable {
+  image(name: string): ArrayView {
     const { shape, precision: type } = this.pipeline;
     return this.add({ name, type, shape, role: 'workspace' });
   }
 
-  temporary(busy: ReadonlySet<ArrayVariable>): ArrayVariable {
+  temporary(busy: ReadonlySet<ArrayView>): ArrayView {
     const free = this.temporaries.find((held) => !busy.has(held));
     if (free) return free;
     this.temporaries.push(this.image(`temporary_${this.temporaries.length + 1}`));
@@ -84,16 +72,17 @@ class Signature {
   }
 
   /** All passes share one, as long as the longest that is asked for. */
-  workspace(length: number): ArrayVariable {
+  workspace(length: number): ArrayView {
     const { precision: type } = this.pipeline;
-    this.shared ??= array('workspace', type, true);
+    this.shared ??= code.array('workspace', type);
     const shape = [Math.max(length, this.parameters.get(this.shared)?.shape[0] ?? 0)];
     this.parameters.set(this.shared, { name: 'workspace', type, shape, role: 'workspace' });
     return this.shared;
   }
 
-  private add(parameter: KernelParameter): ArrayVariable {
-    const added = array(parameter.name, parameter.type, parameter.role !== 'input');
+  private add(parameter: KernelParameter): ArrayView {
+    const { name, type, role } = parameter;
+    const added = code[role === 'input' ? 'input' : 'array'](name, type);
     this.parameters.set(added, parameter);
     return added;
   }
@@ -121,16 +110,16 @@ function lowerRound(round: Round, signature: Signature, lowerPass: PassLowering)
     if (node.op === 'input') return pipeline.inputs[node.input].name;
     return node.name ?? pipeline.outputs[round.outputs.indexOf(id)]?.name ?? `stage_${id}`;
   };
-  const homes = new Map<number, ArrayVariable>();
+  const homes = new Map<number, ArrayView>();
   const lastReads = new Map(
     passes.flatMap(({ sources }, at) => sources.map((node) => [node, at] as const)),
   );
   const isReadFrom = (node: number, first: number): boolean => (lastReads.get(node) ?? -1) >= first;
 
   return passes.map((pass, position) => {
-    const own = new Map<ArrayVariable, ArrayVariable>();
-    const take = (given: ArrayVariable, writable = false, name = given.name): ArrayVariable => {
-      const taken = own.get(given) ?? array(name, given.type, writable);
+    const own = new Map<ArrayView, ArrayView>();
+    const take = (given: ArrayView, writable = false, name = given.array.name): ArrayView => {
+      const taken = own.get(given) ?? code[writable ? 'array' : 'input'](name, given.type);
       own.set(given, taken);
       return taken;
     };
@@ -171,15 +160,17 @@ function lowerRound(round: Round, signature: Signature, lowerPass: PassLowering)
       scalars: () => take(signature.scalars[0]),
       workspace: (length) => take(signature.workspace(length), true),
     };
-    const body = lowerPass(pass, memory);
-    const taken = [...own].sort(([, a], [, b]) => Number(a.writable) - Number(b.writable));
-    const callee = {
-      name: `compute_${nameOf(pass.results[0])}`,
-      comment: [describe(pass, memory)],
-      parameters: taken.map(([, parameter]) => parameter),
-      body,
-    };
-    return { callee, arrays: taken.map(([given]) => given) };
+    // The parameters are known only after the body.
+    const { statements } = recordProcedure(() => lowerPass(pass, memory));
+    const taken = [...own].sort(
+      ([, a], [, b]) => Number(a.array.writable) - Number(b.array.writable),
+    );
+    const parameters = taken.map(([, parameter]) => parameter);
+    const kernel = code.kernel(`compute_${nameOf(pass.results[0])}`, parameters, () => {
+      code.describe(describe(pass, memory));
+      statements.forEach(append);
+    });
+    return { kernel, arrays: taken.map(([given]) => given) };
   });
 }
 
@@ -187,70 +178,60 @@ function lowerRound(round: Round, signature: Signature, lowerPass: PassLowering)
  * Steps write in turn to the outputs and to one spare image for each that is fed back, so that the
  * last ends in the outputs.
  */
-function runRounds(
-  rounds: readonly Round[],
-  steps: readonly Step[][],
-  signature: Signature,
-): Statement[] {
+function runRounds(rounds: readonly Round[], steps: readonly Step[][], signature: Signature): void {
   const { inputs, outputs, pipeline } = signature;
   const total = rounds.reduce((sum, { repeat }) => sum + repeat, 0);
   const feeds = total > 1 ? (pipeline.steps?.feeds ?? []) : [];
   const fed = new Set(feeds.map(({ output }) => outputs[output]));
   const spares: Roles = new Map(
-    [...fed].map((held) => [held, signature.image(`${held.name}_spare`)]),
+    [...fed].map((held) => [held, signature.image(`${held.array.name}_spare`)]),
   );
-  const writtenAt = (time: number, output: ArrayVariable): ArrayVariable =>
+  const writtenAt = (time: number, output: ArrayView): ArrayView =>
     (total - time) % 2 === 1 ? output : (spares.get(output) ?? output);
-  const calls = (round: number, time: number): Statement[] => {
+  const calls = (round: number, time: number): void => {
     const roles: Roles = new Map(
       (time > 0 ? feeds : []).map(({ input, output }) => [
         inputs[input],
         writtenAt(time - 1, outputs[output]),
       ]),
     );
-    return steps[round].map(({ callee, arrays }) => ({
-      kind: 'call',
-      callee,
-      arguments: arrays.map((given) => element(roles.get(given) ?? writtenAt(time, given), 0)),
-    }));
+    for (const { kernel, arrays } of steps[round])
+      kernel(...arrays.map((given) => roles.get(given) ?? writtenAt(time, given)));
   };
 
-  const body: Statement[] = [];
   let time = 0;
   rounds.forEach(({ repeat }, round) => {
     const end = time + repeat;
     while (time < end) {
       const pairs = time > 0 ? Math.floor((end - time) / 2) : 0;
       if (pairs > 1) {
-        const both = [...calls(round, time), ...calls(round, time + 1)];
-        body.push(...loops([{ counter: variable('pair'), end: pairs }], both));
+        code.for('pair', pairs, () => [time, time + 1].forEach((at) => calls(round, at)));
         time += 2 * pairs;
-      } else body.push(...calls(round, time++));
+      } else calls(round, time++);
     }
   });
-  return body;
 }
 
 export function lowerRounds({ pipeline, rounds }: Schedule, lowerPass: PassLowering): Kernel {
   const signature = new Signature(pipeline);
   const steps = rounds.map((round) => lowerRound(round, signature, lowerPass));
-  const body = runRounds(rounds, steps, signature);
+  // This adds the spare images to the signature.
+  const { statements } = recordProcedure(() => runRounds(rounds, steps, signature));
   const { shape, precision, parameters: scalars } = pipeline;
-  const lengths = [...signature.parameters.values()].map(({ name, shape: own, role }) => ({
-    name: `${name}_length`,
-    value: role === 'workspace' ? own.reduce((a, b) => a * b) : 0,
-  }));
-  const comment = [
-    `Images are ${shape.join(' x ')}, in C order. No array that is written may overlap another.`,
-    ...(scalars.length > 0 ? [`The scalars are ${scalars.join(', ')}.`] : []),
-  ];
-  return {
-    parameters: [...signature.parameters.values()],
-    program: {
-      comment: [`An image pipeline in ${precision}.`],
-      sizes: lengths.filter(({ value }) => value > 0),
-      kernels: steps.flat().map(({ callee }) => callee),
-      entries: [{ name: 'pipeline', comment, parameters: [...signature.parameters.keys()], body }],
-    },
-  };
+  const entry = code.entry('pipeline', [...signature.parameters.keys()], () => {
+    code.describe(
+      `Images are ${shape.join(' x ')}, in C order. No array that is written may overlap another.`,
+    );
+    if (scalars.length > 0) code.describe(`The scalars are ${scalars.join(', ')}.`);
+    statements.forEach(append);
+  });
+  const parameters = [...signature.parameters.values()];
+  const sizes = parameters
+    .filter(({ role }) => role === 'workspace')
+    .map(({ name, shape: own }) => ({
+      name: `${name}_length`,
+      value: own.reduce((a, b) => a * b),
+    }));
+  const comment = [`An image pipeline in ${precision}.`];
+  return { parameters, program: code.program([entry], { comment, sizes }) };
 }

@@ -1,13 +1,12 @@
 // Ranges of indices along one axis, which may differ from tile to tile. What holds for every tile is
 // known beforehand, so that no bound is computed or tested without need.
-import { compare, index, least, most } from '../../../emit/loops/build.js';
-import type { Expression } from '../../../emit/loops/program.js';
-import type { Block } from './block.js';
-import { coordinate, offsetBy, type Condition, type Coordinate } from './points.js';
+import { code, type Condition, type Value } from '../../../emit/loops/index.js';
+import { bind } from './numbering.js';
+import { coordinate, offsetBy, type Coordinate } from './points.js';
 
 /** An index that rises from the first tile to the last. */
 interface Bound {
-  readonly value: Expression;
+  readonly value: Value;
   readonly first: number;
   readonly last: number;
 }
@@ -18,8 +17,8 @@ export interface Span {
   readonly end: Bound;
 }
 
-export const bound = (value: Expression, first: number, last: number): Bound => ({
-  value: first === last ? index(first) : value,
+export const bound = (value: Value, first: number, last: number): Bound => ({
+  value: first === last ? code.value(first) : value,
   first,
   last,
 });
@@ -30,12 +29,12 @@ export const grown = ({ start, end }: Span, before: number, after: number): Span
 });
 
 /** The part from `low` up to below `high`. In some tiles it may end before it starts. */
-export function clipped(block: Block, { start, end }: Span, low: number, high: number): Span {
-  const from = start.first < low ? most(start.value, low) : start.value;
-  const to = end.last > high ? least(end.value, high) : end.value;
+export function clipped({ start, end }: Span, low: number, high: number): Span {
+  const from = start.first < low ? start.value.max(low) : start.value;
+  const to = end.last > high ? end.value.min(high) : end.value;
   return {
-    start: bound(block.bind(from, 'start'), Math.max(start.first, low), Math.max(start.last, low)),
-    end: bound(block.bind(to, 'end'), Math.min(end.first, high), Math.min(end.last, high)),
+    start: bound(bind(from, 'start'), Math.max(start.first, low), Math.max(start.last, low)),
+    end: bound(bind(to, 'end'), Math.min(end.first, high), Math.min(end.last, high)),
   };
 }
 
@@ -45,13 +44,13 @@ export const isEmpty = ({ start, end }: Span): boolean => start.first >= end.las
 export const shortest = ({ start, end }: Span): number =>
   Math.min(end.first - start.first, end.last - start.last);
 
-export const rangeOf = ({ start, end }: Span): { start: Expression; end: Expression } => ({
+export const rangeOf = ({ start, end }: Span): { start: Value; end: Value } => ({
   start: start.value,
   end: end.value,
 });
 
 /** @param count How many indices from this one on lie in the span. */
-export const within = ({ start, end }: Span, at: Expression, count = 1): Coordinate =>
+export const within = ({ start, end }: Span, at: Value, count = 1): Coordinate =>
   coordinate(at, start.first, end.last - count);
 
 /**
@@ -60,12 +59,11 @@ export const within = ({ start, end }: Span, at: Expression, count = 1): Coordin
  */
 export function isInSpan(at: Coordinate, span: Span, count: number, known?: Span): Condition {
   const { start, end } = span;
-  if (end.last - start.first < count) return undefined;
-  const value = offsetBy(at.base, at.offset);
+  if (end.last - start.first < count) return false;
   const isAbove = at.low >= start.last || known?.start.first === start.first;
   const isBelow = at.high + count <= end.first || (count === 1 && known?.end.last === end.last);
   return [
-    ...(isAbove ? [] : [compare(start.value, '<=', value)]),
-    ...(isBelow ? [] : [compare(offsetBy(at.base, at.offset + count), '<=', end.value)]),
+    isAbove || offsetBy(at.base, at.offset).ge(start.value),
+    isBelow || offsetBy(at.base, at.offset + count).le(end.value),
   ];
 }

@@ -1,15 +1,13 @@
 // What one stage reads, computes and stores in one tile.
 import { BYTES } from '../../../emit/loops/program.js';
-import { assign, branch, convert, element } from '../../../emit/loops/build.js';
-import type { Statement } from '../../../emit/loops/program.js';
 import type { Pass } from '../schedule.js';
-import type { Block } from './block.js';
-import { addressOf, isInBox, type Point } from './points.js';
+import type { Point } from './points.js';
 import { LINE_BYTES, prefetch, type Access } from './prefetch.js';
 import { noReach, widest, type Stage } from './reach.js';
 import { ringElement, type Ring } from './rings.js';
 import type { PassMemory } from './rounds.js';
 import { clipped, grown, type Span } from './spans.js';
+import { commit, resultsAt, type Write } from './stores.js';
 import type { Sweep } from './sweep.js';
 import type { Translator } from './translate.js';
 
@@ -26,7 +24,7 @@ export interface Tile {
   readonly rings: ReadonlyMap<number, Ring>;
 }
 
-export function sweepOf(block: Block, tile: Tile, stage: Stage): Sweep {
+export function sweepOf(tile: Tile, stage: Stage): Sweep {
   const { pass, memory, rings } = tile;
   const { nodes, pipeline } = memory;
   const { shape, precision } = pipeline;
@@ -37,18 +35,12 @@ export function sweepOf(block: Block, tile: Tile, stage: Stage): Sweep {
   const isLoaded = (node: number): boolean => kept.has(node) || memory.image(node) !== undefined;
   const used = [...reaches.keys()];
 
-  const written = (translator: Translator, point: Point): Statement[] => [
-    ...filled.map(([node, ring]) =>
-      assign(ringElement(translator.block, ring, point), '=', translator.value(node, point)),
-    ),
-    ...stores.flatMap(({ node, array, box }) => {
-      const when = box ? isInBox(point, shape, box) : [];
-      if (!when) return [];
-      const target = element(array, addressOf(translator.block, point, shape));
-      return branch(when, [
-        assign(target, '=', convert(array.type, translator.value(node, point))),
-      ]);
-    }),
+  const written = (translator: Translator, point: Point): Write[] => [
+    ...filled.map(([node, ring]): Write => [
+      ringElement(ring, point),
+      translator.value(node, point),
+    ]),
+    ...resultsAt(translator, stores, point),
   ];
 
   const accesses: Access[] = [
@@ -65,7 +57,7 @@ export function sweepOf(block: Block, tile: Tile, stage: Stage): Sweep {
   const chunks: Sweep['chunks'] = {
     aligned: rings.size > 0 ? tile.spans[shape.length - 1].start.value : undefined,
     halo: halo.before[shape.length - 1],
-    prefetch: (body, point) => prefetch(body, point, isLarge ? accesses : [], walk),
+    prefetch: (point) => prefetch(point, isLarge ? accesses : [], walk),
   };
   const isRepeatable = !used.some((node) => nodes[node].op === 'previous');
 
@@ -73,7 +65,7 @@ export function sweepOf(block: Block, tile: Tile, stage: Stage): Sweep {
     memory,
     spans: tile.spans.map((span, axis) => {
       const [low, high] = tile.wraps ? [-Infinity, Infinity] : [0, shape[axis]];
-      return clipped(block, grown(span, halo.before[axis], halo.after[axis]), low, high);
+      return clipped(grown(span, halo.before[axis], halo.after[axis]), low, high);
     }),
     margin: stores.reduce((most, { box }) => widest(most, box ?? most), stage.margin),
     split: pass.split,
@@ -82,11 +74,10 @@ export function sweepOf(block: Block, tile: Tile, stage: Stage): Sweep {
     chunks: tile.isNative && isRepeatable ? chunks : undefined,
     convolves: used.some((node) => nodes[node].op === 'conv' && !isLoaded(node)),
     isLoaded,
-    override(node, point, body) {
+    override(node, point) {
       const ring = kept.has(node) ? rings.get(node) : undefined;
-      return ring && ringElement(body, ring, point);
+      return ring && ringElement(ring, point);
     },
-    compute: (translator, points) =>
-      translator.block.push(...points.flatMap((point) => written(translator, point))),
+    compute: (translator, points) => commit(points.flatMap((point) => written(translator, point))),
   };
 }

@@ -1,16 +1,14 @@
 // The loops of one stage over a few rows. The interior is a vector loop with no test for the border.
 // Rows at the border resolve their indices before such a loop, which leaves only the ends of each row
 // to be done point by point.
-import { compare, index, least, minus, most, plus, select } from '../../../emit/loops/build.js';
-import type { Expression } from '../../../emit/loops/program.js';
-import type { Block } from './block.js';
+import { code } from '../../../emit/loops/index.js';
 import { vectorLoop, type Body } from './lanes.js';
+import { bind } from './numbering.js';
 import {
-  allOf,
   coordinate,
   displaced,
+  indexOf,
   isBetween,
-  offsetBy,
   type Coordinate,
   type Point,
 } from './points.js';
@@ -26,59 +24,53 @@ export interface Sweep extends Body {
   readonly jam: number;
 }
 
-function interiorOf(block: Block, { spans, margin, memory }: Sweep, axis: number): Span {
+function interiorOf({ spans, margin, memory }: Sweep, axis: number): Span {
   const end = memory.pipeline.shape[axis] - margin.after[axis];
-  return clipped(block, spans[axis], margin.before[axis], end);
+  return clipped(spans[axis], margin.before[axis], end);
 }
 
-function columns(block: Block, sweep: Sweep): { all: Span; inner: Span; hasBorder: boolean } {
+function columns(sweep: Sweep): { all: Span; inner: Span; hasBorder: boolean } {
   const axis = sweep.spans.length - 1;
-  const [all, inner] = [sweep.spans[axis], interiorOf(block, sweep, axis)];
-  return {
-    all,
-    inner,
-    hasBorder: all.start.first < inner.start.first || inner.end.last < all.end.last,
-  };
+  const [all, inner] = [sweep.spans[axis], interiorOf(sweep, axis)];
+  const hasBorder = all.start.first < inner.start.first || inner.end.last < all.end.last;
+  return { all, inner, hasBorder };
 }
 
-function pointByPoint(block: Block, sweep: Sweep, rows: readonly Point[], x: Coordinate): void {
+function pointByPoint(sweep: Sweep, rows: readonly Point[], x: Coordinate): void {
   const points = rows.map((row) => [...row, x]);
-  sweep.compute(new Translator(sweep.memory, block, sweep.override), points);
+  sweep.compute(new Translator(sweep.memory, sweep.override), points);
 }
 
 /** The interior columns of a split sweep, and else all. */
-function middle(block: Block, sweep: Sweep, rows: readonly Point[]): void {
-  const { all, inner, hasBorder } = columns(block, sweep);
-  if (!hasBorder || (sweep.split && !isEmpty(inner))) return vectorLoop(block, sweep, rows, inner);
-  block.loop('x', rangeOf(all), (body, x) => pointByPoint(body, sweep, rows, within(all, x)));
+function middle(sweep: Sweep, rows: readonly Point[]): void {
+  const { all, inner, hasBorder } = columns(sweep);
+  if (!hasBorder || (sweep.split && !isEmpty(inner))) return vectorLoop(sweep, rows, inner);
+  code.for('x', rangeOf(all), (x) => pointByPoint(sweep, rows, within(all, x)));
 }
 
 /** Both ends of a row in one loop, which halves their code. */
-function ends(block: Block, sweep: Sweep, row: Point): void {
-  const { all, inner } = columns(block, sweep);
-  const left = clipped(block, all, -Infinity, inner.start.first);
-  const right = clipped(block, all, inner.end.last, Infinity);
+function ends(sweep: Sweep, row: Point): void {
+  const { all, inner } = columns(sweep);
+  const left = clipped(all, -Infinity, inner.start.first);
+  const right = clipped(all, inner.end.last, Infinity);
   const [leftCount, rightCount] = [left, right].map(({ start, end }) =>
-    start.first >= end.last ? index(0) : block.bind(most(minus(end.value, start.value), 0), 'edge'),
+    start.first >= end.last ? code.value(0) : bind(end.value.minus(start.value).max(0), 'edge'),
   );
-  block.loop('n', { end: plus(leftCount, rightCount) }, (body, n) => {
-    const [onLeft, onRight] = [
-      plus(left.start.value, n),
-      plus(minus(right.start.value, leftCount), n),
-    ];
-    const x = body.bind(select([compare(n, '<', leftCount)], onLeft, onRight), 'x');
-    pointByPoint(body, sweep, [row], within(all, x));
+  code.for('n', leftCount.plus(rightCount), (n) => {
+    const [onLeft, onRight] = [left.start.value, right.start.value.minus(leftCount)];
+    const x = bind(code.select(n.lt(leftCount), onLeft.plus(n), onRight.plus(n)), 'x');
+    pointByPoint(sweep, [row], within(all, x));
   });
 }
 
-const hasEnds = (block: Block, sweep: Sweep): boolean => {
-  const { inner, hasBorder } = columns(block, sweep);
+const hasEnds = (sweep: Sweep): boolean => {
+  const { inner, hasBorder } = columns(sweep);
   return sweep.split && hasBorder && !isEmpty(inner);
 };
 
-export function sweepLine(block: Block, sweep: Sweep): void {
-  middle(block, sweep, [[]]);
-  if (hasEnds(block, sweep)) ends(block, sweep, []);
+export function sweepLine(sweep: Sweep): void {
+  middle(sweep, [[]]);
+  if (hasEnds(sweep)) ends(sweep, []);
 }
 
 /**
@@ -87,7 +79,6 @@ export function sweepLine(block: Block, sweep: Sweep): void {
  * @param startsInside Whether the first is known to be.
  */
 export function sweepRows(
-  block: Block,
   sweep: Sweep,
   plane: Point,
   first: Coordinate,
@@ -97,28 +88,23 @@ export function sweepRows(
   const axis = plane.length;
   const span = spans[axis];
   const known = startsInside ? span : undefined;
-  const start: Expression = block.bind(offsetBy(first.base, first.offset), 'y');
+  const start = bind(indexOf(first), 'y');
   if (jam === 1 && !startsInside)
-    return block.branch(isInSpan(first, span, 1), (body) =>
-      sweepRows(body, sweep, plane, within(span, start), true),
+    return code.if(isInSpan(first, span, 1), () =>
+      sweepRows(sweep, plane, within(span, start), true),
     );
 
-  const eachRow = (outer: Block, fill: (body: Block, row: Point) => void): void => {
-    if (jam === 1) return fill(outer, [...plane, first]);
-    const range = {
-      start: startsInside ? start : most(start, span.start.value),
-      end: least(plus(start, jam), span.end.value),
-    };
-    outer.loop('y', range, (body, y) => fill(body, [...plane, within(span, y)]));
+  const eachRow = (body: (row: Point) => void): void => {
+    if (jam === 1) return body([...plane, first]);
+    const from = startsInside ? start : start.max(span.start.value);
+    const end = start.plus(jam).min(span.end.value);
+    code.for('y', { start: from, end }, (y) => body([...plane, within(span, y)]));
   };
-  const inner = split ? interiorOf(block, sweep, axis) : span;
+  const inner = split ? interiorOf(sweep, axis) : span;
   const [low, high] = split
     ? [margin.before[0], memory.pipeline.shape[0] - margin.after[0]]
     : [-Infinity, Infinity];
-  const isPlain = allOf([
-    isInSpan(first, inner, jam, known),
-    ...plane.map((z) => isBetween(z, low, high)),
-  ]);
+  const isPlain = [isInSpan(first, inner, jam, known), plane.map((z) => isBetween(z, low, high))];
   const narrowed = plane.map((z) => ({
     ...z,
     low: Math.max(z.low, low),
@@ -126,10 +112,10 @@ export function sweepRows(
   }));
   const top = coordinate(start, inner.start.first, inner.end.last - jam);
   const jammed = Array.from({ length: jam }, (_, row) => [...narrowed, displaced(top, row)]);
-  block.branch(
+  code.if(
     isPlain,
-    (body) => middle(body, sweep, jammed),
-    (otherwise) => eachRow(otherwise, (body, row) => middle(body, sweep, [row])),
+    () => middle(sweep, jammed),
+    () => eachRow((row) => middle(sweep, [row])),
   );
-  if (hasEnds(block, sweep)) eachRow(block, (body, row) => ends(body, sweep, row));
+  if (hasEnds(sweep)) eachRow((row) => ends(sweep, row));
 }

@@ -1,6 +1,6 @@
 // The body of the kernel that carries out one task.
 import { match, P } from 'ts-pattern';
-import { type ArrayView, code, type ElementType, type Value } from '../../loops/index.js';
+import { type ArrayView, code, type Value } from '../../loops/index.js';
 import { equalLists } from '../layout.js';
 import { gemmLoops } from './gemm.js';
 import { nestLoops, zeroLoops } from './nest.js';
@@ -19,7 +19,6 @@ import type { Dimension } from './tiling.js';
 
 /** What a kernel is given. */
 export interface Scope {
-  readonly type: ElementType;
   arrayOf(buffer: Buffer): ArrayView;
   /** The pass of the program's loop. Only slices and insertions get it. */
   readonly pass: Value;
@@ -47,7 +46,7 @@ function sweepLoops({ extents, target, term, accumulate }: Sweep, scope: Scope):
   const views = viewsOf(term).filter((view, n, all) => all.findIndex(isLike(view)) === n);
   const evaluate = (part: Term, operands: readonly Value[]): Value => {
     if ('buffer' in part) return operands[views.findIndex(isLike(part))];
-    if ('constant' in part) return code.value(part.constant, scope.type);
+    if ('constant' in part) return code.value(part.constant, origin(target).type);
     return evaluate(part.left, operands).operate(part.operator, evaluate(part.right, operands));
   };
   const nest = {

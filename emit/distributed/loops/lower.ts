@@ -57,7 +57,7 @@ export function lowerToLoops(given: DistributedProgram, type: ElementType, name:
     const kernel = code.kernel(step, [...own, spare.array], () => {
       for (const [, { equation, cost }] of task.steps)
         code.describe(`${equation}  (cost ${costText(cost)})`);
-      kernelBody(task, { type, arrayOf: (buffer) => own[buffers.indexOf(buffer)], pass, spare });
+      kernelBody(task, { arrayOf: (buffer) => own[buffers.indexOf(buffer)], pass, spare });
     });
     const given = buffers.map((buffer) => {
       const offset = offsets.get(buffer);

@@ -67,7 +67,7 @@ export function nestLoops(nest: Nest, spare: Spare): void {
 }
 
 export function zeroLoops(target: ArrayView, dimensions: readonly Dimension[], spare: Spare): void {
-  const value = (): Value => code.value(0, target.array.type);
+  const value = (): Value => code.value(0, target.type);
   nestLoops({ dimensions, target, operands: [], accumulate: false, value }, spare);
 }
 
@@ -131,7 +131,7 @@ function tileLoops(
     const cells = points.map((point) => arraysAt(point)[0].at(0));
     let results: Value[];
     if (cut < order.length) {
-      const sums = (results = points.map(() => code.let('sum', 0, target.array.type)));
+      const sums = (results = points.map(() => code.let('sum', 0, target.type)));
       loops(cut, order.length, () =>
         points.map(totalAt).forEach((total, n) => {
           const factors = factorsOf(total);

@@ -2,6 +2,7 @@
 import * as build from '../build.js';
 import { typeOf } from '../inspect.js';
 import type {
+  ArrayType,
   ArrayVariable,
   Assignment,
   Atomic,
@@ -228,6 +229,11 @@ export class ArrayView {
     this.array = array;
     this.offset = offset;
     this.stride = stride;
+  }
+
+  /** Of its elements. */
+  get type(): ArrayType {
+    return this.array.type;
   }
 
   /** `at(n)` is an element. After `rows`, so is `at(row, column)`. */
