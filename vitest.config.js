@@ -12,7 +12,8 @@ const isBuilt = process.env.npm_lifecycle_event === 'test';
 
 const alias = [
   { find: /^eggwright$/, replacement: join(root, 'src/index.ts') },
-  { find: /^eggwright\/(emit|report)$/, replacement: join(root, '$1/index.ts') },
+  { find: /^eggwright\/emit$/, replacement: join(root, 'driver/emit.ts') },
+  { find: /^eggwright\/(driver|report)$/, replacement: join(root, '$1/index.ts') },
   { find: /^eggwright\/(\w+)$/, replacement: join(root, 'domains/$1/index.ts') },
 ];
 

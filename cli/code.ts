@@ -1,6 +1,6 @@
 // A plan's source code: as a file with our headers beside it, or as one text that stands alone.
 import { basename, dirname, join, parse } from 'node:path';
-import type { DistributedTarget, SourceFile } from '../emit/index.js';
+import type { DistributedTarget, SourceFile } from '../driver/emit.js';
 import { InputError } from '../src/errors.js';
 import { isStream, type OutputFile } from './files.js';
 import type { Found } from './jobs/job.js';

@@ -1,6 +1,6 @@
 // The file of `--out`, whose name chooses its format.
 import { extname } from 'node:path';
-import { type KernelArray, type Picture, writeNpy, writeNpz, writePng } from '../emit/index.js';
+import { type KernelArray, type Picture, writeNpy, writeNpz, writePng } from '../driver/emit.js';
 import { InputError } from '../src/errors.js';
 import type { Job } from './jobs/job.js';
 

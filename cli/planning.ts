@@ -1,9 +1,13 @@
 // What `optimize` and `run` share: their options, and the way from a file to its domain.
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { COST_MODELS, type TensorOptions } from '../domains/tensor/options.js';
-import { type DistributedTarget, type MachineProfile, readProfile } from '../emit/index.js';
+import { type DriverOptions, MOST_TUNED } from '../driver/options.js';
+import { readProfile } from '../emit/profile/file.js';
+import { type DistributedTarget, TARGETS } from '../emit/targets/index.js';
+import type { ExtractionOptions, Limits } from '../src/options.js';
 import { cleanText } from '../src/text.js';
 import { outputPath } from './destinations.js';
+import { interruptibly } from './exit.js';
 import { readText } from './files.js';
 import type { Job } from './jobs/job.js';
 import {
@@ -15,6 +19,7 @@ import {
   parseRanges,
   type SearchOptions,
 } from './options.js';
+import { describeProgress, withProgress } from './progress.js';
 import { reportOption } from './report.js';
 
 export interface PlanOptions extends SearchOptions {
@@ -40,9 +45,8 @@ export interface PlanOptions extends SearchOptions {
   readonly since?: number;
 }
 
-const TARGETS: readonly DistributedTarget[] = ['js', 'openmp', 'cilk', 'cuda', 'mpi', 'rote'];
+const TARGET_NAMES = TARGETS.filter((it) => it.loops ?? it.distributed).map(({ name }) => name);
 const DEFAULT_SECONDS = 60;
-const MOST_TUNED = 64;
 
 /** Leaves the group of options about output open, for the command to add its own. */
 export function addPlanOptions(command: Command, targetHelp: string): Command {
@@ -70,12 +74,11 @@ export function addPlanOptions(command: Command, targetHelp: string): Command {
     )
     .option('--no-algebra', 'keep sums and products as written')
     .option('--expand', 'also multiply sums out, which can be faster and can lose digits')
-    .option('--candidates <count|all>', 'how many layouts each step keeps', countOrAll)
-    .optionsGroup('Images only:')
-    .option('--tune <count>', 'time this many of the cheapest plans, and take the fastest', tuned);
+    .option('--candidates <count|all>', 'how many layouts each step keeps', countOrAll);
   return addSearchOptions(command, DEFAULT_SECONDS)
+    .option('--tune <count>', 'time this many of the cheapest plans, and take the fastest', tuned)
     .optionsGroup('Output:')
-    .addOption(new Option('--target <name>', targetHelp).choices(TARGETS))
+    .addOption(new Option('--target <name>', targetHelp).choices(TARGET_NAMES))
     .option('-o, --output <file>', 'write the code here, and its headers beside it', codePath)
     .addOption(reportOption())
     .option('--json', 'print the result as one JSON object');
@@ -98,25 +101,30 @@ export async function openJob(
 export const sourcesOf = (path: string, { profile }: PlanOptions): string[] =>
   profile === undefined ? [path] : [path, profile];
 
-/** The options that mean the same in every domain. */
-export async function searchOptionsOf(
+/** Runs a search with the options that mean the same in every domain, and shows its progress. */
+export async function searching<Plan>(
   options: PlanOptions,
-): Promise<SearchOptions & { profile?: MachineProfile; inspect: boolean; since?: number }> {
-  const { extractor, gap, timeLimit, nodeLimit, iterationLimit, searchMemory, since } = options;
+  search: (shared: Limits & ExtractionOptions & DriverOptions<never>) => Promise<Plan>,
+): Promise<Plan> {
+  const { extractor, gap, timeLimit, nodeLimit, iterationLimit, searchMemory, since, tune } =
+    options;
   const source = options.profile === undefined ? undefined : await readText(options.profile);
   const profile = source && readProfile(source.text, { file: source.file });
-  const inspect = options.report !== undefined;
-  return {
+  const limits = { timeLimit, nodeLimit, iterationLimit, searchMemory, since };
+  const shared = {
+    ...limits,
     extractor,
     gap,
-    timeLimit,
-    nodeLimit,
-    iterationLimit,
-    searchMemory,
+    tune,
     profile,
-    inspect,
-    since,
+    inspect: options.report !== undefined,
   };
+  return withProgress('searching', (show) => {
+    const run = (signal?: AbortSignal): Promise<Plan> =>
+      search({ ...shared, signal, onProgress: (at) => show(describeProgress(at)) });
+    // A tuner has compilers to end.
+    return tune === undefined ? run() : interruptibly(run);
+  });
 }
 
 /** By the file's suffix, or else by an `input` line, which every `.image` has and no `.tensor`. */

@@ -63,7 +63,9 @@ const hasTexts = [
   return isMade;
 });
 if (existsSync('wasm/pkg')) cpSync('wasm/pkg', 'dist/wasm/pkg', { recursive: true });
-for (const folder of ['src', 'emit', 'domains', 'cli', 'examples', 'bench'].filter(existsSync)) {
+for (const folder of ['src', 'emit', 'driver', 'domains', 'cli', 'examples', 'bench'].filter(
+  existsSync,
+)) {
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
     if (/\.(h|hpp|cuh|cpp|tensor|image|rules|npz|mtx|png|mjs|json|html|css)$/.test(file))
       cpSync(join(folder, file), join('dist', folder, file));

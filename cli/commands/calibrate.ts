@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { calibrate, writeProfile, type MachineProfile } from '../../emit/index.js';
+import { calibrate, writeProfile, type MachineProfile } from '../../driver/emit.js';
 import { MEANINGS, TIME_NAMES } from '../../emit/profile/profile.js';
 import { outputPath } from '../destinations.js';
 import { interruptibly, warn } from '../exit.js';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { PROBE_SECONDS, probesOf } from '../../emit/specializer/probe.js';
+import { PROBE_SECONDS, probesOf } from '../../driver/probe.js';
 import { examineBasics } from '../doctor/basics.js';
 import { describeFindings, labelOf } from '../doctor/describe.js';
 import { examine } from '../doctor/targets.js';

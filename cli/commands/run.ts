@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { targetNamed } from '../../emit/targets/index.js';
 import { table } from '../../src/columns.js';
 import { emitCode, placeCode } from '../code.js';
 import { checkDestinations, outputPath } from '../destinations.js';
@@ -94,8 +95,7 @@ function execute(plan: Found): Promise<Outcome & Pick<Program, 'target'>> {
     const { target, run } = await interruptibly((signal) => plan.compile(signal));
     show(`running on ${target}`);
     // With no ranks to end, a signal is left to stop the process, even within a long product.
-    const hasRanks = target === 'mpi' || target === 'rote';
-    const outcome = await (hasRanks ? interruptibly(run) : run());
+    const outcome = await (targetNamed(target).traits.ranks ? interruptibly(run) : run());
     return { ...outcome, target };
   });
 }

@@ -1,6 +1,6 @@
 // The doctor's findings, for people.
-import type { TargetStatus } from '../../emit/index.js';
-import type { Probe } from '../../emit/specializer/probe.js';
+import type { TargetStatus } from '../../driver/emit.js';
+import type { Probe } from '../../driver/probe.js';
 import type { Basics, Check } from './basics.js';
 
 const INDENT = ' '.repeat(4);

@@ -1,6 +1,6 @@
 // One probe in a process of its own: `node probe-process.js TARGET PROCESSES ANSWER.json`.
 import { writeFileSync } from 'node:fs';
-import { probesOf, statusOf } from '../../emit/specializer/probe.js';
+import { probesOf, statusOf } from '../../driver/probe.js';
 
 const [target, processes, answer] = process.argv.slice(2);
 const controller = new AbortController();

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { runCommand } from '../../emit/native/commands.js';
 import { Workspace } from '../../emit/native/workspace.js';
-import { type Probe, statusOf, type TargetStatus, tooSlow } from '../../emit/specializer/probe.js';
+import { type Probe, statusOf, type TargetStatus, tooSlow } from '../../driver/probe.js';
 import { ToolchainError } from '../../src/errors.js';
 
 const SCRIPT = fileURLToPath(new URL('./probe-process.js', import.meta.url));

@@ -1,5 +1,5 @@
 // A pipeline of rank 2 on pictures with several channels. It runs on each colour, and alpha passes by.
-import type { DenseArray, KernelArray } from '../../emit/index.js';
+import type { DenseArray, KernelArray } from '../../driver/emit.js';
 import type { Picture } from '../../emit/arrays/png.js';
 import { InputError } from '../../src/errors.js';
 import type { Inputs } from '../inputs.js';

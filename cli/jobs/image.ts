@@ -1,21 +1,17 @@
 // `optimize` and `run` on an `.image` file.
 import type { ImageInputs } from '../../domains/image/evaluate.js';
-import { type ImageOptions, searchPipeline } from '../../domains/image/optimize.js';
+import { optimizePipeline } from '../../domains/image/optimize.js';
 import type { Pipeline, PixelType } from '../../domains/image/pipeline.js';
-import { type ImagePlan, planOf } from '../../domains/image/plan.js';
 import {
   bindImage,
   type ImageSpecification,
   parseImage,
 } from '../../domains/image/syntax/index.js';
-import { raceSchedules } from '../../domains/image/tune.js';
-import type { DenseArray, LoopTarget } from '../../emit/index.js';
+import type { DenseArray, LoopTarget } from '../../driver/emit.js';
+import { targetNamed, TARGETS } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
-import { claimAt } from '../../src/result/claim.js';
-import { interruptibly } from '../exit.js';
 import type { Inputs } from '../inputs.js';
-import { type PlanOptions, searchOptionsOf } from '../planning.js';
-import { describeProgress, withProgress } from '../progress.js';
+import { type PlanOptions, searching } from '../planning.js';
 import { describeImagePlan, planAsJson } from '../summary.js';
 import { Channels } from './channels.js';
 import type { Job, Outcome, Program } from './job.js';
@@ -39,8 +35,10 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
       const given = images.filter((name) => Object.hasOwn(arrays, name));
       const shapes = Object.fromEntries(given.map((name) => [name, shapeOf(name)]));
       const pipeline = bindImage(specification, { shapes, ranges: options.range });
-      const settings = { ...(await searchOptionsOf(options)), target };
-      const { plan, tuned } = await findPlan(pipeline, settings, options.tune);
+      const plan = await searching(options, (shared) =>
+        optimizePipeline(pipeline, { ...shared, target }),
+      );
+      const { tuned } = plan;
       return {
         summary: describeImagePlan(plan, pipeline, tuned),
         fields: { ...planAsJson(plan), shape: pipeline.shape, tuned },
@@ -83,31 +81,13 @@ function checkOptions(options: PlanOptions, file: string): LoopTarget | undefine
       `${misfits.map(([flag]) => flag).join(' and ')} ${verb} for tensors, but ${file} has images. Leave ${them} out.`,
     );
   }
-  if (target === 'mpi' || target === 'rote') {
+  if (target !== undefined && !targetNamed(target).loops) {
+    const names = TARGETS.filter(({ loops }) => loops).map(({ name }) => name);
     throw new InputError(
-      `images run on one process, so not on ${target}. Use --target js, openmp, cilk or cuda.`,
+      `images run on one process, so not on ${target}. Use --target ${names.slice(0, -1).join(', ')} or ${names.at(-1)}.`,
     );
   }
-  return target;
-}
-
-/** The cheapest plan, or with `--tune` the one of the cheapest few that runs fastest. */
-async function findPlan(
-  pipeline: Pipeline,
-  options: ImageOptions,
-  tune = 1,
-): Promise<{ plan: ImagePlan; tuned?: { candidates: number; winner: number } }> {
-  const { plan, schedules } = await withProgress('searching', (show) =>
-    searchPipeline(pipeline, { ...options, onProgress: (at) => show(describeProgress(at)) }, tune),
-  );
-  if (tune === 1) return { plan };
-  const candidates = schedules.map(({ schedule }) => schedule);
-  const winner = await withProgress('tuning', () =>
-    interruptibly((signal) => raceSchedules(candidates, { target: options.target, signal })),
-  );
-  const tuned = { candidates: schedules.length, winner };
-  if (winner === 0) return { plan, tuned };
-  return { plan: planOf(schedules[winner], { ...plan, ...claimAt(plan, winner) }), tuned };
+  return target as LoopTarget | undefined;
 }
 
 /** A picture's grey is rounded for a `u8`. Rounding any other array would hide a mistake. */

@@ -1,5 +1,5 @@
 // What `optimize` and `run` ask of a domain. Each domain has one file here that answers it.
-import type { DistributedTarget, KernelArray, SourceFile } from '../../emit/index.js';
+import type { DistributedTarget, KernelArray, SourceFile } from '../../driver/emit.js';
 import type { Inputs } from '../inputs.js';
 import type { Shown } from '../report.js';
 

@@ -6,13 +6,11 @@ import {
   type TensorOptions,
 } from '../../domains/tensor/index.js';
 import { readsOf } from '../../domains/tensor/syntax/tree.js';
+import { targetNamed } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
-import { type PlanOptions, searchOptionsOf } from '../planning.js';
-import { describeProgress, withProgress } from '../progress.js';
+import { type PlanOptions, searching } from '../planning.js';
 import { describeFront, describePlan, planAsJson } from '../summary.js';
 import type { Job, Outcome, Program } from './job.js';
-
-const ONE_PROCESS: readonly unknown[] = ['openmp', 'cilk', 'cuda'];
 
 export function openJob(
   text: string,
@@ -24,13 +22,13 @@ export function openJob(
   const calls = options.calls ?? usualCalls;
   const specification = parseTensors(text, { file });
   const count = processes ?? grid?.reduce((all, side) => all * side, 1) ?? 1;
-  if (ONE_PROCESS.includes(target) && count > 1) {
+  if (!targetNamed(target).distributed && count > 1) {
     throw new InputError(
       `the ${target} target runs on one process, not ${count}. Use --target mpi.`,
     );
   }
-  if (options.tune !== undefined) {
-    throw new InputError(`--tune is for images, but ${file} has tensors. Leave it out.`);
+  if (options.tune !== undefined && options.pareto) {
+    throw new InputError('--tune picks one plan, and --pareto lists several. Leave one out.');
   }
 
   const search: Job['search'] = async ({ arrays, pictures, areNarrow }) => {
@@ -41,14 +39,20 @@ export function openJob(
         );
     }
     const shapes = Object.entries(arrays).map(([name, { shape }]) => [name, shape] as const);
-    const shared = await searchOptionsOf(options);
-    const front = await withProgress('searching', async (show) => {
+    const front = await searching(options, async (shared) => {
       const given: TensorOptions = {
         ...shared,
-        ...{ grid, processes, target, cost, algebra, expand, calls, memoryLimit, candidates },
+        grid,
+        processes,
+        target,
+        cost,
+        algebra,
+        expand,
+        calls,
+        memoryLimit,
+        candidates,
         ranges: options.range,
         shapes: Object.fromEntries(shapes),
-        onProgress: (progress) => show(describeProgress(progress)),
       };
       return options.pareto
         ? paretoTensors(specification, given)
@@ -58,7 +62,7 @@ export function openJob(
     const pareto = options.pareto && front.map(({ cost, peakMemory }) => ({ cost, peakMemory }));
     return {
       summary: describePlan(plan, cost) + (pareto ? describeFront(front, cost) : ''),
-      fields: { ...planAsJson(plan), grid: plan.grid, pareto },
+      fields: { ...planAsJson(plan), grid: plan.grid, pareto, tuned: plan.tuned },
       emit: (chosen, naming) => plan.emit(chosen, naming),
       shown: { subject: plan, pareto: options.pareto ? front : undefined },
       async compile(signal) {

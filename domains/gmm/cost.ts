@@ -1,8 +1,8 @@
 // The seconds of one iteration: the instructions of each step on one block, the bytes that do not fit
 // a cache, and the blocks of the task that has the most.
-import { BYTES } from '../../emit/loops/program.js';
 import { match } from 'ts-pattern';
-import type { Device } from './device.js';
+import { BYTES } from '../../emit/loops/program.js';
+import type { Machine } from '../../emit/machine.js';
 import { momentLayout, slabOf, triangle } from './layout.js';
 import {
   type Densities,
@@ -31,15 +31,21 @@ const STRAGGLING = 0.1;
 
 export class CostModel {
   readonly lanes: number;
+  readonly registers: number;
+  /** One instruction on a whole vector, or on one element where there are none. */
+  private readonly instruction: number;
   private readonly bytes: number;
   private readonly isFull: boolean;
 
   constructor(
     readonly problem: Problem,
-    readonly device: Device,
+    readonly machine: Machine,
   ) {
+    const { device, vectorBytes, operation, scalar } = machine;
+    this.registers = device === 'gpu' ? 64 : vectorBytes === 64 ? 32 : 16;
+    this.instruction = vectorBytes > 0 ? (operation * vectorBytes) / 8 : 2.5 * scalar;
     this.bytes = BYTES[problem.type];
-    this.lanes = Math.max(1, device.vectorBytes / (device.kind === 'gpu' ? 8 : this.bytes));
+    this.lanes = Math.max(1, vectorBytes / (device === 'gpu' ? 8 : this.bytes));
     this.isFull = problem.covariance === 'full';
   }
 
@@ -51,13 +57,14 @@ export class CostModel {
   steps(setting: Setting): number {
     const { block, fused } = setting;
     const { dimensions, components } = this.problem;
-    const { instruction, memory, fork, cache, workers, kind } = this.device;
+    const { instruction } = this;
+    const { memory, fork, caches, cores, device } = this.machine;
     const moving = (elements: number): number => (elements * memory * this.bytes) / 8;
-    const transposing = block * dimensions * instruction * (kind === 'gpu' ? 2 / this.lanes : 2);
+    const transposing = block * dimensions * instruction * (device === 'gpu' ? 2 / this.lanes : 2);
     const loading = transposing + moving(block * dimensions) + 4 * CALL * instruction;
     const roots = block * components;
     const slab = slabOf(this.problem, setting);
-    const spills = roots * this.bytes * (fused ? 1 : slab / workers) > cache / 2;
+    const spills = roots * this.bytes * (fused ? 1 : slab / cores) > caches.own / 2;
     const normalizing =
       components * (NORMALIZING * this.vectors(block) + 3 * LOOP) * instruction +
       (spills ? moving(3 * roots) : 0);
@@ -65,22 +72,21 @@ export class CostModel {
     if (fused) return turns * (loading + normalizing) + 3 * fork;
     const rounds = Math.ceil(this.blocksOf(setting) / slab);
     return (
-      2 * turns * loading +
-      rounds * Math.ceil(slab / workers) * normalizing +
-      (2 + 3 * rounds) * fork
+      2 * turns * loading + rounds * Math.ceil(slab / cores) * normalizing + (2 + 3 * rounds) * fork
     );
   }
 
   densities(setting: Setting, densities: Densities): number {
     const { block, spread } = setting;
     const { dimensions, components } = this.problem;
-    const { instruction, registers, kind } = this.device;
+    const { instruction, registers } = this;
+    const { device } = this.machine;
     const vectors = this.vectors(block);
     const products = this.isFull ? triangle(dimensions) : dimensions;
     const one = match(densities)
       .with({ kind: 'loops' }, () => {
         const work = 4 * products + LOOP * (this.isFull ? dimensions : 1);
-        return work * (kind === 'gpu' ? vectors : block) * instruction;
+        return work * (device === 'gpu' ? vectors : block) * instruction;
       })
       .with({ kind: 'unrolled' }, ({ rows }) => {
         const panels = Math.ceil(dimensions / rows);
@@ -108,7 +114,8 @@ export class CostModel {
   moments(setting: Setting, moments: Moments): number {
     const { block, spread } = setting;
     const { dimensions, components } = this.problem;
-    const { instruction, registers, memory, workers, cache, kind } = this.device;
+    const { instruction, registers } = this;
+    const { memory, cores, caches, device } = this.machine;
     const { length, tile } = momentLayout(this.problem, moments);
     const vectors = this.vectors(block);
     const side = dimensions + 1;
@@ -119,7 +126,7 @@ export class CostModel {
       .with({ kind: 'cells' }, () => {
         const [cells, work] = this.isFull ? [length, 3] : [side, 6];
         const inFlight = this.isFull ? cells : cells * Math.ceil(components / spread.components);
-        const passes = kind === 'gpu' ? (this.vectors(inFlight) * cells) / inFlight : cells;
+        const passes = device === 'gpu' ? (this.vectors(inFlight) * cells) / inFlight : cells;
         return passes * (work * block + LOOP) * instruction * share(Math.ceil(cells / 32));
       })
       .with({ kind: 'tiles' }, ({ side: span, lanes }) => {
@@ -145,12 +152,12 @@ export class CostModel {
     const own = Math.ceil(components / spread.components);
     const copies = spread.events * components * length;
     if (spread.events > 1 && 8 * copies > SUMS_BYTES) return Infinity;
-    const streaming = 8 * own * length > cache ? (2 * length * memory) / spread.cells : 0;
+    const streaming = 8 * own * length > caches.own ? (2 * length * memory) / spread.cells : 0;
     const kept =
       (this.isFull ? 2 : 1) * side * block + (moments.kind === 'gemm' ? moments.rows * side : 0);
     return (
       this.total(setting, moments, own, weighting + summing + streaming, kept) +
-      (2 * copies * memory) / workers
+      (2 * copies * memory) / cores
     );
   }
 
@@ -160,15 +167,15 @@ export class CostModel {
 
   /** The blocks of the worker that has the most. */
   private turns(setting: Setting): number {
-    const { workers } = this.device;
-    const rounds = Math.ceil(tasksOf(setting.spread) / workers);
+    const { cores } = this.machine;
+    const rounds = Math.ceil(tasksOf(setting.spread) / cores);
     const blocks = Math.ceil(this.blocksOf(setting) / setting.spread.events);
-    return (rounds + (workers > 1 ? STRAGGLING : 0)) * blocks;
+    return (rounds + (cores > 1 ? STRAGGLING : 0)) * blocks;
   }
 
   /** The products of a block with a triangle of this side, in panels of rows. */
   private products({ block }: Setting, side: number, rows: number): number {
-    const { flop, packing, call, kind, workers } = this.device;
+    const { flop, packing, call, device, cores } = this.machine;
     let seconds = 0;
     for (let top = 0; top < side; top += rows) {
       const height = Math.min(rows, side - top);
@@ -176,7 +183,7 @@ export class CostModel {
       const packed = block * (width + height) + width * height;
       const work = 2 * block * width * roundUp(height, 4) * flop + packed * packing;
       // On a GPU the host launches each product, and the loops before and after it.
-      seconds += (work * this.bytes) / 8 + (kind === 'gpu' ? 3 * call * workers : call);
+      seconds += (work * this.bytes) / 8 + (device === 'gpu' ? 3 * call * cores : call);
     }
     return seconds;
   }
@@ -192,16 +199,17 @@ export class CostModel {
     one: number,
     kept: number,
   ): number {
-    const { kind, near, cache, workers } = this.device;
+    const { device, caches, cores } = this.machine;
     const bytes = kept * this.bytes;
-    if (kind === 'gpu' && step.kind === 'gemm') {
+    if (device === 'gpu' && step.kind === 'gemm') {
       // Each product fills the device, and takes the loops around it to the host.
       if (setting.fused) return Infinity;
-      return (this.blocksOf(setting) * this.problem.components * one) / workers;
+      return (this.blocksOf(setting) * this.problem.components * one) / cores;
     }
-    if (kind === 'cpu' && bytes > STACK_BYTES) return Infinity;
+    if (device === 'cpu' && bytes > STACK_BYTES) return Infinity;
     // What outgrows the nearest cache is slower with each doubling.
-    const distance = bytes > cache / 2 ? 2 : 1 + 0.15 * Math.max(0, Math.log2(bytes / near));
+    const distance =
+      bytes > caches.own / 2 ? 2 : 1 + 0.15 * Math.max(0, Math.log2(bytes / caches.near));
     return this.turns(setting) * components * one * (step.kind === 'gemm' ? 1 : distance);
   }
 }

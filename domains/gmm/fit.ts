@@ -1,9 +1,10 @@
 // Training and scoring, as a user calls them.
 import { InputError } from '../../src/errors.js';
-import { checkAmount, checkCount, checkEvents, type Events } from './input.js';
+import { checkWhole } from '../../src/whole.js';
+import { checkAmount, checkEvents, type Events } from './input.js';
 import { collapsedOf, iterate } from './maximize.js';
 import { bicOf, checkMixture, type Mixture } from './mixture.js';
-import { type Ran, type RunOptions, withPasses } from './plan.js';
+import { type Ran, type RunOptions, withPasses } from './run.js';
 import { seededStart } from './seed.js';
 import type { Covariance } from './variant.js';
 
@@ -56,8 +57,8 @@ export interface ScoreOptions extends RunOptions {
 /** Trains a Gaussian mixture by expectation maximization. Leave the events alone until it has settled. */
 export async function fitMixture(given: Events, options: FitOptions): Promise<MixtureFit> {
   const { seed = 0, regularization = 1e-6, tolerance = 1e-3, iterationLimit = 100 } = options ?? {};
-  checkCount('seed', seed, 0);
-  checkCount('iterationLimit', iterationLimit, 0);
+  checkWhole('seed', seed, 0);
+  checkWhole('iterationLimit', iterationLimit, 0);
   checkAmount('regularization', regularization);
   checkAmount('tolerance', tolerance);
   const events = checkEvents(given);
@@ -97,7 +98,9 @@ export async function fitMixture(given: Events, options: FitOptions): Promise<Mi
       mixture: { covariance, weights, means, covariances },
       ...scored,
       bic: bicOf(mixture, scored.logLikelihood, events.events),
-      ...{ iterations: history.length, converged, history },
+      iterations: history.length,
+      converged,
+      history,
       collapsed: collapsedOf(mixture, events.events, regularization),
     };
   });

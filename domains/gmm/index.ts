@@ -4,5 +4,6 @@ export type { FitOptions, MixtureFit, MixtureScores, ScoreOptions } from './fit.
 export type { Events } from './input.js';
 export type { Mixture } from './mixture.js';
 export { optimizeMixture } from './plan.js';
-export type { MixturePlan, MixtureSize, MixtureOptions } from './plan.js';
+export type { CompiledMixture, MixturePlan, MixtureSize } from './plan.js';
+export type { MixtureOptions } from './run.js';
 export type { Variant as MixtureVariant } from './variant.js';

@@ -2,6 +2,7 @@
 import { inCOrder } from '../../emit/arrays/views.js';
 import { checkArrays } from '../../emit/specializer/checks.js';
 import { InputError } from '../../src/errors.js';
+import { checkWhole } from '../../src/whole.js';
 import type { Covariance, Problem } from './variant.js';
 
 /** A row for each event. The type of `data` is the type that the kernels compute in. */
@@ -14,12 +15,6 @@ export interface Events {
 const MOST_DIMENSIONS = { full: 1024, diagonal: 4096 };
 /** A label passes through an f32. */
 const MOST_COMPONENTS = 2 ** 24;
-
-export function checkCount(name: string, value: unknown, least: number, most = Infinity): void {
-  if (Number.isSafeInteger(value) && Number(value) >= least && Number(value) <= most) return;
-  const range = most === Infinity ? `from ${least} up` : `from ${least} to ${most}`;
-  throw new InputError(`${name} must be a whole number ${range}, but is ${String(value)}`);
-}
 
 export function checkAmount(name: string, value: unknown): void {
   if (!Number.isFinite(value) || Number(value) < 0)
@@ -35,10 +30,10 @@ export function checkProblem({ events, dimensions, components, covariance, type 
   checkCovariance(covariance);
   if (type !== 'f64' && type !== 'f32')
     throw new InputError(`type must be "f64" or "f32", but is ${String(type)}`);
-  checkCount('the number of events', events, 1);
-  checkCount('components', components, 1, MOST_COMPONENTS);
+  checkWhole('the number of events', events, 1);
+  checkWhole('components', components, 1, MOST_COMPONENTS);
   const most = MOST_DIMENSIONS[covariance];
-  checkCount(`with ${covariance} covariance, the number of dimensions`, dimensions, 1, most);
+  checkWhole(`with ${covariance} covariance, the number of dimensions`, dimensions, 1, most);
 }
 
 export type CheckedEvents = Pick<Problem, 'events' | 'dimensions' | 'type'> & Pick<Events, 'data'>;
@@ -52,8 +47,8 @@ export function checkEvents(given: Events): CheckedEvents {
     );
   }
   const [events, dimensions] = shape;
-  checkCount('the number of events', events, 1);
-  checkCount('the number of dimensions', dimensions, 1);
+  checkWhole('the number of events', events, 1);
+  checkWhole('the number of dimensions', dimensions, 1);
   const checked = {
     events,
     dimensions,

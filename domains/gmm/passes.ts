@@ -1,8 +1,9 @@
 // The compiled passes over one set of events, with the arrays that they need. All lengths are worked out
 // here from checked sizes, which is what keeps native code within its arrays.
+import type { CompiledLoops } from '../../driver/forms/loops.js';
 import { unshared } from '../../emit/arrays/unshared.js';
-import type { CompiledLoops } from '../../emit/specializer/compile.js';
-import { InputError } from '../../src/errors.js';
+import { NEVER, pauser } from '../../emit/loops/host.js';
+import { zeros } from '../../emit/specializer/checks.js';
 import { type CheckedEvents, checkStorage, overflow } from './input.js';
 import { type MomentLayout, momentLayout, parameterLayout, SIZES, slabOf } from './layout.js';
 import { ENTRIES } from './lower/index.js';
@@ -10,6 +11,11 @@ import { cellsOf, diagonalStep, type Factored, rowOf, whiten } from './mixture.j
 import { type Problem, tasksOf, type Variant } from './variant.js';
 
 type Reals = Float64Array | Float32Array;
+
+export interface Compiled {
+  readonly variant: Variant;
+  readonly loops: CompiledLoops;
+}
 
 export interface Scored {
   readonly logLikelihood: number;
@@ -20,10 +26,14 @@ export interface Scored {
 
 /** A pass of fewer multiplications takes about a millisecond, and stays on the calling thread. */
 const BRIEF = 1e7;
+/** A long run of brief passes, also of many fits, must let timers and aborts through. */
+const pause = pauser();
 
 export class Passes {
+  readonly variant: Variant;
   readonly layout: MomentLayout;
   readonly blocks: number;
+  private readonly loops: CompiledLoops;
   private readonly Reals: Float64ArrayConstructor | Float32ArrayConstructor;
   private readonly parameters: Reals;
   private readonly workspaces = new Map<string, Reals>();
@@ -31,11 +41,11 @@ export class Passes {
 
   constructor(
     readonly problem: Problem,
-    readonly variant: Variant,
-    private readonly loops: CompiledLoops,
+    { variant, loops }: Compiled,
     readonly events: CheckedEvents,
-    private readonly signal = new AbortController().signal,
+    private readonly signal = NEVER,
   ) {
+    [this.variant, this.loops] = [variant, loops];
     this.Reals = problem.type === 'f64' ? Float64Array : Float32Array;
     this.layout = momentLayout(problem, variant.moments);
     this.blocks = Math.ceil(problem.events / variant.block);
@@ -43,8 +53,8 @@ export class Passes {
   }
 
   /** Zeros of the events' type. */
-  reals(length: number): Reals {
-    return allocate(this.Reals, length);
+  reals(length: number, type = this.Reals): Reals {
+    return zeros<Reals>(type, length, 'Use fewer events or components');
   }
 
   /** The moments of each component about its centre, which hold until the next call. */
@@ -114,7 +124,7 @@ export class Passes {
   }
 
   private workspace(name: string, length: number, type = this.Reals): Reals {
-    const workspace = this.workspaces.get(name) ?? allocate(type, length);
+    const workspace = this.workspaces.get(name) ?? this.reals(length, type);
     this.workspaces.set(name, workspace);
     return workspace;
   }
@@ -128,20 +138,24 @@ export class Passes {
     const { problem, variant, loops, signal } = this;
     const { events, dimensions, covariance } = problem;
     const values = {
-      ...{ events, components, event_parts: parts, slab: slabOf(problem, variant) },
-      ...{ component_parts: variant.spread.components, cell_parts: variant.spread.cells },
+      events,
+      components,
+      event_parts: parts,
+      slab: slabOf(problem, variant),
+      component_parts: variant.spread.components,
+      cell_parts: variant.spread.cells,
     };
     const sizes = Float64Array.from(SIZES, (name) => values[name]);
     signal.throwIfAborted();
     checkStorage(this.events);
-    if (loops.target === 'cuda' && !this.resident) {
+    if (loops.arrays.length > ENTRIES.upload && !this.resident) {
       this.resident = this.workspace('events', events * dimensions);
       await loops.call(ENTRIES.upload, [sizes, this.events.data, this.resident], signal, false);
     }
     const isBrief = events * components * (cellsOf(covariance, dimensions) + 30) < BRIEF;
     const all = [unshared(sizes), this.resident ?? this.events.data, ...arrays.map(unshared)];
     await loops.call(entry, all, signal, isBrief);
-    await breathe();
+    await pause();
   }
 
   private pack({ weights, means, factors }: Factored): Reals {
@@ -175,24 +189,4 @@ export function sumOf(values: Reals): number {
   let sum = 0;
   for (let n = 0; n < values.length; n++) sum += values[n];
   return sum;
-}
-
-function allocate(type: Float64ArrayConstructor | Float32ArrayConstructor, length: number): Reals {
-  try {
-    return new type(length);
-  } catch {
-    throw new InputError(
-      `there is no room for an array of ${length} numbers. Use fewer events or components`,
-    );
-  }
-}
-
-const SLICE_MILLISECONDS = 50;
-let sliceEnd = 0;
-
-/** Brief passes never leave the thread, so a long run of them must let timers and aborts through. */
-async function breathe(): Promise<void> {
-  if (performance.now() < sliceEnd) return;
-  await new Promise((resume) => setTimeout(resume));
-  sliceEnd = performance.now() + SLICE_MILLISECONDS;
 }

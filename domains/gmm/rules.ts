@@ -24,7 +24,7 @@ const moments = (setting: Setting, way: Moments): Term =>
 const distinct = (numbers: readonly number[]): number[] => [...new Set(numbers)];
 
 export function rulesOf(costs: CostModel): Rule[] {
-  const { problem, device, lanes } = costs;
+  const { problem, machine, lanes, registers } = costs;
   const { dimensions, components, covariance } = problem;
   const isFull = covariance === 'full';
   const cells = isFull ? triangle(dimensions + 1) : 2 * dimensions;
@@ -37,13 +37,13 @@ export function rulesOf(costs: CostModel): Rule[] {
       '(steps[?setting] ?densities ?moments)',
       ({ setting }) => {
         const tasks = tasksOf(setting.spread);
-        const filling = [1, TASKS_EACH].map((each) => Math.floor((each * device.workers) / tasks));
+        const filling = [1, TASKS_EACH].map((each) => Math.floor((each * machine.cores) / tasks));
         return distinct([2, ...filling].map((parts) => Math.min(parts, extent(setting))))
-          .filter((parts) => parts > 1 && parts * tasks <= TASKS_EACH * device.workers)
+          .filter((parts) => parts > 1 && parts * tasks <= TASKS_EACH * machine.cores)
           .map((parts) => steps({ ...setting, spread: { ...setting.spread, [axis]: parts } }));
       },
       {
-        when: ({ setting }) => device.workers > 1 && !setting.fused && setting.spread[axis] === 1,
+        when: ({ setting }) => machine.cores > 1 && !setting.fused && setting.spread[axis] === 1,
         produces,
       },
     );
@@ -58,7 +58,7 @@ export function rulesOf(costs: CostModel): Rule[] {
       'block-events',
       'iteration',
       () =>
-        BLOCKS[device.kind].map((block) =>
+        BLOCKS[machine.device].map((block) =>
           steps({ block, fused: false, spread: { events: 1, components: 1, cells: 1 } }),
         ),
       { produces },
@@ -90,7 +90,7 @@ export function rulesOf(costs: CostModel): Rule[] {
       'unroll-rows',
       'densities-loops[?step]',
       ({ step: { setting } }) => {
-        const most = isFull ? device.registers - 3 : Math.floor(device.registers / 3);
+        const most = isFull ? registers - 3 : Math.floor(registers / 3);
         const even = (rows: number): number => Math.ceil(dimensions / Math.ceil(dimensions / rows));
         return distinct([most, most >> 1].map(even)).map((rows) =>
           densities(setting, { kind: 'unrolled', rows }),
@@ -124,7 +124,7 @@ export function rulesOf(costs: CostModel): Rule[] {
         (isFull ? [2, 3, 4, 5] : [2, 4, 8]).map((side) =>
           moments(setting, { kind: 'tiles', side, lanes }),
         ),
-      { when: () => device.kind === 'cpu', produces: ['moments-tiles'] },
+      { when: () => machine.device === 'cpu', produces: ['moments-tiles'] },
     ),
 
     // Over a block S = (√r Y)ᵀ (√r Y).

@@ -1,7 +1,5 @@
 // The checks on what callers hand in. Each names the place and the cause.
 import { InputError } from '../../src/errors.js';
-import { checkWhole } from '../../src/whole.js';
-import type { GraphOptions } from './job.js';
 
 export function checkVertex(vertex: unknown, name: string, vertices: number): void {
   if (typeof vertex === 'number' && Number.isInteger(vertex) && vertex >= 0 && vertex < vertices)
@@ -50,16 +48,4 @@ export function checkFunction(code: unknown, name: string): void {
     throw new InputError(
       `${name} must be a function, but is ${code === null ? 'null' : typeof code}`,
     );
-}
-
-const TARGETS = ['js', 'openmp', 'cilk'];
-const MOST_TUNED = 64;
-
-export function checkOptions({ target, tune = 1, signal }: GraphOptions): void {
-  if (target !== undefined && !TARGETS.includes(target))
-    throw new InputError(
-      `graphs have no target ${String(target)}; choose one of ${TARGETS.join(', ')}`,
-    );
-  checkWhole('tune', tune, 1, MOST_TUNED);
-  signal?.throwIfAborted();
 }

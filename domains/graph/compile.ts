@@ -1,64 +1,78 @@
 // From a program to compiled steps, or to the one warning that it must run as it is.
-import { inNode } from '../../emit/loops/host.js';
+import { Recent } from '../../driver/cache.js';
+import { type CompiledLoops, cpuLoops } from '../../driver/forms/loops.js';
+import { planOf } from '../../driver/plan.js';
+import type { Actions } from '../../driver/specializer.js';
+import { warn } from '../../emit/loops/host.js';
+import type { LoopProgram } from '../../emit/loops/program.js';
 import { sourceOf } from '../../emit/reader/index.js';
-import { type CompiledLoops, compileLoops } from '../../emit/specializer/compile.js';
+import type { Traits } from '../../emit/targets/target.js';
 import type { GraphOptions } from './job.js';
 import { lowerSteps } from './lower/steps.js';
 import { type Reading, readProgram, Unspecialized } from './operators/read.js';
 import type { Program } from './program.js';
 
-export interface CompiledSteps {
+/** Code that holds every variant, so that it needs no search. */
+export function codeFor(
+  key: string,
+  lower: (traits: Traits) => LoopProgram,
+): Actions<CompiledLoops> {
+  const { emit, compile } = planOf(
+    {
+      name: 'graphs',
+      form: cpuLoops,
+      codeKey: () => key,
+      lower: (_, traits) => ({ program: lower(traits) }),
+      bind: (loops) => loops,
+    },
+    {},
+  );
+  // A small run takes less time than the driver's look into its cache.
+  const loaded = new Map<string | undefined, CompiledLoops>();
+  return {
+    emit,
+    async compile(target, options) {
+      const loops = loaded.get(target) ?? (await compile(target, options));
+      loaded.set(target, loops);
+      return loops;
+    },
+  };
+}
+
+export interface Steps extends Actions<CompiledLoops> {
+  readonly key: string;
   readonly reading: Reading;
-  readonly loops: CompiledLoops;
 }
 
-interface Known {
-  readonly reading?: Reading;
-  /** By the target that was asked for. */
-  readonly loops: Map<string | undefined, CompiledLoops>;
-}
-
-const MOST_KNOWN = 256;
-const known = new Map<string, Known>();
+const known = new Recent<Steps | Unspecialized>(256);
 /** One function may be part of several programs, as with and without a mask. */
 const warned = new Set<string>();
 
 /** The reader refuses whatever a function closes over, so its source is all that counts. */
-export const keyOf = (program: Program): string =>
+const keyOf = (program: Program): string =>
   JSON.stringify(program, (_, value: unknown) => {
     if (typeof value === 'function') return sourceOf(value);
     return typeof value === 'number' ? String(value) : value;
   });
 
-function emitWarning(message: string): void {
-  if (inNode()) process.emitWarning(message, 'EggwrightWarning');
-  else console.warn(message);
-}
-
-/** Gives nothing if a function is outside the subset. */
-export async function compileSteps(
+export function stepsOf(
   program: Program,
-  { target, signal, onWarning = emitWarning }: GraphOptions,
-): Promise<CompiledSteps | undefined> {
+  { onWarning = warn }: GraphOptions,
+): Steps | Unspecialized {
   const key = keyOf(program);
-  let entry = known.get(key);
-  if (!entry) {
-    try {
-      entry = { reading: readProgram(program), loops: new Map() };
-    } catch (error) {
-      if (!(error instanceof Unspecialized)) throw error;
-      entry = { loops: new Map() };
-      if (!warned.has(error.message)) onWarning(error.message);
-      warned.add(error.message);
-    }
-    known.set(key, entry);
-    if (known.size > MOST_KNOWN) known.delete([...known.keys()][0]);
+  const entry = known.get(key);
+  if (entry) return entry;
+  try {
+    const reading = readProgram(program);
+    return known.set(key, {
+      key,
+      reading,
+      ...codeFor(key, (traits) => lowerSteps(reading, traits)),
+    });
+  } catch (error) {
+    if (!(error instanceof Unspecialized)) throw error;
+    if (!warned.has(error.message)) onWarning(error.message);
+    warned.add(error.message);
+    return known.set(key, error);
   }
-  const { reading } = entry;
-  if (!reading) return undefined;
-  const loops =
-    entry.loops.get(target) ??
-    (await compileLoops((chosen) => lowerSteps(reading, chosen), target, { signal }));
-  entry.loops.set(target, loops);
-  return { reading, loops };
 }

@@ -1,4 +1,5 @@
 // The components of the graph domain. The attribute of a traversal says how it is spread over threads.
+import type { Machine } from '../../emit/machine.js';
 import type { Component, Labels } from '../../src/index.js';
 import * as cost from './cost.js';
 import type { Traits } from './program.js';
@@ -13,7 +14,7 @@ export type Spread = 'serial' | 'owners' | 'atomic' | 'blocks';
 
 /** What is known when a step begins. It is the data of every class. */
 export interface Situation {
-  readonly machine: cost.Machine;
+  readonly machine: Machine;
   readonly traits: Traits;
   readonly vertices: number;
   /** An undirected edge counts twice. */

@@ -1,15 +1,15 @@
 // Runs compiled steps. The kernel comes back for a band that the plan lacks, and after a slice of work,
 // so that an abort is seen and no workspace is ever left in the middle of a step.
+import type { CompiledLoops } from '../../driver/forms/loops.js';
+import { NEVER, pauser } from '../../emit/loops/host.js';
 import { InputError } from '../../src/errors.js';
 import { claimOfAll } from '../../src/result/claim.js';
 import type { Adjacency } from './adjacency.js';
-import type { CompiledSteps } from './compile.js';
 import type { GraphTarget, Job, Outcome } from './job.js';
 import { TALLIES, WORKSPACE } from './lower/frame.js';
 import { WAITS } from './lower/postpone.js';
 import { ADVANCE, CONTROL, START, TOO_LONG, TRACE_LENGTH } from './lower/steps.js';
-import { BLOCKS_PER_CORE, type Plan } from './plan.js';
-import { MOST_CORES } from './cost.js';
+import { BLOCKS_PER_CORE, MOST_CORES, type Plan } from './plan.js';
 
 type Workspace = Record<Exclude<keyof typeof WORKSPACE, 'inbox' | 'waiting'>, Int32Array> & {
   readonly inbox: Float64Array;
@@ -25,11 +25,9 @@ const SLOTS = Object.fromEntries(Object.keys(CONTROL).map((name, at) => [name, a
 
 /** The edges after which a call ends: on the calling thread, and on another. */
 const [BRIEF, SLICE] = [2 ** 21, 2 ** 26];
-const PAUSE_MILLISECONDS = 50;
 /** How many vertices tell what share listens, where a look at all would cost more than the run. */
 const SAMPLE = 256;
 
-const NEVER = new AbortController().signal;
 const NO_WEIGHTS = new Float64Array(1);
 
 /** A graph keeps one clean workspace. Pages that no variant touches take no memory. */
@@ -87,7 +85,7 @@ export interface Execution extends Outcome {
 }
 
 export async function execute(
-  { loops }: CompiledSteps,
+  loops: CompiledLoops,
   plan: Plan,
   job: Job,
   signal?: AbortSignal,
@@ -121,7 +119,7 @@ export async function execute(
   let { workLimit: work = Infinity } = job;
   const goesOn = (): boolean =>
     control[SLOTS.size] > 0 && control[SLOTS.step] < job.stepLimit && work > 0;
-  let pause = performance.now() + PAUSE_MILLISECONDS;
+  const pause = pauser(signal);
   if (goesOn())
     await call(START, control[SLOTS.size] + vertices / control[SLOTS.stride] < 4 * BRIEF);
   while (goesOn()) {
@@ -141,10 +139,7 @@ export async function execute(
       else variants.push({ variant, steps });
     }
     if (control[SLOTS.missing] >= 0) await plan.fill(control[SLOTS.missing]);
-    if (performance.now() > pause && goesOn()) {
-      await new Promise((resume) => setTimeout(resume));
-      pause = performance.now() + PAUSE_MILLISECONDS;
-    }
+    if (goesOn()) await pause();
     signal?.throwIfAborted();
   }
   const active = stillActive(control, workspace);

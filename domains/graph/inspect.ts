@@ -21,7 +21,9 @@ export async function inspectRun(kinds: readonly Ran[]): Promise<Inspection> {
   for (const { root, situation, variant, steps } of kinds) {
     const search = (alternatives: number): ReturnType<typeof optimize<Situation>> =>
       optimize(graphDomain, specificationOf(root, situation), {
-        ...{ alternatives, timeLimit: Infinity, inspectLater: true },
+        alternatives,
+        timeLimit: Infinity,
+        inspectLater: true,
         extractor: alternatives === 0 ? 'tree' : 'ilp',
       });
     let result = await search(0);

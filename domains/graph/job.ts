@@ -1,21 +1,16 @@
 // One run of a program: what it is given, and what it reports.
-import type { MachineProfile } from '../../emit/profile/profile.js';
+import type { DriverOptions } from '../../driver/options.js';
+import type { Actions } from '../../driver/specializer.js';
+import type { CpuTarget } from '../../emit/targets/index.js';
 import type { Inspection } from '../../src/index.js';
-import type { InspectOption } from '../../src/options.js';
 import { type Claim, claimOf } from '../../src/result/claim.js';
 import type { Adjacency } from './adjacency.js';
 import type { Program, Values } from './program.js';
 
-export type GraphTarget = 'js' | 'openmp' | 'cilk';
+export type GraphTarget = CpuTarget;
 
-export interface GraphOptions extends InspectOption {
-  /** The default is `openmp`, or else `js` with a warning. One that is named never falls back. */
-  readonly target?: GraphTarget;
-  /** The constants of the cost model, from `calibrate`. */
-  readonly profile?: MachineProfile;
-  /** Times this many of the most promising plans on this input, and remembers the fastest. */
-  readonly tune?: number;
-  readonly signal?: AbortSignal;
+/** A step's e-graph has a fixed size, so there is no time limit. `tune` times plans on this input. */
+export interface GraphOptions extends Omit<DriverOptions<GraphTarget>, 'timeLimit'> {
   /** Takes the warning that a function cannot be specialized, in place of `process.emitWarning`. */
   readonly onWarning?: (message: string) => void;
 }
@@ -28,15 +23,18 @@ export interface GraphRun extends Claim {
   readonly variants: readonly { readonly variant: string; readonly steps: number }[];
   /** With the option `inspect`, unless the target is `plain`: an e-graph for each kind of step that ran. */
   readonly inspection?: Inspection;
+  /** The source of all variants of the steps, unless the target is `plain`. */
+  readonly emit: Actions<unknown, GraphTarget>['emit'];
 }
 
-/** Of all that a run gives, what a result passes on. */
-export const runOf = ({ target, variants, inspection, ...coverage }: GraphRun): GraphRun => ({
-  target,
-  variants,
-  ...claimOf(coverage, true),
-  ...(inspection && { inspection }),
-});
+/** A result of its own fields and those of its run. It can be cloned, since `emit` is not enumerable. */
+export function resultOf<Own extends object>(
+  own: Own,
+  { target, variants, inspection, emit, ...coverage }: GraphRun,
+): Own & GraphRun {
+  const run = { target, variants, ...claimOf(coverage, true), ...(inspection && { inspection }) };
+  return Object.defineProperty({ ...own, ...run, emit }, 'emit', { enumerable: false });
+}
 
 export interface Job {
   readonly program: Program;
@@ -55,7 +53,7 @@ export interface Job {
   readonly workLimit?: number;
 }
 
-export interface Outcome extends GraphRun {
+export interface Outcome extends Omit<GraphRun, 'emit'> {
   readonly steps: number;
   /** The vertices that are still active, in ascending order. */
   readonly active: Int32Array;

@@ -1,6 +1,7 @@
 // Which variant runs a step. The kernel sorts each step into a band by the sizes of its frontier and of
 // what still listens, and looks the band up in a table. It comes back for one that is not yet filled in,
 // which takes one extraction. So the points of switching are wherever the extractor's choice changes.
+import { Recent } from '../../driver/cache.js';
 import {
   type Choice,
   defineDomain,
@@ -48,7 +49,7 @@ export const [EDGE_BANDS, SIZE_BANDS] = [32, 16];
 /** A list or a bitmap, of some vertices or of all. */
 const FORMS = 4;
 
-export const BLOCKS_PER_CORE = 16;
+export const [BLOCKS_PER_CORE, MOST_CORES] = [16, 256];
 
 export interface Variant extends Claim {
   /** The implementation, without its leaf. */
@@ -93,7 +94,7 @@ export const nameOf = (root: Implementation): string =>
 function variantOf({ implementation, cost, ...coverage }: Ranked): Variant {
   const chain = chainOf(implementation).filter(({ component }) => component !== 'receive');
   const spread = chain[0].attribute as Spread;
-  const { cores } = implementation.data.machine;
+  const cores = Math.min(implementation.data.machine.cores, MOST_CORES);
   const parts = spread === 'serial' ? 1 : spread === 'owners' ? cores : cores * BLOCKS_PER_CORE;
   const traversal = spread === 'atomic' ? 'claim' : (chain[0].component as Traversal);
   const flags = (chain.length > 1 ? CONVERTS : 0) + (cost > LONG_SECONDS ? LONG : 0);
@@ -150,17 +151,12 @@ export class Plan {
   }
 }
 
-const MOST_PLANS = 32;
-const plans = new Map<string, Plan>();
+const plans = new Recent<Plan>(32);
 
 /** Graphs of nearly equal size share a plan. */
 export function planFor({ machine, traits, vertices, edges }: Setting): Plan {
   const rounded = (count: number): number => 2 ** (Math.round(2 * Math.log2(count + 1)) / 2);
   const setting = { machine, traits, vertices: rounded(vertices), edges: rounded(edges) };
   const key = JSON.stringify(setting);
-  const plan = plans.get(key) ?? new Plan(setting);
-  plans.delete(key);
-  plans.set(key, plan);
-  if (plans.size > MOST_PLANS) plans.delete([...plans.keys()][0]);
-  return plan;
+  return plans.get(key) ?? plans.set(key, new Plan(setting));
 }

@@ -1,30 +1,43 @@
 // The way of every program: read and compile it, plan by extraction, tune if asked, and execute.
-import { checkOptions } from './checks.js';
-import { compileSteps } from './compile.js';
-import { machineFor } from './cost.js';
+import { cpuLoops } from '../../driver/forms/loops.js';
+import { checkOptions } from '../../driver/options.js';
+import { targetFor } from '../../driver/targets.js';
+import { machineFor } from '../../emit/machine.js';
+import { targetNamed } from '../../emit/targets/index.js';
+import { InputError } from '../../src/errors.js';
+import { stepsOf } from './compile.js';
 import { execute } from './execute.js';
 import { inspectRun } from './inspect.js';
-import type { GraphOptions, GraphTarget, Job, Outcome } from './job.js';
+import type { GraphOptions, GraphRun, Job, Outcome } from './job.js';
 import { runPlainly } from './operators/plain.js';
+import { Unspecialized } from './operators/read.js';
 import { planFor, situationOf } from './plan.js';
 import { tunePlan } from './tune.js';
 
-export async function run(job: Job, options: GraphOptions): Promise<Outcome> {
+export async function run(job: Job, options: GraphOptions): Promise<Outcome & GraphRun> {
+  const { target, profile, tune = 1, signal } = options;
   checkOptions(options);
-  const compiled = await compileSteps(job.program, options);
-  if (!compiled) return runPlainly(job, options.signal);
+  const steps = stepsOf(job.program, options);
+  if (steps instanceof Unspecialized) {
+    targetFor({ name: 'graphs', form: cpuLoops }, target);
+    const emit = (): Promise<never> => Promise.reject(new InputError(steps.message));
+    return { ...(await runPlainly(job, signal)), emit };
+  }
+  const loops = await steps.compile(target, options);
   const cheapest = planFor({
-    machine: await machineFor({ ...options, target: compiled.loops.target as GraphTarget }),
-    traits: compiled.reading.traits,
+    machine: await machineFor(targetNamed(loops.target), profile),
+    traits: steps.reading.traits,
     vertices: job.out.starts.length - 1,
     edges: job.out.neighbors.length,
   });
-  const plan =
-    (options.tune ?? 1) > 1 ? await tunePlan(compiled, cheapest, job, options) : cheapest;
-  const { bands, ...outcome } = await execute(compiled, plan, job, options.signal);
+  const plan = tune > 1 ? await tunePlan(steps, loops, cheapest, job, options) : cheapest;
+  const { bands, ...ran } = await execute(loops, plan, job, signal);
+  const outcome = { ...ran, emit: steps.emit };
   if (!options.inspect || bands.size === 0) return outcome;
-  const kinds = [...bands].map(([band, steps]) => ({
-    ...({ root: 'step', situation: situationOf(plan.setting, band), steps } as const),
+  const kinds = [...bands].map(([band, count]) => ({
+    root: 'step' as const,
+    situation: situationOf(plan.setting, band),
+    steps: count,
     variant: plan.chosen.get(band)?.name ?? '',
   }));
   return { ...outcome, inspection: await inspectRun(kinds) };

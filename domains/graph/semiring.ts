@@ -4,7 +4,7 @@ import { InputError } from '../../src/errors.js';
 import type { Adjacency } from './adjacency.js';
 import { checkFunction, checkList, checkVertices } from './checks.js';
 import { type Graph, sidesOf } from './graph.js';
-import { type GraphOptions, type GraphRun, runOf } from './job.js';
+import { type GraphOptions, type GraphRun, resultOf } from './job.js';
 import { type Operator, type Program, typeOfField, type Values } from './program.js';
 import { run } from './run.js';
 import { checkValues } from './vertex-program.js';
@@ -170,7 +170,7 @@ export async function multiply(
   if (ArrayBuffer.isView(x)) {
     checkValues(x, 'x', vertices);
     const values = new Float64Array(vertices).fill(zero);
-    return { values, ...runOf(await product(x, values)) };
+    return resultOf({ values }, await product(x, values));
   }
   const [dense, y] = scratch.get(out) ?? [new Float64Array(vertices), new Float64Array(vertices)];
   scratch.delete(out);
@@ -179,5 +179,5 @@ export async function multiply(
   const values = new Float64Array(indices.length);
   for (let at = 0; at < indices.length; at++) values[at] = y[indices[at]];
   scratch.set(out, [dense, y]);
-  return { indices, values, ...runOf(outcome) };
+  return resultOf({ indices, values }, outcome);
 }

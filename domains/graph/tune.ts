@@ -1,7 +1,8 @@
 // The machine's pick among plans. The model is least sure where two variants cost nearly the same, so
 // each rival plan takes another variant in one of the bands that matter to this input.
-import { tuneVariants } from '../../emit/specializer/index.js';
-import { type CompiledSteps, keyOf } from './compile.js';
+import type { CompiledLoops } from '../../driver/forms/loops.js';
+import { againstFirst, fastest } from '../../driver/tune.js';
+import type { Steps } from './compile.js';
 import { execute } from './execute.js';
 import type { GraphOptions, Job } from './job.js';
 import type { Plan, Variant } from './plan.js';
@@ -33,43 +34,35 @@ async function rivalsOf(
 
 /** Trials run on copies of the state. */
 export async function tunePlan(
-  compiled: CompiledSteps,
+  steps: Steps,
+  loops: CompiledLoops,
   plan: Plan,
   job: Job,
   { tune = 1, signal }: GraphOptions,
 ): Promise<Plan> {
-  const key = ['graph', keyOf(job.program), compiled.loops.target, tune];
+  const key = ['graph', steps.key, loops.target, tune].join();
   const winners = tuned.get(plan) ?? new Map<string, Plan>();
   tuned.set(plan, winners);
-  const known = winners.get(key.join());
+  const known = winners.get(key);
   if (known) return known;
 
   const attempt = async (
     candidate: Plan,
   ): Promise<{ state: Job['state']; bands: ReadonlyMap<number, number> }> => {
     const state = job.state.map((values) => values.slice());
-    return { state, bands: (await execute(compiled, candidate, { ...job, state }, signal)).bands };
+    return { state, bands: (await execute(loops, candidate, { ...job, state }, signal)).bands };
   };
-  const first = await attempt(plan);
-  const rivals = (await rivalsOf(plan, first.bands)).slice(0, tune - 1);
+  const rivals = (await rivalsOf(plan, (await attempt(plan)).bands)).slice(0, tune - 1);
   if (rivals.length === 0) return plan;
-  const { variant: winner } = await tuneVariants(
-    [plan, ...rivals.map(({ band, variant }) => plan.with(band, variant))],
-    {
-      key: [key, plan.setting, rivals.map(({ band, variant }) => [band, variant.name])],
-      signal,
-      prepare(candidate) {
-        let state = first.state;
-        return {
-          call: async () => void ({ state } = await attempt(candidate)),
-          // Where any message will do, plans rightly differ in their results.
-          check: () =>
-            compiled.reading.traits.takesAny ? undefined : difference(job, state, first.state),
-        };
-      },
-    },
+  const plans = [plan, ...rivals.map(({ band, variant }) => plan.with(band, variant))];
+  // Where any message will do, plans rightly differ in their results.
+  const enter = againstFirst<Pick<Job, 'state'>>((found, right) =>
+    steps.reading.traits.takesAny ? undefined : difference(job, found.state, right.state),
   );
-  winners.set(key.join(), winner);
+  const identity = [key, plan.setting, rivals.map(({ band, variant }) => [band, variant.name])];
+  const winner =
+    plans[await fastest(identity, async () => plans.map((it) => enter(() => attempt(it))), signal)];
+  winners.set(key, winner);
   return winner;
 }
 

@@ -3,7 +3,7 @@ import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
 import { checkFunction, checkVertices, distinct } from './checks.js';
 import { type Graph, sidesOf } from './graph.js';
-import type { GraphOptions, GraphRun, Job } from './job.js';
+import { type GraphOptions, type GraphRun, type Job, resultOf } from './job.js';
 import { MOST_STEPS, type Operator, typeOfField, type Values, VERTEX_FACTS } from './program.js';
 import { run } from './run.js';
 
@@ -172,5 +172,5 @@ export async function runVertexProgram<Field extends string, Parameter extends s
     throw new InputError(
       `the program has not settled after ${steps} steps, and vertex ${active[0]} is still active; give stepLimit if it is meant to go on`,
     );
-  return outcome;
+  return resultOf({ steps, active }, outcome);
 }

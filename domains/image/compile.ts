@@ -1,52 +1,42 @@
-// From a pipeline to a callable. The schedule is remembered, so that a later process needs no search.
-import type { MachineProfile } from '../../emit/profile/profile.js';
-import type { LoopTarget } from '../../emit/specializer/kernel.js';
-import { recall, remember } from '../../emit/specializer/records.js';
-import { InputError } from '../../src/errors.js';
-import type { TimeLimit } from '../../src/result/plain.js';
-import type { CompiledImage } from './bind.js';
-import { fromText, toText } from './json.js';
-import { compileSchedule } from './load.js';
+// One pipeline, as the driver takes it. The search and the lowering load only when a call needs them,
+// so that a remembered kernel is soon ready.
+import { kernels } from '../../driver/forms/kernel.js';
+import type { DriverOptions } from '../../driver/options.js';
+import { compile } from '../../driver/plan.js';
+import type { Candidate, SearchRequest, Specializer } from '../../driver/specializer.js';
+import type { CompiledKernel, Kernel } from '../../emit/specializer/kernel.js';
+import type { LoopTarget } from '../../emit/targets/index.js';
+import { claimOf } from '../../src/result/claim.js';
+import { bind, type CompiledImage } from './bind.js';
 import type { Pipeline } from './pipeline.js';
 import type { Round } from './schedule.js';
 
-export type { CompiledImage };
+export type CompileImageOptions = Omit<DriverOptions<LoopTarget>, 'inspect'>;
 
-export interface CompileImageOptions extends TimeLimit {
-  /** The default is `openmp`, or else `js` with a warning. One that is named never falls back. */
-  readonly target?: LoopTarget;
-  /** Times this many of the cheapest implementations on made-up images, and takes the fastest. */
-  readonly tune?: number;
-  readonly profile?: MachineProfile;
-  readonly signal?: AbortSignal;
-}
+type Scheduled = Candidate & { readonly variant: readonly Round[] };
+type Images<Choice> = Specializer<Choice, Kernel, CompiledKernel, CompiledImage>;
 
-/** Raise it when the rules, the costs or the meaning of a schedule change. */
-const SCHEDULE_VERSION = 2;
-const MOST_TUNED = 64;
+export const images = <Choice extends Scheduled>(
+  pipeline: Pipeline,
+): Omit<Images<Choice>, 'search'> => ({
+  name: 'images',
+  form: kernels,
+  isPortable: true,
+  codeKey: ({ variant }) => [pipeline, variant],
+  lower: async ({ variant: rounds }, traits) =>
+    (await import('./lower/index.js')).lowerImage({ pipeline, rounds }, traits),
+  bind: (kernel) => bind(pipeline, kernel),
+  referee: async (_, signal) => (await import('./tune.js')).refereeFor(pipeline, signal),
+});
 
-export async function compilePipeline(
+export function compilePipeline(
   pipeline: Pipeline,
   options: CompileImageOptions = {},
-  since?: number,
 ): Promise<CompiledImage> {
-  const { target, tune = 1, profile, signal, timeLimit } = options;
-  if (!Number.isInteger(tune) || tune < 1 || tune > MOST_TUNED)
-    throw new InputError(`tune must be a whole number from 1 to ${MOST_TUNED}, but is ${tune}`);
-  const key = ['image', SCHEDULE_VERSION, toText(pipeline), target, tune, profile];
-  const known = await recall(key);
-  if (typeof known === 'string')
-    return compileSchedule({ pipeline, rounds: fromText(known) as Round[] }, target, signal);
-
-  const { fastestSchedule } = await import('./tune.js');
-  const { schedule, isFinal } = await fastestSchedule(pipeline, {
-    target,
-    tune,
-    profile,
-    signal,
-    timeLimit,
-    since,
-  });
-  if (isFinal) await remember(key, toText(schedule.rounds));
-  return compileSchedule(schedule, target, signal);
+  async function search(request: SearchRequest): Promise<Scheduled[]> {
+    const { searchPipeline } = await import('./search/index.js');
+    const found = await searchPipeline(pipeline, { timeLimit: options.timeLimit }, request);
+    return found.map((it) => ({ variant: it.variant, ...claimOf(it, true) }));
+  }
+  return compile({ ...images<Scheduled>(pipeline), key: pipeline, search }, options);
 }

@@ -1,6 +1,8 @@
 // The public calls on a specification. The search loads only when a call needs it, so that a
 // remembered kernel is soon ready.
-import { compilePipeline, type CompiledImage, type CompileImageOptions } from './compile.js';
+import { fromNow } from '../../driver/options.js';
+import type { CompiledImage } from './bind.js';
+import { compilePipeline, type CompileImageOptions } from './compile.js';
 import type { ImageOptions } from './optimize.js';
 import type { ImagePart } from './part.js';
 import type { Pipeline } from './pipeline.js';
@@ -15,9 +17,8 @@ export async function optimizeImage(
   specification: string | ImageSpecification,
   options: ImageOptions & ImageSizes = {},
 ): Promise<ImagePlan> {
-  const since = performance.now() / 1000;
-  const pipeline = pipelineOf(specification, options);
-  return (await import('./optimize.js')).optimizePipeline(pipeline, { since, ...options });
+  const [timed, pipeline] = [fromNow(options), pipelineOf(specification, options)];
+  return (await import('./optimize.js')).optimizePipeline(pipeline, timed);
 }
 
 /** Searches, compiles and loads, or takes what an earlier call left in the cache. */
@@ -25,8 +26,8 @@ export async function compileImage(
   specification: string | ImageSpecification,
   options: CompileImageOptions & ImageSizes = {},
 ): Promise<CompiledImage> {
-  const since = performance.now() / 1000;
-  return compilePipeline(pipelineOf(specification, options), options, since);
+  const timed = fromNow(options);
+  return compilePipeline(pipelineOf(specification, options), timed);
 }
 
 /** Readies a specification for a search together with other domains. */

@@ -1,10 +1,13 @@
 // A pipeline as one part of a search that `combine` makes of several domains.
+import { planOf } from '../../driver/plan.js';
+import { targetFor } from '../../driver/targets.js';
+import { machineFor } from '../../emit/machine.js';
 import type { CombinedData, Domain, OptimizeResult, Schedule, Term } from '../../src/index.js';
 import { ownRoots, qualified } from '../../src/part.js';
+import { images } from './compile.js';
 import type { ImageOptions } from './optimize.js';
 import type { Pipeline } from './pipeline.js';
-import { planOf, type ImagePlan } from './plan.js';
-import { deviceFor } from './search/device.js';
+import { choiceOf, type ImageChoice, type ImagePlan } from './plan.js';
 import { imageDomain } from './search/domain.js';
 import { PHASES } from './search/rules.js';
 
@@ -23,11 +26,14 @@ export async function pipelinePart(
   pipeline: Pipeline,
   options: Pick<ImageOptions, 'target' | 'profile'>,
 ): Promise<ImagePart> {
-  const { domain, root, scheduleOf } = imageDomain(pipeline, await deviceFor(options));
+  const builder = images<ImageChoice>(pipeline);
+  const machine = await machineFor(targetFor(builder, options.target), options.profile);
+  const { domain, root, scheduleOf } = imageDomain(pipeline, machine);
   return {
     domain,
     schedule: PHASES,
     term: (...given) => ({ ...qualified(domain, root), children: given }),
-    plan: (result) => planOf(scheduleOf(ownRoots(domain, result.roots, 1)[0]), result),
+    plan: (result) =>
+      planOf(builder, choiceOf(scheduleOf(ownRoots(domain, result.roots, 1)[0]), result)),
   };
 }

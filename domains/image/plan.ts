@@ -1,12 +1,9 @@
-// What a user gets back: the chosen passes as data, and the ways from them to code.
-import type { SourceFile } from '../../emit/distributed/compiled.js';
+// What a user gets back: the chosen passes as data.
+import type { Actions, Tuning } from '../../driver/specializer.js';
 import { lengthOf } from '../../emit/specializer/checks.js';
-import { emitKernel } from '../../emit/specializer/emit.js';
-import type { LoopTarget } from '../../emit/specializer/kernel.js';
+import type { LoopTarget } from '../../emit/targets/index.js';
 import { type Summary, summaryOf } from '../../src/result/summary.js';
 import type { CompiledImage } from './bind.js';
-import { compileSchedule } from './load.js';
-import { lowerImage } from './lower/index.js';
 import { reserveRings } from './lower/pass.js';
 import { lowerRounds } from './lower/rounds.js';
 import type { Pipeline } from './pipeline.js';
@@ -35,20 +32,24 @@ export interface ImageStep extends Pick<Pass, 'split' | 'tile' | 'jam'> {
   readonly repeat: number;
 }
 
-export interface ImagePlan extends Summary {
+export interface ImageChoice extends Summary {
   /** In running order. Their costs add up to `cost`. */
   readonly steps: readonly ImageStep[];
   /** The elements of all inputs, outputs, tables and workspaces. */
   readonly peakMemory: number;
-  /** The main source, and then the headers that go beside it. */
-  emit(target: LoopTarget, options?: { readonly name?: string }): Promise<SourceFile[]>;
-  /** With no target, `openmp`, or else `js` with a warning. */
-  compile(target?: LoopTarget, options?: { readonly signal?: AbortSignal }): Promise<CompiledImage>;
+  /** @internal */
+  readonly variant: readonly Round[];
   /** @internal */
   readonly schedule: Schedule;
 }
 
-export function planOf({ schedule, costs, joined }: PricedSchedule, search: Summary): ImagePlan {
+/** With no target, `compile` takes `openmp`, or else `js` with a warning. */
+export interface ImagePlan extends ImageChoice, Tuning, Actions<CompiledImage, LoopTarget> {}
+
+export function choiceOf(
+  { schedule, costs, joined }: PricedSchedule,
+  search: Summary,
+): ImageChoice {
   const steps = schedule.rounds.flatMap((round, at) =>
     round.passes.map((pass, n) => ({
       ...describe(schedule.pipeline, round, pass),
@@ -62,10 +63,13 @@ export function planOf({ schedule, costs, joined }: PricedSchedule, search: Summ
     : Math.max(0, Math.min(cost, search.lowerBound - Math.max(0, search.cost - cost)));
   const { parameters } = lowerRounds(schedule, reserveRings);
   return {
-    ...{ ...summaryOf(search), cost, lowerBound, steps, schedule },
+    ...summaryOf(search),
+    cost,
+    lowerBound,
+    steps,
+    schedule,
+    variant: schedule.rounds,
     peakMemory: parameters.reduce((sum, { shape }) => sum + lengthOf(shape), 0),
-    emit: async (target, options) => emitKernel(lowerImage(schedule, target), target, options),
-    compile: (target, options) => compileSchedule(schedule, target, options?.signal),
   };
 }
 
@@ -85,6 +89,10 @@ function describe(
     inputs: sources.map(operand),
     output: operand(results[0]),
     outputs: results.map(operand),
-    ...{ rows: rows.map(nameOf), split, tile, jam, repeat: round.repeat },
+    rows: rows.map(nameOf),
+    split,
+    tile,
+    jam,
+    repeat: round.repeat,
   };
 }

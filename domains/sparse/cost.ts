@@ -1,13 +1,7 @@
 // Prices, in seconds, for setting a matrix up and then for all the products that are expected of it.
-import type { MachineProfile } from '../../emit/profile/profile.js';
+import type { Machine } from '../../emit/machine.js';
 import type { Structure } from './structure.js';
 import { indicesPerTile, type SparseVariant, type Tile, TILES, valuesPerTile } from './variant.js';
-
-export interface Caches {
-  /** The bytes of the largest cache that a core has to itself. */
-  readonly own: number;
-  readonly shared: number;
-}
 
 export interface Problem {
   readonly structure: Structure;
@@ -15,13 +9,10 @@ export interface Problem {
   readonly powers: number | undefined;
   /** The products that the set-up is spread over. */
   readonly products: number;
-  readonly profile: MachineProfile;
-  readonly caches: Caches;
-  /** Whether the target has vector registers. */
-  readonly hasLanes: boolean;
+  readonly machine: Machine;
 }
 
-// All constants count the profile's `operation`: one element of a vectorized loop.
+// All constants count the machine's `operation`: one element of a vectorized loop.
 
 /** For one stored value. */
 const VALUE = { diagonal: 1.4, dense: 2.5, gathered: 7, scalar: 9 };
@@ -48,12 +39,16 @@ interface Load {
 }
 
 export class Prices {
-  constructor(private readonly problem: Problem) {}
+  private readonly hasLanes: boolean;
+
+  constructor(private readonly problem: Problem) {
+    this.hasLanes = problem.machine.vectorBytes > 0;
+  }
 
   setUp(step: keyof typeof SET_UP): number {
-    const { structure, profile } = this.problem;
+    const { structure, machine } = this.problem;
     const [entry, row] = SET_UP[step];
-    return profile.operation * (entry * structure.entries + row * structure.rows);
+    return machine.operation * (entry * structure.entries + row * structure.rows);
   }
 
   /** The bytes of the tiles. */
@@ -70,9 +65,9 @@ export class Prices {
 
   /** What scattered reads of the vector add to all products, if the rows are taken in this order. */
   scatter(order: SparseVariant['order'], threads: number): number {
-    const { structure, profile, caches, products } = this.problem;
-    const missing = Math.max(0, 1 - caches.own / (8 * structure.rows));
-    const wait = 0.5 * profile.jump * this.slowness(8 * structure.rows, 1);
+    const { structure, machine, products } = this.problem;
+    const missing = Math.max(0, 1 - machine.caches.own / (8 * structure.rows));
+    const wait = 0.5 * machine.jump * this.slowness(8 * structure.rows, 1);
     return missing > 0 ? (products * structure.jumps(order) * missing * wait) / threads : 0;
   }
 
@@ -86,20 +81,20 @@ export class Prices {
 
   /** A round streams each block's tiles once, and again only as far as they overflow the cache. */
   blockPowers(variant: SparseVariant): number {
-    const { structure, products, caches, profile } = this.problem;
+    const { structure, products, machine } = this.problem;
     const { order, tile, blockRows, depth, threads } = variant;
     const { rows } = structure;
     const reach = structure.reach(order, tile, blockRows, depth);
     const computed = reach.slice(0, depth).reduce((sum, share) => sum + share);
     const tiles = this.matrixBytes(variant);
     const block = Math.min(1, blockRows / rows) * reach[depth - 1] * (tiles + 4 * 8 * rows);
-    const spilled = Math.min(1, Math.max(0, block / (USABLE * caches.own) - 1));
+    const spilled = Math.min(1, Math.max(0, block / (USABLE * machine.caches.own) - 1));
     const again = NEARNESS.own + spilled * (this.slowness(threads * block, 0) - NEARNESS.own);
     const bytes =
       tiles * (reach[depth - 1] + again * (computed - reach[depth - 1])) +
       8 * rows * (2 * reach[depth] + 1.5 * depth);
     const operations = computed * this.operations(variant) + rows * (4 * reach[depth] + 2 * depth);
-    const ghosts = (0.1 * profile.jump * rows * (reach[depth] - 1)) / threads;
+    const ghosts = (0.1 * machine.jump * rows * (reach[depth] - 1)) / threads;
     // A thread without a block of its own is idle.
     const idle = Math.max(1, threads / Math.ceil((rows || 1) / blockRows));
     return (products / depth) * idle * (this.seconds(variant, { operations, bytes }, 1) + ghosts);
@@ -111,7 +106,7 @@ export class Prices {
     const [words, terms, calls] =
       depth === 1 ? [6.5, 10, 2] : [3.5 * depth + 4, 3 * depth ** 2 + 9 * depth + 5, 1 + depth];
     const load = {
-      operations: structure.rows * terms * DENSE * (this.problem.hasLanes ? 1 : VALUE.scalar),
+      operations: structure.rows * terms * DENSE * (this.hasLanes ? 1 : VALUE.scalar),
       bytes: 8 * structure.rows * words,
     };
     return (products / depth) * this.seconds({ depth, threads }, load, calls);
@@ -125,9 +120,9 @@ export class Prices {
   }
 
   private operations({ order, tile: name }: SparseVariant): number {
-    const { structure, hasLanes } = this.problem;
+    const { structure } = this.problem;
     const tile: Tile = TILES[name];
-    const shape = tile.kind === 'diagonal' && !hasLanes ? 'gathered' : tile.kind;
+    const shape = tile.kind === 'diagonal' && !this.hasLanes ? 'gathered' : tile.kind;
     const kind = tile.height === 1 ? 'scalar' : shape;
     const stored = structure.tiles(order, name) * valuesPerTile(tile);
     return stored * VALUE[kind] + structure.rows * ROW[kind];
@@ -135,7 +130,7 @@ export class Prices {
 
   /** @param copies How many caches of a core the data is spread over. */
   private slowness(bytes: number, copies: number): number {
-    const { own, shared } = this.problem.caches;
+    const { own, shared } = this.problem.machine.caches;
     if (bytes <= USABLE * own * copies) return NEARNESS.own;
     return bytes <= USABLE * shared ? NEARNESS.shared : 1;
   }
@@ -145,14 +140,14 @@ export class Prices {
     { operations, bytes }: Load,
     calls: number,
   ): number {
-    const { structure, profile, hasLanes } = this.problem;
+    const { structure, machine } = this.problem;
     const inUse = 12 * structure.entries + 8 * structure.rows * (2 * depth + 3);
-    const work = operations * profile.operation * (hasLanes ? 1 : SCRIPT);
-    const traffic = (bytes / 8) * profile.memory * this.slowness(inUse, threads);
+    const work = operations * machine.operation * (this.hasLanes ? 1 : SCRIPT);
+    const traffic = (bytes / 8) * machine.memory * this.slowness(inUse, threads);
     // Prefetching hides only a part of the shorter one.
     const both = Math.max(work, traffic) + 0.5 * Math.min(work, traffic);
     return (
-      both / threads + calls * (CALL * profile.operation + (threads > 1 ? 4 * profile.fork : 0))
+      both / threads + calls * (CALL * machine.operation + (threads > 1 ? 4 * machine.fork : 0))
     );
   }
 }

@@ -1,7 +1,7 @@
 // A x, ..., A^n x, in rounds as deep as the variant.
+import type { CpuTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import { checkLength, checkVector } from './matrix.js';
-import type { SparseTarget } from './options.js';
 import type { Space } from './space.js';
 import type { SparseVariant } from './variant.js';
 
@@ -15,7 +15,7 @@ export interface Powers {
   /** A x comes first. */
   readonly vectors: Float64Array[];
   readonly variant: SparseVariant;
-  readonly target: SparseTarget;
+  readonly target: CpuTarget;
 }
 
 export async function takePowers(

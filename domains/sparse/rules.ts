@@ -29,7 +29,7 @@ export function rulesFor(
   pinned: Choices,
   deadline: Deadline,
 ): Rule<Choices>[] {
-  const { structure, powers = 1, profile, caches } = problem;
+  const { structure, powers = 1, machine } = problem;
 
   /** The same products, with the matrix wrapped in one more step of its layout. */
   const relayout = (
@@ -54,7 +54,7 @@ export function rulesFor(
   const inRounds =
     (depths: readonly number[], consumer: (depth: number) => string) =>
     (_: Bindings, { classes }: Match<Choices>): Term[] =>
-      choose(pinned.threads, [1, profile.cores]).flatMap((threads) =>
+      choose(pinned.threads, [1, machine.cores]).flatMap((threads) =>
         choose(pinned.depth, depths).map((depth) =>
           term(consumer(depth), [term('basis', [term('shared', [classes.a], threads)], depth)]),
         ),
@@ -81,7 +81,9 @@ export function rulesFor(
   /** Powers of two, so that the tiles share their samples of ghosts. */
   const blockSizes = ({ order = 'given', tile = 'csr', values = 'f64' }: Choices): number[] => {
     const rowBytes = prices.matrixBytes({ order, tile, values }) / structure.rows + 32;
-    return BLOCK_SHARES.map((share) => 2 ** Math.round(Math.log2((share * caches.own) / rowBytes)))
+    return BLOCK_SHARES.map(
+      (share) => 2 ** Math.round(Math.log2((share * machine.caches.own) / rowBytes)),
+    )
       .filter((rows) => rows >= LEAST_BLOCK_ROWS && rows < structure.rows)
       .map((rows) => roundUp(rows, TILES[tile].height));
   };

@@ -1,16 +1,17 @@
 // A laid-out matrix with numbered *slots* for vectors, and the calls of its kernels. It owns every
 // index that they read, which is what keeps them within their arrays.
-import type { Entry, LoopProgram } from '../../emit/loops/program.js';
-import { type CompiledLoops, compileLoops } from '../../emit/specializer/compile.js';
+import type { CompiledLoops } from '../../driver/forms/loops.js';
+import { Turns } from '../../driver/turns.js';
+import { NEVER, pauser } from '../../emit/loops/host.js';
+import { zeros } from '../../emit/specializer/checks.js';
+import type { CpuTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import { type Layout, layOut } from './layout/index.js';
 import type { Allocate, Values } from './layout/tiles.js';
 import { GRAM_SIDE } from './lower/gram.js';
 import { MARGIN, type SizeName, SIZES } from './lower/sizes.js';
-import { lowerPowers } from './lower/powers.js';
-import { lowerVectors, STRIP, VECTOR_ENTRIES } from './lower/vectors.js';
+import { STRIP, VECTOR_ENTRIES } from './lower/vectors.js';
 import { checkLength } from './matrix.js';
-import type { SparseTarget } from './options.js';
 import { MOST_DEPTH } from './rules.js';
 import type { Structure } from './structure.js';
 import { LANES, roundUp, type SparseVariant } from './variant.js';
@@ -32,8 +33,6 @@ const ONES = new Array<number>(MOST_DEPTH).fill(1);
 export const MONOMIALS: Recurrence = { center: 0, scales: ONES, dampings: ONES.map(() => 0) };
 
 const MOST_OUTPUTS = MOST_DEPTH + 3;
-const NEVER = new AbortController().signal;
-const SLICE_MILLISECONDS = 50;
 /**
  * Up to so many rows and entries, a kernel runs on the calling thread. Each other thread would start
  * its own team of workers, which spin for a while at the cost of the next team.
@@ -42,52 +41,16 @@ const MOST_BRIEF = 2 ** 26;
 /** A large allocation starts 16 bytes into a page. Skipping these keeps vector loads in one line. */
 const SKIPPED_BYTES = 48;
 
-/** Lets the event loop run now and then, and throws after an abort. */
-export function pauser(signal: AbortSignal = NEVER): () => Promise<void> | undefined {
-  let sliceEnd = performance.now() + SLICE_MILLISECONDS;
-  return () => {
-    signal.throwIfAborted();
-    if (performance.now() < sliceEnd) return undefined;
-    return new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume)).then(() => {
-      sliceEnd = performance.now() + SLICE_MILLISECONDS;
-      signal.throwIfAborted();
-    });
-  };
-}
-
-export interface Kernels {
-  readonly loops: CompiledLoops;
-  readonly entries: readonly Entry[];
-}
-
-async function compile(
-  lower: (target: CompiledLoops['target']) => LoopProgram,
-  target?: SparseTarget,
-  signal?: AbortSignal,
-): Promise<Kernels> {
-  const loops = await compileLoops(lower, target, { signal });
-  return { loops, entries: lower(loops.target).entries };
-}
-
-/** Every variant needs these, and they settle which target runs. */
-export const compileVectors = (target?: SparseTarget, signal?: AbortSignal): Promise<Kernels> =>
-  compile(lowerVectors, target, signal);
-
 const allocator =
-  ({ loops }: Kernels): Allocate =>
+  (loops: CompiledLoops): Allocate =>
   <Data extends Values | Int32Array>(
     type: { new (length: number): Data; readonly BYTES_PER_ELEMENT: number },
     length: number,
   ): Data => {
     const skipped = SKIPPED_BYTES / type.BYTES_PER_ELEMENT;
-    try {
-      const data = new type(length + skipped);
-      loops.prepare(data);
-      return data.subarray(skipped) as Data;
-    } catch (error) {
-      if (!(error instanceof RangeError)) throw error;
-      throw new InputError(`there is no memory for an array of ${length} elements`);
-    }
+    const data = zeros(type, length + skipped, 'Use a smaller matrix');
+    loops.prepare(data);
+    return data.subarray(skipped) as Data;
   };
 
 /** Whole cache lines, and an odd number of them, so that vectors do not fight over the same sets. */
@@ -102,39 +65,32 @@ export class Space {
   private readonly sizes = new Int32Array(SIZES.length);
   private signal = NEVER;
   private pause = pauser();
-  private last: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   static async create(
     structure: Structure,
     variant: SparseVariant,
     slots: number,
-    vectorKernels: Kernels,
+    loops: CompiledLoops,
     signal?: AbortSignal,
   ): Promise<Space> {
-    const target = vectorKernels.loops.target as SparseTarget;
-    const [ordered, tiles] = [
-      structure.inOrder(variant.order),
-      structure.tiles(variant.order, variant.tile),
-    ];
-    const [kernels, layout] = await Promise.all([
-      compile((chosen) => lowerPowers(variant, chosen), target, signal),
-      layOut(ordered, variant, tiles, allocator(vectorKernels), pauser(signal)),
-    ]);
-    return new Space(variant, layout, slots, kernels, vectorKernels);
+    const { order, tile } = variant;
+    const [ordered, tiles] = [structure.inOrder(order), structure.tiles(order, tile)];
+    const layout = await layOut(ordered, variant, tiles, allocator(loops), pauser(signal));
+    return new Space(variant, layout, slots, loops);
   }
 
   private constructor(
     readonly variant: SparseVariant,
     private readonly layout: Layout,
     readonly slots: number,
-    private readonly powerKernels: Kernels,
-    private readonly vectorKernels: Kernels,
+    private readonly loops: CompiledLoops,
   ) {
     const { threads: parts, depth } = variant;
     const { length, mostPlaces, ...lists } = layout;
     const [stride, placeStride] = [strideFor(roundUp(length, STRIP)), strideFor(mostPlaces)];
     if (stride >= 2 ** 31) throw new InputError('the matrix has too many rows');
-    const allocate = allocator(vectorKernels);
+    const allocate = allocator(loops);
     const mostTerms = MOST_OUTPUTS * (2 * MOST_DEPTH + 3);
     this.rows = layout.positions.length;
     this.isBrief = this.rows + layout.sliceStarts[layout.sliceStarts.length - 1] < MOST_BRIEF;
@@ -156,8 +112,8 @@ export class Space {
     };
   }
 
-  get target(): SparseTarget {
-    return this.powerKernels.loops.target as SparseTarget;
+  get target(): CpuTarget {
+    return this.loops.target as CpuTarget;
   }
 
   /** Calls share the slots, and so take turns. */
@@ -165,9 +121,8 @@ export class Space {
     signal: AbortSignal | undefined,
     work: () => Promise<Result>,
   ): Promise<Result> {
-    const result = this.last.then(async () => {
+    return this.turns.take(async () => {
       [this.signal, this.pause, this.products] = [signal ?? NEVER, pauser(signal), 0];
-      this.signal.throwIfAborted();
       try {
         return await work();
       } catch (error) {
@@ -176,9 +131,7 @@ export class Space {
         this.arrays.copies.fill(0);
         throw error;
       }
-    });
-    this.last = result.catch(() => undefined);
-    return result;
+    }, signal);
   }
 
   /** @returns Whether all that was written is finite. */
@@ -208,7 +161,7 @@ export class Space {
     for (let level = 0; level < depth; level++)
       recurrence.set([scales[level], dampings[level]], 2 * level + 1);
     this.resize({ depth, dotted: dotted.length });
-    await this.call(this.powerKernels, 0);
+    await this.call(0);
     this.products += depth;
     const dot = (i: number, j: number): number => {
       let sum = 0;
@@ -243,7 +196,7 @@ export class Space {
   ): Promise<boolean> {
     // Its buffer may have been transferred or shrunk while the call waited.
     checkLength('a vector', vector, this.rows);
-    if (direction === 'store') this.vectorKernels.loops.prepare(vector);
+    if (direction === 'store') this.loops.prepare(vector);
     this.arrays.weights[0] = weight;
     this.resize({ slot, length: this.rows });
     return (await this.total(VECTOR_ENTRIES[direction], vector)) === 0;
@@ -255,17 +208,15 @@ export class Space {
   }
 
   private async total(entry: number, outside?: Float64Array): Promise<number> {
-    await this.call(this.vectorKernels, entry, outside);
+    // The entries on vectors follow that of the powers.
+    await this.call(1 + entry, outside);
     return this.arrays.totals.reduce((sum, part) => sum + part);
   }
 
   /** A caller's array is only used on the calling thread, where nothing can take it away. */
-  private async call(
-    { loops, entries }: Kernels,
-    entry: number,
-    outside?: Float64Array,
-  ): Promise<void> {
-    const arrays = entries[entry].parameters.map(({ name }) =>
+  private async call(entry: number, outside?: Float64Array): Promise<void> {
+    const { loops } = this;
+    const arrays = loops.arrays[entry].map((name) =>
       name === 'outside' && outside ? outside : this.arrays[name as keyof Space['arrays']],
     );
     await loops.call(entry, arrays, this.signal, this.isBrief || outside !== undefined);

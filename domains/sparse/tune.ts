@@ -1,12 +1,7 @@
-// The machine's pick among the plans that the cost model finds best, timed on the matrix itself.
-import { tuneVariants, type PreparedVariant } from '../../emit/specializer/variants.js';
-import { solve } from './cg/solve.js';
-import type { Problem } from './cost.js';
+// How the tuner runs and checks a variant: on the matrix itself.
+import type { Referee } from '../../driver/specializer.js';
 import { type Matrix, multiply } from './matrix.js';
-import type { SparseTarget } from './options.js';
-import { takePowers } from './powers.js';
-import type { SparsePlan } from './search.js';
-import type { Space } from './space.js';
+import type { CompiledPowers, CompiledSolver } from './specializer.js';
 
 /** Enough for the plain steps at the start to count for little. */
 const ITERATIONS = 48;
@@ -26,46 +21,43 @@ const norm = (vector: Float64Array): number => {
   return largest * Math.sqrt(vector.reduce((sum, value) => sum + (value / largest) ** 2, 0));
 };
 
-function trialOf(space: Space, { structure: { matrix }, powers }: Problem): PreparedVariant {
-  const sample = Float64Array.from({ length: matrix.rows }, (_, row) => Math.sin(row * row + 1));
-  /** Says so unless A x lies this far from y, but for rounding. */
-  const compare = (x: Float64Array, y: Float64Array, distance: number): string | undefined => {
-    const found = norm(multiply(matrix, x).map((value, row) => value - y[row]));
-    const magnitudes = { ...matrix, values: matrix.values.map(Math.abs) };
-    const allowed = TOLERANCE * norm(multiply(magnitudes, x.map(Math.abs)));
-    return Math.abs(found - distance) <= allowed ? undefined : 'it differs from the plain product';
-  };
-  if (powers === undefined) {
-    const call = (): ReturnType<typeof solve> =>
-      solve(space, sample, { tolerance: 0, iterationLimit: ITERATIONS });
-    return {
-      call,
-      check: () => call().then(({ x, residual }) => compare(x, sample, residual * norm(sample))),
-    };
-  }
-  const into = Array.from({ length: powers }, () => new Float64Array(matrix.rows));
-  return {
-    call: () => takePowers(space, sample, powers, { into }),
-    check: () => compare(into.at(-2) ?? sample, into[powers - 1], 0),
-  };
+const sampleFor = ({ rows }: Matrix): Float64Array =>
+  Float64Array.from({ length: rows }, (_, row) => Math.sin(row * row + 1));
+
+/** Says so unless A x lies this far from y, but for rounding. */
+function compare(
+  matrix: Matrix,
+  x: Float64Array,
+  y: Float64Array,
+  distance: number,
+): string | undefined {
+  const found = norm(multiply(matrix, x).map((value, row) => value - y[row]));
+  const magnitudes = { ...matrix, values: matrix.values.map(Math.abs) };
+  const allowed = TOLERANCE * norm(multiply(magnitudes, x.map(Math.abs)));
+  return Math.abs(found - distance) <= allowed ? undefined : 'it differs from the plain product';
 }
 
-export async function fastestPlan(
-  problem: Problem,
-  plans: readonly SparsePlan[],
-  build: (plan: SparsePlan) => Promise<Space>,
-  { target, signal }: { readonly target: SparseTarget; readonly signal?: AbortSignal },
-): Promise<{ plan: SparsePlan; space: Space }> {
-  const built = new Map<SparsePlan, Space>();
-  const variants = plans.map(({ variant }) => variant);
-  const { variant: plan } = await tuneVariants(plans, {
-    key: ['sparse', target, problem.powers, fingerprint(problem.structure.matrix), variants],
-    signal,
-    async prepare(candidate) {
-      const space = await build(candidate);
-      built.set(candidate, space);
-      return trialOf(space, problem);
-    },
-  });
-  return { plan, space: built.get(plan) ?? (await build(plan)) };
-}
+export const solverReferee = (matrix: Matrix): Referee<CompiledSolver, unknown> => ({
+  key: fingerprint(matrix),
+  enter({ solve }) {
+    const b = sampleFor(matrix);
+    const call = (): ReturnType<typeof solve> =>
+      solve(b, { tolerance: 0, iterationLimit: ITERATIONS });
+    return {
+      call,
+      check: () => call().then(({ x, residual }) => compare(matrix, x, b, residual * norm(b))),
+    };
+  },
+});
+
+export const powersReferee = (matrix: Matrix, count: number): Referee<CompiledPowers, unknown> => ({
+  key: [count, fingerprint(matrix)],
+  enter({ run }) {
+    const x = sampleFor(matrix);
+    const into = Array.from({ length: count }, () => new Float64Array(matrix.rows));
+    return {
+      call: () => run(x, { into }),
+      check: () => compare(matrix, into.at(-2) ?? x, into[count - 1], 0),
+    };
+  },
+});

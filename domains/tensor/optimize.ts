@@ -1,5 +1,8 @@
 // The tensor domain's entry points: the cheapest plan, and the plans that trade time for memory.
+import { plan } from '../../driver/plan.js';
+import type { SearchRequest } from '../../driver/specializer.js';
 import { peakElements } from '../../emit/distributed/demands.js';
+import { product } from '../../emit/distributed/layout.js';
 import type { Grid } from '../../emit/distributed/program.js';
 import { Deadline } from '../../src/extract/deadline.js';
 import type { Settings } from '../../src/options.js';
@@ -7,11 +10,12 @@ import { dropping } from '../../src/result/claim.js';
 import { RULES_SHARE } from '../../src/result/summary.js';
 import { rankGrids } from './grids.js';
 import { inspectPlan } from './inspect.js';
-import { cheapestWithin, paretoFront, type Point, Sweep } from './memory/sweep.js';
-import { readOptions, type TensorOptions } from './options.js';
+import { paretoFront, type Point, Sweep, within } from './memory/sweep.js';
+import { gridOf, readOptions, requestFor, type TensorOptions } from './options.js';
 import { PlainPlan } from './plain.js';
-import { planOf, type TensorPlan } from './plan.js';
+import { choiceOf, type TensorChoice, type TensorPlan } from './plan.js';
 import { search, type Found, type Task } from './search.js';
+import { type Search, tensorPlan, tensors } from './specializer.js';
 import type { TensorSpecification } from './syntax/index.js';
 
 export type { TensorOptions };
@@ -27,16 +31,36 @@ export async function optimizeTensors(
   specification: string | TensorSpecification,
   options: TensorOptions = {},
 ): Promise<TensorPlan> {
-  const { task, settings } = readOptions(specification, options);
+  const grid = gridOf(options);
+  const cheapest: Search = (request) => cheapestChoices(specification, options, request);
+  const isPricedForTarget =
+    options.target === undefined &&
+    product(grid) === 1 &&
+    (options.cost ?? 'machine') === 'machine';
+  const found = await plan(tensors(grid, cheapest), options);
+  return tensorPlan(found, options, isPricedForTarget ? cheapest : undefined);
+}
+
+async function cheapestChoices(
+  specification: string | TensorSpecification,
+  options: TensorOptions,
+  request: SearchRequest,
+): Promise<TensorChoice[]> {
+  const {
+    count,
+    deadline: { start: since, signal },
+  } = request;
+  const { task, settings } = readOptions(specification, { ...options, since, signal }, request);
   const { memoryLimit = Infinity } = options;
   const grids = await gridsFor(task, options, settings);
   const plain = new PlainPlan({ ...task, grid: grids[0] });
-  const passedOver = grids.length > 1 ? ['other grids'] : [];
   if (memoryLimit === Infinity) {
     const timeLimit = Math.max(0, settings.timeLimit - elapsed(settings));
-    const deadline = new Deadline(RULES_SHARE * timeLimit, settings.signal, settings.clock);
-    const found = await search({ ...task, grid: grids[0] }, { ...settings, timeLimit }, deadline);
-    return finish(typeof found === 'string' ? plain.after(found) : found, settings, passedOver);
+    const deadline = new Deadline(RULES_SHARE * timeLimit, signal, settings.clock);
+    const limits = { ...settings, timeLimit, alternatives: count - 1 };
+    const found = await search({ ...task, grid: grids[0] }, limits, deadline);
+    const ranked = typeof found === 'string' ? [plain.after(found)] : found;
+    return ranked.map((it) => finish(it, settings, grids));
   }
   const points: Point[] = [];
   const fits = ({ peak }: Point): boolean => peak <= memoryLimit;
@@ -44,7 +68,9 @@ export async function optimizeTensors(
     points.push(...(await sweep({ ...task, grid }, settings, fits, plain)));
     if (points.some(fits) || elapsed(settings) >= settings.timeLimit) break;
   }
-  return finish(cheapestWithin(points, memoryLimit), settings, passedOver, memoryLimit);
+  return within(points, memoryLimit)
+    .slice(0, count)
+    .map((it) => finish(it, settings, grids, memoryLimit));
 }
 
 /**
@@ -53,17 +79,15 @@ export async function optimizeTensors(
  */
 export async function paretoTensors(
   specification: string | TensorSpecification,
-  options: TensorOptions = {},
+  options: Omit<TensorOptions, 'tune'> = {},
 ): Promise<TensorPlan[]> {
-  const { task, settings } = readOptions(specification, options);
+  const { task, settings } = readOptions(specification, options, await requestFor(options));
   const { memoryLimit = Infinity } = options;
-  const [grid, ...others] = await gridsFor(task, options, settings);
+  const grids = await gridsFor(task, options, settings);
+  const [grid] = grids;
   const plain = new PlainPlan({ ...task, grid });
   const front = paretoFront(await sweep({ ...task, grid }, settings, () => false, plain));
-  const { peak: most } = cheapestWithin(front, memoryLimit);
-  return front
-    .filter(({ peak }) => peak <= most)
-    .map((point) => finish(point, settings, others.length > 0 ? ['other grids'] : [], point.peak));
+  return within(front, memoryLimit).map((it) => tensorPlan(finish(it, settings, grids, it.peak)));
 }
 
 const elapsed = ({ clock, start }: Settings): number => clock() - start;
@@ -92,10 +116,11 @@ function gridsFor(task: Task, { processes }: TensorOptions, settings: Settings):
 function finish(
   found: Found,
   settings: Settings,
-  dropped: readonly string[],
+  grids: readonly Grid[],
   memoryLimit?: number,
-): TensorPlan {
+): TensorChoice {
+  const dropped = grids.length > 1 ? ['other grids'] : [];
   const summary = { ...found, ...dropping(found, dropped), seconds: elapsed(settings) };
-  const plan = planOf({ ...found.program, memoryLimit }, summary);
-  return found.searched ? { ...plan, inspection: inspectPlan(found.searched, summary) } : plan;
+  const choice = choiceOf({ ...found.program, memoryLimit }, summary);
+  return found.searched ? { ...choice, inspection: inspectPlan(found.searched, summary) } : choice;
 }

@@ -1,10 +1,16 @@
 // The options of the tensor search, their defaults, and the checks on them.
-import type { DistributedTarget } from '../../emit/distributed/compiled.js';
+import { distributedBuilder } from '../../driver/forms/distributed.js';
+import type { DriverOptions } from '../../driver/options.js';
+import type { SearchRequest } from '../../driver/specializer.js';
+import { knownTarget, targetFor } from '../../driver/targets.js';
 import { product } from '../../emit/distributed/layout.js';
-import { checkProfile, defaultProfile, type MachineProfile } from '../../emit/profile/index.js';
+import type { Grid } from '../../emit/distributed/program.js';
+import { machineFor } from '../../emit/machine.js';
+import { defaultProfile } from '../../emit/profile/profile.js';
+import type { DistributedTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import type { ExtractionOptions, Limits } from '../../src/index.js';
-import { type InspectOption, withDefaults, type Settings } from '../../src/options.js';
+import { withDefaults, type Settings } from '../../src/options.js';
 import { checkGrid } from './distribution.js';
 import { dxter } from './models/dxter.js';
 import { machineModel } from './models/machine.js';
@@ -19,15 +25,14 @@ import {
 
 export const COST_MODELS = ['machine', 'dxter', 'multiplications'] as const;
 
-export interface TensorOptions extends Sizes, Limits, ExtractionOptions, InspectOption {
+export interface TensorOptions
+  extends Sizes, Limits, ExtractionOptions, DriverOptions<DistributedTarget> {
   /** The side of each mode of the process grid. The default is one process. */
   readonly grid?: readonly number[];
   /** In place of `grid`: the number of processes, for which the search picks one. */
   readonly processes?: number;
   /** The default is `machine`, which counts seconds. */
   readonly cost?: (typeof COST_MODELS)[number];
-  /** The constants of the `machine` model, from `calibrate`. */
-  readonly profile?: MachineProfile;
   /** The target that the plan is meant for. It only matters on one process, and any can run it. */
   readonly target?: DistributedTarget;
   /** False keeps sums and products as they are written. */
@@ -58,13 +63,34 @@ const PRECISION = { share: 0.01, amount: 5e-5 };
 /** Large problems stay this close to their bound for far longer than anyone would wait for a proof. */
 const DEFAULT_GAP = 0.1;
 
-/** @internal With `processes`, the grid of the task has one mode. */
+/** @internal With `processes`, it has one mode. */
+export function gridOf({ processes, grid }: TensorOptions): Grid {
+  if (processes !== undefined) {
+    checkCount('processes', processes);
+    if (grid) throw new InputError('give either a grid or a number of processes, not both');
+  }
+  checkGrid(grid ?? [processes ?? 1]);
+  return [...(grid ?? [processes ?? 1])];
+}
+
+/** @internal For a search outside the driver. */
+export async function requestFor(
+  options: TensorOptions,
+): Promise<Pick<SearchRequest, 'machine' | 'traits'>> {
+  const builder = distributedBuilder(gridOf(options));
+  const target =
+    options.target === undefined ? targetFor(builder) : knownTarget(builder, options.target);
+  return { machine: await machineFor(target, options.profile), traits: target.traits };
+}
+
+/** @internal */
 export function readOptions(
   specification: string | TensorSpecification,
   options: TensorOptions,
+  { machine, traits }: Pick<SearchRequest, 'machine' | 'traits'>,
 ): { task: Task; settings: Settings } {
-  const { cost = 'machine', candidates: breadth = DEFAULT_CANDIDATES, processes } = options;
-  const { calls = DEFAULT_CALLS, memoryLimit = Infinity, algebra = true, target } = options;
+  const { cost = 'machine', candidates: breadth = DEFAULT_CANDIDATES } = options;
+  const { calls = DEFAULT_CALLS, memoryLimit = Infinity, algebra = true } = options;
   const tolerance = cost === 'machine' && options.gap === undefined ? PRECISION : undefined;
   const gap = options.gap ?? DEFAULT_GAP;
   const settings = withDefaults({ ...options, gap, tolerance }, DEFAULT_SECONDS);
@@ -72,12 +98,7 @@ export function readOptions(
   checkCount('calls', calls);
   checkCount('memoryLimit', memoryLimit);
   if (calls === Infinity) throw new InputError('calls must be finite');
-  if (processes !== undefined) {
-    checkCount('processes', processes);
-    if (options.grid) throw new InputError('give either a grid or a number of processes, not both');
-  }
-  const grid = options.grid ?? [processes ?? 1];
-  checkGrid(grid);
+  const grid = gridOf(options);
   if (!COST_MODELS.includes(cost))
     throw new InputError(
       `there is no cost model "${cost}". Choose from: ${COST_MODELS.join(', ')}`,
@@ -85,9 +106,16 @@ export function readOptions(
   if (options.profile !== undefined && cost !== 'machine')
     throw new InputError(`a profile is for the cost model machine, but the model is ${cost}`);
 
-  const isRank = target === 'mpi' || target === 'rote';
-  const given = options.profile === undefined ? defaultProfile : checkProfile(options.profile);
-  const profile = isRank && product(grid) === 1 ? { ...given, cores: 1 } : given;
+  const isRank = traits.ranks;
+  // A grid is priced as a cluster runs it, and a GPU gets the steps of a processor. Unless a profile
+  // is given, the plan does not depend on the machine that searches.
+  const host = options.profile ?? defaultProfile;
+  const own = product(grid) === 1 && !traits.native;
+  const profile = own
+    ? { ...host, ...machine }
+    : isRank && product(grid) === 1
+      ? { ...host, cores: 1 }
+      : host;
   const prices = {
     machine: () => ({
       model: machineModel(profile, product(grid)),
@@ -100,7 +128,7 @@ export function readOptions(
   }[cost]();
   const parsed = typeof specification === 'string' ? parseTensors(specification) : specification;
   const equations = checkSpecification(parsed, options);
-  const task = { ...prices, equations, grid: [...grid], breadth, algebra, hoists: calls > 1 };
+  const task = { ...prices, equations, grid, breadth, algebra, hoists: calls > 1 };
   const expands = options.expand ?? parsed.expands;
   return { task: { ...task, expands, setUp: 1 / calls, inspect: options.inspect }, settings };
 }

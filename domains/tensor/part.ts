@@ -6,10 +6,11 @@ import { ownRoots, qualified } from '../../src/part.js';
 import { dropping } from '../../src/result/claim.js';
 import type { Layout } from './components.js';
 import { lower } from './lower.js';
-import { readOptions, type TensorOptions } from './options.js';
-import { planOf, type TensorPlan } from './plan.js';
+import { readOptions, requestFor, type TensorOptions } from './options.js';
+import { choiceOf, type TensorPlan } from './plan.js';
 import { rivals } from './schedule.js';
 import { prepare } from './search.js';
+import { tensorPlan } from './specializer.js';
 import type { TensorSpecification } from './syntax/index.js';
 
 export interface TensorPart {
@@ -23,9 +24,9 @@ export interface TensorPart {
 
 export async function tensorPart(
   specification: string | TensorSpecification,
-  options: Omit<TensorOptions, 'processes' | 'memoryLimit' | 'inspect'> = {},
+  options: Omit<TensorOptions, 'processes' | 'memoryLimit' | 'inspect' | 'tune'> = {},
 ): Promise<TensorPart> {
-  const { task, settings } = readOptions(specification, options);
+  const { task, settings } = readOptions(specification, options, await requestFor(options));
   const deadline = new Deadline(Infinity, settings.signal);
   const { algebra, problem, domain, outputs } = await prepare(task, settings, deadline);
   return {
@@ -41,7 +42,8 @@ export async function tensorPart(
       const program = lower(problem, roots);
       const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
       const lowerBound = Math.max(0, cost - (result.cost - result.lowerBound));
-      return planOf(program, { ...result, ...dropping(result, algebra.dropped), cost, lowerBound });
+      const summary = { ...result, ...dropping(result, algebra.dropped), cost, lowerBound };
+      return tensorPlan(choiceOf(program, summary));
     },
   };
 }

@@ -1,4 +1,6 @@
-// What a user gets back: the chosen plan as data, and the ways from it to code.
+// What a user gets back: the chosen plan as data.
+import type { CompiledProgram } from '../../driver/forms/program.js';
+import type { Tuning } from '../../driver/specializer.js';
 import { peakElements } from '../../emit/distributed/demands.js';
 import {
   processCount,
@@ -6,15 +8,7 @@ import {
   readTensors,
   writtenTensor,
 } from '../../emit/distributed/layout.js';
-import {
-  compileDistributed,
-  emitDistributed,
-  type CompiledProgram,
-  type DataOf,
-  type DistributedTarget,
-  type FloatType,
-  type SourceFile,
-} from '../../emit/distributed/index.js';
+import type { DataOf, FloatType, SourceFile } from '../../emit/distributed/compiled.js';
 import type {
   DistributedProgram,
   DistributedTensor,
@@ -23,6 +17,7 @@ import type {
   Indexed,
   Step,
 } from '../../emit/distributed/program.js';
+import type { DistributedTarget } from '../../emit/targets/index.js';
 import { type Summary, summaryOf } from '../../src/result/summary.js';
 
 /** A tensor as a step sees it, with its global shape. */
@@ -43,12 +38,17 @@ export interface TensorStep {
   readonly once?: boolean;
 }
 
-export interface TensorPlan extends Summary {
+export interface TensorChoice extends Summary {
+  /** @internal */
+  readonly variant: DistributedProgram;
   readonly grid: Grid;
   /** In running order. Their costs add up to `cost`. */
   readonly steps: readonly TensorStep[];
   /** The most elements that a process holds at once, with inputs, outputs and message buffers. */
   readonly peakMemory: number;
+}
+
+export interface TensorPlan extends TensorChoice, Tuning {
   /** The main source, and then the headers that go beside it. */
   emit(
     target: DistributedTarget,
@@ -57,18 +57,22 @@ export interface TensorPlan extends Summary {
   /** With no target, the fastest that is installed. Single precision needs one process. */
   compile<Type extends FloatType = 'f64'>(
     target?: DistributedTarget,
-    options?: { readonly signal?: AbortSignal; readonly type?: Type },
+    options?: {
+      readonly signal?: AbortSignal;
+      readonly type?: Type;
+      /** @internal Whether calls have shown that a compile pays, however short each is. */
+      readonly isHot?: boolean;
+    },
   ): Promise<CompiledProgram<DataOf<Type>>>;
 }
 
-export function planOf(program: DistributedProgram, search: Summary): TensorPlan {
+export function choiceOf(program: DistributedProgram, search: Summary): TensorChoice {
   return {
     ...summaryOf(search),
     grid: program.grid,
     steps: describe(program),
     peakMemory: peakElements(program),
-    emit: (target, options) => emitDistributed(program, target, options),
-    compile: (target, options) => compileDistributed(program, target, options),
+    variant: program,
   };
 }
 

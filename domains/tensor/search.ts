@@ -9,7 +9,7 @@ import {
   type StopReason,
 } from '../../src/index.js';
 import type { Settings } from '../../src/options.js';
-import { claimOf, dropping } from '../../src/result/claim.js';
+import { claimAt, claimOf, dropping } from '../../src/result/claim.js';
 import type { Summary } from '../../src/result/summary.js';
 import { type Expanded, type Expansion, findValues } from './algebra/index.js';
 import { Problem, type Setting } from './candidates/problem.js';
@@ -80,7 +80,7 @@ export async function search(
   task: Task,
   settings: Settings,
   deadline: Deadline,
-): Promise<Found | StopReason> {
+): Promise<Found[] | StopReason> {
   const { clock, timeLimit, signal } = settings;
   const start = clock();
   const prepared = await unlessLate(prepare(task, settings, deadline));
@@ -109,20 +109,26 @@ export async function search(
     if (!result)
       return saturation.stopReason === 'saturated' ? 'time-limit' : saturation.stopReason;
 
-    const program = lower(problem, result.roots, task.inspect);
-    const { inspector: layout, roots: chosen } = result;
-    const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
-    const bound = Math.min(cost, Math.max(0, result.lowerBound - (result.cost - cost)));
-    return {
-      ...{ ...result, program, cost },
-      ...dropping(claimOf(saturation, result.optimal), algebra.dropped),
-      lowerBound: result.optimal ? cost : bound,
-      report: { ...saturation.report, rules: [...algebra.report.rules, ...rules] },
-      seconds: clock() - start,
-      appetites: appetitesOf(problem, chosen),
-      searched: layout &&
-        algebra.inspector && { algebra: algebra.inspector, layout, problem, roots: chosen },
-    };
+    const { inspector: layout } = result;
+    const claim = dropping(claimOf(saturation, result.optimal), algebra.dropped);
+    const ranked = [result, ...result.alternatives.filter((it) => !rivals(it.roots))];
+    return ranked.map(({ roots: chosen, cost: priced }, rank) => {
+      const program = lower(problem, chosen, task.inspect);
+      const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
+      const bound = Math.min(cost, Math.max(0, result.lowerBound - (priced - cost)));
+      return {
+        ...result,
+        ...claimAt(claim, rank),
+        program,
+        cost,
+        lowerBound: result.optimal && rank === 0 ? cost : bound,
+        report: { ...saturation.report, rules: [...algebra.report.rules, ...rules] },
+        seconds: clock() - start,
+        appetites: appetitesOf(problem, chosen),
+        searched: layout &&
+          algebra.inspector && { algebra: algebra.inspector, layout, problem, roots: chosen },
+      };
+    });
   } finally {
     egraph.dispose();
   }

@@ -1,4 +1,27 @@
-// What differs between Node and a page: whether there is native code.
+// What differs between Node and a page: whether there is native code, warnings, and the event loop.
 
 export const inNode = (): boolean =>
   typeof process === 'object' && process.versions?.node !== undefined;
+
+export function warn(message: string): void {
+  if (inNode()) process.emitWarning(message, 'EggwrightWarning');
+  else console.warn(message);
+}
+
+/** The signal of a call that was given none. */
+export const NEVER = new AbortController().signal;
+
+const SLICE_MILLISECONDS = 50;
+
+/** For long work on this thread. Its result lets the event loop run now and then, and throws after an abort. */
+export function pauser(signal: AbortSignal = NEVER): (now?: number) => Promise<void> | undefined {
+  let sliceEnd = performance.now() + SLICE_MILLISECONDS;
+  return (now = performance.now()) => {
+    signal.throwIfAborted();
+    if (now < sliceEnd) return undefined;
+    return new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume)).then(() => {
+      sliceEnd = performance.now() + SLICE_MILLISECONDS;
+      signal.throwIfAborted();
+    });
+  };
+}

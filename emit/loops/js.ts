@@ -4,6 +4,7 @@
 import { match } from 'ts-pattern';
 import { comment } from '../text.js';
 import { allStatements, isReal, scratchOf, typeOf, usesBlas } from './inspect.js';
+import { FASTEST_PACE } from './load.js';
 import {
   type Dialect,
   type ExpressionDialect,
@@ -38,9 +39,6 @@ export const ARRAYS: Record<ArrayType, string> = {
 
 export const newArray = ({ array, length, values }: Scratch): string =>
   `new ${ARRAYS[array.type]}(${values ? `[${values.map(number).join(', ')}]` : length})`;
-
-/** The most passes of a parallel loop between two yields. */
-export const FASTEST_PACE = 4096;
 
 /** There is only one thread. */
 function atomic(

@@ -3,8 +3,8 @@ import { unshared } from '../arrays/unshared.js';
 import type { SourceFile } from '../distributed/compiled.js';
 import type { LibraryOptions, NativeLibrary } from '../native/library.js';
 import type { KernelData } from '../specializer/kernel.js';
-import { FASTEST_PACE, printJavaScript } from './js.js';
-import type { ArrayType, LoopProgram } from './program.js';
+import { pauser } from './host.js';
+import type { ArrayType } from './program.js';
 
 export type LoopData = KernelData | Int32Array;
 
@@ -29,33 +29,36 @@ export interface LoadedLoops {
   readonly runtime?: string;
 }
 
-const SLICE_MILLISECONDS = 50;
-
 /** About how long a parallel loop runs between two looks at the clock. */
 const PACE_MILLISECONDS = 0.5;
 
+/** The passes of a parallel loop between two pauses, at most. */
+export const FASTEST_PACE = 4096;
+
+/** Generator functions, and the names of those that are entries. */
+export interface JavaScriptSource {
+  readonly text: string;
+  readonly entries: readonly string[];
+}
+
 type Work = Generator<number | undefined, void, number | undefined>;
 
-export function loadJavaScript(program: LoopProgram): LoadedLoops {
-  const { text, entries } = printJavaScript(program);
+export function loadJavaScript({ text, entries }: JavaScriptSource): LoadedLoops {
   const load = new Function(`'use strict';\n${text}\nreturn [${entries.join(', ')}];`);
   const generators = load() as ((...arrays: LoopData[]) => Work)[];
   return {
     async call(entry, arrays, signal) {
       const work = generators[entry](...arrays);
       let now = performance.now();
-      let sliceEnd = now + SLICE_MILLISECONDS;
+      const pause = pauser(signal);
       let pace: number | undefined;
       for (let step = work.next(); !step.done; step = work.next(pace)) {
         const [before, passes] = [now, step.value ?? 1];
         now = performance.now();
         pace =
           now - before < PACE_MILLISECONDS ? Math.min(2 * passes, FASTEST_PACE) : (passes + 1) >> 1;
-        if (now < sliceEnd) continue;
-        await new Promise((resume) => setTimeout(resume));
-        signal.throwIfAborted();
-        now = performance.now();
-        sliceEnd = now + SLICE_MILLISECONDS;
+        const pausing = pause(now);
+        if (pausing) now = await pausing.then(() => performance.now());
       }
     },
     callSync(entry, arrays) {

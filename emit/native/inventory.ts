@@ -1,59 +1,18 @@
-// For a probe of a target: the tools that served it, or the packages that would.
+// For a probe of a target: the tools that served it.
 import { realpathSync } from 'node:fs';
 import { basename, isAbsolute } from 'node:path';
 import { match } from 'ts-pattern';
-import type { Probe, TargetStatus } from '../specializer/probe.js';
 import { findCilkCompiler } from './cilk.js';
 import { runCommand } from './commands.js';
 import { findCompiler } from './compiler.js';
 import { findNvcc } from './cuda.js';
 import { findMpiPrograms } from './mpi-toolchain.js';
 import { findStarpu } from './starpu.js';
-import { flagsIn, MissingToolchainError } from './toolchain.js';
+import { flagsIn } from './toolchain.js';
 import { Workspace } from './workspace.js';
 
-type Installation = NonNullable<TargetStatus['install']>;
-
-const CPP = {
-  debian: ['g++', 'libopenblas-dev'],
-  condaForge: ['cxx-compiler', 'openblas'],
-  homebrew: ['gcc', 'openblas'],
-};
-const MPI = {
-  debian: [...CPP.debian, 'libopenmpi-dev', 'openmpi-bin'],
-  condaForge: [...CPP.condaForge, 'openmpi'],
-  homebrew: [...CPP.homebrew, 'open-mpi'],
-};
-
-export function installationFor(
-  { target, processes }: Probe,
-  error: Error,
-): Installation | undefined {
-  if (!(error instanceof MissingToolchainError)) return undefined;
-  const base = processes > 1 ? MPI : CPP;
-  return match(target)
-    .returnType<Installation | undefined>()
-    .with('js', () => undefined)
-    .with('openmp', () => ({ ...CPP, variable: 'CXX' }))
-    .with('cilk', () => ({ condaForge: ['gxx_linux-64=7.5.0'], variable: 'CILK_CXX' }))
-    .with('cuda', () => ({
-      debian: ['nvidia-cuda-toolkit', 'nvidia-driver'],
-      condaForge: ['cuda-nvcc', 'libcublas-dev'],
-      variable: 'NVCC',
-    }))
-    .with('mpi', () => ({ ...MPI, variable: 'MPICXX' }))
-    .with('rote', () => ({ variable: 'ROTE_DIR' }))
-    .with('starpu', () => ({
-      debian: [...base.debian, 'libstarpu-dev'],
-      homebrew: [...base.homebrew, 'starpu'],
-      variable: 'STARPU_DIR',
-    }))
-    .with('ocr', () => ({ variable: 'OCR_DIR' }))
-    .exhaustive();
-}
-
 export async function toolsOf(
-  { target, processes }: Probe,
+  { target, processes }: { readonly target: string; readonly processes: number },
   { blas, runtime }: { readonly blas: boolean; readonly runtime?: string },
   signal: AbortSignal,
 ): Promise<Record<string, string>> {

@@ -20,6 +20,22 @@ export interface Shaped<Data extends LoopData = LoopData> {
 export const lengthOf = (shape: readonly number[]): number =>
   shape.reduce((all, side) => all * side, 1);
 
+/** @param advice The way out, if there is no room. */
+export function zeros<Data>(
+  type: new (length: number) => Data,
+  length: number,
+  advice: string,
+): Data {
+  try {
+    return new type(length);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    throw new InputError(
+      `cannot allocate an array of ${length} elements (${error.message}). ${advice}`,
+    );
+  }
+}
+
 /** A private copy, so that nothing done to the given list later can loosen the checks. */
 export function checkParameters(parameters: readonly KernelParameter[]): KernelParameter[] {
   if (!Array.isArray(parameters)) throw new InputError('a kernel needs a list of parameters');

@@ -1,7 +1,6 @@
 // What a domain hands to the specializer, and the callable that it gets back.
 import type { LoopProgram } from '../loops/program.js';
-
-export type LoopTarget = 'js' | 'openmp' | 'cilk' | 'cuda';
+import type { LoopTarget } from '../targets/index.js';
 
 export type KernelData = Float64Array | Float32Array | Uint8Array | Uint8ClampedArray;
 
@@ -45,6 +44,8 @@ export interface SourceKernel {
  */
 export interface CompiledKernel {
   readonly target: LoopTarget;
+  /** Those that a call takes. */
+  readonly parameters: readonly KernelParameter[];
   /** For `cilk`, what runs it: `OpenCilk`, `Cilk Plus` or `stand-in`. */
   readonly runtime?: string;
   /** Calls take turns. Leave the arrays alone until the call has settled. */

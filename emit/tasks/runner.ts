@@ -3,8 +3,6 @@ import { EggwrightError } from '../../src/errors.js';
 import type { LoopData } from '../loops/load.js';
 import type { Layout } from './layout.js';
 
-export type TaskTarget = 'js' | 'starpu' | 'ocr';
-
 /** A task has failed, or the graph is faulty. The message names the task. */
 export class TaskError extends EggwrightError {
   override name = 'TaskError';

@@ -30,15 +30,16 @@ export async function unlessLate<Result>(work: Promise<Result>): Promise<Result 
 export class Deadline {
   /** Seconds: the most that `run` has had to wait for a computation to yield. */
   longestStep = 0;
-  private start: number;
   private lastPause: number;
 
   constructor(
     private readonly seconds: number,
     readonly signal?: AbortSignal,
     private readonly clock: () => number = () => performance.now() / 1000,
+    /** By the clock. */
+    public start = clock(),
   ) {
-    this.start = this.lastPause = clock();
+    this.lastPause = start;
   }
 
   get elapsed(): number {

@@ -142,11 +142,11 @@ describe.skipIf(process.platform !== 'linux')('a program that uses the library',
       env,
     );
   const endlessTask = (target: string, processes: number) =>
-    program(`import { loadTasks } from ${moduleAt('emit/tasks/targets.js')};
+    program(`import { targetNamed } from ${moduleAt('emit/targets/index.js')};
       const main = { name: 'main', parameters: [], priority: 0, body: [{ kind: 'forever', body: [] }] };
       const none = { ranges: [], arrays: [], events: [], fusible: [] };
       const graph = { name: 'endless', order: 'creation', ...none, kinds: [main] };
-      const runner = await loadTasks(graph, '${target}', { processes: ${processes} });
+      const runner = await targetNamed('${target}').tasks.load({ program: graph, processes: ${processes} });
       const layout = { extents: [], tiles: [], blocks: [], fusion: [] };
       await runner.run({ layout, arrays: [], workers: 1 });`);
 

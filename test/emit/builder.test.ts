@@ -14,7 +14,7 @@ function programOf(arrays: ArrayView[], body: () => void): LoopProgram {
 }
 
 const run = (program: LoopProgram, ...data: LoopData[]): void =>
-  loadJavaScript(program).callSync(0, data);
+  loadJavaScript(printJavaScript(program)).callSync(0, data);
 
 const [sizes, x, y] = [code.input('sizes', 'i32'), code.input('x', 'f64'), code.array('y', 'f64')];
 const found = code.array('found', 'i32');

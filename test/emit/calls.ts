@@ -1,7 +1,7 @@
 // What every target must do over a series of calls.
 import { expect, vi } from 'vitest';
 import type { DenseArray } from '../../emit/arrays/dense.js';
-import type { CompiledProgram } from '../../emit/distributed/index.js';
+import type { CompiledProgram } from '../forms.js';
 import type { DistributedProgram } from '../../emit/distributed/program.js';
 import { expectPlainLoops } from './plain-loops.js';
 import { randomInputs } from './random-programs.js';

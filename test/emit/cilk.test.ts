@@ -3,12 +3,17 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { compileDistributed, emitDistributed } from '../../emit/distributed/index.js';
 import * as build from '../../emit/loops/build.js';
 import type { ArrayVariable, Statement } from '../../emit/loops/program.js';
 import { findCilkCompiler } from '../../emit/native/cilk.js';
 import { MissingToolchainError } from '../../emit/native/toolchain.js';
-import { compileKernel, emitKernel, type Kernel } from '../../emit/specializer/index.js';
+import {
+  compileDistributed,
+  compileKernel,
+  emitDistributed,
+  emitKernel,
+  type Kernel,
+} from '../forms.js';
 import { ToolchainError } from '../../src/errors.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
 import { withAwkwardNames } from './examples.js';

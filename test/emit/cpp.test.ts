@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { readNpy, writeNpy } from '../../emit/arrays/npy.js';
 import { identifier, identifiers } from '../../emit/text.js';
-import { compileDistributed, emitDistributed } from '../../emit/distributed/index.js';
+import { compileDistributed, emitDistributed } from '../forms.js';
 import { launchEnvironment } from '../../emit/native/ranks.js';
 import { hasMpi, hasRote } from '../toolchains.js';
 import { matrixProduct } from './examples.js';

@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { compileDistributed } from '../../emit/distributed/index.js';
+import { compileDistributed, compileLoops } from '../forms.js';
 import { lowerToLoops } from '../../emit/distributed/loops/lower.js';
 import {
   assign,
@@ -17,8 +17,9 @@ import {
   times,
   variable,
 } from '../../emit/loops/build.js';
-import { callsOf, libraryFiles, loadCuda } from '../../emit/loops/cuda/load.js';
+import { callsOf, cudaSource } from '../../emit/loops/cuda/load.js';
 import { printCuda } from '../../emit/loops/cuda/print.js';
+import { printJavaScript } from '../../emit/loops/js.js';
 import { loadJavaScript } from '../../emit/loops/load.js';
 import type { LoopProgram, Statement } from '../../emit/loops/program.js';
 import { validateLoops } from '../../emit/loops/validate.js';
@@ -96,7 +97,10 @@ onEmulationAndGpu('loop programs', (isEmulated) => {
     for (let round = 0; round < ROUNDS; round++) {
       const program = together(Array.from({ length: 10 }, (_, n) => randomLoops(10 * round + n)));
       validateLoops(program);
-      const [cuda, js] = [await loadCuda(program), loadJavaScript(program)];
+      const [cuda, js] = [
+        await compileLoops(program, 'cuda'),
+        loadJavaScript(printJavaScript(program)),
+      ];
       expect(cuda.runtime === 'emulation').toBe(isEmulated);
       program.entries.forEach((_, entry) => {
         const [actual, expected] = [cuda, js].map((loaded) => {
@@ -141,7 +145,7 @@ onEmulationAndGpu('loop programs', (isEmulated) => {
   );
 
   it('keep each workspace on the device from call to call', async () => {
-    const loaded = await loadCuda(special, [['input', 'output', 'workspace']]);
+    const loaded = await compileLoops(special, 'cuda', [['input', 'output', 'workspace']]);
     const [result, first, second] = [0, 1, 2].map(() => new Float64Array(5));
     const add = async (workspace: Float64Array): Promise<number[]> => {
       await loaded.call(
@@ -167,7 +171,10 @@ onEmulationAndGpu('loop programs', (isEmulated) => {
     ['give a thread to each pass that has no lanes', 4, 100_000],
   ])('%s', async (_, entry, length) => {
     const given = ramp(length);
-    const [actual, expected] = [await loadCuda(special), loadJavaScript(special)].map((loaded) => {
+    const [actual, expected] = [
+      await compileLoops(special, 'cuda'),
+      loadJavaScript(printJavaScript(special)),
+    ].map((loaded) => {
       const result = given.slice();
       loaded.callSync(entry, [given, result, new Float64Array(0)]);
       return result;
@@ -204,13 +211,14 @@ describe.skipIf(!hasOpenmp)('the emulation of CUDA', () => {
   const given = ramp(192);
 
   async function runWith(fault: string): Promise<number[]> {
-    const [{ name, text }, ...headers] = await libraryFiles(program);
+    const { files, moves } = await cudaSource(program);
+    const [{ name, text }, ...headers] = files;
     const [head, ...parts] = text.split(/(?=static __global__|\nvoid run)/);
     const changes = Object.values(faults);
     const broken = parts.map((part, n) => part.replace(...changes[n % changes.length]));
     const library = await loadEmulated([{ name, text: head + broken.join('') }, ...headers]);
     const result = new Float64Array(192);
-    callsOf(library, program).callSync(Object.keys(faults).indexOf(fault), [
+    callsOf(library, moves).callSync(Object.keys(faults).indexOf(fault), [
       given,
       result,
       result.slice(),
@@ -244,14 +252,14 @@ describe('the CUDA loader', () => {
 
   it('names what is missing', async () => {
     vi.stubEnv('NVCC', 'no-such-nvcc');
-    await expect(loadCuda(program)).rejects.toThrow(MissingToolchainError);
-    await expect(loadCuda(program)).rejects.toThrow(
+    await expect(compileLoops(program, 'cuda')).rejects.toThrow(MissingToolchainError);
+    await expect(compileLoops(program, 'cuda')).rejects.toThrow(
       'needs nvcc, which was not found (looked for NVCC=no-such-nvcc)',
     );
     expect(() => findDevice('no-such-driver.so')).toThrow(MissingToolchainError);
     expect(() => findDevice('no-such-driver.so')).toThrow("needs NVIDIA's driver");
     vi.stubEnv('EGGWRIGHT_CUDA', 'yes');
-    await expect(loadCuda(program)).rejects.toThrow(
+    await expect(compileLoops(program, 'cuda')).rejects.toThrow(
       'EGGWRIGHT_CUDA is yes, but may only be emulate',
     );
   });
@@ -274,11 +282,12 @@ describe('the CUDA loader', () => {
   it.skipIf(!hasNvcc || hasGpu)(
     "links with nvcc and cuBLAS, and passes on the runtime's refusal",
     async () => {
-      await expect(loadCuda(program)).rejects.toThrow(MissingToolchainError);
+      await expect(compileLoops(program, 'cuda')).rejects.toThrow(MissingToolchainError);
       const { loops: plan } = lowerToLoops(contractions([SHARED_CONTRACTIONS[3]]), 'f32', 'plan');
-      const library = await loadWithNvcc(await libraryFiles(plan), 'sm_80', { cublas: true });
+      const { files, moves } = await cudaSource(plan);
+      const library = await loadWithNvcc(files, 'sm_80', { cublas: true });
       const arrays = plan.entries[0].parameters.map(() => new Float32Array(1));
-      expect(() => callsOf(library, plan).callSync(0, arrays)).toThrow(
+      expect(() => callsOf(library, moves).callSync(0, arrays)).toThrow(
         /cudaMalloc of 4 bytes failed: .* \(cudaError(InsufficientDriver|NoDevice)\)/,
       );
     },

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { messageElements, peakElements, stepElements } from '../../emit/distributed/demands.js';
-import { validateProgram } from '../../emit/distributed/index.js';
+import { validateProgram } from '../forms.js';
 import { longMessages, matrixProduct } from './examples.js';
 import { assemble, tensor } from './random-programs.js';
 

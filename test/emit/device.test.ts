@@ -1,7 +1,7 @@
 // Tensor plans on the cuda target: on the emulation, and on a GPU if there is one.
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { peakElements } from '../../emit/distributed/demands.js';
-import { compileDistributed, emitDistributed } from '../../emit/distributed/index.js';
+import { compileDistributed, emitDistributed } from '../forms.js';
 import type { DistributedProgram } from '../../emit/distributed/program.js';
 import { hasGpu, hasOpenmp } from '../toolchains.js';
 import { withAwkwardNames } from './examples.js';

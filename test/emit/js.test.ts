@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { compiledProgram } from '../../emit/distributed/compiled.js';
+import { compiledProgram } from '../../driver/forms/program.js';
 import { peakElements } from '../../emit/distributed/demands.js';
 import {
   type CompiledProgram,
@@ -11,7 +11,7 @@ import {
   type DistributedTarget,
   emitDistributed,
   validateProgram,
-} from '../../emit/distributed/index.js';
+} from '../forms.js';
 import { simulator } from '../../emit/distributed/js/simulate.js';
 import type { DistributedProgram } from '../../emit/distributed/program.js';
 import { InputError } from '../../src/errors.js';
@@ -71,7 +71,7 @@ describe('the js target', () => {
     const [{ name, text }] = await emitDistributed(program, 'js', { name: 'example' });
     const folder = mkdtempSync(join(tmpdir(), 'eggwright-test-'));
     onTestFinished(() => rmSync(folder, { recursive: true }));
-    const entry = fileURLToPath(new URL('../../emit/distributed/index.ts', import.meta.url));
+    const entry = fileURLToPath(new URL('../../driver/emit.ts', import.meta.url));
     writeFileSync(join(folder, name), text.replace('"eggwright/emit"', JSON.stringify(entry)));
 
     const module: { program: unknown; run: CompiledProgram['run'] } = await import(

@@ -4,7 +4,7 @@ import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { compileDistributed } from '../../emit/distributed/index.js';
+import { compileDistributed } from '../forms.js';
 import { ToolchainError } from '../../src/errors.js';
 import { hasMpi } from '../toolchains.js';
 import { matrixProduct } from './examples.js';

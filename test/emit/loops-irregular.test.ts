@@ -3,8 +3,7 @@ import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import * as build from '../../emit/loops/build.js';
 import type { LoopData } from '../../emit/loops/load.js';
 import type { LoopProgram, Statement } from '../../emit/loops/program.js';
-import { printLoops } from '../../emit/loops/targets.js';
-import { type CompiledLoops, compileLoops } from '../../emit/specializer/index.js';
+import { type CompiledLoops, compileLoops, printLoops } from '../forms.js';
 import { hasCilk, hasGpu, hasNvcc, hasOpenmp } from '../toolchains.js';
 import { nvccMessages } from './cuda-devices.js';
 import { array, ENTRIES, IRREGULAR } from './irregular-programs.js';
@@ -135,7 +134,7 @@ describe.for([
 });
 
 it.skipIf(!hasNvcc)('nvcc has nothing to say about them', { timeout: 120_000 }, async () => {
-  expect(nvccMessages((await printLoops(IRREGULAR, 'cuda', 'irregular')).files)).toBe('');
+  expect(nvccMessages(await printLoops(IRREGULAR, 'cuda', 'irregular'))).toBe('');
 });
 
 describe('what is refused', () => {
@@ -178,19 +177,4 @@ describe('what is refused', () => {
       print({ kind: 'scratch', array: own, length: 9000 }, atomic('add', element(own, 0), 1)),
     ).rejects.toThrow('36000 bytes of scratch');
   });
-});
-
-it('with no target and no compiler, lowers anew for js and warns', async () => {
-  vi.stubEnv('CXX', 'no-such-compiler');
-  const warn = vi.spyOn(process, 'emitWarning').mockImplementation(() => undefined);
-  const lower = vi.fn((): LoopProgram => IRREGULAR);
-  try {
-    expect((await compileLoops(lower)).target).toBe('js');
-    expect(lower.mock.calls).toEqual([['openmp'], ['js']]);
-    expect(warn).toHaveBeenCalledOnce();
-    await expect(compileLoops(lower, 'openmp')).rejects.toThrow('no-such-compiler');
-  } finally {
-    warn.mockRestore();
-    vi.unstubAllEnvs();
-  }
 });

@@ -2,7 +2,7 @@
 import { describe, expect, it } from 'vitest';
 import { assign, convert, element, index, loops, math, variable } from '../../emit/loops/build.js';
 import type { ArrayType, ArrayVariable, Entry, Expression } from '../../emit/loops/program.js';
-import { loadLoops } from '../../emit/loops/targets.js';
+import { compileLoops } from '../forms.js';
 import { ARRAY_TYPES } from '../../emit/specializer/checks.js';
 import { hasOpenmp } from '../toolchains.js';
 
@@ -55,7 +55,7 @@ describe.skipIf(!hasOpenmp)('on openmp', () => {
         mapping(type, 'u8', (x) => convert('u8', x)),
         streaming(type),
       ];
-      const loaded = await loadLoops({ comment: [], sizes: [], kernels: [], entries }, 'openmp');
+      const loaded = await compileLoops({ comment: [], sizes: [], kernels: [], entries }, 'openmp');
       const keys = new ARRAY_TYPES[type](KEYS);
       const [powers, bytes, copied] = entries.map(({ parameters }, entry) => {
         const result = new ARRAY_TYPES[parameters[1].type](KEYS.length);

@@ -4,19 +4,20 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { DenseArray, FloatArray } from '../../emit/arrays/dense.js';
-import { compiledProgram } from '../../emit/distributed/compiled.js';
+import { compiledProgram } from '../../driver/forms/program.js';
 import { peakElements } from '../../emit/distributed/demands.js';
 import {
   type CompiledProgram,
   compileDistributed,
   type FloatType,
   emitDistributed,
-} from '../../emit/distributed/index.js';
+} from '../forms.js';
 import { lowerToLoops } from '../../emit/distributed/loops/lower.js';
 import { mirrored } from '../../emit/distributed/loops/mirror.js';
 import { loopRunner } from '../../emit/distributed/loops/runner.js';
 import type { DistributedProgram } from '../../emit/distributed/program.js';
 import { validateProgram } from '../../emit/distributed/validate.js';
+import { printJavaScript } from '../../emit/loops/js.js';
 import { loadJavaScript } from '../../emit/loops/load.js';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import { hasOpenmp } from '../toolchains.js';
@@ -40,7 +41,12 @@ function inJavaScript(program: DistributedProgram, threads = 1): CompiledProgram
   validateProgram(program);
   const lowered = lowerToLoops(program, 'f64', 'plan');
   setThreads(lowered.loops.kernels, threads);
-  const runner = loopRunner(program, lowered, loadJavaScript(lowered.loops), 'f64');
+  const runner = loopRunner(
+    program,
+    lowered,
+    loadJavaScript(printJavaScript(lowered.loops)),
+    'f64',
+  );
   return compiledProgram(program, 'js', runner) as CompiledProgram;
 }
 

@@ -1,6 +1,6 @@
 import { afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { peakElements } from '../../emit/distributed/demands.js';
-import { compileDistributed } from '../../emit/distributed/index.js';
+import { compileDistributed } from '../forms.js';
 import type { DistributedProgram } from '../../emit/distributed/program.js';
 import { hasMpi, hasRote } from '../toolchains.js';
 import { expectConstantsKept } from './calls.js';

@@ -8,7 +8,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { findCilkCompiler } from '../../emit/native/cilk.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
 
-const BUILT = new URL('../../dist/emit/specializer/index.js', import.meta.url);
+const BUILT = new URL('../../dist/driver/emit.js', import.meta.url);
 
 const PROGRAM = `import { tune } from ${JSON.stringify(BUILT)};
 const [target] = process.argv.slice(2);

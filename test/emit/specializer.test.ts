@@ -1,8 +1,4 @@
 // The specializer through its public entry point: the checks, the calls and the fallback.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { runInNewContext } from 'node:vm';
 import { InputError, ToolchainError } from 'eggwright';
 import {
@@ -12,10 +8,8 @@ import {
   probeTargets,
   type SourceKernel,
 } from 'eggwright/emit';
-import { afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { assign, element, literal } from '../../emit/loops/build.js';
+import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { hardware } from '../../emit/native/machine.js';
-import type { Kernel } from '../../emit/specializer/kernel.js';
 import { polynomial } from '../../examples/specializer/polynomial.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
 
@@ -180,38 +174,6 @@ describe('compileKernel', () => {
   ])('does not fall back from %s (needs C++)', (_, openmp, message) =>
     expect(compileKernel({ ...doubling, openmp })).rejects.toThrow(message),
   );
-});
-
-describe.skipIf(!hasOpenmp)('a kernel of known origin (needs C++)', () => {
-  it('is lowered again only if its key or the lowering changes', async () => {
-    const folder = mkdtempSync(join(tmpdir(), 'eggwright-origin-'));
-    onTestFinished(() => rmSync(folder, { recursive: true }));
-    const start = vi.spyOn(performance, 'timeOrigin', 'get').mockReturnValue(Infinity);
-    let lowerings = 0;
-    const lower = (): Kernel => {
-      const x = { kind: 'array', name: 'x', type: 'f64', writable: true } as const;
-      const body = [assign(element(x, 0), '=', literal('f64', ++lowerings))];
-      const entries = [{ name: 'count', comment: [], parameters: [x], body }];
-      return {
-        program: { comment: [], sizes: [], kernels: [], entries },
-        parameters: [{ name: 'x', type: 'f64', shape: [1], role: 'output' }],
-      };
-    };
-    const result = async (key: string): Promise<number> => {
-      const origin = { key, folders: [pathToFileURL(`${folder}/`)] };
-      const kernel = await compileKernel(lower, 'openmp', { origin });
-      const x = matrix(new Float64Array(1), [1]);
-      kernel.runSync([x]);
-      expect(() => kernel.runSync([matrix(new Float32Array(1), [1])])).toThrow(InputError);
-      return x.data[0];
-    };
-    expect([await result('a'), await result('a'), await result('b')]).toEqual([1, 1, 2]);
-    writeFileSync(join(folder, 'lower #2.js'), '');
-    expect([await result('a'), await result('a')]).toEqual([3, 3]);
-    // A process that started before the change may hold the old lowering.
-    start.mockReturnValue(0);
-    expect(await result('a')).toBe(4);
-  });
 });
 
 describe('this machine', () => {

@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { InputError, NoImplementationError } from 'eggwright';
 import { recall, remember, type SourceKernel, tune, type TuneOptions } from 'eggwright/emit';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { tuneVariants } from '../../emit/specializer/index.js';
+import { fastest } from '../../driver/tune.js';
 import { hasOpenmp } from '../toolchains.js';
 
 let [folder, now] = ['', 0];
@@ -178,31 +178,33 @@ describe('a record', () => {
 });
 
 describe('tuning variants', () => {
-  const SECONDS: Record<string, number> = { slow: 5, wrong: 1, quick: 2 };
-  const prepare = vi.fn(async (name: string) => ({
+  const SECONDS: Record<string, number> = { slow: 0.5, wrong: 0.1, quick: 0.2 };
+  const prepare = vi.fn((name: string) => ({
     async call() {
       await Promise.resolve();
       now += SECONDS[name];
     },
     check: () => (name === 'wrong' ? 'it is off' : undefined),
   }));
-  const tuned = (names: string[], key = 1): ReturnType<typeof tuneVariants<string>> =>
-    tuneVariants(names, { key, prepare, clock: () => now, seconds: 30 });
+  const tuned = (names: string[], key = 1) =>
+    fastest([key, names], async () => names.map((name) => prepare(name)));
+  beforeEach(() => {
+    const clock = vi.spyOn(performance, 'now').mockImplementation(() => 1000 * now);
+    return () => clock.mockRestore();
+  });
 
   it('takes the fastest that is right, and prepares none the next time', async () => {
     const names = Object.keys(SECONDS);
-    const trials = [{ seconds: 5 }, { rejected: 'it is off' }, { seconds: 2 }];
-    const found = { winner: 2, variant: 'quick', trials };
-    expect(await tuned(names)).toEqual({ ...found, remembered: false });
+    expect(await tuned(names)).toBe(2);
     prepare.mockClear();
-    expect(await tuned(names)).toEqual({ ...found, remembered: true });
+    expect(await tuned(names)).toBe(2);
     expect(prepare).not.toHaveBeenCalled();
-    expect(await tuned(names, 2)).toMatchObject({ remembered: false });
-    expect(await tuned(names.toReversed())).toMatchObject({ winner: 0, remembered: false });
+    expect(await tuned(names, 2)).toBe(2);
+    expect(prepare).toHaveBeenCalledTimes(3);
+    expect(await tuned(names.toReversed())).toBe(0);
   });
 
   it('fails with no variant that is right', async () => {
     await expect(tuned(['wrong'])).rejects.toThrow(NoImplementationError);
-    await expect(tuned([])).rejects.toThrow(InputError);
   });
 });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { validateProgram } from '../../emit/distributed/index.js';
+import { validateProgram } from '../forms.js';
 import type {
   DistributedProgram,
   DistributedTensor,

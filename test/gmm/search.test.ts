@@ -2,9 +2,8 @@
 import { defaultProfile } from 'eggwright/emit';
 import { fitMixture, type MixtureSize, optimizeMixture } from 'eggwright/gmm';
 import { describe, expect, it } from 'vitest';
-import { deviceFor } from '../../domains/gmm/device.js';
-import { searchVariants } from '../../domains/gmm/search.js';
-import { Deadline } from '../../src/extract/deadline.js';
+import { mixtures } from '../../domains/gmm/specializer.js';
+import { requestFor } from '../forms.js';
 import { tasksOf } from '../../domains/gmm/variant.js';
 import { mixtureDistance, plainIteration, sample } from './reference.js';
 
@@ -89,12 +88,7 @@ describe('the tuner', () => {
     const { events, start } = sample(size);
     const options = { target: 'js', tune: 3 } as const;
     const fit = await fitMixture(events, { start, iterationLimit: 1, ...options });
-    const { choices } = await searchVariants(
-      size,
-      await deviceFor('js'),
-      3,
-      new Deadline(Infinity),
-    );
+    const choices = await mixtures(size).search(await requestFor('js', { count: 3 }));
     expect(choices).toHaveLength(3);
     expect(choices.map(({ variant }) => variant)).toContainEqual(fit.variant);
     expect(mixtureDistance(fit.mixture, plainIteration(start, events))).toBeLessThan(1e-12);

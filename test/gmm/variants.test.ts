@@ -12,9 +12,7 @@ import { checkMixture } from '../../domains/gmm/mixture.js';
 import { Passes } from '../../domains/gmm/passes.js';
 import { seededStart } from '../../domains/gmm/seed.js';
 import type { Densities, Moments, Problem, Variant } from '../../domains/gmm/variant.js';
-import { printLoops } from '../../emit/loops/targets.js';
-import { type CompiledLoops, compileLoops } from '../../emit/specializer/compile.js';
-import type { LoopTarget } from '../../emit/specializer/kernel.js';
+import type { LoopTarget } from '../../emit/targets/index.js';
 import { nvccMessages, onEmulationAndGpu, together } from '../emit/cuda-devices.js';
 import { hasCilk, hasNvcc, hasOpenmp } from '../toolchains.js';
 import {
@@ -25,6 +23,7 @@ import {
   range,
   sample,
 } from './reference.js';
+import { type CompiledLoops, compileLoops, printLoops, traitsOf } from '../forms.js';
 
 interface Case {
   readonly problem: Problem;
@@ -78,7 +77,7 @@ async function check(
   const tolerance = problem.type === 'f64' ? 1e-11 : 1e-4;
   const near = (error: number): void => expect(error, title).toBeLessThan(tolerance);
   const { events, start } = sample(problem);
-  const passes = new Passes(problem, variant, compiled, checkEvents(events));
+  const passes = new Passes(problem, { variant, loops: compiled }, checkEvents(events));
   const factored = checkMixture(start, problem.dimensions, 'start');
   const { scores, shares, logLikelihood } = expectation(start, events);
 
@@ -108,7 +107,7 @@ async function check(
 
   // Nothing looks for a NaN unless the compiled code hands it on.
   events.data[problem.dimensions * 100] = NaN;
-  const spoiled = new Passes(problem, variant, compiled, checkEvents(events));
+  const spoiled = new Passes(problem, { variant, loops: compiled }, checkEvents(events));
   await expect(iterate(spoiled, factored, 1e-6, 1), title).rejects.toThrow('event 100 has NaN');
   await expect(seededStart(spoiled, 0, 1e-6), title).rejects.toThrow('event 100 has NaN');
   spoiled.dispose();
@@ -116,7 +115,7 @@ async function check(
 
 const programsOf = (cases: readonly Case[], target: LoopTarget) =>
   cases.map(({ problem, variant }, place) => {
-    const program = lowerMixture(problem, variant, target);
+    const program = lowerMixture(problem, variant, traitsOf(target));
     const isRun = (name: string): boolean =>
       place < WITH_QUERIES || ['iterate', 'upload'].includes(name);
     return {
@@ -130,7 +129,7 @@ async function checkAll(cases: readonly Case[], target: LoopTarget): Promise<voi
   const programs = programsOf(cases, target);
   const count = programs[0].entries.length;
   const roles = programs.flatMap(() => ROLES.slice(0, count));
-  const all = await compileLoops(together(programs), target, { roles });
+  const all = await compileLoops(together(programs), target, roles);
   for (const [n, one] of cases.entries())
     await check(one, { ...all, call: (entry, ...rest) => all.call(n * count + entry, ...rest) }, n);
 }
@@ -139,7 +138,7 @@ describe('the variants of EM', () => {
   it('send the events to a GPU once, and afterwards only parameters', async () => {
     const { problem, variant } = ON_DEVICES[0];
     const { events, start } = sample(problem);
-    const standIn = await compileLoops(lowerMixture(problem, variant, 'cuda'), 'js');
+    const standIn = await compileLoops(lowerMixture(problem, variant, traitsOf('cuda')), 'js');
     const sent: unknown[] = [];
     const call: CompiledLoops['call'] = (entry, arrays, ...rest) => {
       sent.push(
@@ -151,8 +150,7 @@ describe('the variants of EM', () => {
     };
     const passes = new Passes(
       problem,
-      variant,
-      { ...standIn, target: 'cuda', call },
+      { variant, loops: { ...standIn, target: 'cuda', call } },
       checkEvents(events),
     );
     await iterate(passes, await seededStart(passes, 0, 1e-6), 1e-6, 1);
@@ -186,8 +184,8 @@ describe('the variants of EM', () => {
     expect(slabOf(problem, { ...variant, fused: false, spread })).toBe(2);
     const results = [];
     for (const own of [variant, { ...variant, fused: false, spread }]) {
-      const compiled = await compileLoops(lowerMixture(problem, own, 'js'), 'js');
-      const passes = new Passes(problem, own, compiled, checkEvents(events));
+      const compiled = await compileLoops(lowerMixture(problem, own, traitsOf('js')), 'js');
+      const passes = new Passes(problem, { variant: own, loops: compiled }, checkEvents(events));
       results.push(await passes.iterate(checkMixture(start, 1, 'start'), start.means));
     }
     expect(results[1].logLikelihood).toBe(results[0].logLikelihood);
@@ -199,11 +197,7 @@ describe('the variants of EM', () => {
   it.skipIf(!hasCilk)('agree with it on Cilk', () => checkAll(ON_PROCESSORS.slice(0, 1), 'cilk'));
 
   it.skipIf(!hasOpenmp)('are C++ without a warning', async () => {
-    const { files } = await printLoops(
-      together(programsOf(ON_PROCESSORS, 'openmp')),
-      'openmp',
-      'em',
-    );
+    const files = await printLoops(together(programsOf(ON_PROCESSORS, 'openmp')), 'openmp', 'em');
     const folder = mkdtempSync(join(tmpdir(), 'eggwright-test-'));
     try {
       for (const { name, text } of files) writeFileSync(join(folder, name), text);
@@ -216,7 +210,7 @@ describe('the variants of EM', () => {
   });
 
   it.skipIf(!hasNvcc)('are CUDA that nvcc compiles without a warning', async () => {
-    const { files } = await printLoops(together(programsOf(ON_DEVICES, 'cuda')), 'cuda', 'em');
+    const files = await printLoops(together(programsOf(ON_DEVICES, 'cuda')), 'cuda', 'em');
     expect(nvccMessages(files)).toBe('');
   });
 });

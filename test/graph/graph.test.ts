@@ -1,7 +1,7 @@
 // The making of graphs, and the Graph500 generator.
 import { describe, expect, it } from 'vitest';
 import { breadthFirstSearch, Graph, kroneckerEdges } from '../../domains/graph/index.js';
-import { readMatrixMarket } from '../../emit/index.js';
+import { readMatrixMarket } from '../../driver/emit.js';
 import { InputError } from '../../src/errors.js';
 import { randomEdges, rowsOf } from './graphs.js';
 

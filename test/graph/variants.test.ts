@@ -1,7 +1,6 @@
 // The extractor's choices, and that every variant of a step computes the same.
 import { describe, expect, it } from 'vitest';
-import { compileSteps } from '../../domains/graph/compile.js';
-import { machineFor } from '../../domains/graph/cost.js';
+import { type Steps, stepsOf } from '../../domains/graph/compile.js';
 import { execute } from '../../domains/graph/execute.js';
 import {
   breadthFirstSearch,
@@ -16,11 +15,16 @@ import {
 import { Plan, type Variant } from '../../domains/graph/plan.js';
 import { jobOf } from '../../domains/graph/vertex-program.js';
 import { defaultProfile } from '../../emit/profile/index.js';
+import { PLAIN, TARGETS as ALL } from '../../emit/targets/index.js';
+import { requestFor } from '../forms.js';
 import { levelsFrom, pathEdges, randomEdges, randomFrom, rowsOf, TARGETS } from './graphs.js';
 
 const edges = kroneckerEdges(13);
 const [kronecker, root] = [Graph.fromEdges(edges), edges.sources[0]];
-const on = (cores: number) => ({ target: 'js', profile: { ...defaultProfile, cores } }) as const;
+// JavaScript that is priced as if it had the cores of the profile. It runs their parts in turn.
+ALL.push({ ...PLAIN, name: 'threads', machine: {} });
+const on = (cores: number) =>
+  ({ target: 'threads', profile: { ...defaultProfile, cores } }) as const;
 const names = ({ variants }: GraphRun): string => variants.map(({ variant }) => variant).join(', ');
 
 describe('the extractor', () => {
@@ -36,7 +40,7 @@ describe('the extractor', () => {
   it('takes threads only on a machine where they pay', async () => {
     expect(names(await breadthFirstSearch(kronecker, root, on(8)))).toMatch('pull-receive[blocks]');
     const slowForks = {
-      target: 'js',
+      target: 'threads',
       profile: { ...defaultProfile, cores: 8, fork: 1e-3 },
     } as const;
     expect(names(await breadthFirstSearch(kronecker, root, slowForks))).not.toMatch(
@@ -127,7 +131,7 @@ describe.each(TARGETS)('every variant on $target', ({ target, present }) => {
   it.skipIf(!present)('computes the same, in any order', async () => {
     const sample = randomEdges(1111, 4000, 2);
     const [graph, rows] = [Graph.fromEdges(sample, { directed: true }), rowsOf(sample, true)];
-    const machine = await machineFor(on(3));
+    const { machine } = await requestFor('threads', on(3));
     const seen = new Set<string>();
     for (const program of [SEARCH, TALLY]) {
       const expected = program === SEARCH ? levelsFrom(rows, [1]) : tally(rows, 6);
@@ -141,7 +145,7 @@ describe.each(TARGETS)('every variant on $target', ({ target, present }) => {
           state: { value },
           ...(program === SEARCH ? { active: [1] } : { stepLimit: 6 }),
         });
-        const compiled = (await compileSteps(job.program, { target }))!;
+        const compiled = stepsOf(job.program, {}) as Steps;
         plan ??= new Lottery({
           machine,
           traits: compiled.reading.traits,
@@ -149,7 +153,10 @@ describe.each(TARGETS)('every variant on $target', ({ target, present }) => {
           edges: 4000,
         });
         plan.table.fill(0);
-        for (const word of names(await execute(compiled, plan, job)).split(/,? /)) seen.add(word);
+        for (const word of names(await execute(await compiled.compile(target), plan, job)).split(
+          /,? /,
+        ))
+          seen.add(word);
         expect(value.join()).toBe(expected.join());
       }
     }

@@ -5,16 +5,18 @@ import { optimizePipeline } from '../../domains/image/optimize.js';
 import type { Boundary, Pipeline } from '../../domains/image/pipeline.js';
 import type { Schedule } from '../../domains/image/schedule.js';
 import { lowerToLoops } from '../../emit/distributed/loops/lower.js';
-import { cudaFiles, loadCuda } from '../../emit/loops/cuda/load.js';
+import { cudaFiles } from '../../emit/loops/cuda/load.js';
 import { printCuda } from '../../emit/loops/cuda/print.js';
+import { printJavaScript } from '../../emit/loops/js.js';
 import { type LoadedLoops, loadJavaScript } from '../../emit/loops/load.js';
 import { validateLoops } from '../../emit/loops/validate.js';
-import { callable } from '../../emit/specializer/callable.js';
+import { callable } from '../../driver/forms/callable.js';
 import type { Kernel } from '../../emit/specializer/kernel.js';
 import { nvccMessages, onEmulationAndGpu, together } from '../emit/cuda-devices.js';
 import { randomLoops } from '../emit/cuda-programs.js';
 import { contractions, SHARED_CONTRACTIONS } from '../emit/loops-programs.js';
 import { hasNvcc } from '../toolchains.js';
+import { compileLoops } from '../forms.js';
 import {
   disagreement,
   type Example,
@@ -107,7 +109,7 @@ async function failuresOnCuda(cases: readonly Case[]): Promise<string[]> {
   const roles = cases.map(({ kernel }) => kernel.parameters.map(({ role }) => role));
   return failures(
     cases,
-    await loadCuda(together(cases.map(({ kernel }) => kernel.program)), roles),
+    await compileLoops(together(cases.map(({ kernel }) => kernel.program)), 'cuda', roles),
   );
 }
 
@@ -118,7 +120,7 @@ describe('the lowering for a GPU', () => {
   it('agrees with the plain evaluation on random schedules, as JavaScript', () => {
     for (const each of randomCases(1000, 20 * ROUNDS)) {
       validateLoops(each.kernel.program);
-      expect(failures([each], loadJavaScript(each.kernel.program))).toEqual([]);
+      expect(failures([each], loadJavaScript(printJavaScript(each.kernel.program)))).toEqual([]);
     }
   });
 

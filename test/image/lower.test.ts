@@ -14,10 +14,10 @@ import { allStatements, expressionsOf, operandsOf } from '../../emit/loops/inspe
 import { printJavaScript } from '../../emit/loops/js.js';
 import { printOpenmp } from '../../emit/loops/openmp.js';
 import type { Expression, For } from '../../emit/loops/program.js';
-import { loadLoops } from '../../emit/loops/targets.js';
 import { validateLoops } from '../../emit/loops/validate.js';
 import { ARRAY_TYPES, lengthOf } from '../../emit/specializer/checks.js';
-import type { Kernel, KernelData, LoopTarget } from '../../emit/specializer/kernel.js';
+import type { Kernel, KernelData } from '../../emit/specializer/kernel.js';
+import type { LoopTarget } from '../../emit/targets/index.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
 import {
   disagreement,
@@ -28,6 +28,7 @@ import {
   type Example,
 } from './random.js';
 import { randomSchedule } from './schedules.js';
+import { compileLoops, traitsOf } from '../forms.js';
 
 const ROUNDS = Number(process.env.RANDOM_ROUNDS ?? 1);
 const TIME_LIMIT = ROUNDS * 180_000;
@@ -157,7 +158,7 @@ function fault(given: Case, { parameters }: Kernel, run: (arrays: KernelData[]) 
 
 /** All kernels go into one program, and so into one compile. */
 async function faultsOn(target: LoopTarget, cases: readonly Case[]): Promise<string[]> {
-  const kernels = cases.map(({ schedule }) => lowerImage(schedule, target));
+  const kernels = cases.map(({ schedule }) => lowerImage(schedule, traitsOf(target)));
   const program = {
     comment: [],
     sizes: [],
@@ -165,7 +166,7 @@ async function faultsOn(target: LoopTarget, cases: readonly Case[]): Promise<str
     entries: kernels.flatMap((kernel) => kernel.program.entries),
   };
   validateLoops(program);
-  const loaded = await loadLoops(program, target);
+  const loaded = await compileLoops(program, target);
   return cases.flatMap((given, entry) =>
     fault(given, kernels[entry], (arrays) => loaded.callSync(entry, arrays)),
   );
@@ -192,7 +193,7 @@ function guarded(data: KernelData, written?: Set<string>): KernelData {
 
 /** The form that C++ gets, run as JavaScript on guarded arrays. */
 function guardedFaults(given: Case): string[] {
-  const kernel = lowerImage(given.schedule, 'openmp');
+  const kernel = lowerImage(given.schedule, traitsOf('openmp'));
   validateLoops(kernel.program);
   const { text, entries } = printJavaScript(kernel.program);
   const constructors = [Float32Array, Float64Array].map(
@@ -233,7 +234,7 @@ describe('lowered kernels agree with the plain evaluation', { timeout: TIME_LIMI
 });
 
 describe('the lowered form', () => {
-  const lowered = ({ schedule }: Case): Kernel => lowerImage(schedule, 'openmp');
+  const lowered = ({ schedule }: Case): Kernel => lowerImage(schedule, traitsOf('openmp'));
   const loopsOf = ({ program }: Kernel, schedule: For['schedule']): For[] =>
     allStatements(program.kernels.flatMap(({ body }) => body)).flatMap((statement) =>
       statement.kind === 'for' && statement.schedule === schedule ? statement : [],
@@ -319,7 +320,7 @@ describe('the lowered form', () => {
     }));
     const kernel = lowerImage(
       { pipeline, rounds: [{ repeat: 1001, nodes: once.nodes, outputs: [5], passes }] },
-      'js',
+      traitsOf('js'),
     );
     expect(workspacesOf(kernel)).toEqual(['temporary_1', 'temporary_2', 'result_spare']);
     expect(allStatements(kernel.program.entries[0].body)).toHaveLength(3 * passes.length + 1);

@@ -6,11 +6,12 @@ import { defaultProfile } from 'eggwright/emit';
 import { compileImage, optimizeImage } from 'eggwright/image';
 import { compilePipeline } from '../../domains/image/compile.js';
 import { evaluateNodes } from '../../domains/image/evaluate.js';
-import { optimizePipeline, searchPipeline } from '../../domains/image/optimize.js';
-import { deviceFor } from '../../domains/image/search/device.js';
+import { optimizePipeline } from '../../domains/image/optimize.js';
+import { searchPipeline } from '../../domains/image/search/index.js';
 import { imageDomain } from '../../domains/image/search/domain.js';
 import { PHASES } from '../../domains/image/search/rules.js';
 import { bindImage, parseImage } from '../../domains/image/syntax/index.js';
+import { requestFor } from '../forms.js';
 import { disagreement, outputsFor, randomPipeline } from './random.js';
 
 const example = (name: string) =>
@@ -42,7 +43,10 @@ describe('Sobel', () => {
 
   test('owes that to the rules: without those that merge loops it stores its gradients', async () => {
     const pipeline = bindImage(parseImage(example('sobel')), large);
-    const { domain, root, scheduleOf } = imageDomain(pipeline, await deviceFor({ profile }));
+    const { domain, root, scheduleOf } = imageDomain(
+      pipeline,
+      (await requestFor('openmp', { profile })).machine,
+    );
     const rules = domain.rules.filter(({ name }) => !['recompute', 'keep-rows'].includes(name));
     const lesser = defineDomain({ components: Object.fromEntries(domain.components), rules });
     const { implementation } = await optimize(lesser, root, { schedule: PHASES, timeLimit: 600 });
@@ -81,9 +85,13 @@ test('time steps are joined on a grid beyond the cache, and the costs of the ste
 
 test('the candidates for tuning differ, and come cheapest first', async () => {
   const pipeline = bindImage(parseImage(example('sobel')), large);
-  const { schedules } = await searchPipeline(pipeline, { profile, gap: 0 }, 5);
+  const schedules = await searchPipeline(
+    pipeline,
+    { gap: 0 },
+    await requestFor('openmp', { profile, count: 5 }),
+  );
   expect(new Set(schedules.map(({ schedule }) => JSON.stringify(schedule))).size).toBe(5);
-  const costs = schedules.map((one) => one.costs.flat().reduce((a, b) => a + b));
+  const costs = schedules.map((one) => one.cost);
   expect(costs).toEqual(costs.toSorted((a, b) => a - b));
 });
 

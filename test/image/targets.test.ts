@@ -10,8 +10,7 @@ import type { Pipeline } from '../../domains/image/pipeline.js';
 import type { ImagePlan } from '../../domains/image/plan.js';
 import { bindImage, defineImage, parseImage } from '../../domains/image/syntax/index.js';
 import type { LoadedLoops } from '../../emit/loops/load.js';
-import { loadLoops } from '../../emit/loops/targets.js';
-import { callable } from '../../emit/specializer/callable.js';
+import { callable } from '../../driver/forms/callable.js';
 import { onEmulationAndGpu, together } from '../emit/cuda-devices.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
 import {
@@ -22,6 +21,7 @@ import {
   randomNumbers,
   randomPipeline,
 } from './random.js';
+import { compileLoops, traitsOf } from '../forms.js';
 
 const ROUNDS = Number(process.env.RANDOM_ROUNDS ?? 1);
 const SEEDS_IN_ROUND = 24;
@@ -143,11 +143,11 @@ function suite(target: LoopTarget): void {
   // A group is compiled as one program, since starting a compiler takes longer than a kernel.
   test.each(Object.keys(GROUPS))('%s', async (group) => {
     const kernels = (await plansOf(group, target)).map(({ schedule }) =>
-      lowerImage(schedule, target),
+      lowerImage(schedule, traitsOf(target)),
     );
     const roles = kernels.map(({ parameters }) => parameters.map(({ role }) => role));
     const program = together(kernels.map((kernel) => kernel.program));
-    const loaded = await loadLoops(program, target, undefined, roles);
+    const loaded = await compileLoops(program, target, roles);
     const failures = GROUPS[group].flatMap((each, entry) => {
       const own: LoadedLoops = {
         ...loaded,

@@ -15,8 +15,8 @@ import { optimizeTensors, paretoTensors, type TensorPlan } from 'eggwright/tenso
 import { describe, expect, it } from 'vitest';
 import { cheapest, nameOf } from '../../domains/graph/plan.js';
 import { inspectRun } from '../../domains/graph/inspect.js';
-import { machineFor } from '../../domains/graph/cost.js';
 import { cholesky } from '../../examples/tasks/cholesky.js';
+import { requestFor } from '../forms.js';
 import { expectSound } from './laws.js';
 
 interface Plan {
@@ -187,7 +187,7 @@ describe('a run on a graph', () => {
 
   it("shows a tuner's pick, which need not be the cheapest", async () => {
     const situation = {
-      machine: await machineFor({ target: 'js' }),
+      machine: (await requestFor('js')).machine,
       traits: {
         ...{ takesAny: false, independent: false, settles: false },
         ...{ hasOtherwise: false, hasPriority: false, stateBytes: 8 },

@@ -1,5 +1,6 @@
 // `optimal` has one meaning in all six domains, and a time limit never leaves one without a plan.
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { EGraph } from 'eggwright';
 import type { Claim } from 'eggwright';
 import { sparseFromEntries } from 'eggwright/emit';
 import { fitMixture, optimizeMixture } from 'eggwright/gmm';
@@ -83,15 +84,14 @@ describe.each(Object.entries(DOMAINS))('%s', (name, solve) => {
 });
 
 test('a schedule that a time limit cut short is not remembered', async () => {
-  const { recall } = await import('../../emit/specializer/records.js');
-  const { toText } = await import('../../domains/image/json.js');
-  const { bindImage, parseImage } = await import('../../domains/image/syntax/index.js');
   const options = { ranges: { n: 77 }, target: 'js' } as const;
-  const key = ['image', 2, toText(bindImage(parseImage(BLURS), options)), 'js', 1, undefined];
+  const searches = vi.spyOn(EGraph, 'create');
   await compileImage(BLURS, { ...options, timeLimit: 0 });
-  expect(await recall(key)).toBeUndefined();
   await compileImage(BLURS, options);
-  expect(await recall(key)).toBeDefined();
+  expect(searches).toHaveBeenCalledTimes(2);
+  await compileImage(BLURS, options);
+  expect(searches).toHaveBeenCalledTimes(2);
+  searches.mockRestore();
 });
 
 test('an intermediate that two products can share is found', async () => {

@@ -1,12 +1,10 @@
-import { defaultProfile, type SparseMatrix } from 'eggwright/emit';
+import { defaultProfile, type MachineProfile, type SparseMatrix } from 'eggwright/emit';
 import { compilePowers, compileSolver } from 'eggwright/sparse';
 import { describe, expect, test, vi } from 'vitest';
 import { coupled, grid, noise, shuffled, triangles, varying } from '../../bench/sparse/matrices.js';
-import type { Problem } from '../../domains/sparse/cost.js';
 import { ownMatrix } from '../../domains/sparse/matrix.js';
-import { cheapestPlans } from '../../domains/sparse/search.js';
-import { Deadline } from '../../src/extract/deadline.js';
-import { Structure } from '../../domains/sparse/structure.js';
+import { powersOf, solverOf } from '../../domains/sparse/specializer.js';
+import { requestFor } from '../forms.js';
 import { distance, residualOf, times } from './reference.js';
 
 /** A machine on which small matrices are larger than the cache. */
@@ -14,11 +12,19 @@ const caches = { own: 2 ** 18, shared: 2 ** 19 };
 const slowMemory = { ...defaultProfile, memory: 8 * defaultProfile.memory };
 const fastMemory = { ...defaultProfile, memory: defaultProfile.memory / 50 };
 
-async function chosen(matrix: SparseMatrix, given: Partial<Problem> = {}) {
-  const structure = new Structure(ownMatrix(matrix));
-  const usual = { powers: undefined, products: 1e5, profile: slowMemory, caches, hasLanes: true };
-  return (await cheapestPlans({ structure, ...usual, ...given }, {}, 1, new Deadline(Infinity)))[0]
-    .variant;
+async function chosen(
+  matrix: SparseMatrix,
+  {
+    powers,
+    products = 1e5,
+    profile = slowMemory,
+  }: { powers?: number; products?: number; profile?: MachineProfile } = {},
+) {
+  const own = ownMatrix(matrix);
+  const { search } = powers
+    ? powersOf(own, powers, products, { caches })
+    : solverOf(own, products, { caches });
+  return (await search(await requestFor('openmp', { profile })))[0].variant;
 }
 
 describe('the extractor chooses', () => {

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { compileTasks, defineTasks, optimizeTasks, reads, updates } from 'eggwright/tasks';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { MissingToolchainError } from '../../emit/native/toolchain.js';
-import { loadTasks } from '../../emit/tasks/targets.js';
+import { loadTasks } from '../forms.js';
 import { hasOcr } from '../toolchains.js';
 import { buildAsInstructed, scratchFolder, testInProcesses } from './cluster-suite.js';
 import { FAULTS, faulty } from './faults.js';

@@ -4,7 +4,7 @@ import { minifySync } from 'vite';
 import { describe, expect, it } from 'vitest';
 import { allExpressions, allStatements, expressionsOf } from '../../emit/tasks/inspect.js';
 import type { TaskStatement } from '../../emit/tasks/program.js';
-import { loadTasks } from '../../emit/tasks/targets.js';
+import { loadTasks } from '../forms.js';
 import { hasStarpu } from '../toolchains.js';
 import {
   functionOf,

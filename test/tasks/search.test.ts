@@ -2,10 +2,10 @@ import { describe, expect, it } from 'vitest';
 import { defaultProfile } from 'eggwright/emit';
 import { compileTasks, defineTasks, optimizeTasks, reads, updates, writes } from 'eggwright/tasks';
 import { pinsOf } from '../../domains/tasks/grain.js';
-import { machineFor } from '../../domains/tasks/search/machine.js';
 import { Space } from '../../domains/tasks/search/space.js';
 import { cholesky } from '../../examples/tasks/cholesky.js';
 import { hasStarpu } from '../toolchains.js';
+import { requestFor } from '../forms.js';
 
 const scaling = (range = {}) =>
   defineTasks({
@@ -67,7 +67,11 @@ describe('the search for a grain', () => {
       [scaling(), 1e6, 3],
     ] as const) {
       const plan = await optimizeTasks(graph, { ...native, ranges: { n }, workers });
-      const machine = await machineFor({ ...native, workers, processes: 1 });
+      const machine = {
+        ...(await requestFor(native.target, native)).machine,
+        cores: workers,
+        processes: 1,
+      };
       const space = new Space(graph, [n], pinsOf(graph), machine);
       const all = space.ladders[0]
         .slice(0, 11)

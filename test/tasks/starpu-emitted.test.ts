@@ -8,7 +8,7 @@ import { defineTasks, reads, updates, writes } from 'eggwright/tasks';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { findStarpu } from '../../emit/native/starpu.js';
 import type { TaskRunner } from '../../emit/tasks/runner.js';
-import { loadTasks, printTasks } from '../../emit/tasks/targets.js';
+import { loadTasks, printTasks } from '../forms.js';
 import { Random } from '../random.js';
 import { hasStarpu } from '../toolchains.js';
 

@@ -7,7 +7,7 @@ import { MissingToolchainError } from '../../emit/native/toolchain.js';
 import { printGraph, TASKS_HEADER } from '../../emit/tasks/cpp/print.js';
 import { loadJavaScriptTasks } from '../../emit/tasks/js/index.js';
 import { TaskError, type TaskRunner } from '../../emit/tasks/runner.js';
-import { loadTasks } from '../../emit/tasks/targets.js';
+import { loadTasks } from '../forms.js';
 import { hasStarpu } from '../toolchains.js';
 import { ENDLESS, FAULTS, faulty, SOUND } from './faults.js';
 import { callOf, creationCase, eventCase } from './random-cases.js';

@@ -1,8 +1,9 @@
 import type { TensorOptions } from 'eggwright/tensor';
 import type { CostModel } from '../../domains/tensor/cost.js';
 import { leanest } from '../../domains/tensor/memory/reorder.js';
-import { readOptions } from '../../domains/tensor/options.js';
-import { planOf } from '../../domains/tensor/plan.js';
+import { readOptions, requestFor } from '../../domains/tensor/options.js';
+import { choiceOf } from '../../domains/tensor/plan.js';
+import { tensorPlan } from '../../domains/tensor/specializer.js';
 import { type Found, search } from '../../domains/tensor/search.js';
 import { Deadline } from '../../src/extract/deadline.js';
 import { Random } from './random.js';
@@ -39,15 +40,20 @@ export async function underArbitraryPrices(
     }),
   };
   const extractor = random.pick(['tree', 'greedy'] as const);
-  const { task, settings } = readOptions(text, { extractor, candidates: 2, ...options });
+  const { task, settings } = readOptions(
+    text,
+    { extractor, candidates: 2, ...options },
+    await requestFor(options),
+  );
   const origins = new Set(
     Array.from({ length: 40 }, (_, origin) => origin).filter(() => random.chance(0.3)),
   );
   const blocking = !blocks ? undefined : { origins, counts: [2, 3], unit: random.pick([1, 2]) };
-  const found = (await search(
+  const [found] = (await search(
     { ...task, model, blocking },
     settings,
     new Deadline(Infinity),
-  )) as Found;
-  return planOf(random.chance(0.5) ? leanest(found.program, () => true) : found.program, found);
+  )) as Found[];
+  const program = random.chance(0.5) ? leanest(found.program, () => true) : found.program;
+  return tensorPlan(choiceOf(program, found));
 }

@@ -4,7 +4,7 @@ import { optimizeTensors, type TensorStep } from 'eggwright/tensor';
 import { findValues } from '../../domains/tensor/algebra/index.js';
 import { charge, type Transfer } from '../../domains/tensor/cost.js';
 import { dxter } from '../../domains/tensor/models/dxter.js';
-import { readOptions } from '../../domains/tensor/options.js';
+import { readOptions, requestFor } from '../../domains/tensor/options.js';
 import type { Kernel } from '../../domains/tensor/values.js';
 import { largestBlock } from '../../emit/distributed/layout.js';
 import { Deadline } from '../../src/extract/deadline.js';
@@ -20,7 +20,7 @@ test("DxTer's own plan for U costs 42,209,700.55", async () => {
     largestBlock(grid, { shape, distribution: tuples });
   const move = (op: Transfer, processes: number, n: number) =>
     charge(dxter.transfer(op, processes), 0, n);
-  const { task } = readOptions(termText('U'), options);
+  const { task } = readOptions(termText('U'), options, await requestFor({}));
   const { kernels } = (await findValues(task.equations, task, new Deadline(Infinity))).graph;
   const copy = kernels.find(({ operands }) => operands[0]?.value.name === 'u')!;
   const contraction = kernels.find(({ kind }) => kind === 'contract')!;

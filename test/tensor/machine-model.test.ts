@@ -6,7 +6,7 @@ import { findValues } from '../../domains/tensor/algebra/index.js';
 import { charge, type CostModel, type Products, type Transfer } from '../../domains/tensor/cost.js';
 import { dxter } from '../../domains/tensor/models/dxter.js';
 import { machineModel } from '../../domains/tensor/models/machine.js';
-import { readOptions } from '../../domains/tensor/options.js';
+import { readOptions, requestFor } from '../../domains/tensor/options.js';
 import type { Kernel } from '../../domains/tensor/values.js';
 import { Deadline } from '../../src/extract/deadline.js';
 
@@ -18,7 +18,7 @@ const MILLION = 1e6;
 /** The kernel of one equation that reads the most operands, with every extent 1,000. */
 async function kernelOf(equation: string): Promise<Kernel> {
   const text = `range all = 1000 : b i j k\n${equation}`;
-  const { task } = readOptions(text, { algebra: false });
+  const { task } = readOptions(text, { algebra: false }, await requestFor({}));
   const { kernels } = (await findValues(task.equations, task, new Deadline(Infinity))).graph;
   return kernels.reduce((a, b) => (b.operands.length > a.operands.length ? b : a));
 }

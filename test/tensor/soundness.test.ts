@@ -6,12 +6,16 @@ import { Problem } from '../../domains/tensor/candidates/problem.js';
 import { allCandidates, bestCandidates } from '../../domains/tensor/candidates/select.js';
 import { type Attribute, type Layout, layouts } from '../../domains/tensor/components.js';
 import { tensorDomain } from '../../domains/tensor/domain.js';
-import { readOptions } from '../../domains/tensor/options.js';
+import { readOptions, requestFor } from '../../domains/tensor/options.js';
 import { Deadline } from '../../src/extract/deadline.js';
 import { randomProblem } from './random.js';
 
 async function domainOf(text: string, grid: number[], breadth: number) {
-  const { task } = readOptions(text, { grid, cost: text.length % 2 ? 'dxter' : 'machine' });
+  const { task } = readOptions(
+    text,
+    { grid, cost: text.length % 2 ? 'dxter' : 'machine' },
+    await requestFor({}),
+  );
   const problem = new Problem(
     (await findValues(task.equations, task, new Deadline(Infinity))).graph,
     task,

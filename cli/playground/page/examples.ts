@@ -1,4 +1,6 @@
 // Problems to start from. The longer ones are the files in examples/.
+import { TARGETS } from '../../../emit/targets/index.js';
+import type { Target } from '../../../emit/targets/target.js';
 import ccsd from '../../../examples/ccsd/ccsd.tensor?raw';
 import termW from '../../../examples/ccsd/terms/W.tensor?raw';
 import harris from '../../../examples/image/harris.image?raw';
@@ -70,10 +72,11 @@ export const EXAMPLES: ReadonlyMap<string, Problem> = new Map([
   ['Harris corners', image(harris)],
 ]);
 
-const LOOP_TARGETS = ['js', 'openmp', 'cilk', 'cuda'];
+const namesOf = (takes: (target: Target) => unknown): string[] =>
+  TARGETS.filter(takes).map(({ name }) => name);
 
 export const KINDS: Readonly<Record<Kind, { group: string; targets: readonly string[] }>> = {
   rules: { group: 'Rules and a term', targets: ['js'] },
-  tensor: { group: 'Tensor equations', targets: [...LOOP_TARGETS, 'mpi', 'rote'] },
-  image: { group: 'Image pipelines', targets: LOOP_TARGETS },
+  tensor: { group: 'Tensor equations', targets: namesOf((it) => it.loops ?? it.distributed) },
+  image: { group: 'Image pipelines', targets: namesOf((it) => it.loops) },
 };

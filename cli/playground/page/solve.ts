@@ -1,6 +1,7 @@
 // From the form to a report: what `simplify` and `optimize` do on the command line.
 import { match } from 'ts-pattern';
-import type { DistributedTarget, LoopTarget, SourceFile } from '../../../emit/index.js';
+import type { DistributedTarget, LoopTarget, SourceFile } from '../../../driver/emit.js';
+import { targetNamed } from '../../../emit/targets/index.js';
 import { htmlReport, type ReportSubject } from '../../../report/index.js';
 import { formatTerm, optimize, parseRules } from '../../../src/index.js';
 import type { ExtractionOptions, Limits } from '../../../src/index.js';
@@ -53,7 +54,7 @@ async function simplify(problem: Problem, search: Search): Promise<Solution> {
 async function planTensors(problem: Problem, search: Search): Promise<Solution> {
   const [grid, ranges] = [readGrid(problem.grid), readRanges(problem.ranges)];
   const target = problem.target as DistributedTarget;
-  if (!['js', 'mpi', 'rote'].includes(target) && grid.some((side) => side > 1)) {
+  if (!targetNamed(target).distributed && grid.some((side) => side > 1)) {
     const advice = 'Choose mpi, or set the grid to 1.';
     throw new FieldError('target', `Target: ${target} runs on one process. ${advice}`);
   }

@@ -1,6 +1,7 @@
 // From a variant to a program of loop nests, which serves any number of events and components.
 import { code, type LoopProgram } from '../../../emit/loops/index.js';
-import type { KernelParameter, LoopTarget } from '../../../emit/specializer/kernel.js';
+import type { KernelParameter } from '../../../emit/specializer/kernel.js';
+import type { Traits } from '../../../emit/targets/target.js';
 import { momentLayout, parameterLayout, SIZES } from '../layout.js';
 import type { Code, Model } from '../variant.js';
 import { loadBlock, normalize } from './blocks.js';
@@ -21,7 +22,7 @@ export const ROLES: readonly (readonly KernelParameter['role'][])[] = [
   ['input', 'input', 'workspace'],
 ];
 
-export function lowerMixture(model: Model, variant: Code, target: LoopTarget): LoopProgram {
+export function lowerMixture(model: Model, variant: Code, { device }: Traits): LoopProgram {
   const { dimensions, covariance, type } = model;
   const { block, fused, densities, moments } = variant;
   const context: Context = {
@@ -31,7 +32,7 @@ export function lowerMixture(model: Model, variant: Code, target: LoopTarget): L
     stride: moments.kind === 'cells' ? block + 1 : block,
     // Left to itself a compiler may take half of the widest vectors. It splits those that are too wide.
     lanes: moments.kind === 'tiles' && moments.lanes > 1 ? moments.lanes : type === 'f64' ? 8 : 16,
-    onDevice: target === 'cuda',
+    onDevice: device === 'gpu',
   };
   const steps = {
     load: loadBlock(context),

@@ -1,18 +1,20 @@
 // Clustering coefficients. They need a masked product of two matrices, which neither a product with a
 // vector nor a message of one number can give, so triangles are a component of their own.
-import { type CompiledLoops, compileLoops } from '../../../emit/specializer/compile.js';
-import { tuneVariants } from '../../../emit/specializer/index.js';
+import { checkOptions } from '../../../driver/options.js';
+import type { Contender } from '../../../driver/race.js';
+import { againstFirst, fastest } from '../../../driver/tune.js';
+import { NEVER } from '../../../emit/loops/host.js';
+import { machineFor } from '../../../emit/machine.js';
+import { targetNamed } from '../../../emit/targets/index.js';
 import type { Implementation } from '../../../src/index.js';
 import { type Adjacency, compress, edgesOf, findEdge } from '../adjacency.js';
-import { checkOptions } from '../checks.js';
+import { codeFor } from '../compile.js';
 import type { Situation } from '../components.js';
-import { machineFor } from '../cost.js';
 import { type Graph, sidesOf } from '../graph.js';
 import { inspectRun } from '../inspect.js';
-import type { GraphOptions, GraphRun, GraphTarget } from '../job.js';
+import { type GraphOptions, type GraphRun, type GraphTarget, resultOf } from '../job.js';
 import { INTERSECTIONS, lowerTriangles } from '../lower/triangles.js';
-import { claimOfAll } from '../../../src/result/claim.js';
-import { cheapest, nameOf } from '../plan.js';
+import { cheapest, MOST_CORES, nameOf } from '../plan.js';
 
 export interface Clustering extends GraphRun {
   /** The share of the pairs of a vertex's neighbours that are joined, or 0 if it has fewer than two. */
@@ -71,7 +73,7 @@ const NO_TRAITS = {
   stateBytes: 0,
 };
 
-const compiled = new Map<string | undefined, CompiledLoops>();
+const code = codeFor('triangles', lowerTriangles);
 
 /** Weights, self-loops and the directions of edges are ignored. */
 export async function clusteringCoefficients(
@@ -80,18 +82,15 @@ export async function clusteringCoefficients(
 ): Promise<Clustering> {
   const { out } = sidesOf(graph);
   checkOptions(options);
-  const { tune = 1, signal = new AbortController().signal } = options;
-  const loops =
-    compiled.get(options.target) ??
-    (await compileLoops(lowerTriangles(), options.target, { signal }));
-  compiled.set(options.target, loops);
+  const { tune = 1, signal = NEVER } = options;
+  const loops = await code.compile(options.target, { signal });
   const target = loops.target as GraphTarget;
   const oriented = orient(
     graph.directed ? compress({ ...edgesOf(out), weights: undefined }, true, 'first') : out,
   );
   const { starts, neighbors, degrees, paths } = oriented;
   const { vertices } = graph;
-  const machine = await machineFor({ ...options, target });
+  const machine = await machineFor(targetNamed(target), options.profile);
   const sizes = {
     vertices,
     edges: neighbors.length,
@@ -108,7 +107,7 @@ export async function clusteringCoefficients(
   };
 
   const count = async ({ component, attribute }: Implementation): Promise<Int32Array> => {
-    const parts = attribute === 'serial' ? 1 : machine.cores;
+    const parts = attribute === 'serial' ? 1 : Math.min(machine.cores, MOST_CORES);
     const onEdges = new Int32Array(neighbors.length);
     const marks = new Int32Array(component === 'mark' ? parts * vertices : 0);
     const entry = INTERSECTIONS.findIndex((name) => name === component);
@@ -121,50 +120,26 @@ export async function clusteringCoefficients(
     return onEdges;
   };
   const ranked = await cheapest('triangles', situation, tune);
-  const candidates: Implementation[] = ranked.map(({ implementation }) => implementation);
+  const names = ranked.map(({ implementation }) => nameOf(implementation));
   const bands = [vertices, neighbors.length, paths].map((size) => Math.round(Math.log2(size + 1)));
-  const chosen =
-    candidates.length > 1
-      ? await fastest(candidates, count, [target, machine, bands], signal)
-      : candidates[0];
+  const enter = againstFirst<Int32Array>((found, right) =>
+    found.every((value, edge) => value === right[edge]) ? undefined : 'its counts differ',
+  );
+  const field = async (): Promise<Contender[]> =>
+    ranked.map((it) => enter(() => count(it.implementation)));
+  const rank =
+    ranked.length > 1
+      ? await fastest(['triangles', target, machine, bands, names], field, signal)
+      : 0;
 
-  const triangles = atVertices(oriented, await count(chosen));
+  const triangles = atVertices(oriented, await count(ranked[rank].implementation));
   const coefficients = triangles.map(
     (found, vertex) => found && (2 * found) / (degrees[vertex] * (degrees[vertex] - 1)),
   );
-  const ran = { variant: nameOf(chosen), steps: 1 };
-  return {
-    ...{ coefficients, triangles, target, variants: [ran] },
-    ...claimOfAll([ranked[candidates.indexOf(chosen)]]),
-    ...(options.inspect && {
-      inspection: await inspectRun([{ root: 'triangles', situation, ...ran }]),
-    }),
-  };
-}
-
-async function fastest(
-  candidates: readonly Implementation[],
-  count: (candidate: Implementation) => Promise<Int32Array>,
-  key: unknown,
-  signal: AbortSignal,
-): Promise<Implementation> {
-  let expected: Int32Array | undefined;
-  const { variant } = await tuneVariants(candidates, {
-    key: ['triangles', key, candidates.map(nameOf)],
-    signal,
-    prepare(candidate) {
-      let found: Int32Array;
-      return {
-        async call() {
-          found = await count(candidate);
-          expected ??= found;
-        },
-        check: () =>
-          found.every((value, edge) => value === expected?.[edge])
-            ? undefined
-            : 'its counts differ',
-      };
-    },
-  });
-  return variant;
+  const ran = { variant: names[rank], steps: 1 };
+  const inspection = options.inspect
+    ? await inspectRun([{ root: 'triangles', situation, ...ran }])
+    : undefined;
+  const run = { ...ranked[rank], target, variants: [ran], inspection, emit: code.emit };
+  return resultOf({ coefficients, triangles }, run);
 }

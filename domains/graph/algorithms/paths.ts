@@ -6,7 +6,7 @@ import { claimOfAll, dropping } from '../../../src/result/claim.js';
 import type { Adjacency } from '../adjacency.js';
 import { checkSources } from '../checks.js';
 import { type Graph, sidesOf } from '../graph.js';
-import type { GraphOptions, GraphRun, Outcome } from '../job.js';
+import { type GraphOptions, type GraphRun, type Outcome, resultOf } from '../job.js';
 import { run } from '../run.js';
 import { jobOf, runVertexProgram, type VertexProgram } from '../vertex-program.js';
 import { settle } from './dijkstra.js';
@@ -172,16 +172,17 @@ export async function shortestPaths(
     return parents;
   };
   const found = fromSources();
-  const runs: Outcome[] = [];
+  const runs: GraphRun[] = [];
   const relax = async (
     active: Int32Array,
     stepLimit: number,
     workLimit?: number,
-  ): Promise<Outcome> => {
+  ): Promise<Outcome & GraphRun> => {
     const settings = { state: { distance: found }, active, stepLimit, window };
     const job = jobOf(graph, isNegative ? BELLMAN_FORD : NEAREST_FIRST, settings);
-    runs.push(await run({ ...job, workLimit }, options));
-    return runs[runs.length - 1];
+    const outcome = await run({ ...job, workLimit }, options);
+    runs.push(outcome);
+    return outcome;
   };
 
   if (isNegative) {
@@ -193,7 +194,7 @@ export async function shortestPaths(
     }
     const [distances, parents] = [fromSources(), treeOfSources()];
     await settle(out, { distances, parents, active: roots, potentials: found }, options.signal);
-    return { distances, ...joined(runs), ...(options.parents && { parents }) };
+    return resultOf({ distances, ...(options.parents && { parents }) }, joined(runs));
   }
 
   const { active, ...last } = await relax(
@@ -205,15 +206,13 @@ export async function shortestPaths(
     await settle(out, { distances: found, active }, options.signal);
     const claim = dropping(last, ['compiled steps at the end, which no window suited']);
     runs.push({
-      target: last.target,
-      active,
-      steps: 1,
-      variants: [{ variant: 'dijkstra', steps: 1 }],
+      ...last,
       ...claim,
+      variants: [{ variant: 'dijkstra', steps: 1 }],
+      inspection: undefined,
     });
   }
-  const result = { distances: found, ...joined(runs) };
-  if (!options.parents) return result;
+  if (!options.parents) return resultOf({ distances: found }, joined(runs));
   const parents = treeOfSources();
   await runVertexProgram(graph, TRACE_BACK, {
     ...options,
@@ -222,13 +221,14 @@ export async function shortestPaths(
     active: roots,
     stepLimit: Infinity,
   });
-  return { ...result, parents };
+  return resultOf({ distances: found, parents }, joined(runs));
 }
 
 function joined(runs: readonly GraphRun[]): GraphRun {
   const graphs = runs.flatMap(({ inspection }) => inspection?.graphs ?? []);
   return {
     target: runs[0].target,
+    emit: runs[0].emit,
     variants: runs.flatMap(({ variants }) => variants),
     ...claimOfAll(runs),
     ...(graphs.length > 0 && { inspection: { graphs } }),

@@ -2,7 +2,7 @@
 // an inbox is proved from these four functions.
 import { checkSources } from '../checks.js';
 import { type Graph, sidesOf } from '../graph.js';
-import { type GraphOptions, type GraphRun, runOf } from '../job.js';
+import { type GraphOptions, type GraphRun, resultOf } from '../job.js';
 import { runVertexProgram, type VertexProgram } from '../vertex-program.js';
 
 export interface SearchTree extends GraphRun {
@@ -38,5 +38,5 @@ export async function breadthFirstSearch(
     active,
     stepLimit: Infinity,
   });
-  return { parents, levels, ...runOf(outcome) };
+  return resultOf({ parents, levels }, outcome);
 }

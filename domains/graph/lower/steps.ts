@@ -2,7 +2,7 @@
 // code, so a step with a tiny frontier costs nanoseconds. Sizes and the plan are data: one compile of a
 // program serves all graphs and machines.
 import { code, type LoopProgram, type Place, type Value } from '../../../emit/loops/index.js';
-import type { LoopTarget } from '../../../emit/specializer/kernel.js';
+import type { Traits } from '../../../emit/targets/target.js';
 import type { Reading } from '../operators/read.js';
 import { CONVERTS, EDGE_BANDS, LONG, PARTS, SIZE_BANDS, TRAVERSALS } from '../plan.js';
 import { claims, fusesPull, fusesPush, sweeps } from '../rules.js';
@@ -135,8 +135,8 @@ function start(operators: Operators): void {
   });
 }
 
-export function lowerSteps(reading: Reading, target: LoopTarget): LoopProgram {
-  const operators = new Operators(reading, target !== 'js');
+export function lowerSteps(reading: Reading, { native }: Traits): LoopProgram {
+  const operators = new Operators(reading, native);
   const fields = reading.program.fields.map(([name]) => operators.fields[name]);
   const arrays = [control, table, ...[out, into, WORKSPACE].flatMap(Object.values), ...fields];
   const entries = [

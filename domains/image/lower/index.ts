@@ -1,5 +1,6 @@
 // From a schedule to a kernel in the loop-nest form.
-import type { Kernel, LoopTarget } from '../../../emit/specializer/kernel.js';
+import type { Kernel } from '../../../emit/specializer/kernel.js';
+import type { Traits } from '../../../emit/targets/target.js';
 import { lowerForGpu } from '../gpu/index.js';
 import type { Schedule } from '../schedule.js';
 import { lowerPass } from './pass.js';
@@ -9,7 +10,7 @@ import { lowerRounds } from './rounds.js';
  * The kernel takes the inputs, the tables, one `f64` array of all scalars if there are any, the
  * outputs, and then its workspaces.
  */
-export const lowerImage = (schedule: Schedule, target: LoopTarget): Kernel =>
-  target === 'cuda'
+export const lowerImage = (schedule: Schedule, { device, native }: Traits): Kernel =>
+  device === 'gpu'
     ? lowerForGpu(schedule)
-    : lowerRounds(schedule, (pass, memory) => lowerPass(pass, memory, target !== 'js'));
+    : lowerRounds(schedule, (pass, memory) => lowerPass(pass, memory, native));

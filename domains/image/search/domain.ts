@@ -1,4 +1,5 @@
 // The knowledge base of one pipeline, and the way from its cheapest implementation to a schedule.
+import type { Machine } from '../../../emit/machine.js';
 import {
   defineDomain,
   term,
@@ -12,7 +13,6 @@ import type { Graph } from './graph.js';
 import { imageLabels } from './labels.js';
 import { imagesOf } from './nest.js';
 import type { Stage } from './nests.js';
-import type { Device } from './device.js';
 import { Localization, type Scheduled } from './rules.js';
 
 export interface PricedSchedule {
@@ -37,10 +37,10 @@ type Placed = Omit<Scheduled, 'nest'> & Pick<Stage, 'nest' | 'sources'>;
 
 export function imageDomain(
   pipeline: Pipeline,
-  device: Device,
+  machine: Machine,
   isLate?: () => boolean,
 ): ImageDomain {
-  const localization = new Localization(pipeline, device, isLate);
+  const localization = new Localization(pipeline, machine, isLate);
   const interfaces = ['steps', 'outputs', 'image', 'form', 'loop', 'nest', 'region'];
   const free = { cost: (): number => 0 };
   const domain = defineDomain<unknown>({

@@ -1,5 +1,5 @@
 // The images of one round, each entered once, with every form that the rules have found for it.
-import { toText } from '../json.js';
+import { toText } from '../../../driver/cache.js';
 import type { Node, Pipeline } from '../pipeline.js';
 
 export const isLeaf = ({ operands }: Node): boolean => operands.length === 0;

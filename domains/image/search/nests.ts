@@ -1,7 +1,7 @@
 // The loop nests that the rules have made, with the estimates that keep their number in bounds.
+import type { Machine } from '../../../emit/machine.js';
 import type { Graph } from './graph.js';
 import { canKeepRows, merge, sourcesOf, workOf, type Nest, type Work } from './nest.js';
-import type { Device } from './device.js';
 import { passSeconds } from './roofline.js';
 import { tilesOf } from './tiles.js';
 
@@ -35,7 +35,7 @@ export class Nests {
 
   constructor(
     private readonly graphs: readonly Graph[],
-    private readonly device: Device,
+    private readonly machine: Machine,
   ) {}
 
   /** Nothing, if the nest cannot be built. One that has made no choice yet always can. */
@@ -94,9 +94,9 @@ export class Nests {
   }
 
   private secondsOf(nest: Nest, work: Work): number {
-    const tiles = tilesOf(nest.graph.pipeline.shape, this.device);
+    const tiles = tilesOf(nest.graph.pipeline.shape, this.machine);
     return Math.min(
-      ...tiles.map((tile) => passSeconds(nest, work, { split: true, tile, jam: 1 }, this.device)),
+      ...tiles.map((tile) => passSeconds(nest, work, { split: true, tile, jam: 1 }, this.machine)),
     );
   }
 

@@ -1,9 +1,9 @@
 // The time of a pass, by a roofline: the longer of its arithmetic and its traffic to memory.
+import type { Machine } from '../../../emit/machine.js';
 import { BYTES } from '../../../emit/loops/program.js';
 import { product } from '../../../emit/distributed/layout.js';
 import { isProductPower, type Node } from '../pipeline.js';
 import type { Pass } from '../schedule.js';
-import type { Device } from './device.js';
 import type { Nest, Reach, Work } from './nest.js';
 
 /** In additions. */
@@ -14,6 +14,10 @@ const WEIGHTS: Readonly<Record<Node['op'], number>> = {
   multiplyAdd: 1.5,
 };
 const [LOAD, STORE, POWER] = [1.5, 3, 300];
+/** Starting an innermost loop, in the machine's operations. */
+const LOOP = 100;
+/** Other cores and programs take the rest of a large last cache. */
+const MOST_SHARED = 2 ** 23;
 /** A load that tests the border keeps its loop out of the vector unit. */
 const TESTED = 8;
 /** Jammed rows run out of registers past this many loads. */
@@ -37,10 +41,11 @@ export function passSeconds(
   nest: Nest,
   work: Work,
   { split, tile, jam }: Pick<Pass, 'split' | 'tile' | 'jam'>,
-  device: Device,
+  machine: Machine,
 ): number {
   const { graph, rows, results } = nest;
   const { shape, precision, inputs, outputs } = graph.pipeline;
+  const { device, cores, operation, caches } = machine;
   const points = product(shape);
   const spans = ({ below, above }: Reach): number[] => below.map((own, axis) => own + above[axis]);
   const withHalo = (reach: Reach): number[] =>
@@ -69,8 +74,10 @@ export function passSeconds(
       (growth(reach) * own * spills * (isTested ? interior + TESTED * (1 - interior) : 1)) / jam;
     loops += growth(reach) / jam / tile[tile.length - 1];
   }
-  const arithmetic =
-    points * (additions * BYTES[precision] * device.operation + loops * device.loop);
+  const perByte = operation / (device === 'gpu' ? 8 : 16);
+  const addition = machine.vectorBytes > 0 ? BYTES[precision] * perByte : machine.scalar;
+  const loop = device === 'gpu' ? 0 : LOOP * operation;
+  const arithmetic = points * (additions * addition + loops * loop);
 
   // What is needed again further along the first axis should still be near.
   let [near, moved, again, whole] = [0, 0, 0, 0];
@@ -78,7 +85,7 @@ export function passSeconds(
     const node = graph.nodes[image];
     const bytes = BYTES[node.op === 'input' ? inputs[node.input].type : precision];
     const [span] = spans(reach);
-    const slides = device.kind === 'cpu' && shape.length > 1;
+    const slides = device === 'cpu' && shape.length > 1;
     if (rows.has(image) || spans(reach).some(Boolean))
       near += bytes * product(withHalo(reach).with(0, slides ? span + 1 : withHalo(reach)[0]));
     again += bytes * growth(reach) * (span + (rows.has(image) ? 2 : 0));
@@ -89,20 +96,23 @@ export function passSeconds(
   for (const image of results) {
     const bytes = BYTES[outputs[graph.outputs.indexOf(image)]?.type ?? precision];
     // A processor reads a line before it writes it.
-    moved += device.kind === 'cpu' ? 2 * bytes : bytes;
+    moved += device === 'cpu' ? 2 * bytes : bytes;
     whole += bytes;
   }
-  if (device.kind === 'gpu' && near > device.near && rows.size > 0) again *= 10;
-  const missed = Math.max(0, 1 - device.near / Math.max(1, near));
-  const bytes = moved * (whole * points > device.shared ? 1 : CACHED) + CACHED * missed * again;
+  // The rest of a core's cache goes to what streams through it.
+  const room = device === 'gpu' ? caches.near : caches.own / 2;
+  const shared = device === 'gpu' ? caches.shared : Math.min(caches.shared, MOST_SHARED);
+  if (device === 'gpu' && near > room && rows.size > 0) again *= 10;
+  const missed = Math.max(0, 1 - room / Math.max(1, near));
+  const bytes = moved * (whole * points > shared ? 1 : CACHED) + CACHED * missed * again;
   const restarts =
-    device.kind === 'cpu' ? RESTART_BYTES / BYTES[precision] / runOf(shape, tile, jam) : 0;
-  const traffic = points * bytes * (1 + restarts) * device.traffic;
+    device === 'cpu' ? RESTART_BYTES / BYTES[precision] / runOf(shape, tile, jam) : 0;
+  const traffic = points * bytes * (1 + restarts) * (machine.memory / 8);
 
   const alone = Math.max(arithmetic, traffic) + EXPOSED * Math.min(arithmetic, traffic);
   const tiles = product(shape.map((extent, axis) => Math.ceil(extent / tile[axis])));
-  const longest = Math.min(1, (Math.ceil(tiles / device.workers) * product(tile)) / points);
-  const seconds = device.launch * Number(tiles > 1 || device.kind === 'gpu') + alone * longest;
+  const longest = Math.min(1, (Math.ceil(tiles / cores) * product(tile)) / points);
+  const seconds = machine.fork * Number(tiles > 1 || device === 'gpu') + alone * longest;
   // Among equals, the shortest code.
   return graph.repeat * seconds * (1 + 1e-6 * work.size * (split ? 2 : 1));
 }

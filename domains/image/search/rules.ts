@@ -1,6 +1,7 @@
 // Control localization as rules. One class is one stored image. It gains forms, then loop nests that
 // take in more and more of the images before it, and at last passes, which are nests with a schedule.
 // A nest's children are the images that it loads, so the extractor settles which are stored.
+import type { Machine } from '../../../emit/machine.js';
 import {
   rewrite,
   term,
@@ -15,7 +16,6 @@ import { Graph } from './graph.js';
 import { canUnroll, separate, unroll } from './masks.js';
 import { merge, workOf, type Nest } from './nest.js';
 import { emptyNest, Nests, type Entry, type Stage } from './nests.js';
-import type { Device } from './device.js';
 import { passSeconds } from './roofline.js';
 import { jamsOf, tilesOf } from './tiles.js';
 
@@ -53,10 +53,10 @@ export class Localization {
   /** @param isLate Once it holds, nests take in no more stages, so that there is time to schedule them. */
   constructor(
     pipeline: Graph['pipeline'],
-    private readonly device: Device,
+    private readonly machine: Machine,
     private readonly isLate: () => boolean = () => false,
   ) {
-    this.nests = new Nests(this.graphs, device);
+    this.nests = new Nests(this.graphs, machine);
     const count = pipeline.steps?.count ?? 1;
     const round = (steps: number, repeat: number): number[] =>
       repeat === 0 ? [] : [this.graphs.push(new Graph(pipeline, steps, repeat)) - 1];
@@ -201,14 +201,14 @@ export class Localization {
   /** One pass for each stage of one time step, as it is written, in running order. */
   plain(): (Stage & Omit<Scheduled, 'nest'>)[] {
     const [graph] = this.graphs;
-    const tiles = tilesOf(graph.pipeline.shape, this.device);
+    const tiles = tilesOf(graph.pipeline.shape, this.machine);
     return this.nests
       .stagesFor(graph, graph.outputs)
       .sort((a, b) => a.nest.results[0] - b.nest.results[0])
       .map((stage) => {
         const schedules = tiles.map((tile) => ({ split: true, tile, jam: 1 }));
         const isBest = (it: (typeof schedules)[0]): boolean =>
-          passSeconds(stage.nest, stage.work, it, this.device) <= stage.seconds;
+          passSeconds(stage.nest, stage.work, it, this.machine) <= stage.seconds;
         return { ...stage, ...(schedules.find(isBest) ?? schedules[0]) };
       });
   }
@@ -247,12 +247,12 @@ export class Localization {
   private schedules({ nest: id, split }: Pick<Scheduled, 'nest' | 'split'>): Scheduled[] {
     const { nest, work: single } = this.nests.entries[id];
     const { shape } = nest.graph.pipeline;
-    const byJam = (split ? jamsOf(shape, this.device) : [1]).map((jam) => {
+    const byJam = (split ? jamsOf(shape, this.machine) : [1]).map((jam) => {
       const work = jam === 1 ? single : workOf(nest, jam, true);
-      return (work ? tilesOf(shape, this.device) : [])
+      return (work ? tilesOf(shape, this.machine) : [])
         .filter((tile) => jam === 1 || tile[tile.length - 2] >= jam)
         .map((tile) => {
-          const seconds = passSeconds(nest, work ?? single, { split, tile, jam }, this.device);
+          const seconds = passSeconds(nest, work ?? single, { split, tile, jam }, this.machine);
           return { nest: id, split, tile, jam, seconds };
         })
         .sort((a, b) => a.seconds - b.seconds);

@@ -1,5 +1,6 @@
 // `specialize(fn)`: an ordinary function over grids, run as compiled kernels.
-import { checkTarget } from '../../../emit/loops/targets.js';
+import { kernels } from '../../../driver/forms/kernel.js';
+import { targetFor } from '../../../driver/targets.js';
 import { InputError } from '../../../src/errors.js';
 import { type SpecializedTarget, type SpecializeOptions, Specializer } from './specializer.js';
 
@@ -23,7 +24,7 @@ export function specialize<Arguments extends unknown[], Result>(
 ): Specialized<Arguments, Result> {
   if (typeof plain !== 'function') throw new InputError('specialize takes a function');
   const { target, precision = 'f64' } = options;
-  if (target !== undefined) checkTarget(target);
+  targetFor({ name: 'images', form: kernels }, target);
   if (precision !== 'f32' && precision !== 'f64')
     throw new InputError(`there is no precision ${String(precision)}; choose f32 or f64`);
   const specializer = new Specializer(plain, { ...options });

@@ -1,5 +1,5 @@
 // From terms to a pipeline, and to the arrays and scalars of a call that it is to be given.
-import { toText } from '../json.js';
+import { toText } from '../../../driver/cache.js';
 import type { Box, Node, Operation, Picture, Pipeline } from '../pipeline.js';
 import type { Formulas } from './formulas.js';
 import type { Storage } from './symbols.js';

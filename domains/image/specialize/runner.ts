@@ -1,7 +1,8 @@
 // Runs the stages of a translated function on the arguments of a call.
 import { ARRAY_TYPES, overlap } from '../../../emit/specializer/checks.js';
-import type { KernelArray, KernelData, LoopTarget } from '../../../emit/specializer/kernel.js';
-import type { CompiledImage } from '../compile.js';
+import type { KernelArray, KernelData } from '../../../emit/specializer/kernel.js';
+import type { LoopTarget } from '../../../emit/targets/index.js';
+import type { CompiledImage } from '../bind.js';
 import type { Pipeline } from '../pipeline.js';
 import type { Call } from './call.js';
 import { pixelTypeOf } from './grid.js';

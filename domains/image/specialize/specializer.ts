@@ -1,13 +1,14 @@
 // For each call: find or make its translation, compile what is missing, and run it. Or else run the
 // function as it is, and say why.
-import { inNode } from '../../../emit/loops/host.js';
+import { Turns } from '../../../driver/turns.js';
+import { warn } from '../../../emit/loops/host.js';
 import {
   OutsideSubset,
   type ParsedFunction,
   parseFunction,
   sourceOf,
 } from '../../../emit/reader/index.js';
-import type { LoopTarget } from '../../../emit/specializer/kernel.js';
+import type { LoopTarget } from '../../../emit/targets/index.js';
 import { InputError } from '../../../src/errors.js';
 import { type CompileImageOptions, compilePipeline } from '../compile.js';
 import type { Pipeline } from '../pipeline.js';
@@ -45,11 +46,6 @@ const OVERLAP = new OutsideSubset('a call with a written array that overlaps ano
 const isResizable = ({ buffer }: ArrayBufferView): boolean =>
   'resizable' in buffer && buffer.resizable === true;
 
-function emitWarning(message: string): void {
-  if (inNode()) process.emitWarning(message, 'EggwrightWarning');
-  else console.warn(message);
-}
-
 export class Specializer {
   target?: SpecializedTarget;
   private source?: ParsedFunction | OutsideSubset;
@@ -58,7 +54,8 @@ export class Specializer {
   private readonly warned = new Set<string>();
   /** A call takes these away while it runs, so that one that comes between makes its own. */
   private spares: Spares = [];
-  private queue: Promise<unknown> = Promise.resolve();
+  /** Calls take effect in the order in which they were made, as plain ones do. */
+  private readonly turns = new Turns();
 
   constructor(
     private readonly plain: (...values: never) => unknown,
@@ -67,7 +64,7 @@ export class Specializer {
 
   prepare(values: readonly unknown[]): Promise<SpecializedTarget> {
     const call = new Call(values);
-    return this.inTurn(async () => {
+    return this.turns.take(async () => {
       const entry = this.entryFor(call);
       await this.compile(entry);
       return this.runnerFor(entry, call)?.target ?? 'plain';
@@ -76,7 +73,7 @@ export class Specializer {
 
   run(self: unknown, values: readonly unknown[]): Promise<unknown> {
     // The result is boxed, or the turn of an async function that awaits itself would never end.
-    const turn = this.inTurn(async (): Promise<[unknown]> => {
+    const turn = this.turns.take(async (): Promise<[unknown]> => {
       let call = new Call(values);
       let entry = this.entryFor(call);
       // A buffer may be transferred while the compiler runs.
@@ -120,13 +117,6 @@ export class Specializer {
   ): unknown {
     this.target = runner?.target ?? 'plain';
     return runner ? runner.runSync(call, this.spares) : Reflect.apply(this.plain, self, values);
-  }
-
-  /** Calls take effect in the order in which they were made, as plain ones do. */
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const turn = this.queue.then(work);
-    this.queue = turn.catch(() => undefined);
-    return turn;
   }
 
   private entryFor(call: Call): Entry {
@@ -180,7 +170,7 @@ export class Specializer {
     if (this.warned.has(key)) return;
     this.warned.add(key);
     const cause = `cannot specialize ${construct}, so it runs as plain JavaScript`;
-    const { onWarning = emitWarning } = this.options;
+    const { onWarning = warn } = this.options;
     onWarning(
       place
         ? new InputError(cause, { ...place, file: this.name }).message

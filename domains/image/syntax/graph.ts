@@ -1,6 +1,6 @@
 // The nodes of a specification while it is being written. Equal operations share one node.
 import { InputError } from '../../../src/errors.js';
-import { toText } from '../json.js';
+import { toText } from '../../../driver/cache.js';
 import type { Mask, Node, Operation } from '../pipeline.js';
 import { LIMITS } from './limits.js';
 

@@ -1,8 +1,8 @@
 // One solve: its options, the checks of the true residual, and when it stops.
 import { checkWhole } from '../../../src/whole.js';
+import type { CpuTarget } from '../../../emit/targets/index.js';
 import { InputError } from '../../../src/errors.js';
 import { checkVector } from '../matrix.js';
-import { type SparseTarget } from '../options.js';
 import type { Space } from '../space.js';
 import type { SparseVariant } from '../variant.js';
 import { Iteration, overflow, SOLUTION } from './iteration.js';
@@ -31,7 +31,7 @@ export interface Solution {
   /** All products with the matrix: those for true residuals, and those computed in vain, too. */
   readonly products: number;
   readonly variant: SparseVariant;
-  readonly target: SparseTarget;
+  readonly target: CpuTarget;
 }
 
 /** The recurrence goes on falling below this share of where it started, but the true residual cannot. */
@@ -77,9 +77,15 @@ export async function solve(
     const x = new Float64Array(rows);
     if (!(await space.store(SOLUTION, x, 1 / weight))) throw overflow();
     return {
-      ...{ x, residual: initial > 0 ? Math.sqrt(truth / initial) : 0 },
-      ...{ converged: stopReason === 'converged', stopReason, iterations: iteration.steps },
-      ...{ avoidingIterations: iteration.avoidingSteps, products: space.products, variant, target },
+      x,
+      residual: initial > 0 ? Math.sqrt(truth / initial) : 0,
+      converged: stopReason === 'converged',
+      stopReason,
+      iterations: iteration.steps,
+      avoidingIterations: iteration.avoidingSteps,
+      products: space.products,
+      variant,
+      target,
     };
   });
 }

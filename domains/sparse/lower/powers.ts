@@ -2,7 +2,7 @@
 //   v(j) = scale(j) (A v(j-1) - center v(j-1)) - damping(j) v(j-2),
 // which gives plain powers or Chebyshev polynomials, and then the Gram matrix of any vectors.
 import { type ArrayView, code, type LoopProgram, type Value } from '../../../emit/loops/index.js';
-import type { LoopTarget } from '../../../emit/specializer/kernel.js';
+import type { Traits } from '../../../emit/targets/target.js';
 import { granuleOf, LANES, type SparseVariant, type Tile, TILES } from '../variant.js';
 import { clearGram, dottedSlots, gramKernel, grams } from './gram.js';
 import { forEachPart, inLanes, MARGIN, part, size, sizes, startOf, vectors } from './sizes.js';
@@ -114,9 +114,9 @@ function blocked(tile: Tile, multiply: SliceProduct): void {
 }
 
 /** It depends on neither the size of the matrix, nor that of its blocks, nor the depth. */
-export function lowerPowers(variant: SparseVariant, target: LoopTarget): LoopProgram {
+export function lowerPowers(variant: SparseVariant, { native }: Traits): LoopProgram {
   const [tile, values] = [TILES[variant.tile], code.input('values', variant.values)];
-  const multiply = (): SliceProduct => sliceProduct(tile, values, target !== 'js');
+  const multiply = (): SliceProduct => sliceProduct(tile, values, native);
   const hasGhosts = variant.blockRows > 0;
   const arrays = [sizes, levelSlots, dottedSlots, recurrence, partStarts, blockStarts];
   arrays.push(sliceStarts, columns, values, vectors, grams);

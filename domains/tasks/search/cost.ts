@@ -1,12 +1,18 @@
 // The seconds of a phase: its tasks are dealt to the workers in the order of their creation, each as
 // soon as its blocks allow. So work, overhead, movement and lost parallelism are all in one figure.
+import type { Machine } from '../../../emit/machine.js';
 import { BYTES } from '../../../emit/loops/program.js';
 import { lengthOf } from '../../../emit/specializer/checks.js';
 import { cutOf, type Layout } from '../../../emit/tasks/layout.js';
 import type { TaskProgram, View } from '../../../emit/tasks/program.js';
 import type { Piece, Walk } from '../estimate/walk.js';
-import type { Machine } from './machine.js';
 import type { Part, Pass, Sample } from './survey.js';
+
+/** Processes with so many cores each. */
+export type Cluster = Machine & { readonly processes: number };
+
+/** The speed of each routine of a BLAS, as a share of that of a large product. */
+const EFFICIENCY = { gemm: 1, syrk: 0.95, trsm: 0.85, potrf: 0.8 };
 
 export interface Price {
   readonly seconds: number;
@@ -54,7 +60,7 @@ export class PhasePrices {
   constructor(
     private readonly program: TaskProgram,
     layout: Pick<Layout, 'extents' | 'tiles'>,
-    private readonly machine: Machine,
+    private readonly machine: Cluster,
     readonly sample: Sample,
   ) {
     const cuts = program.arrays.map(({ axes }) => axes.map((it) => cutOf(it, program, layout)));
@@ -63,7 +69,7 @@ export class PhasePrices {
       (sum, { type }, n) => sum + BYTES[type] * lengthOf(cuts[n].map(({ extent }) => extent)),
       0,
     );
-    this.perByte = (machine.memory / 8) * (bytes > machine.lastCache ? 1 : SHARED_CACHE);
+    this.perByte = (machine.memory / 8) * (bytes > machine.caches.shared ? 1 : SHARED_CACHE);
     const made = new Map<Piece, number>();
     this.parts = sample.parts.map((part) => this.priced(part, made));
   }
@@ -84,15 +90,17 @@ export class PhasePrices {
       footprint += bytes;
       if (piece.array && used > 0) rows += Math.min(used, runsOf(piece));
     });
-    const { flop, operation, packing, call, jump, efficiency, ownCache } = this.machine;
+    const { flop, scalar, packing, call, jump, vectorBytes } = this.machine;
+    const ownCache = this.machine.caches.own;
     const own = accesses - walk.blasAccesses;
     let [work, flops] = [0, walk.flops];
     for (const [routine, count] of walk.blas) {
-      work += (count * flop) / efficiency[routine];
+      work += (count * flop) / (vectorBytes > 0 ? EFFICIENCY[routine] : 1);
       flops -= count;
     }
     if (walk.blasCalls > 0) work += walk.blasCalls * call + (footprint / 8) * packing;
-    work += (flops + own + LOOP_START * walk.loops + walk.surcharge) * operation + rows * jump;
+    // A user's loops seldom run in vectors.
+    work += (flops + own + LOOP_START * walk.loops + walk.surcharge) * scalar + rows * jump;
     // Tiles that are gone over many times, and do not fit the cache, come from further away each time.
     const repeated = 8 * own - NEAR_REUSE * footprint;
     if (repeated > 0 && footprint > ownCache)
@@ -126,7 +134,8 @@ export class PhasePrices {
 
   price({ blocks, fusion }: Pick<Layout, 'blocks' | 'fusion'>): Price {
     const { machine } = this;
-    const schedule = new Schedule(machine.workers * machine.processes);
+    const { overheads } = machine;
+    const schedule = new Schedule(machine.cores * machine.processes);
     const tasks = this.fuse(fusion);
     const remote = 1 - 1 / machine.processes;
     const sent = new Set<number>();
@@ -143,18 +152,19 @@ export class PhasePrices {
           if (array >= 0 && !at)
             wholes += lengthOf(this.tiles[array].map((n, k) => Math.ceil(n / blocks[array][k])));
           // What an earlier part of this task has touched may still lie in the cache.
-          const isNear = streamed - (touchedAt.get(tile) ?? -Infinity) <= machine.ownCache;
+          const isNear = streamed - (touchedAt.get(tile) ?? -Infinity) <= machine.caches.own;
           if (!isNear) moved += bytes * this.perByte;
           touchedAt.set(tile, isNear ? streamed : (streamed += bytes));
           // A task runs where it writes, and a process keeps what it has been sent.
           if (writes) sent.delete(tile);
           else if (remote > 0 && !sent.has(tile)) {
-            moved += remote * (machine.latency + machine.task + (bytes / 8) * machine.send);
+            moved += remote * (machine.latency + overheads.task + (bytes / 8) * machine.send);
             sent.add(tile);
           }
         }
       }
-      const own = machine.task + (held.size + wholes) * machine.block + parts.length * machine.part;
+      const own =
+        overheads.task + (held.size + wholes) * overheads.block + parts.length * overheads.part;
       const seconds = busy + moved + (1 - CREATION) * own;
       schedule.add(held, seconds);
       longest = Math.max(longest, seconds);

@@ -38,7 +38,7 @@ function cheapest<Item>(
 
 export function rulesFor(space: Space): Rule<Choices>[] {
   const { program, phases, ladders, pins, machine } = space;
-  const workers = machine.workers * machine.processes;
+  const workers = machine.cores * machine.processes;
   const priceOf = (tiles: readonly number[]): number =>
     space.total(space.apart({ ...space.start, tiles }));
   const rungsOf = (tiles: readonly number[]): number[] =>

@@ -3,8 +3,7 @@ import { cutOf, type Layout } from '../../../emit/tasks/layout.js';
 import type { TaskProgram } from '../../../emit/tasks/program.js';
 import type { TaskGraph } from '../graph.js';
 import type { Pins } from '../grain.js';
-import { PhasePrices, type Price } from './cost.js';
-import type { Machine } from './machine.js';
+import { type Cluster, PhasePrices, type Price } from './cost.js';
 import { type Phase, phasesOf, survey } from './survey.js';
 
 /** The choices that a class has made. */
@@ -35,7 +34,7 @@ export class Space {
     readonly graph: TaskGraph,
     readonly extents: readonly number[],
     readonly pins: Pins,
-    readonly machine: Machine,
+    readonly machine: Cluster,
   ) {
     this.program = graph.program;
     this.phases = phasesOf(graph.program);

@@ -1,7 +1,8 @@
 // One einsum for fixed shapes, planned and compiled: subscripts -> network -> plan -> program.
+import type { CompiledProgram } from '../../../driver/forms/program.js';
 import type { DenseArray, FloatArray } from '../../../emit/arrays/dense.js';
-import type { CompiledProgram, DistributedTarget } from '../../../emit/distributed/index.js';
 import { product } from '../../../emit/distributed/layout.js';
+import { targetNamed } from '../../../emit/targets/index.js';
 import { InputError, ToolchainError } from '../../../src/errors.js';
 import { optimizeTensors } from '../optimize.js';
 import { bindNetwork, printShape, type Shape, shapeOf } from './network.js';
@@ -37,22 +38,23 @@ export async function prepareContraction(
   if ([...written.extents.values()].includes(0)) return emptySum(resultShape, type);
 
   const network = withFewestModes(written);
-  const { target, ...search } = options;
+  const { target } = options;
   // Only these two are kept, since the rest of a plan holds its whole e-graph.
   const { compile, peakMemory } = await optimizeTensors(specificationOf(network), {
-    ...search,
+    ...options,
     signal,
   });
   signal.throwIfAborted();
   const first: Program = await compile(target, { type, signal });
+  const { native, ranks } = targetNamed(first.target).traits;
   const program =
-    target === undefined && first.target === 'js' && product(options.grid ?? []) === 1
-      ? compiledOnceHot(first, (signal) => compile('openmp', { type, signal }))
+    target === undefined && !native && product(options.grid ?? []) === 1
+      ? compiledOnceHot(first, (signal) => compile(undefined, { type, signal, isHot: true }))
       : first;
 
   const views = network.operands.map((indices) => shapeOf(network, indices));
   return {
-    share: Math.max(peakMemory / POOLED_ELEMENTS, hasRanks(first.target) ? SHARE_OF_RANKS : 0),
+    share: Math.max(peakMemory / POOLED_ELEMENTS, ranks ? SHARE_OF_RANKS : 0),
     async run(arrays, signal) {
       const inputs: Record<string, DenseArray<FloatArray>> = {};
       arrays.forEach(({ data }, n) => (inputs[operandName(n)] = { shape: views[n], data }));
@@ -62,8 +64,6 @@ export async function prepareContraction(
     dispose: () => program.dispose(),
   };
 }
-
-const hasRanks = (target: DistributedTarget): boolean => target === 'mpi' || target === 'rote';
 
 /** With an extent of 0 the result has no elements, or each is a sum of nothing. */
 function emptySum(shape: Shape, type: Call['type']): Contraction {
@@ -96,7 +96,7 @@ function compiledOnceHot(
       native = await compile(signal);
     } catch (error) {
       if (!(error instanceof ToolchainError)) throw error;
-      // Nobody asked for compiled code, so a machine that cannot make it stays with `js`.
+      // Nobody asked for compiled code, so a compiler that fails leaves it with `js`.
       savable = -Infinity;
     } finally {
       compiling = false;

@@ -1,8 +1,9 @@
 // Sorts the arguments of a call into operands of one element type, and options.
 import type { DenseArray, FloatArray } from '../../../emit/arrays/dense.js';
 import { inCOrder } from '../../../emit/arrays/views.js';
-import type { DistributedTarget, FloatType } from '../../../emit/distributed/index.js';
+import type { FloatType } from '../../../emit/distributed/compiled.js';
 import { product } from '../../../emit/distributed/layout.js';
+import type { DistributedTarget } from '../../../emit/targets/index.js';
 import { InputError } from '../../../src/errors.js';
 import type { TensorOptions } from '../optimize.js';
 import { checkShape, counted, printShape } from './network.js';

@@ -1,4 +1,5 @@
 // Keeps the things that were used last, where making one is slow and a call may be aborted.
+import { unlessAborted } from '../../../driver/turns.js';
 
 export interface Pooled {
   /** The part of the pool that it takes up. */
@@ -65,14 +66,4 @@ function newEntry<Item>(make: (signal: AbortSignal) => Promise<Item>): Entry<Ite
   const making = make(controller.signal).then((item) => (entry.item = item));
   const entry: Entry<Item> = { making, controller, users: 0 };
   return entry;
-}
-
-function unlessAborted<Result>(promise: Promise<Result>, signal?: AbortSignal): Promise<Result> {
-  if (!signal) return promise;
-  return new Promise((settle, fail) => {
-    const abort = (): void => fail(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener('abort', abort);
-    promise.then(settle, fail).finally(() => signal.removeEventListener('abort', abort));
-  });
 }

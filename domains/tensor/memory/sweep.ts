@@ -85,8 +85,9 @@ export class Sweep {
   private async visit(task: Task, share: number): Promise<Point | undefined> {
     const { settings } = this;
     const deadline = new Deadline(RULES_SHARE * this.left(), settings.signal, settings.clock);
-    const found = await search(task, { ...settings, timeLimit: share * this.left() }, deadline);
-    if (typeof found === 'string') return void (this.stopReason = found);
+    const result = await search(task, { ...settings, timeLimit: share * this.left() }, deadline);
+    if (typeof result === 'string') return void (this.stopReason = result);
+    const [found] = result;
     const program = leanest(found.program, () => this.left() > 0);
     // The plan that ignores memory has the only bound that holds for plans of every kind.
     const base = this.points.at(0) ?? found;
@@ -111,10 +112,10 @@ export function paretoFront(points: readonly Point[]): Point[] {
     .filter(({ peak }) => peak < least && (least = peak) >= 0);
 }
 
-/** @throws NoImplementationError with the least peak, if no plan fits. */
-export function cheapestWithin(points: readonly Point[], limit: number): Point {
+/** Cheapest first. @throws NoImplementationError with the least peak, if no plan fits. */
+export function within(points: readonly Point[], limit: number): Point[] {
   const fitting = points.filter(({ peak }) => peak <= limit);
-  if (fitting.length > 0) return fitting.reduce((a, b) => (b.cost < a.cost ? b : a));
+  if (fitting.length > 0) return fitting.sort((a, b) => a.cost - b.cost);
   const { peak, program, stopReason } = points.reduce((a, b) => (b.peak < a.peak ? b : a));
   throw new NoImplementationError(
     `no plan was found within the memory limit of ${limit} elements on each process. The least ` +

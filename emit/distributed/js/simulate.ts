@@ -1,4 +1,5 @@
 // The `js` target: runs a program's steps on ranks simulated in one process.
+import { pauser } from '../../loops/host.js';
 import { match, P } from 'ts-pattern';
 import type { Runner } from '../compiled.js';
 import { messageElements } from '../demands.js';
@@ -9,8 +10,6 @@ import { allocateBlocks, copyBox, gatherArray, scatterArray, windowOf } from './
 import { groupsAlong, receive, reduce } from './collectives.js';
 import { contract, elementwise, type Holdings } from './kernels.js';
 import { Memory } from './memory.js';
-
-const SLICE_MILLISECONDS = 50;
 
 /** Keeps the constants and the residents between calls. */
 export function simulator(program: DistributedProgram): Runner {
@@ -41,12 +40,10 @@ export function simulator(program: DistributedProgram): Runner {
 
 /** Lets the event loop turn now and then, and stops there on an abort. */
 async function inSlices(work: Generator<void>, signal: AbortSignal): Promise<void> {
-  let sliceEnd = performance.now() + SLICE_MILLISECONDS;
+  const pause = pauser(signal);
   while (!work.next().done) {
-    if (performance.now() < sliceEnd) continue;
-    await new Promise((resume) => setTimeout(resume));
-    signal.throwIfAborted();
-    sliceEnd = performance.now() + SLICE_MILLISECONDS;
+    const pausing = pause();
+    if (pausing) await pausing;
   }
 }
 

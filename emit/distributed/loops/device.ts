@@ -1,7 +1,7 @@
 // Readies a lowered program for a device with memory of its own, where only the workspace stays from
 // call to call. The set-up copies the constants into it, so that no later call has to send them.
 import { assign, element, loops, plus, variable } from '../../loops/build.js';
-import type { Roles } from '../../loops/cuda/load.js';
+import type { Roles } from '../../targets/target.js';
 import { Substitution } from '../../loops/cuda/substitute.js';
 import { usedBy } from '../../loops/cuda/uses.js';
 import type { Entry } from '../../loops/program.js';

@@ -1,17 +1,16 @@
-// A lowered program as a JavaScript module that needs nothing else.
-import { printJavaScript } from '../../loops/js.js';
+// What makes a lowered program a JavaScript module that needs nothing else.
 import type { ElementType } from '../../loops/program.js';
 import { product } from '../layout.js';
 import { jsLiteral } from '../../text.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
 import type { Lowered } from './lower.js';
 
-export function printLoopModule(
+export function printLoopExports(
   { inputs, outputs, constants = [] }: DistributedProgram,
-  { loops, workspaceLength }: Lowered,
+  { workspaceLength }: Lowered,
   type: ElementType,
+  entries: readonly string[],
 ): string {
-  const { text, entries } = printJavaScript(loops);
   const array = type === 'f32' ? 'Float32Array' : 'Float64Array';
   const key = ({ name }: DistributedTensor): string => jsLiteral(name);
   const data = (owner: string) => (tensor: DistributedTensor) => `${owner}[${key(tensor)}].data`;
@@ -19,7 +18,6 @@ export function printLoopModule(
     `  for (const _ of ${entry}(${[...arrays, '$workspace'].join(', ')}));`;
   const fixed = inputs.filter((input) => constants.includes(input));
   return [
-    text,
     `// Takes and gives an object of arrays, each { shape, data: ${array} }.`,
     'export async function run($inputs) {',
     '  const $check = (name, shape, length) => {',

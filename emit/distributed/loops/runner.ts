@@ -1,8 +1,8 @@
 // Runs a lowered program: it owns the workspace, and makes the outputs.
-import { InputError } from '../../../src/errors.js';
 import type { FloatArray } from '../../arrays/dense.js';
 import type { LoadedLoops } from '../../loops/load.js';
 import type { ElementType } from '../../loops/program.js';
+import { ARRAY_TYPES, zeros } from '../../specializer/checks.js';
 import type { Runner } from '../compiled.js';
 import { simulatedSeconds } from '../demands.js';
 import { product, readTensors } from '../layout.js';
@@ -24,7 +24,8 @@ export function loopRunner(
     return simulatedSeconds({ ...program, steps }) < BRIEF_SIMULATED_SECONDS;
   });
   const allocate = (length: number): FloatArray => {
-    const array = zeros(type, length);
+    const advice = 'Use smaller extents, or plan with a memory limit';
+    const array = zeros<FloatArray>(ARRAY_TYPES[type], length, advice);
     loaded.prepare(array);
     return array;
   };
@@ -57,16 +58,4 @@ export function loopRunner(
       workspace = undefined;
     },
   };
-}
-
-function zeros(type: ElementType, length: number): FloatArray {
-  try {
-    return type === 'f32' ? new Float32Array(length) : new Float64Array(length);
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw new InputError(
-      `cannot allocate an array of ${length} elements (${error.message}). Use smaller extents, ` +
-        'or plan with a memory limit',
-    );
-  }
 }

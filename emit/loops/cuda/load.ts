@@ -3,15 +3,12 @@ import { ToolchainError } from '../../../src/errors.js';
 import type { SourceFile } from '../../distributed/compiled.js';
 import { readHeader } from '../../headers.js';
 import type { NativeLibrary } from '../../native/library.js';
-import type { KernelParameter } from '../../specializer/kernel.js';
+import type { Roles } from '../../targets/target.js';
 import type { LoadedLoops, LoopData } from '../load.js';
 import { CPP_TYPES } from '../openmp.js';
 import type { Entry, LoopProgram } from '../program.js';
 import { printCuda, usesCublas } from './print.js';
 import { usedBy } from './uses.js';
-
-/** For each entry, what each of its arrays is. A writable one that has no role is an `update`. */
-export type Roles = readonly (readonly KernelParameter['role'][])[];
 
 const TRANSFER_HEADER = 'eggwright_transfer.hpp';
 
@@ -50,12 +47,23 @@ ${calls.join('\n')}
 `;
 }
 
-/** The files of a library that JavaScript can call. */
-export async function libraryFiles(program: LoopProgram): Promise<SourceFile[]> {
+/** All that a library for a GPU is built from and called with. */
+export interface CudaSource {
+  readonly files: readonly SourceFile[];
+  readonly cublas: boolean;
+  /** For each entry, what happens to each of its arrays. */
+  readonly moves: readonly (readonly number[])[];
+}
+
+export async function cudaSource(program: LoopProgram, roles: Roles = []): Promise<CudaSource> {
   const { files, entries } = await cudaFiles(program, 'loops.cu');
   const [{ name, text }, ...headers] = files;
   const source = { name, text: text + printBridge(program, entries) };
-  return [source, ...headers, await readHeader(TRANSFER_HEADER)];
+  return {
+    files: [source, ...headers, await readHeader(TRANSFER_HEADER)],
+    cublas: usesCublas(program),
+    moves: program.entries.map((entry, n) => movesOf(entry, roles.at(n))),
+  };
 }
 
 function movesOf({ parameters, body }: Entry, roles: Roles[number] = []): number[] {
@@ -68,30 +76,23 @@ function movesOf({ parameters, body }: Entry, roles: Roles[number] = []): number
 
 /** Throws a `MissingToolchainError` if this machine cannot build it or has no device for it. */
 export async function loadCuda(
-  program: LoopProgram,
-  roles: Roles = [],
+  { files, cublas, moves }: CudaSource,
   signal?: AbortSignal,
 ): Promise<LoadedLoops> {
   const { loadCudaLibrary } = await import('../../native/cuda.js');
-  const files = await libraryFiles(program);
-  const library = await loadCudaLibrary(files, { cublas: usesCublas(program), signal });
-  return { ...callsOf(library, program, roles), runtime: library.runtime };
+  const library = await loadCudaLibrary(files, { cublas, signal });
+  return { ...callsOf(library, moves), runtime: library.runtime };
 }
 
 /** A workspace on the host is never touched. It only stands for the one on the device. */
 const workspaces = new FinalizationRegistry<() => void>((release) => release());
 
 /** @internal */
-export function callsOf(
-  library: NativeLibrary,
-  program: LoopProgram,
-  roles: Roles = [],
-): LoadedLoops {
+export function callsOf(library: NativeLibrary, moves: CudaSource['moves']): LoadedLoops {
   const run = library.function(
     'bool eggwright_call(int entry, int count, void **arrays, void *transfers, int32_t *stop, void *message)',
   );
   const release = library.function('void eggwright_release(uint64_t place)');
-  const moves = program.entries.map((entry, n) => movesOf(entry, roles.at(n)));
   const places = new WeakMap<LoopData, bigint>();
 
   function keep(workspace: LoopData, place: bigint): void {

@@ -1,7 +1,6 @@
 // The back ends that run outside Node's process: OCR, which cannot be paused or stopped from within,
 // and StarPU on several processes. Each is one executable for all graphs, which loads a graph's library.
 import type { SourceFile } from '../../distributed/compiled.js';
-import { requireNode } from '../../loops/targets.js';
 import type { TaskProgram } from '../program.js';
 import type { TaskRunner } from '../runner.js';
 import { type CppBackend, FLAGS, withHeaders } from './print.js';
@@ -75,7 +74,6 @@ export async function loadOcrTasks(
   program: TaskProgram,
   signal?: AbortSignal,
 ): Promise<TaskRunner> {
-  requireNode('ocr');
   const [{ loadOcr }, runtime, graph] = await partsOf(program, OCR_MAIN);
   return loadOcr({ program, runtime, graph }, signal);
 }
@@ -85,7 +83,6 @@ export async function loadClusterTasks(
   processes: number,
   signal?: AbortSignal,
 ): Promise<TaskRunner> {
-  requireNode('starpu');
   const [{ loadCluster }, runtime, graph] = await partsOf(program, CLUSTER_MAIN);
   return loadCluster({ program, runtime, graph }, processes, signal);
 }

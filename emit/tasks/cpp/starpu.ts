@@ -1,7 +1,6 @@
 // The `starpu` target on one node. The runtime is one library, which is compiled once for all
 // graphs, and each graph is another, which needs no standard header and so compiles quickly.
 import type { SourceFile } from '../../distributed/compiled.js';
-import { requireNode } from '../../loops/targets.js';
 import { usesBlas } from '../inspect.js';
 import type { TaskProgram } from '../program.js';
 import type { TaskRunner } from '../runner.js';
@@ -37,7 +36,6 @@ export async function loadStarpuTasks(
   program: TaskProgram,
   signal?: AbortSignal,
 ): Promise<TaskRunner> {
-  requireNode('starpu');
   const [{ loadStarpu }, runtimeFiles, graphFiles] = await Promise.all([
     import('../../native/starpu.js'),
     withHeaders({ name: 'runtime.cpp', text: '#include "eggwright_starpu_bridge.hpp"\n' }),

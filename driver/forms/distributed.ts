@@ -1,0 +1,178 @@
+// Steps on a grid of processes. On one process, they are lowered further for any target that takes loops.
+import type { FloatArray } from '../../emit/arrays/dense.js';
+import type { DataOf, FloatType, Runner, SourceFile } from '../../emit/distributed/compiled.js';
+import {
+  peakElementBytes,
+  peakHeapBytes,
+  simulatedSeconds,
+} from '../../emit/distributed/demands.js';
+import { product } from '../../emit/distributed/layout.js';
+import { lowerToLoops } from '../../emit/distributed/loops/lower.js';
+import { printLoopExports } from '../../emit/distributed/loops/module.js';
+import { loopRunner } from '../../emit/distributed/loops/runner.js';
+import type { DistributedProgram, Grid } from '../../emit/distributed/program.js';
+import { validateProgram } from '../../emit/distributed/validate.js';
+import { inNode } from '../../emit/loops/host.js';
+import type { DistributedTarget } from '../../emit/targets/index.js';
+import type { Target } from '../../emit/targets/target.js';
+import { InputError, ToolchainError } from '../../src/errors.js';
+import { planOf } from '../plan.js';
+import type { Abortable, Builder } from '../specializer.js';
+import { loopsOf } from './loops.js';
+import { type CompiledProgram, compiledProgram } from './program.js';
+
+/** A compile and a launch take seconds, which a few dozen calls this short do not repay. */
+const SHORT_CALL_SECONDS = 0.25;
+/** The same on one process, whose compile grows with the program and which needs no launch. */
+const SHORT_LOOP_SECONDS = { base: 0.03, step: 0.002 };
+/** Beyond these, ranks that share cores lose to the simulator, and then exhaust the machine. */
+const RANKS_PER_CORE = { worthwhile: 8, startable: 64 };
+/** What a page may count on, since it cannot ask. */
+const BROWSER_BYTES = 2 ** 32;
+
+export interface Distributed {
+  readonly variant: DistributedProgram;
+}
+
+type Compiled = CompiledProgram<FloatArray>;
+
+export function distributedBuilder(
+  grid: Grid,
+  type: FloatType = 'f64',
+): Builder<Distributed, DistributedProgram, Compiled, Compiled> {
+  if (type !== 'f64' && type !== 'f32')
+    throw new InputError(`there is no type ${type}; choose one of f64, f32`);
+  return {
+    name: 'tensors',
+    isPortable: true,
+    form: {
+      takes: ({ loops, distributed }) => !!(loops ?? distributed),
+      refusal: (target) => refusal(target, grid, type),
+      print: (program, target, name) => print(program, target, type, name || 'plan'),
+      async load(lower, target, { signal }) {
+        const program = await lower();
+        await checkRoom(program, target, type);
+        const runner = await load(program, target, type, signal);
+        return compiledProgram(program, target.name as DistributedTarget, runner, type);
+      },
+    },
+    lower({ variant }) {
+      validateProgram(variant);
+      return variant;
+    },
+    bind: (compiled) => compiled,
+    staysPlain,
+  };
+}
+
+/** With no target, takes the fastest that is installed. The modules that are written for `js` call it. */
+export function compileDistributed<Type extends FloatType = 'f64'>(
+  program: DistributedProgram,
+  target?: DistributedTarget,
+  options?: Abortable & { readonly type?: Type },
+): Promise<CompiledProgram<DataOf<Type>>>;
+export async function compileDistributed(
+  variant: DistributedProgram,
+  target?: DistributedTarget,
+  { type, signal }: Abortable & { readonly type?: FloatType } = {},
+): Promise<Compiled> {
+  return planOf(distributedBuilder(variant.grid, type), { variant }).compile(target, { signal });
+}
+
+function refusal(
+  { name, loops, distributed }: Target,
+  grid: Grid,
+  type: FloatType,
+): string | undefined {
+  const has = `the grid ${grid.join('x')} has ${product(grid)}`;
+  if (product(grid) === 1)
+    return type === 'f32' && !loops
+      ? `the ${name} target has only f64; use openmp or js for f32`
+      : undefined;
+  if (!distributed)
+    return `the ${name} target runs one process, but ${has}. Plan for a grid of 1, or use the mpi target`;
+  return type === 'f32' ? `the type f32 needs one process, but ${has}` : undefined;
+}
+
+async function staysPlain({ variant: program }: Distributed): Promise<boolean> {
+  const [ranks, seconds] = [product(program.grid), simulatedSeconds(program)];
+  if (ranks === 1)
+    return seconds < SHORT_LOOP_SECONDS.base + SHORT_LOOP_SECONDS.step * program.steps.length;
+  return (
+    !inNode() ||
+    seconds < SHORT_CALL_SECONDS ||
+    ranks > RANKS_PER_CORE.worthwhile * (await coresForRanks())
+  );
+}
+
+/** A batch system has cores that this machine does not know of. */
+async function coresForRanks(): Promise<number> {
+  const { inBatchJob } = await import('../../emit/native/mpi-toolchain.js');
+  return inBatchJob() ? Infinity : (await import('../../emit/native/machine.js')).coreCount();
+}
+
+async function print(
+  program: DistributedProgram,
+  target: Target,
+  type: FloatType,
+  title: string,
+): Promise<SourceFile[]> {
+  if (target.distributed && type === 'f64') return target.distributed.print(program, title);
+  const lowered = lowerToLoops(program, type, title);
+  return loopsOf(target).print(lowered.loops, title, (entries) =>
+    printLoopExports(program, lowered, type, entries),
+  );
+}
+
+async function load(
+  program: DistributedProgram,
+  target: Target,
+  type: FloatType,
+  signal?: AbortSignal,
+): Promise<Runner<FloatArray>> {
+  const { distributed, traits } = target;
+  const onGrid = (backend: NonNullable<typeof distributed>): Promise<Runner<FloatArray>> =>
+    backend.load(program, signal);
+  if (distributed && (!target.loops || product(program.grid) > 1)) return onGrid(distributed);
+  const plain = lowerToLoops(program, type, 'plan');
+  const { roles, ...lowered } =
+    traits.device === 'gpu'
+      ? (await import('../../emit/distributed/loops/device.js')).onDevice(program, plain)
+      : { ...plain, roles: undefined };
+  try {
+    const backend = loopsOf(target);
+    const loaded = await backend.load(await backend.prepare(lowered.loops, roles), signal);
+    return loopRunner(program, lowered, loaded, type);
+  } catch (error) {
+    // A page may forbid code that is made at run time. The simulator needs none.
+    if (error instanceof EvalError && distributed && type === 'f64') return onGrid(distributed);
+    throw error;
+  }
+}
+
+async function checkRoom(
+  program: DistributedProgram,
+  { name, traits }: Target,
+  type: FloatType,
+): Promise<void> {
+  const [ranks, cores] = [product(program.grid), traits.ranks ? await coresForRanks() : undefined];
+  if (cores === Infinity) return;
+  if (cores && ranks > RANKS_PER_CORE.startable * cores) {
+    throw new ToolchainError(
+      `the grid has ${ranks} processes, too many to start on ${cores} cores. Use a smaller ` +
+        'grid or the js target, or run the emitted code on a cluster',
+    );
+  }
+  const machine = inNode() ? await import('../../emit/native/machine.js') : undefined;
+  const gibibytes = (bytes: number): string => `${(bytes / 2 ** 30).toFixed(1)} GiB`;
+  const demand = (kind: string, needed: number, available = BROWSER_BYTES): void => {
+    if (needed <= available) return;
+    throw new InputError(
+      `the ${name} target would need ${gibibytes(needed)} of ${kind} for all ranks of the grid ` +
+        `${program.grid.join('x')}, but there are ${gibibytes(available)}. Use smaller extents ` +
+        'or a smaller grid, or run the emitted C++ on a cluster',
+    );
+  };
+  demand('memory', peakElementBytes(program) / (type === 'f32' ? 2 : 1), machine?.memoryBytes());
+  if (!traits.native) demand('JavaScript heap', peakHeapBytes(program), machine?.heapBytes());
+}

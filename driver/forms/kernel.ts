@@ -1,0 +1,69 @@
+// A loop program with one entry and fixed shapes, whose calls are checked.
+import { ARRAY_TYPES, checkParameters, lengthOf } from '../../emit/specializer/checks.js';
+import type { CompiledKernel, Kernel } from '../../emit/specializer/kernel.js';
+import { jsLiteral } from '../../emit/text.js';
+import { InputError } from '../../src/errors.js';
+import type { Form } from '../specializer.js';
+import { callable } from './callable.js';
+import { type Loops, loops, loopsOf } from './loops.js';
+
+/** The form of a `Kernel`. It runs on `js`, `openmp`, `cilk` and `cuda`, and is tuned on made-up arrays. */
+export const kernels: Form<Kernel, CompiledKernel> = {
+  takes: loops.takes,
+  async print(kernel, target, name) {
+    const { program, parameters } = checked(kernel);
+    (await import('../../emit/loops/validate.js')).validateLoops(program);
+    const [entry] = program.entries;
+    const title = name || entry.name;
+    const named = { ...program, entries: [{ ...entry, name: title }] };
+    return loopsOf(target).print(named, title, ([main]) => printExports(parameters, main));
+  },
+  async load(lower, target, loading) {
+    const withRoles = async (): Promise<Loops> => {
+      const kernel = checked(await lower());
+      return { ...kernel, roles: [kernel.parameters.map(({ role }) => role)] };
+    };
+    const loaded = await loops.load(withRoles, target, loading);
+    return callable(loaded.parameters ?? [], loaded.target, loaded);
+  },
+  referee: async (signal) => (await import('./referee.js')).kernelReferee({ signal }),
+};
+
+/** The checks of a call protect the code only if they describe it. */
+function checked({ program, parameters: given }: Kernel): Kernel {
+  const parameters = checkParameters(given);
+  const arrays = program.entries[0]?.parameters;
+  const agrees = ({ type, role }: Kernel['parameters'][number], n: number): boolean =>
+    arrays[n].type === type && !(role === 'input' && arrays[n].writable);
+  if (arrays?.length !== parameters.length || !parameters.every(agrees))
+    throw new InputError('the parameters of the kernel differ from those of its entry');
+  return { program, parameters };
+}
+
+/** Makes a module that needs nothing else. Like a compiled kernel, it owns the workspaces. */
+function printExports(parameters: Kernel['parameters'], entry: string): string {
+  const visible = parameters.filter(({ role }) => role !== 'workspace');
+  const arrays = parameters.map((parameter) => {
+    const { name, type, shape, role } = parameter;
+    const [array, length] = [`globalThis.${ARRAY_TYPES[type].name}`, lengthOf(shape)];
+    if (role === 'workspace') return `    new ${array}(${length}),`;
+    const facts = [jsLiteral(name), array, `"${shape.join()}"`, length];
+    return `    $check($arrays[${visible.indexOf(parameter)}], ${facts.join(', ')}),`;
+  });
+  return [
+    '// Takes a list of arrays, each { shape, data }. One that is written must overlap no other.',
+    'export function run($arrays) {',
+    '  const $check = (array, name, type, shape, length) => {',
+    '    const isBytes = type.BYTES_PER_ELEMENT === 1 && array?.data instanceof globalThis.Uint8ClampedArray;',
+    '    const hasType = isBytes || array?.data instanceof type;',
+    '    if (hasType && array.data.length === length && `${array.shape}` === shape) return array.data;',
+    '    throw new TypeError(`the array ${name} must be { shape: [${shape}], data: ${type.name} }`);',
+    '  };',
+    `  const $work = ${entry}(`,
+    ...arrays,
+    '  );',
+    '  while (!$work.next().done);',
+    '}',
+    '',
+  ].join('\n');
+}

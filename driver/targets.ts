@@ -1,0 +1,64 @@
+// Which target takes a program, and the fall-back when this machine lacks its toolchain.
+import { inNode, warn } from '../emit/loops/host.js';
+import type { MissingToolchainError } from '../emit/native/toolchain.js';
+import { PLAIN, TARGETS } from '../emit/targets/index.js';
+import type { Target } from '../emit/targets/target.js';
+import { InputError, ToolchainError } from '../src/errors.js';
+import type { Form } from './specializer.js';
+
+/** What is to run. */
+interface Subject {
+  readonly name: string;
+  readonly form: Pick<Form<never, unknown>, 'takes' | 'refusal'>;
+}
+
+/** A target that users may name for this form, whether or not it suits the program. */
+export function knownTarget({ name: what, form }: Subject, name: string): Target {
+  const target = TARGETS.find((it) => it.name === name);
+  if (target && form.takes(target)) return target;
+  const names = TARGETS.filter(form.takes).map((it) => it.name);
+  const fault = `there is no target ${String(name)}${target ? ` for ${what}` : ''}`;
+  throw new InputError(`${fault}; choose one of ${names.join(', ')}`);
+}
+
+export function targetFor(subject: Subject, name?: string): Target {
+  const { form } = subject;
+  const target = name === undefined ? usualTarget(form) : knownTarget(subject, name);
+  const refusal = form.refusal?.(target);
+  if (refusal) throw new InputError(refusal);
+  return target;
+}
+
+function usualTarget(form: Subject['form']): Target {
+  const able = TARGETS.filter((it) => form.takes(it) && !form.refusal?.(it));
+  const native = inNode() ? able.filter(({ traits }) => traits.native) : [];
+  return native.find(({ isUsual }) => isUsual) ?? native[0] ?? able[0] ?? PLAIN;
+}
+
+export const isLack = (error: unknown): error is MissingToolchainError =>
+  error instanceof ToolchainError && 'lack' in error;
+
+const warned = new Set<string>();
+
+/** Does some work for a target. If none is named and the usual one is missing, does it again for `js`. */
+export async function onTarget<Result>(
+  subject: Subject,
+  name: string | undefined,
+  work: (target: Target, mayFallBack: boolean) => Promise<Result>,
+): Promise<Result> {
+  const target = targetFor(subject, name);
+  const mayFallBack = name === undefined && target !== PLAIN && !subject.form.refusal?.(PLAIN);
+  try {
+    return await work(target, mayFallBack);
+  } catch (error) {
+    if (!mayFallBack || !isLack(error)) throw error;
+    if (!warned.has(error.lack)) warn(`kernels run as JavaScript, which is slower: ${error.lack}`);
+    warned.add(error.lack);
+    return work(PLAIN, false);
+  }
+}
+
+export function requireHost({ name, traits }: Target): void {
+  if (traits.native && !inNode())
+    throw new ToolchainError(`the ${name} target needs Node; use the ${PLAIN.name} target`);
+}

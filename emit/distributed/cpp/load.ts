@@ -1,0 +1,34 @@
+// A program for the ranks of a grid, as source files or as running processes.
+import { InputError } from '../../../src/errors.js';
+import { readHeader } from '../../headers.js';
+import { fileStem } from '../../text.js';
+import type { Runner, SourceFile } from '../compiled.js';
+import { withNaturalBoundary } from '../loops/mirror.js';
+import type { DistributedProgram } from '../program.js';
+import { mpi } from './mpi.js';
+import { headersOf, printSource } from './print.js';
+import { rote, roteOverflow } from './rote.js';
+
+const DIALECTS = { mpi, rote };
+
+export async function printRanks(
+  program: DistributedProgram,
+  name: keyof typeof DIALECTS,
+  title: string,
+): Promise<SourceFile[]> {
+  const text = printSource(withNaturalBoundary(program), DIALECTS[name], title);
+  const headers = await Promise.all(headersOf(DIALECTS[name]).map(readHeader));
+  return [{ name: `${fileStem(title)}.cpp`, text }, ...headers];
+}
+
+export async function loadRanks(
+  given: DistributedProgram,
+  name: keyof typeof DIALECTS,
+  signal?: AbortSignal,
+): Promise<Runner> {
+  const program = withNaturalBoundary(given);
+  const overflow = name === 'rote' && roteOverflow(program);
+  if (overflow) throw new InputError(overflow);
+  const { compileRunner } = await import('../../native/mpi-runner.js');
+  return compileRunner(program, await printRanks(program, name, 'plan'), name === 'rote', signal);
+}

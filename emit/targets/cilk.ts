@@ -1,0 +1,14 @@
+// C++ with Cilk's keywords, on the threads of one process.
+import { cppLoops } from './cpp.js';
+import { NATIVE, type Target } from './target.js';
+
+export const cilk = {
+  name: 'cilk',
+  traits: NATIVE,
+  install: () => ({ condaForge: ['gxx_linux-64=7.5.0'], variable: 'CILK_CXX' }),
+  loops: cppLoops(
+    'cilk',
+    ['eggwright_cilk.hpp', 'eggwright_openmp.hpp', 'eggwright_math.hpp'],
+    async () => (await import('../loops/cilk.js')).printCilk,
+  ),
+} as const satisfies Target;

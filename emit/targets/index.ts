@@ -1,0 +1,31 @@
+// The one list of targets, and the names that users may give for each kind of program.
+import { cilk } from './cilk.js';
+import { cuda } from './cuda.js';
+import { js } from './js.js';
+import { mpi, rote } from './mpi.js';
+import { ocr } from './ocr.js';
+import { openmp } from './openmp.js';
+import { starpu } from './starpu.js';
+import type { Target } from './target.js';
+
+const ALL = [js, openmp, cilk, cuda, mpi, rote, starpu, ocr];
+
+export const TARGETS: Target[] = ALL;
+
+/** It needs no toolchain, so it is what a call falls back on, and what tuners check against. */
+export const PLAIN: Target = js;
+
+type NameOf<Kind> = Extract<(typeof ALL)[number], Kind>['name'];
+
+/** `js`, `openmp`, `cilk` or `cuda`. */
+export type LoopTarget = NameOf<{ loops: object }>;
+/** One of those but `cuda`. */
+export type CpuTarget = NameOf<{ loops: object; traits: { device: 'cpu' } }>;
+/** One of the loop targets, `mpi` or `rote`. */
+export type DistributedTarget = LoopTarget | NameOf<{ distributed: object }>;
+/** `js`, `starpu` or `ocr`. */
+export type TaskTarget = NameOf<{ tasks: object }>;
+
+/** For a name that has been checked. */
+export const targetNamed = (name?: string): Target =>
+  TARGETS.find((it) => it.name === name) ?? PLAIN;

@@ -1,0 +1,32 @@
+// Tasks on StarPU, in this process or over MPI.
+import { CPP_PACKAGES, MPI_PACKAGES } from './cpp.js';
+import { NATIVE, type Target } from './target.js';
+
+export const starpu = {
+  name: 'starpu',
+  traits: { ...NATIVE, ranks: true },
+  isUsual: true,
+  machine: { overheads: { task: 6e-6, block: 1.8e-6, part: 3e-7 } },
+  install(processes) {
+    const { debian, homebrew } = processes > 1 ? MPI_PACKAGES : CPP_PACKAGES;
+    return {
+      debian: [...debian, 'libstarpu-dev'],
+      homebrew: [...homebrew, 'starpu'],
+      variable: 'STARPU_DIR',
+    };
+  },
+  tasks: {
+    async print({ program, layout, processes }, title) {
+      const { printCppTasks } = await import('../tasks/cpp/print.js');
+      const backend =
+        processes > 1
+          ? (await import('../tasks/cpp/executables.js')).STARPU_MPI
+          : (await import('../tasks/cpp/starpu.js')).STARPU;
+      return printCppTasks(program, layout, backend, title);
+    },
+    load: async ({ program, processes }, signal) =>
+      processes > 1
+        ? (await import('../tasks/cpp/executables.js')).loadClusterTasks(program, processes, signal)
+        : (await import('../tasks/cpp/starpu.js')).loadStarpuTasks(program, signal),
+  },
+} as const satisfies Target;

@@ -1,0 +1,83 @@
+// What a target is: its traits, its view of the machine, and a back end for each program form that it takes.
+import type { Runner, SourceFile } from '../distributed/compiled.js';
+import type { DistributedProgram } from '../distributed/program.js';
+import type { LoadedLoops } from '../loops/load.js';
+import type { LoopProgram } from '../loops/program.js';
+import type { Machine } from '../machine.js';
+import type { KernelParameter, SourceKernel } from '../specializer/kernel.js';
+import type { Layout } from '../tasks/layout.js';
+import type { TaskProgram } from '../tasks/program.js';
+import type { TaskRunner } from '../tasks/runner.js';
+
+/** All that a domain knows of a target, besides its machine. */
+export interface Traits {
+  readonly device: Machine['device'];
+  /** Whether a compiler builds it, which needs Node. Such code has vectors, threads and a BLAS. */
+  readonly native: boolean;
+  /** Whether it can start several processes. */
+  readonly ranks: boolean;
+}
+
+export const NATIVE = { device: 'cpu', native: true, ranks: false } as const;
+
+/** For each entry, what each of its arrays is. A writable one that has no role is an `update`. */
+export type Roles = readonly (readonly KernelParameter['role'][])[];
+
+export interface LoopBackend<Prepared = unknown> {
+  /**
+   * The main source, and then the headers that must lie beside it.
+   * @param footer Ends a module in JavaScript, given the names of its generators.
+   */
+  print(
+    program: LoopProgram,
+    title: string,
+    footer: (entries: readonly string[]) => string,
+  ): Promise<SourceFile[]>;
+  /** All that `load` needs, as JSON, so that a later process can do without lowering and printing. */
+  prepare(program: LoopProgram, roles?: Roles): Promise<Prepared>;
+  load(prepared: Prepared, signal?: AbortSignal): Promise<LoadedLoops>;
+  /** Loads a kernel that its author wrote in this target's language. */
+  loadSource?(kernel: SourceKernel, signal?: AbortSignal): Promise<LoadedLoops>;
+}
+
+/** For doubles on a grid. On one process, a target with `loops` needs none. */
+export interface DistributedBackend {
+  print(program: DistributedProgram, title: string): Promise<SourceFile[]>;
+  load(program: DistributedProgram, signal?: AbortSignal): Promise<Runner>;
+}
+
+export interface TaskCode {
+  readonly program: TaskProgram;
+  readonly layout: Layout;
+  readonly processes: number;
+}
+
+export interface TaskBackend {
+  print(code: TaskCode, title: string): Promise<SourceFile[]>;
+  load(code: Omit<TaskCode, 'layout'>, signal?: AbortSignal): Promise<TaskRunner>;
+}
+
+export interface Installation {
+  readonly debian?: readonly string[];
+  readonly condaForge?: readonly string[];
+  readonly homebrew?: readonly string[];
+  readonly variable: string;
+}
+
+/**
+ * Every call loads this record, so a back end imports its printers when they are first used. A `load`
+ * throws a `MissingToolchainError` if this machine lacks a part, and only that lets a call fall back.
+ */
+export interface Target {
+  readonly name: string;
+  readonly traits: Traits;
+  /** A call that names no target takes the first usual one that can run its program. */
+  readonly isUsual?: boolean;
+  /** Where it differs from native code on the host. */
+  readonly machine?: Partial<Machine>;
+  /** All packages that it needs on so many processes, and the variable that finds it. */
+  install?(processes: number): Installation;
+  readonly loops?: LoopBackend;
+  readonly distributed?: DistributedBackend;
+  readonly tasks?: TaskBackend;
+}
