@@ -45,6 +45,7 @@ export class Ranks {
   /** Settles, with the reason, once the launcher has gone. */
   private readonly ended: Promise<Error>;
   private answer?: (failure?: Error) => void;
+  private hasRun = false;
   alive = true;
   /** The most elements that one rank has held, as of the latest answer. */
   peakMemory: number | undefined;
@@ -86,7 +87,8 @@ export class Ranks {
     const { child, end } = this.launcher;
     const answered = new Promise<Error | undefined>((settle) => (this.answer = settle));
     signal.addEventListener('abort', end);
-    holdOpen(child, true);
+    if (this.hasRun) holdOpen(child, true);
+    this.hasRun = true;
     child.stdin.write(setUp ? 'set up\n' : '\n');
     const failure = await answered;
     signal.removeEventListener('abort', end);

@@ -24,7 +24,10 @@ for order in $orders; do
 done
 rm -rf -- "$EGGWRIGHT_WORKSPACE"`;
 
-/** Whether a child and its pipes keep Node from ending. In Bun, not every pipe has the methods. */
+/**
+ * Whether a child and its pipes keep Node from ending, as they do at first. In Bun, not every pipe
+ * has the methods, and the others count their calls, so each call must be a change.
+ */
 export function holdOpen(child: ChildProcess, holds: boolean): void {
   for (const handle of [child, ...child.stdio] as (Partial<Pick<Socket, 'ref' | 'unref'>> | null)[])
     handle?.[holds ? 'ref' : 'unref']?.();

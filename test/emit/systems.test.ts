@@ -26,6 +26,12 @@ const BUN = `const children = (await import('node:child_process')).default;
     const child = spawn(...parameters);
     child.stdin.unref();
     child.stdin.ref = child.stdin.unref = undefined;
+    const { ref, unref } = child.stdout ?? {};
+    let count = 1;
+    Object.assign(child.stdout ?? {}, {
+      ref() { if (++count === 1) ref.call(this); },
+      unref() { if (--count === 0) unref.call(this); },
+    });
     return child;
   };`;
 
@@ -64,6 +70,7 @@ const APPLE = `${REFUSES_OPENMP}
 function node(parameters: string[], env: NodeJS.ProcessEnv = {}, preload = '') {
   const { status, stdout, stderr } = spawnSync(process.execPath, parameters, {
     encoding: 'utf8',
+    timeout: 150_000,
     env: {
       ...process.env,
       EGGWRIGHT_CACHE_DIR: join(folder, 'cache'),
@@ -159,10 +166,10 @@ it.skipIf(!standsIn)('Windows keeps what it has made (needs C++ on Linux)', () =
   expect([threads(env, WINDOWS).warnings, runs()]).toEqual([[], before]);
 });
 
-describe.skipIf(!standsIn)('pipes with no unref, as in Bun (needs C++ on Linux)', () => {
+describe.skipIf(!standsIn)('pipes that lack unref or count it, as in Bun (needs C++ on Linux)', () => {
   it('do not stop a compiler', () => expect(threads({}, BUN).stdout).toBe('3'));
 
-  it.skipIf(!hasMpi)('do not stop ranks (needs MPI)', () =>
+  it.skipIf(!hasMpi)('neither stop ranks nor wait for idle ones (needs MPI)', () =>
     expect(node([DOMAINS, 'tensor=mpi'], {}, BUN).stdout).toBe('mpi'),
   );
 });
