@@ -184,7 +184,7 @@ export function printCpp(
     '',
     'namespace ew = eggwright;',
     '',
-    ...sizes.map(({ name, value }) => `constexpr ew::Index ${name} = ${value};`),
+    ...sizes.map(({ name, value }) => `[[maybe_unused]] constexpr ew::Index ${name} = ${value};`),
     ...lines,
     '',
     '}  // namespace plans',

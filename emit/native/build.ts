@@ -5,9 +5,9 @@ import { dirname } from 'node:path';
 import { ToolchainError } from '../../src/errors.js';
 import type { SourceFile } from '../distributed/compiled.js';
 import { type Outcome, runCommand } from './commands.js';
-import { compilerIdentity, type Linkage } from './installed.js';
+import { compilerIdentity, librariesIdentity, type Linkage } from './installed.js';
 import { MissingToolchainError } from './toolchain.js';
-import type { Workspace } from './workspace.js';
+import { noRoom, Workspace } from './workspace.js';
 
 /** Something that machines provide in different ways, or not at all. */
 export interface Need {
@@ -54,7 +54,7 @@ export async function build(
     return runCommand(program, parameters, workspace, signal);
   };
   const keyOf = (need: Need): string =>
-    JSON.stringify([compilerIdentity(compiler), userFlags, need]);
+    JSON.stringify([compilerIdentity(compiler), librariesIdentity(compiler), userFlags, need]);
   const choice = (): string[] => needs.flatMap((need) => chosen.get(keyOf(need)) ?? need.ways[0]);
   const source = files[0].name;
 
@@ -88,4 +88,26 @@ export async function build(
       `${program} failed on ${source}:\n${outcome.output || outcome.ending}`,
     );
   return ways.join() === needs.flatMap((need) => need.ways[0]).join();
+}
+
+/** Runs the steps in a workspace, which lasts until `take` has had the last output. */
+export async function buildAll<Result>(
+  steps: readonly Step[],
+  take: (path: string, isBest: boolean) => Result,
+  signal?: AbortSignal,
+): Promise<Result> {
+  for (const avoidsTemporary of [false, true]) {
+    const workspace = new Workspace(avoidsTemporary);
+    try {
+      let isBest = true;
+      for (const step of steps) isBest = (await build(step, workspace, signal)) && isBest;
+      return take(workspace.path(steps[steps.length - 1].output), isBest);
+    } catch (error) {
+      // Node or a compiler may have said it.
+      if (!/no space left on device|quota exceeded|EDQUOT/i.test(String(error))) throw error;
+    } finally {
+      workspace.close();
+    }
+  }
+  throw noRoom();
 }

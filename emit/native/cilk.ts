@@ -12,7 +12,7 @@ import {
   optimizationFlags,
   TUNING,
 } from './compiler.js';
-import { findTool, linkFrom, prefixOf, unlessGone } from './installed.js';
+import { findTool, loadFrom, prefixOf, unlessGone } from './installed.js';
 import { checkNames, type LibraryOptions, loadBuilt, type NativeLibrary } from './library.js';
 import { readInstalledText } from './machine.js';
 import { flagsIn, MissingToolchainError } from './toolchain.js';
@@ -56,10 +56,11 @@ export async function loadCilkLibrary(
   // GCC 7 compiles, and the usual compiler links: only it knows this system's libraries.
   const folder = findRuntime(compiler[0]);
   const main = { name: 'cilk+runtime.cpp', text: folder ? '' : readInstalledText(STAND_IN) };
-  const libraries = folder ? [OBJECT, ...linkFrom(folder), '-lcilkrts'] : [OBJECT];
+  // With -L, the linker would also take GCC 7's other libraries from that folder.
+  const runtime = folder ? [join(folder, 'libcilkrts.so'), ...loadFrom(folder)] : [];
   const steps = [
     objectStep(files, compiler, { blas, relaxed }),
-    libraryStep([main], { openmp: !folder, blas, libraries }),
+    libraryStep([main], { openmp: !folder, blas, libraries: [OBJECT, ...runtime] }),
   ];
   return { ...(await loadBuilt(steps, signal)), runtime: folder ? 'Cilk Plus' : 'stand-in' };
 }

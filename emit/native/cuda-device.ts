@@ -11,17 +11,15 @@ export interface CudaDevice {
 /** From cuda.h. */
 const [NO_DEVICE, CAPABILITY_MAJOR, CAPABILITY_MINOR] = [100, 75, 76];
 
-const WAYS_OUT = 'Use the openmp target, or set EGGWRIGHT_CUDA=emulate to check results on the CPU';
+const advice = 'Use the openmp target, or set EGGWRIGHT_CUDA=emulate to check results on the CPU';
 
 function openDriver(path: string): NativeLibrary {
   requireKoffi();
   try {
     return openLibrary(path);
   } catch (cause) {
-    throw new MissingToolchainError(
-      `the cuda target needs NVIDIA's driver, but ${path} does not load. ${WAYS_OUT}`,
-      { cause },
-    );
+    const problem = `the cuda target needs NVIDIA's driver, but ${path} does not load`;
+    throw new MissingToolchainError(problem, { advice, cause });
   }
 }
 
@@ -35,10 +33,9 @@ export function findDevice(path = 'libcuda.so.1'): CudaDevice {
   const ask = (name: string, types: string, ...parameters: unknown[]): void => {
     const status = driver.function(`int ${name}(${types})`)(...parameters);
     if (status === 0) return;
-    const problem = status === NO_DEVICE ? 'finds none' : `gives error ${status} in ${name}`;
-    throw new MissingToolchainError(
-      `the cuda target needs a GPU, but NVIDIA's driver ${problem}. ${WAYS_OUT}`,
-    );
+    const fault = status === NO_DEVICE ? 'finds none' : `gives error ${status} in ${name}`;
+    const problem = `the cuda target needs a GPU, but NVIDIA's driver ${fault}`;
+    throw new MissingToolchainError(problem, { advice });
   };
   const [device, value, text] = [new Int32Array(1), new Int32Array(1), new Uint8Array(256)];
   ask('cuInit', 'unsigned int', 0);

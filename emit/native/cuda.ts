@@ -28,6 +28,13 @@ const EMULATION = {
   'threads.hpp': new URL('../loops/cuda/emulation/threads.hpp', import.meta.url),
 };
 
+const FIBERS: Need = {
+  ways: [[]],
+  probe: '#include "cuda_runtime.h"\n',
+  problem: 'cannot build the emulation of CUDA',
+  advice: 'It needs Linux, and on arm64 it needs GCC',
+};
+
 function isEmulated(): boolean {
   const chosen = process.env.EGGWRIGHT_CUDA ?? '';
   if (chosen === '' || chosen === 'emulate') return chosen !== '';
@@ -51,12 +58,15 @@ export async function loadEmulated(
   files: readonly SourceFile[],
   { signal }: CudaOptions = {},
 ): Promise<NativeLibrary> {
-  const all = [...files];
-  for (const [name, url] of Object.entries(EMULATION))
-    all.push({ name, text: readInstalledText(url) });
+  const headers = Object.entries(EMULATION).map(([name, url]) => ({
+    name,
+    text: readInstalledText(url),
+  }));
+  const all = [...files, ...headers];
   checkNames(all);
   // It is there to check results, and compiling takes longer than running.
-  return loadBuilt([libraryStep(all, { flags: ['-O1', '-pthread', '-x', 'c++'] })], signal);
+  const step = libraryStep(all, { flags: ['-O1', '-pthread', '-x', 'c++'] });
+  return loadBuilt([{ ...step, needs: [...step.needs, FIBERS] }], signal);
 }
 
 export const findNvcc = (): string[] =>

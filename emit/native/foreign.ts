@@ -61,8 +61,10 @@ const OPEN_AGAIN = 2 | 4;
 /** @param loadPin With no pin, asynchronous calls run on this thread. */
 export function openLibrary(path: string, loadPin?: LoadPin): NativeLibrary {
   const { config, load } = requireKoffi();
-  const handle = explained(MissingToolchainError, 'cannot load the compiled library', () =>
-    load(path),
+  const handle = explained(
+    'cannot load the compiled library',
+    () => load(path),
+    MissingToolchainError,
   );
   // Apple's linker has no `nodelete`, but a reference that is never given back does the same.
   if (process.platform === 'darwin')
@@ -70,9 +72,7 @@ export function openLibrary(path: string, loadPin?: LoadPin): NativeLibrary {
   const start = config().async_stack_size >= STACK_BYTES.least ? onAnotherThread : onThisThread;
   return {
     function(prototype) {
-      const native = explained(ToolchainError, `cannot bind ${prototype}`, () =>
-        handle.func(prototype),
-      );
+      const native = explained(`cannot bind ${prototype}`, () => handle.func(prototype));
       const async: NativeFunction['async'] = (...parameters) => {
         const done = parameters.pop() as (error: Error | null, result?: unknown) => void;
         start(native, parameters, loadPin).then((result) => done(null, result), done);
@@ -118,9 +118,9 @@ async function onThisThread(native: NativeFunction, parameters: unknown[]): Prom
 }
 
 function explained<Result>(
-  Kind: new (message: string, options: ErrorOptions) => Error,
   problem: string,
   action: () => Result,
+  Kind: new (message: string, options: ErrorOptions) => Error = ToolchainError,
 ): Result {
   try {
     return action();

@@ -67,14 +67,9 @@ export interface Linkage {
   readonly reads?: readonly string[];
 }
 
-/** The flags that make both the linker and the loader look in a folder. */
-export const linkFrom = (folder: string): string[] => [
-  `-L${folder}`,
-  '-Xlinker',
-  '-rpath',
-  '-Xlinker',
-  folder,
-];
+/** The flags that make the loader look in a folder, and those that make the linker do so too. */
+export const loadFrom = (folder: string): string[] => ['-Xlinker', '-rpath', '-Xlinker', folder];
+export const linkFrom = (folder: string): string[] => [`-L${folder}`, ...loadFrom(folder)];
 
 /** A library that no package provides, in the prefix that a variable names. */
 export function findInPrefix(
@@ -96,11 +91,27 @@ export function findInPrefix(
 }
 
 /** The variables that compilers, and the wrappers of MPI and CUDA, read by themselves. */
-const COMPILER_SETTINGS = `CPATH CPLUS_INCLUDE_PATH LIBRARY_PATH LD_RUN_PATH COMPILER_PATH SDKROOT
-  DEVELOPER_DIR OMPI_CXX MPICH_CXX NVCC_CCBIN NVCC_PREPEND_FLAGS NVCC_APPEND_FLAGS`.split(/\s+/);
+const COMPILER_SETTINGS = [
+  'CPATH',
+  'CPLUS_INCLUDE_PATH',
+  'LIBRARY_PATH',
+  'LD_RUN_PATH',
+  'COMPILER_PATH',
+  'SDKROOT',
+  'DEVELOPER_DIR',
+  'OMPI_CXX',
+  'MPICH_CXX',
+  'NVCC_CCBIN',
+  'NVCC_PREPEND_FLAGS',
+  'NVCC_APPEND_FLAGS',
+];
 
 /** Changes when a program of the command does, or what it searches. */
 export const compilerIdentity = (command: readonly string[]): unknown[] => [
   command.map((word) => [word, fingerprint(findProgram(word) ?? '')]),
   COMPILER_SETTINGS.map((name) => process.env[name]),
 ];
+
+/** Changes when a library is installed, on the system or beside the compiler. */
+export const librariesIdentity = ([program]: readonly string[]): string =>
+  ['/etc/ld.so.cache', `${prefixOf(program)}/lib`].map(fingerprint).join();

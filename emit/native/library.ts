@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { InputError } from '../../src/errors.js';
 import type { SourceFile } from '../distributed/compiled.js';
-import { build, type Step } from './build.js';
+import type { Step } from './build.js';
 import { digest, withCache } from './cache.js';
 import { INSTALL_OPENMP, libraryStep, type Needs } from './compiler.js';
 import {
@@ -12,11 +12,10 @@ import {
   type Pin,
   requireKoffi,
 } from './foreign.js';
-import { compilerIdentity, fingerprint, prefixOf } from './installed.js';
+import { compilerIdentity, fingerprint, librariesIdentity } from './installed.js';
 import { coreCount, processorIdentity } from './machine.js';
 import { MissingToolchainError, warnOnce } from './toolchain.js';
 import { Turns } from './turns.js';
-import { noRoom, Workspace } from './workspace.js';
 
 export { MissingToolchainError, type NativeFunction, type NativeLibrary };
 
@@ -92,39 +91,19 @@ async function obtain<Result>(
   ]);
   const key = digest(JSON.stringify([steps, tools, processorIdentity()]));
   // What had to make do, as without OpenMP, is built again once the system has other libraries.
-  const makeshiftKey = (): string =>
-    digest(
-      key + fingerprint('/etc/ld.so.cache') + fingerprint(`${prefixOf(steps[0].compiler[0])}/lib`),
-    );
-  const cached = (): Result | undefined =>
-    openCached(key, open) ?? openCached(makeshiftKey(), open);
-  const remember = (result: Result): Result => (memory.set(key, result), result);
-
-  const buildIn = async (workspace: Workspace): Promise<Result> => {
-    try {
-      let isBest = true;
-      for (const step of steps) isBest = (await build(step, workspace, signal)) && isBest;
-      const path = workspace.path(steps[steps.length - 1].output);
-      withCache((cache) => cache.store(isBest ? key : makeshiftKey(), 'so', readFileSync(path)));
-      // The cached copy comes first, since temporary folders often may not hold code that runs.
-      return cached() ?? open(path);
-    } finally {
-      workspace.close();
-    }
+  const makeshiftKey = (): string => digest(key + librariesIdentity(steps[0].compiler));
+  const ready = (): Result | undefined =>
+    memory.get(key) ?? openCached(key, open) ?? openCached(makeshiftKey(), open);
+  const keep = (path: string, isBest: boolean): Result => {
+    withCache((cache) => cache.store(isBest ? key : makeshiftKey(), 'so', readFileSync(path)));
+    // The cached copy comes first, since temporary folders often may not hold code that runs.
+    return ready() ?? open(path);
   };
-  const buildAnywhere = (): Promise<Result> =>
-    buildIn(new Workspace())
-      .catch((error) => (isFull(error) ? buildIn(new Workspace(true)) : Promise.reject(error)))
-      .catch((error) => Promise.reject(isFull(error) ? noRoom() : error));
-
-  const ready = (): Result | undefined => memory.get(key) ?? cached();
-  const job = async (): Promise<Result> => remember(ready() ?? (await buildAnywhere()));
+  const remember = (result: Result): Result => (memory.set(key, result), result);
+  const job = async (): Promise<Result> =>
+    remember(ready() ?? (await (await import('./build.js')).buildAll(steps, keep, signal)));
   return remember(ready() ?? (await compilers.take(key, job, signal)));
 }
-
-/** Whether Node or a compiler has said so. */
-const isFull = (error: unknown): boolean =>
-  /no space left on device|quota exceeded|EDQUOT/i.test(String(error));
 
 export function checkNames(files: readonly SourceFile[]): void {
   if (files.length === 0) throw new InputError('a library needs a source file');

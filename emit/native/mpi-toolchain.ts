@@ -56,7 +56,7 @@ export async function buildForMpi(
     advice: INSTALL_MPI,
   };
   const linkage = { flags: ['-ftree-vectorize', ...flags], libraries };
-  const needs = [program, blasNeed('finds that no BLAS links with', BLAS_PROBE)];
+  const needs = [program, blasNeed('finds no BLAS with', BLAS_PROBE)];
   const step = executableStep(files, [compiler], linkage, needs);
   await build(step, workspace, signal);
   return { launcher, executable: workspace.path(step.output) };

@@ -8,9 +8,19 @@ import { coreCount, processorIdentity } from './machine.js';
 import { RELEASE, RELEASE_URL } from './release.js';
 
 /** What changes the speed of the same source on the same processor. */
-const SETTINGS =
-  `CXX CXXFLAGS BLAS_LIBS OMP_NUM_THREADS CILK_CXX CILK_DIR CILK_NWORKERS NVCC NVCCFLAGS
-  CUDA_VISIBLE_DEVICES EGGWRIGHT_CUDA`.split(/\s+/);
+const SETTINGS = [
+  'CXX',
+  'CXXFLAGS',
+  'BLAS_LIBS',
+  'OMP_NUM_THREADS',
+  'CILK_CXX',
+  'CILK_DIR',
+  'CILK_NWORKERS',
+  'NVCC',
+  'NVCCFLAGS',
+  'CUDA_VISIBLE_DEVICES',
+  'EGGWRIGHT_CUDA',
+];
 
 /** A package that was installed while this process ran may not be the one that it has loaded. */
 const isNewer = (): boolean => statSync(new URL(RELEASE_URL)).ctimeMs > performance.timeOrigin;

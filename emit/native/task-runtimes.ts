@@ -20,19 +20,20 @@ interface Sources {
 }
 
 /** The runtime is cached for all graphs. A graph is the library that StarPU on one node loads too. */
-async function build(
+async function load(
   { program, runtime, graph }: Sources,
   compiler: readonly string[],
   { flags, libraries = [], reads }: Linkage,
   signal?: AbortSignal,
-): Promise<TaskProcess> {
+  cluster?: TaskProcess['cluster'],
+): Promise<TaskRunner> {
   const linkage = { flags, libraries: [...libraries, '-pthread', '-ldl'], reads };
   const steps = [
     executableStep(runtime, compiler, linkage),
     libraryStep(graph, { blas: usesBlas(program) }),
   ];
   const [executable, library] = await Promise.all(steps.map((step) => builtBytes(step, signal)));
-  return { program, executable, graph: library };
+  return { run: (call) => runTaskProcess({ program, executable, graph: library, cluster }, call) };
 }
 
 export async function loadOcr(sources: Sources, signal?: AbortSignal): Promise<TaskRunner> {
@@ -42,8 +43,7 @@ export async function loadOcr(sources: Sources, signal?: AbortSignal): Promise<T
       'x86) and set OCR_DIR to the prefix that holds its include/ and lib/',
     otherwise: 'starpu',
   });
-  const built = await build(sources, findCompiler(), ocr, signal);
-  return { run: (call) => runTaskProcess(built, call) };
+  return load(sources, findCompiler(), ocr, signal);
 }
 
 export async function loadCluster(
@@ -61,7 +61,6 @@ export async function loadCluster(
     );
   const { compiler, launcher } = findMpiPrograms();
   const libraries = [`-lstarpumpi-${version}`, ...starpu.libraries];
-  const built = await build(sources, [compiler], { ...starpu, libraries }, signal);
   const cluster = { launcher, processes, starpuHome: starpuHome() };
-  return { run: (call) => runTaskProcess({ ...built, cluster }, call) };
+  return load(sources, [compiler], { ...starpu, libraries }, signal, cluster);
 }

@@ -77,7 +77,7 @@ describe('a named target', () => {
 describe.skipIf(!hasMpi)('with MPI', () => {
   it('says that the launcher or the BLAS is missing', async () => {
     vi.stubEnv('BLAS_LIBS', '-lno-such-blas');
-    await expectMissing('mpi', /no BLAS links with -lno-such-blas.*libopenblas-dev/);
+    await expectMissing('mpi', /no BLAS with -lno-such-blas.*libopenblas-dev/);
     vi.stubEnv('MPIRUN', 'no-such-launcher');
     await expectMissing('mpi', /launcher no-such-launcher was not found/);
   });

@@ -97,7 +97,8 @@ describe.skipIf(!standsIn)('a compiler that refuses -fopenmp (needs C++ on Linux
   it('builds every loop nest clean for one thread, with one warning, and once', () => {
     const env = {
       CXX: compilerWith(`*" -lomp") exit 1;; ${REFUSES_OPENMP}`),
-      CXXFLAGS: '-Wall -Wextra -Werror',
+      // Clang's -Wall includes the last.
+      CXXFLAGS: '-Wall -Wextra -Werror -Wunused-const-variable=1',
     };
     const jobs = ['tensor', 'image', 'gmm', 'graph', 'sparse'].map((name) => `${name}=openmp`);
     const warnings = [expect.stringMatching(/^kernels run on one thread.*apt install libomp-dev/)];
@@ -142,6 +143,13 @@ describe.skipIf(!standsIn)('a Mac (needs C++ on Linux)', () => {
   });
 });
 
+it.skipIf(!standsIn)('says what the emulation of CUDA needs (needs C++ on Linux)', () => {
+  write('include/ucontext.h', '#error The deprecated ucontext routines');
+  const env = { CPATH: join(folder, 'include'), EGGWRIGHT_CUDA: 'emulate' };
+  const { stdout } = node([MAIN, 'doctor', 'cuda'], env);
+  expect(stdout).toMatch(/cannot build the emulation of CUDA\.\s+It needs Linux/);
+});
+
 describe('with no compiler', () => {
   const bare = () => ({ PATH: folder, CXX: '', MPICXX: '', NVCC: '', STARPU_DIR: folder });
 
@@ -166,13 +174,16 @@ it.skipIf(!standsIn)('Windows keeps what it has made (needs C++ on Linux)', () =
   expect([threads(env, WINDOWS).warnings, runs()]).toEqual([[], before]);
 });
 
-describe.skipIf(!standsIn)('pipes that lack unref or count it, as in Bun (needs C++ on Linux)', () => {
-  it('do not stop a compiler', () => expect(threads({}, BUN).stdout).toBe('3'));
+describe.skipIf(!standsIn)(
+  'pipes that lack unref or count it, as in Bun (needs C++ on Linux)',
+  () => {
+    it('do not stop a compiler', () => expect(threads({}, BUN).stdout).toBe('3'));
 
-  it.skipIf(!hasMpi)('neither stop ranks nor wait for idle ones (needs MPI)', () =>
-    expect(node([DOMAINS, 'tensor=mpi'], {}, BUN).stdout).toBe('mpi'),
-  );
-});
+    it.skipIf(!hasMpi)('neither stop ranks nor wait for idle ones (needs MPI)', () =>
+      expect(node([DOMAINS, 'tensor=mpi'], {}, BUN).stdout).toBe('mpi'),
+    );
+  },
+);
 
 describe.skipIf(!standsIn)('a TMPDIR (needs C++ on Linux)', () => {
   const full = (pattern: string) =>
