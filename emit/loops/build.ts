@@ -4,8 +4,6 @@ import { typeOf } from './inspect.js';
 import type {
   ArrayVariable,
   Assignment,
-  Atomic,
-  Break,
   Binary,
   Comparison,
   Element,
@@ -17,7 +15,6 @@ import type {
   ScalarType,
   Statement,
   Variable,
-  While,
 } from './program.js';
 
 export type Index = Expression | number;
@@ -112,12 +109,6 @@ export const math = (name: MathCall['name'], ...operands: Expression[]): MathCal
   operands,
 });
 
-/** Adds to a sum of many terms, with which a product may be fused. */
-export const accumulate = (sum: Assignment['target'], term: Expression): Assignment =>
-  term.kind === 'binary' && term.operator === '*'
-    ? assign(sum, '=', math('multiplyAdd', term.left, term.right, sum))
-    : assign(sum, '+=', term);
-
 export const convert = (type: ScalarType, value: Expression): Expression =>
   typeOf(value) === type ? value : { kind: 'convert', type, value };
 
@@ -149,36 +140,6 @@ export const assign = (
   operator: Assignment['operator'],
   value: Expression,
 ): Assignment => ({ kind: 'assign', target, operator, value });
-
-/** An element of an array of whole numbers, as an index. */
-export const loadIndex = (array: ArrayVariable, at: Index): Expression =>
-  convert('index', element(array, at));
-
-export const storeIndex = (array: ArrayVariable, at: Index, value: Index): Assignment =>
-  assign(element(array, at), '=', convert(array.type, index(value)));
-
-export const atomic = (
-  operator: Atomic['operator'],
-  target: Element,
-  value: Index,
-  { expected, old }: { readonly expected?: Index; readonly old?: Variable } = {},
-): Atomic => ({
-  kind: 'atomic',
-  operator,
-  target,
-  value: index(value),
-  ...(expected !== undefined && { expected: index(expected) }),
-  ...(old && { old }),
-});
-
-/** With no comparison, only a `breakLoop` ends it. */
-export const whileLoop = (when: readonly Comparison[], body: readonly Statement[]): While => ({
-  kind: 'while',
-  when,
-  body,
-});
-
-export const breakLoop: Break = { kind: 'break' };
 
 export interface Range {
   readonly counter: Variable;

@@ -156,6 +156,11 @@ describe('a program', () => {
     expect([...out]).toEqual([0, 10, 20, 30]);
   });
 
+  it('adds up the known steps into an array', () => {
+    const program = programOf([y], () => code.for('n', 2, (n) => y.from(n.plus(1)).at(2).set(0)));
+    expect(printJavaScript(program).text).toContain('y[n + 3]');
+  });
+
   it('leaves out what nothing uses, and keeps equal names apart', () => {
     const program = programOf([x, found], () => {
       code.let('dead', code.let('deadToo', x.at(0)).plus(1));
@@ -190,6 +195,7 @@ describe('a mistake', () => {
       () => code.for('i', undefined as never, escape),
     ],
     ['a condition must be a comparison', () => code.if(n as never, escape)],
+    ["JavaScript's operators do not take values", () => code.if(n < n.plus(1), escape)],
     ['sqrt takes no index', () => code.math('sqrt', n)],
     ['x has no rows', () => x.at(1, 2)],
     ['needs x in rows', () => code.gemm({ rows: 1, columns: 1, depth: 1, a: x, b: x, c: y })],

@@ -1,5 +1,5 @@
 // One program with an entry for each construct that depends on data, so that one compile serves all.
-import * as build from '../../emit/loops/build.js';
+import * as build from './nodes.js';
 import type {
   ArrayType,
   ArrayVariable,

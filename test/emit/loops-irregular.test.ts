@@ -1,6 +1,6 @@
 // The constructs of the loop form that depend on data, on every target, against plain JavaScript.
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
-import * as build from '../../emit/loops/build.js';
+import * as build from './nodes.js';
 import type { LoopData } from '../../emit/loops/load.js';
 import type { LoopProgram, Statement } from '../../emit/loops/program.js';
 import { type CompiledLoops, compileLoops, printLoops } from '../forms.js';

@@ -55,10 +55,9 @@ export interface MatrixProduct {
 }
 
 type Body = (counter: Value) => void;
-type Hints = Pick<For, 'lanes' | 'balance'>;
 
 function loop(schedule: For['schedule'], name: string, over: Operand | Bounds, body: Body): void {
-  const bounds: Bounds & Hints = typeof over === 'object' && 'end' in over ? over : { end: over };
+  const bounds = ('end' in Object(over) ? over : { end: over }) as Bounds;
   const [start, end] = [typed(bounds.start ?? 0, 'index'), typed(bounds.end, 'index')];
   let counter!: Variable;
   const pass = record(() => body(new Value((counter = local(name)), 'index')));

@@ -141,6 +141,11 @@ export class Value {
   ne(other: Operand): Comparison {
     return build.compare(this.expression, '!=', typed(other, this.type));
   }
+
+  /** @internal TypeScript lets `a < b` pass, which would silently be decided while building. */
+  valueOf(): never {
+    refuse("JavaScript's operators do not take values; use methods such as .lt and .plus");
+  }
 }
 
 /** A value that can be changed: a variable, or an element of an array. */
