@@ -1,6 +1,7 @@
 // The doctor's findings, for people.
 import type { TargetStatus } from '../../driver/emit.js';
 import type { Probe } from '../../driver/probe.js';
+import { INSTALL_OPENMP } from '../../emit/native/compiler.js';
 import type { Basics, Check } from './basics.js';
 
 const INDENT = ' '.repeat(4);
@@ -9,7 +10,7 @@ const MOST_LINES_OF_REASON = 6;
 const ROLES: Readonly<Record<string, string>> = { blas: 'BLAS' };
 const STAND_INS: Readonly<Record<string, string>> = {
   'stand-in': 'on a stand-in built on OpenMP, and not on a real Cilk runtime',
-  'one thread': 'on one thread, for want of OpenMP',
+  'one thread': `on one thread. ${INSTALL_OPENMP}`,
   emulation: 'on an emulation by the processor, and not on a GPU',
 };
 

@@ -1,7 +1,6 @@
 // What this machine has, and the files that are installed beside our modules.
-import { closeSync, openSync, readdirSync, readFileSync, readSync, statSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, readFileSync, readSync } from 'node:fs';
 import { availableParallelism, cpus, totalmem } from 'node:os';
-import { fileURLToPath } from 'node:url';
 import { builtin } from './builtins.js';
 import { unlessGone } from './installed.js';
 
@@ -68,21 +67,3 @@ function dataCaches(): number[] | undefined {
 }
 
 export const readInstalledText = (url: URL): string => readFileSync(url, 'utf8');
-
-/**
- * Changes when a file directly within these folders does. There is none for a bundle, nor once a file
- * has changed under this process, which may have loaded it before.
- */
-export function stampOf(folders: readonly URL[]): string | undefined {
-  try {
-    const files = folders
-      .map((folder) => fileURLToPath(folder))
-      .flatMap((folder) => readdirSync(folder).map((name) => folder + name))
-      .map((path) => ({ path, status: statSync(path) }))
-      .filter(({ status }) => status.isFile());
-    if (files.some(({ status }) => status.ctimeMs > performance.timeOrigin)) return undefined;
-    return files.map(({ path, status }) => `${path} ${status.size} ${status.ctimeMs}`).join();
-  } catch {
-    return undefined;
-  }
-}

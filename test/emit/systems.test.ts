@@ -69,6 +69,7 @@ const APPLE = `${REFUSES_OPENMP}
 
 function node(parameters: string[], env: NodeJS.ProcessEnv = {}, preload = '') {
   const { status, stdout, stderr } = spawnSync(process.execPath, parameters, {
+    cwd: ROOT,
     encoding: 'utf8',
     timeout: 150_000,
     env: {
@@ -82,7 +83,7 @@ function node(parameters: string[], env: NodeJS.ProcessEnv = {}, preload = '') {
   return { stdout: stdout.trim(), warnings: stderr.match(/(?<=Warning: ).*/g) ?? [] };
 }
 
-const THREADS = `import { compileKernel } from ${JSON.stringify(join(ROOT, 'dist/emit/index.js'))};
+const THREADS = `import { compileKernel } from 'eggwright/emit';
   const kernel = await compileKernel({
     parameters: [{ name: 'y', type: 'f64', shape: [1], role: 'update' }],
     openmp: 'void kernel(double* y) { _Pragma("omp parallel num_threads(3)") eggwright::fetchAdd(*y, 1); }',
@@ -119,7 +120,9 @@ describe.skipIf(!standsIn)('a compiler that refuses -fopenmp (needs C++ on Linux
       `*" -fopenmp") [ -e "${installed}" ] || exit 1; set -- "$@" -fopenmp;;`,
     );
     expect(threads({ CXX }).stdout).toBe('1 one thread');
-    expect(node([MAIN, 'doctor', 'openmp'], { CXX }).stdout).toMatch(/works, on one thread/);
+    expect(node([MAIN, 'doctor', 'openmp'], { CXX }).stdout).toMatch(
+      /works, on one thread.*libomp/,
+    );
     write('lib/libomp.so', '');
     expect(threads({ CXX })).toEqual({ stdout: '3', warnings: [] });
   });
