@@ -101,7 +101,7 @@ const expectAnswer = async (value: number) =>
 
 it('package.json keeps every way into emit/native/ out of browser bundles', () => {
   const read = (path: string) => fs.readFileSync(join(ROOT, path), 'utf8');
-  const imported = ['emit', 'domains']
+  const imported = ['emit', 'driver', 'domains']
     .flatMap((top) =>
       fs.readdirSync(join(ROOT, top), { recursive: true }).map((path) => join(top, String(path))),
     )
