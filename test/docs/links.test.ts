@@ -12,7 +12,7 @@ import {
   ROOT,
 } from './markdown.js';
 
-const FOLDERS = 'src emit domains report cli bench examples scripts test'.split(' ');
+const FOLDERS = 'src emit driver domains report cli bench examples scripts test'.split(' ');
 
 const pages = readManual();
 const anchors = new Map(pages.map((page) => [page.path, anchorsOf(page)]));
