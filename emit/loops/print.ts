@@ -135,7 +135,7 @@ export class Names {
   };
 }
 
-export const loads = (expression: Expression): boolean =>
+const loads = (expression: Expression): boolean =>
   expression.kind === 'element' || operandsOf(expression).some(loads);
 
 /** A compiler cannot know that the stores of a loop leave its end alone, and would load it anew. */

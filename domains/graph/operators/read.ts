@@ -1,6 +1,7 @@
 // Reads the functions of a program into expressions, and proves what the rules need to know of them.
 import { BYTES, type Expression } from '../../../emit/loops/program.js';
 import {
+  attempted,
   OutsideSubset,
   parseFunction,
   readFunction,
@@ -55,22 +56,18 @@ function read<Result>(
   finish: (result: Value, semantics: VertexSemantics) => Result,
 ): Result {
   const semantics = new VertexSemantics();
-  try {
-    const values = operands.map(([subject, property]) =>
-      property === undefined
-        ? subjects[subject]
-        : semantics.get(subjects[subject] as Properties, property),
+  const result = attempted(() => {
+    const values = operands.map(([subject, key]) =>
+      key === undefined ? subjects[subject] : semantics.get(subjects[subject] as Properties, key),
     );
     return finish(readFunction(parseFunction(sourceOf(code)), semantics, values), semantics);
-  } catch (error) {
-    if (!(error instanceof OutsideSubset)) throw error;
-    const cause = `cannot specialize ${error.construct}, so the steps run as plain JavaScript`;
-    throw new Unspecialized(
-      error.place
-        ? new InputError(cause, { ...error.place, file: name }).message
-        : `${name}: ${cause}`,
-    );
-  }
+  });
+  if (!(result instanceof OutsideSubset)) return result;
+  const { construct, place } = result;
+  const cause = `cannot specialize ${construct}, so the steps run as plain JavaScript`;
+  throw new Unspecialized(
+    place ? new InputError(cause, { ...place, file: name }).message : `${name}: ${cause}`,
+  );
 }
 
 const truth = (result: Value, semantics: VertexSemantics): Expression =>

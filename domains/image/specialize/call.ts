@@ -84,10 +84,15 @@ export class Call {
     if (depth >= MOST_DEPTH || this.parts + length > MOST_PARTS)
       return 'a large plain array or object';
     this.parts += length;
-    if (keys && !hasOnlyData(value)) return 'an object with a getter';
-    if (!keys) for (let at = 0; at < length; at++) if (!(at in value)) return 'an array with holes';
-    this.signature.push(keys ? 'record' : 'list', length, ...(keys ?? []));
-    for (let at = 0; at < length; at++) this.take(Reflect.get(value, keys?.[at] ?? at), depth + 1);
+    if (keys) {
+      if (!hasOnlyData(value)) return 'an object with a getter';
+      this.signature.push('record', length, ...keys);
+      for (const key of keys) this.take(Reflect.get(value, key), depth + 1);
+    } else {
+      for (let at = 0; at < length; at++) if (!(at in value)) return 'an array with holes';
+      this.signature.push('list', length);
+      for (let at = 0; at < length; at++) this.take((value as unknown[])[at], depth + 1);
+    }
   }
 
   /** The arguments as the reader takes them. They are made from the signature. */

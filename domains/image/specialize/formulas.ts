@@ -1,11 +1,15 @@
 // JavaScript's operators and roundings, in the few operations that a pipeline has. Where C would
 // give something else for a NaN, an infinity or -0, the formula gives what JavaScript gives.
 import { match } from 'ts-pattern';
-import type { Pipeline } from '../pipeline.js';
+import type { Pipeline, UnaryOperator } from '../pipeline.js';
 import { type Operand, type Rounding, type Term, Terms, valueOf } from './terms.js';
 
 /** The operators that are one node, and so stay in the pipeline even on scalars. */
-const NODES = ['+', '-', '*', '/', 'negate', 'abs', 'exp', 'floor', 'sqrt', 'trunc'] as const;
+const NODES = new Map<string, '+' | '-' | '*' | '/' | UnaryOperator>([
+  ...(['+', '-', '*', '/'] as const).map((op) => [op, op] as const),
+  ...(['abs', 'exp', 'floor', 'sqrt', 'trunc'] as const).map((op) => [`Math.${op}`, op] as const),
+  ['unary -', 'negate'],
+]);
 
 const isPowerOfTwo = (value: number): boolean =>
   value >= 1 && value <= 2 ** 31 && value === 2 ** Math.round(Math.log2(value));
@@ -18,8 +22,7 @@ export class Formulas extends Terms {
   /** Gives nothing if no pipeline can compute it. */
   apply(operator: string, operands: readonly Term[]): Term | undefined {
     const [a, b = this.of(NaN)] = operands;
-    const name = operator.replace('Math.', '');
-    const op = NODES.find((it) => it === (operator === 'unary -' ? 'negate' : name));
+    const op = NODES.get(operator);
     if (op) return operator.length === 1 ? this.make({ op }, a, b) : this.make({ op }, a);
     if (operator === 'unary +') return a;
     if (!operands.some(({ varies }) => varies))

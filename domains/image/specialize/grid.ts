@@ -2,6 +2,7 @@
 // that uses these methods is ordinary JavaScript, with or without `specialize`.
 import type { KernelData } from '../../../emit/specializer/kernel.js';
 import { InputError } from '../../../src/errors.js';
+import { checkWhole } from '../../../src/whole.js';
 import type { PixelType } from '../pipeline.js';
 
 /** Offsets from a point, each with one whole number for every axis. */
@@ -20,11 +21,6 @@ export function pixelTypeOf(data: unknown): PixelType | undefined {
   return data instanceof Uint8Array || data instanceof Uint8ClampedArray ? 'u8' : undefined;
 }
 
-function checkCount(value: number, what: string): void {
-  if (!Number.isSafeInteger(value) || value < 0)
-    throw new InputError(`${what} must be a whole number of at least 0, not ${String(value)}`);
-}
-
 export class Grid<Data extends KernelData = KernelData> {
   readonly shape: readonly number[];
   /** How far apart in `data` two neighbours along each axis are. */
@@ -38,7 +34,7 @@ export class Grid<Data extends KernelData = KernelData> {
     const isExtent = (extent: number): boolean => Number.isSafeInteger(extent) && extent >= 1;
     if (!Array.isArray(shape) || ![1, 2, 3].includes(shape.length) || ![...shape].every(isExtent))
       throw new InputError(`a grid has 1 to 3 whole extents of at least 1, not [${String(shape)}]`);
-    checkCount(ghost, 'the ghost depth');
+    checkWhole('the ghost depth', ghost, 0);
     const size = shape.reduce((a, b) => a * b);
     if (size >= 2 ** 31) throw new InputError(`a grid has under 2^31 points, not ${size}`);
     if (data !== undefined && !pixelTypeOf(data))
@@ -64,13 +60,13 @@ export class Grid<Data extends KernelData = KernelData> {
 
   /** The points that lie `depth` or more steps from every face. */
   interiorPoints(depth = this.ghost): Iterable<number> {
-    checkCount(depth, 'the depth');
+    checkWhole('the depth', depth, 0);
     return { [Symbol.iterator]: () => interior(this.shape, depth) };
   }
 
   /** The points that are not interior. */
   borderPoints(depth = this.ghost): Iterable<number> {
-    checkCount(depth, 'the depth');
+    checkWhole('the depth', depth, 0);
     return { [Symbol.iterator]: () => border(this.shape, depth) };
   }
 
@@ -88,7 +84,7 @@ export class Grid<Data extends KernelData = KernelData> {
     if (typeof which !== 'number') return which.map(([i, j, k]) => this.neighbor(x, i, j, k));
     let steps = this.#stars.get(which);
     if (!steps) {
-      checkCount(which, 'the distance');
+      checkWhole('the distance', which, 0);
       steps = which === 0 ? [0] : this.strides.flatMap((step) => [-which * step, which * step]);
       this.#stars.set(which, steps);
     }
@@ -99,7 +95,7 @@ export class Grid<Data extends KernelData = KernelData> {
   window(x: number, radius: number): number[] {
     let steps = this.#windows.get(radius);
     if (!steps) {
-      checkCount(radius, 'the radius');
+      checkWhole('the radius', radius, 0);
       const line = Array.from({ length: 2 * radius + 1 }, (_, index) => index - radius);
       steps = [0];
       for (const stride of this.strides)
@@ -129,7 +125,7 @@ export class Grid<Data extends KernelData = KernelData> {
 }
 
 /** The first point of each row of the interior, whose rows have `shape.at(-1) - 2 * depth` points. */
-export function interiorRows(shape: readonly number[], depth: number): number[] {
+function interiorRows(shape: readonly number[], depth: number): number[] {
   if (shape.some((extent) => extent <= 2 * depth)) return [];
   let rows = [0];
   for (const extent of shape.slice(0, -1)) {

@@ -83,7 +83,8 @@ export class StencilSemantics implements Semantics, Choices {
       if (operator === '===' || operator === '==') return a.distance === b.distance;
       if (operator === '!==' || operator === '!=') return a.distance !== b.distance;
     }
-    return this.numbers.operate(operator, operands.map(this.asNumber, this));
+    const numbers = operands.map((operand) => this.asNumber(operand));
+    return this.numbers.operate(operator, numbers);
   }
 
   test(value: Symbolic): boolean | Symbolic {

@@ -1,11 +1,14 @@
 // The work of the tasks that create nothing. Most tasks of a kind do the same, so it is remembered.
+import { memoized } from '../../../emit/memoized.js';
 import type { TaskKind } from '../../../emit/tasks/program.js';
 import { controlOf } from './control.js';
 import type { Known } from './values.js';
 import { type Given, type Piece, type Setting, Walk } from './walk.js';
 
+type Walks = Record<'equal' | 'alike', Map<string, Walk>>;
+
 export class Bodies {
-  private readonly walks = new Map<TaskKind, Record<'equal' | 'alike', Map<string, Walk>>>();
+  private readonly walksOf = memoized((): Walks => ({ equal: new Map(), alike: new Map() }));
 
   /** @param mostWalks After so many of a kind, a task counts as an earlier one that is like it. */
   constructor(
@@ -14,12 +17,7 @@ export class Bodies {
   ) {}
 
   of(kind: TaskKind, given: readonly Given[]): Walk {
-    const walks = this.walks.get(kind) ?? {
-      equal: new Map<string, Walk>(),
-      alike: new Map<string, Walk>(),
-    };
-    this.walks.set(kind, walks);
-    const { equal, alike } = walks;
+    const { equal, alike } = this.walksOf(kind);
     const { deciding } = controlOf(kind);
     let [shapes, others] = ['', ''];
     kind.parameters.forEach((parameter, n) => {

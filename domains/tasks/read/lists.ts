@@ -10,10 +10,7 @@ import {
   type Scalar,
   scalar,
 } from '../../../emit/reader/scalars.js';
-import type { Body } from './body.js';
-import type { StatementFlow } from './flow.js';
-import type { Memory } from './memory.js';
-import type { Numbers } from './numbers.js';
+import type { TaskSemantics } from './reader.js';
 import { asScalar, Indexed, mistake, settled, type Storage } from './values.js';
 
 /** They lie on the stack of a worker. */
@@ -54,12 +51,7 @@ export class Lists {
   private readonly tables = new Map<readonly Value[], Indexed | undefined>();
   private localElements = 0;
 
-  constructor(
-    private readonly body: Body,
-    private readonly flow: StatementFlow,
-    private readonly numbers: Numbers,
-    private readonly memory: Memory,
-  ) {}
+  constructor(private readonly task: TaskSemantics) {}
 
   /** A list of known numbers, or of such lists, as a constant array. */
   table(list: readonly Value[], name: string): Indexed | undefined {
@@ -70,7 +62,7 @@ export class Lists {
     const isWhole = values.every((value) => Object.is(value, value | 0));
     const type = isWhole ? 'i32' : 'f64';
     const array: ArrayVariable = { kind: 'array', name, type, writable: false };
-    this.body.tables.push({ kind: 'scratch', array, length: values.length, values });
+    this.task.body.tables.push({ kind: 'scratch', array, length: values.length, values });
     const bounds = values.map((value): Bounds => [value, value]).reduce(hull);
     const table = new Indexed(storageOf(array, shape, isWhole ? bounds : undefined));
     this.tables.set(list, table);
@@ -78,20 +70,18 @@ export class Lists {
   }
 
   get(list: readonly Value[], key: Scalar, name: string): Value {
+    const { body, flow, numbers, memory } = this.task;
     const table = this.table(list, name);
-    if (table) return this.memory.get(table, key);
+    if (table) return memory.get(table, key);
     if (list.length > MOST_CHOICES)
       refuse(`an index from data into over ${MOST_CHOICES} values that are not all known numbers`);
     const array: ArrayVariable = { kind: 'array', name, type: 'f64', writable: false };
-    const at = this.memory.subscript(storageOf(array, [list.length]), 0, this.body.hold(key, 'at'));
-    const from = (place: number): Value =>
-      place >= list.length - 1
-        ? list[place]
-        : this.flow.branch(
-            this.flow.test(this.numbers.operate('===', [at, place])),
-            () => list[place],
-            () => from(place + 1),
-          );
+    const at = memory.subscript(storageOf(array, [list.length]), 0, body.hold(key, 'at'));
+    const from = (place: number): Value => {
+      if (place >= list.length - 1) return list[place];
+      const [here, later] = [(): Value => list[place], (): Value => from(place + 1)];
+      return flow.branch(flow.test(numbers.operate('===', [at, place])), here, later);
+    };
     return from(0);
   }
 
@@ -107,22 +97,23 @@ export class Lists {
         `local arrays may have ${MOST_LOCAL_ELEMENTS} elements in all; block() makes larger ones`,
       );
     const array: ArrayVariable = { kind: 'array', name, type, writable: true };
-    this.body.emit({ kind: 'scratch', array, length });
+    this.task.body.emit({ kind: 'scratch', array, length });
     const local = new Indexed(storageOf(array, [length], ELEMENT_BOUNDS[type]));
-    if (isList(given)) given.forEach((value, place) => this.memory.set(local, place, value));
+    if (isList(given)) given.forEach((value, place) => this.task.memory.set(local, place, value));
     else this.fill(local, 0);
     return local;
   }
 
   fill(row: Indexed, value: Value): void {
-    const held = settled(this.body.hold(asScalar(value)));
+    const { body, memory } = this.task;
+    const held = settled(body.hold(asScalar(value)));
     const counter = variable('at');
     const [start, end] = [index(0), row.storage.shape[row.subscripts.length].expression];
-    const { facts } = this.body.knowledge;
-    const at = this.body.fixed(counter, [0, INT32[1]]);
-    this.body.knowledge.assume([{ left: counter, operator: '<', right: end }]);
-    const body = this.body.nested(() => this.memory.set(row, at, held));
-    this.body.knowledge.facts = facts;
-    this.memory.emitLoop({ kind: 'for', counter, start, end, step: index(1), body });
+    const { facts } = body.knowledge;
+    const at = body.fixed(counter, [0, INT32[1]]);
+    body.knowledge.assume([{ left: counter, operator: '<', right: end }]);
+    const pass = body.nested(() => memory.set(row, at, held));
+    body.knowledge.facts = facts;
+    memory.emitLoop({ kind: 'for', counter, start, end, step: index(1), body: pass });
   }
 }

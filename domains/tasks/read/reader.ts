@@ -39,14 +39,13 @@ export class TaskSemantics implements Semantics {
   readonly numbers = new Numbers(this.body);
   readonly memory = new Memory(this.body, this.numbers);
   readonly flow: StatementFlow;
-  readonly lists: Lists;
+  readonly lists: Lists = new Lists(this);
   readonly loops: Loops;
   /** The name that the user gives to what is being evaluated. */
   hint?: string;
 
   constructor(site: Site, given: ReadonlySet<ArrayVariable>) {
     this.flow = new StatementFlow(this.body, site);
-    this.lists = new Lists(this.body, this.flow, this.numbers, this.memory);
     this.loops = new Loops(this.body, this.flow, this.numbers, this.memory, given);
   }
 

@@ -1,6 +1,7 @@
 // Makes a kernel of a loop nest: how many blocks and threads run it, and where its scratch arrays lie.
 import { InputError } from '../../../src/errors.js';
 import { element, index, least, loops, plus, quotient, times, variable } from '../build.js';
+import { pruned } from '../builder/prune.js';
 import {
   allStatements,
   assignedBy,
@@ -22,7 +23,7 @@ import {
 } from '../program.js';
 import { barrier, Block, isVector } from './block.js';
 import { countersAt, countOf, mostPasses } from './nests.js';
-import { withCallsInlined, withoutUnused } from './simplify.js';
+import { withCallsInlined } from './simplify.js';
 import { Substitution } from './substitute.js';
 import { takenBy } from './uses.js';
 
@@ -77,7 +78,7 @@ export function deviceKernel(nest: readonly For[], given: readonly Statement[]):
   }
   const needsBlock = !irregular && (allStatements(body).some(isVector) || bytes > THREAD_BYTES);
   const kernel = needsBlock ? blockForEachPass(nest, body) : threadForEachPass(nest, body);
-  return { ...kernel, body: withoutUnused(kernel.body) };
+  return { ...kernel, body: pruned(kernel.body, new Set()) };
 }
 
 function threadForEachPass(nest: readonly For[], body: readonly Statement[]): DeviceKernel {

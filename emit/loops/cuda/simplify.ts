@@ -1,7 +1,8 @@
 // Rewrites the constructs that have no counterpart on a GPU, before loops are given to its threads.
 import { match } from 'ts-pattern';
 import { assign, declare, element, least, loops, minus, plus, variable } from '../build.js';
-import { declaredArrays, declaredVariables, namedIn, rewritten, usedBy } from '../inspect.js';
+import { pruned } from '../builder/prune.js';
+import { declaredArrays, declaredVariables, namedIn, rewritten } from '../inspect.js';
 import type { Call, Element, Expression, For, ScalarType, Statement } from '../program.js';
 import { Substitution } from './substitute.js';
 
@@ -23,22 +24,7 @@ export function simplified(body: readonly Statement[]): Statement[] {
       .with({ kind: 'for', schedule: 'serial' }, (loop) => inChunks(loop) ?? [loop])
       .otherwise((other) => [other]),
   );
-  return withoutUnused(plain);
-}
-
-export function withoutUnused(body: readonly Statement[]): Statement[] {
-  const used = usedBy(body);
-  let dropped = false;
-  const rest = rewritten(body, (statement) => {
-    if (statement.kind === 'atomic' && statement.old && !used.has(statement.old))
-      return [{ ...statement, old: undefined }];
-    const isUnused =
-      (statement.kind === 'let' && !used.has(statement.variable)) ||
-      (statement.kind === 'scratch' && !used.has(statement.array));
-    dropped ||= isUnused;
-    return isUnused ? [] : [statement];
-  });
-  return dropped ? withoutUnused(rest) : rest;
+  return pruned(plain, new Set());
 }
 
 /**
