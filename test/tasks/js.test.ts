@@ -256,6 +256,7 @@ test('the emitted module runs after a bundler has rewritten the package', async 
       outfile: join(folder, 'printer.mjs'),
       bundle: true,
       format: 'esm',
+      platform: 'node',
       minify: true,
       keepNames: true,
       target: 'es2020',

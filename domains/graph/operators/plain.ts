@@ -1,4 +1,5 @@
 // Runs a program by calling its functions, for those that the reader cannot translate.
+import { pauser } from '../../../emit/loops/host.js';
 import { InputError } from '../../../src/errors.js';
 import { claimOf, coverageOf } from '../../../src/result/claim.js';
 import type { Job, Outcome } from '../job.js';
@@ -6,7 +7,6 @@ import type { Operator } from '../program.js';
 
 type Subjects = Record<string, unknown>;
 
-const SLICE_MILLISECONDS = 50;
 const WORK_BETWEEN_CLOCKS = 2 ** 14;
 
 function bind({ code, operands }: Operator, subjects: Subjects): () => unknown {
@@ -62,15 +62,8 @@ export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcom
   );
   subjects.parameters = Object.freeze(parameters);
 
-  let [work, sliceEnd] = [0, performance.now() + SLICE_MILLISECONDS];
-  const pause = async (): Promise<void> => {
-    work = 0;
-    if (performance.now() < sliceEnd) return;
-    await new Promise((resume) => setTimeout(resume));
-    signal?.throwIfAborted();
-    sliceEnd = performance.now() + SLICE_MILLISECONDS;
-  };
-
+  const pause = pauser(signal);
+  let work = 0;
   let active = job.active
     ? Array.from(job.active)
     : Array.from({ length: vertices }, (_, id) => id);
@@ -88,7 +81,9 @@ export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcom
         inbox.set(target, Number(subjects.a === undefined ? message : combine()));
       }
       work += 1 + starts[source + 1] - starts[source];
-      if (work > WORK_BETWEEN_CLOCKS) await pause();
+      if (work <= WORK_BETWEEN_CLOCKS) continue;
+      work = 0;
+      await pause();
     }
     if (program.otherwise !== undefined)
       for (target of active)

@@ -1,4 +1,5 @@
 // Runs the bodies of a ledger's tasks on this thread, and lets the event loop in now and then.
+import { pauser } from '../../loops/host.js';
 import type { Span, TaskOutcome } from '../runner.js';
 import type { Ledger } from './ledger.js';
 
@@ -11,12 +12,11 @@ export async function execute(
   bodies: readonly Body[],
   { trace, signal }: { readonly trace?: boolean; readonly signal?: AbortSignal },
 ): Promise<TaskOutcome> {
-  const sliceMilliseconds = 50;
   signal?.throwIfAborted();
   const spans: Span[] = [];
   const first = performance.now();
   let now = first;
-  let sliceEnd = now + sliceMilliseconds;
+  const pause = pauser(signal);
   for (let task = ledger.begin(); task; task = ledger.begin()) {
     const began = trace ? performance.now() : now;
     for (const part of task.parts) {
@@ -24,11 +24,8 @@ export async function execute(
       const body = bodies[part.kind](ledger, ...part.arguments);
       for (let done = false; !done;) {
         done = body.next().done === true;
-        now = performance.now();
-        if (now < sliceEnd) continue;
-        await new Promise((resume) => setTimeout(resume));
-        signal?.throwIfAborted();
-        sliceEnd = performance.now() + sliceMilliseconds;
+        const paused = pause((now = performance.now()));
+        if (paused) await paused;
       }
     }
     if (trace) {
