@@ -2,18 +2,19 @@
 import type { Machine } from '../../../emit/machine.js';
 import {
   defineDomain,
-  term,
   type Domain,
   type Implementation,
+  type ImplementationOf,
   type Term,
 } from '../../../src/index.js';
 import type { Node, Pipeline } from '../pipeline.js';
 import type { Pass, Round, Schedule } from '../schedule.js';
-import type { Graph } from './graph.js';
+import { localization } from './components.js';
+import { type Graph, roundsOf } from './graph.js';
 import { imageLabels } from './labels.js';
 import { imagesOf } from './nest.js';
-import type { Stage } from './nests.js';
-import { Localization, type Scheduled } from './rules.js';
+import { Nests, type Stage } from './nests.js';
+import { imageRules } from './rules.js';
 
 export interface PricedSchedule {
   readonly schedule: Schedule;
@@ -33,33 +34,25 @@ export interface ImageDomain {
   plain(): PricedSchedule;
 }
 
-type Placed = Omit<Scheduled, 'nest'> & Pick<Stage, 'nest' | 'sources'>;
+type Chosen<Name = string> = ImplementationOf<typeof localization, Name>;
 
+/** @param isLate Once it holds, nests take in no more stages. */
 export function imageDomain(
   pipeline: Pipeline,
   machine: Machine,
   isLate?: () => boolean,
 ): ImageDomain {
-  const localization = new Localization(pipeline, machine, isLate);
-  const interfaces = ['steps', 'outputs', 'image', 'form', 'loop', 'nest', 'region'];
-  const free = { cost: (): number => 0 };
-  const domain = defineDomain<unknown>({
+  const rounds = roundsOf(pipeline);
+  const nests = new Nests(rounds.graphs, machine, isLate);
+  const domain = defineDomain({
     name: 'image',
-    components: {
-      ...Object.fromEntries(interfaces.map((name) => [name, { interface: true }])),
-      /** One round after another, and then the terms of other domains that give its inputs. */
-      rounds: free,
-      /** Outputs that have a pass each. */
-      apart: free,
-      input: free,
-      pass: { cost: ({ attribute }) => (attribute as Scheduled).seconds },
-    },
-    rules: localization.rules(),
-    labels: imageLabels(localization),
+    components: localization.priced(),
+    rules: imageRules(rounds, nests),
+    labels: imageLabels(rounds.graphs, nests),
   });
   const priced = (
     graphs: readonly Graph[],
-    passes: readonly Placed[][],
+    passes: readonly Stage[][],
     nodes: Implementation[],
   ): PricedSchedule => ({
     schedule: { pipeline, rounds: graphs.map((graph, at) => roundOf(graph, passes[at])) },
@@ -67,20 +60,25 @@ export function imageDomain(
     joined: graphs.map(({ steps }) => steps),
     nodes,
   });
-  const placed = ({ attribute }: Implementation): Placed => {
-    const { nest, sources } = localization.nests.entries[(attribute as Scheduled).nest];
-    return { ...(attribute as Scheduled), nest, sources };
-  };
   return {
     domain,
-    plain: () => priced(localization.graphs.slice(0, 1), [localization.plain()], []),
-    root: term('steps', [], null),
-    scheduleOf({ attribute, children }) {
-      const graphs = (attribute as number[]).map((at) => localization.graphs[at]);
+    root: localization.terms.steps(),
+    plain() {
+      const [graph] = rounds.graphs;
+      const stages = nests.stagesFor(graph, graph.outputs);
+      return priced([graph], [stages.sort((a, b) => a.nest.results[0] - b.nest.results[0])], []);
+    },
+    scheduleOf(root) {
+      const { attribute, children } = localization.read(root, 'rounds');
+      const graphs = attribute.map((at) => rounds.graphs[at]);
       const nodes = graphs.map((_, at) => passesBelow(children[at]));
+      const stageOf = ({ attribute: { nest, ...blocking } }: Chosen<'pass'>): Stage => ({
+        ...nests.at(nest),
+        ...blocking,
+      });
       return priced(
         graphs,
-        nodes.map((list) => list.map(placed)),
+        nodes.map((list) => list.map(stageOf)),
         nodes.flat(),
       );
     },
@@ -88,16 +86,16 @@ export function imageDomain(
 }
 
 /** In running order. */
-function passesBelow(root: Implementation): Implementation[] {
-  const passes: Implementation[] = [];
-  const entered = new Set<Implementation>();
+function passesBelow(root: Chosen): Chosen<'pass'>[] {
+  const passes: Chosen<'pass'>[] = [];
+  const entered = new Set<Chosen>();
   const stack = [{ node: root, ready: false }];
   for (let top = stack.pop(); top; top = stack.pop()) {
     const { node, ready } = top;
-    if (ready) passes.push(node);
+    if (ready && node.component === 'pass') passes.push(node);
     else if (!entered.has(node)) {
       entered.add(node);
-      if (node.component === 'pass') stack.push({ node, ready: true });
+      stack.push({ node, ready: true });
       for (const child of node.children.toReversed()) stack.push({ node: child, ready: false });
     }
   }
@@ -105,7 +103,7 @@ function passesBelow(root: Implementation): Implementation[] {
 }
 
 /** Each pass gets its own copy of what it inlines, since another may have that in another form. */
-function roundOf(graph: Graph, placed: readonly Placed[]): Round {
+function roundOf(graph: Graph, placed: readonly Stage[]): Round {
   const nodes: Node[] = [];
   const stored = new Map<number, number>();
   const passes = placed.map(({ nest, sources, split, tile, jam }): Pass => {

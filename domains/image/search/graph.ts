@@ -1,9 +1,16 @@
-// The images of one round, each entered once, with every form that the rules have found for it.
+// The images of one round, each entered once, and the ways to make up the time steps from rounds.
 import { toText } from '../../../driver/cache.js';
 import type { Node, Pipeline } from '../pipeline.js';
 
 export const isLeaf = ({ operands }: Node): boolean => operands.length === 0;
 export const isStencil = ({ op }: Node): boolean => op === 'shift' || op === 'conv';
+
+/** A way to compute an image. All but the written one come from an earlier form, by one step. */
+export interface Form {
+  readonly node: Node;
+  readonly from?: number;
+  readonly step?: 'unroll' | 'separate';
+}
 
 export class Graph {
   readonly nodes: Node[] = [];
@@ -13,7 +20,8 @@ export class Graph {
   readonly outputs: readonly number[];
   /** The images that may be stored or kept in rows. All others are computed where they are used. */
   readonly stages = new Set<number>();
-  private readonly others = new Map<number, Node[]>();
+  /** What `formsOf` has worked out. */
+  readonly forms = new Map<number, readonly Form[]>();
   private readonly known = new Map<string, number>();
 
   /**
@@ -49,19 +57,6 @@ export class Graph {
     const id = this.known.get(key) ?? this.append(node, rise);
     this.known.set(key, id);
     return id;
-  }
-
-  /** The first is as it was entered. */
-  forms(image: number): readonly Node[] {
-    return [this.nodes[image], ...(this.others.get(image) ?? [])];
-  }
-
-  /** Returns the number of the form. */
-  addForm(image: number, form: Node): number {
-    const at = this.forms(image).findIndex((other) => toText(other) === toText(form));
-    if (at >= 0) return at;
-    this.others.set(image, [...(this.others.get(image) ?? []), form]);
-    return this.forms(image).length - 1;
   }
 
   private append(node: Node, rise: number): number {
@@ -109,4 +104,28 @@ export class Graph {
       }
     }
   }
+}
+
+export interface Rounds {
+  /** The first has one time step. */
+  readonly graphs: readonly Graph[];
+  /** Each way to make up the time steps, as positions in `graphs`. */
+  readonly sequences: readonly (readonly number[])[];
+}
+
+/** How many time steps a pass may join. */
+const JOINED_STEPS = [2, 4];
+/** Steps are joined only up to this many stages in all. */
+const MOST_JOINED_STAGES = 24;
+
+export function roundsOf(pipeline: Pipeline): Rounds {
+  const graphs: Graph[] = [];
+  const count = pipeline.steps?.count ?? 1;
+  const round = (steps: number, repeat: number): number[] =>
+    repeat === 0 ? [] : [graphs.push(new Graph(pipeline, steps, repeat)) - 1];
+  const single = round(1, count);
+  const joined = JOINED_STEPS.filter(
+    (steps) => steps <= count && steps * graphs[0].stages.size <= MOST_JOINED_STAGES,
+  ).map((steps) => [...round(steps, Math.floor(count / steps)), ...round(1, count % steps)]);
+  return { graphs, sequences: [single, ...joined] };
 }

@@ -1,14 +1,16 @@
 // How an inspection names images, loop nests and passes, whose attributes are places in tables.
 import { match } from 'ts-pattern';
-import type { Attribute, Labels } from '../../../src/index.js';
+import type { Labels, NodeOf } from '../../../src/index.js';
 import { numbering } from '../../../src/inspect/labels.js';
 import type { Node, Output } from '../pipeline.js';
+import { localization } from './components.js';
 import type { Graph } from './graph.js';
-import type { Localization, Place, Scheduled } from './rules.js';
+import { formsOf } from './masks.js';
+import type { NestPlace, Nests } from './nests.js';
 
 const LONGEST_OPERAND = 24;
 
-export function imageLabels({ graphs, nests }: Localization): Labels {
+export function imageLabels(graphs: readonly Graph[], nests: Nests): Labels {
   const known = new Map<Graph, string[]>();
   const namesOn = (graph: Graph): string[] => {
     const names = known.get(graph);
@@ -24,8 +26,8 @@ export function imageLabels({ graphs, nests }: Localization): Labels {
   const within = (graph: Graph): string => (graphs.length > 1 ? `, in ${round(graph)}` : '');
   const namesOf = (graph: Graph, images: Iterable<number>): string =>
     [...images].map((image) => namesOn(graph)[image]).join(', ');
-  const nestText = (id: number, schedule = ''): string => {
-    const { graph, results, inside, rows, stored } = nests.entries[id].nest;
+  const nestText = (place: NestPlace, schedule = ''): string => {
+    const { graph, results, inside, rows, stored } = nests.at(place).nest;
     const inner = [...inside.keys()].filter((it) => graph.stages.has(it) && !results.includes(it));
     const part = (verb: string, images: readonly number[]): string =>
       images.length > 0 ? `; ${verb} ${namesOf(graph, images)}` : '';
@@ -46,50 +48,50 @@ export function imageLabels({ graphs, nests }: Localization): Labels {
   };
   const border = (split: boolean): string => (split ? ', border apart' : '');
 
-  const stated = (attribute: Attribute | undefined, component: string): string =>
-    match(component)
-      .with('steps', () => 'the pipeline')
-      .with('rounds', () => (attribute as number[]).map((at) => round(graphs[at])).join(', then '))
-      .with('outputs', 'apart', () => {
-        const graph = graphs[attribute as number];
-        return namesOf(graph, graph.outputs) + within(graph);
-      })
-      .with('image', 'input', () => {
-        const { graph, image } = attribute as Place;
-        return namesOn(graphs[graph])[image];
-      })
-      .with('form', () => {
-        const { graph: at, image, form = 0 } = attribute as Place;
-        const [graph, names] = [graphs[at], namesOn(graphs[at])];
-        const node = graph.forms(image)[form];
+  function stated({ component, attribute }: NodeOf<typeof localization>): string {
+    switch (component) {
+      case 'steps':
+        return 'the pipeline';
+      case 'rounds':
+        return attribute.map((at) => round(graphs[at])).join(', then ');
+      case 'outputs':
+      case 'apart':
+        return namesOf(graphs[attribute], graphs[attribute].outputs) + within(graphs[attribute]);
+      case 'image':
+      case 'input':
+        return namesOn(graphs[attribute.graph])[attribute.image];
+      case 'form': {
+        const [graph, { image, form }] = [graphs[attribute.graph], attribute];
+        const { node } = formsOf(graph, image)[form];
+        const names = namesOn(graph);
         if (form === 0) return `${names[image]} = ${formula(graph, node, names)}`;
         const changes = [
           isSeparated(graph, image, node) && 'separated',
           node.op !== 'conv' && 'unrolled',
         ];
         return `${names[image]}, ${changes.filter(Boolean).join(' and ')}`;
-      })
-      .with('region', () => {
-        const { nest, split } = attribute as Scheduled;
-        return nestText(nest, border(split));
-      })
-      .with('pass', () => {
-        const { nest, split, tile, jam } = attribute as Scheduled;
+      }
+      case 'region':
+        return nestText(attribute.nest, border(attribute.split));
+      case 'pass': {
+        const { nest, split, tile, jam } = attribute;
         const rows = jam > 1 ? `, ${jam} rows at once` : '';
         return nestText(nest, ` in tiles of ${tile.join('×')}${rows}${border(split)}`);
-      })
-      .otherwise(() => nestText(attribute as number));
+      }
+      default:
+        return nestText(attribute);
+    }
+  }
 
-  return {
+  return localization.labels({
     unit: 'seconds',
     attribute: stated,
-    node: ({ component, attribute }) =>
-      component === 'steps' ? 'the pipeline' : `${component} ${stated(attribute, component)}`,
-    class: ({ component, attribute }) =>
-      component === 'image'
-        ? stated(attribute, component) + within(graphs[(attribute as Place).graph])
-        : (component === 'outputs' ? 'the outputs ' : '') + stated(attribute, component),
-  };
+    node: (node) => (node.component === 'steps' ? '' : `${node.component} `) + stated(node),
+    class: (node) =>
+      node.component === 'image'
+        ? stated(node) + within(graphs[node.attribute.graph])
+        : (node.component === 'outputs' ? 'the outputs ' : '') + stated(node),
+  });
 }
 
 /** Whether a form of a convolution reads another one that the written form does not. */

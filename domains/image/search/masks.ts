@@ -1,8 +1,8 @@
 // Other forms of a convolution: its mask written out, or cut into two smaller ones.
 import type { Mask, Node } from '../pipeline.js';
-import type { Graph } from './graph.js';
+import type { Form, Graph } from './graph.js';
 
-export type Convolution = Extract<Node, { readonly op: 'conv' }>;
+type Convolution = Extract<Node, { readonly op: 'conv' }>;
 
 /** A mask with more weights than this, zeros aside, stays a loop. */
 const MOST_UNROLLED = 125;
@@ -21,11 +21,31 @@ export function offsetsOf({ shape, weights }: Mask): number[][] {
   });
 }
 
-export const canUnroll = ({ weights }: Mask): boolean =>
+const canUnroll = ({ weights }: Mask): boolean =>
   weights.filter((weight) => weight !== 0).length <= MOST_UNROLLED;
 
+/** The written form, and all that unrolling and separating lead to. Their parts enter the graph. */
+export function formsOf(graph: Graph, image: number): readonly Form[] {
+  const known = graph.forms.get(image);
+  if (known) return known;
+  const forms: Form[] = [{ node: graph.nodes[image] }];
+  for (const [from, { node }] of forms.entries()) {
+    if (node.op !== 'conv') continue;
+    if (canUnroll(node.mask)) forms.push({ node: unroll(graph, node), from, step: 'unroll' });
+    for (const it of separate(graph, node)) forms.push({ node: it, from, step: 'separate' });
+  }
+  graph.forms.set(image, forms);
+  return forms;
+}
+
+/** A loop over a mask is of no use once the mask is unrolled. */
+export const bestForms = (graph: Graph, image: number): Node[] =>
+  formsOf(graph, image).flatMap((form, at, all) =>
+    all.some(({ from, step }) => from === at && step === 'unroll') ? [] : form.node,
+  );
+
 /** A sum of shifts without the zeros, in which weights of one magnitude share their multiplication. */
-export function unroll(graph: Graph, { mask, boundary, operands, name }: Convolution): Node {
+function unroll(graph: Graph, { mask, boundary, operands, name }: Convolution): Node {
   /** `weight` times an image. */
   interface Scaled {
     readonly image: number;
@@ -83,7 +103,7 @@ export function unroll(graph: Graph, { mask, boundary, operands, name }: Convolu
  * Two convolutions in a row, for each way that the mask is a vector along one axis times the rest.
  * Every boundary acts on each axis alone, so the border stays as it is.
  */
-export function separate(graph: Graph, conv: Convolution): Convolution[] {
+function separate(graph: Graph, conv: Convolution): Convolution[] {
   const { mask, boundary, operands, name = 'conv' } = conv;
   const axes = [...mask.shape.keys()].filter((axis) => mask.shape[axis] > 1);
   return (axes.length < 2 ? [] : axes).flatMap((axis) => {

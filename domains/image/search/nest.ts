@@ -81,6 +81,12 @@ export function merge(nest: Nest, forms: readonly (readonly [number, Node])[]): 
   return { ...nest, inside };
 }
 
+/** A nest that computes these images in these forms, and loads every other stage. */
+export function nestOf(graph: Graph, forms: readonly (readonly [number, Node])[]): Nest {
+  const results = forms.map(([image]) => image);
+  return merge({ graph, results, inside: new Map(), rows: new Set(), stored: new Set() }, forms);
+}
+
 /**
  * Counts each image once for each offset that it is used at.
  * @param jam How many neighbouring rows are computed at once. The counts are for all of them.

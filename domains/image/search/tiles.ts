@@ -1,5 +1,15 @@
-// The shapes of tiles that are worth pricing.
+// The schedules of a nest that are worth pricing, and the best of them.
 import type { Machine } from '../../../emit/machine.js';
+import type { Pass } from '../schedule.js';
+import { workOf, type Nest, type Work } from './nest.js';
+import { passSeconds } from './roofline.js';
+
+export interface Blocking extends Pick<Pass, 'split' | 'tile' | 'jam'> {
+  readonly seconds: number;
+}
+
+/** Each nest keeps its best few schedules, so that a tuner has some to try. */
+const SCHEDULES = 4;
 
 const GPU_TILES = [
   [[256], [1024]],
@@ -15,7 +25,7 @@ const GPU_TILES = [
 ];
 
 /** The first suits most passes. On a processor, tiles are long along the first axis, down which rows slide. */
-export function tilesOf(shape: readonly number[], { device, cores }: Machine): number[][] {
+function tilesOf(shape: readonly number[], { device, cores }: Machine): number[][] {
   const even = (axis: number, most: number): number =>
     Math.ceil(shape[axis] / Math.ceil(shape[axis] / most));
   const heights = [cores, 4 * cores].map((parts) => Math.ceil(shape[0] / parts));
@@ -39,7 +49,42 @@ export function tilesOf(shape: readonly number[], { device, cores }: Machine): n
   return [...new Map(tiles.map((tile) => [String(tile), tile])).values()];
 }
 
-export const jamsOf = (shape: readonly number[], { device }: Machine): number[] =>
+const jamsOf = (shape: readonly number[], { device }: Machine): number[] =>
   device === 'gpu' || shape.length < 2
     ? [1]
     : [1, 2, 4].filter((jam) => jam <= shape[shape.length - 2]);
+
+const bySeconds = (a: Blocking, b: Blocking): number => a.seconds - b.seconds;
+
+/** In each tile, the cheapest first. */
+function priced(nest: Nest, work: Work, split: boolean, jam: number, machine: Machine): Blocking[] {
+  return tilesOf(nest.graph.pipeline.shape, machine)
+    .filter((tile) => jam === 1 || tile[tile.length - 2] >= jam)
+    .map((tile) => ({
+      split,
+      tile,
+      jam,
+      seconds: passSeconds(nest, work, { split, tile, jam }, machine),
+    }))
+    .sort(bySeconds);
+}
+
+export const bestSchedule = (nest: Nest, work: Work, machine: Machine): Blocking =>
+  priced(nest, work, true, 1, machine)[0];
+
+/** The best few, and the best for each number of rows at once. */
+export function schedulesOf(
+  { nest, work: single }: { readonly nest: Nest; readonly work: Work },
+  split: boolean,
+  machine: Machine,
+): Blocking[] {
+  const byJam = (split ? jamsOf(nest.graph.pipeline.shape, machine) : [1]).map((jam) => {
+    const work = jam === 1 ? single : workOf(nest, jam, true);
+    return work ? priced(nest, work, split, jam, machine) : [];
+  });
+  const best = byJam
+    .flat()
+    .sort(bySeconds)
+    .slice(0, split ? SCHEDULES : 1);
+  return [...new Set([...best, ...byJam.flatMap((list) => list.slice(0, 1))])];
+}
