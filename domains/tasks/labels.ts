@@ -1,6 +1,6 @@
 // How an inspection names grains and phases: by the graph's own ranges, loops and phases.
-import type { Attribute, Labels } from '../../src/index.js';
-import type { Fusion } from './search/components.js';
+import type { Labels } from '../../src/index.js';
+import { type Fusion, grains } from './search/components.js';
 import type { Choices, Space } from './search/space.js';
 
 export function taskLabels({ program, phases }: Space): Labels<Choices> {
@@ -14,22 +14,22 @@ export function taskLabels({ program, phases }: Space): Labels<Choices> {
       ...(spans?.length ? [`tiles in a block: ${byRange(spans)}`] : []),
       ...fusion.flatMap((passes, loop) => (passes > 0 ? fused({ loop, passes }) : [])),
     ].join('; ');
-  const stated = (attribute: Attribute, component: string): string => {
-    if (component === 'fused') return fused(attribute as Fusion);
-    return typeof attribute === 'number' ? phases[attribute].name : byRange(attribute as number[]);
-  };
-  return {
+  return grains.labels({
     unit: 'seconds',
-    attribute: stated,
+    attribute({ component, attribute }) {
+      if (component === 'fused') return fused(attribute);
+      if (component === 'tiled' || component === 'split') return byRange(attribute);
+      return attribute === undefined ? undefined : phases[attribute].name;
+    },
     node({ component, attribute, inputs: [operand] }) {
       if (component === 'graph') return `${program.name} with ${grain(operand)}`;
       if (component !== 'phase' && component !== 'launch') return undefined;
-      return `${component} ${phases[Number(attribute)].name} with ${grain(operand)}`;
+      return `${component} ${phases[attribute].name} with ${grain(operand)}`;
     },
     class({ component, attribute, inputs: [operand], output }) {
       if (component === 'graph') return program.name;
-      if (component === 'phase') return `${phases[Number(attribute)].name} with ${grain(operand)}`;
+      if (component === 'phase') return `${phases[attribute].name} with ${grain(operand)}`;
       return component === 'arrays' ? 'the arrays' : grain(output);
     },
-  };
+  });
 }

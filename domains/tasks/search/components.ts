@@ -3,7 +3,13 @@
 //
 //   (phases (launch[0] G) (launch[1] (fused[{loop, passes}] G)))
 //   where G = (split[spans] (tiled[tiles] arrays))
-import type { Analysis, Component } from '../../../src/index.js';
+import {
+  type Analysis,
+  type Component,
+  component,
+  defineComponents,
+  type Term,
+} from '../../../src/index.js';
 import type { Choices, Space } from './space.js';
 
 export interface Fusion {
@@ -11,38 +17,49 @@ export interface Fusion {
   readonly passes: number;
 }
 
-/** The choices of a node, given those of its operand. */
-export function choicesAfter(before: Choices, component: string, attribute: unknown): Choices {
-  if (component === 'tiled') return { ...before, tiles: attribute as number[] };
-  if (component === 'split') return { ...before, spans: attribute as number[] };
-  if (component !== 'fused') return before;
-  const { loop, passes } = attribute as Fusion;
-  return { ...before, fusion: before.fusion.map((old, n) => (n === loop ? passes : old)) };
-}
+const node = component<Choices, Space>();
+const unary = node.operands(1);
 
-const STEPS = ['tiled', 'split', 'fused'];
+export const grains = defineComponents({
+  /** All that the graph computes. */
+  graph: unary.interface(),
+  /** The tasks of one phase. */
+  phase: unary.attribute<number>().interface(),
+
+  arrays: node.operands(0).free(),
+  tiled: unary.attribute<readonly number[]>().free(),
+  split: unary.attribute<readonly number[]>().free(),
+  fused: unary.attribute<Fusion>().free(),
+  phases: node.free(),
+  launch: unary
+    .attribute<number>()
+    .cost(({ attribute, inputs: [grain] }, space) => space.price(attribute, grain).seconds),
+});
+
+export const componentsFor = (space: Space): Record<string, Component<Choices>> =>
+  grains.priced(space);
+
+export const withFusion = (before: Choices, { loop, passes }: Fusion): Choices => ({
+  ...before,
+  fusion: before.fusion.with(loop, passes),
+});
+
+/** The choices of a node, given those of its operand. */
+export function choicesAfter(
+  before: Choices,
+  component: string,
+  attribute: Term['attribute'],
+): Choices {
+  const step = { component, attribute };
+  if (grains.is(step, 'tiled')) return { ...before, tiles: step.attribute };
+  if (grains.is(step, 'split')) return { ...before, spans: step.attribute };
+  return grains.is(step, 'fused') ? withFusion(before, step.attribute) : before;
+}
 
 /** Only grains differ. A graph or a phase has the same results with any. */
 export const choicesIn = ({ start }: Space): Analysis<Choices> => ({
-  make: ({ component, attribute, inputs: [before] }) =>
-    STEPS.includes(component) ? choicesAfter(before, component, attribute) : start,
+  make: (it) =>
+    grains.is(it, 'tiled', 'split', 'fused')
+      ? choicesAfter(it.inputs[0], it.component, it.attribute)
+      : start,
 });
-
-export function componentsFor(space: Space): Record<string, Component<Choices>> {
-  const free = { cost: (): number => 0 };
-  return {
-    /** All that the graph computes. */
-    graph: { interface: true },
-    /** The tasks of one phase. */
-    phase: { interface: true },
-
-    arrays: free,
-    tiled: free,
-    split: free,
-    fused: free,
-    phases: free,
-    launch: {
-      cost: ({ attribute, inputs: [grain] }) => space.price(attribute as number, grain).seconds,
-    },
-  };
-}
