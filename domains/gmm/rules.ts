@@ -1,6 +1,6 @@
 // The rules of EM. Each changes one decision, and the variants are all that they give together.
-import { rewrite, type Rule, term, type Term } from '../../src/index.js';
-import type { Step } from './components.js';
+import type { Rule, Term } from '../../src/index.js';
+import { em } from './components.js';
 import type { CostModel, Setting } from './cost.js';
 import { triangle } from './layout.js';
 import { type Densities, type Moments, type Spread, tasksOf } from './variant.js';
@@ -12,14 +12,16 @@ const MOST_UNROLLED = 1200;
 /** Up to this many tasks for each worker even out the load. */
 const TASKS_EACH = 8;
 
+const { rewrite, terms } = em;
+
 const steps = (setting: Setting): Term =>
-  term('steps', [term('densities', [], setting), term('moments', [], setting)], setting);
+  terms.steps(setting, terms.densities(setting), terms.moments(setting));
 
 const densities = (setting: Setting, way: Densities): Term =>
-  term(`densities-${way.kind}`, [], { setting, way });
+  terms[`densities-${way.kind}`]({ setting, way });
 
 const moments = (setting: Setting, way: Moments): Term =>
-  term(`moments-${way.kind}`, [], { setting, way });
+  terms[`moments-${way.kind}`]({ setting, way });
 
 const distinct = (numbers: readonly number[]): number[] => [...new Set(numbers)];
 
@@ -28,11 +30,11 @@ export function rulesOf(costs: CostModel): Rule[] {
   const { dimensions, components, covariance } = problem;
   const isFull = covariance === 'full';
   const cells = isFull ? triangle(dimensions + 1) : 2 * dimensions;
-  const produces = ['steps', 'densities', 'moments'];
+  const produces = ['steps', 'densities', 'moments'] as const;
 
   /** Cuts an axis that is still whole: in two, or so that each worker gets one task or several. */
   const spreadOver = (axis: keyof Spread, extent: (setting: Setting) => number): Rule =>
-    rewrite<unknown, { setting: Setting }>(
+    rewrite(
       `spread-${axis}`,
       '(steps[?setting] ?densities ?moments)',
       ({ setting }) => {
@@ -70,7 +72,7 @@ export function rulesOf(costs: CostModel): Rule[] {
     spreadOver('cells', () => Math.ceil(cells / 32)),
 
     // A task that has all components of its events can normalize them itself, and need store nothing.
-    rewrite<unknown, { setting: Setting }>(
+    rewrite(
       'fuse-steps',
       '(steps[?setting] ?densities ?moments)',
       ({ setting }) => steps({ ...setting, fused: true }),
@@ -78,7 +80,7 @@ export function rulesOf(costs: CostModel): Rule[] {
     ),
 
     // log p(x) = c - Σᵢ (Σⱼ Wᵢⱼ (xⱼ - mⱼ))²
-    rewrite<unknown, { setting: Setting }>(
+    rewrite(
       'densities-by-loops',
       'densities[?setting]',
       ({ setting }) => densities(setting, { kind: 'loops' }),
@@ -86,7 +88,7 @@ export function rulesOf(costs: CostModel): Rule[] {
     ),
 
     // With its loops written out, a sweep keeps some rows in registers and centres once for all.
-    rewrite<unknown, { step: Step<Densities> }>(
+    rewrite(
       'unroll-rows',
       'densities-loops[?step]',
       ({ step: { setting } }) => {
@@ -100,7 +102,7 @@ export function rulesOf(costs: CostModel): Rule[] {
     ),
 
     // Over a block the inner sums are the product W (X - m).
-    rewrite<unknown, { setting: Setting }>(
+    rewrite(
       'densities-by-gemm',
       'densities[?setting]',
       ({ setting }) => panels(dimensions).map((rows) => densities(setting, { kind: 'gemm', rows })),
@@ -108,7 +110,7 @@ export function rulesOf(costs: CostModel): Rule[] {
     ),
 
     // Sᵢⱼ = Σₑ rₑ yₑᵢ yₑⱼ
-    rewrite<unknown, { setting: Setting }>(
+    rewrite(
       'moments-by-cells',
       'moments[?setting]',
       ({ setting }) => moments(setting, { kind: 'cells' }),
@@ -117,7 +119,7 @@ export function rulesOf(costs: CostModel): Rule[] {
 
     // With the events in the lanes, a tile of cells shares its loads. A GPU has no room for the
     // sums of all its lanes.
-    rewrite<unknown, { step: Step<Moments> }>(
+    rewrite(
       'tile-cells',
       'moments-cells[?step]',
       ({ step: { setting } }) =>
@@ -128,7 +130,7 @@ export function rulesOf(costs: CostModel): Rule[] {
     ),
 
     // Over a block S = (√r Y)ᵀ (√r Y).
-    rewrite<unknown, { setting: Setting }>(
+    rewrite(
       'moments-by-gemm',
       'moments[?setting]',
       ({ setting }) =>

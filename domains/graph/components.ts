@@ -1,6 +1,11 @@
 // The components of the graph domain. The attribute of a traversal says how it is spread over threads.
 import type { Machine } from '../../emit/machine.js';
-import type { Component, Labels } from '../../src/index.js';
+import {
+  component,
+  defineComponents,
+  type Implementation,
+  type ImplementationOf,
+} from '../../src/index.js';
 import * as cost from './cost.js';
 import type { Traits } from './program.js';
 
@@ -28,11 +33,57 @@ export interface Situation {
   readonly openEdges: number;
 }
 
+const leaf = component<Situation>().attribute<Situation>().operands(0);
+const unary = component<Situation>().operands(1);
+const traversal = unary.attribute<Spread>();
+
 const priced = (
   seconds: (situation: Situation, spread: Spread) => number,
-): Component<Situation> => ({
-  cost: ({ output, attribute }) => seconds(output, attribute as Spread),
+): ReturnType<typeof traversal.cost> =>
+  traversal.cost(({ output, attribute }) => seconds(output, attribute));
+
+export const traversals = defineComponents({
+  frontier: leaf.free(),
+  graph: leaf.free(),
+
+  step: unary.interface(),
+  /** The frontier as a list of vertices, and as a bit for each vertex. */
+  sparse: unary.interface(),
+  dense: unary.interface(),
+  'list-bits': unary.cost(({ output }) => cost.listBits(output)),
+  'set-bits': unary.cost(({ output }) => cost.setBits(output)),
+
+  /** Each leaves combined messages in an inbox. A sweep is a pull that tests no bit. */
+  push: priced((it, spread) => cost.push(it, spread) + cost.posting(it, spread)),
+  pull: priced((it, spread) => cost.pull(it, spread, true) + cost.posting(it, spread)),
+  sweep: priced((it, spread) => cost.pull(it, spread, false) + cost.posting(it, spread)),
+  receive: priced(cost.receive),
+  /** The same, with no inbox. */
+  'push-receive': priced(cost.push),
+  'pull-receive': priced((it, spread) => cost.pull(it, spread, true)),
+  'sweep-receive': priced((it, spread) => cost.pull(it, spread, false)),
+
+  /** The triangles at each vertex, by two ways to intersect lists of neighbours. */
+  triangles: unary.interface(),
+  merge: priced(cost.merge),
+  mark: priced(cost.mark),
 });
+
+export const components = traversals.priced();
+
+export const analysis = traversals.analysis({
+  make: ({ component, attribute, inputs }) =>
+    component === 'frontier' || component === 'graph' ? attribute : inputs[0],
+});
+
+type Step = Exclude<ImplementationOf<typeof traversals>, { component: 'frontier' | 'graph' }>;
+
+/** From the root down, without the leaf. */
+export function chainOf(root: Implementation<Situation>): Step[] {
+  const node = traversals.read(root);
+  if (node.component === 'frontier' || node.component === 'graph') return [];
+  return [node, ...chainOf(node.children[0])];
+}
 
 const CLASSES: Readonly<Record<string, string>> = {
   frontier: 'the frontier',
@@ -50,44 +101,12 @@ const about = (count: number): string =>
 export const formatFrontier = ({ held, frontier, frontierEdges, openEdges }: Situation): string =>
   `a ${held} of about ${about(frontier)} vertices with ${about(frontierEdges)} edges, and ${about(openEdges)} open`;
 
-export const labels: Labels<Situation> = {
+export const labels = traversals.labels({
   unit: 'seconds',
-  attribute(attribute, component) {
-    if (typeof attribute !== 'object') return undefined;
-    const { vertices, edges } = attribute as Situation;
-    return component === 'graph'
-      ? `${about(vertices)} vertices, ${about(edges)} edges`
-      : formatFrontier(attribute as Situation);
+  attribute({ component, attribute }) {
+    if (component === 'frontier') return formatFrontier(attribute);
+    if (component !== 'graph') return undefined;
+    return `${about(attribute.vertices)} vertices, ${about(attribute.edges)} edges`;
   },
   class: ({ component }) => CLASSES[component],
-};
-
-const INTERFACE = { interface: true, arity: 1 } as const;
-
-export const components: Readonly<Record<string, Component<Situation>>> = {
-  /** The leaves, whose attribute is the situation. */
-  frontier: priced(() => 0),
-  graph: priced(() => 0),
-
-  step: INTERFACE,
-  /** The frontier as a list of vertices, and as a bit for each vertex. */
-  sparse: INTERFACE,
-  dense: INTERFACE,
-  'list-bits': priced(cost.listBits),
-  'set-bits': priced(cost.setBits),
-
-  /** Each leaves combined messages in an inbox. A sweep is a pull that tests no bit. */
-  push: priced((it, spread) => cost.push(it, spread) + cost.posting(it, spread)),
-  pull: priced((it, spread) => cost.pull(it, spread, true) + cost.posting(it, spread)),
-  sweep: priced((it, spread) => cost.pull(it, spread, false) + cost.posting(it, spread)),
-  receive: priced(cost.receive),
-  /** The same, with no inbox. */
-  'push-receive': priced(cost.push),
-  'pull-receive': priced((it, spread) => cost.pull(it, spread, true)),
-  'sweep-receive': priced((it, spread) => cost.pull(it, spread, false)),
-
-  /** The triangles at each vertex, by two ways to intersect lists of neighbours. */
-  triangles: INTERFACE,
-  merge: priced(cost.merge),
-  mark: priced(cost.mark),
-};
+});

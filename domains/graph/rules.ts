@@ -1,6 +1,6 @@
 // The ways to run a step. A direction, a form of the frontier, threads and fusion are separate rules.
-import { rewrite, type Rule } from '../../src/index.js';
-import type { Situation, Spread } from './components.js';
+import type { Rule } from '../../src/index.js';
+import { type Situation, traversals } from './components.js';
 import type { Traits } from './program.js';
 
 /** The first message to arrive is the last that matters, and no later `send` can see its effect. */
@@ -17,78 +17,56 @@ export const claims = ({ takesAny, hasOtherwise }: Traits): boolean => takesAny 
 /** With any message enough, a pull stops too early to gain from a sweep. */
 export const sweeps = ({ takesAny }: Traits): boolean => !takesAny;
 
-interface Bound {
-  readonly f: Situation;
-  readonly spread: Spread;
-}
+const { rewrite } = traversals;
 
-const rule = (
-  name: string,
-  left: string,
-  right: string,
-  when?: (bound: Bound) => boolean,
-): Rule<Situation> => rewrite<Situation, Bound>(name, left, right, { when });
-
-const hasCores = ({ f }: Bound): boolean => f.machine.cores > 1;
+const hasCores = ({ f }: { f: Situation }): boolean => f.machine.cores > 1;
 
 export const rules: readonly Rule<Situation>[] = [
   // y = ⊕ over the frontier of its rows, or for each listener ⊕ over its column.
-  rule('push', '(step ?f)', '(receive[serial] (push[serial] (sparse ?f)))'),
-  rule('pull', '(step ?f)', '(receive[serial] (pull[serial] (dense ?f)))'),
+  rewrite('push', '(step ?f)', '(receive[serial] (push[serial] (sparse ?f)))'),
+  rewrite('pull', '(step ?f)', '(receive[serial] (pull[serial] (dense ?f)))'),
 
-  rule('keep-list', '(sparse ?f)', '?f', ({ f }) => f.held === 'list'),
-  rule('keep-bitmap', '(dense ?f)', '?f', ({ f }) => f.held === 'bitmap'),
-  rule('list-bits', '(sparse ?f)', '(list-bits ?f)', ({ f }) => f.held === 'bitmap'),
-  rule('set-bits', '(dense ?f)', '(set-bits ?f)', ({ f }) => f.held === 'list'),
+  rewrite('keep-list', '(sparse ?f)', '?f', { when: ({ f }) => f.held === 'list' }),
+  rewrite('keep-bitmap', '(dense ?f)', '?f', { when: ({ f }) => f.held === 'bitmap' }),
+  rewrite('list-bits', '(sparse ?f)', '(list-bits ?f)', { when: ({ f }) => f.held === 'bitmap' }),
+  rewrite('set-bits', '(dense ?f)', '(set-bits ?f)', { when: ({ f }) => f.held === 'list' }),
   // Every bit is set.
-  rule(
-    'sweep',
-    '(pull[?spread] (dense ?f))',
-    '(sweep[?spread] ?f)',
-    ({ f }) => f.isEveryone && sweeps(f.traits),
-  ),
+  rewrite('sweep', '(pull[?spread] (dense ?f))', '(sweep[?spread] ?f)', {
+    when: ({ f }) => f.isEveryone && sweeps(f.traits),
+  }),
 
   // One writer for each target, so any `combine` runs without a lock.
-  rule(
+  rewrite(
     'divide-targets',
     '(receive[serial] (push[serial] ?f))',
     '(receive[owners] (push[owners] ?f))',
-    hasCores,
+    { when: hasCores },
   ),
-  rule(
+  rewrite(
     'divide-listeners',
     '(receive[serial] (pull[serial] ?f))',
     '(receive[blocks] (pull[blocks] ?f))',
-    hasCores,
+    { when: hasCores },
   ),
-  rule(
+  rewrite(
     'divide-frontier',
     '(receive[owners] (push[owners] ?f))',
     '(receive[atomic] (push[atomic] ?f))',
-    ({ f }) => claims(f.traits),
+    { when: ({ f }) => claims(f.traits) },
   ),
 
-  rule(
-    'fuse-push',
-    '(receive[?spread] (push[?spread] ?f))',
-    '(push-receive[?spread] ?f)',
-    ({ f, spread }) => fusesPush(f.traits) && spread !== 'atomic',
-  ),
-  rule(
-    'fuse-pull',
-    '(receive[?spread] (pull[?spread] ?f))',
-    '(pull-receive[?spread] ?f)',
-    ({ f }) => fusesPull(f.traits),
-  ),
-  rule(
-    'fuse-sweep',
-    '(receive[?spread] (sweep[?spread] ?f))',
-    '(sweep-receive[?spread] ?f)',
-    ({ f }) => fusesPull(f.traits),
-  ),
+  rewrite('fuse-push', '(receive[?spread] (push[?spread] ?f))', '(push-receive[?spread] ?f)', {
+    when: ({ f, spread }) => fusesPush(f.traits) && spread !== 'atomic',
+  }),
+  rewrite('fuse-pull', '(receive[?spread] (pull[?spread] ?f))', '(pull-receive[?spread] ?f)', {
+    when: ({ f }) => fusesPull(f.traits),
+  }),
+  rewrite('fuse-sweep', '(receive[?spread] (sweep[?spread] ?f))', '(sweep-receive[?spread] ?f)', {
+    when: ({ f }) => fusesPull(f.traits),
+  }),
 
-  rule('intersect-by-merging', '(triangles ?f)', '(merge[serial] ?f)'),
-  rule('divide-vertices', '(merge[serial] ?f)', '(merge[blocks] ?f)', hasCores),
+  rewrite('intersect-by-merging', '(triangles ?f)', '(merge[serial] ?f)'),
+  rewrite('divide-vertices', '(merge[serial] ?f)', '(merge[blocks] ?f)', { when: hasCores }),
   // One list of each pair stays the same for a whole vertex, so it can be scattered once.
-  rule('intersect-by-marks', '(merge[?spread] ?f)', '(mark[?spread] ?f)'),
+  rewrite('intersect-by-marks', '(merge[?spread] ?f)', '(mark[?spread] ?f)'),
 ];

@@ -2,40 +2,115 @@
 // some products with it, and a task consumes a basis:
 //
 //   (avoiding-cg (block-powers[4] (blocked[..] (tiled[diagonal] (shared[2] matrix)))))
-import type { Analysis, Component, Labels } from '../../src/index.js';
+import {
+  type Component,
+  component,
+  defineComponents,
+  type Implementation,
+  type Term,
+} from '../../src/index.js';
 import type { Prices } from './cost.js';
 import type { SparseVariant, TileName } from './variant.js';
 
 /** The choices that a class has made. Those that it leaves open are absent. */
 export type Choices = Partial<SparseVariant>;
 
-export type Blocking = Pick<SparseVariant, 'blockRows' | 'depth'>;
-
-/** The choice that a node makes itself. */
-export function choiceOf(component: string, attribute: unknown): Choices {
-  const choices: Record<string, Choices | undefined> = {
-    matrix: { order: 'given', values: 'f64', blockRows: 0 },
-    shared: { threads: attribute as number },
-    reordered: { order: 'breadth-first' },
-    tiled: { tile: attribute as TileName },
-    narrowed: { values: 'f32' },
-    blocked: attribute as Blocking,
-    sweeps: { depth: attribute as number },
-  };
-  return choices[component] ?? {};
+interface Pricing {
+  readonly prices: Prices;
+  /** The caller's own choices. A kernel that differs from them is ruled out. */
+  readonly pinned: Choices;
 }
 
-const BASES = ['basis', 'sweeps', 'block-powers'];
-const TASKS = ['solve', 'powers', 'cg', 'avoiding-cg', 'rounds'];
+/** The matrix as it is given, which is what no step has changed. */
+const GIVEN = { order: 'given', values: 'f64', blockRows: 0 } as const;
+
+const completed = (choices: Choices): SparseVariant => ({
+  ...GIVEN,
+  threads: 1,
+  tile: 'csr',
+  depth: 1,
+  ...choices,
+});
+
+const node = component<Choices, Pricing>();
+const unary = node.operands(1);
+const counted = unary.attribute<number>();
+
+const kernel = (price: 'sweeps' | 'blockPowers'): ReturnType<typeof counted.cost> =>
+  counted.cost(({ attribute: depth, inputs: [layout] }, { prices, pinned }) => {
+    const variant = completed({ ...layout, depth });
+    const found = new Map(Object.entries(variant));
+    const agrees = Object.entries(pinned).every(([name, value]) => found.get(name) === value);
+    return agrees ? prices[price](variant) : Infinity;
+  });
+
+const task = (price: 'updates' | 'copies'): ReturnType<typeof unary.cost> =>
+  unary.cost(({ inputs: [{ depth = 1, threads = 1 }] }, { prices }) =>
+    prices[price](depth, threads),
+  );
+
+export const sparse = defineComponents({
+  /** The solution of A x = b. */
+  solve: unary.interface(),
+  /** A x, ..., A^n x. */
+  powers: unary.interface(),
+  /** So many products, each with the result of the last. */
+  basis: counted.interface(),
+
+  matrix: node.operands(0).free(),
+  /** Among so many threads. */
+  shared: counted.free(),
+  reordered: unary.cost((_, { prices }) => prices.setUp('reorder')),
+  tiled: unary.attribute<TileName>().cost((_, { prices }) => prices.setUp('tile')),
+  narrowed: unary.free(),
+  blocked: unary
+    .attribute<Pick<SparseVariant, 'blockRows' | 'depth'>>()
+    .cost((_, { prices }) => prices.setUp('block')),
+
+  sweeps: kernel('sweeps'),
+  'block-powers': kernel('blockPowers'),
+
+  cg: task('updates'),
+  'avoiding-cg': task('updates'),
+  rounds: task('copies'),
+});
+
+export const componentsFor = (
+  prices: Prices,
+  pinned: Choices,
+): Record<string, Component<Choices>> => sparse.priced({ prices, pinned });
+
+/** The choice that a node makes itself. */
+export function choiceOf(component: string, attribute: Term['attribute']): Choices {
+  const step = { component, attribute };
+  if (component === 'matrix') return GIVEN;
+  if (sparse.is(step, 'shared')) return { threads: step.attribute };
+  if (component === 'reordered') return { order: 'breadth-first' };
+  if (sparse.is(step, 'tiled')) return { tile: step.attribute };
+  if (component === 'narrowed') return { values: 'f32' };
+  if (sparse.is(step, 'blocked')) return step.attribute;
+  return sparse.is(step, 'sweeps') ? { depth: step.attribute } : {};
+}
+
+export const variantOf = ({
+  component,
+  attribute,
+  children: [operand],
+}: Implementation<Choices>): SparseVariant =>
+  completed({ ...(operand && variantOf(operand)), ...choiceOf(component, attribute) });
+
+const BASES = ['basis', 'sweeps', 'block-powers'] as const;
+const TASKS = ['solve', 'powers', 'cg', 'avoiding-cg', 'rounds'] as const;
 
 /** A basis is the same vectors in any layout, so its class keeps only what its consumer must know. */
-export const choices: Analysis<Choices> = {
-  make({ component, attribute, inputs: [input] }) {
-    if (TASKS.includes(component)) return {};
-    if (BASES.includes(component)) return { depth: attribute as number, threads: input.threads };
-    return { ...input, ...choiceOf(component, attribute) };
+export const choices = sparse.analysis({
+  make(it) {
+    const [input] = it.inputs;
+    if (sparse.is(it, ...BASES)) return { depth: it.attribute, threads: input.threads };
+    const own = choiceOf(it.component, it.attribute);
+    return sparse.is(it, ...TASKS) ? {} : { ...input, ...own };
   },
-};
+});
 
 function formatLayout({ order, tile, values, blockRows, threads }: Choices): string {
   return [
@@ -52,61 +127,22 @@ function formatLayout({ order, tile, values, blockRows, threads }: Choices): str
 const formatBasis = ({ depth, threads }: Choices): string =>
   `${depth} product${depth === 1 ? '' : 's'} on ${threads} thread${threads === 1 ? '' : 's'}`;
 
-export const labels: Labels<Choices> = {
+export const labels = sparse.labels({
   unit: 'seconds',
-  attribute(attribute, component) {
-    const { blockRows, depth } = attribute as Blocking;
-    return component === 'blocked' ? `${blockRows} rows, ${depth} deep` : undefined;
-  },
-  node({ component, attribute, inputs: [input] }) {
-    if (BASES.includes(component))
-      return `${component}[${Number(attribute)}] of ${formatLayout(input)}`;
-    return TASKS.includes(component) && input.depth
-      ? `${component} with ${formatBasis(input)}`
+  attribute: ({ component, attribute }) =>
+    component === 'blocked' ? `${attribute.blockRows} rows, ${attribute.depth} deep` : undefined,
+  node(it) {
+    const [input] = it.inputs;
+    if (sparse.is(it, ...BASES))
+      return `${it.component}[${it.attribute}] of ${formatLayout(input)}`;
+    return sparse.is(it, ...TASKS) && input.depth
+      ? `${it.component} with ${formatBasis(input)}`
       : undefined;
   },
-  class({ component, output }) {
-    if (TASKS.includes(component)) return component === 'solve' ? 'the solution' : 'the powers';
-    if (BASES.includes(component)) return formatBasis(output);
+  class(it) {
+    const { component, output } = it;
+    if (sparse.is(it, ...TASKS)) return component === 'solve' ? 'the solution' : 'the powers';
+    if (sparse.is(it, ...BASES)) return formatBasis(output);
     return formatLayout(output) + (output.depth ? `, ${output.depth} deep` : '');
   },
-};
-
-/** @param pinned The caller's own choices. A kernel that differs from them is ruled out. */
-export function componentsFor(prices: Prices, pinned: Choices): Record<string, Component<Choices>> {
-  const free = { cost: (): number => 0 };
-  const kernel = (price: (variant: SparseVariant) => number): Component<Choices> => ({
-    cost({ attribute, inputs: [layout] }) {
-      const variant = { ...layout, depth: attribute } as SparseVariant;
-      const agrees = Object.entries(pinned).every(
-        ([name, value]) => variant[name as keyof SparseVariant] === value,
-      );
-      return agrees ? price(variant) : Infinity;
-    },
-  });
-  const task = (price: (depth: number, threads: number) => number): Component<Choices> => ({
-    cost: ({ inputs: [{ depth = 1, threads = 1 }] }) => price(depth, threads),
-  });
-  return {
-    /** The solution of A x = b. */
-    solve: { interface: true },
-    /** A x, ..., A^n x. */
-    powers: { interface: true },
-    /** So many products, each with the result of the last. */
-    basis: { interface: true },
-
-    matrix: free,
-    shared: free,
-    reordered: { cost: () => prices.setUp('reorder') },
-    tiled: { cost: () => prices.setUp('tile') },
-    narrowed: free,
-    blocked: { cost: () => prices.setUp('block') },
-
-    sweeps: kernel((variant) => prices.sweeps(variant)),
-    'block-powers': kernel((variant) => prices.blockPowers(variant)),
-
-    cg: task((depth, threads) => prices.updates(depth, threads)),
-    'avoiding-cg': task((depth, threads) => prices.updates(depth, threads)),
-    rounds: task((depth, threads) => prices.copies(depth, threads)),
-  };
-}
+});

@@ -5,98 +5,100 @@
 import {
   analyses,
   type Analysis,
+  component,
+  defineComponents,
   defineDomain,
   foldNumbers,
-  type Match,
   type Rational,
-  rewrite,
-  type Rule,
-  term,
-  type Term,
 } from 'eggwright';
 
 type Facts = { readonly free: readonly string[]; readonly value: Rational | undefined };
 
+const node = component<Facts>();
+const named = node.attribute<string>();
+const one = (): number => 1;
+
+const calculus = defineComponents({
+  number: node.attribute<number | string>().operands(0).cost(one),
+  true: node.operands(0).cost(one),
+  false: node.operands(0).cost(one),
+  var: named.operands(0).cost(one),
+  lam: named.operands(1).cost(one),
+  fix: named.operands(1).cost(one),
+  app: node.operands(2).cost(one),
+  let: named.operands(2).cost(one),
+  '+': node.operands(2).cost(one),
+  '=': node.operands(2).cost(one),
+  if: node.operands(3).cost(one),
+});
+const { rewrite, terms } = calculus;
+
 /** The variables that a class may depend on, in order. */
 const freeVariables: Analysis<readonly string[]> = {
-  make({ component, attribute, inputs }) {
-    if (component === 'var') return [String(attribute)];
+  make(it) {
+    if (calculus.is(it, 'var')) return [it.attribute];
     // A binder's scope is its last operand.
-    const binds = ['lam', 'let', 'fix'].includes(component);
-    const free = inputs.flatMap((names, position) =>
-      binds && position === inputs.length - 1 ? names.filter((name) => name !== attribute) : names,
+    const bound = calculus.is(it, 'lam', 'let', 'fix') ? it.attribute : undefined;
+    const free = it.inputs.flatMap((names, position) =>
+      position === it.inputs.length - 1 ? names.filter((name) => name !== bound) : names,
     );
     return [...new Set(free)].sort();
   },
   // If one of two equal terms does without a variable, then neither depends on it.
-  merge: (one, other) => one.filter((name) => other.includes(name)),
+  merge: (a, b) => a.filter((name) => b.includes(name)),
 };
 
-interface UnderBinder {
-  readonly x: string;
-  readonly y: string;
-  readonly value: Facts;
-  readonly body: Facts;
-}
-
-/** Moves `let[x]` under `lam[y]`, which is first renamed if it would capture a variable of the value. */
-function substituteUnder({ x, y, value, body }: UnderBinder, { classes }: Match<Facts>): Term {
-  const under = (name: string, inner: Term): Term =>
-    term('lam', [term('let', [classes.value, inner], x)], name);
-  if (!value.free.includes(y)) return under(y, classes.body);
-  const taken = new Set([x, ...value.free, ...body.free]);
-  let fresh = y;
-  while (taken.has(fresh)) fresh += "'";
-  return under(fresh, term('let', [term('var', [], fresh), classes.body], y));
-}
-
 /** Where the variable is unused, `let-unused` says the same without growing the e-graph. */
-function substituteInto(operator: string, operands: readonly string[]): Rule<Facts> {
-  return rewrite<Facts, { x: string; body: Facts }>(
-    `let-${operator}`,
-    `(let[?x] ?value (?and ?body (${operator} ${operands.join(' ')})))`,
-    `(${operator} ${operands.map((operand) => `(let[?x] ?value ${operand})`).join(' ')})`,
-    { when: ({ x, body }) => body.free.includes(x) },
-  );
-}
-
-const costsOne = (arity: number): { arity: number; cost: () => number } => ({
-  arity,
-  cost: () => 1,
-});
+const isUsed = ({ x, body }: { x: string; body: Facts }): boolean => body.free.includes(x);
 
 export const lambda = defineDomain<Facts>({
   name: 'lambda',
-  components: {
-    number: costsOne(0),
-    true: costsOne(0),
-    false: costsOne(0),
-    var: costsOne(0),
-    lam: costsOne(1),
-    fix: costsOne(1),
-    app: costsOne(2),
-    let: costsOne(2),
-    '+': costsOne(2),
-    '=': costsOne(2),
-    if: costsOne(3),
-  },
+  components: calculus.priced(),
   analysis: analyses<Facts>({ free: freeVariables, value: foldNumbers() }),
   rules: [
     rewrite('beta', '(app (lam[?x] ?body) ?value)', '(let[?x] ?value ?body)'),
     rewrite('unroll', '(fix[?f] ?body)', '(let[?f] (fix[?f] ?body) ?body)'),
 
     rewrite('let-variable', '(let[?x] ?value var[?x])', '?value'),
-    rewrite<Facts, { x: string; body: Facts }>('let-unused', '(let[?x] ?value ?body)', '?body', {
-      when: ({ x, body }) => !body.free.includes(x),
-    }),
-    rewrite('let-lam', '(let[?x] ?value (lam[?y] ?body))', substituteUnder, {
-      when: ({ x, y, body }) => x !== y && body.free.includes(x),
-      produces: ['lam', 'let', 'var'],
-    }),
-    substituteInto('app', ['?function', '?argument']),
-    substituteInto('+', ['?a', '?b']),
-    substituteInto('=', ['?a', '?b']),
-    substituteInto('if', ['?test', '?then', '?else']),
+    rewrite('let-unused', '(let[?x] ?value ?body)', '?body', { when: (it) => !isUsed(it) }),
+    // The binder is first renamed if it would capture a variable of the value.
+    rewrite(
+      'let-lam',
+      '(let[?x] ?value (lam[?y] ?body))',
+      ({ x, y, value, body }, { classes }) => {
+        if (!value.free.includes(y)) return terms.lam(y, terms.let(x, classes.value, classes.body));
+        const taken = new Set([x, ...value.free, ...body.free]);
+        let fresh = y;
+        while (taken.has(fresh)) fresh += "'";
+        const renamed = terms.let(y, terms.var(fresh), classes.body);
+        return terms.lam(fresh, terms.let(x, classes.value, renamed));
+      },
+      { when: (it) => it.x !== it.y && isUsed(it), produces: ['lam', 'let', 'var'] },
+    ),
+    rewrite(
+      'let-app',
+      '(let[?x] ?value (?and ?body (app ?f ?a)))',
+      '(app (let[?x] ?value ?f) (let[?x] ?value ?a))',
+      { when: isUsed },
+    ),
+    rewrite(
+      'let-+',
+      '(let[?x] ?value (?and ?body (+ ?a ?b)))',
+      '(+ (let[?x] ?value ?a) (let[?x] ?value ?b))',
+      { when: isUsed },
+    ),
+    rewrite(
+      'let-=',
+      '(let[?x] ?value (?and ?body (= ?a ?b)))',
+      '(= (let[?x] ?value ?a) (let[?x] ?value ?b))',
+      { when: isUsed },
+    ),
+    rewrite(
+      'let-if',
+      '(let[?x] ?value (?and ?body (if ?test ?then ?else)))',
+      '(if (let[?x] ?value ?test) (let[?x] ?value ?then) (let[?x] ?value ?else))',
+      { when: isUsed },
+    ),
 
     rewrite('if-true', '(if true ?then ?else)', '?then'),
     rewrite('if-false', '(if false ?then ?else)', '?else'),
@@ -108,11 +110,11 @@ export const lambda = defineDomain<Facts>({
       '?whole = (if ?test (let[?x] ?e ?then) ?else), ?else = (if ?test (let[?x] ?e ?else) ?else)',
     ),
 
-    rewrite<Facts>(
+    rewrite(
       'compare',
       '(= ?a ?b)',
       ({ a: { value: a }, b: { value: b } }) =>
-        a && b && term(String(a.numerator * b.denominator === b.numerator * a.denominator)),
+        a && b && terms[`${a.numerator * b.denominator === b.numerator * a.denominator}`](),
       { produces: ['true', 'false'] },
     ),
     rewrite('equal-commute', '(= ?a ?b)', '(= ?b ?a)'),

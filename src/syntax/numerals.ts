@@ -43,5 +43,5 @@ export function parseExactly(json: string): Attribute {
   }
   return JSON.parse(numbered + json.slice(copied), (_, value: unknown) =>
     typeof value === 'number' ? readNumeral(numerals[value]) : value,
-  ) as Attribute;
+  );
 }
