@@ -112,7 +112,9 @@ export class Nests {
       const entries: Entry[] = [];
       for (const step of steps) {
         const place = { graph, image, level: levels.length, index: entries.length };
-        const stage = this.stage(step.nest, place.level > 0);
+        // Leaving a source stored changes no work, but that of level 0 was counted without a bound.
+        const isSame = step.choice === 'store' && place.level > 1;
+        const stage = isSame ? step.parent : this.stage(step.nest, place.level > 0);
         if (stage) entries.push({ ...stage, ...step, place, total: this.totalOf(graph, stage) });
       }
       levels.push(entries);
