@@ -1,62 +1,115 @@
+import { readdirSync } from 'node:fs';
 import js from '@eslint/js';
+import { createTypeScriptImportResolver } from 'eslint-import-resolver-typescript';
+import { importX } from 'eslint-plugin-import-x';
 import globals from 'globals';
 import typescript from 'typescript-eslint';
 
-const outside = (...folders) => ({
-  regex: `^(\\.\\./)+(${folders.join('|')})/`,
-  message: 'This import runs against the arrows in docs/architecture.md.',
-});
+const namesIn = (folder) =>
+  readdirSync(new URL(folder, import.meta.url)).map((name) => name.replace(/\.ts$/, ''));
+const domains = namesIn('domains');
+const targets = namesIn('emit/targets').filter((name) => !/^(index|target|cpp)$/.test(name));
+
+const against = 'This import runs against the arrows in docs/architecture.md.';
+const outside = (...folders) => ({ regex: `^(\\.\\./)+(${folders.join('|')})/`, message: against });
 const staticNode = {
   regex: '^node:',
   allowTypeImports: true,
+  isStatic: true,
   message:
     'This module must load in a browser. Import Node dynamically, in emit/native/ or a loader.',
 };
 const ownName = { regex: '^eggwright', message: 'Import the module by its path.' };
 const engineButErrors = {
-  regex: '^(\\.\\./)+src/(?!(errors|text|json)\\.js$)',
-  message: 'emit/ may import only the errors, and the readers of text and JSON, of src/.',
+  regex: '^(\\.\\./)+src/(?!(errors|text|json|whole)\\.js$)',
+  message: 'emit/ may import only the errors of src/, and its readers of text, JSON and counts.',
 };
-const restrict = (files, ...patterns) => ({
+const oneTarget = {
+  regex: `/emit/(native/|targets/(${targets.join('|')})\\.js$)`,
+  message: 'A domain sees traits and a Machine, never one target.',
+};
+
+const casts = {
+  selector:
+    'TSAsExpression[expression.name="attribute"], TSAsExpression[expression.property.name="attribute"]',
+  message: 'Declare the type of the attribute with its component.',
+};
+const name = `/^(${targets.join('|')})$/`;
+const targetNames = {
+  selector: `Literal[value=${name}], TemplateElement[value.raw=${name}], Property[key.name=${name}]`,
+  message: oneTarget.message,
+};
+
+/** The rule on imports does not see dynamic ones, so each pattern is a selector too. */
+const restrict = (files, patterns, ...syntax) => ({
   files,
-  rules: { '@typescript-eslint/no-restricted-imports': ['error', { patterns }] },
+  rules: {
+    '@typescript-eslint/no-restricted-imports': [
+      'error',
+      {
+        patterns: patterns.map(({ regex, allowTypeImports, message }) => ({
+          regex,
+          allowTypeImports,
+          message,
+        })),
+      },
+    ],
+    'no-restricted-syntax': [
+      'error',
+      casts,
+      ...syntax,
+      ...patterns
+        .filter(({ isStatic }) => !isStatic)
+        .map(({ regex, message }) => ({
+          selector: `ImportExpression[source.value=/${regex.replaceAll('/', '\\x2f')}/]`,
+          message,
+        })),
+    ],
+  },
 });
-const above = ['cli', 'bench', 'examples', 'test'];
-const domains = ['tensor', 'image', 'gmm', 'graph', 'sparse', 'tasks'];
+const users = ['bench', 'examples', 'packages', 'test'];
+const above = ['cli', ...users];
+const aboveEmit = outside('wasm', 'driver', 'domains', 'report', ...above);
 
 export default typescript.config(
-  { ignores: ['dist', 'out', 'wasm/pkg', '**/target', '.toolchains', '**/page-text.js'] },
+  { ignores: ['**/dist', 'out', 'wasm/pkg', '**/target', '.toolchains', '**/page-text.js'] },
   js.configs.recommended,
   typescript.configs.strict,
   { languageOptions: { globals: globals.node } },
   {
     files: ['**/*.ts'],
     ignores: ['test/**'],
+    plugins: { 'import-x': importX },
+    settings: {
+      'import-x/extensions': ['.ts'],
+      'import-x/parsers': { '@typescript-eslint/parser': ['.ts'] },
+      'import-x/resolver-next': [createTypeScriptImportResolver()],
+    },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
+      'import-x/no-cycle': ['error', { ignoreExternal: true }],
     },
   },
   { files: ['test/**'], rules: { '@typescript-eslint/no-non-null-assertion': 'off' } },
-  restrict(['src/**'], outside('emit', 'domains', 'report', ...above), staticNode, ownName),
   restrict(
-    ['emit/**'],
-    outside('wasm', 'domains', 'report', ...above),
-    engineButErrors,
-    staticNode,
-    ownName,
+    ['src/**'],
+    [outside('emit', 'driver', 'domains', 'report', ...above), staticNode, ownName],
   ),
-  restrict(
-    ['emit/native/**'],
-    outside('wasm', 'domains', 'report', ...above),
-    engineButErrors,
-    ownName,
-  ),
+  restrict(['emit/**'], [aboveEmit, engineButErrors, staticNode, ownName]),
+  restrict(['emit/native/**'], [aboveEmit, engineButErrors, ownName]),
+  restrict(['driver/**'], [outside('wasm', 'domains', 'report', ...above), staticNode, ownName]),
   restrict(
     ['domains/**'],
-    outside('wasm', 'report', 'domains', ...domains, ...above),
-    staticNode,
-    ownName,
+    [outside('wasm', 'report', 'domains', ...domains, ...above), oneTarget, staticNode, ownName],
+    targetNames,
   ),
-  restrict(['report/**'], outside('wasm', 'emit', 'domains', ...above), staticNode, ownName),
-  restrict(['bench/**', 'examples/**'], outside('wasm', 'src', 'emit', 'domains', 'report', 'cli')),
+  restrict(
+    ['report/**'],
+    [outside('wasm', 'emit', 'driver', 'domains', ...above), staticNode, ownName],
+  ),
+  restrict(['cli/**'], [outside('wasm', ...users)]),
+  restrict(
+    ['bench/**', 'examples/**', 'packages/**'],
+    [outside('wasm', 'src', 'emit', 'driver', 'domains', 'report', 'cli')],
+  ),
 );

@@ -12,7 +12,6 @@ const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['limits', () => import('./limits.js')],
   ['model', () => import('./model.js')],
   ['saturation', () => import('./saturation/index.js')],
-  ['scaling', () => import('./scaling.js')],
   ['sparse', () => import('./sparse/index.js')],
   ['tasks', () => import('./tasks/index.js')],
 ]);

@@ -1,7 +1,7 @@
 // Whether a candidate's results are those of the reference, but for rounding.
 import type { LoopData } from '../emit/loops/load.js';
-import type { Parameter, Shaped } from '../emit/specializer/checks.js';
-import type { KernelArray } from '../emit/specializer/kernel.js';
+import type { Parameter, Shaped } from '../emit/arrays/checks.js';
+import type { KernelArray } from '../emit/kernel.js';
 
 const DEFAULT_TOLERANCE = { double: 1e-10, single: 1e-4 };
 

@@ -1,5 +1,5 @@
 // The two caches: what this process used last, and JSON that lasts between processes.
-import { inNode } from '../emit/loops/host.js';
+import { inNode } from '../emit/host.js';
 
 /** Keeps the values that were used last. */
 export class Recent<Value> {

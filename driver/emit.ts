@@ -9,12 +9,7 @@ export type { FloatType, SourceFile } from '../emit/distributed/compiled.js';
 export { calibrate, type CalibrationOptions } from '../emit/profile/calibrate.js';
 export { readProfile, writeProfile } from '../emit/profile/file.js';
 export { defaultProfile, type MachineProfile } from '../emit/profile/profile.js';
-export type {
-  CompiledKernel,
-  KernelArray,
-  KernelParameter,
-  SourceKernel,
-} from '../emit/specializer/kernel.js';
+export type { CompiledKernel, KernelArray, KernelParameter, SourceKernel } from '../emit/kernel.js';
 export type { DistributedTarget, LoopTarget } from '../emit/targets/index.js';
 export { recall, remember } from './cache.js';
 /** @internal The modules that are written for `js` import it. */

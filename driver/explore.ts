@@ -6,11 +6,11 @@ import type { Inspection } from '../src/inspect/inspection.js';
 import { inspectionOf } from '../src/inspect/inspector.js';
 import { optimize } from '../src/optimize.js';
 import type { ChoiceOptions, OptimizeOptions } from '../src/options.js';
-import { claimAt, claimOf, coverageOf } from '../src/result/claim.js';
+import { type Claim, claimAt, claimOf, coverageOf } from '../src/result/claim.js';
 import type { Implementation } from '../src/result/implementation.js';
 import { formatTerm } from '../src/syntax/format.js';
 import type { Term } from '../src/term.js';
-import type { Candidate, SearchRequest } from './specializer.js';
+import type { SearchRequest } from './specializer.js';
 
 export interface SearchSpace<Data, Variant>
   extends DomainDefinition<Data>, Pick<ChoiceOptions<Data>, 'reject'> {
@@ -23,7 +23,7 @@ export interface SearchSpace<Data, Variant>
   steps?(implementation: Implementation<Data>, variant: Variant): readonly Implementation<Data>[];
 }
 
-export interface Explored<Variant> extends Candidate {
+export interface Explored<Variant> extends Claim {
   readonly variant: Variant;
   /** The term that the extractor chose. */
   readonly implementation: string;

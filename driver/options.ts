@@ -5,8 +5,7 @@ import { Deadline } from '../src/extract/deadline.js';
 import type { InspectOption, Limits } from '../src/options.js';
 import { checkWhole } from '../src/whole.js';
 
-export interface DriverOptions<Name extends string = string>
-  extends InspectOption, Pick<Limits, 'clock' | 'since'> {
+export interface DriverOptions<Name extends string = string> extends InspectOption {
   /**
    * The default is the usual native target, or else `js` with one warning and a new search. One
    * that is named never falls back.
@@ -19,6 +18,10 @@ export interface DriverOptions<Name extends string = string>
   /** Seconds from the call until there is a plan. The time of a compiler or a tuner comes on top. */
   readonly timeLimit?: number;
   readonly signal?: AbortSignal;
+  /** @internal */
+  readonly clock?: Limits['clock'];
+  /** @internal */
+  readonly since?: Limits['since'];
 }
 
 export const MOST_TUNED = 64;

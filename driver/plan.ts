@@ -2,13 +2,14 @@
 import { PLAIN } from '../emit/targets/index.js';
 import type { Target } from '../emit/targets/target.js';
 import type { Deadline } from '../src/extract/deadline.js';
+import type { Claim } from '../src/result/claim.js';
 import { cached } from './cache.js';
 import { checkOptions, deadlineOf, type DriverOptions } from './options.js';
-import type { Builder, Candidate, Loading, Plan, Specializer, Tuning } from './specializer.js';
+import type { Builder, Loading, Plan, Specializer, Tuning } from './specializer.js';
 import { knownTarget, onTarget, requireHost, targetFor } from './targets.js';
 
 /** Finds the cheapest choice, or with `tune` the fastest. Nothing else compiles until the plan is asked to. */
-export async function plan<Choice extends Candidate, Program, Loaded, Callable>(
+export async function plan<Choice extends Claim, Program, Loaded, Callable>(
   specializer: Specializer<Choice, Program, Loaded, Callable>,
   options: DriverOptions = {},
 ): Promise<Plan<Choice, Callable>> {
@@ -25,7 +26,7 @@ export async function plan<Choice extends Candidate, Program, Loaded, Callable>(
 }
 
 /** Plans and compiles, or takes what an earlier call or process has left in the caches. */
-export async function compile<Choice extends Candidate, Program, Loaded, Callable>(
+export async function compile<Choice extends Claim, Program, Loaded, Callable>(
   specializer: Specializer<Choice, Program, Loaded, Callable>,
   options: DriverOptions = {},
 ): Promise<Callable> {
@@ -85,7 +86,7 @@ async function build<Choice, Program, Loaded, Callable>(
 }
 
 /** The callable is there if the tuner had to make it. */
-async function choose<Choice extends Candidate, Program, Loaded, Callable>(
+async function choose<Choice extends Claim, Program, Loaded, Callable>(
   specializer: Specializer<Choice, Program, Loaded, Callable>,
   target: Target,
   options: DriverOptions & Loading,
@@ -99,20 +100,13 @@ async function choose<Choice extends Candidate, Program, Loaded, Callable>(
     const request = { machine, traits: target.traits, count, inspect, deadline };
     const choices = (await specializer.search(request)).slice(0, count);
     if (count === 1) return choices[0];
+    const ranked = choices.map((choice, winner) => ({ ...choice, tuned: { candidates: choices.length, winner } }));
     const { fastestChoice } = await import('./tune.js');
-    const make = (choice: Choice): Promise<{ loaded: Loaded; callable: Callable }> =>
-      build(
-        specializer,
-        planOf<Choice, Program, Loaded, Callable>(specializer, { ...choice }, options),
-        target,
-        options,
-      );
-    const raced = await deadline.without(() =>
-      fastestChoice(specializer, choices, target, make, options.signal),
-    );
+    const make = (choice: Choice & Tuning): Promise<{ loaded: Loaded; callable: Callable }> =>
+      build(specializer, planOf(specializer, choice, options), target, options);
+    const raced = await deadline.without(() => fastestChoice(specializer, ranked, target, make, options.signal));
     callable = raced.callable;
-    const { winner } = raced;
-    return { ...choices[winner], tuned: { candidates: choices.length, winner } };
+    return ranked[raced.winner];
   }
   // A choice that the caller's limit has cut short must not stand in for a later, longer search.
   const isFinal = ({ stopReason }: Choice): boolean =>

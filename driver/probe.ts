@@ -1,5 +1,5 @@
 // Which targets work on this machine. Only a program that has been built and run proves it.
-import { inNode } from '../emit/loops/host.js';
+import { inNode } from '../emit/host.js';
 import {
   type DistributedTarget,
   TARGETS,

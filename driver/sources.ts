@@ -1,6 +1,6 @@
 // Kernels that come as source of their author's own: compiled, cached and tuned as ours are.
-import { checkArrays, checkParameters } from '../emit/specializer/checks.js';
-import type { CompiledKernel, KernelArray, SourceKernel } from '../emit/specializer/kernel.js';
+import { checkArrays, checkParameters } from '../emit/arrays/checks.js';
+import type { CompiledKernel, KernelArray, SourceKernel } from '../emit/kernel.js';
 import type { LoopTarget } from '../emit/targets/index.js';
 import type { Target } from '../emit/targets/target.js';
 import { InputError } from '../src/errors.js';

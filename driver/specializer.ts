@@ -3,7 +3,6 @@ import type { SourceFile } from '../emit/distributed/compiled.js';
 import type { Machine } from '../emit/machine.js';
 import type { Target, Traits } from '../emit/targets/target.js';
 import type { Deadline } from '../src/extract/deadline.js';
-import type { Claim } from '../src/result/claim.js';
 import type { Contender } from './race.js';
 
 export interface Abortable {
@@ -38,12 +37,6 @@ export interface SearchRequest {
   readonly deadline: Deadline;
 }
 
-/** One result of a search. Its other fields are the domain's, and become those of the plan. */
-export interface Candidate extends Claim {
-  /** JSON for what was chosen. */
-  readonly variant: unknown;
-}
-
 export interface Actions<Callable, Name extends string = string> {
   /** The main source, and then the headers that go beside it. `name` names the file. */
   emit(target: Name, options?: { readonly name?: string }): Promise<SourceFile[]>;
@@ -59,7 +52,7 @@ export interface Tuning {
 export type Plan<Choice, Callable> = Choice & Tuning & Actions<Callable>;
 
 export interface Referee<Callable, Loaded> {
-  /** JSON for all that decides the winner, besides the variants and the machine. */
+  /** JSON for all that decides the winner, the choices too, but for the machine. */
   readonly key: unknown;
   enter(callable: Callable, loaded: Loaded): Contender | Promise<Contender>;
 }
@@ -91,7 +84,7 @@ export interface Specializer<Choice, Program, Loaded, Callable> extends Builder<
   Loaded,
   Callable
 > {
-  /** The cheapest first. `explore` does it for an e-graph. */
+  /** The cheapest first. The fields of a choice become those of its plan. `explore` does it for an e-graph. */
   search(request: SearchRequest): Promise<readonly Choice[]>;
   /** How the tuner runs and checks a callable. A kernel needs none. */
   referee?(choices: readonly Choice[], signal?: AbortSignal): Promise<Referee<Callable, Loaded>>;

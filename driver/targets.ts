@@ -1,5 +1,5 @@
 // Which target takes a program, and the fall-back when this machine lacks its toolchain.
-import { inNode, warn } from '../emit/loops/host.js';
+import { inNode, warn } from '../emit/host.js';
 import type { MissingToolchainError } from '../emit/native/toolchain.js';
 import { PLAIN, TARGETS } from '../emit/targets/index.js';
 import type { Target } from '../emit/targets/target.js';

@@ -3,7 +3,7 @@ import type { Target } from '../emit/targets/target.js';
 import { InputError } from '../src/errors.js';
 import { stored, toText } from './cache.js';
 import { type Contender, faultOf, race } from './race.js';
-import type { Candidate, Referee, Specializer } from './specializer.js';
+import type { Referee, Specializer } from './specializer.js';
 
 /**
  * The place of the fastest.
@@ -39,7 +39,7 @@ export function againstFirst<Result>(
 }
 
 /** It gives the winner's callable, unless that was never made or has been disposed of. */
-export async function fastestChoice<Choice extends Candidate, Program, Loaded, Callable>(
+export async function fastestChoice<Choice, Program, Loaded, Callable>(
   specializer: Specializer<Choice, Program, Loaded, Callable>,
   choices: readonly Choice[],
   target: Target,
@@ -67,7 +67,7 @@ export async function fastestChoice<Choice extends Candidate, Program, Loaded, C
     return field;
   }
   try {
-    const key = [specializer.name, target.name, referee.key, choices.map(({ variant }) => variant)];
+    const key = [specializer.name, target.name, referee.key];
     const winner = await fastest(key, enterAll, signal);
     return { winner, callable: callables[winner] };
   } finally {

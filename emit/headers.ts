@@ -2,7 +2,7 @@
 // then renames or inlines it, so each header is listed here under its own name.
 import { ToolchainError } from '../src/errors.js';
 import type { SourceFile } from './distributed/compiled.js';
-import { inNode } from './loops/host.js';
+import { inNode } from './host.js';
 
 const PLACES: Readonly<Record<string, URL>> = {
   block: new URL('./distributed/cpp/eggwright_block.hpp', import.meta.url),

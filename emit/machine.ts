@@ -1,5 +1,5 @@
 // The machine that every cost model prices for: this one or a profile of another, as a target uses it.
-import { inNode } from './loops/host.js';
+import { inNode } from './host.js';
 import type { Hardware } from './native/machine.js';
 import { checkProfile } from './profile/file.js';
 import { defaultProfile, type MachineProfile, type Times } from './profile/profile.js';

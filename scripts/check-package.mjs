@@ -1,11 +1,12 @@
 // Tries the package as its users get it: packed and installed in an empty folder, and installed
 // from this repository's git URL. Name some checks to run only those.
 //
-//   node scripts/check-package.mjs [examples] [types] [browser] [publint] [git]
+//   node scripts/check-package.mjs [examples] [domain] [types] [browser] [publint] [git]
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkBrowser } from './package/browser.mjs';
+import { checkDomain } from './package/domain.mjs';
 import { checkExamples } from './package/examples.mjs';
 import { checkGitInstall, checkPublint, installPacked } from './package/install.mjs';
 import { checkTypes } from './package/types.mjs';
@@ -22,6 +23,7 @@ const CHECKS = {
   types: async () => checkTypes(await packed()),
   browser: async () => checkBrowser(await packed()),
   examples: async () => checkExamples(await packed()),
+  domain: async () => checkDomain(await packed()),
   git: () => checkGitInstall(join(scratch, 'git')),
 };
 

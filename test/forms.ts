@@ -12,7 +12,7 @@ import { validateProgram } from '../emit/distributed/validate.js';
 import type { LoopProgram } from '../emit/loops/program.js';
 import { machineFor } from '../emit/machine.js';
 import type { MachineProfile } from '../emit/profile/profile.js';
-import type { Kernel } from '../emit/specializer/kernel.js';
+import type { Kernel } from '../emit/kernel.js';
 import { targetNamed } from '../emit/targets/index.js';
 import type { Roles } from '../emit/targets/target.js';
 import type { Layout } from '../emit/tasks/layout.js';
@@ -40,10 +40,10 @@ export const compileKernel = (kernel: Kernel, target: string) =>
 export const emitKernel = (kernel: Kernel, target: string) => actions(kernels, kernel).emit(target);
 
 export const emitDistributed = async (
-  variant: DistributedProgram,
+  program: DistributedProgram,
   target: string,
   { name, type }: { name?: string; type?: FloatType } = {},
-) => planOf(distributedBuilder(variant.grid, type), { variant }).emit(target, { name });
+) => planOf(distributedBuilder(program.grid, type), { program }).emit(target, { name });
 
 const NO_LAYOUT = { extents: [], tiles: [], blocks: [], fusion: [] };
 

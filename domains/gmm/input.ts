@@ -1,6 +1,6 @@
 // The checks on what a caller gives, before any of it reaches compiled code.
 import { inCOrder } from '../../emit/arrays/views.js';
-import { checkArrays } from '../../emit/specializer/checks.js';
+import { checkArrays } from '../../emit/arrays/checks.js';
 import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
 import type { Covariance, Problem } from './variant.js';

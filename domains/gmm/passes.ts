@@ -2,8 +2,8 @@
 // here from checked sizes, which is what keeps native code within its arrays.
 import type { CompiledLoops } from '../../driver/forms/loops.js';
 import { unshared } from '../../emit/arrays/unshared.js';
-import { NEVER, pauser } from '../../emit/loops/host.js';
-import { zeros } from '../../emit/specializer/checks.js';
+import { NEVER, pauser } from '../../emit/host.js';
+import { zeros } from '../../emit/arrays/checks.js';
 import { type CheckedEvents, checkStorage, overflow } from './input.js';
 import { type MomentLayout, momentLayout, parameterLayout, SIZES, slabOf } from './layout.js';
 import { ENTRIES } from './lower/index.js';

@@ -54,7 +54,7 @@ export function refereeFor(
 
   let reference: Promise<number[]> | undefined;
   return {
-    key: timed,
+    key: [timed, choices.map(({ variant }) => variant)],
     enter(compiled) {
       const [passes, start] = [open(timed, compiled), startFor(timed)];
       const centres = passes.reals(start.means.length);

@@ -3,7 +3,7 @@ import { Recent } from '../../driver/cache.js';
 import { type CompiledLoops, cpuLoops } from '../../driver/forms/loops.js';
 import { planOf } from '../../driver/plan.js';
 import type { Actions } from '../../driver/specializer.js';
-import { warn } from '../../emit/loops/host.js';
+import { warn } from '../../emit/host.js';
 import type { LoopProgram } from '../../emit/loops/program.js';
 import { sourceOf } from '../../emit/reader/index.js';
 import type { Traits } from '../../emit/targets/target.js';

@@ -1,7 +1,7 @@
 // Runs compiled steps. The kernel comes back for a band that the plan lacks, and after a slice of work,
 // so that an abort is seen and no workspace is ever left in the middle of a step.
 import type { CompiledLoops } from '../../driver/forms/loops.js';
-import { NEVER, pauser } from '../../emit/loops/host.js';
+import { NEVER, pauser } from '../../emit/host.js';
 import { InputError } from '../../src/errors.js';
 import { claimOfAll } from '../../src/result/claim.js';
 import type { Adjacency } from './adjacency.js';

@@ -1,5 +1,5 @@
 // Between the arrays of a call, which go by name, and those of a kernel, which go in order.
-import type { CompiledKernel, KernelArray } from '../../emit/specializer/kernel.js';
+import type { CompiledKernel, KernelArray } from '../../emit/kernel.js';
 import type { LoopTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import { keyOfName } from '../../src/text.js';

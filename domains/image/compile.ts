@@ -3,17 +3,17 @@
 import { kernels } from '../../driver/forms/kernel.js';
 import type { DriverOptions } from '../../driver/options.js';
 import { compile } from '../../driver/plan.js';
-import type { Candidate, SearchRequest, Specializer } from '../../driver/specializer.js';
-import type { CompiledKernel, Kernel } from '../../emit/specializer/kernel.js';
+import type { SearchRequest, Specializer } from '../../driver/specializer.js';
+import type { CompiledKernel, Kernel } from '../../emit/kernel.js';
 import type { LoopTarget } from '../../emit/targets/index.js';
-import { claimOf } from '../../src/result/claim.js';
+import { type Claim, claimOf } from '../../src/result/claim.js';
 import { bind, type CompiledImage } from './bind.js';
 import type { Pipeline } from './pipeline.js';
-import type { Round } from './schedule.js';
+import type { Schedule } from './schedule.js';
 
 export type CompileImageOptions = Omit<DriverOptions<LoopTarget>, 'inspect'>;
 
-type Scheduled = Candidate & { readonly variant: readonly Round[] };
+type Scheduled = Claim & { readonly schedule: Schedule };
 type Images<Choice> = Specializer<Choice, Kernel, CompiledKernel, CompiledImage>;
 
 export const images = <Choice extends Scheduled>(
@@ -22,11 +22,16 @@ export const images = <Choice extends Scheduled>(
   name: 'images',
   form: kernels,
   isPortable: true,
-  codeKey: ({ variant }) => [pipeline, variant],
-  lower: async ({ variant: rounds }, traits) =>
-    (await import('./lower/index.js')).lowerImage({ pipeline, rounds }, traits),
+  codeKey: ({ schedule }) => schedule,
+  lower: async ({ schedule }, traits) =>
+    (await import('./lower/index.js')).lowerImage(schedule, traits),
   bind: (kernel) => bind(pipeline, kernel),
-  referee: async (_, signal) => (await import('./tune.js')).refereeFor(pipeline, signal),
+  referee: async (choices, signal) =>
+    (await import('./tune.js')).refereeFor(
+      pipeline,
+      choices.map(({ schedule }) => schedule.rounds),
+      signal,
+    ),
 });
 
 export function compilePipeline(
@@ -36,7 +41,7 @@ export function compilePipeline(
   async function search(request: SearchRequest): Promise<Scheduled[]> {
     const { searchPipeline } = await import('./search/index.js');
     const found = await searchPipeline(pipeline, { timeLimit: options.timeLimit }, request);
-    return found.map((it) => ({ variant: it.variant, ...claimOf(it, true) }));
+    return found.map((it) => ({ schedule: it.schedule, ...claimOf(it, true) }));
   }
   return compile({ ...images<Scheduled>(pipeline), key: pipeline, search }, options);
 }

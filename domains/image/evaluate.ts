@@ -1,7 +1,7 @@
 // The meaning of a pipeline: node by node, on whole arrays. It shares no code with the search or the
 // lowering, so that it can judge them.
 import { match } from 'ts-pattern';
-import type { KernelArray, KernelData } from '../../emit/specializer/kernel.js';
+import type { KernelArray, KernelData } from '../../emit/kernel.js';
 import { InputError } from '../../src/errors.js';
 import type { Boundary, Box, Mask, Node, Pipeline, PixelType } from './pipeline.js';
 

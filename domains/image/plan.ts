@@ -1,6 +1,6 @@
 // What a user gets back: the chosen passes as data.
 import type { Actions, Tuning } from '../../driver/specializer.js';
-import { lengthOf } from '../../emit/specializer/checks.js';
+import { lengthOf } from '../../emit/arrays/checks.js';
 import type { LoopTarget } from '../../emit/targets/index.js';
 import { type Summary, summaryOf } from '../../src/result/summary.js';
 import type { CompiledImage } from './bind.js';
@@ -38,8 +38,6 @@ export interface ImageChoice extends Summary {
   /** The elements of all inputs, outputs, tables and workspaces. */
   readonly peakMemory: number;
   /** @internal */
-  readonly variant: readonly Round[];
-  /** @internal */
   readonly schedule: Schedule;
 }
 
@@ -68,7 +66,6 @@ export function choiceOf(
     lowerBound,
     steps,
     schedule,
-    variant: schedule.rounds,
     peakMemory: parameters.reduce((sum, { shape }) => sum + lengthOf(shape), 0),
   };
 }

@@ -1,18 +1,20 @@
 // How the tuner runs and checks a schedule: on made-up images, against the plain evaluator.
 import { kernelReferee, madeUp } from '../../driver/forms/referee.js';
 import type { Referee } from '../../driver/specializer.js';
-import type { CompiledKernel, KernelArray } from '../../emit/specializer/kernel.js';
+import { ARRAY_TYPES, lengthOf } from '../../emit/arrays/checks.js';
+import type { CompiledKernel, KernelArray } from '../../emit/kernel.js';
 import { inputArrays } from './bind.js';
 import { evaluatePipeline } from './evaluate.js';
 import type { Pipeline } from './pipeline.js';
 
 export function refereeFor(
   pipeline: Pipeline,
+  rivals: unknown,
   signal?: AbortSignal,
 ): Referee<unknown, CompiledKernel> {
   let enter: ReturnType<typeof kernelReferee> | undefined;
   return {
-    key: pipeline,
+    key: [pipeline, rivals],
     enter: (_, kernel) => (enter ??= onMadeUpImages(pipeline, signal))(kernel),
   };
 }
@@ -33,7 +35,7 @@ function onMadeUpImages(
     signal,
     sample: [
       ...inputArrays(pipeline, inputs),
-      ...outputs.map(({ type }) => madeUp({ type, shape }, 0)),
+      ...outputs.map(({ type }) => ({ shape, data: new ARRAY_TYPES[type](lengthOf(shape)) })),
     ],
     reference(arrays) {
       const expected = evaluatePipeline(pipeline, inputs);

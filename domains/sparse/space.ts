@@ -2,8 +2,8 @@
 // index that they read, which is what keeps them within their arrays.
 import type { CompiledLoops } from '../../driver/forms/loops.js';
 import { Turns } from '../../driver/turns.js';
-import { NEVER, pauser } from '../../emit/loops/host.js';
-import { zeros } from '../../emit/specializer/checks.js';
+import { NEVER, pauser } from '../../emit/host.js';
+import { zeros } from '../../emit/arrays/checks.js';
 import type { CpuTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import { type Layout, layOut } from './layout/index.js';

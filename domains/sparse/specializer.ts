@@ -106,7 +106,7 @@ export function powersOf(
         run: (x, given) => takePowers(space, x, count, given),
       };
     },
-    referee: async () => (await import('./tune.js')).powersReferee(matrix, count),
+    referee: async (plans) => (await import('./tune.js')).powersReferee(matrix, count, plans),
   };
 }
 
@@ -129,6 +129,6 @@ export function solverOf(
       );
       return { ...plan, target: space.target, solve: (b, given) => solve(space, b, given) };
     },
-    referee: async () => (await import('./tune.js')).solverReferee(matrix),
+    referee: async (plans) => (await import('./tune.js')).solverReferee(matrix, plans),
   };
 }

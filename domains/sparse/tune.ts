@@ -1,7 +1,7 @@
 // How the tuner runs and checks a variant: on the matrix itself.
 import type { Referee } from '../../driver/specializer.js';
 import { type Matrix, multiply } from './matrix.js';
-import type { CompiledPowers, CompiledSolver } from './specializer.js';
+import type { CompiledPowers, CompiledSolver, SparsePlan } from './specializer.js';
 
 /** Enough for the plain steps at the start to count for little. */
 const ITERATIONS = 48;
@@ -15,6 +15,11 @@ function fingerprint({ rowStarts, columnIndices }: Matrix): number[] {
     return [list.length, hash];
   });
 }
+
+const keyOf = (matrix: Matrix, plans: readonly SparsePlan[]): unknown => [
+  fingerprint(matrix),
+  plans.map(({ variant }) => variant),
+];
 
 const norm = (vector: Float64Array): number => {
   const largest = vector.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
@@ -37,8 +42,11 @@ function compare(
   return Math.abs(found - distance) <= allowed ? undefined : 'it differs from the plain product';
 }
 
-export const solverReferee = (matrix: Matrix): Referee<CompiledSolver, unknown> => ({
-  key: fingerprint(matrix),
+export const solverReferee = (
+  matrix: Matrix,
+  plans: readonly SparsePlan[],
+): Referee<CompiledSolver, unknown> => ({
+  key: keyOf(matrix, plans),
   enter({ solve }) {
     const b = sampleFor(matrix);
     const call = (): ReturnType<typeof solve> =>
@@ -50,8 +58,12 @@ export const solverReferee = (matrix: Matrix): Referee<CompiledSolver, unknown> 
   },
 });
 
-export const powersReferee = (matrix: Matrix, count: number): Referee<CompiledPowers, unknown> => ({
-  key: [count, fingerprint(matrix)],
+export const powersReferee = (
+  matrix: Matrix,
+  count: number,
+  plans: readonly SparsePlan[],
+): Referee<CompiledPowers, unknown> => ({
+  key: [count, keyOf(matrix, plans)],
   enter({ run }) {
     const x = sampleFor(matrix);
     const into = Array.from({ length: count }, () => new Float64Array(matrix.rows));

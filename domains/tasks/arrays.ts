@@ -5,7 +5,7 @@ import {
   checkArrays,
   lengthOf,
   type Parameter,
-} from '../../emit/specializer/checks.js';
+} from '../../emit/arrays/checks.js';
 import { cutOf, type Layout } from '../../emit/tasks/layout.js';
 import type { TaskProgram } from '../../emit/tasks/program.js';
 import { InputError } from '../../src/errors.js';

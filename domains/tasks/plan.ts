@@ -25,7 +25,7 @@ export interface TaskStep {
 
 export interface TaskChoice extends Omit<Explored<unknown>, 'variant'> {
   /** @internal */
-  readonly variant: { readonly layout: Layout; readonly workers: number };
+  readonly setting: { readonly layout: Layout; readonly workers: number };
   readonly grain: Grain;
   /** Estimated seconds, the sum over `steps`. Of a recursion that data steers, only the start counts. */
   readonly cost: number;
@@ -62,20 +62,20 @@ export interface CompiledTasks {
 
 export function choiceOf(
   space: Space,
-  found: Explored<Choices>,
+  { variant, ...found }: Explored<Choices>,
   alternatives: readonly TaskPlan[] = [],
 ): TaskChoice {
   const { graph, program, machine } = space;
   const { cores: workers, processes } = machine;
-  const layout = space.layoutOf(found.variant);
+  const layout = space.layoutOf(variant);
   const described = { name: program.name, workers: workers * processes };
   return {
     ...found,
-    variant: { layout, workers },
+    setting: { layout, workers },
     grain: grainOf(program, layout),
-    cost: space.total(found.variant),
+    cost: space.total(variant),
     steps: space.phases.flatMap(({ name }, phase) => {
-      const { seconds, ...rest } = space.price(phase, found.variant);
+      const { seconds, ...rest } = space.price(phase, variant);
       return rest.tasks > 0 ? { name, cost: seconds, ...rest, tasks: Math.round(rest.tasks) } : [];
     }),
     alternatives,

@@ -46,9 +46,9 @@ const builderOf = (
 ): Builder<TaskChoice, Code, LoadedTasks, CompiledTasks> => ({
   name: 'tasks',
   form: tasks(processes),
-  lower: ({ variant: { layout } }) => ({ program, layout }),
+  lower: ({ setting: { layout } }) => ({ program, layout }),
   bind(runner, own) {
-    const parameters = parametersOf(program, own.variant.layout);
+    const parameters = parametersOf(program, own.setting.layout);
     // New memory takes longer to touch than a short run takes. The collector may have it back.
     let spare: WeakRef<(LoopData | undefined)[]> | undefined;
     return {
@@ -58,7 +58,7 @@ const builderOf = (
         if (rest.seed !== undefined) checkWhole('seed', rest.seed, 0, 2 ** 32 - 1);
         const { outputs, arrays } = arraysFor(parameters, inputs, inPlace, spare?.deref());
         spare = undefined;
-        const outcome = await runner.run({ ...rest, ...own.variant, arrays });
+        const outcome = await runner.run({ ...rest, ...own.setting, arrays });
         const isWorkspace = (place: number): boolean => parameters[place].role === 'workspace';
         spare = new WeakRef(arrays.map((array, place) => (isWorkspace(place) ? array : undefined)));
         return { outputs, ...outcome };
@@ -91,12 +91,12 @@ function specializerOf(
       const others = rest.map((found) => planOf(builder, choiceOf(space, found), options));
       return [choiceOf(space, first, others), ...others];
     },
-    async referee(_, signal) {
+    async referee(choices, signal) {
       const enter = againstFirst<TaskRun>((found, right) =>
         difference(graph, found.outputs, right.outputs),
       );
       return {
-        key: [graph.program, processes],
+        key: [graph.program, processes, choices.map(({ setting }) => setting)],
         enter: (compiled) => enter(() => compiled.run(inputs, { signal })),
       };
     },

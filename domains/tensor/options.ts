@@ -120,7 +120,8 @@ export function readOptions(
     machine: () => ({
       model: machineModel(profile, product(grid)),
       unit: 'seconds',
-      negligible: tolerance?.amount,
+      // A tuner wants the layouts that the model cannot tell apart.
+      negligible: (options.tune ?? 1) > 1 ? undefined : tolerance?.amount,
       reversed: product(grid) === 1 && !isRank,
     }),
     dxter: () => ({ model: dxter }),

@@ -40,7 +40,7 @@ export interface TensorStep {
 
 export interface TensorChoice extends Summary {
   /** @internal */
-  readonly variant: DistributedProgram;
+  readonly program: DistributedProgram;
   readonly grid: Grid;
   /** In running order. Their costs add up to `cost`. */
   readonly steps: readonly TensorStep[];
@@ -72,7 +72,7 @@ export function choiceOf(program: DistributedProgram, search: Summary): TensorCh
     grid: program.grid,
     steps: describe(program),
     peakMemory: peakElements(program),
-    variant: program,
+    program,
   };
 }
 

@@ -100,7 +100,7 @@ export async function search(
       return egraph.extract(roots, { ...settings, timeLimit: limit, reject });
     };
     // Rivals are rare, and extraction is quicker without a constraint.
-    const result = await extract()
+    const result = await extract(settings.alternatives > 0 ? rivals : undefined)
       .then((first) => (rivals(first.roots) ? extract(rivals) : first))
       .catch((error: unknown) => {
         if (!(error instanceof NoImplementationError)) throw error;
@@ -111,7 +111,7 @@ export async function search(
 
     const { inspector: layout } = result;
     const claim = dropping(claimOf(saturation, result.optimal), algebra.dropped);
-    const ranked = [result, ...result.alternatives.filter((it) => !rivals(it.roots))];
+    const ranked = [result, ...result.alternatives];
     return ranked.map(({ roots: chosen, cost: priced }, rank) => {
       const program = lower(problem, chosen, task.inspect);
       const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);

@@ -19,9 +19,10 @@ export const tensors = (
 ): Specializer<TensorChoice, DistributedProgram, Compiled, Compiled> => ({
   ...distributedBuilder(grid, type),
   search,
-  async referee([{ variant }], signal) {
+  async referee(choices, signal) {
     const { programReferee } = await import('../../driver/forms/referee.js');
-    return { key: type, enter: programReferee(variant.inputs, type ?? 'f64', signal) };
+    const key = [type, choices.map(({ program }) => program)];
+    return { key, enter: programReferee(choices[0].program.inputs, type ?? 'f64', signal) };
   },
 });
 
@@ -31,12 +32,12 @@ export function tensorPlan(
   options?: DriverOptions,
   again?: Search,
 ): TensorPlan {
-  return { ...choice, ...actionsOf(choice.variant, choice.tuned, options, again) };
+  return { ...choice, ...actionsOf(choice.program, choice.tuned, options, again) };
 }
 
 /** They hold no more than the program, since `einsum` keeps them and the rest of a plan holds an e-graph. */
 function actionsOf(
-  variant: DistributedProgram,
+  program: DistributedProgram,
   tuned: Tuning['tuned'],
   options?: DriverOptions,
   search?: Search,
@@ -46,12 +47,12 @@ function actionsOf(
     isHot,
   }: { readonly type?: FloatType; readonly isHot?: boolean } = {}): Actions<Compiled> {
     const builder = {
-      ...distributedBuilder(variant.grid, type),
+      ...distributedBuilder(program.grid, type),
       ...(isHot && { staysPlain: undefined }),
     };
     const again =
-      search && ((own: DriverOptions) => compile(tensors(variant.grid, search, type), own));
-    return planOf(builder, { variant, tuned }, options, again);
+      search && ((own: DriverOptions) => compile(tensors(program.grid, search, type), own));
+    return planOf(builder, { program, tuned }, options, again);
   }
   return {
     emit: async (target, given) => typed(given).emit(target, given),

@@ -1,13 +1,13 @@
 // The checks, the workspaces and the turns around loaded code, whatever its target.
-import { NEVER } from '../../emit/loops/host.js';
+import { NEVER } from '../../emit/host.js';
 import type { LoadedLoops } from '../../emit/loops/load.js';
-import { ARRAY_TYPES, checkArrays, lengthOf, zeros } from '../../emit/specializer/checks.js';
+import { ARRAY_TYPES, checkArrays, lengthOf, zeros } from '../../emit/arrays/checks.js';
 import type {
   CompiledKernel,
   KernelArray,
   KernelData,
   KernelParameter,
-} from '../../emit/specializer/kernel.js';
+} from '../../emit/kernel.js';
 import type { LoopTarget } from '../../emit/targets/index.js';
 import { Turns } from '../turns.js';
 

@@ -12,7 +12,7 @@ import { printLoopExports } from '../../emit/distributed/loops/module.js';
 import { loopRunner } from '../../emit/distributed/loops/runner.js';
 import type { DistributedProgram, Grid } from '../../emit/distributed/program.js';
 import { validateProgram } from '../../emit/distributed/validate.js';
-import { inNode } from '../../emit/loops/host.js';
+import { inNode } from '../../emit/host.js';
 import type { DistributedTarget } from '../../emit/targets/index.js';
 import type { Target } from '../../emit/targets/target.js';
 import { InputError, ToolchainError } from '../../src/errors.js';
@@ -31,7 +31,7 @@ const RANKS_PER_CORE = { worthwhile: 8, startable: 64 };
 const BROWSER_BYTES = 2 ** 32;
 
 export interface Distributed {
-  readonly variant: DistributedProgram;
+  readonly program: DistributedProgram;
 }
 
 type Compiled = CompiledProgram<FloatArray>;
@@ -56,9 +56,9 @@ export function distributedBuilder(
         return compiledProgram(program, target.name as DistributedTarget, runner, type);
       },
     },
-    lower({ variant }) {
-      validateProgram(variant);
-      return variant;
+    lower({ program }) {
+      validateProgram(program);
+      return program;
     },
     bind: (compiled) => compiled,
     staysPlain,
@@ -72,11 +72,11 @@ export function compileDistributed<Type extends FloatType = 'f64'>(
   options?: Abortable & { readonly type?: Type },
 ): Promise<CompiledProgram<DataOf<Type>>>;
 export async function compileDistributed(
-  variant: DistributedProgram,
+  program: DistributedProgram,
   target?: DistributedTarget,
   { type, signal }: Abortable & { readonly type?: FloatType } = {},
 ): Promise<Compiled> {
-  return planOf(distributedBuilder(variant.grid, type), { variant }).compile(target, { signal });
+  return planOf(distributedBuilder(program.grid, type), { program }).compile(target, { signal });
 }
 
 function refusal(
@@ -94,7 +94,7 @@ function refusal(
   return type === 'f32' ? `the type f32 needs one process, but ${has}` : undefined;
 }
 
-async function staysPlain({ variant: program }: Distributed): Promise<boolean> {
+async function staysPlain({ program }: Distributed): Promise<boolean> {
   const [ranks, seconds] = [product(program.grid), simulatedSeconds(program)];
   if (ranks === 1)
     return seconds < SHORT_LOOP_SECONDS.base + SHORT_LOOP_SECONDS.step * program.steps.length;

@@ -1,6 +1,6 @@
 // A loop program with one entry and fixed shapes, whose calls are checked.
-import { ARRAY_TYPES, checkParameters, lengthOf } from '../../emit/specializer/checks.js';
-import type { CompiledKernel, Kernel } from '../../emit/specializer/kernel.js';
+import { ARRAY_TYPES, checkParameters, lengthOf } from '../../emit/arrays/checks.js';
+import type { CompiledKernel, Kernel } from '../../emit/kernel.js';
 import { jsLiteral } from '../../emit/text.js';
 import { InputError } from '../../src/errors.js';
 import type { Form } from '../specializer.js';

@@ -2,7 +2,7 @@
 // domain answers for every type, length and stored index.
 import type { LoadedLoops } from '../../emit/loops/load.js';
 import type { LoopProgram } from '../../emit/loops/program.js';
-import type { KernelParameter } from '../../emit/specializer/kernel.js';
+import type { KernelParameter } from '../../emit/kernel.js';
 import type { LoopTarget } from '../../emit/targets/index.js';
 import type { LoopBackend, Roles, Target } from '../../emit/targets/target.js';
 import { InputError } from '../../src/errors.js';

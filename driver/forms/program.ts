@@ -5,7 +5,7 @@ import { inCOrder } from '../../emit/arrays/views.js';
 import type { FloatType, Runner } from '../../emit/distributed/compiled.js';
 import { equalLists } from '../../emit/distributed/layout.js';
 import type { DistributedProgram, DistributedTensor } from '../../emit/distributed/program.js';
-import { checkStorage } from '../../emit/specializer/checks.js';
+import { checkStorage } from '../../emit/arrays/checks.js';
 import type { DistributedTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import { keyOfName } from '../../src/text.js';

@@ -1,11 +1,7 @@
 // How kernels and tensor programs are run and checked in a race.
 import type { FloatArray } from '../../emit/arrays/dense.js';
-import { ARRAY_TYPES, lengthOf } from '../../emit/specializer/checks.js';
-import type {
-  CompiledKernel,
-  KernelArray,
-  KernelParameter,
-} from '../../emit/specializer/kernel.js';
+import { ARRAY_TYPES, lengthOf } from '../../emit/arrays/checks.js';
+import type { CompiledKernel, KernelArray, KernelParameter } from '../../emit/kernel.js';
 import { disagreement, spoil } from '../agreement.js';
 import type { Contender } from '../race.js';
 import type { Abortable } from '../specializer.js';

@@ -1,6 +1,6 @@
 // NumPy's `.npy` format: a magic string, a version, a Python dictionary, and the elements.
 import { InputError } from '../../src/errors.js';
-import type { KernelArray } from '../specializer/kernel.js';
+import type { KernelArray } from '../kernel.js';
 import { viewOf } from './compression.js';
 import type { DenseArray } from './dense.js';
 import { type Dtype, parseDtype } from './dtypes.js';

@@ -2,7 +2,7 @@
 import { zipSync } from 'fflate';
 import { InputError } from '../../src/errors.js';
 import { composed } from '../../src/text.js';
-import type { KernelArray } from '../specializer/kernel.js';
+import type { KernelArray } from '../kernel.js';
 import type { DenseArray } from './dense.js';
 import {
   isNpy,

@@ -4,7 +4,7 @@
 import { decode, encode } from 'fast-png';
 import { zlibSync } from 'fflate';
 import { InputError } from '../../src/errors.js';
-import type { KernelArray } from '../specializer/kernel.js';
+import type { KernelArray } from '../kernel.js';
 import { inflate, joined, viewOf } from './compression.js';
 import type { DenseArray } from './dense.js';
 import {

@@ -2,8 +2,8 @@
 import { unshared } from '../arrays/unshared.js';
 import type { SourceFile } from '../distributed/compiled.js';
 import type { LibraryOptions, NativeLibrary } from '../native/library.js';
-import type { KernelData } from '../specializer/kernel.js';
-import { pauser } from './host.js';
+import type { KernelData } from '../kernel.js';
+import { pauser } from '../host.js';
 import type { ArrayType } from './program.js';
 
 export type LoopData = KernelData | Int32Array;

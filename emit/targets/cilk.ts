@@ -1,8 +1,8 @@
 // C++ with Cilk's keywords, on the threads of one process.
 import { cppLoops } from './cpp.js';
-import { NATIVE, type Target } from './target.js';
+import { defineTarget, NATIVE } from './target.js';
 
-export const cilk = {
+export const cilk = defineTarget({
   name: 'cilk',
   traits: NATIVE,
   install: () => ({ condaForge: ['gxx_linux-64=7.5.0'], variable: 'CILK_CXX' }),
@@ -11,4 +11,4 @@ export const cilk = {
     ['eggwright_cilk.hpp', 'eggwright_openmp.hpp', 'eggwright_math.hpp'],
     async () => (await import('../loops/cilk.js')).printCilk,
   ),
-} as const satisfies Target;
+});

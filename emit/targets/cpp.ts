@@ -9,7 +9,7 @@ import type { LoopBackend } from './target.js';
 export const CPP_PACKAGES = {
   debian: ['g++', 'libopenblas-dev'],
   condaForge: ['cxx-compiler', 'openblas'],
-  homebrew: ['gcc', 'openblas'],
+  homebrew: ['libomp'],
 };
 
 export const MPI_PACKAGES = {

@@ -1,7 +1,7 @@
 // CUDA kernels and cuBLAS, on one GPU.
 import type { CudaSource } from '../loops/cuda/load.js';
 import { fileStem } from '../text.js';
-import { type LoopBackend, NATIVE, type Target } from './target.js';
+import { defineTarget, type LoopBackend, NATIVE } from './target.js';
 
 const backend = (): Promise<typeof import('../loops/cuda/load.js')> =>
   import('../loops/cuda/load.js');
@@ -16,7 +16,7 @@ const loops: LoopBackend<CudaSource> = {
 /** Four on each of 128 multiprocessors. */
 const BLOCKS = 512;
 
-export const cuda = {
+export const cuda = defineTarget({
   name: 'cuda',
   traits: { ...NATIVE, device: 'gpu' },
   // Round figures for a data-centre GPU, from data sheets and not from a measurement.
@@ -38,4 +38,4 @@ export const cuda = {
     variable: 'NVCC',
   }),
   loops,
-} as const satisfies Target;
+});

@@ -2,11 +2,12 @@
 import { cilk } from './cilk.js';
 import { cuda } from './cuda.js';
 import { js } from './js.js';
-import { mpi, rote } from './mpi.js';
+import { mpi } from './mpi.js';
 import { ocr } from './ocr.js';
 import { openmp } from './openmp.js';
+import { rote } from './rote.js';
 import { starpu } from './starpu.js';
-import type { Target } from './target.js';
+import type { Target, Typed } from './target.js';
 
 const ALL = [js, openmp, cilk, cuda, mpi, rote, starpu, ocr];
 
@@ -15,16 +16,16 @@ export const TARGETS: Target[] = ALL;
 /** It needs no toolchain, so it is what a call falls back on, and what tuners check against. */
 export const PLAIN: Target = js;
 
-type NameOf<Kind> = Extract<(typeof ALL)[number], Kind>['name'];
+type NameOf<Kind> = Extract<(typeof ALL)[number], Typed<string, Kind>>['name'];
 
 /** `js`, `openmp`, `cilk` or `cuda`. */
-export type LoopTarget = NameOf<{ loops: object }>;
+export type LoopTarget = NameOf<'loops'>;
 /** One of those but `cuda`. */
-export type CpuTarget = NameOf<{ loops: object; traits: { device: 'cpu' } }>;
+export type CpuTarget = NameOf<'loops' | 'cpu'>;
 /** One of the loop targets, `mpi` or `rote`. */
-export type DistributedTarget = LoopTarget | NameOf<{ distributed: object }>;
+export type DistributedTarget = LoopTarget | NameOf<'distributed'>;
 /** `js`, `starpu` or `ocr`. */
-export type TaskTarget = NameOf<{ tasks: object }>;
+export type TaskTarget = NameOf<'tasks'>;
 
 /** For a name that has been checked. */
 export const targetNamed = (name?: string): Target =>

@@ -1,8 +1,8 @@
 // JavaScript on one thread, which runs every form anywhere. It simulates the ranks of a grid.
 import { type JavaScriptSource, loadJavaScript } from '../loops/load.js';
-import type { KernelData } from '../specializer/kernel.js';
+import type { KernelData } from '../kernel.js';
 import { fileStem } from '../text.js';
-import type { LoopBackend, Target } from './target.js';
+import { defineTarget, type LoopBackend } from './target.js';
 
 const loops: LoopBackend<JavaScriptSource> = {
   async print(program, title, footer) {
@@ -21,7 +21,7 @@ const loops: LoopBackend<JavaScriptSource> = {
   },
 };
 
-export const js = {
+export const js = defineTarget({
   name: 'js',
   traits: { device: 'cpu', native: false, ranks: false },
   // Its matrix product is scalar code too.
@@ -49,4 +49,4 @@ export const js = {
     load: async ({ program }) =>
       (await import('../tasks/js/index.js')).loadJavaScriptTasks(program),
   },
-} as const satisfies Target;
+});

@@ -1,7 +1,7 @@
 // Tasks on the Open Community Runtime, in a process of their own.
-import { NATIVE, type Target } from './target.js';
+import { defineTarget, NATIVE } from './target.js';
 
-export const ocr = {
+export const ocr = defineTarget({
   name: 'ocr',
   traits: NATIVE,
   machine: { overheads: { task: 6e-6, block: 1.2e-6, part: 3e-7 } },
@@ -15,4 +15,4 @@ export const ocr = {
     load: async ({ program }, signal) =>
       (await import('../tasks/cpp/executables.js')).loadOcrTasks(program, signal),
   },
-} as const satisfies Target;
+});

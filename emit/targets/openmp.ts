@@ -1,8 +1,8 @@
 // C++ with OpenMP, on the threads of one process.
 import { CPP_PACKAGES, cppLoops } from './cpp.js';
-import { NATIVE, type Target } from './target.js';
+import { defineTarget, NATIVE } from './target.js';
 
-export const openmp = {
+export const openmp = defineTarget({
   name: 'openmp',
   traits: NATIVE,
   isUsual: true,
@@ -12,4 +12,4 @@ export const openmp = {
     ['eggwright_openmp.hpp', 'eggwright_math.hpp'],
     async () => (await import('../loops/openmp.js')).printOpenmp,
   ),
-} as const satisfies Target;
+});

@@ -1,8 +1,8 @@
 // Tasks on StarPU, in this process or over MPI.
 import { CPP_PACKAGES, MPI_PACKAGES } from './cpp.js';
-import { NATIVE, type Target } from './target.js';
+import { defineTarget, NATIVE } from './target.js';
 
-export const starpu = {
+export const starpu = defineTarget({
   name: 'starpu',
   traits: { ...NATIVE, ranks: true },
   isUsual: true,
@@ -29,4 +29,4 @@ export const starpu = {
         ? (await import('../tasks/cpp/executables.js')).loadClusterTasks(program, processes, signal)
         : (await import('../tasks/cpp/starpu.js')).loadStarpuTasks(program, signal),
   },
-} as const satisfies Target;
+});

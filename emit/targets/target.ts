@@ -4,7 +4,7 @@ import type { DistributedProgram } from '../distributed/program.js';
 import type { LoadedLoops } from '../loops/load.js';
 import type { LoopProgram } from '../loops/program.js';
 import type { Machine } from '../machine.js';
-import type { KernelParameter, SourceKernel } from '../specializer/kernel.js';
+import type { KernelParameter, SourceKernel } from '../kernel.js';
 import type { Layout } from '../tasks/layout.js';
 import type { TaskProgram } from '../tasks/program.js';
 import type { TaskRunner } from '../tasks/runner.js';
@@ -71,13 +71,30 @@ export interface Installation {
 export interface Target {
   readonly name: string;
   readonly traits: Traits;
-  /** A call that names no target takes the first usual one that can run its program. */
+  /** @internal A call that names no target takes the first usual one that can run its program. */
   readonly isUsual?: boolean;
-  /** Where it differs from native code on the host. */
+  /** @internal Where it differs from native code on the host. */
   readonly machine?: Partial<Machine>;
-  /** All packages that it needs on so many processes, and the variable that finds it. */
+  /** @internal All packages that it needs on so many processes, and the variable that finds it. */
   install?(processes: number): Installation;
+  /** @internal */
   readonly loops?: LoopBackend;
+  /** @internal */
   readonly distributed?: DistributedBackend;
+  /** @internal */
   readonly tasks?: TaskBackend;
 }
+
+/** A target whose type has its name, its forms and its device. */
+export interface Typed<Name extends string, Kind> extends Target {
+  readonly name: Name;
+  /** Only the type checker has it. */
+  readonly is?: (kind: Kind) => void;
+}
+
+export const defineTarget = <const Own extends Target>(
+  target: Own,
+): Typed<
+  Own['name'],
+  (keyof Own & ('loops' | 'distributed' | 'tasks')) | Own['traits']['device']
+> => target;

@@ -17,7 +17,7 @@ const withoutRust = (process.env.PATH ?? '')
  * @param {{ cwd: string, env: NodeJS.ProcessEnv }} options
  * @returns {Promise<string>} what it printed
  */
-async function execute([command, ...parameters], options) {
+export async function execute([command, ...parameters], options) {
   try {
     return (await promisify(execFile)(command, parameters, { ...options, maxBuffer: 1e8 })).stdout;
   } catch (error) {

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { assign, convert, element, index, loops, math, variable } from '../../emit/loops/build.js';
 import type { ArrayType, ArrayVariable, Entry, Expression } from '../../emit/loops/program.js';
 import { compileLoops } from '../forms.js';
-import { ARRAY_TYPES } from '../../emit/specializer/checks.js';
+import { ARRAY_TYPES } from '../../emit/arrays/checks.js';
 import { hasOpenmp } from '../toolchains.js';
 
 const KEYS = [

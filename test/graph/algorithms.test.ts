@@ -14,7 +14,7 @@ import {
 } from '../../domains/graph/index.js';
 import { defaultProfile } from '../../emit/profile/index.js';
 import { hasScipy } from '../toolchains.js';
-import { levelsFrom, pathEdges, randomEdges, rowsOf, TARGETS } from './graphs.js';
+import { levelsFrom, pathEdges, randomEdges, rowsOf, TARGETS, THREADS } from './graphs.js';
 
 const js = { target: 'js' } as const;
 const kronecker = kroneckerEdges(12, { weighted: true });
@@ -53,7 +53,7 @@ describe.each(TARGETS)('on $target', ({ target, present }) => {
       );
       for (const machine of [{ ...profile, cores: 1 }, dense, { ...dense, memory: 1e-7 }]) {
         const result = await clusteringCoefficients(Graph.fromEdges(edges, { directed }), {
-          target,
+          target: target === 'js' ? THREADS : target,
           profile: machine,
         });
         expect([...result.triangles].join()).toBe(triangles.join());

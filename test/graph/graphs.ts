@@ -1,5 +1,6 @@
 // Seeded graphs, and references that share nothing with the product.
 import type { EdgeList } from '../../domains/graph/index.js';
+import { PLAIN, TARGETS as ALL } from '../../emit/targets/index.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
 
 export interface Sample extends EdgeList {
@@ -7,6 +8,10 @@ export interface Sample extends EdgeList {
   readonly targets: number[];
   readonly weights: number[];
 }
+
+/** JavaScript that is priced as if it had the cores of the profile. It runs their parts in turn. */
+export const THREADS = 'threads' as never;
+ALL.push({ ...PLAIN, name: THREADS, machine: {} });
 
 export const TARGETS = [
   { target: 'js', present: true },

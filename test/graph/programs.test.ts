@@ -118,7 +118,7 @@ describe('multiply', () => {
     [() => multiply(graph, x, 'min-plus', { mask: new Uint8Array(1) }), 'the mask has 1 elements'],
     [
       () => multiply(graph, x, 'min-plus', { target: 'cuda' as 'js' }),
-      'graphs have no target cuda',
+      'there is no target cuda for graphs',
     ],
   ])('refuses bad input (%#)', (call, message) => expect(call()).rejects.toThrow(message));
 });

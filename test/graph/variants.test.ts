@@ -15,16 +15,20 @@ import {
 import { Plan, type Variant } from '../../domains/graph/plan.js';
 import { jobOf } from '../../domains/graph/vertex-program.js';
 import { defaultProfile } from '../../emit/profile/index.js';
-import { PLAIN, TARGETS as ALL } from '../../emit/targets/index.js';
 import { requestFor } from '../forms.js';
-import { levelsFrom, pathEdges, randomEdges, randomFrom, rowsOf, TARGETS } from './graphs.js';
+import {
+  levelsFrom,
+  pathEdges,
+  randomEdges,
+  randomFrom,
+  rowsOf,
+  TARGETS,
+  THREADS,
+} from './graphs.js';
 
 const edges = kroneckerEdges(13);
 const [kronecker, root] = [Graph.fromEdges(edges), edges.sources[0]];
-// JavaScript that is priced as if it had the cores of the profile. It runs their parts in turn.
-ALL.push({ ...PLAIN, name: 'threads', machine: {} });
-const on = (cores: number) =>
-  ({ target: 'threads', profile: { ...defaultProfile, cores } }) as const;
+const on = (cores: number) => ({ target: THREADS, profile: { ...defaultProfile, cores } }) as const;
 const names = ({ variants }: GraphRun): string => variants.map(({ variant }) => variant).join(', ');
 
 describe('the extractor', () => {
@@ -40,7 +44,7 @@ describe('the extractor', () => {
   it('takes threads only on a machine where they pay', async () => {
     expect(names(await breadthFirstSearch(kronecker, root, on(8)))).toMatch('pull-receive[blocks]');
     const slowForks = {
-      target: 'threads',
+      target: THREADS,
       profile: { ...defaultProfile, cores: 8, fork: 1e-3 },
     } as const;
     expect(names(await breadthFirstSearch(kronecker, root, slowForks))).not.toMatch(
@@ -131,7 +135,7 @@ describe.each(TARGETS)('every variant on $target', ({ target, present }) => {
   it.skipIf(!present)('computes the same, in any order', async () => {
     const sample = randomEdges(1111, 4000, 2);
     const [graph, rows] = [Graph.fromEdges(sample, { directed: true }), rowsOf(sample, true)];
-    const { machine } = await requestFor('threads', on(3));
+    const { machine } = await requestFor(THREADS, on(3));
     const seen = new Set<string>();
     for (const program of [SEARCH, TALLY]) {
       const expected = program === SEARCH ? levelsFrom(rows, [1]) : tally(rows, 6);

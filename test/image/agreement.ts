@@ -9,7 +9,7 @@ import {
   type ImageInputs,
 } from '../../domains/image/evaluate.js';
 import type { Node, Pipeline } from '../../domains/image/pipeline.js';
-import type { KernelArray } from '../../emit/specializer/kernel.js';
+import type { KernelArray } from '../../emit/kernel.js';
 
 export interface Example {
   readonly pipeline: Pipeline;

@@ -11,7 +11,7 @@ import { printJavaScript } from '../../emit/loops/js.js';
 import { type LoadedLoops, loadJavaScript } from '../../emit/loops/load.js';
 import { validateLoops } from '../../emit/loops/validate.js';
 import { callable } from '../../driver/forms/callable.js';
-import type { Kernel } from '../../emit/specializer/kernel.js';
+import type { Kernel } from '../../emit/kernel.js';
 import { nvccMessages, onEmulationAndGpu, together } from '../emit/cuda-devices.js';
 import { randomLoops } from '../emit/cuda-programs.js';
 import { contractions, SHARED_CONTRACTIONS } from '../emit/loops-programs.js';

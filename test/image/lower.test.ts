@@ -15,8 +15,8 @@ import { printJavaScript } from '../../emit/loops/js.js';
 import { printOpenmp } from '../../emit/loops/openmp.js';
 import type { Expression, For } from '../../emit/loops/program.js';
 import { validateLoops } from '../../emit/loops/validate.js';
-import { ARRAY_TYPES, lengthOf } from '../../emit/specializer/checks.js';
-import type { Kernel, KernelData } from '../../emit/specializer/kernel.js';
+import { ARRAY_TYPES, lengthOf } from '../../emit/arrays/checks.js';
+import type { Kernel, KernelData } from '../../emit/kernel.js';
 import type { LoopTarget } from '../../emit/targets/index.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
 import {

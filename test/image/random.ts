@@ -10,7 +10,7 @@ import type {
   Pipeline,
   PixelType,
 } from '../../domains/image/pipeline.js';
-import type { KernelArray } from '../../emit/specializer/kernel.js';
+import type { KernelArray } from '../../emit/kernel.js';
 import type { Example } from './agreement.js';
 
 export { disagreement, type Example } from './agreement.js';

@@ -5,7 +5,7 @@ import ts from 'typescript';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
 import { evaluatePipeline, type ImageInputs } from '../../domains/image/evaluate.js';
 import type { Pipeline } from '../../domains/image/pipeline.js';
-import type { KernelArray } from '../../emit/specializer/kernel.js';
+import type { KernelArray } from '../../emit/kernel.js';
 import { bilateral, gaussianTable, heat, laplacian } from '../../examples/image/stencils.js';
 import { checker, compileText, filled } from './specialize-oracle.js';
 import { randomFunction } from './specialize-random.js';

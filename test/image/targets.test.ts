@@ -132,7 +132,11 @@ async function plansOf(group: string, target: LoopTarget): Promise<ImagePlan[]> 
   const plans: ImagePlan[] = [];
   for (const [at, { title, pipeline }] of GROUPS[group].entries()) {
     const profile = MACHINES[(at + (at >> 2)) % MACHINES.length];
-    const plan = optimizePipeline(pipeline, { target, profile, timeLimit: 600 });
+    const plan = optimizePipeline(pipeline, {
+      target: target === 'cuda' ? target : 'openmp',
+      profile,
+      timeLimit: 600,
+    });
     plans.push(await plan.catch((cause) => Promise.reject(new Error(title, { cause }))));
   }
   searched.set(key, plans);

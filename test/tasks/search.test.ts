@@ -139,7 +139,7 @@ describe('the search for a grain', () => {
     [{ ranges: { m: 4 } }, 'ranges names m, but the graph has n'],
     [{ ranges: { n: 0.5 } }, 'the extent of n must be a whole number'],
     [{ ranges: { n: 4 }, workers: 0 }, 'workers must be a whole number from 1'],
-    [{ ranges: { n: 4 }, target: 'cuda' }, 'tasks have no target cuda'],
+    [{ ranges: { n: 4 }, target: 'cuda' }, 'there is no target cuda for tasks'],
     [{ ranges: { n: 4 }, target: 'js', processes: 2 }, 'the js target runs on one process'],
     [{ ranges: { n: 4 }, grain: { tile: { n: 2 } } }, 'grain names tile'],
     [{ ranges: { n: 4 }, grain: { blocks: { x: [1, 1] } } }, 'the blocks of x need a list of 1'],

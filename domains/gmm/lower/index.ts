@@ -1,6 +1,6 @@
 // From a variant to a program of loop nests, which serves any number of events and components.
 import { code, type LoopProgram } from '../../../emit/loops/index.js';
-import type { KernelParameter } from '../../../emit/specializer/kernel.js';
+import type { KernelParameter } from '../../../emit/kernel.js';
 import type { Traits } from '../../../emit/targets/target.js';
 import { momentLayout, parameterLayout, SIZES } from '../layout.js';
 import type { Code, Model } from '../variant.js';

@@ -3,7 +3,7 @@
 import { checkOptions } from '../../../driver/options.js';
 import type { Contender } from '../../../driver/race.js';
 import { againstFirst, fastest } from '../../../driver/tune.js';
-import { NEVER } from '../../../emit/loops/host.js';
+import { NEVER } from '../../../emit/host.js';
 import { machineFor } from '../../../emit/machine.js';
 import { targetNamed } from '../../../emit/targets/index.js';
 import type { Implementation } from '../../../src/index.js';

@@ -1,5 +1,5 @@
 // Runs a program by calling its functions, for those that the reader cannot translate.
-import { pauser } from '../../../emit/loops/host.js';
+import { pauser } from '../../../emit/host.js';
 import { InputError } from '../../../src/errors.js';
 import { claimOf, coverageOf } from '../../../src/result/claim.js';
 import type { Job, Outcome } from '../job.js';

@@ -1,5 +1,5 @@
 // From a schedule to a kernel in the loop-nest form.
-import type { Kernel } from '../../../emit/specializer/kernel.js';
+import type { Kernel } from '../../../emit/kernel.js';
 import type { Traits } from '../../../emit/targets/target.js';
 import { lowerForGpu } from '../gpu/index.js';
 import type { Schedule } from '../schedule.js';

@@ -2,7 +2,7 @@
 // A target gives the body of each pass.
 import { append, recordProcedure } from '../../../emit/loops/builder/recording.js';
 import { type ArrayView, code, type LoopKernel } from '../../../emit/loops/index.js';
-import type { Kernel, KernelParameter } from '../../../emit/specializer/kernel.js';
+import type { Kernel, KernelParameter } from '../../../emit/kernel.js';
 import type { Box, Pipeline } from '../pipeline.js';
 import type { Pass, Round, Schedule } from '../schedule.js';
 import type { Memory } from './translate.js';

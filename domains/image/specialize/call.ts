@@ -1,7 +1,7 @@
 // Takes the arguments of a call apart: into the numbers and arrays that compiled code is given, and
 // a signature of all else, which is what that code was compiled for.
 import { Opaque, type Value } from '../../../emit/reader/index.js';
-import type { KernelData } from '../../../emit/specializer/kernel.js';
+import type { KernelData } from '../../../emit/kernel.js';
 import { Grid, pixelTypeOf } from './grid.js';
 import { GridSymbol, Quantity, Storage } from './symbols.js';
 import type { Rounding, Terms } from './terms.js';

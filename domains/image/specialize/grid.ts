@@ -1,6 +1,6 @@
 // The arrays that stencil functions loop over. A point is its index into `data`, so a function
 // that uses these methods is ordinary JavaScript, with or without `specialize`.
-import type { KernelData } from '../../../emit/specializer/kernel.js';
+import type { KernelData } from '../../../emit/kernel.js';
 import { InputError } from '../../../src/errors.js';
 import { checkWhole } from '../../../src/whole.js';
 import type { PixelType } from '../pipeline.js';

@@ -1,6 +1,6 @@
 // Runs the stages of a translated function on the arguments of a call.
-import { ARRAY_TYPES, overlap } from '../../../emit/specializer/checks.js';
-import type { KernelArray, KernelData } from '../../../emit/specializer/kernel.js';
+import { ARRAY_TYPES, overlap } from '../../../emit/arrays/checks.js';
+import type { KernelArray, KernelData } from '../../../emit/kernel.js';
 import type { LoopTarget } from '../../../emit/targets/index.js';
 import type { CompiledImage } from '../bind.js';
 import type { Pipeline } from '../pipeline.js';

@@ -1,5 +1,5 @@
 // Computes scalar terms in JavaScript, from the arguments of one call.
-import type { KernelData } from '../../../emit/specializer/kernel.js';
+import type { KernelData } from '../../../emit/kernel.js';
 import { arithmeticOf, below, type Term, valueOf } from './terms.js';
 
 export interface Given {

@@ -1,7 +1,7 @@
 // For each call: find or make its translation, compile what is missing, and run it. Or else run the
 // function as it is, and say why.
 import { Turns } from '../../../driver/turns.js';
-import { warn } from '../../../emit/loops/host.js';
+import { warn } from '../../../emit/host.js';
 import {
   OutsideSubset,
   type ParsedFunction,

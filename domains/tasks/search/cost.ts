@@ -2,7 +2,7 @@
 // soon as its blocks allow. So work, overhead, movement and lost parallelism are all in one figure.
 import type { Machine } from '../../../emit/machine.js';
 import { BYTES } from '../../../emit/loops/program.js';
-import { lengthOf } from '../../../emit/specializer/checks.js';
+import { lengthOf } from '../../../emit/arrays/checks.js';
 import { cutOf, type Layout } from '../../../emit/tasks/layout.js';
 import type { TaskProgram, View } from '../../../emit/tasks/program.js';
 import type { Piece, Walk } from '../estimate/walk.js';

@@ -1,5 +1,5 @@
 // The `js` target: runs a program's steps on ranks simulated in one process.
-import { pauser } from '../../loops/host.js';
+import { pauser } from '../../host.js';
 import { match, P } from 'ts-pattern';
 import type { Runner } from '../compiled.js';
 import { messageElements } from '../demands.js';

@@ -3,7 +3,7 @@
 import { assign, element, loops, plus, variable } from '../../loops/build.js';
 import type { Roles } from '../../targets/target.js';
 import { Substitution } from '../../loops/cuda/substitute.js';
-import { usedBy } from '../../loops/cuda/uses.js';
+import { usedBy } from '../../loops/inspect.js';
 import type { Entry } from '../../loops/program.js';
 import { product } from '../layout.js';
 import type { DistributedProgram } from '../program.js';

@@ -2,7 +2,7 @@
 import type { FloatArray } from '../../arrays/dense.js';
 import type { LoadedLoops } from '../../loops/load.js';
 import type { ElementType } from '../../loops/program.js';
-import { ARRAY_TYPES, zeros } from '../../specializer/checks.js';
+import { ARRAY_TYPES, zeros } from '../../arrays/checks.js';
 import type { Runner } from '../compiled.js';
 import { simulatedSeconds } from '../demands.js';
 import { product, readTensors } from '../layout.js';

@@ -4,11 +4,11 @@ import type { SourceFile } from '../../distributed/compiled.js';
 import { readHeader } from '../../headers.js';
 import type { NativeLibrary } from '../../native/library.js';
 import type { Roles } from '../../targets/target.js';
+import { usedBy } from '../inspect.js';
 import type { LoadedLoops, LoopData } from '../load.js';
 import { CPP_TYPES } from '../openmp.js';
 import type { Entry, LoopProgram } from '../program.js';
 import { printCuda, usesCublas } from './print.js';
-import { usedBy } from './uses.js';
 
 const TRANSFER_HEADER = 'eggwright_transfer.hpp';
 

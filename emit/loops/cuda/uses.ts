@@ -9,8 +9,6 @@ import {
 } from '../inspect.js';
 import type { Element, Expression, Statement, Variable } from '../program.js';
 
-export { usedBy };
-
 /** What a block uses and does not declare. */
 export function takenBy(body: readonly Statement[]): Named[] {
   const own = new Set<Named>([...declaredVariables(body), ...declaredArrays(body)]);

@@ -1,5 +1,5 @@
 // Runs the bodies of a ledger's tasks on this thread, and lets the event loop in now and then.
-import { pauser } from '../../loops/host.js';
+import { pauser } from '../../host.js';
 import type { Span, TaskOutcome } from '../runner.js';
 import type { Ledger } from './ledger.js';
 

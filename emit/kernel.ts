@@ -1,6 +1,6 @@
 // What a domain hands to the specializer, and the callable that it gets back.
-import type { LoopProgram } from '../loops/program.js';
-import type { LoopTarget } from '../targets/index.js';
+import type { LoopProgram } from './loops/program.js';
+import type { LoopTarget } from './targets/index.js';
 
 export type KernelData = Float64Array | Float32Array | Uint8Array | Uint8ClampedArray;
 

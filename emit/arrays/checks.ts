@@ -1,9 +1,9 @@
 // What stands between a caller's arrays and code that trusts them. It runs before every call.
 import { InputError } from '../../src/errors.js';
-import { inCOrder } from '../arrays/views.js';
+import { inCOrder } from './views.js';
 import type { LoopData } from '../loops/load.js';
 import type { ArrayType } from '../loops/program.js';
-import type { KernelParameter } from './kernel.js';
+import type { KernelParameter } from '../kernel.js';
 
 export const ARRAY_TYPES = { f64: Float64Array, f32: Float32Array, u8: Uint8Array };
 /** With the type that only the programs of domains take. */
