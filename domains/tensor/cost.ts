@@ -83,7 +83,9 @@ export function productsOf(
     indices.reduce((all, index) => all * extents[index], 1);
   const [a, b] = mapping.swapped ? [right, left] : [left, right];
   return {
-    ...{ m: size(mapping.rows), n: size(mapping.columns), k: size(mapping.summed) },
+    m: size(mapping.rows),
+    n: size(mapping.columns),
+    k: size(mapping.summed),
     calls: size(mapping.loops),
     transposeA: mapping.transposeA,
     transposeB: mapping.transposeB,

@@ -1,5 +1,6 @@
 // Puts the nodes of an implementation in a running order.
 import type { Loop } from '../../emit/distributed/program.js';
+import { depthFirst } from '../../src/depth-first.js';
 import type { Problem } from './candidates/problem.js';
 import { type Chosen, chosenOf, type Node, ownerOf } from './components.js';
 
@@ -59,20 +60,4 @@ export function schedule(problem: Problem, roots: readonly Chosen[]): Chosen[] {
     (bodies.get(unit) ?? []).flatMap(before).filter(isStep).map(unitOf),
   ).flatMap((unit) => bodies.get(unit) ?? []);
   return [true, false].flatMap((once) => order.filter((step) => isSetUp(problem, step) === once));
-}
-
-function depthFirst<Item>(roots: readonly Item[], before: (item: Item) => Item[]): Item[] {
-  const order: Item[] = [];
-  const entered = new Set<Item>();
-  const stack = roots.map((item) => ({ item, ready: false })).reverse();
-  for (let top = stack.pop(); top; top = stack.pop()) {
-    const { item, ready } = top;
-    if (ready) order.push(item);
-    else if (!entered.has(item)) {
-      entered.add(item);
-      stack.push({ item, ready: true });
-      for (const each of before(item).reverse()) stack.push({ item: each, ready: false });
-    }
-  }
-  return order;
 }

@@ -1,5 +1,6 @@
 // The knowledge base of one pipeline, and the way from its cheapest implementation to a schedule.
 import type { Machine } from '../../../emit/machine.js';
+import { depthFirst } from '../../../src/depth-first.js';
 import {
   defineDomain,
   type Domain,
@@ -86,21 +87,8 @@ export function imageDomain(
 }
 
 /** In running order. */
-function passesBelow(root: Chosen): Chosen<'pass'>[] {
-  const passes: Chosen<'pass'>[] = [];
-  const entered = new Set<Chosen>();
-  const stack = [{ node: root, ready: false }];
-  for (let top = stack.pop(); top; top = stack.pop()) {
-    const { node, ready } = top;
-    if (ready && node.component === 'pass') passes.push(node);
-    else if (!entered.has(node)) {
-      entered.add(node);
-      stack.push({ node, ready: true });
-      for (const child of node.children.toReversed()) stack.push({ node: child, ready: false });
-    }
-  }
-  return passes;
-}
+const passesBelow = (root: Chosen): Chosen<'pass'>[] =>
+  depthFirst([root], ({ children }) => children).filter((it) => it.component === 'pass');
 
 /** Each pass gets its own copy of what it inlines, since another may have that in another form. */
 function roundOf(graph: Graph, placed: readonly Stage[]): Round {

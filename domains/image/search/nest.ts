@@ -1,4 +1,5 @@
 // A loop nest over the pixels, with the images that have been moved into it, and what it computes.
+import { depthFirst } from '../../../src/depth-first.js';
 import type { Boundary, Node } from '../pipeline.js';
 import { isLeaf, type Graph } from './graph.js';
 import { offsetsOf } from './masks.js';
@@ -47,22 +48,8 @@ const isLoaded = ({ graph, inside }: Nest, image: number): boolean =>
   !inside.has(image) && (graph.nodes[image].op === 'input' || !isLeaf(graph.nodes[image]));
 
 /** Every image that the nest mentions, after its operands. */
-export function imagesOf({ results, inside }: Nest): number[] {
-  const order: number[] = [];
-  const entered = new Set<number>();
-  const stack = results.map((image) => ({ image, ready: false })).reverse();
-  for (let top = stack.pop(); top; top = stack.pop()) {
-    const { image, ready } = top;
-    if (ready) order.push(image);
-    else if (!entered.has(image)) {
-      entered.add(image);
-      stack.push({ image, ready: true });
-      for (const operand of inside.get(image)?.operands.toReversed() ?? [])
-        stack.push({ image: operand, ready: false });
-    }
-  }
-  return order;
-}
+export const imagesOf = ({ results, inside }: Nest): number[] =>
+  depthFirst(results, (image) => inside.get(image)?.operands ?? []);
 
 export const sourcesOf = (nest: Nest): number[] =>
   imagesOf(nest).filter((image) => isLoaded(nest, image));

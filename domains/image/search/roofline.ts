@@ -8,9 +8,29 @@ import type { Nest, Reach, Work } from './nest.js';
 
 /** In additions. */
 const WEIGHTS: Readonly<Record<Node['op'], number>> = {
-  ...{ input: 0, parameter: 0, previous: 0, constant: 0, shift: 0, within: 0 },
-  ...{ position: 1, negate: 0.5, abs: 0.5, floor: 1, trunc: 1, min: 1, max: 1, select: 2 },
-  ...{ '+': 1, '-': 1, '*': 0.5, '/': 7, sqrt: 10, exp: 20, '^': 1, lookup: 25, conv: 3 },
+  input: 0,
+  parameter: 0,
+  previous: 0,
+  constant: 0,
+  shift: 0,
+  within: 0,
+  position: 1,
+  negate: 0.5,
+  abs: 0.5,
+  floor: 1,
+  trunc: 1,
+  min: 1,
+  max: 1,
+  select: 2,
+  '+': 1,
+  '-': 1,
+  '*': 0.5,
+  '/': 7,
+  sqrt: 10,
+  exp: 20,
+  '^': 1,
+  lookup: 25,
+  conv: 3,
   multiplyAdd: 1.5,
 };
 const [LOAD, STORE, POWER] = [1.5, 3, 300];

@@ -34,7 +34,13 @@ export class GraphBuilder {
       kernel.operands.length <= 1 &&
       kernel.extents.length === kernel.order;
     const value = {
-      ...{ id: this.values.size, name, shape, definitions, family: sum.id, constant, loop },
+      id: this.values.size,
+      name,
+      shape,
+      definitions,
+      family: sum.id,
+      constant,
+      loop,
       home: sum.role === 'output' ? name : undefined,
       movable: !isPartial || !definitions.every(isCopy),
       weight: weightOf(sum, this.setUp),
@@ -97,7 +103,13 @@ export class GraphBuilder {
     const loop = sum.loop ?? increment?.into?.loop ?? addends.map(loopOf).find(Boolean);
     const extents = first?.axes.map(({ extent }) => extent) ?? sum.shape;
     return {
-      ...{ id: this.kernels.size, kind, monomials, operands, order, origin, loop },
+      id: this.kernels.size,
+      kind,
+      monomials,
+      operands,
+      order,
+      origin,
+      loop,
       extents: kind === 'insert' ? operands[0].value.shape : extents,
       indexNames: distinctNames(first?.axes.map(({ name }) => name) ?? []),
       landsProduct: increment?.stage === 'landed' && isView(first),

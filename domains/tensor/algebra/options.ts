@@ -1,4 +1,5 @@
 // Reads the algebra's e-graph as classes with the kernels that can define each, without cycles.
+import { depthFirst } from '../../../src/depth-first.js';
 import type { EClass, ENode } from '../../../src/index.js';
 import { algebra } from './components.js';
 import { loopOf, type Tensor } from './forms.js';
@@ -64,27 +65,13 @@ export function readQuantities(
 
 /** Depth first. An option that closes a cycle, or needs what cannot be computed, is removed. */
 function inOrder(quantities: readonly Quantity[]): Quantity[] {
-  const entered = new Set<Quantity>();
   const done = new Set<Quantity>();
-  const stack = quantities
-    .filter(({ isPartial }) => !isPartial)
-    .map((quantity) => ({ quantity, ready: false }))
-    .reverse();
-  for (let top = stack.pop(); top; top = stack.pop()) {
-    const { quantity, ready } = top;
+  const wholes = quantities.filter(({ isPartial }) => !isPartial);
+  for (const quantity of depthFirst(wholes, ({ options }) => options.flatMap(sourcesOf))) {
     const { options, sum } = quantity;
-    if (ready) {
-      const possible = options.filter((option) =>
-        sourcesOf(option).every((each) => done.has(each)),
-      );
-      options.splice(0, options.length, ...possible);
-      if (options.length > 0 || sum.role === 'input') done.add(quantity);
-    } else if (!entered.has(quantity)) {
-      entered.add(quantity);
-      stack.push({ quantity, ready: true });
-      for (const source of options.flatMap(sourcesOf).reverse())
-        stack.push({ quantity: source, ready: false });
-    }
+    const possible = options.filter((option) => sourcesOf(option).every((each) => done.has(each)));
+    options.splice(0, options.length, ...possible);
+    if (options.length > 0 || sum.role === 'input') done.add(quantity);
   }
   return [...done];
 }
