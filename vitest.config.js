@@ -8,7 +8,7 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer } from 'vitest/node';
 
 const root = dirname(fileURLToPath(import.meta.url));
-const isBuilt = process.env.npm_lifecycle_event === 'test';
+const isBuilt = process.env.npm_lifecycle_event?.startsWith('test');
 
 const alias = [
   { find: /^eggwright$/, replacement: join(root, 'src/index.ts') },

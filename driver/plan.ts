@@ -100,11 +100,16 @@ async function choose<Choice extends Claim, Program, Loaded, Callable>(
     const request = { machine, traits: target.traits, count, inspect, deadline };
     const choices = (await specializer.search(request)).slice(0, count);
     if (count === 1) return choices[0];
-    const ranked = choices.map((choice, winner) => ({ ...choice, tuned: { candidates: choices.length, winner } }));
+    const ranked = choices.map((choice, winner) => ({
+      ...choice,
+      tuned: { candidates: choices.length, winner },
+    }));
     const { fastestChoice } = await import('./tune.js');
     const make = (choice: Choice & Tuning): Promise<{ loaded: Loaded; callable: Callable }> =>
       build(specializer, planOf(specializer, choice, options), target, options);
-    const raced = await deadline.without(() => fastestChoice(specializer, ranked, target, make, options.signal));
+    const raced = await deadline.without(() =>
+      fastestChoice(specializer, ranked, target, make, options.signal),
+    );
     callable = raced.callable;
     return ranked[raced.winner];
   }
@@ -112,6 +117,7 @@ async function choose<Choice extends Claim, Program, Loaded, Callable>(
   const isFinal = ({ stopReason }: Choice): boolean =>
     timeLimit === undefined || (stopReason === 'saturated' && !deadline.expired);
   const identity = ['choice', name, key, target.name, count, profile];
-  const choice = await (key === undefined || inspect ? find() : cached(identity, find, isFinal));
+  if (key === undefined || inspect) return { choice: await find(), callable };
+  const choice = { ...(await cached(identity, find, isFinal)), seconds: deadline.elapsed };
   return { choice, callable };
 }

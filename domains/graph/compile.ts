@@ -30,7 +30,7 @@ export function codeFor(
   // A small run takes less time than the driver's look into its cache.
   const loaded = new Map<string | undefined, CompiledLoops>();
   return {
-    emit,
+    emit: (target, { name = 'graph' } = {}) => emit(target, { name }),
     async compile(target, options) {
       const loops = loaded.get(target) ?? (await compile(target, options));
       loaded.set(target, loops);
