@@ -99,6 +99,7 @@ async function choose<Choice extends Claim, Program, Loaded, Callable>(
     const machine = await (await import('../emit/machine.js')).machineFor(target, profile);
     const request = { machine, traits: target.traits, count, inspect, deadline };
     const choices = (await specializer.search(request)).slice(0, count);
+    options.signal?.throwIfAborted();
     if (count === 1) return choices[0];
     const ranked = choices.map((choice, winner) => ({
       ...choice,

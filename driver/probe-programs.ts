@@ -1,16 +1,8 @@
 // The least program of each form that still needs all of a target, and whether it gives its answer.
 import type { DistributedProgram, DistributedTensor } from '../emit/distributed/program.js';
-import {
-  assign,
-  binary,
-  convert,
-  element,
-  index,
-  literal,
-  loops,
-  variable,
-} from '../emit/loops/build.js';
-import type { ArrayVariable, Statement } from '../emit/loops/program.js';
+import { assign, binary, element, index, literal, variable } from '../emit/loops/build.js';
+import { code } from '../emit/loops/index.js';
+import type { ArrayVariable } from '../emit/loops/program.js';
 import type { Create, TaskProgram, View } from '../emit/tasks/program.js';
 import { kernels as kernelForm } from './forms/kernel.js';
 import { tasks } from './forms/tasks.js';
@@ -57,35 +49,23 @@ const zeros = (length: number): { shape: number[]; data: Float64Array } => ({
 /** Counts in a parallel loop, and multiplies the counts by themselves. */
 export async function tryLoops(request: Request): Promise<Trial> {
   const { blas, signal } = request;
-  const [counts, total, i] = [array('counts'), array('total'), variable('i')];
-  const counting = loops(
-    [{ counter: i, end: LENGTH, schedule: 'parallel' }],
-    [assign(element(counts, i), '=', convert('f64', i))],
+  const [counts, total] = [code.array('counts', 'f64'), code.array('total', 'f64')];
+  const count = code.kernel('count', [], () =>
+    code.parallel('i', LENGTH, (i) => counts.at(i).set(i)),
   );
-  const row = { start: element(counts, 0), stride: 1 };
-  const product: Statement = {
-    kind: 'gemm',
-    ...{ rows: index(1), columns: index(1), depth: index(LENGTH), alpha: 1, accumulate: index(0) },
-    ...{ a: row, transposeA: false, b: row, transposeB: true },
-    c: { start: element(total, 0), stride: 1 },
-  };
-  const common = { comment: [], parameters: [counts, total] };
-  const kernels = [
-    { ...common, name: 'count', body: counting },
-    ...(blas ? [{ ...common, name: 'square', body: [product] }] : []),
-  ];
-  const starts = [element(counts, 0), element(total, 0)];
-  const body = kernels.map((callee) => ({ kind: 'call', callee, arguments: starts }) as const);
-  const program = {
-    comment: [],
-    sizes: [],
-    kernels,
-    entries: [{ ...common, name: 'probe', body }],
-  };
+  const square = code.kernel('square', [], () => {
+    const [row, c] = [counts.rows(1), total.rows(1)];
+    code.gemm({ rows: 1, columns: 1, depth: LENGTH, a: row, b: row, transposeB: true, c });
+  });
+  const entry = code.entry('probe', [counts, total], () => {
+    count();
+    if (blas) square();
+  });
+  const program = code.program([entry]);
   const arrays = [zeros(LENGTH), zeros(1)];
   const parameters = arrays.map(
     ({ shape }, n) =>
-      ({ name: common.parameters[n].name, type: 'f64', shape, role: 'update' }) as const,
+      ({ name: entry.parameters[n].name, type: 'f64', shape, role: 'update' }) as const,
   );
   const kernel = await load(kernelForm, { program, parameters }, request);
   await kernel.run(arrays, { signal });
@@ -97,7 +77,9 @@ export async function tryLoops(request: Request): Promise<Trial> {
 /** The same product, in parts on two ranks. */
 export async function tryRanks(request: Request): Promise<Trial> {
   const tensor = (name: string, shape: number[], distribution: number[][]): DistributedTensor => ({
-    ...{ name, shape, distribution },
+    name,
+    shape,
+    distribution,
     order: shape.map((_, mode) => mode),
   });
   const [a, b] = [tensor('a', [1, LENGTH], [[], [0]]), tensor('b', [LENGTH, 1], [[0], []])];
@@ -107,11 +89,16 @@ export async function tryRanks(request: Request): Promise<Trial> {
   ];
   const step = { cost: 0, equation: 'total = a b', frees: [] };
   const program: DistributedProgram = {
-    ...{ grid: [2], inputs: [a, b], outputs: [total] },
+    grid: [2],
+    inputs: [a, b],
+    outputs: [total],
     steps: [
       { ...step, op: 'allocate', target: parts },
       {
-        ...{ ...step, op: 'contract', coefficient: 1, accumulate: false },
+        ...step,
+        op: 'contract',
+        coefficient: 1,
+        accumulate: false,
         left: { tensor: a, indices: [0, 1] },
         right: { tensor: b, indices: [1, 2] },
         target: { tensor: parts, indices: [0, 2] },
@@ -145,7 +132,10 @@ function elementTasks(blas: boolean): TaskProgram {
   const values = { name: 'values', type: 'f64', axes, role: 'input' } as const;
   const results = { ...values, name: 'results', role: 'output' } as const;
   const viewOf = (name: string, access: View['access']): View => ({
-    ...{ kind: 'view', name, access, elements: { ...array(name), writable: access !== 'read' } },
+    kind: 'view',
+    name,
+    access,
+    elements: { ...array(name), writable: access !== 'read' },
     shape: [variable(`${name}_rows`), variable(`${name}_columns`)],
     start: [variable(`${name}_row`), variable(`${name}_column`)],
     strides: [variable(`${name}_stride`)],
@@ -164,7 +154,10 @@ function elementTasks(blas: boolean): TaskProgram {
     : assign(element(to.elements, 0), '=', binary('*', value, value));
   const i = variable('i');
   const create: Create = {
-    ...{ kind: 'create', task: 1, after: [], satisfies: [] },
+    kind: 'create',
+    task: 1,
+    after: [],
+    satisfies: [],
     arguments: [values, results].map((whole) => ({ kind: 'tile-of', array: whole, at: [i] })),
   };
   const each = {
@@ -176,14 +169,12 @@ function elementTasks(blas: boolean): TaskProgram {
     body: [create],
   } as const;
   return {
-    ...{
-      name: 'probe',
-      order: 'creation',
-      ranges: [range],
-      arrays: [values, results],
-      events: [],
-      fusible: [],
-    },
+    name: 'probe',
+    order: 'creation',
+    ranges: [range],
+    arrays: [values, results],
+    events: [],
+    fusible: [],
     kinds: [
       { name: 'main', parameters: [], priority: 0, body: [each] },
       { name: 'square', parameters: [from, to], priority: 0, body: [work] },
