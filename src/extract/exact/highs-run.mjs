@@ -3,8 +3,8 @@
 
 import { loadHighs } from './highs-load.mjs';
 
-/** @typedef {import('./highs.js').Job} Job */
-/** @typedef {import('./highs.js').Report} Report */
+/** @typedef {import('./highs-run.d.mts').Job} Job */
+/** @typedef {import('./highs-run.d.mts').Report} Report */
 /** @typedef {import('highs').Highs} Highs */
 
 /** HiGHS's tolerances are absolute, about 1e-7, so the largest cost is brought near this. */
@@ -16,7 +16,6 @@ const LARGEST_COARSE_COST = 2 ** 10;
 let loading;
 
 /**
- * Reports each better point and bound as it is found, and last of all the outcome.
  * @param {Job} job
  * @param {(report: Report) => void} report
  */
@@ -37,7 +36,8 @@ export async function runJob(job, report) {
  * @param {(report: Report) => void} report
  */
 function solveJob(highs, job, report) {
-  const { costs, rowLower, rowUpper, starts, indices, values, integerCount } = job;
+  const { costs, rowLower, rowUpper, starts, indices, values } = job;
+  const { integerCount, unit, start, basis } = job;
   const scale = scaleOf(job);
   const size = { numCols: costs.length, numRows: rowLower.length };
   const model = highs.createModel({
@@ -52,10 +52,51 @@ function solveJob(highs, job, report) {
   });
   try {
     model.options.set({ output_flag: false, time_limit: Math.min(job.seconds, 1e9) });
-    const solve = integerCount ? solveInIntegers : solveInFractions;
-    report(solve(highs, model, job, scale, report));
+    report(integerCount ? solveInIntegers() : solveInFractions());
   } finally {
     model.dispose();
+  }
+
+  function solveInFractions() {
+    if (basis) {
+      const rowStatus = new Int32Array(rowLower.length).fill(highs.constants.basisStatus.basic);
+      rowStatus.set(basis.rowStatus);
+      model.setBasis({ colStatus: basis.colStatus, rowStatus });
+    }
+    if (model.run().modelStatus !== highs.constants.modelStatus.optimal) return { finished: false };
+    return {
+      finished: true,
+      point: model.getSolution().colValue,
+      lowerBound: model.getObjectiveValue() / scale,
+      basis: model.getBasis(),
+    };
+  }
+
+  function solveInIntegers() {
+    const { callbackType, modelStatus: statuses } = highs.constants;
+    model.options.set({ mip_rel_gap: 0, mip_abs_gap: 0.99 * unit * scale });
+    if (start) model.setSolution({ indices: Array.from(start.keys()), values: start });
+    let reported = -Infinity;
+    const { modelStatus } = model.run({
+      [callbackType.mipImprovingSolution]: ({ data }) => {
+        report({ point: data.mip_solution?.slice() });
+      },
+      [callbackType.mipInterrupt]: ({ data }) => {
+        const bound = data.mip_dual_bound ?? -Infinity;
+        if (!(bound > reported && bound < Infinity)) return;
+        reported = bound;
+        report({ lowerBound: bound / scale });
+      },
+    });
+    if (modelStatus !== statuses.optimal && modelStatus !== statuses.timeLimit) {
+      throw new Error(`HiGHS ended with status ${modelStatus} on a feasible program`);
+    }
+    const feasible = model.info.get('primal_solution_status') === 2;
+    return {
+      finished: modelStatus === statuses.optimal,
+      point: feasible ? model.getSolution().colValue : undefined,
+      lowerBound: Number(model.info.get('mip_dual_bound')) / scale,
+    };
   }
 }
 
@@ -66,61 +107,4 @@ function scaleOf({ costs, unit }) {
     return Math.max(1, 2 ** Math.floor(Math.log2((LARGEST_COARSE_COST * unit) / largest))) / unit;
   }
   return LARGEST_COST / 2 ** Math.ceil(Math.log2(largest));
-}
-
-/**
- * @param {Highs} highs
- * @param {import('highs').Model} model
- * @param {Job} job
- * @param {number} scale
- * @returns {Report}
- */
-function solveInFractions(highs, model, { basis, rowLower }, scale) {
-  if (basis) {
-    const rowStatus = new Int32Array(rowLower.length).fill(highs.constants.basisStatus.basic);
-    rowStatus.set(basis.rowStatus);
-    model.setBasis({ colStatus: basis.colStatus, rowStatus });
-  }
-  if (model.run().modelStatus !== highs.constants.modelStatus.optimal) return { finished: false };
-  return {
-    finished: true,
-    point: model.getSolution().colValue,
-    lowerBound: model.getObjectiveValue() / scale,
-    basis: model.getBasis(),
-  };
-}
-
-/**
- * @param {Highs} highs
- * @param {import('highs').Model} model
- * @param {Job} job
- * @param {number} scale
- * @param {(report: Report) => void} report
- * @returns {Report}
- */
-function solveInIntegers(highs, model, { start, unit }, scale, report) {
-  const { callbackType, modelStatus: statuses } = highs.constants;
-  model.options.set({ mip_rel_gap: 0, mip_abs_gap: 0.99 * unit * scale });
-  if (start) model.setSolution({ indices: Array.from(start.keys()), values: start });
-  let reported = -Infinity;
-  const { modelStatus } = model.run({
-    [callbackType.mipImprovingSolution]: ({ data }) => {
-      report({ point: data.mip_solution?.slice() });
-    },
-    [callbackType.mipInterrupt]: ({ data }) => {
-      const bound = data.mip_dual_bound ?? -Infinity;
-      if (!(bound > reported && bound < Infinity)) return;
-      reported = bound;
-      report({ lowerBound: bound / scale });
-    },
-  });
-  if (modelStatus !== statuses.optimal && modelStatus !== statuses.timeLimit) {
-    throw new Error(`HiGHS ended with status ${modelStatus} on a feasible program`);
-  }
-  const feasible = model.info.get('primal_solution_status') === 2;
-  return {
-    finished: modelStatus === statuses.optimal,
-    point: feasible ? model.getSolution().colValue : undefined,
-    lowerBound: Number(model.info.get('mip_dual_bound')) / scale,
-  };
 }
