@@ -5,6 +5,7 @@ import {
   groupModes,
   isCollective,
   largestBlock,
+  largestExtents,
   MOVES,
   processCount,
   product,
@@ -112,15 +113,13 @@ function liveTotals(program: DistributedProgram, measure: Measure): number[] {
 }
 
 /** The most that the live tensors come to at one time. */
-export const peakOf = (program: DistributedProgram, measure: Measure): number =>
+const peakOf = (program: DistributedProgram, measure: Measure): number =>
   liveTotals(program, measure).reduce((a, b) => Math.max(a, b), boundaryTotal(program, measure));
 
 function iterationsOnAllRanks(grid: Grid, operands: readonly Indexed[]): number {
-  const extents = new Map<number, number>();
-  for (const { tensor, indices } of operands)
-    indices.forEach((index, mode) => extents.set(index, tensor.shape[mode]));
   const used = new Set(operands.flatMap(({ tensor }) => tensor.distribution.flat()));
-  return product([...extents.values()]) * copies(grid, [[...used]]);
+  const undivided = grid.map(() => 1);
+  return product(largestExtents(undivided, operands)) * copies(grid, [[...used]]);
 }
 
 /** A rough time for one call on the `js` target: enough to tell a blink from a compile. */

@@ -20,24 +20,21 @@ export const ascending = (values: readonly number[]): number[] => [...values].so
 export const processCount = (grid: Grid, tuple: readonly number[]): number =>
   product(tuple.map((mode) => grid[mode]));
 
-/** The elements in the largest local block, which is that of rank 0. */
-export const largestBlock = (
-  grid: Grid,
-  { shape, distribution }: Pick<DistributedTensor, 'shape' | 'distribution'>,
-): number =>
-  product(shape.map((extent, mode) => Math.ceil(extent / processCount(grid, distribution[mode]))));
+/** The extents of the largest local block, which is that of rank 0. */
+const blockExtents = (grid: Grid, { shape, distribution }: DistributedTensor): number[] =>
+  shape.map((extent, mode) => Math.ceil(extent / processCount(grid, distribution[mode])));
 
-/** By index, the extents in the largest local blocks of some operands. */
+export const largestBlock = (grid: Grid, tensor: DistributedTensor): number =>
+  product(blockExtents(grid, tensor));
+
+/** By index, the extents in the largest local blocks of some operands, and 1 for one that they skip. */
 export function largestExtents(grid: Grid, operands: readonly Indexed[]): number[] {
   const extents: number[] = [];
   for (const { tensor, indices } of operands) {
-    indices.forEach((index, mode) => {
-      extents[index] ??= Math.ceil(
-        tensor.shape[mode] / processCount(grid, tensor.distribution[mode]),
-      );
-    });
+    const local = blockExtents(grid, tensor);
+    indices.forEach((index, mode) => (extents[index] ??= local[mode]));
   }
-  return extents;
+  return Array.from(extents, (extent) => extent ?? 1);
 }
 
 export const hasNaturalOrder = ({ order }: DistributedTensor): boolean =>
@@ -64,17 +61,14 @@ export function groupModes({ source, target }: Move | Reduction): number[] {
   );
 }
 
-export const isMove = (operation: Operation): operation is Move =>
-  (MOVES as readonly string[]).includes(operation.op);
-
 const COLLECTIVES = new Set(['allGather', 'allToAll', 'permutation', 'reduceScatter', 'allReduce']);
+const ALLOCATING = new Set([...MOVES, 'slice', 'allocate']);
 
 export const isCollective = (operation: Operation): operation is Move | Reduction =>
   COLLECTIVES.has(operation.op);
 
 /** Whether the step gives its target storage, if that has none. */
-export const allocatesTarget = (operation: Operation): boolean =>
-  isMove(operation) || operation.op === 'slice' || operation.op === 'allocate';
+export const allocatesTarget = ({ op }: Operation): boolean => ALLOCATING.has(op);
 
 export const writtenTensor = ({ target }: Operation): DistributedTensor =>
   'tensor' in target ? target.tensor : target;
@@ -92,20 +86,7 @@ export function readTensors(operation: Operation): DistributedTensor[] {
     : read;
 }
 
-export interface MatrixGroups {
-  readonly rows: number[];
-  readonly columns: number[];
-  readonly summed: number[];
-  readonly batch: number[];
-}
-
-/** The index groups M, N, K and B of a contraction, each in storage order. */
-export function matrixGroups(left: Indexed, right: Indexed, target: Indexed): MatrixGroups {
-  const shared = storedIndices(left).filter((index) => right.indices.includes(index));
-  return {
-    rows: storedIndices(left).filter((index) => !shared.includes(index)),
-    columns: storedIndices(right).filter((index) => !shared.includes(index)),
-    summed: shared.filter((index) => !target.indices.includes(index)),
-    batch: shared.filter((index) => target.indices.includes(index)),
-  };
-}
+/** The tensors that a step reads or writes, each once. */
+export const tensorsOf = (operation: Operation): DistributedTensor[] => [
+  ...new Set([...readTensors(operation), writtenTensor(operation)]),
+];

@@ -1,6 +1,7 @@
 // How a contraction of tensors in any local orders runs as column-major matrix products in place.
 // The cost model prices this mapping and every target prints it, so the two agree.
-import { product } from './layout.js';
+import { product, storedIndices } from './layout.js';
+import type { Contraction } from './program.js';
 
 /**
  * C (+)= A B, once for each value of the `loops`. Each of the three runs is a list of indices,
@@ -69,6 +70,9 @@ export function matrixProduct(
     transposeB: summed.length > 0 && !leads(summed, second),
   };
 }
+
+export const mappingOf = ({ left, right, target }: Contraction, extents: Indices): MatrixProduct =>
+  matrixProduct(storedIndices(left), storedIndices(right), storedIndices(target), extents);
 
 const leads = (run: Indices, tensor: Indices): boolean => run.length > 0 && run[0] === tensor[0];
 

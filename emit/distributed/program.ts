@@ -27,11 +27,13 @@ export interface Indexed {
   readonly indices: readonly number[];
 }
 
+type Operator = '+' | '-' | '*' | '/';
+
 /** Arithmetic on one element of each operand. A number in `operand` counts into `operands`. */
-export type Formula =
+export type Formula<Leaf = { readonly operand: number }> =
   | { readonly constant: number }
-  | { readonly operand: number }
-  | { readonly operator: '+' | '-' | '*' | '/'; readonly left: Formula; readonly right: Formula };
+  | Leaf
+  | { readonly operator: Operator; readonly left: Formula<Leaf>; readonly right: Formula<Leaf> };
 
 /**
  * Overwrites `target` with `source`. The two may differ in local order.

@@ -11,6 +11,7 @@ import {
   product,
   readTensors,
   summedIndices,
+  tensorsOf,
   writtenTensor,
 } from './layout.js';
 import { type PlacedStep, type Stretch, stretchesOf } from './lifetimes.js';
@@ -37,34 +38,23 @@ function demand(condition: boolean, cause: string): void {
   if (!condition) throw new Violation(cause);
 }
 
-function within(place: string, check: () => void): void {
-  try {
-    check();
-  } catch (error) {
-    if (!(error instanceof Violation)) throw error;
-    throw new InputError(`invalid distributed program: ${place}: ${error.message}`);
-  }
-}
-
 /** Throws an InputError that names the first step to break a rule of the program form. */
 export function validateProgram(program: DistributedProgram): void {
   const { grid, inputs, outputs, steps, constants = [], memoryLimit = Infinity } = program;
-  within('the grid', () =>
+  let place = 'the grid';
+  try {
     demand(
-      grid.length > 0 && grid.every((side) => Number.isSafeInteger(side) && side > 0),
+      grid.length > 0 && grid.every((side) => isNatural(side) && side > 0),
       `its sides must be one or more positive integers, not ${show(grid)}`,
-    ),
-  );
-  within('the memory limit', () =>
-    demand(memoryLimit >= 0, `it must be a number of elements, not ${memoryLimit}`),
-  );
-  const parameters = [...inputs, ...outputs];
-  const inCOrder = product(grid) === 1 && parameters.every(hasReverseOrder);
-  const names = new Set<string>();
-  const mentioned = steps.flatMap((step) => [...readTensors(step), writtenTensor(step)]);
-  const temporaries = new Set(mentioned.filter((tensor) => !parameters.includes(tensor)));
-  for (const tensor of [...parameters, ...temporaries]) {
-    within(`tensor ${tensor.name}`, () => {
+    );
+    place = 'the memory limit';
+    demand(memoryLimit >= 0, `it must be a number of elements, not ${memoryLimit}`);
+    const parameters = [...inputs, ...outputs];
+    const inCOrder = product(grid) === 1 && parameters.every(hasReverseOrder);
+    const names = new Set<string>();
+    const temporaries = new Set(steps.flatMap(tensorsOf).filter((it) => !parameters.includes(it)));
+    for (const tensor of [...parameters, ...temporaries]) {
+      place = `tensor ${tensor.name}`;
       demand(!names.has(tensor.name), 'its name is used twice');
       names.add(tensor.name);
       checkTensor(grid, tensor);
@@ -72,27 +62,30 @@ export function validateProgram(program: DistributedProgram): void {
         inCOrder || hasNaturalOrder(tensor) || temporaries.has(tensor),
         'inputs and outputs must all be in natural local order or, on one process, all in reverse',
       );
-    });
-  }
-  for (const constant of constants)
-    within(`tensor ${constant.name}`, () =>
-      demand(inputs.includes(constant), 'it is a constant, but not an input'),
-    );
-
-  const lifetimes = new Lifetimes(inputs, outputs, constants);
-  let position = 0;
-  for (const stretch of stretchesOf(program)) {
-    for (const placed of stretch.steps) {
-      const { step } = placed;
-      within(`step ${++position}, ${step.op} (${step.equation})`, () => {
-        if (placed === stretch.steps[0]) lifetimes.enter(stretch);
-        checkStep(grid, step);
-        lifetimes.advance(placed);
-      });
     }
-    within(`the loop that ends at step ${position}`, () => lifetimes.leave(stretch));
+    for (const constant of constants) {
+      place = `tensor ${constant.name}`;
+      demand(inputs.includes(constant), 'it is a constant, but not an input');
+    }
+
+    const lifetimes = new Lifetimes(inputs, outputs, constants);
+    let position = 0;
+    for (const stretch of stretchesOf(program)) {
+      for (const placed of stretch.steps) {
+        place = `step ${++position}, ${placed.step.op} (${placed.step.equation})`;
+        if (placed === stretch.steps[0]) lifetimes.enter(stretch);
+        checkStep(grid, placed.step);
+        lifetimes.advance(placed);
+      }
+      place = `the loop that ends at step ${position}`;
+      lifetimes.leave(stretch);
+    }
+    place = 'at its end';
+    lifetimes.finish();
+  } catch (error) {
+    if (!(error instanceof Violation)) throw error;
+    throw new InputError(`invalid distributed program: ${place}: ${error.message}`);
   }
-  within('at its end', () => lifetimes.finish());
 }
 
 /** A tensor is `filling` from its first insertion to the end of that loop. */
@@ -132,8 +125,7 @@ class Lifetimes {
   }
 
   advance({ step, frees }: PlacedStep): void {
-    const read = readTensors(step);
-    for (const tensor of read) {
+    for (const tensor of readTensors(step)) {
       const state = this.states.get(tensor);
       demand(state !== 'freed', `${tensor.name} is read after it is freed`);
       demand(state !== 'filling', `${tensor.name} is read before its loop has made it whole`);
@@ -143,15 +135,8 @@ class Lifetimes {
         `the set-up reads ${tensor.name}, which is not a constant`,
       );
     }
-    const target = writtenTensor(step);
-    this.write(step, target);
-    for (const tensor of frees) {
-      this.free(tensor);
-      demand(
-        tensor === target || read.includes(tensor),
-        `${tensor.name} is freed later than its last use`,
-      );
-    }
+    this.write(step, writtenTensor(step));
+    for (const tensor of frees) this.free(tensor, tensorsOf(step));
   }
 
   leave({ loop, steps, frees }: Stretch): void {
@@ -160,11 +145,8 @@ class Lifetimes {
       demand(this.older.has(tensor), `${tensor.name} gets its storage in a pass, but outlives it`);
     for (const [tensor, state] of this.states)
       if (state === 'filling') this.states.set(tensor, 'written');
-    const used = steps.flatMap(({ step }) => [...readTensors(step), writtenTensor(step)]);
-    for (const tensor of frees) {
-      this.free(tensor);
-      demand(used.includes(tensor), `${tensor.name} is freed later than its last use`);
-    }
+    const used = steps.flatMap(({ step }) => tensorsOf(step));
+    for (const tensor of frees) this.free(tensor, used);
   }
 
   finish(): void {
@@ -191,10 +173,11 @@ class Lifetimes {
     if (this.states.get(target) === 'allocated') this.states.set(target, 'filling');
   }
 
-  private free(tensor: DistributedTensor): void {
+  private free(tensor: DistributedTensor, justUsed: readonly DistributedTensor[]): void {
     demand(this.isTemporary(tensor), `${tensor.name} is freed, but is not a temporary`);
     demand(this.hasStorage(tensor), `${tensor.name} is freed, but has no storage`);
     demand(!this.residents?.has(tensor), `${tensor.name} is resident, but is freed`);
+    demand(justUsed.includes(tensor), `${tensor.name} is freed later than its last use`);
     this.states.set(tensor, 'freed');
   }
 
@@ -251,25 +234,30 @@ function checkStep(grid: Grid, step: Step): void {
 function checkMove(grid: Grid, { op, source, target }: Move): void {
   demand(source !== target, 'the source is also the target');
   demand(equalLists(source.shape, target.shape), 'the source and the target differ in shape');
-  const [from, to] = [source.distribution, target.distribution];
-  const everyMode = (holds: (a: readonly number[], b: readonly number[]) => boolean): boolean =>
-    from.every((tuple, mode) => holds(tuple, to[mode]));
-  const possible = match(op)
-    .with('allGather', () => everyMode((a, b) => isPrefix(b, a)))
-    .with('localRedistribute', () => everyMode(isPrefix))
-    .with(
-      'allToAll',
-      () => sameGridModes(from, to) && everyMode((a, b) => isPrefix(a, b) || isPrefix(b, a)),
-    )
-    .with(
-      'permutation',
-      () =>
-        sameGridModes(from, to) &&
-        everyMode((a, b) => processCount(grid, a) === processCount(grid, b)),
-    )
-    .with('transpose', () => everyMode(equalLists))
-    .exhaustive();
-  demand(possible, `it cannot take ${show(from)} to ${show(to)}`);
+  checkReach(grid, op, source.distribution, target.distribution);
+}
+
+type Tuple = Distribution[number];
+type Transfer = (Move | Reduction)['op'];
+
+/** What each transfer can make of the tuple of one mode. */
+const REACHES: Record<Transfer, (from: Tuple, to: Tuple, grid: Grid) => boolean> = {
+  allGather: (from, to) => isPrefix(to, from),
+  allToAll: (from, to) => isPrefix(from, to) || isPrefix(to, from),
+  permutation: (from, to, grid) => processCount(grid, from) === processCount(grid, to),
+  localRedistribute: isPrefix,
+  transpose: equalLists,
+  reduceScatter: isPrefix,
+  allReduce: equalLists,
+};
+
+function checkReach(grid: Grid, op: Transfer, from: Distribution, to: Distribution): void {
+  const keepsGridModes = op === 'allToAll' || op === 'permutation' || op === 'reduceScatter';
+  demand(
+    to.every((tuple, mode) => REACHES[op](from[mode], tuple, grid)) &&
+      (!keepsGridModes || sameGridModes(from, to)),
+    `it cannot take ${show(from)} to ${show(to)}`,
+  );
 }
 
 function checkCut(grid: Grid, { op, source, target, mode }: Slice | Insertion, loop?: Loop): void {
@@ -313,12 +301,7 @@ function checkReduction(grid: Grid, { op, source, target }: Reduction): void {
   demand(isPrefix(target.shape, source.shape), "the source must begin with the target's modes");
   const summed = partialTuples(grid, source, target.shape.length);
   demand(summed.flat().length > 0, 'no partial mode is distributed');
-  const [from, to] = [source.distribution, target.distribution];
-  const possible =
-    op === 'allReduce'
-      ? to.every((tuple, mode) => equalLists(from[mode], tuple))
-      : to.every((tuple, mode) => isPrefix(from[mode], tuple)) && sameGridModes(from, to);
-  demand(possible, `it cannot take ${show(from)} to ${show(to)}`);
+  checkReach(grid, op, source.distribution, target.distribution);
 }
 
 /** What contractions and element-wise steps share: each index means one thing on every process. */
@@ -326,11 +309,9 @@ function checkIndices(grid: Grid, operands: readonly Indexed[], target: Indexed)
   demand(isDistinct(target.indices), 'the target repeats an index');
   const known = new Map<number, { extent: number; tuple: readonly number[] }>();
   for (const [position, { tensor, indices }] of [target, ...operands].entries()) {
+    const lacking = tensor.shape.length - indices.length;
     demand(
-      indices.every(isNatural) &&
-        (position === 0
-          ? indices.length <= tensor.shape.length
-          : indices.length === tensor.shape.length),
+      indices.every(isNatural) && (position === 0 ? lacking >= 0 : lacking === 0),
       `${show(indices)} are not indices for the ${tensor.shape.length} modes of ${tensor.name}`,
     );
     indices.forEach((index, mode) => {

@@ -9,8 +9,9 @@ import type { Evaluator, NodeOf } from '../../../src/index.js';
 import type { Problem } from '../candidates/problem.js';
 import { type Layout, layouts, type Summing } from '../components.js';
 import { defaultDistribution, formatDistribution, upTo } from '../distribution.js';
+import { localStep } from '../lower.js';
 import { isInput } from '../values.js';
-import { type Held, kernelOperation, runStep } from './step.js';
+import { type Held, runStep } from './step.js';
 import { indicesAt, Truth } from './truth.js';
 
 interface Dealt extends Held {
@@ -114,7 +115,7 @@ class Trial {
     inputs: readonly Dealt[],
   ): Meaning {
     const { problem } = this;
-    const { layout, kernel: id, assignment = 0, inPlace = false } = attribute;
+    const { layout, kernel: id, assignment = 0, inPlace = false, swapped = false } = attribute;
     const operands = inputs.map((input, at) => ({
       ...input,
       tensor: { ...input.tensor, name: `operand ${at}` },
@@ -134,7 +135,7 @@ class Trial {
     const tensors = sources.map(({ tensor }) => tensor);
     const operation =
       op === 'contract' || op === 'elementwise'
-        ? kernelOperation({ ...kernel, kind: op }, tensors, target, attribute)
+        ? localStep({ ...kernel, kind: op }, tensors, target, inPlace, swapped)
         : { op, source: tensors[0], target, accumulate: inPlace };
     const { blocks } = runStep(problem.grid, operation, operands);
     return { tensor: fresh, blocks, modes: storage.modes };
@@ -208,7 +209,7 @@ const summedModes = ({ tensor, modes }: Placed): number[] =>
 /** Every rank is compared, replicas too. Partial sums are equal if each group's totals are. */
 function agree(grid: Grid, left: Dealt, right: Dealt): boolean {
   if (!sameLayout(left, right) || !equalLists(summedModes(left), summedModes(right))) return false;
-  return groupsAlong(grid, summedModes(left), product(grid)).every((group) => {
+  return groupsAlong(grid, summedModes(left)).every((group) => {
     const [expected, actual] = [left, right].map((side) => totalOver(group, side));
     const scale = expected.reduce((most, element) => Math.max(most, Math.abs(element)), 1);
     return expected.every((element, at) => Math.abs(element - actual[at]) <= TOLERANCE * scale);

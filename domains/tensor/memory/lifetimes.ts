@@ -1,5 +1,5 @@
 // Frees each temporary at its last use.
-import { readTensors, writtenTensor } from '../../../emit/distributed/layout.js';
+import { tensorsOf, writtenTensor } from '../../../emit/distributed/layout.js';
 import type {
   DistributedProgram,
   DistributedTensor,
@@ -8,10 +8,6 @@ import type {
 } from '../../../emit/distributed/program.js';
 
 export type Draft = Operation & Pick<Step, 'cost' | 'equation' | 'loop' | 'once'>;
-
-export const tensorsOf = (step: Operation): DistributedTensor[] => [
-  ...new Set([...readTensors(step), writtenTensor(step)]),
-];
 
 /** What the set-up makes and a call reads is never freed. */
 export function withLifetimes(

@@ -1,13 +1,18 @@
 // Looks for the order of a program's steps that holds the least at its peak.
 import { messageElements, peakElements } from '../../../emit/distributed/demands.js';
-import { largestBlock, readTensors, writtenTensor } from '../../../emit/distributed/layout.js';
+import {
+  largestBlock,
+  readTensors,
+  tensorsOf,
+  writtenTensor,
+} from '../../../emit/distributed/layout.js';
 import type {
   DistributedProgram,
   DistributedTensor,
   Step,
 } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
-import { tensorsOf, withLifetimes } from './lifetimes.js';
+import { withLifetimes } from './lifetimes.js';
 
 /** Steps that stay together: a loop, or one step, with the allocations before it. */
 interface Unit {

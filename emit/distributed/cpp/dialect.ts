@@ -1,11 +1,12 @@
 // What the two C++ targets decide for themselves. The rest of the source is printed once.
 import type {
+  Contraction,
   DistributedProgram,
   DistributedTensor,
+  Elementwise,
   Grid,
-  Insertion,
-  Operation,
-  Slice,
+  Move,
+  Reduction,
 } from '../program.js';
 
 /** The identifier of a tensor. */
@@ -30,6 +31,9 @@ export interface Dialect {
   guards(program: DistributedProgram): string[];
   reallocate(tensor: DistributedTensor, name: Namer): string;
   free(tensor: DistributedTensor, name: Namer): string;
-  /** The statements of a step whose target has storage. */
-  statements(operation: Exclude<Operation, Slice | Insertion>, name: Namer, grid: Grid): string[];
+  /** Like the two below, it is for a target that has storage. */
+  transfer(step: Move | Reduction, name: Namer, grid: Grid): string;
+  /** The library's own calls, if it has any for the step. Otherwise our loops do it. */
+  contraction?(step: Contraction, name: Namer): string | undefined;
+  elementwise?(step: Elementwise, name: Namer): string[] | undefined;
 }

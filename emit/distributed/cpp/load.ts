@@ -6,18 +6,25 @@ import type { Runner, SourceFile } from '../compiled.js';
 import { withNaturalBoundary } from '../loops/mirror.js';
 import type { DistributedProgram } from '../program.js';
 import { mpi } from './mpi.js';
-import { headersOf, printSource } from './print.js';
+import { Source } from './print.js';
 import { rote, roteOverflow } from './rote.js';
 
 const DIALECTS = { mpi, rote };
+const SHARED_HEADERS = [
+  'eggwright_contract.hpp',
+  'eggwright_loops.hpp',
+  'eggwright_block.hpp',
+  'eggwright_driver.hpp',
+  'eggwright_files.hpp',
+];
 
 export async function printRanks(
   program: DistributedProgram,
   name: keyof typeof DIALECTS,
   title: string,
 ): Promise<SourceFile[]> {
-  const text = printSource(withNaturalBoundary(program), DIALECTS[name], title);
-  const headers = await Promise.all(headersOf(DIALECTS[name]).map(readHeader));
+  const text = new Source(withNaturalBoundary(program), DIALECTS[name], title).text();
+  const headers = await Promise.all([...DIALECTS[name].headers, ...SHARED_HEADERS].map(readHeader));
   return [{ name: `${fileStem(title)}.cpp`, text }, ...headers];
 }
 

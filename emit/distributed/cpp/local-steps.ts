@@ -1,7 +1,8 @@
 // Local steps as calls to our own loops, which both C++ targets can use.
 import { match, P } from 'ts-pattern';
-import { largestExtents, storedIndices, summedIndices } from '../layout.js';
-import { matrixProduct } from '../matrix-product.js';
+import { braces, doubleLiteral } from '../../text.js';
+import { largestExtents, summedIndices } from '../layout.js';
+import { mappingOf } from '../matrix-product.js';
 import type {
   Contraction,
   Elementwise,
@@ -12,7 +13,6 @@ import type {
   Slice,
 } from '../program.js';
 import type { Namer } from './dialect.js';
-import { braces, doubleLiteral } from '../../text.js';
 
 const LINE_WIDTH = 98;
 
@@ -37,13 +37,7 @@ const at = ({ tensor, indices }: Indexed, name: Namer): string =>
 
 export function printContraction(step: Contraction, name: Namer, grid: Grid): string {
   const { left, right, target } = step;
-  const [x, y, z] = [left, right, target].map(storedIndices);
-  const { swapped, rows, columns, summed } = matrixProduct(
-    x,
-    y,
-    z,
-    largestExtents(grid, [left, right]),
-  );
+  const { swapped, rows, columns, summed } = mappingOf(step, largestExtents(grid, [left, right]));
   return call(
     'ew::contract',
     at(target, name),

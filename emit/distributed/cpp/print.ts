@@ -1,12 +1,8 @@
 // Prints a program as C++: a class and a function that users call, and a driver around them.
-import { product, writtenTensor } from '../layout.js';
-import { residentsOf, stretchesOf } from '../lifetimes.js';
-import type { DistributedProgram, DistributedTensor } from '../program.js';
-import type { Dialect, Namer } from './dialect.js';
-import { call } from './local-steps.js';
-import { declaration, printStretches } from './steps.js';
+import { match, P } from 'ts-pattern';
 import {
   braces,
+  comment,
   costText,
   fileStem,
   identifier,
@@ -14,204 +10,197 @@ import {
   indent,
   stringLiteral,
 } from '../../text.js';
+import { hasNaturalOrder, product, writtenTensor } from '../layout.js';
+import { residentsOf, type Stretch, stretchesOf } from '../lifetimes.js';
+import type { DistributedProgram, DistributedTensor, Operation } from '../program.js';
+import type { Dialect, Namer } from './dialect.js';
+import { call, printContraction, printCut, printElementwise } from './local-steps.js';
 
-const SHARED_HEADERS = [
-  'eggwright_contract.hpp',
-  'eggwright_loops.hpp',
-  'eggwright_block.hpp',
-  'eggwright_driver.hpp',
-  'eggwright_files.hpp',
-];
+type Tensors = readonly DistributedTensor[];
 
-/** All the headers of ours that the source needs. */
-export const headersOf = (dialect: Dialect): string[] => [...dialect.headers, ...SHARED_HEADERS];
+export class Source {
+  private readonly type: string;
+  private readonly name: Namer;
+  /** The inputs that the class is made with, and the inputs and outputs that it is called with. */
+  private readonly fixed: Tensors;
+  private readonly varying: Tensors;
+  private readonly parameters: Tensors;
 
-/** The inputs that the class is made with, and the inputs and outputs that it is called with. */
-function splitParameters({
-  inputs,
-  outputs,
-  constants = [],
-}: DistributedProgram): Record<'fixed' | 'varying', DistributedTensor[]> {
-  return {
-    fixed: inputs.filter((input) => constants.includes(input)),
-    varying: [...inputs.filter((input) => !constants.includes(input)), ...outputs],
-  };
-}
+  constructor(
+    private readonly program: DistributedProgram,
+    private readonly dialect: Dialect,
+    private readonly title: string,
+  ) {
+    const { inputs, outputs, steps, constants = [] } = program;
+    this.type = identifier(`prepared_${title}`);
+    const given = [...inputs, ...steps.map(writtenTensor)].map(({ name }) => name);
+    const names = identifiers(given, [this.type, 'storage', 'pass']);
+    this.name = (tensor) => names.get(tensor.name) ?? identifier(tensor.name);
+    this.parameters = [...inputs, ...outputs];
+    this.fixed = inputs.filter((input) => constants.includes(input));
+    this.varying = this.parameters.filter((tensor) => !constants.includes(tensor));
+  }
 
-export function printSource(program: DistributedProgram, dialect: Dialect, title: string): string {
-  const { grid, inputs, steps } = program;
-  const [stem, callee, type] = [
-    fileStem(title),
-    identifier(title),
-    identifier(`prepared_${title}`),
-  ];
-  const tensors = [...inputs, ...steps.map(writtenTensor)];
-  const names = identifiers(
-    tensors.map(({ name }) => name),
-    [type, 'storage', 'pass'],
-  );
-  const name: Namer = (tensor) => names.get(tensor.name) ?? identifier(tensor.name);
-  const cost = costText(steps.reduce((sum, step) => sum + step.cost, 0));
-  return [
-    `// Written by Eggwright for ${dialect.library}, on a grid of ${grid.join('x')} processes.`,
-    `// Estimated cost: ${cost}.`,
-    '//',
-    `//   mpicxx -std=c++17 -O3 ${stem}.cpp -o ${stem} ${dialect.buildFlags}`,
-    `//   mpirun -n ${product(grid)} ./${stem} INPUT_FOLDER OUTPUT_FOLDER`,
-    '//',
-    `// To call plans::${callee} from a program of your own, define EGGWRIGHT_NO_MAIN.`,
-    `#include "${dialect.headers[0]}"`,
-    '',
-    'namespace plans {',
-    '',
-    'namespace ew = eggwright;',
-    '',
-    ...printClass(program, dialect, type, name),
-    '',
-    ...printFunction(program, dialect, callee, type, name),
-    '',
-    '}  // namespace plans',
-    '',
-    '#ifndef EGGWRIGHT_NO_MAIN',
-    '#include "eggwright_driver.hpp"',
-    '',
-    ...printDriver(program, dialect, type),
-    '#endif',
-    '',
-  ].join('\n');
-}
-
-function parameterLines(
-  { outputs }: DistributedProgram,
-  dialect: Dialect,
-  tensors: readonly DistributedTensor[],
-  name: Namer,
-  withGrid: boolean,
-): string {
-  const parameters = tensors.map(
-    (tensor) =>
-      `${outputs.includes(tensor) ? '' : 'const '}${dialect.parameterType}& ${name(tensor)}`,
-  );
-  if (withGrid) parameters.unshift(`const ${dialect.gridType}& grid`);
-  return parameters.map((parameter) => `\n    ${parameter}`).join(',');
-}
-
-function printClass(
-  program: DistributedProgram,
-  dialect: Dialect,
-  type: string,
-  name: Namer,
-): string[] {
-  const { grid, inputs, outputs } = program;
-  const { fixed, varying } = splitParameters(program);
-  const stretches = stretchesOf(program);
-  const residents = [...residentsOf(stretches)];
-  const steps = (once: boolean): string[] =>
-    printStretches(
-      stretches.filter((stretch) => stretch.once === once),
-      residents,
-      grid,
-      dialect,
-      name,
-    );
-  const expect = (tensor: DistributedTensor): string =>
-    call(
-      'ew::expect',
-      'grid',
-      name(tensor),
-      stringLiteral(tensor.name),
-      braces(tensor.shape),
-      dialect.distribution(tensor),
-    );
-  const references = ['grid', ...fixed.map(name)];
-  return [
-    '// The plan, set up for many calls. Making it and calling it are collective over the grid.',
-    `class ${type} {`,
-    ' public:',
-    ...indent([
-      '// Runs the set-up. The arguments must outlive this object, and stay as they are.',
-      `EGGWRIGHT_RUNS_ONCE explicit ${type}(${parameterLines(program, dialect, fixed, name, true)})`,
-      `    : ${references.map((member) => `${member}{${member}}`).join(',\n      ')} {`,
-      ...indent([
-        call('ew::expect', 'grid', braces(grid)),
-        ...fixed.map(expect),
-        ...dialect.guards(program),
-        ...steps(true),
-      ]),
+  text(): string {
+    const { program, dialect, type, name, fixed, varying } = this;
+    const [stem, callee] = [fileStem(this.title), identifier(this.title)];
+    return [
+      `// Written by Eggwright for ${dialect.library}, on a grid of ${program.grid.join('x')} processes.`,
+      `// Estimated cost: ${costText(program.steps.reduce((sum, step) => sum + step.cost, 0))}.`,
+      '//',
+      `//   mpicxx -std=c++17 -O3 ${stem}.cpp -o ${stem} ${dialect.buildFlags}`,
+      `//   mpirun -n ${product(program.grid)} ./${stem} INPUT_FOLDER OUTPUT_FOLDER`,
+      '//',
+      `// To call plans::${callee} from a program of your own, define EGGWRIGHT_NO_MAIN.`,
+      `#include "${dialect.headers[0]}"`,
+      '',
+      'namespace plans {',
+      '',
+      'namespace ew = eggwright;',
+      '',
+      ...this.planClass(),
+      '',
+      '// Sets the plan up and calls it once.',
+      `EGGWRIGHT_RUNS_ONCE void ${callee}(${this.parameterLines(this.parameters, true)}) {`,
+      ...indent([call(`${type}${braces(['grid', ...fixed.map(name)])}`, ...varying.map(name))]),
       '}',
       '',
-      '// The caller allocates the outputs, which are overwritten.',
-      `EGGWRIGHT_RUNS_ONCE void operator()(${parameterLines(program, dialect, varying, name, false)}) {`,
-      ...indent([...[...inputs, ...outputs].map(expect), ...steps(false)]),
+      '}  // namespace plans',
+      '',
+      '#ifndef EGGWRIGHT_NO_MAIN',
+      '#include "eggwright_driver.hpp"',
+      '',
+      'EGGWRIGHT_RUNS_ONCE int main(int argc, char** argv) {',
+      ...indent(this.driver()),
       '}',
-      ...dialect.members(program).flatMap((member) => ['', member]),
-    ]),
-    '',
-    ' private:',
-    ...indent([
-      `const ${dialect.gridType}& grid;`,
-      ...fixed.map((constant) => `const ${dialect.parameterType}& ${name(constant)};`),
-      ...residents.map((resident) => declaration(resident, dialect, name, 'later')),
-    ]),
-    '};',
-  ];
-}
+      '#endif',
+      '',
+    ].join('\n');
+  }
 
-function printFunction(
-  program: DistributedProgram,
-  dialect: Dialect,
-  callee: string,
-  type: string,
-  name: Namer,
-): string[] {
-  const { fixed, varying } = splitParameters(program);
-  const parameters = [...program.inputs, ...program.outputs];
-  return [
-    '// Sets the plan up and calls it once.',
-    `EGGWRIGHT_RUNS_ONCE void ${callee}(${parameterLines(program, dialect, parameters, name, true)}) {`,
-    ...indent([call(`${type}${braces(['grid', ...fixed.map(name)])}`, ...varying.map(name))]),
-    '}',
-  ];
-}
+  private parameterLines(tensors: Tensors, withGrid: boolean): string {
+    const { program, dialect, name } = this;
+    const parameters = tensors.map(
+      (it) =>
+        `${program.outputs.includes(it) ? '' : 'const '}${dialect.parameterType}& ${name(it)}`,
+    );
+    if (withGrid) parameters.unshift(`const ${dialect.gridType}& grid`);
+    return parameters.map((parameter) => `\n    ${parameter}`).join(',');
+  }
 
-function printDriver(program: DistributedProgram, dialect: Dialect, type: string): string[] {
-  const { grid, inputs, outputs, memoryLimit = Infinity } = program;
-  const { fixed, varying } = splitParameters(program);
-  const table = (tensors: readonly DistributedTensor[]): string[] => [
-    '{',
-    ...indent(
-      tensors.map((tensor) => {
-        const { name, shape, distribution } = tensor;
-        const fields = [name, `${fileStem(name)}.npy`].map(stringLiteral);
-        fields.push(braces(shape), braces(distribution.map(braces)));
-        return `${braces(fixed.includes(tensor) ? [...fields, 'true'] : fields)},`;
-      }),
-    ),
-    '},',
-  ];
-  const parameters = [...inputs, ...outputs];
-  const argument = (tensor: DistributedTensor): string => `*tensors[${parameters.indexOf(tensor)}]`;
-  const list = (used: readonly DistributedTensor[]): string =>
-    used.length > 0 ? 'const auto* tensors' : 'const auto*';
-  return [
-    'EGGWRIGHT_RUNS_ONCE int main(int argc, char** argv) {',
-    ...indent([
-      'const eggwright::Signature signature{',
+  private planClass(): string[] {
+    const { program, dialect, type, name, fixed } = this;
+    const stretches = stretchesOf(program);
+    const residents = [...residentsOf(stretches)];
+    const body = (once: boolean): string[] => {
+      const declared = new Set(residents);
+      return stretches.flatMap((it) => (it.once === once ? this.stretch(it, declared) : []));
+    };
+    const expect = (tensor: DistributedTensor): string =>
+      call('ew::expect', 'grid', name(tensor), stringLiteral(tensor.name), ...this.layout(tensor));
+    const references = ['grid', ...fixed.map(name)];
+    return [
+      '// The plan, set up for many calls. Making it and calling it are collective over the grid.',
+      `class ${type} {`,
+      ' public:',
       ...indent([
-        `${braces(grid)},`,
-        ...table(inputs),
-        ...table(outputs),
-        `${memoryLimit < Infinity},`,
+        '// Runs the set-up. The arguments must outlive this object, and stay as they are.',
+        `EGGWRIGHT_RUNS_ONCE explicit ${type}(${this.parameterLines(fixed, true)})`,
+        `    : ${references.map((member) => `${member}{${member}}`).join(',\n      ')} {`,
+        ...indent([call('ew::expect', 'grid', braces(program.grid)), ...fixed.map(expect)]),
+        ...indent([...dialect.guards(program), ...body(true)]),
+        '}',
+        '',
+        '// The caller allocates the outputs, which are overwritten.',
+        `EGGWRIGHT_RUNS_ONCE void operator()(${this.parameterLines(this.varying, false)}) {`,
+        ...indent([...this.parameters.map(expect), ...body(false)]),
+        '}',
+        ...dialect.members(program).flatMap((member) => ['', member]),
+      ]),
+      '',
+      ' private:',
+      ...indent([
+        `const ${dialect.gridType}& grid;`,
+        ...fixed.map((constant) => `const ${dialect.parameterType}& ${name(constant)};`),
+        ...residents.map((resident) => this.declaration(resident, 'later')),
       ]),
       '};',
+    ];
+  }
+
+  private layout(tensor: DistributedTensor): string[] {
+    return [braces(tensor.shape), this.dialect.distribution(tensor)];
+  }
+
+  private declaration(tensor: DistributedTensor, allocation: 'now' | 'later'): string {
+    const given = [...this.dialect.temporaryContext, ...this.layout(tensor)];
+    if (allocation === 'later') given.push(braces(tensor.order), 'ew::later');
+    else if (!hasNaturalOrder(tensor)) given.push(braces(tensor.order));
+    // Braces, because a name before a parenthesis could be a macro's.
+    return `${this.dialect.temporaryType} ${this.name(tensor)}${braces(given)};`;
+  }
+
+  /** Steps, with the loop around them and the lives of their temporaries. */
+  private stretch({ loop, steps, frees }: Stretch, declared: Set<DistributedTensor>): string[] {
+    const { dialect, name } = this;
+    const free = (tensor: DistributedTensor): string => dialect.free(tensor, name);
+    const scope = loop ? new Set(declared) : declared;
+    const allocate = (tensor: DistributedTensor): string => {
+      if (scope.has(tensor)) return dialect.reallocate(tensor, name);
+      scope.add(tensor);
+      return this.declaration(tensor, 'now');
+    };
+    const body = steps.flatMap(({ step, allocates, frees }) => [
+      '',
+      comment(`${step.equation}  (cost ${costText(step.cost)})`),
+      ...(allocates ? [allocate(writtenTensor(step))] : []),
+      ...this.statements(step),
+      ...frees.map(free),
+    ]);
+    if (!loop) return body;
+    const header = `for (ew::Size pass = 0; pass < ${loop.count}; ++pass) {`;
+    return ['', header, ...indent(body.slice(1)), '}', ...frees.map(free)];
+  }
+
+  private statements(operation: Operation): string[] {
+    const { dialect, name } = this;
+    const { grid } = this.program;
+    return match(operation)
+      .with({ op: 'allocate' }, () => [])
+      .with({ op: P.union('slice', 'insert') }, (cut) => [printCut(cut, name)])
+      .with({ op: 'contract' }, (step) => [
+        dialect.contraction?.(step, name) ?? printContraction(step, name, grid),
+      ])
+      .with(
+        { op: 'elementwise' },
+        (step) => dialect.elementwise?.(step, name) ?? [printElementwise(step, name)],
+      )
+      .otherwise((transfer) => [dialect.transfer(transfer, name, grid)]);
+  }
+
+  private driver(): string[] {
+    const { fixed, varying, parameters } = this;
+    const { grid, inputs, outputs, memoryLimit = Infinity } = this.program;
+    const row = (tensor: DistributedTensor): string => {
+      const { name, shape, distribution } = tensor;
+      const fields = [name, `${fileStem(name)}.npy`].map(stringLiteral);
+      fields.push(braces(shape), braces(distribution.map(braces)));
+      return `${braces(fixed.includes(tensor) ? [...fields, 'true'] : fields)},`;
+    };
+    const tables = [inputs, outputs].flatMap((all) => ['{', ...indent(all.map(row)), '},']);
+    const argument = (of: DistributedTensor): string => `*tensors[${parameters.indexOf(of)}]`;
+    const list = (used: Tensors): string => `const auto*${used.length > 0 ? ' tensors' : ''}`;
+    return [
+      'const eggwright::Signature signature{',
+      ...indent([`${braces(grid)},`, ...tables, `${memoryLimit < Infinity},`]),
+      '};',
       `const auto prepare = [](const auto& grid, ${list(fixed)}) {`,
-      ...indent([call(`return new plans::${type}`, 'grid', ...fixed.map(argument))]),
+      ...indent([call(`return new plans::${this.type}`, 'grid', ...fixed.map(argument))]),
       '};',
       `const auto call = [](auto& plan, ${list(varying)}) {`,
       ...indent([call('plan', ...varying.map(argument))]),
       '};',
-      `return eggwright::drive<eggwright::${dialect.runtime}>(argc, argv, signature, prepare, call);`,
-    ]),
-    '}',
-  ];
+      `return eggwright::drive<eggwright::${this.dialect.runtime}>(argc, argv, signature, prepare, call);`,
+    ];
+  }
 }

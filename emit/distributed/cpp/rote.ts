@@ -1,23 +1,22 @@
 // The `rote` target: ROTE's explicit collectives and local kernels, wherever they are right.
 // It makes no views, keeps every alignment at 0, and never calls the general redistribution.
-import { match, P } from 'ts-pattern';
+import { match } from 'ts-pattern';
+import { braces, doubleLiteral, stringLiteral } from '../../text.js';
+import { largestPiece } from '../demands.js';
 import {
   equalLists,
   groupModes,
-  isCollective,
   hasNaturalOrder,
+  isCollective,
   largestBlock,
-  matrixGroups,
-  MOVES,
   processCount,
   storedIndices,
   writtenTensor,
 } from '../layout.js';
 import type { Contraction, DistributedProgram, Indexed, Move, Reduction } from '../program.js';
 import type { Dialect, Namer } from './dialect.js';
-import { call, printContraction, printElementwise } from './local-steps.js';
+import { call } from './local-steps.js';
 import { printRoteSum } from './rote-sums.js';
-import { braces, doubleLiteral, stringLiteral } from '../../text.js';
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 const LARGEST_COUNT = 2 ** 31 - 1;
@@ -33,12 +32,8 @@ export function roteOverflow({ grid, inputs, steps }: DistributedProgram): strin
   for (const step of steps) {
     if (!isCollective(step) || step.op === 'permutation' || step.op === 'allReduce') continue;
     // Each member's piece is padded to the largest, which rank 0 exchanges with itself.
-    const { source, target } = step;
-    const distribution = target.distribution.map((tuple, mode) =>
-      tuple.length > source.distribution[mode].length ? tuple : source.distribution[mode],
-    );
-    const piece = largestBlock(grid, { ...target, distribution });
-    buffers.push({ tensor: target, elements: piece * processCount(grid, groupModes(step)) });
+    const elements = largestPiece(grid, step) * processCount(grid, groupModes(step));
+    buffers.push({ tensor: step.target, elements });
   }
   const large = buffers.find(({ elements }) => elements > LARGEST_COUNT);
   return (
@@ -82,15 +77,16 @@ function printReduction({ op, source, target, accumulate }: Reduction, name: Nam
  */
 function printRoteContraction(step: Contraction, name: Namer): string | undefined {
   const { left, right, target, coefficient } = step;
-  const { rows, columns, summed, batch } = matrixGroups(left, right, target);
+  const [a, b, c] = [left, right, target].map(storedIndices);
+  const [rows, summed] = [true, false].map((kept) => a.filter((i) => c.includes(i) === kept));
+  const columns = b.filter((index) => !a.includes(index));
   const indices = [...rows, ...summed, ...columns];
   const partialCount = target.tensor.shape.length - target.indices.length;
-  if (batch.length > 0 || indices.length > LETTERS.length || coefficient === 0) return undefined;
   const inMatrixOrder =
-    equalLists(storedIndices(left), [...rows, ...summed]) &&
-    equalLists(storedIndices(right), [...summed, ...columns]) &&
-    equalLists(storedIndices(target), [...rows, ...columns]);
-  if (!inMatrixOrder) return undefined;
+    equalLists(a, [...rows, ...summed]) &&
+    equalLists(b, [...summed, ...columns]) &&
+    equalLists(c, [...rows, ...columns]);
+  if (!inMatrixOrder || indices.length > LETTERS.length || coefficient === 0) return undefined;
   if (partialCount > 0 && partialCount !== summed.length) return undefined;
 
   const operand = (indexed: Indexed, block: string, trailing: number[] = []): string => {
@@ -108,22 +104,6 @@ function printRoteContraction(step: Contraction, name: Namer): string | undefine
     operand(target, 'Tensor', partialCount > 0 ? summed : []),
   );
 }
-
-const statements: Dialect['statements'] = (operation, name, grid) =>
-  match(operation)
-    .with({ op: 'allocate' }, () => [])
-    .with({ op: P.union('reduceScatter', 'allReduce') }, (sum) => [printReduction(sum, name)])
-    .with({ op: 'contract' }, (step) => [
-      printRoteContraction(step, name) ??
-        printRoteContraction({ ...step, left: step.right, right: step.left }, name) ??
-        printContraction(step, name, grid),
-    ])
-    .with(
-      { op: 'elementwise' },
-      (step) => printRoteSum(step, name) ?? [printElementwise(step, name)],
-    )
-    .with({ op: P.union(...MOVES) }, (move) => [printMove(move, name)])
-    .exhaustive();
 
 export const rote: Dialect = {
   library: 'ROTE',
@@ -143,5 +123,10 @@ export const rote: Dialect = {
   },
   reallocate: (tensor, name) => `${name(tensor)}.ResizeTo(ew::shape(${braces(tensor.shape)}));`,
   free: (tensor, name) => `${name(tensor)}.EmptyData();`,
-  statements,
+  transfer: (step, name) =>
+    'accumulate' in step ? printReduction(step, name) : printMove(step, name),
+  contraction: (step, name) =>
+    printRoteContraction(step, name) ??
+    printRoteContraction({ ...step, left: step.right, right: step.left }, name),
+  elementwise: printRoteSum,
 };

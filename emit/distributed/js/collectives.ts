@@ -76,10 +76,10 @@ export function receive(
 }
 
 /** The ranks, split into the groups that differ only along the given grid modes. */
-export function groupsAlong(grid: Grid, modes: readonly number[], rankCount: number): number[][] {
+export function groupsAlong(grid: Grid, modes: readonly number[]): number[][] {
   const others = [...grid.keys()].filter((mode) => !modes.includes(mode));
   const groups: number[][] = [];
-  for (let rank = 0; rank < rankCount; rank++)
+  for (let rank = 0; rank < product(grid); rank++)
     (groups[positionAlong(grid, coordinatesOf(grid, rank), others)] ??= []).push(rank);
   return groups;
 }

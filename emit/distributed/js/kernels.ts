@@ -1,29 +1,29 @@
 // The local steps of one simulated rank.
 import { match, P } from 'ts-pattern';
-import { product, storedIndices, summedIndices } from '../layout.js';
-import { matrixProduct } from '../matrix-product.js';
+import { product, summedIndices } from '../layout.js';
+import { mappingOf } from '../matrix-product.js';
 import type { Contraction, DistributedTensor, Elementwise, Formula, Indexed } from '../program.js';
 import { type Block, type Cursor, forEachRow } from './blocks.js';
 
 /** The blocks that one rank holds. */
 export type Holdings = (tensor: DistributedTensor) => Block;
 
-function localExtent(index: number, operands: readonly Indexed[], blockOf: Holdings): number {
-  const [{ tensor, indices }] = operands.filter((operand) => operand.indices.includes(index));
-  return blockOf(tensor).extents[indices.indexOf(index)];
+/** By index. The first mode of a diagonal has the index's tuple. */
+function localExtents(operands: readonly Indexed[], blockOf: Holdings): number[] {
+  const extents: number[] = [];
+  for (const { tensor, indices } of operands)
+    indices.forEach((index, mode) => (extents[index] ??= blockOf(tensor).extents[mode]));
+  return extents;
 }
 
 /** Yields after every million products or so, since one contraction can take minutes. */
 export function* contract(step: Contraction, blockOf: Holdings): Generator<void> {
   const { left, right, target, coefficient } = step;
-  const extents: number[] = [];
-  for (const index of [...left.indices, ...right.indices])
-    extents[index] = localExtent(index, [left, right], blockOf);
+  const extents = localExtents([left, right], blockOf);
   if (!step.accumulate) blockOf(target.tensor).data.fill(0);
   if (extents.includes(0)) return;
 
-  const [x, y, z] = [left, right, target].map(storedIndices);
-  const { swapped, rows, columns, summed, loops } = matrixProduct(x, y, z, extents);
+  const { swapped, rows, columns, summed, loops } = mappingOf(step, extents);
   const runs = [rows, summed, columns, ...loops.map((index) => [index])];
   const [m, k, ...outer] = runs.map((run) => product(run.map((index) => extents[index])));
   const cursors = (swapped ? [right, left, target] : [left, right, target]).map(
@@ -122,7 +122,8 @@ export function elementwise({ formula, operands, target }: Elementwise): (of: Ho
 
   return (blockOf) => {
     const all = [...operands, target];
-    const extents = loops.map((index) => localExtent(index, all, blockOf));
+    const local = localExtents(all, blockOf);
+    const extents = loops.map((index) => local[index]);
     const cursors = all.map((indexed) => cursorOver(loops, indexed, blockOf(indexed.tensor)));
     const result = cursors[operands.length];
     if (isSum) result.data.fill(0);

@@ -1,6 +1,6 @@
 // The `js` target: runs a program's steps on ranks simulated in one process.
-import { pauser } from '../../host.js';
 import { match, P } from 'ts-pattern';
+import { pauser } from '../../host.js';
 import type { Runner } from '../compiled.js';
 import { messageElements } from '../demands.js';
 import { groupModes, MOVES, product, writtenTensor } from '../layout.js';
@@ -26,7 +26,11 @@ export function simulator(program: DistributedProgram): Runner {
       });
       for (const output of outputs) memory.hold(output, allocateBlocks(grid, output));
       const due = stretches.filter(({ once }) => setUp || !once);
-      await inSlices(runStretches(grid, due, memory), signal);
+      const [work, pause] = [runStretches(grid, due, memory), pauser(signal)];
+      while (!work.next().done) {
+        const pausing = pause();
+        if (pausing) await pausing;
+      }
 
       const results = outputs.map((output) => gatherArray(output, memory.blocksOf(output)));
       memory.free([...inputs.filter((input) => !constants.includes(input)), ...outputs]);
@@ -36,15 +40,6 @@ export function simulator(program: DistributedProgram): Runner {
     peakMemory: () => peak,
     dispose: async () => memory.clear(),
   };
-}
-
-/** Lets the event loop turn now and then, and stops there on an abort. */
-async function inSlices(work: Generator<void>, signal: AbortSignal): Promise<void> {
-  const pause = pauser(signal);
-  while (!work.next().done) {
-    const pausing = pause();
-    if (pausing) await pausing;
-  }
 }
 
 function* runStretches(grid: Grid, stretches: readonly Stretch[], memory: Memory): Generator<void> {
@@ -62,7 +57,12 @@ function* runStretches(grid: Grid, stretches: readonly Stretch[], memory: Memory
 }
 
 /** Does one step on every rank, and yields wherever it may be interrupted. */
-function* execute(grid: Grid, operation: Operation, pass: number, memory: Memory): Generator<void> {
+export function* execute(
+  grid: Grid,
+  operation: Operation,
+  pass: number,
+  memory: Memory,
+): Generator<void> {
   const ranks = [...Array(product(grid)).keys()];
   const buffer = memory.messageBuffer(messageElements(grid, operation));
   const holdings =
@@ -76,7 +76,7 @@ function* execute(grid: Grid, operation: Operation, pass: number, memory: Memory
       for (const rank of ranks) yield receive(grid, move, sources, rank, targets[rank], buffer);
     })
     .with({ op: P.union('reduceScatter', 'allReduce') }, function* (sum) {
-      for (const group of groupsAlong(grid, groupModes(sum), ranks.length))
+      for (const group of groupsAlong(grid, groupModes(sum)))
         yield reduce(sum, group, memory.blocksOf(sum.source), memory.blocksOf(sum.target), buffer);
     })
     .with({ op: 'slice' }, function* ({ source, target, mode }) {

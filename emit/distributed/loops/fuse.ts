@@ -5,8 +5,8 @@ import {
   isSum,
   type Section,
   stridesOf,
+  substituted,
   type Task,
-  type Term,
   type View,
   viewsOf,
 } from './tasks.js';
@@ -41,9 +41,9 @@ function join(first: Task, second: Task, dropTemporaries: boolean): Task | undef
   // A broadcast would compute each element many times.
   if (!isDead || product(extents) > buffer.length) return undefined;
 
-  const term = replaceViews(second.term, (use) => {
+  const term = substituted<View>(second.term, (use) => {
     if (use.buffer !== buffer) return use;
-    return replaceViews(first.term, (view) => ({
+    return substituted<View>(first.term, (view) => ({
       buffer: view.buffer,
       indices: view.indices.map((index) => use.indices[indices.indexOf(index ?? -1)]),
     }));
@@ -61,11 +61,4 @@ function join(first: Task, second: Task, dropTemporaries: boolean): Task | undef
     return undefined;
   const [steps, frees] = [first.steps.concat(second.steps), first.frees.concat(second.frees)];
   return { ...second, term, steps, frees };
-}
-
-function replaceViews(term: Term, replace: (view: View) => Term): Term {
-  if ('buffer' in term) return replace(term);
-  if ('constant' in term) return term;
-  const [left, right] = [term.left, term.right].map((side) => replaceViews(side, replace));
-  return { operator: term.operator, left, right };
 }

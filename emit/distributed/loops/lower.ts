@@ -3,6 +3,7 @@
 import { InputError } from '../../../src/errors.js';
 import { code, type ElementType, type LoopProgram, type Value } from '../../loops/index.js';
 import { validateLoops } from '../../loops/validate.js';
+import { costText } from '../../text.js';
 import { boundaryElements, peakElements } from '../demands.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
 import { fuse } from './fuse.js';
@@ -31,8 +32,6 @@ export interface Lowered {
 
 /** How far the storage may stray from the plan's peak of live tensors, as a share of it. */
 const SLACK = 0.1;
-
-const costText = (cost: number): string => String(Number(cost.toPrecision(6)));
 
 export function lowerToLoops(given: DistributedProgram, type: ElementType, name: string): Lowered {
   const program = withCOrderBoundary(given);

@@ -1,14 +1,15 @@
 // The steps of a one-process program as three kinds of task on buffers. With one process every
 // collective is a copy, and a contraction that a BLAS would do badly is an element-wise sum.
 import { match, P } from 'ts-pattern';
-import { MOVES, product, storedIndices, writtenTensor } from '../layout.js';
+import { largestExtents, MOVES, product, writtenTensor } from '../layout.js';
 import { stretchesOf } from '../lifetimes.js';
-import { matrixProduct, type MatrixProduct } from '../matrix-product.js';
+import { mappingOf, type MatrixProduct } from '../matrix-product.js';
 import type {
   Contraction,
   DistributedProgram,
   DistributedTensor,
   Formula,
+  Grid,
   Indexed,
   Loop,
   Step,
@@ -30,10 +31,7 @@ export interface View {
   readonly indices: readonly (number | undefined)[];
 }
 
-export type Term =
-  | View
-  | { readonly constant: number }
-  | { readonly operator: '+' | '-' | '*' | '/'; readonly left: Term; readonly right: Term };
+export type Term = Formula<View>;
 
 interface Common {
   /** By index. */
@@ -126,14 +124,18 @@ export function tasksOf(program: DistributedProgram): { boundary: Buffer[]; sect
     tasks: steps.flatMap(({ step, allocates, frees }): Task[] => {
       number++;
       if (allocates) buffers.set(writtenTensor(step), bufferFor(writtenTensor(step), home));
-      const work = workOf(step, bufferOf);
+      const work = workOf(program.grid, step, bufferOf);
       return work ? [{ ...work, steps: [[number, step]], frees: frees.map(bufferOf) }] : [];
     }),
   }));
   return { boundary: parameters.map(bufferOf), sections };
 }
 
-function workOf(step: Step, bufferOf: (tensor: DistributedTensor) => Buffer): Work | undefined {
+function workOf(
+  grid: Grid,
+  step: Step,
+  bufferOf: (of: DistributedTensor) => Buffer,
+): Work | undefined {
   const view = ({ tensor, indices }: Indexed): View => ({ buffer: bufferOf(tensor), indices });
   const whole = (tensor: DistributedTensor): View =>
     view({ tensor, indices: [...tensor.shape.keys()] });
@@ -146,10 +148,10 @@ function workOf(step: Step, bufferOf: (tensor: DistributedTensor) => Buffer): Wo
       sweep(source.shape, whole(target), whole(source), accumulate),
     )
     .with({ op: 'elementwise' }, ({ formula, operands, target }) => {
-      const term = termOf(formula, operands.map(view));
-      return sweep(extentsOf([target, ...operands]), view(target), term, false);
+      const term = substituted(formula, ({ operand }) => view(operands[operand]));
+      return sweep(largestExtents(grid, [target, ...operands]), view(target), term, false);
     })
-    .with({ op: 'contract' }, (contraction) => contractionWork(contraction, view))
+    .with({ op: 'contract' }, (contraction) => contractionWork(grid, contraction, view))
     .with({ op: P.union('slice', 'insert') }, (window): Window => {
       const { op, source, target, mode } = window;
       const [block, full] = op === 'slice' ? [target, source] : [source, target];
@@ -167,18 +169,15 @@ function workOf(step: Step, bufferOf: (tensor: DistributedTensor) => Buffer): Wo
     .exhaustive();
 }
 
-/** An index that a step skips has the extent 1. */
-function extentsOf(operands: readonly Indexed[]): number[] {
-  const extents: number[] = [];
-  for (const { tensor, indices } of operands)
-    indices.forEach((index, mode) => (extents[index] = tensor.shape[mode]));
-  return Array.from(extents, (extent) => extent ?? 1);
-}
-
-function termOf(formula: Formula, views: readonly View[]): Term {
+/** The formula with a term in the place of each leaf. */
+export function substituted<Leaf extends object>(
+  formula: Formula<Leaf>,
+  replace: (leaf: Leaf) => Term,
+): Term {
   if ('constant' in formula) return formula;
-  if ('operand' in formula) return views[formula.operand];
-  return { ...formula, left: termOf(formula.left, views), right: termOf(formula.right, views) };
+  if (!('operator' in formula)) return replace(formula);
+  const [left, right] = [formula.left, formula.right].map((side) => substituted(side, replace));
+  return { operator: formula.operator, left, right };
 }
 
 function sweep(extents: readonly number[], target: View, term: Term, accumulate: boolean): Sweep {
@@ -191,15 +190,10 @@ function sweep(extents: readonly number[], target: View, term: Term, accumulate:
 const SMALLEST_GEMM = { side: 5, multiplications: 600 };
 const BLAS_INTEGERS = 2 ** 31;
 
-function contractionWork(contraction: Contraction, view: (operand: Indexed) => View): Work {
+function contractionWork(grid: Grid, contraction: Contraction, view: (of: Indexed) => View): Work {
   const { coefficient, left, right, target, accumulate } = contraction;
-  const extents = extentsOf([left, right, target]);
-  const runs = matrixProduct(
-    storedIndices(left),
-    storedIndices(right),
-    storedIndices(target),
-    extents,
-  );
+  const extents = largestExtents(grid, [left, right, target]);
+  const runs = mappingOf(contraction, extents);
   const [a, b] = (runs.swapped ? [right, left] : [left, right]).map(view);
   const three = [runs.rows, runs.columns, runs.summed];
   const sides = three.map((run) => product(run.map((index) => extents[index])));
