@@ -6,7 +6,7 @@ import type { Inspection } from '../src/inspect/inspection.js';
 import { inspectionOf } from '../src/inspect/inspector.js';
 import { optimize } from '../src/optimize.js';
 import type { ChoiceOptions, OptimizeOptions } from '../src/options.js';
-import { type Claim, claimAt, claimOf, coverageOf } from '../src/result/claim.js';
+import { type Claim, claimAt, plainClaim } from '../src/result/claim.js';
 import type { Implementation } from '../src/result/implementation.js';
 import { formatTerm } from '../src/syntax/format.js';
 import type { Term } from '../src/term.js';
@@ -75,5 +75,5 @@ async function search<Data>(
     if (!(error instanceof NoImplementationError)) throw error;
   });
   if (found && (found.optimal || found.cost <= plain.cost)) return found;
-  return { ...plain, ...claimOf(coverageOf('time-limit', ['all but the plain plan']), true) };
+  return { ...plain, ...plainClaim('time-limit') };
 }

@@ -1,11 +1,6 @@
 // The components of EM. An implementation is `(steps densities moments)`, and each node's attribute
 // holds the setting that it runs in, so that it can be priced alone.
-import {
-  type Component,
-  component,
-  defineComponents,
-  type Implementation,
-} from '../../src/index.js';
+import { component, defineComponents, type Implementation } from '../../src/index.js';
 import type { CostModel, Setting } from './cost.js';
 import type { Densities, Moments, Variant } from './variant.js';
 
@@ -39,8 +34,6 @@ export const em = defineComponents({
   'moments-tiles': moments,
   'moments-gemm': moments,
 });
-
-export const componentsOf = (costs: CostModel): Record<string, Component> => em.priced(costs);
 
 function formatSetting({ block, fused, spread }: Setting): string {
   const parts = Object.entries(spread).flatMap(([axis, count]) =>

@@ -2,8 +2,7 @@
 import { explore, type Explored } from '../../driver/explore.js';
 import { type CompiledLoops, type Loops, loops } from '../../driver/forms/loops.js';
 import type { Builder, Specializer } from '../../driver/specializer.js';
-import { term } from '../../src/index.js';
-import { componentsOf, labels, variantOf } from './components.js';
+import { em, labels, variantOf } from './components.js';
 import { CostModel } from './cost.js';
 import { lowerMixture, ROLES } from './lower/index.js';
 import type { Compiled } from './passes.js';
@@ -39,8 +38,11 @@ export const mixtures = (
     const costs = new CostModel(problem, request.machine);
     const rules = rulesOf(costs);
     const plainRules = rules.filter(({ name }) => PLAIN_RULES.includes(name));
-    const domain = { name: 'gmm', components: componentsOf(costs), rules, labels };
-    return explore({ ...domain, plainRules, root: term('iteration'), decode: variantOf }, request);
+    const domain = { name: 'gmm', components: em.priced(costs), rules, labels };
+    return explore(
+      { ...domain, plainRules, root: em.terms.iteration(), decode: variantOf },
+      request,
+    );
   },
   async referee(choices, signal) {
     const { refereeFor } = await import('./tune.js');

@@ -69,8 +69,6 @@ export const traversals = defineComponents({
   mark: priced(cost.mark),
 });
 
-export const components = traversals.priced();
-
 export const analysis = traversals.analysis({
   make: ({ component, attribute, inputs }) =>
     component === 'frontier' || component === 'graph' ? attribute : inputs[0],

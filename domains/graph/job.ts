@@ -32,7 +32,7 @@ export function resultOf<Own extends object>(
   own: Own,
   { target, variants, inspection, emit, ...coverage }: GraphRun,
 ): Own & GraphRun {
-  const run = { target, variants, ...claimOf(coverage, true), ...(inspection && { inspection }) };
+  const run = { target, variants, ...claimOf(coverage), ...(inspection && { inspection }) };
   return Object.defineProperty({ ...own, ...run, emit }, 'emit', { enumerable: false });
 }
 

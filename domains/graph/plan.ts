@@ -7,19 +7,18 @@ import {
   defineDomain,
   type Implementation,
   optimize,
-  term,
   type Term,
 } from '../../src/index.js';
 import { type Claim, claimAt, claimOf, coverageOf } from '../../src/result/claim.js';
-import { components, labels, type Situation, type Spread } from './components.js';
+import { analysis, chainOf, labels, type Situation, traversals } from './components.js';
 import { rules } from './rules.js';
 
 export const graphDomain = defineDomain<Situation>({
   name: 'graph',
-  components,
+  components: traversals.priced(),
   rules,
   labels,
-  analysis: { make: ({ attribute, inputs }) => inputs[0] ?? (attribute as Situation) },
+  analysis,
 });
 
 export const TRAVERSALS = [
@@ -79,31 +78,25 @@ export function situationOf(setting: Setting, band: number): Situation {
   };
 }
 
-/** From the root down, without the leaf. */
-const chainOf = (node: Implementation): Implementation[] =>
-  node.children.length === 0 ? [] : [node, ...chainOf(node.children[0])];
-
-export const nameOf = (root: Implementation): string =>
+export const nameOf = (root: Implementation<Situation>): string =>
   chainOf(root)
-    .map(({ component, attribute }) =>
-      attribute ? `${component}[${attribute as Spread}]` : component,
-    )
+    .map(({ component, attribute }) => (attribute ? `${component}[${attribute}]` : component))
     .reverse()
     .join(' ');
 
 function variantOf({ implementation, cost, ...coverage }: Ranked): Variant {
   const chain = chainOf(implementation).filter(({ component }) => component !== 'receive');
-  const spread = chain[0].attribute as Spread;
+  const spread = chain[0].attribute;
   const cores = Math.min(implementation.data.machine.cores, MOST_CORES);
   const parts = spread === 'serial' ? 1 : spread === 'owners' ? cores : cores * BLOCKS_PER_CORE;
-  const traversal = spread === 'atomic' ? 'claim' : (chain[0].component as Traversal);
+  const traversal = spread === 'atomic' ? 'claim' : chain[0].component;
   const flags = (chain.length > 1 ? CONVERTS : 0) + (cost > LONG_SECONDS ? LONG : 0);
-  const code = parts * PARTS + flags + 1 + TRAVERSALS.indexOf(traversal);
-  return { name: nameOf(implementation), seconds: cost, code, ...claimOf(coverage, true) };
+  const code = parts * PARTS + flags + 1 + TRAVERSALS.findIndex((it) => it === traversal);
+  return { name: nameOf(implementation), seconds: cost, code, ...claimOf(coverage) };
 }
 
 export const specificationOf = (root: 'step' | 'triangles', situation: Situation): Term =>
-  term(root, [term(root === 'step' ? 'frontier' : 'graph', [], situation)]);
+  traversals.terms[root](traversals.terms[root === 'step' ? 'frontier' : 'graph'](situation));
 
 /** The cheapest implementations, cheapest first. */
 export async function cheapest(

@@ -41,7 +41,7 @@ export function compilePipeline(
   async function search(request: SearchRequest): Promise<Scheduled[]> {
     const { searchPipeline } = await import('./search/index.js');
     const found = await searchPipeline(pipeline, { timeLimit: options.timeLimit }, request);
-    return found.map((it) => ({ schedule: it.schedule, ...claimOf(it, true) }));
+    return found.map((it) => ({ schedule: it.schedule, ...claimOf(it) }));
   }
   return compile({ ...images<Scheduled>(pipeline), key: pipeline, search }, options);
 }

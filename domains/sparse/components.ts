@@ -2,13 +2,7 @@
 // some products with it, and a task consumes a basis:
 //
 //   (avoiding-cg (block-powers[4] (blocked[..] (tiled[diagonal] (shared[2] matrix)))))
-import {
-  type Component,
-  component,
-  defineComponents,
-  type Implementation,
-  type Term,
-} from '../../src/index.js';
+import { component, defineComponents, type Implementation, type NodeOf } from '../../src/index.js';
 import type { Prices } from './cost.js';
 import type { SparseVariant, TileName } from './variant.js';
 
@@ -75,29 +69,21 @@ export const sparse = defineComponents({
   rounds: task('copies'),
 });
 
-export const componentsFor = (
-  prices: Prices,
-  pinned: Choices,
-): Record<string, Component<Choices>> => sparse.priced({ prices, pinned });
-
 /** The choice that a node makes itself. */
-export function choiceOf(component: string, attribute: Term['attribute']): Choices {
-  const step = { component, attribute };
+function choiceOf({ component, attribute }: NodeOf<typeof sparse>): Choices {
   if (component === 'matrix') return GIVEN;
-  if (sparse.is(step, 'shared')) return { threads: step.attribute };
+  if (component === 'shared') return { threads: attribute };
   if (component === 'reordered') return { order: 'breadth-first' };
-  if (sparse.is(step, 'tiled')) return { tile: step.attribute };
+  if (component === 'tiled') return { tile: attribute };
   if (component === 'narrowed') return { values: 'f32' };
-  if (sparse.is(step, 'blocked')) return step.attribute;
-  return sparse.is(step, 'sweeps') ? { depth: step.attribute } : {};
+  if (component === 'blocked') return attribute;
+  return component === 'sweeps' ? { depth: attribute } : {};
 }
 
-export const variantOf = ({
-  component,
-  attribute,
-  children: [operand],
-}: Implementation<Choices>): SparseVariant =>
-  completed({ ...(operand && variantOf(operand)), ...choiceOf(component, attribute) });
+export function variantOf(root: Implementation<Choices>): SparseVariant {
+  const [operand] = root.children;
+  return completed({ ...(operand && variantOf(operand)), ...choiceOf(sparse.read(root)) });
+}
 
 const BASES = ['basis', 'sweeps', 'block-powers'] as const;
 const TASKS = ['solve', 'powers', 'cg', 'avoiding-cg', 'rounds'] as const;
@@ -107,8 +93,7 @@ export const choices = sparse.analysis({
   make(it) {
     const [input] = it.inputs;
     if (sparse.is(it, ...BASES)) return { depth: it.attribute, threads: input.threads };
-    const own = choiceOf(it.component, it.attribute);
-    return sparse.is(it, ...TASKS) ? {} : { ...input, ...own };
+    return sparse.is(it, ...TASKS) ? {} : { ...input, ...choiceOf(it) };
   },
 });
 

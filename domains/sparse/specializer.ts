@@ -3,10 +3,9 @@ import { explore, type Explored } from '../../driver/explore.js';
 import { type CompiledLoops, cpuLoops, type Loops } from '../../driver/forms/loops.js';
 import type { Actions, Specializer, Tuning } from '../../driver/specializer.js';
 import type { CpuTarget } from '../../emit/targets/index.js';
-import { type Implementation, term } from '../../src/index.js';
 import { slotsFor } from './cg/iteration.js';
 import { type Solution, solve, type SolveOptions } from './cg/solve.js';
-import { choiceOf, type Choices, choices, componentsFor, labels } from './components.js';
+import { type Choices, choices, labels, sparse, variantOf } from './components.js';
 import { Prices } from './cost.js';
 import { lowerPowers } from './lower/powers.js';
 import { lowerVectors } from './lower/vectors.js';
@@ -37,11 +36,6 @@ type Sparse<Callable> = Specializer<Explored<SparseVariant>, Loops, CompiledLoop
 
 const PLAIN: Choices = { order: 'given', tile: 'csr', blockRows: 0, depth: 1 };
 
-const choicesIn = ({ component, attribute, children }: Implementation): Choices => ({
-  ...(children.length > 0 && choicesIn(children[0])),
-  ...choiceOf(component, attribute),
-});
-
 /** @param powers Absent for a solver. */
 function common(
   structure: Structure,
@@ -63,13 +57,13 @@ function common(
       return explore(
         {
           name: 'sparse',
-          components: componentsFor(prices, pinned),
+          components: sparse.priced({ prices, pinned }),
           analysis: choices,
           rules: rulesFor(problem, prices, pinned, deadline),
           plainRules: rulesFor(problem, prices, { ...PLAIN, ...pinned }, deadline),
           labels,
-          root: term(powers === undefined ? 'solve' : 'powers', [term('matrix')]),
-          decode: (implementation) => choicesIn(implementation) as SparseVariant,
+          root: sparse.terms[powers === undefined ? 'solve' : 'powers'](sparse.terms.matrix()),
+          decode: variantOf,
         },
         request,
       );

@@ -107,8 +107,6 @@ export type Chosen = ImplementationOf<typeof layouts>;
 
 export const chosenOf = (roots: readonly Node[]): Chosen[] => roots.map((it) => layouts.read(it));
 
-export const attributeOf = (attribute: Attribute): Attribute => attribute;
-
 /** @param tolled False gives the costs that a plan reports. */
 export const components = (problem: Problem, tolled = true): Record<string, Component<Layout>> =>
   layouts.priced({ problem, tolled });

@@ -14,7 +14,7 @@ import type { Summary } from '../../src/result/summary.js';
 import { type Expanded, type Expansion, findValues } from './algebra/index.js';
 import { Problem, type Setting } from './candidates/problem.js';
 import { allCandidates, bestCandidates } from './candidates/select.js';
-import { attributeOf, type Layout, type Node } from './components.js';
+import type { Layout, Node } from './components.js';
 import { tensorDomain } from './domain.js';
 import type { Equations } from './equations.js';
 import type { Searched } from './inspect.js';
@@ -138,7 +138,7 @@ function appetitesOf(problem: Problem, roots: readonly Node[]): Map<number, numb
   const { kernels, values } = problem.graph;
   const appetites = new Map<number, number>();
   for (const node of readersOf(roots).keys()) {
-    const { kernel } = attributeOf(node.attribute);
+    const { kernel } = node.attribute;
     if (kernel === undefined) continue;
     const { origin } = kernels[kernel];
     for (const { component, data } of node.children.map(holder)) {

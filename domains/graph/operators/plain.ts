@@ -94,6 +94,6 @@ export async function runPlainly(job: Job, signal?: AbortSignal): Promise<Outcom
     receiving = false;
   }
   const variants = steps > 0 ? [{ variant: 'plain', steps }] : [];
-  const claim = claimOf(coverageOf('saturated', ['all compiled variants']), true);
+  const claim = claimOf(coverageOf('saturated', ['all compiled variants']));
   return { target: 'plain', variants, ...claim, steps, active: Int32Array.from(active).sort() };
 }

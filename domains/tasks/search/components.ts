@@ -5,10 +5,10 @@
 //   where G = (split[spans] (tiled[tiles] arrays))
 import {
   type Analysis,
-  type Component,
   component,
   defineComponents,
-  type Term,
+  type Implementation,
+  type NodeOf,
 } from '../../../src/index.js';
 import type { Choices, Space } from './space.js';
 
@@ -36,30 +36,25 @@ export const grains = defineComponents({
     .cost(({ attribute, inputs: [grain] }, space) => space.price(attribute, grain).seconds),
 });
 
-export const componentsFor = (space: Space): Record<string, Component<Choices>> =>
-  grains.priced(space);
-
 export const withFusion = (before: Choices, { loop, passes }: Fusion): Choices => ({
   ...before,
   fusion: before.fusion.with(loop, passes),
 });
 
 /** The choices of a node, given those of its operand. */
-export function choicesAfter(
-  before: Choices,
-  component: string,
-  attribute: Term['attribute'],
-): Choices {
-  const step = { component, attribute };
-  if (grains.is(step, 'tiled')) return { ...before, tiles: step.attribute };
-  if (grains.is(step, 'split')) return { ...before, spans: step.attribute };
-  return grains.is(step, 'fused') ? withFusion(before, step.attribute) : before;
+function choicesAfter(before: Choices, { component, attribute }: NodeOf<typeof grains>): Choices {
+  if (component === 'tiled') return { ...before, tiles: attribute };
+  if (component === 'split') return { ...before, spans: attribute };
+  return component === 'fused' ? withFusion(before, attribute) : before;
 }
 
+/** Those of all nodes together. A grain's steps commute, and those of two phases never clash. */
+export const choicesOf = (start: Choices, root: Implementation<Choices>): Choices =>
+  choicesAfter(root.children.reduce(choicesOf, start), grains.read(root));
+
 /** Only grains differ. A graph or a phase has the same results with any. */
-export const choicesIn = ({ start }: Space): Analysis<Choices> => ({
-  make: (it) =>
-    grains.is(it, 'tiled', 'split', 'fused')
-      ? choicesAfter(it.inputs[0], it.component, it.attribute)
-      : start,
-});
+export const choicesIn = ({ start }: Space): Analysis<Choices> =>
+  grains.analysis({
+    make: (it) =>
+      grains.is(it, 'tiled', 'split', 'fused') ? choicesAfter(it.inputs[0], it) : start,
+  });

@@ -1,15 +1,11 @@
 // From a graph and its sizes to its cheapest grains: e-graph, saturation, extraction.
 import { explore, type Explored } from '../../../driver/explore.js';
 import type { SearchRequest } from '../../../driver/specializer.js';
-import { formatTerm, type Implementation, term } from '../../../src/index.js';
+import { formatTerm, type Implementation } from '../../../src/index.js';
 import { taskLabels } from '../labels.js';
-import { choicesAfter, choicesIn, componentsFor } from './components.js';
+import { choicesIn, choicesOf, grains } from './components.js';
 import { rulesFor } from './rules.js';
 import type { Choices, Space } from './space.js';
-
-/** Those of all nodes together. A grain's steps commute, and those of two phases never clash. */
-const choicesOf = (start: Choices, { component, attribute, children }: Implementation): Choices =>
-  choicesAfter(children.reduce(choicesOf, start), component, attribute);
 
 const tilingOf = (node: Implementation<Choices>): Implementation<Choices> =>
   node.component === 'tiled' || node.children.length === 0 ? node : tilingOf(node.children[0]);
@@ -19,16 +15,17 @@ const REFINING = ['tile-operations', 'fuse-tasks'];
 /** No two have the same tiles, since the tuner would learn little from them. */
 export function cheapestGrains(space: Space, request: SearchRequest): Promise<Explored<Choices>[]> {
   const rules = rulesFor(space);
+  const { graph, tiled, arrays } = grains.terms;
   const firstWith = new Map<string, string>();
   return explore<Choices, Choices>(
     {
       name: 'tasks',
-      components: componentsFor(space),
+      components: grains.priced(space),
       analysis: choicesIn(space),
       rules,
       plainRules: rules.filter(({ name }) => !REFINING.includes(name)),
       labels: taskLabels(space),
-      root: term('graph', [term('tiled', [term('arrays')], space.start.tiles)]),
+      root: graph(tiled(space.start.tiles, arrays())),
       reject([implementation]) {
         const [tiling, text] = [tilingOf(implementation), formatTerm(implementation)];
         const key = tiling.data.tiles.join();

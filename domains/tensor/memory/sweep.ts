@@ -7,7 +7,7 @@ import { NoImplementationError } from '../../../src/errors.js';
 import { Deadline } from '../../../src/extract/deadline.js';
 import type { StopReason } from '../../../src/index.js';
 import type { Settings } from '../../../src/options.js';
-import { dropping } from '../../../src/result/claim.js';
+import { claimOf, dropping } from '../../../src/result/claim.js';
 import { RULES_SHARE } from '../../../src/result/summary.js';
 import { search, type Found, type Task } from '../search.js';
 import { leanest } from './reorder.js';
@@ -92,7 +92,7 @@ export class Sweep {
     // The plan that ignores memory has the only bound that holds for plans of every kind.
     const base = this.points.at(0) ?? found;
     const lowerBound = Math.min(found.cost, base.lowerBound);
-    const claim = found.cost <= base.cost ? dropping(base, []) : dropping(found, [LEANER]);
+    const claim = found.cost <= base.cost ? claimOf(base) : dropping(found, [LEANER]);
     const point = { ...found, ...claim, program, lowerBound, peak: peakElements(program) };
     this.points.push(point);
     return point;
