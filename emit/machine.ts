@@ -23,17 +23,22 @@ const SCALAR_SLOWDOWN = 4;
 /** A page cannot ask. */
 const USUAL: Hardware = { cores: 1, cacheBytes: [2 ** 15, 2 ** 19, 2 ** 23], vectorBytes: 32 };
 
-/** Even a repeated import takes as long as a small run. */
-let found: Hardware | undefined;
+/** A look at the hardware takes as long as a small run. */
+let hardware: Hardware | Promise<Hardware> | undefined;
+const usual = new Map<Target, Machine>();
 
 /** Without a profile, the default one with the cores of this machine. */
 export async function machineFor(target: Target, given?: MachineProfile): Promise<Machine> {
+  const known = given === undefined && usual.get(target);
+  if (known) return known;
   const profile = given === undefined ? undefined : checkProfile(given);
-  found ??= inNode() ? (await import('./native/machine.js')).hardware() : USUAL;
+  const found = await (hardware ??= inNode()
+    ? import('./native/machine.js').then((it) => it.hardware())
+    : USUAL);
   const { cacheBytes, vectorBytes } = found;
   const [near, own = near] = cacheBytes;
   const times: Times = profile ?? defaultProfile;
-  return {
+  const machine: Machine = {
     ...times,
     device: 'cpu',
     cores: (profile ?? found).cores,
@@ -43,4 +48,6 @@ export async function machineFor(target: Target, given?: MachineProfile): Promis
     overheads: { task: 0, block: 0, part: 0 },
     ...target.machine,
   };
+  if (!profile) usual.set(target, machine);
+  return machine;
 }

@@ -145,11 +145,13 @@ export class Plan {
 }
 
 const plans = new Recent<Plan>(32);
+const machineKeys = new WeakMap<object, string>();
 
 /** Graphs of nearly equal size share a plan. */
 export function planFor({ machine, traits, vertices, edges }: Setting): Plan {
   const rounded = (count: number): number => 2 ** (Math.round(2 * Math.log2(count + 1)) / 2);
   const setting = { machine, traits, vertices: rounded(vertices), edges: rounded(edges) };
-  const key = JSON.stringify(setting);
+  if (!machineKeys.has(machine)) machineKeys.set(machine, JSON.stringify(machine));
+  const key = JSON.stringify([traits, setting.vertices, setting.edges]) + machineKeys.get(machine);
   return plans.get(key) ?? plans.set(key, new Plan(setting));
 }

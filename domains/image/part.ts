@@ -12,7 +12,7 @@ import { imageDomain } from './search/domain.js';
 import { PHASES } from './search/rules.js';
 
 export interface ImagePart {
-  /** It knows this one pipeline, and serves one search. */
+  /** It knows this one pipeline. */
   readonly domain: Domain;
   /** The order that its rules need. */
   readonly schedule: Schedule;
