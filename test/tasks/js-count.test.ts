@@ -2,7 +2,7 @@
 import { compileTasks, defineTasks, reads, updates } from 'eggwright/tasks';
 import { describe, expect, test } from 'vitest';
 import { blasWork } from '../../emit/tasks/blas.js';
-import { allStatements } from '../../emit/tasks/inspect.js';
+import { allStatements, viewsOfCall } from '../../emit/tasks/inspect.js';
 import { loadJavaScriptTasks } from '../../emit/tasks/js/index.js';
 import { Random } from '../random.js';
 import { callOf, creationCase } from './random-cases.js';
@@ -141,16 +141,16 @@ describe('BLAS calls', () => {
       expectClose(...sides(given, left));
       expect(above(left.a)).toEqual(above(given.a));
 
-      const { flops, accesses } = blasWork(calls[chosen], ({ name }) => shapeOf(name));
+      const { flops, loads, stores } = blasWork(calls[chosen], ({ name }) => shapeOf(name));
       expect(census.tasks[1]).toMatchObject({
         flops,
-        loads: accesses.reduce((sum, { loads }) => sum + loads, 1),
-        stores: accesses.reduce((sum, { stores }) => sum + stores, 0),
+        loads: loads.reduce((a, b) => a + b, 1),
+        stores,
       });
-      for (const { view, loads, stores } of accesses) {
+      viewsOfCall(calls[chosen]).forEach((view, n, { length }) => {
         const block = census.blocks.find(({ name }) => name === `${view.name}[0,0]`);
-        expect(block?.bytesAccessed).toBe(8 * (loads + stores));
-      }
+        expect(block?.bytesAccessed).toBe(8 * (loads[n] + (n === length - 1 ? stores : 0)));
+      });
     },
   );
 });

@@ -2,6 +2,7 @@
 // it would run, so a loop of equal passes is visited once, and a long one of unequal passes in samples.
 import type { Expression } from '../../../emit/loops/program.js';
 import { blasWork } from '../../../emit/tasks/blas.js';
+import { viewsOfCall } from '../../../emit/tasks/inspect.js';
 import { cutOf, type Layout } from '../../../emit/tasks/layout.js';
 import type {
   Blas,
@@ -192,16 +193,20 @@ export class Walk extends Values {
   }
 
   private call(it: Blas, weight: number): void {
-    const { flops, accesses } = blasWork(it, (view) => (this.handles.get(view) as Piece).shape);
+    const { flops, loads, stores } = blasWork(
+      it,
+      (view) => (this.handles.get(view) as Piece).shape,
+    );
     this.flops += weight * flops;
     this.blas.set(it.routine, (this.blas.get(it.routine) ?? 0) + weight * flops);
     this.blasCalls += weight;
-    for (const { view, loads, stores } of accesses) {
-      const own = this.accesses.get(view.elements) ?? { loads: 0, stores: 0 };
-      own.loads += weight * loads;
-      own.stores += weight * stores;
-      this.blasAccesses += weight * (loads + stores);
-    }
+    viewsOfCall(it).forEach(({ elements }, n) => {
+      const own = this.accesses.get(elements) ?? { loads: 0, stores: 0 };
+      const stored = n === loads.length - 1 ? stores : 0;
+      own.loads += weight * loads[n];
+      own.stores += weight * stored;
+      this.blasAccesses += weight * (loads[n] + stored);
+    });
     if (it.routine === 'potrf') this.variables.set(it.failedAt, 0);
   }
 
