@@ -2,8 +2,8 @@
 // and an ideal schedule. The *length* of a task is its flops, loads and stores together.
 import type { BlockRecord, Census, TaskRecord, Work } from '../../emit/tasks/census.js';
 import type { Span } from '../../emit/tasks/runner.js';
-import { InputError } from '../../src/errors.js';
 import { Heap } from '../../src/extract/heap.js';
+import { checkWhole } from '../../src/whole.js';
 
 export interface KindTotals extends Work {
   readonly kind: string;
@@ -53,8 +53,7 @@ export function characterize(
   { tasks, blocks }: Census,
   { source, workers, name }: Pick<Characterization, 'source' | 'workers' | 'name'>,
 ): Characterization {
-  if (!Number.isInteger(workers) || workers < 1)
-    throw new InputError(`workers must be a whole number from 1 on, not ${workers}`);
+  checkWhole('workers', workers, 1);
   const lengths = new Float64Array(tasks.length).map((_, task) => lengthOf(tasks[task]));
   const work = lengths.reduce((sum, length) => sum + length, 0);
   const paths = longestPaths(tasks, lengths);

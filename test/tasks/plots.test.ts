@@ -59,7 +59,9 @@ describe('a characterization', () => {
     expect(described({ tasks: [task('a', 1, [], { guessed: true })], blocks: [] }).guessed).toBe(
       true,
     );
-    expect(() => described(diamond, 0)).toThrow('workers must be a whole number from 1 on, not 0');
+    expect(() => described(diamond, 0)).toThrow(
+      'workers must be a whole number from 1 up, but is 0',
+    );
   });
 
   test.each([1, 3, 1000])(

@@ -63,21 +63,16 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
   const expressions = (values: readonly Expression[], texts: TaskTexts): string =>
     list(values.map((it) => texts.expression(it)));
 
-  const argument = (given: TaskArgument, texts: TaskTexts): string =>
-    match(given)
+  const argument = (given: TaskArgument, texts: TaskTexts): string => {
+    const at = 'at' in given && expressions(given.at, texts);
+    const { arrays, events } = program;
+    return match(given)
       .with({ kind: 'view' }, { kind: 'event' }, (held) => texts.name(held))
-      .with(
-        { kind: 'tile-of' },
-        ({ array, at }) =>
-          `ledger.tile(${program.arrays.indexOf(array)}, ${expressions(at, texts)})`,
-      )
-      .with({ kind: 'all-of' }, ({ array }) => `ledger.all(${program.arrays.indexOf(array)})`)
-      .with(
-        { kind: 'event-of' },
-        ({ family, at }) =>
-          `ledger.event(${program.events.indexOf(family)}, ${expressions(at, texts)})`,
-      )
+      .with({ kind: 'tile-of' }, (it) => `ledger.tile(${arrays.indexOf(it.array)}, ${at})`)
+      .with({ kind: 'all-of' }, (it) => `ledger.all(${arrays.indexOf(it.array)})`)
+      .with({ kind: 'event-of' }, (it) => `ledger.event(${events.indexOf(it.family)}, ${at})`)
       .otherwise((value) => texts.expression(value));
+  };
 
   return {
     ...javascriptExpressions,
@@ -150,7 +145,7 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
 
 /**
  * An expression for the list of the generators, by the places of the kinds.
- * @param counters Those of an instrumented program, whose bodies then take a meter after the ledger.
+ * @param counters Those of an instrumented program, whose bodies then also take a `Tally` as `meter`.
  */
 export function printBodies(program: TaskProgram, counters?: Counters): string {
   const tables: string[] = [];

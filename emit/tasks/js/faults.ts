@@ -16,10 +16,6 @@ export class Faults {
     return this.partName(parts[0]) + (parts.length > 1 ? ` and ${parts.length - 1} more` : '');
   }
 
-  failure(part: Part, message: string): Error {
-    return new TaskError(`task ${this.partName(part)} failed: ${message}`);
-  }
-
   secondTime(task: Task, event: Event): Error {
     return new TaskError(
       `task ${this.taskName(task)} satisfies the event ${event.name} a second time`,

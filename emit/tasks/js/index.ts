@@ -12,7 +12,6 @@ import { type Body, execute } from './execute.js';
 import { type Counters, instrumented } from './instrument.js';
 import { Ledger } from './ledger.js';
 import { outlineOf } from './outline.js';
-import type { Region } from './records.js';
 
 const compile = (program: TaskProgram, counters?: Counters): Body[] =>
   new Function(`'use strict';\nreturn ${printBodies(program, counters)};`)() as Body[];
@@ -22,29 +21,6 @@ function openLedger(program: TaskProgram, { layout, arrays, seed }: TaskCall): L
     if (role === 'output' || role === 'workspace') arrays[place].fill(0);
   });
   return new Ledger(outlineOf(program, layout), arrays, seed);
-}
-
-/** Hands an instrumented body its counters, and afterwards adds them to the tally. */
-class Meter {
-  readonly flops = new Float64Array(1);
-  private watched: { region: Region; counts: Float64Array }[] = [];
-
-  constructor(private readonly tally: Tally) {}
-
-  watch(region: Region): Float64Array {
-    const counts = new Float64Array(2);
-    this.tally.addAccesses(region, 0, 0);
-    this.watched.push({ region, counts });
-    return counts;
-  }
-
-  settle(): void {
-    this.tally.addFlops(this.flops[0]);
-    for (const { region, counts } of this.watched)
-      this.tally.addAccesses(region, counts[0], counts[1]);
-    this.flops[0] = 0;
-    this.watched = [];
-  }
 }
 
 export interface JavaScriptTasks extends TaskRunner {
@@ -60,18 +36,14 @@ export function loadJavaScriptTasks(program: TaskProgram): JavaScriptTasks {
       return execute(openLedger(program, call), (plain ??= compile(program)), call);
     },
     async count(call) {
-      if (!counting) {
-        const build = instrumented(program);
-        counting = compile(build.program, build.counters);
-      }
+      counting ??= compile(...instrumented(program));
       const ledger = openLedger(program, call);
       const tally = new Tally(ledger);
-      const meter = new Meter(tally);
       const metered = (body: Body): Body =>
         function* (_, ...given) {
-          if (ledger.part === ledger.running.parts[0]) tally.begin(ledger.running);
-          yield* body(ledger, meter, ...given);
-          meter.settle();
+          tally.begin();
+          yield* body(ledger, tally, ...given);
+          tally.settle();
         };
       await execute(ledger, counting.map(metered), { signal: call.signal });
       return tally.census();

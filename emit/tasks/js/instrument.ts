@@ -1,6 +1,5 @@
 // Puts counters of operations, loads and stores into a body: one addition for each counter in each
 // stretch of statements that is run as a whole.
-import { match } from 'ts-pattern';
 import { assign, element, index, plus, select } from '../../loops/build.js';
 import type { ArrayVariable, Comparison, Element, Expression } from '../../loops/program.js';
 import { withBlasLoops } from '../blas.js';
@@ -14,7 +13,7 @@ import {
   typeOf,
   viewsOf,
 } from '../inspect.js';
-import type { TaskKind, TaskProgram, TaskStatement, View } from '../program.js';
+import type { TaskProgram, TaskStatement, View } from '../program.js';
 
 export interface Counters {
   /** Of one element. */
@@ -33,6 +32,11 @@ const counterArray = (name: string): ArrayVariable => ({
   writable: true,
 });
 
+const once = (counters: ArrayVariable, place: number): Charge => [
+  element(counters, place),
+  index(1),
+];
+
 function summed(charges: readonly Charge[]): Map<Element, Expression> {
   const sums = new Map<Element, Expression>();
   for (const [counter, amount] of charges) sums.set(counter, plus(sums.get(counter) ?? 0, amount));
@@ -50,92 +54,68 @@ function either(when: readonly Comparison[], yes: Charge[], no: Charge[]): Charg
   ]);
 }
 
-class Instrumenter {
-  private readonly flop: Charge;
-  private readonly views = new Map<ArrayVariable, { load: Charge; store: Charge }>();
-
-  constructor({ flops, accesses }: Counters) {
-    this.flop = [element(flops, 0), index(1)];
-    for (const [{ elements }, counts] of accesses)
-      this.views.set(elements, {
-        load: [element(counts, 0), index(1)],
-        store: [element(counts, 1), index(1)],
-      });
+/** The counters are left for the printer to declare. */
+export function instrumented(program: TaskProgram): [TaskProgram, Counters] {
+  const flops = counterArray('flops');
+  const flop = once(flops, 0);
+  const accesses = new Map<View, ArrayVariable>();
+  const views = new Map<ArrayVariable, { load: Charge; store: Charge }>();
+  for (const view of program.kinds.flatMap(viewsOf)) {
+    const counts = counterArray(`${view.name}_accesses`);
+    accesses.set(view, counts);
+    views.set(view.elements, { load: once(counts, 0), store: once(counts, 1) });
   }
 
-  block(body: readonly TaskStatement[]): TaskStatement[] {
-    const done: TaskStatement[] = [];
-    let [stretch, fixed]: [TaskStatement[], Charge[]] = [[], []];
-    const close = (): void => {
-      done.push(...additions(fixed), ...stretch);
-      [stretch, fixed] = [[], []];
-    };
-    for (const statement of body) {
-      const charges = this.ofStatement(statement);
-      fixed.push(...charges.filter(([, { kind }]) => kind === 'literal'));
-      stretch.push(
-        ...additions(charges.filter(([, { kind }]) => kind !== 'literal')),
-        mapBlocks(statement, (inner) => this.block(inner)),
-      );
-      // What follows may be skipped, or may use counters that are only now declared.
-      if (contains([statement], 'leave') || statement.kind === 'make-block') close();
-    }
-    close();
-    return done;
-  }
-
-  private ofStatement(statement: TaskStatement): Charge[] {
-    return match(statement)
-      .with({ kind: 'require' }, { kind: 'fail' }, () => [])
-      .with({ kind: 'if' }, ({ when }) => this.ofCondition(when))
-      .with({ kind: 'assign' }, ({ target, operator, value }) => {
-        const view = target.kind === 'element' ? this.views.get(target.array) : undefined;
-        const adds = operator === '+=';
-        return [
-          ...[...operandsOf(target), value].flatMap((it) => this.ofExpression(it)),
-          ...(adds && isReal(typeOf(target)) ? [this.flop] : []),
-          ...(view ? [view.store, ...(adds ? [view.load] : [])] : []),
-        ];
-      })
-      .otherwise((other) => expressionsOf(other).flatMap((it) => this.ofExpression(it)));
+  function ofExpression(it: Expression): Charge[] {
+    if (it.kind === 'select')
+      return [
+        ...ofCondition(it.when),
+        ...either(it.when, ofExpression(it.yes), ofExpression(it.no)),
+      ];
+    const own = it.kind === 'element' ? views.get(it.array)?.load : isFlop(it) && flop;
+    return [...operandsOf(it).flatMap(ofExpression), ...(own ? [own] : [])];
   }
 
   /** A comparison is evaluated only if those before it hold. */
-  private ofCondition([first, ...others]: readonly Comparison[]): Charge[] {
+  const ofCondition = ([first, ...others]: readonly Comparison[]): Charge[] => [
+    ...[first.left, first.right].flatMap(ofExpression),
+    ...(others.length > 0 ? either([first], ofCondition(others), []) : []),
+  ];
+
+  function ofStatement(it: TaskStatement): Charge[] {
+    if (it.kind === 'require' || it.kind === 'fail') return [];
+    if (it.kind === 'if') return ofCondition(it.when);
+    if (it.kind !== 'assign') return expressionsOf(it).flatMap(ofExpression);
+    const { target, operator, value } = it;
+    const view = target.kind === 'element' && views.get(target.array);
+    // A `+=` also evaluates its target, and a `=` only the subscript.
+    const evaluated = operator === '+=' ? [target] : operandsOf(target);
     return [
-      ...[first.left, first.right].flatMap((side) => this.ofExpression(side)),
-      ...(others.length > 0 ? either([first], this.ofCondition(others), []) : []),
+      ...[...evaluated, value].flatMap(ofExpression),
+      ...(operator === '+=' && isReal(typeOf(target)) ? [flop] : []),
+      ...(view ? [view.store] : []),
     ];
   }
 
-  private ofExpression(expression: Expression): Charge[] {
-    if (expression.kind === 'select') {
-      const { when, yes, no } = expression;
-      return [
-        ...this.ofCondition(when),
-        ...either(when, this.ofExpression(yes), this.ofExpression(no)),
-      ];
+  function counted(body: readonly TaskStatement[]): TaskStatement[] {
+    const stretches: { fixed: Charge[]; statements: TaskStatement[] }[] = [];
+    let isOpen = false;
+    for (const statement of body) {
+      if (!isOpen) stretches.push({ fixed: [], statements: [] });
+      const { fixed, statements } = stretches[stretches.length - 1];
+      const charges = ofStatement(statement);
+      fixed.push(...charges.filter(([, { kind }]) => kind === 'literal'));
+      statements.push(...additions(charges.filter(([, { kind }]) => kind !== 'literal')));
+      statements.push(mapBlocks(statement, counted));
+      // What follows may be skipped, or may use counters that are only now declared.
+      isOpen = !contains([statement], 'leave') && statement.kind !== 'make-block';
     }
-    const view = expression.kind === 'element' ? this.views.get(expression.array) : undefined;
-    return [
-      ...operandsOf(expression).flatMap((operand) => this.ofExpression(operand)),
-      ...(isFlop(expression) ? [this.flop] : []),
-      ...(view ? [view.load] : []),
-    ];
+    return stretches.flatMap(({ fixed, statements }) => [...additions(fixed), ...statements]);
   }
-}
 
-/** The counters are left for the printer to declare. */
-export function instrumented(given: TaskProgram): { program: TaskProgram; counters: Counters } {
-  const counters = {
-    flops: counterArray('flops'),
-    accesses: new Map(
-      given.kinds.flatMap(viewsOf).map((view) => [view, counterArray(`${view.name}_accesses`)]),
-    ),
-  };
-  const instrumenter = new Instrumenter(counters);
-  const kinds = given.kinds
-    .map(withBlasLoops)
-    .map((kind): TaskKind => ({ ...kind, body: instrumenter.block(kind.body) }));
-  return { program: { ...given, kinds }, counters };
+  const kinds = program.kinds.map((it) => ({ ...it, body: counted(withBlasLoops(it).body) }));
+  return [
+    { ...program, kinds },
+    { flops, accesses },
+  ];
 }

@@ -1,15 +1,15 @@
 // The bookkeeping of one run: which tasks exist, what each waits for, and which is next. It runs no
 // body and needs no data, so an estimate can drive it as well as a run can.
 import type { LoopData } from '../../loops/load.js';
-import type { ArrayType } from '../../loops/program.js';
+import { TaskError } from '../runner.js';
 import { Faults } from './faults.js';
 import { History } from './history.js';
 import type { Outline } from './outline.js';
 import { ReadyTasks } from './ready.js';
 import type { Block, Event, Part, Region, Task, Value } from './records.js';
-import { Storage, subscripted } from './storage.js';
+import { Storage } from './storage.js';
 
-export class Ledger {
+export class Ledger extends Storage {
   /** Beyond these, creation has run away. At any, the records take about a gigabyte. */
   static readonly MOST_TASKS = 2_000_000;
   static readonly MOST_PARTS = 5_000_000;
@@ -21,9 +21,7 @@ export class Ledger {
   part: Part = { kind: 0, arguments: [] };
   running: Task;
   readonly faults: Faults;
-  private readonly storage: Storage;
   private readonly ready: ReadyTasks;
-  private readonly none: never[] = [];
   private readonly waiting: Task[] = [];
   private created = 0;
   private waitingParts = 0;
@@ -38,15 +36,15 @@ export class Ledger {
 
   /** @param history Without it, races go unnoticed. A ledger with no data needs none. */
   constructor(
-    readonly outline: Outline,
+    outline: Outline,
     data?: readonly LoopData[],
     seed?: number,
     private readonly history = data && outline.mayRace
       ? new History(outline.order === 'creation')
       : undefined,
   ) {
+    super(outline, data);
     this.faults = new Faults(outline.kinds);
-    this.storage = new Storage(outline, data);
     this.ready = new ReadyTasks(seed);
     this.running = this.open(this.part, this.none, this.none);
     this.waitingParts++;
@@ -89,36 +87,11 @@ export class Ledger {
         given.elements = given.writer = undefined;
         given.readers = this.none;
       }
-    const { tiles, events } = this.storage;
-    if (this.history?.isDue(this.waitingParts + tiles.length + events.length))
+    if (this.history?.isDue(this.waitingParts + this.tiles.length + this.events.length))
       this.contract(this.history);
   }
 
-  // What a body calls. Arrays, families, kinds and fusible loops go by their places in the program.
-
-  tile(array: number, at: readonly number[]): Region {
-    return this.storage.tile(array, at) ?? this.lacks('tile', this.outline.arrays[array].name, at);
-  }
-
-  all(array: number): Region {
-    return this.storage.all(array);
-  }
-
-  event(family: number, at: readonly number[]): Event {
-    const { name } = this.outline.events[family];
-    return this.storage.event(family, at) ?? this.lacks('event', name, at);
-  }
-
-  makeBlock(name: string, type: ArrayType, shape: readonly number[]): Region {
-    return (
-      this.storage.make(name, type, shape) ??
-      this.fail(`cannot make a block of shape [${shape.join(', ')}]`)
-    );
-  }
-
-  makeEvent(name: string): Event {
-    return { name, satisfier: undefined, waiters: this.none };
-  }
+  // What a body calls. Kinds and fusible loops go by their places in the program.
 
   satisfy(event: Event): void {
     if (event.satisfier) throw this.faults.secondTime(this.running, event);
@@ -128,7 +101,7 @@ export class Ledger {
   }
 
   fail(message: string): never {
-    throw this.faults.failure(this.part, message);
+    throw new TaskError(`task ${this.faults.partName(this.part)} failed: ${message}`);
   }
 
   create(
@@ -228,10 +201,6 @@ export class Ledger {
     if (++this.waits > Ledger.MOST_WAITS) this.runAway(`${Ledger.MOST_WAITS} dependences`);
   }
 
-  private lacks(noun: string, name: string, at: readonly number[]): never {
-    this.fail(`there is no ${noun} ${subscripted(name, at)}`);
-  }
-
   private runAway(limit: string): never {
     this.fail(
       `too many tasks are waiting (the limit is ${limit}). Create them in rounds, or choose larger tiles`,
@@ -289,7 +258,7 @@ export class Ledger {
   /** What tasks have made can still be named only if a waiting task holds it. */
   private contract(history: History): void {
     const made = new Set<Region>();
-    const events = [...this.storage.events];
+    const events = [...this.events];
     for (const { parts } of this.waiting)
       for (const part of parts)
         for (const given of part.arguments) {
@@ -297,6 +266,6 @@ export class Ledger {
           else if (typeof given !== 'number' && 'satisfier' in given) events.push(given);
         }
     const satisfiers = events.flatMap(({ satisfier }) => satisfier ?? []);
-    history.contract(this.waiting, [...this.storage.tiles, ...made], satisfiers);
+    history.contract(this.waiting, [...this.tiles, ...made], satisfiers);
   }
 }

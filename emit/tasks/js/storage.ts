@@ -8,14 +8,15 @@ const ARRAYS = { f64: Float64Array, f32: Float32Array, i32: Int32Array, u8: Uint
 
 export const allocate = (type: ArrayType, length: number): LoopData => new ARRAYS[type](length);
 
-export const subscripted = (name: string, at: readonly number[]): string =>
+const subscripted = (name: string, at: readonly number[]): string =>
   at.length === 0 ? name : `${name}[${at.join(',')}]`;
 
-export class Storage {
+export abstract class Storage {
   /** The tiles that have been named, but for those of inputs. */
-  readonly tiles: Region[] = [];
+  protected readonly tiles: Region[] = [];
   /** The events of families that have been named. */
-  readonly events: Event[] = [];
+  protected readonly events: Event[] = [];
+  protected readonly none: never[] = [];
   private readonly arrays: {
     readonly counts: readonly number[];
     readonly tiles: Map<number, Region>;
@@ -26,7 +27,7 @@ export class Storage {
 
   /** @param data One for each array. Without it, regions have no elements. */
   constructor(
-    private readonly outline: Outline,
+    readonly outline: Outline,
     private readonly data?: readonly LoopData[],
   ) {
     this.arrays = outline.arrays.map(({ axes }) => ({
@@ -37,11 +38,15 @@ export class Storage {
     this.families = outline.events.map(() => new Map());
   }
 
-  /** Nothing, if it lies outside the array. */
-  tile(array: number, at: readonly number[]): Region | undefined {
+  /** Ends the run, in the name of the running task. */
+  abstract fail(message: string): never;
+
+  // What a body calls. Arrays and families go by their places in the program.
+
+  tile(array: number, at: readonly number[]): Region {
     const { counts, tiles } = this.arrays[array];
     const key = this.flatten(at, counts);
-    if (key < 0) return undefined;
+    if (key < 0) this.fail(`there is no tile ${subscripted(this.outline.arrays[array].name, at)}`);
     let tile = tiles.get(key);
     if (!tile) tiles.set(key, (tile = this.cutTile(array, at)));
     return tile;
@@ -57,39 +62,41 @@ export class Storage {
           outer.flatMap((at) => Array.from({ length: count }, (_, n) => [...at, n])),
         [[]],
       )
-      .flatMap((at) => this.tile(array, at) ?? []);
+      .map((at) => this.tile(array, at));
     const [shape, start] = [axes.map(({ extent }) => extent), axes.map(() => 0)];
     const blocks = [...new Set(tiles.map((tile) => tile.blocks[0]))];
     return (own.all = this.region(name, array, shape, start, blocks, tiles));
   }
 
-  /** Nothing, if no block can have that shape. */
-  make(name: string, type: ArrayType, shape: readonly number[]): Region | undefined {
+  makeBlock(name: string, type: ArrayType, shape: readonly number[]): Region {
     const length = shape.reduce((product, extent) => product * extent, 1);
-    if (!shape.every((extent) => Number.isInteger(extent) && extent >= 0)) return undefined;
-    const block = this.block(name, length * BYTES[type]);
     const start = shape.map(() => 0);
-    const made = this.region(name, -1, shape, start, [block]);
+    const made = this.region(name, -1, shape, start, [this.block(name, length * BYTES[type])]);
+    const refuse = (): never => this.fail(`cannot make a block of shape [${shape.join(', ')}]`);
+    if (!shape.every((extent) => Number.isInteger(extent) && extent >= 0)) refuse();
     try {
       if (this.data) made.elements = allocate(type, length);
     } catch {
-      return undefined;
+      refuse();
     }
     return made;
   }
 
-  /** Nothing, if it lies outside the family. */
-  event(family: number, at: readonly number[]): Event | undefined {
+  event(family: number, at: readonly number[]): Event {
     const { name, counts } = this.outline.events[family];
     const key = this.flatten(at, counts);
-    if (key < 0) return undefined;
+    if (key < 0) this.fail(`there is no event ${subscripted(name, at)}`);
     let event = this.families[family].get(key);
     if (!event) {
-      event = { name: subscripted(name, at), satisfier: undefined, waiters: [] };
+      event = this.makeEvent(subscripted(name, at));
       this.families[family].set(key, event);
       this.events.push(event);
     }
     return event;
+  }
+
+  makeEvent(name: string): Event {
+    return { name, satisfier: undefined, waiters: this.none };
   }
 
   private flatten(at: readonly number[], counts: readonly number[]): number {
