@@ -1,18 +1,18 @@
 // Checks the definition of a task graph, and reads its functions into a program.
 import { variable } from '../../emit/loops/build.js';
 import { BYTES, type ArrayType } from '../../emit/loops/program.js';
+import type { Value } from '../../emit/reader/index.js';
 import type {
   Axis,
-  EventFamily,
   TaskArray,
+  TaskKind,
   TaskParameter,
   TiledRange,
 } from '../../emit/tasks/program.js';
 import { InputError } from '../../src/errors.js';
 import type { Parameters, RangeDefinition, TasksDefinition } from './definition.js';
 import type { TaskGraph } from './graph.js';
-import { withFusibleLoops } from './read/fusible.js';
-import { type Constant, readKinds, Source, type Unread } from './read/index.js';
+import { readProgram, Source } from './read/index.js';
 import { makeView } from './read/memory.js';
 
 const MOST = {
@@ -61,22 +61,19 @@ export function defineTasks<
     arrayOf(key, array, ranges),
   );
   const arrays = described.map(({ array }) => array);
-  const events = entriesOf(given.events ?? {}, 'events', MOST.events).map(([key, axes]) =>
-    familyOf(key, axes, ranges),
-  );
-  const unread: Unread[] = [
-    { name: 'main', parameters: [], priority: 0, source: sourceOf(given.main, 'main', 'main') },
+  const events = entriesOf(given.events ?? {}, 'events', MOST.events).map(([key, axes]) => ({
+    name: key,
+    axes: axesOf(axes, `events.${key}`, 0, ranges),
+  }));
+  const main: TaskKind = { name: 'main', parameters: [], priority: 0, body: [] };
+  const tasks = [
+    { kind: main, source: sourceOf(given.main, 'main', 'main') },
     ...entriesOf(given.tasks, 'tasks', MOST.tasks).map(([key, task]) => taskOf(key, task)),
   ];
-  const declarations = { ranges, arrays, events };
-  const constants = constantOf(given.constants ?? {}, 'constants', 0, { values: 0 });
-  const kinds = readKinds(unread, declarations, constants);
-  return {
-    name,
-    program: { name, order, ...declarations, ...withFusibleLoops(kinds, order) },
-    ranges: limits,
-    typical: described.map(({ typical }) => typical),
-  };
+  const [kinds, sources] = [tasks.map(({ kind }) => kind), tasks.map(({ source }) => source)];
+  const draft = { name, order, ranges, arrays, events, kinds, fusible: [] };
+  const program = readProgram(draft, sources, constantsOf(given.constants ?? {}));
+  return { name, program, ranges: limits, typical: described.map(({ typical }) => typical) };
 }
 
 function shown(value: unknown): string {
@@ -182,10 +179,6 @@ function arrayOf(
   return { array: { name, type, axes, role }, typical };
 }
 
-function familyOf(name: string, value: unknown, ranges: readonly TiledRange[]): EventFamily {
-  return { name, axes: axesOf(value, `events.${name}`, 0, ranges) };
-}
-
 function sourceOf(value: unknown, path: string, file: string): Source {
   return typeof value === 'function' ? new Source(value, file) : wrong(path, 'a function', value);
 }
@@ -205,27 +198,24 @@ function parameterOf(name: string, value: unknown, path: string): TaskParameter 
   );
 }
 
-function taskOf(name: string, value: unknown): Unread {
+function taskOf(name: string, value: unknown): { kind: TaskKind; source: Source } {
   const path = `tasks.${name}`;
   if (name === 'main' || name === '') throw new InputError(`no task may be called ${shown(name)}`);
   const { takes, priority = 0, run } = fieldsOf(value, path, ['takes', 'priority', 'run']);
-  return {
+  const parameters = entriesOf(takes, `${path}.takes`, MOST.parameters).map(([key, parameter]) =>
+    parameterOf(key, parameter, `${path}.takes.${key}`),
+  );
+  const kind = {
     name,
-    parameters: entriesOf(takes, `${path}.takes`, MOST.parameters).map(([key, parameter]) =>
-      parameterOf(key, parameter, `${path}.takes.${key}`),
-    ),
+    parameters,
     priority: whole(priority, `${path}.priority`, -MOST.priority, MOST.priority),
-    source: sourceOf(run, `${path}.run`, `task ${name}`),
+    body: [],
   };
+  return { kind, source: sourceOf(run, `${path}.run`, `task ${name}`) };
 }
 
 /** A copy, so that a later change to the user's objects changes nothing. */
-function constantOf(
-  value: unknown,
-  path: string,
-  depth: number,
-  count: { values: number },
-): Constant {
+function constantsOf(value: unknown, path = 'constants', depth = 0, count = { values: 0 }): Value {
   if (++count.values > MOST.constants)
     throw new InputError(
       `constants may hold at most ${MOST.constants} values; give more as an input array`,
@@ -238,8 +228,8 @@ function constantOf(
   if (value === undefined || value === null) return value;
   if (typeof value === 'number' || typeof value === 'boolean' || typeof value === 'string')
     return value;
-  const part = (item: unknown, key: string): Constant =>
-    constantOf(item, path + key, depth + 1, count);
+  const part = (item: unknown, key: string): Value =>
+    constantsOf(item, path + key, depth + 1, count);
   if (Array.isArray(value) || (ArrayBuffer.isView(value) && 'length' in value))
     return Array.from(value as ArrayLike<unknown>, (item, place) => part(item, `[${place}]`));
   if (Object.prototype.toString.call(value) !== '[object Object]')

@@ -60,12 +60,11 @@ function viewsOf(
   return views;
 }
 
-function call(
-  task: TaskSemantics,
-  routine: Routine,
-  views: readonly View[],
-  options: Options,
-): void {
+function call(task: TaskSemantics, routine: Routine, values: readonly Value[]): undefined {
+  const { blocks: count, options: names } = ROUTINES[routine];
+  const options = optionsOf(values[count], `blas.${routine}`, 'option', names);
+  const blocks = Array.from({ length: count }, (_, place) => values[place]);
+  const views = viewsOf(task, routine, blocks, options);
   const { body } = task;
   const [a, b, c] = views;
   const shapes = views.flatMap(({ name, shape: [rows, columns] }, place) => {
@@ -104,14 +103,9 @@ function call(
 }
 
 export function blasOf(task: TaskSemantics): Members {
-  const routines = (Object.keys(ROUTINES) as Routine[]).map((routine): [string, Value] => {
-    const { blocks: count, options: names } = ROUTINES[routine];
-    const run = (values: readonly Value[]): Value => {
-      const options = optionsOf(values[count], `blas.${routine}`, 'option', names);
-      const blocks = Array.from({ length: count }, (_, place) => values[place]);
-      return void call(task, routine, viewsOf(task, routine, blocks, options), options);
-    };
-    return [routine, new Callable((values) => task.eachOf(values, run))];
-  });
+  const routines = (Object.keys(ROUTINES) as Routine[]).map((routine): [string, Value] => [
+    routine,
+    new Callable((values) => task.eachOf(values, (sides) => call(task, routine, sides))),
+  ]);
   return new Members('blas', 'routine', new Map(routines));
 }

@@ -7,16 +7,13 @@ import type {
   EventVariable,
   Fail,
   TaskParameter,
-  TaskProgram,
   TiledRange,
 } from '../../../emit/tasks/program.js';
 import { blasOf } from './blas.js';
-import { create, eventOf, type Signature } from './create.js';
+import { create, eventOf } from './create.js';
 import { EXTENT, makeView } from './memory.js';
 import type { TaskSemantics } from './reader.js';
 import { Family, HeldEvent, Members, mistake, Text, Tiled } from './values.js';
-
-export type Declarations = Pick<TaskProgram, 'ranges' | 'arrays' | 'events'>;
 
 function named<Item extends { readonly name: string }>(
   noun: string,
@@ -28,12 +25,12 @@ function named<Item extends { readonly name: string }>(
   return new Members(description, noun, values);
 }
 
-export function givenTo({ body, memory }: TaskSemantics, { parameters }: Signature): Members {
+export function givenTo({ body, memory, kind }: TaskSemantics): Members {
   const valueOf = (it: TaskParameter): Value => {
     if (it.kind === 'variable') return body.fixed(it, it.type === 'index' ? INT32 : undefined);
     return it.kind === 'view' ? memory.block(it) : new HeldEvent(it);
   };
-  return named('argument', parameters, valueOf, 'the arguments of the task');
+  return named('argument', kind.parameters, valueOf, 'the arguments of the task');
 }
 
 function makeBlock(task: TaskSemantics, [extents, type = 'f64']: readonly Value[]): Value {
@@ -61,14 +58,9 @@ function messageOf(part: Value): Fail['message'] {
   return mistake(`fail() takes texts and numbers, not ${describe(part)}`);
 }
 
-export function contextOf(
-  task: TaskSemantics,
-  { ranges, arrays, events }: Declarations,
-  signatures: readonly Signature[],
-  own: Signature,
-  constants: Value,
-): Members {
+export function contextOf(task: TaskSemantics, constants: Value): Members {
   const { body } = task;
+  const { ranges, arrays, events, kinds } = task.program;
   const sizesOf = (range: TiledRange): Members => {
     const sizes = ['extent', 'tile', 'tiles'] as const;
     const values = new Map(sizes.map((size) => [size, body.fixed(range[size], EXTENT)]));
@@ -82,8 +74,8 @@ export function contextOf(
     events: named('event', events, (family) => new Family(family)),
     create: named(
       'task',
-      signatures.slice(1),
-      (_, place) => new Callable((values) => create(task, signatures, place + 1, own, values)),
+      kinds.slice(1),
+      (_, place) => new Callable((values) => create(task, place + 1, values)),
     ),
     block: new Callable((values) => makeBlock(task, values)),
     event: new Callable(() => {

@@ -1,25 +1,56 @@
 // A call of `create`: its arguments are checked against what the new task takes.
 import { compare, select } from '../../../emit/loops/build.js';
 import type { Expression } from '../../../emit/loops/program.js';
+import { memoized } from '../../../emit/memoized.js';
 import { describe, isList, type Value } from '../../../emit/reader/index.js';
 import { INT32, isNumeric, real, scalar } from '../../../emit/reader/scalars.js';
+import { allStatements, viewsOfCall } from '../../../emit/tasks/inspect.js';
 import type {
+  Create,
   EventReference,
   TaskArgument,
   TaskKind,
   TaskParameter,
+  TaskProgram,
   View,
 } from '../../../emit/tasks/program.js';
 import type { TaskSemantics } from './reader.js';
 import { asScalar, Family, HeldEvent, Indexed, mistake, optionsOf, Tiled } from './values.js';
 
-/** What a creator must know of a kind of task. */
-export interface Signature extends Omit<TaskKind, 'body'> {
-  /** Places of parameters that a BLAS call needs to be different tiles. */
-  readonly apart: readonly (readonly [number, number])[];
-  /** For parameters that may be given what must not be written, what that is. */
-  readonly frozen: ReadonlyMap<TaskParameter, string>;
-}
+/** The places of the parameters that a BLAS call, which the task always makes, reads and writes. */
+const apartIn = memoized(({ parameters, body }: TaskKind) =>
+  body.flatMap((it) => {
+    const places =
+      it.kind === 'blas' ? viewsOfCall(it).map((view) => parameters.indexOf(view)) : [];
+    const output = places.pop() ?? -1;
+    return places.flatMap((input) => (input < 0 || output < 0 ? [] : [[input, output]]));
+  }),
+);
+
+const creationsOf = ({ body }: TaskKind): Create[] =>
+  allStatements(body).filter((it) => it.kind === 'create');
+
+/** The parameters that an input or a gathered array can reach, by way of any tasks, and what that is. */
+const frozenIn = memoized(({ kinds }: TaskProgram) => {
+  const given = kinds
+    .flatMap(creationsOf)
+    .flatMap((it) => it.arguments.map((from, at) => ({ from, to: kinds[it.task].parameters[at] })));
+  const frozen = new Map<TaskArgument, string>();
+  for (const { from, to } of given)
+    if (from.kind === 'all-of') frozen.set(to, `all of the array ${from.array.name}`);
+    else if (from.kind === 'tile-of' && from.array.role === 'input')
+      frozen.set(to, `a tile of the input ${from.array.name}`);
+  for (const [view, what] of frozen)
+    for (const { from, to } of given) if (from === view && !frozen.has(to)) frozen.set(to, what);
+  return frozen;
+});
+
+/** Whether a creation has checks that need the bodies of other tasks. */
+export const needsBodies = (kind: TaskKind, program: TaskProgram): boolean =>
+  creationsOf(kind).some(
+    ({ task, arguments: given }) =>
+      apartIn(program.kinds[task]).length > 0 || given.some((it) => frozenIn(program).has(it)),
+  );
 
 const indices = (at: readonly Value[]): Expression[] => at.map((it) => asScalar(it).expression);
 
@@ -30,12 +61,7 @@ export function eventOf(value: Value, role: string): EventReference {
   return mistake(`${role} must be an event, not ${describe(value)}`);
 }
 
-function blockOf(
-  value: Value,
-  parameter: View,
-  role: string,
-  frozen: Signature['frozen'],
-): TaskArgument {
+function blockOf(task: TaskSemantics, value: Value, parameter: View, role: string): TaskArgument {
   const { access, shape, elements } = parameter;
   const writes = access === 'write' || access === 'update';
   const check = (rank: number, type: string): void => {
@@ -47,8 +73,8 @@ function blockOf(
   if (value instanceof Indexed && value.subscripts.length === 0 && value.storage.block) {
     const { view } = value.storage.block;
     check(view.shape.length, view.elements.type);
-    if (writes && frozen.has(view))
-      mistake(`${role} is written, but ${view.name} may be ${frozen.get(view)}`);
+    const frozen = writes && frozenIn(task.program).get(view);
+    if (frozen) mistake(`${role} is written, but ${view.name} may be ${frozen}`);
     return view;
   }
   if (!(value instanceof Tiled))
@@ -69,10 +95,9 @@ function argumentOf(
   value: Value,
   parameter: TaskParameter,
   role: string,
-  own: Signature,
 ): TaskArgument {
   if (parameter.kind === 'event') return eventOf(value, role);
-  if (parameter.kind === 'view') return blockOf(value, parameter, role, own.frozen);
+  if (parameter.kind === 'view') return blockOf(task, value, parameter, role);
   if (!isNumeric(value)) mistake(`${role} must be a number, not ${describe(value)}`);
   if (parameter.type === 'f64') return real(scalar(value));
   const message = `${role} must be a whole number of 32 bits, not `;
@@ -80,12 +105,9 @@ function argumentOf(
   return task.numbers.toIndex(value, INT32, message).expression;
 }
 
-function requireApart(
-  task: TaskSemantics,
-  { name, parameters, apart }: Signature,
-  given: readonly TaskArgument[],
-): void {
-  for (const [first, second] of apart) {
+function requireApart(task: TaskSemantics, kind: TaskKind, given: readonly TaskArgument[]): void {
+  const { name, parameters } = kind;
+  for (const [first, second] of apartIn(kind)) {
     const [a, b] = [given[first], given[second]];
     const message = `${name} needs different tiles as ${parameters[first].name} and ${parameters[second].name}, since a BLAS call reads one and writes the other`;
     if (a === b) mistake(message);
@@ -114,16 +136,9 @@ function withEvents(
   );
 }
 
-/** @param own The signature of the creator. */
-export function create(
-  task: TaskSemantics,
-  signatures: readonly Signature[],
-  place: number,
-  own: Signature,
-  values: readonly Value[],
-): Value {
-  const signature = signatures[place];
-  const { name, parameters } = signature;
+export function create(task: TaskSemantics, place: number, values: readonly Value[]): Value {
+  const kind = task.program.kinds[place];
+  const { name, parameters } = kind;
   const names = parameters.map((it) => it.name);
   return task.eachOf(values, ([given, ordering]) => {
     const named = optionsOf(given, `the task ${name}`, 'argument', names);
@@ -133,9 +148,9 @@ export function create(
     const parts = [order.get('after'), order.get('satisfies'), ...names.map((it) => named.get(it))];
     return task.eachOf(parts, ([awaited, satisfied, ...sides]) => {
       const all = parameters.map((parameter, at) =>
-        argumentOf(task, sides[at], parameter, `the argument ${parameter.name} of ${name}`, own),
+        argumentOf(task, sides[at], parameter, `the argument ${parameter.name} of ${name}`),
       );
-      requireApart(task, signature, all);
+      requireApart(task, kind, all);
       return withEvents(task, awaited, 'after', (after) =>
         withEvents(task, satisfied, 'satisfies', (satisfies) =>
           task.body.emit({ kind: 'create', task: place, arguments: all, after, satisfies }),

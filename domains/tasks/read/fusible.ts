@@ -7,13 +7,10 @@ const isLeaf = ({ parameters, body }: TaskKind): boolean =>
   parameters.every(({ kind }) => kind !== 'event') &&
   !contains(body, 'create', 'make-event', 'satisfy');
 
-export function withFusibleLoops(
-  given: readonly TaskKind[],
-  order: TaskProgram['order'],
-): Pick<TaskProgram, 'kinds' | 'fusible'> {
+export function withFusibleLoops(program: TaskProgram): TaskProgram {
+  if (program.order !== 'creation') return program;
   const fusible: string[] = [];
-  if (order !== 'creation') return { kinds: given, fusible };
-  const leaves = given.map(isLeaf);
+  const leaves = program.kinds.map(isLeaf);
   const mark = (kind: string, statement: TaskStatement): TaskStatement => {
     const inside = (it: TaskStatement): TaskStatement =>
       mapBlocks(it, (body) => body.map((inner) => mark(kind, inner)));
@@ -28,9 +25,9 @@ export function withFusibleLoops(
     for (let copy = 2; fusible.includes(name); copy++) name = `${stem}#${copy}`;
     return inside({ ...statement, fusible: fusible.push(name) - 1 });
   };
-  const kinds = given.map((kind) => ({
+  const kinds = program.kinds.map((kind) => ({
     ...kind,
     body: kind.body.map((it) => mark(kind.name, it)),
   }));
-  return { kinds, fusible };
+  return { ...program, kinds, fusible };
 }

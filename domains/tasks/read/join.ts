@@ -6,7 +6,7 @@ import { choose, conditionOf, isNumeric, real, Scalar } from '../../../emit/read
 import { allExpressions, madeBy, typeOf } from '../../../emit/tasks/inspect.js';
 import type { TaskStatement } from '../../../emit/tasks/program.js';
 import type { Body } from './body.js';
-import { substitute } from './substitute.js';
+import { substitute } from './tidy.js';
 import { asScalar, Either, HeldEvent, Indexed, mapParts } from './values.js';
 
 type Arm = TaskStatement[];

@@ -1,12 +1,10 @@
 // Local arrays, and plain arrays that are indexed by data.
-import { index, variable } from '../../../emit/loops/build.js';
 import type { ArrayType, ArrayVariable } from '../../../emit/loops/program.js';
 import { describe, isList, refuse, type Value } from '../../../emit/reader/index.js';
 import {
   type Bounds,
   ELEMENT_BOUNDS,
   hull,
-  INT32,
   type Scalar,
   scalar,
 } from '../../../emit/reader/scalars.js';
@@ -105,15 +103,9 @@ export class Lists {
   }
 
   fill(row: Indexed, value: Value): void {
-    const { body, memory } = this.task;
+    const { body, loops, memory } = this.task;
     const held = settled(body.hold(asScalar(value)));
-    const counter = variable('at');
-    const [start, end] = [index(0), row.storage.shape[row.subscripts.length].expression];
-    const { facts } = body.knowledge;
-    const at = body.fixed(counter, [0, INT32[1]]);
-    body.knowledge.assume([{ left: counter, operator: '<', right: end }]);
-    const pass = body.nested(() => memory.set(row, at, held));
-    body.knowledge.facts = facts;
-    memory.emitLoop({ kind: 'for', counter, start, end, step: index(1), body: pass });
+    const extent = row.storage.shape[row.subscripts.length];
+    loops.count('at', [scalar(0), extent, scalar(1)], (at) => memory.set(row, at, held));
   }
 }

@@ -7,10 +7,9 @@ import type { Loop, Pass, Scope, Value } from '../../../emit/reader/index.js';
 import { isNumeric, type Scalar, scalar } from '../../../emit/reader/scalars.js';
 import { allStatements, contains, storedBy, usedBy } from '../../../emit/tasks/inspect.js';
 import type { TaskStatement } from '../../../emit/tasks/program.js';
-import { type Body, MOST_COUNTED } from './body.js';
-import type { Slot, StatementFlow } from './flow.js';
-import type { Memory } from './memory.js';
-import type { Numbers } from './numbers.js';
+import { MOST_COUNTED } from './body.js';
+import type { Slot } from './flow.js';
+import type { TaskSemantics } from './reader.js';
 import type { Site } from './sites.js';
 import { asScalar } from './values.js';
 
@@ -76,22 +75,16 @@ export interface Evaluator {
 }
 
 export class Loops {
-  /** @param given The elements of the task's parameters, of which any two of a type may be the same. */
-  constructor(
-    private readonly body: Body,
-    private readonly flow: StatementFlow,
-    private readonly numbers: Numbers,
-    private readonly memory: Memory,
-    private readonly given: ReadonlySet<ArrayVariable>,
-  ) {}
+  constructor(private readonly task: TaskSemantics) {}
 
   read(node: Loop, scope: Scope, pass: Pass, evaluator: Evaluator): void {
-    const { site } = this.flow;
-    if (!this.flow.reachable) return;
+    const { flow } = this.task;
+    const { site } = flow;
+    if (!flow.reachable) return;
     if (site.form === 'unrolled') {
       if (this.unroll(node, pass)) return;
       this.revise(site, 'counted');
-      if (!this.flow.reachable) return;
+      if (!flow.reachable) return;
     }
     if (site.form === 'counted') {
       const counting = countingOf(node);
@@ -105,10 +98,10 @@ export class Loops {
 
   /** Tries to unroll passes of a `for...of`, and says whether they were few and simple enough. */
   unrollList(count: number, run: () => void): boolean {
-    const { site } = this.flow;
+    const { site } = this.task.flow;
     if (site.form !== 'unrolled' || count > 2 * MOST_UNROLLED.passes) return false;
-    const statements = this.body.nested(run);
-    this.body.append(statements);
+    const statements = this.task.body.nested(run);
+    this.task.body.append(statements);
     if (count > 1 && contains(statements, 'create')) this.revise(site, 'counted');
     return true;
   }
@@ -119,13 +112,13 @@ export class Loops {
     [start, end, step]: readonly Scalar[],
     run: (counter: Scalar) => void,
   ): Set<Slot> {
-    const { body } = this;
+    const { body, flow, numbers, memory } = this.task;
     const low = start.bounds?.[0] ?? 0;
     const high = Math.min((end.bounds?.[1] ?? 0) - 1, MOST_COUNTED);
     const counter = variable(name);
     // The prover eliminates later variables first, so it must meet the limits before the counter.
     for (const limit of [start, end]) body.knowledge.linear(limit.expression);
-    const { statements, written } = this.flow.repeated(this.flow.site, () => {
+    const { statements, written } = flow.repeated(flow.site, () => {
       const isSize = body.isSize(start.expression) || start.expression.kind !== 'literal';
       const value = body.fixed(counter, [low, Math.max(low, high)], isSize);
       body.knowledge.assume([
@@ -134,8 +127,8 @@ export class Loops {
       ]);
       run(value);
     });
-    if (!this.numbers.proves(end, '<=', start))
-      this.memory.emitLoop({
+    if (!numbers.proves(end, '<=', start))
+      memory.emitLoop({
         kind: 'for',
         counter,
         start: start.expression,
@@ -148,11 +141,11 @@ export class Loops {
 
   private revise(site: Site, form: Site['form']): void {
     site.form = form;
-    this.body.revised = true;
+    this.task.body.revised = true;
   }
 
   private unroll(node: Loop, pass: Pass): boolean {
-    const { body } = this;
+    const { body } = this.task;
     const before = body.emitted;
     for (let passes = 0; body.reachable; passes++) {
       const goesOn = (passes === 0 && node.type === 'DoWhileStatement') || pass.test();
@@ -174,7 +167,7 @@ export class Loops {
     pass: Pass,
     evaluator: Evaluator,
   ): boolean {
-    const { body, flow, numbers } = this;
+    const { body, flow, numbers } = this.task;
     const { name, down, inclusive } = counting;
     if (slot.notes.stored) return false;
     const from = flow.read(slot, `the variable ${name}`);
@@ -226,12 +219,15 @@ export class Loops {
     return true;
   }
 
+  /** Any two parameters of a type may be the same tile. */
   private overlap(a: ArrayVariable, b: ArrayVariable): boolean {
-    return a === b || (a.type === b.type && this.given.has(a) && this.given.has(b));
+    const isGiven = (array: ArrayVariable): boolean =>
+      this.task.kind.parameters.some((it) => it.kind === 'view' && it.elements === array);
+    return a === b || (a.type === b.type && isGiven(a) && isGiven(b));
   }
 
   private general(site: Site, node: Loop, pass: Pass): void {
-    const { body, flow } = this;
+    const { body, flow } = this.task;
     flow.labelled((done) => {
       const test = (): void => {
         if (flow.reachable)

@@ -1,7 +1,6 @@
 // The reader of JavaScript functions, opened up for tasks: loops stay loops, plain arrays take an
 // index from data, and functions may come from several texts.
 import type * as Syntax from 'acorn';
-import type { ArrayVariable } from '../../../emit/loops/program.js';
 import {
   Callable,
   describe,
@@ -20,7 +19,7 @@ import {
   type Value,
 } from '../../../emit/reader/index.js';
 import { isNumeric, Scalar, scalar } from '../../../emit/reader/scalars.js';
-import type { Axis } from '../../../emit/tasks/program.js';
+import type { Axis, TaskKind, TaskProgram } from '../../../emit/tasks/program.js';
 import { Body } from './body.js';
 import { StatementFlow } from './flow.js';
 import { Lists, TYPED_ARRAYS } from './lists.js';
@@ -40,13 +39,16 @@ export class TaskSemantics implements Semantics {
   readonly memory = new Memory(this.body, this.numbers);
   readonly flow: StatementFlow;
   readonly lists: Lists = new Lists(this);
-  readonly loops: Loops;
+  readonly loops: Loops = new Loops(this);
   /** The name that the user gives to what is being evaluated. */
   hint?: string;
 
-  constructor(site: Site, given: ReadonlySet<ArrayVariable>) {
+  constructor(
+    readonly program: TaskProgram,
+    readonly kind: TaskKind,
+    site: Site,
+  ) {
     this.flow = new StatementFlow(this.body, site);
-    this.loops = new Loops(this.body, this.flow, this.numbers, this.memory, given);
   }
 
   /** Does `action` with each thing that the value may be. */

@@ -1,5 +1,6 @@
 // Makes a body that was read into what a person would write: it drops what nothing uses, and puts
 // temporaries back into the expressions that use them, wherever that keeps their value.
+import { compare } from '../../../emit/loops/build.js';
 import type { Assignment, Comparison, Expression, Variable } from '../../../emit/loops/program.js';
 import {
   allExpressions,
@@ -10,6 +11,7 @@ import {
   expressionsOf,
   isLiteral,
   mapBlocks,
+  mapExpressions,
   mapOperands,
   type Named,
   namedIn,
@@ -19,7 +21,6 @@ import {
 } from '../../../emit/tasks/inspect.js';
 import type { Branch, TaskStatement } from '../../../emit/tasks/program.js';
 import { negation } from './knowledge.js';
-import { changed, substitute } from './substitute.js';
 
 type Block = readonly TaskStatement[];
 
@@ -34,6 +35,37 @@ export function tidy(body: Block, temporaries: ReadonlySet<Variable>): Block {
   const once = new Set([...temporaries].filter((it) => uses.get(it) === 1));
   return polished(withInlined(copied, once));
 }
+
+type Values = (variable: Variable) => Expression | undefined;
+
+/** Writes `(a < b ? 1 : 0) != 0` as `a < b`, and likewise for `&&` and `!`. */
+function flattened(comparison: Comparison): readonly Comparison[] {
+  const { left, operator, right } = comparison;
+  if (left.kind !== 'select' || !isLiteral(right, 0) || !'!= =='.split(' ').includes(operator))
+    return [comparison];
+  const passes = (side: Expression): boolean | undefined =>
+    side.kind === 'literal' ? (side.value !== 0) === (operator === '!=') : undefined;
+  const rest = (side: Expression): readonly Comparison[] =>
+    passes(side) ? [] : flattened(compare(side, operator, right));
+  if (passes(left.no) === false) return [...left.when, ...rest(left.yes)];
+  const opposite = left.when.length === 1 && negation(left.when[0]);
+  if (opposite && passes(left.yes) === false) return [...flattened(opposite), ...rest(left.no)];
+  return [comparison];
+}
+
+/** A `select`, an `if` or a guard, with its comparisons flattened. */
+const plain = <Holder extends Expression | TaskStatement>(it: Holder): Holder =>
+  'when' in it ? { ...it, when: it.when.flatMap(flattened) } : it;
+
+/** Replaces variables, and simplifies the conditions that this forms. */
+export const substitute = (expression: Expression, valueOf: Values): Expression =>
+  expression.kind === 'variable'
+    ? (valueOf(expression) ?? expression)
+    : plain(mapOperands(expression, (operand) => substitute(operand, valueOf)));
+
+/** Changes the expressions of a statement, but not those of its blocks. */
+const changed = (statement: TaskStatement, change: (it: Expression) => Expression): TaskStatement =>
+  plain(mapExpressions(statement, change));
 
 function withoutUnused(body: Block): Block {
   const locals = new Set(declaredArrays(body));
