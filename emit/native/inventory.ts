@@ -18,13 +18,8 @@ export async function toolsOf(
 ): Promise<Record<string, string>> {
   const workspace = new Workspace();
   const ask: Ask = async ([program, ...words], question) => {
-    const { succeeded, output } = await runCommand(
-      program,
-      [...words, question],
-      workspace,
-      signal,
-    );
-    return succeeded ? output : '';
+    const outcome = await runCommand(program, [...words, question], workspace, signal);
+    return outcome.succeeded ? outcome.output : '';
   };
   const describe = async (command: readonly string[]): Promise<string> => {
     const lines = (await ask(command, '--version')).split('\n');
@@ -34,24 +29,19 @@ export async function toolsOf(
   try {
     const mpi = processes > 1 ? findMpiPrograms() : undefined;
     const isOnGpu = target === 'cuda' && runtime !== 'emulation';
-    const linker = isOnGpu
-      ? findNvcc()
-      : mpi
-        ? [mpi.compiler]
-        : target === 'cilk' && runtime === 'OpenCilk'
-          ? findCilkCompiler()
-          : findCompiler();
+    const find = isOnGpu ? findNvcc : target === 'cilk' ? findCilkCompiler : findCompiler;
+    const compiler = mpi ? [mpi.compiler] : find();
+    // What GCC 7 has compiled, the usual compiler links.
+    const linker = target === 'cilk' && runtime !== 'OpenCilk' ? findCompiler() : compiler;
     const library = match(target)
       .with('rote', () => `ROTE in ${process.env.ROTE_DIR}`)
       .with('ocr', () => `OCR in ${process.env.OCR_DIR}`)
       .with('starpu', () => `StarPU ${findStarpu().version}`)
       .otherwise(() => undefined);
-    const linkedBlas = isOnGpu
-      ? 'cuBLAS'
-      : blas && target !== 'cuda' && (await findBlas(linker, ask));
+    const linked = blas && (target === 'cuda' ? isOnGpu && 'cuBLAS' : await findBlas(linker, ask));
     return {
-      compiler: await describe(target === 'cilk' ? findCilkCompiler() : linker),
-      ...(blas && linkedBlas && { blas: linkedBlas }),
+      compiler: await describe(compiler),
+      ...(linked && { blas: linked }),
       ...(mpi && { launcher: await describe([mpi.launcher]) }),
       ...(library && { library }),
     };

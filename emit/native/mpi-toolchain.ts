@@ -6,8 +6,6 @@ import { findInPrefix, findProgram, type Linkage } from './installed.js';
 import { install, MissingToolchainError } from './toolchain.js';
 import type { Workspace } from './workspace.js';
 
-export { MissingToolchainError };
-
 const INSTALL_MPI = install('Open MPI', 'g++ libopenmpi-dev openmpi-bin', 'brew install open-mpi');
 const BLAS_PROBE = 'extern "C" void dgemm_();\nint main() { dgemm_(); }\n';
 

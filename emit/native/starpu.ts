@@ -1,13 +1,16 @@
 // Finds StarPU without starting a process, builds against it, and runs task graphs in this process.
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { SourceFile } from '../distributed/compiled.js';
+import { promisify } from 'node:util';
 import { layoutRow, readOutcome } from '../tasks/cpp/outcome.js';
+import { graphLibrary, withHeaders } from '../tasks/cpp/print.js';
+import { usesBlas } from '../tasks/inspect.js';
+import type { TaskProgram } from '../tasks/program.js';
 import { TaskError, type TaskRunner } from '../tasks/runner.js';
 import { cacheSubfolder } from './cache.js';
 import { libraryStep } from './compiler.js';
 import { foldersOnPath, type Linkage, linkFrom } from './installed.js';
-import { type LibraryOptions, loadBuilt, loadLibrary } from './library.js';
+import { loadBuilt, loadLibrary } from './library.js';
 import { install, MissingToolchainError } from './toolchain.js';
 import { Turns } from './turns.js';
 import { atExit, Workspace } from './workspace.js';
@@ -58,24 +61,27 @@ export const starpuHome = (): string =>
 /** A process has one StarPU. A run that waits here can be aborted, and holds no thread. */
 const turns = new Turns<object>(1);
 
-export async function loadStarpu(
-  runtimeFiles: readonly SourceFile[],
-  graphFiles: readonly SourceFile[],
-  options: LibraryOptions,
-): Promise<TaskRunner> {
-  options.signal?.throwIfAborted();
+const RUNTIME = { name: 'runtime.cpp', text: '#include "eggwright_starpu_bridge.hpp"\n' };
+
+export async function loadStarpu(source: TaskProgram, signal?: AbortSignal): Promise<TaskRunner> {
+  const [runtimeFiles, graphFiles] = await Promise.all([
+    withHeaders(RUNTIME),
+    graphLibrary(source),
+  ]);
+  signal?.throwIfAborted();
   const starpu = findStarpu();
   // It has no loop that gains from more, which would double the time to compile.
   const step = libraryStep(runtimeFiles, { ...starpu, flags: ['-O2', ...starpu.flags] });
   const [runtime, graph] = await Promise.all([
-    loadBuilt([step], options.signal),
-    loadLibrary(graphFiles, options),
+    loadBuilt([step], signal),
+    loadLibrary(graphFiles, { blas: usesBlas(source), signal }),
   ]);
   const program = graph.function('void *eggwright_program()')();
   const run = runtime.function(
     'double eggwright_run(void *program, void *layout, void **arrays, int workers, int trace, ' +
       'int32_t *stop, const char *home, void *outcome)',
   );
+  const start: (...parameters: unknown[]) => Promise<unknown> = promisify(run.async);
   const take = runtime.function('void eggwright_take(void *outcome, void *bytes)');
   const home = starpuHome();
 
@@ -87,10 +93,8 @@ export async function loadStarpu(
     // Node waits for its threads as it exits.
     const cancel = atExit(abort);
     try {
-      const length = await new Promise<number>((settle, fail) =>
-        run.async(program, row, arrays, workers, trace ? 1 : 0, stop, home, outcome, (error, n) =>
-          error ? fail(error) : settle(Number(n)),
-        ),
+      const length = Number(
+        await start(program, row, arrays, workers, trace ? 1 : 0, stop, home, outcome),
       );
       if (length < 0) throw new TaskError('there is no memory left for the run');
       const bytes = Buffer.alloc(length);

@@ -1,6 +1,4 @@
 // Times loops of the kinds that emitted code runs, on all cores at once. See probes.ts.
-#ifndef EGGWRIGHT_CORE_PROBES_HPP
-#define EGGWRIGHT_CORE_PROBES_HPP
 
 #include <cblas.h>
 #include <omp.h>
@@ -163,5 +161,3 @@ extern "C" double eggwright_probe(double* storage, Size size, int threads, doubl
     if (kind == 3) reorder(arena, a, b, c, d);
   });
 }
-
-#endif

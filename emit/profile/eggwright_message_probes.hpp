@@ -2,8 +2,6 @@
 //
 // Arguments: the seconds to spend, and then pairs of a kind and a count of elements.
 // Prints "measured", the number of ranks, and the best time of each pair.
-#ifndef EGGWRIGHT_MESSAGE_PROBES_HPP
-#define EGGWRIGHT_MESSAGE_PROBES_HPP
 
 #define OMPI_SKIP_MPICXX 1
 #define MPICH_SKIP_MPICXX 1
@@ -79,5 +77,3 @@ int main(int argc, char** argv) {
   }
   MPI_Finalize();
 }
-
-#endif

@@ -69,18 +69,14 @@ export interface TaskDialect extends ExpressionDialect {
   blas?(call: Blas, texts: TaskTexts): string[];
 }
 
-/** The identifiers of the functions of a program's kinds, as `printKinds` has them. */
-export function kindNames({ kinds }: TaskProgram, reserved: Iterable<string>): string[] {
-  const named = kinds.map(({ name }) => ({ name: `${name}_task` }));
-  return named.map(new Names(reserved, []).of);
-}
-
 /** A function for each kind, each after an empty line, and their identifiers. */
 export function printKinds(
   program: TaskProgram,
   dialect: TaskDialect,
 ): { lines: string[]; names: string[] } {
-  const names = kindNames(program, dialect.reserved);
+  const names = program.kinds
+    .map(({ name }) => ({ name: `${name}_task` }))
+    .map(new Names(dialect.reserved, []).of);
   const sizes = program.ranges.flatMap(({ extent, tile, tiles }) => [extent, tile, tiles]);
   const lines = program.kinds.flatMap((given, place) => {
     const kind = dialect.blas ? given : withBlasLoops(given);

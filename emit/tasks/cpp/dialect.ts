@@ -5,7 +5,7 @@ import { indent } from '../../loops/print.js';
 import type { Variable } from '../../loops/program.js';
 import { braces, identifiers, stringLiteral } from '../../text.js';
 import { isExpression, loopsIn, viewsOfCall } from '../inspect.js';
-import { kindNames, type TaskDialect, type TaskTexts } from '../print.js';
+import type { TaskDialect, TaskTexts } from '../print.js';
 import type {
   Blas,
   CountedLoop,
@@ -33,8 +33,6 @@ export function enumerators(program: TaskProgram): Record<'Kind' | 'Array' | 'Fa
     Family: of(program.events, 'Family'),
   };
 }
-
-export const functionNames = (program: TaskProgram): string[] => kindNames(program, RESERVED);
 
 const elementType = ({ access, elements }: View): string =>
   `${access === 'read' || access === 'pass' ? 'const ' : ''}${CPP_TYPES[elements.type]}`;

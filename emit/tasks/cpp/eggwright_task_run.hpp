@@ -127,14 +127,15 @@ Outcome launch(Runner run, const Program& program, const Index* layout, std::ini
   return quoted + '"';
 }
 
-// As `readOutcome` in outcome.ts takes it. Times are in whole nanoseconds.
+// As `readOutcome` in outcome.ts takes it. Times have no decimal point, which a locale may change.
 [[gnu::cold]] inline std::string jsonOf(const Outcome& outcome) {
-  char text[120];
-  snprintf(text, sizeof text, ",\"tasks\":%.0f,\"time\":%.0f,\"spans\":[", double(outcome.tasks), 1e9 * outcome.seconds);
+  char text[160];
+  snprintf(text, sizeof text, R"(,"tasks":%.0f,"seconds":%.0fe-9,"spans":[)", double(outcome.tasks), 1e9 * outcome.seconds);
   std::string json = "{\"failure\":" + jsonString(outcome.failure) + text;
   for (const auto& [name, process, worker, start, end] : outcome.spans) {
-    snprintf(text, sizeof text, ",%d,%d,%.0f,%.0f]", process, worker, 1e9 * start, 1e9 * end);
-    ((json += json.back() == '[' ? "[" : ",[") += jsonString(name)) += text;
+    snprintf(text, sizeof text, R"(,"process":%d,"worker":%d,"start":%.0fe-9,"end":%.0fe-9})", process, worker,
+             1e9 * start, 1e9 * end);
+    ((json += json.back() == '[' ? "{\"name\":" : ",{\"name\":") += jsonString(name)) += text;
   }
   return json + "]}";
 }

@@ -11,28 +11,9 @@ export const layoutRow = ({ extents, tiles, blocks, fusion }: Layout): number[] 
   ...fusion,
 ];
 
-interface Written {
-  readonly failure: string;
-  readonly tasks: number;
-  readonly time: number;
-  readonly spans: readonly [string, number, number, number, number][];
-}
-
 /** Reads what `jsonOf` has written, and throws its failure. One before any task is the runtime's. */
 export function readOutcome(json: string, trace = false): TaskOutcome {
-  const { failure, tasks, time, spans } = JSON.parse(json) as Written;
-  if (failure) throw tasks > 0 ? new TaskError(failure) : new ToolchainError(failure);
-  const seconds = time / 1e9;
-  if (!trace) return { tasks, seconds };
-  return {
-    tasks,
-    seconds,
-    spans: spans.map(([name, process, worker, start, end]) => ({
-      name,
-      process,
-      worker,
-      start: start / 1e9,
-      end: end / 1e9,
-    })),
-  };
+  const { failure, spans, ...outcome } = JSON.parse(json) as TaskOutcome & { failure: string };
+  if (failure) throw outcome.tasks > 0 ? new TaskError(failure) : new ToolchainError(failure);
+  return trace ? { ...outcome, spans } : outcome;
 }

@@ -9,7 +9,7 @@ import { allStatements, contains, createsTasks, usesBlas } from '../inspect.js';
 import { cutOf, type Layout } from '../layout.js';
 import { printKinds } from '../print.js';
 import type { Axis, TaskArray, TaskKind, TaskProgram } from '../program.js';
-import { cppDialect, enumerators, fetched, functionNames, wrapped } from './dialect.js';
+import { cppDialect, enumerators, fetched, wrapped } from './dialect.js';
 
 /** All that a source sees of the runtime, when the two are compiled apart. */
 export const TASKS_HEADER = 'eggwright_tasks.hpp';
@@ -19,8 +19,8 @@ export interface CppBackend {
   readonly title: string;
   /** It lies in this folder, and defines `Outcome run(const Program&, const Call&)`. */
   readonly header: string;
-  /** Lines that say how to build and link the file. */
-  instructions(file: string, blas: boolean): string[];
+  /** Lines that say how to build the file, given the flag for a BLAS or an empty text. */
+  instructions(blas: string): string[];
 }
 
 /** The flags that our own builds have too. */
@@ -40,8 +40,7 @@ export async function withHeaders(source: SourceFile): Promise<SourceFile[]> {
 const namespaceOf = ({ name }: TaskProgram): string => `${identifier(name)}_tasks`;
 
 /** The qualified name of the `Program` that `printGraph` defines. */
-export const programName = (program: TaskProgram): string =>
-  `plans::${namespaceOf(program)}::program`;
+const programName = (program: TaskProgram): string => `plans::${namespaceOf(program)}::program`;
 
 const releasesEarly = ({ parameters, body }: TaskKind): boolean =>
   parameters.every((it) => it.kind !== 'view' || it.access === 'pass') &&
@@ -53,7 +52,7 @@ const satisfiable = ({ parameters, body }: TaskKind): bigint =>
     return place >= 0 && place < 64 ? bits | (1n << BigInt(place)) : bits;
   }, 0n);
 
-function printTables(program: TaskProgram): string[] {
+function printTables(program: TaskProgram, functions: readonly string[]): string[] {
   const { ranges, arrays, events, kinds, fusible, order } = program;
   const lists: string[] = [];
   /** C++ has no empty arrays. */
@@ -77,7 +76,6 @@ function printTables(program: TaskProgram): string[] {
     ]);
   // StarPU takes whole numbers, and only their order matters.
   const priorities = [...new Set(kinds.map(({ priority }) => priority))].sort((a, b) => a - b);
-  const functions = functionNames(program);
   const kindOf = (kind: TaskKind, place: number): string => {
     const { name, parameters, priority } = kind;
     const accesses = parameters.map(
@@ -103,11 +101,12 @@ function printTables(program: TaskProgram): string[] {
   return [...lists, `static const ew::Program program = ${braces(fields)};`];
 }
 
-/** The program with no layout. `programName` gives the name by which more source can run it. */
+/** The program with no layout. */
 export function printGraph(program: TaskProgram, header: string): string {
   const enumerations = Object.entries(enumerators(program))
     .filter(([, members]) => members.length > 0)
     .flatMap(([name, members]) => wrapped(`struct ${name} { enum { `, members, ' }; };'));
+  const { lines, names } = printKinds(program, cppDialect(program));
   return [
     `#include "${header}"`,
     ...(usesBlas(program) ? ['#include "eggwright_task_blas.hpp"'] : []),
@@ -122,9 +121,9 @@ export function printGraph(program: TaskProgram, header: string): string {
     'namespace ew = ::eggwright::tasks;',
     '',
     ...enumerations,
-    ...printKinds(program, cppDialect(program)).lines,
+    ...lines,
     '',
-    ...printTables(program),
+    ...printTables(program, names),
     '',
     `}  // namespace plans::${namespaceOf(program)}`,
     '',
@@ -132,6 +131,18 @@ export function printGraph(program: TaskProgram, header: string): string {
     '#pragma GCC diagnostic pop',
     '',
   ].join('\n');
+}
+
+/**
+ * The sources of a library that gives the program to a runtime which is compiled apart, once for all
+ * graphs. They need no standard header, and so compile quickly.
+ */
+export function graphLibrary(program: TaskProgram): Promise<SourceFile[]> {
+  const entry = `extern "C" const void* eggwright_program() { return &${programName(program)}; }`;
+  return withHeaders({
+    name: 'graph.cpp',
+    text: `${printGraph(program, TASKS_HEADER)}\n${entry}\n`,
+  });
 }
 
 function printLayout(program: TaskProgram, layout: Layout): string[] {
@@ -200,7 +211,9 @@ export function printCppTasks(
   const text = [
     comment(`Written by Eggwright for ${backend.title}: the task graph ${program.name}.`),
     '//',
-    ...backend.instructions(name, usesBlas(program)).map((line) => `// ${line}`.trimEnd()),
+    ...backend
+      .instructions(usesBlas(program) ? ' -lopenblas' : '')
+      .map((line) => `// ${line}`.trimEnd()),
     printGraph(program, backend.header),
     ...printEntry(program, layout, title),
   ].join('\n');
