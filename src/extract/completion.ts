@@ -5,6 +5,7 @@
 
 import { findComponents } from './components.js';
 import { Heap } from './heap.js';
+import { isMonotone } from './network.js';
 import type { Selection } from './selection.js';
 
 export class Completion {
@@ -41,10 +42,8 @@ export class Completion {
   private readonly totals: Float64Array;
 
   constructor(private readonly selection: Selection) {
-    const { classCount, nodeCount, children, costs } = selection.network;
-    let node = 0;
-    while (node < nodeCount && costs[node] >= 0) node++;
-    this.monotone = node === nodeCount;
+    const { classCount, nodeCount, children } = selection.network;
+    this.monotone = isMonotone(selection.network);
     this.componentOf = findComponents(selection.network).componentOf;
     this.banned = new Uint8Array(classCount);
     this.shares = new Float64Array(classCount).fill(1);

@@ -3,7 +3,7 @@
 
 import { DisjointSets } from '../disjoint-sets.js';
 import type { PricedGraph } from './graph.js';
-import { type Solution, walk } from './validate.js';
+import { type Solution, solutionOf, walk } from './validate.js';
 
 /**
  * Both parents have -1 for their unused classes. Returns nothing if no part of `other` is cheaper,
@@ -40,9 +40,5 @@ export function crossOver(
   const mixed = base.slice();
   for (const current of taken) mixed[current] = other[current];
   const { order, cycles } = walk(graph, mixed);
-  if (cycles.length > 0) return undefined;
-  const choices = new Int32Array(base.length).fill(-1);
-  let cost = 0;
-  for (const current of order) cost += costs[(choices[current] = mixed[current])];
-  return { choices, cost };
+  return cycles.length > 0 ? undefined : solutionOf(graph, mixed, order);
 }

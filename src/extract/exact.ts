@@ -5,9 +5,9 @@ import { Problem, project } from './exact/problem.js';
 import { SCHEDULE } from './exact/schedule.js';
 import { complete, search } from './exact/search.js';
 import type { Extraction } from './graph.js';
-import { findUnit, Incumbent, TOLERANCE } from './incumbent.js';
-import type { Network } from './network.js';
-import { lift, presolveInSteps, unreduced } from './presolve.js';
+import { conclude, findUnit, Incumbent } from './incumbent.js';
+import { floorOf, type Network } from './network.js';
+import { lift, presolve, unreduced } from './presolve.js';
 import { validate, type Solution } from './validate.js';
 
 export { SCHEDULE, type Round, type Schedule } from './exact/schedule.js';
@@ -26,15 +26,11 @@ export async function extractExactly(
   deadline: Deadline,
   schedule = SCHEDULE,
 ): Promise<Extraction> {
-  const reduction = await unlessLate(deadline.run(presolveInSteps(unreduced(network))));
+  const reduction = await unlessLate(deadline.run(presolve(unreduced(network))));
   const near = reduction && (await unlessLate(deadline.run(project(reduction, start.choices))));
-  if (!reduction || !near) {
-    const floor = network.costs.reduce((sum, cost) => sum + Math.min(cost, 0), 0);
-    return conclude(start, floor);
-  }
+  if (!reduction || !near) return conclude(start, floorOf(network));
   const { network: reduced, offset } = reduction;
-  const unit = Math.max(findUnit(network.costs), findUnit(reduced.costs));
-  const incumbent = new Incumbent(reduced, near, offset, unit);
+  const incumbent = new Incumbent(reduced, near, offset, findUnit(network.costs));
   const problem = new Problem(incumbent);
   const reserve = Math.max(0, CLOSING_STEPS * deadline.longestStep - GRACE);
   const proving = deadline.portion(schedule.turns ? PROOF_SHARE : 1, reserve);
@@ -50,9 +46,4 @@ export async function extractExactly(
   const found = validate(network, lift(reduction, incumbent.best.choices));
   const best = found.cost <= start.cost ? found : start;
   return conclude(best, incumbent.proven ? Infinity : incumbent.lowerBound + offset);
-}
-
-function conclude({ choices, cost }: Solution, bound: number): Extraction {
-  const optimal = bound >= cost - TOLERANCE * Math.abs(cost);
-  return { choices, cost, lowerBound: optimal ? cost : bound, optimal };
 }

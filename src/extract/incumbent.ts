@@ -1,6 +1,7 @@
 // What an anytime search knows: its best extraction, and how far from optimal that can be.
 
-import type { Network } from './network.js';
+import type { Extraction } from './graph.js';
+import { floorOf, type Network } from './network.js';
 import { validate, type Solution } from './validate.js';
 
 /**
@@ -11,6 +12,12 @@ export const TOLERANCE = 1e-12;
 
 /** A bound must pass a multiple of the unit by this share of it, since HiGHS's bounds are rounded. */
 const MARGIN = 1e-3;
+
+/** A solution with a bound, which proves it optimal if it comes within the tolerance. */
+export function conclude({ choices, cost }: Solution, bound: number): Extraction {
+  const optimal = bound >= cost - TOLERANCE * Math.abs(cost);
+  return { choices, cost, lowerBound: optimal ? cost : bound, optimal };
+}
 
 /** The greatest decimal fraction, down to millionths, that divides all costs, or 0 if none does. */
 export function findUnit(costs: Float64Array): number {
@@ -41,9 +48,10 @@ export class Incumbent {
     /** Every extraction costs a multiple of this, so a better one saves at least as much. */
     readonly unit = 0,
   ) {
+    this.unit = Math.max(unit, findUnit(network.costs));
     this.best = validate(network, choices);
     this.cutoff = this.cutoffOfBest();
-    this.lowerBound = network.costs.reduce((sum, cost) => sum + Math.min(cost, 0), 0);
+    this.lowerBound = floorOf(network);
   }
 
   get proven(): boolean {

@@ -2,15 +2,9 @@
 
 import { InputError, NoImplementationError } from '../errors.js';
 import { inspectExtraction } from '../inspect/priced.js';
-import type { InspectOption } from '../options.js';
+import type { ExtractionOptions, InspectOption } from '../options.js';
 import { Deadline } from './deadline.js';
-import {
-  defaultSeconds,
-  type Extractor,
-  type ExtractorName,
-  type Tolerance,
-  strategyOf,
-} from './extractor.js';
+import { defaultSeconds, strategyOf } from './extractor.js';
 import type { Extraction, PricedGraph } from './graph.js';
 import { toNetwork } from './network.js';
 import { rank, type Rejection } from './ranking.js';
@@ -20,9 +14,8 @@ import { solve } from './solve.js';
 export type { Extractor, ExtractorName } from './extractor.js';
 export type { Extraction, PricedGraph } from './graph.js';
 
-export interface ExtractOptions extends InspectOption {
-  /** The default is `ilp`. */
-  readonly extractor?: ExtractorName | Extractor;
+export interface ExtractOptions
+  extends InspectOption, Pick<ExtractionOptions, 'extractor' | 'tolerance'> {
   /** Seconds, after which the best so far is returned. The default is 10, or 1 for `local`. */
   readonly timeLimit?: number;
   /**
@@ -30,8 +23,6 @@ export interface ExtractOptions extends InspectOption {
    * the time limit, it gives the same result on every machine. The default is 0.
    */
   readonly gap?: number;
-  /** @internal Lets `ilp` stop this close to the optimum at any stage, and not wait for a proof. */
-  readonly tolerance?: Tolerance;
   /** An abort ends the search as the time limit does. */
   readonly signal?: AbortSignal;
   /** Nodes that must not be chosen. */
@@ -56,22 +47,16 @@ export async function extractCheapest(
   count: number,
   options: ExtractOptions = {},
 ): Promise<Extraction[]> {
-  const {
-    extractor = 'ilp',
-    timeLimit = defaultSeconds(extractor),
-    gap = 0,
-    signal,
-    excluded,
-    reject,
-  } = options;
+  const { extractor = 'ilp', timeLimit = defaultSeconds(extractor), gap = 0 } = options;
+  const { tolerance, signal, excluded, reject } = options;
   checkOptions(count, timeLimit, gap);
   const strategy = strategyOf(extractor);
   const deadline = new Deadline(timeLimit, signal);
   checkGraph(graph);
-  const task = { network: toNetwork(graph), strategy, gap, tolerance: options.tolerance };
   const allowed = excluded && allowedNodes(graph, excluded);
+  const task = { network: toNetwork(graph), allowed, strategy, gap, tolerance };
   const isAll = count === 1 && !reject;
-  const first = await solve(task, allowed, isAll ? deadline : new Deadline(timeLimit / 2, signal));
+  const first = await solve(task, isAll ? deadline : new Deadline(timeLimit / 2, signal));
   if ('barrenRoot' in first) {
     const root = graph.roots[first.barrenRoot];
     const id = (graph as Partial<NamedGraph>).classIds?.[root];
@@ -82,20 +67,7 @@ export async function extractCheapest(
   }
   const inspected = (found: Extraction): Extraction =>
     options.inspect ? { ...found, inspection: inspectExtraction(graph, found, allowed) } : found;
-  if (isAll) return [inspected(first)];
-  const { accepted, rejected, exhausted } = await rank(
-    task,
-    allowed,
-    first,
-    count,
-    reject,
-    deadline,
-  );
-  if (accepted.length > 0) return accepted.map(inspected);
-  const ending = exhausted ? 'there are no others' : 'then the search was stopped';
-  throw new NoImplementationError(
-    `${rejected} extraction${rejected === 1 ? ' was' : 's were'} rejected, and ${ending}`,
-  );
+  return (isAll ? [first] : await rank(task, first, count, reject, deadline)).map(inspected);
 }
 
 function allowedNodes({ costs }: PricedGraph, excluded: Iterable<number>): Uint8Array {

@@ -36,21 +36,13 @@ export async function improveLocally(
   if (!hasRivals(network, start.choices)) return start.choices;
   const selection = new Selection(network);
   selection.load(start.choices);
+  const { cost } = selection;
   const search = new Annealing(selection);
   const patience = deadline.remaining === Infinity ? PATIENCE : Infinity;
   while (search.idleRounds < patience && (await deadline.proceed())) search.advance();
   // The search sums costs incrementally, so rounding may have feigned a gain.
-  return costOf(network, search.best) < costOf(network, start.choices)
-    ? search.best
-    : start.choices;
-}
-
-function costOf({ costs }: Network, choices: Int32Array): number {
-  let cost = 0;
-  for (let current = 0; current < choices.length; current++) {
-    if (choices[current] >= 0) cost += costs[choices[current]];
-  }
-  return cost;
+  selection.load(search.best);
+  return selection.cost < cost ? search.best : start.choices;
 }
 
 class Annealing {

@@ -1,6 +1,6 @@
 // A priced graph with the indexes that every pass needs.
 
-import { withoutPause, type Steps } from './deadline.js';
+import type { Steps } from './deadline.js';
 import type { PricedGraph } from './graph.js';
 
 export interface Network extends PricedGraph {
@@ -19,6 +19,16 @@ export function toNetwork(graph: PricedGraph): Network {
   const counts = { classCount: firstNode.length - 1, nodeCount: costs.length };
   return { firstNode, firstChild, children, costs, roots, ...counts, ...upwardIndexes(graph) };
 }
+
+/** The sum of the negative costs, and `offset`. No extraction costs less. */
+export function floorOf({ costs }: PricedGraph, offset = 0): number {
+  let floor = offset;
+  for (let node = 0; node < costs.length; node++) if (costs[node] < 0) floor += costs[node];
+  return floor;
+}
+
+/** Whether a part of a term never costs more than the whole. */
+export const isMonotone = (graph: PricedGraph): boolean => floorOf(graph) === 0;
 
 /** The ways from a node to its class, and from a class to the nodes that use it. */
 export function upwardIndexes({
@@ -109,37 +119,69 @@ export interface Derived {
 }
 
 /** The part of a graph that the roots reach through the nodes that `keep` marks. */
-export function restrict(source: Network, keep: Uint8Array): Derived {
-  return withoutPause(restrictInSteps(source, keep));
+export function* restrict(source: Network, keep: Uint8Array): Steps<Derived> {
+  const classes = reach(source, keep);
+  yield;
+  const { graph, origins } = subgraph(source, classes, keep);
+  yield;
+  return { network: toNetwork(graph), origins };
 }
 
-export function* restrictInSteps(source: Network, keep: Uint8Array): Steps<Derived> {
-  const { classCount, firstNode, firstChild, children, costs, roots } = source;
-  const reached = new Uint8Array(classCount);
-  const stack = Array.from(roots);
-  for (let current = stack.pop(); current !== undefined; current = stack.pop()) {
-    if (reached[current]) continue;
-    reached[current] = 1;
-    for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
+/** The classes that the roots reach through the nodes that `keep` marks, in ascending order. */
+export function reach(graph: Omit<PricedGraph, 'costs'>, keep: Uint8Array): Int32Array {
+  const { firstNode, firstChild, children, roots } = graph;
+  const seen = new Uint8Array(firstNode.length - 1);
+  const classes = new Int32Array(seen.length);
+  let count = 0;
+  const visit = (current: number): void => {
+    if (!seen[current]) classes[count++] = current;
+    seen[current] = 1;
+  };
+  roots.forEach(visit);
+  for (let next = 0; next < count; next++) {
+    for (let node = firstNode[classes[next]]; node < firstNode[classes[next] + 1]; node++) {
       if (!keep[node]) continue;
-      for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
-        if (!reached[children[slot]]) stack.push(children[slot]);
-      }
+      for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) visit(children[slot]);
     }
   }
-  const builder = new NetworkBuilder();
-  const numbers = new Int32Array(classCount);
-  for (let current = 0; current < classCount; current++) {
-    if (current % 4096 === 4095) yield;
-    if (!reached[current]) continue;
-    for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
-      if (!keep[node]) continue;
-      for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
-        builder.addChild(children[slot]);
-      }
-      builder.endNode(costs[node], node);
+  return classes.slice(0, count).sort();
+}
+
+/**
+ * Some classes, among them the roots, with those of their nodes that `keep` marks.
+ * @param numbers Receives the new number of each. Many small parts of one graph can share it.
+ */
+export function subgraph(
+  source: PricedGraph,
+  classes: Int32Array,
+  keep: Uint8Array,
+  numbers = new Int32Array(source.firstNode.length - 1),
+): { graph: PricedGraph; origins: Int32Array } {
+  const firstNode = new Int32Array(classes.length + 1);
+  let [count, slots] = [0, 0];
+  classes.forEach((current, number) => {
+    numbers[current] = number;
+    for (let node = source.firstNode[current]; node < source.firstNode[current + 1]; node++) {
+      count += keep[node];
+      slots += keep[node] * (source.firstChild[node + 1] - source.firstChild[node]);
     }
-    numbers[current] = builder.endClass();
+    firstNode[number + 1] = count;
+  });
+  const origins = new Int32Array(count);
+  const costs = new Float64Array(count);
+  const firstChild = new Int32Array(count + 1);
+  const children = new Int32Array(slots);
+  [count, slots] = [0, 0];
+  for (const current of classes) {
+    for (let node = source.firstNode[current]; node < source.firstNode[current + 1]; node++) {
+      if (!keep[node]) continue;
+      for (let slot = source.firstChild[node]; slot < source.firstChild[node + 1]; slot++)
+        children[slots++] = numbers[source.children[slot]];
+      origins[count] = node;
+      costs[count] = source.costs[node];
+      firstChild[++count] = slots;
+    }
   }
-  return builder.finish(roots, numbers);
+  const roots = source.roots.map((root) => numbers[root]);
+  return { graph: { firstNode, firstChild, children, costs, roots }, origins };
 }

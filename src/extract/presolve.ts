@@ -7,8 +7,8 @@
 //
 // Dominance counts on less being cheaper, so it waits for non-negative costs.
 
-import { withoutPause, type Steps } from './deadline.js';
-import { NetworkBuilder, restrictInSteps, type Derived, type Network } from './network.js';
+import type { Steps } from './deadline.js';
+import { isMonotone, NetworkBuilder, restrict, type Derived, type Network } from './network.js';
 import { TreeSolver } from './tree.js';
 
 /** A smaller problem, and the way back from its solutions. */
@@ -38,12 +38,8 @@ export function unreduced(network: Network): Reduction {
 }
 
 /** Leaves out the nodes that `keep` does not mark. */
-export function exclude(reduction: Reduction, keep: Uint8Array): Reduction {
-  return withoutPause(excludeInSteps(reduction, keep));
-}
-
-export function* excludeInSteps(reduction: Reduction, keep: Uint8Array): Steps<Reduction> {
-  const { network, origins } = yield* restrictInSteps(reduction.network, keep);
+export function* exclude(reduction: Reduction, keep: Uint8Array): Steps<Reduction> {
+  const { network, origins } = yield* restrict(reduction.network, keep);
   return { ...reduction, network, origins: origins.map((node) => reduction.origins[node]) };
 }
 
@@ -54,16 +50,13 @@ export function lift({ origins, folded, original }: Reduction, choices: Int32Arr
   return lifted;
 }
 
-/** Returns nothing if a root has no finite term. */
-export function presolve(start: Reduction): Reduction | undefined {
-  return withoutPause(presolveInSteps(start));
-}
-
 /**
+ * Returns nothing if a root has no finite term.
+ *
  * `hoists` also hands up the least cost of a class that is not one leaf. That exposes more
  * dominance, but on layered graphs the relaxation and the beam do worse on the result.
  */
-export function* presolveInSteps(start: Reduction, hoists = false): Steps<Reduction | undefined> {
+export function* presolve(start: Reduction, hoists = false): Steps<Reduction | undefined> {
   const size = ({ network }: Reduction): number => network.nodeCount + network.children.length;
   for (let current = start; ;) {
     const solver = new TreeSolver(current.network);
@@ -89,7 +82,7 @@ function* reduceOnce(reduction: Reduction, solver: TreeSolver, hoists: boolean):
   const { network, origins, original } = reduction;
   const { classCount, firstNode, firstChild, children, costs } = network;
   const { members, componentOf } = solver.components;
-  const monotone = costs.every((cost) => cost >= 0);
+  const monotone = isMonotone(network);
   const usable = findUsable(network, solver.choices);
   const forced = yield* findForced(network, usable);
   const folded = reduction.folded.slice();
@@ -143,13 +136,7 @@ function* reduceOnce(reduction: Reduction, solver: TreeSolver, hoists: boolean):
     for (const candidate of candidates) for (const child of candidate.children) named[child] = 1;
     const isPrivate = !named[current] && !forced[current] && hasOneUser(network, current);
     const isLeaf = candidates.length === 1 && candidates[0].children.length === 0;
-    const cheapest = candidates.reduce(
-      (cost, candidate) => Math.min(cost, candidate.cost),
-      Infinity,
-    );
-    // A large negative cost would round away those of its rivals.
-    const isExact = cheapest >= 0 || candidates.length === 1;
-    const least = (isPrivate || forced[current]) && (hoists || isLeaf) && isExact ? cheapest : 0;
+    const least = (isPrivate || forced[current]) && (hoists || isLeaf) ? hoistable(candidates) : 0;
     if (forced[current]) offset += least;
     else surcharges[current] = least;
     if (candidates.length === 1 && candidates[0].cost === least && !named[current]) {
@@ -169,7 +156,14 @@ function* reduceOnce(reduction: Reduction, solver: TreeSolver, hoists: boolean):
   }
   const reduced = { ...builder.finish(roots, numbers), offset, folded, original };
   yield;
-  return yield* excludeInSteps(reduced, new Uint8Array(reduced.network.nodeCount).fill(1));
+  return yield* exclude(reduced, new Uint8Array(reduced.network.nodeCount).fill(1));
+}
+
+/** The cost that a class can hand up to its users. */
+function hoistable(candidates: readonly Candidate[]): number {
+  const cheapest = candidates.reduce((least, { cost }) => Math.min(least, cost), Infinity);
+  // A large negative cost would round away those of its rivals.
+  return cheapest >= 0 || candidates.length === 1 ? cheapest : 0;
 }
 
 function findUsable(network: Network, choices: Int32Array): Uint8Array {

@@ -2,10 +2,10 @@
 // been taken or rejected, what is left splits into k branches: the i-th keeps n₁ … nᵢ₋₁ and excludes
 // nᵢ. Both are exclusions of nodes, so any extractor can search a branch.
 
-import { InputError } from '../errors.js';
+import { InputError, NoImplementationError } from '../errors.js';
 import type { Deadline } from './deadline.js';
 import type { Extraction } from './graph.js';
-import { TOLERANCE } from './incumbent.js';
+import { conclude } from './incumbent.js';
 import type { Network } from './network.js';
 import { solve, type Task } from './solve.js';
 import { walk } from './validate.js';
@@ -25,24 +25,17 @@ interface Branch {
   best?: Extraction;
 }
 
-export interface Ranking {
-  readonly accepted: Extraction[];
-  readonly rejected: number;
-  /** Whether there are no others. */
-  readonly exhausted: boolean;
-}
-
 /** A branch may take this many times its even share of the time, since most need far less. */
 const GENEROSITY = 4;
 
+/** Up to `count` extractions that are not rejected, and at least one. */
 export async function rank(
   task: Task,
-  allowed: Uint8Array | undefined,
   first: Extraction,
   count: number,
   reject: Rejection | undefined,
   deadline: Deadline,
-): Promise<Ranking> {
+): Promise<Extraction[]> {
   const open: Branch[] = [
     { parent: undefined, cut: [], position: -1, bound: first.lowerBound, best: first },
   ];
@@ -50,11 +43,10 @@ export async function rank(
   const seen = new Set<string>();
   let rejected = 0;
   while (accepted.length < count) {
-    const next = await cheapest(task, allowed, open, count - accepted.length, deadline);
+    const next = await cheapest(task, open, count - accepted.length, deadline);
     if (!next?.best) break;
     const lowerBound = open.reduce((least, { bound }) => Math.min(least, bound), next.best.cost);
-    const optimal = lowerBound >= next.best.cost - TOLERANCE * Math.abs(next.best.cost);
-    const extraction = { ...next.best, lowerBound: optimal ? next.best.cost : lowerBound, optimal };
+    const extraction = conclude(next.best, lowerBound);
     open.splice(open.indexOf(next), 1);
 
     // Parents come first, so that keeping a node also keeps its class in use, and branches do not overlap.
@@ -77,14 +69,16 @@ export async function rank(
     next.best = undefined;
   }
   // A quick extractor, or one short of time, may find a cheaper extraction after a dearer one.
-  accepted.sort((a, b) => a.cost - b.cost);
-  return { accepted, rejected, exhausted: open.length === 0 && accepted.length < count };
+  if (accepted.length > 0) return accepted.sort((a, b) => a.cost - b.cost);
+  const ending = open.length === 0 ? 'there are no others' : 'then the search was stopped';
+  throw new NoImplementationError(
+    `${rejected} extraction${rejected === 1 ? ' was' : 's were'} rejected, and ${ending}`,
+  );
 }
 
 /** Searches the branches that could hold the cheapest extraction, and returns the one that does. */
 async function cheapest(
   task: Task,
-  allowed: Uint8Array | undefined,
   open: Branch[],
   wanted: number,
   deadline: Deadline,
@@ -98,8 +92,7 @@ async function cheapest(
     if (branch.bound >= costOf(leader) || !(await deadline.proceed())) break;
     const share = Math.min(1 / 2, GENEROSITY / (wanted * (unsearched.length - done)));
     const result = await solve(
-      task,
-      nodesOf(task.network, allowed, branch),
+      { ...task, allowed: nodesOf(task, branch) },
       deadline.portion(share),
     );
     if ('barrenRoot' in result) {
@@ -128,11 +121,8 @@ function hasRival({ firstNode, owners }: Network, node: number): boolean {
   return firstNode[owners[node] + 1] - firstNode[owners[node]] > 1;
 }
 
-function nodesOf(
-  { nodeCount, firstNode, owners }: Network,
-  allowed: Uint8Array | undefined,
-  branch: Branch,
-): Uint8Array {
+function nodesOf({ network, allowed }: Task, branch: Branch): Uint8Array {
+  const { nodeCount, firstNode, owners } = network;
   const nodes = allowed?.slice() ?? new Uint8Array(nodeCount).fill(1);
   for (let level = branch; level.parent; level = level.parent) {
     for (const kept of level.cut.slice(0, level.position)) {

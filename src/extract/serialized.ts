@@ -59,6 +59,8 @@ export function readEGraph(
     const place = json?.placesOf(...keys).at(-1) ?? json?.placesOf()[0];
     return new InputError(place || file === undefined ? cause : `${file}: ${cause}`, place);
   };
+  const refuseNode = (id: string, cause: string, ...keys: string[]): InputError =>
+    refuse(`node ${show(id)} ${cause}`, 'nodes', id, ...keys);
   const content: unknown = json ? json.value : source;
   if (!isObject(content) || !isObject(content.nodes))
     throw refuse('expected an object with "nodes", which maps ids to nodes', 'nodes');
@@ -67,8 +69,7 @@ export function readEGraph(
   const classOfNode = new Map<string, number>();
   const kept: { id: string; fields: Fields; owner: number }[] = [];
   for (const [id, fields] of Object.entries(content.nodes)) {
-    if (!isObject(fields) || !isId(fields.eclass))
-      throw refuse(`node ${show(id)} has no "eclass"`, 'nodes', id);
+    if (!isObject(fields) || !isId(fields.eclass)) throw refuseNode(id, 'has no "eclass"');
     const owner = classes.get(String(fields.eclass)) ?? classes.size;
     classes.set(String(fields.eclass), owner);
     // A child names a node but stands for its class, so it may name one that is subsumed.
@@ -87,23 +88,13 @@ export function readEGraph(
   const children: number[] = [];
   nodes.forEach(({ id, fields: { cost = 1, children: operands = [] } }, node) => {
     if (typeof cost !== 'number' || !Number.isFinite(cost))
-      throw refuse(
-        `node ${show(id)} costs ${show(cost)}, which is no finite number`,
-        'nodes',
-        id,
-        'cost',
-      );
+      throw refuseNode(id, `costs ${show(cost)}, which is no finite number`, 'cost');
     if (!Array.isArray(operands))
       throw refuse(`the "children" of node ${show(id)} are not a list`, 'nodes', id, 'children');
     for (const operand of operands) {
       const child = isId(operand) ? classOfNode.get(String(operand)) : undefined;
       if (child === undefined)
-        throw refuse(
-          `node ${show(id)} has the child ${show(operand)}, which names no node`,
-          'nodes',
-          id,
-          'children',
-        );
+        throw refuseNode(id, `has the child ${show(operand)}, which names no node`, 'children');
       children.push(child);
     }
     costs[node] = cost;
@@ -135,7 +126,11 @@ export function readEGraph(
     throw refuse(`the root ${show(id)} names no class. ${hint}`, ...rootKeys);
   });
   return {
-    ...{ firstNode, firstChild, children: Int32Array.from(children), costs, roots: rootClasses },
+    firstNode,
+    firstChild,
+    children: Int32Array.from(children),
+    costs,
+    roots: rootClasses,
     classIds: [...classes.keys()],
     nodeIds: nodes.map(({ id }) => id),
     ops: nodes.map(({ id, fields: { op } }) => (isId(op) ? String(op) : id)),

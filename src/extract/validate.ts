@@ -61,6 +61,11 @@ export function validate(graph: PricedGraph, choices: Int32Array): Solution {
   const { order, cycles } = walk(graph, choices);
   if (cycles.length > 0)
     throw new EggwrightError(`invalid extraction: a cycle of classes ${cycles[0]}`);
+  return solutionOf(graph, choices, order);
+}
+
+/** @param order That of a walk without cycles. */
+export function solutionOf(graph: PricedGraph, choices: Int32Array, order: number[]): Solution {
   const used = new Int32Array(graph.firstNode.length - 1).fill(-1);
   let cost = 0;
   for (const current of order) {

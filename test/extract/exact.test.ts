@@ -105,7 +105,7 @@ describe('on layered graphs too large for exhaustive search', () => {
     'every sweep brackets the optimum of the flow program, seed %i',
     async (seed) => {
       const { graph, optimum } = await solved(seed);
-      const { network, offset } = presolve(unreduced(toNetwork(graph)))!;
+      const { network, offset } = withoutPause(presolve(unreduced(toNetwork(graph))))!;
       const relaxation = withoutPause(Relaxation.of(network));
       for (let step = 0; step < 10; step++) withoutPause(relaxation.step());
       expect(relaxation.bound + offset).toBeLessThanOrEqual(optimum + 1e-6);
@@ -131,7 +131,9 @@ describe('on layered graphs too large for exhaustive search', () => {
 describe('on knotted graphs', () => {
   const cases = seeds(300).map((seed) => {
     const graph = toNetwork(knottedGraph(seed, 8, 0));
-    const { network } = exclude(unreduced(graph), new Uint8Array(graph.nodeCount).fill(1));
+    const { network } = withoutPause(
+      exclude(unreduced(graph), new Uint8Array(graph.nodeCount).fill(1)),
+    );
     const extractions = allExtractions(network);
     return { seed, network, extractions };
   });

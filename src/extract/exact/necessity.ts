@@ -7,8 +7,8 @@
 // - a node goes if another of its class, with the terms for what only that one needs, costs no more.
 
 import type { Steps } from '../deadline.js';
-import type { Network } from '../network.js';
-import { excludeInSteps, presolveInSteps, type Reduction } from '../presolve.js';
+import { isMonotone, type Network } from '../network.js';
+import { exclude, presolve, type Reduction } from '../presolve.js';
 import { TreeSolver } from '../tree.js';
 
 /** The sets are bits, so their memory and time grow as classes times edges. */
@@ -20,7 +20,7 @@ const LONGEST_TERM = 48;
 
 /** Takes a presolved graph, and repeats both presolves while they help each other. */
 export function* strengthen(start: Reduction): Steps<Reduction> {
-  let current = (yield* presolveInSteps(start, true)) ?? start;
+  let current = (yield* presolve(start, true)) ?? start;
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const { network } = current;
     if ((network.classCount / 32) * (network.nodeCount + network.children.length) > MOST_WORDS)
@@ -31,7 +31,7 @@ export function* strengthen(start: Reduction): Steps<Reduction> {
     const roots = needs.findForced();
     if (roots.length === network.roots.length && keep.every(Boolean)) break;
     const rooted = { ...current, network: { ...network, roots } };
-    const next = yield* presolveInSteps(yield* excludeInSteps(rooted, keep), true);
+    const next = yield* presolve(yield* exclude(rooted, keep), true);
     if (!next) throw new Error('presolve lost the last term of a root');
     current = next;
     if (current.network.nodeCount > 0.99 * network.nodeCount) break;
@@ -103,7 +103,7 @@ class Needs {
   /** The cheapest trees always stay, so every replacement is made of nodes that stay. */
   *findUseful(): Steps<Uint8Array> {
     const { classCount, nodeCount, firstNode, costs } = this.network;
-    const monotone = costs.every((cost) => cost >= 0);
+    const monotone = isMonotone(this.network);
     const keep = new Uint8Array(nodeCount);
     for (let current = 0; current < classCount; current++) {
       const best = this.trees.choices[current];

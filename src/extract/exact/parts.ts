@@ -3,11 +3,11 @@
 
 import { DisjointSets } from '../../disjoint-sets.js';
 import type { Steps } from '../deadline.js';
-import { groupBy, NetworkBuilder, type Derived, type Network } from '../network.js';
+import { groupBy, subgraph, toNetwork, type Derived, type Network } from '../network.js';
 
 /** The parts, smallest first, or none if the graph is in one piece. The roots must reach every class. */
 export function* split(network: Network): Steps<Derived[]> {
-  const { classCount, firstNode, firstChild, children, costs } = network;
+  const { classCount, nodeCount, firstNode, firstChild, children } = network;
   const sets = new DisjointSets(classCount);
   for (let current = 0; current < classCount; current++) {
     if (current % 4096 === 4095) yield;
@@ -23,23 +23,15 @@ export function* split(network: Network): Steps<Derived[]> {
   const isRoot = new Uint8Array(classCount);
   for (const root of network.roots) isRoot[root] = 1;
   const numbers = new Int32Array(classCount);
+  const all = new Uint8Array(nodeCount).fill(1);
   const parts: Derived[] = [];
   for (let leader = 0; leader < classCount; leader++) {
     if (first[leader] === first[leader + 1]) continue;
     const own = members.subarray(first[leader], first[leader + 1]);
-    const builder = new NetworkBuilder();
-    for (const current of own) {
-      for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
-        for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
-          builder.addChild(children[slot]);
-        }
-        builder.endNode(costs[node], node);
-      }
-      numbers[current] = builder.endClass();
-      if (numbers[current] % 4096 === 0) yield;
-    }
     const roots = own.filter((current) => isRoot[current]);
-    parts.push(builder.finish(roots, numbers));
+    const { graph, origins } = subgraph({ ...network, roots }, own, all, numbers);
+    yield;
+    parts.push({ network: toNetwork(graph), origins });
   }
   return parts.sort((a, b) => a.network.nodeCount - b.network.nodeCount);
 }

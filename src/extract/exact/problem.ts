@@ -4,9 +4,9 @@ import { Allowance, withoutPause, type Deadline, type Steps } from '../deadline.
 import { chooseGreedily } from '../greedy.js';
 import type { Incumbent } from '../incumbent.js';
 import { improveLocally } from '../local.js';
-import { excludeInSteps, lift, presolveInSteps, unreduced, type Reduction } from '../presolve.js';
+import { exclude, lift, presolve, unreduced, type Reduction } from '../presolve.js';
 import { TreeSolver } from '../tree.js';
-import type { Network } from '../network.js';
+import { floorOf, type Network } from '../network.js';
 import { strengthen } from './necessity.js';
 
 /** The greedy pass cannot be paused, so past this many nodes the tree pass stands in for it. */
@@ -63,7 +63,7 @@ export class Problem {
       nodeBounds[node] < cutoff ? 1 : 0,
     );
     if (keep.reduce((sum, kept) => sum + kept, 0) >= share * keep.length) return false;
-    const smaller = yield* presolveInSteps(yield* excludeInSteps(this.core, keep));
+    const smaller = yield* presolve(yield* exclude(this.core, keep));
     if (smaller) this.adopt(thorough ? yield* strengthen(smaller) : smaller);
     else incumbent.raise(Infinity);
     return true;
@@ -71,10 +71,9 @@ export class Problem {
 
   adopt(core: Reduction): void {
     this.core = core;
-    const { costs, nodeCount, classCount } = core.network;
+    const { nodeCount, classCount } = core.network;
     if (nodeCount === 0) this.offer(new Int32Array(classCount));
-    const floor = costs.reduce((sum, cost) => sum + Math.min(cost, 0), core.offset);
-    this.incumbent.raise(nodeCount === 0 ? Infinity : floor);
+    this.incumbent.raise(nodeCount === 0 ? Infinity : floorOf(core.network, core.offset));
   }
 }
 

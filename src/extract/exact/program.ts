@@ -2,12 +2,12 @@
 
 import { withoutPause, type Deadline, type Steps } from '../deadline.js';
 import { TOLERANCE } from '../incumbent.js';
-import type { Network } from '../network.js';
+import { isMonotone, type Network } from '../network.js';
 import { walk } from '../validate.js';
 import type { Basis, Report } from './highs-run.mjs';
 import { Program, solveProgram } from './highs.js';
 import type { Problem } from './problem.js';
-import { separate } from './separation.js';
+import { findEscapes, separate } from './separation.js';
 import type { Unfolding } from './unfold.js';
 
 /** Cutting stops after so many rounds in a row that close less than this share of the gap. */
@@ -23,7 +23,6 @@ const BLUR = 1e-13;
 export class Formulation {
   private readonly program = new Program();
   private readonly network: Network;
-  private readonly monotone: boolean;
   private basis?: Basis;
   /** No better extraction has a node whose cost has this magnitude, or more. */
   private ceiling = Infinity;
@@ -34,7 +33,6 @@ export class Formulation {
     private readonly unfolding?: Unfolding,
   ) {
     this.network = problem.core.network;
-    this.monotone = this.network.costs.every((cost) => cost >= 0);
   }
 
   *write(landmarks: readonly number[][]): Steps<void> {
@@ -112,7 +110,7 @@ export class Formulation {
         if (!point) return;
         const isChosen = (node: number): boolean => point[node] > 0.5;
         problem.prefer(isChosen);
-        isCyclic = !unfolding && cutCycles(program, network, isChosen, this.monotone);
+        isCyclic = !unfolding && cutCycles(program, network, isChosen);
       };
       const start = new Float64Array(network.nodeCount);
       const near = withoutPause(problem.project());
@@ -154,7 +152,7 @@ function* addFlows(program: Program, { network, origins }: Unfolding): Steps<voi
 function* addChoices(program: Program, network: Network): Steps<void> {
   const { classCount, nodeCount, owners } = network;
   const roots = new Set(network.roots);
-  const monotone = network.costs.every((cost) => cost >= 0);
+  const monotone = isMonotone(network);
   for (let current = 0; current < classCount; current++) program.addColumn(0);
   for (let current = 0; current < classCount; current++) {
     if (current % 1024 === 1023) yield;
@@ -179,27 +177,19 @@ function cutCycles(
   program: Program,
   network: Network,
   isChosen: (node: number) => boolean,
-  monotone: boolean,
 ): boolean {
-  const { classCount, nodeCount, owners, firstChild, children } = network;
+  const { classCount, nodeCount, owners } = network;
   const choices = new Int32Array(classCount).fill(-1);
   for (let node = 0; node < nodeCount; node++) if (isChosen(node)) choices[owners[node]] = node;
   // A cycle that no root reaches matters only if it can lower the cost.
-  const roots = monotone
+  const roots = isMonotone(network)
     ? network.roots
     : choices.filter((node) => node >= 0).map((node) => owners[node]);
   const { cycles } = walk({ ...network, roots }, choices);
   for (const cycle of cycles) {
     forbidCycle(program, network, cycle);
     // If one class of a set is used, then some class of it has a node with no child in the set.
-    const members = new Set(cycle);
-    const escapes = cycle
-      .flatMap((member) => nodesOf(network, member))
-      .filter((node) =>
-        children
-          .subarray(firstChild[node], firstChild[node + 1])
-          .every((child) => !members.has(child)),
-      );
+    const escapes = findEscapes(network, cycle);
     for (const member of cycle) program.addRow(0, escapes, [nodeCount + member], Infinity);
   }
   return cycles.length > 0;

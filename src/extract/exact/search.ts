@@ -7,7 +7,7 @@
 // Every stage is limited by a count of its work, so only the deadline can change the result.
 
 import type { Deadline } from '../deadline.js';
-import { findUnit, Incumbent } from '../incumbent.js';
+import { Incumbent } from '../incumbent.js';
 import type { Derived } from '../network.js';
 import { split } from './parts.js';
 import { Problem, project } from './problem.js';
@@ -113,12 +113,7 @@ async function* searchParts(
   try {
     for (const piece of pieces) {
       const start = await deadline.run(project({ ...piece, original: core.network }, choices));
-      const own = new Incumbent(
-        piece.network,
-        start,
-        outside,
-        Math.max(incumbent.unit, findUnit(piece.network.costs)),
-      );
+      const own = new Incumbent(piece.network, start, outside, incumbent.unit);
       parts.push({ piece, own, stages: search(new Problem(own), schedule, deadline) });
     }
     for (let open = parts, allotted = deadline; open.length > 0 && !incumbent.proven;) {

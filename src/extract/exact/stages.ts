@@ -1,6 +1,7 @@
 // The stages that bound a problem and shrink its core, with what they hand on to each other.
 
 import type { Deadline } from '../deadline.js';
+import { isMonotone } from '../network.js';
 import { Random } from '../random.js';
 import { canSweep, Frontier } from './frontier.js';
 import { Landmarks } from './landmarks.js';
@@ -46,7 +47,7 @@ export class Stages {
   ) {}
 
   get isMonotone(): boolean {
-    return this.problem.core.network.costs.every((cost) => cost >= 0);
+    return isMonotone(this.problem.core.network);
   }
 
   /** Whether the last round found the core fit for the dynamic program. */

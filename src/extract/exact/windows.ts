@@ -5,7 +5,7 @@ import type { Deadline } from '../deadline.js';
 import { canSweep, Frontier, type SweepLimits } from './frontier.js';
 import type { Incumbent } from '../incumbent.js';
 import type { Network } from '../network.js';
-import { excludeInSteps, lift, presolveInSteps, unreduced } from '../presolve.js';
+import { exclude, lift, presolve, unreduced } from '../presolve.js';
 import { findRegions, type Regions } from './regions.js';
 import { Relaxation } from './relaxation.js';
 import { walk } from '../validate.js';
@@ -96,8 +96,8 @@ async function solveWindow(
   deadline: Deadline,
 ): Promise<void> {
   const { keep, roots } = holdTheRest(incumbent.network, regions, incumbent.best.choices, window);
-  const held = await deadline.run(excludeInSteps(unreduced({ ...incumbent.network, roots }), keep));
-  const reduction = await deadline.run(presolveInSteps(held));
+  const held = await deadline.run(exclude(unreduced({ ...incumbent.network, roots }), keep));
+  const reduction = await deadline.run(presolve(held));
   if (!reduction) return;
   const relaxation = await deadline.run(Relaxation.of(reduction.network));
   if (!canSweep(relaxation)) return;
