@@ -36,6 +36,32 @@ export class ToolchainError extends EggwrightError {
   override name = 'ToolchainError';
 }
 
+/** @internal Of anything that a caller's code may throw. */
+export const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message : String(error);
+
+/** @internal */
+export interface Problem {
+  readonly message: string;
+  readonly place?: Place;
+}
+
+/** @internal Later problems are mostly echoes of the first ones. */
+export const PROBLEMS_SHOWN = 10;
+
+/** @internal The first problem in the text, with the next ones under its message. */
+export function listProblems(problems: readonly Problem[]): InputError {
+  const byPlace = ({ place: one }: Problem, { place: other }: Problem): number =>
+    (one?.line ?? 0) - (other?.line ?? 0) || (one?.column ?? 0) - (other?.column ?? 0);
+  const [first, ...others] = problems
+    .toSorted(byPlace)
+    .slice(0, PROBLEMS_SHOWN)
+    .map((it) => (it instanceof InputError ? it : new InputError(it.message, it.place)));
+  for (const { message } of others) first.message += `\n${message}`;
+  if (problems.length > PROBLEMS_SHOWN) first.message += '\nThere are more errors.';
+  return first;
+}
+
 const EXCERPT_WIDTH = 160;
 
 function locate(message: string, { file, line, column, text }: Place): string {

@@ -1,6 +1,6 @@
 // Runs several extractors on several graphs, and holds each result against the best known.
 
-import { EggwrightError, InputError } from '../errors.js';
+import { EggwrightError, InputError, messageOf } from '../errors.js';
 import type { Extractor, ExtractorName } from './extractor.js';
 import type { PricedGraph } from './graph.js';
 import { extract } from './index.js';
@@ -126,12 +126,7 @@ async function run(
       (typeof extractor === 'string' && !(error instanceof EggwrightError))
     )
       throw error;
-    return {
-      ...row,
-      seconds: seconds(),
-      optimal: false,
-      error: error instanceof Error ? error.message : String(error),
-    };
+    return { ...row, seconds: seconds(), optimal: false, error: messageOf(error) };
   }
 }
 

@@ -1,7 +1,7 @@
 // Reads a .rules file. Each line is read on its own, so that one pass reports several mistakes.
 
 import type { Domain } from '../domain.js';
-import { InputError } from '../errors.js';
+import { InputError, listProblems, PROBLEMS_SHOWN } from '../errors.js';
 import { type Assumption, readAssumption } from '../knowledge/assumptions.js';
 import type { Rule } from '../rule.js';
 import { Line } from '../syntax/line.js';
@@ -11,7 +11,6 @@ import { buildRules, hasArrow, type RuleLine, splitRule } from './rule-line.js';
 
 const MOST_CHARACTERS = 10_000_000;
 const MOST_RULES = 50_000;
-const ERRORS_SHOWN = 10;
 const RULE_START = /^ *(?!(?:cost|arity|interface|phase|fold) [^>\n]*$)[^ #\n]/gm;
 
 /** The domain that a `.rules` file describes, from its text or its bytes. `file` is what errors call it. */
@@ -37,7 +36,7 @@ export function parseRules(
   const written: (RuleLine & { readonly phase: string | undefined })[] = [];
   const assumed: Line[] = [];
   for (const [position, content] of text.split('\n').entries()) {
-    if (errors.length > ERRORS_SHOWN) break;
+    if (errors.length > PROBLEMS_SHOWN) break;
     if (content === '') continue;
     attempt(() => {
       const line = new Line(content, position + 1, file);
@@ -53,7 +52,7 @@ export function parseRules(
   const given = new Set(written.map(({ name }) => name));
   const owners = new Map<string, Line>();
   const rules: Rule[] = [];
-  const enough = errors.length + ERRORS_SHOWN;
+  const enough = errors.length + PROBLEMS_SHOWN;
   for (const entry of written) {
     if (errors.length > enough) break;
     attempt(() => {
@@ -67,7 +66,7 @@ export function parseRules(
     if (errors.length > enough) break;
     attempt(() => assumptions.push(readAssumption(domain, line, line.pieces.slice(1))));
   }
-  if (errors.length > 0) throw gather(errors);
+  if (errors.length > 0) throw listProblems(errors);
   return domain.with(rules, assumptions);
 }
 
@@ -97,14 +96,4 @@ function checkCount(text: string, file: string | undefined): void {
     const cause = `there are more than ${MOST_RULES} rules, which is the limit`;
     throw new InputError(cause, placeAt(text, index, file));
   }
-}
-
-/** The first error in the text, with the next ones under its message. */
-function gather(errors: readonly InputError[]): InputError {
-  const [first, ...others] = errors.toSorted(
-    (one, other) => (one.place?.line ?? 0) - (other.place?.line ?? 0),
-  );
-  for (const { message } of others.slice(0, ERRORS_SHOWN - 1)) first.message += `\n${message}`;
-  if (errors.length > ERRORS_SHOWN) first.message += '\nThere are more errors.';
-  return first;
 }

@@ -1,17 +1,11 @@
 // Within a front end a mistake is a value, so that one pass can report several of them.
 import * as Either from 'fp-ts/lib/Either.js';
-import { InputError, type Place } from '../errors.js';
+import { listProblems, type Place, type Problem } from '../errors.js';
 import type { Name } from './tokens.js';
 
-export interface Problem {
-  readonly message: string;
-  readonly place?: Place;
-}
+export { type Problem, PROBLEMS_SHOWN } from '../errors.js';
 
 export type Checked<Value> = Either.Either<readonly Problem[], Value>;
-
-/** Later problems are mostly echoes of the first ones. */
-export const PROBLEMS_SHOWN = 10;
 
 export function refuse(message: string, place?: Place): Checked<never> {
   return Either.left([{ message, place }]);
@@ -33,13 +27,7 @@ export function gather<Value>(results: readonly Checked<Value>[]): Checked<Value
 /** The value; or else throws one error that lists the problems in the order of the text. */
 export function orThrow<Value>(result: Checked<Value>): Value {
   if (Either.isRight(result)) return result.right;
-  const [first, ...others] = [...result.left].sort(byPlace);
-  const error = new InputError(first.message, first.place);
-  for (const { message, place } of others.slice(0, PROBLEMS_SHOWN - 1)) {
-    error.message += `\n${new InputError(message, place).message}`;
-  }
-  if (others.length >= PROBLEMS_SHOWN) error.message += '\nThere are more errors.';
-  throw error;
+  throw listProblems(result.left);
 }
 
 /** A cross-reference such as " (line 9)", or nothing for a name that has no place. */
@@ -54,8 +42,4 @@ export function suggest(name: string, known: Iterable<string>, plural: string): 
   if (alike !== undefined) return `Names are case-sensitive: did you mean ${alike}?`;
   if (names.length === 0) return `There are no ${plural}.`;
   return `The ${plural} are ${names.slice(0, 20).join(', ')}${names.length > 20 ? ', ...' : '.'}`;
-}
-
-function byPlace({ place: one }: Problem, { place: other }: Problem): number {
-  return (one?.line ?? 0) - (other?.line ?? 0) || (one?.column ?? 0) - (other?.column ?? 0);
 }

@@ -2,10 +2,8 @@
 // gives it one: the owner of a component, or all that take a shared symbol.
 
 import type { Domain } from '../domain.js';
-import { structurallyEqual } from '../egraph/equal.js';
 import type { Term } from '../term.js';
-import type { Evaluator } from './evaluator.js';
-import { formatValue } from './format-value.js';
+import { agree, type Evaluator, formatValue } from './evaluator.js';
 
 interface Member {
   readonly name: string;
@@ -37,11 +35,7 @@ export function combineEvaluators(
       );
       return (
         common.length > 0 &&
-        common.every(
-          ({ name, domain }) =>
-            domain.evaluator?.agree?.(left[name], right[name]) ??
-            structurallyEqual(left[name], right[name]),
-        )
+        common.every(({ name, domain }) => agree(domain.evaluator, left[name], right[name]))
       );
     },
     format: (value) =>

@@ -1,5 +1,6 @@
 // What terms mean: the part of a domain that lets its rules be tested on values.
 
+import { structurallyEqual } from '../egraph/equal.js';
 import type { Attribute, Term } from '../term.js';
 
 export interface Evaluator<Value = unknown> {
@@ -26,4 +27,19 @@ export interface Evaluator<Value = unknown> {
     variable: { readonly rule: string; readonly name: string },
     random: () => number,
   ): Term | string | undefined;
+}
+
+/** @internal */
+export const agree = <Value>(by: Evaluator<Value> | undefined, one: Value, other: Value): boolean =>
+  by?.agree?.(one, other) ?? structurallyEqual(one, other);
+
+/** @internal An evaluator may have no way of its own. */
+export function formatValue<Value>(evaluator: Evaluator<Value> | undefined, value: Value): string {
+  if (evaluator?.format) return evaluator.format(value);
+  if (typeof value !== 'object') return Object.is(value, -0) ? '-0' : String(value);
+  return JSON.stringify(value, (_, part: unknown) =>
+    typeof part === 'bigint' || (typeof part === 'number' && !Number.isFinite(part))
+      ? String(part)
+      : part,
+  );
 }

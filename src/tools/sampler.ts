@@ -10,7 +10,7 @@ import { applicationsOf, isComponentName, NUMBER } from '../syntax/pattern.js';
 import { type Attribute, foldTerm, term, type Term } from '../term.js';
 import type { Evaluator } from './evaluator.js';
 import { instantiate, type Substitution } from './instantiate.js';
-import { pick } from './random.js';
+import { pick, randomByName } from './random.js';
 
 const NUMERALS = ['0', '1', '-1', '2', '3', '-2', '0.5'];
 const OPEN_ARITIES = [0, 1, 2, 3, 4];
@@ -26,11 +26,9 @@ export class Sampler {
   private readonly seen = new Map<Term, void>();
   private subterms: Term[] = [];
 
-  /** `hasValue` keeps out the leaves that mean nothing in the domain, such as numerals in a logic. */
   constructor(
     private readonly domain: Domain,
     private readonly evaluator: Evaluator,
-    private readonly hasValue: (leaf: Term) => boolean,
   ) {
     const uses = [
       ...NUMERALS.map((text) => ({ ...domain.parse(text), arity: 0 })),
@@ -56,7 +54,7 @@ export class Sampler {
     this.constants = distinct(uses.filter(({ arity }) => arity === 0))
       .filter(({ component, attribute }) => component !== NUMBER || attribute !== undefined)
       .map(({ component, attribute }) => term(component, [], attribute))
-      .filter(hasValue);
+      .filter((leaf) => this.hasValue(leaf));
   }
 
   /** Takes terms and attributes from an example, which are well typed where random ones may not be. */
@@ -144,6 +142,16 @@ export class Sampler {
     return this.domain.misuse(name, 0) === undefined && this.hasValue(term(name))
       ? term(name)
       : undefined;
+  }
+
+  /** Keeps out the leaves that mean nothing in the domain, such as numerals in a logic. */
+  private hasValue({ component, attribute }: Term): boolean {
+    try {
+      const node = { component, attribute, inputs: [] };
+      return this.evaluator.evaluate(node, randomByName('')) !== undefined;
+    } catch {
+      return false;
+    }
   }
 
   private attribute(component: string, random: () => number): Attribute | undefined {

@@ -3,8 +3,8 @@
 // The instances are applications that the engine really made, so conditions and computed right-hand
 // sides act as they do in a search.
 
-import { checkDomain, Domain } from '../domain.js';
-import { EggwrightError, InputError } from '../errors.js';
+import { checkDomain, type Domain } from '../domain.js';
+import { EggwrightError, InputError, messageOf } from '../errors.js';
 import type { Equation } from '../explain/log.js';
 import { withEGraph } from '../optimize.js';
 import type { SaturateOptions } from '../options.js';
@@ -12,7 +12,7 @@ import type { Rule } from '../rule.js';
 import type { Term } from '../term.js';
 import { checkWhole } from '../whole.js';
 import type { Evaluator } from './evaluator.js';
-import { randomByName, randomSequence } from './random.js';
+import { randomSequence } from './random.js';
 import { Sampler } from './sampler.js';
 import { readSpecifications, type Specifications } from './specifications.js';
 import { type Counterexample, Trials } from './trials.js';
@@ -68,21 +68,28 @@ export async function checkSoundness<Data, Value = unknown>(
   const evidence = new Evidence<Value>(rules);
   const weigh = (run: Run, key: string): void =>
     evidence.weigh(run, new Trials(evaluator, `${seed} ${key}`, trials));
-  const sampler = new Sampler(untyped, evaluator, (leaf) => hasValue(evaluator, leaf));
+  const sampler = new Sampler(untyped, evaluator);
 
+  const whole = untyped.withRules(rules);
   const runs: Run[] = [];
   for (const roots of readSpecifications(domain, examples)) {
-    runs.push(await apply(untyped, rules, roots, { ...options, nodeLimit }));
+    runs.push(await apply(whole, roots, { ...options, nodeLimit }));
     for (const root of roots) sampler.learn(root);
     for (const { after } of runs[runs.length - 1].equations) sampler.learn(after);
   }
+  // A made-up term may be ill typed, and the domain's code is then free to throw.
+  const asRefusal = (error: unknown): string => {
+    options.signal?.throwIfAborted();
+    return `the domain refused a sample: ${messageOf(error)}`;
+  };
   // Samples are judged first, since their counterexamples are the smaller.
   for (const rule of rules) {
+    const alone = untyped.withRules([rule]);
     const random = randomSequence(`${seed} ${rule.name}`);
     for (let count = 0; count < samples && !evidence.refutes(rule.name); count++) {
       const roots = sampler.sample(rule, random, count === 0);
       const once = { iterationLimit: 1, nodeLimit, signal: options.signal };
-      const run = roots && (await apply(untyped, [rule], roots, once).catch(asRefusal(options)));
+      const run = roots && (await apply(alone, roots, once).catch(asRefusal));
       if (typeof run === 'object') weigh(run, `${rule.name} ${count}`);
       else evidence.excuse(rule.name, run ?? NO_TERMS);
     }
@@ -115,8 +122,7 @@ interface Run {
 }
 
 async function apply(
-  { name, components, analysis, language, assumptions }: Domain,
-  rules: readonly Rule[],
+  domain: Domain,
   roots: readonly Term[],
   options: SaturateOptions,
 ): Promise<Run> {
@@ -125,30 +131,12 @@ async function apply(
   const tolerate = (error: unknown): void => {
     conflict ??= error instanceof Error ? error : new EggwrightError(String(error));
   };
-  const domain = new Domain(name, components, rules, analysis, language).with(rules, assumptions);
   return withEGraph(domain, { explain: true, tolerate }, async (egraph) => {
     for (const root of roots) egraph.add(root);
     await egraph.saturate(options);
     options.signal?.throwIfAborted();
     return { equations: egraph.applications(), conflict };
   });
-}
-
-/** A made-up term may be ill typed, and the domain's code is then free to throw. */
-const asRefusal =
-  ({ signal }: SaturateOptions) =>
-  (error: unknown): string => {
-    signal?.throwIfAborted();
-    return `the domain refused a sample: ${error instanceof Error ? error.message : String(error)}`;
-  };
-
-function hasValue<Value>(evaluator: Evaluator<Value>, { component, attribute }: Term): boolean {
-  try {
-    const node = { component, attribute, inputs: [] };
-    return evaluator.evaluate(node, randomByName('')) !== undefined;
-  } catch {
-    return false;
-  }
 }
 
 interface Tally<Value> {

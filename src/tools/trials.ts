@@ -1,13 +1,11 @@
 // Runs the two sides of an equation on random values.
 
-import { structurallyEqual } from '../egraph/equal.js';
-import { EggwrightError } from '../errors.js';
+import { EggwrightError, messageOf } from '../errors.js';
 import type { Equation } from '../explain/log.js';
 import { formatHead, formatTerm } from '../syntax/format.js';
 import { NUMBER } from '../syntax/pattern.js';
 import { foldTerm, type Term } from '../term.js';
-import type { Evaluator } from './evaluator.js';
-import { formatValue } from './format-value.js';
+import { agree, type Evaluator, formatValue } from './evaluator.js';
 import { randomByName } from './random.js';
 
 export interface Counterexample<Value = unknown> {
@@ -42,12 +40,11 @@ export class Trials<Value> {
 
   /** A counterexample, or else the number of trials in which both sides had a value. */
   compare({ rule, before, after }: Equation): Counterexample<Value> | number {
-    const { evaluator } = this;
     let compared = 0;
     for (const trial of this.trials) {
       const [left, right] = [before, after].map((side) => this.value(rule, side, trial));
       if (left === undefined || right === undefined) continue;
-      if (!(evaluator.agree?.(left, right) ?? structurallyEqual(left, right)))
+      if (!agree(this.evaluator, left, right))
         return this.counterexample(before, after, [left, right], trial);
       compared++;
     }
@@ -63,9 +60,8 @@ export class Trials<Value> {
         try {
           return this.evaluator.evaluate({ component, attribute, inputs }, random);
         } catch (error) {
-          const cause = error instanceof Error ? error.message : String(error);
           throw new EggwrightError(
-            `rule "${rule}": the evaluator threw at ${formatTerm(node)}: ${cause}`,
+            `rule "${rule}": the evaluator threw at ${formatTerm(node)}: ${messageOf(error)}`,
             { cause: error },
           );
         }

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import {
   checkSoundness,
   combine,
@@ -214,4 +214,16 @@ describe.each<[string, Evaluator, string]>([
     const findings = Object.entries(verdicts(report)).filter(([, each]) => each !== 'passed');
     expect(findings, formatSoundness(report)).toEqual([['mistake', 'unsound']]);
   });
+});
+
+test('the rules are read no more often for more samples', async () => {
+  const domain = parseRules('(+ ?a ?b) => (+ ?b ?a)');
+  const readings = async (samples: number) => {
+    const adopt = vi.spyOn(Object.getPrototypeOf(domain), 'adopt');
+    await checkSoundness(domain, { evaluator: arithmetic, samples });
+    const { length } = adopt.mock.calls;
+    adopt.mockRestore();
+    return length;
+  };
+  expect(await readings(20)).toBe(await readings(1));
 });
