@@ -6,7 +6,6 @@ import { InputError } from '../errors.js';
 import { Conflict } from '../explain/contradiction.js';
 import type { Equation, ProofLog } from '../explain/log.js';
 import type { ExplanationStep } from '../explain/steps.js';
-import { restingOn } from '../explain/tracing.js';
 import { toGraphviz } from '../export/graphviz.js';
 import { serialize, type SerializedEGraph } from '../export/serialize.js';
 import type { Inspection } from '../inspect/inspection.js';
@@ -22,7 +21,7 @@ import {
   withDefaults,
   SATURATION_SHARE,
 } from '../options.js';
-import { type Choice, choose, type ExtractResult } from '../result/choose.js';
+import { choose, type ExtractResult } from '../result/choose.js';
 import { type Claim, claimOf } from '../result/claim.js';
 import { tabulate } from '../result/table.js';
 import type { StopReason } from '../saturate/budget.js';
@@ -35,6 +34,9 @@ import { Guard } from './guard.js';
 import { type Change, replay } from './replay.js';
 import { search, type SearchMatch } from './search.js';
 import { needsKnowledge, Store } from './store.js';
+
+/** What tracing the assumptions may take after the time limit. */
+const GRACE_SECONDS = 0.2;
 
 /** A term, its text, or the id of a class. */
 export type TermOrClass = Term | string | number;
@@ -158,20 +160,8 @@ export class EGraph<Data = unknown> {
     const settings = withDefaults(options);
     const terms = listOf(roots).map((root) => this.term(root));
     const ids = terms.map((root) => this.classOf(root));
-    const inspector = this.store.record && this.inspector(ids);
-    const result = await choose(
-      this.guard.reading((store) => tabulate(store, ids)),
-      { ...settings, reject: options.reject },
-      this.domain.rules,
-      this.stopReason,
-    );
-    const assumptions = restingOn(
-      this.assumed,
-      () => this.proofs(),
-      [terms, result.roots],
-      settings,
-    );
-    return { ...result, assumptions, ...this.inspected(inspector, result) };
+    const { result, inspected } = await this.choose(terms, ids, settings, options);
+    return { ...result, ...inspected() };
   }
 
   /** Adds a specification, saturates, and extracts its cheapest implementation, within one time limit. */
@@ -193,15 +183,8 @@ export class EGraph<Data = unknown> {
     );
     const { classes, nodes, iterations } = saturation.report;
     onProgress?.({ phase: 'extract', iterations, classes, nodes, seconds: clock() - start });
-    const table = this.guard.asItIs((store) => tabulate(store, roots));
     const proofs = this.guard.asItIs((store) => store.proofs?.update(store.core.originals()));
-    const inspector = this.store.record && this.inspector(roots);
-    const result = await choose(
-      table,
-      { ...settings, reject: options.reject },
-      this.domain.rules,
-      saturation.stopReason,
-    );
+    const { result, inspected } = await this.choose(terms, roots, settings, options);
     return {
       ...result,
       ...saturation,
@@ -210,10 +193,9 @@ export class EGraph<Data = unknown> {
         ...it,
         optimal: claimOf(saturation, it.optimal).optimal,
       })),
-      assumptions: restingOn(this.assumed, () => this.proofs(), [terms, result.roots], settings),
       seconds: clock() - start,
       explain: explainer(proofs, terms, result.roots),
-      ...this.inspected(inspector, result),
+      ...inspected(),
     };
   }
 
@@ -239,7 +221,7 @@ export class EGraph<Data = unknown> {
   /** The assumptions that the equality of two terms rests on. */
   assumptions(one: TermOrClass, other: TermOrClass): string[] {
     if (!this.areEqual(one, other)) throw new InputError('the two terms are not known to be equal');
-    return restingOn(this.assumed, () => this.proofs(), [[this.term(one)], [this.term(other)]]);
+    return this.restingOn([this.term(one)], [this.term(other)]);
   }
 
   /** The applications of rules that the e-graph's equalities rest on. It needs the option `explain`. */
@@ -296,14 +278,36 @@ export class EGraph<Data = unknown> {
     return ids;
   }
 
-  private inspected(
-    inspector: Inspector<Data> | undefined,
-    choice: Choice<Data>,
-  ): Pick<ExtractResult<Data>, 'inspection' | 'inspector'> | undefined {
-    return (
-      inspector &&
-      (this.options.inspect ? { inspection: inspector.inspect({ choice }) } : { inspector })
+  /** The inspection is made apart, so that its time is not counted as that of the search. */
+  private async choose(
+    terms: readonly Term[],
+    ids: readonly number[],
+    settings: Settings,
+    { reject }: ChoiceOptions<Data>,
+  ): Promise<{
+    result: ExtractResult<Data>;
+    inspected(): Partial<ExtractResult<Data>> | undefined;
+  }> {
+    const inspector = this.store.record && this.inspector(ids);
+    const table = this.guard.reading((store) => tabulate(store, ids));
+    const choice = await choose(table, { ...settings, reject }, this.domain.rules, this.stopReason);
+    const assumptions = this.restingOn(terms, choice.roots, settings);
+    return {
+      result: { ...choice, assumptions },
+      inspected: () =>
+        inspector &&
+        (this.options.inspect ? { inspection: inspector.inspect({ choice }) } : { inspector }),
+    };
+  }
+
+  /** The assumptions by which each term equals its counterpart. If it gets late first, all. */
+  private restingOn(terms: readonly Term[], others: readonly Term[], limit?: Settings): string[] {
+    if (this.assumed.length === 0) return [];
+    const used = this.proofs().assumptions(
+      terms.map((term, at) => [term, others[at]]),
+      limit && (() => limit.clock() > limit.start + limit.timeLimit + GRACE_SECONDS),
     );
+    return this.assumed.map(({ text }) => text).filter((text) => used?.has(text) ?? true);
   }
 
   private proofs(): ProofLog {

@@ -12,9 +12,9 @@ export class Facts<Data> {
   private readonly read: boolean[] = [];
   isReplaying = false;
   private shownToRules = 0;
-  private changed: number[] = [];
+  private readonly changed: number[] = [];
   /** The classes that `modify` has not seen with their present data. */
-  private unmodified: number[] = [];
+  private readonly unmodified: number[] = [];
   /** What a class was last told of itself. If that threw, its data does not say so. */
   told: { id: number; data: Data } | undefined;
 
@@ -50,15 +50,11 @@ export class Facts<Data> {
 
   /** The classes whose data has changed under a reader since the last call. */
   takeChanged(): number[] {
-    const { changed } = this;
-    this.changed = [];
-    return changed;
+    return this.changed.splice(0);
   }
 
   takeUnmodified(): number[] {
-    const { unmodified } = this;
-    this.unmodified = [];
-    return unmodified;
+    return this.unmodified.splice(0);
   }
 
   /** Joins into their classes what these nodes now say. */

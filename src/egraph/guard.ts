@@ -2,8 +2,7 @@
 
 import type { Lease } from '../core/load.js';
 import { EggwrightError, InputError } from '../errors.js';
-import { Conflict } from '../explain/contradiction.js';
-import { contradictionOf } from '../explain/tracing.js';
+import { Conflict, contradictionOf } from '../explain/contradiction.js';
 import type { Store } from './store.js';
 
 export class Guard<Data> {

@@ -35,17 +35,10 @@ export function search<Data>(store: Store<Data>, pattern: Pattern, limit: number
         const read = (register: number): number => batch[at + register];
         matches.push({
           root: read(0),
-          classes: Object.fromEntries(
-            reader.classSlots.map(({ name, register }) => [name, read(register)]),
-          ),
-          lists: Object.fromEntries(
-            reader.listSlots.map(({ name, registers }) => [name, registers.map(read)]),
-          ),
-          attributes: Object.fromEntries(
-            reader.attributeSlots.map(({ name, register }) => [
-              name,
-              reader.attribute(read(register)),
-            ]),
+          classes: byName(reader.classSlots, ({ register }) => read(register)),
+          lists: byName(reader.listSlots, ({ registers }) => registers.map(read)),
+          attributes: byName(reader.attributeSlots, (slot) =>
+            reader.attribute(read(slot.register)),
           ),
         });
       }
@@ -54,3 +47,8 @@ export function search<Data>(store: Store<Data>, pattern: Pattern, limit: number
   }
   return matches;
 }
+
+const byName = <Slot extends { readonly name: string }, Value>(
+  slots: readonly Slot[],
+  valueOf: (slot: Slot) => Value,
+): Record<string, Value> => Object.fromEntries(slots.map((slot) => [slot.name, valueOf(slot)]));

@@ -3,7 +3,8 @@
 import { EggwrightError } from '../errors.js';
 import { formatTerm } from '../syntax/format.js';
 import type { Term } from '../term.js';
-import { describeProof, type Proof } from './proof.js';
+import type { ProofLog } from './log.js';
+import { describeProof, type Proof, proofOf } from './proof.js';
 
 /** A message has a proof of up to this many characters whole, and else only the names of its rules. */
 const LONGEST_SHOWN = 4000;
@@ -40,6 +41,17 @@ export class ContradictionError extends EggwrightError {
         : `the rules ${claim}, so they or these assumptions are false: ${assumptions.join(', ')}`;
     super(proof ? `${heading}${shown(proof)}` : heading);
   }
+}
+
+/** @internal */
+export function contradictionOf(
+  { left, right, assumptions }: Conflict,
+  log: ProofLog | undefined,
+): ContradictionError {
+  const known = log?.areEqual(left, right) ? log : undefined;
+  const used = new Set([...assumptions, ...(known?.assumptions([[left, right]]) ?? [])]);
+  const proof = known && proofOf(left, right, known.explain(left, right));
+  return new ContradictionError(formatTerm(left), formatTerm(right), [...used], proof);
 }
 
 function shown(proof: Proof): string {
