@@ -51,7 +51,7 @@ const INVISIBLE =
   /[\u00ad\u061c\u180e\u200b\u200e\u200f\u202a-\u202e\u2060\u2061\u2066-\u2069\ufeff\x1a]|\ufe0e|\ufe0f/g;
 /** Persian and Indic words are spelled with the two joiners, so within those they stay. */
 const STRAY_JOINER = /(?<![\u0600-\u18af])[\u200c\u200d]|[\u200c\u200d](?![\u0600-\u18af])/g;
-const SPACE = /[\t\v\f\u00a0\u1680\u2000-\u200a\u202f\u205f\u3000]/g;
+const SPACE = /[\t\v\f]|[^\P{Zs} ]/gu;
 const MINUS = /[\u02d7\u2010-\u2015\u2043\u2212\u2796\ufe58\ufe63]/g;
 /** U+2062 is the invisible times of MathML. */
 const TIMES = /[\u00b7\u00d7\u2022\u204e\u2062\u2217\u2219\u22c5\u2715\u2716\u2a09\u2a2f]/g;
@@ -120,7 +120,7 @@ const REST_OF_LINE = /.*/y;
 export function outsideStrings(
   text: string,
   syntax: 'json' | 'terms',
-  change: (piece: string, offset: number) => string,
+  change: (piece: string) => string,
 ): string {
   if (!UNUSUAL.test(text)) return text;
   const marks = syntax === 'json' ? /"/g : /["#[\]]/g;
@@ -128,7 +128,7 @@ export function outsideStrings(
   let [copied, start, depth] = [0, 0, syntax === 'json' ? 1 : 0];
   const finish = (end: number): void => {
     const piece = text.slice(start, end);
-    const changed = change(piece, start);
+    const changed = change(piece);
     if (changed === piece) return;
     pieces.push(text.slice(copied, start), changed);
     copied = end;

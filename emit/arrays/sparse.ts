@@ -1,6 +1,7 @@
 // Sparse matrices in compressed rows: their checks, and their construction from entries in any order.
 import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
+import { zeros } from './checks.js';
 
 /** Compressed sparse rows. The columns of each row ascend, and none comes twice. */
 export interface SparseMatrix {
@@ -73,23 +74,14 @@ export function checkSparse(matrix: SparseMatrix, name = 'the matrix'): void {
     }
 }
 
-function zeros<Made>(Type: new (length: number) => Made, length: number): Made {
-  try {
-    return new Type(length);
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw new InputError(
-      `there is no memory for a sparse matrix with an array of ${length} elements`,
-    );
-  }
-}
+const NO_ROOM = 'There is no memory for a sparse matrix of this size';
 
 /**
  * Where each group starts, one place late: filling group `k` from `starts[k + 1]` on leaves the true
  * starts behind, with no second array of cursors.
  */
 function lateStarts(groups: number, keys: ArrayLike<number>): Int32Array {
-  const starts = zeros(Int32Array, groups + 1);
+  const starts = zeros(Int32Array, groups + 1, NO_ROOM);
   for (let n = 0; n < keys.length; n++) starts[keys[n] + 1]++;
   for (let group = 1, total = 0; group <= groups; group++) {
     const size = starts[group];
@@ -135,8 +127,8 @@ export function sparseFromEntries(
   checkIndices(j, 'column', columns);
 
   const rowStarts = lateStarts(rows, i);
-  const columnIndices = zeros(Int32Array, count);
-  const placed = values && zeros(Float64Array, count);
+  const columnIndices = zeros(Int32Array, count, NO_ROOM);
+  const placed = values && zeros(Float64Array, count, NO_ROOM);
   for (let n = 0; n < count; n++) {
     const at = rowStarts[i[n] + 1]++;
     columnIndices[at] = j[n];
@@ -182,7 +174,7 @@ const LOW = new Uint8Array(Uint16Array.of(1).buffer)[0] === 1 ? 0 : 1;
 
 /** A column and a position make one key of 64 bits, which sorts with no call of a comparison. */
 function sortPairs(columns: Int32Array, values: Float64Array): void {
-  const keys = zeros(BigUint64Array, columns.length);
+  const keys = zeros(BigUint64Array, columns.length, NO_ROOM);
   const halves = new Int32Array(keys.buffer);
   for (let n = 0; n < columns.length; n++) {
     halves[2 * n + LOW] = n;
@@ -226,8 +218,8 @@ export function transposeSparse(matrix: SparseMatrix): SparseMatrix {
   checkSparse(matrix);
   const { rows, columns, rowStarts, columnIndices, values } = matrix;
   const starts = lateStarts(columns, columnIndices);
-  const indices = zeros(Int32Array, columnIndices.length);
-  const moved = values && zeros(Float64Array, values.length);
+  const indices = zeros(Int32Array, columnIndices.length, NO_ROOM);
+  const moved = values && zeros(Float64Array, values.length, NO_ROOM);
   for (let row = 0; row < rows; row++)
     for (let at = rowStarts[row], end = rowStarts[row + 1]; at < end; at++) {
       const to = starts[columnIndices[at] + 1]++;
