@@ -1,14 +1,16 @@
 // Gives each node of a scheduled implementation the tensor that holds its result.
 import { processCount } from '../../emit/distributed/layout.js';
-import type { DistributedTensor } from '../../emit/distributed/program.js';
-import type { Problem } from './candidates/problem.js';
-import type { Chosen } from './components.js';
-import { defaultDistribution, upTo } from './distribution.js';
+import type { DistributedTensor, Distribution } from '../../emit/distributed/program.js';
+import { boundaryLayout, type Problem } from './candidates/problem.js';
+import type { Attribute, Chosen, Layout } from './components.js';
+import { upTo } from './distribution.js';
 import { holder, loopOf } from './schedule.js';
 import type { Value } from './values.js';
 
 /** Whether a node's first child is the storage that it writes into. */
 export const takesStorage = (node: Chosen): boolean => node.attribute.inPlace !== undefined;
+
+type Idle = { readonly tensor: DistributedTensor; from: number; readonly until: number };
 
 export class Buffers {
   readonly inputs: readonly DistributedTensor[];
@@ -48,18 +50,11 @@ export class Buffers {
     });
 
     // An output's storage is idle until the result is first written, and may hold partial sums until then.
-    const idle = new Map<
-      string | undefined,
-      { tensor: DistributedTensor; from: number; until: number }
-    >();
+    const idle = new Map<string | undefined, Idle>();
     roots.forEach((root, position) => {
-      const tensor = this.outputs[position];
-      this.tensors.set(this.origin(root), tensor);
-      idle.set(tensor.name, {
-        tensor,
-        from: 0,
-        until: lifetimes.get(this.origin(root))?.first ?? 0,
-      });
+      const [tensor, origin] = [this.outputs[position], this.origin(root)];
+      this.tensors.set(origin, tensor);
+      idle.set(tensor.name, { tensor, from: 0, until: lifetimes.get(origin)?.first ?? 0 });
     });
     for (const [origin, { first, last }] of lifetimes) {
       if (this.tensors.has(origin)) continue;
@@ -88,28 +83,37 @@ export class Buffers {
 
   private boundary({ name, shape }: Value): DistributedTensor {
     this.names.unique(name);
-    const distribution = defaultDistribution(this.problem.grid, shape.length);
-    return { name, shape, distribution, order: this.problem.boundaryOrder(shape.length) };
+    return { name, shape, ...boundaryLayout(this.problem.setting, shape.length) };
   }
 
-  private temporary(step: Chosen): DistributedTensor {
-    const { graph, grid } = this.problem;
-    const { layout, kernel, assignment = 0, order = layout.order } = step.attribute;
-    const { name, shape } = graph.values[layout.value];
-    const isPartial = kernel !== undefined && layout.summed !== undefined;
-    const spread = isPartial
-      ? this.problem.assignments(graph.kernels[kernel]).tuples[assignment].slice(shape.length)
-      : [];
-    return {
-      name: this.names.unique(isPartial ? `${name}_partial` : name),
-      shape: [...shape, ...spread.map((tuple) => processCount(grid, tuple))],
-      distribution: [...layout.distribution, ...spread],
-      order: [
-        ...(order ?? upTo(shape.length)),
-        ...spread.map((_, position) => shape.length + position),
-      ],
-    };
+  private temporary({ attribute }: Chosen): DistributedTensor {
+    const { value, summed } = attribute.layout;
+    const stem = this.problem.graph.values[value].name + (summed === undefined ? '' : '_partial');
+    return { ...resultOf(this.problem, attribute), name: this.names.unique(stem) };
   }
+}
+
+/** A value in a layout, named by its id too. `spread` has the tuple of each partial mode. */
+export function tensorOf(
+  problem: Problem,
+  layout: Layout,
+  spread: Distribution = [],
+): DistributedTensor {
+  const { name, shape } = problem.graph.values[layout.value];
+  return {
+    name: `${name}#${layout.value}`,
+    shape: [...shape, ...spread.map((tuple) => processCount(problem.grid, tuple))],
+    distribution: [...layout.distribution, ...spread],
+    order: [...(layout.order ?? upTo(shape.length)), ...spread.map((_, at) => shape.length + at)],
+  };
+}
+
+/** What a step writes. Partial sums have a mode for each summed index. */
+export function resultOf(problem: Problem, attribute: Attribute): DistributedTensor {
+  const { layout, kernel: id = 0, assignment = 0, order = layout.order } = attribute;
+  const kernel = layout.summed === undefined ? undefined : problem.graph.kernels[id];
+  const spread = kernel && problem.assignments(kernel).tuples[assignment].slice(kernel.order);
+  return tensorOf(problem, { ...layout, order }, spread);
 }
 
 /** Gives each tensor a name of its own. */

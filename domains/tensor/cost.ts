@@ -1,5 +1,5 @@
 // What a cost model must price. A size is the number of elements in the largest local block.
-import { product } from '../../emit/distributed/layout.js';
+import { product, sizeOf } from '../../emit/distributed/layout.js';
 import { matrixProduct } from '../../emit/distributed/matrix-product.js';
 import type { Move, Reduction } from '../../emit/distributed/program.js';
 import type { Arithmetic } from './values.js';
@@ -34,7 +34,7 @@ export interface CostModel {
   /** The cost of a kernel in its best local orders, from the local extent of each index. */
   kernel(kernel: Arithmetic, inPlace: boolean): (extents: readonly number[]) => number;
   /** The cost of a contraction in given local orders. Without it, each is one untransposed product. */
-  products?(products: Products): number;
+  readonly products?: (products: Products) => number;
   /**
    * What a move or an element-wise step pays on top for reading a block in another order than it is
    * stored in. Orders list the block's modes, fastest first.
@@ -79,8 +79,7 @@ export function productsOf(
 ): Products {
   const [left, right] = operands.map(({ indices }, at) => orders[at].map((mode) => indices[mode]));
   const mapping = matrixProduct(left, right, orders[2], extents);
-  const size = (indices: readonly number[]): number =>
-    indices.reduce((all, index) => all * extents[index], 1);
+  const size = (indices: readonly number[]): number => sizeOf(extents, indices);
   const [a, b] = mapping.swapped ? [right, left] : [left, right];
   return {
     m: size(mapping.rows),

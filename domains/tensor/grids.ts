@@ -70,8 +70,5 @@ async function unsharedCost(task: Task, deadline: Deadline): Promise<number> {
     deadline.check();
     insides.push(inside(problem, value, insides, [], new Set()));
   }
-  const costs = graph.outputs.map(
-    ({ id, shape }) => insides[id].own.cost[problem.space(shape.length).boundary],
-  );
-  return costs.reduce((a, b) => a + b, 0);
+  return graph.outputs.reduce((sum, it) => sum + insides[it.id].own.cost[problem.boundary(it)], 0);
 }

@@ -3,11 +3,11 @@
 import { product } from '../../emit/distributed/layout.js';
 import type { Labels } from '../../src/index.js';
 import type { TensorNames } from './algebra/labels.js';
-import { memo } from './candidates/geometry.js';
 import type { Problem } from './candidates/problem.js';
 import { type Layout, layouts } from './components.js';
 import { formatDistribution } from './distribution.js';
 import { formatKernel } from './lower.js';
+import { memo } from './memo.js';
 import type { Kernel, Value } from './values.js';
 
 export function tensorLabels(problem: Problem, names: TensorNames): Labels<Layout> {

@@ -1,16 +1,18 @@
 // From a chosen implementation to the distributed program form. Every step is one priced node.
 import { match } from 'ts-pattern';
+import { MOVES } from '../../emit/distributed/layout.js';
 import type {
   DistributedProgram,
   DistributedTensor,
   Formula,
+  Move,
   Operation,
 } from '../../emit/distributed/program.js';
 import { Buffers, takesStorage } from './buffers.js';
 import type { Problem } from './candidates/problem.js';
 import { type Chosen, chosenOf, components, type Node } from './components.js';
 import { formatDistribution, upTo } from './distribution.js';
-import { withLifetimes, type Draft } from './memory/lifetimes.js';
+import { type Draft, withLifetimes } from './memory/lifetimes.js';
 import { isSetUp, loopOf, schedule } from './schedule.js';
 import type { Arithmetic, Monomial } from './values.js';
 
@@ -56,30 +58,33 @@ export function lower(
         child.component === 'asStored' || (child === storage && node.component === 'slice'),
     );
     if (isFresh && node.component !== 'slice') {
-      const equation = `allocate ${placed(target)}`;
-      const allocation = {
-        op: 'allocate',
-        target,
-        cost: costOf(storage),
-        equation,
-        ...mark(storage),
-      } as const;
-      if (node.component === 'insert') steps.splice(loopStart++, 0, allocation);
-      else steps.push({ ...allocation, ...place });
+      const fresh = { ...allocation(target, costOf(storage)), ...mark(storage) };
+      if (node.component === 'insert') steps.splice(loopStart++, 0, fresh);
+      else steps.push({ ...fresh, ...place });
     }
     const cost = parts.reduce((sum, part) => sum + costOf(part), costOf(node));
     steps.push({ ...operation(problem, buffers, node), cost, ...place, ...mark(node) });
   }
   const { inputs, outputs } = buffers;
-  const { graph } = problem;
-  const constants = inputs.filter((_, position) =>
-    graph.constants.includes(graph.inputs[position]),
-  );
-  return withLifetimes({ grid: problem.grid, inputs, outputs, constants }, steps);
+  const { graph, grid } = problem;
+  const constants = inputs.filter((_, at) => graph.constants.includes(graph.inputs[at]));
+  return withLifetimes({ grid, inputs, outputs, constants }, steps);
 }
 
-export const placed = ({ name, distribution }: DistributedTensor): string =>
+const placed = ({ name, distribution }: DistributedTensor): string =>
   name + formatDistribution(distribution);
+
+export function allocation(target: DistributedTensor, cost: number): Draft {
+  return { op: 'allocate', target, cost, equation: `allocate ${placed(target)}` };
+}
+
+export function move(op: Move['op'], source: DistributedTensor, target: DistributedTensor): Stated {
+  const equation =
+    op === 'transpose'
+      ? `${target.name} = ${source.name}, stored in the order (${target.order.join(',')})`
+      : `${placed(target)} = ${placed(source)}`;
+  return { op, source, target, equation };
+}
 
 function operation(problem: Problem, buffers: Buffers, node: Chosen): Stated {
   const { kernel = 0, inPlace = false, swapped = false } = node.attribute;
@@ -89,40 +94,19 @@ function operation(problem: Problem, buffers: Buffers, node: Chosen): Stated {
   const mode = problem.graph.kernels[kernel].mode ?? 0;
   const sign = inPlace ? '+=' : '=';
   return match<string, Stated>(node.component)
-    .with('allGather', 'allToAll', 'permutation', 'localRedistribute', (op) => ({
-      op,
-      source,
-      target,
-      equation: `${placed(target)} = ${placed(source)}`,
-    }))
-    .with('transpose', (op) => ({
-      op,
-      source,
-      target,
-      equation: `${target.name} = ${source.name}, stored in the order (${target.order.join(',')})`,
-    }))
-    .with('reduceScatter', 'allReduce', (op) => ({
-      op,
-      source,
-      target,
-      accumulate: inPlace,
-      equation: `${placed(target)} ${sign} sum of ${placed(source)}`,
-    }))
-    .with('slice', (op) => ({
-      op,
-      source,
-      target,
-      mode,
-      equation: `${target.name} = a block of ${source.name}, along mode ${mode}`,
-    }))
-    .with('insert', (op) => ({
-      op,
-      source,
-      target,
-      mode,
-      accumulate: inPlace,
-      equation: `a block of ${target.name}, along mode ${mode}, ${sign} ${source.name}`,
-    }))
+    .with(...MOVES, (op) => move(op, source, target))
+    .with('reduceScatter', 'allReduce', (op) => {
+      const equation = `${placed(target)} ${sign} sum of ${placed(source)}`;
+      return { op, source, target, accumulate: inPlace, equation };
+    })
+    .with('slice', (op) => {
+      const equation = `${target.name} = a block of ${source.name}, along mode ${mode}`;
+      return { op, source, target, mode, equation };
+    })
+    .with('insert', (op) => {
+      const equation = `a block of ${target.name}, along mode ${mode}, ${sign} ${source.name}`;
+      return { op, source, target, mode, accumulate: inPlace, equation };
+    })
     .otherwise(() => localStep(problem.graph.kernels[kernel], sources, target, inPlace, swapped));
 }
 
@@ -133,35 +117,18 @@ export function localStep(
   inPlace: boolean,
   swapped: boolean,
 ): Stated {
-  const { monomials } = kernel;
   const operands = sources.map((tensor, at) => ({ tensor, indices: kernel.operands[at].indices }));
   const target = { tensor: result, indices: upTo(kernel.order) };
-  const equation = formatKernel(
-    kernel,
-    result.name,
-    sources.map(({ name }) => name),
-    inPlace,
-  );
+  const names = sources.map(({ name }) => name);
+  const equation = formatKernel(kernel, result.name, names, inPlace);
   if (kernel.kind === 'contract') {
     const [left, right] = swapped ? operands.toReversed() : operands;
-    return {
-      op: 'contract',
-      coefficient: monomials[0].coefficient,
-      left,
-      right,
-      target,
-      accumulate: inPlace,
-      equation,
-    };
+    const [{ coefficient }] = kernel.monomials;
+    return { op: 'contract', coefficient, left, right, target, accumulate: inPlace, equation };
   }
-  const formula = sumOf(monomials, inPlace ? { operand: operands.length } : undefined);
-  return {
-    op: 'elementwise',
-    formula,
-    operands: inPlace ? [...operands, target] : operands,
-    target,
-    equation,
-  };
+  const accumulator = inPlace ? { operand: operands.push(target) - 1 } : undefined;
+  const formula = sumOf(kernel.monomials, accumulator);
+  return { op: 'elementwise', formula, operands, target, equation };
 }
 
 /** A contraction or an element-wise step as an equation between named tensors. */
@@ -181,26 +148,20 @@ const leaves: Formula[] = [];
 const leaf = (operand: number): Formula => (leaves[operand] ??= { operand });
 
 function sumOf(monomials: readonly Monomial[], start?: Formula): Formula {
-  return monomials.slice(start ? 0 : 1).reduce<Formula>(
-    (left, { coefficient, factors }) => ({
-      operator: coefficient < 0 ? '-' : '+',
-      left,
-      right: productOf({ coefficient: Math.abs(coefficient), factors }),
-    }),
-    start ?? productOf(monomials[0]),
-  );
+  let sum = start ?? productOf(monomials[0]);
+  for (const { coefficient, factors } of monomials.slice(start ? 0 : 1)) {
+    const right = productOf({ coefficient: Math.abs(coefficient), factors });
+    sum = { operator: coefficient < 0 ? '-' : '+', left: sum, right };
+  }
+  return sum;
 }
 
 function productOf({ coefficient, factors }: Monomial): Formula {
   const isBare = coefficient === 1 && factors.length > 0 && !factors[0].divides;
-  return factors.slice(isBare ? 1 : 0).reduce<Formula>(
-    (left, { operand, divides }) => ({
-      operator: divides ? '/' : '*',
-      left,
-      right: leaf(operand),
-    }),
-    isBare ? leaf(factors[0].operand) : { constant: coefficient },
-  );
+  let product = isBare ? leaf(factors[0].operand) : { constant: coefficient };
+  for (const { operand, divides } of factors.slice(isBare ? 1 : 0))
+    product = { operator: divides ? '/' : '*', left: product, right: leaf(operand) };
+  return product;
 }
 
 /** A sum of products needs no brackets. */

@@ -10,10 +10,11 @@ import type {
 import type { StopReason } from '../../src/index.js';
 import { plainSummary } from '../../src/result/summary.js';
 import { Names } from './buffers.js';
+import { type Arrangement, boundaryLayout } from './candidates/problem.js';
 import { charge, productsOf } from './cost.js';
-import { defaultDistribution, upTo } from './distribution.js';
 import type { Addend, Equation, Index, Sum } from './equations.js';
-import { localStep, placed } from './lower.js';
+import { allocation, localStep, move } from './lower.js';
+import { append, memo } from './memo.js';
 import { type Draft, withLifetimes } from './memory/lifetimes.js';
 import type { Found, Task } from './search.js';
 import type { Arithmetic } from './values.js';
@@ -39,24 +40,21 @@ export class PlainPlan {
   private readonly productPrices = new Map<string, number>();
   private readonly names = new Names();
   private readonly named = new Map<string, DistributedTensor>();
-  private readonly boundaries: Pick<DistributedTensor, 'distribution' | 'order'>[] = [];
+  private readonly boundaries: Arrangement[] = [];
+  /** The one whose steps are being written. */
+  private equation: Equation;
 
   constructor(private readonly task: Task) {
     const { inputs, equations, outputs } = task.equations;
     for (const { name, shape } of inputs) this.named.set(name, this.tensor(name, shape));
     for (const { name, sum, extents } of equations)
-      this.named.set(
-        name,
-        this.tensor(
-          name,
-          sum.indices.map((index) => extents[index]),
-        ),
-      );
+      this.named.set(name, this.tensor(name, pick(extents, sum.indices)));
+    [this.equation] = equations;
     const wanted = new Set(outputs);
     for (const equation of equations) {
-      const tensor = this.find(equation.name);
-      if (!wanted.has(equation.name)) this.allocate(tensor);
-      this.addUp(equation, equation.sum, tensor);
+      const { name, sum } = (this.equation = equation);
+      if (!wanted.has(name)) this.allocate(this.find(name));
+      this.addUp(sum, this.find(name));
     }
     const frame = {
       grid: task.grid,
@@ -73,13 +71,13 @@ export class PlainPlan {
     return { ...plainSummary(cost, stopReason), program: this.program, appetites: new Map() };
   }
 
-  private addUp(equation: Equation, { indices, addends }: Sum, tensor: DistributedTensor): void {
+  private addUp({ indices, addends }: Sum, tensor: DistributedTensor): void {
     const target = { tensor, indices };
     let isSet = false;
     /** Element-wise addends, by the indices that they have if they sum over any. */
     const waiting = new Map<string, Term[]>();
     const add = (terms: readonly Term[]): void => {
-      this.step(equation, terms, target, isSet);
+      this.step(terms, target, isSet);
       isSet = true;
     };
     const flush = (terms: readonly Term[]): void => {
@@ -87,47 +85,42 @@ export class PlainPlan {
       const kept = own.filter((index) => indices.includes(index));
       // A step that sums can neither broadcast nor, unless it is a matrix product, add in place.
       if (kept.length === own.length || (kept.length === indices.length && !isSet)) add(terms);
-      else add([{ coefficient: 1, factors: [this.apart(equation, terms, kept)] }]);
+      else add([{ coefficient: 1, factors: [this.apart(terms, kept)] }]);
     };
     for (const addend of addends) {
-      const term = {
-        coefficient: addend.coefficient,
-        factors: this.lastFactors(equation, addend, indices),
-      };
+      const term = { coefficient: addend.coefficient, factors: this.lastFactors(addend, indices) };
       const own = distinctIndices(term.factors);
       const kept = own.filter((index) => indices.includes(index));
       const sums = kept.length < own.length;
       if (sums && isProduct(term.factors, kept))
         (kept.length === indices.length ? add : flush)([term]);
       else {
-        const key = sums ? String(own.sort()) : '';
-        const terms = waiting.get(key) ?? [];
+        const terms = memo(waiting, sums ? String(own.sort()) : '', () => []);
         if (terms.push(term) === MOST_FUSED) flush(terms.splice(0));
-        waiting.set(key, terms);
       }
     }
     for (const terms of waiting.values()) if (terms.length > 0) flush(terms);
   }
 
   /** Where an index is summed, multiplies factors until two are left. */
-  private lastFactors(equation: Equation, addend: Addend, free: readonly Index[]): Held[] {
+  private lastFactors(addend: Addend, free: readonly Index[]): Held[] {
     const factors = addend.factors.map(({ operand, divides }): Held => {
       const { indices } = operand;
       if (operand.kind === 'reference')
         return { tensor: this.find(operand.name), indices, divides };
-      const tensor = this.temporary(equation, 'sum', indices);
-      this.addUp(equation, operand, tensor);
+      const tensor = this.temporary('sum', indices);
+      this.addUp(operand, tensor);
       return { tensor, indices, divides };
     });
     if (factors.length < 3 || distinctIndices(factors).every((index) => free.includes(index)))
       return factors;
 
-    const { extents } = equation;
+    const { extents } = this.equation;
     const waiting = new Map(free.map((index) => [index, 1]));
     const count = ({ indices }: Held, change: number): void => {
       for (const index of new Set(indices)) waiting.set(index, (waiting.get(index) ?? 0) + change);
     };
-    const rest = this.task.algebra ? this.joinAlike(equation, factors) : factors;
+    const rest = this.task.algebra ? this.joinAlike(factors) : factors;
     let product = rest.shift() as Held;
     for (const factor of rest) count(factor, 1);
     while (rest.length > 1) {
@@ -140,37 +133,31 @@ export class PlainPlan {
       const [next] = rest.splice(growths.indexOf(Math.min(...growths)), 1);
       count(next, -1);
       const needed = distinctIndices([product, next]).filter((index) => waiting.get(index));
-      product = this.apart(equation, [{ coefficient: 1, factors: [product, next] }], needed);
+      product = this.apart([{ coefficient: 1, factors: [product, next] }], needed);
     }
     return [product, ...rest];
   }
 
   /** Factors with the same indices are multiplied in one step. */
-  private joinAlike(equation: Equation, factors: readonly Held[]): Held[] {
+  private joinAlike(factors: readonly Held[]): Held[] {
     const groups = new Map<unknown, Held[]>();
-    for (const factor of factors) {
-      const key = factor.divides ? factor : String(factor.indices);
-      if (!groups.get(key)?.push(factor)) groups.set(key, [factor]);
-    }
+    for (const factor of factors)
+      append(groups, factor.divides ? factor : String(factor.indices), factor);
     return [...groups.values()].map((group) =>
       group.length > 1
-        ? this.apart(equation, [{ coefficient: 1, factors: group }], distinctIndices(group))
+        ? this.apart([{ coefficient: 1, factors: group }], distinctIndices(group))
         : group[0],
     );
   }
 
-  private apart(equation: Equation, terms: readonly Term[], indices: readonly Index[]): Held {
-    const held = { tensor: this.temporary(equation, 'product', indices), indices };
-    this.step(equation, terms, held, false);
+  private apart(terms: readonly Term[], indices: readonly Index[]): Held {
+    const held = { tensor: this.temporary('product', indices), indices };
+    this.step(terms, held, false);
     return held;
   }
 
-  private step(
-    { extents: sizes, indexNames }: Equation,
-    terms: readonly Term[],
-    { tensor: target, indices: kept }: Held,
-    inPlace: boolean,
-  ): void {
+  private step(terms: readonly Term[], result: Held, inPlace: boolean): void {
+    const { tensor: target, indices: kept } = result;
     const { grid } = this.task;
     const factors: Held[] = [];
     const operandOf = (factor: Held): number => {
@@ -181,25 +168,20 @@ export class PlainPlan {
     };
     const monomials = terms.map(({ coefficient, factors: own }) => ({
       coefficient,
-      factors: own.map((factor) => ({
-        operand: operandOf(factor),
-        divides: factor.divides ?? false,
-      })),
+      factors: own.map((it) => ({ operand: operandOf(it), divides: it.divides ?? false })),
     }));
     const all = distinctIndices([{ indices: kept }, ...factors]);
     const operands = factors.map(({ indices }) => ({
       indices: indices.map((index) => all.indexOf(index)),
     }));
+    const contracts = terms.length === 1 && all.length > kept.length && isProduct(factors, kept);
     const kernel: Arithmetic = {
-      kind:
-        terms.length === 1 && all.length > kept.length && isProduct(factors, kept)
-          ? 'contract'
-          : 'elementwise',
+      kind: contracts ? 'contract' : 'elementwise',
       monomials,
       operands,
       order: kept.length,
-      extents: all.map((index) => sizes[index]),
-      indexNames: all.map((index) => indexNames[index]),
+      extents: pick(this.equation.extents, all),
+      indexNames: pick(this.equation.indexNames, all),
       landsProduct: false,
     };
     const tupleOf = (index: number): readonly number[] => target.distribution[index] ?? [];
@@ -212,88 +194,57 @@ export class PlainPlan {
     const local = kernel.extents.map((extent, index) =>
       Math.ceil(extent / processCount(grid, tupleOf(index))),
     );
-    const orders = [...sources, target].map(({ order }) => order);
-    const cost = this.price(kernel, local, orders, inPlace);
+    const cost = this.price(kernel, local, [...sources, target], inPlace);
     this.steps.push(Object.assign(localStep(kernel, sources, target, inPlace, false), { cost }));
   }
 
-  private price(
-    kernel: Arithmetic,
-    local: readonly number[],
-    orders: readonly (readonly number[])[],
-    inPlace: boolean,
-  ): number {
+  private price(kernel: Arithmetic, local: number[], all: Arrangement[], inPlace: boolean): number {
     const { model } = this.task;
-    if (kernel.kind !== 'contract' || !model.products) return model.kernel(kernel, inPlace)(local);
+    const { products } = model;
+    if (kernel.kind !== 'contract' || !products) return model.kernel(kernel, inPlace)(local);
+    const orders = all.map(({ order }) => order);
     // The order of a tensor follows from its number of modes.
-    const key = [
-      kernel.operands[0].indices,
-      kernel.operands[1].indices,
-      kernel.order,
-      local,
-      inPlace,
-    ].join(';');
-    const cost =
-      this.productPrices.get(key) ?? model.products(productsOf(kernel, local, orders, inPlace));
-    this.productPrices.set(key, cost);
-    return cost;
+    const key = [...kernel.operands.map((it) => it.indices), kernel.order, local, inPlace];
+    const price = (): number => products(productsOf(kernel, local, orders, inPlace));
+    return memo(this.productPrices, key.join(';'), price);
   }
 
   /** Gathers each mode as far as the two distributions differ, and then keeps a part. */
   private moved(tensor: DistributedTensor, wanted: Distribution): DistributedTensor {
-    if (tensor.distribution.every((tuple, mode) => equalLists(tuple, wanted[mode]))) return tensor;
-    const { grid, model } = this.task;
-    const move = (
-      op: 'allGather' | 'localRedistribute',
-      source: DistributedTensor,
-      distribution: Distribution,
-    ): DistributedTensor => {
-      if (distribution.every((tuple, mode) => equalLists(tuple, source.distribution[mode])))
-        return source;
-      const target = { ...source, name: this.names.unique(tensor.name), distribution };
-      const [from, to] = [source, target].map((it) => processCount(grid, it.distribution.flat()));
-      const tariff = model.transfer(op, Math.max(1, from / to));
-      const cost = charge(tariff, largestBlock(grid, source), largestBlock(grid, target));
-      this.steps.push({
-        op,
-        source,
-        target,
-        cost,
-        equation: `${placed(target)} = ${placed(source)}`,
-      });
-      return target;
-    };
+    if (isIn(tensor, wanted)) return tensor;
     const common = tensor.distribution.map((tuple, mode) => {
       const differs = tuple.findIndex((gridMode, at) => gridMode !== wanted[mode][at]);
       return differs < 0 ? tuple : tuple.slice(0, differs);
     });
-    return move('localRedistribute', move('allGather', tensor, common), wanted);
+    const { grid, model } = this.task;
+    let source = tensor;
+    for (const op of ['allGather', 'localRedistribute'] as const) {
+      const distribution = op === 'allGather' ? common : wanted;
+      if (isIn(source, distribution)) continue;
+      const target = { ...source, name: this.names.unique(tensor.name), distribution };
+      const [from, to] = [source, target].map((it) => processCount(grid, it.distribution.flat()));
+      const tariff = model.transfer(op, Math.max(1, from / to));
+      const cost = charge(tariff, largestBlock(grid, source), largestBlock(grid, target));
+      this.steps.push(Object.assign(move(op, source, target), { cost }));
+      source = target;
+    }
+    return source;
   }
 
-  private temporary(
-    { name, extents }: Equation,
-    kind: string,
-    indices: readonly Index[],
-  ): DistributedTensor {
-    const tensor = this.tensor(
-      `${name}_${kind}`,
-      indices.map((index) => extents[index]),
-    );
-    this.allocate(tensor);
-    return tensor;
+  private temporary(kind: string, indices: readonly Index[]): DistributedTensor {
+    const { name, extents } = this.equation;
+    return this.allocate(this.tensor(`${name}_${kind}`, pick(extents, indices)));
   }
 
-  private allocate(target: DistributedTensor): void {
-    const cost = this.task.model.allocation * largestBlock(this.task.grid, target);
-    this.steps.push({ op: 'allocate', target, cost, equation: `allocate ${placed(target)}` });
+  private allocate(target: DistributedTensor): DistributedTensor {
+    const { grid, model } = this.task;
+    this.steps.push(allocation(target, model.allocation * largestBlock(grid, target)));
+    return target;
   }
 
   private tensor(name: string, shape: readonly number[]): DistributedTensor {
-    const { grid, reversed } = this.task;
-    const { distribution, order } = (this.boundaries[shape.length] ??= {
-      distribution: defaultDistribution(grid, shape.length),
-      order: reversed ? upTo(shape.length).reverse() : upTo(shape.length),
-    });
+    const modes = shape.length;
+    const { distribution, order } = (this.boundaries[modes] ??= boundaryLayout(this.task, modes));
     return { name: this.names.unique(name), shape, distribution, order };
   }
 
@@ -301,6 +252,12 @@ export class PlainPlan {
     return this.named.get(name) as DistributedTensor;
   }
 }
+
+const isIn = ({ distribution }: DistributedTensor, wanted: Distribution): boolean =>
+  distribution.every((tuple, mode) => equalLists(tuple, wanted[mode]));
+
+const pick = <Item>(items: readonly Item[], indices: readonly Index[]): Item[] =>
+  indices.map((index) => items[index]);
 
 function distinctIndices(parts: readonly Pick<Held, 'indices'>[]): Index[] {
   const all: Index[] = [];

@@ -3,12 +3,12 @@
 import type { Reduction } from '../../emit/distributed/program.js';
 import type { Match, Rule, Term } from '../../src/index.js';
 import { neighboursOf } from './candidates/adjacency.js';
-import { memo } from './candidates/geometry.js';
 import type { Problem } from './candidates/problem.js';
-import { isComplete, type Candidates } from './candidates/select.js';
+import { type Candidates, isComplete } from './candidates/select.js';
 import { type Attribute, type Layout, layouts } from './components.js';
-import { localOrders, readingOrder, type LocalOrders, type Order } from './orders/index.js';
-import { isInput, type Definition, type Kernel, type Value } from './values.js';
+import { append, memo } from './memo.js';
+import { localOrders, type LocalOrders, type Order, readingOrder } from './orders/index.js';
+import { type Definition, isInput, type Kernel, type Value } from './values.js';
 
 const { rewrite, terms } = layouts;
 
@@ -31,20 +31,16 @@ export class Refinements {
   ) {
     this.orders = localOrders(problem, candidates);
     for (const value of problem.graph.values) {
-      for (const { kernel } of value.definitions) {
-        if (!this.deliveries.has(kernel)) this.deliveries.set(kernel, this.index(kernel, value));
-      }
+      for (const { kernel } of value.definitions)
+        memo(this.deliveries, kernel, () => this.index(kernel, value));
     }
   }
 
   /** Each output, in the layout of the boundary. */
   roots(): Term[] {
-    return this.problem.graph.outputs.map((value) =>
-      this.placed(
-        value,
-        this.problem.space(value.shape.length).boundary,
-        this.problem.boundaryOrder(value.shape.length),
-      ),
+    const { problem } = this;
+    return problem.graph.outputs.map((value) =>
+      this.placed(value, problem.boundary(value), problem.boundaryOrder(value.shape.length)),
     );
   }
 
@@ -170,23 +166,17 @@ export class Refinements {
   }
 
   private reduce(value: Value, definition: Definition, layout: Layout): Term[] {
-    const reductions = this.deliveries.get(definition.kernel)?.reductions.get(layout.state);
+    const { kernel, accumulator } = definition;
+    const reductions = this.deliveries.get(kernel)?.reductions.get(layout.state);
     const storage = reductions && this.storage(value, definition, layout);
     if (!storage) return [];
-    const step = {
-      layout,
-      kernel: definition.kernel.id,
-      inPlace: definition.accumulator !== undefined,
-    };
+    const step = { layout, kernel: kernel.id, inPlace: accumulator !== undefined };
     return reductions.map(({ op, partial }) => terms[op](step, storage, partial));
   }
 
   /** What a definition writes into, if that is among the candidates. */
-  private storage(
-    value: Value,
-    { accumulator, kernel }: Definition,
-    layout: Layout,
-  ): Term | undefined {
+  private storage(value: Value, definition: Definition, layout: Layout): Term | undefined {
+    const { kernel, accumulator } = definition;
     if (accumulator) {
       const kept = this.candidates.states[accumulator.id].has(layout.state);
       return kept ? this.placed(accumulator, layout.state, layout.order ?? []) : undefined;
@@ -196,11 +186,9 @@ export class Refinements {
     return terms[atHome ? 'home' : 'allocate']({ layout });
   }
 
-  private atBoundary({ shape }: Value, { state, order }: Layout): boolean {
-    return (
-      state === this.problem.space(shape.length).boundary &&
-      sameOrder(order, this.problem.boundaryOrder(shape.length))
-    );
+  private atBoundary(value: Value, { state, order }: Layout): boolean {
+    const usual = this.problem.boundaryOrder(value.shape.length);
+    return state === this.problem.boundary(value) && sameOrder(order, usual);
   }
 
   private stored(value: Value, state: number, except?: Order): Term[] {
@@ -228,11 +216,8 @@ export class Refinements {
   }
 
   private layout({ id, shape }: Value, state: number): Layout {
-    return {
-      value: id,
-      state,
-      distribution: this.problem.space(shape.length).distributions[state],
-    };
+    const distribution = this.problem.space(shape.length).distributions[state];
+    return { value: id, state, distribution };
   }
 
   private index(kernel: Kernel, value: Value): Deliveries {
@@ -241,18 +226,13 @@ export class Refinements {
     const deliveries: Deliveries = { assignments: new Map(), reductions: new Map() };
     for (const assignment of this.candidates.assignments[kernel.id]) {
       const [state, mask] = [resultState[assignment], summed[assignment]];
-      if (
-        append(deliveries.assignments, space.partialKey(state, mask), assignment) > 1 ||
-        mask === 0
-      )
-        continue;
-      const partial = terms.partial({
-        layout: { ...this.layout(value, state), summed: mask },
-        kernel: kernel.id,
-      });
-      for (const landing of space.landings(state, mask)) {
+      const isFirst =
+        append(deliveries.assignments, space.partialKey(state, mask), assignment) === 1;
+      if (!isFirst || mask === 0) continue;
+      const layout = { ...this.layout(value, state), summed: mask };
+      const partial = terms.partial({ layout, kernel: kernel.id });
+      for (const landing of space.landings(state, mask))
         append(deliveries.reductions, landing.state, { op: landing.kind.op, partial });
-      }
     }
     return deliveries;
   }
@@ -263,11 +243,4 @@ interface Deliveries {
   readonly assignments: Map<number, number[]>;
   /** By the state that they land in. */
   readonly reductions: Map<number, { readonly op: Reduction['op']; readonly partial: Term }[]>;
-}
-
-/** Returns the new length of the list. */
-function append<Entry>(lists: Map<number, Entry[]>, key: number, entry: Entry): number {
-  const list = lists.get(key) ?? [];
-  lists.set(key, list);
-  return list.push(entry);
 }

@@ -3,6 +3,7 @@ import type { Loop } from '../../emit/distributed/program.js';
 import { depthFirst } from '../../src/depth-first.js';
 import type { Problem } from './candidates/problem.js';
 import { type Chosen, chosenOf, type Node, ownerOf } from './components.js';
+import { append } from './memo.js';
 
 /** The node whose block a child stands for. */
 export const holder = (node: Chosen): Chosen =>
@@ -21,13 +22,8 @@ const isStep = ({ component }: Chosen): boolean =>
 export function readersOf(roots: readonly Node[]): Map<Chosen, Chosen[]> {
   const readers = new Map<Chosen, Chosen[]>(chosenOf(roots).map((root) => [root, []]));
   // A map visits the entries that are added while it is iterated.
-  for (const node of readers.keys()) {
-    for (const child of node.children.map(holder)) {
-      const known = readers.get(child) ?? [];
-      readers.set(child, known);
-      known.push(node);
-    }
-  }
+  for (const node of readers.keys())
+    for (const child of node.children) append(readers, holder(child), node);
   return readers;
 }
 
@@ -55,7 +51,7 @@ export function schedule(problem: Problem, roots: readonly Chosen[]): Chosen[] {
   const steps = depthFirst(roots, before).filter(isStep);
   const bodies = new Map<Loop | Chosen, Chosen[]>();
   const unitOf = (node: Chosen): Loop | Chosen => loopOf(problem, node) ?? node;
-  for (const step of steps) bodies.set(unitOf(step), [...(bodies.get(unitOf(step)) ?? []), step]);
+  for (const step of steps) append(bodies, unitOf(step), step);
   const order = depthFirst(roots.map(unitOf), (unit) =>
     (bodies.get(unit) ?? []).flatMap(before).filter(isStep).map(unitOf),
   ).flatMap((unit) => bodies.get(unit) ?? []);

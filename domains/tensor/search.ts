@@ -12,7 +12,7 @@ import type { Settings } from '../../src/options.js';
 import { claimAt, claimOf, dropping } from '../../src/result/claim.js';
 import type { Summary } from '../../src/result/summary.js';
 import { type Expanded, type Expansion, findValues } from './algebra/index.js';
-import { Problem, type Setting } from './candidates/problem.js';
+import { Problem } from './candidates/problem.js';
 import { allCandidates, bestCandidates } from './candidates/select.js';
 import type { Layout, Node } from './components.js';
 import { tensorDomain } from './domain.js';
@@ -22,7 +22,7 @@ import { lower } from './lower.js';
 import { holder, readersOf, rivals } from './schedule.js';
 import { isInput } from './values.js';
 
-export interface Task extends Setting, Expansion {
+export interface Task extends Expansion {
   readonly equations: Equations;
   /** How many of the best layouts each step keeps. */
   readonly breadth: number;

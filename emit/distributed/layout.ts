@@ -11,14 +11,20 @@ export const MOVES = [
 
 export const product = (factors: readonly number[]): number => factors.reduce((a, b) => a * b, 1);
 
+/** The product of the extents of some indices. */
+export function sizeOf(extents: readonly number[], indices: readonly number[]): number {
+  let size = 1;
+  for (const index of indices) size *= extents[index];
+  return size;
+}
+
 export const equalLists = (a: readonly number[], b: readonly number[]): boolean =>
   a.length === b.length && a.every((value, position) => value === b[position]);
 
 export const ascending = (values: readonly number[]): number[] => [...values].sort((a, b) => a - b);
 
 /** The number of processes along a tuple of grid modes: the period of a mode that has this tuple. */
-export const processCount = (grid: Grid, tuple: readonly number[]): number =>
-  product(tuple.map((mode) => grid[mode]));
+export const processCount = (grid: Grid, tuple: readonly number[]): number => sizeOf(grid, tuple);
 
 /** The extents of the largest local block, which is that of rank 0. */
 const blockExtents = (grid: Grid, { shape, distribution }: DistributedTensor): number[] =>

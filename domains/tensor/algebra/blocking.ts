@@ -2,7 +2,8 @@
 import { product } from '../../../emit/distributed/layout.js';
 import type { Loop } from '../../../emit/distributed/program.js';
 import type { Index } from '../equations.js';
-import { indicesOf, isModerate, type Addend, type Factor, type Tensor } from './forms.js';
+import { memo } from '../memo.js';
+import { type Addend, type Factor, indicesOf, isModerate, type Tensor } from './forms.js';
 import type { Table } from './table.js';
 
 export interface Blocking {
@@ -35,9 +36,7 @@ export function cutsOf(table: Table, addend: Addend, { counts, unit }: Blocking)
       // The zeros past the end must stay zeros if they are summed.
       const padded = index >= addend.order && extent % block !== 0;
       if (loop.count < 2 || (padded && addend.factors.some(({ divides }) => divides))) return [];
-      return [
-        { index, loop, addend: new Cutter(table, block, loop, padded).cut(addend, index, 0) },
-      ];
+      return [{ index, loop, addend: cutter(table, block, loop, padded)(addend, index, 0) }];
     });
   });
 }
@@ -65,51 +64,34 @@ function bestIndices({ factors, axes, order }: Addend): Index[] {
     .slice(0, MOST_INDICES);
 }
 
-class Cutter {
-  private readonly blocks = new Map<string, Tensor>();
+type Cutter = (addend: Addend, index: Index, depth: number) => Addend;
 
-  constructor(
-    private readonly table: Table,
-    private readonly block: number,
-    private readonly loop: Loop,
-    private readonly padded: boolean,
-  ) {}
+function cutter(table: Table, block: number, loop: Loop, padded: boolean): Cutter {
+  const blocks = new Map<string, Tensor>();
 
-  cut(addend: Addend, index: Index, depth: number): Addend {
+  const cut: Cutter = (addend, index, depth) => {
     const factors = addend.factors.map((factor) => {
-      const mode = factor.indices.indexOf(index);
-      return mode < 0 ? factor : { ...factor, tensor: this.blockOf(factor.tensor, mode, depth) };
+      const [{ tensor }, mode] = [factor, factor.indices.indexOf(index)];
+      if (mode < 0) return factor;
+      const part = memo(blocks, `${tensor.id}/${mode}`, () => blockOf(tensor, mode, depth));
+      return { ...factor, tensor: part };
     });
-    const axes = addend.axes.with(index, { ...addend.axes[index], extent: this.block });
+    const axes = addend.axes.with(index, { ...addend.axes[index], extent: block });
     return { ...addend, factors, axes };
-  }
+  };
 
   /** A sum that nothing else uses is computed block by block, and never held whole. */
-  private blockOf(tensor: Tensor, mode: number, depth: number): Tensor {
-    const { table, block, loop } = this;
-    const key = `${tensor.id}/${mode}`;
+  function blockOf(tensor: Tensor, mode: number, depth: number): Tensor {
     const vanishes = ({ factors }: Addend): boolean =>
       indicesOf(factors).includes(mode) && !factors.some(({ divides }) => divides);
     const follows = (addend: Addend): boolean =>
       isModerate(addend) &&
       !addend.factors.some((factor) => isDiagonal(factor, mode)) &&
-      (!this.padded || vanishes(addend));
-    const fuses =
-      tensor.role === 'written' &&
-      !tensor.constant &&
-      table.mentions.get(tensor) === 1 &&
-      depth < MOST_DEPTH &&
-      tensor.addends.every(follows);
-    const made =
-      this.blocks.get(key) ??
-      (fuses
-        ? table.inLoop(
-            tensor.addends.map((addend) => this.cut(addend, mode, depth + 1)),
-            `${tensor.name}_block`,
-            loop,
-          )
-        : table.slice(tensor, mode, block, loop));
-    this.blocks.set(key, made);
-    return made;
+      (!padded || vanishes(addend));
+    const fuses = table.isPrivate(tensor) && !tensor.constant && tensor.addends.every(follows);
+    if (!fuses || depth >= MOST_DEPTH) return table.slice(tensor, mode, block, loop);
+    const addends = tensor.addends.map((addend) => cut(addend, mode, depth + 1));
+    return table.inLoop(addends, `${tensor.name}_block`, loop);
   }
+  return cut;
 }

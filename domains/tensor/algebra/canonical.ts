@@ -1,7 +1,8 @@
 // Keys that are equal for sums that are equal up to index names, a transposition and a scalar.
 // A key spells its sum in full, so a symmetry that is missed only loses a chance to share.
 import { upTo } from '../distribution.js';
-import { isModerate, shapeOf, type Addend } from './forms.js';
+import { append } from '../memo.js';
+import { type Addend, isModerate, shapeOf } from './forms.js';
 
 export interface Canonical {
   readonly key: string;
@@ -69,10 +70,7 @@ function modeOrders(addends: readonly Addend[]): number[][] {
       indices.forEach((index, mode) => places.at(index)?.push(`${tensor.id}.${mode}`));
   }
   const ties = new Map<string, number[]>();
-  places.forEach((list, mode) => {
-    const signature = String(list.sort());
-    ties.set(signature, [...(ties.get(signature) ?? []), mode]);
-  });
+  places.forEach((list, mode) => append(ties, String(list.sort()), mode));
   return [...ties]
     .sort(([a], [b]) => compare(a, b))
     .reduce<number[][]>(

@@ -1,8 +1,7 @@
 // Enters checked equations into a table of tensors.
-import { upTo } from '../distribution.js';
 import { type Equation, type Equations, isPowerOfTwo, type Sum } from '../equations.js';
-import { isModerate, reframe, type Addend, type Tensor } from './forms.js';
-import { factorOf, type Table, type View } from './table.js';
+import { type Addend, isModerate, reframe, type Tensor } from './forms.js';
+import { factorOf, type Table, type View, whole } from './table.js';
 
 export interface Boundary {
   readonly inputs: readonly Tensor[];
@@ -11,7 +10,6 @@ export interface Boundary {
 
 export function enterEquations(table: Table, { inputs, equations, outputs }: Equations): Boundary {
   const named = new Map<string, View>();
-  const whole = (tensor: Tensor): View => ({ tensor, modes: upTo(tensor.shape.length), scale: 1 });
   let origins = 0;
 
   function addendsOf(sum: Sum, equation: Equation): Addend[] {

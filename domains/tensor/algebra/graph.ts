@@ -1,7 +1,7 @@
 // Turns quantities and their options into values and kernels.
-import { memo } from '../candidates/geometry.js';
 import { upTo } from '../distribution.js';
 import { distinctNames } from '../equations.js';
+import { memo } from '../memo.js';
 import type { Kernel, Value, ValueGraph } from '../values.js';
 import type { Boundary } from './enter.js';
 import { isView, loopOf, type Tensor } from './forms.js';

@@ -1,7 +1,7 @@
 // From equations to the values that they may be computed through, with every way to compute each.
 import { product } from '../../../emit/distributed/layout.js';
-import { defineDomain, EGraph, type SearchReport } from '../../../src/index.js';
 import type { Deadline } from '../../../src/extract/deadline.js';
+import { defineDomain, EGraph, type SearchReport } from '../../../src/index.js';
 import type { Inspector } from '../../../src/inspect/inspector.js';
 import type { Equations, Sum } from '../equations.js';
 import type { ValueGraph } from '../values.js';
@@ -11,7 +11,7 @@ import { enterEquations } from './enter.js';
 import { GraphBuilder } from './graph.js';
 import { algebraLabels, TensorNames } from './labels.js';
 import { readQuantities } from './options.js';
-import { exchangeTariff, prune, type Prices } from './prune.js';
+import { exchangeTariff, type Prices, prune } from './prune.js';
 import { algebraRules } from './rules.js';
 import { LEFT_OUT, type Scope } from './scope.js';
 import { Increments } from './steps.js';
@@ -98,12 +98,8 @@ async function saturated(
   try {
     for (const { id } of table.tensors) egraph.add(algebra.terms.tensor(id));
     // The rules bound their own work and watch the time, as their e-graph is of use only if they finish.
-    const nodeLimit = thorough ? THOROUGH.nodes : Infinity;
-    const { report, stopReason, leftOut } = await egraph.saturate({
-      signal,
-      timeLimit: Infinity,
-      nodeLimit,
-    });
+    const limits = { timeLimit: Infinity, nodeLimit: thorough ? THOROUGH.nodes : Infinity };
+    const { report, stopReason, leftOut } = await egraph.saturate({ ...limits, signal });
     checkTime();
     if (stopReason === 'node-limit') return undefined;
     for (const what of leftOut) dropped.add(what);

@@ -1,15 +1,15 @@
 // Rewrites of one addend into another, with fewer or plainer factors.
 import {
+  type Addend,
   areDivisors,
   distinct,
+  type Factor,
   isModerate,
   neededIndices,
   substitute,
   sums,
-  type Addend,
-  type Factor,
 } from './forms.js';
-import { EXACT_FACTORS, splitsOf, type Split } from './ordering.js';
+import { EXACT_FACTORS, type Split, splitsOf } from './ordering.js';
 import type { Scope } from './scope.js';
 import { isDivisor, type Table } from './table.js';
 
@@ -77,8 +77,7 @@ export function flatten(table: Table, addend: Addend, scope: Scope): Addend | un
   let flat = addend;
   for (let position = 0; position < flat.factors.length; position++) {
     const { tensor, divides } = flat.factors[position];
-    const isPrivate = tensor.role === 'written' && table.mentions.get(tensor) === 1;
-    if (divides || !isPrivate || tensor.addends.length > 1) continue;
+    if (divides || !table.isPrivate(tensor) || tensor.addends.length > 1) continue;
     const wider = substitute(flat, position, tensor.addends[0]);
     if (wider.factors.length > EXACT_FACTORS) scope.drop('orders');
     if (wider.factors.length > EXACT_FACTORS || !isModerate(wider)) continue;

@@ -3,18 +3,15 @@
 // its data moved, and is dropped if it is behind by more than a better layout is likely to save.
 import { product } from '../../../emit/distributed/layout.js';
 import type { Grid } from '../../../emit/distributed/program.js';
-import { kernelCost, type CostModel, type Tariff, type Toll } from '../cost.js';
+import type { Setting } from '../candidates/problem.js';
+import { kernelCost, type Tariff } from '../cost.js';
+import { memo } from '../memo.js';
 import type { Kernel, Value } from '../values.js';
 import { GraphBuilder } from './graph.js';
-import { sourcesOf, type Option, type Quantity } from './options.js';
+import { type Option, type Quantity, sourcesOf } from './options.js';
 import type { Scope } from './scope.js';
 
-export interface Prices {
-  readonly grid: Grid;
-  readonly model: CostModel;
-  readonly toll?: Toll;
-  /** A saving below this is not worth a larger search. */
-  readonly negligible?: number;
+export interface Prices extends Setting {
   /** The share of the work on constants that one call bears. */
   readonly setUp: number;
 }
@@ -127,10 +124,8 @@ export function prune(
     const loops = ranked.filter(isLoop).slice(0, MOST_LOOPS);
     const chosen = new Set([best, ...close, ...loops].map(({ option }) => option));
     if (chosen.size < ranked.length) scope.drop('forms');
-    kept.set(
-      quantity,
-      quantity.options.filter((option) => chosen.has(option)),
-    );
+    const options = quantity.options.filter((option) => chosen.has(option));
+    kept.set(quantity, options);
     estimates.set(quantity, { ...best, shared: plain[0].shared, discount: bar - plain[0].shared });
   }
   return reachable(kept);
@@ -143,9 +138,7 @@ function sharersOf(quantities: readonly Quantity[]): Map<Quantity, Set<number>> 
     const origins = increment?.addends.flatMap(({ factors, lineage }) =>
       factors.map(() => lineage.origin),
     );
-    origins?.forEach((origin, at) =>
-      sharers.set(operands[at], (sharers.get(operands[at]) ?? new Set<number>()).add(origin)),
-    );
+    origins?.forEach((origin, at) => memo(sharers, operands[at], () => new Set()).add(origin));
   }
   return sharers;
 }

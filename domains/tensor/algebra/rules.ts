@@ -1,24 +1,24 @@
 // The algebra as rules. A pattern cannot say which indices a product shares, so each identity is a
 // function from what a node adds to the other ways to add it.
 import type { Match, Rule, Term } from '../../../src/index.js';
-import { memo } from '../candidates/geometry.js';
 import { upTo } from '../distribution.js';
-import { cutsOf, type Blocking } from './blocking.js';
+import { memo } from '../memo.js';
+import { type Blocking, cutsOf } from './blocking.js';
 import { algebra } from './components.js';
 import {
+  type Addend,
+  type Factor,
   isConstant,
   isView,
   loopOf,
   sums,
-  withFactors,
-  type Addend,
-  type Factor,
   type Tensor,
+  withFactors,
 } from './forms.js';
 import { bestOrders, flatten, leftToRight, untidyFactors } from './products.js';
 import { LEFT_OUT, type Scope } from './scope.js';
 import { sharingIn } from './sharing.js';
-import { FUSED_ADDENDS, type Increments, isLocal, type Increment, type Stage } from './steps.js';
+import { FUSED_ADDENDS, type Increment, type Increments, isLocal, type Stage } from './steps.js';
 import { arrange, factorOut, multiplyOut } from './sums.js';
 import type { Table } from './table.js';
 
@@ -198,12 +198,7 @@ export function algebraRules(
       }
       const tensor = table.inLoop([pass], `${sum.name}_block`, loop);
       const factors = [{ tensor, indices: upTo(addend.order), divides: false }];
-      const whole = {
-        ...addend,
-        coefficient: 1,
-        axes: addend.axes.slice(0, addend.order),
-        factors,
-      };
+      const whole = withFactors(addend, factors, 1);
       return [[increments.of(sum, [whole], 'inserted', { mode: index, loop })]];
     });
   });

@@ -1,8 +1,8 @@
 // Which products the specification could form in two places. An order that looks dear may repay
 // itself through one of them.
-import { memo } from '../candidates/geometry.js';
+import { memo } from '../memo.js';
 import { canonicalKey } from './canonical.js';
-import { neededIndices, reframe, type Addend, type Factor } from './forms.js';
+import { type Addend, type Factor, neededIndices, reframe } from './forms.js';
 import { EXACT_FACTORS } from './ordering.js';
 import { flatten } from './products.js';
 import type { Scope } from './scope.js';

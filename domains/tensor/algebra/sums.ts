@@ -1,10 +1,13 @@
 // The distributive law in both directions, and the arrangement of a sum that brings it to bear.
 import { product } from '../../../emit/distributed/layout.js';
 import { upTo } from '../distribution.js';
+import { memo } from '../memo.js';
 import {
+  type Addend,
   areDivisors,
   distinct,
   dividendFirst,
+  type Factor,
   indicesOf,
   isConstant,
   isModerate,
@@ -12,12 +15,10 @@ import {
   reframe,
   renamed,
   substitute,
-  withFactors,
-  type Addend,
-  type Factor,
   type Tensor,
+  withFactors,
 } from './forms.js';
-import { EXACT_FACTORS, workOf, type Weights } from './ordering.js';
+import { EXACT_FACTORS, type Weights, workOf } from './ordering.js';
 import type { Scope } from './scope.js';
 import { factorOf, type Table } from './table.js';
 
@@ -63,9 +64,7 @@ export function multiplyOut(addend: Addend, scope: Scope): Addend[][] {
 }
 
 /** A factor that several addends have, up to the names of summed indices. */
-interface Common {
-  readonly members: { readonly addend: Addend; readonly factor: Factor }[];
-}
+type Common = { readonly addend: Addend; readonly factor: Factor }[];
 
 function commonFactors(addends: readonly Addend[], { expands }: Scope): Common[] {
   const found = new Map<string, Common>();
@@ -79,17 +78,15 @@ function commonFactors(addends: readonly Addend[], { expands }: Scope): Common[]
       const pattern = indices.map((index) =>
         index < addend.order ? index : ~indices.indexOf(index),
       );
-      const key = `${tensor.id} ${divides} ${String(pattern)}`;
-      const common = found.get(key) ?? { members: [] };
-      found.set(key, common);
-      if (common.members.at(-1)?.addend !== addend) common.members.push({ addend, factor });
+      const common = memo(found, `${tensor.id} ${divides} ${String(pattern)}`, () => []);
+      if (common.at(-1)?.addend !== addend) common.push({ addend, factor });
     }
   }
-  return [...found.values()].filter(({ members }) => members.length > 1);
+  return [...found.values()].filter((common) => common.length > 1);
 }
 
 /** What is left of the addends without their common factor, as a bracket with the indices `free`. */
-function bracketOf({ members }: Common): { free: number[]; addends: Addend[] } {
+function bracketOf(members: Common): { free: number[]; addends: Addend[] } {
   const [{ addend: first, factor: shared }] = members;
   const visible = distinct([...upTo(first.order), ...shared.indices]);
   // All go into the indices of the first. The summed indices of their own are numbered after those.
@@ -111,10 +108,10 @@ function bracketOf({ members }: Common): { free: number[]; addends: Addend[] } {
 
 /** The multiplications that taking out a factor saves, with the traffic that it saves or adds. */
 function gainOf(common: Common, weights: Weights): number {
-  const [{ addend, factor }] = common.members;
+  const [{ addend, factor }] = common;
   const { free, addends } = bracketOf(common);
   const bracket = { indices: free, tensor: { constant: addends.every(isConstant) } };
-  const before = common.members.map((member) => member.addend);
+  const before = common.map((member) => member.addend);
   const after = workOf({ ...addend, factors: [factor, bracket] }, weights) + 2 * weights.latency;
   const size = product(free.map((index) => addend.axes[index].extent));
   const traffic = (before.length - 1) * product(factor.tensor.shape) - size;
@@ -132,12 +129,11 @@ export function factorOut(
 ): Addend[] {
   const commons = commonFactors(addends, scope);
   const worthwhile = commons.filter(
-    (common) =>
-      common.members.length === addends.length && (scope.thorough || gainOf(common, scope) > 0),
+    (common) => common.length === addends.length && (scope.thorough || gainOf(common, scope) > 0),
   );
   if (worthwhile.length < commons.length) scope.drop('factors');
   return worthwhile.map((common) => {
-    const [{ addend, factor }] = common.members;
+    const [{ addend, factor }] = common;
     const bracket = bracketOf(common);
     const view = table.view(bracket.addends, name);
     return withFactors(addend, dividendFirst([factor, factorOf(view, bracket.free)]), view.scale);
@@ -152,9 +148,9 @@ export function arrange(table: Table, sum: Tensor, scope: Scope): Addend[][] {
     .map((common) => ({ common, gain: gainOf(common, scope) }))
     .sort((a, b) => b.gain - a.gain);
   for (const { common } of commons) {
-    const members = common.members.filter(({ addend }) => runs.get(addend)?.length === 1);
-    const gains = members.length > 1 && (scope.thorough || gainOf({ members }, scope) > 0);
-    if (!gains || members.length < common.members.length) scope.drop('factors');
+    const members = common.filter(({ addend }) => runs.get(addend)?.length === 1);
+    const gains = members.length > 1 && (scope.thorough || gainOf(members, scope) > 0);
+    if (!gains || members.length < common.length) scope.drop('factors');
     if (!gains) continue;
     const run = members.map(({ addend }) => addend);
     for (const addend of run.slice(1)) runs.delete(addend);

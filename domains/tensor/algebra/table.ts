@@ -2,23 +2,23 @@
 import type { Loop } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
 import { type Index, type Input, isPowerOfTwo } from '../equations.js';
-import { canonicalKey, literalKey, spell, type Canonical } from './canonical.js';
+import { type Canonical, canonicalKey, literalKey, spell } from './canonical.js';
 import {
+  type Addend,
   areDivisors,
   dividendFirst,
+  type Factor,
   indicesOf,
   isConstant,
   isModerate,
   isView,
+  type Lineage,
   loopOf,
   neededIndices,
   reframe,
   shapeOf,
-  withFactors,
-  type Addend,
-  type Factor,
-  type Lineage,
   type Tensor,
+  withFactors,
 } from './forms.js';
 
 /** A sum as `scale` times a tensor, whose mode m is mode `modes[m]` of the sum. */
@@ -26,6 +26,10 @@ export interface View {
   readonly tensor: Tensor;
   readonly modes: readonly number[];
   readonly scale: number;
+}
+
+export function whole(tensor: Tensor): View {
+  return { tensor, modes: upTo(tensor.shape.length), scale: 1 };
 }
 
 export const factorOf = (
@@ -78,8 +82,12 @@ export class Table {
     const shape = shapeOf(addends[0]);
     const constant = this.hoists && addends.every(isConstant);
     const loop = addends.map(loopOf).find(Boolean);
-    const tensor = this.enter(addends, { name, shape, role, constant, loop });
-    return { tensor, modes: upTo(shape.length), scale: 1 };
+    return whole(this.enter(addends, { name, shape, role, constant, loop }));
+  }
+
+  /** Whether the specification forms it for one use alone. */
+  isPrivate(tensor: Tensor): boolean {
+    return tensor.role === 'written' && this.mentions.get(tensor) === 1;
   }
 
   /** The tensor that a sum is a view of, if there is one already. */
@@ -112,12 +120,7 @@ export class Table {
       const divides = group.length > 1 && isDivisor(addend, group);
       const parts = divides ? group.map((each) => ({ ...each, divides: false })) : group;
       let view = this.view([reframe(addend, free, dividendFirst(parts))], name);
-      if (divides && view.scale !== 1)
-        view = {
-          tensor: this.scaled(view, name, addend.lineage),
-          modes: upTo(free.length),
-          scale: 1,
-        };
+      if (divides && view.scale !== 1) view = whole(this.scaled(view, name, addend.lineage));
       coefficient *= view.scale;
       return [factorOf(view, free, divides)];
     });
@@ -155,10 +158,8 @@ export class Table {
     for (const addend of addends) {
       const key = spell(addend, labels);
       const first = like.get(key);
-      like.set(
-        key,
-        first ? { ...first, coefficient: first.coefficient + addend.coefficient } : addend,
-      );
+      const sum = first && { ...first, coefficient: first.coefficient + addend.coefficient };
+      like.set(key, sum ?? addend);
     }
     return [...like.values()];
   }

@@ -11,37 +11,23 @@ export interface Adjacency<Kind> {
   readonly neighbour: Int32Array;
 }
 
-export class AdjacencyBuilder<Kind> {
-  private readonly fansOf: number[][];
-  private readonly fanKind: Kind[] = [];
-  private readonly firstNeighbour = [0];
-  private readonly neighbour: number[] = [];
+/** Edges from each of some states to each of some others. */
+export type Fan<Kind> = readonly [from: readonly number[], to: readonly number[], kind: Kind];
 
-  constructor(states: number) {
-    this.fansOf = Array.from({ length: states }, () => []);
-  }
+export function adjacencyOf<Kind>(states: number, all: readonly Fan<Kind>[]): Adjacency<Kind> {
+  const fansOf = Array.from({ length: states }, (): number[] => []);
+  all.forEach(([from], fan) => from.forEach((state) => fansOf[state].push(fan)));
+  const [firstFan, fans] = flattened(fansOf);
+  const [firstNeighbour, neighbour] = flattened(all.map(([, to]) => to));
+  return { firstFan, fans, fanKind: all.map(([, , kind]) => kind), firstNeighbour, neighbour };
+}
 
-  add(states: readonly number[], neighbours: readonly number[], kind: Kind): void {
-    if (neighbours.length === 0) return;
-    for (const state of states) this.fansOf[state].push(this.fanKind.length);
-    for (const next of neighbours) this.neighbour.push(next);
-    this.fanKind.push(kind);
-    this.firstNeighbour.push(this.neighbour.length);
-  }
-
-  build(): Adjacency<Kind> {
-    const firstFan = new Int32Array(this.fansOf.length + 1);
-    this.fansOf.forEach((fans, state) => (firstFan[state + 1] = firstFan[state] + fans.length));
-    const fans = new Int32Array(firstFan[this.fansOf.length]);
-    this.fansOf.forEach((own, state) => fans.set(own, firstFan[state]));
-    return {
-      firstFan,
-      fans,
-      fanKind: this.fanKind,
-      firstNeighbour: Int32Array.from(this.firstNeighbour),
-      neighbour: Int32Array.from(this.neighbour),
-    };
-  }
+function flattened(lists: readonly (readonly number[])[]): [firsts: Int32Array, all: Int32Array] {
+  const firsts = new Int32Array(lists.length + 1);
+  lists.forEach((list, at) => (firsts[at + 1] = firsts[at] + list.length));
+  const all = new Int32Array(firsts[lists.length]);
+  lists.forEach((list, at) => all.set(list, firsts[at]));
+  return [firsts, all];
 }
 
 export function* neighboursOf<Kind>(

@@ -3,8 +3,9 @@ import { processCount } from '../../../emit/distributed/layout.js';
 import type { Distribution, Grid } from '../../../emit/distributed/program.js';
 import type { CostModel } from '../cost.js';
 import { maskOf, upTo } from '../distribution.js';
-import { Placements, type Atoms } from './placements.js';
-import { Space, type Landing } from './space.js';
+import { memo } from '../memo.js';
+import { type Atoms, Placements } from './placements.js';
+import { type Landing, Space } from './space.js';
 
 /** The assignments of a kernel with a given number of indices. Each array has one entry for each. */
 export interface KernelGeometry {
@@ -23,12 +24,6 @@ export interface KernelGeometry {
 }
 
 type Indexing = Pick<KernelGeometry, 'placements' | 'split' | 'splits'>;
-
-export function memo<Key, Entry>(cache: Map<Key, Entry>, key: Key, make: () => Entry): Entry {
-  const entry = cache.get(key) ?? make();
-  cache.set(key, entry);
-  return entry;
-}
 
 export class Geometry {
   /** Building the tables can take longer than a search, and callers tend to keep to one grid. */
@@ -70,11 +65,8 @@ export class Geometry {
       const partial = summed.map((mask, assignment) => {
         if (mask === 0) return -1;
         const state = resultState[assignment];
-        return memo(
-          positions,
-          space.partialKey(state, mask),
-          () => landings.push(space.landings(state, mask)) - 1,
-        );
+        const add = (): number => landings.push(space.landings(state, mask)) - 1;
+        return memo(positions, space.partialKey(state, mask), add);
       });
       return { placements, split, splits, tuples, resultState, summed, partial, landings };
     });

@@ -4,9 +4,10 @@
 // plan. Each use of a value has its own cost to go, so two uses that share the value up to a
 // waypoint s have the joint regret inside(s) + toGo₁(s) + toGo₂(s).
 import { charge } from '../cost.js';
+import { memo } from '../memo.js';
 import { isInput, type Value } from '../values.js';
 import type { Inside, Production } from './inside.js';
-import { shortestPaths, stay, type Paths } from './paths.js';
+import { type Paths, shortestPaths, stay } from './paths.js';
 import type { Problem } from './problem.js';
 
 /** One way to compute a value: a definition, an assignment, and the state that the result lands in. */
@@ -66,7 +67,7 @@ export class OutsidePass {
     );
     let total = 0;
     for (const output of outputs) {
-      const { boundary } = problem.space(output.shape.length);
+      const boundary = problem.boundary(output);
       this.demand(output, OUTPUT).toGo[boundary] = -insides[output.id].offered.cost[boundary];
       total += insides[output.id].offered.cost[boundary];
     }
@@ -105,14 +106,10 @@ export class OutsidePass {
       const alone = uses.reduce((a, b) => (b.toGo.cost[state] < a.toGo.cost[state] ? b : a));
       return alone.toGo.cost[state] < together[state] - least ? [alone] : uses;
     };
+    const cheapest = (cost: number, state: number): number =>
+      uses.reduce((a, use) => Math.min(a, use.toGo.cost[state]), cost - least);
     const toGo =
-      uses.length === 1 || isInput(value)
-        ? uses[0].toGo
-        : spread(
-            together.map((cost, state) =>
-              uses.reduce((a, use) => Math.min(a, use.toGo.cost[state]), cost - least),
-            ),
-          );
+      uses.length === 1 || isInput(value) ? uses[0].toGo : spread(together.map(cheapest));
     const regrets = productions.map((production) => this.regret(value, production, toGo.cost));
     return { uses, toGo, served, hub, certain, regrets };
   }
@@ -163,12 +160,8 @@ export class OutsidePass {
       production.cost.forEach((cost, state) => {
         if (!(cost - storage[state] + toGo[state] < demand.toGo[state])) return;
         demand.toGo[state] = cost - storage[state] + toGo[state];
-        demand.consumers[state] = {
-          value,
-          production,
-          assignment: production.assignment[state],
-          landing: state,
-        };
+        const assignment = production.assignment[state];
+        demand.consumers[state] = { value, production, assignment, landing: state };
       });
     }
     return { regret, landing };
@@ -177,11 +170,9 @@ export class OutsidePass {
   private demand(value: Value, use: number): Demand {
     const key = this.accumulators.has(value) ? PRIVATE : use;
     const states = this.problem.sizes(value.shape).length;
-    const demand = this.demands[value.id].get(key) ?? {
+    return memo(this.demands[value.id], key, () => ({
       toGo: new Float64Array(states).fill(Infinity),
       consumers: new Array<Choice | undefined>(states),
-    };
-    this.demands[value.id].set(key, demand);
-    return demand;
+    }));
   }
 }

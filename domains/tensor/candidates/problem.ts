@@ -3,13 +3,14 @@
 // An *assignment* gives each index of a kernel a tuple of grid modes. The operands are brought
 // there, the kernel runs locally, and the grid modes of its summed indices are reduced over.
 // DxTer's stationary A, B and C are the assignments that agree with one operand's distribution.
-import type { Grid } from '../../../emit/distributed/program.js';
-import { kernelCost, type CostModel, type Toll } from '../cost.js';
-import { upTo } from '../distribution.js';
+import type { DistributedTensor, Grid } from '../../../emit/distributed/program.js';
+import { type CostModel, kernelCost, type Toll } from '../cost.js';
+import { defaultDistribution, upTo } from '../distribution.js';
+import { memo } from '../memo.js';
 import type { Kernel, Value, ValueGraph } from '../values.js';
-import { Geometry, memo, type KernelGeometry } from './geometry.js';
+import { Geometry, type KernelGeometry } from './geometry.js';
 import type { Rates } from './paths.js';
-import { chooseAtoms, type Atoms } from './placements.js';
+import { type Atoms, chooseAtoms } from './placements.js';
 import type { Space } from './space.js';
 
 /** Each array has one entry for each assignment. */
@@ -28,6 +29,14 @@ export interface Setting {
   /** Whether inputs and outputs are stored with their last mode fastest, as a `DenseArray` is. */
   readonly reversed?: boolean;
 }
+
+export type Arrangement = Pick<DistributedTensor, 'distribution' | 'order'>;
+
+/** The layout of inputs and outputs with this many modes. */
+export const boundaryLayout = ({ grid, reversed }: Setting, modes: number): Arrangement => ({
+  distribution: defaultDistribution(grid, modes),
+  order: reversed ? upTo(modes).reverse() : upTo(modes),
+});
 
 export class Problem {
   readonly grid: Grid;
@@ -74,6 +83,11 @@ export class Problem {
     return this.setting.toll?.(size) ?? 0;
   }
 
+  /** The state of an input or an output. */
+  boundary({ shape }: Value): number {
+    return this.space(shape.length).boundary;
+  }
+
   /** The local order of inputs and outputs. */
   boundaryOrder(modes: number): number[] {
     return this.setting.reversed ? upTo(modes).reverse() : upTo(modes);
@@ -81,8 +95,7 @@ export class Problem {
 
   /** The extents of a value's largest local block. */
   blockExtents({ shape }: Value, state: number): number[] {
-    const { processes } = this.space(shape.length);
-    return shape.map((extent, mode) => Math.ceil(extent / processes[state][mode]));
+    return divide(shape, this.space(shape.length).processes[state]);
   }
 
   /** The extents of the largest local part of a kernel. */
@@ -92,8 +105,8 @@ export class Problem {
   }
 
   /** The caller supplies the storage of outputs, so a sum that starts there allocates nothing. */
-  isHome({ home, shape }: Value, state: number): boolean {
-    return home !== undefined && state === this.space(shape.length).boundary;
+  isHome(value: Value, state: number): boolean {
+    return value.home !== undefined && state === this.boundary(value);
   }
 
   /** The cost of a kernel's local work, for each of its splits. */
@@ -115,12 +128,10 @@ export class Problem {
       this.checkTime();
       const { extents, operands, order } = kernel;
       const geometry = this.geometry.kernel(extents.length, order);
-      return {
-        ...geometry,
-        operandStates: operands.map(({ indices }) =>
-          geometry.placements.project(indices, this.space(indices.length).placements),
-        ),
-      };
+      const operandStates = operands.map(({ indices }) =>
+        geometry.placements.project(indices, this.space(indices.length).placements),
+      );
+      return { ...geometry, operandStates };
     });
   }
 }

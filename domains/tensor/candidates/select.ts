@@ -7,22 +7,18 @@
 import { product } from '../../../emit/distributed/layout.js';
 import { charge } from '../cost.js';
 import { upTo } from '../distribution.js';
-import { isInput, type Kernel, type Value } from '../values.js';
+import { memo } from '../memo.js';
+import { type Definition, isInput, type Kernel, type Value } from '../values.js';
 import { inside, type Inside } from './inside.js';
-import { OutsidePass, type Choice, type Outside, type Use } from './outside.js';
+import { type Choice, type Outside, OutsidePass, type Use } from './outside.js';
 import { follow, type Paths } from './paths.js';
 import type { Problem } from './problem.js';
 
 export interface Candidates {
   /** By the id of a value. */
-  readonly states: readonly ReadonlySet<number>[];
+  readonly states: readonly Set<number>[];
   /** By the id of a kernel. */
-  readonly assignments: readonly ReadonlySet<number>[];
-}
-
-interface Kept {
-  readonly states: Set<number>[];
-  readonly assignments: Set<number>[];
+  readonly assignments: readonly Set<number>[];
 }
 
 const ROUNDS = 2;
@@ -109,28 +105,29 @@ class Round {
     private readonly problem: Problem,
     private readonly insides: readonly Inside[],
     private readonly outsides: readonly Outside[],
-    private readonly kept: Kept,
+    private readonly kept: Candidates,
     private readonly noise: number,
   ) {}
 
   /** Keeps the value's candidates, and returns the states that its uses are likely to share. */
   select(value: Value, breadth: number): ReadonlySet<number> {
+    const { negligible = 0 } = this.problem.setting;
     this.insides[value.id].productions.forEach((production, position) => {
       const { regret, landing } = this.outsides[value.id].regrets[position];
       const best = least(regret.length, (at) => regret[at], breadth, Infinity);
       for (const assignment of best) {
         const choice = { value, production, assignment, landing: landing[assignment] };
-        const bar = this.noise + this.oneExchange({ ...choice, assignment: best[0] });
+        const bar = this.noise + this.oneExchange(value, production.definition, best[0]);
         if (regret[assignment] > bar) break;
         this.keepChoice(choice);
         this.keepConsumers(value, choice.landing);
-        if (bar < (this.problem.setting.negligible ?? 0)) break;
+        if (bar < negligible) break;
       }
     });
-    const { boundary } = this.problem.space(value.shape.length);
     if (this.problem.graph.outputs.includes(value))
-      this.keepSource(value, this.insides[value.id].offered, boundary);
-    const shared = this.selectWaypoints(value, this.isSlight(value) ? 1 : breadth);
+      this.keepSource(value, this.insides[value.id].offered, this.problem.boundary(value));
+    const isSlight = value.weight * this.exchange(product(value.shape)) < negligible;
+    const shared = this.selectWaypoints(value, isSlight ? 1 : breadth);
     for (let task = this.agenda.pop(); task; task = this.agenda.pop()) task();
     return shared;
   }
@@ -165,26 +162,19 @@ class Round {
     return certain.length < 2 || this.problem.graph.kernels.some(hasAll) ? new Set() : shared;
   }
 
-  private isSlight({ shape, weight }: Value): boolean {
-    const { model, setting } = this.problem;
-    const size = product(shape);
-    return (
-      weight * charge(model.transfer('permutation', 2), size, size) < (setting.negligible ?? 0)
-    );
+  private exchange(size: number): number {
+    return charge(this.problem.model.transfer('permutation', 2), size, size);
   }
 
   /** What sharing could plausibly save a kernel: sending the largest of its blocks once. */
-  private oneExchange({ value, production, assignment }: Choice): number {
-    const { kernel } = production.definition;
-    const { operandStates, resultState } = this.problem.assignments(kernel);
-    const largest = Math.max(
-      this.problem.sizes(value.shape)[resultState[assignment]],
-      ...kernel.operands.map(
-        (operand, at) => this.problem.sizes(operand.value.shape)[operandStates[at][assignment]],
-      ),
+  private oneExchange(value: Value, { kernel }: Definition, assignment: number): number {
+    const { problem } = this;
+    const { operandStates, resultState } = problem.assignments(kernel);
+    const sizes = kernel.operands.map(
+      (operand, at) => problem.sizes(operand.value.shape)[operandStates[at][assignment]],
     );
-    const exchange = charge(this.problem.model.transfer('permutation', 2), largest, largest);
-    return kernel.weight * exchange + this.problem.toll(largest);
+    const largest = Math.max(problem.sizes(value.shape)[resultState[assignment]], ...sizes);
+    return kernel.weight * this.exchange(largest) + problem.toll(largest);
   }
 
   private keepChoice({ value, production, assignment, landing }: Choice): void {
@@ -206,13 +196,8 @@ class Round {
       const { productions, own, shared } = this.insides[value.id];
       if (isInput(value) || (paths !== own && shared.has(start))) return;
       const production = productions.reduce((a, b) => (b.cost[start] < a.cost[start] ? b : a));
-      if (production.assignment[start] < 0) return;
-      this.keepChoice({
-        value,
-        production,
-        assignment: production.assignment[start],
-        landing: start,
-      });
+      const assignment = production.assignment[start];
+      if (assignment >= 0) this.keepChoice({ value, production, assignment, landing: start });
     });
   }
 
@@ -236,8 +221,7 @@ class Round {
 
   /** Keeps a path, and goes on from its other end later, so that long specifications need no deep stack. */
   private walk(value: Value, paths: Paths, state: number, goOn: (end: number) => void): void {
-    const visited = this.visited.get(paths) ?? new Set();
-    this.visited.set(paths, visited);
+    const visited = memo(this.visited, paths, () => new Set());
     const path = follow(paths, state);
     const end = path[path.length - 1];
     for (const waypoint of path) this.kept.states[value.id].add(waypoint);

@@ -4,15 +4,15 @@ import { processCount } from '../../../emit/distributed/layout.js';
 import type { Distribution, Grid, Move, Reduction } from '../../../emit/distributed/program.js';
 import type { CostModel, Tariff, Transfer } from '../cost.js';
 import { defaultDistribution, maskOf, processesInMask } from '../distribution.js';
-import { AdjacencyBuilder, type Adjacency } from './adjacency.js';
-import { Placements, type Atoms } from './placements.js';
+import { append, memo } from '../memo.js';
+import { type Adjacency, adjacencyOf, type Fan } from './adjacency.js';
+import { type Atoms, Placements } from './placements.js';
 
 export interface EdgeKind<Op extends Transfer> extends Tariff {
   readonly op: Op;
 }
 
 type MoveKind = EdgeKind<Move['op']>;
-type Edges = Record<'outgoing' | 'incoming', AdjacencyBuilder<MoveKind>>;
 
 /** A state in which partial sums, spread over the grid modes in a mask, can be delivered. */
 export interface Landing {
@@ -42,7 +42,7 @@ export class Space {
   readonly incoming: Adjacency<MoveKind>;
   private readonly scatters = new Map<number, readonly number[]>();
   private readonly landingCache = new Map<number, readonly Landing[]>();
-  private readonly kinds = new Map<string, MoveKind>();
+  private readonly kinds = new Map<string, EdgeKind<Transfer>>();
   /** For each state, the number of processes that each mode is split over. */
   readonly processes: readonly (readonly number[])[];
 
@@ -66,38 +66,38 @@ export class Space {
       tuples.map((tuple) => processCount(grid, tuple)),
     );
 
-    const edges: Edges = {
-      outgoing: new AdjacencyBuilder(distributions.length),
-      incoming: new AdjacencyBuilder(distributions.length),
-    };
-    for (const sheaf of this.sheaves(states)) this.addTailMoves(sheaf, edges);
-    this.addPermutations(edges);
-    this.outgoing = edges.outgoing.build();
-    this.incoming = edges.incoming.build();
+    const fans: Fan<MoveKind>[] = [];
+    for (const sheaf of this.sheaves(states)) this.addTailMoves(sheaf, fans);
+    this.addPermutations(fans);
+    // The way back from an all-to-all is another, so its neighbours are the same in both directions.
+    const reversed = fans.map(([from, to, kind]): Fan<MoveKind> =>
+      kind.op === 'allToAll' ? [from, to, kind] : [to, from, kind],
+    );
+    this.outgoing = adjacencyOf(distributions.length, fans);
+    this.incoming = adjacencyOf(distributions.length, reversed);
   }
 
   /** The local size of a tensor in each state. */
   sizes(shape: readonly number[]): Float64Array {
-    return localSizes(shape, this.processes);
+    const { processes } = this;
+    const sizes = new Float64Array(processes.length).fill(1);
+    for (let state = 0; state < sizes.length; state++) {
+      for (let mode = 0; mode < shape.length; mode++)
+        sizes[state] *= Math.ceil(shape[mode] / processes[state][mode]);
+    }
+    return sizes;
   }
 
   landings(state: number, summed: number): readonly Landing[] {
     const key = this.partialKey(state, summed);
-    let landings = this.landingCache.get(key);
-    if (!landings) {
+    return memo(this.landingCache, key, () => {
       const processes = processesInMask(this.grid, summed);
-      const kindOf = (op: Reduction['op']): Landing['kind'] => ({
-        op,
-        ...this.model.transfer(op, processes),
-      });
-      const kind = kindOf('reduceScatter');
-      landings = [
-        { state, source: state, kind: kindOf('allReduce') },
+      const kind = this.kind('reduceScatter', processes);
+      return [
+        { state, source: state, kind: this.kind('allReduce', processes) },
         ...(this.scatters.get(key) ?? []).map((target) => ({ state: target, source: state, kind })),
       ];
-      this.landingCache.set(key, landings);
-    }
-    return landings;
+    });
   }
 
   /** Identifies partial sums by the state of their result and the grid modes that they are spread over. */
@@ -113,14 +113,8 @@ export class Space {
       const cut = (mode: number, core: string, removed: number, changed: number): void => {
         if (mode === distribution.length) {
           if (removed === 0) return;
-          const key = `${core}/${removed}`;
-          const sheaf = sheaves.get(key) ?? {
-            core: states.get(core),
-            removed,
-            states: [],
-            changed: [],
-          };
-          if (sheaf.states.length === 0) sheaves.set(key, sheaf);
+          const make = (): Sheaf => ({ core: states.get(core), removed, states: [], changed: [] });
+          const sheaf = memo(sheaves, `${core}/${removed}`, make);
           sheaf.states.push(state);
           sheaf.changed.push(changed);
           return;
@@ -128,19 +122,10 @@ export class Space {
         const tuple = distribution[mode];
         for (let length = tuple.length, tail = 0; length >= 0; tail |= 1 << tuple[--length]) {
           const prefix = String(tuple.slice(0, length));
-          if (
-            tail !== 0 &&
-            length > 0 &&
-            !atomEnds.has(tuple[length - 1]) &&
-            prefix !== boundary[mode]
-          )
-            continue;
-          cut(
-            mode + 1,
-            mode === 0 ? prefix : `${core};${prefix}`,
-            removed | tail,
-            tail ? changed | (1 << mode) : changed,
-          );
+          const splitsAtom = tail !== 0 && length > 0 && !atomEnds.has(tuple[length - 1]);
+          if (splitsAtom && prefix !== boundary[mode]) continue;
+          const longer = mode === 0 ? prefix : `${core};${prefix}`;
+          cut(mode + 1, longer, removed | tail, tail ? changed | (1 << mode) : changed);
         }
       };
       cut(0, '', 0, 0);
@@ -149,65 +134,34 @@ export class Space {
   }
 
   /** A gather drops tails, a local step adds them, and an all-to-all hands them to other modes. */
-  private addTailMoves({ core, removed, states, changed }: Sheaf, edges: Edges): void {
+  private addTailMoves({ core, removed, states, changed }: Sheaf, fans: Fan<MoveKind>[]): void {
     const processes = processesInMask(this.grid, removed);
     if (core !== undefined) {
       this.scatters.set(this.partialKey(core, removed), states);
-      connect(edges, states, [core], this.kind('allGather', processes));
-      connect(edges, [core], states, this.kind('localRedistribute', 1));
+      fans.push([states, [core], this.kind('allGather', processes)]);
+      fans.push([[core], states, this.kind('localRedistribute', 1)]);
     }
     const exchange = this.kind('allToAll', processes);
     for (const modes of new Set(changed)) {
       const givers = states.filter((_, at) => changed[at] === modes);
       const takers = states.filter((_, at) => (changed[at] & modes) === 0);
-      // The way back is another all-to-all, so these are the neighbours in both directions.
-      edges.outgoing.add(givers, takers, exchange);
-      edges.incoming.add(givers, takers, exchange);
+      if (takers.length > 0) fans.push([givers, takers, exchange]);
     }
   }
 
   /** Whole blocks change owner when each mode keeps its process count and no grid mode comes or goes. */
-  private addPermutations(edges: Edges): void {
+  private addPermutations(fans: Fan<MoveKind>[]): void {
     const groups = new Map<string, number[]>();
     this.distributions.forEach((distribution, state) => {
       const used = distribution.reduce((mask, tuple) => mask | maskOf(tuple), 0);
-      const key = `${String(this.processes[state])}/${used}`;
-      const group = groups.get(key) ?? [];
-      if (group.push(state) === 1) groups.set(key, group);
+      append(groups, `${String(this.processes[state])}/${used}`, state);
     });
     const kind = this.kind('permutation', 2);
-    for (const group of groups.values()) if (group.length > 1) connect(edges, group, group, kind);
+    for (const group of groups.values()) if (group.length > 1) fans.push([group, group, kind]);
   }
 
-  private kind(op: Move['op'], processes: number): MoveKind {
-    const key = op + String(processes);
-    const kind = this.kinds.get(key) ?? { op, ...this.model.transfer(op, processes) };
-    this.kinds.set(key, kind);
-    return kind;
+  private kind<Op extends Transfer>(op: Op, processes: number): EdgeKind<Op> {
+    const make = (): EdgeKind<Op> => ({ op, ...this.model.transfer(op, processes) });
+    return memo(this.kinds, op + String(processes), make) as EdgeKind<Op>;
   }
-}
-
-function connect(
-  edges: Edges,
-  sources: readonly number[],
-  targets: readonly number[],
-  kind: MoveKind,
-): void {
-  edges.outgoing.add(sources, targets, kind);
-  edges.incoming.add(targets, sources, kind);
-}
-
-/** The local size of a shape under each of several lists of process counts. */
-function localSizes(
-  shape: readonly number[],
-  processes: readonly (readonly number[])[],
-): Float64Array {
-  const sizes = new Float64Array(processes.length);
-  for (let row = 0; row < sizes.length; row++) {
-    let size = 1;
-    for (let mode = 0; mode < shape.length; mode++)
-      size *= Math.ceil(shape[mode] / processes[row][mode]);
-    sizes[row] = size;
-  }
-  return sizes;
 }

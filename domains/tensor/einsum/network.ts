@@ -57,20 +57,12 @@ export function bindNetwork(text: string, shapes: readonly Shape[]): Network {
   }
   // These names are longer than a letter, so they are not the user's. Ellipses align on the right.
   const hidden = Array.from({ length: width }, (_, n) => `e${n}`);
-  const spell = ({ subscripts }: Term, own: number): Pick<Mode, 'index' | 'subscript'>[] =>
-    subscripts.flatMap((subscript) =>
-      (isEllipsis(subscript) ? hidden.slice(width - own) : [subscript.text]).map((index) => ({
-        index,
-        subscript,
-      })),
-    );
-  const modes = operands.map((term, operand) =>
-    spell(term, widths[operand]).map((spelled, position) => ({
-      ...spelled,
-      operand,
-      position,
-      extent: shapes[operand][position],
-    })),
+  const spell = (subscript: Subscript, own: number): string[] =>
+    isEllipsis(subscript) ? hidden.slice(width - own) : [subscript.text];
+  const modes = operands.map(({ subscripts }, operand) =>
+    subscripts
+      .flatMap((it) => spell(it, widths[operand]).map((index) => ({ index, subscript: it })))
+      .map((it, position) => ({ ...it, operand, position, extent: shapes[operand][position] })),
   );
 
   const extents = settleExtents(modes, shapes);
@@ -82,7 +74,7 @@ export function bindNetwork(text: string, shapes: readonly Shape[]): Network {
   };
   return {
     operands: modes.map((own) => own.map(indexAt)),
-    result: spell(result, width).map(({ index }) => index),
+    result: result.subscripts.flatMap((subscript) => spell(subscript, width)),
     extents,
   };
 }

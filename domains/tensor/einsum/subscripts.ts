@@ -20,21 +20,11 @@ export interface Term {
   readonly place: Place;
 }
 
-export interface Subscripts {
-  readonly operands: readonly Term[];
-  /** As written, or else as NumPy implies it. */
-  readonly result: Term;
-}
-
-export function parseSubscripts(written: string): Subscripts {
+/** The result is as written, or else as NumPy implies it. */
+export function parseSubscripts(written: string): { operands: Term[]; result: Term } {
   const clean = cleanText(textOf(written, 'the text of the subscripts', MOST_CHARACTERS));
   const text = clean.replaceAll('\n', ' ');
-  const placeAt = (offset: number): Place => ({
-    file: 'einsum',
-    line: 1,
-    column: offset + 1,
-    text,
-  });
+  const placeAt = (at: number): Place => ({ file: 'einsum', line: 1, column: at + 1, text });
   const terms = [{ subscripts: [] as Subscript[], place: placeAt(0) }];
   let explicit = false;
   for (const { 0: spelled, index } of text.matchAll(/\.\.\.|->|\S/gu)) {

@@ -3,12 +3,13 @@
 import { allocateBlocks, scatterArray } from '../../../emit/distributed/js/blocks.js';
 import { groupsAlong } from '../../../emit/distributed/js/collectives.js';
 import { ascending, equalLists, processCount, product } from '../../../emit/distributed/layout.js';
-import type { DistributedTensor, Grid } from '../../../emit/distributed/program.js';
+import type { Grid } from '../../../emit/distributed/program.js';
 import { InputError } from '../../../src/errors.js';
 import type { Evaluator, NodeOf } from '../../../src/index.js';
-import type { Problem } from '../candidates/problem.js';
+import { resultOf, tensorOf } from '../buffers.js';
+import { boundaryLayout, type Problem } from '../candidates/problem.js';
 import { type Layout, layouts, type Summing } from '../components.js';
-import { defaultDistribution, formatDistribution, upTo } from '../distribution.js';
+import { formatDistribution, upTo } from '../distribution.js';
 import { localStep } from '../lower.js';
 import { isInput } from '../values.js';
 import { type Held, runStep } from './step.js';
@@ -69,26 +70,22 @@ class Trial {
     const value = graph.values[layout.value];
     const modes = value.shape.length;
     // The caller's arrays are where they are, whatever a node says of them.
-    const boundary = {
-      ...layout,
-      distribution: defaultDistribution(grid, modes),
-      order: this.problem.boundaryOrder(modes),
-    };
+    const boundary = { ...layout, ...boundaryLayout(this.problem.setting, modes) };
     const { component, attribute } = node;
     switch (component) {
       case 'placed':
       case 'distributed':
-        return this.deal(layout, layout.order === undefined);
+        return this.deal(layout);
       case 'partial':
         return this.split(attribute);
       case 'input':
-        if (isInput(value)) return this.deal(boundary, false);
+        if (isInput(value)) return this.deal(boundary);
         return { fault: `${value.name} is not an input` };
       case 'home':
-        if (value.home !== undefined) return this.blank(boundary, false);
+        if (value.home !== undefined) return this.blank(boundary);
         return { fault: `${value.name} has no output to start in` };
       case 'allocate':
-        return this.blank(layout, layout.order === undefined);
+        return this.blank(layout);
       case 'asStored':
         return inputs[0];
       // One pass of a loop has no meaning on its own.
@@ -102,7 +99,7 @@ class Trial {
         return this.write(component, attribute, inputs);
       default: {
         const source = { ...inputs[0].tensor, name: 'source' };
-        const move = { op: component, source, target: this.tensor(layout) };
+        const move = { op: component, source, target: tensorOf(this.problem, layout) };
         return { ...runStep(grid, move, [{ ...inputs[0], tensor: source }]), modes };
       }
     }
@@ -115,18 +112,14 @@ class Trial {
     inputs: readonly Dealt[],
   ): Meaning {
     const { problem } = this;
-    const { layout, kernel: id, assignment = 0, inPlace = false, swapped = false } = attribute;
+    const { layout, kernel: id, inPlace = false, swapped = false } = attribute;
     const operands = inputs.map((input, at) => ({
       ...input,
       tensor: { ...input.tensor, name: `operand ${at}` },
     }));
     const [storage, ...sources] = operands;
     const kernel = problem.graph.kernels[id];
-    const spread =
-      layout.summed === undefined
-        ? []
-        : problem.assignments(kernel).tuples[assignment].slice(kernel.order);
-    const fresh = this.tensor({ ...layout, order: attribute.order ?? layout.order }, spread);
+    const fresh = resultOf(problem, attribute);
     if (!inPlace && !storage.isBlank) return { fault: `${op} overwrites a value` };
     if (!sameLayout(storage, { tensor: fresh, modes: layout.distribution.length }))
       return { fault: `${op} writes into storage of another layout` };
@@ -141,13 +134,13 @@ class Trial {
     return { tensor: fresh, blocks, modes: storage.modes };
   }
 
-  private deal(layout: Layout, anyOrder: boolean): Dealt | undefined {
+  private deal(layout: Layout): Dealt | undefined {
     const array = this.truth.ofValue(this.problem.graph.values[layout.value]);
     // After a division by zero there is nothing to compare.
     if (!array.data.every(Number.isFinite)) return undefined;
-    const tensor = this.tensor(layout);
+    const tensor = tensorOf(this.problem, layout);
     const blocks = scatterArray(this.problem.grid, tensor, array);
-    return { tensor, blocks, modes: array.shape.length, anyOrder };
+    return { tensor, blocks, modes: array.shape.length, anyOrder: !layout.order };
   }
 
   /** How a sum is shared depends on the assignment, so this takes random shares with the true total. */
@@ -163,30 +156,15 @@ class Trial {
       for (let member = 0; member < count; member++)
         data[at * count + member] = total * ((cuts[member] ?? 1) - (cuts[member - 1] ?? 0));
     });
-    const tensor = this.tensor(layout, [group]);
+    const tensor = tensorOf(this.problem, layout, [group]);
     const blocks = scatterArray(grid, tensor, { shape: tensor.shape, data });
     return { tensor, blocks, modes: shape.length, anyOrder: true };
   }
 
-  private blank(layout: Layout, anyOrder: boolean): Dealt {
-    const tensor = this.tensor(layout);
+  private blank(layout: Layout): Dealt {
+    const tensor = tensorOf(this.problem, layout);
     const blocks = allocateBlocks(this.problem.grid, tensor);
-    return { tensor, blocks, modes: tensor.shape.length, anyOrder, isBlank: true };
-  }
-
-  /** `spread` has the tuple of each partial mode. */
-  private tensor(
-    { value, distribution, order }: Layout,
-    spread: readonly (readonly number[])[] = [],
-  ): DistributedTensor {
-    const { graph, grid } = this.problem;
-    const { name, shape } = graph.values[value];
-    return {
-      name: `${name}#${value}`,
-      shape: [...shape, ...spread.map((tuple) => processCount(grid, tuple))],
-      distribution: [...distribution, ...spread],
-      order: [...(order ?? upTo(shape.length)), ...spread.map((_, at) => shape.length + at)],
-    };
+    return { tensor, blocks, modes: tensor.shape.length, anyOrder: !layout.order, isBlank: true };
   }
 }
 
@@ -221,10 +199,8 @@ function totalOver(ranks: readonly number[], { blocks, modes }: Dealt): Float64A
   const { extents, strides } = blocks[ranks[0]];
   const shape = extents.slice(0, modes);
   return new Float64Array(product(shape)).map((_, position) => {
-    const offset = indicesAt(position, shape).reduce(
-      (sum, at, mode) => sum + at * strides[mode],
-      0,
-    );
+    const indices = indicesAt(position, shape);
+    const offset = indices.reduce((sum, at, mode) => sum + at * strides[mode], 0);
     return ranks.reduce((sum, rank) => sum + blocks[rank].data[offset], 0);
   });
 }

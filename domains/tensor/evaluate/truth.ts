@@ -1,6 +1,7 @@
 // The true values of a value graph on random inputs, by plain loops that know no layout.
-import { product } from '../../../emit/distributed/layout.js';
 import type { DenseArray } from '../../../emit/arrays/dense.js';
+import { product } from '../../../emit/distributed/layout.js';
+import { memo } from '../memo.js';
 import type { Kernel, Value } from '../values.js';
 
 export class Truth {
@@ -11,15 +12,11 @@ export class Truth {
 
   /** By its first definition, so the others are held to that one. */
   ofValue(value: Value): DenseArray {
-    const known = this.values.get(value) ?? { shape: value.shape, data: this.elements(value) };
-    this.values.set(value, known);
-    return known;
+    return memo(this.values, value, () => ({ shape: value.shape, data: this.elements(value) }));
   }
 
   ofKernel(kernel: Kernel): DenseArray {
-    const known = this.kernels.get(kernel) ?? this.run(kernel);
-    this.kernels.set(kernel, known);
-    return known;
+    return memo(this.kernels, kernel, () => this.run(kernel));
   }
 
   private elements({ id, shape, definitions }: Value): Float64Array {
@@ -38,12 +35,9 @@ export class Truth {
     const [points, addends] = [product(extents), product(extents.slice(order))];
     for (let point = 0; point < points; point++) {
       const at = indicesAt(point, extents);
-      const elements = operands.map(
-        ({ indices }, operand) =>
-          arrays[operand][
-            indices.reduce((offset, index) => offset * extents[index] + at[index], 0)
-          ],
-      );
+      const offsetOf = (indices: readonly number[]): number =>
+        indices.reduce((offset, index) => offset * extents[index] + at[index], 0);
+      const elements = operands.map(({ indices }, operand) => arrays[operand][offsetOf(indices)]);
       for (const { coefficient, factors } of monomials) {
         data[Math.floor(point / addends)] += factors.reduce(
           (total, { operand, divides }) =>

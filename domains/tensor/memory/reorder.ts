@@ -12,6 +12,7 @@ import type {
   Step,
 } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
+import { append } from '../memo.js';
 import { withLifetimes } from './lifetimes.js';
 
 /** Steps that stay together: a loop, or one step, with the allocations before it. */
@@ -64,10 +65,8 @@ export function leanest(program: DistributedProgram, hasTime: () => boolean): Di
     const value = strain(next);
     if (value <= least) [order, least] = [next, value];
   }
-  const result = withLifetimes(
-    program,
-    order.flatMap((unit) => units[unit].steps),
-  );
+  const steps = order.flatMap((unit) => units[unit].steps);
+  const result = withLifetimes(program, steps);
   return peakElements(result) < scale ? result : program;
 }
 
@@ -103,18 +102,15 @@ function unitsOf(program: DistributedProgram): { units: Unit[]; sizes: number[] 
   const size = (tensor: DistributedTensor): number => largestBlock(grid, tensor);
   const temporaries = new Set(steps.flatMap(({ frees }) => frees));
   const users = new Map<DistributedTensor, number[]>();
-  groups.forEach((group, unit) => {
-    for (const tensor of new Set(group.flatMap(tensorsOf)))
-      users.set(tensor, [...(users.get(tensor) ?? []), unit]);
-  });
+  const used = groups.map((group) => [...new Set(group.flatMap(tensorsOf))]);
+  used.forEach((tensors, unit) => tensors.forEach((tensor) => append(users, tensor, unit)));
   const shared = [...temporaries].filter((tensor) => users.get(tensor)?.length !== 1);
   const numbers = new Map(shared.map((tensor, number) => [tensor, number]));
   const writes = groups.map((group) => new Set(group.map(writtenTensor)));
   const setUp = upTo(groups.length).filter((unit) => groups[unit][0].once);
 
   const units = groups.map((group, unit) => {
-    const tensors = [...new Set(group.flatMap(tensorsOf))];
-    const hazards = tensors.flatMap((tensor) =>
+    const hazards = used[unit].flatMap((tensor) =>
       (users.get(tensor) ?? []).filter(
         (other) => other < unit && (writes[other].has(tensor) || writes[unit].has(tensor)),
       ),
@@ -129,7 +125,7 @@ function unitsOf(program: DistributedProgram): { units: Unit[]; sizes: number[] 
     return {
       steps: group,
       needs: new Set(group[0].once ? hazards : [...hazards, ...setUp]),
-      buffers: tensors.flatMap((tensor) => numbers.get(tensor) ?? []),
+      buffers: used[unit].flatMap((tensor) => numbers.get(tensor) ?? []),
       own: Math.max(...levels),
     };
   });

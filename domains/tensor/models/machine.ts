@@ -1,6 +1,7 @@
 // DxTer's model without its flaws, in seconds, from the constants of a machine profile.
 import { match } from 'ts-pattern';
-import { TIME_NAMES, type MachineProfile, type Times } from '../../../emit/profile/profile.js';
+import { sizeOf } from '../../../emit/distributed/layout.js';
+import { type MachineProfile, TIME_NAMES, type Times } from '../../../emit/profile/profile.js';
 import {
   crossingSeconds,
   loopSeconds,
@@ -9,7 +10,7 @@ import {
   runsSeconds,
 } from '../../../emit/profile/work.js';
 import type { CostModel, Products, Tariff, Transfer } from '../cost.js';
-import { operationCount, type Arithmetic } from '../values.js';
+import { type Arithmetic, operationCount } from '../values.js';
 
 /** Storage is pooled, so a temporary costs only this share of moving it: enough to break ties. */
 const ALLOCATION_SHARE = 0.01;
@@ -95,12 +96,6 @@ function createModel(times: Times, threads: number, worstCrossing: number): Cost
     cutting: (run) => runsSeconds(times, run) / threads,
     allocation: (ALLOCATION_SHARE * times.memory) / threads,
   };
-}
-
-function sizeOf(extents: readonly number[], indices: readonly number[]): number {
-  let size = 1;
-  for (const index of indices) size *= extents[index];
-  return size;
 }
 
 /** Follows eggwright_mpi.hpp: the source is packed, pieces are sent, and the target is unpacked. */

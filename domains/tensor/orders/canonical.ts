@@ -2,8 +2,8 @@
 // stored as M K, K N and M N. Moves and element-wise steps read and write any order for nothing, so
 // a scheme matters only where a block is also wanted in some order by another contraction or by the
 // boundary.
-import { memo } from '../candidates/geometry.js';
 import { upTo } from '../distribution.js';
+import { memo } from '../memo.js';
 import type { Kernel } from '../values.js';
 import type { LocalOrders, Order, Scheme, Site } from './table.js';
 
@@ -35,42 +35,29 @@ function schemesOf({ operands, order }: Kernel): Scheme[] {
 
 export function offerCanonical(table: LocalOrders, all: readonly Site[]): void {
   const lists = new Map<Kernel, Scheme[]>();
-  const sites = all
-    .filter(({ kernel }) => kernel.kind === 'contract')
-    .map((site) => ({
-      ...site,
-      site,
-      schemes: memo(lists, site.kernel, () => schemesOf(site.kernel)),
-    }));
+  const sites = all.filter(({ kernel }) => kernel.kind === 'contract');
+  const schemesAt = ({ kernel }: Site): Scheme[] => memo(lists, kernel, () => schemesOf(kernel));
 
   // Who might want a block in some order: a kernel's tensor, or the boundary.
   const wishes = new Map<string, Set<string>>();
-  const wish = (block: string, order: Order, party: string): void => {
-    const key = `${block}/${String(order)}`;
-    wishes.set(key, (wishes.get(key) ?? new Set<string>()).add(party));
-  };
-  for (const [block, [order]] of table.blocks()) wish(block, order, 'boundary');
-  for (const { kernel, schemes, blocks } of sites) {
-    for (const { orders } of schemes)
-      blocks.forEach((block, at) => wish(block, orders[at], `${kernel.id}.${at}`));
+  const wanting = (block: string, order: Order): Set<string> =>
+    memo(wishes, `${block}/${String(order)}`, () => new Set());
+  for (const [block, [order]] of table.blocks) wanting(block, order).add('boundary');
+  for (const site of sites) {
+    for (const { orders } of schemesAt(site))
+      site.blocks.forEach((block, at) => wanting(block, orders[at]).add(`${site.kernel.id}.${at}`));
   }
 
-  for (const { site, schemes, blocks } of sites) {
+  for (const site of sites) {
+    const schemes = schemesAt(site);
     const agreements = schemes.map(({ orders }) =>
-      blocks.map((block, at) =>
-        (wishes.get(`${block}/${String(orders[at])}`)?.size ?? 0) > 1
-          ? String(orders[at])
-          : undefined,
-      ),
+      site.blocks.map((block, at) => wanting(block, orders[at]).size > 1 && String(orders[at])),
     );
     const covers = (one: number, other: number): boolean =>
-      agreements[other].every((order, at) => order === undefined || order === agreements[one][at]);
-    const useful = schemes.filter(
-      (_, own) =>
-        !schemes.some(
-          (_, rival) => rival !== own && covers(rival, own) && (rival < own || !covers(own, rival)),
-        ),
-    );
-    for (const scheme of useful) table.offer(site, scheme);
+      agreements[other].every((order, at) => order === false || order === agreements[one][at]);
+    const beats = (rival: number, own: number): boolean =>
+      rival !== own && covers(rival, own) && (rival < own || !covers(own, rival));
+    for (const [own, scheme] of schemes.entries())
+      if (!schemes.some((_, rival) => beats(rival, own))) table.offer(site, scheme);
   }
 }

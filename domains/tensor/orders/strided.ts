@@ -1,6 +1,6 @@
 // Schemes for a model that prices transposed and strided matrix products. A tensor is either taken
 // in an order that its block has for another reason, an *anchor*, or is laid out to suit the others.
-import { product } from '../../../emit/distributed/layout.js';
+import { equalLists, product, sizeOf } from '../../../emit/distributed/layout.js';
 import type { Problem } from '../candidates/problem.js';
 import { charge, productsOf } from '../cost.js';
 import { upTo } from '../distribution.js';
@@ -16,7 +16,7 @@ export function offerStrided(table: LocalOrders, sites: readonly Site[], problem
   const seen = new Map<Site, string>();
   const visit = (site: Site): void => {
     const anchors = upTo(3).map(
-      (at) => table.blocks().get(site.blocks[at])?.slice(0, MOST_ANCHORS) ?? [],
+      (at) => table.blocks.get(site.blocks[at])?.slice(0, MOST_ANCHORS) ?? [],
     );
     if (seen.get(site) === JSON.stringify(anchors)) return;
     problem.checkTime();
@@ -37,11 +37,11 @@ export function offerStrided(table: LocalOrders, sites: readonly Site[], problem
 function inherit(table: LocalOrders, { kernel, blocks }: Site): void {
   const result = blocks.at(kernel.operands.length);
   kernel.operands.forEach(({ indices }, at) => {
-    const stored = table.blocks().get(blocks[at])?.[0];
+    const stored = table.blocks.get(blocks[at])?.[0];
     const order = [...new Set(stored?.map((mode) => indices[mode]))].filter(
       (index) => index < kernel.order,
     );
-    if (result && order.length === kernel.order && (table.blocks().get(result)?.length ?? 0) < 2)
+    if (result && order.length === kernel.order && (table.blocks.get(result)?.length ?? 0) < 2)
       table.note(result, order);
   });
 }
@@ -52,16 +52,16 @@ function bestSchemes(
   anchors: readonly Order[][],
   problem: Problem,
 ): Triple[] {
-  const { model } = problem;
+  const { model, negligible = 0 } = problem.setting;
   const extents = problem.localExtents(kernel, assignment);
   const tensors = [...kernel.operands.map(({ indices }) => indices), upTo(kernel.order)];
   const copies = tensors.map((indices, at) => {
-    const size = product(indices.map((index) => extents[index]));
+    const size = sizeOf(extents, indices);
     const { weight } = kernel.operands.at(at)?.value ?? kernel;
     return weight * charge(model.transfer('transpose', 1), size, size) + problem.toll(size);
   });
 
-  const matters = copies.map((copy) => copy > (problem.setting.negligible ?? 0));
+  const matters = copies.map((copy) => copy > negligible);
   const choices = anchors.map((orders, at) => [
     ...orders
       .slice(0, matters[at] ? undefined : 1)
@@ -71,29 +71,19 @@ function bestSchemes(
   const triples = choices[0].flatMap((a) =>
     choices[1].flatMap((b) => choices[2].flatMap((c) => complete(tensors, [a, b, c], extents))),
   );
-  const priced = [...new Map(triples.map((triple) => [String(triple), triple])).values()].map(
-    (triple) => {
-      const [a, b, c] = triple.map((stored, at) =>
-        stored.map((index) => tensors[at].indexOf(index)),
-      );
-      const orders: Triple = [a, b, c];
-      const cost =
-        kernel.weight * (model.products?.(productsOf(kernel, extents, orders, false)) ?? 0);
-      const ranks = orders.map((order, at) =>
-        anchors[at].findIndex((anchor) => String(anchor) === String(order)),
-      );
-      // A block has its first order anyway, and shares the copy into a later one.
-      const shares = ranks.map((rank, at) =>
-        anchors[at].length === 0 || rank === 0 ? 0 : rank > 0 ? 0.5 : 1,
-      );
-      return {
-        orders,
-        cost,
-        ranks,
-        score: shares.reduce((sum: number, share, at) => sum + share * copies[at], cost),
-      };
-    },
-  );
+  const distinct = [...new Map(triples.map((triple) => [String(triple), triple])).values()];
+  const priced = distinct.map((triple) => {
+    const [a, b, c] = triple.map((stored, at) => stored.map((index) => tensors[at].indexOf(index)));
+    const orders: Triple = [a, b, c];
+    const cost =
+      kernel.weight * (model.products?.(productsOf(kernel, extents, orders, false)) ?? 0);
+    const ranks = orders.map((order, at) => anchors[at].findIndex((it) => equalLists(it, order)));
+    // A block has its first order anyway, and shares the copy into a later one.
+    const share = (rank: number, at: number): number =>
+      anchors[at].length === 0 || rank === 0 ? 0 : rank > 0 ? 0.5 : 1;
+    const score = ranks.reduce((sum, rank, at) => sum + share(rank, at) * copies[at], cost);
+    return { orders, cost, ranks, score };
+  });
   priced.sort((a, b) => a.score - b.score);
   const [best] = priced;
   const fastest = priced.reduce((a, b) => (b.cost < 0.98 * a.cost ? b : a));
@@ -104,8 +94,7 @@ function bestSchemes(
     }),
   );
   const isNear =
-    best.cost - fastest.cost > (problem.setting.negligible ?? 0) &&
-    fastest.score <= best.score + Math.max(...copies);
+    best.cost - fastest.cost > negligible && fastest.score <= best.score + Math.max(...copies);
   return [best, ...anchored, ...(isNear ? [fastest] : [])].map(({ orders }) => orders);
 }
 
@@ -118,7 +107,7 @@ function complete(
   fixed: readonly (Order | undefined)[],
   extents: readonly number[],
 ): Order[][] {
-  const size = (indices: Order): number => product(indices.map((index) => extents[index]));
+  const size = (indices: Order): number => sizeOf(extents, indices);
   const guides = [
     ...fixed.flatMap((order) => (order ? [order] : [])).sort((a, b) => size(b) - size(a)),
     ...tensors,
@@ -138,18 +127,9 @@ function complete(
     return runs.sort((a, b) => rank(b) - rank(a)).flat();
   };
   const [k, m, n, batch] = [0b011, 0b101, 0b110, 0b111].map(group);
-  const [first, second, result] = [
-    [m, k],
-    [k, n],
-    [m, n],
-  ].map(([one, other], at) => {
-    const own = fixed[at];
-    return own
-      ? [own]
-      : [
-          [...one, ...other, ...batch],
-          [...other, ...one, ...batch],
-        ];
-  });
+  const options = (own: Order | undefined, one: Order, other: Order): Order[] =>
+    own ? [own] : [one.concat(other, batch), other.concat(one, batch)];
+  const [first, second] = [options(fixed[0], m, k), options(fixed[1], k, n)];
+  const result = options(fixed[2], m, n);
   return first.flatMap((a) => second.flatMap((b) => result.map((c) => [a, b, c])));
 }

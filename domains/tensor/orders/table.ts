@@ -1,5 +1,6 @@
 // The local orders that each block occurs in, and the schemes that each contraction may run in.
 import type { Problem } from '../candidates/problem.js';
+import { memo } from '../memo.js';
 import { isInput, type Kernel, type Value } from '../values.js';
 
 /** The modes of a block, fastest first. */
@@ -28,14 +29,13 @@ export class LocalOrders {
   /** False if a scheme was left out that could be part of a cheaper plan. */
   isComplete = true;
   private readonly schemeLists = new Map<string, Scheme[]>();
-  private readonly orderLists = new Map<string, Order[]>();
+  /** For each block, its orders so far, oldest first. */
+  readonly blocks = new Map<string, Order[]>();
 
   constructor(private readonly problem: Problem) {
     const { values, outputs } = problem.graph;
-    for (const value of [...values.filter(isInput), ...outputs]) {
-      const modes = value.shape.length;
-      this.note(blockOf(value, problem.space(modes).boundary), problem.boundaryOrder(modes));
-    }
+    for (const value of [...values.filter(isInput), ...outputs])
+      this.note(blockOf(value, problem.boundary(value)), problem.boundaryOrder(value.shape.length));
   }
 
   schemes(kernel: Kernel, assignment: number): readonly Scheme[] {
@@ -44,27 +44,19 @@ export class LocalOrders {
 
   /** At least one order. */
   of(value: Value, state: number): readonly Order[] {
-    const orders = this.orderLists.get(blockOf(value, state));
+    const orders = this.blocks.get(blockOf(value, state));
     return orders ?? [this.problem.boundaryOrder(value.shape.length)];
   }
 
-  /** The orders so far, oldest first. */
-  blocks(): ReadonlyMap<string, readonly Order[]> {
-    return this.orderLists;
-  }
-
   note(block: string, order: Order): void {
-    const orders = this.orderLists.get(block) ?? [];
+    const orders = memo(this.blocks, block, () => []);
     if (!orders.some((known) => String(known) === String(order))) orders.push(order);
-    this.orderLists.set(block, orders);
   }
 
   offer({ kernel, assignment, blocks }: Site, scheme: Scheme): void {
-    const key = `${kernel.id}/${assignment}`;
-    const schemes = this.schemeLists.get(key) ?? [];
+    const schemes = memo(this.schemeLists, `${kernel.id}/${assignment}`, () => []);
     if (!schemes.some(({ orders }) => String(orders) === String(scheme.orders)))
       schemes.push(scheme);
-    this.schemeLists.set(key, schemes);
     blocks.forEach((block, at) => this.note(block, scheme.orders[at]));
   }
 }

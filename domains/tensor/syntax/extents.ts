@@ -1,5 +1,6 @@
 // Settles extents by unification. There is one unknown for each range, for each mode of each
-// tensor, and for each index outside the ranges in each equation. Every use of an index equates two.
+// tensor, and for each index in each equation. Every use of an index equates two.
+import * as Either from 'fp-ts/lib/Either.js';
 import {
   type Checked,
   lineOf,
@@ -8,15 +9,10 @@ import {
   unless,
 } from '../../../src/statements/problems.js';
 import { entriesByName } from '../../../src/text.js';
+import { upTo } from '../distribution.js';
+import { memo } from '../memo.js';
 import { EXTENT_RULE, isExtent } from './limits.js';
-import {
-  type Access,
-  readsOf,
-  type Assignment,
-  type Name,
-  type Range,
-  type TensorSpecification,
-} from './tree.js';
+import { type Access, type Name, type Range, readsOf, type TensorSpecification } from './tree.js';
 
 export interface Sizes {
   /** Extents by the name of their range. They override those in the specification. */
@@ -27,7 +23,7 @@ export interface Sizes {
 
 /** Answers for the equations and tensors that the outputs need. */
 export interface Extents {
-  ofIndex(assignment: Assignment, index: string): number;
+  ofIndex(equation: string, index: string): number;
   shapeOf(tensor: string): number[];
 }
 
@@ -40,29 +36,29 @@ export function settleExtents(specification: TensorSpecification, sizes: Sizes):
   );
   const uses = usesIn(specification);
 
-  let problems = [...rangeProblems(specification, ranges), ...shapeProblems(specification, shapes)];
-  const unknowns = new Unknowns();
-  if (problems.length === 0) {
-    const overridden = rangesSetByShapes(uses, shapes);
-    for (const range of specification.ranges) {
-      const extent = ranges.get(range.name.text) ?? range.extent;
-      if (extent !== undefined && !overridden.has(range)) {
-        unknowns.set(rangeKey(range), { extent, origin: `range ${range.name.text}` });
-      }
-    }
-    setShapes(unknowns, shapes);
-    problems = equateAll(unknowns, uses, shapes);
-  }
-  if (problems.length === 0) problems = unsettled(unknowns, uses, specification.needed);
+  const misfits = [...rangeProblems(rangeNames, ranges), ...shapeProblems(specification, shapes)];
+  if (misfits.length > 0) return Either.left(misfits);
 
-  return unless(problems, () => {
-    const rangeOf = rangesByIndex(specification);
+  // A shape does not reach a range through another range: that would hide a misplaced index.
+  const [unknowns, reached] = [new Unknowns(shapes), new Unknowns(shapes)];
+  for (const use of uses) if (!use.range) reached.equate(use.indexKey, use.modeKey);
+  const overridden = new Set(
+    uses.filter((use) => reached.get(use.modeKey)).map((use) => use.range),
+  );
+  for (const range of specification.ranges) {
+    const extent = ranges.get(range.name.text) ?? range.extent;
+    if (extent !== undefined && !overridden.has(range))
+      unknowns.set(rangeKey(range), { extent, origin: `range ${range.name.text}` });
+  }
+  for (const use of uses) if (use.range) unknowns.equate(use.indexKey, rangeKey(use.range));
+  const clashes = equateAll(unknowns, uses, shapes);
+
+  return unless(clashes.length > 0 ? clashes : unsettled(unknowns, uses, specification), () => {
     const orders = new Map(uses.map(({ access }) => [access.tensor.text, access.indices.length]));
     const extent = (key: string): number => unknowns.get(key)?.extent ?? NaN;
     return {
-      ofIndex: (assignment, index) => extent(indexKey(assignment, index, rangeOf.get(index))),
-      shapeOf: (tensor) =>
-        Array.from({ length: orders.get(tensor) ?? 0 }, (_, mode) => extent(modeKey(tensor, mode))),
+      ofIndex: (equation, index) => extent(indexKey(equation, index)),
+      shapeOf: (tensor) => upTo(orders.get(tensor) ?? 0).map((at) => extent(modeKey(tensor, at))),
     };
   });
 }
@@ -71,7 +67,7 @@ type Shapes = ReadonlyMap<string, readonly number[]>;
 
 /** One index at one mode of one access. */
 interface Use {
-  readonly assignment: Assignment;
+  readonly equation: string;
   readonly access: Access;
   readonly mode: number;
   readonly index: Name;
@@ -89,6 +85,13 @@ interface Known {
 class Unknowns {
   private readonly parents = new Map<string, string>();
   private readonly values = new Map<string, Known>();
+
+  constructor(shapes: Shapes) {
+    for (const [name, shape] of shapes) {
+      for (const [mode, extent] of shape.entries())
+        this.set(modeKey(name, mode), { extent, origin: `mode ${mode} of the array ${name}` });
+    }
+  }
 
   root(key: string): string {
     for (let parent; (parent = this.parents.get(key)) !== undefined; key = parent) {
@@ -117,38 +120,29 @@ class Unknowns {
 // No name holds a space, so keys of different kinds cannot collide.
 const rangeKey = ({ name }: Range): string => `range ${name.text}`;
 const modeKey = (tensor: string, mode: number): string => `mode ${tensor} ${mode}`;
-const indexKey = ({ left }: Assignment, index: string, range?: Range): string =>
-  range ? rangeKey(range) : `index ${left.tensor.text} ${index}`;
+const indexKey = (equation: string, index: string): string => `index ${equation} ${index}`;
 
-function rangesByIndex({ ranges }: TensorSpecification): Map<string, Range> {
-  return new Map(ranges.flatMap((range) => range.indices.map(({ text }) => [text, range])));
-}
-
-function usesIn(specification: TensorSpecification): Use[] {
-  const rangeOf = rangesByIndex(specification);
-  return specification.assignments.flatMap((assignment) =>
-    [...readsOf(assignment), assignment.left].flatMap((access) =>
-      access.indices.map((index, mode) => {
-        const range = rangeOf.get(index.text);
-        return {
-          assignment,
-          access,
-          mode,
-          index,
-          range,
-          indexKey: indexKey(assignment, index.text, range),
-          modeKey: modeKey(access.tensor.text, mode),
-        };
-      }),
-    ),
+function usesIn({ ranges, assignments }: TensorSpecification): Use[] {
+  const rangeOf = new Map(
+    ranges.flatMap((range) => range.indices.map(({ text }) => [text, range])),
   );
+  return assignments.flatMap((assignment) => {
+    const equation = assignment.left.tensor.text;
+    return [...readsOf(assignment), assignment.left].flatMap((access) =>
+      access.indices.map((index, mode) => ({
+        equation,
+        access,
+        mode,
+        index,
+        range: rangeOf.get(index.text),
+        indexKey: indexKey(equation, index.text),
+        modeKey: modeKey(access.tensor.text, mode),
+      })),
+    );
+  });
 }
 
-function rangeProblems(
-  { ranges }: TensorSpecification,
-  given: ReadonlyMap<string, number>,
-): Problem[] {
-  const names = ranges.map(({ name }) => name.text);
+function rangeProblems(names: readonly string[], given: ReadonlyMap<string, number>): Problem[] {
   return [...given].flatMap(([name, extent]) => {
     if (!names.includes(name)) {
       return [{ message: `there is no range ${name}. ${suggest(name, names, 'ranges')}` }];
@@ -173,33 +167,14 @@ function shapeProblems({ assignments }: TensorSpecification, shapes: Shapes): Pr
   });
 }
 
-function printShape(shape: readonly number[]): string {
-  return `(${shape.join(', ')})`;
-}
-
-function setShapes(unknowns: Unknowns, shapes: Shapes): void {
-  for (const [name, shape] of shapes) {
-    shape.forEach((extent, mode) =>
-      unknowns.set(modeKey(name, mode), { extent, origin: `mode ${mode} of the array ${name}` }),
-    );
-  }
-}
-
-/** A shape does not reach a range through another range: that would hide a misplaced index. */
-function rangesSetByShapes(uses: readonly Use[], shapes: Shapes): Set<Range | undefined> {
-  const reached = new Unknowns();
-  setShapes(reached, shapes);
-  for (const use of uses) if (!use.range) reached.equate(use.indexKey, use.modeKey);
-  return new Set(uses.filter((use) => reached.get(use.modeKey)).map(({ range }) => range));
-}
+const printShape = (shape: readonly number[]): string => `(${shape.join(', ')})`;
 
 /** Reports at most one clash for each access, as two swapped indices are one mistake. */
 function equateAll(unknowns: Unknowns, uses: readonly Use[], shapes: Shapes): Problem[] {
   const firstUses = new Map<string, Use>();
   const clashes = new Map<Access, Problem>();
   for (const use of uses) {
-    const first = firstUses.get(use.modeKey) ?? use;
-    firstUses.set(use.modeKey, first);
+    const first = memo(firstUses, use.modeKey, () => use);
     unknowns.equate(use.indexKey, use.modeKey);
     const [ofIndex, ofMode] = [unknowns.get(use.indexKey), unknowns.get(use.modeKey)];
     if (!ofIndex || !ofMode || ofIndex.extent === ofMode.extent || clashes.has(use.access)) {
@@ -218,17 +193,11 @@ function equateAll(unknowns: Unknowns, uses: readonly Use[], shapes: Shapes): Pr
   return [...clashes.values()];
 }
 
-function unsettled(
-  unknowns: Unknowns,
-  uses: readonly Use[],
-  needed: ReadonlySet<string>,
-): Problem[] {
+function unsettled(unknowns: Unknowns, uses: Use[], { needed }: TensorSpecification): Problem[] {
   const problems = new Map<string, Problem>();
-  for (const { assignment, index, range, indexKey } of uses) {
+  for (const { equation, index, range, indexKey } of uses) {
     const root = unknowns.root(indexKey);
-    if (!needed.has(assignment.left.tensor.text) || unknowns.get(root) || problems.has(root)) {
-      continue;
-    }
+    if (!needed.has(equation) || unknowns.get(root) || problems.has(root)) continue;
     const advice = range
       ? `Give one to its range, as in "range ${range.name.text} = 50 : ${index.text}"`
       : `Put it in a range, as in "range size = 50 : ${index.text}"`;

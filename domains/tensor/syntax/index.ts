@@ -45,19 +45,12 @@ export function checkSpecification(
 ): Equations {
   const { assignments, constants, inputs, needed, outputs } = specification;
   const scoped = orThrow(gather(assignments.map(scopeIndices)));
-  const extents = orThrow(settleExtents(specification, sizes));
+  const { shapeOf, ofIndex } = orThrow(settleExtents(specification, sizes));
   return {
-    inputs: inputs.map((name) => ({
-      name,
-      shape: extents.shapeOf(name),
-      constant: constants.has(name),
-    })),
+    inputs: inputs.map((name) => ({ name, shape: shapeOf(name), constant: constants.has(name) })),
     equations: scoped
-      .map((equation, position) => ({
-        ...equation,
-        extents: equation.indexNames.map((index) => extents.ofIndex(assignments[position], index)),
-      }))
-      .filter(({ name }) => needed.has(name)),
+      .filter(({ name }) => needed.has(name))
+      .map((it) => ({ ...it, extents: it.indexNames.map((index) => ofIndex(it.name, index)) })),
     outputs,
   };
 }

@@ -8,8 +8,16 @@ import {
   isPowerOfTwo,
   type Sum,
 } from '../equations.js';
+import { memo } from '../memo.js';
 import { LIMITS, SPLIT, TOO_MANY } from './limits.js';
-import { accessesIn, type Assignment, type Bracket, type Operand, type Product } from './tree.js';
+import {
+  accessesIn,
+  type Assignment,
+  type Bracket,
+  type Name,
+  type Operand,
+  type Product,
+} from './tree.js';
 
 const NO_INDICES: readonly Index[] = [];
 
@@ -28,11 +36,7 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
     problems.push({ message: place ? message : `in ${name}: ${message}`, place });
   };
 
-  function numberOf({ text }: { text: string }): Index {
-    const index = numbers.get(text) ?? numbers.size;
-    numbers.set(text, index);
-    return index;
-  }
+  const numberOf = ({ text }: Name): Index => memo(numbers, text, () => numbers.size);
 
   function indicesIn(operand: Operand): Index[] {
     if (operand.kind === 'access') return operand.indices.map(numberOf);

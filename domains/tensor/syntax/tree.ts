@@ -9,18 +9,13 @@ export interface Access {
   readonly indices: readonly Name[];
 }
 
-export interface Literal {
-  readonly kind: 'literal';
-  readonly value: number;
-}
-
 /** A right side, or what stands in round brackets. It bounds the summation of its products. */
 export interface Bracket {
   readonly kind: 'bracket';
   readonly products: readonly Product[];
 }
 
-export type Operand = Access | Literal | Bracket;
+export type Operand = Access | Bracket | { readonly kind: 'literal'; readonly value: number };
 
 export interface Product {
   readonly negated: boolean;
@@ -42,12 +37,11 @@ export interface Range {
   readonly indices: readonly Name[];
 }
 
-export interface Marking {
-  readonly kind: 'output' | 'constant';
-  readonly names: readonly Name[];
-}
-
-export type Statement = Assignment | Range | Marking | { readonly kind: 'expand' };
+export type Statement =
+  | Assignment
+  | Range
+  | { readonly kind: 'output' | 'constant'; readonly names: readonly Name[] }
+  | { readonly kind: 'expand' };
 
 /** Tensor equations whose names have been checked. */
 export interface TensorSpecification {
