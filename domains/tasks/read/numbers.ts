@@ -1,6 +1,5 @@
 // JavaScript's arithmetic in a task. A value is an index where it is whole and its bounds show that
 // it is exact, and an `f64` otherwise. Nothing that is emitted is undefined in C++.
-import { match } from 'ts-pattern';
 import { binary, compare, convert, index, math, select } from '../../../emit/loops/build.js';
 import { isLiteral } from '../../../emit/loops/inspect.js';
 import {
@@ -161,32 +160,51 @@ export class Numbers {
       return isIndex(a) && isIndex(b) && !mixesTypes
         ? this.comparison(...relation)
         : operate(operator, [a, b]);
+    switch (name) {
+      case '+':
+      case '-':
+      case '*':
+        return this.arithmetic(name, a, b);
+      case '/':
+        return this.divide(a, b);
+      case '%':
+        return this.remainder(a, b);
+      case '**':
+      case 'pow':
+        return this.power(a, b);
+      case 'unary -':
+        return isIndex(a) ? this.arithmetic('-', scalar(0), a) : operate(operator, [a]);
+      case 'unary ~':
+        return this.arithmetic('-', scalar(-1), this.toInt32(a));
+      case '&':
+      case '|':
+      case '^':
+      case '<<':
+      case '>>':
+      case '>>>':
+      case 'imul':
+        return this.bits(name, this.toInt32(a), this.toInt32(b));
+      case 'floor':
+      case 'ceil':
+      case 'trunc':
+        return this.round(name, a);
+      case 'min':
+      case 'max':
+        return operands.reduce(
+          (x, y) => this.extreme(name, x, y),
+          scalar(name === 'min' ? Infinity : -Infinity),
+        );
+      case 'hypot':
+        if (operands.length === 1) return this.apply('Math.abs', [a]);
+        return new Scalar(operands.map(real).reduce((x, y) => math('hypot', x, y)));
+      case 'atan2':
+        return new Scalar(math(name, real(scalar(values[0])), real(scalar(values[1] ?? NaN))));
+      case 'abs':
+      case 'sign':
+        if (isIndex(a)) return this.signed(name, a);
+    }
     const known = LIBRARY_FUNCTIONS.find((other) => other === name);
-    if (isIndex(a) && (name === 'abs' || name === 'sign')) return this.signed(name, a);
-    return match(name)
-      .with('+', '-', '*', (it) => this.arithmetic(it, a, b))
-      .with('/', () => this.divide(a, b))
-      .with('%', () => this.remainder(a, b))
-      .with('**', 'pow', () => this.power(a, b))
-      .with('unary -', () => (isIndex(a) ? this.arithmetic('-', scalar(0), a) : operate(name, [a])))
-      .with('unary ~', () => this.arithmetic('-', scalar(-1), this.toInt32(a)))
-      .with('&', '|', '^', '<<', '>>', '>>>', 'imul', (it) => this.bits(it, a, b))
-      .with('floor', 'ceil', 'trunc', (it) => this.round(it, a))
-      .with('min', 'max', (it) =>
-        operands.reduce((x, y) => this.extreme(it, x, y), scalar(Math[it]())),
-      )
-      .with('hypot', (it) =>
-        operands.length === 1
-          ? this.apply('Math.abs', [a])
-          : new Scalar(operands.map(real).reduce((x, y) => math(it, x, y))),
-      )
-      .with(
-        'atan2',
-        (it) => new Scalar(math(it, real(scalar(values[0])), real(scalar(values[1] ?? NaN)))),
-      )
-      .otherwise(() =>
-        known ? new Scalar(math(known, real(a))) : operate(operator, [this.body.hold(a)]),
-      );
+    return known ? new Scalar(math(known, real(a))) : operate(operator, [this.body.hold(a)]);
   }
 
   /** Nothing, if the result may not be exact. Sizes are seldom near their bounds, so 63 bits do. */
@@ -275,8 +293,7 @@ export class Numbers {
     return this.arithmetic('*', base, base);
   }
 
-  private bits(name: Binary['operator'] | '^' | '>>>' | 'imul', ...sides: Scalar[]): Scalar {
-    const [a, b] = sides.map((side) => this.toInt32(side));
+  private bits(name: Binary['operator'] | '^' | '>>>' | 'imul', a: Scalar, b: Scalar): Scalar {
     const [x, y] = [a.expression, b.expression];
     if (name === '&' || name === '|') return bitwise(name, a, b);
     if (name === '^') return bitwise(name, this.body.hold(a), this.body.hold(b));
