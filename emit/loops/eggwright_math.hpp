@@ -297,38 +297,6 @@ EGGWRIGHT_INLINE void prefetch(const Element* array, Index first, Index count) {
     __builtin_prefetch(reinterpret_cast<const void*>(start + byte));
 }
 
-// A copy whose whole cache lines go straight to memory, which saves reading them first.
-template <class Element>
-EGGWRIGHT_INLINE void stream(Element* to, const Element* from, Index count) {
-  Index done = 0;
-#if defined(__SSE2__) && !defined(__clang__) && !defined(__CUDACC__)
-#ifdef __AVX__
-  typedef long long Lanes __attribute__((vector_size(32)));
-#define EGGWRIGHT_STORE_PAST_CACHE __builtin_ia32_movntdq256
-#else
-  typedef long long Lanes __attribute__((vector_size(16)));
-#define EGGWRIGHT_STORE_PAST_CACHE __builtin_ia32_movntdq
-#endif
-  constexpr Index line = 64 / sizeof(Element), lanes = sizeof(Lanes) / sizeof(Element);
-  for (; done < count && reinterpret_cast<uintptr_t>(to + done) % 64 != 0; ++done) to[done] = from[done];
-  for (; done + line <= count; done += line)
-    for (Index lane = done; lane < done + line; lane += lanes) {
-      Lanes value;
-      __builtin_memcpy(&value, from + lane, sizeof value);
-      EGGWRIGHT_STORE_PAST_CACHE(reinterpret_cast<Lanes*>(to + lane), value);
-    }
-#undef EGGWRIGHT_STORE_PAST_CACHE
-#endif
-  for (; done < count; ++done) to[done] = from[done];
-}
-
-// Makes what this thread has streamed visible to the others.
-EGGWRIGHT_INLINE void endStreams() {
-#if defined(__SSE2__) && !defined(__CUDACC__)
-  __builtin_ia32_sfence();
-#endif
-}
-
 }  // namespace eggwright
 
 #endif

@@ -105,8 +105,6 @@ export const javascriptExpressions: ExpressionDialect = {
 const javascript: Dialect = {
   ...javascriptExpressions,
   atomic,
-  stream: ({ to, from, count }, texts) =>
-    `${texts.pointer(to)}.set(${texts.pointer(from)}.subarray(0, ${texts.expression(count)}));`,
   prefetch: () => [],
   loopPrefix: ([{ schedule }]) => (schedule === 'parallel' ? ['untilPause = pace = 1;'] : []),
   passSuffix: [`if (--untilPause === 0) untilPause = pace = (yield pace) ?? ${FASTEST_PACE};`],

@@ -93,9 +93,6 @@ export const openmp: Dialect = {
     const list = values.map((value) => literal({ kind: 'literal', type, value }));
     return `static const ${declared} = {${list.join(', ')}};`;
   },
-  stream: ({ to, from, count }, texts) =>
-    `ew::stream(${texts.pointer(to)}, ${texts.pointer(from)}, ${texts.expression(count)});`,
-  streamsEnd: 'ew::endStreams();',
   prefetch: ({ from, count }, texts) => [
     `ew::prefetch(${texts.name(from.array)}, ${texts.expression(from.index)}, ${texts.expression(count)});`,
   ],

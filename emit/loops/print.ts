@@ -36,7 +36,6 @@ import {
   type ScalarType,
   type Scratch,
   type Statement,
-  type Stream,
   type Variable,
   type While,
 } from './program.js';
@@ -83,9 +82,6 @@ export interface Dialect extends ExpressionDialect {
   atomic(atomic: Atomic, texts: Texts): string[];
   /** The condition that the run has not been stopped, if a stopped run skips kernels. */
   readonly running?: string;
-  stream(stream: Stream, texts: Texts): string;
-  /** The line that ends each pass of a parallel nest that streams. */
-  readonly streamsEnd?: string;
   prefetch(prefetch: Prefetch, texts: Texts): string[];
   /** The keyword of a parallel loop, if that is not `for`. */
   readonly parallelFor?: string;
@@ -302,7 +298,6 @@ class Printer extends ExpressionPrinter<Dialect> {
             this.dialect.scratch(scratch, this.name(scratch.array), this.large.includes(scratch)) ??
             [],
         )
-        .with({ kind: 'stream' }, (stream) => this.dialect.stream(stream, this))
         .with({ kind: 'prefetch' }, (prefetch) => this.dialect.prefetch(prefetch, this))
         .with({ kind: 'gemm' }, (gemm) => this.dialect.gemm(gemm, this))
         .with({ kind: 'call' }, ({ callee, arguments: given }) => {
@@ -329,10 +324,8 @@ class Printer extends ExpressionPrinter<Dialect> {
     if (idiom !== undefined) return [idiom];
     const parallel = loop.schedule === 'parallel';
     const nest = parallel ? nestOf(loop) : [loop];
-    const { streamsEnd } = this.dialect;
     const pass = [
       ...this.block(nest[nest.length - 1].body),
-      ...(parallel && streamsEnd && contains(loop.body, 'stream') ? [streamsEnd] : []),
       ...(parallel ? this.dialect.passSuffix : []),
     ];
     const keyword = (parallel && this.dialect.parallelFor) || 'for';

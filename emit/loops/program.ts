@@ -270,17 +270,6 @@ export interface Scratch {
   readonly values?: readonly number[];
 }
 
-/**
- * Copies `count` elements, past the caches if the target can. It stands in a parallel loop, and
- * nothing else touches those of `to` before that loop ends.
- */
-export interface Stream {
-  readonly kind: 'stream';
-  readonly to: Element;
-  readonly from: Element;
-  readonly count: Expression;
-}
-
 /** A hint that `count` elements will soon be read. They need not lie within the array. */
 export interface Prefetch {
   readonly kind: 'prefetch';
@@ -289,7 +278,7 @@ export interface Prefetch {
 }
 
 export type Statement =
-  For | While | Break | Let | Assignment | Atomic | Gemm | Call | If | Scratch | Stream | Prefetch;
+  For | While | Break | Let | Assignment | Atomic | Gemm | Call | If | Scratch | Prefetch;
 
 export interface Procedure {
   readonly name: string;

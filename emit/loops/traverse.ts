@@ -111,7 +111,6 @@ const FIELDS: { readonly [Kind in Holder['kind']]: readonly FieldOf<Holder & { k
   break: [],
   atomic: ['target', 'value', 'expected'],
   call: ['arguments'],
-  stream: ['to', 'from', 'count'],
   prefetch: ['from', 'count'],
   gemm: ['rows', 'columns', 'depth', 'accumulate', 'a', 'b', 'c'],
   forever: [],

@@ -102,12 +102,6 @@ class Checker {
           this.block(otherwise);
         })
         .with({ kind: 'scratch' }, (scratch) => this.scratch(scratch))
-        .with({ kind: 'stream' }, ({ to, from, count }) => {
-          this.demand(this.inParallel, `the stream to ${to.array.name} is in no parallel loop`);
-          this.use(to.array, true);
-          for (const end of [to, from]) this.expression(end, to.array.type);
-          this.expression(count, 'index');
-        })
         .with({ kind: 'prefetch' }, ({ from, count }) => {
           this.expression(from, from.array.type);
           this.expression(count, 'index');

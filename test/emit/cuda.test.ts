@@ -129,12 +129,10 @@ onEmulationAndGpu('loop programs', (isEmulated) => {
     blocks(
       4,
       { kind: 'prefetch', from: element(input, 1e9), count: pass },
-      {
-        kind: 'stream',
-        to: element(output, times(pass, 50)),
-        from: element(input, pass),
-        count: times(pass, 9),
-      },
+      ...loops(
+        [{ counter: i, end: times(pass, 9), schedule: 'vector' }],
+        [assign(element(output, plus(times(pass, 50), i)), '=', element(input, plus(pass, i)))],
+      ),
     ),
     reversal(6100, 1030),
     blocks(
@@ -166,7 +164,7 @@ onEmulationAndGpu('loop programs', (isEmulated) => {
 
   it.each([
     ['slide elements down within one array', 1, 9005],
-    ['stream', 2, 200],
+    ['copy rows of uneven length, and drop a prefetch', 2, 200],
     ['give a block several passes when its scratch is in global memory', 3, 6100 * 1030],
     ['give a thread to each pass that has no lanes', 4, 100_000],
   ])('%s', async (_, entry, length) => {

@@ -1,6 +1,6 @@
 // The arithmetic of eggwright_math.hpp against JavaScript's own, at the values where it could go wrong.
 import { describe, expect, it } from 'vitest';
-import { assign, convert, element, index, loops, math, variable } from '../../emit/loops/build.js';
+import { assign, convert, element, loops, math, variable } from '../../emit/loops/build.js';
 import type { ArrayType, ArrayVariable, Entry, Expression } from '../../emit/loops/program.js';
 import { compileLoops } from '../forms.js';
 import { ARRAY_TYPES } from '../../emit/arrays/checks.js';
@@ -32,43 +32,27 @@ function mapping(
   return { name: 'map', comment: [], parameters: [from, to], body };
 }
 
-/** From the second element on, so that the copy starts and ends within a cache line. */
-function streaming(type: ArrayType): Entry {
-  const [from, to] = [array('from', type), array('to', type)];
-  const body = loops(
-    [{ counter: variable('n'), end: 1, schedule: 'parallel' }],
-    [{ kind: 'stream', to: element(to, 1), from: element(from, 1), count: index(KEYS.length - 2) }],
-  );
-  return { name: 'copy', comment: [], parameters: [from, to], body };
-}
-
 describe.skipIf(!hasOpenmp)('on openmp', () => {
   it.each([
     ['f32', 2 ** -23, 2 ** -149],
     ['f64', 2 ** -52, Number.MIN_VALUE],
-  ] as const)(
-    'exp, bytes and streams are right in %s',
-    { timeout: 60_000 },
-    async (type, unit, tiniest) => {
-      const entries = [
-        mapping(type, type, (x) => math('exp', x)),
-        mapping(type, 'u8', (x) => convert('u8', x)),
-        streaming(type),
-      ];
-      const loaded = await compileLoops({ comment: [], sizes: [], kernels: [], entries }, 'openmp');
-      const keys = new ARRAY_TYPES[type](KEYS);
-      const [powers, bytes, copied] = entries.map(({ parameters }, entry) => {
-        const result = new ARRAY_TYPES[parameters[1].type](KEYS.length);
-        loaded.callSync(entry, [keys, result]);
-        return [...result];
-      });
-      const exact = new ARRAY_TYPES[type]([...keys].map(Math.exp));
-      const isClose = (n: number): boolean =>
-        Object.is(powers[n], exact[n]) ||
-        (exact[n] < Infinity && Math.abs(powers[n] - exact[n]) <= 2 * unit * exact[n] + tiniest);
-      expect(KEYS.filter((_, n) => !isClose(n))).toEqual([]);
-      expect(bytes).toEqual([...Uint8ClampedArray.from(keys)]);
-      expect(copied).toEqual([0, ...keys.slice(1, -1), 0]);
-    },
-  );
+  ] as const)('exp and bytes are right in %s', { timeout: 60_000 }, async (type, unit, tiniest) => {
+    const entries = [
+      mapping(type, type, (x) => math('exp', x)),
+      mapping(type, 'u8', (x) => convert('u8', x)),
+    ];
+    const loaded = await compileLoops({ comment: [], sizes: [], kernels: [], entries }, 'openmp');
+    const keys = new ARRAY_TYPES[type](KEYS);
+    const [powers, bytes] = entries.map(({ parameters }, entry) => {
+      const result = new ARRAY_TYPES[parameters[1].type](KEYS.length);
+      loaded.callSync(entry, [keys, result]);
+      return [...result];
+    });
+    const exact = new ARRAY_TYPES[type]([...keys].map(Math.exp));
+    const isClose = (n: number): boolean =>
+      Object.is(powers[n], exact[n]) ||
+      (exact[n] < Infinity && Math.abs(powers[n] - exact[n]) <= 2 * unit * exact[n] + tiniest);
+    expect(KEYS.filter((_, n) => !isClose(n))).toEqual([]);
+    expect(bytes).toEqual([...Uint8ClampedArray.from(keys)]);
+  });
 });

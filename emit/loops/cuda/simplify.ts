@@ -8,19 +8,11 @@ import { Substitution } from './substitute.js';
 
 const SLIDE_CHUNK = 4096;
 
-const after = ({ array, index }: Element, offset: Expression): Element =>
-  element(array, plus(index, offset));
-
 /** Without hints about caches, nor the declarations that only they used. */
 export function simplified(body: readonly Statement[]): Statement[] {
   const plain = rewritten(body, (statement) =>
     match(statement)
       .with({ kind: 'prefetch' }, () => [])
-      .with({ kind: 'stream' }, ({ to, from, count }) => {
-        const counter = variable('i');
-        const copy = assign(after(to, counter), '=', after(from, counter));
-        return loops([{ counter, end: count, schedule: 'vector' }], [copy]);
-      })
       .with({ kind: 'for', schedule: 'serial' }, (loop) => inChunks(loop) ?? [loop])
       .otherwise((other) => [other]),
   );
