@@ -98,10 +98,6 @@ export const quotient = folding('/');
 export const remainder = folding('%');
 export const least = folding('min');
 export const most = folding('max');
-export const bitAnd = folding('&');
-export const bitOr = folding('|');
-export const shiftLeft = folding('<<');
-export const shiftRight = folding('>>');
 
 export const math = (name: MathCall['name'], ...operands: Expression[]): MathCall => ({
   kind: 'math',
@@ -141,14 +137,10 @@ export const assign = (
   value: Expression,
 ): Assignment => ({ kind: 'assign', target, operator, value });
 
-export interface Range {
+export interface Range extends Partial<Pick<For, 'step' | 'schedule' | 'lanes' | 'balance'>> {
   readonly counter: Variable;
   readonly start?: Index;
   readonly end: Index;
-  readonly step?: number;
-  readonly schedule?: For['schedule'];
-  readonly lanes?: number;
-  readonly balance?: For['balance'];
 }
 
 /** One loop for each range, the first outermost. */

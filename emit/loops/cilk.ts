@@ -1,17 +1,13 @@
 // Prints a loop program as C++17 in the subset common to OpenCilk and Cilk Plus: counted `cilk_for`
 // loops, with no reducer, `cilk_scope` or grain size. The fixed part is in eggwright_cilk.hpp.
-import { flagsFor, openmp, type OpenmpSource, printCpp } from './openmp.js';
+import type { Source } from './load.js';
+import { flagsFor, openmp, printCpp } from './openmp.js';
 import type { Dialect } from './print.js';
 import type { LoopProgram } from './program.js';
 
-export const CILK_HEADER = 'eggwright_cilk.hpp';
-
 const cilk: Dialect = {
   ...openmp,
-  reserved: new Set([
-    ...openmp.reserved,
-    ...['for', 'spawn', 'sync', 'scope', 'reducer'].map((word) => `cilk_${word}`),
-  ]),
+  reserved: new Set(['for', 'spawn', 'sync', 'scope', 'reducer'].map((word) => `cilk_${word}`)),
   threads: 'ew::workers()',
   parallelFor: 'cilk_for',
   // Both compilers take `omp simd` under -fopenmp-simd, which brings no OpenMP runtime.
@@ -20,7 +16,7 @@ const cilk: Dialect = {
 };
 
 /** @param file The name of the source, for the commands that build it. */
-export function printCilk(program: LoopProgram, file: string): OpenmpSource {
+export function printCilk(program: LoopProgram, file: string): Source {
   const flags = `${flagsFor(program)} -fopenmp-simd`;
   return printCpp(program, cilk, {
     title: 'OpenCilk or Cilk Plus',

@@ -1,6 +1,7 @@
 // Questions that validators, printers and passes ask of expressions and blocks.
 import type {
   ArrayVariable,
+  Element,
   Expression,
   For,
   LoopProgram,
@@ -63,6 +64,12 @@ export const declaredVariables = (body: readonly AnyStatement[]): Variable[] =>
 export const declaredArrays = (body: readonly AnyStatement[]): ArrayVariable[] =>
   allStatements(body).flatMap((it) => (it.kind === 'scratch' ? it.array : []));
 
+/** What a block uses and does not declare. */
+export function takenBy(body: readonly Statement[]): Named[] {
+  const own = new Set<Named>([...declaredVariables(body), ...declaredArrays(body)]);
+  return [...usedBy(body)].filter((named) => !own.has(named));
+}
+
 /** The declarations of arrays that are no constants. */
 export const scratchOf = (body: readonly AnyStatement[]): Scratch[] =>
   allStatements(body).filter((it): it is Scratch => it.kind === 'scratch' && !it.values);
@@ -78,13 +85,15 @@ export function overflowOf(
     .filter((scratch) => (room -= bytesOf(scratch)) < 0);
 }
 
+const targetsOf = (body: readonly AnyStatement[]): (Variable | Element)[] =>
+  allStatements(body).flatMap((it) => ('target' in it ? it.target : []));
+
+export const storesOf = (body: readonly Statement[]): Element[] =>
+  targetsOf(body).filter((target) => target.kind === 'element');
+
 /** The variables that a block assigns to, wherever they are declared. */
 export const assignedBy = (body: readonly AnyStatement[]): Set<Variable> =>
-  new Set(
-    allStatements(body).flatMap((it) =>
-      it.kind === 'assign' && it.target.kind === 'variable' ? it.target : [],
-    ),
-  );
+  new Set(targetsOf(body).filter((target) => target.kind === 'variable'));
 
 /** The variables from outside a block that it assigns to. */
 export function assignedVariables(body: readonly Statement[]): Variable[] {

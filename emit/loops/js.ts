@@ -2,25 +2,12 @@
 // may be interrupted: before a kernel, after passes of a parallel loop, and within a matrix product.
 // A parallel loop yields how many passes it has just run, and may be told how many to run next.
 import { match } from 'ts-pattern';
+import { ALL_ARRAY_TYPES } from '../arrays/checks.js';
 import { comment } from '../text.js';
 import { allStatements, isReal, scratchOf, typeOf, usesBlas } from './inspect.js';
-import { FASTEST_PACE } from './load.js';
-import {
-  type Dialect,
-  type ExpressionDialect,
-  type Printed,
-  printProcedures,
-  type Texts,
-} from './print.js';
-import type {
-  ArrayType,
-  ArrayVariable,
-  Atomic,
-  LoopProgram,
-  Matrix,
-  Scratch,
-  Statement,
-} from './program.js';
+import { FASTEST_PACE, type Source } from './load.js';
+import { type Dialect, type ExpressionDialect, printProcedures, type Texts } from './print.js';
+import type { ArrayVariable, Atomic, LoopProgram, Matrix, Scratch, Statement } from './program.js';
 
 /** The keywords that C++ lacks, and the globals that printed code or a module around it uses. */
 const RESERVED = `arguments async await debugger eval extends finally function implements import in
@@ -30,15 +17,8 @@ const RESERVED = `arguments async await debugger eval extends finally function i
 
 const number = (value: number): string => (Object.is(value, -0) ? '-0' : String(value));
 
-export const ARRAYS: Record<ArrayType, string> = {
-  f64: 'Float64Array',
-  f32: 'Float32Array',
-  u8: 'Uint8Array',
-  i32: 'Int32Array',
-};
-
 export const newArray = ({ array, length, values }: Scratch): string =>
-  `new ${ARRAYS[array.type]}(${values ? `[${values.map(number).join(', ')}]` : length})`;
+  `new ${ALL_ARRAY_TYPES[array.type].name}(${values ? `[${values.map(number).join(', ')}]` : length})`;
 
 /** There is only one thread. */
 function atomic(
@@ -179,11 +159,9 @@ function toByte(value) {
 }`;
 
 /** Declarations that need nothing around them, and the names of the entries among them. */
-export function printJavaScript(program: LoopProgram): { text: string } & Pick<Printed, 'entries'> {
-  const { sizes, lines, entries } = printProcedures(
-    program,
-    program.relaxed ? javascript : roundingEach,
-  );
+export function printJavaScript(program: LoopProgram): Source {
+  const dialect = program.relaxed ? javascript : roundingEach;
+  const { sizes, lines, entries } = printProcedures(program, dialect);
   const text = [
     '// Written by Eggwright.',
     ...program.comment.map(comment),

@@ -1,7 +1,7 @@
 // Makes a loop program callable: as JavaScript anywhere, or in Node as a compiled library.
 import { unshared } from '../arrays/unshared.js';
 import type { SourceFile } from '../distributed/compiled.js';
-import type { LibraryOptions, NativeLibrary } from '../native/library.js';
+import type { LibraryOptions, NativeFunction, NativeLibrary } from '../native/library.js';
 import type { KernelData } from '../kernel.js';
 import { pauser } from '../host.js';
 import type { ArrayType } from './program.js';
@@ -35,15 +35,15 @@ const PACE_MILLISECONDS = 0.5;
 /** The passes of a parallel loop between two pauses, at most. */
 export const FASTEST_PACE = 4096;
 
-/** Generator functions, and the names of those that are entries. */
-export interface JavaScriptSource {
+/** Printed procedures, and the full names of those that are entries. */
+export interface Source {
   readonly text: string;
   readonly entries: readonly string[];
 }
 
 type Work = Generator<number | undefined, void, number | undefined>;
 
-export function loadJavaScript({ text, entries }: JavaScriptSource): LoadedLoops {
+export function loadJavaScript({ text, entries }: Source): LoadedLoops {
   const load = new Function(`'use strict';\n${text}\nreturn [${entries.join(', ')}];`);
   const generators = load() as ((...arrays: LoopData[]) => Work)[];
   return {
@@ -101,6 +101,20 @@ extern "C" void eggwright_prepare(void* start, size_t bytes) {
 `;
 }
 
+/** Calls a function on another thread. Its parameters have a flag, which an abort sets. */
+export function callAside(
+  run: NativeFunction,
+  parameters: (stop: Int32Array) => unknown[],
+  signal: AbortSignal,
+): Promise<unknown> {
+  const stop = unshared(new Int32Array(1));
+  const abort = (): unknown => Atomics.store(stop, 0, 1);
+  signal.addEventListener('abort', abort);
+  return new Promise((settle, fail) =>
+    run.async(...parameters(stop), (error, result) => (error ? fail(error) : settle(result))),
+  ).finally(() => signal.removeEventListener('abort', abort));
+}
+
 /**
  * Throws a `MissingToolchainError` if this machine cannot build it.
  * @param files A source that includes one of our runtime headers, and the files beside it.
@@ -123,16 +137,7 @@ export async function loadCpp(
     async call(entry, arrays, signal, isBrief) {
       signal.throwIfAborted();
       if (isBrief) return void run(entry, arrays, null);
-      const stop = unshared(new Int32Array(1));
-      const abort = (): unknown => Atomics.store(stop, 0, 1);
-      signal.addEventListener('abort', abort);
-      try {
-        await new Promise((settle, fail) =>
-          run.async(entry, arrays, stop, (error) => (error ? fail(error) : settle(undefined))),
-        );
-      } finally {
-        signal.removeEventListener('abort', abort);
-      }
+      await callAside(run, (stop) => [entry, arrays, stop], signal);
       signal.throwIfAborted();
     },
     callSync: (entry, arrays) => void run(entry, arrays, null),

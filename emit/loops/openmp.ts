@@ -1,15 +1,11 @@
 // Prints a loop program as C++17 with OpenMP. The fixed part is in eggwright_openmp.hpp.
 import { match } from 'ts-pattern';
-import { comment, doubleLiteral } from '../text.js';
+import { braces, comment, doubleLiteral } from '../text.js';
 import { minus, quotient, times } from './build.js';
 import { assignedVariables, holdsVectorLoop, usesBlas } from './inspect.js';
-import { type Dialect, indent, printProcedures, type Texts } from './print.js';
+import type { Source } from './load.js';
+import { type Dialect, printProcedures, type Texts } from './print.js';
 import type { Atomic, Expression, For, Literal, LoopProgram, ScalarType } from './program.js';
-
-export const OPENMP_HEADER = 'eggwright_openmp.hpp';
-
-/** Every C++ target's own header includes this one, which needs no OpenMP. */
-export const MATH_HEADER = 'eggwright_math.hpp';
 
 export const CPP_TYPES: Record<ScalarType, string> = {
   f64: 'double',
@@ -63,6 +59,15 @@ function scheduleOf(nest: readonly For[], texts: Texts): string {
   return `dynamic, ew::grain(${texts.expression(passes.reduce(times))})`;
 }
 
+/** The head of a function, with a line for each parameter. */
+export function broken(head: string, parameters: readonly string[]): string[] {
+  const lines = parameters.map((text, n) => `    ${text}${n + 1 < parameters.length ? ',' : ''}`);
+  return [`${head}(`, ...lines, ') {'];
+}
+
+export const initializer = (type: ScalarType, values: readonly number[]): string =>
+  braces(values.map((value) => literal({ kind: 'literal', type, value })));
+
 /** The other C++ targets start from this dialect. */
 export const openmp: Dialect = {
   reserved: new Set(),
@@ -90,8 +95,7 @@ export const openmp: Dialect = {
     if (isLarge) return `EGGWRIGHT_HEAP_ARRAY(${CPP_TYPES[type]}, ${name}, ${length});`;
     const declared = `${CPP_TYPES[type]} ${name}[${length}]`;
     if (!values) return `alignas(64) ${declared};`;
-    const list = values.map((value) => literal({ kind: 'literal', type, value }));
-    return `static const ${declared} = {${list.join(', ')}};`;
+    return `static const ${declared} = ${initializer(type, values)};`;
   },
   prefetch: ({ from, count }, texts) => [
     `ew::prefetch(${texts.name(from.array)}, ${texts.expression(from.index)}, ${texts.expression(count)});`,
@@ -133,37 +137,47 @@ export const openmp: Dialect = {
       if (parameter.kind === 'variable') return `${type} ${texts.name(parameter)}`;
       return `${parameter.writable ? '' : 'const '}${type}* ${texts.name(parameter)}`;
     });
-    if (!isEntry)
-      return [`EGGWRIGHT_KERNEL ${name}(${list.join(', ')}) {`, '  if (ew::stopped()) return;'];
-    const lines = list.map((text, n) => `  ${text}${n + 1 < list.length ? ',' : ''}`);
-    return [`void ${name}(`, ...indent(lines), ') {'];
+    if (isEntry) return broken(`void ${name}`, list);
+    return [`EGGWRIGHT_KERNEL ${name}(${list.join(', ')}) {`, '  if (ew::stopped()) return;'];
   },
 };
-
-export interface OpenmpSource {
-  readonly text: string;
-  /** The qualified names of the entries. */
-  readonly entries: readonly string[];
-}
 
 export const flagsFor = ({ relaxed }: LoopProgram): string =>
   `-std=c++17 -O3 -fno-math-errno -fno-trapping-math${relaxed ? '' : ' -ffp-contract=off'} -march=native`;
 
 /** @param file The name of the source, for the command that builds it. */
-export const printOpenmp = (program: LoopProgram, file: string): OpenmpSource =>
+export const printOpenmp = (program: LoopProgram, file: string): Source =>
   printCpp(program, openmp, {
     title: 'OpenMP',
     header: 'eggwright_openmp.hpp',
     commands: [`g++ ${flagsFor(program)} -fopenmp -c ${file}`],
   });
 
+/** The namespace of all procedures, between empty lines. */
+export function printPlans(program: LoopProgram, dialect: Dialect): Source {
+  const { sizes, lines, entries } = printProcedures(program, dialect);
+  const text = [
+    '',
+    'namespace plans {',
+    '',
+    'namespace ew = eggwright;',
+    ...(sizes.length > 0 ? [''] : []),
+    ...sizes.map(({ name, value }) => `[[maybe_unused]] constexpr ew::Index ${name} = ${value};`),
+    ...lines,
+    '',
+    '}  // namespace plans',
+    '',
+  ].join('\n');
+  return { text, entries: entries.map((entry) => `plans::${entry}`) };
+}
+
 /** A whole source file, for any dialect that runs on the host. */
 export function printCpp(
   program: LoopProgram,
   dialect: Dialect,
   { title, header, commands }: { title: string; header: string; commands: readonly string[] },
-): OpenmpSource {
-  const { sizes, lines, entries } = printProcedures(program, dialect);
+): Source {
+  const { text: plans, entries } = printPlans(program, dialect);
   const text = [
     `// Written by Eggwright for ${title}.`,
     ...program.comment.map(comment),
@@ -176,19 +190,10 @@ export function printCpp(
     '#pragma GCC diagnostic push',
     '#pragma GCC diagnostic ignored "-Wunused-parameter"',
     ...(program.relaxed ? [] : ['EGGWRIGHT_ROUND_EACH_OPERATION']),
-    '',
-    'namespace plans {',
-    '',
-    'namespace ew = eggwright;',
-    '',
-    ...sizes.map(({ name, value }) => `[[maybe_unused]] constexpr ew::Index ${name} = ${value};`),
-    ...lines,
-    '',
-    '}  // namespace plans',
-    '',
+    plans,
     ...(program.relaxed ? [] : ['EGGWRIGHT_END_OF_ROUNDING']),
     '#pragma GCC diagnostic pop',
     '',
   ].join('\n');
-  return { text, entries: entries.map((entry) => `plans::${entry}`) };
+  return { text, entries };
 }

@@ -152,7 +152,7 @@ function withEndsHeld(body: readonly Statement[]): readonly Statement[] {
 const STACK_BYTES = 2 ** 14;
 
 export interface Printed {
-  readonly sizes: readonly { readonly name: string; readonly value: number }[];
+  readonly sizes: LoopProgram['sizes'];
   /** All procedures, each after an empty line. */
   readonly lines: readonly string[];
   /** The identifiers of the entries. */

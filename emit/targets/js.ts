@@ -1,10 +1,10 @@
 // JavaScript on one thread, which runs every form anywhere. It simulates the ranks of a grid.
-import { type JavaScriptSource, loadJavaScript } from '../loops/load.js';
+import { loadJavaScript, type Source } from '../loops/load.js';
 import type { KernelData } from '../kernel.js';
 import { fileStem } from '../text.js';
 import { defineTarget, type LoopBackend } from './target.js';
 
-const loops: LoopBackend<JavaScriptSource> = {
+const loops: LoopBackend<Source> = {
   async print(program, title, footer) {
     const { text, entries } = await loops.prepare(program);
     return [{ name: `${fileStem(title)}.mjs`, text: `${text}\n${footer(entries)}` }];

@@ -1,6 +1,6 @@
 // A whole target in one file: JavaScript that notes each entry that it runs, priced for three cores.
 import { printJavaScript } from '../../emit/loops/js.js';
-import { type JavaScriptSource, loadJavaScript } from '../../emit/loops/load.js';
+import { type Source, loadJavaScript } from '../../emit/loops/load.js';
 import { defineTarget } from '../../emit/targets/target.js';
 
 export const calls: string[] = [];
@@ -15,7 +15,7 @@ export const toy = defineTarget({
       return [{ name: `${title}.toy`, text: `// toy\n${text}\n${footer(entries)}` }];
     },
     prepare: async (program) => printJavaScript(program),
-    async load(source: JavaScriptSource) {
+    async load(source: Source) {
       const loaded = loadJavaScript(source);
       return {
         ...loaded,

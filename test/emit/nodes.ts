@@ -1,5 +1,5 @@
 // Constructors of nodes that only tests make by hand, often to break a rule that the builder keeps.
-import { assign, convert, element, type Index, index } from '../../emit/loops/build.js';
+import { assign, convert, element, folded, type Index, index } from '../../emit/loops/build.js';
 import type {
   ArrayVariable,
   Assignment,
@@ -14,6 +14,10 @@ import type {
 } from '../../emit/loops/program.js';
 
 export * from '../../emit/loops/build.js';
+
+export const [bitAnd, bitOr, shiftLeft, shiftRight] = (['&', '|', '<<', '>>'] as const).map(
+  (operator) => (left: Index, right: Index) => folded(operator, left, right),
+);
 
 /** An element of an array of whole numbers, as an index. */
 export const loadIndex = (array: ArrayVariable, at: Index): Expression =>

@@ -1,8 +1,7 @@
 // One backward pass over a body. It drops the declarations that nothing uses, of which a compiler
 // would warn, and so finds what the body takes from outside.
-import type { ArrayVariable, Statement, Variable } from '../program.js';
-
-type Named = ArrayVariable | Variable;
+import type { Named } from '../inspect.js';
+import type { Statement } from '../program.js';
 
 function mention(part: unknown, used: Set<Named>): void {
   if (typeof part !== 'object' || part === null) return;

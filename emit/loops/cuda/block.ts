@@ -22,6 +22,7 @@ import {
   type Named,
   namedIn,
   nestOf,
+  storesOf,
 } from '../inspect.js';
 import type {
   ArrayVariable,
@@ -32,9 +33,8 @@ import type {
   Statement,
   Variable,
 } from '../program.js';
-import { countersAt, countOf, isRectangular, mostPasses } from './nests.js';
+import { countersAt, countOf, isRectangular, mostPasses, slope } from './nests.js';
 import { Substitution } from './substitute.js';
-import { slope, storesOf } from './uses.js';
 
 const INTRINSIC = { comment: [], parameters: [], body: [] };
 

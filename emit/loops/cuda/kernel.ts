@@ -11,6 +11,7 @@ import {
   overflowOf,
   rewritten,
   scratchOf,
+  takenBy,
 } from '../inspect.js';
 import {
   type ArrayVariable,
@@ -19,13 +20,11 @@ import {
   type For,
   type Scratch,
   type Statement,
-  type Variable,
 } from '../program.js';
 import { barrier, Block, isVector } from './block.js';
 import { countersAt, countOf, mostPasses } from './nests.js';
 import { withCallsInlined } from './simplify.js';
 import { Substitution } from './substitute.js';
-import { takenBy } from './uses.js';
 
 /** What every device gives a block without being asked, less the room that sums need. */
 export const SHARED_BYTES = 48 * 1024 - 1024;
@@ -42,18 +41,19 @@ const IRREGULAR_BYTES = 16 * 1024;
 /** Limits on the blocks whose scratch lies in global memory, and on all of that scratch. */
 const SPILLING = { blocks: 1024, bytes: 2 ** 28 };
 
+/** In the body of a kernel, these hold `blockIdx.x` and `threadIdx.x`. */
+export const [block, thread] = [variable('block'), variable('thread')];
+const pass = variable('pass');
+
 export interface DeviceKernel {
-  /** In the body, these hold `blockIdx.x` and `threadIdx.x`. */
-  readonly block: Variable;
-  readonly thread: Variable;
   readonly blocks: Expression;
   readonly threads: number;
   /** What one thread runs. */
   readonly body: readonly Statement[];
   /** The arrays of the body that lie in shared memory. */
-  readonly shared: ReadonlySet<ArrayVariable>;
+  readonly shared?: ReadonlySet<ArrayVariable>;
   /** Arrays that the host must make, with a part for each block. */
-  readonly spilled: readonly Scratch[];
+  readonly spilled?: readonly Scratch[];
 }
 
 const bytesOf = ({ array, length }: Scratch): number =>
@@ -82,13 +82,10 @@ export function deviceKernel(nest: readonly For[], given: readonly Statement[]):
 }
 
 function threadForEachPass(nest: readonly For[], body: readonly Statement[]): DeviceKernel {
-  const [block, thread, pass] = ['block', 'thread', 'pass'].map((name) => variable(name));
-  const kernel = { block, thread, shared: new Set<ArrayVariable>(), spilled: [] };
-  if (nest.length === 0) return { ...kernel, blocks: index(1), threads: 1, body };
+  if (nest.length === 0) return { blocks: index(1), threads: 1, body };
   const [count, threads] = [countOf(nest), threadsFor(mostPasses(nest))];
   const start = plus(times(block, threads), thread);
   return {
-    ...kernel,
     blocks: least(quotient(plus(count, threads - 1), threads), LOOPING_BLOCKS),
     threads,
     body: loops(
@@ -99,7 +96,6 @@ function threadForEachPass(nest: readonly For[], body: readonly Statement[]): De
 }
 
 function blockForEachPass(nest: readonly For[], body: readonly Statement[]): DeviceKernel {
-  const [block, thread, pass] = ['block', 'thread', 'pass'].map((name) => variable(name));
   const widths = allStatements(body).map((it) => (isVector(it) ? mostPasses(nestOf(it)) : 1));
   const threads = threadsFor(widths.reduce((a, b) => Math.max(a, b), 1));
   const { statements, open } = new Block(thread, threads, fixedIn(body)).share(body);
@@ -128,7 +124,7 @@ function blockForEachPass(nest: readonly For[], body: readonly Statement[]): Dev
     ),
   );
   const shared = new Set(scratchOf(work).map(({ array }) => array));
-  const kernel = { block, thread, blocks, threads, shared, spilled };
+  const kernel = { blocks, threads, shared, spilled };
   if (count.kind === 'literal' && count.value <= limit)
     return { ...kernel, body: [...countersAt(nest, block), ...work] };
 

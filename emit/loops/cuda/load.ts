@@ -4,13 +4,11 @@ import type { SourceFile } from '../../distributed/compiled.js';
 import { readHeader } from '../../headers.js';
 import type { NativeLibrary } from '../../native/library.js';
 import type { Roles } from '../../targets/target.js';
-import { usedBy } from '../inspect.js';
-import type { LoadedLoops, LoopData } from '../load.js';
+import { usedBy, usesBlas } from '../inspect.js';
+import { callAside, type LoadedLoops, type LoopData } from '../load.js';
 import { CPP_TYPES } from '../openmp.js';
 import type { Entry, LoopProgram } from '../program.js';
-import { printCuda, usesCublas } from './print.js';
-
-const TRANSFER_HEADER = 'eggwright_transfer.hpp';
+import { printCuda } from './print.js';
 
 /** The bits of `Transfer::moves`. */
 const [UP, DOWN, STAYS] = [1, 2, 4];
@@ -24,8 +22,10 @@ interface CudaFiles {
 }
 
 export async function cudaFiles(program: LoopProgram, name: string): Promise<CudaFiles> {
-  const { text, entries, headers } = printCuda(program, name);
-  return { files: [{ name, text }, ...(await Promise.all(headers.map(readHeader)))], entries };
+  const { text, entries } = printCuda(program, name);
+  const parts = [...(usesBlas(program) ? ['cublas'] : []), 'cuda', 'math'];
+  const headers = await Promise.all(parts.map((part) => readHeader(`eggwright_${part}.hpp`)));
+  return { files: [{ name, text }, ...headers], entries };
 }
 
 function printBridge({ entries }: LoopProgram, names: readonly string[]): string {
@@ -60,8 +60,8 @@ export async function cudaSource(program: LoopProgram, roles: Roles = []): Promi
   const [{ name, text }, ...headers] = files;
   const source = { name, text: text + printBridge(program, entries) };
   return {
-    files: [source, ...headers, await readHeader(TRANSFER_HEADER)],
-    cublas: usesCublas(program),
+    files: [source, ...headers, await readHeader('eggwright_transfer.hpp')],
+    cublas: usesBlas(program),
     moves: program.entries.map((entry, n) => movesOf(entry, roles.at(n))),
   };
 }
@@ -95,17 +95,11 @@ export function callsOf(library: NativeLibrary, moves: CudaSource['moves']): Loa
   const release = library.function('void eggwright_release(uint64_t place)');
   const places = new WeakMap<LoopData, bigint>();
 
-  function keep(workspace: LoopData, place: bigint): void {
-    places.set(workspace, place);
-    workspaces.register(workspace, releasing(release, place), workspace);
-  }
-
   /** The arguments of a native call, and what to do with its result. */
   function begin(
     entry: number,
     arrays: readonly LoopData[],
-    stop: Int32Array | null,
-  ): [unknown[], (succeeded: unknown) => void] {
+  ): [(stop: Int32Array | null) => unknown[], (succeeded: unknown) => void] {
     const transfers = BigUint64Array.from(
       arrays.flatMap((array, n) => {
         const own = moves[entry][n];
@@ -117,37 +111,29 @@ export function callsOf(library: NativeLibrary, moves: CudaSource['moves']): Loa
     const finish = (succeeded: unknown): void => {
       arrays.forEach((array, n) => {
         const place = transfers[3 * n + 2];
-        if (moves[entry][n] === STAYS && place !== 0n && !places.has(array)) keep(array, place);
+        if (moves[entry][n] !== STAYS || place === 0n || places.has(array)) return;
+        places.set(array, place);
+        // A closure would hold on to the workspace whose end it waits for.
+        workspaces.register(array, release.bind(undefined, place), array);
       });
       if (succeeded) return;
       const cause = new TextDecoder().decode(message.subarray(0, message.indexOf(0)));
       throw new ToolchainError(`on the cuda target, ${cause}`);
     };
-    return [[entry, arrays.length, arrays, transfers, stop, message], finish];
+    return [(stop) => [entry, arrays.length, arrays, transfers, stop, message], finish];
   }
 
   return {
     // Even a brief call waits for the device, which others may be using.
     async call(entry, arrays, signal) {
       signal.throwIfAborted();
-      const stop = new Int32Array(1);
-      const abort = (): unknown => Atomics.store(stop, 0, 1);
-      const [parameters, finish] = begin(entry, arrays, stop);
-      signal.addEventListener('abort', abort);
-      try {
-        finish(
-          await new Promise((settle, fail) =>
-            run.async(...parameters, (error, result) => (error ? fail(error) : settle(result))),
-          ),
-        );
-      } finally {
-        signal.removeEventListener('abort', abort);
-      }
+      const [parameters, finish] = begin(entry, arrays);
+      finish(await callAside(run, parameters, signal));
       signal.throwIfAborted();
     },
     callSync(entry, arrays) {
-      const [parameters, finish] = begin(entry, arrays, null);
-      finish(run(...parameters));
+      const [parameters, finish] = begin(entry, arrays);
+      finish(run(...parameters(null)));
     },
     prepare: () => undefined,
     release(workspace) {
@@ -159,7 +145,3 @@ export function callsOf(library: NativeLibrary, moves: CudaSource['moves']): Loa
     },
   };
 }
-
-/** Made out here, so that it cannot hold on to the workspace whose end it waits for. */
-const releasing = (release: (place: bigint) => unknown, place: bigint) => (): void =>
-  void release(place);

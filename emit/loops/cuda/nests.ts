@@ -2,7 +2,7 @@
 import { match } from 'ts-pattern';
 import { declare, minus, most, plus, quotient, remainder, times } from '../build.js';
 import { namedIn } from '../inspect.js';
-import type { Expression, For, Statement } from '../program.js';
+import type { Expression, For, Statement, Variable } from '../program.js';
 
 const passesOf = ({ start, end, step }: For): Expression =>
   most(quotient(plus(minus(end, start), step - 1), step), 0);
@@ -44,3 +44,18 @@ const span = (start: Expression, end: Expression): number =>
       left === start ? right.value : Infinity,
     )
     .otherwise(() => Infinity);
+
+/** What an index gains when the counter gains 1, if that is a constant. */
+export function slope(index: Expression, counter: Variable): number | undefined {
+  if (index === counter) return 1;
+  if (!namedIn([index]).has(counter)) return 0;
+  if (index.kind !== 'binary') return undefined;
+  const { operator, left, right } = index;
+  const [a, b] = [slope(left, counter), slope(right, counter)];
+  if (a === undefined || b === undefined) return undefined;
+  if (operator === '+') return a + b;
+  if (operator === '-') return a - b;
+  if (operator === '*' && left.kind === 'literal') return left.value * b;
+  if (operator === '*' && right.kind === 'literal') return a * right.value;
+  return undefined;
+}

@@ -1,17 +1,14 @@
 // Prints a loop program as CUDA C++. The fixed part is in eggwright_cuda.hpp and eggwright_cublas.hpp.
 import { InputError } from '../../../src/errors.js';
 import { comment } from '../../text.js';
-import { assignedVariables, usedBy } from '../inspect.js';
-import { CPP_TYPES, MATH_HEADER, openmp } from '../openmp.js';
-import { type Dialect, indent, printProcedures, type Texts } from '../print.js';
+import { assignedVariables, storesOf, usedBy, usesBlas } from '../inspect.js';
+import type { Source } from '../load.js';
+import { broken, CPP_TYPES, initializer, openmp, printPlans } from '../openmp.js';
+import type { Dialect, Texts } from '../print.js';
 import type { LoopProgram, Procedure } from '../program.js';
 import { BARRIER, BLOCK_SUM } from './block.js';
-import type { DeviceKernel } from './kernel.js';
-import { multiplies, type Split, splitProgram } from './split.js';
-import { storesOf } from './uses.js';
-
-const CUDA_HEADER = 'eggwright_cuda.hpp';
-const CUBLAS_HEADER = 'eggwright_cublas.hpp';
+import { block, type DeviceKernel, thread } from './kernel.js';
+import { Split } from './split.js';
 
 /** Built-in variables, and the macros of CUDA's headers that are not in capitals. */
 const RESERVED = `threadIdx blockIdx blockDim gridDim warpSize uint8_t int32_t cudaStreamDefault cudaStreamLegacy
@@ -19,14 +16,12 @@ const RESERVED = `threadIdx blockIdx blockDim gridDim warpSize uint8_t int32_t c
 
 const listed = (head: string, parameters: readonly string[]): string[] => {
   const line = `${head}(${parameters.join(', ')}) {`;
-  if (line.length <= 100) return [line];
-  const lines = parameters.map((text, n) => `  ${text}${n + 1 < parameters.length ? ',' : ''}`);
-  return [`${head}(`, ...indent(lines), ') {'];
+  return line.length <= 100 ? [line] : broken(head, parameters);
 };
 
 function kernelOpening(
   { parameters, body }: Procedure,
-  { block, thread, threads }: DeviceKernel,
+  { threads }: DeviceKernel,
   name: string,
   texts: Texts,
 ): string[] {
@@ -85,11 +80,6 @@ function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
         );
       return openmp.atomic(atomic, texts);
     },
-    // The host has only the general look-up, which fetches one entry.
-    lookup: (lookup, texts) =>
-      kernel
-        ? openmp.lookup(lookup, texts)
-        : `ew::lookUp(${texts.name(lookup.table)}, ${lookup.length}, ${texts.expression(lookup.key)})`,
     pointer: (array, offset) =>
       /^\w+$/.test(offset) ? `${array} + ${offset}` : `${array} + (${offset})`,
     opening(procedure, name, isEntry, texts) {
@@ -97,15 +87,13 @@ function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
       if (!kernel) return hostOpening(procedure, name, isEntry, texts);
       return kernelOpening(procedure, kernel, name, texts);
     },
-    scratch({ array, length, values }, name) {
+    scratch(scratch, name) {
+      const { array, length, values } = scratch;
       const type = CPP_TYPES[array.type];
-      const list = values
-        ?.map((value) => openmp.literal({ kind: 'literal', type: array.type, value }))
-        .join(', ');
-      if (!kernel)
-        return `const ew::DeviceArray<${type}> ${name}(${length}${list ? `, {${list}}` : ''});`;
-      if (list) return `static const ${type} ${name}[${length}] = {${list}};`;
-      return `${kernel.shared.has(array) ? '__shared__ ' : ''}${type} ${name}[${length}];`;
+      const constants = values ? `, ${initializer(array.type, values)}` : '';
+      if (!kernel) return `const ew::DeviceArray<${type}> ${name}(${length}${constants});`;
+      if (values) return openmp.scratch(scratch, name);
+      return `${kernel.shared?.has(array) ? '__shared__ ' : ''}${type} ${name}[${length}];`;
     },
     call(name, given, callee) {
       const list = given.join(', ');
@@ -124,25 +112,11 @@ function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
   };
 }
 
-export const usesCublas = ({ entries }: LoopProgram): boolean =>
-  entries.some(({ body }) => multiplies(body));
-
-export interface CudaSource {
-  readonly text: string;
-  /** The qualified names of the entries. */
-  readonly entries: readonly string[];
-  /** What must lie beside the source. */
-  readonly headers: readonly string[];
-}
-
 /** @param file The name of the source, for the command that builds it. */
-export function printCuda(program: LoopProgram, file: string): CudaSource {
-  const split = splitProgram(program);
-  const { sizes, lines, entries } = printProcedures(
-    split.program,
-    dialectFor(split, program.relaxed),
-  );
-  const cublas = usesCublas(program);
+export function printCuda(program: LoopProgram, file: string): Source {
+  const split = new Split(program);
+  const { text: plans, entries } = printPlans(split.program, dialectFor(split, program.relaxed));
+  const cublas = usesBlas(program);
   const text = [
     '// Written by Eggwright for CUDA.',
     ...program.comment.map(comment),
@@ -152,20 +126,7 @@ export function printCuda(program: LoopProgram, file: string): CudaSource {
     '// All arrays lie on the device. A function queues its work on the default stream, and throws an',
     `// eggwright::CudaError if a call fails.${cublas ? ' Link it with -lcublas.' : ''}`,
     `#include "eggwright_${cublas ? 'cublas' : 'cuda'}.hpp"`,
-    '',
-    'namespace plans {',
-    '',
-    'namespace ew = eggwright;',
-    ...(sizes.length > 0 ? [''] : []),
-    ...sizes.map(({ name, value }) => `[[maybe_unused]] constexpr ew::Index ${name} = ${value};`),
-    ...lines,
-    '',
-    '}  // namespace plans',
-    '',
+    plans,
   ].join('\n');
-  return {
-    text,
-    entries: entries.map((entry) => `plans::${entry}`),
-    headers: [...(cublas ? [CUBLAS_HEADER] : []), CUDA_HEADER, MATH_HEADER],
-  };
+  return { text, entries };
 }

@@ -3,12 +3,14 @@
 import { memoized } from '../../memoized.js';
 import { assign, convert, declare, element, index, minus } from '../build.js';
 import {
+  allStatements,
   assignedVariables,
   breaksOut,
   declaredBy,
   mapBlocks,
   namedIn,
   nestOf,
+  takenBy,
   usedBy,
 } from '../inspect.js';
 import type {
@@ -21,11 +23,10 @@ import type {
   Statement,
 } from '../program.js';
 import { isVector } from './block.js';
-import { type DeviceKernel, deviceKernel } from './kernel.js';
-import { isRectangular, mostPasses } from './nests.js';
+import { block, type DeviceKernel, deviceKernel, thread } from './kernel.js';
+import { isRectangular, mostPasses, slope } from './nests.js';
 import { simplified } from './simplify.js';
 import { Substitution } from './substitute.js';
-import { reaches, slope, takenBy } from './uses.js';
 
 /** A shorter vector loop shares a block with its neighbours, which saves a launch. */
 const LONG_LOOP = 4096;
@@ -36,25 +37,15 @@ export interface Batch {
   readonly distances: readonly number[];
 }
 
-export interface Split {
-  readonly program: LoopProgram;
-  /**
-   * The procedures that run on the device. Their first two parameters are the numbers of the block
-   * and the thread, for which a call gives the counts.
-   */
-  readonly kernels: ReadonlyMap<Procedure, DeviceKernel>;
-  readonly batches: ReadonlyMap<Gemm, Batch>;
-}
-
-export const multiplies = (body: readonly Statement[]): boolean =>
-  reaches(body, ({ kind }) => kind === 'gemm');
+const multiplies = (body: readonly Statement[]): boolean =>
+  allStatements(body).some(
+    (it) => it.kind === 'gemm' || (it.kind === 'call' && multiplies(it.callee.body)),
+  );
 
 const needsHost = (statement: Statement): boolean =>
   breaksOut([statement]) ||
-  reaches(
-    [statement],
-    (it) =>
-      it.kind === 'gemm' || it.kind === 'call' || (it.kind === 'for' && it.schedule === 'parallel'),
+  allStatements([statement]).some((it) =>
+    it.kind === 'for' ? it.schedule === 'parallel' : it.kind === 'gemm' || it.kind === 'call',
   );
 
 function fillsGrid(statement: Statement): boolean {
@@ -70,25 +61,28 @@ function fillsGrid(statement: Statement): boolean {
 const isArithmetic = (statement: Statement): boolean =>
   statement.kind !== 'scratch' && [...usedBy([statement])].every(({ kind }) => kind === 'variable');
 
-export function splitProgram(program: LoopProgram): Split {
-  const splitter = new Splitter();
-  const entries = program.entries.map((entry) => splitter.onHost(entry));
-  const { procedures, kernels, batches } = splitter;
-  return { program: { ...program, kernels: procedures, entries }, kernels, batches };
-}
-
-class Splitter {
-  /** Each after those that it calls. */
-  readonly procedures: Procedure[] = [];
+export class Split {
+  readonly program: LoopProgram;
+  /**
+   * The procedures that run on the device. Their first two parameters are the numbers of the block
+   * and the thread, for which a call gives the counts.
+   */
   readonly kernels = new Map<Procedure, DeviceKernel>();
   readonly batches = new Map<Gemm, Batch>();
+  /** Each after those that it calls. */
+  private readonly procedures: Procedure[] = [];
   private readonly callee = memoized((given: Procedure): Procedure => {
     const callee = this.onHost(given);
     this.procedures.push(callee);
     return callee;
   });
 
-  onHost<Given extends Procedure>(procedure: Given): Given {
+  constructor(whole: LoopProgram) {
+    const entries = whole.entries.map((entry) => this.onHost(entry));
+    this.program = { ...whole, kernels: this.procedures, entries };
+  }
+
+  private onHost<Given extends Procedure>(procedure: Given): Given {
     // cuBLAS fills the device with one product, so cutting it among threads would only add calls.
     const body = simplified(procedure.body);
     const counted = new Substitution([], multiplies(body) ? 1 : undefined).block(body);
@@ -168,7 +162,7 @@ class Splitter {
   }
 
   private launch(kernel: DeviceKernel, name: string): Statement[] {
-    const { block, thread, blocks, threads, body, spilled } = kernel;
+    const { blocks, threads, body, spilled = [] } = kernel;
     const taken = takenBy(body).filter((it) => it !== block && it !== thread);
     const parameters = [block, thread, ...taken];
     const callee = { name: `${name}_kernel`, comment: [], parameters, body };

@@ -1,44 +1,14 @@
 // Copies statements with other things in the place of some variables and arrays.
-import {
-  bitAnd,
-  bitOr,
-  compare,
-  convert,
-  element,
-  least,
-  literal,
-  math,
-  minus,
-  most,
-  plus,
-  select,
-  shiftLeft,
-  shiftRight,
-  times,
-} from '../build.js';
+import { compare, convert, element, folded, literal, math, plus, select } from '../build.js';
 import { isLiteral, mapBlocks, mapExpressions, mapOperands, typeOf } from '../inspect.js';
 import type {
   ArrayVariable,
-  Binary,
   Element,
   Expression,
   Lookup,
   Statement,
   Variable,
 } from '../program.js';
-
-/** A division is left alone: its guard may be all that keeps it from a zero. */
-const FOLDING: Partial<Record<Binary['operator'], typeof plus>> = {
-  '+': plus,
-  '-': minus,
-  '*': times,
-  min: least,
-  max: most,
-  '&': bitAnd,
-  '|': bitOr,
-  '<<': shiftLeft,
-  '>>': shiftRight,
-};
 
 export class Substitution {
   /** One that is declared or assigned to must become a variable. */
@@ -62,7 +32,8 @@ export class Substitution {
     if (kind === 'threads' && this.threads) return literal('index', this.threads);
     const copy = mapOperands(expression, (operand) => this.expression(operand));
     if (copy.kind !== 'binary' || typeOf(copy) !== 'index') return copy;
-    return FOLDING[copy.operator]?.(copy.left, copy.right) ?? copy;
+    // A division is left alone: its guard may be all that keeps it from a zero.
+    return '/%'.includes(copy.operator) ? copy : folded(copy.operator, copy.left, copy.right);
   }
 
   block(body: readonly Statement[]): Statement[] {
