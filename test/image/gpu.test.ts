@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { bind } from '../../domains/image/bind.js';
-import { lowerForGpu } from '../../domains/image/gpu/index.js';
+import { lowerImage } from '../../domains/image/lower/index.js';
 import { optimizePipeline } from '../../domains/image/optimize.js';
 import type { Boundary, Pipeline } from '../../domains/image/pipeline.js';
 import type { Schedule } from '../../domains/image/schedule.js';
@@ -16,7 +16,7 @@ import { nvccMessages, onEmulationAndGpu, together } from '../emit/cuda-devices.
 import { randomLoops } from '../emit/cuda-programs.js';
 import { contractions, SHARED_CONTRACTIONS } from '../emit/loops-programs.js';
 import { hasNvcc } from '../toolchains.js';
-import { compileLoops } from '../forms.js';
+import { compileLoops, traitsOf } from '../forms.js';
 import {
   disagreement,
   type Example,
@@ -29,6 +29,8 @@ import { randomSchedule } from './schedules.js';
 
 const ROUNDS = Number(process.env.RANDOM_ROUNDS ?? 1);
 const BOUNDARIES: readonly Boundary[] = ['clamp', 'zero', 'wrap', 'mirror'];
+
+const lowerForGpu = (schedule: Schedule): Kernel => lowerImage(schedule, traitsOf('cuda'));
 
 interface Case {
   readonly title: string;

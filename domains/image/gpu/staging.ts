@@ -50,25 +50,18 @@ export function stagingOf(pass: Pass, { nodes, pipeline }: Memory): Staging {
   const reread = uses.filter(([id, reach]) => isSource(id) && isStencil(reach)).map(([id]) => id);
   const rows = [...new Set([...pass.rows, ...(staysNear ? reread : [])])].sort((a, b) => a - b);
 
-  const fits = ({ tile, stages }: Staging): boolean =>
-    stages
-      .slice(0, -1)
-      .reduce(
-        (sum, { roots, halo }) => sum + roots.length * (product(withHalo(tile, halo)) + 1),
-        0,
-      ) *
-      BYTES[precision] <=
-    SHARED_BYTES;
+  const fits = (tile: readonly number[], stages: readonly Stage[]): boolean => {
+    const halos = stages.slice(0, -1).flatMap(({ roots, halo }) => roots.map(() => halo));
+    const length = halos.reduce((sum, halo) => sum + product(withHalo(tile, halo)) + 1, 0);
+    return length * BYTES[precision] <= SHARED_BYTES;
+  };
   const fitted = (stages: readonly Stage[]): Staging => {
     let tile = pass.tile.map((side, axis) => Math.min(side, shape[axis]));
-    while (
-      product(tile) > MOST_POINTS ||
-      (product(tile) > LEAST_POINTS && !fits({ tile, stages, wraps }))
-    )
+    while (product(tile) > MOST_POINTS || (product(tile) > LEAST_POINTS && !fits(tile, stages)))
       tile = halved(tile);
     return { tile, stages, wraps };
   };
   // Sources can be read where they lie. Rows that still find no room go to global memory.
   const staged = fitted(stagesOf(nodes, { ...pass, rows }, shape.length).stages);
-  return fits(staged) ? staged : fitted(plain);
+  return fits(staged.tile, staged.stages) ? staged : fitted(plain);
 }

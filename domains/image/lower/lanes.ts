@@ -6,28 +6,8 @@ import { addRun, type Convolution, eachRun } from './masks.js';
 import { bind, keep } from './numbering.js';
 import { coordinate, displaced, move, type Coordinate, type Point } from './points.js';
 import { rangeOf, shortest, type Span } from './spans.js';
-import { Translator, type Memory, type Override } from './translate.js';
-
-export interface Body {
-  readonly memory: Memory;
-  readonly override: Override;
-  /** The elements that the widest vectors hold. */
-  readonly lanes: number;
-  /** Whether a convolution is inlined. */
-  readonly convolves: boolean;
-  /** Given if a point may be computed twice, and the target has vectors. */
-  readonly chunks?: {
-    /** A column at which vectors are aligned, if one is known. */
-    readonly aligned?: Value;
-    /** How far before that column a row may start. */
-    readonly halo: number;
-    /** Asks for the memory that is needed some time after a vector at this point. */
-    prefetch(point: Point): void;
-  };
-  isLoaded(node: number): boolean;
-  /** Computes and stores the points. */
-  compute(translator: Translator, points: readonly Point[]): void;
-}
+import { prefetch, type Sweep } from './stage.js';
+import { Translator, type Override } from './translate.js';
 
 /** The columns from `start` up to below `end`, all of which lie from `low` up to and with `high`. */
 interface Strip {
@@ -44,32 +24,32 @@ const RUN = 16;
 
 type Work = (translator: Translator, x: Coordinate) => void;
 
-function stripLoop(body: Body, strip: Strip, work: Work): void {
+function stripLoop(sweep: Sweep, strip: Strip, work: Work): void {
   const { start, end, low, high } = strip;
   const outside = openBlock();
   const override: Override = (id, point) => {
-    const node = body.memory.nodes[id];
-    let held = body.override(id, point);
-    if (!held && node.op === 'conv' && !body.isLoaded(id))
-      fill(outside, () => (held = summed(body, strip, node, point)));
+    const node = sweep.memory.nodes[id];
+    let held = sweep.override(id, point);
+    if (!held && node.op === 'conv' && !sweep.isLoaded(id))
+      fill(outside, () => (held = summed(sweep, strip, node, point)));
     return held;
   };
-  code.vector('x', { start, end, lanes: body.lanes }, (x) =>
-    work(new Translator(body.memory, override), coordinate(x, low, high)),
+  code.vector('x', { start, end, lanes: sweep.lanes }, (x) =>
+    work(new Translator(sweep.memory, override), coordinate(x, low, high)),
   );
 }
 
 /** Compilers vectorize the innermost loop, so the loops over a mask go around that over the columns. */
-function summed(body: Body, strip: Strip, conv: Convolution, point: Point): Value {
-  const { shape, precision } = body.memory.pipeline;
+function summed(sweep: Sweep, strip: Strip, conv: Convolution, point: Point): Value {
+  const { shape, precision } = sweep.memory.pipeline;
   const [row, column] = [point.slice(0, -1), point[point.length - 1]];
   const sums = code.scratch(`${conv.name ?? 'conv'}_sums`, precision, STRIP);
-  code.vector('n', { end: strip.end.minus(strip.start), lanes: body.lanes }, (n) =>
+  code.vector('n', { end: strip.end.minus(strip.start), lanes: sweep.lanes }, (n) =>
     sums.at(n).set(0),
   );
 
   const [operand] = conv.operands;
-  eachRun(conv, precision, body.isLoaded(operand) ? RUN : 1, (taps) => {
+  eachRun(conv, precision, sweep.isLoaded(operand) ? RUN : 1, (taps) => {
     // The loop over the columns takes the part of the step that is not a constant.
     const along = (steps: readonly (number | Coordinate)[]): Coordinate => {
       const step = steps[steps.length - 1];
@@ -78,7 +58,7 @@ function summed(body: Body, strip: Strip, conv: Convolution, point: Point): Valu
     const { base, offset, low, high } = along(taps[0].steps);
     const [start, end] = [strip.start, strip.end].map((side) => bind(side.plus(base), 'x'));
     const moved = { start, end, low: strip.low + low - offset, high: strip.high + high - offset };
-    stripLoop(body, moved, (translator, x) => {
+    stripLoop(sweep, moved, (translator, x) => {
       addRun(sums.at(x.base.minus(start)), taps, (steps) => {
         const read = move(row, steps, shape, conv.boundary);
         const at = displaced(x, column.offset + along(steps).offset);
@@ -89,30 +69,30 @@ function summed(body: Body, strip: Strip, conv: Convolution, point: Point): Valu
   return sums.at(column.base.minus(strip.start));
 }
 
-export function vectorLoop(body: Body, rows: readonly Point[], span: Span): void {
-  const { lanes, chunks } = body;
+export function vectorLoop(sweep: Sweep, rows: readonly Point[], span: Span): void {
+  const { lanes, aligned, halo } = sweep;
   const whole = { ...rangeOf(span), low: span.start.first, high: span.end.last - 1 };
   const pointsAt = (x: Coordinate): Point[] => rows.map((row) => [...row, x]);
-  const compute: Work = (translator, x) => body.compute(translator, pointsAt(x));
-  if (body.convolves && whole.high - whole.low >= STRIP) {
+  const compute: Work = (translator, x) => translator.write(sweep.stores, pointsAt(x));
+  if (sweep.convolves && whole.high - whole.low >= STRIP) {
     return code.for('strip', { ...rangeOf(span), step: STRIP }, (start) => {
       const end = bind(start.plus(STRIP).min(whole.end), 'end');
-      stripLoop(body, { ...whole, start, end }, compute);
+      stripLoop(sweep, { ...whole, start, end }, compute);
     });
   }
-  if (body.convolves || !chunks || shortest(span) < lanes) return stripLoop(body, whole, compute);
+  if (sweep.convolves || !sweep.mayOverlap || shortest(span) < lanes)
+    return stripLoop(sweep, whole, compute);
 
   // Whole vectors only: the first and the last overlap their neighbours, so no remainder is left.
-  const { aligned, prefetch } = chunks;
   // A tile's halo starts before the tile, so whole vectors are added to keep this positive.
-  const raised = Math.ceil((chunks.halo + 1) / lanes) * lanes;
+  const raised = Math.ceil((halo.before[halo.before.length - 1] + 1) / lanes) * lanes;
   const excess = aligned
-    ? bind(whole.start.minus(aligned).plus(raised).remainder(lanes))
+    ? bind(whole.start.minus(aligned.start.value).plus(raised).remainder(lanes))
     : code.value(0);
   code.for('chunk', { start: whole.start.minus(excess), end: whole.end, step: lanes }, (chunk) => {
     const start = (excess.known === 0 ? chunk : chunk.max(whole.start)).min(whole.end.minus(lanes));
     const first = coordinate(keep(bind(start, 'first')), whole.low, whole.high);
-    pointsAt(first).forEach(prefetch);
-    chunkLoop(body, first, compute);
+    for (const point of pointsAt(first)) prefetch(sweep, point);
+    chunkLoop(sweep, first, compute);
   });
 }

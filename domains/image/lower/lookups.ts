@@ -2,9 +2,9 @@
 // a loop of a shape that the C++ printers turn into permutations instead of gathers.
 import { append, fill, freshName, openBlock } from '../../../emit/loops/builder/recording.js';
 import { type ArrayView, code } from '../../../emit/loops/index.js';
-import type { Body } from './lanes.js';
 import { bind } from './numbering.js';
 import type { Coordinate, Point } from './points.js';
+import type { Sweep } from './stage.js';
 import { lookUp, Translator, type Override } from './translate.js';
 
 /** The keys for one table, which become its entries. */
@@ -22,11 +22,11 @@ const MOST_BATCHES = 8;
 
 /** @param first The column of the first lane, with the range of all. */
 export function chunkLoop(
-  body: Body,
+  sweep: Sweep,
   first: Coordinate,
   compute: (translator: Translator, x: Coordinate) => void,
 ): void {
-  const { memory, lanes } = body;
+  const { memory, lanes } = sweep;
   const { nodes, pipeline } = memory;
   const range = { end: lanes, lanes };
   const outside = openBlock();
@@ -36,7 +36,7 @@ export function chunkLoop(
     const length = keys.length * lanes;
     append({ kind: 'scratch', array: array.array, length });
     code.vector('lane', range, (lane) => {
-      const translator = new Translator(memory, body.override);
+      const translator = new Translator(memory, sweep.override);
       const base = bind(first.base.plus(lane), 'x');
       keys.forEach(({ node, point }, slot) => {
         const key = translator.value(node, point.with(-1, { ...point[point.length - 1], base }));
@@ -52,9 +52,9 @@ export function chunkLoop(
   code.vector('lane', range, (lane) => {
     const override: Override = (id, point) => {
       const node = nodes[id];
-      if (node.op !== 'lookup' || body.isLoaded(id)) return body.override(id, point);
+      if (node.op !== 'lookup' || sweep.isLoaded(id)) return sweep.override(id, point);
       const [table, key] = [node.table, node.operands[0]];
-      const truncates = nodes[key].op === 'trunc' && !body.isLoaded(key);
+      const truncates = nodes[key].op === 'trunc' && !sweep.isLoaded(key);
       let batch = batches.findLast(
         (other) => other.table === table && other.truncates === truncates,
       );

@@ -1,5 +1,4 @@
 // The arithmetic of a node that works point by point, given the values of its operands.
-import { match, P } from 'ts-pattern';
 import { code, type Value } from '../../../emit/loops/index.js';
 import {
   type BinaryOperator,
@@ -14,23 +13,16 @@ type Pointwise = Extract<
   { op: UnaryOperator | BinaryOperator | 'multiplyAdd' | 'select' }
 >;
 
-const COMPARISONS = { '<': 'lt', '<=': 'le', '==': 'eq', '!=': 'ne' } as const;
+const COMPARISONS = { '<': 'lt', '<=': 'le', '==': 'eq' } as const;
 
-export const operate = (operation: Pointwise, operands: readonly Value[]): Value => {
+export function operate(operation: Pointwise, operands: readonly Value[]): Value {
+  const { op } = operation;
   const [a, b, x, y] = operands;
-  return match(operation)
-    .with({ op: P.union('+', '-', '/') }, ({ op }) => a.operate(op, b))
-    .with({ op: '*' }, () => (b.known === 1 ? a : a.known === 1 ? b : a.times(b)))
-    .with({ op: '^' }, () => power(a, b))
-    .with({ op: 'select' }, ({ comparison }) => code.select(a[COMPARISONS[comparison]](b), x, y))
-    .with(
-      {
-        op: P.union('negate', 'sqrt', 'abs', 'exp', 'floor', 'trunc', 'min', 'max', 'multiplyAdd'),
-      },
-      ({ op }) => code.math(op, ...operands),
-    )
-    .exhaustive();
-};
+  if (op === 'select') return code.select(a[COMPARISONS[operation.comparison]](b), x, y);
+  if (op === '^') return power(a, b);
+  if (op === '*') return b.known === 1 ? a : a.known === 1 ? b : a.times(b);
+  return op === '+' || op === '-' || op === '/' ? a.operate(op, b) : code.math(op, ...operands);
+}
 
 /** `pow` is a call that no loop vectorizes over, so the usual exponents do without it. */
 function power(base: Value, exponent: Value): Value {

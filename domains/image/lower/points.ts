@@ -126,3 +126,5 @@ export function placeOf(number: Value, sides: readonly number[], axis: number): 
   const run = number.over(product(sides.slice(axis + 1)));
   return product(sides.slice(0, axis)) > 1 ? run.remainder(sides[axis]) : run;
 }
+
+export const letterOf = (axis: number, rank: number): string => 'zyx'[3 - rank + axis];

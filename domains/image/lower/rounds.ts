@@ -2,27 +2,13 @@
 // A target gives the body of each pass.
 import { append, recordProcedure } from '../../../emit/loops/builder/recording.js';
 import { type ArrayView, code, type LoopKernel } from '../../../emit/loops/index.js';
+import { lengthOf } from '../../../emit/arrays/checks.js';
 import type { Kernel, KernelParameter } from '../../../emit/kernel.js';
-import type { Box, Pipeline } from '../pipeline.js';
+import type { Pipeline } from '../pipeline.js';
 import type { Pass, Round, Schedule } from '../schedule.js';
-import type { Memory } from './translate.js';
+import type { Memory, Store } from './translate.js';
 
-/** One array that a result is written to. */
-export interface Store {
-  readonly node: number;
-  readonly array: ArrayView;
-  readonly box?: Box;
-}
-
-/** The arrays of one pass. It takes as parameters just those that it asks for. */
-export interface PassMemory extends Memory {
-  readonly stores: readonly Store[];
-  nameOf(node: number): string;
-  /** Undefined elements in the precision, which are the pass's own while it runs. Ask only once. */
-  workspace(length: number): ArrayView;
-}
-
-export type PassLowering = (pass: Pass, memory: PassMemory) => void;
+export type PassLowering = (pass: Pass, memory: Memory) => void;
 
 /** Maps an array of the first step to the one that has its part in another. */
 type Roles = ReadonlyMap<ArrayView, ArrayView>;
@@ -37,9 +23,9 @@ class Signature {
   readonly parameters = new Map<ArrayView, KernelParameter>();
   readonly inputs: readonly ArrayView[];
   readonly tables: readonly ArrayView[];
-  readonly scalars: readonly ArrayView[];
+  readonly scalars?: ArrayView;
   readonly outputs: readonly ArrayView[];
-  readonly temporaries: ArrayView[] = [];
+  readonly temporaries = new Set<ArrayView>();
   private shared?: ArrayView;
 
   constructor(readonly pipeline: Pipeline) {
@@ -48,11 +34,13 @@ class Signature {
     this.tables = tables.map(({ name, type, length }) =>
       this.add({ name, type, shape: [length], role: 'input' }),
     );
-    this.scalars = parameters
-      .slice(0, 1)
-      .map(() =>
-        this.add({ name: 'scalars', type: 'f64', shape: [parameters.length], role: 'input' }),
-      );
+    if (parameters.length > 0)
+      this.scalars = this.add({
+        name: 'scalars',
+        type: 'f64',
+        shape: [parameters.length],
+        role: 'input',
+      });
     this.outputs = outputs.map(({ name, type, box }, at) => {
       const isRead = nodes.some((node) => node.op === 'previous' && node.output === at);
       return this.add({ name, type, shape, role: box || isRead ? 'update' : 'output' });
@@ -65,10 +53,10 @@ class Signature {
   }
 
   temporary(busy: ReadonlySet<ArrayView>): ArrayView {
-    const free = this.temporaries.find((held) => !busy.has(held));
-    if (free) return free;
-    this.temporaries.push(this.image(`temporary_${this.temporaries.length + 1}`));
-    return this.temporaries[this.temporaries.length - 1];
+    const free = [...this.temporaries].find((held) => !busy.has(held));
+    const temporary = free ?? this.image(`temporary_${this.temporaries.size + 1}`);
+    this.temporaries.add(temporary);
+    return temporary;
   }
 
   /** All passes share one, as long as the longest that is asked for. */
@@ -88,10 +76,7 @@ class Signature {
   }
 }
 
-function describe(
-  { results, sources, rows, tile, jam, split }: Pass,
-  { nameOf }: PassMemory,
-): string {
+function describe({ results, sources, rows, tile, jam, split }: Pass, { nameOf }: Memory): string {
   const list = (nodes: readonly number[]): string => nodes.map(nameOf).join(', ');
   return [
     `${list(results)}${sources.length > 0 ? ` from ${list(sources)}` : ''}`,
@@ -144,7 +129,7 @@ function lowerRound(round: Round, signature: Signature, lowerPass: PassLowering)
       homes.set(node, temporary);
       return [...toOutputs, { node, array: take(temporary, true, nameOf(node)) }];
     });
-    const memory: PassMemory = {
+    const memory: Memory = {
       pipeline,
       nodes,
       stores,
@@ -157,7 +142,7 @@ function lowerRound(round: Round, signature: Signature, lowerPass: PassLowering)
         return home && take(home, false, nameOf(id));
       },
       table: (table) => take(signature.tables[table]),
-      scalars: () => take(signature.scalars[0]),
+      scalars: () => take(signature.scalars as ArrayView),
       workspace: (length) => take(signature.workspace(length), true),
     };
     // The parameters are known only after the body.
@@ -228,10 +213,7 @@ export function lowerRounds({ pipeline, rounds }: Schedule, lowerPass: PassLower
   const parameters = [...signature.parameters.values()];
   const sizes = parameters
     .filter(({ role }) => role === 'workspace')
-    .map(({ name, shape: own }) => ({
-      name: `${name}_length`,
-      value: own.reduce((a, b) => a * b),
-    }));
+    .map((it) => ({ name: `${it.name}_length`, value: lengthOf(it.shape) }));
   const comment = [`An image pipeline in ${precision}.`];
   return { parameters, program: code.program([entry], { comment, sizes }) };
 }

@@ -2,7 +2,7 @@
 // Rows at the border resolve their indices before such a loop, which leaves only the ends of each row
 // to be done point by point.
 import { code } from '../../../emit/loops/index.js';
-import { vectorLoop, type Body } from './lanes.js';
+import { vectorLoop } from './lanes.js';
 import { bind } from './numbering.js';
 import {
   coordinate,
@@ -12,39 +12,32 @@ import {
   type Coordinate,
   type Point,
 } from './points.js';
-import type { Reach } from './reach.js';
 import { clipped, isEmpty, isInSpan, rangeOf, within, type Span } from './spans.js';
+import type { Sweep } from './stage.js';
 import { Translator } from './translate.js';
-
-export interface Sweep extends Body {
-  /** What it computes in this tile. */
-  readonly spans: readonly Span[];
-  readonly margin: Reach;
-  readonly split: boolean;
-  readonly jam: number;
-}
 
 function interiorOf({ spans, margin, memory }: Sweep, axis: number): Span {
   const end = memory.pipeline.shape[axis] - margin.after[axis];
   return clipped(spans[axis], margin.before[axis], end);
 }
 
-function columns(sweep: Sweep): { all: Span; inner: Span; hasBorder: boolean } {
+/** `hasEnds` says that the columns beside the interior have a loop of their own. */
+function columns(sweep: Sweep): { all: Span; inner: Span; hasBorder: boolean; hasEnds: boolean } {
   const axis = sweep.spans.length - 1;
   const [all, inner] = [sweep.spans[axis], interiorOf(sweep, axis)];
   const hasBorder = all.start.first < inner.start.first || inner.end.last < all.end.last;
-  return { all, inner, hasBorder };
+  return { all, inner, hasBorder, hasEnds: hasBorder && sweep.pass.split && !isEmpty(inner) };
 }
 
 function pointByPoint(sweep: Sweep, rows: readonly Point[], x: Coordinate): void {
   const points = rows.map((row) => [...row, x]);
-  sweep.compute(new Translator(sweep.memory, sweep.override), points);
+  new Translator(sweep.memory, sweep.override).write(sweep.stores, points);
 }
 
 /** The interior columns of a split sweep, and else all. */
 function middle(sweep: Sweep, rows: readonly Point[]): void {
-  const { all, inner, hasBorder } = columns(sweep);
-  if (!hasBorder || (sweep.split && !isEmpty(inner))) return vectorLoop(sweep, rows, inner);
+  const { all, inner, hasBorder, hasEnds } = columns(sweep);
+  if (!hasBorder || hasEnds) return vectorLoop(sweep, rows, inner);
   code.for('x', rangeOf(all), (x) => pointByPoint(sweep, rows, within(all, x)));
 }
 
@@ -63,14 +56,9 @@ function ends(sweep: Sweep, row: Point): void {
   });
 }
 
-const hasEnds = (sweep: Sweep): boolean => {
-  const { inner, hasBorder } = columns(sweep);
-  return sweep.split && hasBorder && !isEmpty(inner);
-};
-
 export function sweepLine(sweep: Sweep): void {
   middle(sweep, [[]]);
-  if (hasEnds(sweep)) ends(sweep, []);
+  if (columns(sweep).hasEnds) ends(sweep, []);
 }
 
 /**
@@ -84,7 +72,8 @@ export function sweepRows(
   first: Coordinate,
   startsInside: boolean,
 ): void {
-  const { spans, jam, split, margin, memory } = sweep;
+  const { spans, pass, margin, memory } = sweep;
+  const { jam, split } = pass;
   const axis = plane.length;
   const span = spans[axis];
   const known = startsInside ? span : undefined;
@@ -117,5 +106,5 @@ export function sweepRows(
     () => middle(sweep, jammed),
     () => eachRow((row) => middle(sweep, [row])),
   );
-  if (hasEnds(sweep)) eachRow((row) => ends(sweep, row));
+  if (columns(sweep).hasEnds) eachRow((row) => ends(sweep, row));
 }

@@ -3,6 +3,7 @@
 import {
   allStatements,
   expressionsOf,
+  mapBlocks,
   mapExpressions,
   mapOperands,
   operandsOf,
@@ -46,9 +47,7 @@ export function tidy(
     };
     const statements = block.flatMap((given): Statement | [] => {
       if (isDead(given)) return [];
-      if (given.kind === 'for') return { ...given, body: tidyBlock(given.body) };
-      if (given.kind === 'if')
-        return { ...given, body: tidyBlock(given.body), otherwise: tidyBlock(given.otherwise) };
+      if ('body' in given) return mapBlocks(given, tidyBlock);
       const statement = mapExpressions(given, join);
       if (statement.kind !== 'let') return statement;
       const { variable, value } = statement;

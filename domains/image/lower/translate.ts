@@ -1,15 +1,24 @@
 // The value of a node at a point, as statements of a block. Inlined operands are computed once for
 // each point that they are needed at. Every target's lowering is built on this.
-import { match, P } from 'ts-pattern';
+import { match } from 'ts-pattern';
 import { type ArrayView, comparisonsOf, Value } from '../../../emit/loops/builder/values.js';
 import { code, type Condition } from '../../../emit/loops/index.js';
-import type { Node, Pipeline } from '../pipeline.js';
+import type { Box, Node, Pipeline } from '../pipeline.js';
 import { addRun, eachRun, type Convolution } from './masks.js';
 import { bind, hold, keep, keyOf } from './numbering.js';
 import { operate } from './operators.js';
 import { addressOf, indexOf, isInBox, move, settle, type Point } from './points.js';
 
-/** Where the values come from that a pass does not compute. */
+/** One array that a node is written to. */
+export interface Store {
+  readonly node: number;
+  readonly array: ArrayView;
+  readonly box?: Box;
+  /** Where a point lies in it, unless it is a whole image. */
+  readonly placeOf?: (point: Point) => Value;
+}
+
+/** The arrays of one pass. It takes as parameters just those that it asks for. */
 export interface Memory {
   readonly pipeline: Pipeline;
   readonly nodes: readonly Node[];
@@ -17,6 +26,10 @@ export interface Memory {
   image(node: number): ArrayView | undefined;
   table(table: number): ArrayView;
   scalars(): ArrayView;
+  readonly stores: readonly Store[];
+  nameOf(node: number): string;
+  /** Undefined elements in the precision, which are the pass's own while it runs. Ask only once. */
+  workspace(length: number): ArrayView;
 }
 
 /** The value of a node that the target has at hand, as in a tile, or nothing to have it computed. */
@@ -45,7 +58,7 @@ export class Translator {
   private readonly known = new Map<string, Value>();
 
   constructor(
-    readonly memory: Memory,
+    private readonly memory: Memory,
     private readonly override?: Override,
   ) {}
 
@@ -75,6 +88,20 @@ export class Translator {
     }
   }
 
+  /** All loads come before the first store, which may overwrite what an output held. */
+  write(stores: readonly Store[], points: readonly Point[]): void {
+    const { shape } = this.memory.pipeline;
+    const writes = points.flatMap((point) =>
+      stores.flatMap(({ node, array, box, placeOf }) => {
+        const when = !box || isInBox(point, shape, box);
+        if (!comparisonsOf(when)) return [];
+        const cell = array.at(placeOf?.(point) ?? addressOf(point, shape));
+        return { when, cell, value: this.value(node, point) };
+      }),
+    );
+    for (const { when, cell, value } of writes) code.if(when, () => cell.set(value));
+  }
+
   private keyOf({ node, point }: Use): string {
     return `${node} ${String(point.map(({ base, offset }) => [keyOf(base.expression), offset]))}`;
   }
@@ -102,7 +129,7 @@ export class Translator {
       };
     };
     return match(node)
-      .with({ op: P.union('input', 'previous') }, ({ op }): Recipe => {
+      .with({ op: 'input' }, { op: 'previous' }, ({ op }): Recipe => {
         throw new Error(`the pass has no array for its ${op}`);
       })
       .with({ op: 'constant' }, ({ value }) => ready(code.value(value, precision)))
