@@ -1,8 +1,9 @@
 // The meaning of a pipeline: node by node, on whole arrays. It shares no code with the search or the
-// lowering, so that it can judge them.
+// lowering, so that it can judge them. It trusts its inputs, which the tuner makes up.
 import { match } from 'ts-pattern';
+import { lengthOf } from '../../emit/arrays/checks.js';
 import type { KernelArray, KernelData } from '../../emit/kernel.js';
-import { InputError } from '../../src/errors.js';
+import { ARITHMETIC } from './pipeline.js';
 import type { Boundary, Box, Mask, Node, Pipeline, PixelType } from './pipeline.js';
 
 /** Arrays and tables by name, and a number for each scalar parameter. */
@@ -10,8 +11,6 @@ export type ImageInputs = Readonly<Record<string, KernelArray | number>>;
 
 type Arrays = Readonly<Record<string, KernelArray>>;
 type Shape = readonly number[];
-
-const sizeOf = (shape: Shape): number => shape.reduce((size, extent) => size * extent, 1);
 
 /** The index that is read in place of `index`, or -1 for a zero. */
 function reflected(index: number, extent: number, boundary: Boundary): number {
@@ -29,7 +28,7 @@ function reflected(index: number, extent: number, boundary: Boundary): number {
 
 /** Where a point lies along one axis, given its place in C order. */
 function coordinate(shape: Shape, axis: number): (point: number) => number {
-  const stride = sizeOf(shape.slice(axis + 1));
+  const stride = lengthOf(shape.slice(axis + 1));
   return (point) => Math.floor(point / stride) % shape[axis];
 }
 
@@ -81,22 +80,8 @@ export function isInBox(shape: Shape, { before, after }: Box): (point: number) =
     );
 }
 
-function arrayOf(inputs: ImageInputs, name: string, length: number): KernelData {
-  const given = Object.hasOwn(inputs, name) ? inputs[name] : undefined;
-  if (typeof given === 'object' && given.data.length === length) return given.data;
-  throw new InputError(`${name} must be an array of ${length} elements`);
-}
-
-function numberOf(inputs: ImageInputs, name: string): number {
-  const given = inputs[name];
-  if (typeof given === 'number') return given;
-  throw new InputError(`${name} must be a number`);
-}
-
 const heldBefore = (previous: Arrays, name: string, size: number): Float64Array =>
-  Object.hasOwn(previous, name)
-    ? Float64Array.from(arrayOf(previous, name, size))
-    : new Float64Array(size);
+  Object.hasOwn(previous, name) ? Float64Array.from(previous[name].data) : new Float64Array(size);
 
 /**
  * The value of every node in one time step, each rounded once to the pipeline's precision.
@@ -109,58 +94,38 @@ export function evaluateNodes(
   wanted?: ReadonlySet<number>,
 ): Float64Array[] {
   const { shape } = pipeline;
-  const size = sizeOf(shape);
-  const each = (at: (point: number) => number): Float64Array => {
-    const result = new Float64Array(size);
-    for (let point = 0; point < size; point++) result[point] = at(point);
-    return result;
-  };
-  const evaluate = (node: Node, [a, b, x, y]: readonly Float64Array[]): Float64Array =>
+  const size = lengthOf(shape);
+  const arrayOf = ({ name }: { name: string }): KernelData => (inputs[name] as KernelArray).data;
+  const evaluate = (node: Node, [a, b = a, x = a, y = a]: readonly Float64Array[]): Float64Array =>
     match(node)
-      .with({ op: 'input' }, ({ input }) =>
-        Float64Array.from(arrayOf(inputs, pipeline.inputs[input].name, size)),
-      )
+      .with({ op: 'input' }, ({ input }) => Float64Array.from(arrayOf(pipeline.inputs[input])))
       .with({ op: 'parameter' }, ({ parameter }) =>
-        new Float64Array(size).fill(numberOf(inputs, pipeline.parameters[parameter])),
+        new Float64Array(size).fill(Number(inputs[pipeline.parameters[parameter]])),
       )
       .with({ op: 'previous' }, ({ output }) =>
         heldBefore(previous, pipeline.outputs[output].name, size),
       )
       .with({ op: 'constant' }, ({ value }) => new Float64Array(size).fill(value))
-      .with({ op: 'position' }, ({ axis }) => each(coordinate(shape, axis)))
-      .with({ op: 'negate' }, () => a.map((value) => -value))
-      .with({ op: 'sqrt' }, () => a.map(Math.sqrt))
-      .with({ op: 'abs' }, () => a.map(Math.abs))
-      .with({ op: 'exp' }, () => a.map(Math.exp))
-      .with({ op: 'floor' }, () => a.map(Math.floor))
-      .with({ op: 'trunc' }, () => a.map(Math.trunc))
-      .with({ op: '+' }, () => each((p) => a[p] + b[p]))
-      .with({ op: '-' }, () => each((p) => a[p] - b[p]))
-      .with({ op: '*' }, () => each((p) => a[p] * b[p]))
-      .with({ op: 'multiplyAdd' }, () => each((p) => a[p] * b[p] + x[p]))
-      .with({ op: '/' }, () => each((p) => a[p] / b[p]))
-      .with({ op: '^' }, () => each((p) => a[p] ** b[p]))
-      .with({ op: 'min' }, () => each((p) => Math.min(a[p], b[p])))
-      .with({ op: 'max' }, () => each((p) => Math.max(a[p], b[p])))
-      .with({ op: 'select' }, ({ comparison }) =>
-        match(comparison)
-          .with('<', () => each((p) => (a[p] < b[p] ? x[p] : y[p])))
-          .with('<=', () => each((p) => (a[p] <= b[p] ? x[p] : y[p])))
-          .with('==', () => each((p) => (a[p] === b[p] ? x[p] : y[p])))
-          .exhaustive(),
+      .with({ op: 'position' }, ({ axis }) =>
+        Float64Array.from(Array(size).keys(), coordinate(shape, axis)),
       )
       .with({ op: 'lookup' }, ({ table }) => {
-        const { name, length } = pipeline.tables[table];
-        const entries = arrayOf(inputs, name, length);
-        return a.map((at) => (Number.isInteger(at) && at >= 0 && at < length ? entries[at] : NaN));
+        const entries = arrayOf(pipeline.tables[table]);
+        // A typed array has no entry under a fraction or a negative number.
+        return a.map((at) => entries[at] ?? NaN);
       })
       .with({ op: 'shift' }, ({ offset, boundary }) => shifted(a, shape, offset, boundary))
       .with({ op: 'conv' }, ({ mask, boundary }) => correlated(a, shape, mask, boundary))
       .with({ op: 'within' }, ({ box }) => {
         const isInside = isInBox(shape, box);
-        return each((p) => (isInside(p) ? a[p] : b[p]));
+        return a.map((inside, p) => (isInside(p) ? inside : b[p]));
       })
-      .exhaustive();
+      .otherwise((pointwise) => {
+        const apply = ARITHMETIC[pointwise.op === 'select' ? pointwise.comparison : pointwise.op];
+        const result = new Float64Array(size);
+        for (let p = 0; p < size; p++) result[p] = apply(a[p], b[p], x[p], y[p]);
+        return result;
+      });
 
   const values: Float64Array[] = [];
   const lastUse = new Map(
@@ -169,10 +134,8 @@ export function evaluateNodes(
     ),
   );
   for (const [at, node] of pipeline.nodes.entries()) {
-    const exact = evaluate(
-      node,
-      node.operands.map((operand) => values[operand]),
-    );
+    const operands = node.operands.map((operand) => values[operand]);
+    const exact = evaluate(node, operands);
     values.push(pipeline.precision === 'f32' ? exact.map(Math.fround) : exact);
     for (const used of wanted ? [at, ...node.operands] : [])
       if (lastUse.get(used) === at && !wanted?.has(used)) values[used] = new Float64Array(0);
@@ -207,7 +170,7 @@ export function evaluatePipeline(
     outputs.map(({ name, type, node, box }) => {
       if (box === undefined) return [name, { shape, data: stored(type, values[node]) }];
       const isInside = isInBox(shape, box);
-      const merged = heldBefore(previous, name, sizeOf(shape)).map((held, point) =>
+      const merged = heldBefore(previous, name, lengthOf(shape)).map((held, point) =>
         isInside(point) ? values[node][point] : held,
       );
       return [name, { shape, data: stored(type, merged) }];

@@ -8,10 +8,34 @@ export type Boundary = 'clamp' | 'zero' | 'wrap' | 'mirror';
 
 export type UnaryOperator = 'negate' | 'sqrt' | 'abs' | 'exp' | 'floor' | 'trunc';
 
-/** Each is JavaScript's, rounded to the precision. */
 export type BinaryOperator = '+' | '-' | '*' | '/' | '^' | 'min' | 'max';
 
 export type Comparison = '<' | '<=' | '==';
+
+export type Arithmetic = (...operands: number[]) => number;
+
+/** What each means before it is rounded to the precision. A comparison stands for its `select`. */
+export const ARITHMETIC: Readonly<
+  Record<UnaryOperator | BinaryOperator | Comparison | 'multiplyAdd', Arithmetic>
+> = {
+  negate: (a) => -a,
+  sqrt: Math.sqrt,
+  abs: Math.abs,
+  exp: Math.exp,
+  floor: Math.floor,
+  trunc: Math.trunc,
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '^': (a, b) => a ** b,
+  min: (a, b) => Math.min(a, b),
+  max: (a, b) => Math.max(a, b),
+  multiplyAdd: (a, b, c) => a * b + c,
+  '<': (a, b, x, y) => (a < b ? x : y),
+  '<=': (a, b, x, y) => (a <= b ? x : y),
+  '==': (a, b, x, y) => (a === b ? x : y),
+};
 
 /** Weights in C order. It has the rank of the arrays, and odd sides. */
 export interface Mask {

@@ -1,6 +1,6 @@
 // What the reader computes with. It runs a function once, on known values where it has them and
 // on a domain's symbols where it has not, and the domain records what that run does.
-import type { Place } from '../../src/errors.js';
+import { InputError, type Place } from '../../src/errors.js';
 import type { Control } from './flow.js';
 
 /** A construct that cannot be specialized. The reader adds the place, within the function's text. */
@@ -9,6 +9,13 @@ export class OutsideSubset extends Error {
 
   constructor(readonly construct: string) {
     super(construct);
+  }
+
+  /** @param name That of the function. */
+  warning(name: string, consequence: string): string {
+    const cause = `cannot specialize ${this.construct}, so ${consequence}`;
+    if (!this.place) return `${name}: ${cause}`;
+    return new InputError(cause, { ...this.place, file: name }).message;
   }
 }
 

@@ -17,7 +17,6 @@ import {
   scalar,
   within,
 } from '../../../emit/reader/scalars.js';
-import { InputError } from '../../../src/errors.js';
 import {
   MOST_ENTRIES,
   MOST_STEPS,
@@ -63,11 +62,7 @@ function read<Result>(
     return finish(readFunction(parseFunction(sourceOf(code)), semantics, values), semantics);
   });
   if (!(result instanceof OutsideSubset)) return result;
-  const { construct, place } = result;
-  const cause = `cannot specialize ${construct}, so the steps run as plain JavaScript`;
-  throw new Unspecialized(
-    place ? new InputError(cause, { ...place, file: name }).message : `${name}: ${cause}`,
-  );
+  throw new Unspecialized(result.warning(name, 'the steps run as plain JavaScript'));
 }
 
 const truth = (result: Value, semantics: VertexSemantics): Expression =>

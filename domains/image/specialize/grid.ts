@@ -1,5 +1,6 @@
 // The arrays that stencil functions loop over. A point is its index into `data`, so a function
 // that uses these methods is ordinary JavaScript, with or without `specialize`.
+import { lengthOf } from '../../../emit/arrays/checks.js';
 import type { KernelData } from '../../../emit/kernel.js';
 import { InputError } from '../../../src/errors.js';
 import { checkWhole } from '../../../src/whole.js';
@@ -35,7 +36,7 @@ export class Grid<Data extends KernelData = KernelData> {
     if (!Array.isArray(shape) || ![1, 2, 3].includes(shape.length) || ![...shape].every(isExtent))
       throw new InputError(`a grid has 1 to 3 whole extents of at least 1, not [${String(shape)}]`);
     checkWhole('the ghost depth', ghost, 0);
-    const size = shape.reduce((a, b) => a * b);
+    const size = lengthOf(shape);
     if (size >= 2 ** 31) throw new InputError(`a grid has under 2^31 points, not ${size}`);
     if (data !== undefined && !pixelTypeOf(data))
       throw new InputError(
@@ -44,9 +45,7 @@ export class Grid<Data extends KernelData = KernelData> {
     if (data && data.length !== size)
       throw new InputError(`a grid of ${shape.join('x')} has ${size} values, not ${data.length}`);
     this.shape = Object.freeze([...shape]);
-    this.strides = Object.freeze(
-      shape.map((_, d) => shape.slice(d + 1).reduce((a, b) => a * b, 1)),
-    );
+    this.strides = Object.freeze(shape.map((_, d) => lengthOf(shape.slice(d + 1))));
     this.data = data ?? (new Float64Array(size) as Data);
     this.ghost = ghost;
     // Compiled code is chosen by these fields and assumes these methods.
@@ -146,7 +145,7 @@ function* interior(shape: readonly number[], depth: number): Generator<number> {
 function* border(shape: readonly number[], depth: number): Generator<number> {
   const length = shape[shape.length - 1] - 2 * depth;
   let x = 0;
-  for (const start of [...interiorRows(shape, depth), shape.reduce((a, b) => a * b)]) {
+  for (const start of [...interiorRows(shape, depth), lengthOf(shape)]) {
     while (x < start) yield x++;
     x += length;
   }

@@ -11,6 +11,8 @@ export interface Vocabulary {
   readonly numberNames: readonly string[];
   /** Whether all scalars, constants too, are parameters, so that steps that differ in them share code. */
   readonly liftsScalars: boolean;
+  /** Sees the key of each pipeline as it is made, and may refuse. */
+  readonly watch: (key: string) => void;
 }
 
 export interface Store {
@@ -22,6 +24,7 @@ export interface Store {
 }
 
 export interface Bound {
+  readonly kind: 'kernel';
   /** Equal for pipelines that differ only in names and in the order of their nodes. */
   readonly key: string;
   readonly pipeline: Pipeline;
@@ -53,7 +56,7 @@ function unrounded(terms: Terms, value: Term, { rounding }: Storage): Term {
  * @param steps If given, each store feeds the array that it is for.
  */
 export function buildPipeline(
-  { terms, storages, numberNames, liftsScalars }: Vocabulary,
+  { terms, storages, numberNames, liftsScalars, watch }: Vocabulary,
   shape: readonly number[],
   stores: readonly Store[],
   sourceOf: (array: number) => number,
@@ -142,8 +145,11 @@ export function buildPipeline(
     taken.add(name);
     return name;
   }
+  const key = toText(assemble(used, () => ''));
+  watch(key);
   return {
-    key: toText(assemble(used, () => '')),
+    kind: 'kernel',
+    key,
     // The order of the function's own text keeps few values alive at once.
     pipeline: assemble(used.toSorted(byId), unique),
     inputs: inputs.map(sourceOf),

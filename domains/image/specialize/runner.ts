@@ -1,5 +1,5 @@
 // Runs the stages of a translated function on the arguments of a call.
-import { ARRAY_TYPES, overlap } from '../../../emit/arrays/checks.js';
+import { ARRAY_TYPES, lengthOf, overlap } from '../../../emit/arrays/checks.js';
 import type { KernelArray, KernelData } from '../../../emit/kernel.js';
 import type { LoopTarget } from '../../../emit/targets/index.js';
 import type { CompiledImage } from '../bind.js';
@@ -82,7 +82,7 @@ export class Runner {
 function workOf(stage: Stage): number {
   if (stage.kind === 'copy') return 0;
   const { shape, nodes, steps } = stage.pipeline;
-  return shape.reduce((a, b) => a * b, nodes.length * (steps?.count ?? 1));
+  return lengthOf(shape) * nodes.length * (steps?.count ?? 1);
 }
 
 function arraysOf({ arrays }: Call, spares: Spares): Arrays {
@@ -104,17 +104,12 @@ function stepOf(stage: Stage, kernelFor: (bound: Bound) => Kernel): Step {
   return (call, arrays, waits) => {
     const inputs: Record<string, KernelArray | number> = {};
     const outputs: Record<string, KernelArray> = {};
-    pipeline.inputs.forEach(
-      ({ name }, at) => (inputs[name] = { shape, data: arrays(stage.inputs[at]) }),
-    );
-    pipeline.tables.forEach(
-      ({ name, length }, at) =>
-        (inputs[name] = { shape: [length], data: arrays(stage.tables[at]) }),
-    );
+    const image = (array: number): KernelArray => ({ shape, data: arrays(array) });
+    pipeline.inputs.forEach(({ name }, at) => (inputs[name] = image(stage.inputs[at])));
+    for (const [at, { name, length }] of pipeline.tables.entries())
+      inputs[name] = { shape: [length], data: arrays(stage.tables[at]) };
     scalars(call).forEach((value, at) => (inputs[pipeline.parameters[at]] = value));
-    pipeline.outputs.forEach(
-      ({ name }, at) => (outputs[name] = { shape, data: arrays(stage.outputs[at]) }),
-    );
+    pipeline.outputs.forEach(({ name }, at) => (outputs[name] = image(stage.outputs[at])));
     return waits ? compiled.run(inputs, { outputs }) : void compiled.runSync(inputs, { outputs });
   };
 }

@@ -3,6 +3,7 @@
 import { Turns } from '../../../driver/turns.js';
 import { warn } from '../../../emit/host.js';
 import {
+  attempted,
   OutsideSubset,
   type ParsedFunction,
   parseFunction,
@@ -122,7 +123,7 @@ export class Specializer {
   private entryFor(call: Call): Entry {
     const known = this.entries.find(({ signature, holds }) => call.has(signature) && holds(call));
     if (known) return known;
-    const source = (this.source ??= this.parse());
+    const source = (this.source ??= attempted(() => parseFunction(sourceOf(this.plain))));
     const translation: Translation =
       source instanceof OutsideSubset
         ? { holds: () => true, outcome: source }
@@ -130,15 +131,6 @@ export class Specializer {
     const entry = { ...translation, signature: call.signature };
     this.entries = [entry, ...this.entries].slice(0, MOST_TRANSLATIONS);
     return entry;
-  }
-
-  private parse(): ParsedFunction | OutsideSubset {
-    try {
-      return parseFunction(sourceOf(this.plain));
-    } catch (error) {
-      if (error instanceof OutsideSubset) return error;
-      throw error;
-    }
   }
 
   private missing({ outcome, runner }: Entry): Bound[] {
@@ -165,16 +157,11 @@ export class Specializer {
     return entry.runner.overlaps(call) ? this.warn(OVERLAP) : entry.runner;
   }
 
-  private warn({ construct, place }: OutsideSubset): undefined {
+  private warn(refusal: OutsideSubset): undefined {
+    const { construct, place } = refusal;
     const key = place ? `${place.line}:${place.column}` : construct;
     if (this.warned.has(key)) return;
     this.warned.add(key);
-    const cause = `cannot specialize ${construct}, so it runs as plain JavaScript`;
-    const { onWarning = warn } = this.options;
-    onWarning(
-      place
-        ? new InputError(cause, { ...place, file: this.name }).message
-        : `${this.name}: ${cause}`,
-    );
+    (this.options.onWarning ?? warn)(refusal.warning(this.name, 'it runs as plain JavaScript'));
   }
 }

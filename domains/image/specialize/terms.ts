@@ -1,6 +1,7 @@
 // What a function computes at a point, as terms. Equal terms are one object, so common
 // subexpressions are merged as they are made.
 import { OPERATORS } from '../../../emit/reader/index.js';
+import { ARITHMETIC, type Arithmetic } from '../pipeline.js';
 import type { BinaryOperator, Comparison, UnaryOperator } from '../pipeline.js';
 
 /** What an array does to a number that is stored in it. */
@@ -35,36 +36,20 @@ export type Operand = Term | number;
 export const valueOf = ({ head }: Term): number | undefined =>
   head.op === 'constant' ? head.value : undefined;
 
-type Arithmetic = (...operands: number[]) => number;
-
-const through =
-  (cell: Uint8Array | Uint8ClampedArray | Float32Array): Arithmetic =>
-  (value) => {
-    cell[0] = value;
-    return cell[0];
-  };
+const clamping = new Uint8ClampedArray(1);
 
 const ROUNDINGS: Record<Rounding, Arithmetic> = {
   f32: Math.fround,
-  wrapped: through(new Uint8Array(1)),
-  clamped: through(new Uint8ClampedArray(1)),
+  wrapped: (value) => value & 255,
+  clamped: (value) => clamping.fill(value)[0],
 };
-
-const COMPARISONS: Record<Comparison, Arithmetic> = {
-  '<': (a, b, x, y) => (a < b ? x : y),
-  '<=': (a, b, x, y) => (a <= b ? x : y),
-  '==': (a, b, x, y) => (a === b ? x : y),
-};
-
-const operator = (name: string): Arithmetic => OPERATORS.get(name) as Arithmetic;
 
 /** The function that a head stands for, if it needs nothing but its operands. */
 export function arithmeticOf(head: Head): Arithmetic | undefined {
-  if (head.op === 'select') return COMPARISONS[head.comparison];
+  if (head.op === 'select') return ARITHMETIC[head.comparison];
   if (head.op === 'round') return ROUNDINGS[head.rounding];
-  if (head.op === 'host') return operator(head.operator);
-  if (head.op === 'negate') return operator('unary -');
-  return operator(head.op === '^' ? '**' : head.op) ?? operator(`Math.${head.op}`);
+  if (head.op === 'host') return OPERATORS.get(head.operator) as Arithmetic;
+  return Reflect.get(ARITHMETIC, head.op);
 }
 
 /** The roots and all below them, each after its operands, in an order that the ids have no part in. */
@@ -152,7 +137,7 @@ export class Terms {
     if (head.op === 'select') {
       if (x === y) return x;
       if (first === undefined || second === undefined) return undefined;
-      return COMPARISONS[head.comparison](first, second, 1, 0) ? x : y;
+      return ARITHMETIC[head.comparison](first, second, 1, 0) ? x : y;
     }
     if (head.op === 'shift')
       return !a.varies || head.offset.every((by) => by === 0) ? a : undefined;

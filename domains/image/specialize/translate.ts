@@ -15,7 +15,7 @@ import type { Call, Symbols } from './call.js';
 import { Grid } from './grid.js';
 import { scalarProgram } from './scalars.js';
 import { StencilSemantics } from './semantics.js';
-import { type Phase, Staging } from './stages.js';
+import { type Phase, phasesFor } from './stages.js';
 import { Quantity, Truth } from './symbols.js';
 import { below, type Term } from './terms.js';
 
@@ -65,11 +65,8 @@ export function translate(
 function phasesOf({ terms, sweeps }: StencilSemantics, symbols: Symbols): Phase[] {
   const stage = (liftsScalars: boolean, most: number): [Phase[], number] | undefined => {
     const keys = new Set<string>();
-    const staging = new Staging(
-      { ...symbols, terms, liftsScalars },
-      ({ key }) => keys.add(key).size > most && refuse(TOO_MANY),
-    );
-    const phases = attempted(() => staging.phases(sweeps));
+    const watch = (key: string): unknown => keys.add(key).size > most && refuse(TOO_MANY);
+    const phases = attempted(() => phasesFor({ ...symbols, terms, liftsScalars, watch }, sweeps));
     return phases instanceof OutsideSubset ? undefined : [phases, keys.size];
   };
   const [phases, count] = stage(false, MOST_PIPELINES) ?? [undefined, MOST_PIPELINES + 1];

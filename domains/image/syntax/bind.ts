@@ -1,10 +1,11 @@
 // Settles the shape and the types of a specification, which makes it a pipeline.
 import { InputError } from '../../../src/errors.js';
-import { suggest } from '../../../src/statements/problems.js';
 import { entriesByName } from '../../../src/text.js';
+import { checkWhole } from '../../../src/whole.js';
 import type { Pipeline, PixelType } from '../pipeline.js';
 import { EXTENT_RULE, isExtent, LIMITS } from './limits.js';
-import { countOf, type ImageSpecification, oneOf, PIXEL_TYPES } from './specification.js';
+import { countOf, namesOf, oneOf, PIXEL_TYPES, positionOf } from './specification.js';
+import type { ImageSpecification } from './specification.js';
 
 export interface ImageSizes {
   /** The shapes of inputs, by name. They win over `ranges`. */
@@ -57,9 +58,7 @@ function shapeOf(
   const names = [...new Set(dimensions.filter((dimension) => typeof dimension === 'string'))];
   const extents = new Map(namedEntries(ranges, names, 'dimension'));
   const given = namedEntries(shapes, namesOf(inputs), 'input');
-  for (const [name, extent] of extents) {
-    if (!isExtent(extent)) throw new InputError(`${name} must be ${EXTENT_RULE}, but is ${extent}`);
-  }
+  for (const [name, extent] of extents) checkWhole(name, extent, 1, LIMITS.points);
 
   const declared = `[${dimensions.join(', ')}]`;
   for (const [name, shape] of given) {
@@ -99,15 +98,12 @@ function shapeOf(
   return shape;
 }
 
-const namesOf = (entries: readonly { name: string }[]): string[] => entries.map(({ name }) => name);
-
 function namedEntries<Value>(
   given: Readonly<Record<string, Value>> | undefined,
   known: readonly string[],
   noun: string,
 ): [string, Value][] {
   const entries = entriesByName(given, known);
-  const unknown = entries.find(([name]) => !known.includes(name))?.[0];
-  if (unknown === undefined) return entries;
-  throw new InputError(`there is no ${noun} ${unknown}. ${suggest(unknown, known, `${noun}s`)}`);
+  for (const [name] of entries) positionOf(name, known, noun);
+  return entries;
 }

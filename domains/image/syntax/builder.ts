@@ -1,12 +1,13 @@
 // The `.image` format as TypeScript, with what the format lacks: tables, shifts, selection, time
 // steps, and special cases at the border.
 import { InputError } from '../../../src/errors.js';
-import { suggest } from '../../../src/statements/problems.js';
+import { checkWhole } from '../../../src/whole.js';
 import type { Boundary, Pipeline, PixelType } from '../pipeline.js';
-import { checkAxis, expressionOf, ImageExpression, type ImageOperand } from './expression.js';
+import { expressionOf, ImageExpression, type ImageOperand } from './expression.js';
 import { Graph } from './graph.js';
-import { EXTENT_RULE, isExtent, LIMITS } from './limits.js';
-import { BOUNDARIES, type ImageSpecification, oneOf, PIXEL_TYPES } from './specification.js';
+import { isExtent, LIMITS } from './limits.js';
+import { BOUNDARIES, namesOf, oneOf, PIXEL_TYPES, positionOf } from './specification.js';
+import type { ImageSpecification } from './specification.js';
 
 export interface ImageDefinition {
   /** For each of 1 to 3 axes, a name or a fixed extent. The last axis is contiguous. */
@@ -46,12 +47,7 @@ export function defineImage(
 ): ImageSpecification {
   const { boundary = 'clamp', types = {}, steps } = definition;
   const dimensions = checkDimensions(definition.dimensions);
-  const graph = new Graph();
-  const scope = {
-    graph,
-    rank: dimensions.length,
-    boundary: oneOf(BOUNDARIES, boundary, 'the boundary'),
-  };
+  const graph = new Graph(dimensions.length, oneOf(BOUNDARIES, boundary, 'the boundary'));
   const inputs: Pipeline['inputs'][number][] = [];
   const tables: Pipeline['tables'][number][] = [];
   const scalars: string[] = [];
@@ -71,18 +67,17 @@ export function defineImage(
 
   const results = build({
     input: (name, type = 'f32') =>
-      expressionOf(scope, { op: 'input', input: inputs.push(typed(name, type)) - 1 }),
+      expressionOf(graph, { op: 'input', input: inputs.push(typed(name, type)) - 1 }),
     scalar: (name) =>
-      expressionOf(scope, { op: 'parameter', parameter: scalars.push(claim(name)) - 1 }),
+      expressionOf(graph, { op: 'parameter', parameter: scalars.push(claim(name)) - 1 }),
     table(name, length, type = 'f32') {
-      if (!isExtent(length)) {
-        throw new InputError(`the length of ${name} must be ${EXTENT_RULE}, but is ${length}`);
-      }
+      checkWhole(`the length of ${name}`, length, 1, LIMITS.points);
       const table = tables.push({ ...typed(name, type), length }) - 1;
-      return (index) => expressionOf(scope, { op: 'lookup', table }, index);
+      return (index) => expressionOf(graph, { op: 'lookup', table }, index);
     },
-    constant: (value) => new ImageExpression(scope, graph.constant(value)),
-    position: (axis) => expressionOf(scope, { op: 'position', axis: checkAxis(scope, axis) }),
+    constant: (value) => new ImageExpression(graph, graph.constant(value)),
+    position: (axis) =>
+      expressionOf(graph, { op: 'position', axis: checkWhole('an axis', axis, 0, graph.rank - 1) }),
   });
 
   const names = results instanceof ImageExpression ? [] : Object.keys(results ?? {});
@@ -90,7 +85,7 @@ export function defineImage(
     throw new InputError('the function must return its outputs by name, as in { b: a.sqrt() }');
   }
   for (const name of Object.keys(types)) positionOf(name, names, 'output');
-  const roots = names.map((name) => ImageExpression.nodeOf(scope, results[name]));
+  const roots = names.map((name) => ImageExpression.nodeOf(graph, results[name]));
   roots.forEach((root, at) => graph.name(root, names[at]));
   return {
     dimensions,
@@ -101,13 +96,7 @@ export function defineImage(
       Object.hasOwn(types, name) ? typed(name, types[name]) : { name: claim(name) },
     ),
     ...graph.reachable(roots),
-    ...(steps && {
-      steps: stepsOf(
-        steps,
-        inputs.map(({ name }) => name),
-        names,
-      ),
-    }),
+    ...(steps && { steps: stepsOf(steps, namesOf(inputs), names) }),
   };
 }
 
@@ -127,11 +116,7 @@ function stepsOf(
   inputs: readonly string[],
   outputs: readonly string[],
 ): Pipeline['steps'] {
-  if (!isExtent(count) || count > LIMITS.steps) {
-    throw new InputError(
-      `the count of steps must be a whole number from 1 to ${LIMITS.steps}, but is ${count}`,
-    );
-  }
+  checkWhole('the count of steps', count, 1, LIMITS.steps);
   const pairs = Object.entries(feeds ?? {}).map(([input, output]) => ({
     input: positionOf(input, inputs, 'input'),
     output: positionOf(output, outputs, 'output'),
@@ -140,9 +125,4 @@ function stepsOf(
     throw new InputError("steps must feed an output to an input, as in feeds: { now: 'next' }");
   }
   return { count, feeds: pairs };
-}
-
-function positionOf(name: string, names: readonly string[], noun: string): number {
-  if (names.includes(name)) return names.indexOf(name);
-  throw new InputError(`there is no ${noun} ${name}. ${suggest(String(name), names, `${noun}s`)}`);
 }

@@ -1,11 +1,12 @@
 // Whole-image algebra as TypeScript values. Each method makes a node, and checks its arguments then,
 // so that an error's stack shows the line at fault.
 import { InputError } from '../../../src/errors.js';
+import { checkWhole } from '../../../src/whole.js';
 import type { Boundary, Box, Comparison, Operation } from '../pipeline.js';
+import type { Graph } from './graph.js';
 import { LIMITS } from './limits.js';
 import { checkMask, maskOf, type Weights } from './masks.js';
 import { BOUNDARIES, countOf, oneOf } from './specification.js';
-import type { Scope } from './values.js';
 
 /** A number stands for the image that has it everywhere. */
 export type ImageOperand = ImageExpression | number;
@@ -34,17 +35,17 @@ export interface ImageCondition {
 export class ImageExpression {
   /** @internal */
   constructor(
-    private readonly scope: Scope,
+    private readonly graph: Graph,
     private readonly node: number,
   ) {}
 
   /** @internal */
-  static nodeOf(scope: Scope, operand: ImageOperand): number {
-    if (typeof operand === 'number') return scope.graph.constant(operand);
+  static nodeOf(graph: Graph, operand: ImageOperand): number {
+    if (typeof operand === 'number') return graph.constant(operand);
     if (!(operand instanceof ImageExpression)) {
       throw new InputError(`expected an image or a number, but got the type ${typeof operand}`);
     }
-    if (operand.scope !== scope) {
+    if (operand.graph !== graph) {
       throw new InputError('this image belongs to another call of defineImage');
     }
     return operand.node;
@@ -132,8 +133,8 @@ export class ImageExpression {
   conv(neighborhood: Weights | ImageNeighborhood): ImageExpression {
     const given = isWeights(neighborhood) ? { weights: neighborhood } : neighborhood;
     const { weights, border, edges = [] }: ImageNeighborhood = { ...given };
-    const mask = checkMask(maskOf(weights), this.scope.rank);
-    this.scope.graph.countWeights(mask);
+    const mask = checkMask(maskOf(weights), this.graph.rank);
+    this.graph.countWeights(mask);
     const boundary = this.boundary(given.boundary);
     const special = (use: ImageOperand | Weights): ImageOperand =>
       isWeights(use) ? this.conv({ weights: use, boundary }) : use;
@@ -144,7 +145,7 @@ export class ImageExpression {
     if (border !== undefined)
       result = result.within({ before: reach, after: reach }, special(border));
     for (const { axis, side, use } of [...edges].reverse()) {
-      checkAxis(this.scope, axis);
+      checkWhole('an axis', axis, 0, reach.length - 1);
       const edge = none.with(axis, reach[axis]);
       const isFirst = oneOf(['first', 'last'], side, 'the side of an edge') === 'first';
       const box = isFirst ? { before: edge, after: none } : { before: none, after: edge };
@@ -157,7 +158,7 @@ export class ImageExpression {
   within(margin: number | Box, outside: ImageOperand): ImageExpression {
     const side = (which: keyof Box): number[] => {
       const depths =
-        typeof margin === 'number' ? Array(this.scope.rank).fill(margin) : margin?.[which];
+        typeof margin === 'number' ? Array(this.graph.rank).fill(margin) : margin?.[which];
       return this.perAxis(depths, 0, 'a margin');
     };
     const box = { before: side('before'), after: side('after') };
@@ -166,24 +167,24 @@ export class ImageExpression {
 
   /** The name that plans and generated code use for this image. */
   named(name: string): ImageExpression {
-    this.scope.graph.name(this.node, String(name));
+    this.graph.name(this.node, String(name));
     return this;
   }
 
   private apply(operation: Operation, ...operands: ImageOperand[]): ImageExpression {
-    return expressionOf(this.scope, operation, ...operands);
+    return expressionOf(this.graph, operation, ...operands);
   }
 
   private compare(comparison: Comparison, a: ImageOperand, b: ImageOperand): ImageCondition {
     return { select: (x, y) => this.apply({ op: 'select', comparison }, a, b, x, y) };
   }
 
-  private boundary(boundary = this.scope.boundary): Boundary {
+  private boundary(boundary = this.graph.boundary): Boundary {
     return oneOf(BOUNDARIES, boundary, 'the boundary');
   }
 
   private perAxis(numbers: readonly number[], least: number, what: string): number[] {
-    const { rank } = this.scope;
+    const { rank } = this.graph;
     const fits = (n: number): boolean => Number.isInteger(n) && n >= least && n <= LIMITS.offset;
     if (Array.isArray(numbers) && numbers.length === rank && [...numbers].every(fits)) {
       return [...numbers];
@@ -196,18 +197,12 @@ export class ImageExpression {
 
 /** @internal */
 export function expressionOf(
-  scope: Scope,
+  graph: Graph,
   operation: Operation,
   ...operands: ImageOperand[]
 ): ImageExpression {
-  const nodes = operands.map((operand) => ImageExpression.nodeOf(scope, operand));
-  return new ImageExpression(scope, scope.graph.add(operation, ...nodes));
-}
-
-/** @internal */
-export function checkAxis({ rank }: Scope, axis: number): number {
-  if (Number.isInteger(axis) && axis >= 0 && axis < rank) return axis;
-  throw new InputError(`an axis must be a whole number from 0 to ${rank - 1}, but is ${axis}`);
+  const nodes = operands.map((operand) => ImageExpression.nodeOf(graph, operand));
+  return new ImageExpression(graph, graph.add(operation, ...nodes));
 }
 
 const isWeights = (given: unknown): given is Weights => Array.isArray(given);

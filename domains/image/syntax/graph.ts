@@ -1,13 +1,18 @@
 // The nodes of a specification while it is being written. Equal operations share one node.
 import { InputError } from '../../../src/errors.js';
 import { toText } from '../../../driver/cache.js';
-import type { Mask, Node, Operation } from '../pipeline.js';
+import type { Boundary, Mask, Node, Operation } from '../pipeline.js';
 import { LIMITS } from './limits.js';
 
 export class Graph {
   private readonly nodes: Node[] = [];
   private readonly known = new Map<string, number>();
   private weights = 0;
+
+  constructor(
+    readonly rank: number,
+    readonly boundary: Boundary,
+  ) {}
 
   /** One short name can stand for a large mask, so the length of a text does not bound the work. */
   countWeights({ weights }: Mask): void {

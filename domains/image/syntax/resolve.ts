@@ -15,8 +15,8 @@ import { Graph } from './graph.js';
 import { checkMask } from './masks.js';
 import type { Definition, InputLine, Statement, Step } from './parse.js';
 import type { ImageSpecification } from './specification.js';
-import { type Arithmetic, arithmetic, call, isMask, known, list, nodeOf } from './values.js';
-import type { Scope, Value } from './values.js';
+import { arithmetic, call, isMask, known, list, nodeOf } from './values.js';
+import type { Operator, Value } from './values.js';
 
 type Input = Omit<InputLine, 'names'> & { readonly name: Name };
 type Output = { readonly name: Name; readonly type?: PixelType };
@@ -59,8 +59,7 @@ export function resolve(
     return refuse('nothing is computed. Add an assignment, as in b = conv(a, s)', start);
   }
 
-  const graph = new Graph();
-  const scope = { graph, rank: dimensions.length, boundary: boundaries[0]?.boundary ?? 'clamp' };
+  const graph = new Graph(dimensions.length, boundaries[0]?.boundary ?? 'clamp');
   const values = new Map<string, Value>();
   const roots: number[] = [];
   /** Later errors would be echoes of the first, so that one ends the work. */
@@ -82,10 +81,10 @@ export function resolve(
   for (const definition of order) {
     const stack: Value[] = [];
     for (const step of definition.steps) {
-      attempt(step.place, () => stack.push(evaluate(scope, step, stack, values)));
+      attempt(step.place, () => stack.push(evaluate(graph, step, stack, values)));
     }
     const { text, place } = definition.name;
-    attempt(place, () => values.set(text, define(scope, definition, stack[0])));
+    attempt(place, () => values.set(text, define(graph, definition, stack[0])));
   }
   for (const { name } of outputs) {
     attempt(name.place, () => roots.push(nodeOf(graph, values.get(name.text) as Value)));
@@ -100,26 +99,26 @@ export function resolve(
   }));
 }
 
-function evaluate(scope: Scope, step: Step, stack: Value[], values: Map<string, Value>): Value {
+function evaluate(graph: Graph, step: Step, stack: Value[], values: Map<string, Value>): Value {
   const operands = 'arity' in step ? stack.splice(-step.arity) : [];
-  for (const mask of operands.filter(isMask)) scope.graph.countWeights(mask);
+  for (const mask of operands.filter(isMask)) graph.countWeights(mask);
   switch (step.kind) {
     case 'number':
       return known([], [step.value]);
     case 'name':
       return values.get(step.text) as Value;
     case 'operator':
-      return arithmetic(scope, step.text as Arithmetic, operands);
+      return arithmetic(graph, step.text as Operator, operands);
     case 'call':
-      return call(scope, step.text, operands);
+      return call(graph, step.text, operands);
     case 'list':
       return list(operands);
   }
 }
 
-function define({ graph, rank }: Scope, { kind, name }: Definition, value: Value): Value {
+function define(graph: Graph, { kind, name }: Definition, value: Value): Value {
   if (kind === 'mask') {
-    if (isMask(value)) return checkMask(value, rank);
+    if (isMask(value)) return checkMask(value, graph.rank);
     throw new InputError(
       `a mask is numbers in square brackets, as in mask ${name.text} = [[1, 2, 1]]`,
     );

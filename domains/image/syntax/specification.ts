@@ -1,5 +1,6 @@
 // A pipeline as it was written, in text or in TypeScript. Its shape and precision are not yet settled.
 import { InputError } from '../../../src/errors.js';
+import { suggest } from '../../../src/statements/problems.js';
 import type { Boundary, Node, Pipeline, PixelType } from '../pipeline.js';
 
 /** The name of an extent that is given later, or the extent itself. */
@@ -40,6 +41,14 @@ export function oneOf<Choice extends string>(
   if (choices.includes(given)) return given;
   throw new InputError(`${what} must be ${alternatives(choices)}, but is ${String(given)}`);
 }
+
+export function positionOf(name: string, names: readonly string[], noun: string): number {
+  if (names.includes(name)) return names.indexOf(name);
+  throw new InputError(`there is no ${noun} ${name}. ${suggest(String(name), names, `${noun}s`)}`);
+}
+
+export const namesOf = (entries: readonly { name: string }[]): string[] =>
+  entries.map(({ name }) => name);
 
 export const countOf = (count: number, noun: string): string =>
   `${count} ${noun}${count === 1 ? '' : 's'}`;

@@ -1,7 +1,7 @@
 // What the expressions of an `.image` file mean. Arithmetic on numbers and masks is done at once, in
 // double precision, and arithmetic on images makes nodes.
 import { InputError } from '../../../src/errors.js';
-import type { BinaryOperator, Boundary, Mask, UnaryOperator } from '../pipeline.js';
+import { ARITHMETIC, type BinaryOperator, type Mask, type UnaryOperator } from '../pipeline.js';
 import type { Graph } from './graph.js';
 import { checkMask, sizeOf, stacked } from './masks.js';
 import { countOf } from './specification.js';
@@ -9,27 +9,7 @@ import { countOf } from './specification.js';
 /** A node, or numbers that are known now. A single number is a mask with no axes. */
 export type Value = number | Mask;
 
-export interface Scope {
-  readonly graph: Graph;
-  readonly rank: number;
-  readonly boundary: Boundary;
-}
-
-const ARITHMETIC = {
-  negate: (a) => -a,
-  sqrt: Math.sqrt,
-  abs: Math.abs,
-  exp: Math.exp,
-  '+': (a, b) => a + b,
-  '-': (a, b) => a - b,
-  '*': (a, b) => a * b,
-  '/': (a, b) => a / b,
-  '^': Math.pow,
-  min: Math.min,
-  max: Math.max,
-} satisfies Partial<Record<UnaryOperator | BinaryOperator, (...operands: number[]) => number>>;
-
-export type Arithmetic = keyof typeof ARITHMETIC;
+export type Operator = UnaryOperator | BinaryOperator;
 
 type Axes = { readonly shape: readonly [number, ...number[]] };
 
@@ -51,7 +31,7 @@ export function nodeOf(graph: Graph, value: Value): number {
   return typeof value === 'number' ? value : graph.constant(value.weights[0]);
 }
 
-export function arithmetic({ graph }: Scope, op: Arithmetic, operands: readonly Value[]): Value {
+export function arithmetic(graph: Graph, op: Operator, operands: readonly Value[]): Value {
   if (!operands.every((operand) => typeof operand !== 'number')) {
     return graph.add({ op }, ...operands.map((operand) => nodeOf(graph, operand)));
   }
@@ -59,13 +39,10 @@ export function arithmetic({ graph }: Scope, op: Arithmetic, operands: readonly 
   if (String(widest.shape) !== String(other.shape)) {
     throw new InputError(`these masks differ in size: ${sizeOf(widest)} and ${sizeOf(other)}`);
   }
-  const apply: (...operands: number[]) => number = ARITHMETIC[op];
-  return known(
-    widest.shape,
-    widest.weights.map((_, at) =>
-      apply(...operands.map(({ weights }) => weights[at] ?? weights[0])),
-    ),
+  const weights = widest.weights.map((_, at) =>
+    ARITHMETIC[op](...operands.map((it) => it.weights[at] ?? it.weights[0])),
   );
+  return known(widest.shape, weights);
 }
 
 export function list(parts: readonly Value[]): Mask {
@@ -73,7 +50,7 @@ export function list(parts: readonly Value[]): Mask {
   throw new InputError('the weights of a mask are numbers, and cannot depend on an input');
 }
 
-export function call(scope: Scope, name: string, operands: readonly Value[]): Value {
+export function call(graph: Graph, name: string, operands: readonly Value[]): Value {
   const takes = (count: string): InputError =>
     new InputError(`${name} takes ${count}, but has ${countOf(operands.length, 'argument')} here`);
   switch (name) {
@@ -81,14 +58,14 @@ export function call(scope: Scope, name: string, operands: readonly Value[]): Va
     case 'abs':
     case 'exp':
       if (operands.length !== 1) throw takes('one argument');
-      return arithmetic(scope, name, operands);
+      return arithmetic(graph, name, operands);
     case 'min':
     case 'max':
       if (operands.length < 2) throw takes('two or more arguments');
-      return operands.reduce((left, right) => arithmetic(scope, name, [left, right]));
+      return operands.reduce((left, right) => arithmetic(graph, name, [left, right]));
     case 'conv':
       if (operands.length !== 2) throw takes('an image and a mask');
-      return conv(scope, operands[0], operands[1]);
+      return conv(graph, operands[0], operands[1]);
     default:
       throw new InputError(
         `there is no function ${name}. The functions are conv, sqrt, abs, exp, min and max.`,
@@ -96,7 +73,8 @@ export function call(scope: Scope, name: string, operands: readonly Value[]): Va
   }
 }
 
-function conv({ graph, rank, boundary }: Scope, image: Value, mask: Value): number {
+function conv(graph: Graph, image: Value, mask: Value): number {
+  const { rank, boundary } = graph;
   if (isMask(image) || !isMask(mask)) {
     throw new InputError('conv takes an image and then a mask, as in conv(a, s)');
   }
