@@ -14,8 +14,11 @@ export function ownMatrix(given: SparseMatrix): Matrix {
   // The copies are what is checked, since another thread could change shared originals.
   const copy = (list: Int32Array): Int32Array => (ArrayBuffer.isView(list) ? list.slice() : list);
   const own = given && {
-    ...{ rows: given.rows, columns: given.columns, values: given.values },
-    ...{ rowStarts: copy(given.rowStarts), columnIndices: copy(given.columnIndices) },
+    rows: given.rows,
+    columns: given.columns,
+    values: given.values,
+    rowStarts: copy(given.rowStarts),
+    columnIndices: copy(given.columnIndices),
   };
   checkSparse(own);
   const { rows, columns, rowStarts, columnIndices } = own;

@@ -7,7 +7,7 @@ import { zeros } from '../../emit/arrays/checks.js';
 import type { CpuTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import { type Layout, layOut } from './layout/index.js';
-import type { Allocate, Values } from './layout/tiles.js';
+import type { Allocate } from './layout/tiles.js';
 import { GRAM_SIDE } from './lower/gram.js';
 import { MARGIN, type SizeName, SIZES } from './lower/sizes.js';
 import { STRIP, VECTOR_ENTRIES } from './lower/vectors.js';
@@ -23,11 +23,10 @@ export interface Recurrence {
   readonly dampings: readonly number[];
 }
 
-export interface Combination {
-  readonly into: number;
-  /** Unless there is only one, some weight is not 0. */
-  readonly terms: readonly (readonly [weight: number, slot: number])[];
-}
+export type Term = readonly [weight: number, slot: number];
+
+/** A slot, and the sum that it is to hold. Unless there is only one term, some weight is not 0. */
+export type Combination = readonly [into: number, ...terms: Term[]];
 
 const ONES = new Array<number>(MOST_DEPTH).fill(1);
 export const MONOMIALS: Recurrence = { center: 0, scales: ONES, dampings: ONES.map(() => 0) };
@@ -43,14 +42,11 @@ const SKIPPED_BYTES = 48;
 
 const allocator =
   (loops: CompiledLoops): Allocate =>
-  <Data extends Values | Int32Array>(
-    type: { new (length: number): Data; readonly BYTES_PER_ELEMENT: number },
-    length: number,
-  ): Data => {
+  (type, length) => {
     const skipped = SKIPPED_BYTES / type.BYTES_PER_ELEMENT;
     const data = zeros(type, length + skipped, 'Use a smaller matrix');
     loops.prepare(data);
-    return data.subarray(skipped) as Data;
+    return data.subarray(skipped) as typeof data;
   };
 
 /** Whole cache lines, and an odd number of them, so that vectors do not fight over the same sets. */
@@ -176,10 +172,10 @@ export class Space {
    * All in one pass, and in order: a later one sees what an earlier one wrote.
    * @returns The squared norm of the last.
    */
-  combine(combinations: readonly Combination[]): Promise<number> {
+  combine(...combinations: Combination[]): Promise<number> {
     const { outputSlots, termStarts, termSlots, weights } = this.arrays;
     let at = 0;
-    for (const [output, { into, terms }] of combinations.entries()) {
+    for (const [output, [into, ...terms]] of combinations.entries()) {
       for (const [weight, slot] of terms)
         if (weight !== 0 || terms.length === 1) [weights[at], termSlots[at++]] = [weight, slot];
       [outputSlots[output], termStarts[output + 1]] = [into, at];

@@ -1,6 +1,6 @@
 // The state of conjugate gradients in the slots of a space, and the two ways to advance it.
 import { InputError } from '../../../src/errors.js';
-import type { Combination, Space } from '../space.js';
+import type { Combination, Space, Term } from '../space.js';
 import { Governor, WINDOW } from './depth.js';
 import { chebyshevFor, spectrumOf, type Step, stepsWithin } from './round.js';
 
@@ -42,38 +42,19 @@ export class Iteration {
   async startAtZero(): Promise<void> {
     const { space, residual } = this;
     await space.load(residual, this.b, this.weight);
-    this.rho = await space.combine([
-      { into: SOLUTION, terms: [[0, residual]] },
-      { into: residual, terms: [[1, residual]] },
-    ]);
+    this.rho = await space.combine([SOLUTION, [0, residual]], [residual, [1, residual]]);
   }
 
   /** The squared norms of the true residual b - A x, and of its gap to that of the recurrence. */
   async measure(): Promise<{ truth: number; gap: number }> {
     const { space, residual } = this;
-    if (this.owed !== 0) await space.combine([this.settlement()]);
+    if (this.owed !== 0) await space.combine(this.settlement());
     this.owed = 0;
     const [actual, other] = this.freeSlots(2);
     await space.powers([SOLUTION, other]);
     await space.load(actual, this.b, this.weight);
-    const truth = await space.combine([
-      {
-        into: actual,
-        terms: [
-          [1, actual],
-          [-1, other],
-        ],
-      },
-    ]);
-    const gap = await space.combine([
-      {
-        into: other,
-        terms: [
-          [1, actual],
-          [-1, residual],
-        ],
-      },
-    ]);
+    const truth = await space.combine([actual, [1, actual], [-1, other]]);
+    const gap = await space.combine([other, [1, actual], [-1, residual]]);
     if (!Number.isFinite(truth)) throw overflow();
     return { truth, gap };
   }
@@ -95,16 +76,8 @@ export class Iteration {
   private async plainStep(): Promise<void> {
     const { space, residual, rho } = this;
     const beta = this.history.length > 0 ? rho / this.history[0].rho : 0;
-    await space.combine([
-      ...(this.owed === 0 ? [] : [this.settlement()]),
-      {
-        into: DIRECTION,
-        terms: [
-          [beta, DIRECTION],
-          [1, residual],
-        ],
-      },
-    ]);
+    const settled = this.owed === 0 ? [] : [this.settlement()];
+    await space.combine(...settled, [DIRECTION, [beta, DIRECTION], [1, residual]]);
     const levels = [DIRECTION, ...this.freeSlots(1)];
     // Their step length takes for granted that r is orthogonal to the last direction, and would carry
     // a round's error in that for ever. Dividing by r . Ap makes the residuals orthogonal anew.
@@ -117,15 +90,7 @@ export class Iteration {
           `p'Ap / p'p = ${(curvature / squared).toPrecision(3)}`,
       );
     const [alpha, next] = [rho / (mixed > 0 ? mixed : curvature), levels[1]];
-    this.rho = await space.combine([
-      {
-        into: next,
-        terms: [
-          [-alpha, next],
-          [1, residual],
-        ],
-      },
-    ]);
+    this.rho = await space.combine([next, [-alpha, next], [1, residual]]);
     this.owed = alpha;
     this.record({ slot: residual, rho, alpha, beta, error: this.noise(Math.sqrt(rho)) });
     this.residual = next;
@@ -142,34 +107,27 @@ export class Iteration {
     this.governor.review(this.steps + steps.length, depth, round);
     if (steps.length === 0) return this.plainStep();
 
-    const termsOf = (weights: readonly number[]): Combination['terms'] =>
+    const termsOf = (weights: readonly number[]): Term[] =>
       weights.map((weight, at) => [weight, basis[at] ?? DIRECTION]);
     // Residual j takes the place of v(j), which only later residuals need. So those come first.
-    const written = residuals.map((r, j) => ({ into: levels[j + 1], terms: termsOf(r) })).reverse();
+    const written = residuals.map((r, j): Combination => [levels[j + 1], ...termsOf(r)]).reverse();
     const solution = termsOf(advance.with(-1, advance[basis.length] + this.owed));
-    const [newest, ...older] = written;
-    this.rho = await space.combine([
-      { into: SOLUTION, terms: [[1, SOLUTION], ...solution] },
-      { into: DIRECTION, terms: termsOf(direction) },
-      newest,
-      ...older,
-      // The pass gives the norm of its last output.
-      ...(older.length > 0 ? [{ into: newest.into, terms: [[1, newest.into] as const] }] : []),
-    ]);
+    const newest = levels[steps.length];
+    // The pass gives the norm of its last output.
+    if (written.length > 1) written.push([newest, [1, newest]]);
+    this.rho = await space.combine(
+      [SOLUTION, [1, SOLUTION], ...solution],
+      [DIRECTION, ...termsOf(direction)],
+      ...written,
+    );
     this.owed = 0;
     steps.forEach((step, j) => this.record({ ...step, slot: levels[j] }));
-    this.residual = newest.into;
+    this.residual = newest;
     this.avoidingSteps += steps.length;
   }
 
   private settlement(): Combination {
-    return {
-      into: SOLUTION,
-      terms: [
-        [1, SOLUTION],
-        [this.owed, DIRECTION],
-      ],
-    };
+    return [SOLUTION, [1, SOLUTION], [this.owed, DIRECTION]];
   }
 
   private record(step: Step): void {
@@ -181,9 +139,7 @@ export class Iteration {
     const { slots, variant } = this.space;
     const kept = this.history.slice(0, variant.depth > 1 ? variant.depth : 0);
     const taken = [SOLUTION, DIRECTION, this.residual, ...kept.map(({ slot }) => slot)];
-    return Array.from({ length: slots }, (_, slot) => slot)
-      .filter((slot) => !taken.includes(slot))
-      .slice(0, count);
+    return [...Array(slots).keys()].filter((slot) => !taken.includes(slot)).slice(0, count);
   }
 
   private noise(norm: number): number[] {

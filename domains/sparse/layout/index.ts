@@ -65,6 +65,15 @@ type Blocks = Omit<Layout, 'length' | 'partStarts' | 'columns' | 'values'> & {
   readonly work: readonly number[];
 };
 
+const none = new Int32Array(1);
+const NO_GHOSTS = {
+  shellStarts: none,
+  places: none,
+  sourceStarts: none,
+  sources: none,
+  mostPlaces: 0,
+};
+
 async function inRows(
   { rows }: Matrix,
   variant: SparseVariant,
@@ -90,11 +99,7 @@ async function inRows(
     work.push(tiler.count + end / slice.length);
     await pause();
   }
-  const none = new Int32Array(1);
-  return {
-    ...{ positions, sliceStarts, work, blockStarts: Int32Array.from(blockStarts) },
-    ...{ shellStarts: none, places: none, sourceStarts: none, sources: none, mostPlaces: 0 },
-  };
+  return { ...NO_GHOSTS, positions, sliceStarts, work, blockStarts: Int32Array.from(blockStarts) };
 }
 
 /** The blocks, and the position of each row. A block's positions make whole slices. */
@@ -178,7 +183,10 @@ async function withGhosts(
     await pause();
   }
   return {
-    ...{ positions, blockStarts, mostPlaces, work },
+    positions,
+    blockStarts,
+    mostPlaces,
+    work,
     shellStarts: Int32Array.from(shellStarts),
     sliceStarts: Int32Array.from(sliceStarts),
     places: Int32Array.from(places),

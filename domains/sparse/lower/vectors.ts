@@ -1,5 +1,6 @@
 // The kernels that need no matrix: linear combinations, and the way in and out of a layout.
-import { type ArrayView, code, type LoopProgram, type Value } from '../../../emit/loops/index.js';
+import type { ArrayView, Entry, LoopProgram, Value } from '../../../emit/loops/index.js';
+import { code } from '../../../emit/loops/index.js';
 import { clear, forEachPart, inLanes, part, size, sizes, startOf, vectors } from './sizes.js';
 
 /** The rows that are combined at once, in registers. A length must be a multiple of it. */
@@ -7,10 +8,9 @@ export const STRIP = 32;
 const AHEAD = 4 * STRIP;
 
 const indices = (name: string): ArrayView => code.input(name, 'i32');
-const [outputSlots, termStarts, termSlots] = ['outputSlots', 'termStarts', 'termSlots'].map(
-  indices,
-);
-const [positions, weights] = [indices('positions'), code.input('weights', 'f64')];
+const [outputSlots, termStarts] = ['outputSlots', 'termStarts'].map(indices);
+const [termSlots, positions] = ['termSlots', 'positions'].map(indices);
+const weights = code.input('weights', 'f64');
 /** One number from each part. */
 const totals = code.array('totals', 'f64');
 
@@ -60,33 +60,31 @@ function exchange(outside: ArrayView, isLoad: boolean): void {
 
 export const VECTOR_ENTRIES = { combine: 0, load: 1, store: 2 } as const;
 
+function entry(name: string, comment: string, arrays: ArrayView[], body: () => void): Entry {
+  return code.entry(name, [sizes, ...arrays, vectors, totals], () => {
+    code.describe(comment);
+    forEachPart(code.kernel(`${name}Part`, [part], body));
+  });
+}
+
 export function lowerVectors(): LoopProgram {
   const [given, wanted] = [code.input('outside', 'f64'), code.array('outside', 'f64')];
+  const terms = [outputSlots, termStarts, termSlots, weights];
   const entries = [
-    {
-      name: 'combine',
-      comment: 'Linear combinations, and the squared norm of the last.',
-      arrays: [outputSlots, termStarts, termSlots, weights],
-      body: combine,
-    },
-    {
-      name: 'load',
-      comment: "A multiple of a caller's vector, into a slot.",
-      arrays: [positions, weights, given],
-      body: () => exchange(given, true),
-    },
-    {
-      name: 'store',
-      comment: "A multiple of a slot, into a caller's vector.",
-      arrays: [positions, weights, wanted],
-      body: () => exchange(wanted, false),
-    },
-  ].map(({ name, comment, arrays, body }) =>
-    code.entry(name, [sizes, ...arrays, vectors, totals], () => {
-      code.describe(comment);
-      forEachPart(code.kernel(`${name}Part`, [part], body));
-    }),
-  );
+    entry('combine', 'Linear combinations, and the squared norm of the last.', terms, combine),
+    entry(
+      'load',
+      "A multiple of a caller's vector, into a slot.",
+      [positions, weights, given],
+      () => exchange(given, true),
+    ),
+    entry(
+      'store',
+      "A multiple of a slot, into a caller's vector.",
+      [positions, weights, wanted],
+      () => exchange(wanted, false),
+    ),
+  ];
   const comment = ['Vectors that are stored block by block.'];
   return code.program(entries, { comment, relaxed: true });
 }
