@@ -20,8 +20,6 @@ export const SIZES = [
   'slab',
 ] as const;
 
-export type Size = (typeof SIZES)[number];
-
 export const triangle = (side: number): number => (side * (side + 1)) / 2;
 
 /**
@@ -29,13 +27,7 @@ export const triangle = (side: number): number => (side * (side + 1)) / 2;
  * `constant - |factor (x - mean) + bias|²`, where the bias makes up for the rounding of the mean.
  * A full factor is a lower triangle, stored as a square by rows.
  */
-export interface ParameterLayout {
-  readonly constant: number;
-  readonly mean: number;
-  readonly bias: number;
-  readonly factor: number;
-  readonly length: number;
-}
+type ParameterLayout = Readonly<Record<'constant' | 'mean' | 'bias' | 'factor' | 'length', number>>;
 
 export const parameterLayout = ({ dimensions, covariance }: Model): ParameterLayout => ({
   constant: 0,

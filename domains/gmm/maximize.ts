@@ -44,22 +44,26 @@ export async function iterate(
   const centres = passes.reals(means.length);
   centres.set(means);
   const [shift, whitened] = [new Float64Array(dimensions), new Float64Array(dimensions)];
-  const cellOf = cellTable(passes);
+  // Where one component's moments lie. The second ones have the shape of a covariance.
+  const { cellOf, length } = passes.layout;
+  const firstCells = new Int32Array(dimensions).map((_, j) => cellOf(dimensions, j));
+  const secondCells = new Int32Array(cells).map((_, n) =>
+    covariance === 'full' ? cellOf(Math.floor(n / dimensions), n % dimensions) : cellOf(n, n),
+  );
 
   /** Whether the component's covariance has a factor. */
   function estimate(k: number, moments: Float64Array | Float32Array): boolean {
     const own = rowOf(covariances, k, cells);
-    const base = k * passes.layout.length;
+    const base = k * length;
     const share = 1 / counts[k];
     for (let i = 0; i < dimensions; i++) {
-      shift[i] = moments[base + cellOf.first[i]] * share;
+      shift[i] = moments[base + firstCells[i]] * share;
       means[k * dimensions + i] = centres[k * dimensions + i] + shift[i];
       for (let j = 0; covariance === 'full' && j < i; j++) {
-        const value =
-          moments[base + cellOf.second[i * dimensions + j]] * share - shift[i] * shift[j];
+        const value = moments[base + secondCells[i * dimensions + j]] * share - shift[i] * shift[j];
         own[i * dimensions + j] = own[j * dimensions + i] = value;
       }
-      const second = moments[base + cellOf.second[i * step]] * share;
+      const second = moments[base + secondCells[i * step]] * share;
       if (!Number.isFinite(second)) throw overflow(passes.events, 'the spread of the events');
       own[i * step] = Math.max(0, second - shift[i] ** 2) + regularization;
     }
@@ -83,7 +87,7 @@ export async function iterate(
     const { moments, logLikelihood } = await passes.iterate(old, centres);
     let isSettled = true;
     for (let k = 0; k < components; k++) {
-      counts[k] = moments[k * passes.layout.length + cellOf.count];
+      counts[k] = moments[k * length + cellOf(dimensions, dimensions)];
       if (counts[k] < LEAST_COUNT) continue;
       const isDefinite = estimate(k, moments);
       if (isDefinite && isNear(k)) continue;
@@ -108,24 +112,6 @@ export function collapsedOf(mixture: Mixture, events: number, regularization: nu
     for (let j = 0; j < dimensions; j++) rest[j * step] -= 2 * regularization;
     return weights[k] * events < 2 * LEAST_COUNT || !invertCholesky(rest, dimensions, factor);
   });
-}
-
-/** Where one component's moments lie. `second` has the shape of a covariance. */
-function cellTable({ problem, layout }: Passes): {
-  count: number;
-  first: Int32Array;
-  second: Int32Array;
-} {
-  const { dimensions, covariance } = problem;
-  return {
-    count: layout.cellOf(dimensions, dimensions),
-    first: new Int32Array(dimensions).map((_, j) => layout.cellOf(dimensions, j)),
-    second: new Int32Array(cellsOf(covariance, dimensions)).map((_, n) =>
-      covariance === 'full'
-        ? layout.cellOf(Math.floor(n / dimensions), n % dimensions)
-        : layout.cellOf(n, n),
-    ),
-  };
 }
 
 const collapse = (

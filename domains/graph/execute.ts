@@ -6,9 +6,9 @@ import { InputError } from '../../src/errors.js';
 import { claimOfAll } from '../../src/result/claim.js';
 import type { Adjacency } from './adjacency.js';
 import type { GraphTarget, Job, Outcome } from './job.js';
-import { TALLIES, WORKSPACE } from './lower/frame.js';
+import { CONTROL, TALLIES, WORKSPACE } from './lower/frame.js';
 import { WAITS } from './lower/postpone.js';
-import { ADVANCE, CONTROL, START, TOO_LONG, TRACE_LENGTH } from './lower/steps.js';
+import { ADVANCE, START, TOO_LONG, TRACE_LENGTH } from './lower/steps.js';
 import { BLOCKS_PER_CORE, MOST_CORES, type Plan } from './plan.js';
 
 type Workspace = Record<Exclude<keyof typeof WORKSPACE, 'inbox' | 'waiting'>, Int32Array> & {
@@ -16,12 +16,9 @@ type Workspace = Record<Exclude<keyof typeof WORKSPACE, 'inbox' | 'waiting'>, In
   readonly waiting: Uint8Array;
 };
 
-type Slot = keyof typeof CONTROL;
+type Slots = Record<keyof typeof CONTROL, number>;
 
-const SLOTS = Object.fromEntries(Object.keys(CONTROL).map((name, at) => [name, at])) as Record<
-  Slot,
-  number
->;
+const SLOTS = Object.fromEntries(Object.keys(CONTROL).map((name, at) => [name, at])) as Slots;
 
 /** The edges after which a call ends: on the calling thread, and on another. */
 const [BRIEF, SLICE] = [2 ** 21, 2 ** 26];

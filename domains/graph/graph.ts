@@ -104,19 +104,16 @@ export class Graph {
     if (rows !== columns)
       throw new InputError(`the matrix of a graph must be square, but is ${rows} by ${columns}`);
     checkWhole('the number of rows', rows, 0, MOST_VERTICES);
-    const out = {
-      starts: new Int32Array(rowStarts),
-      neighbors: new Int32Array(columnIndices),
-      weights: values && new Float64Array(values),
-    };
-    // Another thread may have written to the caller's arrays since.
-    checkSparse({
+    const own = {
       rows,
       columns,
-      rowStarts: out.starts,
-      columnIndices: out.neighbors,
-      values: out.weights,
-    });
+      rowStarts: new Int32Array(rowStarts),
+      columnIndices: new Int32Array(columnIndices),
+      values: values && new Float64Array(values),
+    };
+    // Another thread may have written to the caller's arrays since.
+    checkSparse(own);
+    const out = { starts: own.rowStarts, neighbors: own.columnIndices, weights: own.values };
     const place = (at: number): string =>
       `the edge from ${out.starts.findIndex((start) => start > at) - 1} to ${out.neighbors[at]}`;
     if (out.weights) checkWeights(out.weights, place);

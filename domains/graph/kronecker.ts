@@ -118,20 +118,6 @@ function append(
   }
 }
 
-function descend(
-  sources: Int32Array,
-  targets: Int32Array,
-  levels: number,
-  state: Int32Array,
-): void {
-  const table = aliasTable(levels);
-  const words = new Int32Array(BLOCK);
-  for (let start = 0; start < sources.length; start += BLOCK) {
-    fillRandom(state, words);
-    append(sources, targets, start, levels, table, words);
-  }
-}
-
 function rename(ends: Int32Array, names: Int32Array): void {
   for (let edge = 0; edge < ends.length; edge++) ends[edge] = names[ends[edge]];
 }
@@ -143,19 +129,20 @@ export function kroneckerEdges(
 ): KroneckerEdges {
   checkWhole('scale', scale, 0, MOST_SCALE);
   const vertices = 2 ** scale;
-  checkWhole(
-    `edgeFactor at scale ${scale}`,
-    edgeFactor,
-    0,
-    Math.floor(MOST_ENTRIES / 2 / vertices),
-  );
+  const mostFactor = Math.floor(MOST_ENTRIES / 2 / vertices);
+  checkWhole(`edgeFactor at scale ${scale}`, edgeFactor, 0, mostFactor);
   checkWhole('seed', seed, 0, 2 ** 32 - 1);
   const state = seeded(seed);
   const [sources, targets] = [0, 1].map(() => new Int32Array(vertices * edgeFactor));
-  const draws = Array.from({ length: Math.ceil(scale / LEVELS) }, (_, draw) =>
-    Math.min(LEVELS, scale - draw * LEVELS),
-  );
-  for (const levels of draws) descend(sources, targets, levels, state);
+  const words = new Int32Array(BLOCK);
+  for (let left = scale; left > 0; left -= LEVELS) {
+    const levels = Math.min(LEVELS, left);
+    const table = aliasTable(levels);
+    for (let start = 0; start < sources.length; start += BLOCK) {
+      fillRandom(state, words);
+      append(sources, targets, start, levels, table, words);
+    }
+  }
   const names = new Int32Array(vertices);
   fractions(state, vertices).forEach((fraction, vertex) => {
     const other = Math.floor(fraction * (vertex + 1));

@@ -139,7 +139,7 @@ export async function multiply(
   else if (complement) throw new InputError('complement needs a mask');
 
   const product = (given: Values, y: Float64Array, active?: Int32Array): ReturnType<typeof run> => {
-    const state = Object.entries({ x: given, y, ...(mask && { mask }) });
+    const fields = { x: given, y, ...(mask && { mask }) };
     const program: Program = {
       send: {
         name: 'multiply',
@@ -149,22 +149,13 @@ export async function multiply(
       combine: { name: 'add', code: add, operands: [['a'], ['b']] },
       receive: active ? INTO_SPARSE : INTO_DENSE,
       listens: mask && (complement ? COMPLEMENTED : MASKED),
-      fields: state.map(([name, values]) => [name, typeOfField(values)]),
+      fields: Object.entries(fields).map(([name, values]) => [name, typeOfField(values)]),
       parameters: [],
       weighted,
     };
     const sides = transpose ? { out, into } : { out: into, into: out };
-    return run(
-      {
-        ...sides,
-        program,
-        state: state.map(([, values]) => values),
-        parameters: [],
-        active,
-        stepLimit: 1,
-      },
-      options,
-    );
+    const state = Object.values(fields);
+    return run({ ...sides, program, state, parameters: [], active, stepLimit: 1 }, options);
   };
 
   if (ArrayBuffer.isView(x)) {

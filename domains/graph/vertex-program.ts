@@ -1,4 +1,5 @@
 // The bulk-synchronous style: functions that say what one vertex sends, and what it does with a message.
+import { overlap } from '../../emit/arrays/checks.js';
 import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
 import { checkFunction, checkVertices, distinct } from './checks.js';
@@ -93,11 +94,7 @@ function checkState(state: readonly (readonly [string, Values])[], vertices: num
     if ((VERTEX_FACTS as readonly string[]).includes(name))
       throw new InputError(`a field cannot be called ${name}, which every vertex has already`);
     checkValues(values, `the field ${name}`, vertices);
-    const overlaps = ({ buffer, byteOffset, byteLength }: Values): boolean =>
-      buffer === values.buffer &&
-      byteOffset < values.byteOffset + values.byteLength &&
-      values.byteOffset < byteOffset + byteLength;
-    const other = state.slice(0, at).find(([, earlier]) => overlaps(earlier));
+    const other = state.slice(0, at).find(([, earlier]) => overlap(values, earlier));
     if (other) throw new InputError(`the fields ${other[0]} and ${name} share memory`);
   }
 }

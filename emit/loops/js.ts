@@ -94,10 +94,9 @@ const javascript: Dialect = {
       texts.expression(start.index),
       ...(transposed ? [stride, 1] : [1, stride]),
     ];
-    return `yield* gemm(${[
-      ...[rows, columns, depth, accumulate].map((size) => texts.expression(size)),
-      ...[number(alpha), ...matrix(a, transposeA), ...matrix(b, transposeB), ...matrix(c)],
-    ].join(', ')});`;
+    const sizes = [rows, columns, depth, accumulate].map((size) => texts.expression(size));
+    const matrices = [...matrix(a, transposeA), ...matrix(b, transposeB), ...matrix(c)];
+    return `yield* gemm(${[...sizes, number(alpha), ...matrices].join(', ')});`;
   },
   call: (callee, parameters) => `yield* ${callee}(${parameters.join(', ')});`,
   opening: ({ parameters, body }, name, isEntry, texts) => [

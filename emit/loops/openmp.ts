@@ -123,12 +123,11 @@ export const openmp: Dialect = {
     const [first, second, result] = [a, b, c].map(
       ({ start, stride }) => `${texts.pointer(start)}, ${stride}`,
     );
-    return `ew::gemm(${[
-      ...[transposeA, transposeB].map((transposed) => (transposed ? "'T'" : "'N'")),
-      ...[rows, columns, depth].map((size) => texts.expression(size)),
-      literal({ kind: 'literal', type: c.start.array.type, value: alpha }),
-      ...[first, second, texts.expression(accumulate), result],
-    ].join(', ')});`;
+    const forms = [transposeA, transposeB].map((transposed) => (transposed ? "'T'" : "'N'"));
+    const sizes = [rows, columns, depth].map((size) => texts.expression(size));
+    const factor = literal({ kind: 'literal', type: c.start.array.type, value: alpha });
+    const list = [...forms, ...sizes, factor, first, second, texts.expression(accumulate), result];
+    return `ew::gemm(${list.join(', ')});`;
   },
   call: (callee, parameters) => `${callee}(${parameters.join(', ')});`,
   opening({ parameters }, name, isEntry, texts) {

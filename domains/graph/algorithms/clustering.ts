@@ -91,15 +91,12 @@ export async function clusteringCoefficients(
   const { starts, neighbors, degrees, paths } = oriented;
   const { vertices } = graph;
   const machine = await machineFor(targetNamed(target), options.profile);
-  const sizes = {
+  const situation: Situation = {
     vertices,
     edges: neighbors.length,
     frontier: vertices,
     frontierEdges: paths,
     openEdges: 0,
-  };
-  const situation: Situation = {
-    ...sizes,
     machine,
     traits: NO_TRAITS,
     held: 'list',

@@ -1,6 +1,7 @@
 // Shortest paths, as a vertex program: delta-stepping if no weight is negative, and else Bellman-Ford,
 // with a look for a negative cycle each time that the number of steps has doubled. Dijkstra's algorithm
 // ends the first where no window suits the weights, and makes a tree of the second's distances.
+import { memoized } from '../../../emit/memoized.js';
 import { InputError } from '../../../src/errors.js';
 import { claimOfAll, dropping } from '../../../src/result/claim.js';
 import type { Adjacency } from '../adjacency.js';
@@ -85,14 +86,7 @@ const SAMPLED_WEIGHTS = 1024;
 const MOST_LOOKS = 24;
 const FIRST_LOOK = 32;
 
-interface Weights {
-  readonly isNegative: boolean;
-  readonly window: number;
-}
-
-const surveys = new WeakMap<Adjacency, Weights>();
-
-function survey({ starts, neighbors, weights }: Adjacency): Weights {
+const survey = memoized(({ starts, neighbors, weights }: Adjacency) => {
   if (!weights) return { isNegative: false, window: 1 };
   let [least, degree] = [0, 0];
   for (let at = 0; at < weights.length; at++) least = Math.min(least, weights[at]);
@@ -110,7 +104,7 @@ function survey({ starts, neighbors, weights }: Adjacency): Weights {
     isNegative: least < 0,
     window: degree > 0 ? (WINDOW_SCALE * usual) / (degree / neighbors.length) : 0,
   };
-}
+});
 
 /** Follows each vertex's best edge backwards. While distances fall for ever, those edges close a cycle. */
 function findNegativeCycle(
@@ -159,8 +153,7 @@ export async function shortestPaths(
   const { out, into } = sidesOf(graph);
   const { vertices } = graph;
   const roots = checkSources(sources, vertices);
-  const { isNegative, window } = surveys.get(out) ?? survey(out);
-  surveys.set(out, { isNegative, window });
+  const { isNegative, window } = survey(out);
   const fromSources = (): Float64Array => {
     const distances = new Float64Array(vertices).fill(Infinity);
     for (const source of roots) distances[source] = 0;
@@ -197,20 +190,13 @@ export async function shortestPaths(
     return resultOf({ distances, ...(options.parents && { parents }) }, joined(runs));
   }
 
-  const { active, ...last } = await relax(
-    roots,
-    Infinity,
-    MOST_LOOKS * (vertices + out.neighbors.length),
-  );
+  const workLimit = MOST_LOOKS * (vertices + out.neighbors.length);
+  const { active, ...last } = await relax(roots, Infinity, workLimit);
   if (active.length > 0) {
     await settle(out, { distances: found, active }, options.signal);
     const claim = dropping(last, ['compiled steps at the end, which no window suited']);
-    runs.push({
-      ...last,
-      ...claim,
-      variants: [{ variant: 'dijkstra', steps: 1 }],
-      inspection: undefined,
-    });
+    const variants = [{ variant: 'dijkstra', steps: 1 }];
+    runs.push({ ...last, ...claim, variants, inspection: undefined });
   }
   if (!options.parents) return resultOf({ distances: found }, joined(runs));
   const parents = treeOfSources();

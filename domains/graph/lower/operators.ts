@@ -1,11 +1,11 @@
 // The user's operators, as statements over the storage of a run.
-import { append } from '../../../emit/loops/builder/recording.js';
 import { type ArrayView, type Condition, Value } from '../../../emit/loops/builder/values.js';
 import { code } from '../../../emit/loops/index.js';
 import type { Expression } from '../../../emit/loops/program.js';
 import { conditionOf } from '../../../emit/reader/scalars.js';
 import { inline, placeholdersIn } from '../operators/inline.js';
 import type { Reading } from '../operators/read.js';
+import type { Placeholder } from '../operators/semantics.js';
 import { control, CONTROL, degree, into, out } from './frame.js';
 import { closed, edges, found } from './parts.js';
 
@@ -87,7 +87,7 @@ export class Operators {
   }
 
   private evaluate(roots: readonly Expression[], subjects: Record<string, Value>): Value[] {
-    const supply = (subject: string, property?: string): Value => {
+    const supply = ({ subject, property }: Placeholder): Value => {
       const given = subjects[subject];
       if (subject === 'context') return this.context[property ?? ''];
       if (property === undefined || property === 'id') return given;
@@ -95,12 +95,7 @@ export class Operators {
       if (property === 'inDegree') return degree(into, given);
       return this.fields[property].at(given);
     };
-    const { statements, values } = inline(
-      roots,
-      this.isCpp,
-      ({ subject, property, type }) => supply(subject, property).to(type).expression,
-    );
-    statements.forEach(append);
+    const values = inline(roots, this.isCpp, (it) => supply(it).to(it.type).expression);
     return values.map((value) => new Value(value));
   }
 }

@@ -13,8 +13,6 @@ import { postpone } from './postpone.js';
 import { listBitsKernel, pullKernel, setBitsKernel } from './pull.js';
 import { claimKernel, pushKernel, receiveKernel, shareClaims } from './push.js';
 
-export { CONTROL };
-
 const { list, staged, trace } = WORKSPACE;
 const { vertices, size, step, current, next, frontierEdges, openEdges, isBitmap } = CONTROL;
 const { limit, budget, isBrief, missing, traced, stride } = CONTROL;

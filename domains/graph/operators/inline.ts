@@ -1,7 +1,8 @@
 // Puts the expressions of an operator into a kernel. What is used twice is computed once.
 import { binary, declare, variable } from '../../../emit/loops/build.js';
+import { append } from '../../../emit/loops/builder/recording.js';
 import { mapOperands, typeOf } from '../../../emit/loops/inspect.js';
-import type { Expression, Statement } from '../../../emit/loops/program.js';
+import type { Expression } from '../../../emit/loops/program.js';
 import type { Placeholder } from './semantics.js';
 
 /**
@@ -31,16 +32,15 @@ export const placeholdersIn = (roots: readonly Expression[]): Placeholder[] =>
   [...countUses(roots).keys()].filter((node): node is Placeholder => node.kind === 'variable');
 
 /**
- * All loads are among the statements, so the values still hold after a store. Every operation is
+ * All loads are declared in the open block, so the values still hold after a store. Every operation is
  * total, and so may be computed ahead of the test that guards it.
  */
 export function inline(
   roots: readonly Expression[],
   isCpp: boolean,
   supply: (placeholder: Placeholder) => Expression,
-): { statements: Statement[]; values: Expression[] } {
+): Expression[] {
   const uses = countUses(roots);
-  const statements: Statement[] = [];
   const made = new Map<Expression, Expression>();
   const visit = (node: Expression): Expression => {
     const known = made.get(node);
@@ -50,11 +50,11 @@ export function inline(
     if (isCpp) value = asExtreme(value);
     if (value.kind !== 'literal' && value.kind !== 'variable' && (isLeaf || uses.get(node) !== 1)) {
       const named = variable(isLeaf ? node.name : 'shared', typeOf(value));
-      statements.push(declare(named, value));
+      append(declare(named, value));
       value = named;
     }
     made.set(node, value);
     return value;
   };
-  return { values: roots.map(visit), statements };
+  return roots.map(visit);
 }
