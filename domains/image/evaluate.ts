@@ -135,8 +135,9 @@ export function evaluateNodes(
   );
   for (const [at, node] of pipeline.nodes.entries()) {
     const operands = node.operands.map((operand) => values[operand]);
-    const exact = evaluate(node, operands);
-    values.push(pipeline.precision === 'f32' ? exact.map(Math.fround) : exact);
+    const value = evaluate(node, operands);
+    if (pipeline.precision === 'f32') value.set(new Float32Array(value));
+    values.push(value);
     for (const used of wanted ? [at, ...node.operands] : [])
       if (lastUse.get(used) === at && !wanted?.has(used)) values[used] = new Float64Array(0);
   }
