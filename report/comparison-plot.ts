@@ -3,12 +3,13 @@
 import type { Comparison } from '../src/index.js';
 import {
   COLOURS,
-  escape,
   FRAME,
   horizontal,
+  largest,
   legendEntry,
   page,
   round,
+  tip,
   vertical,
   wholeNumbers,
 } from './svg.js';
@@ -22,15 +23,11 @@ export function comparisonPlot({ rows, summaries }: Comparison): string {
   const dots = rows.flatMap(({ ratio, seconds, ...row }) =>
     ratio === undefined ? [] : { ...row, ratio, seconds: Math.max(seconds, 1e-6) },
   );
-  const fastest = Math.floor(
-    Math.log10(dots.reduce((least, { seconds }) => Math.min(least, seconds), 0.01)),
-  );
-  const slowest = Math.ceil(
-    Math.log10(dots.reduce((most, { seconds }) => Math.max(most, seconds), 0.1)),
-  );
-  const worst = Math.ceil(
-    Math.log10(dots.reduce((most, { ratio }) => Math.max(most, ratio - 1), 0.1)),
-  );
+  const times = dots.map(({ seconds }) => Math.log10(seconds));
+  const excesses = dots.map(({ ratio }) => ratio - 1);
+  const fastest = Math.floor(times.reduce((a, b) => Math.min(a, b), -2));
+  const slowest = Math.ceil(largest(times, -1));
+  const worst = Math.ceil(Math.log10(largest(excesses, 0.1)));
   const height = (excess: number): number => Math.asinh(excess / LINEAR_EXCESS);
   const x = (seconds: number): number =>
     FRAME.left +
@@ -41,20 +38,15 @@ export function comparisonPlot({ rows, summaries }: Comparison): string {
   const verticals = wholeNumbers(fastest, slowest).map((exponent) =>
     vertical(x(10 ** exponent), decimal(exponent)),
   );
-  const levels = [
-    { excess: 0, text: '0' },
-    ...wholeNumbers(-3, worst).map((exponent) => ({
-      excess: 10 ** exponent,
-      text: `${decimal(exponent + 2)}%`,
-    })),
-  ];
-  const horizontals = levels.map(({ excess, text }) => horizontal(y(excess), text));
+  const horizontals = wholeNumbers(-3, worst).map((exponent) =>
+    horizontal(y(10 ** exponent), `${decimal(exponent + 2)}%`),
+  );
   const overall = summaries.filter(({ suite }) => suite === undefined);
   const colourOf = (name: string): string =>
     COLOURS[overall.findIndex(({ extractor }) => extractor === name) % COLOURS.length];
   const graphs = dots.map(
     ({ name, extractor, seconds, ratio }) =>
-      `<circle cx="${round(x(seconds))}" cy="${round(y(ratio - 1))}" r="3" fill="${colourOf(extractor)}" fill-opacity="0.45"><title>${escape(`${extractor} on ${name}`)}</title></circle>`,
+      `<circle cx="${round(x(seconds))}" cy="${round(y(ratio - 1))}" r="3" fill="${colourOf(extractor)}" fill-opacity="0.45">${tip(`${extractor} on ${name}`)}</circle>`,
   );
   const means = overall.map(({ extractor, seconds, ratio, proven, graphs: count }, position) => {
     const fill = colourOf(extractor);
@@ -68,5 +60,5 @@ export function comparisonPlot({ rows, summaries }: Comparison): string {
     x: 'Seconds',
     y: 'Cost above the best known',
   };
-  return page(titles, verticals.concat(horizontals, graphs, means));
+  return page(titles, verticals, horizontal(y(0), '0'), horizontals, graphs, means);
 }

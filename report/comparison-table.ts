@@ -15,8 +15,9 @@ function label(name: string): string {
   return text.length > LONGEST_NAME ? `…${text.slice(1 - LONGEST_NAME)}` : text;
 }
 
-/** The first two columns are names, and the others figures. */
-const align = (lines: readonly (readonly string[])[]): string => table(lines, [2, 3, 4, 5, 6, 7]);
+/** The first two columns are names, and the others figures. Both tables end in the same four. */
+const align = (headings: readonly string[], lines: readonly (readonly string[])[]): string =>
+  table([[...headings, 'cost/best', 'gap', 'proven', 'seconds'], ...lines], [2, 3, 4, 5, 6, 7]);
 
 /** Each graph, then each suite, then what went wrong. */
 export function comparisonTable({ rows, summaries }: Comparison): string {
@@ -44,14 +45,8 @@ export function comparisonTable({ rows, summaries }: Comparison): string {
     error === undefined ? [] : `${label(extractor)} on ${label(name)}: ${error}\n`,
   );
   return [
-    align([
-      ['graph', 'extractor', 'nodes', 'cost', 'cost/best', 'gap', 'proven', 'seconds'],
-      ...graphs,
-    ]),
-    align([
-      ['suite', 'extractor', 'graphs', 'failed', 'cost/best', 'gap', 'proven', 'seconds'],
-      ...suites,
-    ]),
+    align(['graph', 'extractor', 'nodes', 'cost'], graphs),
+    align(['suite', 'extractor', 'graphs', 'failed'], suites),
     ...(failures.length > 0 ? [failures.join('')] : []),
   ].join('\n');
 }

@@ -13,6 +13,8 @@ export const COLOURS = [
   '#56b4e9',
   '#8c8c8c',
 ];
+/** The colour of all that has none of its own. */
+export const OTHER = COLOURS.length - 1;
 const DARK =
   '@media (prefers-color-scheme:dark){.eggwright-plot{color:#e4e6ea}.eggwright-plot>.paper{fill:#15181d}}';
 const FAINT = 'stroke="currentColor" stroke-opacity="0.16"';
@@ -27,6 +29,27 @@ export const round = (coordinate: number): string => coordinate.toFixed(1);
 
 export const wholeNumbers = (from: number, to: number): number[] =>
   Array.from({ length: to - from + 1 }, (_, step) => from + step);
+
+/** `Math.max` takes only so many arguments. */
+export const largest = (values: readonly number[], atLeast = 0): number =>
+  values.reduce((a, b) => Math.max(a, b), atLeast);
+
+export function totalsOf<Key>(amounts: readonly (readonly [Key, number])[]): Map<Key, number> {
+  const totals = new Map<Key, number>();
+  for (const [key, amount] of amounts) totals.set(key, (totals.get(key) ?? 0) + amount);
+  return totals;
+}
+
+/** Up to `room` names get a colour each, in their order. Of more, those with the least totals share the last. */
+export function palette(
+  totals: ReadonlyMap<string, number>,
+  room = OTHER,
+): { named: string[]; colourOf: (name: string) => number } {
+  const ranked = [...totals].sort(([, a], [, b]) => b - a).map(([name]) => name);
+  const kept = ranked.length > room ? ranked.slice(0, OTHER) : ranked;
+  const named = [...totals.keys()].filter((name) => kept.includes(name));
+  return { named, colourOf: (name) => (named.includes(name) ? named.indexOf(name) : OTHER) };
+}
 
 /** Cut after so many characters, since SVG does not clip text. */
 export function shorten(text: string, most: number): string {
@@ -60,7 +83,7 @@ export function legendEntry(position: number, colour: string, name: string, note
 /** It follows the reader's light or dark theme, and brings its own background. */
 export function page(
   titles: { readonly top: string; readonly x: string; readonly y: string },
-  marks: readonly string[],
+  ...marks: readonly (string | string[])[]
 ): string {
   return [
     `<svg xmlns="http://www.w3.org/2000/svg" class="eggwright-plot" viewBox="0 0 ${WIDTH} ${HEIGHT}" width="${WIDTH}" height="${HEIGHT}" font-family="sans-serif" font-size="12" color="#222" fill="currentColor">`,
@@ -69,7 +92,7 @@ export function page(
     `<text x="${FRAME.left}" y="24" font-size="14">${escape(titles.top)}</text>`,
     `<text x="${(FRAME.left + FRAME.right) / 2}" y="${HEIGHT - 14}" text-anchor="middle">${escape(titles.x)}</text>`,
     `<text transform="translate(18 ${(FRAME.top + FRAME.bottom) / 2}) rotate(-90)" text-anchor="middle">${escape(titles.y)}</text>`,
-  ]
-    .concat(marks, '</svg>\n')
-    .join('\n');
+    ...marks.flat(),
+    '</svg>\n',
+  ].join('\n');
 }

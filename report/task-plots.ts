@@ -7,8 +7,10 @@ import {
   horizontal,
   legendEntry,
   page,
+  palette,
   round,
   shorten,
+  totalsOf,
   vertical,
   wholeNumbers,
 } from './svg.js';
@@ -51,33 +53,21 @@ const MOST_LABELS = 8;
 const LEAST_OCTAVES = 7;
 
 /** An SVG text for each of the characterization's `plots`. */
-export function taskPlots({
-  name,
-  source,
-  guessed,
-  plots,
-}: Plotted): Record<keyof Plotted['plots'], string> {
-  const title = (subject: string): string =>
-    `${shorten(name, 32)}: ${subject} (${source}${guessed ? ', with guesses' : ''})`;
+export function taskPlots(plotted: Plotted): Record<keyof Plotted['plots'], string> {
+  const { name, source, guessed, plots } = plotted;
+  const origin = `${source}${guessed ? ', with guesses' : ''}`;
+  const plot = (subject: string, x: string, y: string, marks: string[]): string =>
+    page({ top: `${shorten(name, 32)}: ${subject} (${origin})`, x, y }, marks);
+  const blocks = (bins: readonly Bin[]): string[] => histogram(bins, 'block', inBytes);
+  const tasks = histogram(plots.taskLengths, 'task', plainly);
   return {
-    taskLengths: page(
-      { top: title('task lengths'), x: 'Flops, loads and stores of a task', y: 'Tasks' },
-      histogram(plots.taskLengths, 'task', plainly),
-    ),
-    blockSizes: page(
-      { top: title('block sizes'), x: 'Size of a block', y: 'Blocks' },
-      histogram(plots.blockSizes, 'block', inBytes),
-    ),
-    blockUse: page(
-      { top: title('block use'), x: 'Bytes accessed in a block', y: 'Blocks' },
-      histogram(plots.blockUse, 'block', inBytes),
-    ),
-    accessShares: page(
-      {
-        top: title('accesses by block size'),
-        x: 'Size of a block',
-        y: 'Share of accessed bytes in blocks up to this size',
-      },
+    taskLengths: plot('task lengths', 'Flops, loads and stores of a task', 'Tasks', tasks),
+    blockSizes: plot('block sizes', 'Size of a block', 'Blocks', blocks(plots.blockSizes)),
+    blockUse: plot('block use', 'Bytes accessed in a block', 'Blocks', blocks(plots.blockUse)),
+    accessShares: plot(
+      'accesses by block size',
+      'Size of a block',
+      'Share of accessed bytes in blocks up to this size',
       staircase(plots.accessShares),
     ),
   };
@@ -111,18 +101,13 @@ function logarithmic(
 
 /** The most numerous groups keep their names and their order, and the rest become one. */
 function largestGroups(bins: readonly Bin[]): { name: string; counts: Map<number, number> }[] {
-  const totals = new Map<string, number>();
-  for (const { group, count } of bins) totals.set(group, (totals.get(group) ?? 0) + count);
-  const room = totals.size > COLOURS.length ? COLOURS.length - 1 : totals.size;
-  const largest = [...totals].sort(([, a], [, b]) => b - a).slice(0, room);
-  const kept = [...totals.keys()].filter((group) => largest.some(([name]) => name === group));
-  const names = room < totals.size ? [...kept, `${totals.size - room} others`] : kept;
-  const groups = names.map((name) => ({ name, counts: new Map<number, number>() }));
-  for (const { group, from, count } of bins) {
-    const { counts } = groups[kept.includes(group) ? kept.indexOf(group) : room];
-    counts.set(from, (counts.get(from) ?? 0) + count);
-  }
-  return groups;
+  const totals = totalsOf(bins.map(({ group, count }) => [group, count]));
+  const { named, colourOf } = palette(totals, COLOURS.length);
+  const others = totals.size - named.length;
+  return (others > 0 ? [...named, `${others} others`] : named).map((name, colour) => {
+    const own = bins.filter(({ group }) => colourOf(group) === colour);
+    return { name, counts: totalsOf(own.map(({ from, count }) => [from, count])) };
+  });
 }
 
 /** Bars stand side by side in their bin, since a stack on a logarithmic axis would mislead. */
@@ -169,14 +154,10 @@ function staircase(shares: Plotted['plots']['accessShares']): string[] {
   const milestones = new Set(
     [0.5, 0.9, 1].flatMap((least) => shares.find(({ share }) => share >= least) ?? []),
   );
-  const notes = [...milestones].map(({ bytes, share }, position) =>
-    legendEntry(
-      position,
-      'none',
-      `${Math.floor(100 * share)}% of accesses`,
-      `in blocks up to ${inBytes(bytes)}`,
-    ),
-  );
+  const notes = [...milestones].map(({ bytes, share }, position) => {
+    const name = `${Math.floor(100 * share)}% of accesses`;
+    return legendEntry(position, 'none', name, `in blocks up to ${inBytes(bytes)}`);
+  });
   return [
     ...grid,
     ...levels,

@@ -5,10 +5,14 @@ import {
   COLOURS,
   FRAME,
   horizontal,
+  largest,
   legendEntry,
+  OTHER,
   page,
+  palette,
   round,
   tip,
+  totalsOf,
   vertical,
   wholeNumbers,
 } from '../svg.js';
@@ -18,7 +22,6 @@ import type { ParetoPoint, Search } from './contents.js';
 import { amount, counted, duration, whole } from './figures.js';
 
 const [WIDTH, HEIGHT] = [FRAME.right - FRAME.left, FRAME.bottom - FRAME.top];
-const OTHER = COLOURS.length - 1;
 /** A search with more iterations shows several in one bar. */
 const MOST_BARS = 100;
 
@@ -42,65 +45,34 @@ function axis(side: 'x' | 'y', most: number, label: (value: number) => string, l
   return { place, grid };
 }
 
-const largest = (values: readonly number[]): number => values.reduce((a, b) => Math.max(a, b), 0);
 const dot = (x: number, y: number, colour: string, text: string, radius = 3.5): string =>
   `<circle cx="${round(x)}" cy="${round(y)}" r="${radius}" fill="${colour}">${tip(text)}</circle>`;
 const stroke = (path: string, colour: string): string =>
   `<path d="${path}" fill="none" stroke="${colour}" stroke-width="2" stroke-linejoin="round"/>`;
 
-/** The names with the largest totals get a colour each, in their order. The rest share the last. */
-function palette(totals: ReadonlyMap<string, number>): {
-  named: [string, number][];
-  colourOf: (name: string) => number;
-} {
-  const entries = [...totals];
-  const largest = new Set(entries.toSorted(([, a], [, b]) => b - a).slice(0, OTHER));
-  const named = entries.filter((entry) => largest.has(entry));
-  const colours = new Map(named.map(([name], at) => [name, at]));
-  return { named, colourOf: (name) => colours.get(name) ?? OTHER };
-}
-
 export function growthPlot({ start, iterations }: Search): string {
-  const sizes = [...(start ? [start] : []), ...iterations].map(({ classes, nodes }, at) => ({
-    classes,
-    nodes,
-    iteration: start ? at : at + 1,
-  }));
+  const sizes = start ? [start, ...iterations] : iterations;
+  const first = start ? 0 : 1;
   const x = axis('x', iterations.length, whole, 1);
   const y = axis('y', largest(sizes.map(({ nodes }) => nodes)), plainly, 1);
   const series = (['nodes', 'classes'] as const).flatMap((kind, at) => {
-    const path = sizes.map(
-      (size) => `${round(x.place(size.iteration))} ${round(y.place(size[kind]))}`,
-    );
-    const dots = (sizes.length > MOST_BARS ? [] : sizes).map(({ iteration, [kind]: count }) =>
-      dot(
-        x.place(iteration),
-        y.place(count),
-        COLOURS[at],
-        `${whole(count)} ${kind} after iteration ${iteration}`,
-      ),
-    );
+    const points = sizes.map((size, step) => [x.place(first + step), y.place(size[kind])] as const);
+    const dots = (sizes.length > MOST_BARS ? [] : sizes).map((size, step) => {
+      const text = `${whole(size[kind])} ${kind} after iteration ${first + step}`;
+      return dot(...points[step], COLOURS[at], text);
+    });
+    const path = `M${points.map((point) => point.map(round).join(' ')).join('L')}`;
     const final = `${whole(sizes.at(-1)?.[kind] ?? 0)} in the end`;
-    return [
-      stroke(`M${path.join('L')}`, COLOURS[at]),
-      ...dots,
-      legendEntry(at, COLOURS[at], kind, final),
-    ];
+    return [stroke(path, COLOURS[at]), ...dots, legendEntry(at, COLOURS[at], kind, final)];
   });
-  return page({ top: 'Growth of the e-graph', x: 'Iteration', y: '' }, [
-    ...x.grid,
-    ...y.grid,
-    ...series,
-  ]);
+  return page({ top: 'Growth of the e-graph', x: 'Iteration', y: '' }, x.grid, y.grid, series);
 }
 
 export function timePlot({ iterations }: Search): string {
-  const totals = new Map<string, number>();
-  for (const { name, seconds } of iterations.flatMap(({ rules }) => rules))
-    totals.set(name, (totals.get(name) ?? 0) + seconds);
-  const { named, colourOf } = palette(totals);
-  const names = named.map(([name]) => name);
-  names[OTHER] = totals.size > 0 ? 'all else' : 'all rules';
+  const work = iterations.flatMap(({ rules }) => rules);
+  const { named, colourOf } = palette(totalsOf(work.map(({ name, seconds }) => [name, seconds])));
+  const names = [...named];
+  names[OTHER] = work.length > 0 ? 'all else' : 'all rules';
 
   const together = Math.ceil(iterations.length / MOST_BARS);
   const stacks = Array.from({ length: Math.ceil(iterations.length / together) }, () =>
@@ -129,51 +101,39 @@ export function timePlot({ iterations }: Search): string {
     const seconds = stacks.reduce((sum, stack) => sum + stack[colour], 0);
     return legendEntry(at, COLOURS[colour], names[colour], duration(seconds));
   });
-  return page({ top: 'Time by iteration and rule', x: 'Iteration', y: '' }, [
-    ...y.grid,
-    ...bars,
-    ...legend,
-  ]);
+  return page({ top: 'Time by iteration and rule', x: 'Iteration', y: '' }, y.grid, bars, legend);
 }
 
 export function paretoPlot(front: readonly ParetoPoint[], cost?: number, unit?: string): string {
   const plans = front.toSorted((a, b) => a.peakMemory - b.peakMemory);
   const x = axis('x', largest(plans.map(({ peakMemory }) => peakMemory)), plainly, 1);
   const y = axis('y', largest(plans.map(({ cost }) => cost)), (value) => amount(value, unit));
-  const stairs = plans.map((plan, at) => {
-    const [left, top] = [round(x.place(plan.peakMemory)), round(y.place(plan.cost))];
-    return at === 0 ? `M${left} ${top}` : `H${left}V${top}`;
-  });
-  const dots = plans.map((plan) => {
+  const points = plans.map((plan) => [x.place(plan.peakMemory), y.place(plan.cost)] as const);
+  const stairs = points.map(([left, top], at) =>
+    at === 0 ? `M${round(left)} ${round(top)}` : `H${round(left)}V${round(top)}`,
+  );
+  const dots = plans.map((plan, at) => {
     const text = `${amount(plan.cost, unit)} with ${counted(plan.peakMemory, 'element')}`;
-    return dot(
-      x.place(plan.peakMemory),
-      y.place(plan.cost),
-      COLOURS[plan.cost === cost ? 1 : 0],
-      text,
-      5.5,
-    );
+    return dot(...points[at], COLOURS[plan.cost === cost ? 1 : 0], text, 5.5);
   });
   const shown = cost !== undefined && plans.some((plan) => plan.cost === cost);
-  return page({ top: 'Cost against peak memory', x: 'Elements on each process', y: '' }, [
-    ...x.grid,
-    ...y.grid,
-    stroke(`${stairs.join('')}H${FRAME.right}`, COLOURS[0]),
-    ...dots,
+  const legend = [
     legendEntry(0, COLOURS[0], 'Pareto front', counted(plans.length, 'plan')),
     shown ? legendEntry(1, COLOURS[1], 'this plan', amount(cost, unit)) : '',
-  ]);
+  ];
+  const titles = { top: 'Cost against peak memory', x: 'Elements on each process', y: '' };
+  const line = stroke(`${stairs.join('')}H${FRAME.right}`, COLOURS[0]);
+  return page(titles, x.grid, y.grid, line, dots, legend);
 }
 
 const MOST_LANES = 32;
 
 /** Tasks that are narrower than a pixel join their neighbours, which bounds the size. */
 export function timelinePlot(spans: readonly Span[]): string {
-  const totals = new Map<string, number>();
+  const totals = totalsOf(spans.map(({ name, start, end }) => [kindOf(name), end - start]));
   const workers = new Map<string, Span[]>();
   for (const span of spans) {
-    const [kind, worker] = [kindOf(span.name), `${span.process}.${span.worker}`];
-    totals.set(kind, (totals.get(kind) ?? 0) + span.end - span.start);
+    const worker = `${span.process}.${span.worker}`;
     if (!workers.get(worker)?.push(span)) workers.set(worker, [span]);
   }
   const { named, colourOf } = palette(totals);
@@ -198,8 +158,8 @@ export function timelinePlot(spans: readonly Span[]): string {
     const label = `<text x="${FRAME.left - 8}" y="${round(top + height / 2)}" dy="4" text-anchor="end" font-size="${Math.min(12, Math.floor(height))}">${lane[0].worker}</text>`;
     return [label, ...bars];
   });
-  const legend = named.map(([kind, seconds], at) =>
-    legendEntry(at, COLOURS[at], kind, duration(seconds)),
+  const legend = named.map((kind, at) =>
+    legendEntry(at, COLOURS[at], kind, duration(totals.get(kind) ?? 0)),
   );
   if (totals.size > OTHER) legend.push(legendEntry(OTHER, COLOURS[OTHER], 'all else', ''));
   const titles = {
@@ -207,5 +167,5 @@ export function timelinePlot(spans: readonly Span[]): string {
     x: 'Time',
     y: workers.size > lanes.length ? `Worker (${lanes.length} of ${workers.size})` : 'Worker',
   };
-  return page(titles, [...x.grid, ...marks, ...legend]);
+  return page(titles, x.grid, marks, legend);
 }

@@ -1,30 +1,20 @@
 // What a report can be made of. Results and plans of all domains fit by their shape, so that
 // report/ needs to know none of them.
 
-import type { Implementation, Proof, SearchReport, StopReason } from '../../src/index.js';
-import type { Inspection } from '../../src/inspect/inspection.js';
+import type { Implementation, Proof } from '../../src/index.js';
+import type { Summary } from '../../src/result/summary.js';
 import type { Plotted } from '../task-plots.js';
 import type { Span } from '../task-timeline.js';
 import type { ParetoPoint, TaskKind } from './contents.js';
 
 /** Any result or plan. The report shows the fields that it has. */
-export interface ReportSubject {
-  readonly inspection?: Inspection;
-  readonly cost?: number;
-  readonly lowerBound?: number;
-  readonly optimal?: boolean;
-  readonly stopReason?: StopReason;
-  readonly droppedCandidates?: boolean;
-  readonly leftOut?: readonly string[];
+export interface ReportSubject extends Partial<Omit<Summary, 'graph' | 'implementations'>> {
   readonly implementations?: bigint | number;
-  readonly implementationsExact?: boolean;
-  readonly seconds?: number;
   readonly peakMemory?: number;
   readonly assumptions?: readonly string[];
   readonly proof?: Proof;
   /** What the `proof` shows, if that is false. */
   readonly contradiction?: string;
-  readonly report?: SearchReport;
   readonly roots?: readonly Implementation[];
   readonly steps?: readonly SubjectStep[];
   readonly grid?: readonly number[];

@@ -7,7 +7,7 @@ import {
   type InspectedGraph,
 } from '../../src/inspect/inspection.js';
 import { percent, whole } from '../html/figures.js';
-import { facts, html, list, note, section, type Child } from './dom.js';
+import { facts, html, list, note, rowsOf, section, type Child } from './dom.js';
 import type { Links } from './links.js';
 
 /** In the order of the list, each with its tag and its meaning. */
@@ -52,11 +52,7 @@ export function classDetails(links: Links, id: number): Child {
         : nextChoice(links, id),
       list('cards', alternatives, (alternative) => card(links, alternative), 20),
     ),
-    readers.length > 0 &&
-      section(
-        `Operand of (${whole(readers.length)})`,
-        list('rows', readers, (node) => links.expression(node), 6),
-      ),
+    rowsOf(`Operand of (${whole(readers.length)})`, readers, (node) => links.expression(node), 6),
   ];
 }
 
@@ -133,17 +129,13 @@ export function nodeDetails(links: Links, id: number, node: number): Child {
   if (!alternative) return undefined;
   const { verdict, cost, added, removed } = alternative;
   const operands = links.operands(node);
+  const isPriced = verdict === 'possible' && cost !== undefined;
   const pairs: [string, Child][] = [
     ['Class', html('span', 'expression', links.toClass(id, 120))],
     ['Operands', operands.length > 0 && html('span', 'expression', links.toClasses(operands))],
     ['State', graph.choice !== undefined && verdict !== 'possible' && VERDICTS[verdict][1]],
     ['Alone', (cost !== undefined || verdict === 'cycle') && scene.cost(graph.nodes.cost[node])],
-    [
-      'Whole',
-      verdict === 'possible' &&
-        cost !== undefined &&
-        `${scene.cost(cost)}: ${difference(links, cost)}`,
-    ],
+    ['Whole', isPriced && `${scene.cost(cost)}: ${difference(links, cost)}`],
   ];
   const changes = (title: string, sign: string, changed: readonly number[]): Child => {
     const heaviest = [...changed].sort((a, b) => graph.nodes.cost[b] - graph.nodes.cost[a]);
@@ -154,13 +146,10 @@ export function nodeDetails(links: Links, id: number, node: number): Child {
         links.nodeLabel(other).includes(' ') ? links.toNode(other) : links.expression(other),
         html('span', 'figure', sign + scene.cost(graph.nodes.cost[other])),
       );
-    return changed.length > 0 && section(title, list('rows', heaviest, row, 3));
+    return rowsOf(title, heaviest, row, 3);
   };
   return [
-    facts(
-      'pairs',
-      pairs.filter(([, value]) => value !== false),
-    ),
+    facts('pairs', pairs),
     changes('It would add', '+', added),
     changes('It would save', '−', removed),
   ];

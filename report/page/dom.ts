@@ -57,12 +57,14 @@ export const section = (title: string, ...children: Child[]): HTMLElement =>
 
 export const note = (...children: Child[]): HTMLElement => html('p', 'note', children);
 
-export const facts = (look: string, list: readonly (readonly [string, Child])[]): HTMLElement =>
-  html(
-    'dl',
-    look,
-    list.map(([name, value]) => html('div', '', html('dt', '', name), html('dd', '', value))),
+/** Those whose value is false are left out. */
+export function facts(look: string, list: readonly (readonly [string, Child])[]): HTMLElement {
+  const pairs = list.map(
+    ([name, value]) =>
+      value !== false && html('div', '', html('dt', '', name), html('dd', '', value)),
   );
+  return html('dl', look, pairs);
+}
 
 /**
  * Fills `holder` with the first few items, and gives a button for more. With `endless`, scrolling
@@ -100,3 +102,11 @@ export function list<Item>(
   const holder = html('ol', look);
   return [holder, lazily(holder, items, (item) => html('li', '', render(item)), first)];
 }
+
+/** A section of rows, or nothing if there are none. */
+export const rowsOf = <Item>(
+  title: string,
+  items: readonly Item[],
+  render: (item: Item) => Child,
+  first: number,
+): Child => items.length > 0 && section(title, list('rows', items, render, first));

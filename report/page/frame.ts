@@ -4,12 +4,12 @@ import type { Contents } from '../html/contents.js';
 import { codeView } from './code.js';
 import { dataflowView } from './dataflow.js';
 import { button, facts, html } from './dom.js';
+import { Links } from './links.js';
 import { classesView, stepsView } from './lists.js';
 import { panelOf } from './panel.js';
 import { Trail } from './place.js';
-import { proofView } from './proof.js';
 import { Scene, type View } from './scene.js';
-import { paretoView, rulesView, searchView, tasksView } from './statistics.js';
+import { paretoView, proofView, rulesView, searchView, sheet, tasksView } from './sheets.js';
 
 interface Tab {
   readonly name: string;
@@ -24,13 +24,12 @@ function tabsOf(scene: Scene, query: HTMLInputElement): Tab[] {
   const { steps, search } = stage;
   const { proof } = contents;
   const tab = (name: string, make: () => View, hasPanel = false): Tab => ({ name, make, hasPanel });
-  const plain = (): View => ({ element: html('div', 'sheet', panelOf(scene)) });
   return [
     steps.length > 0 && tab('Dataflow', () => dataflowView(scene), true),
     steps.length > 0 && tab('Steps', () => stepsView(scene), true),
     proof && tab('Proof', () => proofView(proof)),
-    steps.length === 0 && !graph && !proof && tab('Plan', plain),
-    graph && tab('Classes', () => classesView(scene, query), true),
+    steps.length === 0 && !graph && !proof && tab('Plan', () => sheet(panelOf(scene))),
+    graph && tab('Classes', () => classesView(new Links(scene, graph), query), true),
     search && search.iterations.length > 0 && tab('Growth', () => searchView(scene, search)),
     search && search.rules.length > 0 && tab('Rules', () => rulesView(scene, search)),
     contents.pareto.length > 0 && tab('Pareto', () => paretoView(scene)),

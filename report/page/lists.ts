@@ -2,9 +2,9 @@
 
 import { counted, percent, whole } from '../html/figures.js';
 import { html, meter, note } from './dom.js';
-import { Links } from './links.js';
+import type { Links } from './links.js';
 import type { Scene, View } from './scene.js';
-import { figure, markRow, table, type Column } from './table.js';
+import { figure, markRow, table } from './table.js';
 
 export function stepsView(scene: Scene): View {
   const rows = scene.order.map((step, at) => ({ ...scene.stage.steps[step], step, at }));
@@ -28,17 +28,12 @@ export function stepsView(scene: Scene): View {
   return { element: html('div', 'sheet flush', steps), update: ({ step }) => markRow(steps, step) };
 }
 
-export function classesView(scene: Scene, query: HTMLInputElement): View {
+export function classesView(links: Links, query: HTMLInputElement): View {
   const element = html('div', 'sheet flush');
-  if (!scene.graph) return { element };
-  const links = new Links(scene, scene.graph);
-  const { classes } = scene.graph;
+  const { classes, choice } = links.graph;
   const sizeOf = (id: number): number => classes.firstNode[id + 1] - classes.firstNode[id];
   const chosen = (id: number): string =>
     classes.chosen[id] < 0 ? '' : links.nodeLabel(classes.chosen[id]);
-  const choice: Column<number>[] = scene.graph.choice
-    ? [{ name: 'Chosen node', look: 'code', value: chosen }]
-    : [];
   let shown: string | undefined;
   const search = (): void => {
     const found = findClasses(links, (shown = query.value));
@@ -52,10 +47,10 @@ export function classesView(scene: Scene, query: HTMLInputElement): View {
           value: (id) => links.classLabel(id),
           show: (id) => links.toClass(id, 160),
         },
-        ...choice,
+        choice !== undefined && { name: 'Chosen node', look: 'code', value: chosen },
         figure('Nodes', sizeOf),
       ],
-      { onRow: (id) => scene.openClass(id), keyOf: (id) => id },
+      { onRow: (id) => links.scene.openClass(id), keyOf: (id) => id },
     );
     const count = `${whole(found.length)} of ${counted(classes.label.length, 'class', 'classes')}`;
     element.replaceChildren(note(`${count}. Search by value, node, rule or #number.`), matches);

@@ -8,13 +8,8 @@ async function unpack(packed: string): Promise<Contents> {
   const text = atob(packed);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  const compressed = new ReadableStream<BufferSource>({
-    start(stream) {
-      stream.enqueue(bytes);
-      stream.close();
-    },
-  });
-  return new Response(compressed.pipeThrough(new DecompressionStream('deflate-raw'))).json();
+  const inflated = new Response(bytes).body?.pipeThrough(new DecompressionStream('deflate-raw'));
+  return new Response(inflated).json();
 }
 
 unpack(document.getElementById('contents')?.textContent ?? '')

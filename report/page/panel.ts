@@ -3,7 +3,7 @@
 import { counted, percent } from '../html/figures.js';
 import { classDetails, nodeDetails } from './alternatives.js';
 import { derivation } from './derivation.js';
-import { button, facts, html, list, meter, note, section, type Child } from './dom.js';
+import { button, facts, html, meter, note, rowsOf, section, type Child } from './dom.js';
 import { Links } from './links.js';
 import type { Scene } from './scene.js';
 
@@ -30,17 +30,11 @@ export function panelOf(scene: Scene): Child {
 
   const { given, title, inputs } = stage.steps[step];
   const readers = [...stage.steps.keys()].filter((at) => stage.steps[at].inputs.includes(step));
-  const neighbours = (name: string, steps: readonly number[]): Child =>
-    steps.length > 0 &&
-    section(
-      name,
-      list('rows', steps, (at) => stepRow(scene, at), 12),
-    );
   return [
     heading(scene, given ? 'Input' : 'Step', title),
     !given && stepDetails(scene, step),
-    neighbours('Reads', inputs),
-    neighbours('Read by', readers),
+    rowsOf('Reads', inputs, (at) => stepRow(scene, at), 12),
+    rowsOf('Read by', readers, (at) => stepRow(scene, at), 12),
     graph ? !given && note('No single class of the e-graph stands for this step.') : howToInspect(),
   ];
 }
@@ -77,6 +71,8 @@ function overview(scene: Scene): Child {
   const { contents, graph, stage, heaviest, total } = scene;
   const paid = heaviest.filter((step) => stage.steps[step].cost > 0);
   const title = `${counted(heaviest.length, 'step')}, costing ${scene.cost(total)}`;
+  const row = (step: number): Child => stepRow(scene, step);
+  const notes = graph?.notes.map((text) => note(text)) ?? [];
   return [
     heaviest.length === 0 &&
       graph &&
@@ -91,17 +87,10 @@ function overview(scene: Scene): Child {
       graph && note('Select a step to see what else could take its place.'),
     ],
     scene.number === 0 && contents.facts.length > 0 && facts('pairs', contents.facts),
-    paid.length > 0 &&
-      section(
-        scene.alike ? 'Steps, from the result back' : 'Heaviest steps',
-        list('rows', scene.alike ? paid.reverse() : paid, (step) => stepRow(scene, step), 8),
-      ),
-    graph &&
-      graph.notes.length > 0 &&
-      section(
-        'Notes',
-        graph.notes.map((text) => note(text)),
-      ),
+    scene.alike
+      ? rowsOf('Steps, from the result back', paid.reverse(), row, 8)
+      : rowsOf('Heaviest steps', paid, row, 8),
+    notes.length > 0 && section('Notes', notes),
   ];
 }
 

@@ -3,7 +3,7 @@
 import type { InspectedGraph } from '../../src/inspect/inspection.js';
 import type { Contents, Stage } from '../html/contents.js';
 import { amount, costAlike } from '../html/figures.js';
-import { button, type Child } from './dom.js';
+import { button } from './dom.js';
 import type { Place, Trail } from './place.js';
 
 export interface View {
@@ -55,8 +55,7 @@ export class Scene {
     this.trail.select({ step, class: id, node });
   }
 
-  stepLink(step: number, ...label: Child[]): HTMLElement {
-    const { title } = this.stage.steps[step];
-    return button('link', () => this.openStep(step), label.length > 0 ? label : title);
+  stepLink(step: number): HTMLElement {
+    return button('link', () => this.openStep(step), this.stage.steps[step].title);
   }
 }

@@ -32,11 +32,13 @@ export function markRow(element: Element, key: number | undefined): void {
   element.querySelector(`tr[data-key="${key}"]`)?.classList.add('selected');
 }
 
+/** A column that is false is left out. */
 export function table<Row>(
   rows: readonly Row[],
-  columns: readonly Column<Row>[],
+  offered: readonly (Column<Row> | false)[],
   { sortedBy, onRow, keyOf }: TableOptions<Row> = {},
 ): HTMLElement {
+  const columns = offered.filter((column) => column !== false);
   const body = html('tbody', '');
   let more: HTMLElement = html('span', '');
   const render = (row: Row): HTMLElement => {

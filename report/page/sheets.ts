@@ -1,5 +1,6 @@
-// The tabs of plots and figures: the search, its rules, the Pareto front and a task graph.
+// The tabs with no side panel: a proof, the search, its rules, the Pareto front and a task graph.
 
+import type { Proof } from '../../src/explain/proof.js';
 import type { Search } from '../html/contents.js';
 import { amount, counted, duration, percent, whole } from '../html/figures.js';
 import { button, facts, html, list, meter, note, section, type Child } from './dom.js';
@@ -8,7 +9,7 @@ import { figure, table, type Column } from './table.js';
 
 type RuleWork = Search['iterations'][number]['rules'][number];
 
-const sheet = (...children: Child[]): View => ({ element: html('div', 'sheet', children) });
+export const sheet = (...children: Child[]): View => ({ element: html('div', 'sheet', children) });
 
 /** They were drawn when the page was made. */
 function plots(name: string): HTMLElement {
@@ -34,6 +35,16 @@ const workOf = <Row extends RuleWork>(rules: readonly Row[]): Column<Row>[] => [
   timeOf(rules),
 ];
 
+export function proofView({ from, steps }: Proof): View {
+  const cards = steps.map(({ rule, direction, term }) => [
+    direction === 'forward' ? rule : `${rule}, backward`,
+    `= ${term}`,
+  ]);
+  const card = ([title, term]: string[]): HTMLElement =>
+    html('div', 'card', html('h4', '', title), html('code', 'term', term));
+  return sheet(section('Proof', list('cards', [['Start', from], ...cards], card, 100)));
+}
+
 export function searchView(scene: Scene, { iterations }: Search): View {
   const rows = iterations.map((iteration, at) => ({ ...iteration, number: at + 1 }));
   type Row = (typeof rows)[number];
@@ -49,16 +60,14 @@ export function searchView(scene: Scene, { iterations }: Search): View {
   };
   const byRule = rows.some(({ rules }) => rules.length > 0);
   if (byRule) open(rows.reduce((a, b) => (b.seconds > a.seconds ? b : a)));
-  const columns: Column<Row>[] = [
+  const columns: (Column<Row> | false)[] = [
     {
       name: 'Iteration',
       value: ({ number }) => number,
       show: (row) =>
         byRule ? button('link', () => open(row), String(row.number)) : String(row.number),
     },
-    ...(rows.some(({ phase }) => phase)
-      ? [{ name: 'Phase', value: ({ phase }: Row) => phase ?? '' }]
-      : []),
+    rows.some(({ phase }) => phase) && { name: 'Phase', value: ({ phase }) => phase ?? '' },
     figure('Classes', ({ classes }) => classes),
     figure('Nodes', ({ nodes }) => nodes),
     timeOf(rows),
@@ -126,18 +135,12 @@ export function rulesView({ graph }: Scene, { rules, prunedRules, partitions }: 
 
 export function paretoView({ contents: { pareto, stages } }: Scene): View {
   const least = pareto.reduce((cheapest, { cost }) => Math.min(cheapest, cost), Infinity);
+  const inUnit = (cost: number): string => amount(cost, stages[0].unit);
+  const aboveLeast = (cost: number): string => percent(cost - least, least);
   const plans = table(pareto, [
     figure('Peak elements', ({ peakMemory }) => peakMemory),
-    figure(
-      'Cost',
-      ({ cost }) => cost,
-      (cost) => amount(cost, stages[0].unit),
-    ),
-    figure(
-      'Above the cheapest',
-      ({ cost }) => cost - least,
-      (more) => percent(more, least),
-    ),
+    figure('Cost', ({ cost }) => cost, inUnit),
+    figure('Above the cheapest', ({ cost }) => cost, aboveLeast),
   ]);
   return sheet(html('div', 'columns', plots('pareto'), plans));
 }
