@@ -1,21 +1,8 @@
 // A plan's source code: as a file with our headers beside it, or as one text that stands alone.
-import { basename, dirname, join, parse } from 'node:path';
-import type { DistributedTarget, SourceFile } from '../driver/emit.js';
+import { basename, dirname, join } from 'node:path';
+import type { SourceFile } from '../driver/emit.js';
 import { InputError } from '../src/errors.js';
 import { isStream, type OutputFile } from './files.js';
-import type { Found } from './jobs/job.js';
-
-/** The code takes its name from the specification, so it is the same wherever it is written. */
-export async function emitCode(
-  plan: Found,
-  target: DistributedTarget,
-  specificationPath: string,
-): Promise<readonly SourceFile[]> {
-  return plan.emit(
-    target,
-    specificationPath === '-' ? {} : { name: parse(specificationPath).name },
-  );
-}
 
 export async function placeCode(code: readonly SourceFile[], path: string): Promise<OutputFile[]> {
   if (await isStream(path)) return [{ path, content: standAlone(code) }];

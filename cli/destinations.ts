@@ -2,17 +2,17 @@
 import { fstatSync, statSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
-import { InvalidArgumentError } from 'commander';
 import { InputError } from '../src/errors.js';
 import { checkWritable, isStream } from './files.js';
+import { refuse } from './options.js';
 import { divertResults } from './terminal.js';
 
 /** An option that lacks its value would take the next option for a file's name. */
 export function outputPath(value: string): string {
-  if (value === '') throw new InvalidArgumentError('Give a file name.');
-  if (value === '-') throw new InvalidArgumentError('Give a file name, or /dev/stdout.');
-  if (!value.startsWith('-')) return value;
-  throw new InvalidArgumentError(`Give a file name. If that is one, write ./${value}.`);
+  if (value === '') refuse('Give a file name.');
+  if (value === '-') refuse('Give a file name, or /dev/stdout.');
+  if (value.startsWith('-')) refuse(`Give a file name. If that is one, write ./${value}.`);
+  return value;
 }
 
 /**

@@ -98,8 +98,8 @@ export async function checkWritable(path: string, sources: readonly string[]): P
   }
 }
 
-/** Writes every file under a temporary name, and only then moves them all into place. */
-export async function writeAtomically(files: readonly OutputFile[]): Promise<void> {
+/** Writes every file under a temporary name, and only then moves them all into place. Gives their paths. */
+export async function writeAtomically(files: readonly OutputFile[]): Promise<string[]> {
   await interruptibly(async (signal) => {
     const staged: { path: string; temporary: string; target: string }[] = [];
     try {
@@ -121,6 +121,7 @@ export async function writeAtomically(files: readonly OutputFile[]): Promise<voi
       await Promise.allSettled(staged.map(({ temporary }) => fs.rm(temporary, { force: true })));
     }
   });
+  return files.map(({ path }) => path);
 }
 
 async function writing(path: string, operation: Promise<void>): Promise<void> {

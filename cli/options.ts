@@ -1,16 +1,8 @@
 // Readers of option values, and the options that every searching command shares.
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { EXTRACTOR_NAMES, type ExtractorName } from '../src/extract/extractor.js';
+import { EXTRACTOR_NAMES } from '../src/extract/extractor.js';
 import { cleanText } from '../src/text.js';
-
-export interface SearchOptions {
-  readonly extractor?: ExtractorName;
-  readonly gap?: number;
-  readonly timeLimit?: number;
-  readonly nodeLimit?: number;
-  readonly iterationLimit?: number;
-  readonly searchMemory?: number;
-}
+import { decimalIf, readCount, readGrid, readPositive, readRanges, sidesOf } from './values.js';
 
 /** The time limit has no default here, since the library's depends on the extractor. */
 export function addExtractionOptions(command: Command, defaultSeconds: number): Command {
@@ -34,57 +26,35 @@ export function collect(value: string, earlier: readonly string[] = []): string[
   return [...earlier, value];
 }
 
-export function parseGrid(value: string): number[] {
-  const sides = cleanText(value).split(/[x*]/i).map(decimal);
-  if (sides.includes(0)) {
-    throw new InvalidArgumentError('A side of the grid is zero, but each must be at least 1.');
-  }
-  if (sides.every(isCount)) return sides;
-  throw new InvalidArgumentError('A grid is whole numbers joined by x, such as 4 or 2x3.');
+export function refuse(advice: string): never {
+  throw new InvalidArgumentError(advice);
 }
 
-export function parseRanges(
-  value: string,
-  earlier: Readonly<Record<string, number>> = {},
-): Record<string, number> {
-  const settings = cleanText(value)
-    .split(',')
-    .map((setting): [string, number] => {
-      const match = /^([^=]+)=(.*)$/.exec(setting);
-      if (match && isCount(decimal(match[2]))) return [match[1].trim(), decimal(match[2])];
-      throw new InvalidArgumentError(
-        'Give each range a whole number of at least 1, as in virtual=80,occupied=8.',
-      );
-    });
-  return Object.fromEntries([...Object.entries(earlier), ...settings]);
+export function parseGrid(value: string): number[] {
+  if (
+    sidesOf(value)
+      .map(decimalIf((side) => side === 0))
+      .includes(0)
+  )
+    refuse('A side of the grid is zero, but each must be at least 1.');
+  return readGrid(value) ?? refuse('A grid is whole numbers joined by x, such as 4 or 2x3.');
+}
+
+export function parseRanges(value: string, earlier?: object): Record<string, number> {
+  const advice = 'Give each range a whole number of at least 1, as in virtual=80,occupied=8.';
+  return { ...earlier, ...(readRanges(cleanText(value).split(',')) ?? refuse(advice)) };
 }
 
 export function countOrAll(value: string): number {
   if (value === 'all') return Infinity;
-  if (isCount(decimal(value))) return decimal(value);
-  throw new InvalidArgumentError('It must be a whole number of at least 1, or "all".');
+  return readCount(value) ?? refuse('It must be a whole number of at least 1, or "all".');
 }
 
-export function count(value: string): number {
-  if (isCount(decimal(value))) return decimal(value);
-  throw new InvalidArgumentError('It must be a whole number of at least 1.');
-}
+export const count = (value: string): number =>
+  readCount(value) ?? refuse('It must be a whole number of at least 1.');
 
-export function positive(value: string): number {
-  if (decimal(value) > 0) return decimal(value);
-  throw new InvalidArgumentError('It must be a number above 0, with no unit.');
-}
+export const positive = (value: string): number =>
+  readPositive(value) ?? refuse('It must be a number above 0, with no unit.');
 
-function share(value: string): number {
-  if (decimal(value) <= 1) return decimal(value);
-  throw new InvalidArgumentError('It must be a number from 0 to 1, such as 0.05.');
-}
-
-function isCount(value: number): boolean {
-  return Number.isSafeInteger(value) && value >= 1;
-}
-
-/** Stricter than `Number`, which reads "" as 0 and "0x2" as 2. */
-function decimal(text: string): number {
-  return /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim()) ? Number(text) : NaN;
-}
+const share = (value: string): number =>
+  decimalIf((it) => it <= 1)(value) ?? refuse('It must be a number from 0 to 1, such as 0.05.');

@@ -1,8 +1,9 @@
 // The file of `--out`, whose name chooses its format.
 import { extname } from 'node:path';
-import { type KernelArray, type Picture, writeNpy, writeNpz, writePng } from '../driver/emit.js';
+import { type KernelArray, writeNpy, writeNpz, writePng } from '../driver/emit.js';
 import { InputError } from '../src/errors.js';
-import type { Job } from './jobs/job.js';
+import type { Inputs } from './inputs.js';
+import type { Job, Results } from './jobs/job.js';
 
 const OTHER_FORMATS =
   /^\.(jpe?g|gif|bmp|tiff?|webp|heic|avif|p[bgp]m|txt|[ct]sv|json|html?|mat|mtx|h5|hdf5)$/;
@@ -29,13 +30,10 @@ export function checkFormat(path: string, outputs: Job['outputs']): void {
 }
 
 /** A picture is as deep as the deepest that was read, unless it is `u8`, and looks like the first of its kind. */
-export function encode(
-  path: string,
-  results: Readonly<Record<string, KernelArray>>,
-  pictures: readonly Picture[],
-): Uint8Array {
+export function encode(path: string, results: Results, inputs: Inputs): Uint8Array {
   const [first] = Object.values(results);
   if (suffixOf(path) === '.png') {
+    const pictures = [...inputs.pictures.values()];
     const isGrey = ({ shape }: KernelArray): boolean => (shape[2] ?? 1) < 3;
     const isDeep = first.data.BYTES_PER_ELEMENT > 1 && pictures.some(({ depth }) => depth === 16);
     const appearance = pictures.find((picture) => isGrey(picture) === isGrey(first))?.appearance;

@@ -1,15 +1,18 @@
-// What `optimize` and `run` share: their options, and the way from a file to its domain.
-import { type Command, InvalidArgumentError, Option } from 'commander';
+// What `optimize` and `run` share: their options, and the way from a file to a plan and its code.
+import { parse } from 'node:path';
+import { type Command, Option } from 'commander';
 import { COST_MODELS, type TensorOptions } from '../domains/tensor/options.js';
-import { type DriverOptions, MOST_TUNED } from '../driver/options.js';
+import type { SourceFile } from '../driver/emit.js';
+import { MOST_TUNED } from '../driver/options.js';
 import { readProfile } from '../emit/profile/file.js';
-import { type DistributedTarget, TARGETS } from '../emit/targets/index.js';
-import type { ExtractionOptions, Limits } from '../src/options.js';
+import { TARGETS } from '../emit/targets/index.js';
 import { cleanText } from '../src/text.js';
-import { outputPath } from './destinations.js';
+import { placeCode } from './code.js';
+import { checkDestinations, outputPath } from './destinations.js';
 import { interruptibly } from './exit.js';
-import { readText } from './files.js';
-import type { Job } from './jobs/job.js';
+import { type OutputFile, readText } from './files.js';
+import { type Inputs, readInputs } from './inputs.js';
+import type { Found, Job } from './jobs/job.js';
 import {
   addSearchOptions,
   collect,
@@ -17,32 +20,29 @@ import {
   countOrAll,
   parseGrid,
   parseRanges,
-  type SearchOptions,
+  refuse,
 } from './options.js';
 import { describeProgress, withProgress } from './progress.js';
-import { reportOption } from './report.js';
+import { reportFiles, reportOption } from './report.js';
 
-export interface PlanOptions extends SearchOptions {
-  readonly target?: DistributedTarget;
-  readonly output?: string;
-  readonly report?: string;
-  readonly inputs?: readonly string[];
-  readonly json?: boolean;
-  readonly grid?: number[];
-  readonly range?: Record<string, number>;
-  readonly processes?: number;
-  readonly cost?: TensorOptions['cost'];
+/** Most options have the names that the library gives them, and are handed on as they are. */
+export interface PlanOptions extends Omit<TensorOptions, 'profile'> {
   readonly profile?: string;
-  readonly memoryLimit?: number;
-  readonly calls?: number;
-  readonly algebra: boolean;
-  readonly expand?: boolean;
+  readonly range?: Record<string, number>;
+  readonly inputs?: readonly string[];
   readonly grey?: boolean;
-  readonly candidates?: number;
   readonly pareto?: boolean;
-  readonly tune?: number;
-  /** When the specification had arrived. The time limit counts from then. */
-  readonly since?: number;
+  readonly output?: string;
+  readonly out?: string;
+  readonly report?: string;
+  readonly json?: boolean;
+}
+
+interface Problem {
+  readonly job: Job;
+  readonly inputs: Inputs;
+  /** @param calls How many calls share a tensor plan's work on constants. */
+  search(calls?: number): Promise<Found>;
 }
 
 const TARGET_NAMES = TARGETS.filter((it) => it.loops ?? it.distributed).map(({ name }) => name);
@@ -84,47 +84,44 @@ export function addPlanOptions(command: Command, targetHelp: string): Command {
     .option('--json', 'print the result as one JSON object');
 }
 
-/** @param usualCalls How many calls share a tensor plan's work on constants, unless `--calls` says. */
-export async function openJob(
-  path: string,
-  options: PlanOptions,
-  usualCalls?: number,
-): Promise<Job> {
+export async function readProblem(path: string, options: PlanOptions): Promise<Problem> {
   const { text, file } = await readText(path);
-  const timed = { ...options, since: performance.now() / 1000 };
-  return hasImages(path, text)
-    ? (await import('./jobs/image.js')).openJob(text, file, timed)
-    : (await import('./jobs/tensor.js')).openJob(text, file, timed, usualCalls);
+  // The time limit counts from when the specification has arrived.
+  const since = performance.now() / 1000;
+  const domain = hasImages(path, text) ? import('./jobs/image.js') : import('./jobs/tensor.js');
+  const job = (await domain).openJob(text, file, options);
+  const inputs = await readInputs(options.inputs ?? [], job.inputs, options.grey);
+
+  async function search(calls = options.calls): Promise<Found> {
+    const { out, output, report, profile: profilePath, range: ranges } = options;
+    const sources = [path, profilePath ?? [], inputs.paths].flat();
+    await checkDestinations({ '--out': out, '-o': output, '--report': report }, sources);
+    const source = profilePath === undefined ? undefined : await readText(profilePath);
+    const profile = source && readProfile(source.text, { file: source.file });
+    const given = { ...options, calls, since, profile, ranges, inspect: report !== undefined };
+    return withProgress('searching', (show) => {
+      const run = (signal?: AbortSignal): Promise<Found> =>
+        job.search(inputs, { ...given, signal, onProgress: (at) => show(describeProgress(at)) });
+      // A tuner has compilers to end.
+      return options.tune === undefined ? run() : interruptibly(run);
+    });
+  }
+  return { job, inputs, search };
 }
 
-/** The files that a command reads, and so must not write. */
-export const sourcesOf = (path: string, { profile }: PlanOptions): string[] =>
-  profile === undefined ? [path] : [path, profile];
+/** The code takes its name from the specification, so it is the same wherever it is written. */
+export const emitCode = ({ plan }: Found, target: string, path: string): Promise<SourceFile[]> =>
+  plan.emit(target, path === '-' ? {} : { name: parse(path).name });
 
-/** Runs a search with the options that mean the same in every domain, and shows its progress. */
-export async function searching<Plan>(
-  options: PlanOptions,
-  search: (shared: Limits & ExtractionOptions & DriverOptions<never>) => Promise<Plan>,
-): Promise<Plan> {
-  const { extractor, gap, timeLimit, nodeLimit, iterationLimit, searchMemory, since, tune } =
-    options;
-  const source = options.profile === undefined ? undefined : await readText(options.profile);
-  const profile = source && readProfile(source.text, { file: source.file });
-  const limits = { timeLimit, nodeLimit, iterationLimit, searchMemory, since };
-  const shared = {
-    ...limits,
-    extractor,
-    gap,
-    tune,
-    profile,
-    inspect: options.report !== undefined,
-  };
-  return withProgress('searching', (show) => {
-    const run = (signal?: AbortSignal): Promise<Plan> =>
-      search({ ...shared, signal, onProgress: (at) => show(describeProgress(at)) });
-    // A tuner has compilers to end.
-    return tune === undefined ? run() : interruptibly(run);
-  });
+/** Those of `-o` and `--report`. */
+export async function filesOf(
+  { plan, front }: Found,
+  code: readonly SourceFile[] | undefined,
+  path: string,
+  { output, report }: PlanOptions,
+): Promise<OutputFile[]> {
+  const sources = code && output !== undefined ? await placeCode(code, output) : [];
+  return [...sources, ...(await reportFiles(report, path, () => plan, { code, pareto: front }))];
 }
 
 /** By the file's suffix, or else by an `input` line, which every `.image` has and no `.tensor`. */
@@ -135,12 +132,10 @@ function hasImages(path: string, text: string): boolean {
 
 function codePath(value: string): string {
   if (!/\.(npz|npy|png|html?)$/i.test(value)) return outputPath(value);
-  throw new InvalidArgumentError(
+  refuse(
     'It names the file for the code. Arrays and pictures go to --out of run, and a page to --report.',
   );
 }
 
-function tuned(value: string): number {
-  if (count(value) <= MOST_TUNED) return count(value);
-  throw new InvalidArgumentError(`It must be at most ${MOST_TUNED}.`);
-}
+const tuned = (value: string): number =>
+  count(value) <= MOST_TUNED ? count(value) : refuse(`It must be at most ${MOST_TUNED}.`);

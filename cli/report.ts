@@ -5,10 +5,6 @@ import type { HtmlReportOptions, ReportSubject } from '../report/index.js';
 import { outputPath } from './destinations.js';
 import type { OutputFile } from './files.js';
 
-export interface Shown extends Pick<HtmlReportOptions, 'code' | 'pareto'> {
-  readonly subject: ReportSubject;
-}
-
 export const reportOption = (): Option =>
   new Option(
     '--report <file.html>',
@@ -19,11 +15,11 @@ export const reportOption = (): Option =>
 export async function reportFiles(
   path: string | undefined,
   source: string,
-  show: () => Shown,
+  subject: () => ReportSubject,
+  options?: HtmlReportOptions,
 ): Promise<OutputFile[]> {
   if (path === undefined) return [];
   const { htmlReport } = await import('../report/index.js');
-  const { subject, ...options } = show();
   const title = source === '-' ? undefined : basename(source);
-  return [{ path, content: await htmlReport(subject, { ...options, title }) }];
+  return [{ path, content: await htmlReport(subject(), { ...options, title }) }];
 }

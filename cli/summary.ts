@@ -2,9 +2,10 @@
 import type { ImagePlan } from '../domains/image/index.js';
 import type { Pipeline } from '../domains/image/pipeline.js';
 import type { TensorOptions, TensorPlan } from '../domains/tensor/index.js';
+import { counted, whole } from '../report/html/figures.js';
 import { table } from '../src/columns.js';
 
-type Plan = TensorPlan | ImagePlan;
+export type Plan = TensorPlan | ImagePlan;
 type Step = TensorPlan['steps'][number];
 type Model = TensorOptions['cost'];
 type Format = (cost: number) => string;
@@ -13,7 +14,7 @@ type Format = (cost: number) => string;
 const MOST_STEPS_SHOWN = 40;
 const COSTLIEST_SHOWN = 10;
 
-export function planAsJson(plan: Plan): Record<string, unknown> {
+export function planAsJson(plan: Plan, fields: object): Record<string, unknown> {
   return {
     cost: plan.cost,
     lowerBound: plan.lowerBound,
@@ -26,10 +27,12 @@ export function planAsJson(plan: Plan): Record<string, unknown> {
     peakMemory: plan.peakMemory,
     seconds: plan.seconds,
     steps: plan.steps,
+    ...fields,
+    tuned: plan.tuned,
   };
 }
 
-export function describePlan(plan: TensorPlan, model: Model): string {
+export function describeTensorPlan(plan: TensorPlan, model: Model): string {
   const format = formatOf(model);
   const processes = plan.grid.reduce((count, side) => count * side, 1);
   const facts = [
@@ -39,11 +42,7 @@ export function describePlan(plan: TensorPlan, model: Model): string {
   return `${describeSteps(plan, format)}\n${table(facts, [])}`;
 }
 
-export function describeImagePlan(
-  plan: ImagePlan,
-  { shape, precision }: Pipeline,
-  tuned?: { candidates: number; winner: number },
-): string {
+export function describeImagePlan(plan: ImagePlan, { shape, precision }: Pipeline): string {
   const format = formatOf('machine');
   const names = (operands: readonly { name: string }[]): string =>
     operands.map(({ name }) => name).join(', ') || 'nothing';
@@ -57,33 +56,34 @@ export function describeImagePlan(
   const facts = [
     ['Images', `${shape.join('x')}, computed in ${precision}`],
     ...describeSearch(plan, format, 'elements'),
-    ...(tuned
-      ? [['Tuned', `number ${tuned.winner + 1} of the ${tuned.candidates} cheapest ran fastest`]]
-      : []),
   ];
   const heading = ['Pass', 'Cost', 'Tile', 'Rows at once', 'Computes'];
   return `${table([heading, ...passes], [0, 1, 3])}\n${table(facts, [])}`;
 }
 
 function describeSearch(plan: Plan, format: Format, unitOfMemory: string): string[][] {
-  const ending = plan.stopReason === 'saturated' ? 'saturated' : `stopped by --${plan.stopReason}`;
+  const { stopReason, tuned } = plan;
+  const ending = stopReason === 'saturated' ? 'saturated' : `stopped by --${stopReason}`;
+  const race =
+    tuned && `number ${tuned.winner + 1} of the ${tuned.candidates} cheapest ran fastest`;
   return [
     ['Cost', `${format(plan.cost)} (${describeProof(plan, format)})`],
-    ['Peak memory', `${rounded(plan.peakMemory)} ${unitOfMemory}`],
+    ['Peak memory', `${whole(plan.peakMemory)} ${unitOfMemory}`],
     ['Implementations', describeCount(plan.implementations)],
     ['Search', `${plan.seconds.toFixed(2)} s, ${ending}`],
     ...plan.leftOut.map((what, at) => [at === 0 ? 'Left out' : '', what]),
+    ...(race ? [['Tuned', race]] : []),
   ];
 }
 
 export function describeFront(front: readonly TensorPlan[], model: Model): string {
-  const rows = front.map(({ cost, peakMemory }) => [formatOf(model)(cost), rounded(peakMemory)]);
+  const rows = front.map(({ cost, peakMemory }) => [formatOf(model)(cost), whole(peakMemory)]);
   const heading = 'The plans found that no other beats in both (give a peak as --memory-limit):';
   return `\n${heading}\n${table([['Cost', 'Peak memory'], ...rows], [0, 1])}`;
 }
 
 function formatOf(model: Model): Format {
-  if (model !== 'machine') return rounded;
+  if (model !== 'machine') return whole;
   return (seconds) => {
     const [unit, size] = seconds >= 1 ? ['s', 1] : seconds >= 1e-3 ? ['ms', 1e-3] : ['µs', 1e-6];
     return `${(seconds / size).toFixed(2)} ${unit}`;
@@ -92,20 +92,13 @@ function formatOf(model: Model): Format {
 
 function describeSteps({ steps, cost }: TensorPlan, format: Format): string {
   const share = (part: number): string => `${(cost > 0 ? (100 * part) / cost : 0).toFixed(1)}%`;
+  const rowOf = (step: Step): string[] => {
+    const { op, cost, once, loop, equation } = step;
+    const when = `${once ? 'once: ' : ''}${loop ? `${loop.passes} times: ` : ''}`;
+    return [String(steps.indexOf(step) + 1), format(cost), share(cost), op, when + equation];
+  };
   const listing = (shown: readonly Step[]): string =>
-    table(
-      [
-        ['Step', 'Cost', 'Share', 'Operation', 'Equation'],
-        ...shown.map((step) => [
-          String(steps.indexOf(step) + 1),
-          format(step.cost),
-          share(step.cost),
-          step.op,
-          `${step.once ? 'once: ' : ''}${step.loop ? `${step.loop.passes} times: ` : ''}${step.equation}`,
-        ]),
-      ],
-      [0, 1, 2],
-    );
+    table([['Step', 'Cost', 'Share', 'Operation', 'Equation'], ...shown.map(rowOf)], [0, 1, 2]);
   if (steps.length <= MOST_STEPS_SHOWN) return listing(steps);
 
   const costliest = steps.toSorted((one, other) => other.cost - one.cost).slice(0, COSTLIEST_SHOWN);
@@ -133,12 +126,4 @@ function describeCount(count: bigint): string {
   const digits = count.toString();
   if (digits.length <= 15) return count.toLocaleString('en-US');
   return `about ${digits[0]}.${digits[1]}e${digits.length - 1}`;
-}
-
-function rounded(value: number): string {
-  return Math.round(value).toLocaleString('en-US');
-}
-
-function counted(count: number, singular: string, plural: string): string {
-  return `${rounded(count)} ${count === 1 ? singular : plural}`;
 }

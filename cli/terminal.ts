@@ -32,3 +32,6 @@ export function tell(text: string): void {
 
 export const describeWritten = (paths: readonly string[]): string =>
   paths.length > 0 ? `Wrote ${oneLine(paths.join(', '))}\n` : '';
+
+/** Without the rounding errors of a sum. */
+export const figure = (cost: number): number => Number(cost.toPrecision(12));

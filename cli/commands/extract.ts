@@ -1,22 +1,14 @@
 import type { Command } from 'commander';
-import {
-  extractCheapest,
-  type ExtractorName,
-  formatTerm,
-  nameExtraction,
-  readEGraph,
-} from '../../src/index.js';
+import { extractCheapest, formatTerm, nameExtraction, readEGraph } from '../../src/index.js';
+import type { ExtractionOptions } from '../../src/options.js';
 import { checkDestinations } from '../destinations.js';
 import { readText, writeAtomically } from '../files.js';
 import { addExtractionOptions, collect, count } from '../options.js';
 import { withProgress } from '../progress.js';
 import { reportFiles, reportOption } from '../report.js';
-import { describeWritten, oneLine, print, printJson, tell } from '../terminal.js';
+import { describeWritten, figure, oneLine, print, printJson, tell } from '../terminal.js';
 
-interface Options {
-  readonly extractor: ExtractorName;
-  readonly timeLimit?: number;
-  readonly gap?: number;
+interface Options extends ExtractionOptions {
   readonly root?: string[];
   readonly count?: number;
   readonly report?: string;
@@ -53,30 +45,20 @@ async function extract(path: string, options: Options): Promise<void> {
     extractCheapest(graph, options.count ?? 1, { ...options, inspect: report !== undefined }),
   );
   const seconds = (performance.now() - start) / 1000;
-  const results = extractions.map((extraction) => ({
-    ...extraction,
-    ...nameExtraction(graph, extraction),
-  }));
-  const pages = await reportFiles(report, path, () => ({
-    subject: { ...extractions[0], seconds },
-  }));
-  await writeAtomically(pages);
-  const files = pages.map((page) => page.path);
+  const pages = await reportFiles(report, path, () => ({ ...extractions[0], seconds }));
+  const files = await writeAtomically(pages);
 
   if (options.json) {
-    const [best, ...alternatives] = results.map(
-      ({ cost, treeCost, lowerBound, optimal, choices }) => ({
-        cost,
-        treeCost,
-        lowerBound,
-        optimal,
-        choices,
-      }),
-    );
+    const [best, ...alternatives] = extractions.map((extraction) => {
+      const { cost, lowerBound, optimal } = extraction;
+      const { treeCost, choices } = nameExtraction(graph, extraction);
+      return { cost, treeCost, lowerBound, optimal, choices };
+    });
     return printJson({ ...best, seconds, ...(options.count && { alternatives }), files });
   }
-  const figure = (value: number): number => Number(value.toPrecision(12));
-  for (const { cost, treeCost, lowerBound, optimal, terms } of results) {
+  for (const extraction of extractions) {
+    const { cost, lowerBound, optimal } = extraction;
+    const { treeCost, terms } = nameExtraction(graph, extraction);
     const proof = optimal ? 'proven cheapest' : `lower bound ${figure(lowerBound)}`;
     await print(`# cost ${figure(cost)} (${proof}), as a tree ${figure(treeCost)}\n`);
     for (const root of new Set(terms)) await print(`${oneLine(formatTerm(root))}\n`);

@@ -1,12 +1,10 @@
 import type { Command } from 'commander';
 import { InputError } from '../../src/errors.js';
-import { emitCode, placeCode, standAlone } from '../code.js';
-import { checkDestinations } from '../destinations.js';
+import { standAlone } from '../code.js';
 import { writeAtomically } from '../files.js';
-import { readInputs } from '../inputs.js';
 import { count } from '../options.js';
-import { addPlanOptions, openJob, type PlanOptions, sourcesOf } from '../planning.js';
-import { reportFiles } from '../report.js';
+import { addPlanOptions, emitCode, filesOf, type PlanOptions, readProblem } from '../planning.js';
+import { planAsJson } from '../summary.js';
 import { describeWritten, print, printJson, tell } from '../terminal.js';
 
 const EXAMPLES = String.raw`
@@ -30,30 +28,18 @@ export function define(command: Command): void {
 }
 
 async function optimize(path: string, options: PlanOptions): Promise<void> {
-  const { target, output, report, json } = options;
+  const { target, output, json } = options;
   if (output !== undefined && !target) {
     throw new InputError('-o names the file for the code. Add --target, such as js or openmp.');
   }
-  const job = await openJob(path, options);
-  const inputs = await readInputs(options.inputs ?? [], job.inputs, options.grey);
-  await checkDestinations({ '-o': output, '--report': report }, [
-    ...sourcesOf(path, options),
-    ...inputs.paths,
-  ]);
-
-  const plan = await job.search(inputs);
-  const { summary, fields } = plan;
-  const sources = target && (await emitCode(plan, target, path));
-  const files = [
-    ...(sources && output !== undefined ? await placeCode(sources, output) : []),
-    ...(await reportFiles(report, path, () => ({ ...plan.shown, code: sources }))),
-  ];
-  await writeAtomically(files);
+  const found = await (await readProblem(path, options)).search();
+  const { plan, summary, fields } = found;
+  const sources = target && (await emitCode(found, target, path));
+  const files = await writeAtomically(await filesOf(found, sources, path, options));
 
   const code = sources && output === undefined ? standAlone(sources) : undefined;
-  const written = files.map((file) => file.path);
-  if (json) return printJson({ ...fields, files: written, code });
-  const account = written.length > 0 ? `${summary}\n${describeWritten(written)}` : summary;
+  if (json) return printJson({ ...planAsJson(plan, fields), files, code });
+  const account = files.length > 0 ? `${summary}\n${describeWritten(files)}` : summary;
   await print(code ?? account);
   if (code !== undefined) tell(account);
 }

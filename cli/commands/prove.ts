@@ -1,15 +1,10 @@
 import type { Command } from 'commander';
+import { counted } from '../../report/html/figures.js';
 import { describeProof } from '../../src/explain/proof.js';
-import { EGraph, type Saturation, type StopReason } from '../../src/index.js';
+import type { StopReason } from '../../src/index.js';
 import { NO_ANSWER } from '../exit.js';
-import {
-  addRewritingOptions,
-  readProblem,
-  type RewritingOptions,
-  TERM_HELP,
-} from '../rewriting/arguments.js';
-import { proofBetween } from '../rewriting/proof.js';
-import { type Conclusion, counted, runSearch, showingContradiction } from '../rewriting/search.js';
+import { addRewritingOptions, type RewritingOptions, TERM_HELP } from '../rewriting/arguments.js';
+import { ask, type Conclusion, proofBetween, type Reached } from '../rewriting/search.js';
 
 const EXAMPLES = String.raw`
 Examples:
@@ -27,44 +22,29 @@ export function define(command: Command): void {
   addRewritingOptions(command)
     .description('Show that the rules make two terms equal, one rewrite at a time.')
     .addHelpText('after', EXAMPLES)
-    .action((path: string, first: string, second: string, options: RewritingOptions) =>
-      showingContradiction(path, options, () => prove(path, first, second, options)),
-    );
+    .action(prove);
 }
 
-async function prove(
-  path: string,
-  first: string,
-  second: string,
-  options: RewritingOptions,
-): Promise<void> {
-  const { domain, terms } = await readProblem(path, [first, second], options);
-  const [from, to] = terms;
-  const egraph = await EGraph.create(domain, {
-    explain: true,
-    assume: options.assume,
-    inspect: options.report !== undefined,
-  });
-  const roots = terms.map((term) => egraph.add(term));
-  const until = (): boolean => egraph.areEqual(roots[0], roots[1]);
+function prove(path: string, from: string, to: string, options: RewritingOptions): Promise<void> {
+  const { timeLimit } = options;
+  return ask(path, { terms: [from, to], timeLimit, isProof: true, conclude }, options);
+}
 
-  async function conclude({ stopReason }: Saturation): Promise<Conclusion> {
-    if (stopReason !== 'goal') {
-      process.exitCode = NO_ANSWER;
-      const text = `Not proved: ${whyNot(stopReason)}.\n`;
-      return { fields: { proved: false, steps: [] }, text, assumptions: [] };
-    }
-    const proof = proofBetween(egraph, from, to);
-    return {
-      fields: { proved: true, steps: proof?.steps ?? null },
-      text: proof
-        ? `Proved in ${counted(proof.steps.length, 'step')}.\n${describeProof(proof)}`
-        : 'Proved.\n',
-      proof,
-      assumptions: egraph.assumptions(from, to),
-    };
+async function conclude({ egraph, terms: [from, to], saturation }: Reached): Promise<Conclusion> {
+  if (saturation.stopReason !== 'goal') {
+    process.exitCode = NO_ANSWER;
+    const text = `Not proved: ${whyNot(saturation.stopReason)}.\n`;
+    return { fields: { proved: false, steps: [] }, text, assumptions: [] };
   }
-  await runSearch({ path, egraph, roots, timeLimit: options.timeLimit, until, conclude }, options);
+  const proof = proofBetween(egraph, from, to);
+  return {
+    fields: { proved: true, steps: proof?.steps ?? null },
+    text: proof
+      ? `Proved in ${counted(proof.steps.length, 'step')}.\n${describeProof(proof)}`
+      : 'Proved.\n',
+    proof,
+    assumptions: egraph.assumptions(from, to),
+  };
 }
 
 function whyNot(stopReason: StopReason): string {

@@ -1,21 +1,15 @@
 import type { Command } from 'commander';
 import { targetNamed } from '../../emit/targets/index.js';
 import { table } from '../../src/columns.js';
-import { emitCode, placeCode } from '../code.js';
-import { checkDestinations, outputPath } from '../destinations.js';
+import { outputPath } from '../destinations.js';
 import { interruptibly, warn } from '../exit.js';
 import { writeAtomically } from '../files.js';
-import { readInputs, requireAll } from '../inputs.js';
-import type { Found, Outcome, Program } from '../jobs/job.js';
+import { requireAll } from '../inputs.js';
 import { checkFormat, encode } from '../outputs.js';
-import { addPlanOptions, openJob, type PlanOptions, sourcesOf } from '../planning.js';
+import { addPlanOptions, emitCode, filesOf, type PlanOptions, readProblem } from '../planning.js';
 import { withProgress } from '../progress.js';
-import { reportFiles } from '../report.js';
+import { planAsJson } from '../summary.js';
 import { describeWritten, print, printJson } from '../terminal.js';
-
-interface RunOptions extends PlanOptions {
-  readonly out?: string;
-}
 
 const EXAMPLES = String.raw`
 Examples:
@@ -39,29 +33,27 @@ export function define(command: Command): void {
     .action(run);
 }
 
-async function run(path: string, options: RunOptions): Promise<void> {
+async function run(path: string, options: PlanOptions): Promise<void> {
   const { out, output, report } = options;
-  const job = await openJob(path, options, 1);
+  const { job, inputs, search } = await readProblem(path, options);
   if (out !== undefined) checkFormat(out, job.outputs);
-  const inputs = await readInputs(options.inputs ?? [], job.inputs, options.grey);
   requireAll(inputs, job.inputs);
   job.check?.(inputs);
-  await checkDestinations({ '--out': out, '-o': output, '--report': report }, [
-    ...sourcesOf(path, options),
-    ...inputs.paths,
-  ]);
 
-  const plan = await job.search(inputs);
-  const { target, runtime, results, countedPeak } = await execute(plan);
-  const code = (output ?? report) === undefined ? [] : await emitCode(plan, target, path);
-  const files = [
-    ...(out === undefined
-      ? []
-      : [{ path: out, content: encode(out, results, [...inputs.pictures.values()]) }]),
-    ...(output === undefined ? [] : await placeCode(code, output)),
-    ...(await reportFiles(report, path, () => ({ ...plan.shown, code }))),
-  ];
-  await writeAtomically(files);
+  const found = await search(1);
+  const { plan, summary, fields } = found;
+  const program = await withProgress('compiling', () =>
+    interruptibly((signal) => plan.compile(options.target, { signal })),
+  );
+  const { target, runtime } = program;
+  const execute = found.run.bind(found, program);
+  // With no ranks to end, a signal is left to stop the process, even within a long product.
+  const { results, countedPeak } = await withProgress(`running on ${target}`, () =>
+    targetNamed(target).traits.ranks ? interruptibly(execute) : execute(),
+  );
+  const code = (output ?? report) === undefined ? [] : await emitCode(found, target, path);
+  const arrays = out === undefined ? [] : [{ path: out, content: encode(out, results, inputs) }];
+  const files = await writeAtomically([...arrays, ...(await filesOf(found, code, path, options))]);
 
   for (const [name, { data }] of Object.entries(results)) {
     if (data.every(Number.isFinite)) continue;
@@ -72,30 +64,17 @@ async function run(path: string, options: RunOptions): Promise<void> {
     shape,
     value: shape.length === 0 ? data[0] : undefined,
   }));
-  const written = files.map((file) => file.path);
-  if (options.json) {
-    const result = { ...plan.fields, target, runtime, countedPeak, outputs, files: written };
-    return printJson(result);
-  }
+  if (options.json)
+    return printJson({ ...planAsJson(plan, fields), target, runtime, countedPeak, outputs, files });
   const rows = outputs.map(({ name, shape, value }) => [
     name,
     value === undefined ? `shape (${shape.join(', ')})` : String(value),
   ]);
   await print(
-    `${plan.summary}\nOutputs from ${target}${runtime ? ` (${runtime})` : ''}:\n${table(rows, [])}`,
+    `${summary}\nOutputs from ${target}${runtime ? ` (${runtime})` : ''}:\n${table(rows, [])}`,
   );
-  if (written.length > 0) await print(`\n${describeWritten(written)}`);
+  if (files.length > 0) await print(`\n${describeWritten(files)}`);
   if (out === undefined && outputs.some(({ value }) => value === undefined)) {
     warn('the output arrays were not kept. Add --out FILE.npz.');
   }
-}
-
-function execute(plan: Found): Promise<Outcome & Pick<Program, 'target'>> {
-  return withProgress('compiling', async (show) => {
-    const { target, run } = await interruptibly((signal) => plan.compile(signal));
-    show(`running on ${target}`);
-    // With no ranks to end, a signal is left to stop the process, even within a long product.
-    const outcome = await (targetNamed(target).traits.ranks ? interruptibly(run) : run());
-    return { ...outcome, target };
-  });
 }

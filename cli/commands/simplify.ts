@@ -1,23 +1,18 @@
 import type { Command } from 'commander';
 import { describeProof } from '../../src/explain/proof.js';
 import { defaultSeconds } from '../../src/extract/extractor.js';
-import { EGraph, formatTerm, type Saturation } from '../../src/index.js';
+import { formatTerm } from '../../src/index.js';
 import { SATURATION_SHARE } from '../../src/options.js';
 import { claimOf } from '../../src/result/claim.js';
 import { withProgress } from '../progress.js';
 import {
   addRewritingOptions,
   DEFAULT_SECONDS,
-  readProblem,
   type RewritingOptions,
   TERM_HELP,
 } from '../rewriting/arguments.js';
-import { proofBetween } from '../rewriting/proof.js';
-import { type Conclusion, runSearch, showingContradiction } from '../rewriting/search.js';
-
-interface SimplifyOptions extends RewritingOptions {
-  readonly explain?: boolean;
-}
+import { ask, type Conclusion, proofBetween, type Reached } from '../rewriting/search.js';
+import { figure } from '../terminal.js';
 
 const EXAMPLES = String.raw`
 Examples:
@@ -35,52 +30,37 @@ export function define(command: Command): void {
     .option('--explain', 'show the rewrites from the term to the result')
     .description('Find the cheapest term that the rules make equal to a given one.')
     .addHelpText('after', EXAMPLES)
-    .action((path: string, argument: string, options: SimplifyOptions) =>
-      showingContradiction(path, options, () => simplify(path, argument, options)),
-    );
+    .action(simplify);
 }
 
-async function simplify(path: string, argument: string, options: SimplifyOptions): Promise<void> {
-  const { explain, assume, extractor, gap, timeLimit = DEFAULT_SECONDS } = options;
-  const { domain, terms } = await readProblem(path, [argument], options);
-  const deadline = performance.now() / 1000 + timeLimit;
-  const egraph = await EGraph.create(domain, {
-    explain,
-    assume,
-    inspect: options.report !== undefined,
-  });
-  const roots = [egraph.add(terms[0])];
+function simplify(path: string, term: string, options: RewritingOptions): Promise<void> {
+  const timeLimit = SATURATION_SHARE * (options.timeLimit ?? DEFAULT_SECONDS);
+  return ask(path, { terms: [term], timeLimit, conclude }, options);
+}
 
-  async function conclude(saturation: Saturation, signal?: AbortSignal): Promise<Conclusion> {
-    const left = Math.max(0, deadline - performance.now() / 1000);
-    const timeLimit = Math.min(left, options.timeLimit ?? defaultSeconds(extractor ?? 'ilp'));
-    const result = await withProgress('extracting', () =>
-      egraph.extract(terms, { extractor, gap, timeLimit, signal }),
-    );
-    const { implementation, cost, lowerBound, assumptions } = result;
-    const { optimal, leftOut } = claimOf(saturation, result.optimal);
-    const term = formatTerm(implementation);
-    const proof = explain ? proofBetween(egraph, terms[0], implementation) : undefined;
-    const steps = explain ? (proof?.steps ?? null) : undefined;
-    const standing = optimal
-      ? 'proven cheapest under the rules'
-      : `the cheapest found; nothing in the e-graph is below ${shortened(lowerBound)}\nleft out: ${leftOut.join('; ')}`;
-    return {
-      fields: { term, cost, lowerBound, optimal, leftOut, steps },
-      text: proof ? `${term}\n\n${describeProof(proof)}` : `${term}\n`,
-      remark: `cost ${shortened(cost)}, ${standing}`,
-      result: { ...result, optimal, leftOut },
-      proof,
-      assumptions,
-    };
-  }
-  await runSearch(
-    { path, egraph, roots, timeLimit: SATURATION_SHARE * timeLimit, conclude },
-    options,
+async function conclude(
+  { egraph, terms, saturation, seconds, signal }: Reached,
+  { explain, extractor = 'ilp', gap, timeLimit: given }: RewritingOptions,
+): Promise<Conclusion> {
+  const left = Math.max(0, (given ?? DEFAULT_SECONDS) - seconds);
+  const timeLimit = Math.min(left, given ?? defaultSeconds(extractor));
+  const result = await withProgress('extracting', () =>
+    egraph.extract(terms, { extractor, gap, timeLimit, signal }),
   );
-}
-
-/** Without the rounding errors of a sum. */
-function shortened(cost: number): number {
-  return Number(cost.toPrecision(12));
+  const { implementation, cost, lowerBound, assumptions } = result;
+  const { optimal, leftOut } = claimOf(saturation, result.optimal);
+  const term = formatTerm(implementation);
+  const proof = explain ? proofBetween(egraph, terms[0], implementation) : undefined;
+  const steps = explain ? (proof?.steps ?? null) : undefined;
+  const standing = optimal
+    ? 'proven cheapest under the rules'
+    : `the cheapest found; nothing in the e-graph is below ${figure(lowerBound)}\nleft out: ${leftOut.join('; ')}`;
+  return {
+    fields: { term, cost, lowerBound, optimal, leftOut, steps },
+    text: proof ? `${term}\n\n${describeProof(proof)}` : `${term}\n`,
+    remark: `cost ${figure(cost)}, ${standing}`,
+    result: { ...result, optimal, leftOut },
+    proof,
+    assumptions,
+  };
 }

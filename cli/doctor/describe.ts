@@ -2,6 +2,7 @@
 import type { TargetStatus } from '../../driver/emit.js';
 import type { Probe } from '../../driver/probe.js';
 import { INSTALL_OPENMP } from '../../emit/native/compiler.js';
+import { counted } from '../../report/html/figures.js';
 import type { Basics, Check } from './basics.js';
 
 const INDENT = ' '.repeat(4);
@@ -63,13 +64,10 @@ export function describeFindings(
   targets: readonly TargetStatus[],
 ): string {
   const size = `${((cache.bytes ?? 0) / 2 ** 20).toFixed(1)} MB`;
+  const cores = counted(node.cores, 'core');
   return [
     entry('Eggwright', version),
-    entry(
-      'Node',
-      `${node.version} on ${node.platform}, ${node.cores} core${node.cores === 1 ? '' : 's'}`,
-      causeOf(node),
-    ),
+    entry('Node', `${node.version} on ${node.platform}, ${cores}`, causeOf(node)),
     entry('core', core.works ? 'works' : 'does not work', causeOf(core)),
     entry('cache', `${cache.folder} (${cache.works ? size : 'not used'})`, causeOf(cache)),
     '\n',

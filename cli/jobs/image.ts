@@ -1,4 +1,5 @@
 // `optimize` and `run` on an `.image` file.
+import type { CompiledImage } from '../../domains/image/bind.js';
 import type { ImageInputs } from '../../domains/image/evaluate.js';
 import { optimizePipeline } from '../../domains/image/optimize.js';
 import type { Pipeline, PixelType } from '../../domains/image/pipeline.js';
@@ -8,15 +9,13 @@ import {
   parseImage,
 } from '../../domains/image/syntax/index.js';
 import type { DenseArray, LoopTarget } from '../../driver/emit.js';
-import { targetNamed, TARGETS } from '../../emit/targets/index.js';
+import { TARGETS } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import type { Inputs } from '../inputs.js';
-import { type PlanOptions, searching } from '../planning.js';
-import { describeImagePlan, planAsJson } from '../summary.js';
-import { Channels } from './channels.js';
-import type { Job, Outcome, Program } from './job.js';
-
-type Arrays = Readonly<Record<string, DenseArray>>;
+import type { PlanOptions } from '../planning.js';
+import { describeImagePlan } from '../summary.js';
+import { byChannel } from './channels.js';
+import type { Found, Job, Results } from './job.js';
 
 export function openJob(text: string, file: string, options: PlanOptions): Job {
   const specification = parseImage(text, { file });
@@ -27,35 +26,23 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
     inputs: [...images, ...specification.scalars],
     outputs: specification.outputs.map(({ name }) => ({ name, rank })),
     check: (inputs) => checkValues(specification, inputs),
-    async search(inputs) {
+    async search(inputs, shared): Promise<Found<CompiledImage>> {
       const { arrays, pictures } = inputs;
-      const channels = rank === 2 ? new Channels(inputs) : undefined;
+      const onChannels = rank === 2 ? byChannel(inputs) : undefined;
       const shapeOf = (name: string): readonly number[] =>
-        arrays[name].shape.slice(0, channels && pictures.has(name) ? 2 : undefined);
+        arrays[name].shape.slice(0, onChannels && pictures.has(name) ? 2 : undefined);
       const given = images.filter((name) => Object.hasOwn(arrays, name));
       const shapes = Object.fromEntries(given.map((name) => [name, shapeOf(name)]));
-      const pipeline = bindImage(specification, { shapes, ranges: options.range });
-      const plan = await searching(options, (shared) =>
-        optimizePipeline(pipeline, { ...shared, target }),
-      );
-      const { tuned } = plan;
+      const pipeline = bindImage(specification, { shapes, ranges: shared.ranges });
+      const plan = await optimizePipeline(pipeline, { ...shared, target });
       return {
-        summary: describeImagePlan(plan, pipeline, tuned),
-        fields: { ...planAsJson(plan), shape: pipeline.shape, tuned },
-        // `checkOptions` has refused the targets that images lack.
-        emit: (chosen, naming) => plan.emit(chosen as LoopTarget, naming),
-        shown: { subject: plan },
-        async compile(signal) {
-          const kernel = await plan.compile(target, { signal });
-          const run: Program['run'] = async (signal) => {
-            const compute = (given: Arrays): Promise<Outcome['results']> =>
-              kernel.run(converted(pipeline, given), { signal });
-            return {
-              results: await (channels?.run(compute) ?? compute(arrays)),
-              runtime: kernel.runtime,
-            };
-          };
-          return { target: kernel.target, run };
+        plan,
+        summary: describeImagePlan(plan, pipeline),
+        fields: { shape: pipeline.shape },
+        async run(kernel, signal) {
+          const compute = (given: Inputs['arrays']): Promise<Results> =>
+            kernel.run(converted(pipeline, given), { signal });
+          return { results: await (onChannels?.(compute) ?? compute(arrays)) };
         },
       };
     },
@@ -63,17 +50,17 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
 }
 
 function checkOptions(options: PlanOptions, file: string): LoopTarget | undefined {
-  const { target } = options;
+  const { target, cost = 'machine' } = options;
   const misfits = Object.entries({
     '--grid': options.grid,
     '--processes': options.processes,
     '--memory-limit': options.memoryLimit,
-    '--no-algebra': !options.algebra,
+    '--no-algebra': options.algebra === false,
     '--expand': options.expand,
     '--candidates': options.candidates,
     '--pareto': options.pareto,
     '--calls': options.calls,
-    [`--cost ${options.cost}`]: options.cost !== 'machine',
+    [`--cost ${cost}`]: cost !== 'machine',
   }).filter(([, given]) => given);
   if (misfits.length > 0) {
     const [verb, them] = misfits.length === 1 ? ['is', 'it'] : ['are', 'them'];
@@ -81,8 +68,8 @@ function checkOptions(options: PlanOptions, file: string): LoopTarget | undefine
       `${misfits.map(([flag]) => flag).join(' and ')} ${verb} for tensors, but ${file} has images. Leave ${them} out.`,
     );
   }
-  if (target !== undefined && !targetNamed(target).loops) {
-    const names = TARGETS.filter(({ loops }) => loops).map(({ name }) => name);
+  const names = TARGETS.filter(({ loops }) => loops).map(({ name }) => name);
+  if (target !== undefined && !names.includes(target)) {
     throw new InputError(
       `images run on one process, so not on ${target}. Use --target ${names.slice(0, -1).join(', ')} or ${names.at(-1)}.`,
     );
@@ -113,7 +100,7 @@ function checkValues({ inputs, scalars }: ImageSpecification, { arrays, pictures
   }
 }
 
-function converted({ inputs, parameters }: Pipeline, arrays: Arrays): ImageInputs {
+function converted({ inputs, parameters }: Pipeline, arrays: Inputs['arrays']): ImageInputs {
   const as = (type: PixelType, { shape, data }: DenseArray): ImageInputs[string] => {
     if (type === 'f64') return { shape, data };
     return { shape, data: type === 'f32' ? new Float32Array(data) : new Uint8ClampedArray(data) };

@@ -1,7 +1,12 @@
 // What `optimize` and `run` ask of a domain. Each domain has one file here that answers it.
-import type { DistributedTarget, KernelArray, SourceFile } from '../../driver/emit.js';
+import type { TensorOptions } from '../../domains/tensor/index.js';
+import type { KernelArray } from '../../driver/emit.js';
+import type { Actions } from '../../driver/specializer.js';
 import type { Inputs } from '../inputs.js';
-import type { Shown } from '../report.js';
+import type { Plan } from '../summary.js';
+
+export type Given = Pick<Inputs, 'arrays' | 'pictures' | 'areNarrow'>;
+export type Results = Readonly<Record<string, KernelArray>>;
 
 /** A specification that has been read, with options that suit it. */
 export interface Job {
@@ -10,30 +15,19 @@ export interface Job {
   /** With their number of dimensions. */
   readonly outputs: readonly { readonly name: string; readonly rank: number }[];
   /** @param inputs Some or all of them. Their shapes override the ranges. */
-  search(inputs: Inputs): Promise<Found>;
+  search(inputs: Given, options: TensorOptions): Promise<Found>;
   /** Refuses, before any search, values that a run could not take. */
   check?(inputs: Inputs): void;
 }
 
-export interface Found {
+export interface Found<Program = { readonly target: string; readonly runtime?: string }> {
+  readonly plan: Plan & Actions<Program>;
+  /** With `--pareto`. */
+  readonly front?: readonly Plan[];
   /** For people. */
   readonly summary: string;
-  /** For `--json`. */
+  /** The domain's own part of `--json`. */
   readonly fields: Readonly<Record<string, unknown>>;
-  emit(target: DistributedTarget, options: { name?: string }): Promise<readonly SourceFile[]>;
-  compile(signal: AbortSignal): Promise<Program>;
-  /** For `--report`: the plan, and with `--pareto` the front. */
-  readonly shown: Shown;
-}
-
-export interface Program {
-  readonly target: DistributedTarget;
-  /** Runs once on the inputs of the search, and then frees all that it holds. */
-  run(signal?: AbortSignal): Promise<Outcome>;
-}
-
-export interface Outcome {
-  readonly runtime?: string;
-  readonly results: Readonly<Record<string, KernelArray>>;
-  readonly countedPeak?: number;
+  /** Runs the compiled plan once on the inputs of the search, and then frees all that it holds. */
+  run(program: Program, signal?: AbortSignal): Promise<{ results: Results; countedPeak?: number }>;
 }

@@ -1,19 +1,19 @@
 // What `simplify` and `prove` are given: their options, a .rules file and terms.
 import { type Command, Option } from 'commander';
 import { type Domain, InputError, parseRules, type Term } from '../../src/index.js';
+import type { ExtractionOptions, SaturateOptions } from '../../src/options.js';
 import { componentsOf } from '../../src/syntax/pattern.js';
 import { foldTerm } from '../../src/term.js';
 import { cleanText } from '../../src/text.js';
 import { checkDestinations, outputPath } from '../destinations.js';
 import { warn } from '../exit.js';
 import { exists, readText } from '../files.js';
-import { addSearchOptions, type SearchOptions } from '../options.js';
+import { addSearchOptions, collect } from '../options.js';
 import { reportOption } from '../report.js';
 
-export interface RewritingOptions extends SearchOptions {
-  readonly scheduler: 'simple' | 'backoff';
-  readonly pruning: boolean;
-  readonly incremental: boolean;
+/** Most options have the names that the library gives them, and are handed on as they are. */
+export interface RewritingOptions extends SaturateOptions, ExtractionOptions {
+  readonly explain?: boolean;
   readonly assume?: readonly string[];
   readonly phases?: readonly string[];
   readonly egraph?: string;
@@ -21,11 +21,6 @@ export interface RewritingOptions extends SearchOptions {
   readonly report?: string;
   readonly statistics?: boolean;
   readonly json?: boolean;
-}
-
-export interface Problem {
-  readonly domain: Domain;
-  readonly terms: readonly Term[];
 }
 
 export const TERM_HELP = 'an s-expression, @FILE, or - for standard input';
@@ -37,11 +32,7 @@ export function addRewritingOptions(command: Command): Command {
   const scheduler = new Option('--scheduler <name>', 'backoff rests rules that match very often');
   return addSearchOptions(command, DEFAULT_SECONDS)
     .addOption(scheduler.choices(['simple', 'backoff']).default('backoff'))
-    .option(
-      '--assume <fact>',
-      'such as "(nonzero x)" or "x = 2"; may be repeated',
-      (fact: string, earlier: readonly string[] = []) => [...earlier, fact],
-    )
+    .option('--assume <fact>', 'such as "(nonzero x)" or "x = 2"; may be repeated', collect)
     .option('--phases <name,...>', 'run these phases of the file one after another', splitNames)
     .option('--no-pruning', 'try every rule everywhere')
     .option('--no-incremental', 'look at old matches again in each iteration')
@@ -58,7 +49,7 @@ export async function readProblem(
   rulesPath: string,
   termArguments: readonly string[],
   { egraph, graphviz, report }: RewritingOptions,
-): Promise<Problem> {
+): Promise<{ domain: Domain; terms: Term[] }> {
   const termPaths = termArguments.map(pathOf);
   const paths = [rulesPath, ...termPaths.filter((path) => path !== undefined)];
   if (paths.filter((path) => path === '-').length > 1)
@@ -80,7 +71,7 @@ export async function readProblem(
     const label = termPaths.length === 1 ? '<term>' : `<term ${position + 1}>`;
     const { text, file } =
       path === undefined ? { text: termArguments[position], file: label } : await readText(path);
-    terms.push(readTerm(domain, text, file));
+    terms.push(domain.read({ text, within: { file, line: 1, column: 1 } }, 'the term'));
   }
   warnOfLookAlikes(domain, terms);
   await checkDestinations(
@@ -107,11 +98,6 @@ function warnOfLookAlikes({ rules }: Domain, terms: readonly Term[]): void {
 function pathOf(argument: string): string | undefined {
   if (argument === '-') return argument;
   return argument.length > 1 && argument.startsWith('@') ? argument.slice(1) : undefined;
-}
-
-function readTerm(domain: Domain, text: string, file: string): Term {
-  const within = { file, line: 1, column: 1 };
-  return domain.read({ text, within }, 'the term');
 }
 
 function splitNames(value: string): string[] {

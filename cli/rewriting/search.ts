@@ -1,14 +1,15 @@
 // The way that `simplify` and `prove` share: saturate, conclude, write the files, print.
+import { counted } from '../../report/html/figures.js';
 import type { ReportSubject } from '../../report/index.js';
-import { describeProof } from '../../src/explain/proof.js';
-import { ContradictionError, type EGraph, type Proof } from '../../src/index.js';
-import type { SaturateOptions, Saturation, StopReason } from '../../src/index.js';
-import { interruptibly } from '../exit.js';
+import { describeProof, proofOf, TOO_LONG } from '../../src/explain/proof.js';
+import { ContradictionError, EGraph } from '../../src/index.js';
+import type { Proof, Saturation, StopReason, Term } from '../../src/index.js';
+import { interruptibly, warn } from '../exit.js';
 import { type OutputFile, writeAtomically } from '../files.js';
 import { describeProgress, withProgress } from '../progress.js';
 import { reportFiles } from '../report.js';
 import { describeWritten, print, printJson, tell } from '../terminal.js';
-import type { RewritingOptions } from './arguments.js';
+import { readProblem, type RewritingOptions } from './arguments.js';
 import { describeStatistics } from './statistics.js';
 
 export interface Conclusion {
@@ -25,55 +26,40 @@ export interface Conclusion {
   readonly assumptions: readonly string[];
 }
 
-export interface Search extends Pick<SaturateOptions, 'timeLimit' | 'until'> {
-  /** Of the rules. */
-  readonly path: string;
+/** A search that has ended. After Ctrl-C there is a `signal`, which has been aborted. */
+export interface Reached {
   readonly egraph: EGraph;
-  readonly roots: readonly number[];
-  /** After Ctrl-C there is a `signal`, which has been aborted. */
-  conclude(saturation: Saturation, signal?: AbortSignal): Promise<Conclusion>;
+  readonly terms: readonly Term[];
+  readonly saturation: Saturation;
+  /** Since the problem was read. */
+  readonly seconds: number;
+  readonly signal?: AbortSignal;
 }
 
-export async function runSearch(search: Search, options: RewritingOptions): Promise<void> {
-  const start = performance.now();
-  const saturation = await interruptibly(async (signal) => {
-    const reached = await saturate(search, options, signal);
-    // The process ends with the signal once this returns, so the best so far is printed here.
-    if (signal.aborted)
-      await announce(await search.conclude(reached, signal), reached, since(start), [], options);
-    return reached;
-  });
-  // The files come first, since they help most when there is no answer.
-  const exported = exportsOf(search, options);
-  await writeAtomically(exported);
-  const conclusion = await search.conclude(saturation);
-  const seconds = since(start);
-  const pages = await reportFiles(options.report, search.path, () => {
-    const found = conclusion.result ?? { inspection: search.egraph.inspect(search.roots) };
-    const { proof, assumptions } = conclusion;
-    return { subject: { ...saturation, ...found, proof, assumptions, seconds } };
-  });
-  await writeAtomically(pages);
-  const files = [...exported, ...pages].map(({ path }) => path);
-  await announce(conclusion, saturation, seconds, files, options);
+/** What a command asks of the search. */
+interface Question {
+  readonly terms: readonly string[];
+  /** For saturation. */
+  readonly timeLimit?: number;
+  /** Whether it ends when the terms meet, and can then say why. */
+  readonly isProof?: boolean;
+  conclude(reached: Reached, options: RewritingOptions): Promise<Conclusion>;
 }
 
-/** Runs a command, and gives a contradiction to `--json`, `--explain` and `--report` as its result. */
-export async function showingContradiction(
+/** Gives a contradiction to `--json`, `--explain` and `--report` as the result. */
+export async function ask(
   path: string,
-  options: RewritingOptions & { readonly explain?: boolean },
-  command: () => Promise<void>,
+  question: Question,
+  options: RewritingOptions,
 ): Promise<void> {
   try {
-    await command();
+    await answer(path, question, options);
   } catch (error) {
     if (!(error instanceof ContradictionError)) throw error;
     const { left, right, proof, assumptions } = error;
     const contradiction = `${left} = ${right}`;
     const subject = { contradiction, proof, assumptions };
-    const pages = await reportFiles(options.report, path, () => ({ subject }));
-    await writeAtomically(pages);
-    const files = pages.map((page) => page.path);
+    const files = await writeAtomically(await reportFiles(options.report, path, () => subject));
     if (options.json)
       await printJson({ contradiction, steps: proof?.steps ?? null, assumptions, files });
     else if (options.explain && proof) await print(describeProof(proof));
@@ -82,31 +68,53 @@ export async function showingContradiction(
   }
 }
 
-const since = (start: number): number => (performance.now() - start) / 1000;
+async function answer(path: string, question: Question, options: RewritingOptions): Promise<void> {
+  const { assume, phases, report, explain = question.isProof } = options;
+  const { domain, terms } = await readProblem(path, question.terms, options);
+  const read = performance.now();
+  const egraph = await EGraph.create(domain, { explain, assume, inspect: report !== undefined });
+  const roots = terms.map((term) => egraph.add(term));
+  const conclude = (saturation: Saturation, signal?: AbortSignal): Promise<Conclusion> =>
+    question.conclude({ egraph, terms, saturation, seconds: since(read), signal }, options);
 
-async function saturate(
-  { egraph, timeLimit, until }: Search,
-  options: RewritingOptions,
-  signal: AbortSignal,
-): Promise<Saturation> {
-  return withProgress('saturating', (show) =>
-    egraph.saturate({
-      scheduler: options.scheduler,
-      schedule: options.phases && { phases: options.phases },
-      pruning: options.pruning,
-      incremental: options.incremental,
-      nodeLimit: options.nodeLimit,
-      iterationLimit: options.iterationLimit,
-      searchMemory: options.searchMemory,
-      timeLimit,
-      until,
-      signal,
-      onProgress: (progress) => show(describeProgress(progress)),
-    }),
-  );
+  const start = performance.now();
+  const saturation = await interruptibly(async (signal) => {
+    const reached = await withProgress('saturating', (show) =>
+      egraph.saturate({
+        ...options,
+        schedule: phases && { phases },
+        timeLimit: question.timeLimit,
+        until: question.isProof ? () => egraph.areEqual(roots[0], roots[1]) : undefined,
+        signal,
+        onProgress: (progress) => show(describeProgress(progress)),
+      }),
+    );
+    // The process ends with the signal once this returns, so the best so far is printed here.
+    if (signal.aborted)
+      await announce(await conclude(reached, signal), reached, since(start), [], options);
+    return reached;
+  });
+  // The files come first, since they help most when there is no answer.
+  const exported = await writeAtomically(exportsOf(egraph, roots, options));
+  const conclusion = await conclude(saturation);
+  const seconds = since(start);
+  const pages = await reportFiles(report, path, () => {
+    const { result = { inspection: egraph.inspect(roots) }, proof, assumptions } = conclusion;
+    return { ...saturation, ...result, proof, assumptions, seconds };
+  });
+  const files = [...exported, ...(await writeAtomically(pages))];
+  await announce(conclusion, saturation, seconds, files, options);
 }
 
-function exportsOf({ egraph, roots }: Search, options: RewritingOptions): OutputFile[] {
+const since = (start: number): number => (performance.now() - start) / 1000;
+
+export function proofBetween(egraph: EGraph, from: Term, to: Term): Proof | undefined {
+  const proof = proofOf(from, to, egraph.explain(from, to));
+  if (!proof) warn(`the terms are equal, but the proof is ${TOO_LONG}. Prove it for their parts.`);
+  return proof;
+}
+
+function exportsOf(egraph: EGraph, roots: number[], options: RewritingOptions): OutputFile[] {
   const files: OutputFile[] = [];
   if (options.egraph !== undefined)
     files.push({ path: options.egraph, content: `${JSON.stringify(egraph.serialize(roots))}\n` });
@@ -124,17 +132,13 @@ async function announce(
 ): Promise<void> {
   const { classes, nodes, iterations, ...statistics } = report;
   if (options.json) {
-    const result = {
+    const search = { stopReason, classes, nodes, iterations, seconds, files };
+    return printJson({
       ...fields,
       assumptions,
-      stopReason,
-      classes,
-      nodes,
-      iterations,
-      seconds,
-      files,
-    };
-    return printJson(options.statistics ? { ...result, statistics } : result);
+      ...search,
+      ...(options.statistics && { statistics }),
+    });
   }
   await print(options.statistics ? `${text}\n${describeStatistics(report)}` : text);
   const facts =
@@ -149,8 +153,4 @@ function describeStop(reason: StopReason): string {
   if (reason === 'goal') return 'the terms met';
   if (reason === 'aborted') return 'interrupted';
   return reason === 'schedule-ended' ? 'the last phase ended' : `stopped by --${reason}`;
-}
-
-export function counted(count: number, singular: string, plural = `${singular}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? singular : plural}`;
 }

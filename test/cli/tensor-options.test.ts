@@ -18,6 +18,7 @@ const { at, read, eggwright, succeed, refuse, json } = shellWith({
   'scaled.tensor': 'y[i] = rate * A[i,j] * x[j]\n',
   'factor.tensor': 'range n = 100 : i j k\nD[i,j] = A[i,k] * B[k,j] + A[i,k] * C[k,j]\n',
   'constant.tensor': 'range n = 100 : i j k\ny[i] = A[i,j] * B[j,k] * x[k]\nconstant A, B\n',
+  'chain.tensor': 'range n = 40 : i j k l\nD[i,l] = A[i,j] * B[j,k] * C[k,l]\n',
   'inputs.npz': writeNpz({ A: array([2, 2], [1, 2, 3, 4]), x: array([2], [1, 10]) }),
   'slower.json': writeProfile({ ...defaultProfile, ...slower }).replaceAll(' ', '\u00a0'),
   'rate.json': JSON.stringify({ ...defaultProfile, flop: 4e10 }, null, 1),
@@ -53,6 +54,17 @@ test('--processes picks a grid of that size, no worse than a row of them', () =>
   const { grid, cost } = json('optimize product.tensor --processes 16');
   expect(grid.reduce((all: number, side: number) => all * side)).toBe(16);
   expect(cost).toBeLessThanOrEqual(json('optimize product.tensor --grid 16').cost);
+});
+
+test('--tune says which plan won, and that plan gives the right numbers', () => {
+  const line = 'optimize chain.tensor --target js -o tuned.mjs';
+  const tuned = /^Tuned +number [12] of the 2 cheapest ran fastest$/m;
+  expect(succeed(`${line} --tune 2`)).toMatch(tuned);
+  expect(succeed(line)).not.toContain('Tuned');
+  const run = 'run scaled.tensor --inputs inputs.npz --inputs rate=2 --out tuned.npy --target js';
+  const { candidates, winner } = json(`${run} --tune 3`).tuned;
+  expect(winner).toBeLessThan(candidates);
+  expect([...readNpy(read('tuned.npy')).data]).toEqual([42, 86]);
 });
 
 describe('memory', () => {
@@ -111,6 +123,6 @@ test.each([
   ['optimize product.tensor --profile rate.json', 'rate.json:5:2: the profile\'s "flop" is'],
   ['optimize product.tensor --profile slower.json --target js -o slower.json', 'reads it'],
   ['optimize product.tensor --grid 2 --target cuda', 'cuda target runs on one process, not 2'],
-  ['optimize product.tensor --tune 3', '--tune is for images'],
+  ['optimize product.tensor --tune 3 --pareto', '--tune picks one plan'],
   ['calibrate -o absent/profile.json', 'there is no folder absent'],
 ])('refuses %s', refuse);

@@ -22,6 +22,7 @@ test.skipIf(!hasOpenmp)('every path may have spaces and accents', () => {
     'dist/cli',
     'dist/src',
     'dist/emit',
+    'dist/driver',
     'dist/domains',
     'dist/report',
     'dist/wasm',

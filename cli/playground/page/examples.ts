@@ -34,42 +34,31 @@ range small = 200  : l
 D[i,l] = A[i,j] * B[j,k] * C[k,l]
 `;
 
-const USUAL = {
+const example = (kind: Kind, source: string, settings?: Partial<Problem>): Problem => ({
+  kind,
+  source,
   term: '',
   grid: '',
-  ranges: '',
+  ranges: kind === 'image' ? 'rows=1080, columns=1920' : '',
   extractor: 'ilp',
-  target: 'js',
+  target: { rules: 'js', tensor: 'mpi', image: 'openmp' }[kind],
   timeLimit: '10',
   nodeLimit: '5000',
-} as const;
-
-const rules = (source: string, term: string): Problem => ({
-  ...USUAL,
-  kind: 'rules',
-  source,
-  term,
+  ...settings,
 });
 
-const tensor = (source: string, grid: string, settings: Partial<Problem> = {}): Problem => ({
-  ...USUAL,
-  ...{ kind: 'tensor', source, grid, target: 'mpi', ...settings },
-});
-
-const image = (source: string): Problem => ({
-  ...USUAL,
-  ...{ kind: 'image', source, ranges: 'rows=1080, columns=1920', target: 'openmp' },
-});
+const DERIVATIVE = { term: '(d x (+ (pow x 3) (* y (sin x))))', nodeLimit: '1000' };
+const WHOLE_CCSD = { grid: '2x2', ranges: 'virtual=80, occupied=8', timeLimit: '60' };
 
 export const EXAMPLES: ReadonlyMap<string, Problem> = new Map([
-  ['Strength reduction', rules(SHIFTS, '(/ (* (* x 2) 3) 3)')],
-  ['A derivative', { ...rules(algebra, '(d x (+ (pow x 3) (* y (sin x))))'), nodeLimit: '1000' }],
-  ['Propositional logic', rules(logic, '(not (or (not p) (and q (not p))))')],
-  ['A chain of matrices', tensor(CHAIN, '4x4')],
-  ['One term of CCSD', tensor(termW, '2x2x2x2', { target: 'rote' })],
-  ['All of CCSD', tensor(ccsd, '2x2', { ranges: 'virtual=80, occupied=8', timeLimit: '60' })],
-  ['Sobel edges', image(sobel)],
-  ['Harris corners', image(harris)],
+  ['Strength reduction', example('rules', SHIFTS, { term: '(/ (* (* x 2) 3) 3)' })],
+  ['A derivative', example('rules', algebra, DERIVATIVE)],
+  ['Propositional logic', example('rules', logic, { term: '(not (or (not p) (and q (not p))))' })],
+  ['A chain of matrices', example('tensor', CHAIN, { grid: '4x4' })],
+  ['One term of CCSD', example('tensor', termW, { grid: '2x2x2x2', target: 'rote' })],
+  ['All of CCSD', example('tensor', ccsd, WHOLE_CCSD)],
+  ['Sobel edges', example('image', sobel)],
+  ['Harris corners', example('image', harris)],
 ]);
 
 const namesOf = (takes: (target: Target) => unknown): string[] =>

@@ -34,7 +34,7 @@ async function run(): Promise<void> {
   output.begin();
   stopButton.disabled = false;
   stopButton.textContent = 'Stop';
-  const outcome = await runner.run(form.read(), (update) => output.update(update));
+  const outcome = await runner.run(form.read(), (activity) => (output.activity = activity));
   if (ticket !== runs) return;
   stopButton.disabled = true;
   stopButton.textContent = 'Stop';

@@ -1,5 +1,5 @@
 // What the page asks of the worker, and what it hears back.
-import type { ExtractorName, Place, Progress } from '../../../src/index.js';
+import type { ExtractorName, Place } from '../../../src/index.js';
 
 export type Kind = 'rules' | 'tensor' | 'image';
 
@@ -36,8 +36,7 @@ export interface Failure {
   readonly place?: Place;
 }
 
-export type Update =
-  { readonly type: 'progress'; readonly progress: Progress } | { readonly type: 'reporting' };
+export type Update = { readonly type: 'update'; readonly activity: string };
 
 /** The last message about a run. */
 export type Outcome = Answer | Failure | { readonly type: 'stopped' };

@@ -1,7 +1,7 @@
 // The right side of the page: progress, the answer or the error, and the report.
 import { match } from 'ts-pattern';
 import { element } from './elements.js';
-import type { Answer, Failure, Outcome, Update } from './messages.js';
+import type { Answer, Failure, Outcome } from './messages.js';
 
 const TICK_MILLISECONDS = 100;
 
@@ -14,9 +14,10 @@ export class Output {
   private readonly goTo = element('go-to', HTMLButtonElement);
   private readonly save = element('save', HTMLButtonElement);
   private frame = element('report', HTMLIFrameElement);
-  private activity = '';
   private ticker: number | undefined;
   private download: string | undefined;
+  /** What the next tick shows. */
+  activity = '';
 
   constructor(private readonly onGoTo: (failure: Failure) => void) {
     this.save.onclick = () => {
@@ -36,16 +37,6 @@ export class Output {
     clearInterval(this.ticker);
     this.ticker = window.setInterval(tick, TICK_MILLISECONDS);
     tick();
-  }
-
-  update(update: Update): void {
-    if (update.type === 'reporting') {
-      this.activity = 'drawing the report';
-      return;
-    }
-    const { phase, iterations, nodes, classes } = update.progress;
-    const size = `${nodes.toLocaleString('en-US')} nodes in ${classes.toLocaleString('en-US')} classes`;
-    this.activity = `${phase === 'extract' ? 'extracting' : `round ${iterations}`}, ${size}`;
   }
 
   /** The last report stays after an error or a stop, dimmed by the style sheet. */

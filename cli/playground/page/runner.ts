@@ -5,7 +5,7 @@ import type { Outcome, Problem, Request, Update } from './messages.js';
 const GRACE_MILLISECONDS = 10_000;
 
 interface Run {
-  readonly tell: (update: Update) => void;
+  readonly tell: (activity: string) => void;
   readonly resolve: (outcome: Outcome) => void;
   grace?: number;
 }
@@ -15,7 +15,7 @@ export class Runner {
   private current: Run | undefined;
 
   /** A run that is still going is given up. */
-  run(problem: Problem, tell: (update: Update) => void): Promise<Outcome> {
+  run(problem: Problem, tell: (activity: string) => void): Promise<Outcome> {
     if (this.current) this.terminate({ type: 'stopped' });
     this.post({ type: 'run', problem });
     return new Promise((resolve) => (this.current = { tell, resolve }));
@@ -37,7 +37,7 @@ export class Runner {
     const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
     worker.onmessage = ({ data }: MessageEvent<Update | Outcome>) => {
       if (worker !== this.worker) return;
-      if (data.type === 'progress' || data.type === 'reporting') this.current?.tell(data);
+      if (data.type === 'update') this.current?.tell(data.activity);
       // A browser remembers a module that failed to load, for as long as the worker lives.
       else if (data.type === 'failure' && data.field === undefined) this.terminate(data);
       else this.finish(data);

@@ -1,15 +1,16 @@
 // From the form to a report: what `simplify` and `optimize` do on the command line.
-import { match } from 'ts-pattern';
-import type { DistributedTarget, LoopTarget, SourceFile } from '../../../driver/emit.js';
+import type { DistributedTarget, SourceFile } from '../../../driver/emit.js';
 import { targetNamed } from '../../../emit/targets/index.js';
+import { counted } from '../../../report/html/figures.js';
 import { htmlReport, type ReportSubject } from '../../../report/index.js';
-import { formatTerm, optimize, parseRules } from '../../../src/index.js';
-import type { ExtractionOptions, Limits } from '../../../src/index.js';
-import { cleanLayout } from '../../../src/text.js';
-import { FieldError, readGrid, readNodeLimit, readRanges, readSeconds } from './fields.js';
-import type { Answer, Problem, Update } from './messages.js';
+import { formatTerm, InputError, optimize, parseRules } from '../../../src/index.js';
+import type { ExtractionOptions, InspectOption, Limits } from '../../../src/options.js';
+import { cleanLayout, cleanText } from '../../../src/text.js';
+import { describeProgress } from '../../progress.js';
+import { readCount, readGrid, readPositive, readRanges } from '../../values.js';
+import type { Answer, Field, Problem } from './messages.js';
 
-type Search = Limits & ExtractionOptions & { readonly inspect: true };
+type Search = Limits & ExtractionOptions & InspectOption;
 
 interface Solution {
   readonly subject: ReportSubject;
@@ -18,72 +19,72 @@ interface Solution {
   readonly code?: SourceFile[];
 }
 
+export class FieldError extends InputError {
+  constructor(
+    readonly field: Field,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+function refuse(field: Field, message: string): never {
+  throw new FieldError(field, message);
+}
+
 export async function solve(
   problem: Problem,
   signal: AbortSignal,
-  tell: (update: Update) => void,
+  tell: (activity: string) => void,
 ): Promise<Answer> {
-  const search: Search = {
+  const find = problem.kind === 'rules' ? simplify : plan;
+  const { subject, title, headline, code } = await find(problem, {
     extractor: problem.extractor,
-    timeLimit: readSeconds(problem.timeLimit),
+    timeLimit:
+      readPositive(problem.timeLimit) ?? refuse('timeLimit', 'Seconds: give a number above 0.'),
     inspect: true,
     signal,
-    onProgress: (progress) => tell({ type: 'progress', progress }),
-  };
-  const { subject, title, headline, code } = await match(problem.kind)
-    .with('rules', () => simplify(problem, search))
-    .with('tensor', () => planTensors(problem, search))
-    .with('image', () => planImage(problem, search))
-    .exhaustive();
+    onProgress: (progress) => tell(describeProgress(progress)),
+  });
   const remark = signal.aborted ? 'Stopped, with the best so far.' : '';
-  tell({ type: 'reporting' });
+  tell('drawing the report');
   return { type: 'answer', headline, remark, html: await htmlReport(subject, { title, code }) };
 }
 
 async function simplify(problem: Problem, search: Search): Promise<Solution> {
-  const nodeLimit = readNodeLimit(problem.nodeLimit);
+  const nodeLimit =
+    readCount(problem.nodeLimit) ??
+    refuse('nodeLimit', 'Nodes: give a whole number of at least 1, such as 1e5.');
   const domain = parseRules(problem.source, { file: 'rules' });
   const text = cleanLayout(problem.term);
   const within = { file: 'term', line: 1, column: 1, text: text.split('\n', 1)[0] };
   const term = domain.read({ text, within }, 'the term');
   const subject = await optimize(domain, term, { ...search, nodeLimit, scheduler: 'backoff' });
-  const headline = formatTerm(subject.implementation);
-  return { subject, title: formatTerm(term), headline };
+  return { subject, title: formatTerm(term), headline: formatTerm(subject.implementation) };
 }
 
-async function planTensors(problem: Problem, search: Search): Promise<Solution> {
-  const [grid, ranges] = [readGrid(problem.grid), readRanges(problem.ranges)];
+async function plan(problem: Problem, search: Search): Promise<Solution> {
   const target = problem.target as DistributedTarget;
-  if (!targetNamed(target).distributed && grid.some((side) => side > 1)) {
-    const advice = 'Choose mpi, or set the grid to 1.';
-    throw new FieldError('target', `Target: ${target} runs on one process. ${advice}`);
-  }
-  const { optimizeTensors, parseTensors } = await import('../../../domains/tensor/index.js');
-  const specification = parseTensors(problem.source, { file: 'specification' });
-  const plan = await optimizeTensors(specification, { ...search, grid, ranges, target });
-  const title = specification.outputs.join(', ');
-  return {
-    subject: plan,
-    title,
-    headline: `${title} in ${counted(plan.steps.length, 'step', 'steps')} on a grid of ${grid.join('x')}`,
-    code: await plan.emit(target),
-  };
+  const grid = problem.kind === 'tensor' ? gridOf(problem) : undefined;
+  const settings = cleanText(problem.ranges).split(',');
+  const ranges =
+    readRanges(settings.filter((setting) => setting.trim() !== '')) ??
+    refuse('ranges', 'Ranges: give each a whole number, as in n=80, m=8.');
+  const { openJob } = await (grid ? import('../../jobs/tensor.js') : import('../../jobs/image.js'));
+  const job = openJob(problem.source, 'specification', { grid, target });
+  const noInputs = { arrays: {}, pictures: new Map(), areNarrow: false };
+  const { plan: subject } = await job.search(noInputs, { ...search, grid, ranges, target });
+  const title = job.outputs.map(({ name }) => name).join(', ');
+  const steps = grid
+    ? `${counted(subject.steps.length, 'step')} on a grid of ${grid.join('x')}`
+    : counted(subject.steps.length, 'pass', 'passes');
+  return { subject, title, headline: `${title} in ${steps}`, code: await subject.emit(target) };
 }
 
-async function planImage(problem: Problem, search: Search): Promise<Solution> {
-  const ranges = readRanges(problem.ranges);
-  const target = problem.target as LoopTarget;
-  const { optimizeImage, parseImage } = await import('../../../domains/image/index.js');
-  const specification = parseImage(problem.source, { file: 'specification' });
-  const plan = await optimizeImage(specification, { ...search, ranges, target });
-  const title = specification.outputs.map(({ name }) => name).join(', ');
-  return {
-    subject: plan,
-    title,
-    headline: `${title} in ${counted(plan.steps.length, 'pass', 'passes')}`,
-    code: await plan.emit(target),
-  };
+function gridOf({ grid: text, target }: Problem): number[] {
+  const grid =
+    readGrid(cleanText(text).trim() || '1') ??
+    refuse('grid', 'Grid: give whole numbers from 1 up, joined by x, such as 2x3.');
+  if (targetNamed(target).distributed || grid.every((side) => side === 1)) return grid;
+  refuse('target', `Target: ${target} runs on one process. Choose mpi, or set the grid to 1.`);
 }
-
-const counted = (count: number, one: string, many: string): string =>
-  `${count} ${count === 1 ? one : many}`;

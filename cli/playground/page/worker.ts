@@ -1,8 +1,7 @@
 // The thread that optimizes, so that the page stays alive and can end a run that does not yield.
 import { EggwrightError, InputError } from '../../../src/errors.js';
-import { FieldError } from './fields.js';
 import type { Failure, Outcome, Problem, Request, Update } from './messages.js';
-import { solve } from './solve.js';
+import { FieldError, solve } from './solve.js';
 
 const post = (message: Update | Outcome): void => postMessage(message);
 
@@ -16,7 +15,7 @@ addEventListener('message', ({ data }: MessageEvent<Request>) => {
 async function run(problem: Problem): Promise<void> {
   const { signal } = (controller = new AbortController());
   try {
-    post(await solve(problem, signal, post));
+    post(await solve(problem, signal, (activity) => post({ type: 'update', activity })));
   } catch (error) {
     post(signal.aborted ? { type: 'stopped' } : failureOf(error));
   }
