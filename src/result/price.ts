@@ -2,7 +2,7 @@
 // implementation of a root, each with its cost. No other node's cost is ever asked for.
 
 import type { Component } from '../domain.js';
-import { upwardIndexes } from '../extract/network.js';
+import { reach, subgraph, upwardIndexes } from '../extract/network.js';
 import { InputError } from '../errors.js';
 import type { PricedGraph } from '../extract/graph.js';
 import type { Shape, Table } from './table.js';
@@ -32,7 +32,9 @@ export interface Survey extends Barren {
 
 export function price<Data>(table: Table<Data>): Pricing | Barren {
   const { implemented, usable, costs, classes } = survey(table, table.vocabulary.components);
-  return classes ? restrict(table, classes, usable, costs) : { implemented };
+  if (!classes) return { implemented };
+  const { graph, origins: nodes } = subgraph({ ...table, costs }, classes, usable);
+  return { graph, classes, nodes };
 }
 
 /** @param prices The components, by their numbers in the table's vocabulary. */
@@ -78,26 +80,6 @@ export function keepImplementable(table: Shape, usable: Uint8Array): Uint8Array 
   return implemented;
 }
 
-/** The classes that the roots reach through usable nodes, in the table's order. */
-export function reach(table: Shape, usable: Uint8Array): Int32Array {
-  const { firstNode, firstChild, children, roots } = table;
-  const seen = new Uint8Array(firstNode.length - 1);
-  const classes = new Int32Array(seen.length);
-  let count = 0;
-  const visit = (id: number): void => {
-    if (!seen[id]) classes[count++] = id;
-    seen[id] = 1;
-  };
-  roots.forEach(visit);
-  for (let next = 0; next < count; next++) {
-    for (let node = firstNode[classes[next]]; node < firstNode[classes[next] + 1]; node++) {
-      if (!usable[node]) continue;
-      for (let edge = firstChild[node]; edge < firstChild[node + 1]; edge++) visit(children[edge]);
-    }
-  }
-  return classes.slice(0, count).sort();
-}
-
 /** Prices what is not priced yet, and strikes infinite nodes. Returns whether there were none. */
 function fillCosts<Data>(
   table: Table<Data>,
@@ -131,41 +113,4 @@ function fillCosts<Data>(
     }
   }
   return allFinite;
-}
-
-function restrict<Data>(
-  table: Table<Data>,
-  classes: Int32Array,
-  usable: Uint8Array,
-  allCosts: Float64Array,
-): Pricing {
-  const numbers = new Int32Array(table.data.length);
-  const firstNode = new Int32Array(classes.length + 1);
-  const kept = new Int32Array(usable.length);
-  let count = 0;
-  let edges = 0;
-  classes.forEach((id, number) => {
-    numbers[id] = number;
-    for (let node = table.firstNode[id]; node < table.firstNode[id + 1]; node++) {
-      if (!usable[node]) continue;
-      kept[count++] = node;
-      edges += table.firstChild[node + 1] - table.firstChild[node];
-    }
-    firstNode[number + 1] = count;
-  });
-
-  const nodes = kept.slice(0, count);
-  const costs = new Float64Array(count);
-  const firstChild = new Int32Array(count + 1);
-  const children = new Int32Array(edges);
-  for (let number = 0, at = 0; number < count; number++) {
-    const node = nodes[number];
-    costs[number] = allCosts[node];
-    for (let edge = table.firstChild[node]; edge < table.firstChild[node + 1]; edge++) {
-      children[at++] = numbers[table.children[edge]];
-    }
-    firstChild[number + 1] = at;
-  }
-  const roots = table.roots.map((root) => numbers[root]);
-  return { graph: { firstNode, firstChild, children, costs, roots }, classes, nodes };
 }
