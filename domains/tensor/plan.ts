@@ -3,7 +3,7 @@ import type { CompiledProgram } from '../../driver/forms/program.js';
 import type { Tuning } from '../../driver/specializer.js';
 import { peakElements } from '../../emit/distributed/demands.js';
 import {
-  processCount,
+  largestExtents,
   product,
   readTensors,
   writtenTensor,
@@ -94,18 +94,7 @@ function describe({ grid, steps }: DistributedProgram): TensorStep[] {
 }
 
 function operationsOf(grid: Grid, step: Step): number {
-  const points = (tensors: readonly Indexed[]): number => {
-    const extents = new Map<number, number>();
-    for (const { tensor, indices } of tensors) {
-      indices.forEach((index, mode) => {
-        const extent = Math.ceil(
-          tensor.shape[mode] / processCount(grid, tensor.distribution[mode]),
-        );
-        if (!extents.has(index)) extents.set(index, extent);
-      });
-    }
-    return product([...extents.values()]);
-  };
+  const points = (tensors: readonly Indexed[]): number => product(largestExtents(grid, tensors));
   const operators = (formula: Formula): number =>
     'operator' in formula ? 1 + operators(formula.left) + operators(formula.right) : 0;
   if (step.op === 'contract') return 2 * points([step.left, step.right]);

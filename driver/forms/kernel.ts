@@ -1,7 +1,7 @@
 // A loop program with one entry and fixed shapes, whose calls are checked.
-import { ARRAY_TYPES, checkParameters, lengthOf } from '../../emit/arrays/checks.js';
+import { checkParameters } from '../../emit/arrays/checks.js';
 import type { CompiledKernel, Kernel } from '../../emit/kernel.js';
-import { jsLiteral } from '../../emit/text.js';
+import { CHECK, printChecked, printZeros } from '../../emit/loops/exports.js';
 import { InputError } from '../../src/errors.js';
 import type { Form } from '../specializer.js';
 import { callable } from './callable.js';
@@ -43,24 +43,15 @@ function checked({ program, parameters: given }: Kernel): Kernel {
 /** Makes a module that needs nothing else. Like a compiled kernel, it owns the workspaces. */
 function printExports(parameters: Kernel['parameters'], entry: string): string {
   const visible = parameters.filter(({ role }) => role !== 'workspace');
-  const arrays = parameters.map((parameter) => {
-    const { name, type, shape, role } = parameter;
-    const [array, length] = [`globalThis.${ARRAY_TYPES[type].name}`, lengthOf(shape)];
-    if (role === 'workspace') return `    new ${array}(${length}),`;
-    const facts = [jsLiteral(name), array, `"${shape.join()}"`, length];
-    return `    $check($arrays[${visible.indexOf(parameter)}], ${facts.join(', ')}),`;
-  });
+  const arrays = parameters.map((it) =>
+    it.role === 'workspace' ? printZeros(it) : printChecked(`$arrays[${visible.indexOf(it)}]`, it),
+  );
   return [
+    ...CHECK,
     '// Takes a list of arrays, each { shape, data }. One that is written must overlap no other.',
     'export function run($arrays) {',
-    '  const $check = (array, name, type, shape, length) => {',
-    '    const isBytes = type.BYTES_PER_ELEMENT === 1 && array?.data instanceof globalThis.Uint8ClampedArray;',
-    '    const hasType = isBytes || array?.data instanceof type;',
-    '    if (hasType && array.data.length === length && `${array.shape}` === shape) return array.data;',
-    '    throw new TypeError(`the array ${name} must be { shape: [${shape}], data: ${type.name} }`);',
-    '  };',
     `  const $work = ${entry}(`,
-    ...arrays,
+    ...arrays.map((array) => `    ${array},`),
     '  );',
     '  while (!$work.next().done);',
     '}',

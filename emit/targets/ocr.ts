@@ -9,10 +9,10 @@ export const ocr = defineTarget({
   tasks: {
     async print({ program, layout }, title) {
       const { printCppTasks } = await import('../tasks/cpp/print.js');
-      const { OCR } = await import('../tasks/cpp/executables.js');
+      const { OCR } = await import('../tasks/cpp/backends.js');
       return printCppTasks(program, layout, OCR, title);
     },
     load: async ({ program }, signal) =>
-      (await import('../tasks/cpp/executables.js')).loadOcrTasks(program, signal),
+      (await import('../native/task-runtimes.js')).loadOcr(program, signal),
   },
 });

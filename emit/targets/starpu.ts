@@ -18,15 +18,12 @@ export const starpu = defineTarget({
   tasks: {
     async print({ program, layout, processes }, title) {
       const { printCppTasks } = await import('../tasks/cpp/print.js');
-      const backend =
-        processes > 1
-          ? (await import('../tasks/cpp/executables.js')).STARPU_MPI
-          : (await import('../tasks/cpp/starpu.js')).STARPU;
-      return printCppTasks(program, layout, backend, title);
+      const { STARPU, STARPU_MPI } = await import('../tasks/cpp/backends.js');
+      return printCppTasks(program, layout, processes > 1 ? STARPU_MPI : STARPU, title);
     },
     load: async ({ program, processes }, signal) =>
       processes > 1
-        ? (await import('../tasks/cpp/executables.js')).loadClusterTasks(program, processes, signal)
-        : (await import('../tasks/cpp/starpu.js')).loadStarpuTasks(program, signal),
+        ? (await import('../native/task-runtimes.js')).loadCluster(program, processes, signal)
+        : (await import('../native/starpu.js')).loadStarpu(program, signal),
   },
 });

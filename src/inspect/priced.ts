@@ -2,8 +2,9 @@
 // than those, as when it comes from a file.
 
 import type { Extraction, PricedGraph } from '../extract/graph.js';
+import { reach } from '../extract/network.js';
 import type { NamedGraph } from '../extract/serialized.js';
-import { keepImplementable, reach, type Survey } from '../result/price.js';
+import { keepImplementable, type Survey } from '../result/price.js';
 import type { Shape } from '../result/table.js';
 import {
   type InspectedChoice,

@@ -3,7 +3,7 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect } from 'vitest';
-import { defaultProfile, writeProfile } from '../../emit/profile/index.js';
+import { defaultProfile, writeProfile } from '../../driver/emit.js';
 import { catalog } from '../../scripts/toolchains/catalog.mjs';
 import { ROOT } from './markdown.js';
 import type { Reader } from './reader.js';

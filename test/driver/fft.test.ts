@@ -32,3 +32,12 @@ test.skipIf(!hasNvcc)('its CUDA compiles clean (needs nvcc)', async () => {
   const plan = await planFft({ length: 1020, signals: 1000 }, { target: 'cuda' });
   expect(nvccMessages(await plan.emit('cuda'))).toBe('');
 });
+
+test('an emitted module refuses a transposed view', async () => {
+  const [{ text }] = await (await planFft({ length: 2, signals: 2 }, { target: 'js' })).emit('js');
+  const { run } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
+  const arrays = [0, 1, 2, 3].map(() => ({ shape: [2, 2], data: Float64Array.of(1, 2, 3, 5) }));
+  run(arrays);
+  expect([...arrays[2].data]).toEqual([3, -1, 8, -2]);
+  expect(() => run(arrays.with(0, { ...arrays[0], stride: [1, 2] }))).toThrow('not in C order');
+});

@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { InputError, ToolchainError } from 'eggwright';
 import { calibrate, defaultProfile } from 'eggwright/emit';
-import { checkProfile } from '../../emit/profile/index.js';
+import { checkProfile } from '../../emit/profile/file.js';
 import { fitTimes } from '../../emit/profile/fit.js';
 import { CORE_PROBES, messageProbes, type Probe } from '../../emit/profile/probes.js';
 import { TIME_NAMES, type Times } from '../../emit/profile/profile.js';

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { InputError } from 'eggwright';
 import { defaultProfile, readProfile, writeProfile } from 'eggwright/emit';
-import { checkProfile } from '../../emit/profile/index.js';
+import { checkProfile } from '../../emit/profile/file.js';
 import { TIME_NAMES } from '../../emit/profile/profile.js';
 
 const TEXT = writeProfile(defaultProfile);

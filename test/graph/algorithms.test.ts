@@ -12,7 +12,7 @@ import {
   NegativeCycleError,
   shortestPaths,
 } from '../../domains/graph/index.js';
-import { defaultProfile } from '../../emit/profile/index.js';
+import { defaultProfile } from '../../driver/emit.js';
 import { hasScipy } from '../toolchains.js';
 import { levelsFrom, pathEdges, randomEdges, rowsOf, TARGETS, THREADS } from './graphs.js';
 

@@ -14,7 +14,7 @@ import {
 } from '../../domains/graph/index.js';
 import { Plan, type Variant } from '../../domains/graph/plan.js';
 import { jobOf } from '../../domains/graph/vertex-program.js';
-import { defaultProfile } from '../../emit/profile/index.js';
+import { defaultProfile } from '../../driver/emit.js';
 import { requestFor } from '../forms.js';
 import {
   levelsFrom,

@@ -8,7 +8,7 @@ import { readMatrixMarket } from '../../emit/arrays/matrix-market.js';
 import { readNpy, writeNpy } from '../../emit/arrays/npy.js';
 import { readNpz, writeNpz } from '../../emit/arrays/npz.js';
 import { readPng, writePng } from '../../emit/arrays/png.js';
-import { defaultProfile, readProfile, writeProfile } from '../../emit/profile/index.js';
+import { defaultProfile, readProfile, writeProfile } from '../../driver/emit.js';
 import { bindImage, parseImage } from '../../domains/image/syntax/index.js';
 import { parseSubscripts } from '../../domains/tensor/einsum/subscripts.js';
 import { checkSpecification, parseTensors } from '../../domains/tensor/syntax/index.js';

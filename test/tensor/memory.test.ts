@@ -2,6 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { InputError, NoImplementationError } from 'eggwright';
 import type { DistributedTarget } from 'eggwright/emit';
+import { defaultProfile } from 'eggwright/emit';
 import { optimizeTensors, paretoTensors } from 'eggwright/tensor';
 import { gridsOf } from '../../domains/tensor/grids.js';
 import { hasMpi, hasOpenmp, hasRote } from '../toolchains.js';
@@ -117,7 +118,7 @@ test.each([
   [{ memoryLimit: '98M' }, /memoryLimit must be a whole number/],
   [{ memoryLimit: NaN }, /memoryLimit must be a whole number/],
   [{ calls: Infinity }, /calls must be finite/],
-  [{ cost: 'dxter', profile: {} }, /a profile is for the cost model machine/],
+  [{ cost: 'dxter', profile: defaultProfile }, /a profile is for the cost model machine/],
   [{ profile: {} }, /version/],
 ])('the options %j are refused', async (options, message) => {
   const search = optimizeTensors(PRODUCT, options as never);

@@ -1,10 +1,17 @@
-// The back ends that run outside Node's process: OCR, which cannot be paused or stopped from within,
-// and StarPU on several processes.
-import type { TaskProgram } from '../program.js';
-import type { TaskRunner } from '../runner.js';
+// What differs in the source for each task runtime: its header, and how to build with it.
 import { type CppBackend, FLAGS } from './print.js';
 
 const INCLUDE = 'Include this file in one source of your program, call the function at its end';
+
+export const STARPU: CppBackend = {
+  title: 'StarPU',
+  header: 'eggwright_starpu.hpp',
+  instructions: (blas) => [
+    `${INCLUDE}, and build with`,
+    '',
+    `  g++ ${FLAGS} main.cpp $(pkg-config --cflags --libs starpu-1.3)${blas}`,
+  ],
+};
 
 export const OCR: CppBackend = {
   title: 'the Open Community Runtime',
@@ -31,15 +38,3 @@ export const STARPU_MPI: CppBackend = {
     'it is printed, and ends all processes.',
   ],
 };
-
-export const loadOcrTasks = async (
-  program: TaskProgram,
-  signal?: AbortSignal,
-): Promise<TaskRunner> => (await import('../../native/task-runtimes.js')).loadOcr(program, signal);
-
-export const loadClusterTasks = async (
-  program: TaskProgram,
-  processes: number,
-  signal?: AbortSignal,
-): Promise<TaskRunner> =>
-  (await import('../../native/task-runtimes.js')).loadCluster(program, processes, signal);
