@@ -3,6 +3,7 @@ import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { compileKernel as compileSource } from 'eggwright/emit';
 import * as build from '../../emit/loops/build.js';
 import type { ArrayVariable, Statement } from '../../emit/loops/program.js';
 import { findCilkCompiler } from '../../emit/native/cilk.js';
@@ -42,7 +43,7 @@ const writing = (length: number, cilk: string) =>
 
 async function resultOf(length: number, source: string): Promise<number[]> {
   const x = { shape: [length], data: new Float64Array(length) };
-  await (await compileKernel(writing(length, source), 'cilk')).run([x]);
+  await (await compileSource(writing(length, source), 'cilk')).run([x]);
   return [...x.data];
 }
 

@@ -1,8 +1,7 @@
 // Memory limits, the Pareto front, and the choice of a grid.
 import { describe, expect, test } from 'vitest';
 import { InputError, NoImplementationError } from 'eggwright';
-import type { DistributedTarget } from 'eggwright/emit';
-import { defaultProfile } from 'eggwright/emit';
+import { defaultProfile, type DistributedTarget } from 'eggwright/emit';
 import { optimizeTensors, paretoTensors } from 'eggwright/tensor';
 import { gridsOf } from '../../domains/tensor/grids.js';
 import { hasMpi, hasOpenmp, hasRote } from '../toolchains.js';
