@@ -67,8 +67,7 @@ const restrict = (files, patterns, ...syntax) => ({
     ],
   },
 });
-const users = ['bench', 'examples', 'packages', 'test'];
-const above = ['cli', ...users];
+const above = ['cli', 'bench', 'examples', 'packages', 'test'];
 const aboveEmit = outside('wasm', 'driver', 'domains', 'report', ...above);
 
 export default typescript.config(
@@ -107,7 +106,7 @@ export default typescript.config(
     ['report/**'],
     [outside('wasm', 'emit', 'driver', 'domains', ...above), staticNode, ownName],
   ),
-  restrict(['cli/**'], [outside('wasm', ...users)]),
+  restrict(['cli/**'], [outside('wasm', 'bench', 'packages', 'test')]),
   restrict(
     ['bench/**', 'examples/**', 'packages/**'],
     [outside('wasm', 'src', 'emit', 'driver', 'domains', 'report', 'cli')],

@@ -128,7 +128,10 @@ describe('bad input', () => {
     [() => matrixPowers(two, new Float64Array(3), 1), /x has 3 elements, but the matrix has 2/],
     [() => matrixPowers(two, x, 0), /number of powers must be a whole number from 1/],
     [given({ into: [new Float64Array(1)] }), /into\[0\] has 1 elements/],
-    [given({ target: 'cuda' }), /no target cuda for sparse matrices; choose one of js, openmp, cilk/],
+    [
+      given({ target: 'cuda' }),
+      /no target cuda for sparse matrices; choose one of js, openmp, cilk/,
+    ],
     [given({ variant: { depth: 9 } }), /variant.depth must be a whole number from 1 to 8/],
     [given({ variant: { tiles: 'csr' } }), /a field of variant must be one of/],
     [() => compilePowers(ragged, 1, { variant: { values: 'f32' } }), /would round entries/],
