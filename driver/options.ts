@@ -33,6 +33,7 @@ export function checkOptions({ tune = 1, timeLimit = 0, signal }: DriverOptions)
   signal?.throwIfAborted();
 }
 
+/** @internal */
 export const deadlineOf = ({ timeLimit, signal, clock, since }: DriverOptions): Deadline =>
   new Deadline(timeLimit ?? Infinity, signal, clock, since);
 

@@ -40,13 +40,12 @@ export class ToolchainError extends EggwrightError {
 export const messageOf = (error: unknown): string =>
   error instanceof Error ? error.message : String(error);
 
-/** @internal */
 export interface Problem {
   readonly message: string;
   readonly place?: Place;
 }
 
-/** @internal Later problems are mostly echoes of the first ones. */
+/** Later problems are mostly echoes of the first ones. */
 export const PROBLEMS_SHOWN = 10;
 
 /** @internal The first problem in the text, with the next ones under its message. */

@@ -14,8 +14,9 @@ import { solve } from './solve.js';
 export type { Extractor, ExtractorName } from './extractor.js';
 export type { Extraction, PricedGraph } from './graph.js';
 
-export interface ExtractOptions
-  extends InspectOption, Pick<ExtractionOptions, 'extractor' | 'tolerance'> {
+export interface ExtractOptions extends InspectOption, Pick<ExtractionOptions, 'extractor'> {
+  /** @internal */
+  readonly tolerance?: ExtractionOptions['tolerance'];
   /** Seconds, after which the best so far is returned. The default is 10, or 1 for `local`. */
   readonly timeLimit?: number;
   /**

@@ -130,6 +130,26 @@ export const USES = {
     expect([...readNpz(writeNpz({ a: array([2], 1, 2) })).a.data], [1, 2]);
   },
 
+  async driver() {
+    const { code, compile, explore, kernels } = await import('eggwright/driver');
+    const { term } = await import('eggwright');
+    const space = { components: { one: { cost: () => 0 } }, rules: [], root: term('one') };
+    const y = code.array('y', 'f64');
+    const kernel = await compile({
+      name: 'ones',
+      form: kernels,
+      search: (request) => explore({ ...space, decode: () => 1 }, request),
+      lower: ({ variant }) => ({
+        program: code.program([code.entry('fill', [y], () => y.at(0).set(variant))]),
+        parameters: [{ name: 'y', type: 'f64', shape: [1], role: 'output' }],
+      }),
+      bind: (loaded) => loaded,
+    });
+    const result = array([1], 0);
+    await kernel.run([result]);
+    expect([kernel.target, ...result.data], ['js', 1]);
+  },
+
   async report() {
     const { htmlReport } = await import('eggwright/report');
     const html = await htmlReport(await simplified(), { title: 'Bundled' });
