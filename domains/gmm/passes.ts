@@ -4,6 +4,7 @@ import type { CompiledLoops } from '../../driver/forms/loops.js';
 import { unshared } from '../../emit/arrays/unshared.js';
 import { NEVER, pauser } from '../../emit/host.js';
 import { zeros } from '../../emit/arrays/checks.js';
+import { targetNamed } from '../../emit/targets/index.js';
 import { type CheckedEvents, checkStorage, overflow } from './input.js';
 import { type MomentLayout, momentLayout, parameterLayout, SIZES, slabOf } from './layout.js';
 import { ENTRIES } from './lower/index.js';
@@ -148,7 +149,7 @@ export class Passes {
     const sizes = Float64Array.from(SIZES, (name) => values[name]);
     signal.throwIfAborted();
     checkStorage(this.events);
-    if (loops.arrays.length > ENTRIES.upload && !this.resident) {
+    if (targetNamed(loops.target).traits.device === 'gpu' && !this.resident) {
       this.resident = this.workspace('events', events * dimensions);
       await loops.call(ENTRIES.upload, [sizes, this.events.data, this.resident], signal, false);
     }

@@ -51,6 +51,7 @@ export function distributedBuilder(
       print: (program, target, name) => print(program, target, type, name || 'plan'),
       async load(lower, target, { signal }) {
         const program = await lower();
+        await target.distributed?.check?.(program);
         await checkRoom(program, target, type);
         const runner = await load(program, target, type, signal);
         return compiledProgram(program, target.name as DistributedTarget, runner, type);

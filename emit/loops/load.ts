@@ -101,7 +101,7 @@ extern "C" void eggwright_prepare(void* start, size_t bytes) {
 `;
 }
 
-/** Calls a function on another thread. Its parameters have a flag, which an abort sets. */
+/** @internal Calls a function on another thread. Its parameters have a flag, which an abort sets. */
 export function callAside(
   run: NativeFunction,
   parameters: (stop: Int32Array) => unknown[],

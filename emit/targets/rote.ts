@@ -6,5 +6,8 @@ export const rote = defineTarget({
   name: 'rote',
   traits: { ...NATIVE, ranks: true },
   install: () => ({ variable: 'ROTE_DIR' }),
-  distributed: ranksOf('rote'),
+  distributed: {
+    ...ranksOf('rote'),
+    check: async (program) => (await import('../distributed/cpp/load.js')).checkRote(program),
+  },
 });

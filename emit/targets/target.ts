@@ -43,6 +43,8 @@ export interface LoopBackend<Prepared = unknown> {
 /** For doubles on a grid. On one process, a target with `loops` needs none. */
 export interface DistributedBackend {
   print(program: DistributedProgram, title: string): Promise<SourceFile[]>;
+  /** Throws if no machine could run it. It comes before the checks on this one. */
+  check?(program: DistributedProgram): Promise<void>;
   load(program: DistributedProgram, signal?: AbortSignal): Promise<Runner>;
 }
 

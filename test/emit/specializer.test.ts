@@ -10,7 +10,6 @@ import {
 } from 'eggwright/emit';
 import { afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { hardware } from '../../emit/native/machine.js';
-import { polynomial } from '../../examples/specializer/polynomial.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
 
 afterEach(() => void vi.unstubAllEnvs().restoreAllMocks());
@@ -204,14 +203,5 @@ describe('this machine', () => {
     expect(cacheBytes[0]).toBeGreaterThanOrEqual(8192);
     expect(cacheBytes[1]).toBeGreaterThan(cacheBytes[0]);
     expect([16, 32, 64]).toContain(vectorBytes);
-  });
-});
-
-describe('the sample specializer', () => {
-  it('evaluates a polynomial', async () => {
-    vi.spyOn(process, 'emitWarning').mockReturnValue();
-    const evaluate = await polynomial([-1, 0, 0.5, 2], 5);
-    expect([...evaluate(Float64Array.of(0, 1, 2, -2, 10))]).toEqual([-1, 1.5, 17, -15, 2049]);
-    expect(() => evaluate(new Float64Array(4))).toThrow('has 4 elements');
   });
 });

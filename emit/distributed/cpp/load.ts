@@ -28,14 +28,17 @@ export async function printRanks(
   return [{ name: `${fileStem(title)}.cpp`, text }, ...headers];
 }
 
+export function checkRote(program: DistributedProgram): void {
+  const overflow = roteOverflow(withNaturalBoundary(program));
+  if (overflow) throw new InputError(overflow);
+}
+
 export async function loadRanks(
   given: DistributedProgram,
   name: keyof typeof DIALECTS,
   signal?: AbortSignal,
 ): Promise<Runner> {
   const program = withNaturalBoundary(given);
-  const overflow = name === 'rote' && roteOverflow(program);
-  if (overflow) throw new InputError(overflow);
   const { compileRunner } = await import('../../native/mpi-runner.js');
   return compileRunner(program, await printRanks(program, name, 'plan'), name === 'rote', signal);
 }

@@ -65,12 +65,12 @@ class prepared_ccsd {
     // allocate tau[*,*,*,*]  (cost 1600)
     ew::RoteTemporary tau{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 2, 1, 3}};
 
-    // tau[e,f,m,n] = T[e,f,m,n]  (cost 1600)
-    rote::YAxpBy(1.0, T, 0.0, tau);
-
-    // tau[e,f,m,n] += t[e,m] * t[f,n]  (cost 3200)
+    // tau[e,f,m,n] = t[e,m] * t[f,n]  (cost 3200)
     rote::LocalContractAndLocalEliminate(1.0, t.LockedTensor(), ew::letters("ab"), false,
-        t.LockedTensor(), ew::letters("cd"), false, 1.0, tau.Tensor(), ew::letters("abcd"), false);
+        t.LockedTensor(), ew::letters("cd"), false, 0.0, tau.Tensor(), ew::letters("abcd"), false);
+
+    // tau[e,f,m,n] += T[e,f,m,n]  (cost 1600)
+    rote::YAxpBy(1.0, T, 1.0, tau);
 
     // tau_2 = tau, stored in the order (0,1,3,2)  (cost 400)
     ew::RoteTemporary tau_2{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 1, 3, 2}};
@@ -195,12 +195,6 @@ class prepared_ccsd {
     z.EmptyData();
     t_next_sum.EmptyData();
 
-    // allocate X[*,*,*,*]  (cost 1600)
-    ew::RoteTemporary X{grid, {8, 5, 8, 5}, "[(),(),(),()]", {0, 3, 2, 1}};
-
-    // X[b,m,e,j] = x[b,m,e,j]  (cost 1600)
-    rote::YAxpBy(1.0, x, 0.0, X);
-
     // v_2 = v, stored in the order (0,3,1,2)  (cost 400)
     ew::RoteTemporary v_2{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 3, 1, 2}};
     rote::Permute(v, v_2);
@@ -219,11 +213,17 @@ class prepared_ccsd {
     // X_sum[b,f,n,j] += -0.5 * T[b,f,n,j]  (cost 3200)
     rote::YAxpBy(-0.5, T, 1.0, X_sum);
 
-    // X[b,m,e,j] += -1 * v_2[f,e,m,n] * X_sum[b,f,n,j]  (cost 128000)
+    // allocate X[*,*,*,*]  (cost 1600)
+    ew::RoteTemporary X{grid, {8, 5, 8, 5}, "[(),(),(),()]", {0, 3, 2, 1}};
+
+    // X[b,m,e,j] = -1 * v_2[f,e,m,n] * X_sum[b,f,n,j]  (cost 128000)
     rote::LocalContractAndLocalEliminate(-1.0, X_sum.LockedTensor(), ew::letters("abcd"), false,
-        v_2.LockedTensor(), ew::letters("cdef"), false, 1.0, X.Tensor(), ew::letters("abef"), false);
+        v_2.LockedTensor(), ew::letters("cdef"), false, 0.0, X.Tensor(), ew::letters("abef"), false);
     X_sum.EmptyData();
     v_2.EmptyData();
+
+    // X[b,m,e,j] += x[b,m,e,j]  (cost 1600)
+    rote::YAxpBy(1.0, x, 1.0, X);
 
     // X_2 = X, stored in the order (0,1,2,3)  (cost 400)
     ew::RoteTemporary X_2{grid, {8, 5, 8, 5}, "[(),(),(),()]"};
@@ -372,20 +372,20 @@ class prepared_ccsd {
         T.LockedTensor(), ew::letters("bcde"), false, 1.0, Z2_3.Tensor(), ew::letters("acde"), false);
     F.EmptyData();
 
-    // allocate P[*,*,*,*]  (cost 1000)
-    ew::RoteTemporary P{grid, {5, 5, 5, 8}, "[(),(),(),()]", {3, 2, 0, 1}};
-
-    // P[j,i,m,b] = u[j,i,m,b]  (cost 1000)
-    rote::YAxpBy(1.0, u, 0.0, P);
-
     // x_2 = x, stored in the order (0,1,3,2)  (cost 400)
     ew::RoteTemporary x_2{grid, {8, 5, 8, 5}, "[(),(),(),()]", {0, 1, 3, 2}};
     rote::Permute(x, x_2);
 
-    // P[j,i,m,b] += x_2[b,m,e,j] * t[e,i]  (cost 16000)
+    // allocate P[*,*,*,*]  (cost 1000)
+    ew::RoteTemporary P{grid, {5, 5, 5, 8}, "[(),(),(),()]", {3, 2, 0, 1}};
+
+    // P[j,i,m,b] = x_2[b,m,e,j] * t[e,i]  (cost 16000)
     rote::LocalContractAndLocalEliminate(1.0, x_2.LockedTensor(), ew::letters("abcd"), false,
-        t.LockedTensor(), ew::letters("de"), false, 1.0, P.Tensor(), ew::letters("abce"), false);
+        t.LockedTensor(), ew::letters("de"), false, 0.0, P.Tensor(), ew::letters("abce"), false);
     x_2.EmptyData();
+
+    // P[j,i,m,b] += u[j,i,m,b]  (cost 1000)
+    rote::YAxpBy(1.0, u, 1.0, P);
 
     // P_2 = P, stored in the order (3,2,1,0)  (cost 250)
     ew::RoteTemporary P_2{grid, {5, 5, 5, 8}, "[(),(),(),()]", {3, 2, 1, 0}};

@@ -70,16 +70,6 @@ class prepared_ccsd {
     ew::RoteTemporary W_sum_2{grid, {8, 5, 8, 8}, "[(0),(),(),()]", {0, 2, 3, 1}};
     rote::Permute(W_sum, W_sum_2);
 
-    // T_2[*,*,*,*] = T[0,1,*,*]  (cost 360500)
-    ew::RoteTemporary T_2{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 1, 3, 2}};
-    T_2.AllGatherRedistFrom(T, ew::modes({0, 1}));
-
-    // allocate tau[*,*,*,*]  (cost 1600)
-    ew::RoteTemporary tau{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 2, 1, 3}};
-
-    // tau[e,f,m,n] = T_2[e,f,m,n]  (cost 1600)
-    rote::YAxpBy(1.0, T_2, 0.0, tau);
-
     // t_2[*,*] = t[0,1]  (cost 243013)
     ew::RoteTemporary t_2{grid, {8, 5}, "[(),()]", {1, 0}};
     t_2.AllGatherRedistFrom(t, ew::modes({0, 1}));
@@ -88,9 +78,19 @@ class prepared_ccsd {
     ew::RoteTemporary t_3{grid, {8, 5}, "[(),()]"};
     rote::Permute(t_2, t_3);
 
-    // tau[e,f,m,n] += t_3[e,m] * t_3[f,n]  (cost 3200)
+    // allocate tau[*,*,*,*]  (cost 1600)
+    ew::RoteTemporary tau{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 2, 1, 3}};
+
+    // tau[e,f,m,n] = t_3[e,m] * t_3[f,n]  (cost 3200)
     rote::LocalContractAndLocalEliminate(1.0, t_3.LockedTensor(), ew::letters("ab"), false,
-        t_3.LockedTensor(), ew::letters("cd"), false, 1.0, tau.Tensor(), ew::letters("abcd"), false);
+        t_3.LockedTensor(), ew::letters("cd"), false, 0.0, tau.Tensor(), ew::letters("abcd"), false);
+
+    // T_2[*,*,*,*] = T[0,1,*,*]  (cost 360500)
+    ew::RoteTemporary T_2{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 1, 3, 2}};
+    T_2.AllGatherRedistFrom(T, ew::modes({0, 1}));
+
+    // tau[e,f,m,n] += T_2[e,f,m,n]  (cost 1600)
+    rote::YAxpBy(1.0, T_2, 1.0, tau);
 
     // tau_2[*,*,1,*] = tau[*,*,*,*]  (cost 240)
     ew::RoteTemporary tau_2{grid, {8, 8, 5, 5}, "[(),(),(1),()]", {0, 1, 3, 2}};
@@ -122,20 +122,26 @@ class prepared_ccsd {
     T_4.EmptyData();
 
     // v_2[*,*,*,*] = v[0,1,*,*]  (cost 360500)
-    ew::RoteTemporary v_2{grid, {8, 8, 5, 5}, "[(),(),(),()]"};
+    ew::RoteTemporary v_2{grid, {8, 8, 5, 5}, "[(),(),(),()]", {1, 2, 3, 0}};
     v_2.AllGatherRedistFrom(v, ew::modes({0, 1}));
 
     // allocate W_sum_3[*,*,*,*]  (cost 1600)
-    ew::RoteTemporary W_sum_3{grid, {8, 8, 5, 5}, "[(),(),(),()]", {2, 0, 1, 3}};
+    ew::RoteTemporary W_sum_3{grid, {8, 8, 5, 5}, "[(),(),(),()]", {1, 3, 0, 2}};
 
     // W_sum_3[f,e,n,m] = 2 * v_2[f,e,n,m] - v_2[f,e,m,n]  (cost 3200)
-    rote::YAxpPx(2.0, v_2, -1.0, v_2, rote::Permutation{0, 1, 3, 2}, W_sum_3);
+    ew::assign(ew::at(W_sum_3, {0, 1, 2, 3}),
+        [](double x0, double x1) EGGWRIGHT_INLINE { return 2.0 * x0 - x1; },
+        ew::at(v_2, {0, 1, 2, 3}), ew::at(v_2, {0, 1, 3, 2}));
+
+    // W_sum_4 = W_sum_3, stored in the order (2,0,1,3)  (cost 400)
+    ew::RoteTemporary W_sum_4{grid, {8, 8, 5, 5}, "[(),(),(),()]", {2, 0, 1, 3}};
+    rote::Permute(W_sum_3, W_sum_4);
 
     // allocate H[*,*]  (cost 40)
     ew::RoteTemporary H{grid, {5, 8}, "[(),()]"};
 
-    // H[m,e] = W_sum_3[e,f,m,n] * t_3[f,n]  (cost 3200)
-    rote::LocalContractAndLocalEliminate(1.0, W_sum_3.LockedTensor(), ew::letters("abcd"), false,
+    // H[m,e] = W_sum_4[e,f,m,n] * t_3[f,n]  (cost 3200)
+    rote::LocalContractAndLocalEliminate(1.0, W_sum_4.LockedTensor(), ew::letters("abcd"), false,
         t_3.LockedTensor(), ew::letters("cd"), false, 0.0, H.Tensor(), ew::letters("ab"), false);
 
     // z[a,i] += z_sum[a,e,i,m] * H[m,e]  (cost 960)
@@ -172,6 +178,18 @@ class prepared_ccsd {
         t_3.LockedTensor(), ew::letters("cd"), false, 1.0, z.Tensor(), ew::letters("ab"), false);
     z_sum_2.EmptyData();
 
+    // t_4[*,1] = t_2[*,*]  (cost 6)
+    ew::RoteTemporary t_4{grid, {8, 5}, "[(),(1)]"};
+    t_4.LocalRedistFrom(t_2);
+
+    // allocate U[*,*,1,*]  (cost 600)
+    ew::RoteTemporary U{grid, {5, 5, 5, 8}, "[(),(),(1),()]", {3, 0, 1, 2}};
+
+    // U[m,n,i,e] = v_2[f,e,m,n] * t_4[f,i]  (cost 9600)
+    rote::LocalContractAndLocalEliminate(1.0, v_2.LockedTensor(), ew::letters("abcd"), false,
+        t_4.LockedTensor(), ew::letters("de"), false, 0.0, U.Tensor(), ew::letters("abce"), false);
+    t_4.EmptyData();
+
     // u_2[*,*,*,*] = u[0,1,*,*]  (cost 315313)
     ew::RoteTemporary u_2{grid, {5, 5, 5, 8}, "[(),(),(),()]", {1, 0, 3, 2}};
     u_2.AllGatherRedistFrom(u, ew::modes({0, 1}));
@@ -180,21 +198,9 @@ class prepared_ccsd {
     ew::RoteTemporary u_3{grid, {5, 5, 5, 8}, "[(),(),(1),()]", {0, 3, 2, 1}};
     ew::copyLocal(u_3, u_2);
 
-    // allocate U[*,*,1,*]  (cost 600)
-    ew::RoteTemporary U{grid, {5, 5, 5, 8}, "[(),(),(1),()]", {2, 3, 0, 1}};
-
-    // U[m,n,i,e] = u_3[m,n,i,e]  (cost 600)
-    rote::YAxpBy(1.0, u_3, 0.0, U);
+    // U[m,n,i,e] += u_3[m,n,i,e]  (cost 600)
+    rote::YAxpBy(1.0, u_3, 1.0, U);
     u_3.EmptyData();
-
-    // t_4[*,1] = t_2[*,*]  (cost 6)
-    ew::RoteTemporary t_4{grid, {8, 5}, "[(),(1)]", {1, 0}};
-    ew::copyLocal(t_4, t_2);
-
-    // U[m,n,i,e] += v_2[f,e,m,n] * t_4[f,i]  (cost 9600)
-    rote::LocalContractAndLocalEliminate(1.0, t_4.LockedTensor(), ew::letters("ab"), false,
-        v_2.LockedTensor(), ew::letters("bcde"), false, 1.0, U.Tensor(), ew::letters("acde"), false);
-    t_4.EmptyData();
 
     // allocate z_sum_3[*,*,1,*]  (cost 600)
     ew::RoteTemporary z_sum_3{grid, {5, 5, 5, 8}, "[(),(),(1),()]", {3, 0, 1, 2}};
@@ -218,26 +224,27 @@ class prepared_ccsd {
     // allocate G[*,*]  (cost 25)
     ew::RoteTemporary G{grid, {5, 5}, "[(),()]"};
 
-    // G[m,i] = W_sum_3[e,f,m,n] * T_2[e,f,i,n]  (cost 16000)
-    rote::LocalContractAndLocalEliminate(1.0, W_sum_3.LockedTensor(), ew::letters("abcd"), false,
+    // G[m,i] = W_sum_4[e,f,m,n] * T_2[e,f,i,n]  (cost 16000)
+    rote::LocalContractAndLocalEliminate(1.0, W_sum_4.LockedTensor(), ew::letters("abcd"), false,
         T_2.LockedTensor(), ew::letters("bcde"), false, 0.0, G.Tensor(), ew::letters("ae"), false);
+    W_sum_4.EmptyData();
 
-    // allocate W_sum_4[*,*,*,*]  (cost 1000)
-    ew::RoteTemporary W_sum_4{grid, {5, 5, 5, 8}, "[(),(),(),()]"};
+    // allocate W_sum_5[*,*,*,*]  (cost 1000)
+    ew::RoteTemporary W_sum_5{grid, {5, 5, 5, 8}, "[(),(),(),()]"};
 
-    // W_sum_4[n,m,j,e] = 2 * u_2[n,m,j,e] - u_2[m,n,j,e]  (cost 2000)
-    ew::assign(ew::at(W_sum_4, {0, 1, 2, 3}),
+    // W_sum_5[n,m,j,e] = 2 * u_2[n,m,j,e] - u_2[m,n,j,e]  (cost 2000)
+    ew::assign(ew::at(W_sum_5, {0, 1, 2, 3}),
         [](double x0, double x1) EGGWRIGHT_INLINE { return 2.0 * x0 - x1; },
         ew::at(u_2, {0, 1, 2, 3}), ew::at(u_2, {1, 0, 2, 3}));
 
-    // W_sum_5 = W_sum_4, stored in the order (0,2,1,3)  (cost 250)
-    ew::RoteTemporary W_sum_5{grid, {5, 5, 5, 8}, "[(),(),(),()]", {0, 2, 1, 3}};
-    rote::Permute(W_sum_4, W_sum_5);
+    // W_sum_6 = W_sum_5, stored in the order (0,2,3,1)  (cost 250)
+    ew::RoteTemporary W_sum_6{grid, {5, 5, 5, 8}, "[(),(),(),()]", {0, 2, 3, 1}};
+    rote::Permute(W_sum_5, W_sum_6);
 
-    // G[m,i] += W_sum_5[m,n,i,e] * t_2[e,n]  (cost 2000)
-    rote::LocalContractAndLocalEliminate(1.0, W_sum_5.LockedTensor(), ew::letters("abcd"), false,
-        t_2.LockedTensor(), ew::letters("cd"), false, 1.0, G.Tensor(), ew::letters("ab"), false);
-    W_sum_5.EmptyData();
+    // G[m,i] += W_sum_6[m,n,i,e] * t_3[e,n]  (cost 2000)
+    rote::LocalContractAndLocalEliminate(1.0, W_sum_6.LockedTensor(), ew::letters("abcd"), false,
+        t_3.LockedTensor(), ew::letters("cd"), false, 1.0, G.Tensor(), ew::letters("ab"), false);
+    W_sum_6.EmptyData();
 
     // G[m,i] += H[m,e] * t_3[e,i]  (cost 400)
     rote::LocalContractAndLocalEliminate(1.0, H.LockedTensor(), ew::letters("ab"), false,
@@ -288,12 +295,6 @@ class prepared_ccsd {
     z.EmptyData();
     t_next_sum.EmptyData();
 
-    // allocate X[0,*,*,*]  (cost 800)
-    ew::RoteTemporary X{grid, {8, 5, 8, 5}, "[(0),(),(),()]", {2, 1, 0, 3}};
-
-    // X[b,m,e,j] = x_2[b,m,e,j]  (cost 800)
-    rote::YAxpBy(1.0, x_2, 0.0, X);
-
     // v_3 = v_2, stored in the order (1,2,0,3)  (cost 400)
     ew::RoteTemporary v_3{grid, {8, 8, 5, 5}, "[(),(),(),()]", {1, 2, 0, 3}};
     rote::Permute(v_2, v_3);
@@ -311,9 +312,12 @@ class prepared_ccsd {
     // X_sum[b,f,n,j] += -0.5 * T_5[b,f,n,j]  (cost 1600)
     rote::YAxpBy(-0.5, T_5, 1.0, X_sum);
 
-    // X[b,m,e,j] += -1 * v_3[f,e,m,n] * X_sum[b,f,n,j]  (cost 64000)
+    // allocate X[0,*,*,*]  (cost 800)
+    ew::RoteTemporary X{grid, {8, 5, 8, 5}, "[(0),(),(),()]", {2, 1, 0, 3}};
+
+    // X[b,m,e,j] = -1 * v_3[f,e,m,n] * X_sum[b,f,n,j]  (cost 64000)
     rote::LocalContractAndLocalEliminate(-1.0, v_3.LockedTensor(), ew::letters("abcd"), false,
-        X_sum.LockedTensor(), ew::letters("cdef"), false, 1.0,
+        X_sum.LockedTensor(), ew::letters("cdef"), false, 0.0,
         X.Tensor(), ew::letters("abef"), false);
     v_3.EmptyData();
     X_sum.EmptyData();
@@ -322,6 +326,9 @@ class prepared_ccsd {
     ew::RoteTemporary X_2{grid, {8, 5, 8, 5}, "[(0),(),(),()]"};
     rote::Permute(X, X_2);
     X.EmptyData();
+
+    // X_2[b,m,e,j] += x_2[b,m,e,j]  (cost 800)
+    rote::YAxpBy(1.0, x_2, 1.0, X_2);
 
     // X_2[b,m,e,j] += -1 * u_2[m,n,j,e] * t_5[b,n]  (cost 8000)
     rote::LocalContractAndLocalEliminate(-1.0, t_5.LockedTensor(), ew::letters("ab"), false,
@@ -367,10 +374,6 @@ class prepared_ccsd {
         [](double x0, double x1) EGGWRIGHT_INLINE { return 2.0 * x0 - x1; },
         ew::at(w_2, {0, 1, 2, 3}), ew::at(x_2, {0, 1, 3, 2}));
 
-    // W_sum_6 = W_sum_3, stored in the order (1,3,0,2)  (cost 400)
-    ew::RoteTemporary W_sum_6{grid, {8, 8, 5, 5}, "[(),(),(),()]", {1, 3, 0, 2}};
-    rote::Permute(W_sum_3, W_sum_6);
-
     // allocate W_sum_7[0,*,*,*]  (cost 800)
     ew::RoteTemporary W_sum_7{grid, {8, 8, 5, 5}, "[(0),(),(),()]", {1, 2, 0, 3}};
 
@@ -379,7 +382,6 @@ class prepared_ccsd {
 
     // W_sum_7[b,f,n,j] += -1 * tau_3[b,f,n,j]  (cost 1600)
     rote::YAxpBy(-1.0, tau_3, 1.0, W_sum_7);
-    tau_3.EmptyData();
 
     // W_sum_7[b,f,n,j] += T_5[b,f,j,n]  (cost 1600)
     ew::assign(ew::at(W_sum_7, {0, 1, 2, 3}),
@@ -387,11 +389,10 @@ class prepared_ccsd {
         ew::at(W_sum_7, {0, 1, 2, 3}));
     T_5.EmptyData();
 
-    // W[b,m,j,e] += W_sum_6[f,e,n,m] * W_sum_7[b,f,n,j]  (cost 64000)
-    rote::LocalContractAndLocalEliminate(1.0, W_sum_6.LockedTensor(), ew::letters("abcd"), false,
+    // W[b,m,j,e] += W_sum_3[f,e,n,m] * W_sum_7[b,f,n,j]  (cost 64000)
+    rote::LocalContractAndLocalEliminate(1.0, W_sum_3.LockedTensor(), ew::letters("abcd"), false,
         W_sum_7.LockedTensor(), ew::letters("cdef"), false, 1.0,
         W.Tensor(), ew::letters("abef"), false);
-    W_sum_6.EmptyData();
     W_sum_7.EmptyData();
 
     // W_2 = W, stored in the order (0,1,2,3)  (cost 200)
@@ -399,12 +400,12 @@ class prepared_ccsd {
     rote::Permute(W, W_2);
     W.EmptyData();
 
-    // W_2[b,m,j,e] += -1 * W_sum_4[n,m,j,e] * t_5[b,n]  (cost 8000)
+    // W_2[b,m,j,e] += -1 * W_sum_5[n,m,j,e] * t_5[b,n]  (cost 8000)
     rote::LocalContractAndLocalEliminate(-1.0, t_5.LockedTensor(), ew::letters("ab"), false,
-        W_sum_4.LockedTensor(), ew::letters("bcde"), false, 1.0,
+        W_sum_5.LockedTensor(), ew::letters("bcde"), false, 1.0,
         W_2.Tensor(), ew::letters("acde"), false);
     t_5.EmptyData();
-    W_sum_4.EmptyData();
+    W_sum_5.EmptyData();
 
     // W_3 = W_2, stored in the order (0,1,3,2)  (cost 200)
     ew::RoteTemporary W_3{grid, {8, 5, 5, 8}, "[(0),(),(),()]", {0, 1, 3, 2}};
@@ -562,6 +563,7 @@ class prepared_ccsd {
     // tau_4 = tau, stored in the order (0,1,2,3)  (cost 400)
     ew::RoteTemporary tau_4{grid, {8, 8, 5, 5}, "[(),(),(),()]"};
     rote::Permute(tau, tau_4);
+    tau.EmptyData();
 
     // P_3[j,i,m,b] += r_5[b,m,e,f] * tau_4[e,f,i,j]  (cost 64000)
     rote::LocalContractAndLocalEliminate(1.0, r_5.LockedTensor(), ew::letters("abcd"), false,
@@ -668,10 +670,10 @@ class prepared_ccsd {
     Q_2.AllGatherRedistFrom(Q, ew::modes({0, 1}));
     Q.EmptyData();
 
-    // tau_5[0,1,*,*] = tau[*,*,*,*]  (cost 100)
+    // tau_5[0,1,*,*] = tau_3[0,*,*,*]  (cost 100)
     ew::RoteTemporary tau_5{grid, {8, 8, 5, 5}, "[(0),(1),(),()]"};
-    tau_5.LocalRedistFrom(tau);
-    tau.EmptyData();
+    tau_5.LocalRedistFrom(tau_3);
+    tau_3.EmptyData();
 
     // Z[a,b,i,j] += Q_2[m,n,i,j] * tau_5[a,b,m,n]  (cost 20000)
     rote::LocalContractAndLocalEliminate(1.0, tau_5.LockedTensor(), ew::letters("abcd"), false,

@@ -68,66 +68,69 @@ class prepared_ccsd {
     ew::RoteTemporary W_sum_2{grid, {8, 5, 8, 8}, "[(0,1),(),(),()]", {0, 2, 3, 1}};
     ew::copyLocal(W_sum_2, W_sum);
 
-    // T_2[*,*,*,*] = T[0,1,2,3]  (cost 630425)
-    ew::RoteTemporary T_2{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 1, 3, 2}};
-    T_2.AllGatherRedistFrom(T, ew::modes({0, 1, 2, 3}));
-
-    // allocate tau[*,*,*,*]  (cost 1600)
-    ew::RoteTemporary tau{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 2, 1, 3}};
-
-    // tau[e,f,m,n] = T_2[e,f,m,n]  (cost 1600)
-    rote::YAxpBy(1.0, T_2, 0.0, tau);
-
     // t_2[*,*] = t[01,23]  (cost 483761)
     ew::RoteTemporary t_2{grid, {8, 5}, "[(),()]"};
     t_2.AllGatherRedistFrom(t, ew::modes({0, 1, 2, 3}));
 
-    // tau[e,f,m,n] += t_2[e,m] * t_2[f,n]  (cost 3200)
-    rote::LocalContractAndLocalEliminate(1.0, t_2.LockedTensor(), ew::letters("ab"), false,
-        t_2.LockedTensor(), ew::letters("cd"), false, 1.0, tau.Tensor(), ew::letters("abcd"), false);
+    // allocate tau[*,*,*,*]  (cost 1600)
+    ew::RoteTemporary tau{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 2, 1, 3}};
 
-    // tau_2[*,*,23,*] = tau[*,*,*,*]  (cost 160)
-    ew::RoteTemporary tau_2{grid, {8, 8, 5, 5}, "[(),(),(2,3),()]", {0, 1, 3, 2}};
-    ew::copyLocal(tau_2, tau);
+    // tau[e,f,m,n] = t_2[e,m] * t_2[f,n]  (cost 3200)
+    rote::LocalContractAndLocalEliminate(1.0, t_2.LockedTensor(), ew::letters("ab"), false,
+        t_2.LockedTensor(), ew::letters("cd"), false, 0.0, tau.Tensor(), ew::letters("abcd"), false);
+
+    // T_2[*,*,*,*] = T[0,1,2,3]  (cost 630425)
+    ew::RoteTemporary T_2{grid, {8, 8, 5, 5}, "[(),(),(),()]", {0, 1, 3, 2}};
+    T_2.AllGatherRedistFrom(T, ew::modes({0, 1, 2, 3}));
+
+    // tau[e,f,m,n] += T_2[e,f,m,n]  (cost 1600)
+    rote::YAxpBy(1.0, T_2, 1.0, tau);
+
+    // tau_2 = tau, stored in the order (0,1,2,3)  (cost 400)
+    ew::RoteTemporary tau_2{grid, {8, 8, 5, 5}, "[(),(),(),()]"};
+    rote::Permute(tau, tau_2);
+    tau.EmptyData();
+
+    // tau_3[*,*,23,*] = tau_2[*,*,*,*]  (cost 160)
+    ew::RoteTemporary tau_3{grid, {8, 8, 5, 5}, "[(),(),(2,3),()]", {0, 1, 3, 2}};
+    ew::copyLocal(tau_3, tau_2);
 
     // allocate z[01,23]  (cost 4)
     ew::RoteTemporary z{grid, {8, 5}, "[(0,1),(2,3)]"};
 
-    // z[a,i] = W_sum_2[a,m,e,f] * tau_2[e,f,i,m]  (cost 2560)
+    // z[a,i] = W_sum_2[a,m,e,f] * tau_3[e,f,i,m]  (cost 2560)
     rote::LocalContractAndLocalEliminate(1.0, W_sum_2.LockedTensor(), ew::letters("abcd"), false,
-        tau_2.LockedTensor(), ew::letters("bcde"), false, 0.0, z.Tensor(), ew::letters("ae"), false);
+        tau_3.LockedTensor(), ew::letters("bcde"), false, 0.0, z.Tensor(), ew::letters("ae"), false);
     W_sum_2.EmptyData();
-    tau_2.EmptyData();
+    tau_3.EmptyData();
 
-    // T_3[0,*,*,*] = T_2[*,*,*,*]  (cost 200)
-    ew::RoteTemporary T_3{grid, {8, 8, 5, 5}, "[(0),(),(),()]", {1, 2, 3, 0}};
-    ew::copyLocal(T_3, T_2);
+    // T_3[01,*,23,*] = T_2[*,*,*,*]  (cost 40)
+    ew::RoteTemporary T_3{grid, {8, 8, 5, 5}, "[(0,1),(),(2,3),()]"};
+    T_3.LocalRedistFrom(T_2);
 
-    // T_4[01,*,23,*] = T_3[0,*,*,*]  (cost 40)
-    ew::RoteTemporary T_4{grid, {8, 8, 5, 5}, "[(0,1),(),(2,3),()]"};
-    T_4.LocalRedistFrom(T_3);
-
-    // T_5[01,*,*,23] = T_3[0,*,*,*]  (cost 40)
-    ew::RoteTemporary T_5{grid, {8, 8, 5, 5}, "[(0,1),(),(),(2,3)]"};
-    T_5.LocalRedistFrom(T_3);
+    // T_4[01,*,*,23] = T_2[*,*,*,*]  (cost 40)
+    ew::RoteTemporary T_4{grid, {8, 8, 5, 5}, "[(0,1),(),(),(2,3)]"};
+    T_4.LocalRedistFrom(T_2);
 
     // allocate z_sum[01,*,23,*]  (cost 160)
     ew::RoteTemporary z_sum{grid, {8, 8, 5, 5}, "[(0,1),(),(2,3),()]", {0, 2, 3, 1}};
 
-    // z_sum[a,e,i,m] = 2 * T_4[a,e,i,m] - T_5[a,e,m,i]  (cost 320)
-    rote::YAxpPx(2.0, T_4, -1.0, T_5, rote::Permutation{0, 1, 3, 2}, z_sum);
+    // z_sum[a,e,i,m] = 2 * T_3[a,e,i,m] - T_4[a,e,m,i]  (cost 320)
+    rote::YAxpPx(2.0, T_3, -1.0, T_4, rote::Permutation{0, 1, 3, 2}, z_sum);
+    T_3.EmptyData();
     T_4.EmptyData();
-    T_5.EmptyData();
 
     // v_2[*,*,*,*] = v[0,1,2,3]  (cost 630425)
-    ew::RoteTemporary v_2{grid, {8, 8, 5, 5}, "[(),(),(),()]"};
+    ew::RoteTemporary v_2{grid, {8, 8, 5, 5}, "[(),(),(),()]", {1, 2, 3, 0}};
     v_2.AllGatherRedistFrom(v, ew::modes({0, 1, 2, 3}));
 
     // allocate W_sum_3[*,*,*,*]  (cost 1600)
     ew::RoteTemporary W_sum_3{grid, {8, 8, 5, 5}, "[(),(),(),()]"};
 
     // W_sum_3[f,e,n,m] = 2 * v_2[f,e,n,m] - v_2[f,e,m,n]  (cost 3200)
-    rote::YAxpPx(2.0, v_2, -1.0, v_2, rote::Permutation{0, 1, 3, 2}, W_sum_3);
+    ew::assign(ew::at(W_sum_3, {0, 1, 2, 3}),
+        [](double x0, double x1) EGGWRIGHT_INLINE { return 2.0 * x0 - x1; },
+        ew::at(v_2, {0, 1, 2, 3}), ew::at(v_2, {0, 1, 3, 2}));
 
     // W_sum_4 = W_sum_3, stored in the order (2,0,1,3)  (cost 400)
     ew::RoteTemporary W_sum_4{grid, {8, 8, 5, 5}, "[(),(),(),()]", {2, 0, 1, 3}};
@@ -187,29 +190,28 @@ class prepared_ccsd {
     z.ReduceScatterUpdateRedistFrom(1.0, z_partial, 1.0, ew::modes({2, 3}));
     z_partial.EmptyData();
 
+    // t_4[*,23] = t_2[*,*]  (cost 4)
+    ew::RoteTemporary t_4{grid, {8, 5}, "[(),(2,3)]"};
+    t_4.LocalRedistFrom(t_2);
+
+    // allocate U[*,*,23,*]  (cost 400)
+    ew::RoteTemporary U{grid, {5, 5, 5, 8}, "[(),(),(2,3),()]", {3, 0, 1, 2}};
+
+    // U[m,n,i,e] = v_2[f,e,m,n] * t_4[f,i]  (cost 6400)
+    rote::LocalContractAndLocalEliminate(1.0, v_2.LockedTensor(), ew::letters("abcd"), false,
+        t_4.LockedTensor(), ew::letters("de"), false, 0.0, U.Tensor(), ew::letters("abce"), false);
+
     // u_2[*,*,*,*] = u[0,1,2,3]  (cost 574016)
-    ew::RoteTemporary u_2{grid, {5, 5, 5, 8}, "[(),(),(),()]", {3, 0, 1, 2}};
+    ew::RoteTemporary u_2{grid, {5, 5, 5, 8}, "[(),(),(),()]"};
     u_2.AllGatherRedistFrom(u, ew::modes({0, 1, 2, 3}));
 
     // u_3[*,*,23,*] = u_2[*,*,*,*]  (cost 100)
     ew::RoteTemporary u_3{grid, {5, 5, 5, 8}, "[(),(),(2,3),()]"};
     u_3.LocalRedistFrom(u_2);
 
-    // allocate U[*,*,23,*]  (cost 400)
-    ew::RoteTemporary U{grid, {5, 5, 5, 8}, "[(),(),(2,3),()]", {2, 3, 0, 1}};
-
-    // U[m,n,i,e] = u_3[m,n,i,e]  (cost 400)
-    rote::YAxpBy(1.0, u_3, 0.0, U);
+    // U[m,n,i,e] += u_3[m,n,i,e]  (cost 400)
+    rote::YAxpBy(1.0, u_3, 1.0, U);
     u_3.EmptyData();
-
-    // t_4[*,23] = t_2[*,*]  (cost 4)
-    ew::RoteTemporary t_4{grid, {8, 5}, "[(),(2,3)]", {1, 0}};
-    ew::copyLocal(t_4, t_2);
-
-    // U[m,n,i,e] += v_2[f,e,m,n] * t_4[f,i]  (cost 6400)
-    rote::LocalContractAndLocalEliminate(1.0, t_4.LockedTensor(), ew::letters("ab"), false,
-        v_2.LockedTensor(), ew::letters("bcde"), false, 1.0, U.Tensor(), ew::letters("acde"), false);
-    t_4.EmptyData();
 
     // allocate z_sum_3[*,*,23,*]  (cost 400)
     ew::RoteTemporary z_sum_3{grid, {5, 5, 5, 8}, "[(),(),(2,3),()]", {0, 1, 3, 2}};
@@ -220,15 +222,15 @@ class prepared_ccsd {
         ew::at(U, {0, 1, 2, 3}), ew::at(U, {1, 0, 2, 3}));
     U.EmptyData();
 
-    // T_6[01,*,*,*] = T_3[0,*,*,*]  (cost 100)
-    ew::RoteTemporary T_6{grid, {8, 8, 5, 5}, "[(0,1),(),(),()]", {0, 2, 3, 1}};
-    ew::copyLocal(T_6, T_3);
+    // T_5[01,*,*,*] = T_2[*,*,*,*]  (cost 100)
+    ew::RoteTemporary T_5{grid, {8, 8, 5, 5}, "[(0,1),(),(),()]", {0, 2, 3, 1}};
+    ew::copyLocal(T_5, T_2);
 
-    // z[a,i] += -1 * z_sum_3[m,n,i,e] * T_6[a,e,m,n]  (cost 1600)
-    rote::LocalContractAndLocalEliminate(-1.0, T_6.LockedTensor(), ew::letters("abcd"), false,
+    // z[a,i] += -1 * z_sum_3[m,n,i,e] * T_5[a,e,m,n]  (cost 1600)
+    rote::LocalContractAndLocalEliminate(-1.0, T_5.LockedTensor(), ew::letters("abcd"), false,
         z_sum_3.LockedTensor(), ew::letters("bcde"), false, 1.0,
         z.Tensor(), ew::letters("ae"), false);
-    T_6.EmptyData();
+    T_5.EmptyData();
     z_sum_3.EmptyData();
 
     // allocate G[*,*]  (cost 25)
@@ -243,34 +245,29 @@ class prepared_ccsd {
     ew::RoteTemporary W_sum_5{grid, {5, 5, 5, 8}, "[(),(),(),()]", {0, 2, 3, 1}};
 
     // W_sum_5[n,m,j,e] = 2 * u_2[n,m,j,e] - u_2[m,n,j,e]  (cost 2000)
-    ew::assign(ew::at(W_sum_5, {0, 1, 2, 3}),
-        [](double x0, double x1) EGGWRIGHT_INLINE { return 2.0 * x0 - x1; },
-        ew::at(u_2, {0, 1, 2, 3}), ew::at(u_2, {1, 0, 2, 3}));
+    rote::YAxpPx(2.0, u_2, -1.0, u_2, rote::Permutation{1, 0, 2, 3}, W_sum_5);
 
     // G[m,i] += W_sum_5[m,n,i,e] * t_2[e,n]  (cost 2000)
     rote::LocalContractAndLocalEliminate(1.0, W_sum_5.LockedTensor(), ew::letters("abcd"), false,
         t_2.LockedTensor(), ew::letters("cd"), false, 1.0, G.Tensor(), ew::letters("ab"), false);
 
-    // G[m,i] += H[m,e] * t_2[e,i]  (cost 400)
-    rote::LocalContractAndLocalEliminate(1.0, H.LockedTensor(), ew::letters("ab"), false,
-        t_2.LockedTensor(), ew::letters("bc"), false, 1.0, G.Tensor(), ew::letters("ac"), false);
-
     // G_2[*,23] = G[*,*]  (cost 2.5)
     ew::RoteTemporary G_2{grid, {5, 5}, "[(),(2,3)]"};
     G_2.LocalRedistFrom(G);
 
-    // t_5[0,*] = t_2[*,*]  (cost 5)
-    ew::RoteTemporary t_5{grid, {8, 5}, "[(0),()]"};
+    // G_2[m,i] += H[m,e] * t_4[e,i]  (cost 160)
+    rote::LocalContractAndLocalEliminate(1.0, H.LockedTensor(), ew::letters("ab"), false,
+        t_4.LockedTensor(), ew::letters("bc"), false, 1.0, G_2.Tensor(), ew::letters("ac"), false);
+    t_4.EmptyData();
+
+    // t_5[01,*] = t_2[*,*]  (cost 2.5)
+    ew::RoteTemporary t_5{grid, {8, 5}, "[(0,1),()]"};
     t_5.LocalRedistFrom(t_2);
 
-    // t_6[01,*] = t_5[0,*]  (cost 2.5)
-    ew::RoteTemporary t_6{grid, {8, 5}, "[(0,1),()]"};
-    t_6.LocalRedistFrom(t_5);
-
-    // z[a,i] += -1 * G_2[m,i] * t_6[a,m]  (cost 40)
-    rote::LocalContractAndLocalEliminate(-1.0, t_6.LockedTensor(), ew::letters("ab"), false,
+    // z[a,i] += -1 * G_2[m,i] * t_5[a,m]  (cost 40)
+    rote::LocalContractAndLocalEliminate(-1.0, t_5.LockedTensor(), ew::letters("ab"), false,
         G_2.LockedTensor(), ew::letters("bc"), false, 1.0, z.Tensor(), ew::letters("ac"), false);
-    t_6.EmptyData();
+    t_5.EmptyData();
     G_2.EmptyData();
 
     // eps_o_2[*] = eps_o[0123]  (cost 480470)
@@ -316,19 +313,22 @@ class prepared_ccsd {
     ew::RoteTemporary v_3{grid, {8, 8, 5, 5}, "[(),(),(1),()]", {0, 3, 1, 2}};
     ew::copyLocal(v_3, v_2);
 
-    // tau_3[0,*,*,*] = tau[*,*,*,*]  (cost 200)
-    ew::RoteTemporary tau_3{grid, {8, 8, 5, 5}, "[(0),(),(),()]", {0, 2, 1, 3}};
-    ew::copyLocal(tau_3, tau);
+    // tau_4[0,*,*,*] = tau_2[*,*,*,*]  (cost 200)
+    ew::RoteTemporary tau_4{grid, {8, 8, 5, 5}, "[(0),(),(),()]", {0, 2, 1, 3}};
+    ew::copyLocal(tau_4, tau_2);
 
     // allocate X_sum[0,*,*,*]  (cost 800)
     ew::RoteTemporary X_sum{grid, {8, 8, 5, 5}, "[(0),(),(),()]", {0, 3, 1, 2}};
 
-    // X_sum[b,f,n,j] = tau_3[b,f,n,j]  (cost 800)
-    rote::YAxpBy(1.0, tau_3, 0.0, X_sum);
-    tau_3.EmptyData();
+    // X_sum[b,f,n,j] = tau_4[b,f,n,j]  (cost 800)
+    rote::YAxpBy(1.0, tau_4, 0.0, X_sum);
 
-    // X_sum[b,f,n,j] += -0.5 * T_3[b,f,n,j]  (cost 1600)
-    rote::YAxpBy(-0.5, T_3, 1.0, X_sum);
+    // T_6[0,*,*,*] = T_2[*,*,*,*]  (cost 200)
+    ew::RoteTemporary T_6{grid, {8, 8, 5, 5}, "[(0),(),(),()]", {1, 2, 3, 0}};
+    ew::copyLocal(T_6, T_2);
+
+    // X_sum[b,f,n,j] += -0.5 * T_6[b,f,n,j]  (cost 1600)
+    rote::YAxpBy(-0.5, T_6, 1.0, X_sum);
 
     // X[b,m,e,j] += -1 * v_3[f,e,m,n] * X_sum[b,f,n,j]  (cost 38400)
     rote::LocalContractAndLocalEliminate(-1.0, X_sum.LockedTensor(), ew::letters("abcd"), false,
@@ -345,8 +345,12 @@ class prepared_ccsd {
     ew::RoteTemporary u_4{grid, {5, 5, 5, 8}, "[(1),(),(),()]", {1, 0, 3, 2}};
     ew::copyLocal(u_4, u_2);
 
-    // X_2[b,m,e,j] += -1 * u_4[m,n,j,e] * t_5[b,n]  (cost 4800)
-    rote::LocalContractAndLocalEliminate(-1.0, t_5.LockedTensor(), ew::letters("ab"), false,
+    // t_6[0,*] = t_2[*,*]  (cost 5)
+    ew::RoteTemporary t_6{grid, {8, 5}, "[(0),()]"};
+    t_6.LocalRedistFrom(t_2);
+
+    // X_2[b,m,e,j] += -1 * u_4[m,n,j,e] * t_6[b,n]  (cost 4800)
+    rote::LocalContractAndLocalEliminate(-1.0, t_6.LockedTensor(), ew::letters("ab"), false,
         u_4.LockedTensor(), ew::letters("bcde"), false, 1.0,
         X_2.Tensor(), ew::letters("acde"), false);
     u_4.EmptyData();
@@ -420,17 +424,17 @@ class prepared_ccsd {
     rote::YAxpBy(0.5, T_8, 0.0, W_sum_7);
     T_8.EmptyData();
 
-    // tau_4[0,*,*,2] = tau[*,*,*,*]  (cost 120)
-    ew::RoteTemporary tau_4{grid, {8, 8, 5, 5}, "[(0),(),(),(2)]", {0, 2, 1, 3}};
-    ew::copyLocal(tau_4, tau);
+    // tau_5[0,*,*,2] = tau_2[*,*,*,*]  (cost 120)
+    ew::RoteTemporary tau_5{grid, {8, 8, 5, 5}, "[(0),(),(),(2)]", {0, 2, 1, 3}};
+    ew::copyLocal(tau_5, tau_2);
 
-    // W_sum_7[b,f,n,j] += -1 * tau_4[b,f,n,j]  (cost 960)
-    rote::YAxpBy(-1.0, tau_4, 1.0, W_sum_7);
-    tau_4.EmptyData();
+    // W_sum_7[b,f,n,j] += -1 * tau_5[b,f,n,j]  (cost 960)
+    rote::YAxpBy(-1.0, tau_5, 1.0, W_sum_7);
+    tau_5.EmptyData();
 
-    // T_9[0,*,2,*] = T_3[0,*,*,*]  (cost 120)
+    // T_9[0,*,2,*] = T_2[*,*,*,*]  (cost 120)
     ew::RoteTemporary T_9{grid, {8, 8, 5, 5}, "[(0),(),(2),()]", {2, 1, 0, 3}};
-    ew::copyLocal(T_9, T_3);
+    ew::copyLocal(T_9, T_2);
 
     // W_sum_7[b,f,n,j] += T_9[b,f,j,n]  (cost 960)
     ew::assign(ew::at(W_sum_7, {0, 1, 2, 3}),
@@ -455,8 +459,8 @@ class prepared_ccsd {
     W_sum_8.LocalRedistFrom(W_sum_5);
     W_sum_5.EmptyData();
 
-    // W_2[b,m,j,e] += -1 * W_sum_8[n,m,j,e] * t_5[b,n]  (cost 2880)
-    rote::LocalContractAndLocalEliminate(-1.0, t_5.LockedTensor(), ew::letters("ab"), false,
+    // W_2[b,m,j,e] += -1 * W_sum_8[n,m,j,e] * t_6[b,n]  (cost 2880)
+    rote::LocalContractAndLocalEliminate(-1.0, t_6.LockedTensor(), ew::letters("ab"), false,
         W_sum_8.LockedTensor(), ew::letters("bcde"), false, 1.0,
         W_2.Tensor(), ew::letters("acde"), false);
     W_sum_8.EmptyData();
@@ -521,6 +525,14 @@ class prepared_ccsd {
     G_3.LocalRedistFrom(G);
     G.EmptyData();
 
+    // t_8[*,3] = t_2[*,*]  (cost 6)
+    ew::RoteTemporary t_8{grid, {8, 5}, "[(),(3)]"};
+    t_8.LocalRedistFrom(t_2);
+
+    // G_3[m,i] += H[m,e] * t_8[e,i]  (cost 240)
+    rote::LocalContractAndLocalEliminate(1.0, H.LockedTensor(), ew::letters("ab"), false,
+        t_8.LockedTensor(), ew::letters("bc"), false, 1.0, G_3.Tensor(), ew::letters("ac"), false);
+
     // T_12[1,0,*,2] = T_2[*,*,*,*]  (cost 60)
     ew::RoteTemporary T_12{grid, {8, 8, 5, 5}, "[(1),(0),(),(2)]", {0, 1, 3, 2}};
     ew::copyLocal(T_12, T_2);
@@ -539,10 +551,10 @@ class prepared_ccsd {
     // allocate F[0,*]  (cost 32)
     ew::RoteTemporary F{grid, {8, 8}, "[(0),()]", {1, 0}};
 
-    // F[a,e] = -1 * W_sum_3[e,f,m,n] * T_3[a,f,m,n]  (cost 12800)
+    // F[a,e] = -1 * W_sum_3[e,f,m,n] * T_6[a,f,m,n]  (cost 12800)
     rote::LocalContractAndLocalEliminate(-1.0, W_sum_3.LockedTensor(), ew::letters("abcd"), false,
-        T_3.LockedTensor(), ew::letters("bcde"), false, 0.0, F.Tensor(), ew::letters("ae"), false);
-    T_3.EmptyData();
+        T_6.LockedTensor(), ew::letters("bcde"), false, 0.0, F.Tensor(), ew::letters("ae"), false);
+    T_6.EmptyData();
 
     // F_2 = F, stored in the order (0,1)  (cost 8)
     ew::RoteTemporary F_2{grid, {8, 8}, "[(0),()]"};
@@ -554,10 +566,10 @@ class prepared_ccsd {
         t_2.LockedTensor(), ew::letters("cd"), false, 1.0, F_2.Tensor(), ew::letters("ab"), false);
     W_sum.EmptyData();
 
-    // F_2[a,e] += -1 * H[m,e] * t_5[a,m]  (cost 320)
-    rote::LocalContractAndLocalEliminate(-1.0, t_5.LockedTensor(), ew::letters("ab"), false,
+    // F_2[a,e] += -1 * H[m,e] * t_6[a,m]  (cost 320)
+    rote::LocalContractAndLocalEliminate(-1.0, t_6.LockedTensor(), ew::letters("ab"), false,
         H.LockedTensor(), ew::letters("bc"), false, 1.0, F_2.Tensor(), ew::letters("ac"), false);
-    t_5.EmptyData();
+    t_6.EmptyData();
     H.EmptyData();
 
     // F_3[*,*] = F_2[0,*]  (cost 123224)
@@ -582,25 +594,17 @@ class prepared_ccsd {
     F_4.EmptyData();
     T_13.EmptyData();
 
-    // u_5[3,2,1,0] = u_2[*,*,*,*]  (cost 27)
-    ew::RoteTemporary u_5{grid, {5, 5, 5, 8}, "[(3),(2),(1),(0)]"};
-    u_5.LocalRedistFrom(u_2);
-
-    // allocate P[3,2,1,0]  (cost 108)
-    ew::RoteTemporary P{grid, {5, 5, 5, 8}, "[(3),(2),(1),(0)]", {3, 2, 0, 1}};
-
-    // P[j,i,m,b] = u_5[j,i,m,b]  (cost 108)
-    rote::YAxpBy(1.0, u_5, 0.0, P);
-    u_5.EmptyData();
-
     // x_5[0,1,*,3] = x_2[0,1,*,*]  (cost 72)
     ew::RoteTemporary x_5{grid, {8, 5, 8, 5}, "[(0),(1),(),(3)]", {0, 1, 3, 2}};
     ew::copyLocal(x_5, x_2);
     x_2.EmptyData();
 
-    // P[j,i,m,b] += x_5[b,m,e,j] * t_7[e,i]  (cost 1728)
+    // allocate P[3,2,1,0]  (cost 108)
+    ew::RoteTemporary P{grid, {5, 5, 5, 8}, "[(3),(2),(1),(0)]", {3, 2, 0, 1}};
+
+    // P[j,i,m,b] = x_5[b,m,e,j] * t_7[e,i]  (cost 1728)
     rote::LocalContractAndLocalEliminate(1.0, x_5.LockedTensor(), ew::letters("abcd"), false,
-        t_7.LockedTensor(), ew::letters("de"), false, 1.0, P.Tensor(), ew::letters("abce"), false);
+        t_7.LockedTensor(), ew::letters("de"), false, 0.0, P.Tensor(), ew::letters("abce"), false);
     x_5.EmptyData();
 
     // P_2 = P, stored in the order (3,2,1,0)  (cost 27)
@@ -608,28 +612,32 @@ class prepared_ccsd {
     rote::Permute(P, P_2);
     P.EmptyData();
 
-    // t_8[*,3] = t_2[*,*]  (cost 6)
-    ew::RoteTemporary t_8{grid, {8, 5}, "[(),(3)]"};
-    t_8.LocalRedistFrom(t_2);
+    // u_5[3,2,1,0] = u_2[*,*,*,*]  (cost 27)
+    ew::RoteTemporary u_5{grid, {5, 5, 5, 8}, "[(3),(2),(1),(0)]"};
+    u_5.LocalRedistFrom(u_2);
+
+    // P_2[j,i,m,b] += u_5[j,i,m,b]  (cost 108)
+    rote::YAxpBy(1.0, u_5, 1.0, P_2);
+    u_5.EmptyData();
 
     // P_2[j,i,m,b] += w_2[b,m,i,e] * t_8[e,j]  (cost 1728)
     rote::LocalContractAndLocalEliminate(1.0, w_2.LockedTensor(), ew::letters("abcd"), false,
         t_8.LockedTensor(), ew::letters("de"), false, 1.0, P_2.Tensor(), ew::letters("abce"), false);
     w_2.EmptyData();
 
-    // tau_5[*,*,2,3] = tau[*,*,*,*]  (cost 144)
-    ew::RoteTemporary tau_5{grid, {8, 8, 5, 5}, "[(),(),(2),(3)]", {0, 1, 3, 2}};
-    ew::copyLocal(tau_5, tau);
+    // tau_6[*,*,2,3] = tau_2[*,*,*,*]  (cost 144)
+    ew::RoteTemporary tau_6{grid, {8, 8, 5, 5}, "[(),(),(2),(3)]", {0, 1, 3, 2}};
+    ew::copyLocal(tau_6, tau_2);
 
     // allocate P_product[3,2,1,0]  (cost 108)
     ew::RoteTemporary P_product{grid, {5, 5, 5, 8}, "[(3),(2),(1),(0)]", {3, 2, 0, 1}};
 
-    // P_product[j,i,m,b] = r_3[b,m,e,f] * tau_5[e,f,i,j]  (cost 13824)
+    // P_product[j,i,m,b] = r_3[b,m,e,f] * tau_6[e,f,i,j]  (cost 13824)
     rote::LocalContractAndLocalEliminate(1.0, r_3.LockedTensor(), ew::letters("abcd"), false,
-        tau_5.LockedTensor(), ew::letters("cdef"), false, 0.0,
+        tau_6.LockedTensor(), ew::letters("cdef"), false, 0.0,
         P_product.Tensor(), ew::letters("abef"), false);
     r_3.EmptyData();
-    tau_5.EmptyData();
+    tau_6.EmptyData();
 
     // P_2[j,i,m,b] += P_product[j,i,m,b]  (cost 216)
     rote::YAxpBy(1.0, P_product, 1.0, P_2);
@@ -691,19 +699,19 @@ class prepared_ccsd {
     ew::RoteTemporary y_2{grid, {8, 8, 8, 8}, "[(0),(1),(2),()]"};
     y_2.AllGatherRedistFrom(y, ew::modes({3}));
 
-    // tau_6[2,*,*,3] = tau[*,*,*,*]  (cost 120)
-    ew::RoteTemporary tau_6{grid, {8, 8, 5, 5}, "[(2),(),(),(3)]"};
-    tau_6.LocalRedistFrom(tau);
+    // tau_7[2,*,*,3] = tau_2[*,*,*,*]  (cost 120)
+    ew::RoteTemporary tau_7{grid, {8, 8, 5, 5}, "[(2),(),(),(3)]"};
+    tau_7.LocalRedistFrom(tau_2);
 
     // allocate Z_partial[0,1,*,3,2,*]  (cost 240)
     ew::RoteTemporary Z_partial{grid, {8, 8, 5, 5, 2, 1}, "[(0),(1),(),(3),(2),()]"};
 
-    // Z_partial[a,b,i,j] = y_2[a,b,e,f] * tau_6[e,f,i,j]  (cost 15360)
+    // Z_partial[a,b,i,j] = y_2[a,b,e,f] * tau_7[e,f,i,j]  (cost 15360)
     rote::LocalContract(1.0, y_2.LockedTensor(), ew::letters("abcd"), false,
-        tau_6.LockedTensor(), ew::letters("cdef"), false, 0.0,
+        tau_7.LockedTensor(), ew::letters("cdef"), false, 0.0,
         Z_partial.Tensor(), ew::letters("abefcd"), false);
     y_2.EmptyData();
-    tau_6.EmptyData();
+    tau_7.EmptyData();
 
     // Z[0,1,2,3] += sum of Z_partial[0,1,*,3,2,*]  (cost 134652)
     Z.ReduceScatterUpdateRedistFrom(1.0, Z_partial, 1.0, ew::modes({4, 5}));
@@ -749,16 +757,16 @@ class prepared_ccsd {
     ew::copyLocal(v_4, v_2);
     v_2.EmptyData();
 
-    // tau_7[*,*,2,3] = tau[*,*,*,*]  (cost 144)
-    ew::RoteTemporary tau_7{grid, {8, 8, 5, 5}, "[(),(),(2),(3)]"};
-    tau_7.LocalRedistFrom(tau);
+    // tau_8[*,*,2,3] = tau_2[*,*,*,*]  (cost 144)
+    ew::RoteTemporary tau_8{grid, {8, 8, 5, 5}, "[(),(),(2),(3)]"};
+    tau_8.LocalRedistFrom(tau_2);
 
-    // Q[m,n,i,j] += v_4[e,f,m,n] * tau_7[e,f,i,j]  (cost 10368)
+    // Q[m,n,i,j] += v_4[e,f,m,n] * tau_8[e,f,i,j]  (cost 10368)
     rote::LocalContractAndLocalEliminate(1.0, v_4.LockedTensor(), ew::letters("abcd"), false,
-        tau_7.LockedTensor(), ew::letters("cdef"), false, 1.0,
+        tau_8.LockedTensor(), ew::letters("cdef"), false, 1.0,
         Q.Tensor(), ew::letters("abef"), false);
     v_4.EmptyData();
-    tau_7.EmptyData();
+    tau_8.EmptyData();
 
     // Q[m,n,i,j] += q[m,n,i,j]  (cost 81)
     rote::YAxpBy(1.0, q, 1.0, Q);
@@ -768,16 +776,17 @@ class prepared_ccsd {
     Q_2.AllGatherRedistFrom(Q, ew::modes({0, 1}));
     Q.EmptyData();
 
-    // tau_8[0,1,*,*] = tau[*,*,*,*]  (cost 100)
-    ew::RoteTemporary tau_8{grid, {8, 8, 5, 5}, "[(0),(1),(),()]", {2, 3, 0, 1}};
-    ew::copyLocal(tau_8, tau);
+    // tau_9[0,1,*,*] = tau_4[0,*,*,*]  (cost 100)
+    ew::RoteTemporary tau_9{grid, {8, 8, 5, 5}, "[(0),(1),(),()]", {2, 3, 0, 1}};
+    ew::copyLocal(tau_9, tau_4);
+    tau_4.EmptyData();
 
-    // Z[a,b,i,j] += Q_2[m,n,i,j] * tau_8[a,b,m,n]  (cost 7200)
+    // Z[a,b,i,j] += Q_2[m,n,i,j] * tau_9[a,b,m,n]  (cost 7200)
     rote::LocalContractAndLocalEliminate(1.0, Q_2.LockedTensor(), ew::letters("abcd"), false,
-        tau_8.LockedTensor(), ew::letters("cdef"), false, 1.0,
+        tau_9.LockedTensor(), ew::letters("cdef"), false, 1.0,
         Z.Tensor(), ew::letters("abef"), false);
     Q_2.EmptyData();
-    tau_8.EmptyData();
+    tau_9.EmptyData();
 
     // Z[a,b,i,j] += v[a,b,i,j]  (cost 144)
     rote::YAxpBy(1.0, v, 1.0, Z);
@@ -829,15 +838,10 @@ class prepared_ccsd {
     Z.EmptyData();
     T_next_sum.EmptyData();
 
-    // tau_9 = tau, stored in the order (0,1,2,3)  (cost 400)
-    ew::RoteTemporary tau_9{grid, {8, 8, 5, 5}, "[(),(),(),()]"};
-    rote::Permute(tau, tau_9);
-    tau.EmptyData();
-
-    // E = W_sum_3[a,b,i,j] * tau_9[a,b,i,j]  (cost 3200)
-    rote::LocalContractAndLocalEliminate(1.0, tau_9.LockedTensor(), ew::letters("abcd"), false,
+    // E = W_sum_3[a,b,i,j] * tau_2[a,b,i,j]  (cost 3200)
+    rote::LocalContractAndLocalEliminate(1.0, tau_2.LockedTensor(), ew::letters("abcd"), false,
         W_sum_3.LockedTensor(), ew::letters("abcd"), false, 0.0, E.Tensor(), ew::letters(""), false);
-    tau_9.EmptyData();
+    tau_2.EmptyData();
     W_sum_3.EmptyData();
   }
 
