@@ -68,6 +68,11 @@ function start(parameters: readonly string[], env: NodeJS.ProcessEnv = {}) {
     saying: (text: string) => reach(() => said.includes(text)),
     having: (name: string, count = 1) =>
       reach(() => running().filter((it) => it === name).length >= count),
+    /** Until it has had no child for half a second. A first call may still have a helper to compile. */
+    async alone() {
+      let since = Date.now();
+      await reach(() => Date.now() - (running().length > 1 ? (since = Date.now()) : since) > 500);
+    },
     /** The command waits for its children. Only a watchdog, which has been killed, may lag. */
     async interrupt(signal: Signal, whom: 'process' | 'group') {
       process.kill(whom === 'group' ? -child.pid! : child.pid!, signal);
@@ -124,6 +129,7 @@ describe.skipIf(process.platform !== 'linux')('Ctrl-C', () => {
   test.skipIf(!hasOpenmp)('ends a native run (needs C++)', async () => {
     const job = command(`${RUN} openmp`, { CXXFLAGS: '-O0' });
     await job.saying('running on openmp');
+    await job.alone();
     await job.interrupt('SIGINT', 'process');
   });
 
