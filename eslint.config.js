@@ -24,6 +24,12 @@ const engineButErrors = {
   regex: '^(\\.\\./)+src/(?!(errors|text|json|whole)\\.js$)',
   message: 'emit/ may import only the errors of src/, and its readers of text, JSON and counts.',
 };
+const wholeEngine = {
+  regex: '/src/index\\.js$',
+  allowTypeImports: true,
+  message:
+    'Import the module itself. The entry point also loads the tools, which slows every start.',
+};
 const oneTarget = {
   regex: `/emit/(native/|targets/(${targets.join('|')})\\.js$)`,
   message: 'A domain sees traits and a Machine, never one target.',
@@ -99,7 +105,13 @@ export default typescript.config(
   restrict(['driver/**'], [outside('wasm', 'domains', 'report', ...above), staticNode, ownName]),
   restrict(
     ['domains/**'],
-    [outside('wasm', 'report', 'domains', ...domains, ...above), oneTarget, staticNode, ownName],
+    [
+      outside('wasm', 'report', 'domains', ...domains, ...above),
+      oneTarget,
+      wholeEngine,
+      staticNode,
+      ownName,
+    ],
     targetNames,
   ),
   restrict(

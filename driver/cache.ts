@@ -5,14 +5,17 @@ import { inNode } from '../emit/host.js';
 export class Recent<Value> {
   private readonly values = new Map<string, Value>();
 
+  private latest?: string;
+
   constructor(private readonly capacity: number) {}
 
   get(key: string): Value | undefined {
     const value = this.values.get(key);
-    return value === undefined ? undefined : this.set(key, value);
+    return value === undefined || key === this.latest ? value : this.set(key, value);
   }
 
   set(key: string, value: Value): Value {
+    this.latest = key;
     this.values.delete(key);
     this.values.set(key, value);
     if (this.values.size > this.capacity) this.values.delete([...this.values.keys()][0]);

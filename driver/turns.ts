@@ -4,16 +4,15 @@ export class Turns {
   /** Settles once all calls so far have. */
   idle: Promise<unknown> = Promise.resolve();
   private pending = 0;
+  private readonly end = (): void => void this.pending--;
 
   /** An abort ends the wait at once. */
   take<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
-    const earlier = this.idle;
-    const result = (this.pending++ > 0 ? unlessAborted(earlier, signal) : earlier).then(() => {
-      signal?.throwIfAborted();
-      return work();
-    });
-    const end = (): Promise<unknown> => earlier.then(() => void this.pending--);
-    this.idle = result.then(end, end);
+    const { idle: earlier, end } = this;
+    const waits = this.pending++ > 0 && signal !== undefined;
+    const start = signal ? () => (signal.throwIfAborted(), work()) : work;
+    const result = (waits ? unlessAborted(earlier, signal) : earlier).then(start);
+    this.idle = (waits ? Promise.allSettled([earlier, result]) : result).then(end, end);
     return result;
   }
 }

@@ -1,6 +1,7 @@
 // The components of EM. An implementation is `(steps densities moments)`, and each node's attribute
 // holds the setting that it runs in, so that it can be priced alone.
-import { component, defineComponents, type Implementation } from '../../src/index.js';
+import { component, defineComponents } from '../../src/components.js';
+import type { Implementation } from '../../src/index.js';
 import type { CostModel, Setting } from './cost.js';
 import type { Densities, Moments, Variant } from './variant.js';
 

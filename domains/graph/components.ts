@@ -1,11 +1,7 @@
 // The components of the graph domain. The attribute of a traversal says how it is spread over threads.
 import type { Machine } from '../../emit/machine.js';
-import {
-  component,
-  defineComponents,
-  type Implementation,
-  type ImplementationOf,
-} from '../../src/index.js';
+import { component, defineComponents, type ImplementationOf } from '../../src/components.js';
+import type { Implementation } from '../../src/index.js';
 import * as cost from './cost.js';
 import type { Traits } from './program.js';
 

@@ -1,6 +1,7 @@
 // The inspection of a run. Each kind of step has an e-graph of its own, and plans are shared between
 // runs and keep none. The search is deterministic and small, so it is made again for those that ran.
-import { type Inspection, optimize } from '../../src/index.js';
+import { optimize } from '../../src/optimize.js';
+import type { Inspection } from '../../src/index.js';
 import { formatFrontier, type Situation } from './components.js';
 import { graphDomain, nameOf, specificationOf } from './plan.js';
 

@@ -27,13 +27,11 @@ export interface GraphRun extends Claim {
   readonly emit: Actions<unknown, GraphTarget>['emit'];
 }
 
-/** A result of its own fields and those of its run. It can be cloned, since `emit` is not enumerable. */
-export function resultOf<Own extends object>(
-  own: Own,
-  { target, variants, inspection, emit, ...coverage }: GraphRun,
-): Own & GraphRun {
-  const run = { target, variants, ...claimOf(coverage), ...(inspection && { inspection }) };
-  return Object.defineProperty({ ...own, ...run, emit }, 'emit', { enumerable: false });
+/** Adds to a result the fields of its run. It can still be cloned, since `emit` is not enumerable. */
+export function resultOf<Own extends object>(own: Own, run: GraphRun): Own & GraphRun {
+  const { target, variants, inspection } = run;
+  Object.assign(own, { target, variants }, claimOf(run), inspection && { inspection });
+  return Object.defineProperty(own as Own & GraphRun, 'emit', { value: run.emit });
 }
 
 export interface Job {

@@ -2,13 +2,9 @@
 // what still listens, and looks the band up in a table. It comes back for one that is not yet filled in,
 // which takes one extraction. So the points of switching are wherever the extractor's choice changes.
 import { Recent } from '../../driver/cache.js';
-import {
-  type Choice,
-  defineDomain,
-  type Implementation,
-  optimize,
-  type Term,
-} from '../../src/index.js';
+import { defineDomain } from '../../src/domain.js';
+import { optimize } from '../../src/optimize.js';
+import type { Choice, Implementation, Term } from '../../src/index.js';
 import { type Claim, claimAt, claimOf, coverageOf } from '../../src/result/claim.js';
 import { analysis, chainOf, labels, type Situation, traversals } from './components.js';
 import { rules } from './rules.js';

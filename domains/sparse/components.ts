@@ -2,7 +2,8 @@
 // some products with it, and a task consumes a basis:
 //
 //   (avoiding-cg (block-powers[4] (blocked[..] (tiled[diagonal] (shared[2] matrix)))))
-import { component, defineComponents, type Implementation, type NodeOf } from '../../src/index.js';
+import { component, defineComponents, type NodeOf } from '../../src/components.js';
+import type { Implementation } from '../../src/index.js';
 import type { Prices } from './cost.js';
 import type { SparseVariant, TileName } from './variant.js';
 

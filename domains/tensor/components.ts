@@ -3,13 +3,8 @@
 // allocation or an accumulator, as its first child.
 import { product } from '../../emit/distributed/layout.js';
 import type { Distribution } from '../../emit/distributed/program.js';
-import {
-  type Component,
-  component,
-  defineComponents,
-  type Implementation,
-  type ImplementationOf,
-} from '../../src/index.js';
+import { component, defineComponents, type ImplementationOf } from '../../src/components.js';
+import type { Component, Implementation } from '../../src/index.js';
 import type { Problem } from './candidates/problem.js';
 import { charge, productsOf, type Transfer } from './cost.js';
 import { maskOf, processesInMask, upTo } from './distribution.js';

@@ -1,5 +1,6 @@
 // The knowledge base of one problem, whose rules know the candidates that were kept for it.
-import { defineDomain, type Domain, type Term } from '../../src/index.js';
+import { defineDomain, type Domain } from '../../src/domain.js';
+import type { Term } from '../../src/index.js';
 import type { TensorNames } from './algebra/labels.js';
 import type { Problem } from './candidates/problem.js';
 import type { Candidates } from './candidates/select.js';

@@ -2,12 +2,9 @@
 import { product } from '../../emit/distributed/layout.js';
 import type { DistributedProgram } from '../../emit/distributed/program.js';
 import { Deadline, unlessLate } from '../../src/extract/deadline.js';
-import {
-  EGraph,
-  type ExtractResult,
-  NoImplementationError,
-  type StopReason,
-} from '../../src/index.js';
+import { EGraph } from '../../src/egraph/egraph.js';
+import { NoImplementationError } from '../../src/errors.js';
+import type { ExtractResult, StopReason } from '../../src/index.js';
 import type { Settings } from '../../src/options.js';
 import { claimAt, claimOf, dropping } from '../../src/result/claim.js';
 import type { Summary } from '../../src/result/summary.js';

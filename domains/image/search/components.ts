@@ -1,7 +1,7 @@
 // The components of the image domain. One class is one stored image. It gains forms, then loop nests
 // that take in more and more of the images before it, and at last passes, which are nests with a
 // schedule. A nest's children are the images that it loads, so the extractor settles which are stored.
-import { component, defineComponents } from '../../../src/index.js';
+import { component, defineComponents } from '../../../src/components.js';
 import type { NestPlace } from './nests.js';
 import type { Blocking } from './tiles.js';
 

@@ -1,13 +1,8 @@
 // The knowledge base of one pipeline, and the way from its cheapest implementation to a schedule.
 import type { Machine } from '../../../emit/machine.js';
 import { depthFirst } from '../../../src/depth-first.js';
-import {
-  defineDomain,
-  type Domain,
-  type Implementation,
-  type ImplementationOf,
-  type Term,
-} from '../../../src/index.js';
+import { defineDomain, type Domain } from '../../../src/domain.js';
+import type { Implementation, ImplementationOf, Term } from '../../../src/index.js';
 import type { Node, Pipeline } from '../pipeline.js';
 import type { Pass, Round, Schedule } from '../schedule.js';
 import { localization } from './components.js';

@@ -1,11 +1,8 @@
 // The search for one pipeline: e-graph, cheapest implementations, schedules.
 import type { SearchRequest } from '../../../driver/specializer.js';
-import {
-  EGraph,
-  type ExtractionOptions,
-  type Limits,
-  NoImplementationError,
-} from '../../../src/index.js';
+import { EGraph } from '../../../src/egraph/egraph.js';
+import { NoImplementationError } from '../../../src/errors.js';
+import type { ExtractionOptions, Limits } from '../../../src/index.js';
 import { withDefaults } from '../../../src/options.js';
 import { claimAt, claimOf } from '../../../src/result/claim.js';
 import { plainSummary, RULES_SHARE } from '../../../src/result/summary.js';

@@ -3,13 +3,8 @@
 //
 //   (phases (launch[0] G) (launch[1] (fused[{loop, passes}] G)))
 //   where G = (split[spans] (tiled[tiles] arrays))
-import {
-  type Analysis,
-  component,
-  defineComponents,
-  type Implementation,
-  type NodeOf,
-} from '../../../src/index.js';
+import { component, defineComponents, type NodeOf } from '../../../src/components.js';
+import type { Analysis, Implementation } from '../../../src/index.js';
 import type { Choices, Space } from './space.js';
 
 export interface Fusion {

@@ -1,7 +1,8 @@
 // From a graph and its sizes to its cheapest grains: e-graph, saturation, extraction.
 import { explore, type Explored } from '../../../driver/explore.js';
 import type { SearchRequest } from '../../../driver/specializer.js';
-import { formatTerm, type Implementation } from '../../../src/index.js';
+import { formatTerm } from '../../../src/syntax/format.js';
+import type { Implementation } from '../../../src/index.js';
 import { taskLabels } from '../labels.js';
 import { choicesIn, choicesOf, grains } from './components.js';
 import { rulesFor } from './rules.js';

@@ -1,7 +1,7 @@
 // The algebra's components. `tensor[t]` equals a chain of nodes `(plus[increment] rest factors...)`
 // that starts at its own `zero[t]`, so the partial sums of one tensor belong to no other, and can be
 // updated in place. Attributes must be plain data, so they are the ids of tensors and increments.
-import { component, defineComponents } from '../../../src/index.js';
+import { component, defineComponents } from '../../../src/components.js';
 
 const numbered = component<undefined>().attribute<number>();
 

@@ -1,7 +1,9 @@
 // From equations to the values that they may be computed through, with every way to compute each.
 import { product } from '../../../emit/distributed/layout.js';
 import type { Deadline } from '../../../src/extract/deadline.js';
-import { defineDomain, EGraph, type SearchReport } from '../../../src/index.js';
+import { defineDomain } from '../../../src/domain.js';
+import { EGraph } from '../../../src/egraph/egraph.js';
+import type { SearchReport } from '../../../src/index.js';
 import type { Inspector } from '../../../src/inspect/inspector.js';
 import type { Equations, Sum } from '../equations.js';
 import type { ValueGraph } from '../values.js';
