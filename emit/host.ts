@@ -8,8 +8,10 @@ export function warn(message: string): void {
   else console.warn(message);
 }
 
-/** The signal of a call that was given none. */
-export const NEVER = new AbortController().signal;
+/** The signal of all calls that were given none. It keeps no listeners, or Node would warn of too many. */
+export const NEVER: AbortSignal = Object.assign(new AbortController().signal, {
+  addEventListener: () => undefined,
+});
 
 const SLICE_MILLISECONDS = 50;
 

@@ -1,6 +1,7 @@
 // A target is one file and one line.
 import { expect, test, vi } from 'vitest';
 import { probeTargets } from 'eggwright/emit';
+import { compileImage } from 'eggwright/image';
 import { optimizeTensors } from 'eggwright/tensor';
 import { PLAIN, TARGETS } from '../../emit/targets/index.js';
 import { DOMAINS, errorOf } from './domains.js';
@@ -31,4 +32,16 @@ test('a named js simulates ranks only if there are several', async () => {
     await plan.compile('js');
     expect(simulator).toHaveBeenCalledTimes(grid[0] - 1);
   }
+});
+
+test('many calls at once with no signal give no warning', async () => {
+  const warn = vi.spyOn(process, 'emitWarning');
+  const kernel = await compileImage('input a : f64[n]\nb = a * 6', {
+    ranges: { n: 1 },
+    target: 'js',
+  });
+  const call = (value: number) => kernel.run({ a: { shape: [1], data: Float64Array.of(value) } });
+  const results = await Promise.all(Array.from({ length: 30 }, (_, n) => call(n)));
+  expect(results[29].b.data[0]).toBe(174);
+  expect(warn).not.toHaveBeenCalled();
 });
