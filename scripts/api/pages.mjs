@@ -58,15 +58,30 @@ function layOut(entry, items) {
 /** An item's statements under the names of a page, without private members or leading comments. */
 function textOf(item, { names }) {
   const texts = item.statements.map((statement) => {
-    const edits = item.mentions
+    let edits = item.mentions
       .filter((mention) => mention.statement === statement)
       .map(({ start, end, target }) => [start, end, names.get(target) ?? target]);
     for (const member of statement.members?.filter(isHidden) ?? [])
       edits.push([member.pos, member.end, '']);
-    const offset = statement.getStart();
-    let text = statement.getText();
-    for (const [start, end, replacement] of edits.sort(([one], [other]) => other - one))
-      text = text.slice(0, start - offset) + replacement + text.slice(end - offset);
+    /** Uses up the edits within a node. */
+    const edited = (node) => {
+      const offset = node.getStart();
+      const own = edits.filter(([start, end]) => start >= offset && end <= node.end);
+      edits = edits.filter((edit) => !own.includes(edit));
+      let text = node.getText();
+      for (const [start, end, replacement] of own.sort(([one], [other]) => other - one))
+        text = text.slice(0, start - offset) + replacement + text.slice(end - offset);
+      return text;
+    };
+    const sortUnions = (node) => {
+      ts.forEachChild(node, sortUnions);
+      if (!ts.isUnionTypeNode(node)) return;
+      const text = node.types.map(edited).sort().join(' | ');
+      edits.push([node.getStart(), node.end, text]);
+    };
+    // A constant's type may be inferred, and then its order depends on what was last compiled.
+    if (ts.isVariableStatement(statement)) sortUnions(statement);
+    const text = edited(statement);
     return text.replace(/^(export )?(declare )?/, isType(item) ? '' : 'declare ');
   });
   return texts.join('\n');

@@ -15,7 +15,8 @@ const FILES = {
     exports: { '.': { types: './index.d.ts' }, './more': { types: './more.d.ts' } },
   }),
   'index.d.ts': `export { run, Box } from './box.js';`,
-  'more.d.ts': `export declare const step: import('./box.js').Step;`,
+  'more.d.ts': `export declare const step: import('./box.js').Step;
+    export declare const kinds: (Set<'x' | 'y'> | import('./inner.js').Deep)[];`,
   'box.d.ts': `
     import type { Step as Inner, limit, Base } from './inner.js';
     /** Runs it. */
@@ -47,6 +48,7 @@ async function referenceWith(from?: string, to?: string): Promise<string> {
 it.each([
   ['a type that is only reachable', `'a' | 'b'`, `'a'`],
   ['a constant behind typeof', 'limit = 8', 'limit = 9'],
+  ["a member of a constant's union", `'x' | 'y'`, `'x' | 'z'`],
   ['a base class', 'size: bigint', 'size?: bigint'],
   ['which of two namesakes is meant', 'first: Step, second: Inner', 'first: Inner, second: Step'],
   ['which namesake another entry point means', `import('./box.js')`, `import('./inner.js')`],
@@ -61,6 +63,11 @@ it.each([
 it.each([
   ['a private member', 'secret', 'hidden'],
   ['a type that nothing public mentions', `'unused'`, '0'],
+  [
+    "the order of a constant's unions",
+    `Set<'x' | 'y'> | import('./inner.js').Deep`,
+    `import('./inner.js').Deep | Set<'y' | 'x'>`,
+  ],
 ])('does not change with %s', async (_, from, to) => {
   expect(await referenceWith(from, to)).toBe(await referenceWith());
 });
