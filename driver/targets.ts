@@ -1,5 +1,5 @@
 // Which target takes a program, and the fall-back when this machine lacks its toolchain.
-import { inNode, warn } from '../emit/host.js';
+import { inNode, warnOnce } from '../emit/host.js';
 import type { MissingToolchainError } from '../emit/native/toolchain.js';
 import { PLAIN, TARGETS } from '../emit/targets/index.js';
 import type { Target } from '../emit/targets/target.js';
@@ -38,8 +38,6 @@ function usualTarget(form: Subject['form']): Target {
 export const isLack = (error: unknown): error is MissingToolchainError =>
   error instanceof ToolchainError && 'lack' in error;
 
-const warned = new Set<string>();
-
 /** Does some work for a target. If none is named and the usual one is missing, does it again for `js`. */
 export async function onTarget<Result>(
   subject: Subject,
@@ -52,8 +50,7 @@ export async function onTarget<Result>(
     return await work(target, mayFallBack);
   } catch (error) {
     if (!mayFallBack || !isLack(error)) throw error;
-    if (!warned.has(error.lack)) warn(`kernels run as JavaScript, which is slower: ${error.lack}`);
-    warned.add(error.lack);
+    warnOnce(`kernels run as JavaScript, which is slower: ${error.lack}`);
     return work(PLAIN, false);
   }
 }

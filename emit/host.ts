@@ -8,6 +8,13 @@ export function warn(message: string): void {
   else console.warn(message);
 }
 
+const warned = new Set<string>();
+
+export function warnOnce(message: string, kind = message): void {
+  if (!warned.has(kind)) warn(message);
+  warned.add(kind);
+}
+
 /** The signal of all calls that were given none. It keeps no listeners, or Node would warn of too many. */
 export const NEVER: AbortSignal = Object.assign(new AbortController().signal, {
   addEventListener: () => undefined,

@@ -40,7 +40,7 @@ export async function machineFor(target: Target, given?: MachineProfile): Promis
   const times: Times = profile ?? defaultProfile;
   const machine: Machine = {
     ...times,
-    device: 'cpu',
+    device: target.traits.device,
     cores: (profile ?? found).cores,
     vectorBytes,
     scalar: SCALAR_SLOWDOWN * times.operation,

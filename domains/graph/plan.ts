@@ -2,6 +2,7 @@
 // what still listens, and looks the band up in a table. It comes back for one that is not yet filled in,
 // which takes one extraction. So the points of switching are wherever the extractor's choice changes.
 import { Recent } from '../../driver/cache.js';
+import { memoized } from '../../emit/memoized.js';
 import { defineDomain } from '../../src/domain.js';
 import { optimize } from '../../src/optimize.js';
 import type { Choice, Implementation, Term } from '../../src/index.js';
@@ -141,13 +142,12 @@ export class Plan {
 }
 
 const plans = new Recent<Plan>(32);
-const machineKeys = new WeakMap<object, string>();
+const machineKey = memoized((machine: object) => JSON.stringify(machine));
 
 /** Graphs of nearly equal size share a plan. */
 export function planFor({ machine, traits, vertices, edges }: Setting): Plan {
   const rounded = (count: number): number => 2 ** (Math.round(2 * Math.log2(count + 1)) / 2);
   const setting = { machine, traits, vertices: rounded(vertices), edges: rounded(edges) };
-  if (!machineKeys.has(machine)) machineKeys.set(machine, JSON.stringify(machine));
-  const key = JSON.stringify([traits, setting.vertices, setting.edges]) + machineKeys.get(machine);
+  const key = JSON.stringify([traits, setting.vertices, setting.edges]) + machineKey(machine);
   return plans.get(key) ?? plans.set(key, new Plan(setting));
 }

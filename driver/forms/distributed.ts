@@ -132,9 +132,8 @@ async function load(
   signal?: AbortSignal,
 ): Promise<Runner<FloatArray>> {
   const { distributed, traits } = target;
-  const onGrid = (backend: NonNullable<typeof distributed>): Promise<Runner<FloatArray>> =>
-    backend.load(program, signal);
-  if (distributed && (!target.loops || product(program.grid) > 1)) return onGrid(distributed);
+  if (distributed && (!target.loops || product(program.grid) > 1))
+    return distributed.load(program, signal);
   const plain = lowerToLoops(program, type, 'plan');
   const { roles, ...lowered } =
     traits.device === 'gpu'
@@ -146,7 +145,8 @@ async function load(
     return loopRunner(program, lowered, loaded, type);
   } catch (error) {
     // A page may forbid code that is made at run time. The simulator needs none.
-    if (error instanceof EvalError && distributed && type === 'f64') return onGrid(distributed);
+    if (error instanceof EvalError && distributed && type === 'f64')
+      return distributed.load(program, signal);
     throw error;
   }
 }

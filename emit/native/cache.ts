@@ -3,9 +3,9 @@
 import * as fs from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, isAbsolute, join, resolve } from 'node:path';
+import { warnOnce } from '../host.js';
 import { builtin } from './builtins.js';
 import { unlessGone } from './installed.js';
-import { warnOnce } from './toolchain.js';
 
 /** All releases share it, and its limit: a key holds all that decides its entry. */
 const FOLDER = 'libraries-v1';

@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { InputError } from '../../src/errors.js';
 import type { SourceFile } from '../distributed/compiled.js';
+import { warnOnce } from '../host.js';
 import type { Step } from './build.js';
 import { digest, withCache } from './cache.js';
 import { INSTALL_OPENMP, libraryStep, type Needs } from './compiler.js';
@@ -14,7 +15,7 @@ import {
 } from './foreign.js';
 import { compilerIdentity, fingerprint, librariesIdentity } from './installed.js';
 import { coreCount, processorIdentity } from './machine.js';
-import { MissingToolchainError, warnOnce } from './toolchain.js';
+import { MissingToolchainError } from './toolchain.js';
 import { Turns } from './turns.js';
 
 export { MissingToolchainError, type NativeFunction, type NativeLibrary };

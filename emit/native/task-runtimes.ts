@@ -3,6 +3,7 @@
 import { existsSync } from 'node:fs';
 import { readFile, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { NEVER } from '../host.js';
 import { layoutRow, readOutcome } from '../tasks/cpp/outcome.js';
 import { graphLibrary, withHeaders } from '../tasks/cpp/print.js';
 import { usesBlas } from '../tasks/inspect.js';
@@ -62,7 +63,7 @@ int main(int argc, char** argv) {
   // The processes last for one run, since idle workers of both runtimes spin, and so a failure or
   // an abort leaves nothing behind.
   const run: TaskRunner['run'] = async (given) => {
-    const { layout, arrays, workers, trace, signal = new AbortController().signal } = given;
+    const { layout, arrays, workers, trace, signal = NEVER } = given;
     signal.throwIfAborted();
     const workspace = new Workspace();
     const move = async (way: 'read' | 'write', role: string, suffix: string): Promise<void> => {

@@ -33,12 +33,5 @@ export class MissingToolchainError extends ToolchainError {
 export const install = (what: string, debian: string, mac: string): string =>
   `Install ${what} (${process.platform === 'darwin' ? `on macOS: ${mac}` : `on Debian: apt install ${debian}`})`;
 
-const warnings = new Set<string>();
-
-export function warnOnce(message: string, kind = message): void {
-  if (!warnings.has(kind)) process.emitWarning(message, 'EggwrightWarning');
-  warnings.add(kind);
-}
-
 /** The words of an environment variable such as CXXFLAGS. */
 export const flagsIn = (variable: string): string[] => process.env[variable]?.match(/\S+/g) ?? [];

@@ -21,7 +21,6 @@ export const cuda = defineTarget({
   traits: { ...NATIVE, device: 'gpu' },
   // Round figures for a data-centre GPU, from data sheets and not from a measurement.
   machine: {
-    device: 'gpu',
     cores: BLOCKS,
     vectorBytes: 128 * 8,
     operation: BLOCKS * 1e-13,

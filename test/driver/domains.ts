@@ -5,10 +5,11 @@ import { optimizeMixture } from 'eggwright/gmm';
 import { breadthFirstSearch, Graph, kroneckerEdges } from 'eggwright/graph';
 import { optimizeImage } from 'eggwright/image';
 import { compilePowers } from 'eggwright/sparse';
-import { defineTasks, optimizeTasks, reads, writes } from 'eggwright/tasks';
+import { optimizeTasks } from 'eggwright/tasks';
 import { optimizeTensors } from 'eggwright/tensor';
 import { planFft } from '../../packages/fft/index.js';
 import { plainIteration, range, sample } from '../gmm/reference.js';
+import { scaling } from '../tasks/scaling.js';
 
 export interface Options {
   target?: never;
@@ -114,21 +115,7 @@ async function graphs(options: Options): Promise<Solved> {
   return { plan: run, target: run.target, found: run.levels, right };
 }
 
-const doubling = defineTasks({
-  ranges: { n: {} },
-  arrays: { x: { axes: ['n'], role: 'input' }, y: { axes: ['n'], role: 'output' } },
-  tasks: {
-    double: {
-      takes: { x: reads(1), y: writes(1) },
-      run({ x, y }) {
-        for (let i = 0; i < y.length; i++) y[i] = 2 * x[i];
-      },
-    },
-  },
-  main({ ranges: { n }, arrays: { x, y }, create }) {
-    for (let t = 0; t < n.tiles; t++) create.double({ x: x.tile(t), y: y.tile(t) });
-  },
-});
+const doubling = scaling();
 
 async function tasks(options: Options): Promise<Solved> {
   const inputs = { x: { shape: [20_000], data: wave(20_000) } };

@@ -44,6 +44,7 @@ beforeAll(() => {
   for (const source of [
     'src/errors.ts',
     'emit/arrays/unshared.ts',
+    'emit/host.ts',
     ...names.map((name) => `emit/native/${name}`),
   ]) {
     const text = ts.transpile(fs.readFileSync(join(ROOT, source), 'utf8'), compilerOptions);

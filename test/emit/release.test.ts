@@ -30,7 +30,12 @@ const count = (settings?: NodeJS.ProcessEnv) => node('count.js', settings);
 
 beforeEach(() => {
   copy = fs.mkdtempSync(join(tmpdir(), 'eggwright-release-'));
-  for (const path of ['dist/emit/native', 'dist/src/errors.js', 'scripts/build.mjs'])
+  for (const path of [
+    'dist/emit/host.js',
+    'dist/emit/native',
+    'dist/src/errors.js',
+    'scripts/build.mjs',
+  ])
     fs.cpSync(join(ROOT, path), join(copy, path), { recursive: true });
   // The compilers have nothing to do.
   for (const path of ['node_modules/typescript/bin/tsc', 'scripts/build-page.mjs']) write(path, '');

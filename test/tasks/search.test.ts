@@ -6,23 +6,7 @@ import { Space } from '../../domains/tasks/search/space.js';
 import { cholesky } from '../../examples/tasks/cholesky.js';
 import { hasStarpu } from '../toolchains.js';
 import { requestFor } from '../forms.js';
-
-const scaling = (range = {}) =>
-  defineTasks({
-    ranges: { n: range },
-    arrays: { x: { axes: ['n'], role: 'input' }, y: { axes: ['n'], role: 'output' } },
-    tasks: {
-      double: {
-        takes: { x: reads(1), y: writes(1) },
-        run({ x, y }) {
-          for (let i = 0; i < y.length; i++) y[i] = 2 * x[i];
-        },
-      },
-    },
-    main({ ranges: { n }, arrays: { x, y }, create }) {
-      for (let t = 0; t < n.tiles; t++) create.double({ x: x.tile(t), y: y.tile(t) });
-    },
-  });
+import { scaling } from './scaling.js';
 
 /** Each tile needs those above it and to its left, so no loop of it is parallel. */
 const wavefront = defineTasks({
