@@ -1,85 +1,37 @@
 // npm run bench -- saturation [PART or WORKLOAD ...] [--rounds=N]
 import { InputError } from 'eggwright';
-import { geometricMean, type Row, type Suite, type Table } from '../suite.js';
+import type { Row, Suite } from '../suite.js';
 import { inTurn } from '../turns.js';
-import { checkSameGraph, type Measurement, measureIn, probe } from './measurement.js';
-import { findPeers } from './peers.js';
-import type { Request } from './probes/saturate.js';
+import { knowledgeCosts } from './knowledge.js';
+import { checkSameGraph, measureIn, ours, probe } from './measurement.js';
+import { type Part, rowsOf } from './part.js';
+import { againstPeers } from './race.js';
 import { sums } from './theories.js';
-import { type Workload, workloads } from './workloads.js';
+import { workloads } from './workloads.js';
 
 const TIME_LIMITS = [0.5, 1, 5];
 const FRESH_PROCESSES = 11;
 
-type Part = (chosen: readonly Workload[], rounds: number) => Table | Promise<Table>;
-
-const ours = (request: Request) => (): Measurement =>
-  measureIn(probe('saturate'), JSON.stringify(request));
-
-const whole = (number: number | undefined): number | undefined => number && Math.round(number);
-
-async function rowsOf(
-  chosen: readonly Workload[],
-  measure: (workload: Workload) => Promise<Row | Row[]>,
-): Promise<Row[]> {
-  const rows = [];
-  for (const workload of chosen) rows.push(await measure(workload));
-  return rows.flat();
-}
-
-const againstPeers: Part = async (chosen, rounds) => {
-  const peers = findPeers();
-  const rows = await rowsOf(chosen, async (workload) => {
-    const runs = [ours(workload), ...peers.map((peer) => () => peer.measure(workload))];
-    const [own, ...theirs] = await inTurn(runs, { rounds });
-    const { classes, nodes, iterations, seconds } = own;
-    const { name } = workload;
-    const row = { name, classes, nodes, iterations, seconds, megabytes: whole(own.megabytes) };
-    if (peers.length === 0) return [row];
-    return theirs.map((other, position) => {
-      const peer = peers[position].name;
-      checkSameGraph(`${name}: ${peer}`, own, other);
-      return {
-        ...row,
-        peer,
-        peerSeconds: other.seconds,
-        peerMegabytes: whole(other.megabytes),
-        speedup: other.seconds / seconds,
-      };
-    });
-  });
-  const mean = (name: string, among: readonly Workload[]): Row[] =>
-    (among.length === 0 ? [] : peers).map(({ name: peer }) => {
-      const found = rows.filter(
-        (row) => row.peer === peer && among.some((w) => w.name === row.name),
-      );
-      return { name, peer, speedup: geometricMean(found.map(({ speedup = NaN }) => speedup)) };
-    });
-  const mixed = chosen.filter(({ theories }) => theories.length > 1);
-  return {
-    title:
-      'Saturation beside the peers, to e-graphs of equal size. Memory is the peak of a process.',
-    rows: [...rows, ...mean('geometric mean', chosen), ...mean('geometric mean, mixed', mixed)],
-  };
-};
-
 const switches: Part = async (chosen, rounds) => ({
-  title: 'Seconds with pruning and incremental matching on and off.',
-  rows: await rowsOf(chosen, async (workload) => {
-    const settings = {
-      bothOn: {},
-      pruningOff: { pruning: false },
-      incrementalOff: { incremental: false },
-      bothOff: { pruning: false, incremental: false },
-    };
-    const runs = Object.values(settings).map((options) => ours({ ...workload, ...options }));
-    const taken = await inTurn(runs, { rounds });
-    const columns = Object.keys(settings).map((setting, position) => {
-      checkSameGraph(`${workload.name}: ${setting}`, taken[0], taken[position]);
-      return [setting, taken[position].seconds] as const;
-    });
-    return { name: workload.name, ...Object.fromEntries(columns) };
-  }),
+  title: 'Seconds to saturation with pruning and incremental matching on and off.',
+  rows: await rowsOf(
+    chosen.filter(({ iterations }) => iterations === undefined),
+    async (workload) => {
+      const settings = {
+        bothOn: {},
+        pruningOff: { pruning: false },
+        incrementalOff: { incremental: false },
+        bothOff: { pruning: false, incremental: false },
+      };
+      const runs = Object.values(settings).map((options) => ours({ ...workload, ...options }));
+      const taken = await inTurn(runs, { rounds });
+      const columns = Object.keys(settings).map((setting, position) => {
+        checkSameGraph(`${workload.name}: ${setting}`, taken[0], taken[position]);
+        return [setting, taken[position].seconds] as const;
+      });
+      return { name: workload.name, ...Object.fromEntries(columns) };
+    },
+  ),
 });
 
 const computedRules: Part = async (chosen, rounds) => ({
@@ -126,6 +78,7 @@ const PARTS: Readonly<Record<string, Part>> = {
   peers: againstPeers,
   switches,
   computed: computedRules,
+  knowledge: knowledgeCosts,
   start: firstAnswer,
   limits: timeLimits,
   memory: manyCalls,
@@ -146,7 +99,7 @@ export const suite: Suite = async function* (parameters) {
   };
   const chosen = select(workloads, ({ name }) => name);
   for (const [, part] of select(Object.entries(PARTS), ([name]) => name)) {
-    const table = await part(chosen, rounds);
-    if (table.rows.length > 0) yield table;
+    const tables = [await part(chosen, rounds)].flat();
+    yield* tables.filter(({ rows }) => rows.length > 0);
   }
 };

@@ -1,56 +1,47 @@
-// Native egg and egglog: how each is found, and how a workload is put to it.
+// The other engines, and how a workload is put to each. Both are native, on one thread, and built
+// with link-time optimization.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { toEgglog } from './egglog.js';
-import { type Measurement, measureIn } from './measurement.js';
-import { lawsOf, type Workload } from './workloads.js';
+import { type Measurement, measureGraph } from './measurement.js';
+import { analysisOf, lawsOf, type Workload } from './workloads.js';
 
 export interface Peer {
   readonly name: string;
   measure(workload: Workload): Measurement;
 }
 
-/** The crate and the Python script are not copied to dist/. */
+/** The crates are not copied to dist/. */
 const SOURCES = fileURLToPath(new URL('../../../bench/saturation', import.meta.url));
 
-const succeeds = (program: string, ...parameters: string[]): boolean =>
-  spawnSync(program, parameters, { stdio: 'ignore' }).status === 0;
-
-function findEgg(): Peer | undefined {
-  const target = join(SOURCES, 'egg/target');
-  const where = ['--manifest-path', join(SOURCES, 'egg/Cargo.toml'), '--target-dir', target];
-  if (!succeeds('cargo', 'build', '--release', '--locked', ...where)) return undefined;
-  return {
-    name: 'egg',
-    measure(workload) {
-      const lines = [
-        ...lawsOf(workload).map((law) => ['rule', ...law].join('\t')),
-        ...workload.terms.map((term) => `term\t${term}`),
-      ];
-      return measureIn([join(target, 'release/egg-peer')], lines.join('\n'));
-    },
-  };
+function toEgg(workload: Workload): string[][] {
+  const { terms, iterations, runs } = workload;
+  const settings = Object.entries({ analysis: analysisOf(workload), iterations, runs });
+  return [
+    ...settings.flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])),
+    ...lawsOf(workload).map((law) => ['rule', ...law]),
+    ...terms.map((term) => ['term', term]),
+  ];
 }
 
-function findEgglog(): Peer | undefined {
-  if (!succeeds('python3', '-c', 'import egglog.bindings')) return undefined;
-  const command = ['python3', join(SOURCES, 'run_egglog.py')];
-  return {
-    name: 'egglog',
-    measure: (workload) => measureIn(command, JSON.stringify(toEgglog(workload))),
-  };
-}
-
-/** Those that are installed. The others are named on standard error. */
+/** Those that can be built, which takes minutes the first time. The others are named on standard error. */
 export function findPeers(): Peer[] {
-  return Object.entries({ egg: findEgg, egglog: findEgglog }).flatMap(([name, find]) => {
-    const peer = find();
-    if (peer) return [peer];
-    console.error(
-      `Skipping ${name}, which is missing. Run: npm run toolchains -- ${name}; ` +
-        'export PATH="$(npm run -s toolchains -- --path)"',
-    );
-    return [];
+  return Object.entries({ egg: toEgg, egglog: toEgglog }).flatMap(([name, rowsOf]) => {
+    const target = join(SOURCES, name, 'target');
+    const where = ['--manifest-path', join(SOURCES, name, 'Cargo.toml'), '--target-dir', target];
+    const build = ['build', '--quiet', '--release', '--locked', ...where];
+    if (spawnSync('cargo', build, { stdio: ['ignore', 'ignore', 'inherit'] }).status !== 0) {
+      console.error(
+        `Skipping ${name}, which Cargo did not build. If that is missing, run: ` +
+          'npm run toolchains -- egg; export PATH="$(npm run -s toolchains -- --path)"',
+      );
+      return [];
+    }
+    const measure = (workload: Workload): Measurement => {
+      const lines = rowsOf(workload).map((row) => row.join('\t'));
+      return measureGraph([join(target, `release/${name}-peer`)], lines.join('\n'));
+    };
+    return [{ name, measure }];
   });
 }

@@ -1,14 +1,20 @@
 // The rule sets of the workloads, as text that all three engines read. An operator must also be in
-// the language of egg/src/main.rs. Any other name is a leaf.
+// egg/src/languages.rs, and a guard in domain.ts, egglog.ts and egg's analysis. Any other name is a leaf.
 
-export type Law = readonly [name: string, left: string, right: string];
+/**
+ * Laws with guards come first in a theory. egglog tests a guard as it matches, and egg as it applies,
+ * when the laws before it have already changed the e-graph.
+ */
+export type Law = readonly [name: string, left: string, right: string, ...guards: string[]];
 
 export interface Theory {
   readonly name: string;
   readonly laws: readonly Law[];
+  /** `numbers` folds constants, and `scopes` also finds free variables. Both finish in each iteration. */
+  readonly analysis?: 'numbers' | 'scopes';
 }
 
-const commutes = (operator: string): Law => [
+export const commutes = (operator: string): Law => [
   `commute-${operator}`,
   `(${operator} ?a ?b)`,
   `(${operator} ?b ?a)`,
@@ -25,19 +31,15 @@ const bothWays = ([name, left, right]: Law): Law[] => [
   [`${name}-back`, right, left],
 ];
 
-export const sums: Theory = { name: 'sums', laws: [commutes('add'), associates('add')] };
+export const sums: Theory = { name: 'sums', laws: [commutes('+'), associates('+')] };
 
 export const ring: Theory = {
   name: 'ring',
   laws: [
     ...sums.laws,
-    commutes('multiply'),
-    associates('multiply'),
-    ...bothWays([
-      'distribute',
-      '(multiply ?a (add ?b ?c))',
-      '(add (multiply ?a ?b) (multiply ?a ?c))',
-    ]),
+    commutes('*'),
+    associates('*'),
+    ...bothWays(['distribute', '(* ?a (+ ?b ?c))', '(+ (* ?a ?b) (* ?a ?c))']),
   ],
 };
 
@@ -54,13 +56,13 @@ export const logic: Theory = {
 export const identities: Theory = {
   name: 'identities',
   laws: [
-    commutes('add'),
-    commutes('multiply'),
-    ['add-zero', '(add ?a zero)', '?a'],
-    ['multiply-one', '(multiply ?a one)', '?a'],
-    ['multiply-zero', '(multiply ?a zero)', 'zero'],
-    ['subtract-self', '(subtract ?a ?a)', 'zero'],
-    ['subtract', '(subtract ?a ?b)', '(add ?a (negate ?b))'],
+    commutes('+'),
+    commutes('*'),
+    ['add-zero', '(+ ?a zero)', '?a'],
+    ['multiply-one', '(* ?a one)', '?a'],
+    ['multiply-zero', '(* ?a zero)', 'zero'],
+    ['subtract-self', '(- ?a ?a)', 'zero'],
+    ['subtract', '(- ?a ?b)', '(+ ?a (negate ?b))'],
     ['negate-twice', '(negate (negate ?a))', '?a'],
     ['negate-zero', '(negate zero)', 'zero'],
   ],
@@ -96,5 +98,18 @@ export const peano: Theory = {
     ['plus-successor', '(plus (successor ?a) ?b)', '(successor (plus ?a ?b))'],
     ['times-nought', '(times nought ?b)', 'nought'],
     ['times-successor', '(times (successor ?a) ?b)', '(plus ?b (times ?a ?b))'],
+  ],
+};
+
+/** The class of a vertex holds the arcs that leave it, so that egg finds them without a scan of all classes. */
+export const triangles: Theory = {
+  name: 'triangles',
+  laws: [
+    ['leave', '(arc ?a ?b)', '?a'],
+    [
+      'close',
+      '?a = (arc ?a ?b), ?b = (arc ?b ?c), ?c = (arc ?c ?a)',
+      '?a = (corner ?a (side ?b ?c))',
+    ],
   ],
 };

@@ -7,14 +7,13 @@ import { sumOf } from '../workloads.js';
 
 const domain = domainOf({
   name: 'endless',
-  laws: [...ring.laws, ['halve', '(add ?a ?b)', '(add (half ?a) (add (half ?a) ?b))']],
+  laws: [...ring.laws, ['halve', '(+ ?a ?b)', '(+ (half ?a) (+ (half ?a) ?b))']],
 });
 const timeLimit = Number(readFileSync(0, 'utf8'));
 const start = performance.now();
-const { stopReason, report } = await optimize(
-  domain,
-  `(multiply ${sumOf(4, 'a')} ${sumOf(4, 'b')})`,
-  { timeLimit, nodeLimit: Infinity },
-);
+const { stopReason, report } = await optimize(domain, `(* ${sumOf(4, 'a')} ${sumOf(4, 'b')})`, {
+  timeLimit,
+  nodeLimit: Infinity,
+});
 const seconds = (performance.now() - start) / 1000;
 console.log(JSON.stringify({ seconds, stopReason, nodes: report.nodes }));

@@ -10,7 +10,7 @@ async function measure(round: number): Promise<object> {
   const start = performance.now();
   // New names in every call would show a table of symbols that is never freed.
   for (let call = (round - 1) * CALLS; call < round * CALLS; call++)
-    await optimize(domain, `(add a${call} (add b${call} c${call}))`);
+    await optimize(domain, `(+ a${call} (+ b${call} c${call}))`);
   const millisecondsEach = (performance.now() - start) / CALLS;
   globalThis.gc?.();
   const { heapUsed, external, rss } = process.memoryUsage();

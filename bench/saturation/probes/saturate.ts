@@ -1,8 +1,9 @@
-// Saturates the workload on standard input, and prints a measurement.
-import { existsSync, readFileSync } from 'node:fs';
-import { combine, type Domain, EGraph, rewrite, term } from 'eggwright';
+// Runs the workload on standard input. Prints its measurement, and then its nodes.
+import { readFileSync } from 'node:fs';
+import { combine, type Domain, EGraph, type ENode, parseRules, rewrite, term } from 'eggwright';
+import { peakMemory } from '../../memory.js';
 import { domainOf } from '../domain.js';
-import type { Measurement } from '../measurement.js';
+import type { Usage } from '../measurement.js';
 import { sums } from '../theories.js';
 import type { Workload } from '../workloads.js';
 
@@ -11,54 +12,67 @@ export interface Request extends Workload {
   readonly incremental?: boolean;
   /** Takes the rules of `sums` with functions as their right-hand sides. */
   readonly computed?: boolean;
-}
-
-const STATUS = '/proc/self/status';
-
-/** Not `resourceUsage`, whose peak starts from that of the parent process. */
-function peakMegabytes(): number | undefined {
-  const kilobytes = existsSync(STATUS) && /VmHWM:\s*(\d+)/.exec(readFileSync(STATUS, 'utf8'))?.[1];
-  return kilobytes ? Number(kilobytes) / 1024 : undefined;
+  /** The text of a `.rules` file, to take in place of the theories. */
+  readonly rules?: string;
 }
 
 function computedSums(): Domain {
   const [commute, associate] = sums.laws;
-  const options = { produces: ['add'] };
-  return domainOf(sums, [
-    rewrite(commute[0], commute[1], (_, { classes: { a, b } }) => term('add', [b, a]), options),
+  const options = { produces: ['+'] };
+  return domainOf(sums).withRules([
+    rewrite(commute[0], commute[1], (_, { classes: { a, b } }) => term('+', [b, a]), options),
     rewrite(
       associate[0],
       associate[1],
-      (_, { classes: { a, b, c } }) => term('add', [term('add', [a, b]), c]),
+      (_, { classes: { a, b, c } }) => term('+', [term('+', [a, b]), c]),
       options,
     ),
   ]);
 }
 
-const request = JSON.parse(readFileSync(0, 'utf8')) as Request;
-const { theories, terms, pruning, incremental, computed } = request;
-const [first, ...others] = computed ? [computedSums()] : theories.map((each) => domainOf(each));
-const egraph = await EGraph.create(
-  others.length > 0 ? (combine(first, ...(others as [Domain])) as Domain) : first,
-);
-for (const text of terms) egraph.add(text);
-egraph.rebuild();
+function domainFor({ theories, computed, rules }: Request): Domain {
+  if (rules !== undefined) return parseRules(rules);
+  if (computed) return computedSums();
+  const [first, ...others] = theories.map(domainOf);
+  return others.length > 0 ? (combine(first, ...(others as [Domain])) as Domain) : first;
+}
 
-const start = performance.now();
-const { stopReason, report } = await egraph.saturate({
-  pruning,
-  incremental,
-  timeLimit: Infinity,
-  nodeLimit: Infinity,
-});
-const seconds = (performance.now() - start) / 1000;
-if (stopReason !== 'saturated') throw new Error(`saturation stopped with ${stopReason}`);
-const { classes, nodes, iterations } = report;
-const measurement: Measurement = {
-  seconds,
-  classes,
-  nodes,
-  iterations,
-  megabytes: peakMegabytes(),
-};
-console.log(JSON.stringify(measurement));
+/** As the peers spell it: a fraction as a double, and no name of a domain in front. */
+function headOf({ component, attribute }: ENode): string {
+  if (component !== 'number') return component.replace(/^\w+\./, '');
+  const [numerator, denominator = 1] = String(attribute).split('/').map(Number);
+  return String(numerator / denominator);
+}
+
+const request = JSON.parse(readFileSync(0, 'utf8')) as Request;
+const { terms, runs = 1, pruning, incremental, iterations: iterationLimit } = request;
+const domain = domainFor(request);
+const options = { pruning, incremental, iterationLimit, timeLimit: Infinity, nodeLimit: Infinity };
+
+async function grow(egraph: EGraph): Promise<Usage> {
+  for (const text of terms) egraph.add(text);
+  egraph.rebuild();
+
+  const start = performance.now();
+  const { stopReason, report } = await egraph.saturate(options);
+  const seconds = (performance.now() - start) / 1000;
+
+  if (stopReason !== 'saturated' && stopReason !== 'iteration-limit')
+    throw new Error(`saturation stopped with ${stopReason}`);
+  return { seconds, iterations: report.iterations };
+}
+
+let egraph = await EGraph.create(domain);
+const { result: first, addedMiB } = await peakMemory(() => grow(egraph));
+const bytes = addedMiB && addedMiB * 2 ** 20;
+let total = first.seconds;
+for (let run = 1; run < runs; run++) {
+  egraph.dispose();
+  egraph = await EGraph.create(domain);
+  total += (await grow(egraph)).seconds;
+}
+const usage: Usage = { ...first, seconds: total / runs, firstSeconds: first.seconds, bytes };
+const lines = egraph
+  .classes()
+  .flatMap(({ id, nodes }) => nodes.map((node) => [id, headOf(node), ...node.children].join('\t')));
+console.log(`${JSON.stringify(usage)}\n${lines.join('\n')}`);

@@ -1,73 +1,103 @@
-//! Saturates one workload with stock egg, and prints its measurements as JSON.
+//! Runs one workload with stock egg. Prints its measurement, and then its nodes.
 //!
-//! Standard input has a line `rule NAME LEFT RIGHT` or `term TERM` for each, with tabs between.
+//! Standard input has lines `rule NAME LEFT RIGHT GUARD...`, `term TERM`, `analysis NAME`,
+//! `iterations COUNT` and `runs COUNT`, with tabs between the cells.
 
-use egg::{Id, RecExpr, Rewrite, Runner, SimpleScheduler, StopReason, Symbol};
-use egg::{Pattern, define_language};
-use std::error::Error;
+mod languages;
+#[path = "../../measure.rs"]
+mod measure;
+mod numbers;
+mod scopes;
+
+use egg::{Analysis, ConditionalApplier, EGraph, FromOp, Id, Language, MultiPattern, Pattern};
+use egg::{RecExpr, Rewrite, Runner, SimpleScheduler, StopReason, Subst, Var};
+use languages::Plain;
+use measure::{Outcome, count, measure, rows};
+use std::fmt::Display;
+use std::io::{BufWriter, Write};
 use std::time::{Duration, Instant};
 
-// Fixed arities, as an author would write for speed: `SymbolLang` allocates for every node.
-define_language! {
-    enum Operator {
-        "add" = Add([Id; 2]),
-        "multiply" = Multiply([Id; 2]),
-        "subtract" = Subtract([Id; 2]),
-        "negate" = Negate(Id),
-        "both" = Both([Id; 2]),
-        "either" = Either([Id; 2]),
-        "invert" = Invert(Id),
-        "product" = Product([Id; 2]),
-        "transpose" = Transpose(Id),
-        "cons" = Cons([Id; 2]),
-        "append" = Append([Id; 2]),
-        "reverse" = Reverse(Id),
-        "successor" = Successor(Id),
-        "plus" = Plus([Id; 2]),
-        "times" = Times([Id; 2]),
-        Leaf(Symbol),
+/// Tests the classes of a guard's first and last variable.
+type Test<L, A> = fn(&EGraph<L, A>, Id, Id) -> bool;
+/// Finds a guard by its name.
+type Guards<L, A> = fn(&str) -> Option<Test<L, A>>;
+
+trait Operators: Language + FromOp<Error: std::error::Error> + Display + Send + Sync + 'static {}
+impl Operators for Plain {}
+impl Operators for languages::Numeric {}
+
+fn read_rule<L: Operators, A: Analysis<L> + 'static>(
+    row: &[&str],
+    guards: Guards<L, A>,
+) -> Outcome<Rewrite<L, A>> {
+    let (name, left, right) = (row[0], row[1], row[2]);
+    if left.contains(" = ") {
+        let (left, right): (MultiPattern<L>, MultiPattern<L>) = (left.parse()?, right.parse()?);
+        return Ok(Rewrite::new(name, left, right)?);
     }
+    let (left, applier): (Pattern<L>, Pattern<L>) = (left.parse()?, right.parse()?);
+    let mut tests: Vec<(Test<L, A>, Var, Var)> = Vec::new();
+    for guard in &row[3..] {
+        let words: Vec<_> = guard.trim_matches(['(', ')']).split(' ').collect();
+        let test = guards(words[0]).ok_or(format!("there is no guard {guard}"))?;
+        tests.push((test, words[1].parse()?, words[words.len() - 1].parse()?));
+    }
+    if tests.is_empty() {
+        return Ok(Rewrite::new(name, left, applier)?);
+    }
+    let condition = move |egraph: &mut EGraph<L, A>, _: Id, found: &Subst| {
+        (tests.iter()).all(|&(test, one, other)| test(egraph, found[one], found[other]))
+    };
+    let guarded = ConditionalApplier { condition, applier };
+    Ok(Rewrite::new(name, left, guarded)?)
 }
 
-/// `None` where there is no `/proc`.
-fn peak_megabytes() -> Option<f64> {
-    let status = std::fs::read_to_string("/proc/self/status").ok()?;
-    let line = status.lines().find(|line| line.starts_with("VmHWM:"))?;
-    Some(line.split_whitespace().nth(1)?.parse::<f64>().ok()? / 1024.0)
-}
+fn run<L: Operators, A: Analysis<L> + Default + 'static>(
+    input: &str,
+    guards: Guards<L, A>,
+) -> Outcome<()> {
+    let rules = rows(input, "rule").map(|row| read_rule(&row, guards));
+    let rules = rules.collect::<Outcome<Vec<_>>>()?;
+    let terms = rows(input, "term").map(|row| row[0].parse());
+    let terms = terms.collect::<Result<Vec<RecExpr<L>>, _>>()?;
+    let iterations = count(input, "iterations").unwrap_or(usize::MAX);
 
-fn main() -> Result<(), Box<dyn Error>> {
-    let mut rules: Vec<Rewrite<Operator, ()>> = Vec::new();
-    let mut runner = Runner::default()
-        .with_scheduler(SimpleScheduler)
-        .with_iter_limit(usize::MAX)
-        .with_node_limit(usize::MAX)
-        .with_time_limit(Duration::MAX);
-    for line in std::io::stdin().lines() {
-        let line = line?;
-        match line.split('\t').collect::<Vec<_>>()[..] {
-            ["rule", name, left, right] => {
-                let (left, right): (Pattern<_>, Pattern<_>) = (left.parse()?, right.parse()?);
-                rules.push(Rewrite::new(name, left, right)?);
-            }
-            ["term", term] => runner = runner.with_expr(&term.parse::<RecExpr<_>>()?),
-            _ => return Err(format!("cannot read the line {line:?}").into()),
+    let create = || {
+        Ok(Runner::<L, A>::default()
+            .with_scheduler(SimpleScheduler)
+            .with_iter_limit(iterations)
+            .with_node_limit(usize::MAX)
+            .with_time_limit(Duration::MAX))
+    };
+    let runner = measure(count(input, "runs").unwrap_or(1), create, |empty| {
+        let mut runner = terms.iter().fold(empty, Runner::with_expr);
+        runner.egraph.rebuild();
+        let start = Instant::now();
+        let runner = runner.run(&rules);
+        let seconds = start.elapsed().as_secs_f64();
+        match &runner.stop_reason {
+            Some(StopReason::Saturated | StopReason::IterationLimit(_)) => Ok((runner, seconds)),
+            other => Err(format!("egg stopped with {other:?}").into()),
+        }
+    })?;
+
+    let mut output = BufWriter::new(std::io::stdout());
+    for class in runner.egraph.classes() {
+        for node in class.iter() {
+            write!(output, "{}\t{node}", class.id)?;
+            node.try_for_each(|operand| write!(output, "\t{operand}"))?;
+            writeln!(output)?;
         }
     }
-    runner.egraph.rebuild();
+    Ok(output.flush()?)
+}
 
-    let start = Instant::now();
-    let runner = runner.run(&rules);
-    let seconds = start.elapsed().as_secs_f64();
-    if !matches!(runner.stop_reason, Some(StopReason::Saturated)) {
-        return Err(format!("egg stopped with {:?}", runner.stop_reason).into());
+fn main() -> Outcome<()> {
+    let input = std::io::read_to_string(std::io::stdin())?;
+    match rows(&input, "analysis").next().as_deref() {
+        None => run::<Plain, ()>(&input, |_| None),
+        Some(["numbers"]) => run::<_, numbers::Numbers>(&input, numbers::guard),
+        Some(["scopes"]) => run::<_, scopes::Scopes>(&input, scopes::guard),
+        Some(other) => Err(format!("there is no analysis {other:?}").into()),
     }
-    println!(
-        r#"{{"seconds":{seconds},"classes":{},"nodes":{},"iterations":{}{}}}"#,
-        runner.egraph.number_of_classes(),
-        runner.egraph.total_number_of_nodes(),
-        runner.iterations.len(),
-        peak_megabytes().map_or(String::new(), |peak| format!(r#","megabytes":{peak}"#)),
-    );
-    Ok(())
 }
