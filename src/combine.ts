@@ -1,7 +1,9 @@
 // Joins domains. Component `f` of domain `d` becomes `d.f`, and its rule `r` becomes `d.r`, so no
 // rule can match another domain's nodes. Numerals are common to all.
 
-import type { AnalysedNode, Analysis, Justified } from './analysis/analysis.js';
+import type { AnalysedNode, Analysis, Justified, MemberNode } from './analysis/analysis.js';
+import { sharing, spellFields } from './analysis/sharing.js';
+import { anySubsumption, type Subsumption } from './analysis/subsumption.js';
 import {
   checkComponent,
   checkDomain,
@@ -104,7 +106,7 @@ export function combine(
     members.map(({ name }) => name).join('+'),
     components,
     rules,
-    needsData ? analysisOf(members, make) : undefined,
+    needsData ? analysisOf(members, make, !!bridges.make) : undefined,
     language,
     combineEvaluators(members, (name) => {
       const [owner, local] = split(name);
@@ -150,10 +152,16 @@ const matchesAnyClass = ({ left }: Rule): boolean => rootComponents(left) === un
 function analysisOf(
   members: readonly Member[],
   make: Analysis<CombinedData>['make'],
+  isBridged: boolean,
 ): Analysis<CombinedData> {
   const modifiers = members.filter(({ domain }) => domain.analysis?.modify);
-  return {
+  const subsumers = members.filter(({ domain }) => domain.analysis?.subsume);
+  const whole: Analysis<CombinedData> = {
     make,
+    subsume:
+      subsumers.length === 0
+        ? undefined
+        : (data, node) => anySubsumption(subsumers.map((member) => member.subsume(data, node))),
     merge(a, b) {
       const merged = { ...b, ...a };
       for (const { name, domain } of members) {
@@ -170,6 +178,9 @@ function analysisOf(
       (member.domain.analysis?.produces ?? []).map((name) => member.qualify(name)),
     ),
   };
+  return isBridged
+    ? whole
+    : sharing(whole, spellFields(members.map(({ name, domain }) => [name, domain.analysis])));
 }
 
 /** One domain, as it appears among the others. */
@@ -222,6 +233,14 @@ class Member {
           }
         : qualified;
     });
+  }
+
+  /** A domain has a say only about its own nodes. */
+  subsume(data: CombinedData, node: MemberNode): Subsumption | undefined {
+    const component = node.component.slice(this.name.length + 1);
+    return Object.hasOwn(data, this.name) && this.qualify(component) === node.component
+      ? this.domain.analysis?.subsume?.(data[this.name], { ...node, component })
+      : undefined;
   }
 
   rule(rule: Rule): Rule<CombinedData> {

@@ -1,9 +1,10 @@
 // The engine: describe a domain, and ask for the cheapest implementation of a specification.
 
 export { analyses } from './analysis/analysis.js';
-export type { AnalysedNode, Analysis } from './analysis/analysis.js';
+export type { AnalysedNode, Analysis, MemberNode } from './analysis/analysis.js';
 export { foldNumbers } from './analysis/fold.js';
 export type { Rational } from './analysis/rational.js';
+export type { Subsumption } from './analysis/subsumption.js';
 export { combine } from './combine.js';
 export type { Bridges, CombinedData } from './combine.js';
 export { component, defineComponents } from './components.js';

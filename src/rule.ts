@@ -1,11 +1,18 @@
 // Rewrite rules, as a domain's author writes them.
 
+import { type Subsumption, subsumptionBits } from './analysis/subsumption.js';
 import { InputError } from './errors.js';
 import { type Guard, readGuards } from './knowledge/guards.js';
 import { checkLeft, checkRight, type Kind } from './syntax/binding.js';
 import { Line } from './syntax/line.js';
 import { parsePattern } from './syntax/parse.js';
-import { componentsOf, type Pattern, type Source } from './syntax/pattern.js';
+import {
+  componentsOf,
+  type Pattern,
+  placeIn,
+  rootComponents,
+  type Source,
+} from './syntax/pattern.js';
 import type { Term } from './term.js';
 
 /** One place where a rule's left-hand side holds. */
@@ -43,6 +50,8 @@ export interface RewriteOptions<Data, Bindings> {
   readonly produces?: readonly string[];
   /** The phases of a schedule that the rule runs in. With none, it runs in all. */
   readonly phase?: string | readonly string[];
+  /** Retires the node that the left-hand side, or its first clause, matched, once the rule has applied. */
+  readonly subsume?: Subsumption;
 }
 
 export interface Rule<Data = unknown> {
@@ -53,6 +62,8 @@ export interface Rule<Data = unknown> {
   readonly when?: Callback<Data, never, boolean>;
   /** For the second half of a two-way rule, the name of the first. */
   readonly reverses?: string;
+  /** @internal What it retires its match from, as the core has it. */
+  readonly subsumes?: number;
   /** @internal */
   readonly guards?: readonly Guard[];
   /** @internal */
@@ -92,7 +103,7 @@ export function rewriteBothWays<Data = unknown, Bindings = Readonly<Record<strin
   name: string,
   left: string,
   right: string,
-  options: Omit<RewriteOptions<Data, Bindings>, 'produces'> = {},
+  options: Omit<RewriteOptions<Data, Bindings>, 'produces' | 'subsume'> = {},
 ): Rule<Data>[] {
   const forward = rewrite(name, left, right, options);
   return [forward, reverse(forward)];
@@ -103,6 +114,11 @@ export function reverse<Data>(rule: Rule<Data>): Rule<Data> {
   const { name, left, right } = rule;
   if (typeof right === 'function')
     throw new InputError(`rule "${name}": a function cannot be reversed`);
+  if (rule.subsumes)
+    throw new InputError(
+      `rule "${name}": a rule that goes both ways cannot subsume, since it would retire both sides`,
+      placeIn(left.source, 0),
+    );
   const context = `rule "${name}", from right to left`;
   checkRight(left, checkLeft(right, context), context);
   return {
@@ -120,7 +136,7 @@ export function readRule<Data, Bindings>(
   name: string,
   leftSource: Source,
   rightSource: Source | Callback<Data, Bindings, Candidates>,
-  { when, produces, phase = [] }: RewriteOptions<Data, Bindings> = {},
+  { when, produces, phase = [], subsume }: RewriteOptions<Data, Bindings> = {},
 ): Rule<Data> {
   const context = `rule "${name}"`;
   if (when !== undefined && typeof when !== 'function' && typeof when !== 'string') {
@@ -130,7 +146,14 @@ export function readRule<Data, Bindings>(
   const bound = checkLeft(left, context);
   const condition =
     typeof when === 'string' ? { guards: guardsOf(when, bound, context) } : { when };
-  const rule = { name, left, ...condition, phases: [phase].flat() };
+  const subsumes = subsumptionBits(subsume, context);
+  if (subsumes > 0 && !rootComponents(left)) {
+    throw new InputError(
+      `${context}: it can subsume a node, but its left-hand side matches a whole class`,
+      placeIn(leftSource, 0),
+    );
+  }
+  const rule = { name, left, ...condition, phases: [phase].flat(), subsumes };
 
   if (typeof rightSource === 'function') {
     if (Array.isArray(produces)) return { ...rule, right: rightSource, produces: [...produces] };

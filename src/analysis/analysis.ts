@@ -1,6 +1,14 @@
 // Analyses: facts about classes that follow from their nodes.
 
 import type { Attribute, Term } from '../term.js';
+import { sharing, spellFields } from './sharing.js';
+import { anySubsumption, type Subsumption } from './subsumption.js';
+
+export interface MemberNode {
+  readonly component: string;
+  readonly attribute: Attribute | undefined;
+  readonly arity: number;
+}
 
 export interface AnalysedNode<Data> {
   readonly component: string;
@@ -8,7 +16,10 @@ export interface AnalysedNode<Data> {
   readonly inputs: readonly Data[];
 }
 
-/** A fact about each class, such as a shape or a constant value, that rules and costs can read. */
+/**
+ * A fact about each class, such as a shape or a constant value, that rules and costs can read. Where
+ * data is no object, each function is asked about the same arguments only once or a few times.
+ */
 export interface Analysis<Data> {
   make(node: AnalysedNode<Data>): Data;
   /**
@@ -20,6 +31,8 @@ export interface Analysis<Data> {
   modify?(data: Data, self: Term): Term | readonly Term[] | undefined;
   /** Every component that `modify` may use. */
   readonly produces?: readonly string[];
+  /** Which nodes of a class with this data to retire, once `modify` has added its terms. */
+  subsume?(data: Data, node: MemberNode): Subsumption | undefined;
   /** @internal Reads the numerals in terms and rules, in place of the nearest double. */
   readonly numeral?: (text: string) => Attribute;
 }
@@ -38,7 +51,7 @@ export function analyses<Data extends Record<string, unknown>>(parts: {
     Object.fromEntries(entries.map(([name, part]) => [name, field(name, part)])) as Data;
   const some = (feature: keyof Analysis<unknown>): boolean =>
     entries.some(([, part]) => part[feature]);
-  return {
+  const whole: Analysis<Data> = {
     make: (node) =>
       each((name, part) => part.make({ ...node, inputs: node.inputs.map((input) => input[name]) })),
     merge: some('merge')
@@ -47,7 +60,12 @@ export function analyses<Data extends Record<string, unknown>>(parts: {
     modify: some('modify')
       ? (data, self) => entries.flatMap(([name, part]) => part.modify?.(data[name], self) ?? [])
       : undefined,
+    subsume: some('subsume')
+      ? (data, node) =>
+          anySubsumption(entries.map(([name, part]) => part.subsume?.(data[name], node)))
+      : undefined,
     produces: entries.flatMap(([, part]) => part.produces ?? []),
     numeral: entries.find(([, part]) => part.numeral)?.[1].numeral,
   };
+  return sharing(whole, spellFields(entries));
 }

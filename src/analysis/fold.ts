@@ -6,6 +6,8 @@ import { NUMBER } from '../syntax/pattern.js';
 import { term, type Term } from '../term.js';
 import type { Analysis, Justified } from './analysis.js';
 import { parseRational, rational, type Rational, spellRational } from './rational.js';
+import { sharing } from './sharing.js';
+import type { Subsumption } from './subsumption.js';
 
 interface Constant extends Rational {
   /** The operation on numerals that gave it, unless the class has its numeral from the start. */
@@ -51,9 +53,12 @@ function evaluate(component: string, operands: readonly Rational[]): Rational | 
 /**
  * An analysis whose data is the value of a class, if it is constant, and which adds that value's
  * numeral to the class. Numerals are then exact: an integer is a number, and any other is a text
- * such as `1/3`. A division by zero is left as it is.
+ * such as `1/3`. A division by zero is left as it is. `subsume` retires the nodes of such a class
+ * that have operands, which stops rules from finding ever more ways to write a constant.
  */
-export function foldNumbers(): Analysis<Rational | undefined> {
+export function foldNumbers({ subsume }: { readonly subsume?: Subsumption } = {}): Analysis<
+  Rational | undefined
+> {
   const analysis: Analysis<Constant | undefined> = {
     make({ component, attribute, inputs }) {
       if (component === NUMBER) {
@@ -77,11 +82,16 @@ export function foldNumbers(): Analysis<Rational | undefined> {
         value?.origin && { ...numeralOf(value), because: { rule: 'fold', before: value.origin } }
       );
     },
+    subsume: subsume ? (value, { arity }) => !!value && arity > 0 && subsume : undefined,
     produces: [NUMBER],
     numeral(text) {
       const value = parseRational(text);
       return value ? spellRational(value) : text;
     },
   };
-  return analysis;
+  return sharing(
+    analysis,
+    ({ numerator, denominator, origin }: Constant) =>
+      `${numerator}/${denominator}${origin ? '?' : ''}`,
+  );
 }

@@ -22,11 +22,11 @@ const LARGEST_SPARE_BYTES = 32 * 2 ** 20;
 let compiled: Promise<WebAssembly.Module> | undefined;
 let spare: Instance | undefined;
 
-export async function leaseCore(keepsJournal: boolean): Promise<Lease> {
+export async function leaseCore(keepsOriginals: boolean): Promise<Lease> {
   const reused = spare;
   spare = undefined;
   const instance = reused ?? (await instantiate());
-  const core = new instance.bindings.Core(keepsJournal);
+  const core = new instance.bindings.Core(keepsOriginals);
   return {
     core,
     release(trapped) {

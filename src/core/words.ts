@@ -1,9 +1,10 @@
 // The integer encodings that cross to the core and back. `wasm/src/words.rs` reads them.
 
-/** Starts a union in a script or in the journal. */
+/** Each starts an instruction of a script. */
 export const UNION = 0xffff_ffff;
+export const SUBSUME = 0xffff_fffe;
 
-/** In a query: any component, or any attribute. */
+/** In a query, as a component: any class. */
 export const ANY = 0xffff_ffff;
 
 /** An operand that the message itself gives: an attribute, or an earlier instruction's result. */

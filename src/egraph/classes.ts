@@ -1,5 +1,6 @@
 // An e-graph's classes and nodes as plain objects.
 
+import { type Subsumption, subsumptionOf } from '../analysis/subsumption.js';
 import { ARITY, ATTRIBUTE, CLASS, COMPONENT, HEADER } from '../core/words.js';
 import type { Attribute } from '../term.js';
 import type { Origin } from './history.js';
@@ -12,6 +13,8 @@ export interface ENode {
   readonly children: readonly number[];
   /** The rule that added it, unless it was given. */
   readonly origin: Origin | undefined;
+  /** What it has been retired from, if anything. */
+  readonly subsumed?: Subsumption;
 }
 
 export interface EClass<Data = unknown> {
@@ -25,6 +28,7 @@ export function readClasses<Data>(store: Store<Data>): EClass<Data>[] {
   const { names, attributes } = store.vocabulary;
   const records = store.core.records();
   const origins = store.origins();
+  const subsumptions = store.core.subsumptions();
   const classes: (EClass<Data> & { nodes: ENode[] })[] = [];
   for (let at = 0, node = 0; at < records.length; at += HEADER + records[at + ARITY], node++) {
     const id = records[at + CLASS];
@@ -34,6 +38,7 @@ export function readClasses<Data>(store: Store<Data>): EClass<Data>[] {
       attribute: attributes.values[records[at + ATTRIBUTE]],
       children: Array.from(records.subarray(at + HEADER, at + HEADER + records[at + ARITY])),
       origin: origins[node],
+      ...(subsumptions[node] > 0 && { subsumed: subsumptionOf(subsumptions[node]) }),
     });
   }
   return classes.sort((a, b) => a.id - b.id);

@@ -1,5 +1,6 @@
 // The e-graph as a user holds it.
 
+import { type Subsumption, subsumptionBits } from '../analysis/subsumption.js';
 import { type Lease, leaseCore } from '../core/load.js';
 import { checkDomain, defineDomain, type Domain } from '../domain.js';
 import { InputError } from '../errors.js';
@@ -90,7 +91,7 @@ export class EGraph<Data = unknown> {
   ): Promise<EGraph<Data>> {
     checkDomain(domain);
     const assumed = assumptionsOf(domain, options.assume);
-    const lease = await leaseCore(!!domain.analysis || needsKnowledge(domain, assumed));
+    const lease = await leaseCore(!!options.explain || assumed.length > 0);
     return new EGraph(domain, lease, { ...options }, assumed);
   }
 
@@ -109,6 +110,14 @@ export class EGraph<Data = unknown> {
     const equation = { rule: reason, before: this.term(one), after: this.term(other) };
     this.given?.push(equation);
     return this.guard.changing((store) => store.unite(equation));
+  }
+
+  /** Retires the node at the top of a term from matching, from extraction, or by default from both. */
+  subsume(term: Term | string, from: Subsumption = true): void {
+    const change = { term: this.term(term), from };
+    const bits = subsumptionBits(from, 'subsume');
+    this.guard.changing((store) => store.subsume(change.term, bits));
+    this.given?.push(change);
   }
 
   /** Restores congruence after unions, and brings the analysis up to date. */
@@ -229,7 +238,7 @@ export class EGraph<Data = unknown> {
     return this.proofs().applications();
   }
 
-  /** For `JSON.stringify`. Interfaces are marked as subsumed. */
+  /** For `JSON.stringify`. Interfaces too are marked as subsumed. */
   serialize(roots: TermOrClass | readonly TermOrClass[] = []): SerializedEGraph {
     return serialize(
       this.domain,

@@ -1,116 +1,137 @@
-// Keeps each class's analysis data, by replaying the core's journal of additions and unions.
+// One analysis of one e-graph. The core keeps a number, a *value*, for each class, and carries changes
+// upwards. It asks here what it does not know yet (see `wasm/src/oracle.rs`).
 
-import { ARITY, ATTRIBUTE, CLASS, COMPONENT, HEADER, UNION } from '../core/words.js';
 import type { Analysis } from '../analysis/analysis.js';
+import { subsumptionBits } from '../analysis/subsumption.js';
+import type { Core } from '../core/load.js';
 import { structurallyEqual } from './equal.js';
 import type { Vocabulary } from './vocabulary.js';
 
+/** The first thing that an analysis threw. It cannot pass through the core, so it waits here. */
+export interface Failure {
+  thrown?: { readonly error: unknown };
+}
+
+export interface FactsOptions<Data> {
+  readonly failure: Failure;
+  /** The same for data that can stand for each other, and nothing for data that is not to be shared. */
+  readonly keyOf: (data: Data) => unknown;
+  /** Hears what `merge` throws, which then leaves the data as it was. */
+  readonly tolerate: ((error: unknown) => void) | undefined;
+}
+
+/** The value of every node that is made after a failure. */
+const FAILED = 1;
+
 export class Facts<Data> {
-  /** By class id. The entry of an absorbed class stays as it was, since the snapshot names it. */
-  readonly data: Data[] = [];
-  /** Whether a parent or a rule may have read a class's data. If none has, a change is no news. */
-  private readonly read: boolean[] = [];
-  isReplaying = false;
-  private shownToRules = 0;
-  private readonly changed: number[] = [];
-  /** The classes that `modify` has not seen with their present data. */
-  private readonly unmodified: number[] = [];
-  /** What a class was last told of itself. If that threw, its data does not say so. */
+  /** What an id was last told of itself. If that threw, its data does not say so. */
   told: { id: number; data: Data } | undefined;
+  /** By half of a value. */
+  private readonly data: Data[] = [undefined as Data];
+  private readonly shared = new Map<unknown, number>();
+  private readonly tests: ((one: Data, other: Data) => unknown)[] = [];
+  private readonly number: number;
 
   constructor(
+    private readonly core: Core,
     private readonly analysis: Analysis<Data>,
     private readonly vocabulary: Pick<Vocabulary<unknown>, 'names' | 'attributes'>,
-    /** Hears what `merge` throws, which then leaves the data as it was. */
-    private readonly tolerate?: (error: unknown) => void,
-  ) {}
-
-  replay(journal: Uint32Array): void {
-    this.isReplaying = true;
-    for (let at = 0; at < journal.length;) {
-      if (journal[at] === UNION) {
-        this.unite(journal[at + 1], journal[at + 2]);
-        at += 3;
-      } else {
-        // Ids are issued in order, so the new class is the next entry.
-        const id = this.data.push(this.make(journal, at)) - 1;
-        if (this.analysis.modify) this.unmodified.push(id);
-        this.read.push(false);
-        at += HEADER + journal[at + ARITY];
-      }
-    }
-    this.isReplaying = false;
+    private readonly options: FactsOptions<Data>,
+  ) {
+    this.number = core.addAnalysis(this, !!analysis.merge, !!analysis.modify, !!analysis.subsume);
+    core.markInert(this.number, FAILED);
   }
 
-  /** Notes that rules can now see every class. */
-  showToRules(): void {
-    this.read.fill(true, this.shownToRules);
-    this.shownToRules = this.read.length;
-  }
-
-  /** The classes whose data has changed under a reader since the last call. */
-  takeChanged(): number[] {
-    return this.changed.splice(0);
-  }
-
-  takeUnmodified(): number[] {
-    return this.unmodified.splice(0);
-  }
-
-  /** Joins into their classes what these nodes now say. */
-  remake(records: Uint32Array): void {
-    if (!this.analysis.merge) return;
-    for (let at = 0; at < records.length; at += HEADER + records[at + ARITY])
-      this.learn(records[at + CLASS], this.make(records, at));
+  of(id: number): Data {
+    return this.data[this.core.value(this.number, id) >>> 1];
   }
 
   /** Adds to what is known of a class. */
   learn(id: number, news: Data): void {
-    const { analysis, data } = this;
-    this.told = { id, data: news };
-    const merged = this.merge(data[id], news);
-    if (structurallyEqual(merged, data[id])) return;
-    data[id] = merged;
-    this.changed.push(id);
-    if (analysis.modify) this.unmodified.push(id);
+    this.core.learn(this.number, id, this.valueOf(news));
   }
 
-  private merge(one: Data, other: Data): Data {
+  /** The classes that `modify` has not seen with their present data. */
+  takeUnmodified(): number[] {
+    return Array.from(this.core.takeUnmodified(this.number) ?? []);
+  }
+
+  /** Notes that `modify` had nothing for a class, and so for any that shares its data. */
+  leftAlone(id: number): void {
+    const value = this.core.value(this.number, id);
+    if (value & 1) this.core.markInert(this.number, value);
+  }
+
+  /** The number by which a guard in the core names a test. */
+  numberOf(test: (one: Data, other: Data) => unknown): number {
+    const known = this.tests.indexOf(test);
+    return known < 0 ? this.tests.push(test) - 1 : known;
+  }
+
+  // The core calls the next four.
+
+  make(component: number, attribute: number, values: Uint32Array): number {
+    if (this.options.failure.thrown) return FAILED;
+    const { analysis, data, vocabulary } = this;
+    const inputs = new Array<Data>(values.length);
+    for (let at = 0; at < values.length; at++) inputs[at] = data[values[at] >>> 1];
     try {
-      return this.analysis.merge?.(one, other) as Data;
+      return this.valueOf(
+        analysis.make({
+          component: vocabulary.names[component],
+          attribute: vocabulary.attributes.values[attribute],
+          inputs,
+        }),
+      );
     } catch (error) {
-      if (!this.tolerate) throw error;
-      this.tolerate(error);
-      return one;
+      return this.fail(error, FAILED);
     }
   }
 
-  private unite(survivor: number, absorbed: number): void {
-    const { analysis, data, read } = this;
-    if (!analysis.merge) {
-      data[survivor] = data[Math.min(survivor, absorbed)];
-      return;
+  /** The joint value, and below it a bit for each of the two to which it is news. */
+  merge(one: number, other: number, id: number): number {
+    const { failure, tolerate } = this.options;
+    if (failure.thrown) return 4 * one;
+    const [first, second] = [this.data[one >>> 1], this.data[other >>> 1]];
+    this.told = { id, data: second };
+    try {
+      const merged = this.analysis.merge?.(first, second) as Data;
+      const isNewsToOther = !structurallyEqual(merged, second);
+      if (structurallyEqual(merged, first)) return 4 * one + (isNewsToOther ? 2 : 0);
+      return isNewsToOther ? 4 * this.valueOf(merged) + 3 : 4 * other + 1;
+    } catch (error) {
+      if (!tolerate) return this.fail(error, 4 * one);
+      tolerate(error);
+      return 4 * one + 2;
     }
-    const merged = this.merge(data[survivor], data[absorbed]);
-    const surprises = (id: number): boolean => read[id] && !structurallyEqual(merged, data[id]);
-    if (surprises(survivor) || surprises(absorbed)) this.changed.push(survivor);
-    const isNew = (id: number): boolean => !structurallyEqual(merged, data[id]);
-    if (analysis.modify && isNew(survivor) && isNew(absorbed)) this.unmodified.push(survivor);
-    data[survivor] = merged;
-    read[survivor] ||= read[absorbed];
   }
 
-  private make(records: Uint32Array, at: number): Data {
-    const inputs = new Array<Data>(records[at + ARITY]);
-    for (let operand = 0; operand < inputs.length; operand++) {
-      const child = records[at + HEADER + operand];
-      inputs[operand] = this.data[child];
-      this.read[child] = true;
+  holds(test: number, one: number, other: number): boolean {
+    const { data, tests, options } = this;
+    return !options.failure.thrown && !!tests[test](data[one >>> 1], data[other >>> 1]);
+  }
+
+  subsumes(value: number, component: number, attribute: number, arity: number): number {
+    if (this.options.failure.thrown) return 0;
+    const { names, attributes } = this.vocabulary;
+    const node = { component: names[component], attribute: attributes.values[attribute], arity };
+    try {
+      return subsumptionBits(this.analysis.subsume?.(this.data[value >>> 1], node), 'the analysis');
+    } catch (error) {
+      return this.fail(error, 0);
     }
-    return this.analysis.make({
-      component: this.vocabulary.names[records[at + COMPONENT]],
-      attribute: this.vocabulary.attributes.values[records[at + ATTRIBUTE]],
-      inputs,
-    });
+  }
+
+  private valueOf(data: Data): number {
+    const key = this.options.keyOf(data);
+    if (key === undefined) return 2 * this.data.push(data) - 2;
+    let value = this.shared.get(key);
+    if (value === undefined) this.shared.set(key, (value = 2 * this.data.push(data) - 1));
+    return value;
+  }
+
+  private fail(error: unknown, answer: number): number {
+    this.options.failure.thrown = { error };
+    return answer;
   }
 }

@@ -1,6 +1,6 @@
 // Flattens terms into a script for the core (see `wasm/src/script.rs`), without recursion.
 
-import { inner, outer, UNION, WordBuffer } from '../core/words.js';
+import { inner, outer, SUBSUME, UNION, WordBuffer } from '../core/words.js';
 import { InputError } from '../errors.js';
 import type { Term } from '../term.js';
 import type { Vocabulary } from './vocabulary.js';
@@ -117,6 +117,11 @@ export class ScriptWriter<Data> {
     this.words.push(UNION);
     this.words.push(outer(id));
     this.words.push(operand);
+  }
+
+  subsume(term: Term, bits: number): void {
+    if (term instanceof ClassLeaf) throw new InputError('only a node can be subsumed, not a class');
+    for (const word of [SUBSUME, this.add(term), bits]) this.words.push(word);
   }
 
   /** The script so far, which is good until the next write. */

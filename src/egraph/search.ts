@@ -25,12 +25,9 @@ export function search<Data>(store: Store<Data>, pattern: Pattern, limit: number
   for (const variant of variantsOf(pattern, (name) => vocabulary.aritiesOf(name), 'the pattern')) {
     const query = compileQuery(specialize(pattern, variant), vocabulary);
     const reader = new MatchReader(store, query, variant);
-    core.startSearch(
-      core.addRule(query.words, new Uint32Array(), query.classes, query.attributes, true),
-      false,
-    );
+    core.startQuery(query.words, reader.width);
     while (core.isSearching() && matches.length < limit) {
-      const batch = core.search(FUEL, Math.min(limit - matches.length, FUEL));
+      const batch = core.search(FUEL, Math.min(limit - matches.length, FUEL)) ?? [];
       for (let at = 0; at < batch.length; at += reader.width) {
         const read = (register: number): number => batch[at + register];
         matches.push({
@@ -43,7 +40,7 @@ export function search<Data>(store: Store<Data>, pattern: Pattern, limit: number
         });
       }
     }
-    core.dropLastRule();
+    core.dropQuery();
   }
   return matches;
 }

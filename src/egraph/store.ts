@@ -1,6 +1,7 @@
 // What an e-graph is made of: the structure in the core, and beside it names, data and history.
 
 import type { Justified } from '../analysis/analysis.js';
+import { keyOf, spellingOf } from '../analysis/sharing.js';
 import type { Core } from '../core/load.js';
 import type { Domain } from '../domain.js';
 import { type Equation, ProofLog } from '../explain/log.js';
@@ -8,7 +9,7 @@ import type { Computed, SearchRecord } from '../inspect/record.js';
 import type { Assumption } from '../knowledge/assumptions.js';
 import { knowledge, type Known, NOTHING } from '../knowledge/known.js';
 import type { Term } from '../term.js';
-import { Facts } from './facts.js';
+import { Facts, type Failure } from './facts.js';
 import { History, type Origin } from './history.js';
 import { ClassLeaf, ScriptWriter } from './script.js';
 import { Vocabulary } from './vocabulary.js';
@@ -41,10 +42,9 @@ export class Store<Data> {
   readonly record: SearchRecord | undefined;
   /** Whether anything is assumed. Each equation then keeps its grounds. */
   readonly assumes: boolean;
+  readonly knowledge: Facts<Known> | undefined;
   private readonly facts: Facts<Data> | undefined;
-  private readonly knowledge: Facts<Known> | undefined;
-  /** Those of the two that there are. */
-  private readonly analyses: readonly (Facts<Data> | Facts<Known>)[];
+  private readonly failure: Failure = {};
   /** Classes that await `modify`. */
   private unmodified: number[] = [];
 
@@ -57,21 +57,29 @@ export class Store<Data> {
     this.record = record;
     this.assumes = assumptions.length > 0;
     this.vocabulary = new Vocabulary(domain);
-    this.facts = analysis && new Facts(analysis, this.vocabulary, tolerate);
+    const { vocabulary, failure } = this;
+    this.proofs = explain || this.assumes ? new ProofLog(vocabulary) : undefined;
+    const spell = this.proofs || record ? undefined : spellingOf(analysis);
+    this.facts =
+      analysis &&
+      new Facts(core, analysis, vocabulary, {
+        failure,
+        tolerate,
+        keyOf: (data) => keyOf(data, spell),
+      });
     if (needsKnowledge(domain, assumptions)) {
       const values =
         assumptions.some(({ claim }) => claim !== 'equal') ||
         rules.some(({ guards }) => guards?.some((guard) => guard.comparesValues));
       const meanings = { arithmetic: analysis?.numeral !== undefined, values };
-      this.knowledge = new Facts(knowledge(meanings), this.vocabulary, tolerate);
+      const options = { failure, tolerate, keyOf: (known: Known) => known };
+      this.knowledge = new Facts(core, knowledge(meanings), vocabulary, options);
     }
-    this.analyses = [this.facts, this.knowledge].filter((each) => each !== undefined);
-    this.proofs = explain || this.assumes ? new ProofLog(this.vocabulary) : undefined;
   }
 
   /** Whether the analysis threw before it had given data to every class. */
   get isBehind(): boolean {
-    return this.analyses.some(({ isReplaying }) => isReplaying);
+    return !!this.failure.thrown;
   }
 
   /** Adds terms, which may share nodes, and returns their classes. */
@@ -104,8 +112,17 @@ export class Store<Data> {
       const witness = { term: terms[position], assumptions };
       const news =
         claim === 'nonzero' ? { nonzero: witness } : { apart: [{ ...witness, position }] };
-      this.knowledge?.learn(this.core.find(id), { ...NOTHING, ...news });
+      this.knowledge?.learn(id, { ...NOTHING, ...news });
     });
+    this.check();
+  }
+
+  /** Retires the node at the top of a term, and adds the term first if need be. */
+  subsume(term: Term, bits: number): void {
+    const writer = new ScriptWriter(this.vocabulary);
+    writer.subsume(term, bits);
+    this.credit(undefined);
+    this.run(writer.take());
   }
 
   /** A look-up of a term's class, which adds nothing and can be repeated. It needs a rebuilt e-graph. */
@@ -135,39 +152,37 @@ export class Store<Data> {
 
   run(script: Uint32Array): Uint32Array {
     const results = this.core.run(script);
-    this.catchUp();
+    this.check();
     return results;
   }
 
   rebuild(): void {
     this.core.rebuild();
-    this.catchUp();
+    this.check();
   }
 
-  /** Gives data to what the core has added or united. Call it after each change. */
-  catchUp(): void {
-    if (this.analyses.length === 0) return;
-    const journal = this.core.takeJournal();
-    for (const analysis of this.analyses) analysis.replay(journal);
+  /** Throws what an analysis threw. Call it after each change. */
+  check(): void {
+    if (this.failure.thrown) throw this.failure.thrown.error;
   }
 
   /** Restores congruence and brings the analysis to its fixed point, which may not exist. */
   *settle(): Generator<void> {
     for (;;) {
-      this.rebuild();
       while (this.propagate()) yield;
       this.unmodified = this.unmodified.concat(this.facts?.takeUnmodified() ?? []);
-      if (this.unmodified.length === 0) return;
+      if (this.unmodified.length === 0) break;
       while (this.unmodified.length > 0) {
         this.modify();
         yield;
       }
     }
+    this.core.review();
+    this.check();
   }
 
   /** Freezes the rebuilt e-graph for matching. */
   takeSnapshot(): void {
-    for (const analysis of this.analyses) analysis.showToRules();
     if (this.core.takeSnapshot()) this.generation++;
   }
 
@@ -178,11 +193,11 @@ export class Store<Data> {
 
   data(id: number): Data {
     // A domain without an analysis has `undefined` as its data.
-    return this.facts?.data[id] as Data;
+    return this.facts?.of(id) as Data;
   }
 
   known(id: number): Known {
-    return this.knowledge?.data[id] ?? NOTHING;
+    return this.knowledge?.of(id) ?? NOTHING;
   }
 
   /** After the analysis has thrown: the proofs, with what it knew but had not yet added. */
@@ -208,11 +223,9 @@ export class Store<Data> {
 
   /** Carries changes of data one level up, and says whether there were any. */
   private propagate(): boolean {
-    const changed = this.analyses.flatMap((analysis) => analysis.takeChanged());
-    if (changed.length === 0) return false;
-    const parents = this.core.markChanged(Uint32Array.from(changed));
-    for (const analysis of this.analyses) analysis.remake(parents);
-    return true;
+    const changed = this.core.propagate();
+    this.check();
+    return changed;
   }
 
   private modify(): void {
@@ -225,7 +238,9 @@ export class Store<Data> {
       const id = this.unmodified.pop();
       if (id === undefined) break;
       // An absorbed class keeps the data that it had, which is still true of it.
-      for (const after of this.modifications(id, this.data(id))) {
+      const terms = this.modifications(id, this.data(id));
+      if (terms.length === 0) this.facts?.leftAlone(id);
+      for (const after of terms) {
         writer.unite(id, after);
         this.proofs?.record(this.justify(id, after));
         if (this.record) computed.push({ id, after, because: (after as Justified).because });

@@ -35,7 +35,10 @@ export function serialize<Data>(
       const component = domain.language.component(node.component);
       const inputs = node.children.map((child) => dataOf.get(child) as Data);
       const cost =
-        !component || component.interface
+        !component ||
+        component.interface ||
+        node.subsumed === true ||
+        node.subsumed === 'extraction'
           ? Infinity
           : component.cost({ attribute: node.attribute, inputs, output: data });
       nodes[`${id}.${position}`] = {

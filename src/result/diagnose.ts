@@ -14,7 +14,7 @@ export function diagnose<Data>(
   rules: readonly Rule<Data>[],
   stopReason: StopReason | undefined,
 ): NoImplementationError {
-  const { deadEnds, others, infinite } = findObstacles(table, implemented);
+  const { deadEnds, others, infinite, subsumed } = findObstacles(table, implemented);
   const stoppedEarly = stopReason !== undefined && stopReason !== 'saturated';
   const candidates = deadEnds.size + infinite.size > 0 ? deadEnds : others;
   const refiners = new Map([...candidates].map((name) => [name, rulesFor(name, rules)]));
@@ -22,6 +22,8 @@ export function diagnose<Data>(
 
   const causes = ruleless.map((name) => `no rule refines the interface "${name}"`);
   for (const name of infinite) causes.push(`the cost of "${name}" is infinite`);
+  for (const name of subsumed)
+    causes.push(`"${name}" is subsumed, with no other term in its place`);
   for (const [name, tried] of refiners) {
     if (tried.length === 0) continue;
     const outcome = stoppedEarly ? 'was not yet refined' : 'was not refined';
@@ -63,11 +65,12 @@ function rulesFor<Data>(component: string, rules: readonly Rule<Data>[]): string
 function findObstacles<Data>(
   table: Table<Data>,
   implemented: Uint8Array,
-): Record<'deadEnds' | 'others' | 'infinite', Set<string>> {
+): Record<'deadEnds' | 'others' | 'infinite' | 'subsumed', Set<string>> {
   const { firstNode, firstChild, children, components, vocabulary } = table;
   const deadEnds = new Set<string>();
   const others = new Set<string>();
   const infinite = new Set<string>();
+  const subsumed = new Set<string>();
   const blocked = new Set(table.roots.filter((root) => !implemented[root]));
   for (const id of blocked) {
     const interfaces: string[] = [];
@@ -79,11 +82,11 @@ function findObstacles<Data>(
       }
       const operands = children.subarray(firstChild[node], firstChild[node + 1]);
       const lacking = operands.filter((child) => !implemented[child]);
-      if (lacking.length === 0) infinite.add(name);
+      if (lacking.length === 0) (table.subsumed.has(node) ? subsumed : infinite).add(name);
       for (const child of lacking) blocked.add(child);
     }
     const isDeadEnd = interfaces.length === firstNode[id + 1] - firstNode[id];
     for (const name of interfaces) (isDeadEnd ? deadEnds : others).add(name);
   }
-  return { deadEnds, others, infinite };
+  return { deadEnds, others, infinite, subsumed };
 }

@@ -44,6 +44,7 @@ export function survey<Data>(table: Table<Data>, prices: readonly Component<Data
   const usable = new Uint8Array(components.length);
   for (let node = 0; node < usable.length; node++) usable[node] = isPrimitive[components[node]];
   const costs = new Float64Array(usable.length).fill(NaN);
+  for (const node of table.subsumed) [usable[node], costs[node]] = [0, Infinity];
 
   // An infinite cost removes a node, which may strand others. A second round meets no new node.
   for (;;) {

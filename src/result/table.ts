@@ -1,5 +1,6 @@
 // A finished e-graph, copied out of the core into compressed rows for pricing and extraction.
 
+import { FROM_EXTRACTION } from '../analysis/subsumption.js';
 import { ARITY, ATTRIBUTE, CLASS, COMPONENT, HEADER } from '../core/words.js';
 import type { Store } from '../egraph/store.js';
 import type { Origin } from '../egraph/history.js';
@@ -14,6 +15,8 @@ export interface Table<Data> extends Shape {
   /** For each node, its numbers in the vocabulary. */
   readonly components: Int32Array;
   readonly attributes: Int32Array;
+  /** The nodes that are subsumed from extraction. */
+  readonly subsumed: ReadonlySet<number>;
   /** For each node, the rule that added it, if the e-graph keeps explanations. */
   readonly origins: readonly (Origin | undefined)[] | undefined;
   /** For each class. */
@@ -45,7 +48,10 @@ export function tabulate<Data>(store: Store<Data>, roots: readonly number[]): Ta
   }
   for (let edge = 0; edge < children.length; edge++) children[edge] = numbers[children[edge]];
   const rootClasses = Int32Array.from(roots, (root) => numbers[core.find(root)]);
+  const subsumed = new Set<number>();
+  core.subsumptions().forEach((bits, node) => bits & FROM_EXTRACTION && subsumed.add(node));
   return {
+    subsumed,
     vocabulary,
     firstNode,
     firstChild,

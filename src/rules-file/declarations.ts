@@ -1,10 +1,12 @@
 // The lines that are not rules, and the domain that they describe.
 
 import { foldNumbers } from '../analysis/fold.js';
+import { anySubsumption, type Subsumption } from '../analysis/subsumption.js';
 import { type Component, Domain } from '../domain.js';
 import type { Line, Piece } from '../syntax/line.js';
 import { isComponentName, NUMBER, NUMERAL } from '../syntax/pattern.js';
 import type { Attribute } from '../term.js';
+import { takeSubsumption } from './subsume.js';
 
 const DEFAULT_COST = 1;
 /** Sums of costs stay finite, and the integer program keeps its precision. */
@@ -34,12 +36,14 @@ export function isDeclaration({ pieces }: Line): boolean {
 export class Declarations {
   /** That of the rules which come next. */
   phase: string | undefined;
-  private folds = false;
+  /** For each `fold numbers`, what it subsumes from. */
+  private readonly folds: Subsumption[] = [];
   private readonly costs = new Map<string, Declared<number | 'interface'>>();
   private readonly arities = new Map<string, Declared<number>>();
 
   read(line: Line): void {
     const [keyword, ...operands] = line.pieces;
+    const subsume = keyword.text === 'fold' && takeSubsumption(operands, 1);
     const form = FORMS.get(keyword.text) ?? '';
     const wanted = form.split(' ').length - 1;
     const [subject, amount] = operands;
@@ -47,7 +51,7 @@ export class Declarations {
     if (operands.length !== wanted || misfit < wanted)
       throw line.error(`expected "${form}"`, operands[misfit]?.start ?? line.end);
 
-    if (keyword.text === 'fold') this.folds = true;
+    if (keyword.text === 'fold') this.folds.push(subsume);
     else if (keyword.text === 'phase') this.phase = nameIn(line, subject, 'a phase');
     else if (keyword.text === 'arity')
       declare(this.arities, nameIn(line, subject), { value: readArity(line, amount), line });
@@ -61,7 +65,8 @@ export class Declarations {
 
   /** Without rules. */
   toDomain(): Domain {
-    const analysis = this.folds ? foldNumbers() : undefined;
+    const subsume = anySubsumption(this.folds);
+    const analysis = this.folds.length > 0 ? foldNumbers({ subsume }) : undefined;
     const numeral = analysis?.numeral ?? asWritten;
     const numeralCosts = new Map<Attribute | undefined, number>();
     for (const [name, { value }] of this.costs) {

@@ -1,9 +1,11 @@
 // A line that is a rule: `name: left => right if guards`.
 
+import type { Subsumption } from '../analysis/subsumption.js';
 import { readGuards } from '../knowledge/guards.js';
 import { readRule, reverse, type Rule } from '../rule.js';
 import { checkLeft } from '../syntax/binding.js';
 import type { Line, Piece } from '../syntax/line.js';
+import { takeSubsumption } from './subsume.js';
 
 const ARROW = /<==?>|==?>|[⇒⟹⇔⟺]/;
 const WHOLE_ARROW = new RegExp(`^(?:${ARROW.source})$`);
@@ -23,6 +25,7 @@ export interface RuleLine {
   readonly right: readonly Piece[];
   /** From the word `if` on. */
   readonly guards: readonly Piece[];
+  readonly subsume: Subsumption;
 }
 
 /** Whether an arrow stands outside all brackets. */
@@ -42,20 +45,25 @@ export function splitRule(line: Line): RuleLine {
   if (left.length === 0) throw line.error(`expected a pattern before ${arrow.text}`, arrow.start);
   if (rest.length === 0)
     throw line.error(`expected a pattern after ${arrow.text}, on the same line`, arrow.end);
+  const atEnd = takeSubsumption(rest, 1);
   const keyword = rest.findIndex(
     ({ text }, position) => text === 'if' && position > 0 && rest[position - 1].text !== '=',
   );
   const guards = keyword < 0 ? [] : rest.splice(keyword);
-  return { line, name: named?.[1].trim(), left, arrow, right: rest, guards };
+  const subsume = atEnd || takeSubsumption(rest, 1);
+  return { line, name: named?.[1].trim(), left, arrow, right: rest, guards, subsume };
 }
 
 /** One rule, or two for a two-way arrow. */
 export function buildRules(
-  { line, left, arrow, right, guards }: RuleLine,
+  { line, left, arrow, right, guards, subsume }: RuleLine,
   name: string,
   phase: string | undefined,
 ): Rule[] {
-  const plain = readRule<unknown, never>(name, line.source(left), line.source(right), { phase });
+  const plain = readRule<unknown, never>(name, line.source(left), line.source(right), {
+    phase,
+    subsume,
+  });
   const rule =
     guards.length === 0
       ? plain

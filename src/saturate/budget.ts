@@ -14,22 +14,15 @@ export type StopReason =
   | 'aborted';
 
 const SECONDS_BETWEEN_PAUSES = 0.02;
-/** A rebuild that leaves the e-graph fuller than this would soon be followed by another. */
-const NEARLY_FULL = 0.98;
 const QUICK_CALLBACK = 5e-6;
 const LONGEST_STRIDE = 16;
 const LARGEST_ROOM = 2 ** 30;
-/** A rebuild takes about this share of the time that it took to add its new nodes. */
-const REBUILD_SHARE = 0.4;
-/** Seconds to add a node, beyond which the time went to callbacks or to searching. */
-const SLOWEST_NODE = 5e-6;
 
 /** @internal */
 export class Budget<Data> {
   private nextPause: number;
   private paused = 0;
   private readonly deadline: number;
-  private readonly firstId: number;
   /** Quick callbacks run this many at a time between two readings of the clock. */
   private stride = 1;
   private callbacks = 0;
@@ -40,7 +33,6 @@ export class Budget<Data> {
     private readonly limits: Settings,
   ) {
     this.deadline = limits.start + limits.timeLimit;
-    this.firstId = store.core.idCount();
     this.nextPause = limits.clock() + SECONDS_BETWEEN_PAUSES;
   }
 
@@ -85,16 +77,7 @@ export class Budget<Data> {
   /** An abort, or the end of the time. */
   interruption(): StopReason | undefined {
     if (this.limits.signal?.aborted) return 'aborted';
-    const now = this.limits.clock();
-    return now + this.rebuildSeconds(now) >= this.deadline ? 'time-limit' : undefined;
-  }
-
-  /** An estimate for the rebuild that must follow a stop, and that cannot be interrupted. */
-  private rebuildSeconds(now: number): number {
-    const { core } = this.store;
-    const added = core.idCount() - this.firstId;
-    const eachNode = Math.min((now - this.limits.start) / Math.max(added, 1), SLOWEST_NODE);
-    return REBUILD_SHARE * eachNode * core.pendingCount();
+    return this.limits.clock() >= this.deadline ? 'time-limit' : undefined;
   }
 
   /** A limit that the e-graph's size has passed. */
@@ -104,6 +87,6 @@ export class Budget<Data> {
     if (store.core.nodeCount() <= limits.nodeLimit) return undefined;
     // The count includes duplicates until a rebuild.
     store.rebuild();
-    return store.core.nodeCount() > NEARLY_FULL * limits.nodeLimit ? 'node-limit' : undefined;
+    return store.core.nodeCount() > limits.nodeLimit ? 'node-limit' : undefined;
   }
 }

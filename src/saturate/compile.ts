@@ -4,7 +4,7 @@
 // attribute variables, then the classes of the pattern's inner nodes.
 
 import { DisjointSets } from '../disjoint-sets.js';
-import { ANY, inner, outer, UNION } from '../core/words.js';
+import { ANY, inner, outer, SUBSUME, UNION } from '../core/words.js';
 import type { Vocabulary } from '../egraph/vocabulary.js';
 import type { Application, Pattern } from '../syntax/pattern.js';
 
@@ -88,7 +88,7 @@ export function compileQuery<Data>(pattern: Pattern, vocabulary: Vocabulary<Data
   }
   // A root that is only a variable matches every class.
   for (const register of new Set(roots.map(registerAt)))
-    if (!bound.has(register)) words.push(ANY, ANY, register, 0);
+    if (!bound.has(register)) words.push(ANY, inner(0), register, 0);
   return {
     words: Uint32Array.from([count].concat(words)),
     registers,
@@ -97,28 +97,38 @@ export function compileQuery<Data>(pattern: Pattern, vocabulary: Vocabulary<Data
   };
 }
 
+/** Builds the right-hand side, if it is a pattern. Then finds the matched node again, to subsume it. */
 export function compileScript<Data>(
-  pattern: Pattern,
+  { left, right, subsumes }: { left: Pattern; right: Pattern | undefined; subsumes: number },
   { registers }: Query,
   vocabulary: Vocabulary<Data>,
 ): Uint32Array {
   const words: number[] = [];
-  const operands: number[] = [];
   let instructions = 0;
-  for (const node of pattern.nodes) {
-    if ('variable' in node) {
-      operands.push(outer(registers.get(node.variable) ?? 0));
-    } else if ('connective' in node) {
-      words.push(UNION, operands[node.children[0]], operands[node.children[1]]);
-      operands.push(operands[node.children[0]]);
-    } else {
-      const component = vocabulary.component(node.component, node.children.length);
-      words.push(component, attributeOf(node, registers, vocabulary), node.children.length);
-      for (const child of node.children) words.push(operands[child]);
-      operands.push(inner(instructions++));
+  /** Returns the operand for the first root. */
+  const build = (pattern: Pattern): number => {
+    const operands: number[] = [];
+    for (const position of descend(pattern).sort((a, b) => a - b)) {
+      const node = pattern.nodes[position];
+      if ('variable' in node) {
+        operands[position] = outer(registers.get(node.variable) ?? 0);
+      } else if ('connective' in node) {
+        const [first, ...others] = node.children;
+        for (const other of others) words.push(UNION, operands[first], operands[other]);
+        operands[position] = operands[node.children.find((at) => !(operands[at] & 1)) ?? first];
+      } else {
+        const component = vocabulary.component(node.component, node.children.length);
+        words.push(component, attributeOf(node, registers, vocabulary), node.children.length);
+        for (const child of node.children) words.push(operands[child]);
+        operands[position] = inner(instructions++);
+      }
     }
-  }
-  if (!pattern.clauses) words.push(UNION, outer(0), operands[pattern.roots[0]]);
+    return operands[pattern.roots[0]];
+  };
+  const built = right && build(right);
+  if (built !== undefined && !right?.clauses) words.push(UNION, outer(0), built);
+  const matched = subsumes > 0 ? build(left) : undefined;
+  if (matched !== undefined) words.push(SUBSUME, matched, subsumes);
   return Uint32Array.from(words);
 }
 

@@ -7,7 +7,6 @@
 // operands, which carries types across it. And since the facts are about components and not places,
 // parts that hash-consing makes meet are one part from the start.
 
-import { ARITY, CLASS, COMPONENT, HEADER } from '../core/words.js';
 import type { Store } from '../egraph/store.js';
 import type { Rule } from '../rule.js';
 import { applicationsOf, componentsOf, NUMBER, type Pattern } from '../syntax/pattern.js';
@@ -118,24 +117,23 @@ class Types {
 }
 
 function abstract<Data>(store: Store<Data>, rules: readonly Rule<Data>[]): Types {
-  const named = new Set(
-    rules.flatMap(({ left, produces }) => [...componentsOf(left), ...produces]),
+  const kinds = [
+    OTHER,
+    ...new Set(rules.flatMap(({ left, produces }) => [...componentsOf(left), ...produces])),
+  ];
+  const numbers = new Map(kinds.map((name, number) => [name, number]));
+  const { core, vocabulary } = store;
+  const words = core.outline(
+    Uint32Array.from(vocabulary.names, (name) => numbers.get(name) ?? 0),
+    kinds.length,
   );
-  const typeOf = store.vocabulary.names.map((name) => (named.has(name) ? name : OTHER));
-  const records = store.core.records();
+  let at = 0;
+  const list = (length: number): string[] => Array.from({ length }, () => kinds[words[at++]]);
   const types = new Types();
-  const member = new Array<string>(store.core.idCount());
-  for (let at = 0; at < records.length; at += HEADER + records[at + ARITY]) {
-    const type = typeOf[records[at + COMPONENT]];
-    member[records[at + CLASS]] ??= type;
-    if (member[records[at + CLASS]] !== type) types.join([member[records[at + CLASS]], type]);
-  }
-  for (let at = 0; at < records.length; at += HEADER + records[at + ARITY]) {
-    const children = records.subarray(at + HEADER, at + HEADER + records[at + ARITY]);
-    types.add(
-      typeOf[records[at + COMPONENT]],
-      Array.from(children, (child) => member[child]),
-    );
+  while (at < words.length) {
+    const kind = kinds[words[at++]];
+    types.join([kind, ...list(words[at++])]);
+    types.add(kind, list(words[at++]));
   }
   return types;
 }

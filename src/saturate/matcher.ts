@@ -7,13 +7,7 @@ import { EggwrightError, InputError } from '../errors.js';
 import { Instances, type Shown } from '../explain/instances.js';
 import type { Compiled, Computed } from '../inspect/record.js';
 import type { Guard } from '../knowledge/guards.js';
-import {
-  type Callback,
-  type Candidates,
-  type Equality,
-  isConditional,
-  type Rule,
-} from '../rule.js';
+import type { Callback, Candidates, Equality, Rule } from '../rule.js';
 import type { Term } from '../term.js';
 import type { Budget } from './budget.js';
 import { compileQuery, compileScript } from './compile.js';
@@ -35,6 +29,7 @@ export class Matcher<Data> {
   private readonly reader: MatchReader<Data>;
   private readonly instances: Instances<Data> | undefined;
   private readonly compiled: Compiled;
+  /** Those that the core does not test. */
   private readonly guards: readonly (readonly [Guard, registers: readonly number[]])[];
   /** The terms of the present run, if the e-graph keeps a record. */
   private computed: Computed[] | undefined;
@@ -53,19 +48,29 @@ export class Matcher<Data> {
         ? undefined
         : specialize(rule.right, { ...variant, choices: new Map() });
     const query = compileQuery(left, vocabulary);
-    const script = right ? compileScript(right, query, vocabulary) : new Uint32Array();
+    const registerOf = (name: string): number => query.registers.get(name) ?? 0;
+    const guards = (rule.guards ?? []).map(
+      (guard) => [guard, guard.variables.map(registerOf)] as const,
+    );
+    // A condition sees a match before the guards do, and assumptions are traced through witnesses.
+    const needsHost = !!rule.when || (store.assumes && guards.length > 0);
+    this.guards = needsHost ? guards : [];
+    const tests = (needsHost ? [] : guards).flatMap(([{ show }, [one, other = one]]) => [
+      store.knowledge?.numberOf(show) ?? 0,
+      one,
+      other,
+    ]);
     this.number = core.addRule(
       query.words,
-      script,
+      Uint32Array.from(tests),
+      compileScript({ left, right, subsumes: rule.subsumes ?? 0 }, query, vocabulary),
       query.classes,
       query.attributes,
-      !right || isConditional(rule),
+      !right || needsHost,
     );
     this.reader = new MatchReader(store, query, variant);
     this.instances = proofs && new Instances(rule, left, right, query, this.reader);
     this.compiled = { left, right, query, lengths: variant.lengths };
-    const registerOf = (name: string): number => query.registers.get(name) ?? 0;
-    this.guards = (rule.guards ?? []).map((guard) => [guard, guard.variables.map(registerOf)]);
     if (proofs || store.record) core.takeTrace(this.number);
   }
 
@@ -99,9 +104,9 @@ export class Matcher<Data> {
     try {
       while (core.isSearching()) {
         const batch = core.search(FUEL, budget.room());
-        this.store.catchUp();
+        this.store.check();
         yield;
-        if (batch.length === 0) continue;
+        if (!batch) continue;
         if (typeof right === 'function') yield* this.compute(batch, right, budget);
         else yield* this.filter(batch, budget);
         yield;
@@ -132,9 +137,13 @@ export class Matcher<Data> {
       throw this.blame(error);
     } finally {
       // Also when the caller stops early: what has been found is kept.
-      this.store.core.apply(this.number, passed.take());
-      this.store.catchUp();
+      this.apply(passed);
     }
+  }
+
+  private apply(matches: WordBuffer): void {
+    this.store.core.apply(this.number, matches.take());
+    this.store.rebuild();
   }
 
   private passesGuards(batch: Uint32Array, at: number): boolean {
@@ -157,6 +166,7 @@ export class Matcher<Data> {
   ): Generator<void> {
     const { store, rule, reader, dropped } = this;
     const writer = new ScriptWriter(store.vocabulary, rule.produces);
+    const replaced = new WordBuffer();
     let room = Math.min(budget.room(), NODES_IN_A_SCRIPT);
     try {
       for (let at = 0; at < batch.length; at += reader.width) {
@@ -173,12 +183,15 @@ export class Matcher<Data> {
           this.write(writer, batch, at, candidates as Term | Equality);
           if (writer.nodes >= room) room = yield* this.flush(writer, budget);
         }
+        if (rule.subsumes && [candidates ?? []].flat().length > 0)
+          for (let word = at; word < at + reader.width; word++) replaced.push(batch[word]);
         if (budget.isDueAfterCallback()) yield;
       }
     } catch (error) {
       throw this.blame(error);
     } finally {
       store.run(writer.take());
+      this.apply(replaced);
     }
   }
 

@@ -75,7 +75,7 @@ export class Runner<Data> {
       (matcher) => !incremental || matcher.mayMatch,
     );
     if (matchers.length > 0) totals.searches++;
-    const [start, ids, classes] = [budget.working(), core.idCount(), core.classCount()];
+    const [start, ids, unions] = [budget.working(), core.idCount(), core.unionCount()];
     try {
       let left = most;
       for (const matcher of most === Infinity ? [] : matchers) {
@@ -89,7 +89,7 @@ export class Runner<Data> {
     } finally {
       totals.seconds += budget.working() - start;
       totals.nodes += core.idCount() - ids;
-      totals.unions += core.idCount() - ids - (core.classCount() - classes);
+      totals.unions += core.unionCount() - unions;
     }
   }
 

@@ -75,10 +75,10 @@ export async function saturate<Data>(
   const search = new Search(store, settings, parts, reachedGoal);
   const stopReason = await search.run(phases, runnersOf(live));
   const saturation = {
-    ...coverageOf(
-      stopReason,
-      runners.flatMap((runner) => runner.leftOut),
-    ),
+    ...coverageOf(stopReason, [
+      ...runners.flatMap((runner) => runner.leftOut),
+      ...(store.core.hasHidden() ? ['what the rules would make of subsumed nodes'] : []),
+    ]),
     report: {
       ...store.size(),
       iterations: search.growth.length,
@@ -186,8 +186,6 @@ class Search<Data> {
     store.rebuild();
     if (this.reachedGoal()) return 'goal';
     if (cutShort ?? unsettled) return cutShort ?? unsettled;
-    // How deep the snapshot's stamps must reach depends on the rules, so they come first.
-    for (const runner of runners) runner.prepare();
     store.takeSnapshot();
     for (const runner of runners) runner.prepare();
     return undefined;

@@ -4,6 +4,7 @@ import {
   type ExplanationStep,
   foldNumbers,
   formatTerm,
+  NoImplementationError,
   optimize,
   rewrite,
   rewriteBothWays,
@@ -49,6 +50,24 @@ it('every step of every explanation is one application of its rule', async () =>
     { seed: 21, numRuns: 400 },
   );
   expect(steps).toBeGreaterThan(3000);
+});
+
+it('leads through subsumed nodes', async () => {
+  let steps = 0;
+  await fc.assert(
+    fc.asyncProperty(problems(false), async ({ start, rules: plain }) => {
+      const rules = plain.map((rule) => ({ ...rule, subsume: typeof rule.left !== 'string' }));
+      const options = { explain: true, iterationLimit: 4, extractor: 'tree' } as const;
+      const result = await optimize(toDomain(rules), build(start), options).catch((error) => {
+        if (!(error instanceof NoImplementationError)) throw error;
+      });
+      const ruleOf = (name: string) => rules[Number(name.split('-')[1])];
+      if (result)
+        steps += expectChain(start, toTree(result.implementation), result.explain(), ruleOf);
+    }),
+    { seed: 22, numRuns: 300 },
+  );
+  expect(steps).toBeGreaterThan(200);
 });
 
 it('leads from a specification to its implementation, whose nodes know their rules', async () => {

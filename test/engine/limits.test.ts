@@ -47,7 +47,7 @@ describe('limits hold inside one rule', () => {
   it('on time, in a search that finds nothing', async () => {
     const domain = withRules(
       rewrite('fan-out', 'a', () => leaves(1000), { produces: ['x'] }),
-      rewrite('fruitless', '(f x[?a] x[?b] x[?c] x[?d] (f ?y))', '?y'),
+      rewrite('fruitless', '(f x[?a] x[?b] x[?c] x[?d] ?y)', '?y', { when: '(constant ?y)' }),
     );
     const { stopReason } = await optimize(domain, '(f a a a a a)', {
       ...tree,
@@ -167,7 +167,7 @@ describe('calls are independent', () => {
   it('after a trap in the core', async () => {
     const egraph = await EGraph.create(sums);
     const trap = egraph.saturate({
-      until: () => !!egraph['store'].core.markChanged(Uint32Array.of(12345)),
+      until: () => !!egraph['store'].core.find(12345),
     });
     await expect(trap).rejects.toThrow('the e-graph core stopped');
     expect(() => egraph.add('a')).toThrow('cannot be used after the error');

@@ -67,6 +67,46 @@ export const problems = (guarded: boolean) =>
     rules: fc.array(rules(guarded), { minLength: 2, maxLength: 8, size: 'max' }),
   });
 
+/** Rules with several clauses, which may form cycles, and with built-in guards or else subsumption. */
+export const richProblems = (feature: 'guards' | 'subsumption') => {
+  const names = ['x', 'y', 'z', 'c0', 'c1', 'c2'];
+  const clause = fc
+    .constantFrom(1, 1, 1, 2)
+    .chain((depth) => trees(depth, [...names, 'x', 'y'], ['k']))
+    .filter((tree) => typeof tree !== 'string');
+  const rule = fc.array(clause, { minLength: 1, maxLength: 3 }).chain(([left, ...others]) => {
+    const text = [left, ...others].map(print).join();
+    const variables = ['c0', ...names.filter((name) => text.includes(`?${name}`))];
+    const variable = fc.constantFrom(...variables);
+    const sometimes = <Value>(wanted: string, values: fc.Arbitrary<Value>) =>
+      feature === wanted ? fc.option(values, { nil: undefined, freq: 2 }) : fc.constant(undefined);
+    return fc.record({
+      left: fc.constant(left),
+      others: fc.constant(others),
+      right: fc
+        .constantFrom(0, 1, 1, 2)
+        .chain((depth) => trees(depth, variables, text.includes('?k') ? ['k'] : [])),
+      known: sometimes(
+        'guards',
+        fc.oneof(
+          fc.tuple(fc.constant('symbol'), variable),
+          fc.tuple(fc.constant('different-symbols'), variable, variable),
+        ),
+      ),
+      subsume: sometimes('subsumption', fc.constantFrom(true, 'matching', 'extraction')),
+      computed: fc.boolean(),
+    });
+  });
+  return fc.record({
+    start: problems(false).map(({ start }) => start),
+    rules: fc.array(feature === 'guards' ? fc.oneof(rule, rule, rules(true)) : rule, {
+      minLength: 3,
+      maxLength: 8,
+      size: 'max',
+    }) as fc.Arbitrary<RandomRule[]>,
+  });
+};
+
 export function build(tree: Tree, bindings: Record<string, number> = {}, match?: Match): Term {
   if (typeof tree === 'string') return match!.classes[tree];
   const children = tree.children.map((child) => build(child, bindings, match));
@@ -74,15 +114,21 @@ export function build(tree: Tree, bindings: Record<string, number> = {}, match?:
   return term(component, children, typeof attribute === 'string' ? bindings[attribute] : attribute);
 }
 
-function toRule({ left, right, guard, computed }: RandomRule, number: number): Rule<number> {
+function toRule(rule: RandomRule, number: number): Rule<number> {
+  const { left, others, right, guard, known, subsume, computed } = rule;
   const produces = Object.keys(COSTS).filter((name) =>
     new RegExp(`\\b${name}\\b`).test(print(right)),
   );
+  const clauses = (...all: Tree[]) =>
+    others ? all.map((tree, at) => `?c${at} = ${print(tree)}`).join(', ') : print(all[0]);
+  const when = known
+    ? `(${known.join(' ?')})`
+    : guard && ((sizes: Record<string, number>) => sizes[guard.variable] <= guard.size);
   return rewrite<number>(
     `rule-${number}`,
-    print(left),
-    computed ? (bindings, match) => build(right, bindings, match) : print(right),
-    { when: guard && ((sizes) => sizes[guard.variable] <= guard.size), produces },
+    clauses(left, ...(others ?? [])),
+    computed ? (bindings, match) => build(right, bindings, match) : clauses(right),
+    { when, produces, subsume },
   );
 }
 

@@ -10,6 +10,11 @@ export interface ReferenceRule {
   right: Tree;
   /** Applies only if the smallest term of the variable's class has at most this many nodes. */
   guard?: { variable: string; size: number };
+  /** More clauses of the left-hand side. Clause k matches the class `?ck`, and `left` matches `?c0`. */
+  others?: Tree[];
+  /** A built-in guard and its variables. */
+  known?: string[];
+  subsume?: boolean | 'matching' | 'extraction';
 }
 
 interface Node {
@@ -17,6 +22,9 @@ interface Node {
   attribute: number | undefined;
   children: number[];
   id: number;
+  /** What it is subsumed from. */
+  matching?: boolean;
+  extraction?: boolean;
 }
 
 type Substitution = Record<string, number | undefined>;
@@ -57,7 +65,11 @@ export class Reference {
         const key = JSON.stringify([node.component, node.attribute, node.children]);
         const twin = distinct.get(key);
         if (!twin) distinct.set(key, node);
-        else if (this.union(twin.id, node.id)) merged = true;
+        else {
+          twin.matching ||= node.matching;
+          twin.extraction ||= node.extraction;
+          if (this.union(twin.id, node.id)) merged = true;
+        }
       }
       this.nodes = [...distinct.values()];
     }
@@ -67,17 +79,44 @@ export class Reference {
   step(rules: ReferenceRule[], mostMatches: number): boolean | undefined {
     const before = JSON.stringify(this.nodes);
     const sizes = this.cheapest(() => 1);
-    const matches = rules.flatMap(({ left, right, guard }) =>
-      [...sizes.keys()].flatMap((id) =>
-        this.match(left, id, {})
-          .filter((found) => !guard || sizes.get(found[guard.variable]!)!.cost <= guard.size)
-          .map((found) => ({ id, right, found })),
-      ),
-    );
+    const classes = [...sizes.keys()];
+    const matches = [];
+    for (const rule of rules) {
+      const { left, others = [], guard, known } = rule;
+      let found: Substitution[] = [{}];
+      for (const [number, clause] of [left, ...others].entries()) {
+        const name = `c${number}`;
+        found = found.flatMap((one) =>
+          (name in one ? [one[name]!] : classes).flatMap((id) =>
+            this.match(clause, id, { ...one, [name]: id }),
+          ),
+        );
+        if (found.length > 10 * mostMatches) return undefined;
+      }
+      for (const one of found) {
+        if (guard && sizes.get(one[guard.variable]!)!.cost > guard.size) continue;
+        if (!known || this.holds(known, one)) matches.push({ ...rule, one });
+      }
+    }
     if (matches.length > mostMatches) return undefined;
-    for (const { id, right, found } of matches) this.union(id, this.add(right, found));
+    for (const { left, right, subsume, one } of matches) {
+      this.union(one.c0!, this.add(right, one));
+      if (!subsume) continue;
+      this.add(left, one);
+      const copy = this.nodes.at(-1)!;
+      if (subsume !== 'extraction') copy.matching = true;
+      if (subsume !== 'matching') copy.extraction = true;
+    }
     this.rebuild();
     return JSON.stringify(this.nodes) !== before;
+  }
+
+  private holds([test, ...variables]: string[], found: Substitution): boolean {
+    const [first, second] = variables.map((variable) =>
+      this.nodes.filter(({ id, children }) => id === found[variable] && children.length === 0),
+    );
+    if (test === 'symbol') return first.length > 0;
+    return first.some((one) => second.some((other) => one.component !== other.component));
   }
 
   /** For each class, its term of least tree cost, if that is finite. */
@@ -108,7 +147,7 @@ export class Reference {
       name in given && given[name] !== value ? [] : [{ ...given, [name]: value }];
     if (typeof tree === 'string') return bind(tree, id);
     return this.nodes.flatMap((node) => {
-      if (node.id !== id || node.component !== tree.component) return [];
+      if (node.matching || node.id !== id || node.component !== tree.component) return [];
       if (node.children.length !== tree.children.length) return [];
       if (typeof tree.attribute !== 'string' && tree.attribute !== node.attribute) return [];
       return tree.children.reduce<Substitution[]>(

@@ -7,46 +7,60 @@ declare namespace wasm_bindgen {
         free(): void;
         [Symbol.dispose](): void;
         /**
-         * Returns the number of a new rule. A match is its first registers: so many classes, then so
-         * many attributes. If the rule `offers` them, `search` returns matches and does not apply them.
+         * Returns the number of a new analysis. The e-graph must be empty. Guards read the last one.
          */
-        addRule(query: Uint32Array | number[], script: Uint32Array | number[], classes: number, attributes: number, offers: boolean): number;
+        addAnalysis(host: object, merges: boolean, modifies: boolean, subsumes: boolean): number;
+        /**
+         * Returns the number of a new rule. A match is its first registers: so many classes, then so
+         * many attributes. If the rule `offers` them, `search` returns each once and does not apply it.
+         */
+        addRule(query: Uint32Array | number[], guards: Uint32Array | number[], script: Uint32Array | number[], classes: number, attributes: number, offers: boolean): number;
         /**
          * Runs a rule's script on matches that `search` returned.
          */
         apply(rule: number, matches: Uint32Array | number[]): void;
+        /**
+         * With those that the e-graph of record will take when it is next read.
+         */
         bytesInUse(): number;
         classCount(): number;
         /**
          * Goes on with the search until it has spent `fuel`, and only counts. The rule stays as it was.
          */
         count(fuel: number): number;
-        dropLastRule(): void;
+        dropQuery(): void;
         find(_class: number): number;
         /**
          * For each of `records`, the id under which the node was first added.
          */
         firstIds(): Uint32Array;
         /**
-         * Every class id is below this.
+         * Whether any node is subsumed from matching.
+         */
+        hasHidden(): boolean;
+        /**
+         * Every id is below this.
          */
         idCount(): number;
         isSearching(): boolean;
+        /**
+         * Adds to what is known of a class.
+         */
+        learn(analysis: number, id: number, value: number): void;
         lookUp(script: Uint32Array | number[]): number | undefined;
         /**
-         * Notes that the analysis data of these classes has changed, so that rules look at them again.
-         * Returns the records of the nodes that read them.
+         * Notes that `modify` has nothing for a shared value.
          */
-        markChanged(classes: Uint32Array | number[]): Uint32Array;
+        markInert(analysis: number, value: number): void;
         /**
-         * How many matches a rule has applied or offered so far.
+         * How many matches a rule has been given so far.
          */
         matchCount(rule: number): number;
         /**
          * False only if the rule has seen all its matches.
          */
         mayMatch(rule: number): boolean;
-        constructor(keeps_journal: boolean);
+        constructor(keeps_originals: boolean);
         /**
          * Exact after a rebuild. Until then it includes nodes that congruence will find equal.
          */
@@ -56,38 +70,50 @@ declare namespace wasm_bindgen {
          */
         originals(): Uint32Array;
         /**
-         * The nodes added since the last rebuild, which the next one must visit.
+         * See `outline.rs`.
          */
-        pendingCount(): number;
+        outline(kinds: Uint32Array | number[], count: number): Uint32Array;
+        /**
+         * Restores congruence, carries changes of data one level up, and says whether there were any.
+         */
+        propagate(): boolean;
         /**
          * Restores congruence. A search that is under way can go on afterwards.
          */
         rebuild(): void;
         /**
-         * The records of all nodes, class by class. The e-graph must be rebuilt.
+         * The records of all nodes, class by class.
          */
         records(): Uint32Array;
         /**
-         * Runs a script whose outer operands are classes, and returns its results.
+         * Lets the analysis subsume nodes.
+         */
+        review(): void;
+        /**
+         * Runs a script whose outer operands are classes, and returns the classes of its results.
          */
         run(script: Uint32Array | number[]): Uint32Array;
         /**
-         * Goes on with the search until it has spent `fuel`, or its matches could have added `room`
-         * nodes. Returns the matches that the host must see.
+         * Goes on with the search until it has spent `fuel` or added `room` nodes, and restores
+         * congruence. Returns the matches that the host must see.
          *
          * The search ends only in a call that returns none, so the watermark never passes a match
          * that the host has not come back from.
          */
-        search(fuel: number, room: number): Uint32Array;
+        search(fuel: number, room: number): Uint32Array | undefined;
+        /**
+         * Begins a search that returns all matches of a query. `drop_query` ends it.
+         */
+        startQuery(query: Uint32Array | number[], width: number): void;
         /**
          * Begins to look for a rule's matches, all or only those that it has not seen, and abandons
          * any other search.
          */
-        startSearch(rule: number, incremental: boolean): void;
+        startSearch(number: number, incremental: boolean): void;
         /**
-         * The additions and unions since the last call.
+         * For each of `records`, what the node is subsumed from. Empty if none is subsumed.
          */
-        takeJournal(): Uint32Array;
+        subsumptions(): Uint8Array;
         /**
          * Starts an epoch, and says whether it can hold any match that the last one did not.
          */
@@ -96,6 +122,15 @@ declare namespace wasm_bindgen {
          * Starts to keep the matches with which a rule's script unites classes, and returns those kept.
          */
         takeTrace(rule: number): Uint32Array;
+        /**
+         * The ids that `modify` has not seen with their present values.
+         */
+        takeUnmodified(analysis: number): Uint32Array | undefined;
+        /**
+         * Not counting those that congruence made.
+         */
+        unionCount(): number;
+        value(analysis: number, id: number): number;
     }
 
 }
@@ -104,32 +139,41 @@ type InitInput = RequestInfo | URL | Response | BufferSource | WebAssembly.Modul
 interface InitOutput {
     readonly memory: WebAssembly.Memory;
     readonly __wbg_core_free: (a: number, b: number) => void;
-    readonly core_addRule: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number) => number;
+    readonly core_addAnalysis: (a: number, b: any, c: number, d: number, e: number) => number;
+    readonly core_addRule: (a: number, b: number, c: number, d: number, e: number, f: number, g: number, h: number, i: number, j: number) => number;
     readonly core_apply: (a: number, b: number, c: number, d: number) => void;
     readonly core_bytesInUse: (a: number) => number;
     readonly core_classCount: (a: number) => number;
     readonly core_count: (a: number, b: number) => number;
-    readonly core_dropLastRule: (a: number) => void;
+    readonly core_dropQuery: (a: number) => void;
     readonly core_find: (a: number, b: number) => number;
     readonly core_firstIds: (a: number) => [number, number];
+    readonly core_hasHidden: (a: number) => number;
     readonly core_idCount: (a: number) => number;
     readonly core_isSearching: (a: number) => number;
+    readonly core_learn: (a: number, b: number, c: number, d: number) => void;
     readonly core_lookUp: (a: number, b: number, c: number) => number;
-    readonly core_markChanged: (a: number, b: number, c: number) => [number, number];
+    readonly core_markInert: (a: number, b: number, c: number) => void;
     readonly core_matchCount: (a: number, b: number) => number;
     readonly core_mayMatch: (a: number, b: number) => number;
     readonly core_new: (a: number) => number;
     readonly core_nodeCount: (a: number) => number;
     readonly core_originals: (a: number) => [number, number];
-    readonly core_pendingCount: (a: number) => number;
+    readonly core_outline: (a: number, b: number, c: number, d: number) => [number, number];
+    readonly core_propagate: (a: number) => number;
     readonly core_rebuild: (a: number) => void;
     readonly core_records: (a: number) => [number, number];
+    readonly core_review: (a: number) => void;
     readonly core_run: (a: number, b: number, c: number) => [number, number];
     readonly core_search: (a: number, b: number, c: number) => [number, number];
+    readonly core_startQuery: (a: number, b: number, c: number, d: number) => void;
     readonly core_startSearch: (a: number, b: number, c: number) => void;
-    readonly core_takeJournal: (a: number) => [number, number];
+    readonly core_subsumptions: (a: number) => [number, number];
     readonly core_takeSnapshot: (a: number) => number;
     readonly core_takeTrace: (a: number, b: number) => [number, number];
+    readonly core_takeUnmodified: (a: number, b: number) => [number, number];
+    readonly core_unionCount: (a: number) => number;
+    readonly core_value: (a: number, b: number, c: number) => number;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;
     readonly __wbindgen_free: (a: number, b: number, c: number) => void;

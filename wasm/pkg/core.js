@@ -18,31 +18,47 @@ let wasm_bindgen = (function(exports) {
             wasm.__wbg_core_free(ptr, 0);
         }
         /**
+         * Returns the number of a new analysis. The e-graph must be empty. Guards read the last one.
+         * @param {object} host
+         * @param {boolean} merges
+         * @param {boolean} modifies
+         * @param {boolean} subsumes
+         * @returns {number}
+         */
+        addAnalysis(host, merges, modifies, subsumes) {
+            const ret = wasm.core_addAnalysis(this.__wbg_ptr, host, merges, modifies, subsumes);
+            return ret >>> 0;
+        }
+        /**
          * Returns the number of a new rule. A match is its first registers: so many classes, then so
-         * many attributes. If the rule `offers` them, `search` returns matches and does not apply them.
+         * many attributes. If the rule `offers` them, `search` returns each once and does not apply it.
          * @param {Uint32Array | number[]} query
+         * @param {Uint32Array | number[]} guards
          * @param {Uint32Array | number[]} script
          * @param {number} classes
          * @param {number} attributes
          * @param {boolean} offers
          * @returns {number}
          */
-        addRule(query, script, classes, attributes, offers) {
-            const val3 = +classes;
-            const val4 = +attributes;
-            const val5 = +offers;
-            let ptr0, len0, ptr1, len1;
+        addRule(query, guards, script, classes, attributes, offers) {
+            const val4 = +classes;
+            const val5 = +attributes;
+            const val6 = +offers;
+            let ptr0, len0, ptr1, len1, ptr2, len2;
             try {
                 ptr0 = passArray32ToWasm0(query, wasm.__wbindgen_malloc);
                 len0 = WASM_VECTOR_LEN;
-                ptr1 = passArray32ToWasm0(script, wasm.__wbindgen_malloc);
+                ptr1 = passArray32ToWasm0(guards, wasm.__wbindgen_malloc);
                 len1 = WASM_VECTOR_LEN;
+                ptr2 = passArray32ToWasm0(script, wasm.__wbindgen_malloc);
+                len2 = WASM_VECTOR_LEN;
             } catch (e) {
+                if (ptr2) { wasm.__wbindgen_free(ptr2, len2 * 4, 4); }
                 if (ptr1) { wasm.__wbindgen_free(ptr1, len1 * 4, 4); }
                 if (ptr0) { wasm.__wbindgen_free(ptr0, len0 * 4, 4); }
                 throw e;
             }
-            const ret = wasm.core_addRule(this.__wbg_ptr, ptr0, len0, ptr1, len1, val3, val4, val5);
+            const ret = wasm.core_addRule(this.__wbg_ptr, ptr0, len0, ptr1, len1, ptr2, len2, val4, val5, val6);
             return ret >>> 0;
         }
         /**
@@ -57,11 +73,12 @@ let wasm_bindgen = (function(exports) {
             wasm.core_apply(this.__wbg_ptr, val2, ptr0, len0);
         }
         /**
+         * With those that the e-graph of record will take when it is next read.
          * @returns {number}
          */
         bytesInUse() {
             const ret = wasm.core_bytesInUse(this.__wbg_ptr);
-            return ret >>> 0;
+            return ret;
         }
         /**
          * @returns {number}
@@ -79,8 +96,8 @@ let wasm_bindgen = (function(exports) {
             const ret = wasm.core_count(this.__wbg_ptr, fuel);
             return ret >>> 0;
         }
-        dropLastRule() {
-            wasm.core_dropLastRule(this.__wbg_ptr);
+        dropQuery() {
+            wasm.core_dropQuery(this.__wbg_ptr);
         }
         /**
          * @param {number} _class
@@ -101,7 +118,15 @@ let wasm_bindgen = (function(exports) {
             return v1;
         }
         /**
-         * Every class id is below this.
+         * Whether any node is subsumed from matching.
+         * @returns {boolean}
+         */
+        hasHidden() {
+            const ret = wasm.core_hasHidden(this.__wbg_ptr);
+            return ret !== 0;
+        }
+        /**
+         * Every id is below this.
          * @returns {number}
          */
         idCount() {
@@ -116,6 +141,15 @@ let wasm_bindgen = (function(exports) {
             return ret !== 0;
         }
         /**
+         * Adds to what is known of a class.
+         * @param {number} analysis
+         * @param {number} id
+         * @param {number} value
+         */
+        learn(analysis, id, value) {
+            wasm.core_learn(this.__wbg_ptr, analysis, id, value);
+        }
+        /**
          * @param {Uint32Array | number[]} script
          * @returns {number | undefined}
          */
@@ -126,21 +160,15 @@ let wasm_bindgen = (function(exports) {
             return ret === Number.MAX_SAFE_INTEGER ? undefined : ret;
         }
         /**
-         * Notes that the analysis data of these classes has changed, so that rules look at them again.
-         * Returns the records of the nodes that read them.
-         * @param {Uint32Array | number[]} classes
-         * @returns {Uint32Array}
+         * Notes that `modify` has nothing for a shared value.
+         * @param {number} analysis
+         * @param {number} value
          */
-        markChanged(classes) {
-            const ptr0 = passArray32ToWasm0(classes, wasm.__wbindgen_malloc);
-            const len0 = WASM_VECTOR_LEN;
-            const ret = wasm.core_markChanged(this.__wbg_ptr, ptr0, len0);
-            var v2 = getArrayU32FromWasm0(ret[0], ret[1]).slice();
-            wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
-            return v2;
+        markInert(analysis, value) {
+            wasm.core_markInert(this.__wbg_ptr, analysis, value);
         }
         /**
-         * How many matches a rule has applied or offered so far.
+         * How many matches a rule has been given so far.
          * @param {number} rule
          * @returns {number}
          */
@@ -158,10 +186,10 @@ let wasm_bindgen = (function(exports) {
             return ret !== 0;
         }
         /**
-         * @param {boolean} keeps_journal
+         * @param {boolean} keeps_originals
          */
-        constructor(keeps_journal) {
-            const ret = wasm.core_new(keeps_journal);
+        constructor(keeps_originals) {
+            const ret = wasm.core_new(keeps_originals);
             this.__wbg_ptr = ret;
             CoreFinalization.register(this, this.__wbg_ptr, this);
             return this;
@@ -185,12 +213,27 @@ let wasm_bindgen = (function(exports) {
             return v1;
         }
         /**
-         * The nodes added since the last rebuild, which the next one must visit.
-         * @returns {number}
+         * See `outline.rs`.
+         * @param {Uint32Array | number[]} kinds
+         * @param {number} count
+         * @returns {Uint32Array}
          */
-        pendingCount() {
-            const ret = wasm.core_pendingCount(this.__wbg_ptr);
-            return ret >>> 0;
+        outline(kinds, count) {
+            const val2 = +count;
+            const ptr0 = passArray32ToWasm0(kinds, wasm.__wbindgen_malloc);
+            const len0 = WASM_VECTOR_LEN;
+            const ret = wasm.core_outline(this.__wbg_ptr, ptr0, len0, val2);
+            var v3 = getArrayU32FromWasm0(ret[0], ret[1]).slice();
+            wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
+            return v3;
+        }
+        /**
+         * Restores congruence, carries changes of data one level up, and says whether there were any.
+         * @returns {boolean}
+         */
+        propagate() {
+            const ret = wasm.core_propagate(this.__wbg_ptr);
+            return ret !== 0;
         }
         /**
          * Restores congruence. A search that is under way can go on afterwards.
@@ -199,7 +242,7 @@ let wasm_bindgen = (function(exports) {
             wasm.core_rebuild(this.__wbg_ptr);
         }
         /**
-         * The records of all nodes, class by class. The e-graph must be rebuilt.
+         * The records of all nodes, class by class.
          * @returns {Uint32Array}
          */
         records() {
@@ -209,7 +252,13 @@ let wasm_bindgen = (function(exports) {
             return v1;
         }
         /**
-         * Runs a script whose outer operands are classes, and returns its results.
+         * Lets the analysis subsume nodes.
+         */
+        review() {
+            wasm.core_review(this.__wbg_ptr);
+        }
+        /**
+         * Runs a script whose outer operands are classes, and returns the classes of its results.
          * @param {Uint32Array | number[]} script
          * @returns {Uint32Array}
          */
@@ -222,38 +271,52 @@ let wasm_bindgen = (function(exports) {
             return v2;
         }
         /**
-         * Goes on with the search until it has spent `fuel`, or its matches could have added `room`
-         * nodes. Returns the matches that the host must see.
+         * Goes on with the search until it has spent `fuel` or added `room` nodes, and restores
+         * congruence. Returns the matches that the host must see.
          *
          * The search ends only in a call that returns none, so the watermark never passes a match
          * that the host has not come back from.
          * @param {number} fuel
          * @param {number} room
-         * @returns {Uint32Array}
+         * @returns {Uint32Array | undefined}
          */
         search(fuel, room) {
             const ret = wasm.core_search(this.__wbg_ptr, fuel, room);
-            var v1 = getArrayU32FromWasm0(ret[0], ret[1]).slice();
-            wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
+            let v1;
+            if (ret[0] !== 0) {
+                v1 = getArrayU32FromWasm0(ret[0], ret[1]).slice();
+                wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
+            }
             return v1;
+        }
+        /**
+         * Begins a search that returns all matches of a query. `drop_query` ends it.
+         * @param {Uint32Array | number[]} query
+         * @param {number} width
+         */
+        startQuery(query, width) {
+            const val2 = +width;
+            const ptr0 = passArray32ToWasm0(query, wasm.__wbindgen_malloc);
+            const len0 = WASM_VECTOR_LEN;
+            wasm.core_startQuery(this.__wbg_ptr, ptr0, len0, val2);
         }
         /**
          * Begins to look for a rule's matches, all or only those that it has not seen, and abandons
          * any other search.
-         * @param {number} rule
+         * @param {number} number
          * @param {boolean} incremental
          */
-        startSearch(rule, incremental) {
-            wasm.core_startSearch(this.__wbg_ptr, rule, incremental);
+        startSearch(number, incremental) {
+            wasm.core_startSearch(this.__wbg_ptr, number, incremental);
         }
         /**
-         * The additions and unions since the last call.
-         * @returns {Uint32Array}
+         * For each of `records`, what the node is subsumed from. Empty if none is subsumed.
+         * @returns {Uint8Array}
          */
-        takeJournal() {
-            const ret = wasm.core_takeJournal(this.__wbg_ptr);
-            var v1 = getArrayU32FromWasm0(ret[0], ret[1]).slice();
-            wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
+        subsumptions() {
+            const ret = wasm.core_subsumptions(this.__wbg_ptr);
+            var v1 = getArrayU8FromWasm0(ret[0], ret[1]).slice();
+            wasm.__wbindgen_free(ret[0], ret[1] * 1, 1);
             return v1;
         }
         /**
@@ -274,6 +337,37 @@ let wasm_bindgen = (function(exports) {
             var v1 = getArrayU32FromWasm0(ret[0], ret[1]).slice();
             wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
             return v1;
+        }
+        /**
+         * The ids that `modify` has not seen with their present values.
+         * @param {number} analysis
+         * @returns {Uint32Array | undefined}
+         */
+        takeUnmodified(analysis) {
+            const ret = wasm.core_takeUnmodified(this.__wbg_ptr, analysis);
+            let v1;
+            if (ret[0] !== 0) {
+                v1 = getArrayU32FromWasm0(ret[0], ret[1]).slice();
+                wasm.__wbindgen_free(ret[0], ret[1] * 4, 4);
+            }
+            return v1;
+        }
+        /**
+         * Not counting those that congruence made.
+         * @returns {number}
+         */
+        unionCount() {
+            const ret = wasm.core_unionCount(this.__wbg_ptr);
+            return ret >>> 0;
+        }
+        /**
+         * @param {number} analysis
+         * @param {number} id
+         * @returns {number}
+         */
+        value(analysis, id) {
+            const ret = wasm.core_value(this.__wbg_ptr, analysis, id);
+            return ret >>> 0;
         }
     }
     if (Symbol.dispose) Core.prototype[Symbol.dispose] = Core.prototype.free;
@@ -299,6 +393,10 @@ let wasm_bindgen = (function(exports) {
                 const ret = Reflect.get(arg0, arg1);
                 return ret;
             }, arguments); },
+            __wbg_holds_3a23ee5dc4894aad: function(arg0, arg1, arg2, arg3) {
+                const ret = arg0.holds(arg1 >>> 0, arg2 >>> 0, arg3 >>> 0);
+                return ret;
+            },
             __wbg_instanceof_Performance_2b9444a94b6a603f: function(arg0) {
                 let result;
                 try {
@@ -307,6 +405,14 @@ let wasm_bindgen = (function(exports) {
                     result = false;
                 }
                 const ret = result;
+                return ret;
+            },
+            __wbg_make_13640520c6ba8bc4: function(arg0, arg1, arg2, arg3, arg4) {
+                const ret = arg0.make(arg1 >>> 0, arg2 >>> 0, getArrayU32FromWasm0(arg3, arg4));
+                return ret;
+            },
+            __wbg_merge_1332e47f3fab0151: function(arg0, arg1, arg2, arg3) {
+                const ret = arg0.merge(arg1 >>> 0, arg2 >>> 0, arg3 >>> 0);
                 return ret;
             },
             __wbg_now_043d245551b22f9c: function(arg0) {
@@ -328,6 +434,10 @@ let wasm_bindgen = (function(exports) {
             __wbg_static_accessor_WINDOW_b5e0810bfecb7feb: function() {
                 const ret = typeof window === 'undefined' ? undefined : window;
                 return isLikeNone(ret) ? 0 : addToExternrefTable0(ret);
+            },
+            __wbg_subsumes_ce49e26f1028259b: function(arg0, arg1, arg2, arg3, arg4) {
+                const ret = arg0.subsumes(arg1 >>> 0, arg2 >>> 0, arg3 >>> 0, arg4 >>> 0);
+                return ret;
             },
             __wbindgen_generic_0000000000000001: function(arg0, arg1) {
                 // Cast intrinsic for `Ref(String) -> Externref`.
@@ -420,6 +530,11 @@ let wasm_bindgen = (function(exports) {
     function getArrayU32FromWasm0(ptr, len) {
         ptr = ptr >>> 0;
         return getUint32ArrayMemory0().subarray(ptr / 4, ptr / 4 + len);
+    }
+
+    function getArrayU8FromWasm0(ptr, len) {
+        ptr = ptr >>> 0;
+        return getUint8ArrayMemory0().subarray(ptr / 1, ptr / 1 + len);
     }
 
     let cachedDataViewMemory0 = null;

@@ -5,7 +5,6 @@ use crate::children::Children;
 use egg::{Id, Language};
 use std::hash::{Hash, Hasher};
 
-/// The derived order sorts a class by component first, which the snapshot relies on.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node {
     pub component: u32,

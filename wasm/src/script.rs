@@ -1,93 +1,169 @@
 //! Straight-line scripts that add nodes and unite classes. Specifications, right-hand sides and the
 //! results of computed rules all arrive in this form, children first, so nothing recurses.
 //!
-//! An instruction is `component attribute arity child...`, whose result is the node's class, or
-//! `UNION left right`, which has none. Attributes, children and sides are operands.
+//! An instruction is `component attribute arity child...`, whose result is the node; or, with no
+//! result, `UNION left right` or `SUBSUME node from`. All but arities and `from` are operands.
 
-use crate::children::Children;
-use crate::journal::{Graph, UNION};
-use crate::node::{to_id, Node};
+use crate::graph::Graph;
+use crate::with_key;
 use crate::words::{Operand, Words};
-use egg::Id;
 
-/// Runs a script and leaves its results in `results`. `outer` resolves `Operand::Outer`.
-/// Returns whether it united two classes.
-#[inline]
-pub fn run(
-    graph: &mut Graph,
-    script: &[u32],
-    outer: impl Fn(u32) -> u32,
-    results: &mut Vec<Id>,
-) -> bool {
-    results.clear();
-    let mut united = false;
-    let mut words = Words(script);
-    while !words.is_empty() {
-        match words.take() {
-            UNION => {
-                let left = class(words.take(), results, &outer);
-                let right = class(words.take(), results, &outer);
-                // On a tie egg keeps the left id: the matched class, whose rows then stay old.
-                if graph.find(left) != graph.find(right) {
-                    united |= graph.union(left, right);
+const UNION: u32 = u32::MAX;
+const SUBSUME: u32 = UNION - 1;
+
+/// The most sets of registers that a script runs on at once.
+pub const MOST_SETS: usize = 64;
+
+/// Its numbers are registers.
+enum Instruction {
+    Add {
+        table: u32,
+        key: Box<[u32]>,
+        result: u32,
+        /// A new node goes straight into this class, which spares it one of its own and a repair.
+        into: Option<u32>,
+        subsume: u8,
+    },
+    Unite(u32, u32),
+}
+
+pub struct Script {
+    instructions: Vec<Instruction>,
+    /// The register of each result.
+    pub results: Vec<u32>,
+}
+
+impl Script {
+    /// Adds registers for its constants and results. Outer operands are those that are there
+    /// already, or classes if there are none.
+    pub fn read(words: &[u32], graph: &mut Graph, registers: &mut Vec<u32>) -> Script {
+        let has_match = !registers.is_empty();
+        let mut hold = |word: u32| {
+            registers.push(word);
+            registers.len() as u32 - 1
+        };
+        let (mut instructions, mut results) = (Vec::new(), Vec::new());
+        let mut words = Words(words);
+        while !words.is_empty() {
+            let (head, first) = (words.take(), words.take());
+            let mut operand = |word: u32, is_class: bool| match Operand::from(word) {
+                Operand::Inner(result) if is_class => results[result as usize],
+                Operand::Outer(register) if has_match => register,
+                Operand::Inner(constant) | Operand::Outer(constant) => hold(constant),
+            };
+            match head {
+                UNION => {
+                    let (left, right) = (operand(first, true), operand(words.take(), true));
+                    match instructions.last_mut() {
+                        Some(Instruction::Add {
+                            result,
+                            into: into @ None,
+                            ..
+                        }) if *result == right && left != right => *into = Some(left),
+                        _ => instructions.push(Instruction::Unite(left, right)),
+                    }
+                }
+                SUBSUME => {
+                    let (node, from) = (operand(first, true), words.take() as u8);
+                    for instruction in &mut instructions {
+                        if let Instruction::Add {
+                            result, subsume, ..
+                        } = instruction
+                        {
+                            *subsume |= if *result == node { from } else { 0 };
+                        }
+                    }
+                }
+                component => {
+                    let children = words.list();
+                    let attribute = operand(first, false);
+                    let classes = children.iter().map(|&child| operand(child, true));
+                    let key = [attribute].into_iter().chain(classes).collect();
+                    let result = hold(0);
+                    results.push(result);
+                    instructions.push(Instruction::Add {
+                        table: graph.table_of(component, children.len()),
+                        key,
+                        result,
+                        into: None,
+                        subsume: 0,
+                    });
                 }
             }
-            component => {
-                let mut node = node(component, &mut words, results, &outer);
-                // Most nodes are there already, and `add` would copy them before it looked.
-                let known = graph.lookup(&mut node);
-                results.push(known.unwrap_or_else(|| graph.add(node)));
+        }
+        Script {
+            instructions,
+            results,
+        }
+    }
+
+    /// Runs on some sets of registers, an instruction at a time. Returns a bit for each set with
+    /// which it united classes.
+    #[inline(never)]
+    pub fn run(&self, graph: &mut Graph, sets: &mut [u32], width: usize) -> u64 {
+        let mut united = 0;
+        for instruction in &self.instructions {
+            match *instruction {
+                Instruction::Add {
+                    table,
+                    key: ref operands,
+                    result,
+                    into,
+                    subsume,
+                } => with_key!(operands.len(), |key| {
+                    let operands = &operands[..key.len()];
+                    // Most of the time goes to waiting for slots of the memo. Loads that nothing
+                    // depends on wait together, where each look-up would wait alone.
+                    let mut loaded = 0;
+                    for registers in sets.chunks_exact(width) {
+                        fill(key, operands, graph, registers);
+                        loaded ^= graph.tables[table as usize].memo.load(key);
+                    }
+                    std::hint::black_box(loaded);
+                    for (set, registers) in sets.chunks_exact_mut(width).enumerate() {
+                        fill(key, operands, graph, registers);
+                        let into = into.map(|register| registers[register as usize]);
+                        let (node, has_united) = graph.add(table, key, into);
+                        registers[result as usize] = node;
+                        united |= u64::from(has_united) << set;
+                        if subsume != 0 {
+                            graph.subsume(node, subsume);
+                        }
+                    }
+                }),
+                Instruction::Unite(left, right) => {
+                    for (set, registers) in sets.chunks_exact(width).enumerate() {
+                        let (left, right) = (registers[left as usize], registers[right as usize]);
+                        united |= u64::from(graph.unite(left, right)) << set;
+                    }
+                }
             }
         }
+        united
     }
-    united
-}
 
-/// The class of the last node of a script without unions, if the e-graph holds all its nodes.
-pub fn look_up(graph: &Graph, script: &[u32]) -> Option<Id> {
-    let mut results = Vec::new();
-    let mut words = Words(script);
-    while !words.is_empty() {
-        let node = node(words.take(), &mut words, &results, &|class| class);
-        results.push(graph.lookup(node)?);
-    }
-    results.pop()
-}
-
-/// The most nodes that one run of a script can add.
-pub fn count_nodes(script: &[u32]) -> u32 {
-    let mut words = Words(script);
-    let mut count = 0;
-    while !words.is_empty() {
-        let is_union = words.take() == UNION;
-        words.take();
-        if is_union {
-            words.take();
-        } else {
-            words.list();
-            count += 1;
+    /// The class of the last node, if the e-graph holds all that the script would add.
+    pub fn look_up(&self, graph: &mut Graph, registers: &mut [u32]) -> Option<u32> {
+        let mut node = None;
+        for instruction in &self.instructions {
+            if let Instruction::Add {
+                table, key, result, ..
+            } = instruction
+            {
+                let mut words = key.clone();
+                fill(&mut words, key, graph, registers);
+                let found = graph.tables[*table as usize].memo.get(&words).ok()?;
+                registers[*result as usize] = *node.insert(found);
+            }
         }
-    }
-    count
-}
-
-#[inline]
-fn node(component: u32, words: &mut Words, results: &[Id], outer: &impl Fn(u32) -> u32) -> Node {
-    let attribute = match Operand::from(words.take()) {
-        Operand::Inner(attribute) => attribute,
-        Operand::Outer(register) => outer(register),
-    };
-    Node {
-        component,
-        attribute,
-        children: Children::from_words(words.list(), |word| class(word, results, outer)),
+        node.map(|node| graph.leaders.find(node))
     }
 }
 
-#[inline]
-fn class(word: u32, results: &[Id], outer: &impl Fn(u32) -> u32) -> Id {
-    match Operand::from(word) {
-        Operand::Inner(instruction) => results[instruction as usize],
-        Operand::Outer(number) => to_id(outer(number)),
+#[inline(always)]
+fn fill(key: &mut [u32], operands: &[u32], graph: &mut Graph, registers: &[u32]) {
+    key[0] = registers[operands[0] as usize];
+    for column in 1..key.len() {
+        key[column] = graph.leaders.find(registers[operands[column] as usize]);
     }
 }
