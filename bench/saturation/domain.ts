@@ -36,6 +36,7 @@ const freeVariables: Analysis<Names> = {
     return component === 'let' ? [...new Set([...inputs[1], ...inBody])].sort() : inBody;
   },
   merge: (a, b) => a.filter((name) => b.includes(name)),
+  key: (names) => names.join(),
 };
 
 /** The guards of one law are all built in, or none is. */

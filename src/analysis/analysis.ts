@@ -18,7 +18,7 @@ export interface AnalysedNode<Data> {
 
 /**
  * A fact about each class, such as a shape or a constant value, that rules and costs can read. Where
- * data is no object, each function is asked about the same arguments only once or a few times.
+ * data is no object or has a `key`, the answers of these functions are remembered.
  */
 export interface Analysis<Data> {
   make(node: AnalysedNode<Data>): Data;
@@ -33,6 +33,8 @@ export interface Analysis<Data> {
   readonly produces?: readonly string[];
   /** Which nodes of a class with this data to retire, once `modify` has added its terms. */
   subsume?(data: Data, node: MemberNode): Subsumption | undefined;
+  /** For data that is an object: the same for two only if either can stand for the other. */
+  key?(data: Data): string | number | undefined;
   /** @internal Reads the numerals in terms and rules, in place of the nearest double. */
   readonly numeral?: (text: string) => Attribute;
 }

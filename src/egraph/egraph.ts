@@ -125,6 +125,11 @@ export class EGraph<Data = unknown> {
     this.guard.reading(() => undefined);
   }
 
+  /** @internal Brings egg's e-graph up to date, as the first reading of the whole would. */
+  updateRecord(): void {
+    this.guard.reading(({ core }) => core.updateRecord());
+  }
+
   /** The present id of a term's class, or of a class that has been united with others. */
   lookup(term: TermOrClass): number | undefined {
     const wanted = this.term(term);

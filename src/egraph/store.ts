@@ -59,7 +59,7 @@ export class Store<Data> {
     this.vocabulary = new Vocabulary(domain);
     const { vocabulary, failure } = this;
     this.proofs = explain || this.assumes ? new ProofLog(vocabulary) : undefined;
-    const spell = this.proofs || record ? undefined : spellingOf(analysis);
+    const spell = (this.proofs || record) && !analysis?.key ? undefined : spellingOf(analysis);
     this.facts =
       analysis &&
       new Facts(core, analysis, vocabulary, {

@@ -56,11 +56,12 @@ it('matches a pattern of more atoms than are ordered freely', async () => {
 });
 
 it('asks an analysis with few data once for each case, and one with objects for each node', async () => {
-  const count = async (wrap: (size: number) => unknown, inside = false) => {
+  const count = async (wrap: (size: number) => unknown, inside = false, key = undefined) => {
     let calls = 0;
     const size = {
       make: ({ inputs }) => (calls++, wrap(inputs.reduce((sum, it) => sum + Number(it), 0) || 1)),
       merge: (a) => a,
+      key,
     };
     const analysis = inside ? analyses({ size, value: foldNumbers() }) : size;
     const egraph = await EGraph.create(
@@ -75,6 +76,7 @@ it('asks an analysis with few data once for each case, and one with objects for 
   // Seven leaves and 21 pairs of sizes, in 1,939 nodes.
   expect(await count((size) => size)).toBe(28 / 1939);
   expect(await count((size) => size, true)).toBe(28 / 1939);
+  expect(await count((size) => [size], false, String)).toBe(28 / 1939);
   expect(await count((size) => [size])).toBeGreaterThanOrEqual(1);
 });
 

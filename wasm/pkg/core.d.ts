@@ -130,6 +130,7 @@ declare namespace wasm_bindgen {
          * Not counting those that congruence made.
          */
         unionCount(): number;
+        updateRecord(): void;
         value(analysis: number, id: number): number;
     }
 
@@ -173,6 +174,7 @@ interface InitOutput {
     readonly core_takeTrace: (a: number, b: number) => [number, number];
     readonly core_takeUnmodified: (a: number, b: number) => [number, number];
     readonly core_unionCount: (a: number) => number;
+    readonly core_updateRecord: (a: number) => void;
     readonly core_value: (a: number, b: number, c: number) => number;
     readonly __wbindgen_malloc: (a: number, b: number) => number;
     readonly __wbindgen_realloc: (a: number, b: number, c: number, d: number) => number;

@@ -360,6 +360,9 @@ let wasm_bindgen = (function(exports) {
             const ret = wasm.core_unionCount(this.__wbg_ptr);
             return ret >>> 0;
         }
+        updateRecord() {
+            wasm.core_updateRecord(this.__wbg_ptr);
+        }
         /**
          * @param {number} analysis
          * @param {number} id

@@ -264,6 +264,11 @@ impl Core {
         outline::outline(&self.graph, kinds, count)
     }
 
+    #[wasm_bindgen(js_name = updateRecord)]
+    pub fn update_record(&mut self) {
+        self.record.catch_up(&mut self.graph);
+    }
+
     /// The records of all nodes, class by class.
     pub fn records(&mut self) -> Vec<u32> {
         let mut records = Vec::new();

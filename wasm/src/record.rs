@@ -45,7 +45,7 @@ impl Record {
         }
     }
 
-    fn catch_up(&mut self, graph: &mut Graph) {
+    pub fn catch_up(&mut self, graph: &mut Graph) {
         graph.rebuild();
         if self.seen == (graph.ids(), graph.unions) {
             return;
