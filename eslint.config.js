@@ -73,11 +73,11 @@ const restrict = (files, patterns, ...syntax) => ({
     ],
   },
 });
-const above = ['cli', 'bench', 'examples', 'packages', 'test'];
+const above = ['egglog', 'cli', 'bench', 'examples', 'packages', 'test'];
 const aboveEmit = outside('wasm', 'driver', 'domains', 'report', ...above);
 
 export default typescript.config(
-  { ignores: ['**/dist', 'out', 'wasm/pkg', '**/target', '.toolchains', '**/page-text.js'] },
+  { ignores: ['**/dist', 'out', 'wasm/**/pkg', '**/target', '.toolchains', '**/page-text.js'] },
   js.configs.recommended,
   typescript.configs.strict,
   { languageOptions: { globals: globals.node } },
@@ -118,9 +118,13 @@ export default typescript.config(
     ['report/**'],
     [outside('wasm', 'emit', 'driver', 'domains', ...above), staticNode, ownName],
   ),
+  restrict(
+    ['egglog/**'],
+    [outside('emit', 'driver', 'domains', 'report', ...above), wholeEngine, staticNode, ownName],
+  ),
   restrict(['cli/**'], [outside('wasm', 'bench', 'packages', 'test')]),
   restrict(
     ['bench/**', 'examples/**', 'packages/**'],
-    [outside('wasm', 'src', 'emit', 'driver', 'domains', 'report', 'cli')],
+    [outside('wasm', 'src', 'emit', 'driver', 'domains', 'egglog', 'report', 'cli')],
   ),
 );

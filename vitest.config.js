@@ -13,7 +13,7 @@ const isBuilt = process.env.npm_lifecycle_event?.startsWith('test');
 const alias = [
   { find: /^eggwright$/, replacement: join(root, 'src/index.ts') },
   { find: /^eggwright\/emit$/, replacement: join(root, 'driver/emit.ts') },
-  { find: /^eggwright\/(driver|report)$/, replacement: join(root, '$1/index.ts') },
+  { find: /^eggwright\/(driver|egglog|report)$/, replacement: join(root, '$1/index.ts') },
   { find: /^eggwright\/(\w+)$/, replacement: join(root, 'domains/$1/index.ts') },
 ];
 

@@ -5,6 +5,7 @@ import { InputError } from '../src/errors.js';
 const READERS: readonly [RegExp, readonly string[]][] = [
   [/\.(tensor|image)$/i, ['optimize', 'run']],
   [/\.rules$/i, ['simplify', 'prove']],
+  [/\.egg$/i, ['egglog']],
   [/\.json$/i, ['extract']],
 ];
 

@@ -22,7 +22,7 @@ export function reportFailure(error: unknown): void {
   process.exitCode = error instanceof InputError ? BAD_INPUT : NO_ANSWER;
   if (error instanceof EggwrightError) {
     // Editors find "file:line:column" only at the start of a line.
-    const located = error instanceof InputError && error.place !== undefined;
+    const located = 'place' in error && error.place !== undefined;
     tell(`${located ? '' : 'error: '}${error.message}\n`);
     if (error instanceof MissingToolchainError)
       tell('eggwright doctor shows which targets work here.\n');

@@ -32,10 +32,11 @@ export async function readBytes(
 export async function readText(
   path: string,
   kind: 'text' | 'e-graph' = 'text',
+  decode: (bytes: Uint8Array, file: string) => string = decodeText,
 ): Promise<{ text: string; file: string }> {
   const file = path === '-' ? '<stdin>' : path;
   const bytes = await readUpTo(MOST_BYTES[kind], path === '-' ? undefined : path, file);
-  return { text: decodeText(bytes, file), file };
+  return { text: decode(bytes, file), file };
 }
 
 /** With no `path`, reads standard input. */

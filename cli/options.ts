@@ -12,8 +12,14 @@ export function addExtractionOptions(command: Command, defaultSeconds: number): 
     .optionsGroup('Search:')
     .addOption(extractor.choices(EXTRACTOR_NAMES).default('ilp'))
     .option('--time-limit <seconds>', seconds, positive)
-    .option('--gap <share>', 'if no proof comes quickly, stop this close to the optimum', share);
+    .addOption(gapOption());
 }
+
+export const gapOption = (): Option =>
+  new Option(
+    '--gap <share>',
+    'if no proof comes quickly, stop this close to the optimum',
+  ).argParser(share);
 
 export function addSearchOptions(command: Command, defaultSeconds: number): Command {
   return addExtractionOptions(command, defaultSeconds)

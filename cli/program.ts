@@ -38,6 +38,10 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: 'show that the rules of a .rules file make two terms equal',
     load: () => import('./commands/prove.js'),
   },
+  egglog: {
+    summary: 'run an .egg program on egglog, with limits and our extractors',
+    load: () => import('./commands/egglog.js'),
+  },
 };
 
 const EPILOGUE = `

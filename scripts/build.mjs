@@ -1,5 +1,5 @@
 // Installs the dependencies if they are missing, compiles TypeScript into dist/, and copies the
-// files that are loaded by URL (the core, C++ headers, example data) beside the modules that use them.
+// files that are loaded by URL (WebAssembly, C++ headers, example data) beside the modules that use them.
 // `--no-check` leaves out the type check, for those who only want to run the result.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
@@ -62,12 +62,20 @@ const hasTexts = [
   if (isMade) cpSync(text, join('dist', text));
   return isMade;
 });
-if (existsSync('wasm/pkg')) cpSync('wasm/pkg', 'dist/wasm/pkg', { recursive: true });
-for (const folder of ['src', 'emit', 'driver', 'domains', 'cli', 'examples', 'bench'].filter(
-  existsSync,
-)) {
+for (const folder of ['wasm/pkg', 'wasm/egglog/pkg'].filter(existsSync))
+  cpSync(folder, join('dist', folder), { recursive: true });
+for (const folder of [
+  'src',
+  'emit',
+  'driver',
+  'domains',
+  'egglog',
+  'cli',
+  'examples',
+  'bench',
+].filter(existsSync)) {
   for (const file of readdirSync(folder, { recursive: true, encoding: 'utf8' })) {
-    if (/\.(h|hpp|cuh|cpp|tensor|image|rules|npz|mtx|png|mjs|json|html|css)$/.test(file))
+    if (/\.(h|hpp|cuh|cpp|tensor|image|rules|egg|npz|mtx|png|mjs|json|html|css)$/.test(file))
       cpSync(join(folder, file), join('dist', folder, file));
   }
 }

@@ -63,7 +63,8 @@ export function listProblems(problems: readonly Problem[]): InputError {
 
 const EXCERPT_WIDTH = 160;
 
-function locate(message: string, { file, line, column, text }: Place): string {
+/** @internal */
+export function locate(message: string, { file, line, column, text }: Place): string {
   const heading = `${file === undefined ? '' : `${file}:`}${line}:${column}: ${message}`;
   if (text === undefined) return heading;
   const start = text.length > EXCERPT_WIDTH ? Math.max(0, column - EXCERPT_WIDTH / 2) : 0;

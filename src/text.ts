@@ -7,7 +7,12 @@ import { InputError, type Place } from './errors.js';
 const LONGEST_STRING = 500_000_000;
 
 /** What a reader was given, as a string of at most `most` characters. `name` is for errors. */
-export function textOf(source: string | Uint8Array, name: string, most: number): string {
+export function textOf(
+  source: string | Uint8Array,
+  name: string,
+  most: number,
+  endsInComment = opensComment,
+): string {
   const tooLong = (): InputError =>
     new InputError(`${name} is longer than ${most} characters, which is the limit`);
   if (typeof source !== 'string') {
@@ -15,13 +20,13 @@ export function textOf(source: string | Uint8Array, name: string, most: number):
       throw new InputError(`${name} must be a string or a Uint8Array`);
     if (source.length > Math.min(3 * most + 3, LONGEST_STRING)) throw tooLong();
   }
-  const text = typeof source === 'string' ? source : decodeText(source, name);
+  const text = typeof source === 'string' ? source : decodeText(source, name, endsInComment);
   if (text.length > most) throw tooLong();
   return text;
 }
 
 /** Decodes UTF-8, or the UTF-16 that a byte-order mark announces. Other bytes may stand only in comments. */
-export function decodeText(bytes: Uint8Array, name: string): string {
+export function decodeText(bytes: Uint8Array, name: string, endsInComment = opensComment): string {
   const text = legacyHookDecode(bytes);
   if (!text.includes('\0') && !text.includes('\ufffd')) return text;
   const clean = cleanLayout(text);
@@ -32,7 +37,7 @@ export function decodeText(bytes: Uint8Array, name: string): string {
     );
   }
   for (const { 1: before, index } of clean.matchAll(/^(.*?)\ufffd/gm)) {
-    if (opensComment(before)) continue;
+    if (endsInComment(before)) continue;
     const place = placeAt(clean, index + before.length, name);
     throw new InputError('this character cannot be read. Save the file as UTF-8', place);
   }

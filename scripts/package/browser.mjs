@@ -53,7 +53,11 @@ async function tryBundle(project, chromium) {
     assert.deepEqual([...failures, ...problems], []);
     // After a failure in its worker, HiGHS would be loaded again on the page's own thread.
     const solvers = requests.filter((url) => /highs[^/]*\.wasm$/.test(url));
-    assert.deepEqual([solvers.length, page.workers().length], [1, 1], 'HiGHS ran in no worker');
+    const workers = page.workers().filter((worker) => worker.url().includes('highs'));
+    assert.deepEqual([solvers.length, workers.length], [1, 1], 'HiGHS ran in no worker');
+    const [first, ...later] = requests.filter((url) => url.includes('egglog'));
+    assert.match(first, /egglog-begins$/, 'egglog was loaded before it was used');
+    assert.equal(later.filter((url) => url.endsWith('.wasm')).length, 1);
     return `a Vite build has no warnings, and runs ${passed.join(', ')}`;
   } finally {
     await browser?.close();

@@ -53,6 +53,7 @@ const COMMANDS = {
     '--out',
     'a.png',
   ],
+  '.egg': (path) => ['egglog', path],
   '.rules'(path, text) {
     const [, command, rest] = /^#\s+eggwright (\w+) \S+ (.*)$/m.exec(text) ?? [];
     assert.ok(command, `${path} suggests no command in a comment`);

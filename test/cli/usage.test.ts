@@ -60,7 +60,7 @@ describe('help', async () => {
   // Those of the doctor and of calibration need no file, and take seconds.
   test
     .skipIf(process.platform === 'win32')
-    .each(['optimize', 'run', 'extract', 'simplify', 'prove'])(
+    .each(['optimize', 'run', 'extract', 'simplify', 'prove', 'egglog'])(
     'the first examples of %s work in an empty folder',
     async (name) => {
       const lines = linesUnder('Examples', (await parse(['help', name])).said);

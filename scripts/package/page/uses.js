@@ -155,4 +155,22 @@ export const USES = {
     const html = await htmlReport(await simplified(), { title: 'Bundled' });
     expect(new DOMParser().parseFromString(html, 'text/html').title.includes('Bundled'), true);
   },
+
+  // It comes last, so that the check can see that nothing else has loaded its module.
+  async egglog() {
+    await fetch('?egglog-begins');
+    const { runEgglog } = await import('eggwright/egglog');
+    const endless = '(relation n (i64)) (n 0) (rule ((n x)) ((n (+ x 1)))) (run 1000000000)';
+    const stop = (limit) => runEgglog(endless, limit).catch(({ stopReason }) => stopReason);
+    expect(await stop({ timeLimit: 0.5 }), 'time-limit');
+    expect(await stop({ searchMemory: 4 }), 'search-memory');
+    const files = new Map([
+      ['terms.egg', '(datatype E (A :cost 3) (S :cost 4) (F E) (Both E E)) (relation r (i64))'],
+      ['rows', '7'],
+    ]);
+    const program = `(include "terms.egg") (input r "rows") (check (r 7))
+      (union (A) (F (S))) (output "best" (Both (A) (S)))`;
+    await runEgglog(program, { files, extractor: 'ilp' });
+    expect(files.get('best'), '(Both (F (S)) (S))\n');
+  },
 };
