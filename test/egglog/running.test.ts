@@ -56,7 +56,7 @@ describe('a program', () => {
       const start = `(datatype N (Z) (D N N)) (let $n0 (Z)) ${doublings.join(' ')}`;
       const [text] = await outputsOf(`${start} (extract $n60)`, { extractor });
       const [names, term] = text.split('\n\n');
-      expect(names).toMatch(/^\(let \$t /);
+      expect(names).toMatch(/^\(let \$t\s/);
       await runEgglog(`${start} ${names} (check (= $n60 ${term}))`);
     },
   );
