@@ -1,27 +1,21 @@
 // A workload as the input of egglog/src/main.rs. Analyses are rules of their own set, which is
 // saturated after each iteration, as egg's rebuild and ours finish theirs.
+import { isNumeral, readWith, TOKEN } from './read.js';
 import type { Law } from './theories.js';
 import { analysisOf, lawsOf, type Workload } from './workloads.js';
 
-const TOKEN = /\(?[^\s()]+|\)/g;
-
-const leafOf = (token: string): string => (/^-?\d/.test(token) ? 'Number' : 'Leaf');
+const leafOf = (token: string): string => (isNumeral(token) ? 'Number' : 'Leaf');
 
 /** A row for each distinct node: its constructor, then its name or the positions of its operands. */
 function tabulate(texts: readonly string[]): string[][] {
   const rows: string[][] = [];
   const positions = new Map<string, string>();
-  const open: string[][] = [];
-  for (const [token] of texts.join(' ').matchAll(TOKEN)) {
-    if (token.startsWith('(')) {
-      open.push([`op${token.slice(1)}`]);
-      continue;
-    }
-    const row = token === ')' ? (open.pop() ?? []) : [leafOf(token), token];
+  readWith<string>(texts.join(' '), (head, operands) => {
+    const row = operands.length > 0 ? [`op${head}`, ...operands] : [leafOf(head), head];
     const position = positions.get(row.join(' ')) ?? String(rows.push(row) - 1);
     positions.set(row.join(' '), position);
-    open.at(-1)?.push(position);
-  }
+    return position;
+  });
   return rows;
 }
 

@@ -2,7 +2,7 @@
 
 use std::error::Error;
 
-// The allocator of egglog's own command, with which egg too is faster than with the system's.
+// The allocator of egglog's own command, with which egg too is mostly faster than with the system's.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -20,9 +20,10 @@ export interface Usage {
 
 export type Measurement = Usage & Census;
 
-function outputOf([program, ...parameters]: readonly string[], input: string): string {
+function outputOf([program, ...parameters]: readonly string[], input: string, env = {}): string {
   const { status, signal, stdout, stderr, error } = spawnSync(program, parameters, {
     input,
+    env: { ...process.env, ...env },
     encoding: 'utf8',
     maxBuffer: Infinity,
   });
@@ -32,8 +33,8 @@ function outputOf([program, ...parameters]: readonly string[], input: string): s
   );
 }
 
-export const measureIn = <Result>(command: readonly string[], input = ''): Result =>
-  JSON.parse(outputOf(command, input)) as Result;
+export const measureIn = <Result>(command: readonly string[], input = '', env = {}): Result =>
+  JSON.parse(outputOf(command, input, env).split('\n', 1)[0]) as Result;
 
 /** For a process that goes on to print the nodes of its e-graph. */
 export function measureGraph(command: readonly string[], input: string): Measurement {

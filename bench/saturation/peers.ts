@@ -1,10 +1,10 @@
 // The other engines, and how a workload is put to each. Both are native, on one thread, and built
-// with link-time optimization.
+// with link-time optimization. egglog's Python wheel 13.2.0 holds the crate 2.0.0, which is slower here.
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { toEgglog } from './egglog.js';
-import { type Measurement, measureGraph } from './measurement.js';
+import { type Measurement, measureGraph, measureIn, type Usage } from './measurement.js';
 import { analysisOf, lawsOf, type Workload } from './workloads.js';
 
 export interface Peer {
@@ -14,6 +14,12 @@ export interface Peer {
 
 /** The crates are not copied to dist/. */
 const SOURCES = fileURLToPath(new URL('../../../bench/saturation', import.meta.url));
+
+/**
+ * For speed, mimalloc takes huge pages and keeps freed ones, which makes a peer look up to five times
+ * as large. So its memory comes from a second process, which does neither.
+ */
+const FRUGAL = { MIMALLOC_ALLOW_THP: '0', MIMALLOC_PURGE_DELAY: '0' };
 
 function toEgg(workload: Workload): string[][] {
   const { terms, iterations, runs } = workload;
@@ -39,8 +45,12 @@ export function findPeers(): Peer[] {
       return [];
     }
     const measure = (workload: Workload): Measurement => {
-      const lines = rowsOf(workload).map((row) => row.join('\t'));
-      return measureGraph([join(target, `release/${name}-peer`)], lines.join('\n'));
+      const command = [join(target, `release/${name}-peer`)];
+      const input = rowsOf(workload)
+        .map((row) => row.join('\t'))
+        .join('\n');
+      const timed = measureGraph(command, input);
+      return { ...timed, bytes: measureIn<Usage>(command, input, FRUGAL).bytes };
     };
     return [{ name, measure }];
   });

@@ -1,9 +1,19 @@
 // Runs the workload on standard input. Prints its measurement, and then its nodes.
 import { readFileSync } from 'node:fs';
-import { combine, type Domain, EGraph, type ENode, parseRules, rewrite, term } from 'eggwright';
+import {
+  combine,
+  type Domain,
+  EGraph,
+  type ENode,
+  parseRules,
+  rewrite,
+  term,
+  type Term,
+} from 'eggwright';
 import { peakMemory } from '../../memory.js';
 import { domainOf } from '../domain.js';
 import type { Usage } from '../measurement.js';
+import { isNumeral, readWith } from '../read.js';
 import { sums } from '../theories.js';
 import type { Workload } from '../workloads.js';
 
@@ -45,12 +55,20 @@ function headOf({ component, attribute }: ENode): string {
 }
 
 const request = JSON.parse(readFileSync(0, 'utf8')) as Request;
-const { terms, runs = 1, pruning, incremental, iterations: iterationLimit } = request;
+const { runs = 1, pruning, incremental, iterations: iterationLimit } = request;
 const domain = domainFor(request);
+// The peers too have parsed their terms before memory is measured. But the names of combined domains
+// may go without their prefix only in text, and those terms are short.
+const terms =
+  request.theories.length > 1
+    ? request.terms
+    : readWith<Term>(request.terms.join(' '), (head, operands) =>
+        isNumeral(head) ? term('number', [], Number(head)) : term(head, operands),
+      );
 const options = { pruning, incremental, iterationLimit, timeLimit: Infinity, nodeLimit: Infinity };
 
 async function grow(egraph: EGraph): Promise<Usage> {
-  for (const text of terms) egraph.add(text);
+  for (const given of terms) egraph.add(given);
   egraph.rebuild();
 
   const start = performance.now();

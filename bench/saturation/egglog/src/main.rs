@@ -72,6 +72,8 @@ fn main() -> Outcome<()> {
 
     let create = || {
         let mut egraph = EGraph::new(1);
+        // Its `--no-decomp`: up to 1.6 times as fast as the default here, and nowhere much slower.
+        egraph.no_decomp = true;
         egraph.parse_and_run_program(None, &declare)?;
         Ok(egraph)
     };
