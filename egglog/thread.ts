@@ -145,9 +145,11 @@ const death = (cause: string): Post => ({
 
 async function startInNode(hear: (post: Post) => void): Promise<Port> {
   const { Worker } = await import('node:worker_threads');
-  // Flags such as --input-type, which a worker would inherit, are errors there.
-  const settings = { execArgv: [], resourceLimits: { stackSizeMb: 64 } };
-  const worker = new Worker(new URL('./worker.mjs', import.meta.url), settings);
+  const worker = new Worker(new URL('./worker.mjs', import.meta.url), {
+    // Flags such as --input-type, which a worker would inherit, are errors there.
+    execArgv: [],
+    resourceLimits: { stackSizeMb: 64 },
+  });
   worker.on('message', hear);
   worker.on('error', ({ message }) => hear(death(message)));
   worker.on('exit', (status) => hear(death(`status ${status}`)));
