@@ -25,6 +25,9 @@ export interface Option {
 export const sourcesOf = ({ operands, accumulator }: Option): Quantity[] =>
   accumulator ? [accumulator, ...operands] : [...operands];
 
+const idOf = (option?: Option): number => option?.increment?.id ?? -1;
+const byIncrement = (a: Option, b: Option): number => idOf(a) - idOf(b);
+
 /** Each quantity stands after the sources of its options, and has an option unless it is an input. */
 export function readQuantities(
   classes: readonly EClass[],
@@ -59,7 +62,11 @@ export function readQuantities(
   }
 
   for (const { id, nodes } of classes)
-    quantities.get(id)?.options.push(...nodes.flatMap(optionsOf));
+    quantities.get(id)?.options.push(...nodes.flatMap(optionsOf).sort(byIncrement));
+  // Ties among plans fall by the order of options, which must not be the e-graph's.
+  const start = ({ accumulator }: Option): number => idOf(accumulator?.options[0]);
+  for (const { options } of quantities.values())
+    options.sort((a, b) => byIncrement(a, b) || start(a) - start(b));
   return inOrder([...quantities.values()].sort((a, b) => a.sum.id - b.sum.id));
 }
 

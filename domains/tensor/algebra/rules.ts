@@ -2,7 +2,6 @@
 // function from what a node adds to the other ways to add it.
 import type { Match, Rule, Term } from '../../../src/index.js';
 import { upTo } from '../distribution.js';
-import { memo } from '../memo.js';
 import { type Blocking, cutsOf } from './blocking.js';
 import { algebra } from './components.js';
 import {
@@ -43,28 +42,33 @@ export function algebraRules(
 ): Rule<undefined>[] {
   const isShared = sharingIn(table, given);
 
-  /** Works out the chains of each subject once, and puts them on top of `rest` for each match. */
+  /**
+   * Works out the chains of each subject once, and puts them on top of `rest` for each match. Of equal
+   * sums the first to be formed stands for all, so subjects go in their own order, not the matches'.
+   */
   function applying<Subject>(
+    subjects: readonly Subject[],
     identity: Identity<Subject>,
-  ): (subject: Subject, rest: Term, match: Pick<Match, 'dropped'>) => Term[] {
-    const known = new Map<Subject, { chains: Chain[]; dropped: string[] }>();
-    return (subject, rest, match) => {
-      const { chains, dropped } = memo(known, subject, () => {
+  ): (id: number, rest: Term, match: Pick<Match, 'dropped'>) => Term[] {
+    const known: { chains: Chain[]; dropped: string[] }[] = [];
+    return (id, rest, match) => {
+      while (known.length <= id) {
         const dropped: string[] = [];
         const drop: Scope['drop'] = (what) => void dropped.push(LEFT_OUT[what]);
-        return { chains: identity(subject, { ...given, drop }), dropped };
-      });
+        known.push({ chains: identity(subjects[known.length], { ...given, drop }), dropped });
+      }
+      const { chains, dropped } = known[id];
       for (const what of dropped) match.dropped(what);
       return chains.map((chain) => chain.reduce(plus, rest));
     };
   }
 
   function rule(name: string, identity: Identity<Increment>): Rule<undefined> {
-    const apply = applying(identity);
+    const apply = applying(increments.all, identity);
     return rewrite(
       name,
       '(plus[?id] ?rest ?factors...)',
-      ({ id }, match) => apply(increments.all[id], match.classes.rest, match),
+      ({ id }, match) => apply(id, match.classes.rest, match),
       { produces },
     );
   }
@@ -94,7 +98,7 @@ export function algebraRules(
     return !isFull;
   }
 
-  const gather = applying((sum: Tensor, scope) => {
+  const gather = applying(table.tensors, (sum, scope) => {
     if (sum.addends.length === 0) return [];
     const runs = table.algebra ? arrange(table, sum, scope) : sum.addends.map((each) => [each]);
     // The leading addends are one increment, which may be fused, or may commute.
@@ -105,7 +109,7 @@ export function algebraRules(
     return [runs.map((run) => increments.of(sum, run, 'written'))];
   });
 
-  const commute = applying(({ sum, addends, stage }: Increment) => {
+  const commute = applying(increments.all, ({ sum, addends, stage }) => {
     const [a, b] = addends;
     if (addends.length !== 2 || !isLocal(a, table.algebra) || isLocal(b, table.algebra)) return [];
     return [[b, a].map((addend) => increments.of(sum, [addend], stage))];
@@ -118,7 +122,7 @@ export function algebraRules(
       ({ id }, match) => {
         const sum = table.tensors[id];
         if (sum.slice) return terms.slice(id, terms.tensor(sum.slice.of.id));
-        return gather(sum, terms.zero(id), match);
+        return gather(id, terms.zero(id), match);
       },
       { produces },
     ),
@@ -133,7 +137,7 @@ export function algebraRules(
     rewrite(
       'commute',
       '(plus[?id] zero[?sum] ?factors...)',
-      ({ id, sum }, match) => commute(increments.all[id], terms.zero(sum), match),
+      ({ id, sum }, match) => commute(id, terms.zero(sum), match),
       { produces },
     ),
     // Diagonals, and indices that one factor alone has, go before the product.
