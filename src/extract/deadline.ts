@@ -74,10 +74,15 @@ export class Deadline {
   async run<Result>(steps: Steps<Result>): Promise<Result> {
     for (;;) {
       if (!(await this.proceed())) throw new OutOfTime();
-      const start = this.clock();
-      const step = steps.next();
-      this.longestStep = Math.max(this.longestStep, this.clock() - start);
-      if (step.done) return step.value;
+      const due = Math.min(this.lastPause + SLICE, this.start + this.seconds);
+      let now = this.clock();
+      do {
+        const step = steps.next();
+        const start = now;
+        now = this.clock();
+        this.longestStep = Math.max(this.longestStep, now - start);
+        if (step.done) return step.value;
+      } while (now < due);
     }
   }
 

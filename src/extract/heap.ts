@@ -30,7 +30,8 @@ export class Heap {
     const key = keys[size];
     let hole = 0;
     for (let child = 1; child < size; child = 2 * hole + 1) {
-      if (child + 1 < size && keys[child + 1] < keys[child]) child++;
+      // Which child is less cannot be predicted, so it is no branch.
+      if (child + 1 < size) child += +(keys[child + 1] < keys[child]);
       if (keys[child] >= key) break;
       keys[hole] = keys[child];
       items[hole] = items[child];

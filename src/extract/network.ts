@@ -16,8 +16,33 @@ export interface Network extends PricedGraph {
 
 export function toNetwork(graph: PricedGraph): Network {
   const { firstNode, firstChild, children, costs, roots } = graph;
-  const counts = { classCount: firstNode.length - 1, nodeCount: costs.length };
-  return { firstNode, firstChild, children, costs, roots, ...counts, ...upwardIndexes(graph) };
+  return varied({ firstNode, firstChild, children, ...upwardIndexes(graph) }, costs, roots);
+}
+
+/**
+ * A network with other costs or roots. All are made here, since a copy by spreading has another
+ * hidden class, and each pass that meets one is compiled again.
+ */
+export function varied(
+  edges: Omit<Network, 'costs' | 'roots' | 'classCount' | 'nodeCount'>,
+  costs: Float64Array,
+  roots: Int32Array,
+): Network {
+  const { firstNode, firstChild, children, owners, firstParent, parents } = edges;
+  const classCount = firstNode.length - 1;
+  const nodeCount = costs.length;
+  return {
+    firstNode,
+    firstChild,
+    children,
+    costs,
+    roots,
+    classCount,
+    nodeCount,
+    owners,
+    firstParent,
+    parents,
+  };
 }
 
 /** The sum of the negative costs, and `offset`. No extraction costs less. */
@@ -37,9 +62,59 @@ export function upwardIndexes({
   children,
 }: Omit<PricedGraph, 'costs'>): Pick<Network, 'owners' | 'firstParent' | 'parents'> {
   const { first: firstParent, members: parents } = groupBy(children, firstNode.length - 1);
-  const users = rowOfEach(firstChild);
-  for (let slot = 0; slot < parents.length; slot++) parents[slot] = users[parents[slot]];
+  translate(parents, rowOfEach(firstChild));
   return { owners: rowOfEach(firstNode), firstParent, parents };
+}
+
+/** Replaces each number by its entry in a table. */
+export function translate(numbers: Int32Array, table: Int32Array): Int32Array {
+  for (let at = 0; at < numbers.length; at++) numbers[at] = table[numbers[at]];
+  return numbers;
+}
+
+/** 0, 1, ..., length - 1. */
+export function identity(length: number): Int32Array {
+  const numbers = new Int32Array(length);
+  for (let at = 0; at < length; at++) numbers[at] = at;
+  return numbers;
+}
+
+/** Finds the classes that have a finite term of usable nodes, and strikes nodes that need others. */
+export function keepImplementable(
+  { firstNode, firstChild }: Omit<PricedGraph, 'costs'>,
+  { owners, firstParent, parents }: ReturnType<typeof upwardIndexes>,
+  usable: Uint8Array,
+): Uint8Array {
+  const implemented = new Uint8Array(firstNode.length - 1);
+  const missing = new Int32Array(usable.length);
+  const ready = new Int32Array(usable.length);
+  let count = findLeaves(firstChild, usable, missing, ready);
+  usable.fill(0);
+  while (count > 0) {
+    const node = ready[--count];
+    const owner = owners[node];
+    usable[node] = 1;
+    if (implemented[owner]) continue;
+    implemented[owner] = 1;
+    for (let use = firstParent[owner]; use < firstParent[owner + 1]; use++)
+      if (--missing[parents[use]] === 0) ready[count++] = parents[use];
+  }
+  return implemented;
+}
+
+/** Counts the children of the usable nodes, lists those that have none, and returns their number. */
+function findLeaves(
+  firstChild: Int32Array,
+  usable: Uint8Array,
+  arities: Int32Array,
+  leaves: Int32Array,
+): number {
+  let count = 0;
+  for (let node = 0; node < usable.length; node++) {
+    arities[node] = usable[node] ? firstChild[node + 1] - firstChild[node] : -1;
+    if (arities[node] === 0) leaves[count++] = node;
+  }
+  return count;
 }
 
 /** Compressed rows: row r is `members[first[r]]` up to `members[first[r + 1]]`. */
@@ -50,15 +125,26 @@ export interface Rows {
 
 /** For each key, the positions that hold it, in ascending order. */
 export function groupBy(keys: Int32Array, keyCount: number): Rows {
-  const first = new Int32Array(keyCount + 1);
-  for (let position = 0; position < keys.length; position++) first[keys[position] + 1]++;
-  for (let key = 0; key < keyCount; key++) first[key + 1] += first[key];
+  const first = runningSums(tally(keys, keyCount));
   const next = first.slice();
   const members = new Int32Array(keys.length);
+  const rows = { first, members };
   for (let position = 0; position < keys.length; position++) {
     members[next[keys[position]]++] = position;
   }
-  return { first, members };
+  return rows;
+}
+
+/** Entry k + 1 counts key k. */
+function tally(keys: Int32Array, keyCount: number): Int32Array {
+  const counts = new Int32Array(keyCount + 1);
+  for (let position = 0; position < keys.length; position++) counts[keys[position] + 1]++;
+  return counts;
+}
+
+function runningSums(counts: Int32Array): Int32Array {
+  for (let at = 1; at < counts.length; at++) counts[at] += counts[at - 1];
+  return counts;
 }
 
 export function rowOfEach(first: Int32Array): Int32Array {
@@ -92,22 +178,16 @@ export class NetworkBuilder {
     return this.firstNode.push(this.costs.length) - 2;
   }
 
-  /** `numbers`, if given, translates the children and roots into class numbers. */
-  finish(roots: ArrayLike<number>, numbers?: Int32Array): Derived {
-    const translate = (classes: ArrayLike<number>): Int32Array => {
-      const result = new Int32Array(classes);
-      if (numbers)
-        for (let slot = 0; slot < result.length; slot++) result[slot] = numbers[result[slot]];
-      return result;
-    };
-    const network = toNetwork({
+  /** `numbers` translates the children and roots into class numbers. */
+  finish(roots: ArrayLike<number>, numbers: Int32Array): Subgraph {
+    const graph = {
       firstNode: new Int32Array(this.firstNode),
       firstChild: new Int32Array(this.firstChild),
-      children: translate(this.children),
+      children: translate(new Int32Array(this.children), numbers),
       costs: new Float64Array(this.costs),
-      roots: translate(roots),
-    });
-    return { network, origins: new Int32Array(this.origins) };
+      roots: translate(new Int32Array(roots), numbers),
+    };
+    return { graph, origins: new Int32Array(this.origins) };
   }
 }
 
@@ -118,8 +198,14 @@ export interface Derived {
   readonly origins: Int32Array;
 }
 
+/** The same without the indexes. */
+export interface Subgraph {
+  readonly graph: PricedGraph;
+  readonly origins: Int32Array;
+}
+
 /** The part of a graph that the roots reach through the nodes that `keep` marks. */
-export function* restrict(source: Network, keep: Uint8Array): Steps<Derived> {
+export function* restrict(source: PricedGraph, keep: Uint8Array): Steps<Derived> {
   const classes = reach(source, keep);
   yield;
   const { graph, origins } = subgraph(source, classes, keep);
@@ -129,22 +215,24 @@ export function* restrict(source: Network, keep: Uint8Array): Steps<Derived> {
 
 /** The classes that the roots reach through the nodes that `keep` marks, in ascending order. */
 export function reach(graph: Omit<PricedGraph, 'costs'>, keep: Uint8Array): Int32Array {
-  const { firstNode, firstChild, children, roots } = graph;
+  return new Int32Array(walkDown(graph, keep)).sort();
+}
+
+function walkDown(graph: Omit<PricedGraph, 'costs'>, keep: Uint8Array): number[] {
+  const { firstNode, firstChild, children } = graph;
   const seen = new Uint8Array(firstNode.length - 1);
-  const classes = new Int32Array(seen.length);
-  let count = 0;
-  const visit = (current: number): void => {
-    if (!seen[current]) classes[count++] = current;
-    seen[current] = 1;
-  };
-  roots.forEach(visit);
-  for (let next = 0; next < count; next++) {
+  const classes = [...new Set(graph.roots)];
+  classes.forEach((root) => (seen[root] = 1));
+  for (let next = 0; next < classes.length; next++) {
     for (let node = firstNode[classes[next]]; node < firstNode[classes[next] + 1]; node++) {
       if (!keep[node]) continue;
-      for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) visit(children[slot]);
+      for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+        if (!seen[children[slot]]) classes.push(children[slot]);
+        seen[children[slot]] = 1;
+      }
     }
   }
-  return classes.slice(0, count).sort();
+  return classes;
 }
 
 /**
@@ -156,32 +244,49 @@ export function subgraph(
   classes: Int32Array,
   keep: Uint8Array,
   numbers = new Int32Array(source.firstNode.length - 1),
-): { graph: PricedGraph; origins: Int32Array } {
+): Subgraph {
   const firstNode = new Int32Array(classes.length + 1);
-  let [count, slots] = [0, 0];
-  classes.forEach((current, number) => {
-    numbers[current] = number;
-    for (let node = source.firstNode[current]; node < source.firstNode[current + 1]; node++) {
-      count += keep[node];
-      slots += keep[node] * (source.firstChild[node + 1] - source.firstChild[node]);
-    }
-    firstNode[number + 1] = count;
-  });
-  const origins = new Int32Array(count);
-  const costs = new Float64Array(count);
-  const firstChild = new Int32Array(count + 1);
-  const children = new Int32Array(slots);
-  [count, slots] = [0, 0];
-  for (const current of classes) {
-    for (let node = source.firstNode[current]; node < source.firstNode[current + 1]; node++) {
-      if (!keep[node]) continue;
-      for (let slot = source.firstChild[node]; slot < source.firstChild[node + 1]; slot++)
-        children[slots++] = numbers[source.children[slot]];
-      origins[count] = node;
-      costs[count] = source.costs[node];
-      firstChild[++count] = slots;
-    }
-  }
-  const roots = source.roots.map((root) => numbers[root]);
+  const origins = keptNodes(source.firstNode, classes, keep, firstNode);
+  const costs = new Float64Array(origins.length);
+  const firstChild = new Int32Array(origins.length + 1);
+  const children = copyNodes(source, origins, costs, firstChild);
+  classes.forEach((current, number) => (numbers[current] = number));
+  const roots = translate(source.roots.slice(), numbers);
+  translate(children, numbers);
   return { graph: { firstNode, firstChild, children, costs, roots }, origins };
+}
+
+/** Fills `first` with the row of each class. */
+function keptNodes(
+  firstNode: Int32Array,
+  classes: Int32Array,
+  keep: Uint8Array,
+  first: Int32Array,
+): Int32Array {
+  const nodes: number[] = [];
+  for (let at = 0; at < classes.length; at++) {
+    for (let node = firstNode[classes[at]]; node < firstNode[classes[at] + 1]; node++)
+      if (keep[node]) nodes.push(node);
+    first[at + 1] = nodes.length;
+  }
+  return new Int32Array(nodes);
+}
+
+/** Fills `costs` and `first`, and returns the children. */
+function copyNodes(
+  source: PricedGraph,
+  nodes: Int32Array,
+  costs: Float64Array,
+  first: Int32Array,
+): Int32Array {
+  const { firstChild, children } = source;
+  const copies: number[] = [];
+  for (let at = 0; at < nodes.length; at++) {
+    const node = nodes[at];
+    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++)
+      copies.push(children[slot]);
+    costs[at] = source.costs[node];
+    first[at + 1] = copies.length;
+  }
+  return new Int32Array(copies);
 }

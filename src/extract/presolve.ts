@@ -7,9 +7,19 @@
 //
 // Dominance counts on less being cheaper, so it waits for non-negative costs.
 
+import { type Components, findComponents } from './components.js';
 import type { Steps } from './deadline.js';
-import { isMonotone, NetworkBuilder, restrict, type Derived, type Network } from './network.js';
-import { TreeSolver } from './tree.js';
+import { type Candidate, Dominance } from './dominance.js';
+import {
+  identity,
+  isMonotone,
+  keepImplementable,
+  NetworkBuilder,
+  restrict,
+  translate,
+  type Derived,
+  type Network,
+} from './network.js';
 
 /** A smaller problem, and the way back from its solutions. */
 export interface Reduction extends Derived {
@@ -22,15 +32,15 @@ export interface Reduction extends Derived {
 
 /** Another round must follow one that left at most this share of the nodes and edges. */
 const PROGRESS = 0.98;
-/** How many cheaper nodes with a child in common are tried as a node's dominator. */
-const RIVALS = 32;
 /** The most children that a merged class hands to a node, lest a chain be copied again and again. */
 const MOST_MERGED = 4;
+/** Classes and nodes between two pauses. */
+const BATCH = 4096;
 
 export function unreduced(network: Network): Reduction {
   return {
     network,
-    origins: new Int32Array(network.nodeCount).map((_, node) => node),
+    origins: identity(network.nodeCount),
     offset: 0,
     folded: new Int32Array(network.classCount).fill(-1),
     original: network,
@@ -40,7 +50,8 @@ export function unreduced(network: Network): Reduction {
 /** Leaves out the nodes that `keep` does not mark. */
 export function* exclude(reduction: Reduction, keep: Uint8Array): Steps<Reduction> {
   const { network, origins } = yield* restrict(reduction.network, keep);
-  return { ...reduction, network, origins: origins.map((node) => reduction.origins[node]) };
+  const { offset, folded, original } = reduction;
+  return { network, origins: translate(origins, reduction.origins), offset, folded, original };
 }
 
 /** Turns choices in the reduced graph into choices in the original one. */
@@ -59,145 +70,184 @@ export function lift({ origins, folded, original }: Reduction, choices: Int32Arr
 export function* presolve(start: Reduction, hoists = false): Steps<Reduction | undefined> {
   const size = ({ network }: Reduction): number => network.nodeCount + network.children.length;
   for (let current = start; ;) {
-    const solver = new TreeSolver(current.network);
+    const { network } = current;
+    const usable = withoutLoops(network);
+    const implemented = keepImplementable(network, network, usable);
+    if (network.roots.some((root) => !implemented[root])) return undefined;
     yield;
-    solver.solve(current.network.costs);
-    yield;
-    if (current.network.roots.some((root) => solver.choices[root] < 0)) return undefined;
-    const next = yield* reduceOnce(current, solver, hoists);
+    const round = new Round(current, usable, hoists);
+    do yield;
+    while (!round.advance());
+    const next = yield* round.finish();
     if (size(next) >= PROGRESS * size(current)) return next;
     current = next;
     yield;
   }
 }
 
-interface Candidate {
-  readonly node: number;
-  readonly cost: number;
-  /** Without repeats. */
-  readonly children: number[];
-}
-
-function* reduceOnce(reduction: Reduction, solver: TreeSolver, hoists: boolean): Steps<Reduction> {
-  const { network, origins, original } = reduction;
-  const { classCount, firstNode, firstChild, children, costs } = network;
-  const { members, componentOf } = solver.components;
-  const monotone = isMonotone(network);
-  const usable = findUsable(network, solver.choices);
-  const forced = yield* findForced(network, usable);
-  const folded = reduction.folded.slice();
+/** Writes the smaller graph class by class, children first. */
+class Round {
+  private readonly network: Network;
+  private readonly components: Components;
+  private readonly dominance: Dominance | undefined;
+  private readonly forced: Uint8Array;
+  private readonly folded: Int32Array;
   /** What a class adds to the cost of each node that uses it. */
-  const surcharges = new Float64Array(classCount);
+  private readonly surcharges: Float64Array;
   /** The children that stand in for a folded class. */
-  const merged = new Array<number[] | undefined>(classCount).fill(undefined);
-  const lastUser = new Int32Array(classCount).fill(-1);
-  const lastHeir = lastUser.slice();
-  const numbers = new Int32Array(classCount);
-  const builder = new NetworkBuilder();
-  const roots: number[] = [];
-  let { offset } = reduction;
+  private readonly merged: (readonly number[] | undefined)[];
+  private readonly lastUser: Int32Array;
+  private readonly lastHeir: Int32Array;
+  /** A class may change only before its users are written, so not from within a cycle. */
+  private readonly named: Uint8Array;
+  private readonly numbers: Int32Array;
+  private readonly builder = new NetworkBuilder();
+  private readonly roots: number[] = [];
+  private offset: number;
+  private done = 0;
 
-  function simplify(node: number, owner: number): Candidate {
+  constructor(
+    private readonly reduction: Reduction,
+    private readonly usable: Uint8Array,
+    private readonly hoists: boolean,
+  ) {
+    const { classCount } = (this.network = reduction.network);
+    this.components = findComponents(this.network);
+    this.dominance = isMonotone(this.network) ? new Dominance(classCount) : undefined;
+    this.forced = findForced(this.network, usable);
+    this.folded = reduction.folded.slice();
+    this.surcharges = new Float64Array(classCount);
+    this.merged = new Array<undefined>(classCount).fill(undefined);
+    this.lastUser = new Int32Array(classCount).fill(-1);
+    this.lastHeir = this.lastUser.slice();
+    this.named = new Uint8Array(classCount);
+    this.numbers = new Int32Array(classCount);
+    this.offset = reduction.offset;
+  }
+
+  /** Works for one batch, and tells whether it has finished. */
+  advance(): boolean {
+    const { members } = this.components;
+    for (let work = 0; work < BATCH && this.done < members.length; work++) {
+      const current = members[this.done++];
+      const candidates = this.candidatesOf(current);
+      this.write(current, this.dominance?.filter(candidates) ?? candidates);
+      work += candidates.length;
+    }
+    return this.done === members.length;
+  }
+
+  *finish(): Steps<Reduction> {
+    const { graph, origins: written } = this.builder.finish(this.roots, this.numbers);
+    yield;
+    const { network, origins } = yield* restrict(graph, new Uint8Array(written.length).fill(1));
+    const { offset, folded } = this;
+    const { original } = this.reduction;
+    translate(translate(origins, written), this.reduction.origins);
+    return { network, origins, offset, folded, original };
+  }
+
+  private candidatesOf(current: number): Candidate[] {
+    const { firstNode } = this.network;
+    const candidates: Candidate[] = [];
+    for (let node = firstNode[current]; node < firstNode[current + 1]; node++)
+      if (this.usable[node]) candidates.push(this.simplify(node, current));
+    return candidates;
+  }
+
+  private simplify(node: number, owner: number): Candidate {
+    const { firstChild, children, costs } = this.network;
+    const { lastUser, lastHeir } = this;
+    const { componentOf } = this.components;
     const remaining: number[] = [];
     let cost = costs[node];
     for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
       const child = children[slot];
       if (lastUser[child] === node) continue;
       lastUser[child] = node;
-      cost += surcharges[child];
-      const heirs = merged[child];
-      if (heirs) {
-        for (const heir of heirs) {
-          if (lastHeir[heir] !== node) remaining.push(heir);
-          lastHeir[heir] = node;
-        }
-      } else if (!forced[child] || componentOf[child] === componentOf[owner]) {
-        if (lastHeir[child] !== node) remaining.push(child);
-        lastHeir[child] = node;
+      cost += this.surcharges[child];
+      const heirs = this.merged[child];
+      const stays = componentOf[child] === componentOf[owner] || !this.forced[child];
+      for (let at = 0; at < (heirs ? heirs.length : Number(stays)); at++) {
+        const heir = heirs ? heirs[at] : child;
+        if (lastHeir[heir] !== node) remaining.push(heir);
+        lastHeir[heir] = node;
       }
     }
     return { node, cost, children: remaining };
   }
 
-  // A class may change only before its users are written, so not from within a cycle.
-  const named = new Uint8Array(classCount);
-  let work = 0;
-  for (const current of members) {
-    work += 1 + firstNode[current + 1] - firstNode[current];
-    if (work > 4096) {
-      work = 0;
-      yield;
+  private write(current: number, candidates: readonly Candidate[]): void {
+    const { named, builder } = this;
+    const forced = this.forced[current] === 1;
+    name(candidates, named);
+    const isPrivate = !named[current] && !forced && hasOneUser(this.network, current);
+    const only = candidates.length === 1 ? candidates[0] : undefined;
+    const handsUp = (isPrivate || forced) && (only?.children.length === 0 || this.hoists);
+    const least = handsUp ? hoistable(candidates) : 0;
+    if (forced) this.offset += least;
+    else this.surcharges[current] = least;
+    const most = forced ? 0 : isPrivate ? MOST_MERGED : 1;
+    if (only && only.cost === least && !named[current] && only.children.length <= most) {
+      const { origins, original } = this.reduction;
+      this.merged[current] = only.children;
+      this.folded[original.owners[origins[only.node]]] = origins[only.node];
+      return;
     }
-    let candidates: Candidate[] = [];
-    for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
-      if (usable[node]) candidates.push(simplify(node, current));
+    for (let at = 0; at < candidates.length; at++) {
+      const { node, cost, children } = candidates[at];
+      for (let slot = 0; slot < children.length; slot++) builder.addChild(children[slot]);
+      builder.endNode(cost - least, node);
     }
-    if (monotone && candidates.length > 1) candidates = dropDominated(candidates);
-    for (const candidate of candidates) for (const child of candidate.children) named[child] = 1;
-    const isPrivate = !named[current] && !forced[current] && hasOneUser(network, current);
-    const isLeaf = candidates.length === 1 && candidates[0].children.length === 0;
-    const least = (isPrivate || forced[current]) && (hoists || isLeaf) ? hoistable(candidates) : 0;
-    if (forced[current]) offset += least;
-    else surcharges[current] = least;
-    if (candidates.length === 1 && candidates[0].cost === least && !named[current]) {
-      const [{ node, children: heirs }] = candidates;
-      if (heirs.length <= (forced[current] ? 0 : isPrivate ? MOST_MERGED : 1)) {
-        merged[current] = heirs;
-        folded[original.owners[origins[node]]] = origins[node];
-        continue;
-      }
-    }
-    for (const candidate of candidates) {
-      for (const child of candidate.children) builder.addChild(child);
-      builder.endNode(candidate.cost - least, origins[candidate.node]);
-    }
-    numbers[current] = builder.endClass();
-    if (forced[current]) roots.push(current);
+    this.numbers[current] = builder.endClass();
+    if (forced) this.roots.push(current);
   }
-  const reduced = { ...builder.finish(roots, numbers), offset, folded, original };
-  yield;
-  return yield* exclude(reduced, new Uint8Array(reduced.network.nodeCount).fill(1));
+}
+
+function name(candidates: readonly Candidate[], named: Uint8Array): void {
+  for (let at = 0; at < candidates.length; at++) {
+    const { children } = candidates[at];
+    for (let slot = 0; slot < children.length; slot++) named[children[slot]] = 1;
+  }
 }
 
 /** The cost that a class can hand up to its users. */
 function hoistable(candidates: readonly Candidate[]): number {
-  const cheapest = candidates.reduce((least, { cost }) => Math.min(least, cost), Infinity);
+  let cheapest = Infinity;
+  for (let at = 0; at < candidates.length; at++) cheapest = Math.min(cheapest, candidates[at].cost);
   // A large negative cost would round away those of its rivals.
-  return cheapest >= 0 || candidates.length === 1 ? cheapest : 0;
+  return candidates.length === 1 || cheapest >= 0 ? cheapest : 0;
 }
 
-function findUsable(network: Network, choices: Int32Array): Uint8Array {
-  const { nodeCount, firstChild, children, owners } = network;
+/** Marks the nodes that do not name their own class. */
+function withoutLoops({ nodeCount, firstChild, children, owners }: Network): Uint8Array {
   const usable = new Uint8Array(nodeCount).fill(1);
   for (let node = 0; node < nodeCount; node++) {
-    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
-      if (choices[children[slot]] < 0 || children[slot] === owners[node]) usable[node] = 0;
-    }
+    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++)
+      if (children[slot] === owners[node]) usable[node] = 0;
   }
   return usable;
 }
 
 /** The roots, and every child that all the nodes of a forced class have. */
-function* findForced(network: Network, usable: Uint8Array): Steps<Uint8Array> {
+function findForced(network: Network, usable: Uint8Array): Uint8Array {
   const { classCount, firstNode, firstChild, children } = network;
   const forced = new Uint8Array(classCount);
+  /** The last node that has a class for a child, as did all before it in its own class. */
+  const streaks = new Int32Array(classCount).fill(-1);
   const stack = Array.from(network.roots);
   for (let current = stack.pop(); current !== undefined; current = stack.pop()) {
     if (forced[current]) continue;
     forced[current] = 1;
-    if (current % 1024 === 1023) yield;
-    let shared: Set<number> | undefined;
-    for (
-      let node = firstNode[current];
-      node < firstNode[current + 1] && shared?.size !== 0;
-      node++
-    ) {
+    let previous = -1;
+    for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
       if (!usable[node]) continue;
-      const earlier = shared;
-      const own = children.subarray(firstChild[node], firstChild[node + 1]);
-      shared = new Set(earlier ? own.filter((child) => earlier.has(child)) : own);
+      for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++)
+        if (previous < 0 || streaks[children[slot]] === previous) streaks[children[slot]] = node;
+      previous = node;
     }
-    for (const child of shared ?? []) stack.push(child);
+    for (let slot = firstChild[previous]; slot < firstChild[previous + 1]; slot++)
+      if (streaks[children[slot]] === previous) stack.push(children[slot]);
   }
   return forced;
 }
@@ -205,23 +255,4 @@ function* findForced(network: Network, usable: Uint8Array): Steps<Uint8Array> {
 /** Whether all the nodes that use a class exclude each other, by lying in one class. */
 function hasOneUser({ firstParent, parents, owners }: Network, current: number): boolean {
   return owners[parents[firstParent[current]]] === owners[parents[firstParent[current + 1] - 1]];
-}
-
-/** A node is dominated by one that costs no more and needs no other children. */
-function dropDominated(candidates: Candidate[]): Candidate[] {
-  candidates.sort((a, b) => a.cost - b.cost || a.children.length - b.children.length);
-  const kept: Candidate[] = [];
-  const byFirstChild = new Map<number, Candidate[]>();
-  for (const candidate of candidates) {
-    const { children } = candidate;
-    const dominates = (rival: Candidate): boolean =>
-      rival.children.length <= RIVALS && rival.children.every((child) => children.includes(child));
-    if (children.some((child) => byFirstChild.get(child)?.some(dominates))) continue;
-    kept.push(candidate);
-    if (children.length === 0) break;
-    const rivals = byFirstChild.get(children[0]);
-    if (!rivals) byFirstChild.set(children[0], [candidate]);
-    else if (rivals.length < RIVALS) rivals.push(candidate);
-  }
-  return kept;
 }

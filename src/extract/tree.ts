@@ -16,98 +16,94 @@ export class TreeSolver {
   /** The cost of each class's best term. */
   readonly inside: Float64Array;
   readonly components: Components;
-  /** For each node, how many of its children lie in its own component, if that has several classes. */
+  /** For each node, how many of its children lie in its own component. */
   private readonly inner: Int32Array;
-  private readonly waiting: Int32Array;
+  /** How many of those a node has seen settled. */
+  private readonly met: Int32Array;
   private readonly settled: Uint8Array;
   private readonly heap = new Heap();
 
   constructor(readonly network: Network) {
-    const { classCount, nodeCount, owners, firstChild, children } = network;
+    const { classCount, nodeCount } = network;
     this.choices = new Int32Array(classCount);
     this.inside = new Float64Array(classCount);
     this.settled = new Uint8Array(classCount);
-    this.waiting = new Int32Array(nodeCount);
-    this.inner = new Int32Array(nodeCount);
+    this.met = new Int32Array(nodeCount);
     this.components = findComponents(network);
-    const { componentOf, first } = this.components;
-    for (let node = 0; node < nodeCount; node++) {
-      const component = componentOf[owners[node]];
-      if (component < 0 || first[component + 1] - first[component] === 1) continue;
-      for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
-        if (componentOf[children[slot]] === component) this.inner[node]++;
-      }
-    }
+    this.inner = countInner(network, this.components.componentOf);
   }
 
   /** A node of infinite cost is never chosen. */
   solve(costs: Float64Array): this {
     const { count, first, members } = this.components;
+    const { heap } = this;
     this.choices.fill(-1);
     this.inside.fill(Infinity);
     this.settled.fill(0);
+    this.met.fill(0);
     for (let component = 0; component < count; component++) {
-      if (first[component + 1] - first[component] > 1) this.solveCycle(component, costs);
-      else this.solveClass(members[first[component]], costs);
+      const isCycle = first[component + 1] - first[component] > 1;
+      for (let at = first[component]; at < first[component + 1]; at++) {
+        const least = this.enter(members[at], costs);
+        if (least < Infinity && isCycle) heap.push(members[at], least);
+      }
+      while (heap.size > 0) this.settle(heap.pop(), costs);
     }
     return this;
   }
 
-  /** The class's own cost stays infinite until the end, which rules out a node that names it. */
-  private solveClass(current: number, costs: Float64Array): void {
+  /** Chooses among the nodes that lead out of the class's component. */
+  private enter(current: number, costs: Float64Array): number {
     const { firstNode } = this.network;
+    const { inner } = this;
     let least = Infinity;
-    for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
+    for (let node = firstNode[current], end = firstNode[current + 1]; node < end; node++) {
+      if (inner[node] > 0) continue;
       const total = this.price(node, costs);
       if (!(total < least)) continue;
       least = total;
       this.choices[current] = node;
     }
-    if (least < Infinity) this.inside[current] = clamp(least);
+    return (this.inside[current] = least < Infinity ? clamp(least) : least);
   }
 
-  private solveCycle(component: number, costs: Float64Array): void {
-    const { firstNode, firstParent, parents, owners } = this.network;
-    const { first, members, componentOf } = this.components;
-    const { choices, inside, inner, waiting, settled, heap } = this;
-    for (let index = first[component]; index < first[component + 1]; index++) {
-      const member = members[index];
-      for (let node = firstNode[member]; node < firstNode[member + 1]; node++) {
-        waiting[node] = inner[node];
-        if (inner[node] === 0) this.offer(node, member, costs);
-      }
-      if (choices[member] >= 0) heap.push(member, inside[member]);
+  private settle(current: number, costs: Float64Array): void {
+    const { firstParent, parents, owners } = this.network;
+    const { componentOf } = this.components;
+    const { inside, inner, met, settled } = this;
+    if (settled[current]) return;
+    settled[current] = 1;
+    for (let slot = firstParent[current], end = firstParent[current + 1]; slot < end; slot++) {
+      const node = parents[slot];
+      const owner = owners[node];
+      if (settled[owner] || componentOf[owner] !== componentOf[current]) continue;
+      if (++met[node] < inner[node]) continue;
+      const total = this.price(node, costs);
+      if (!(total < inside[owner])) continue;
+      this.choices[owner] = node;
+      this.heap.push(owner, (inside[owner] = clamp(total)));
     }
-    while (heap.size > 0) {
-      const current = heap.pop();
-      if (settled[current]) continue;
-      settled[current] = 1;
-      for (let slot = firstParent[current]; slot < firstParent[current + 1]; slot++) {
-        const node = parents[slot];
-        if (--waiting[node] !== 0) continue;
-        const owner = owners[node];
-        if (settled[owner] || componentOf[owner] !== component) continue;
-        if (this.offer(node, owner, costs)) heap.push(owner, inside[owner]);
-      }
-    }
-  }
-
-  private offer(node: number, owner: number, costs: Float64Array): boolean {
-    const total = this.price(node, costs);
-    if (!(total < this.inside[owner])) return false;
-    this.inside[owner] = clamp(total);
-    this.choices[owner] = node;
-    return true;
   }
 
   private price(node: number, costs: Float64Array): number {
     const { firstChild, children } = this.network;
     let total = costs[node];
-    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+    for (let slot = firstChild[node], end = firstChild[node + 1]; slot < end; slot++) {
       total += this.inside[children[slot]];
     }
     return total;
   }
+}
+
+function countInner(network: Network, componentOf: Int32Array): Int32Array {
+  const { nodeCount, owners, firstChild, children } = network;
+  const inner = new Int32Array(nodeCount);
+  for (let node = 0; node < nodeCount; node++) {
+    for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
+      if (componentOf[children[slot]] === componentOf[owners[node]]) inner[node]++;
+    }
+  }
+  return inner;
 }
 
 /** Tree costs grow exponentially with depth, and infinity must keep meaning "no term". */

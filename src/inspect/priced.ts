@@ -2,9 +2,9 @@
 // than those, as when it comes from a file.
 
 import type { Extraction, PricedGraph } from '../extract/graph.js';
-import { reach } from '../extract/network.js';
+import { keepImplementable, reach, upwardIndexes } from '../extract/network.js';
 import type { NamedGraph } from '../extract/serialized.js';
-import { keepImplementable, type Survey } from '../result/price.js';
+import type { Survey } from '../result/price.js';
 import type { Shape } from '../result/table.js';
 import {
   type InspectedChoice,
@@ -49,7 +49,7 @@ export function inspectExtraction(
 ): Inspection {
   const { firstNode, classIds, ops } = graph;
   const usable = allowed.slice();
-  keepImplementable(graph, usable);
+  keepImplementable(graph, upwardIndexes(graph), usable);
   const costs = graph.costs.map((cost, node) => (allowed[node] ? cost : Infinity));
   const texts = new Texts();
   const label = Array.from(costs, (_, node) => texts.label(ops?.[node] ?? `node ${node}`));

@@ -2,10 +2,10 @@
 // implementation of a root, each with its cost. No other node's cost is ever asked for.
 
 import type { Component } from '../domain.js';
-import { reach, subgraph, upwardIndexes } from '../extract/network.js';
+import { keepImplementable, reach, subgraph, upwardIndexes } from '../extract/network.js';
 import { InputError } from '../errors.js';
 import type { PricedGraph } from '../extract/graph.js';
-import type { Shape, Table } from './table.js';
+import type { Table } from './table.js';
 
 export interface Pricing {
   readonly graph: PricedGraph;
@@ -33,7 +33,9 @@ export interface Survey extends Barren {
 export function price<Data>(table: Table<Data>): Pricing | Barren {
   const { implemented, usable, costs, classes } = survey(table, table.vocabulary.components);
   if (!classes) return { implemented };
-  const { graph, origins: nodes } = subgraph({ ...table, costs }, classes, usable);
+  const { firstNode, firstChild, children, roots } = table;
+  const whole = { firstNode, firstChild, children, costs, roots };
+  const { graph, origins: nodes } = subgraph(whole, classes, usable);
   return { graph, classes, nodes };
 }
 
@@ -46,39 +48,16 @@ export function survey<Data>(table: Table<Data>, prices: readonly Component<Data
   const costs = new Float64Array(usable.length).fill(NaN);
   for (const node of table.subsumed) [usable[node], costs[node]] = [0, Infinity];
 
+  const indexes = upwardIndexes(table);
+
   // An infinite cost removes a node, which may strand others. A second round meets no new node.
   for (;;) {
-    const implemented = keepImplementable(table, usable);
+    const implemented = keepImplementable(table, indexes, usable);
     if (!table.roots.every((root) => implemented[root])) return { implemented, usable, costs };
     const classes = reach(table, usable);
     if (fillCosts(table, prices, classes, usable, costs))
       return { implemented, usable, costs, classes };
   }
-}
-
-/** Finds the classes that have a finite term of usable nodes, and strikes nodes that need others. */
-export function keepImplementable(table: Shape, usable: Uint8Array): Uint8Array {
-  const { firstNode, firstChild } = table;
-  const { owners, firstParent, parents } = upwardIndexes(table);
-  const implemented = new Uint8Array(firstNode.length - 1);
-  const missing = new Int32Array(usable.length);
-  const found: number[] = [];
-  const complete = (node: number): void => {
-    if (!usable[node] || implemented[owners[node]]) return;
-    implemented[owners[node]] = 1;
-    found.push(owners[node]);
-  };
-  for (let node = 0; node < usable.length; node++) {
-    missing[node] = firstChild[node + 1] - firstChild[node];
-    if (missing[node] === 0) complete(node);
-  }
-  for (let id = found.pop(); id !== undefined; id = found.pop()) {
-    for (let use = firstParent[id]; use < firstParent[id + 1]; use++) {
-      if (--missing[parents[use]] === 0) complete(parents[use]);
-    }
-  }
-  for (let node = 0; node < usable.length; node++) if (missing[node] > 0) usable[node] = 0;
-  return implemented;
 }
 
 /** Prices what is not priced yet, and strikes infinite nodes. Returns whether there were none. */

@@ -6,7 +6,7 @@
 // states remain than the width allows, the least promising go too, and what is left is a beam search
 // whose lower bound is the best estimate that it dropped.
 
-import { Crossings } from './crossings.js';
+import { type Crossing, Crossings } from './crossings.js';
 import type { Deadline } from '../deadline.js';
 import { Heap } from '../heap.js';
 import type { Network } from '../network.js';
@@ -36,6 +36,16 @@ export interface Sweep {
   readonly horizon: number;
 }
 
+/** The crossing of one region by all states. */
+interface Front extends Required<Omit<SweepLimits, 'work'>> {
+  readonly region: number;
+  /** By the demands on the region. */
+  readonly lists: Map<string, readonly Crossing[]>;
+  next: StateSet;
+  /** No state with this bound is kept. */
+  ceiling: number;
+}
+
 /** How many of the best states are tried as a dominator of each other state. */
 const RIVALS = 16;
 /** The crossings tried from each state under `once`. */
@@ -46,7 +56,7 @@ const LAST_WIDTH = 8;
 const FEW_TERMINALS = 4;
 
 /** Work between two looks at the deadline, and the most that may pass with no chance of one. */
-const WORK_BETWEEN_LOOKS = 2e3;
+const WORK_BETWEEN_LOOKS = 1e5;
 const LONGEST_STEP = 4e7;
 
 /** Whether the unfolding is complete, and no region is too large for a table of all its distances. */
@@ -75,14 +85,21 @@ export class Frontier {
   private readonly regionOf: Int32Array;
   /** Approximate Steiner trees by the hash of their classes. A collision only spoils a ranking. */
   private readonly prices = new Map<number, number>();
+  /** What each class costs from the demands of a state, and the number of the state that this is for. */
+  private readonly derivations: Float64Array;
+  private readonly derivedFor: Float64Array;
+  private judged = 0;
   private horizon = Infinity;
-  private workLeft = 0;
+  /** What the last sweep has left of its work. */
+  workLeft = 0;
 
   constructor(private readonly relaxation: Relaxation) {
     const { network, unfolding } = relaxation;
     this.order = orderRegions(network, unfolding.regions);
     this.crossings = this.order.map((_, region) => new Crossings(relaxation, region));
     this.trees = new TreeSolver(network).solve(network.costs);
+    this.derivations = new Float64Array(network.classCount);
+    this.derivedFor = new Float64Array(network.classCount);
     this.classOf = unfolding.classOrigins;
     this.regionOf = unfolding.regions.regionOf;
   }
@@ -100,7 +117,10 @@ export class Frontier {
       let { terminals } = limits;
       while (terminals > 1 && tableWork(this.relaxation, region, terminals) > LONGEST_STEP)
         terminals--;
-      states = await this.cross(region, states, cutoff, { ...limits, width, terminals }, deadline);
+      const { once = false } = limits;
+      const next = new StateSet(this.classOf);
+      const front = { region, width, terminals, once, lists: new Map(), next, ceiling: cutoff };
+      states = await this.cross(front, states, deadline);
       if (states.length === 0) return { horizon: this.horizon };
     }
     // Trees may overlap, and then any term within their union costs no more.
@@ -118,76 +138,75 @@ export class Frontier {
   }
 
   /** Takes and returns states in order of bound. */
-  private async cross(
-    region: number,
-    states: State[],
-    cutoff: number,
-    { width, terminals, once = false }: SweepLimits,
-    deadline: Deadline,
-  ): Promise<State[]> {
-    const { classOf, regionOf } = this;
-    const crossings = this.crossings[region];
-    const lists = new Map<string, ReturnType<Crossings['list']>>();
-    let next = new StateSet(classOf);
-    let ceiling = cutoff;
+  private async cross(front: Front, states: State[], deadline: Deadline): Promise<State[]> {
     let lookAt = this.workLeft - WORK_BETWEEN_LOOKS;
-    const narrow = (): State[] => {
-      if (once) return this.keepLikeliest(next.sorted(), width);
-      const kept = this.dropDominated(next.sorted());
-      if (kept.length > width) this.drop((ceiling = kept.splice(width)[0].bound));
-      return kept;
-    };
-
-    for (const [rank, state] of states.entries()) {
-      if (state.bound >= ceiling) break;
+    for (let rank = 0; rank < states.length && states[rank].bound < front.ceiling; rank++) {
       const isLate = lookAt > this.workLeft && !(await deadline.proceed());
       if (lookAt > this.workLeft) lookAt = this.workLeft - WORK_BETWEEN_LOOKS;
       if ((this.workLeft < 0 && rank >= LAST_WIDTH) || isLate) {
-        this.drop(state.bound);
+        this.drop(states[rank].bound);
         break;
       }
-      const here: number[] = [];
-      const elsewhere: number[] = [];
-      for (const demand of state.demands) {
-        (regionOf[classOf[demand]] === region ? here : elsewhere).push(demand);
-      }
-      this.workLeft -= 50 + 2 * state.demands.length;
-      if (here.length === 0) {
-        next.add(state);
-        continue;
-      }
-      const key = here.join();
-      let list = lists.get(key);
-      if (!list) {
-        const roughly = this.horizon < ceiling && crossings.steiner.exits.length === 0;
-        const allowance = ceiling - state.bound;
-        crossings.steiner.work = 0;
-        list = crossings.list(
-          here,
-          allowance,
-          4 * width,
-          roughly ? Math.min(terminals, FEW_TERMINALS) : terminals,
-          once,
-        );
-        this.workLeft -= crossings.steiner.work;
-        lists.set(key, list);
-        // Later states have higher bounds, so this one alone decides what the list has lost.
-        if (list.horizon < allowance) this.drop(state.bound + list.horizon);
-      }
-      if (once && list.crossings.length > BRANCHING) {
-        this.drop(state.bound + list.crossings.splice(BRANCHING)[0].excess);
-      }
-      for (const crossing of list.crossings) {
-        const bound = state.bound + crossing.excess;
-        if (bound >= ceiling) break;
-        const demands = merge(elsewhere, crossing.demands, classOf);
-        const trail = { region, crossing, earlier: state.trail };
-        next.add({ demands, cost: state.cost + crossing.cost, bound, trail });
-        this.workLeft -= 30 + 3 * demands.length;
-      }
-      if (!once && next.size > 4 * width) next = new StateSet(classOf, narrow());
+      this.advance(front, states[rank]);
     }
-    return narrow();
+    return this.narrow(front);
+  }
+
+  private advance(front: Front, state: State): void {
+    const { classOf, regionOf } = this;
+    const { region, next } = front;
+    const here: number[] = [];
+    const elsewhere: number[] = [];
+    for (let at = 0; at < state.demands.length; at++) {
+      const demand = state.demands[at];
+      (regionOf[classOf[demand]] === region ? here : elsewhere).push(demand);
+    }
+    this.workLeft -= 50 + 2 * state.demands.length;
+    if (here.length === 0) return next.add(state);
+    const key = here.join();
+    const crossings = front.lists.get(key) ?? this.list(front, here, state.bound);
+    front.lists.set(key, crossings);
+    for (let at = 0; at < crossings.length; at++) {
+      const crossing = crossings[at];
+      const bound = state.bound + crossing.excess;
+      if (bound >= front.ceiling) break;
+      const demands = merge(elsewhere, crossing.demands, classOf);
+      const trail = { region, crossing, earlier: state.trail };
+      next.add({ demands, cost: state.cost + crossing.cost, bound, trail });
+      this.workLeft -= 30 + 3 * demands.length;
+    }
+    if (!front.once && next.size > 4 * front.width)
+      front.next = new StateSet(classOf, this.narrow(front));
+  }
+
+  /** Later states have higher bounds, so the first with these demands decides what the list has lost. */
+  private list(front: Front, demands: number[], bound: number): Crossing[] {
+    const { region, ceiling, width, once } = front;
+    const { steiner } = this.crossings[region];
+    const roughly = this.horizon < ceiling && steiner.exits.length === 0;
+    const terminals = roughly ? Math.min(front.terminals, FEW_TERMINALS) : front.terminals;
+    const allowance = ceiling - bound;
+    steiner.work = 0;
+    const { crossings, horizon } = this.crossings[region].list(
+      demands,
+      allowance,
+      4 * width,
+      terminals,
+      once,
+    );
+    this.workLeft -= steiner.work;
+    if (horizon < allowance) this.drop(bound + horizon);
+    if (once && crossings.length > BRANCHING)
+      this.drop(bound + crossings.splice(BRANCHING)[0].excess);
+    return crossings;
+  }
+
+  private narrow(front: Front): State[] {
+    const { next, width } = front;
+    if (front.once) return this.keepLikeliest(next.sorted(), width);
+    const kept = this.dropDominated(next.sorted());
+    if (kept.length > width) this.drop((front.ceiling = kept.splice(width)[0].bound));
+    return kept;
   }
 
   /**
@@ -232,9 +251,11 @@ export class Frontier {
 
   private dropDominated(states: State[]): State[] {
     const kept: State[] = [];
-    for (const state of states) {
+    for (let at = 0; at < states.length; at++) {
+      const state = states[at];
       const rivals = Math.min(RIVALS, kept.length);
       let rival = 0;
+      this.judged++;
       while (rival < rivals && !this.dominates(kept[rival], state)) rival++;
       if (rival === rivals) kept.push(state);
       this.workLeft -= rival * (5 + state.demands.length);
@@ -243,28 +264,33 @@ export class Frontier {
   }
 
   /** Whether the rival has saved enough to derive all its demands from those of the state. */
-  private dominates(rival: State, state: State): boolean {
-    const { classOf, regionOf } = this;
-    const { demands } = state;
-    let savings = state.cost - rival.cost;
-    let previous = -1;
-    let cursor = 0;
-    for (const demand of rival.demands) {
-      if (savings < 0) return false;
-      const wanted = classOf[demand];
+  private dominates({ cost, demands }: State, state: State): boolean {
+    const { classOf, derivations, derivedFor, judged } = this;
+    let savings = state.cost - cost;
+    for (let at = 0, previous = -1; at < demands.length && savings >= 0; at++) {
+      const wanted = classOf[demands[at]];
       if (wanted === previous) continue;
       previous = wanted;
-      while (cursor < demands.length && classOf[demands[cursor]] < wanted) cursor++;
-      if (cursor < demands.length && classOf[demands[cursor]] === wanted) continue;
-      let price = this.trees.inside[wanted];
-      const region = regionOf[wanted];
-      for (const other of demands) {
-        if (regionOf[classOf[other]] !== region) continue;
-        price = Math.min(price, this.crossings[region].steiner.distance(wanted, classOf[other]));
-      }
-      savings -= price;
+      if (derivedFor[wanted] !== judged)
+        derivations[wanted] = this.priceFrom(state.demands, wanted);
+      derivedFor[wanted] = judged;
+      savings -= derivations[wanted];
     }
     return savings >= 0;
+  }
+
+  /** The cost of a class, if some demands have been met. */
+  private priceFrom(demands: readonly number[], wanted: number): number {
+    const { classOf, regionOf } = this;
+    const region = regionOf[wanted];
+    let price = this.trees.inside[wanted];
+    for (let at = 0; at < demands.length; at++) {
+      const other = classOf[demands[at]];
+      if (other === wanted) return 0;
+      if (regionOf[other] !== region) continue;
+      price = Math.min(price, this.crossings[region].steiner.distance(wanted, other));
+    }
+    return price;
   }
 }
 

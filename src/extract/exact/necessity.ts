@@ -7,7 +7,7 @@
 // - a node goes if another of its class, with the terms for what only that one needs, costs no more.
 
 import type { Steps } from '../deadline.js';
-import { isMonotone, type Network } from '../network.js';
+import { isMonotone, type Network, varied } from '../network.js';
 import { exclude, presolve, type Reduction } from '../presolve.js';
 import { TreeSolver } from '../tree.js';
 
@@ -30,7 +30,7 @@ export function* strengthen(start: Reduction): Steps<Reduction> {
     const keep = yield* needs.findUseful();
     const roots = needs.findForced();
     if (roots.length === network.roots.length && keep.every(Boolean)) break;
-    const rooted = { ...current, network: { ...network, roots } };
+    const rooted = { ...current, network: varied(network, network.costs, roots) };
     const next = yield* presolve(yield* exclude(rooted, keep), true);
     if (!next) throw new Error('presolve lost the last term of a root');
     current = next;

@@ -3,7 +3,7 @@
 
 import { DisjointSets } from '../../disjoint-sets.js';
 import type { Steps } from '../deadline.js';
-import { groupBy, subgraph, toNetwork, type Derived, type Network } from '../network.js';
+import { groupBy, subgraph, toNetwork, type Derived, type Network, varied } from '../network.js';
 
 /** The parts, smallest first, or none if the graph is in one piece. The roots must reach every class. */
 export function* split(network: Network): Steps<Derived[]> {
@@ -29,7 +29,7 @@ export function* split(network: Network): Steps<Derived[]> {
     if (first[leader] === first[leader + 1]) continue;
     const own = members.subarray(first[leader], first[leader + 1]);
     const roots = own.filter((current) => isRoot[current]);
-    const { graph, origins } = subgraph({ ...network, roots }, own, all, numbers);
+    const { graph, origins } = subgraph(varied(network, network.costs, roots), own, all, numbers);
     yield;
     parts.push({ network: toNetwork(graph), origins });
   }

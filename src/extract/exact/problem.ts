@@ -6,7 +6,7 @@ import type { Incumbent } from '../incumbent.js';
 import { improveLocally } from '../local.js';
 import { exclude, lift, presolve, unreduced, type Reduction } from '../presolve.js';
 import { TreeSolver } from '../tree.js';
-import { floorOf, type Network } from '../network.js';
+import { floorOf, type Network, varied } from '../network.js';
 import { strengthen } from './necessity.js';
 
 /** The greedy pass cannot be paused, so past this many nodes the tree pass stands in for it. */
@@ -30,7 +30,7 @@ export class Problem {
 
   /** Offers the greedy extraction of the core under other costs. */
   *follow(costs: Float64Array): Steps<Int32Array> {
-    const network = { ...this.core.network, costs };
+    const network = varied(this.core.network, costs, this.core.network.roots);
     const choices =
       network.nodeCount <= GREEDY_LIMIT
         ? chooseGreedily(network)

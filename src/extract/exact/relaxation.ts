@@ -10,7 +10,7 @@ import type { Steps } from '../deadline.js';
 import { groupBy, type Network, type Rows } from '../network.js';
 import { measureSlack } from './slack.js';
 import { TreeSolver } from '../tree.js';
-import { unfold, type Unfolding, type UnfoldingLimits } from './unfold.js';
+import { MOST_COPIES, unfold, type Unfolding, type UnfoldingLimits } from './unfold.js';
 
 // All nodes move at once, so a full step would overshoot by the number of them on a path.
 const FIRST_DAMPING = 0.3;
@@ -25,9 +25,10 @@ export class Relaxation {
   readonly inside: Float64Array;
   /** For each node, a bound on the extractions that use it. */
   readonly nodeBounds: Float64Array;
-  private readonly shared: Int32Array;
   private readonly shares: Float64Array;
   private readonly slacks: Float64Array;
+  /** The shares of one node, side by side. */
+  private readonly own: Float64Array;
   private damping = FIRST_DAMPING;
   private previous = -Infinity;
 
@@ -49,9 +50,7 @@ export class Relaxation {
     const { first } = this.copies;
     const countOf = (node: number): number => first[node + 1] - first[node];
     this.shares = unfolded.costs.map((cost, copy) => cost / countOf(origins[copy]));
-    this.shared = new Int32Array(network.nodeCount)
-      .map((_, node) => node)
-      .filter((node) => countOf(node) > 1 && network.costs[node] > 0);
+    this.own = new Float64Array(MOST_COPIES);
     this.slacks = new Float64Array(unfolded.nodeCount);
     this.inside = new Float64Array(unfolded.classCount);
     this.nodeBounds = new Float64Array(network.nodeCount);
@@ -70,8 +69,7 @@ export class Relaxation {
     yield;
     measureSlack(this.solver, this.shares, this.slacks);
     yield;
-    this.boundNodes(value);
-    for (const node of this.shared) this.rebalance(node);
+    this.update(value);
   }
 
   /** Costs under which an extraction follows the last cheapest term of the unfolding where it can. */
@@ -89,49 +87,56 @@ export class Relaxation {
     return costs;
   }
 
-  private boundNodes(value: number): void {
-    // Where children were left out, an extraction can use a node without meeting any copy of it.
-    if (!this.unfolding.complete) return;
+  private update(value: number): void {
     const { first, members } = this.copies;
     const { slacks, nodeBounds } = this;
+    // Where children were left out, an extraction can use a node without meeting any copy of it.
+    const { complete } = this.unfolding;
     for (let node = 0; node < nodeBounds.length; node++) {
+      const start = first[node];
+      const end = first[node + 1];
       let least = Infinity;
-      for (let slot = first[node]; slot < first[node + 1]; slot++) {
-        if (slacks[members[slot]] < least) least = slacks[members[slot]];
+      for (let slot = start; slot < end; slot++) {
+        const slack = slacks[members[slot]];
+        if (slack < least) least = slack;
       }
-      if (value + least > nodeBounds[node]) nodeBounds[node] = value + least;
+      if (complete && value + least > nodeBounds[node]) nodeBounds[node] = value + least;
+      const cost = this.network.costs[node];
+      if (cost > 0 && least < Infinity && end - start > 1) this.rebalance(start, end, cost, least);
     }
   }
 
   /** Lowers each share by its damped slack, and projects back onto "the shares sum to the cost". */
-  private rebalance(node: number): void {
-    const { shares, slacks, damping } = this;
-    const { first, members } = this.copies;
-    const start = first[node];
-    const end = first[node + 1];
-    const cost = this.network.costs[node];
-    let least = Infinity;
-    for (let slot = start; slot < end; slot++) least = Math.min(least, slacks[members[slot]]);
-    if (least === Infinity) return;
-    for (let slot = start; slot < end; slot++) {
-      shares[members[slot]] -= Math.min(2 * cost, damping * (slacks[members[slot]] - least));
+  private rebalance(start: number, end: number, cost: number, least: number): void {
+    const { shares, slacks, damping, own } = this;
+    const { members } = this.copies;
+    const count = end - start;
+    for (let at = 0; at < count; at++) {
+      const copy = members[start + at];
+      const fall = damping * (slacks[copy] - least);
+      own[at] = shares[copy] - (fall < 2 * cost ? fall : 2 * cost);
     }
-    // Michelot's projection: raise the level until the shares above it sum to the cost.
-    let level = -Infinity;
-    for (let active = end - start + 1; ;) {
-      let sum = 0;
-      let count = 0;
-      for (let slot = start; slot < end; slot++) {
-        if (shares[members[slot]] <= level) continue;
-        sum += shares[members[slot]];
-        count++;
-      }
-      if (count >= active || count === 0) break;
-      active = count;
-      level = (sum - cost) / count;
+    const level = levelOf(own, count, cost);
+    for (let at = 0; at < count; at++)
+      shares[members[start + at]] = own[at] > level ? own[at] - level : 0;
+  }
+}
+
+/** Michelot's projection: raises the level until the shares above it sum to the cost. */
+function levelOf(shares: Float64Array, length: number, cost: number): number {
+  // The largest share ends at no more than the cost, which rules out most of the others at once.
+  let level = -Infinity;
+  for (let at = 0; at < length; at++) if (shares[at] - cost > level) level = shares[at] - cost;
+  for (let active = length + 1; ;) {
+    let sum = 0;
+    let count = 0;
+    for (let at = 0; at < length; at++) {
+      if (shares[at] <= level) continue;
+      sum += shares[at];
+      count++;
     }
-    for (let slot = start; slot < end; slot++) {
-      shares[members[slot]] = Math.max(0, shares[members[slot]] - level);
-    }
+    if (count >= active || count === 0) return level;
+    active = count;
+    level = (sum - cost) / count;
   }
 }

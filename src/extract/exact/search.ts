@@ -25,6 +25,8 @@ export type Search = AsyncGenerator<boolean, void, Deadline>;
 const QUICK_ROUNDS = 2;
 /** `gap` waits for the rounds that often end in a proof: three, or two past this many nodes. */
 const LARGE = 10_000;
+/** The share of their work that landmarks get at first, where the dynamic program applies too. */
+const BRIEF = 0.01;
 /** A part repeats the stages so far, so a late split must leave it at most this share of the nodes. */
 const WORTH_SPLITTING = 0.9;
 
@@ -45,9 +47,15 @@ export async function* search(problem: Problem, schedule: Schedule, deadline: De
   }
   const { isLayered } = stages;
   await stages.strengthen();
-  if (!incumbent.proven && (!isLayered || (await stages.suitsLandmarks()))) {
+  if (!incumbent.proven && !isLayered) {
     await stages.shrink();
     done = 0;
+  } else if (!incumbent.proven && (await stages.suitsLandmarks())) {
+    // The first ascents gain the most, and may leave a core that the quick rounds can settle.
+    await stages.shrink(BRIEF);
+    for (const round of rounds.slice(0, QUICK_ROUNDS))
+      if (!incumbent.proven) await stages.runRound(round);
+    await stages.shrink();
   }
   if (incumbent.proven || (yield* searchParts(problem, schedule, deadline, WORTH_SPLITTING)))
     return;

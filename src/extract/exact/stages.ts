@@ -3,7 +3,7 @@
 import type { Deadline } from '../deadline.js';
 import { isMonotone } from '../network.js';
 import { Random } from '../random.js';
-import { canSweep, Frontier } from './frontier.js';
+import { canSweep, Frontier, type SweepLimits } from './frontier.js';
 import { Landmarks } from './landmarks.js';
 import { strengthen } from './necessity.js';
 import type { Problem } from './problem.js';
@@ -15,6 +15,8 @@ import { improveByWindows } from './windows.js';
 
 /** Elimination starts a bound afresh, so it must leave at most this share of the nodes. */
 const WORTH_RESTARTING = { relaxation: 0.5, landmarks: 0.9, presolve: 0.8 };
+/** The factor between the widths of a round's sweeps. */
+const WIDENING = 4;
 /** The largest unfolding, in nodes, whose relaxation is started afresh for any gain. */
 const QUICK_RESTART = 2e4;
 /** The largest core, in nodes, that is handed to HiGHS, whose memory ends at 2 GiB. */
@@ -61,13 +63,20 @@ export class Stages {
     const relaxation = await this.tighten(round.steps);
     if (incumbent.proven || !canSweep(relaxation)) return;
     const frontier = new Frontier(relaxation);
-    for (const limits of [{ ...round, once: true, width: round.beam }, round]) {
+    const sweep = async (limits: SweepLimits): Promise<void> => {
+      if (incumbent.proven) return;
       const { choices, horizon } = await frontier.sweep(problem.cutoff, limits, deadline);
       if (choices) problem.offer(choices);
       incumbent.raise(horizon + problem.core.offset);
-      if (incumbent.proven) return;
-    }
-    if (withWindows && round.window > 0) await improveByWindows(incumbent, round.window, deadline);
+    };
+    const { width, terminals, work } = round;
+    await sweep({ width: round.beam, terminals, work, once: true });
+    await sweep({ width, terminals, work, once: false });
+    if (!withWindows || round.window === 0) return;
+    // Windows prove nothing, so a sweep that lacked only width gets more before they start.
+    if (frontier.workLeft > work / 2)
+      await sweep({ width: WIDENING * width, terminals, work: frontier.workLeft, once: false });
+    if (!incumbent.proven) await improveByWindows(incumbent, round.window, deadline);
   }
 
   /** Whether one short ascent closes much of the gap that the stages so far have left. */
@@ -90,15 +99,15 @@ export class Stages {
     if (copies <= QUICK_RESTART || share < WORTH_RESTARTING.presolve) problem.adopt(core);
   }
 
-  /** Bounds by landmarks and eliminates for as long as that pays. */
-  async shrink(): Promise<void> {
+  /** Bounds by landmarks and eliminates for as long as that pays, each time with a share of the work. */
+  async shrink(effort = 1): Promise<void> {
     const { problem, deadline } = this;
     const { incumbent } = problem;
     const { necessity = false, landmarkWork = 0 } = this.schedule;
     if (!this.isMonotone) return this.polish(3);
     while (landmarkWork > 0 && !incumbent.proven) {
       const bounds = new Float64Array(problem.core.network.nodeCount);
-      await this.ascend(bounds, landmarkWork);
+      await this.ascend(bounds, effort * landmarkWork);
       if (incumbent.proven) return;
       const share = WORTH_RESTARTING.landmarks;
       if (!(await deadline.run(problem.eliminate(bounds, share, necessity)))) return;

@@ -26,7 +26,11 @@ export class SteinerTrees {
   readonly exits: number[] = [];
   private readonly leaves: number[] = [];
   private readonly members: Int32Array;
-  private readonly singletons = new Map<number, Table>();
+  /** By place, as are the rows of steps, with the place that each leads to. */
+  private readonly singletons: (Table | undefined)[];
+  private readonly firstStep = [0];
+  private readonly steps: number[] = [];
+  private readonly targets: number[] = [];
   private everyClass: Table[] | undefined;
   private readonly heap = new Heap();
 
@@ -35,20 +39,14 @@ export class SteinerTrees {
     private readonly regions: Regions,
     private readonly region: number,
   ) {
-    const { firstNode, firstChild } = network;
     this.members = regions.members.subarray(regions.first[region], regions.first[region + 1]);
-    for (const member of this.members) {
-      for (let node = firstNode[member]; node < firstNode[member + 1]; node++) {
-        if (firstChild[node] === firstChild[node + 1]) this.leaves.push(node);
-        else if (this.stepTarget(node) < 0) this.exits.push(node);
-      }
-    }
+    this.singletons = new Array<undefined>(this.members.length).fill(undefined);
+    this.members.forEach((member) => this.sortNodes(member));
   }
 
   /** The cost of deriving one class of the region from another. */
   distance(demanded: number, source: number): number {
-    const table = this.singletons.get(demanded) ?? this.tables([demanded])[1];
-    return table.costs[this.regions.places[source]];
+    return this.singleton(demanded).costs[this.regions.places[source]];
   }
 
   /**
@@ -58,43 +56,29 @@ export class SteinerTrees {
   approximate(classes: readonly number[]): { cost: number; nodes: number[] } {
     const { owners } = this.network;
     const { places } = this.regions;
-    const tables = (this.everyClass ??= Array.from(
-      this.members,
-      (member) => this.tables([member])[1],
-    ));
-    const prices = tables.map((table) => table.grounded);
-    const sources = tables.map(() => -1);
-    const built = new Set<number>();
+    const tables = (this.everyClass ??= Array.from(this.members, (it) => this.singleton(it)));
+    const prices = Float64Array.from(tables, (table) => table.grounded);
+    const sources = new Int32Array(tables.length).fill(-1);
+    const built = new Uint8Array(tables.length);
+    const gains = prices.slice();
     const nodes: number[] = [];
     let open = classes.map((demanded) => places[demanded]);
     let cost = 0;
     while (open.length > 0) {
-      const gains = prices.map((price) => -price);
-      for (const place of open) {
-        const { costs } = tables[place];
-        for (let hub = 0; hub < gains.length; hub++) {
-          if (costs[hub] < prices[place]) gains[hub] += prices[place] - costs[hub];
-        }
-      }
-      let goal = open.reduce((best, place) => (prices[place] < prices[best] ? place : best));
-      if (prices[goal] === Infinity) return { cost: Infinity, nodes };
-      for (let hub = 0, most = 0; hub < gains.length; hub++) {
-        if (gains[hub] > most && !built.has(hub)) [goal, most] = [hub, gains[hub]];
-      }
+      const nearest = cheapest(open, prices);
+      if (prices[nearest] === Infinity) return { cost: Infinity, nodes };
+      const hub = bestHub(tables, open, prices, built, gains);
+      const goal = hub < 0 ? nearest : hub;
       cost += prices[goal];
       const { leaf, steps } = tables[goal];
       for (let node = sources[goal] < 0 ? leaf : steps[sources[goal]]; node >= 0;) {
         nodes.push(node);
         const place = places[owners[node]];
-        built.add(place);
-        for (let other = 0; other < tables.length; other++) {
-          if (tables[other].costs[place] >= prices[other]) continue;
-          prices[other] = tables[other].costs[place];
-          sources[other] = place;
-        }
+        built[place] = 1;
+        offer(place, tables, prices, sources);
         node = steps[place];
       }
-      open = open.filter((place) => !built.has(place));
+      open = open.filter((place) => !built[place]);
       this.work += tables.length * (open.length + 4);
     }
     return { cost, nodes };
@@ -105,9 +89,13 @@ export class SteinerTrees {
     const tables = new Array<Table>(1 << classes.length);
     for (let mask = 1; mask < tables.length; mask++) {
       const top = 31 - Math.clz32(mask);
-      const known = mask === 1 << top ? this.singletons : tables[mask ^ (1 << top)].larger;
-      let table = known.get(classes[top]);
-      if (!table) known.set(classes[top], (table = this.tabulate(tables, mask, classes[top])));
+      if (mask === 1 << top) {
+        tables[mask] = this.singleton(classes[top]);
+        continue;
+      }
+      const { larger } = tables[mask ^ (1 << top)];
+      let table = larger.get(classes[top]);
+      if (!table) larger.set(classes[top], (table = this.extend(this.fork(tables, mask))));
       tables[mask] = table;
     }
     this.work += 8 * tables.length;
@@ -140,39 +128,62 @@ export class SteinerTrees {
     return nodes;
   }
 
-  private tabulate(tables: Table[], mask: number, greatest: number): Table {
-    const { places } = this.regions;
-    const size = this.members.length;
-    const costs = new Float64Array(size).fill(Infinity);
-    const steps = new Int32Array(size).fill(-1);
-    const table: Table = { costs, steps, grounded: Infinity, leaf: -1, larger: new Map() };
+  private sortNodes(member: number): void {
+    const { firstNode, firstChild, children } = this.network;
+    const { regionOf, places } = this.regions;
+    for (let node = firstNode[member]; node < firstNode[member + 1]; node++) {
+      const arity = firstChild[node + 1] - firstChild[node];
+      if (arity === 0) this.leaves.push(node);
+      else if (arity > 1 || regionOf[children[firstChild[node]]] !== this.region)
+        this.exits.push(node);
+      else {
+        this.steps.push(node);
+        this.targets.push(places[children[firstChild[node]]]);
+      }
+    }
+    this.firstStep.push(this.steps.length);
+  }
+
+  private emptyTable(): Table {
+    const costs = new Float64Array(this.members.length).fill(Infinity);
+    const steps = new Int32Array(costs.length).fill(-1);
+    return { costs, steps, grounded: Infinity, leaf: -1, larger: new Map() };
+  }
+
+  private singleton(demanded: number): Table {
+    const place = this.regions.places[demanded];
+    const known = this.singletons[place];
+    if (known) return known;
+    const table = this.emptyTable();
+    table.costs[place] = 0;
+    return (this.singletons[place] = this.extend(table));
+  }
+
+  /** The trees that part at their source. */
+  private fork(tables: Table[], mask: number): Table {
+    const table = this.emptyTable();
+    const { costs } = table;
     const rest = mask & (mask - 1);
-    if (rest === 0) costs[places[greatest]] = 0;
     for (let part = rest; part > 0; part = (part - 1) & rest) {
       const left = tables[part].costs;
       const right = tables[mask ^ part].costs;
-      for (let place = 0; place < size; place++) {
+      for (let place = 0; place < costs.length; place++) {
         if (left[place] + right[place] < costs[place]) costs[place] = left[place] + right[place];
       }
       table.grounded = Math.min(
         table.grounded,
         tables[part].grounded + tables[mask ^ part].grounded,
       );
-      this.work += size >> 2;
+      this.work += costs.length >> 2;
     }
-    this.extend(table);
-    for (const leaf of this.leaves) {
-      const total = costs[places[this.network.owners[leaf]]] + this.network.costs[leaf];
-      if (total < table.grounded) [table.grounded, table.leaf] = [total, leaf];
-    }
-    this.work += 200 + 20 * size;
     return table;
   }
 
-  /** Dijkstra's algorithm along the steps. */
-  private extend({ costs, steps }: Table): void {
-    const { firstNode, costs: nodeCosts } = this.network;
-    const { heap, members } = this;
+  /** Dijkstra's algorithm along the steps, and on to the leaves. */
+  private extend(table: Table): Table {
+    const { heap, firstStep, steps, targets, leaves } = this;
+    const { costs: nodeCosts, owners } = this.network;
+    const { costs } = table;
     for (let place = 0; place < costs.length; place++) {
       if (costs[place] < Infinity) heap.push(place, costs[place]);
     }
@@ -180,21 +191,61 @@ export class SteinerTrees {
       const cost = heap.leastKey;
       const place = heap.pop();
       if (cost > costs[place]) continue;
-      for (let node = firstNode[members[place]]; node < firstNode[members[place] + 1]; node++) {
-        const target = this.stepTarget(node);
-        if (target < 0 || cost + nodeCosts[node] >= costs[target]) continue;
-        costs[target] = cost + nodeCosts[node];
-        steps[target] = node;
-        heap.push(target, costs[target]);
+      for (let at = firstStep[place], end = firstStep[place + 1]; at < end; at++) {
+        const through = cost + nodeCosts[steps[at]];
+        if (through >= costs[targets[at]]) continue;
+        table.steps[targets[at]] = steps[at];
+        heap.push(targets[at], (costs[targets[at]] = through));
       }
     }
+    for (let at = 0; at < leaves.length; at++) {
+      const total = costs[this.regions.places[owners[leaves[at]]]] + nodeCosts[leaves[at]];
+      if (total >= table.grounded) continue;
+      table.grounded = total;
+      table.leaf = leaves[at];
+    }
+    this.work += 200 + 20 * costs.length;
+    return table;
   }
+}
 
-  /** The place of a step's child, or -1 for any other node. */
-  private stepTarget(node: number): number {
-    const { firstChild, children } = this.network;
-    if (firstChild[node + 1] - firstChild[node] !== 1) return -1;
-    const child = children[firstChild[node]];
-    return this.regions.regionOf[child] === this.region ? this.regions.places[child] : -1;
+const cheapest = (places: readonly number[], prices: Float64Array): number =>
+  places.reduce((best, place) => (prices[place] < prices[best] ? place : best));
+
+/** The place that saves the open ones most beyond its own price, or -1. It overwrites `gains`. */
+function bestHub(
+  tables: readonly Table[],
+  open: readonly number[],
+  prices: Float64Array,
+  built: Uint8Array,
+  gains: Float64Array,
+): number {
+  for (let hub = 0; hub < gains.length; hub++) gains[hub] = -prices[hub];
+  for (let at = 0; at < open.length; at++) {
+    const { costs } = tables[open[at]];
+    const price = prices[open[at]];
+    for (let hub = 0; hub < gains.length; hub++)
+      if (costs[hub] < price) gains[hub] += price - costs[hub];
+  }
+  let best = -1;
+  for (let hub = 0, most = 0; hub < gains.length; hub++) {
+    if (!(gains[hub] > most) || built[hub]) continue;
+    best = hub;
+    most = gains[hub];
+  }
+  return best;
+}
+
+/** Lowers the price of each place that is cheaper to derive from one that has been built. */
+function offer(
+  place: number,
+  tables: readonly Table[],
+  prices: Float64Array,
+  sources: Int32Array,
+): void {
+  for (let other = 0; other < tables.length; other++) {
+    if (tables[other].costs[place] >= prices[other]) continue;
+    prices[other] = tables[other].costs[place];
+    sources[other] = place;
   }
 }

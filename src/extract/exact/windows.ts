@@ -4,7 +4,7 @@
 import type { Deadline } from '../deadline.js';
 import { canSweep, Frontier, type SweepLimits } from './frontier.js';
 import type { Incumbent } from '../incumbent.js';
-import type { Network } from '../network.js';
+import { type Network, varied } from '../network.js';
 import { exclude, lift, presolve, unreduced } from '../presolve.js';
 import { findRegions, type Regions } from './regions.js';
 import { Relaxation } from './relaxation.js';
@@ -96,7 +96,9 @@ async function solveWindow(
   deadline: Deadline,
 ): Promise<void> {
   const { keep, roots } = holdTheRest(incumbent.network, regions, incumbent.best.choices, window);
-  const held = await deadline.run(exclude(unreduced({ ...incumbent.network, roots }), keep));
+  const held = await deadline.run(
+    exclude(unreduced(varied(incumbent.network, incumbent.network.costs, roots)), keep),
+  );
   const reduction = await deadline.run(presolve(held));
   if (!reduction) return;
   const relaxation = await deadline.run(Relaxation.of(reduction.network));
