@@ -30,6 +30,12 @@ const MEMORY_CAP = 98e6;
 
 const total = (numbers: readonly number[]): number => numbers.reduce((a, b) => a + b, 0);
 
+/** User and system time of all threads, since the process began. */
+function cpuSecondsSoFar(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
+}
+
 /** DxTer counts contractions, element-wise steps and copies as arithmetic, but no allocation. */
 const lessArithmetic = ({ steps }: TensorPlan): number =>
   total(steps.map(({ op, cost }) => (op === 'contract' || op === 'elementwise' ? 0 : cost)));
@@ -44,10 +50,9 @@ async function searchEach(options: TensorOptions): Promise<Search[]> {
   const searches = [];
   for (const [name, recorded] of Object.entries(terms)) {
     const text = example(`terms/${FILES[name] ?? name}`);
-    const before = process.cpuUsage();
+    const before = cpuSecondsSoFar();
     const plan = await optimizeTensors(text, { ...AS_DXTER, ...options });
-    const { user, system } = process.cpuUsage(before);
-    searches.push({ name, recorded, plan, cpuSeconds: (user + system) / 1e6 });
+    searches.push({ name, recorded, plan, cpuSeconds: cpuSecondsSoFar() - before });
   }
   return searches;
 }
@@ -101,6 +106,7 @@ async function withSizes(searches: readonly Search[]): Promise<Row[]> {
 }
 
 async function joint(name: string, options: TensorOptions): Promise<Row> {
+  const before = cpuSecondsSoFar();
   const { cost, optimal, seconds, graph } = await optimizeTensors(example('ten-terms'), {
     ...AS_DXTER,
     algebra: false,
@@ -113,6 +119,7 @@ async function joint(name: string, options: TensorOptions): Promise<Row> {
     optimal,
     nodes: graph.costs.length,
     seconds,
+    cpuSeconds: cpuSecondsSoFar() - before,
     peakMegabytes,
   };
 }
@@ -120,9 +127,10 @@ async function joint(name: string, options: TensorOptions): Promise<Row> {
 /** @param allCandidates Whether to check the pruning against an e-graph that has every candidate. */
 export async function* search(allCandidates: boolean): AsyncIterable<Table> {
   const asWritten = await searchEach({ algebra: false });
+  const whole = { name: 'with start-up and imports', cpuSeconds: cpuSecondsSoFar() };
   yield {
     title: "Each term alone, by search without algebra. Ratios are to DxTer's recorded plans.",
-    rows: await withSizes(asWritten),
+    rows: [...(await withSizes(asWritten)), whole],
   };
   yield { title: 'With algebra.', rows: compare(await searchEach({}), ', algebra') };
   yield {

@@ -112,7 +112,8 @@ export function tensorOf(
 export function resultOf(problem: Problem, attribute: Attribute): DistributedTensor {
   const { layout, kernel: id = 0, assignment = 0, order = layout.order } = attribute;
   const kernel = layout.summed === undefined ? undefined : problem.graph.kernels[id];
-  const spread = kernel && problem.assignments(kernel).tuples[assignment].slice(kernel.order);
+  const spread =
+    kernel && problem.assignments(kernel).placements.distribution(assignment).slice(kernel.order);
   return tensorOf(problem, { ...layout, order }, spread);
 }
 

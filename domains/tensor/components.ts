@@ -7,7 +7,7 @@ import { component, defineComponents, type ImplementationOf } from '../../src/co
 import type { Component, Implementation } from '../../src/index.js';
 import type { Problem } from './candidates/problem.js';
 import { charge, productsOf, type Transfer } from './cost.js';
-import { maskOf, processesInMask, upTo } from './distribution.js';
+import { maskOf, upTo } from './distribution.js';
 import type { Order } from './orders/index.js';
 import type { Kernel, Value } from './values.js';
 
@@ -107,7 +107,7 @@ export const components = (problem: Problem, tolled = true): Record<string, Comp
   layouts.priced({ problem, tolled });
 
 const sizeOf = (problem: Problem, { value, state }: Layout): number =>
-  problem.sizes(problem.graph.values[value].shape)[state];
+  problem.sizes(problem.graph.values[value])[state];
 
 const toll = (layout: Layout, { problem, tolled }: Pricing): number =>
   tolled ? problem.toll(sizeOf(problem, layout)) : 0;
@@ -131,7 +131,7 @@ function allocate({ attribute, output }: Priced, pricing: Pricing): number {
 function send(op: Transfer, { attribute, inputs, output }: Priced, { problem }: Pricing): number {
   const source = inputs[inputs.length - 1];
   const group = source.summed ?? leaving(source.distribution, output.distribution);
-  const tariff = problem.model.transfer(op, processesInMask(problem.grid, group));
+  const tariff = problem.space(output.distribution.length).kind(op, group);
   const cost = charge(tariff, sizeOf(problem, source), sizeOf(problem, output));
   const extra = op === 'transpose' ? reordering(problem, source, output.order) : 0;
   return ownerOf(problem, attribute).weight * (cost + extra);
@@ -142,7 +142,7 @@ function local({ attribute, inputs }: Priced<Computation>, { problem }: Pricing)
   const { graph, model } = problem;
   const kernel = graph.kernels[attribute.kernel];
   if (!order || !model.products)
-    return problem.work(kernel, inPlace)[problem.assignments(kernel).split[assignment]];
+    return problem.work(kernel, inPlace)[problem.assignments(kernel).placements.split[assignment]];
   const orders = [inputs[1].order ?? [], inputs[2].order ?? [], order];
   const extents = problem.localExtents(kernel, assignment);
   return kernel.weight * model.products(productsOf(kernel, extents, orders, inPlace));

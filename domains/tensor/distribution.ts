@@ -8,7 +8,7 @@ const MAX_GRID_ORDER = 24;
 const MAX_PROCESSES = 2 ** 30;
 
 /** 0, 1, ..., length - 1: the natural local order, among other things. */
-export const upTo = (length: number): number[] => Array.from({ length }, (_, index) => index);
+export const upTo = (length: number): number[] => [...new Array<unknown>(length).keys()];
 
 export function checkGrid(grid: Grid): void {
   if (!Array.isArray(grid) || grid.length === 0 || grid.length > MAX_GRID_ORDER) {

@@ -2,7 +2,7 @@
 // a wanted layout can be made from others, among the candidates that the bounds have kept.
 import type { Reduction } from '../../emit/distributed/program.js';
 import type { Match, Rule, Term } from '../../src/index.js';
-import { neighboursOf } from './candidates/adjacency.js';
+import { edgesAmong } from './candidates/adjacency.js';
 import type { Problem } from './candidates/problem.js';
 import { type Candidates, isComplete } from './candidates/select.js';
 import { type Attribute, type Layout, layouts } from './components.js';
@@ -16,12 +16,23 @@ const OPERANDS = ['placed', 'distributed'] as const;
 const STORAGE = ['placed', 'allocate', 'home'] as const;
 const KERNELS = ['contract', 'elementwise', 'slice', 'insert'] as const;
 
-const sameOrder = (one: Order = [], other: Order = []): boolean =>
-  one.every((mode, at) => mode === other[at]);
+function sameOrder(one: Order = [], other: Order = []): boolean {
+  for (let at = 0; at < one.length; at++) if (one[at] !== other[at]) return false;
+  return true;
+}
+
+/** A value in a state. Each of its interfaces is one object, which the e-graph then reads only once. */
+interface Block {
+  readonly layout: Layout;
+  readonly orders: readonly Order[];
+  readonly placed: { readonly order: Order; readonly term: Term }[];
+  readonly distributed: { readonly reading: Attribute['reading']; readonly term: Term }[];
+}
 
 export class Refinements {
   private readonly orders: LocalOrders;
-  private readonly interfaces = new Map<string, Term>();
+  /** By the id of the value, and the state. */
+  private readonly blocks: Map<number, Block>[];
   /** For each kernel: the value that names its partial sums, and its kept assignments by result. */
   private readonly deliveries = new Map<Kernel, Deliveries>();
 
@@ -30,6 +41,7 @@ export class Refinements {
     private readonly candidates: Candidates,
   ) {
     this.orders = localOrders(problem, candidates);
+    this.blocks = problem.graph.values.map(() => new Map<number, Block>());
     for (const value of problem.graph.values) {
       for (const { kernel } of value.definitions)
         memo(this.deliveries, kernel, () => this.index(kernel, value));
@@ -124,12 +136,10 @@ export class Refinements {
     if (!value.movable) return [];
     const { incoming } = this.problem.space(value.shape.length);
     const kept = this.candidates.states[value.id];
-    const moves: Term[] = [];
     const reading = { order: wanted.layout.order ?? [], weight: value.weight };
-    for (const [source, { op }] of neighboursOf(incoming, wanted.layout.state)) {
-      if (kept.has(source)) moves.push(terms[op](wanted, this.distributed(value, source, reading)));
-    }
-    return moves;
+    return edgesAmong(incoming, wanted.layout.state, kept).map(({ other, kind }) =>
+      terms[kind.op](wanted, this.distributed(value, other, reading)),
+    );
   }
 
   private compute(value: Value, definition: Definition, layout: Layout): Term[] {
@@ -137,11 +147,12 @@ export class Refinements {
     const storage = this.storage(value, definition, layout);
     if (!storage) return [];
     const { operandStates } = this.problem.assignments(kernel);
+    const { operands } = kernel;
+    const inPlace = accumulator !== undefined;
     const key = this.problem.space(kernel.order).partialKey(layout.state, layout.summed ?? 0);
     return (this.deliveries.get(kernel)?.assignments.get(key) ?? []).flatMap((assignment) => {
-      const step = { layout, kernel: kernel.id, assignment, inPlace: accumulator !== undefined };
-      const { operands } = kernel;
       if (kernel.kind !== 'contract') {
+        const step = { layout, kernel: kernel.id, assignment, inPlace };
         // A sum over indices runs along whichever order its operands have.
         const target = kernel.extents.length === kernel.order ? layout.order : undefined;
         const children = operands.map(({ value, indices }, at) =>
@@ -160,7 +171,11 @@ export class Refinements {
           const children = operands.map((operand, at) =>
             this.placed(operand.value, operandStates[at][assignment], orders[at]),
           );
-          return terms.contract({ ...step, swapped, order: orders[2] }, storage, ...children);
+          return terms.contract(
+            { layout, kernel: kernel.id, assignment, inPlace, swapped, order: orders[2] },
+            storage,
+            ...children,
+          );
         });
     });
   }
@@ -192,32 +207,47 @@ export class Refinements {
   }
 
   private stored(value: Value, state: number, except?: Order): Term[] {
-    return this.orders
-      .of(value, state)
-      .filter((order) => !except || !sameOrder(order, except))
+    return this.block(value, state)
+      .orders.filter((order) => !except || !sameOrder(order, except))
       .map((order) => this.placed(value, state, order));
   }
 
   private placed(value: Value, state: number, order: Order): Term {
-    return memo(this.interfaces, `${value.id}/${state}/${String(order)}`, () =>
-      terms.placed({ layout: { ...this.layout(value, state), order } }),
-    );
+    const { layout, placed } = this.block(value, state);
+    const known = placed.find((other) => sameOrder(other.order, order));
+    if (known) return known.term;
+    const { distribution } = layout;
+    const term = terms.placed({ layout: { value: value.id, state, distribution, order } });
+    placed.push({ order, term });
+    return term;
   }
 
   private distributed(value: Value, state: number, given: Attribute['reading']): Term {
-    const orders = this.orders.of(value, state);
+    const { layout, orders, distributed } = this.block(value, state);
     const reading = this.problem.model.reordering && given;
-    if (orders.length === 1 && sameOrder(reading?.order, orders[0]))
-      return this.placed(value, state, orders[0]);
-    const key = `${value.id}/${state} read ${String(reading?.order)} ${reading?.weight}`;
-    return memo(this.interfaces, key, () =>
-      terms.distributed({ layout: this.layout(value, state), ...(reading && { reading }) }),
+    const known = distributed.find(
+      ({ reading: other }) =>
+        other?.weight === reading?.weight && sameOrder(other?.order, reading?.order),
     );
+    if (known) return known.term;
+    const term =
+      orders.length === 1 && sameOrder(reading?.order, orders[0])
+        ? this.placed(value, state, orders[0])
+        : terms.distributed(reading ? { layout, reading } : { layout });
+    distributed.push({ reading, term });
+    return term;
   }
 
-  private layout({ id, shape }: Value, state: number): Layout {
-    const distribution = this.problem.space(shape.length).distributions[state];
-    return { value: id, state, distribution };
+  private block(value: Value, state: number): Block {
+    return this.blocks[value.id].get(state) ?? this.addBlock(value, state);
+  }
+
+  private addBlock(value: Value, state: number): Block {
+    const distribution = this.problem.space(value.shape.length).distributions[state];
+    const layout = { value: value.id, state, distribution };
+    const block = { layout, orders: this.orders.of(value, state), placed: [], distributed: [] };
+    this.blocks[value.id].set(state, block);
+    return block;
   }
 
   private index(kernel: Kernel, value: Value): Deliveries {
@@ -229,7 +259,12 @@ export class Refinements {
       const isFirst =
         append(deliveries.assignments, space.partialKey(state, mask), assignment) === 1;
       if (!isFirst || mask === 0) continue;
-      const layout = { ...this.layout(value, state), summed: mask };
+      const layout = {
+        value: value.id,
+        state,
+        distribution: space.distributions[state],
+        summed: mask,
+      };
       const partial = terms.partial({ layout, kernel: kernel.id });
       for (const landing of space.landings(state, mask))
         append(deliveries.reductions, landing.state, { op: landing.kind.op, partial });

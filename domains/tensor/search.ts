@@ -142,7 +142,7 @@ function appetitesOf(problem: Problem, roots: readonly Node[]): Map<number, numb
       const value = values[data.value];
       const isCallers =
         component === 'input' || (!isInput(value) && problem.isHome(value, data.state));
-      const size = isCallers ? 0 : problem.sizes(value.shape)[data.state];
+      const size = isCallers ? 0 : problem.sizes(value)[data.state];
       appetites.set(origin, Math.max(appetites.get(origin) ?? 0, size));
     }
   }

@@ -1,5 +1,6 @@
 // Edges in one direction, stored as *fans*: a list of neighbours that several states have in common.
 // The graph of distributions is made of cliques and bicliques, so this is far smaller than its edges.
+import { groupBy, rowOfEach, type Rows, translate } from '../../../src/extract/network.js';
 
 export interface Adjacency<Kind> {
   /** The fans of state s are `fans[firstFan[s]]` up to `fans[firstFan[s + 1]]`. */
@@ -12,34 +13,42 @@ export interface Adjacency<Kind> {
 }
 
 /** Edges from each of some states to each of some others. */
-export type Fan<Kind> = readonly [from: readonly number[], to: readonly number[], kind: Kind];
+export interface Fan<Kind> {
+  readonly from: readonly number[];
+  readonly to: readonly number[];
+  readonly kind: Kind;
+}
 
 export function adjacencyOf<Kind>(states: number, all: readonly Fan<Kind>[]): Adjacency<Kind> {
-  const fansOf = Array.from({ length: states }, (): number[] => []);
-  all.forEach(([from], fan) => from.forEach((state) => fansOf[state].push(fan)));
-  const [firstFan, fans] = flattened(fansOf);
-  const [firstNeighbour, neighbour] = flattened(all.map(([, to]) => to));
-  return { firstFan, fans, fanKind: all.map(([, , kind]) => kind), firstNeighbour, neighbour };
+  const sources = flattened(all.map(({ from }) => from));
+  const { first: firstFan, members } = groupBy(sources.members, states);
+  const { first: firstNeighbour, members: neighbour } = flattened(all.map(({ to }) => to));
+  const fans = translate(members, rowOfEach(sources.first));
+  return { firstFan, fans, fanKind: all.map(({ kind }) => kind), firstNeighbour, neighbour };
 }
 
-function flattened(lists: readonly (readonly number[])[]): [firsts: Int32Array, all: Int32Array] {
-  const firsts = new Int32Array(lists.length + 1);
-  lists.forEach((list, at) => (firsts[at + 1] = firsts[at] + list.length));
-  const all = new Int32Array(firsts[lists.length]);
-  lists.forEach((list, at) => all.set(list, firsts[at]));
-  return [firsts, all];
+function flattened(lists: readonly (readonly number[])[]): Rows {
+  const first = new Int32Array(lists.length + 1);
+  const members: number[] = [];
+  lists.forEach((list, at) => (first[at + 1] = members.push(...list)));
+  return { first, members: new Int32Array(members) };
 }
 
-export function* neighboursOf<Kind>(
+/** The edges from a state to those of some others. */
+export function edgesAmong<Kind>(
   adjacency: Adjacency<Kind>,
   state: number,
-): Generator<[number, Kind]> {
+  others: ReadonlySet<number>,
+): { other: number; kind: Kind }[] {
   const { firstFan, fans, fanKind, firstNeighbour, neighbour } = adjacency;
-  for (const fan of fans.subarray(firstFan[state], firstFan[state + 1])) {
-    for (const next of neighbour.subarray(firstNeighbour[fan], firstNeighbour[fan + 1])) {
-      if (next !== state) yield [next, fanKind[fan]];
+  const edges = [];
+  for (let at = firstFan[state]; at < firstFan[state + 1]; at++) {
+    for (let edge = firstNeighbour[fans[at]]; edge < firstNeighbour[fans[at] + 1]; edge++) {
+      const other = neighbour[edge];
+      if (other !== state && others.has(other)) edges.push({ other, kind: fanKind[fans[at]] });
     }
   }
+  return edges;
 }
 
 /** The kind of the edge between two different states, if there is one. */

@@ -1,35 +1,42 @@
 // The tables that depend on the grid and the cost model alone, and not on any extent.
-import { processCount } from '../../../emit/distributed/layout.js';
-import type { Distribution, Grid } from '../../../emit/distributed/program.js';
-import type { CostModel } from '../cost.js';
-import { maskOf, upTo } from '../distribution.js';
+import type { Grid } from '../../../emit/distributed/program.js';
+import type { CostModel, Tariff } from '../cost.js';
+import { upTo } from '../distribution.js';
 import { memo } from '../memo.js';
 import { type Atoms, Placements } from './placements.js';
-import { type Landing, Space } from './space.js';
+import { Space } from './space.js';
 
-/** The assignments of a kernel with a given number of indices. Each array has one entry for each. */
+/**
+ * The assignments of a kernel with a given number of indices, and how their results get to a state.
+ * An assignment's *outcome* is its result's state, or a number past the states for partial sums.
+ */
 export interface KernelGeometry {
   readonly placements: Placements;
-  readonly tuples: readonly Distribution[];
-  /** A position in `splits`. */
-  readonly split: Int32Array;
-  /** The distinct lists of the number of processes that each index is split over. */
-  readonly splits: readonly (readonly number[])[];
+  /** For each assignment, like the next two. */
   readonly resultState: Int32Array;
   /** The mask of the grid modes that summed indices have. */
   readonly summed: Int32Array;
-  /** A position in `landings`, or -1 where nothing is left to reduce. */
-  readonly partial: Int32Array;
-  readonly landings: readonly (readonly Landing[])[];
+  readonly outcome: Int32Array;
+  readonly outcomes: number;
+  readonly deliveries: Deliveries;
 }
 
-type Indexing = Pick<KernelGeometry, 'placements' | 'split' | 'splits'>;
+/** The ways from an outcome to a state: first none at all for each state, and then the reductions. */
+export interface Deliveries {
+  readonly outcome: Int32Array;
+  /** The state of the outcome. */
+  readonly source: Int32Array;
+  readonly target: Int32Array;
+  readonly tariff: readonly Tariff[];
+}
+
+const FREE: Tariff = { fixed: 0, perElement: 0, perSource: 0 };
 
 export class Geometry {
   /** Building the tables can take longer than a search, and callers tend to keep to one grid. */
   private static recent: Geometry | undefined;
   private readonly spaces = new Map<number, Space>();
-  private readonly indexings = new Map<number, Indexing>();
+  private readonly placementTables = new Map<number, Placements>();
   private readonly kernels = new Map<string, KernelGeometry>();
 
   private constructor(
@@ -47,42 +54,45 @@ export class Geometry {
   }
 
   space(order: number): Space {
-    return memo(this.spaces, order, () => new Space(this.grid, this.atoms, order, this.model));
+    const { grid, atoms, model } = this;
+    return memo(this.spaces, order, () => new Space(grid, atoms, this.placements(order), model));
   }
 
   /** For a kernel whose first `order` indices are those of its result. */
   kernel(indices: number, order: number): KernelGeometry {
     return memo(this.kernels, `${indices}/${order}`, () => {
-      const { placements, split, splits } = this.indexing(indices);
+      const placements = this.placements(indices);
       const space = this.space(order);
-      const tuples = placements.distributions;
       const resultState = placements.project(upTo(order), space.placements);
-      const summed = Int32Array.from(tuples, (all) =>
-        all.reduce((mask, tuple, index) => (index < order ? mask : mask | maskOf(tuple)), 0),
-      );
-      const landings: (readonly Landing[])[] = [];
-      const positions = new Map<number, number>();
-      const partial = summed.map((mask, assignment) => {
-        if (mask === 0) return -1;
-        const state = resultState[assignment];
-        const add = (): number => landings.push(space.landings(state, mask)) - 1;
-        return memo(positions, space.partialKey(state, mask), add);
+      const summed = placements.masksFrom(order);
+      const states = upTo(space.distributions.length);
+      const [from, source, target] = [states.slice(), states.slice(), states.slice()];
+      const tariff = states.map(() => FREE);
+      const partials = new Map<number, number>();
+      const outcome = resultState.map((state, assignment) => {
+        if (summed[assignment] === 0) return state;
+        return memo(partials, space.partialKey(state, summed[assignment]), () => {
+          for (const landing of space.landings(state, summed[assignment])) {
+            from.push(states.length + partials.size);
+            source.push(state);
+            target.push(landing.state);
+            tariff.push(landing.kind);
+          }
+          return states.length + partials.size;
+        });
       });
-      return { placements, split, splits, tuples, resultState, summed, partial, landings };
+      const deliveries = {
+        outcome: new Int32Array(from),
+        source: new Int32Array(source),
+        target: new Int32Array(target),
+        tariff,
+      };
+      const outcomes = states.length + partials.size;
+      return { placements, resultState, summed, outcome, outcomes, deliveries };
     });
   }
 
-  private indexing(indices: number): Indexing {
-    return memo(this.indexings, indices, () => {
-      const placements =
-        this.spaces.get(indices)?.placements ?? new Placements(this.atoms, indices);
-      const splits: number[][] = [];
-      const positions = new Map<string, number>();
-      const split = Int32Array.from(placements.distributions, (tuples) => {
-        const processes = tuples.map((tuple) => processCount(this.grid, tuple));
-        return memo(positions, String(processes), () => splits.push(processes) - 1);
-      });
-      return { placements, split, splits };
-    });
+  private placements(modes: number): Placements {
+    return memo(this.placementTables, modes, () => new Placements(this.grid, this.atoms, modes));
   }
 }

@@ -3,8 +3,9 @@
 import { charge } from '../cost.js';
 import { isInput, type Definition, type Value } from '../values.js';
 import { kindBetween } from './adjacency.js';
-import { shortestPaths, stay, type Paths } from './paths.js';
+import { type Paths, type Rates, shortestPaths } from './paths.js';
 import type { Problem } from './problem.js';
+import { add, addFrom, addTimes, infinite, leastByKey, lookUp, lower } from './vectors.js';
 
 export interface Production {
   readonly definition: Definition;
@@ -34,8 +35,6 @@ export function inside(
   before: readonly Inside[],
   shared: ReadonlySet<number>,
 ): Inside {
-  const rates = problem.rates(value);
-  const { space, sizes } = rates;
   const sources = value.definitions.flatMap(({ kernel, accumulator }) =>
     kernel.operands.map((operand) => operand.value).concat(accumulator ?? []),
   );
@@ -45,18 +44,25 @@ export function inside(
   const productions =
     unchanged?.productions ??
     value.definitions.map((definition) => produce(problem, value, definition, earlier));
-  const start = new Float64Array(sizes.length).fill(Infinity);
-  if (isInput(value)) start[space.boundary] = 0;
-  for (const { cost } of productions) {
-    for (let state = 0; state < start.length; state++)
-      start[state] = Math.min(start[state], cost[state]);
-  }
+  const start = (): Float64Array => {
+    const costs = productions
+      .map(({ cost }) => cost)
+      .reduce((least, cost) => lower(least, cost), infinite(problem.sizes(value).length));
+    if (isInput(value)) costs[problem.boundary(value)] = 0;
+    return costs;
+  };
   const own =
     unchanged?.own ??
-    (value.movable ? shortestPaths(rates, start.slice(), 'forward') : stay(start));
+    (isInput(value) ? problem.fromBoundary(value) : problem.spread(value, start(), 'forward'));
   if (shared.size === 0) return { productions, own, offered: own, shared };
-  for (const state of shared) start[state] = 0;
-  return { productions, own, offered: shortestPaths(rates, start, 'forward'), shared };
+  const free = start();
+  for (const state of shared) free[state] = 0;
+  return {
+    productions,
+    own,
+    offered: shortestPaths(problem.rates(value), free, 'forward'),
+    shared,
+  };
 }
 
 function produce(
@@ -66,68 +72,71 @@ function produce(
   earlier: readonly Inside[],
 ): Production {
   const { kernel, accumulator } = definition;
-  const { model } = problem;
-  const { operandStates, resultState, split, partial, landings } = problem.assignments(kernel);
+  const { operandStates, outcome, outcomes, deliveries } = problem.assignments(kernel);
   const { sizes, tolls } = problem.rates(value);
-  const { weight } = kernel;
 
-  const work = new Float64Array(split.length);
-  const direct = problem.work(kernel, accumulator !== undefined);
-  const apart = problem.work(kernel, false);
-  for (let at = 0; at < work.length; at++) {
-    work[at] =
-      partial[at] < 0
-        ? direct[split[at]]
-        : apart[split[at]] +
-          weight * model.allocation * sizes[resultState[at]] +
-          tolls[resultState[at]];
-  }
+  const work = localWork(problem, value, definition);
   kernel.operands.forEach(({ value: operand }, position) => {
     const offered = earlier[operand.id].offered.cost;
     const states = operandStates[position];
     const twin = kernel.operands.findIndex((other) => other.value === operand);
-    if (twin === position) {
-      for (let at = 0; at < work.length; at++) work[at] += offered[states[at]];
-      return;
-    }
-    // As in 2 v[m,n] - v[n,m], an earlier operand may be the same block, or one move from it.
-    const rates = problem.rates(operand);
-    const move = (from: number, to: number): number => {
-      const tariff = kindBetween(rates.space.outgoing, from, to);
-      if (!tariff) return Infinity;
-      return rates.weight * charge(tariff, rates.sizes[from], rates.sizes[to]) + rates.tolls[to];
-    };
-    operandStates[twin].forEach((other, at) => {
-      const state = states[at];
-      if (state === other) return;
-      const derivingOther = offered[state] + move(state, other) - offered[other];
-      work[at] += Math.min(offered[state], move(other, state), derivingOther);
-    });
+    if (twin === position) addFrom(work, offered, states);
+    else addTwin(work, offered, states, operandStates[twin], problem.rates(operand));
   });
 
-  const cost = new Float64Array(sizes.length).fill(Infinity);
-  const assignment = new Int32Array(sizes.length).fill(-1);
-  const offer = (state: number, total: number, at: number): void => {
-    if (total >= cost[state]) return;
-    cost[state] = total;
-    assignment[state] = at;
-  };
-  const cheapest = new Int32Array(landings.length).fill(-1);
-  for (let at = 0; at < work.length; at++) {
-    if (partial[at] < 0) offer(resultState[at], work[at], at);
-    else if (cheapest[partial[at]] < 0 || work[at] < work[cheapest[partial[at]]])
-      cheapest[partial[at]] = at;
-  }
-  cheapest.forEach((at, position) => {
-    for (const { state, kind } of landings[position])
-      offer(state, work[at] + weight * charge(kind, sizes[resultState[at]], sizes[state]), at);
-  });
+  const made = leastByKey(work, outcome, outcomes);
+  const totals = addFrom(problem.deliveryCosts(kernel, sizes), made.score, deliveries.outcome);
+  const { score, position } = leastByKey(totals, deliveries.target, sizes.length);
+  const assignment = lookUp(made.position, lookUp(deliveries.outcome, position));
 
   const storage = accumulator
     ? earlier[accumulator.id].offered.cost
-    : sizes.map((size, state) =>
-        problem.isHome(value, state) ? 0 : value.weight * model.allocation * size + tolls[state],
-      );
-  for (let state = 0; state < cost.length; state++) cost[state] += storage[state];
-  return { definition, work, storage, cost, assignment };
+    : addTimes(tolls.slice(), value.weight * problem.model.allocation, sizes);
+  if (!accumulator && value.home !== undefined) storage[problem.boundary(value)] = 0;
+  return { definition, work, storage, cost: add(score, storage), assignment };
+}
+
+/** For each assignment. Partial sums need storage of their own. */
+function localWork(
+  problem: Problem,
+  value: Value,
+  { kernel, accumulator }: Definition,
+): Float64Array {
+  const {
+    placements: { split },
+    resultState,
+    summed,
+  } = problem.assignments(kernel);
+  const { sizes, tolls } = problem.rates(value);
+  const direct = problem.work(kernel, accumulator !== undefined);
+  const apart = problem.work(kernel, false);
+  const allocation = kernel.weight * problem.model.allocation;
+  const work = new Float64Array(split.length);
+  for (let at = 0; at < work.length; at++) {
+    const partial = apart[split[at]] + allocation * sizes[resultState[at]] + tolls[resultState[at]];
+    work[at] = summed[at] === 0 ? direct[split[at]] : partial;
+  }
+  return work;
+}
+
+/** As in 2 v[m,n] - v[n,m], an earlier operand may be the same block, or one move from it. */
+function addTwin(
+  work: Float64Array,
+  offered: Float64Array,
+  states: Int32Array,
+  earlierStates: Int32Array,
+  rates: Rates,
+): void {
+  for (let at = 0; at < work.length; at++) {
+    const state = states[at];
+    const other = earlierStates[at];
+    if (state === other) continue;
+    const derivingOther = offered[state] + move(rates, state, other) - offered[other];
+    work[at] += Math.min(offered[state], move(rates, other, state), derivingOther);
+  }
+}
+
+function move({ space, sizes, weight, tolls }: Rates, from: number, to: number): number {
+  const tariff = kindBetween(space.outgoing, from, to);
+  return tariff ? weight * charge(tariff, sizes[from], sizes[to]) + tolls[to] : Infinity;
 }

@@ -1,5 +1,8 @@
 // Shortest paths through the graph of distributions, from many starting costs at once.
+import type { Tariff } from '../cost.js';
+import type { Adjacency } from './adjacency.js';
 import type { Space } from './space.js';
+import { infinite } from './vectors.js';
 
 export interface Paths {
   readonly cost: Float64Array;
@@ -17,6 +20,8 @@ export interface Rates {
   readonly tolls: Float64Array;
 }
 
+export type Direction = 'forward' | 'backward';
+
 /** Paths of no length. Takes over `cost`. */
 export const stay = (cost: Float64Array): Paths => ({
   cost,
@@ -27,40 +32,49 @@ export const stay = (cost: Float64Array): Paths => ({
  * Dijkstra's algorithm, which takes over `cost`. Forward, it gives the cost of bringing a tensor
  * to each state; backward, the cost of taking it from each state to where it is wanted.
  */
-export function shortestPaths(
-  { space, sizes, weight, tolls }: Rates,
-  cost: Float64Array,
-  direction: 'forward' | 'backward',
-): Paths {
+export function shortestPaths(rates: Rates, cost: Float64Array, direction: Direction): Paths {
   const forward = direction === 'forward';
-  const { firstFan, fans, fanKind, firstNeighbour, neighbour } = forward
-    ? space.outgoing
-    : space.incoming;
-  const { link } = stay(cost);
+  const edges = forward ? rates.space.outgoing : rates.space.incoming;
+  const paths = stay(cost);
   const queue = new Queue(cost);
-  // States with the same neighbours share a fan, which only the cheapest of them needs to open.
-  const opened = new Float64Array(fanKind.length).fill(Infinity);
-  for (let state = queue.pop(); state >= 0; state = queue.pop()) {
-    for (let at = firstFan[state]; at < firstFan[state + 1]; at++) {
-      const fan = fans[at];
-      const { fixed, perElement, perSource } = fanKind[fan];
-      // Going backward, this state is the target of the edge.
-      const own = weight * (fixed + (forward ? perSource : perElement) * sizes[state]);
-      const base = cost[state] + own + (forward ? 0 : tolls[state]);
-      if (base >= opened[fan]) continue;
-      opened[fan] = base;
-      const rate = weight * (forward ? perElement : perSource);
-      for (let edge = firstNeighbour[fan], end = firstNeighbour[fan + 1]; edge < end; edge++) {
-        const next = neighbour[edge];
-        const through = base + rate * sizes[next] + (forward ? tolls[next] : 0);
-        if (through >= cost[next]) continue;
-        cost[next] = through;
-        link[next] = state;
-        queue.lower(next);
-      }
+  const opened = infinite(edges.fanKind.length);
+  for (let state = queue.pop(); state >= 0; state = queue.pop())
+    leave(state, forward, edges, rates, paths, opened, queue);
+  return paths;
+}
+
+/** @param opened States with the same neighbours share a fan, which only the cheapest needs to open. */
+function leave(
+  state: number,
+  forward: boolean,
+  { firstFan, fans, fanKind, firstNeighbour, neighbour }: Adjacency<Tariff>,
+  { sizes, weight, tolls }: Rates,
+  { cost, link }: Paths,
+  opened: Float64Array,
+  queue: Queue,
+): void {
+  const start = cost[state];
+  const size = sizes[state];
+  const toll = tolls[state];
+  for (let at = firstFan[state], last = firstFan[state + 1]; at < last; at++) {
+    const fan = fans[at];
+    const { fixed, perElement, perSource } = fanKind[fan];
+    // Going backward, this state is the target of the edge.
+    const own = weight * (fixed + (forward ? perSource : perElement) * size);
+    const base = start + own + (forward ? 0 : toll);
+    if (base >= opened[fan]) continue;
+    opened[fan] = base;
+    const rate = weight * (forward ? perElement : perSource);
+    for (let edge = firstNeighbour[fan], end = firstNeighbour[fan + 1]; edge < end; edge++) {
+      const next = neighbour[edge];
+      if (base >= cost[next]) continue;
+      const through = base + rate * sizes[next] + (forward ? tolls[next] : 0);
+      if (through >= cost[next]) continue;
+      cost[next] = through;
+      link[next] = state;
+      queue.lower(next);
     }
   }
-  return { cost, link };
 }
 
 /** The states from `state` to the start of its path. */
@@ -83,35 +97,31 @@ class Queue {
   }
 
   lower(state: number): void {
-    const { heap, cost } = this;
-    let at = this.slot[state] < 0 ? this.size++ : this.slot[state];
-    while (at > 0 && cost[heap[(at - 1) >> 1]] > cost[state]) {
-      this.put(heap[(at - 1) >> 1], at);
-      at = (at - 1) >> 1;
-    }
-    this.put(state, at);
+    const { heap, slot, cost } = this;
+    const key = cost[state];
+    let at = slot[state] < 0 ? this.size++ : slot[state];
+    for (; at > 0 && cost[heap[(at - 1) >> 1]] > key; at = (at - 1) >> 1)
+      slot[(heap[at] = heap[(at - 1) >> 1])] = at;
+    slot[(heap[at] = state)] = at;
   }
 
   /** The cheapest state, or -1. */
   pop(): number {
     if (this.size === 0) return -1;
-    const { heap, cost } = this;
+    const { heap, slot, cost } = this;
+    const size = --this.size;
     const top = heap[0];
-    const last = heap[--this.size];
+    const last = heap[size];
+    const key = cost[last];
     let at = 0;
-    for (let child = 1; child < this.size; child = 2 * at + 1) {
-      if (child + 1 < this.size && cost[heap[child + 1]] < cost[heap[child]]) child++;
-      if (cost[heap[child]] >= cost[last]) break;
-      this.put(heap[child], at);
+    for (let child = 1; child < size; child = 2 * at + 1) {
+      if (child + 1 < size) child += +(cost[heap[child + 1]] < cost[heap[child]]);
+      if (cost[heap[child]] >= key) break;
+      slot[(heap[at] = heap[child])] = at;
       at = child;
     }
-    this.put(last, at);
-    this.slot[top] = -1;
+    slot[(heap[at] = last)] = at;
+    slot[top] = -1;
     return top;
-  }
-
-  private put(state: number, at: number): void {
-    this.heap[at] = state;
-    this.slot[state] = at;
   }
 }

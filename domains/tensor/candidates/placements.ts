@@ -3,7 +3,8 @@
 // The unit that is dealt is an *atom*: one grid mode, or on a grid of high order a run of them.
 import { processCount } from '../../../emit/distributed/layout.js';
 import type { Distribution, Grid } from '../../../emit/distributed/program.js';
-import { upTo } from '../distribution.js';
+import { maskOf, upTo } from '../distribution.js';
+import { memo } from '../memo.js';
 
 export type Atoms = readonly (readonly number[])[];
 
@@ -36,34 +37,86 @@ export function chooseAtoms(grid: Grid, tensorOrder: number, kernelIndices: numb
   return atoms;
 }
 
+/** A *slot* is a mode times this, plus a position in its tuple. */
+const SLOTS = 8;
+const LEFT_OUT = -1;
+
+/** For each atom, its slot. */
+type Placement = readonly number[];
+
+/** The placements of one more atom. */
+function extensions(slots: Placement, modes: number): Placement[] {
+  const extended = [slots.concat(LEFT_OUT)];
+  for (let first = 0; first < modes * SLOTS; first += SLOTS) {
+    let slot = first;
+    while (slots.includes(slot)) slot++;
+    for (let moved = slots; slot >= first; slot--) {
+      const taken = moved.indexOf(slot);
+      if (taken >= 0) moved = moved.with(taken, slot + 1);
+      extended.push(moved.concat(slot));
+    }
+  }
+  return extended;
+}
+
+/** One digit for each atom, after renaming modes. */
+function codeOf(slots: Placement, rename: readonly number[], modes: number): number {
+  let code = 0;
+  for (let atom = 0; atom < slots.length; atom++) {
+    const slot = slots[atom];
+    const mode = slot < 0 ? -1 : rename[Math.floor(slot / SLOTS)];
+    code = code * (modes * SLOTS + 1) + (mode < 0 ? 0 : 1 + mode * SLOTS + (slot % SLOTS));
+  }
+  return code;
+}
+
 export class Placements {
-  readonly distributions: Distribution[] = [];
-  /** For placement s and atom a, at `s * atoms.length + a`: its mode or -1, and its place in the tuple. */
-  private readonly modeOf: number[] = [];
-  private readonly positionOf: number[] = [];
-  private readonly byCode = new Map<number, number>();
+  /** For each placement, a position in `splits`. */
+  readonly split: Int32Array;
+  /** The distinct lists of the number of processes that each mode is split over. */
+  readonly splits: number[][] = [];
+  private readonly all: readonly Placement[];
+  private byCode?: Map<number, number>;
 
   constructor(
+    grid: Grid,
     private readonly atoms: Atoms,
-    private readonly modes: number,
+    readonly modes: number,
   ) {
-    const tuples: number[][] = upTo(modes).map(() => []);
-    const place = (atom: number): void => {
-      if (atom === atoms.length) return this.record(tuples);
-      place(atom + 1);
-      for (const tuple of tuples) {
-        for (let position = tuple.length; position >= 0; position--) {
-          tuple.splice(position, 0, atom);
-          place(atom + 1);
-          tuple.splice(position, 1);
-        }
-      }
-    };
-    place(0);
-    const identity = upTo(modes);
-    this.distributions.forEach((_, placement) =>
-      this.byCode.set(this.code(placement, identity, modes), placement),
-    );
+    const extend = (all: Placement[]): Placement[] => all.flatMap((it) => extensions(it, modes));
+    this.all = atoms.reduce(extend, [[]]);
+    const sides = atoms.map((atom) => processCount(grid, atom));
+    const ones = upTo(modes).fill(1);
+    const positions = new Map<string, number>();
+    this.split = Int32Array.from(this.all, (slots) => {
+      const processes = ones.slice();
+      for (let atom = 0; atom < slots.length; atom++)
+        if (slots[atom] >= 0) processes[Math.floor(slots[atom] / SLOTS)] *= sides[atom];
+      return memo(positions, processes.join(), () => this.splits.push(processes) - 1);
+    });
+  }
+
+  distribution(placement: number): Distribution {
+    const slots = this.all[placement];
+    const tuples: number[][] = [];
+    for (let mode = 0; mode < this.modes; mode++) {
+      let tuple: number[] = [];
+      for (let slot = mode * SLOTS; slots.includes(slot); slot++)
+        tuple = tuple.concat(this.atoms[slots.indexOf(slot)]);
+      tuples.push(tuple);
+    }
+    return tuples;
+  }
+
+  /** For each placement, the mask of the grid modes that the modes from `first` on have. */
+  masksFrom(first: number): Int32Array {
+    const masks = this.atoms.map(maskOf);
+    return Int32Array.from(this.all, (slots) => {
+      let mask = 0;
+      for (let atom = 0; atom < slots.length; atom++)
+        if (slots[atom] >= first * SLOTS) mask |= masks[atom];
+      return mask;
+    });
   }
 
   /**
@@ -71,43 +124,11 @@ export class Placements {
    * Where an index repeats, its first mode takes the tuple.
    */
   project(indices: readonly number[], target: Placements): Int32Array {
-    const modeOfIndex = upTo(this.modes).map((index) => indices.indexOf(index));
-    const projected = new Int32Array(this.distributions.length);
-    for (let placement = 0; placement < projected.length; placement++) {
-      projected[placement] =
-        target.byCode.get(this.code(placement, modeOfIndex, target.modes)) ?? 0;
-    }
-    return projected;
-  }
-
-  private record(tuples: readonly (readonly number[])[]): void {
-    const { atoms } = this;
-    const base = this.modeOf.length;
-    for (let atom = 0; atom < atoms.length; atom++) {
-      this.modeOf.push(-1);
-      this.positionOf.push(0);
-    }
-    this.distributions.push(
-      tuples.map((tuple, mode) => {
-        const gridModes: number[] = [];
-        tuple.forEach((atom, position) => {
-          this.modeOf[base + atom] = mode;
-          this.positionOf[base + atom] = position;
-          gridModes.push(...atoms[atom]);
-        });
-        return gridModes;
-      }),
-    );
-  }
-
-  /** One digit for each atom, after renaming modes. */
-  private code(placement: number, rename: readonly number[], modes: number): number {
-    const count = this.atoms.length;
-    let code = 0;
-    for (let at = placement * count; at < (placement + 1) * count; at++) {
-      const mode = this.modeOf[at] < 0 ? -1 : rename[this.modeOf[at]];
-      code = code * (modes * count + 1) + (mode < 0 ? 0 : 1 + mode * count + this.positionOf[at]);
-    }
-    return code;
+    const { modes } = target;
+    const identity = upTo(modes);
+    target.byCode ??= new Map(target.all.map((slots, at) => [codeOf(slots, identity, modes), at]));
+    const { byCode } = target;
+    const rename = upTo(this.modes).map((index) => indices.indexOf(index));
+    return new Int32Array(this.all.map((slots) => byCode.get(codeOf(slots, rename, modes)) ?? 0));
   }
 }

@@ -4,17 +4,18 @@
 // there, the kernel runs locally, and the grid modes of its summed indices are reduced over.
 // DxTer's stationary A, B and C are the assignments that agree with one operand's distribution.
 import type { DistributedTensor, Grid } from '../../../emit/distributed/program.js';
-import { type CostModel, kernelCost, type Toll } from '../cost.js';
+import { charge, type CostModel, kernelCost, type Toll } from '../cost.js';
 import { defaultDistribution, upTo } from '../distribution.js';
 import { memo } from '../memo.js';
 import type { Kernel, Value, ValueGraph } from '../values.js';
 import { Geometry, type KernelGeometry } from './geometry.js';
-import type { Rates } from './paths.js';
+import { type Direction, type Paths, type Rates, shortestPaths, stay } from './paths.js';
 import { type Atoms, chooseAtoms } from './placements.js';
 import type { Space } from './space.js';
+import { infinite } from './vectors.js';
 
-/** Each array has one entry for each assignment. */
 export interface Assignments extends KernelGeometry {
+  /** For each operand and assignment. */
   readonly operandStates: readonly Int32Array[];
 }
 
@@ -42,9 +43,11 @@ export class Problem {
   readonly grid: Grid;
   readonly model: CostModel;
   readonly atoms: Atoms;
-  private readonly tollTables = new Map<Float64Array, Float64Array>();
   private readonly geometry: Geometry;
-  private readonly sizeTables = new Map<string, Float64Array>();
+  private readonly shapeTables = new Map<string, Omit<Rates, 'weight'>>();
+  private readonly rateTables = new Map<Value, Rates>();
+  private readonly inputPaths = new Map<string, Paths>();
+  private readonly projections = new Map<string, Int32Array>();
   private readonly workTables = new Map<number, Float64Array>();
   private readonly assignmentTables = new Map<Kernel, Assignments>();
 
@@ -69,14 +72,36 @@ export class Problem {
     return this.geometry.space(order);
   }
 
-  sizes(shape: readonly number[]): Float64Array {
-    return memo(this.sizeTables, String(shape), () => this.space(shape.length).sizes(shape));
+  /** The local size of a value in each state. */
+  sizes(value: Value): Float64Array {
+    return this.rates(value).sizes;
   }
 
-  rates({ shape, weight }: Value): Rates {
-    const sizes = this.sizes(shape);
-    const tolls = memo(this.tollTables, sizes, () => sizes.map((size) => this.toll(size)));
-    return { space: this.space(shape.length), sizes, weight, tolls };
+  rates(value: Value): Rates {
+    return memo(this.rateTables, value, () => {
+      const { shape, weight } = value;
+      const { space, sizes, tolls } = memo(this.shapeTables, String(shape), () => {
+        const space = this.space(shape.length);
+        const sizes = space.sizes(shape);
+        const { toll } = this.setting;
+        return { space, sizes, tolls: toll ? sizes.map(toll) : new Float64Array(sizes.length) };
+      });
+      return { space, sizes, weight, tolls };
+    });
+  }
+
+  /** The cheapest ways from the boundary to each state, which inputs of one shape have in common. */
+  fromBoundary(input: Value): Paths {
+    return memo(this.inputPaths, `${String(input.shape)}/${input.weight}/${input.movable}`, () => {
+      const start = infinite(this.sizes(input).length);
+      start[this.boundary(input)] = 0;
+      return this.spread(input, start, 'forward');
+    });
+  }
+
+  /** The paths that a value can take, from some starting costs, which they take over. */
+  spread(value: Value, start: Float64Array, direction: Direction): Paths {
+    return value.movable ? shortestPaths(this.rates(value), start, direction) : stay(start);
   }
 
   toll(size: number): number {
@@ -95,12 +120,13 @@ export class Problem {
 
   /** The extents of a value's largest local block. */
   blockExtents({ shape }: Value, state: number): number[] {
-    return divide(shape, this.space(shape.length).processes[state]);
+    const { split, splits } = this.space(shape.length);
+    return divide(shape, splits[split[state]]);
   }
 
   /** The extents of the largest local part of a kernel. */
   localExtents(kernel: Kernel, assignment: number): number[] {
-    const { split, splits } = this.assignments(kernel);
+    const { split, splits } = this.assignments(kernel).placements;
     return divide(kernel.extents, splits[split[assignment]]);
   }
 
@@ -115,12 +141,22 @@ export class Problem {
       const { extents, mode, weight } = kernel;
       const cost = kernelCost(this.model, kernel, inPlace);
       // A block is cut out locally only if it is dealt evenly.
-      return Float64Array.from(this.assignments(kernel).splits, (processes) =>
+      return Float64Array.from(this.assignments(kernel).placements.splits, (processes) =>
         mode !== undefined && extents[mode] % processes[mode] !== 0
           ? Infinity
           : weight * cost(divide(extents, processes)),
       );
     });
+  }
+
+  /** The cost of each of a kernel's deliveries, for a result of these sizes. */
+  deliveryCosts(kernel: Kernel, sizes: Float64Array): Float64Array {
+    const { source, target, tariff } = this.assignments(kernel).deliveries;
+    const { weight } = kernel;
+    const costs = new Float64Array(source.length);
+    for (let at = sizes.length; at < costs.length; at++)
+      costs[at] = weight * charge(tariff[at], sizes[source[at]], sizes[target[at]]);
+    return costs;
   }
 
   assignments(kernel: Kernel): Assignments {
@@ -129,7 +165,9 @@ export class Problem {
       const { extents, operands, order } = kernel;
       const geometry = this.geometry.kernel(extents.length, order);
       const operandStates = operands.map(({ indices }) =>
-        geometry.placements.project(indices, this.space(indices.length).placements),
+        memo(this.projections, `${String(indices)}/${extents.length}`, () =>
+          geometry.placements.project(indices, this.space(indices.length).placements),
+        ),
       );
       return { ...geometry, operandStates };
     });

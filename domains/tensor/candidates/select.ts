@@ -13,6 +13,7 @@ import { inside, type Inside } from './inside.js';
 import { type Choice, type Outside, OutsidePass, type Use } from './outside.js';
 import { follow, type Paths } from './paths.js';
 import type { Problem } from './problem.js';
+import { add, leastFew } from './vectors.js';
 
 export interface Candidates {
   /** By the id of a value. */
@@ -27,9 +28,9 @@ const PARTNERS = 8;
 
 export function allCandidates(problem: Problem): Candidates {
   return {
-    states: problem.graph.values.map(({ shape }) => new Set(upTo(problem.sizes(shape).length))),
+    states: problem.graph.values.map((value) => new Set(upTo(problem.sizes(value).length))),
     assignments: problem.graph.kernels.map(
-      (kernel) => new Set(upTo(problem.assignments(kernel).split.length)),
+      (kernel) => new Set(upTo(problem.assignments(kernel).outcome.length)),
     ),
   };
 }
@@ -39,9 +40,9 @@ export function isComplete(problem: Problem, { states, assignments }: Candidates
   const { values, kernels } = problem.graph;
   return (
     problem.atoms.every((atom) => atom.length === 1) &&
-    values.every(({ id, shape }) => states[id].size === problem.sizes(shape).length) &&
+    values.every((value) => states[value.id].size === problem.sizes(value).length) &&
     kernels.every(
-      (kernel) => assignments[kernel.id].size === problem.assignments(kernel).split.length,
+      (kernel) => assignments[kernel.id].size === problem.assignments(kernel).outcome.length,
     )
   );
 }
@@ -79,24 +80,6 @@ export async function bestCandidates(
   return kept;
 }
 
-/** The positions of the `count` least scores that are below `limit`, best first. */
-function least(
-  length: number,
-  score: (at: number) => number,
-  count: number,
-  limit: number,
-): number[] {
-  const best: { at: number; score: number }[] = [];
-  for (let at = 0, bar = limit; at < length; at++) {
-    const own = score(at);
-    if (!(own < bar)) continue;
-    best.splice(best.findLastIndex((other) => other.score <= own) + 1, 0, { at, score: own });
-    if (best.length > count) best.pop();
-    if (best.length === count) bar = best[count - 1].score;
-  }
-  return best.map(({ at }) => at);
-}
-
 class Round {
   private readonly visited = new Map<object, Set<number>>();
   private readonly agenda: (() => void)[] = [];
@@ -114,9 +97,9 @@ class Round {
     const { negligible = 0 } = this.problem.setting;
     this.insides[value.id].productions.forEach((production, position) => {
       const { regret, landing } = this.outsides[value.id].regrets[position];
-      const best = least(regret.length, (at) => regret[at], breadth, Infinity);
+      const best = leastFew(regret, breadth, Infinity);
       for (const assignment of best) {
-        const choice = { value, production, assignment, landing: landing[assignment] };
+        const choice = { value, production, assignment, landing: landing(assignment) };
         const bar = this.noise + this.oneExchange(value, production.definition, best[0]);
         if (regret[assignment] > bar) break;
         this.keepChoice(choice);
@@ -145,9 +128,8 @@ class Round {
     }
     uses.forEach((use, position) => {
       for (const partner of uses.slice(position + 1, position + 1 + PARTNERS)) {
-        const joint = (state: number): number =>
-          offered.cost[state] + use.toGo.cost[state] + partner.toGo.cost[state];
-        least(offered.cost.length, joint, Math.ceil(breadth / 2), 0).forEach((state, rank) => {
+        const joint = add(add(offered.cost.slice(), use.toGo.cost), partner.toGo.cost);
+        leastFew(joint, Math.ceil(breadth / 2), 0).forEach((state, rank) => {
           this.keepSource(value, offered, state);
           this.keepUse(value, use, state);
           this.keepUse(value, partner, state);
@@ -171,9 +153,9 @@ class Round {
     const { problem } = this;
     const { operandStates, resultState } = problem.assignments(kernel);
     const sizes = kernel.operands.map(
-      (operand, at) => problem.sizes(operand.value.shape)[operandStates[at][assignment]],
+      (operand, at) => problem.sizes(operand.value)[operandStates[at][assignment]],
     );
-    const largest = Math.max(problem.sizes(value.shape)[resultState[assignment]], ...sizes);
+    const largest = Math.max(problem.sizes(value)[resultState[assignment]], ...sizes);
     return kernel.weight * this.exchange(largest) + problem.toll(largest);
   }
 
@@ -210,9 +192,9 @@ class Round {
     );
   }
 
-  private keepUse(value: Value, { toGo, consumers }: Use, state: number): void {
+  private keepUse(value: Value, { toGo, consumer: consumerAt }: Use, state: number): void {
     this.walk(value, toGo, state, (end) => {
-      const consumer = consumers[end];
+      const consumer = consumerAt(end);
       if (!consumer) return;
       this.keepChoice(consumer);
       this.keepConsumers(consumer.value, consumer.landing);

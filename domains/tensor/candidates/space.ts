@@ -3,10 +3,12 @@
 import { processCount } from '../../../emit/distributed/layout.js';
 import type { Distribution, Grid, Move, Reduction } from '../../../emit/distributed/program.js';
 import type { CostModel, Tariff, Transfer } from '../cost.js';
-import { defaultDistribution, maskOf, processesInMask } from '../distribution.js';
+import { defaultDistribution, maskOf, processesInMask, upTo } from '../distribution.js';
 import { append, memo } from '../memo.js';
 import { type Adjacency, adjacencyOf, type Fan } from './adjacency.js';
-import { type Atoms, Placements } from './placements.js';
+import type { Atoms, Placements } from './placements.js';
+import { cutter, keyOf, type Sheaf, sheavesOf } from './sheaves.js';
+import { addFrom } from './vectors.js';
 
 export interface EdgeKind<Op extends Transfer> extends Tariff {
   readonly op: Op;
@@ -17,61 +19,51 @@ type MoveKind = EdgeKind<Move['op']>;
 /** A state in which partial sums, spread over the grid modes in a mask, can be delivered. */
 export interface Landing {
   readonly state: number;
-  /** The state of the partial sums. */
-  readonly source: number;
   readonly kind: EdgeKind<Reduction['op']>;
 }
 
-/** The states that become one distribution, their core, when the same grid modes leave their tails. */
-interface Sheaf {
-  readonly core: number | undefined;
-  readonly removed: number;
-  readonly states: number[];
-  /** For each state, the mask of the tensor modes that are longer than in the core. */
-  readonly changed: number[];
-}
-
-const keyOf = (distribution: Distribution): string => distribution.join(';');
-
 export class Space {
-  readonly placements: Placements;
   readonly distributions: readonly Distribution[];
   /** The state of inputs and outputs. */
   readonly boundary: number;
   readonly outgoing: Adjacency<MoveKind>;
   readonly incoming: Adjacency<MoveKind>;
+  /** As in `Placements`, for each state. */
+  readonly split: Int32Array;
+  readonly splits: readonly (readonly number[])[];
   private readonly scatters = new Map<number, readonly number[]>();
-  private readonly landingCache = new Map<number, readonly Landing[]>();
-  private readonly kinds = new Map<string, EdgeKind<Transfer>>();
-  /** For each state, the number of processes that each mode is split over. */
-  readonly processes: readonly (readonly number[])[];
+  private readonly kinds = new Map<Transfer, Map<number, EdgeKind<Transfer>>>();
 
   constructor(
     private readonly grid: Grid,
-    private readonly atoms: Atoms,
-    order: number,
+    atoms: Atoms,
+    readonly placements: Placements,
     private readonly model: CostModel,
   ) {
-    this.placements = new Placements(atoms, order);
-    const distributions = [...this.placements.distributions];
-    const states = new Map(
-      distributions.map((distribution, state) => [keyOf(distribution), state]),
-    );
-    // The boundary may split an atom. It then is a state of its own, one all-to-all from the others.
-    const boundary = defaultDistribution(grid, order);
-    this.boundary = states.get(keyOf(boundary)) ?? distributions.push(boundary) - 1;
-    states.set(keyOf(boundary), this.boundary);
+    const distributions = upTo(placements.split.length).map((it) => placements.distribution(it));
+    const boundary = defaultDistribution(grid, placements.modes);
+    const cutsOf = cutter(atoms, boundary);
+    const cuts = distributions.map(cutsOf);
+    const states = new Map(cuts.map((it, state) => [keyOf(it), state]));
     this.distributions = distributions;
-    this.processes = distributions.map((tuples) =>
-      tuples.map((tuple) => processCount(grid, tuple)),
-    );
+    this.split = placements.split;
+    this.splits = placements.splits;
+    // The boundary may split an atom. It then is a state of its own, one all-to-all from the others.
+    this.boundary = memo(states, keyOf(cutsOf(boundary)), () => distributions.push(boundary) - 1);
+    if (this.boundary === cuts.length) {
+      cuts.push(cutsOf(boundary));
+      const processes = boundary.map((tuple) => processCount(grid, tuple));
+      this.splits = [...this.splits, processes];
+      const split = this.splits.findIndex((other) => String(other) === String(processes));
+      this.split = Int32Array.of(...this.split, split);
+    }
 
     const fans: Fan<MoveKind>[] = [];
-    for (const sheaf of this.sheaves(states)) this.addTailMoves(sheaf, fans);
+    sheavesOf(cuts, states).forEach((sheaf) => this.addTailMoves(sheaf, fans));
     this.addPermutations(fans);
     // The way back from an all-to-all is another, so its neighbours are the same in both directions.
-    const reversed = fans.map(([from, to, kind]): Fan<MoveKind> =>
-      kind.op === 'allToAll' ? [from, to, kind] : [to, from, kind],
+    const reversed = fans.map((fan) =>
+      fan.kind.op === 'allToAll' ? fan : { from: fan.to, to: fan.from, kind: fan.kind },
     );
     this.outgoing = adjacencyOf(distributions.length, fans);
     this.incoming = adjacencyOf(distributions.length, reversed);
@@ -79,25 +71,19 @@ export class Space {
 
   /** The local size of a tensor in each state. */
   sizes(shape: readonly number[]): Float64Array {
-    const { processes } = this;
-    const sizes = new Float64Array(processes.length).fill(1);
-    for (let state = 0; state < sizes.length; state++) {
-      for (let mode = 0; mode < shape.length; mode++)
-        sizes[state] *= Math.ceil(shape[mode] / processes[state][mode]);
-    }
-    return sizes;
+    const sizes = Float64Array.from(this.splits, (processes) =>
+      shape.reduce((size, extent, mode) => size * Math.ceil(extent / processes[mode]), 1),
+    );
+    return addFrom(new Float64Array(this.split.length), sizes, this.split);
   }
 
   landings(state: number, summed: number): readonly Landing[] {
-    const key = this.partialKey(state, summed);
-    return memo(this.landingCache, key, () => {
-      const processes = processesInMask(this.grid, summed);
-      const kind = this.kind('reduceScatter', processes);
-      return [
-        { state, source: state, kind: this.kind('allReduce', processes) },
-        ...(this.scatters.get(key) ?? []).map((target) => ({ state: target, source: state, kind })),
-      ];
-    });
+    const kind = this.kind('reduceScatter', summed);
+    const scatters = this.scatters.get(this.partialKey(state, summed)) ?? [];
+    return [
+      { state, kind: this.kind('allReduce', summed) },
+      ...scatters.map((target) => ({ state: target, kind })),
+    ];
   }
 
   /** Identifies partial sums by the state of their result and the grid modes that they are spread over. */
@@ -105,63 +91,46 @@ export class Space {
     return summed * this.distributions.length + state;
   }
 
-  private sheaves(states: ReadonlyMap<string, number>): Iterable<Sheaf> {
-    const atomEnds = new Set(this.atoms.map((atom) => atom[atom.length - 1]));
-    const boundary = this.distributions[this.boundary].map(String);
-    const sheaves = new Map<string, Sheaf>();
-    this.distributions.forEach((distribution, state) => {
-      const cut = (mode: number, core: string, removed: number, changed: number): void => {
-        if (mode === distribution.length) {
-          if (removed === 0) return;
-          const make = (): Sheaf => ({ core: states.get(core), removed, states: [], changed: [] });
-          const sheaf = memo(sheaves, `${core}/${removed}`, make);
-          sheaf.states.push(state);
-          sheaf.changed.push(changed);
-          return;
-        }
-        const tuple = distribution[mode];
-        for (let length = tuple.length, tail = 0; length >= 0; tail |= 1 << tuple[--length]) {
-          const prefix = String(tuple.slice(0, length));
-          const splitsAtom = tail !== 0 && length > 0 && !atomEnds.has(tuple[length - 1]);
-          if (splitsAtom && prefix !== boundary[mode]) continue;
-          const longer = mode === 0 ? prefix : `${core};${prefix}`;
-          cut(mode + 1, longer, removed | tail, tail ? changed | (1 << mode) : changed);
-        }
-      };
-      cut(0, '', 0, 0);
-    });
-    return sheaves.values();
-  }
-
   /** A gather drops tails, a local step adds them, and an all-to-all hands them to other modes. */
   private addTailMoves({ core, removed, states, changed }: Sheaf, fans: Fan<MoveKind>[]): void {
-    const processes = processesInMask(this.grid, removed);
     if (core !== undefined) {
       this.scatters.set(this.partialKey(core, removed), states);
-      fans.push([states, [core], this.kind('allGather', processes)]);
-      fans.push([[core], states, this.kind('localRedistribute', 1)]);
+      fans.push({ from: states, to: [core], kind: this.kind('allGather', removed) });
+      fans.push({ from: [core], to: states, kind: this.kind('localRedistribute', 0) });
     }
-    const exchange = this.kind('allToAll', processes);
-    for (const modes of new Set(changed)) {
-      const givers = states.filter((_, at) => changed[at] === modes);
-      const takers = states.filter((_, at) => (changed[at] & modes) === 0);
-      if (takers.length > 0) fans.push([givers, takers, exchange]);
+    const kind = this.kind('allToAll', removed);
+    for (let at = 0; at < changed.length; at++) {
+      if (changed.indexOf(changed[at]) < at) continue;
+      const from: number[] = [];
+      const to: number[] = [];
+      for (let other = 0; other < changed.length; other++) {
+        if (changed[other] === changed[at]) from.push(states[other]);
+        else if ((changed[other] & changed[at]) === 0) to.push(states[other]);
+      }
+      if (to.length > 0) fans.push({ from, to, kind });
     }
   }
 
   /** Whole blocks change owner when each mode keeps its process count and no grid mode comes or goes. */
   private addPermutations(fans: Fan<MoveKind>[]): void {
     const groups = new Map<string, number[]>();
-    this.distributions.forEach((distribution, state) => {
-      const used = distribution.reduce((mask, tuple) => mask | maskOf(tuple), 0);
-      append(groups, `${String(this.processes[state])}/${used}`, state);
-    });
-    const kind = this.kind('permutation', 2);
-    for (const group of groups.values()) if (group.length > 1) fans.push([group, group, kind]);
+    this.distributions.forEach((distribution, state) =>
+      append(groups, `${this.split[state]}/${maskOf(distribution.flat())}`, state),
+    );
+    const kind = this.kind('permutation', 0);
+    for (const group of groups.values())
+      if (group.length > 1) fans.push({ from: group, to: group, kind });
   }
 
-  private kind<Op extends Transfer>(op: Op, processes: number): EdgeKind<Op> {
-    const make = (): EdgeKind<Op> => ({ op, ...this.model.transfer(op, processes) });
-    return memo(this.kinds, op + String(processes), make) as EdgeKind<Op>;
+  /** Among the processes along the grid modes of a mask. */
+  kind<Op extends Transfer>(op: Op, mask: number): EdgeKind<Op> {
+    const kinds = memo(this.kinds, op, () => new Map<number, EdgeKind<Transfer>>());
+    return memo(kinds, mask, () => {
+      const { fixed, perElement, perSource } = this.model.transfer(
+        op,
+        processesInMask(this.grid, mask),
+      );
+      return { op, fixed, perElement, perSource };
+    }) as EdgeKind<Op>;
   }
 }

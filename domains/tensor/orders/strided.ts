@@ -4,6 +4,8 @@ import { equalLists, product, sizeOf } from '../../../emit/distributed/layout.js
 import type { Problem } from '../candidates/problem.js';
 import { charge, productsOf } from '../cost.js';
 import { upTo } from '../distribution.js';
+import { memo } from '../memo.js';
+import type { Kernel } from '../values.js';
 import type { LocalOrders, Order, Site } from './table.js';
 
 /** Later orders of a block are offered to the contraction that asked for them, and to no other. */
@@ -13,18 +15,21 @@ type Triple = readonly [Order, Order, Order];
 
 /** The way down hands each consumer its producers' orders, and the way back does the reverse. */
 export function offerStrided(table: LocalOrders, sites: readonly Site[], problem: Problem): void {
-  const seen = new Map<Site, string>();
+  /** Few contractions differ in more than the names of their tensors. */
+  const known = new Map<string, Triple[]>();
   const visit = (site: Site): void => {
     const anchors = upTo(3).map(
       (at) => table.blocks.get(site.blocks[at])?.slice(0, MOST_ANCHORS) ?? [],
     );
-    if (seen.get(site) === JSON.stringify(anchors)) return;
     problem.checkTime();
     // Only where all three tensors have their orders from the boundary is a scheme's score its cost.
     table.isComplete &&= sites.length === 1 && product(problem.grid) === 1;
-    for (const orders of bestSchemes(site, anchors, problem))
+    const { kernel, assignment } = site;
+    const extents = problem.localExtents(kernel, assignment);
+    const operands = kernel.operands.map(({ indices, value }) => [indices, value.weight]);
+    const key = JSON.stringify([operands, kernel.order, kernel.weight, extents, anchors]);
+    for (const orders of memo(known, key, () => bestSchemes(kernel, extents, anchors, problem)))
       table.offer(site, { swapped: false, orders });
-    seen.set(site, JSON.stringify(anchors));
   };
   for (const site of sites) {
     if (site.kernel.kind === 'contract') visit(site);
@@ -48,12 +53,12 @@ function inherit(table: LocalOrders, { kernel, blocks }: Site): void {
 
 /** The best scheme of all, the fastest product, and the best with each anchor that saves a copy. */
 function bestSchemes(
-  { kernel, assignment }: Site,
+  kernel: Kernel,
+  extents: readonly number[],
   anchors: readonly Order[][],
   problem: Problem,
 ): Triple[] {
   const { model, negligible = 0 } = problem.setting;
-  const extents = problem.localExtents(kernel, assignment);
   const tensors = [...kernel.operands.map(({ indices }) => indices), upTo(kernel.order)];
   const copies = tensors.map((indices, at) => {
     const size = sizeOf(extents, indices);
@@ -112,14 +117,14 @@ function complete(
     ...fixed.flatMap((order) => (order ? [order] : [])).sort((a, b) => size(b) - size(a)),
     ...tensors,
   ];
-  const holders = (index: number): number =>
-    tensors.reduce((mask, indices, at) => (indices.includes(index) ? mask | (1 << at) : mask), 0);
+  const holding = extents.map(() => 0);
+  tensors.forEach((indices, at) => indices.forEach((index) => (holding[index] |= 1 << at)));
   const group = (mask: number): Order => {
-    const guide = guides.find((order) => order.some((index) => holders(index) === mask)) ?? [];
+    const guide = guides.find((order) => order.some((index) => holding[index] === mask)) ?? [];
     const runs: number[][] = [];
     guide.forEach((index, at) => {
-      if (holders(index) !== mask) return;
-      if (at > 0 && holders(guide[at - 1]) === mask) runs[runs.length - 1].push(index);
+      if (holding[index] !== mask) return;
+      if (at > 0 && holding[guide[at - 1]] === mask) runs[runs.length - 1].push(index);
       else runs.push([index]);
     });
     // The run that goes into the product must lead: the one with stride 1, or else the longest.
