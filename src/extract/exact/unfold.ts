@@ -6,7 +6,7 @@
 // copy of a node at most once.
 
 import type { Steps } from '../deadline.js';
-import { NetworkBuilder, toNetwork, type Derived, type Network } from '../network.js';
+import { identity, NetworkBuilder, toNetwork, type Derived, type Network } from '../network.js';
 import { findRegions, type Regions } from './regions.js';
 
 export interface Unfolding extends Derived {
@@ -42,10 +42,8 @@ interface Copy extends Context {
   readonly region: number;
   /** For each exit of the region and each child position, the copy that it leads to. */
   readonly targets: (Copy | undefined)[][];
-  /** The classes of all copies are numbered in a row, by their places from here on. */
-  readonly base: number;
-  /** The classes of the region that a term gets to. */
-  readonly reached: number[];
+  /** The unfolded class of each class of the region, or -1 where no term gets. */
+  readonly numbers: Int32Array;
 }
 
 interface Use {
@@ -62,8 +60,7 @@ export function* unfold(network: Network, limits = LIMITS): Steps<Unfolding> {
   yield;
   const { exits, exitOf } = yield* findExits(network, regions);
   const uses = Array.from({ length: regions.count }, (): Use[] => []);
-  const all: Copy[] = [];
-  let [nodeCount, classCount, branchCount] = [0, 0, 0];
+  let [nodeCount, branchCount] = [0, 0];
 
   function branchOut(from: Context, childRegions: number[]): (Copy | undefined)[] {
     const targets = childRegions.map((): Copy | undefined => undefined);
@@ -93,10 +90,8 @@ export function* unfold(network: Network, limits = LIMITS): Steps<Unfolding> {
         if (copies.length > 0 && nodeCount + size > limits.nodes) continue;
         if (copies.length === MOST_COPIES) continue;
         nodeCount += size;
-        copy = { region, way: 0n, siblings: 0n, targets: [], base: classCount, reached: [] };
-        classCount += members.length;
-        copies.push(copy);
-        all.push(copy);
+        const numbers = new Int32Array(members.length).fill(-1);
+        copies.push((copy = { region, way: 0n, siblings: 0n, targets: [], numbers }));
       }
       copy.way |= way;
       copy.siblings |= siblings;
@@ -106,11 +101,7 @@ export function* unfold(network: Network, limits = LIMITS): Steps<Unfolding> {
       for (const exit of exits[region]) copy.targets.push(branchOut(copy, exit));
     }
   }
-  const writer = new Writer(network, regions, exitOf, rootTargets, classCount);
-  for (const copy of all) {
-    for (const current of copy.reached) if (writer.write(current, copy) % 1024 === 1023) yield;
-  }
-  return writer.finish();
+  return yield* write(network, regions, exitOf, rootTargets);
 }
 
 function contextOf({ from, targets, position, firstBranch }: Use): Context {
@@ -147,38 +138,34 @@ function* findExits(
   return { exits, exitOf };
 }
 
-/** Writes out the classes that the roots reach. Those of a copy lie together, as the passes visit them. */
-class Writer {
-  private readonly builder = new NetworkBuilder();
-  private readonly roots: number[];
-  /** For each class of each copy: its unfolded class, once it is written, and whether it is reached. */
-  private readonly numbers: Int32Array;
-  private readonly isReached: Uint8Array;
-  /** For each unfolded class. */
-  private readonly classOrigins: number[] = [];
-  private readonly bases: number[] = [];
-  private complete: boolean;
+/** Writes out the classes that the roots reach, in the order in which they are met. */
+function* write(
+  network: Network,
+  regions: Regions,
+  exitOf: Int32Array,
+  rootTargets: (Copy | undefined)[],
+): Steps<Unfolding> {
+  const { firstNode, firstChild, children, costs } = network;
+  const { regionOf, places } = regions;
+  const queuedClasses: number[] = [];
+  const queuedCopies: Copy[] = [];
+  const numberOf = (current: number, copy: Copy): number => {
+    if (copy.numbers[places[current]] < 0) {
+      copy.numbers[places[current]] = queuedClasses.push(current) - 1;
+      queuedCopies.push(copy);
+    }
+    return copy.numbers[places[current]];
+  };
 
-  constructor(
-    private readonly network: Network,
-    private readonly regions: Regions,
-    private readonly exitOf: Int32Array,
-    rootTargets: (Copy | undefined)[],
-    classCount: number,
-  ) {
-    this.numbers = new Int32Array(classCount).fill(-1);
-    this.isReached = new Uint8Array(classCount);
-    this.roots = rootTargets.flatMap((copy, at) =>
-      copy ? [this.reach(network.roots[at], copy)] : [],
-    );
-    this.complete = this.roots.length === rootTargets.length;
-  }
-
-  /** Returns the number of the unfolded class. */
-  write(current: number, copy: Copy): number {
-    const { firstNode, firstChild, children, costs } = this.network;
-    const { regionOf, places } = this.regions;
-    const { builder, exitOf } = this;
+  const roots = rootTargets.flatMap((copy, index) =>
+    copy ? [numberOf(network.roots[index], copy)] : [],
+  );
+  let complete = roots.length === rootTargets.length;
+  const builder = new NetworkBuilder();
+  for (let index = 0; index < queuedClasses.length; index++) {
+    if (index % 1024 === 1023) yield;
+    const current = queuedClasses[index];
+    const copy = queuedCopies[index];
     for (let node = firstNode[current]; node < firstNode[current + 1]; node++) {
       let stepped = false;
       for (let slot = firstChild[node]; slot < firstChild[node + 1]; slot++) {
@@ -188,33 +175,20 @@ class Writer {
         // A step can be taken many times in one copy, so it keeps one child and no more.
         else if (!stepped && regionOf[child] === copy.region) target = copy;
         stepped ||= target === copy;
-        if (target) builder.addChild(this.reach(child, target));
-        else this.complete = false;
+        if (target) builder.addChild(numberOf(child, target));
+        else complete = false;
       }
       builder.endNode(costs[node], node);
     }
-    this.classOrigins.push(current);
-    this.bases.push(copy.base);
-    return (this.numbers[copy.base + places[current]] = builder.endClass());
+    builder.endClass();
   }
-
-  finish(): Unfolding {
-    const { numbers, bases, complete, regions } = this;
-    const { graph, origins } = this.builder.finish(this.roots, numbers);
-    return {
-      network: toNetwork(graph),
-      origins,
-      complete,
-      regions,
-      classOrigins: new Int32Array(this.classOrigins),
-      copyNear: (near, original) => numbers[bases[near] + regions.places[original]],
-    };
-  }
-
-  private reach(current: number, copy: Copy): number {
-    const at = copy.base + this.regions.places[current];
-    if (!this.isReached[at]) copy.reached.push(current);
-    this.isReached[at] = 1;
-    return at;
-  }
+  const { graph, origins } = builder.finish(roots, identity(queuedClasses.length));
+  return {
+    network: toNetwork(graph),
+    origins,
+    complete,
+    regions,
+    classOrigins: new Int32Array(queuedClasses),
+    copyNear: (near, original) => queuedCopies[near].numbers[places[original]],
+  };
 }
