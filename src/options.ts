@@ -91,6 +91,8 @@ type Optional = 'goal' | 'signal' | 'onProgress' | 'schedule' | 'until' | 'toler
 export type Settings = Required<Omit<OptimizeOptions, Optional | 'reject'>> &
   Pick<OptimizeOptions, Optional> & {
     readonly start: number;
+    /** If the e-graph is then to be extracted from: the seconds from `start` by which that must be done. */
+    readonly extractedWithin?: number;
     /** `local` takes all the time that it is given, so it gets no more than it was offered in so many words. */
     readonly mostExtractionSeconds: number;
   };
@@ -135,5 +137,5 @@ export function withDefaults<Data>(options: OptimizeOptions<Data>, seconds = 10)
   };
 }
 
-/** @internal Saturation's part of the time. The rest is for the last rebuild, pricing and extraction. */
+/** @internal The most of the time that saturation takes. The rest is for pricing and extraction. */
 export const SATURATION_SHARE = 0.5;

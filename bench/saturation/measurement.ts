@@ -13,9 +13,12 @@ export interface Usage {
    * the process with its input read and an empty e-graph. Only Linux gives it.
    */
   readonly bytes?: number;
-  /** Only we give these two. */
+  /** Only we give the rest. */
   readonly iterations?: number;
   readonly firstSeconds?: number;
+  /** The seconds and bytes once egg has taken in the e-graph, as it does before an extraction. */
+  readonly recordedSeconds?: number;
+  readonly recordedBytes?: number;
 }
 
 export type Measurement = Usage & Census;

@@ -1,7 +1,7 @@
 // Our time and memory beside the peers', to the same e-graphs.
 import { geometricMean, type Row } from '../suite.js';
 import { inTurn } from '../turns.js';
-import { checkSameGraph, type Measurement, ours } from './measurement.js';
+import { checkSameGraph, ours } from './measurement.js';
 import { type Part, rowsOf } from './part.js';
 import { findPeers, type Peer } from './peers.js';
 import type { Workload } from './workloads.js';
@@ -16,6 +16,8 @@ interface Result extends Row {
   readonly iterations?: number;
   readonly bytesPerNode?: number;
   readonly peerBytesPerNode?: number;
+  readonly recordedBytesPerNode?: number;
+  readonly recordedSpeedup?: number;
 }
 
 async function race(workload: Workload, peers: readonly Peer[], rounds: number): Promise<Result[]> {
@@ -24,7 +26,7 @@ async function race(workload: Workload, peers: readonly Peer[], rounds: number):
   const { name } = workload;
   const { classes, nodes, iterations, seconds } = own;
   // A tiny e-graph is lost in the steps by which memory grows.
-  const perNode = ({ bytes }: Measurement): number | undefined =>
+  const perNode = (bytes: number | undefined): number | undefined =>
     bytes === undefined || workload.runs ? undefined : Math.round(bytes / nodes);
   const firstSeconds = workload.runs && own.firstSeconds;
   const row = {
@@ -34,14 +36,21 @@ async function race(workload: Workload, peers: readonly Peer[], rounds: number):
     iterations,
     seconds,
     firstSeconds,
-    bytesPerNode: perNode(own),
+    bytesPerNode: perNode(own.bytes),
+    recordedBytesPerNode: perNode(own.recordedBytes),
   };
   if (peers.length === 0) return [row];
   return theirs.map((other, position) => {
     const peer = peers[position].name;
     checkSameGraph(`${name}: ${peer}`, own, other);
-    const speedup = other.seconds / seconds;
-    return { ...row, peer, peerSeconds: other.seconds, peerBytesPerNode: perNode(other), speedup };
+    return {
+      ...row,
+      peer,
+      peerSeconds: other.seconds,
+      peerBytesPerNode: perNode(other.bytes),
+      speedup: other.seconds / seconds,
+      recordedSpeedup: other.seconds / Number(own.recordedSeconds),
+    };
   });
 }
 
@@ -49,17 +58,22 @@ const isNarrow = ({ iterations = 0 }: Result): boolean => iterations > MOST_WIDE
 
 /** @param results Those of one peer. */
 function summarize(peer: string, results: readonly Result[]): Row[] {
-  const mean = (name: string, among: readonly Result[]): Row[] =>
-    among.length === 0
+  const meanOf = (among: readonly Result[], field: keyof Result): number =>
+    geometricMean(among.map((result) => Number(result[field])));
+  const mean = (name: string, among: readonly Result[]): Row[] => {
+    const recordedSpeedup = meanOf(among, 'recordedSpeedup');
+    return among.length === 0
       ? []
-      : [{ name, peer, speedup: geometricMean(among.map(({ speedup = NaN }) => speedup)) }];
+      : [{ name, peer, speedup: meanOf(among, 'speedup'), recordedSpeedup }];
+  };
   const [least] = results.toSorted((a, b) => Number(a.speedup) - Number(b.speedup));
   const large = results.filter((it) => it.nodes >= LEAST_NODES_FOR_MEMORY && it.bytesPerNode);
   const memory = {
     name: 'geometric mean, memory',
     peer,
-    bytesPerNode: Math.round(geometricMean(large.map((it) => Number(it.bytesPerNode)))),
-    peerBytesPerNode: Math.round(geometricMean(large.map((it) => Number(it.peerBytesPerNode)))),
+    bytesPerNode: Math.round(meanOf(large, 'bytesPerNode')),
+    recordedBytesPerNode: Math.round(meanOf(large, 'recordedBytesPerNode')),
+    peerBytesPerNode: Math.round(meanOf(large, 'peerBytesPerNode')),
   };
   return [
     ...mean(
@@ -81,6 +95,7 @@ export const againstPeers: Part = async (chosen, rounds) => {
       title:
         `Wide workloads, of at most ${MOST_WIDE_ITERATIONS} iterations, beside egg 0.11.0 and egglog 3.0.0, to the same e-graphs.\n` +
         "Bytes are the growth of a process's peak resident memory from the empty e-graph.\n" +
+        '"Recorded" adds what our egg takes when the e-graph is first read, as for an extraction.\n' +
         'Where firstSeconds is given, all engines have the mean of many runs, and it is our first.',
       rows: results.filter((result) => !isNarrow(result)),
     },

@@ -161,15 +161,9 @@ export const catalog = [
   },
   {
     group: 'egg',
-    name: 'Cargo, with which the benchmark builds native egg',
+    name: 'Cargo, with which the benchmark builds native egg and egglog',
     works: () => responds('cargo'),
     installers: [() => condaForge('rust', 'rust=1.96')],
-  },
-  {
-    group: 'egglog',
-    name: 'egglog',
-    works: () => ask(['python3', '-c', 'import egglog.bindings']) !== undefined,
-    installers: [() => pip('python', 'egglog')],
   },
   {
     group: 'graphblas',

@@ -29,6 +29,9 @@ const OPERATIONS = new Map<string, Operation>([
   ['/', (a, b) => rational(a.numerator * b.denominator, a.denominator * b.numerator)],
 ]);
 
+/** @internal */
+export const FOLDED_SIGNS = [...OPERATIONS.keys()];
+
 const SIGNS = new Map(Object.entries({ '×': '*', '·': '*', '⋅': '*', '÷': '/' }));
 
 /** @internal The ASCII sign that means the same among numbers. */
@@ -89,9 +92,9 @@ export function foldNumbers({ subsume }: { readonly subsume?: Subsumption } = {}
       return value ? spellRational(value) : text;
     },
   };
-  return sharing(
-    analysis,
-    ({ numerator, denominator, origin }: Constant) =>
-      `${numerator}/${denominator}${origin ? '?' : ''}`,
-  );
+  return sharing(analysis, spellConstant);
 }
+
+/** @internal Of its origin, the search needs to know only that `modify` has a numeral to add. */
+export const spellConstant = ({ numerator, denominator, origin }: Constant): string =>
+  `${numerator}/${denominator}${origin ? '?' : ''}`;

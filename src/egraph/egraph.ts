@@ -192,7 +192,7 @@ export class EGraph<Data = unknown> {
     const reachedGoal = (): boolean => findGoal?.() === this.store.core.find(roots[0]);
 
     const saturation = await this.grow(
-      { ...settings, timeLimit: SATURATION_SHARE * timeLimit },
+      { ...settings, timeLimit: SATURATION_SHARE * timeLimit, extractedWithin: timeLimit },
       reachedGoal,
     );
     const { classes, nodes, iterations } = saturation.report;

@@ -2,6 +2,8 @@
 // upwards. It asks here what it does not know yet (see `wasm/src/oracle.rs`).
 
 import type { Analysis } from '../analysis/analysis.js';
+import { arithmeticOf } from '../analysis/fold.js';
+import type { Rational } from '../analysis/rational.js';
 import { subsumptionBits } from '../analysis/subsumption.js';
 import type { Core } from '../core/load.js';
 import { structurallyEqual } from './equal.js';
@@ -16,12 +18,18 @@ export interface FactsOptions<Data> {
   readonly failure: Failure;
   /** The same for data that can stand for each other, and nothing for data that is not to be shared. */
   readonly keyOf: (data: Data) => unknown;
+  /** The signs whose nodes have data that depends on their operands, if no other has. */
+  readonly signs: readonly string[] | undefined;
+  /** Whether the data are those of `foldNumbers`, of which the core may compute the small ones. */
+  readonly folds: boolean;
   /** Hears what `merge` throws, which then leaves the data as it was. */
   readonly tolerate: ((error: unknown) => void) | undefined;
 }
 
 /** The value of every node that is made after a failure. */
 const FAILED = 1;
+/** As an operation: its data does not depend on its operands. */
+const BLIND = 1;
 
 export class Facts<Data> {
   /** What an id was last told of itself. If that threw, its data does not say so. */
@@ -68,7 +76,7 @@ export class Facts<Data> {
     return known < 0 ? this.tests.push(test) - 1 : known;
   }
 
-  // The core calls the next four.
+  // The core calls the next six.
 
   make(component: number, attribute: number, values: Uint32Array): number {
     if (this.options.failure.thrown) return FAILED;
@@ -96,6 +104,8 @@ export class Facts<Data> {
     this.told = { id, data: second };
     try {
       const merged = this.analysis.merge?.(first, second) as Data;
+      const shared = one & other & 1 ? this.valueOf(merged) : 0;
+      if (shared & 1) return 4 * shared + (shared === one ? 0 : 1) + (shared === other ? 0 : 2);
       const isNewsToOther = !structurallyEqual(merged, second);
       if (structurallyEqual(merged, first)) return 4 * one + (isNewsToOther ? 2 : 0);
       return isNewsToOther ? 4 * this.valueOf(merged) + 3 : 4 * other + 1;
@@ -120,6 +130,18 @@ export class Facts<Data> {
     } catch (error) {
       return this.fail(error, 0);
     }
+  }
+
+  operation(component: number): number {
+    const { signs, folds } = this.options;
+    const sign = arithmeticOf(this.vocabulary.names[component]);
+    if (signs && !signs.includes(sign)) return BLIND;
+    return folds ? sign.charCodeAt(0) : 0;
+  }
+
+  part(value: number, which: number): number {
+    const fraction = this.data[value >>> 1] as Rational | undefined;
+    return Number(which === 0 ? fraction?.numerator : fraction?.denominator);
   }
 
   private valueOf(data: Data): number {

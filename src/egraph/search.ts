@@ -23,9 +23,9 @@ export function search<Data>(store: Store<Data>, pattern: Pattern, limit: number
   const matches: SearchMatch[] = [];
   store.takeSnapshot();
   for (const variant of variantsOf(pattern, (name) => vocabulary.aritiesOf(name), 'the pattern')) {
-    const query = compileQuery(specialize(pattern, variant), vocabulary);
+    const query = compileQuery(specialize(pattern, variant));
     const reader = new MatchReader(store, query, variant);
-    core.startQuery(query.words, reader.width);
+    core.startQuery(query.message.link(vocabulary), reader.width);
     while (core.isSearching() && matches.length < limit) {
       const batch = core.search(FUEL, Math.min(limit - matches.length, FUEL)) ?? [];
       for (let at = 0; at < batch.length; at += reader.width) {

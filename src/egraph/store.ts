@@ -1,13 +1,14 @@
 // What an e-graph is made of: the structure in the core, and beside it names, data and history.
 
 import type { Justified } from '../analysis/analysis.js';
+import { FOLDED_SIGNS, spellConstant } from '../analysis/fold.js';
 import { keyOf, spellingOf } from '../analysis/sharing.js';
 import type { Core } from '../core/load.js';
 import type { Domain } from '../domain.js';
 import { type Equation, ProofLog } from '../explain/log.js';
 import type { Computed, SearchRecord } from '../inspect/record.js';
 import type { Assumption } from '../knowledge/assumptions.js';
-import { knowledge, type Known, NOTHING } from '../knowledge/known.js';
+import { knowledge, type Known, NOTHING, PRODUCT_SIGNS } from '../knowledge/known.js';
 import type { Term } from '../term.js';
 import { Facts, type Failure } from './facts.js';
 import { History, type Origin } from './history.js';
@@ -60,19 +61,23 @@ export class Store<Data> {
     const { vocabulary, failure } = this;
     this.proofs = explain || this.assumes ? new ProofLog(vocabulary) : undefined;
     const spell = (this.proofs || record) && !analysis?.key ? undefined : spellingOf(analysis);
+    const folds = spell === spellConstant;
     this.facts =
       analysis &&
       new Facts(core, analysis, vocabulary, {
         failure,
         tolerate,
         keyOf: (data) => keyOf(data, spell),
+        signs: folds ? FOLDED_SIGNS : undefined,
+        folds,
       });
     if (needsKnowledge(domain, assumptions)) {
       const values =
         assumptions.some(({ claim }) => claim !== 'equal') ||
         rules.some(({ guards }) => guards?.some((guard) => guard.comparesValues));
       const meanings = { arithmetic: analysis?.numeral !== undefined, values };
-      const options = { failure, tolerate, keyOf: (known: Known) => known };
+      const signs = meanings.arithmetic ? PRODUCT_SIGNS : [];
+      const options = { failure, tolerate, keyOf: (known: Known) => known, signs, folds: false };
       this.knowledge = new Facts(core, knowledge(meanings), vocabulary, options);
     }
   }

@@ -2,21 +2,11 @@
 // watches: rules are compiled and matched as they are without it. Matches stay integers until then.
 
 import { isConditional, type Rule } from '../rule.js';
-import type { Query } from '../saturate/compile.js';
+import type { Compiled } from '../saturate/compile.js';
 import type { RuleReport } from '../saturate/runner.js';
 import type { IterationReport, Saturation } from '../saturate/saturate.js';
-import type { Pattern } from '../syntax/pattern.js';
 import type { Term } from '../term.js';
 import type { InspectedIteration, InspectedSearch } from './inspection.js';
-
-/** One variant of a rule, with all that it takes to read its matches. */
-export interface Compiled {
-  readonly left: Pattern;
-  readonly right: Pattern | undefined;
-  readonly query: Query;
-  /** Of its lists. */
-  readonly lengths: ReadonlyMap<string, number>;
-}
 
 /** That the class `id` equals a term. */
 export interface Computed {

@@ -6,12 +6,13 @@
 // attribute. A side is in prefix order: a node, which its operands follow, or ~class.
 
 import { clauseAbout, registersAt, subjectOf } from '../instance.js';
+import type { Compiled } from '../saturate/compile.js';
 import { element } from '../saturate/variants.js';
 import { applicationsOf } from '../syntax/pattern.js';
 import { type Finder, wholeClass } from './finder.js';
 import type { InspectedRewrites, RewriteSide } from './inspection.js';
 import type { Texts } from './labels.js';
-import type { Compiled, Run } from './record.js';
+import type { Run } from './record.js';
 
 /** A variable with its registers. That of an attribute has the component that carries it. */
 interface Slot {

@@ -66,11 +66,15 @@ function ofLeaf({ component, attribute }: AnalysedNode<Known>): Known {
   return { ...NOTHING, numeral, nonzero: isZero(leaf) ? undefined : leaf };
 }
 
+const PRODUCTS = ['*2', '*3', '/2', '-1'];
+/** Nothing is known of any other node that has operands. */
+export const PRODUCT_SIGNS = PRODUCTS.map(([sign]) => sign);
+
 /** A product, quotient or negation of numbers other than zero is not zero. */
 function ofProduct({ component, attribute, inputs }: AnalysedNode<Known>): Known {
   if (attribute !== undefined || !inputs.every(({ nonzero }) => nonzero)) return NOTHING;
   const operation = `${arithmeticOf(component)}${Math.min(inputs.length, 3)}`;
-  if (!['*2', '*3', '/2', '-1'].includes(operation)) return NOTHING;
+  if (!PRODUCTS.includes(operation)) return NOTHING;
   const factors = inputs.flatMap(({ nonzero }) => nonzero ?? []);
   const assumptions = [...new Set(factors.flatMap((factor) => factor.assumptions))];
   const operands = factors.map((factor) => factor.term);

@@ -17,12 +17,17 @@ const SECONDS_BETWEEN_PAUSES = 0.02;
 const QUICK_CALLBACK = 5e-6;
 const LONGEST_STRIDE = 16;
 const LARGEST_ROOM = 2 ** 30;
+/** To record, price and choose from a node takes about this many times as long as to add it. */
+const EXTRACTION_FACTOR = 8;
+/** Seconds to add a node, beyond which the time went to callbacks or to searching. */
+const SLOWEST_NODE = 6e-7;
 
 /** @internal */
 export class Budget<Data> {
   private nextPause: number;
   private paused = 0;
   private readonly deadline: number;
+  private readonly firstId: number;
   /** Quick callbacks run this many at a time between two readings of the clock. */
   private stride = 1;
   private callbacks = 0;
@@ -33,6 +38,7 @@ export class Budget<Data> {
     private readonly limits: Settings,
   ) {
     this.deadline = limits.start + limits.timeLimit;
+    this.firstId = store.core.idCount();
     this.nextPause = limits.clock() + SECONDS_BETWEEN_PAUSES;
   }
 
@@ -77,7 +83,18 @@ export class Budget<Data> {
   /** An abort, or the end of the time. */
   interruption(): StopReason | undefined {
     if (this.limits.signal?.aborted) return 'aborted';
-    return this.limits.clock() >= this.deadline ? 'time-limit' : undefined;
+    const now = this.limits.clock();
+    return now >= this.deadline || this.isTooLarge(now) ? 'time-limit' : undefined;
+  }
+
+  /** Whether the steps of extraction that cannot be interrupted would take the rest of the time. */
+  private isTooLarge(now: number): boolean {
+    const { start, extractedWithin = Infinity } = this.limits;
+    if (extractedWithin === Infinity) return false;
+    const { core } = this.store;
+    const added = core.idCount() - this.firstId;
+    const eachNode = Math.min((now - start) / Math.max(added, 1), SLOWEST_NODE);
+    return now + EXTRACTION_FACTOR * eachNode * core.nodeCount() >= start + extractedWithin;
   }
 
   /** A limit that the e-graph's size has passed. */

@@ -6,10 +6,60 @@
 import { DisjointSets } from '../disjoint-sets.js';
 import { ANY, inner, outer, SUBSUME, UNION } from '../core/words.js';
 import type { Vocabulary } from '../egraph/vocabulary.js';
+import type { Rule } from '../rule.js';
 import type { Application, Pattern } from '../syntax/pattern.js';
+import { specialize, type Variant } from './variants.js';
+
+/** Words for any e-graph. Each e-graph has its own numbers for components and attributes. */
+export class Message {
+  readonly words: number[] = [];
+  private readonly heads: (readonly [at: number, node: Application])[] = [];
+
+  /** Writes a component and its attribute. */
+  head(node: Application, registers: Query['registers']): void {
+    const { attribute } = node;
+    this.heads.push([this.words.length, node]);
+    const isVariable = attribute && 'variable' in attribute;
+    this.words.push(0, isVariable ? outer(registers.get(attribute.variable) ?? 0) : inner(0));
+  }
+
+  link<Data>(vocabulary: Vocabulary<Data>): Uint32Array {
+    const words = new Uint32Array(this.words);
+    for (const [at, { component, attribute, children }] of this.heads) {
+      words[at] = vocabulary.component(component, children.length);
+      if (attribute && 'value' in attribute)
+        words[at + 1] = inner(vocabulary.attributes.intern(attribute.value));
+    }
+    return words;
+  }
+}
+
+/** One variant of a rule, with all that it takes to read its matches. */
+export interface Compiled extends Variant {
+  readonly left: Pattern;
+  readonly right: Pattern | undefined;
+  readonly query: Query;
+  readonly script: Message;
+}
+
+export function compileRule<Data>(rule: Rule<Data>, variant: Variant): Compiled {
+  const left = specialize(rule.left, variant);
+  const right =
+    typeof rule.right === 'function'
+      ? undefined
+      : specialize(rule.right, { ...variant, choices: new Map() });
+  const query = compileQuery(left);
+  return {
+    ...variant,
+    left,
+    right,
+    query,
+    script: compileScript(left, right, rule.subsumes, query),
+  };
+}
 
 export interface Query {
-  readonly words: Uint32Array;
+  readonly message: Message;
   /** By variable. Several may share one, as in `(?and ?x ?y)`. */
   readonly registers: ReadonlyMap<string, number>;
   /** How many of a match's registers hold classes, and how many after those hold attributes. */
@@ -34,7 +84,7 @@ function descend({ nodes, roots }: Pattern): number[] {
   return [...order];
 }
 
-export function compileQuery<Data>(pattern: Pattern, vocabulary: Vocabulary<Data>): Query {
+export function compileQuery(pattern: Pattern): Query {
   const { nodes, roots } = pattern;
   const order = descend(pattern);
 
@@ -68,18 +118,15 @@ export function compileQuery<Data>(pattern: Pattern, vocabulary: Vocabulary<Data
   const classes = count;
   for (const name of attributeVariables) registers.set(name, count++);
 
-  const words: number[] = [];
+  const message = new Message();
+  const { words } = message;
+  words.push(0);
   const bound = new Set<number>();
   for (const position of order) {
     const node = nodes[position];
     if (!('component' in node)) continue;
-    const component = vocabulary.component(node.component, node.children.length);
-    words.push(
-      component,
-      attributeOf(node, registers, vocabulary),
-      registerAt(position),
-      node.children.length,
-    );
+    message.head(node, registers);
+    words.push(registerAt(position), node.children.length);
     bound.add(registerAt(position));
     for (const register of node.children.map(registerAt)) {
       words.push(register);
@@ -89,21 +136,19 @@ export function compileQuery<Data>(pattern: Pattern, vocabulary: Vocabulary<Data
   // A root that is only a variable matches every class.
   for (const register of new Set(roots.map(registerAt)))
     if (!bound.has(register)) words.push(ANY, inner(0), register, 0);
-  return {
-    words: Uint32Array.from([count].concat(words)),
-    registers,
-    classes,
-    attributes: attributeVariables.size,
-  };
+  words[0] = count;
+  return { message, registers, classes, attributes: attributeVariables.size };
 }
 
 /** Builds the right-hand side, if it is a pattern. Then finds the matched node again, to subsume it. */
-export function compileScript<Data>(
-  { left, right, subsumes }: { left: Pattern; right: Pattern | undefined; subsumes: number },
+function compileScript(
+  left: Pattern,
+  right: Pattern | undefined,
+  subsumes: number | undefined,
   { registers }: Query,
-  vocabulary: Vocabulary<Data>,
-): Uint32Array {
-  const words: number[] = [];
+): Message {
+  const message = new Message();
+  const { words } = message;
   let instructions = 0;
   /** Returns the operand for the first root. */
   const build = (pattern: Pattern): number => {
@@ -117,8 +162,8 @@ export function compileScript<Data>(
         for (const other of others) words.push(UNION, operands[first], operands[other]);
         operands[position] = operands[node.children.find((at) => !(operands[at] & 1)) ?? first];
       } else {
-        const component = vocabulary.component(node.component, node.children.length);
-        words.push(component, attributeOf(node, registers, vocabulary), node.children.length);
+        message.head(node, registers);
+        words.push(node.children.length);
         for (const child of node.children) words.push(operands[child]);
         operands[position] = inner(instructions++);
       }
@@ -127,17 +172,9 @@ export function compileScript<Data>(
   };
   const built = right && build(right);
   if (built !== undefined && !right?.clauses) words.push(UNION, outer(0), built);
-  const matched = subsumes > 0 ? build(left) : undefined;
-  if (matched !== undefined) words.push(SUBSUME, matched, subsumes);
-  return Uint32Array.from(words);
-}
-
-function attributeOf<Data>(
-  { attribute }: Application,
-  registers: Query['registers'],
-  vocabulary: Vocabulary<Data>,
-): number {
-  return attribute && 'variable' in attribute
-    ? outer(registers.get(attribute.variable) ?? 0)
-    : inner(vocabulary.attributes.intern(attribute?.value));
+  if (subsumes) {
+    const matched = build(left);
+    words.push(SUBSUME, matched, subsumes);
+  }
+  return message;
 }

@@ -9,7 +9,7 @@
 
 import type { Store } from '../egraph/store.js';
 import type { Rule } from '../rule.js';
-import { applicationsOf, componentsOf, NUMBER, type Pattern } from '../syntax/pattern.js';
+import { componentsOf, NUMBER, type Pattern } from '../syntax/pattern.js';
 
 /** Rules that no other rule shares a component with, numerals aside. */
 export interface Partition<Data> {
@@ -21,6 +21,29 @@ export interface Partition<Data> {
 const OTHER = ' ';
 /** If the facts have not settled by then, only the derived components are used, which is as sound. */
 const MOST_PASSES = 32;
+
+/** The components that a rule names. */
+interface Span {
+  readonly left: readonly string[];
+  /** With those that it produces, and without numerals. */
+  readonly all: readonly string[];
+  readonly hasChoice: boolean;
+}
+
+const knownSpans = new WeakMap<object, Span>();
+
+function spanOf<Data>(rule: Rule<Data>): Span {
+  let span = knownSpans.get(rule);
+  if (span) return span;
+  const left = componentsOf(rule.left);
+  span = {
+    left,
+    all: [...new Set([...left, ...rule.produces])].filter((name) => name !== NUMBER),
+    hasChoice: rule.left.nodes.some((node) => 'connective' in node && node.connective === 'or'),
+  };
+  knownSpans.set(rule, span);
+  return span;
+}
 
 class Groups {
   private readonly leaders = new Map<string, string>();
@@ -35,9 +58,16 @@ class Groups {
 
   /** Returns whether any were apart. */
   join(members: Iterable<string>): boolean {
-    const [leader, ...others] = new Set([...members].map((member) => this.of(member)));
-    for (const other of others) this.leaders.set(other, leader);
-    return others.length > 0;
+    let first: string | undefined;
+    let wereApart = false;
+    for (const member of members) {
+      const leader = this.of(member);
+      first ??= leader;
+      if (leader === first) continue;
+      this.leaders.set(leader, first);
+      wereApart = true;
+    }
+    return wereApart;
   }
 }
 
@@ -52,9 +82,12 @@ class Types {
   }
 
   add(component: string, operands: Iterable<string>): void {
-    const known = this.operands.get(component) ?? new Set();
-    const before = this.operands.has(component) ? known.size : -1;
-    for (const operand of operands) known.add(operand);
+    const { groups } = this;
+    this.changed ||= !this.operands.has(component);
+    const known = new Set<string>();
+    for (const operand of this.operands.get(component) ?? []) known.add(groups.of(operand));
+    const before = known.size;
+    for (const operand of operands) known.add(groups.of(operand));
     this.operands.set(component, known);
     this.changed ||= known.size !== before;
   }
@@ -93,10 +126,11 @@ class Types {
   }
 
   /** Adds all that a rule can bring about, given the groups that its roots can match. */
-  apply<Data>({ left, right, produces }: Rule<Data>, roots: readonly string[][]): void {
-    const variables = new Set(
-      applicationsOf(left).flatMap(({ component }) => [...(this.operands.get(component) ?? [])]),
-    );
+  apply<Data>(rule: Rule<Data>, roots: readonly string[][]): void {
+    const { left, right, produces } = rule;
+    const variables = new Set<string>();
+    for (const component of spanOf(rule).left)
+      for (const operand of this.operands.get(component) ?? []) variables.add(operand);
     const namesRoots = left.roots.some((root) => !('component' in left.nodes[root]));
     if (namesRoots) for (const group of roots.flat()) variables.add(group);
     if (typeof right === 'function') {
@@ -117,10 +151,7 @@ class Types {
 }
 
 function abstract<Data>(store: Store<Data>, rules: readonly Rule<Data>[]): Types {
-  const kinds = [
-    OTHER,
-    ...new Set(rules.flatMap(({ left, produces }) => [...componentsOf(left), ...produces])),
-  ];
+  const kinds = [OTHER, NUMBER, ...new Set(rules.flatMap((rule) => spanOf(rule).all))];
   const numbers = new Map(kinds.map((name, number) => [name, number]));
   const { core, vocabulary } = store;
   const words = core.outline(
@@ -145,22 +176,21 @@ export function liveRules<Data>(store: Store<Data>, rules: readonly Rule<Data>[]
   const modified = analysis?.modify ? (analysis.produces ?? []) : [];
   const derivable = derivableRules(rules, [...types.derived, ...modified]);
   const live = new Set<Rule<Data>>();
-  for (let pass = 0; pass === 0 || types.changed; pass++) {
-    if (pass === MOST_PASSES) return rules.filter((rule) => derivable.has(rule));
+  // `modify` may put a term in any class, and so unite any two.
+  let isSettled = !analysis?.modify;
+  // The facts only grow, so once every rule fits them the rest of them does not matter.
+  for (let pass = 0; isSettled && live.size < derivable.size; pass++) {
     types.changed = false;
-    if (analysis?.modify) {
-      // It may put a term in any class, and so unite any two.
-      for (const component of modified) types.add(component, [component]);
-      types.join(types.derived);
-    }
-    for (const rule of derivable) {
+    for (const rule of derivable) if (!live.has(rule) && types.fit(rule.left)) live.add(rule);
+    for (const rule of live.size < derivable.size ? derivable : []) {
       const roots = types.fit(rule.left);
-      if (!roots) continue;
-      live.add(rule);
-      types.apply(rule, roots);
+      if (roots) live.add(rule);
+      if (roots) types.apply(rule, roots);
     }
+    if (!types.changed) break;
+    isSettled = pass < MOST_PASSES;
   }
-  return rules.filter((rule) => live.has(rule));
+  return rules.filter((rule) => (isSettled ? live : derivable).has(rule));
 }
 
 /** By derived components alone, in the order in which they become possible, which saves passes. */
@@ -172,12 +202,8 @@ function derivableRules<Data>(
   const found = new Set<Rule<Data>>();
   const waiting = new Map<string, Rule<Data>[]>();
   const consider = (rule: Rule<Data>): void => {
-    const hasChoice = rule.left.nodes.some(
-      (node) => 'connective' in node && node.connective === 'or',
-    );
-    const missing = hasChoice
-      ? undefined
-      : componentsOf(rule.left).find((name) => !derived.has(name));
+    const { left, hasChoice } = spanOf(rule);
+    const missing = hasChoice ? undefined : left.find((name) => !derived.has(name));
     if (missing === undefined) {
       found.add(rule);
       for (const component of rule.produces) derived.add(component);
@@ -192,9 +218,7 @@ function derivableRules<Data>(
 /** Components merge into one partition when a rule spans them. */
 export function partition<Data>(rules: readonly Rule<Data>[]): Partition<Data>[] {
   const groups = new Groups();
-  const spans = rules.map(({ left, produces }) =>
-    [...componentsOf(left), ...produces].filter((name) => name !== NUMBER),
-  );
+  const spans = rules.map((rule) => spanOf(rule).all);
   for (const span of spans) groups.join(span);
   const partitions = new Map<string, { components: Set<string>; rules: Rule<Data>[] }>();
   rules.forEach((rule, position) => {

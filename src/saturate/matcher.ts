@@ -5,14 +5,13 @@ import { ClassLeaf, ScriptWriter } from '../egraph/script.js';
 import type { Store } from '../egraph/store.js';
 import { EggwrightError, InputError } from '../errors.js';
 import { Instances, type Shown } from '../explain/instances.js';
-import type { Compiled, Computed } from '../inspect/record.js';
+import type { Computed } from '../inspect/record.js';
 import type { Guard } from '../knowledge/guards.js';
 import type { Callback, Candidates, Equality, Rule } from '../rule.js';
 import type { Term } from '../term.js';
 import type { Budget } from './budget.js';
-import { compileQuery, compileScript } from './compile.js';
+import type { Compiled } from './compile.js';
 import { BatchMatch, MatchReader } from './match.js';
-import { specialize, type Variant } from './variants.js';
 
 /**
  * The work in one slice, in rows tried: a millisecond or two. Slices end by work and never by the
@@ -26,9 +25,8 @@ export class Matcher<Data> {
   /** What the rule has said that it left out. */
   readonly leftOut = new Set<string>();
   private readonly number: number;
-  private readonly reader: MatchReader<Data>;
+  private madeReader: MatchReader<Data> | undefined;
   private readonly instances: Instances<Data> | undefined;
-  private readonly compiled: Compiled;
   /** Those that the core does not test. */
   private readonly guards: readonly (readonly [Guard, registers: readonly number[]])[];
   /** The terms of the present run, if the e-graph keeps a record. */
@@ -39,15 +37,10 @@ export class Matcher<Data> {
   constructor(
     private readonly store: Store<Data>,
     private readonly rule: Rule<Data>,
-    variant: Variant,
+    private readonly compiled: Compiled,
   ) {
     const { core, vocabulary, proofs } = store;
-    const left = specialize(rule.left, variant);
-    const right =
-      typeof rule.right === 'function'
-        ? undefined
-        : specialize(rule.right, { ...variant, choices: new Map() });
-    const query = compileQuery(left, vocabulary);
+    const { left, right, query, script } = compiled;
     const registerOf = (name: string): number => query.registers.get(name) ?? 0;
     const guards = (rule.guards ?? []).map(
       (guard) => [guard, guard.variables.map(registerOf)] as const,
@@ -61,17 +54,19 @@ export class Matcher<Data> {
       other,
     ]);
     this.number = core.addRule(
-      query.words,
+      query.message.link(vocabulary),
       Uint32Array.from(tests),
-      compileScript({ left, right, subsumes: rule.subsumes ?? 0 }, query, vocabulary),
+      script.link(vocabulary),
       query.classes,
       query.attributes,
       !right || needsHost,
     );
-    this.reader = new MatchReader(store, query, variant);
     this.instances = proofs && new Instances(rule, left, right, query, this.reader);
-    this.compiled = { left, right, query, lengths: variant.lengths };
     if (proofs || store.record) core.takeTrace(this.number);
+  }
+
+  private get reader(): MatchReader<Data> {
+    return (this.madeReader ??= new MatchReader(this.store, this.compiled.query, this.compiled));
   }
 
   get matches(): number {

@@ -3,6 +3,7 @@
 import type { Store } from '../egraph/store.js';
 import type { Rule } from '../rule.js';
 import type { Budget } from './budget.js';
+import { type Compiled, compileRule } from './compile.js';
 import { Matcher } from './matcher.js';
 import { hasLists, variantsOf } from './variants.js';
 
@@ -19,9 +20,14 @@ export interface RuleReport {
   readonly seconds: number;
 }
 
+/** The variants of a rule without lists are the same in every e-graph. */
+const fixedVariants = new WeakMap<object, readonly Compiled[]>();
+
 /** @internal */
 export class Runner<Data> {
-  private readonly matchers = new Map<string, Matcher<Data>>();
+  private readonly matchers: Matcher<Data>[] = [];
+  /** If it has lists, the variants that have a matcher. */
+  private variants: Set<string> | undefined;
   private readonly totals = { searches: 0, nodes: 0, unions: 0, seconds: 0 };
   /** The store's generation when the rule last got its variants, and last saw all its matches. */
   private prepared = -1;
@@ -38,28 +44,35 @@ export class Runner<Data> {
   }
 
   get leftOut(): string[] {
-    return [...this.matchers.values()].flatMap((matcher) => [...matcher.leftOut]);
+    return this.matchers.flatMap((matcher) => [...matcher.leftOut]);
   }
 
   /** Gives the core the variants that the e-graph now calls for. */
   prepare(): void {
     const { store, rule, matchers } = this;
-    if (this.prepared >= 0 && (this.prepared === store.generation || !hasLists(rule.left))) return;
+    if (this.prepared >= 0 && (this.prepared === store.generation || !this.variants)) return;
     this.prepared = store.generation;
-    for (const variant of variantsOf(
-      rule.left,
-      (name) => store.vocabulary.aritiesOf(name),
-      `rule "${rule.name}"`,
-    )) {
+    for (const compiled of fixedVariants.get(rule) ?? this.compileVariants())
+      matchers.push(new Matcher(store, rule, compiled));
+  }
+
+  private compileVariants(): readonly Compiled[] {
+    const { store, rule } = this;
+    const known = (this.variants ??= hasLists(rule.left) ? new Set() : undefined);
+    const aritiesOf = (name: string): readonly number[] => store.vocabulary.aritiesOf(name);
+    const compiled = variantsOf(rule.left, aritiesOf, `rule "${rule.name}"`).flatMap((variant) => {
       const key = JSON.stringify([[...variant.choices], [...variant.lengths]]);
-      if (!matchers.has(key)) matchers.set(key, new Matcher(store, rule, variant));
-    }
+      if (known?.has(key)) return [];
+      known?.add(key);
+      return [compileRule(rule, variant)];
+    });
+    if (!known) fixedVariants.set(rule, compiled);
+    return compiled;
   }
 
   /** False only if nothing that its left-hand side names has changed since it last searched. */
   mayMatch(): boolean {
-    for (const matcher of this.matchers.values()) if (matcher.mayMatch) return true;
-    return false;
+    return this.matchers.some((matcher) => matcher.mayMatch);
   }
 
   /** Takes the rule as current without a search, which `mayMatch` must have shown to be needless. */
@@ -71,11 +84,11 @@ export class Runner<Data> {
   *run(budget: Budget<Data>, incremental: boolean, most: number): Generator<void, boolean> {
     const { store, totals } = this;
     const { core } = store;
-    const matchers = [...this.matchers.values()].filter(
-      (matcher) => !incremental || matcher.mayMatch,
-    );
+    const matchers = this.matchers.filter((matcher) => !incremental || matcher.mayMatch);
     if (matchers.length > 0) totals.searches++;
-    const [start, ids, unions] = [budget.working(), core.idCount(), core.unionCount()];
+    const start = budget.working();
+    const ids = core.idCount();
+    const unions = core.unionCount();
     try {
       let left = most;
       for (const matcher of most === Infinity ? [] : matchers) {
@@ -94,7 +107,7 @@ export class Runner<Data> {
   }
 
   report(): RuleReport {
-    const matches = [...this.matchers.values()].reduce((sum, matcher) => sum + matcher.matches, 0);
+    const matches = this.matchers.reduce((sum, matcher) => sum + matcher.matches, 0);
     const { searches, nodes, unions, seconds } = this.totals;
     return { name: this.rule.name, searches, matches, nodes, unions, seconds };
   }

@@ -169,7 +169,8 @@ class Search<Data> {
       if (runner.isCurrent) continue;
       const most = inFull ? Infinity : scheduler.matchLimit(runner.rule.name, iteration);
       if (!(most > 0)) continue;
-      if (!(yield* runner.run(budget, settings.incremental, most)))
+      if (settings.incremental && !runner.mayMatch()) runner.sleep();
+      else if (!(yield* runner.run(budget, settings.incremental, most)))
         scheduler.exceeded?.(runner.rule.name, iteration);
     }
     // An iteration in which no rule ran must still give the event loop its turn.

@@ -44,6 +44,18 @@ describe('limits hold inside one rule', () => {
     expect(report.nodes).toBeLessThan(100_000);
   });
 
+  it('on time, with enough left to extract from all that it has added', async () => {
+    // The first reading starts the call, and then time stands still at 0.4 of the limit.
+    const run = async (timeLimit: number) => {
+      let readings = 0;
+      const clock = () => (readings++ === 0 ? 0 : 0.4 * timeLimit);
+      return optimize(cubic(), '(f a a a)', { ...tree, timeLimit, clock, nodeLimit: 200_000 });
+    };
+    const [hurried, patient] = [await run(0.1), await run(100)];
+    expect([hurried.stopReason, patient.stopReason]).toEqual(['time-limit', 'node-limit']);
+    expect(hurried.report.nodes).toBeLessThan(50_000);
+  });
+
   it('on time, in a search that finds nothing', async () => {
     const domain = withRules(
       rewrite('fan-out', 'a', () => leaves(1000), { produces: ['x'] }),

@@ -111,3 +111,52 @@ it('offers no match again because its classes were renamed or merged', async () 
   expect(calls).toBe(1);
   egraph.dispose();
 });
+
+it('can be read in the middle of a search', async () => {
+  let [calls, seen] = [0, 0];
+  const peek = () => {
+    if (calls++ % 1500 === 0) seen = egraph.classes().length;
+    return true;
+  };
+  const rules = [
+    sums.rules[0],
+    rewrite('associate', '(+ ?a (+ ?b ?c))', '(+ (+ ?a ?b) ?c)', { when: peek }),
+  ];
+  const egraph = await EGraph.create(defineDomain({ otherComponents, rules }));
+  egraph.add(sumOf(7));
+  const { report } = await egraph.saturate();
+  // A class for each set of addends, and a node for each way to split one in two.
+  expect([report.classes, report.nodes]).toEqual([2 ** 7 - 1, 3 ** 7 - 2 ** 8 + 1 + 7]);
+  expect(seen).toBeGreaterThan(100);
+  egraph.dispose();
+});
+
+it('folds small fractions in the core as the host folds all', async () => {
+  const numerals = [
+    '0',
+    '1',
+    '-1',
+    '2',
+    '-3',
+    '1/2',
+    '-2/3',
+    '3/2',
+    '2147483647',
+    '-2147483647/2147483646',
+    '2147483648',
+    '1e30',
+  ];
+  const pairs = numerals.flatMap((a) => numerals.map((b) => `${a} ${b}`));
+  const terms = [...'+-*/×'].flatMap((sign) => pairs.map((pair) => `(${sign} ${pair})`));
+  // With explanations, the host computes every value.
+  const [core, host] = await Promise.all(
+    [false, true].map(async (explain) => {
+      const egraph = await EGraph.create(parseRules('fold numbers'), { explain });
+      const values = terms.map((text) => egraph.data(egraph.add(text)));
+      egraph.dispose();
+      return values.map((value) => value && [value.numerator, value.denominator]);
+    }),
+  );
+  expect(core).toEqual(host);
+  expect(core[terms.indexOf('(/ 3/2 -2/3)')]).toEqual([-9n, 4n]);
+});

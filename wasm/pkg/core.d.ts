@@ -130,6 +130,9 @@ declare namespace wasm_bindgen {
          * Not counting those that congruence made.
          */
         unionCount(): number;
+        /**
+         * Brings egg up to date, as every reading of it does.
+         */
         updateRecord(): void;
         value(analysis: number, id: number): number;
     }

@@ -360,6 +360,9 @@ let wasm_bindgen = (function(exports) {
             const ret = wasm.core_unionCount(this.__wbg_ptr);
             return ret >>> 0;
         }
+        /**
+         * Brings egg up to date, as every reading of it does.
+         */
         updateRecord() {
             wasm.core_updateRecord(this.__wbg_ptr);
         }
@@ -420,6 +423,14 @@ let wasm_bindgen = (function(exports) {
             },
             __wbg_now_043d245551b22f9c: function(arg0) {
                 const ret = arg0.now();
+                return ret;
+            },
+            __wbg_operation_d558f419184069a5: function(arg0, arg1) {
+                const ret = arg0.operation(arg1 >>> 0);
+                return ret;
+            },
+            __wbg_part_4cb2e6d4d53975cd: function(arg0, arg1, arg2) {
+                const ret = arg0.part(arg1 >>> 0, arg2 >>> 0);
                 return ret;
             },
             __wbg_static_accessor_GLOBAL_THIS_003ee833af9699fc: function() {

@@ -4,6 +4,7 @@ use crate::graph::{flag, Graph, Leaders};
 use crate::mentions::Mention;
 use crate::oracle::{Host, Oracle};
 use crate::snapshot::Snapshot;
+use rustc_hash::FxHashSet;
 use std::mem::take;
 
 pub struct Analysis {
@@ -36,9 +37,13 @@ impl Analysis {
         self.inert[at] = true;
     }
 
-    pub fn take_unmodified(&mut self) -> Vec<u32> {
+    /// Of those that have one value and have become one class, only the first.
+    pub fn take_unmodified(&mut self, leaders: &mut Leaders) -> Vec<u32> {
         let mut ids = self.unmodified.as_mut().map(take).unwrap_or_default();
-        ids.retain(|&id| !self.is_inert(id));
+        let mut seen = FxHashSet::default();
+        ids.retain(|&id| {
+            !self.is_inert(id) && seen.insert((leaders.find(id), self.values[id as usize]))
+        });
         ids
     }
 

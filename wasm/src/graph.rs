@@ -33,20 +33,21 @@ pub struct Place {
     pub row: u32,
 }
 
-/// Calls `$work` with a slice of `$length` words. Short ones have a length that the compiler
-/// knows, so that it unrolls every loop over them.
+/// Evaluates `$work` with room for a key. A short one is an array, so a function that is generic over
+/// it has its loops unrolled, and only the versions that a search needs are ever optimized.
 #[macro_export]
 macro_rules! with_key {
     ($length:expr, |$key:ident| $work:expr) => {
         match $length {
-            1 => with_key!([0; 1], $key, $work),
-            2 => with_key!([0; 2], $key, $work),
-            3 => with_key!([0; 3], $key, $work),
-            length => with_key!(vec![0; length], $key, $work),
+            1 => with_key!([0_u32; 1], $key, $work),
+            2 => with_key!([0_u32; 2], $key, $work),
+            3 => with_key!([0_u32; 3], $key, $work),
+            4 => with_key!([0_u32; 4], $key, $work),
+            length => with_key!(vec![0_u32; length], $key, $work),
         }
     };
     ($words:expr, $key:ident, $work:expr) => {{
-        let $key: &mut [u32] = &mut $words[..];
+        let $key = $words;
         $work
     }};
 }
@@ -61,6 +62,12 @@ impl Leaders {
             return leader;
         }
         self.shorten(id)
+    }
+
+    /// Nearly always what `find` gives, and with no branch.
+    #[inline(always)]
+    pub fn guess(&self, id: u32) -> u32 {
+        self.0[id as usize]
     }
 
     #[inline(always)]
@@ -213,20 +220,15 @@ impl Graph {
         let memo = &mut self.tables[table as usize].memo;
         memo.fill(vacancy, key, node);
         if memo.is_full() {
-            self.make_room(table);
+            with_key!(key.len(), |key| self.make_room(table, key));
         }
     }
 
     #[inline(never)]
-    fn make_room(&mut self, table: u32) {
+    fn make_room(&mut self, table: u32, key: impl AsRef<[u32]>) {
         let table = &mut self.tables[table as usize];
         let is_live = |key: &[u32]| key[1..].iter().all(|&id| self.leaders.is_class(id));
-        let nodes = table.nodes as usize;
-        with_key!(table.arity + 1, |key| (table.memo).resize(
-            key.len(),
-            nodes,
-            is_live
-        ));
+        (table.memo).resize(key.as_ref().len(), table.nodes as usize, is_live);
     }
 
     /// The class that fewer nodes mention gives up its id, so a node is repaired log n times at most.
@@ -255,8 +257,9 @@ impl Graph {
     }
 
     /// Brings a node's row up to date, or finds that the node is a duplicate. `key` is room to work in.
-    #[inline(always)]
-    fn repair(&mut self, node: u32, Place { table, row }: Place, key: &mut [u32]) {
+    #[inline(never)]
+    fn repair(&mut self, node: u32, Place { table, row }: Place, mut key: impl AsMut<[u32]>) {
+        let key = key.as_mut();
         let home = &self.tables[table as usize];
         let cells = &home.row(row)[..key.len() + 2];
         let mut has_new_key = false;

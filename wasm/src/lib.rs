@@ -9,6 +9,7 @@
 mod allocator;
 mod analysis;
 mod children;
+mod fraction;
 mod graph;
 mod index;
 mod memo;
@@ -34,6 +35,7 @@ use record::Record;
 use rule::{Audience, Rule};
 use script::Script;
 use search::Search;
+use table::Table;
 use wasm_bindgen::prelude::wasm_bindgen;
 
 #[wasm_bindgen]
@@ -237,7 +239,7 @@ impl Core {
     /// The ids that `modify` has not seen with their present values.
     #[wasm_bindgen(js_name = takeUnmodified)]
     pub fn take_unmodified(&mut self, analysis: usize) -> Option<Vec<u32>> {
-        let ids = self.graph.analyses.all[analysis].take_unmodified();
+        let ids = self.graph.analyses.all[analysis].take_unmodified(&mut self.graph.leaders);
         (!ids.is_empty()).then_some(ids)
     }
 
@@ -264,13 +266,19 @@ impl Core {
         outline::outline(&self.graph, kinds, count)
     }
 
+    /// Brings egg up to date, as every reading of it does.
     #[wasm_bindgen(js_name = updateRecord)]
     pub fn update_record(&mut self) {
+        // egg can use their memory, and a search makes them again in less time than a reading takes.
+        if self.search.is_none() {
+            self.graph.tables.iter_mut().for_each(Table::clear_indexes);
+        }
         self.record.catch_up(&mut self.graph);
     }
 
     /// The records of all nodes, class by class.
     pub fn records(&mut self) -> Vec<u32> {
+        self.update_record();
         let mut records = Vec::new();
         (self.record).read(&mut self.graph, |_, component, key, class| {
             records.extend([component, key[0], class, key.len() as u32 - 1]);

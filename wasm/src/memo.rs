@@ -59,7 +59,9 @@ impl Memo {
     /// Brings the slot where `get` will start into the cache.
     #[inline(always)]
     pub fn load(&self, key: &[u32]) -> u32 {
-        self.words[home(hash(key.iter().copied()), self.slots) * (key.len() + 1) + key.len()]
+        let at = home(hash(key.iter().copied()), self.slots) * (key.len() + 1);
+        // The next slot too, since it is often needed and may lie in another line.
+        self.words[at] ^ self.words[(at + 2 * key.len() + 1).min(self.words.len() - 1)]
     }
 
     /// The table must not have changed since `get`. The caller resizes it once it `is_full`.

@@ -10,7 +10,7 @@ use crate::node::{to_id, to_word, Node};
 use egg::{EGraph, Id};
 
 /// About what egg will take for a node.
-const BYTES_FOR_A_NODE: usize = 200;
+const BYTES_FOR_A_NODE: usize = 160;
 const ABSENT: u32 = u32::MAX;
 
 #[derive(Default)]
@@ -34,8 +34,13 @@ impl Record {
     pub fn read(&mut self, graph: &mut Graph, mut visit: impl FnMut(&mut Graph, u32, &[u32], u32)) {
         self.catch_up(graph);
         let mut key = Vec::new();
+        let ours = |id: Id| self.ours[usize::from(id)];
+        // In order of age, children lie near their parents, which halves the time of extraction.
+        let mut classes = vec![None; graph.ids() as usize];
         for class in self.egraph.classes() {
-            let ours = |id: Id| self.ours[usize::from(id)];
+            classes[ours(class.id) as usize] = Some(class);
+        }
+        for class in classes.into_iter().flatten() {
             for node in &class.nodes {
                 key.clear();
                 key.push(node.attribute);

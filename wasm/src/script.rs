@@ -11,19 +11,23 @@ use crate::words::{Operand, Words};
 const UNION: u32 = u32::MAX;
 const SUBSUME: u32 = UNION - 1;
 
+/// The memo of so few stays in the cache.
+const CACHED_NODES: usize = 1024;
 /// The most sets of registers that a script runs on at once.
 pub const MOST_SETS: usize = 64;
 
-/// Its numbers are registers.
+/// Its key, its result and its class are in registers.
+struct Addition {
+    table: u32,
+    key: Box<[u32]>,
+    result: u32,
+    /// A new node goes straight into this class, which spares it one of its own and a repair.
+    into: Option<u32>,
+    subsume: u8,
+}
+
 enum Instruction {
-    Add {
-        table: u32,
-        key: Box<[u32]>,
-        result: u32,
-        /// A new node goes straight into this class, which spares it one of its own and a repair.
-        into: Option<u32>,
-        subsume: u8,
-    },
+    Add(Addition),
     Unite(u32, u32),
 }
 
@@ -55,22 +59,20 @@ impl Script {
                 UNION => {
                     let (left, right) = (operand(first, true), operand(words.take(), true));
                     match instructions.last_mut() {
-                        Some(Instruction::Add {
-                            result,
-                            into: into @ None,
-                            ..
-                        }) if *result == right && left != right => *into = Some(left),
+                        Some(Instruction::Add(last))
+                            if last.result == right && left != right && last.into.is_none() =>
+                        {
+                            last.into = Some(left);
+                        }
                         _ => instructions.push(Instruction::Unite(left, right)),
                     }
                 }
                 SUBSUME => {
                     let (node, from) = (operand(first, true), words.take() as u8);
                     for instruction in &mut instructions {
-                        if let Instruction::Add {
-                            result, subsume, ..
-                        } = instruction
-                        {
-                            *subsume |= if *result == node { from } else { 0 };
+                        match instruction {
+                            Instruction::Add(it) if it.result == node => it.subsume |= from,
+                            _ => {}
                         }
                     }
                 }
@@ -81,13 +83,13 @@ impl Script {
                     let key = [attribute].into_iter().chain(classes).collect();
                     let result = hold(0);
                     results.push(result);
-                    instructions.push(Instruction::Add {
+                    instructions.push(Instruction::Add(Addition {
                         table: graph.table_of(component, children.len()),
                         key,
                         result,
                         into: None,
                         subsume: 0,
-                    });
+                    }));
                 }
             }
         }
@@ -104,33 +106,9 @@ impl Script {
         let mut united = 0;
         for instruction in &self.instructions {
             match *instruction {
-                Instruction::Add {
-                    table,
-                    key: ref operands,
-                    result,
-                    into,
-                    subsume,
-                } => with_key!(operands.len(), |key| {
-                    let operands = &operands[..key.len()];
-                    // Most of the time goes to waiting for slots of the memo. Loads that nothing
-                    // depends on wait together, where each look-up would wait alone.
-                    let mut loaded = 0;
-                    for registers in sets.chunks_exact(width) {
-                        fill(key, operands, graph, registers);
-                        loaded ^= graph.tables[table as usize].memo.load(key);
-                    }
-                    std::hint::black_box(loaded);
-                    for (set, registers) in sets.chunks_exact_mut(width).enumerate() {
-                        fill(key, operands, graph, registers);
-                        let into = into.map(|register| registers[register as usize]);
-                        let (node, has_united) = graph.add(table, key, into);
-                        registers[result as usize] = node;
-                        united |= u64::from(has_united) << set;
-                        if subsume != 0 {
-                            graph.subsume(node, subsume);
-                        }
-                    }
-                }),
+                Instruction::Add(ref it) => {
+                    united |= with_key!(it.key.len(), |key| it.run(graph, sets, width, key));
+                }
                 Instruction::Unite(left, right) => {
                     for (set, registers) in sets.chunks_exact(width).enumerate() {
                         let (left, right) = (registers[left as usize], registers[right as usize]);
@@ -146,17 +124,54 @@ impl Script {
     pub fn look_up(&self, graph: &mut Graph, registers: &mut [u32]) -> Option<u32> {
         let mut node = None;
         for instruction in &self.instructions {
-            if let Instruction::Add {
-                table, key, result, ..
-            } = instruction
-            {
-                let mut words = key.clone();
-                fill(&mut words, key, graph, registers);
-                let found = graph.tables[*table as usize].memo.get(&words).ok()?;
-                registers[*result as usize] = *node.insert(found);
+            if let Instruction::Add(it) = instruction {
+                let mut key = it.key.clone();
+                fill(&mut key, &it.key, graph, registers);
+                let found = graph.tables[it.table as usize].memo.get(&key).ok()?;
+                registers[it.result as usize] = *node.insert(found);
             }
         }
         node.map(|node| graph.leaders.find(node))
+    }
+}
+
+impl Addition {
+    #[inline(never)]
+    fn run(
+        &self,
+        graph: &mut Graph,
+        sets: &mut [u32],
+        width: usize,
+        mut key: impl AsMut<[u32]>,
+    ) -> u64 {
+        let key = key.as_mut();
+        let operands = &self.key[..key.len()];
+        // Most of the time goes to waiting for slots of the memo. Loads that nothing depends on wait
+        // together, where each look-up would wait alone.
+        let memo = &graph.tables[self.table as usize].memo;
+        if memo.len() > CACHED_NODES {
+            let mut loaded = 0;
+            for registers in sets.chunks_exact(width) {
+                key[0] = registers[operands[0] as usize];
+                for column in 1..key.len() {
+                    key[column] = graph.leaders.guess(registers[operands[column] as usize]);
+                }
+                loaded ^= memo.load(key);
+            }
+            std::hint::black_box(loaded);
+        }
+        let mut united = 0;
+        for (set, registers) in sets.chunks_exact_mut(width).enumerate() {
+            fill(key, operands, graph, registers);
+            let into = self.into.map(|register| registers[register as usize]);
+            let (node, has_united) = graph.add(self.table, key, into);
+            registers[self.result as usize] = node;
+            united |= u64::from(has_united) << set;
+            if self.subsume != 0 {
+                graph.subsume(node, self.subsume);
+            }
+        }
+        united
     }
 }
 

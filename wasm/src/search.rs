@@ -11,8 +11,10 @@ use crate::index::key_of;
 use crate::query::{Query, Step};
 use crate::table::HIDDEN;
 
-/// So few rows are quicker to test than to look up by more columns, or to weigh against a scan.
-const FEW: u32 = 8;
+/// So few rows are quicker to test than to look up by more columns.
+const FEW: u32 = 2;
+/// A scan that nothing joins multiplies all later work, so it must be this many times shorter.
+const SCAN_PENALTY: u32 = 8;
 
 /// The rows that a step has yet to try.
 #[derive(Clone, Copy)]
@@ -140,8 +142,7 @@ impl Search {
                 start,
                 end,
             };
-            // A scan that nothing joins would multiply all later work, so it must be far shorter.
-            let mut cost = (end - start).saturating_mul(FEW);
+            let mut cost = (end - start).saturating_mul(SCAN_PENALTY);
             for probe in &step.probes {
                 let key = key_of(&probe.registers, registers);
                 let group = graph.tables[step.table].group(probe.index, key, end);
@@ -157,7 +158,7 @@ impl Search {
                 }
                 cost = walk.min(end - start);
                 if self.frames.is_empty() {
-                    cost = cost.saturating_mul(FEW);
+                    cost = cost.saturating_mul(SCAN_PENALTY);
                 }
                 if cost <= FEW {
                     break;

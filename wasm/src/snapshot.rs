@@ -7,7 +7,6 @@
 
 use crate::graph::{flag, Graph, Place};
 use crate::table::{HIDDEN, VACATED};
-use crate::with_key;
 use std::mem::take;
 
 #[derive(Default)]
@@ -102,15 +101,15 @@ impl Graph {
         });
         // A rule on any class has no row to find it by.
         self.snapshot.latest = self.snapshot.epoch + 1;
+        let mut key = Vec::new();
         for node in nodes {
             let Place { table, row } = self.places[node as usize];
             let table = &self.tables[table as usize];
             if table.is_watched && row < table.frozen {
-                with_key!(table.arity + 1, |key| {
-                    key.copy_from_slice(self.node(node).1);
-                    let class = self.leaders.find(node);
-                    self.rewrite(node, key, class);
-                });
+                key.clear();
+                key.extend(self.node(node).1.iter().copied());
+                let class = self.leaders.find(node);
+                self.rewrite(node, &key, class);
             }
         }
     }

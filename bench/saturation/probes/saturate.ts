@@ -80,16 +80,31 @@ async function grow(egraph: EGraph): Promise<Usage> {
   return { seconds, iterations: report.iterations };
 }
 
+function record(egraph: EGraph): number {
+  const start = performance.now();
+  egraph.updateRecord();
+  return (performance.now() - start) / 1000;
+}
+
 let egraph = await EGraph.create(domain);
-const { result: first, addedMiB } = await peakMemory(() => grow(egraph));
-const bytes = addedMiB && addedMiB * 2 ** 20;
-let total = first.seconds;
+const grown = await peakMemory(() => grow(egraph));
+const recorded = await peakMemory(() => record(egraph));
+const { result: first, peakMiB = NaN, addedMiB } = grown;
+let [total, recording] = [first.seconds, recorded.result];
 for (let run = 1; run < runs; run++) {
   egraph.dispose();
   egraph = await EGraph.create(domain);
   total += (await grow(egraph)).seconds;
+  recording += record(egraph);
 }
-const usage: Usage = { ...first, seconds: total / runs, firstSeconds: first.seconds, bytes };
+const usage: Usage = {
+  ...first,
+  seconds: total / runs,
+  firstSeconds: first.seconds,
+  bytes: addedMiB && addedMiB * 2 ** 20,
+  recordedSeconds: (total + recording) / runs,
+  recordedBytes: addedMiB && (addedMiB + Math.max(0, Number(recorded.peakMiB) - peakMiB)) * 2 ** 20,
+};
 const lines = egraph
   .classes()
   .flatMap(({ id, nodes }) => nodes.map((node) => [id, headOf(node), ...node.children].join('\t')));
