@@ -30,11 +30,12 @@ import { Runner } from '../saturate/runner.js';
 import { saturate, type Saturation } from '../saturate/saturate.js';
 import { bindNumerals, checkLeft } from '../syntax/binding.js';
 import type { Term } from '../term.js';
+import { needsKnowledge } from './analyses.js';
 import { type EClass, readClasses } from './classes.js';
 import { Guard } from './guard.js';
 import { type Change, replay } from './replay.js';
 import { search, type SearchMatch } from './search.js';
-import { needsKnowledge, Store } from './store.js';
+import { Store } from './store.js';
 
 /** What tracing the assumptions may take after the time limit. */
 const GRACE_SECONDS = 0.2;

@@ -9,13 +9,16 @@ import type { Core } from '../core/load.js';
 import { structurallyEqual } from './equal.js';
 import type { Vocabulary } from './vocabulary.js';
 
-/** The first thing that an analysis threw. It cannot pass through the core, so it waits here. */
-export interface Failure {
+/** The calls from the core to the analyses of one e-graph. */
+export interface Calls {
+  /** Whether one is under way, during which the core cannot be used. */
+  isInside: boolean;
+  /** The first thing that one threw. It cannot pass through the core, so it waits here. */
   thrown?: { readonly error: unknown };
 }
 
 export interface FactsOptions<Data> {
-  readonly failure: Failure;
+  readonly calls: Calls;
   /** The same for data that can stand for each other, and nothing for data that is not to be shared. */
   readonly keyOf: (data: Data) => unknown;
   /** The signs whose nodes have data that depends on their operands, if no other has. */
@@ -79,11 +82,10 @@ export class Facts<Data> {
   // The core calls the next six.
 
   make(component: number, attribute: number, values: Uint32Array): number {
-    if (this.options.failure.thrown) return FAILED;
-    const { analysis, data, vocabulary } = this;
-    const inputs = new Array<Data>(values.length);
-    for (let at = 0; at < values.length; at++) inputs[at] = data[values[at] >>> 1];
-    try {
+    return this.answer(FAILED, () => {
+      const { analysis, data, vocabulary } = this;
+      const inputs = new Array<Data>(values.length);
+      for (let at = 0; at < values.length; at++) inputs[at] = data[values[at] >>> 1];
       return this.valueOf(
         analysis.make({
           component: vocabulary.names[component],
@@ -91,45 +93,34 @@ export class Facts<Data> {
           inputs,
         }),
       );
-    } catch (error) {
-      return this.fail(error, FAILED);
-    }
+    });
   }
 
   /** The joint value, and below it a bit for each of the two to which it is news. */
   merge(one: number, other: number, id: number): number {
-    const { failure, tolerate } = this.options;
-    if (failure.thrown) return 4 * one;
-    const [first, second] = [this.data[one >>> 1], this.data[other >>> 1]];
-    this.told = { id, data: second };
-    try {
-      const merged = this.analysis.merge?.(first, second) as Data;
+    return this.answer(4 * one, () => {
+      const [first, second] = [this.data[one >>> 1], this.data[other >>> 1]];
+      this.told = { id, data: second };
+      const merged = this.merged(first, second);
       const shared = one & other & 1 ? this.valueOf(merged) : 0;
       if (shared & 1) return 4 * shared + (shared === one ? 0 : 1) + (shared === other ? 0 : 2);
       const isNewsToOther = !structurallyEqual(merged, second);
       if (structurallyEqual(merged, first)) return 4 * one + (isNewsToOther ? 2 : 0);
       return isNewsToOther ? 4 * this.valueOf(merged) + 3 : 4 * other + 1;
-    } catch (error) {
-      if (!tolerate) return this.fail(error, 4 * one);
-      tolerate(error);
-      return 4 * one + 2;
-    }
+    });
   }
 
   holds(test: number, one: number, other: number): boolean {
-    const { data, tests, options } = this;
-    return !options.failure.thrown && !!tests[test](data[one >>> 1], data[other >>> 1]);
+    const { data, tests } = this;
+    return this.answer(false, () => !!tests[test](data[one >>> 1], data[other >>> 1]));
   }
 
   subsumes(value: number, component: number, attribute: number, arity: number): number {
-    if (this.options.failure.thrown) return 0;
     const { names, attributes } = this.vocabulary;
     const node = { component: names[component], attribute: attributes.values[attribute], arity };
-    try {
-      return subsumptionBits(this.analysis.subsume?.(this.data[value >>> 1], node), 'the analysis');
-    } catch (error) {
-      return this.fail(error, 0);
-    }
+    return this.answer(0, () =>
+      subsumptionBits(this.analysis.subsume?.(this.data[value >>> 1], node), 'the analysis'),
+    );
   }
 
   operation(component: number): number {
@@ -152,8 +143,28 @@ export class Facts<Data> {
     return value;
   }
 
-  private fail(error: unknown, answer: number): number {
-    this.options.failure.thrown = { error };
-    return answer;
+  private merged(one: Data, other: Data): Data {
+    try {
+      return this.analysis.merge?.(one, other) as Data;
+    } catch (error) {
+      if (!this.options.tolerate) throw error;
+      this.options.tolerate(error);
+      return one;
+    }
+  }
+
+  /** From a failure on, the core gets `harmless` answers until it has returned. */
+  private answer<Answer>(harmless: Answer, work: () => Answer): Answer {
+    const { calls } = this.options;
+    if (calls.thrown) return harmless;
+    calls.isInside = true;
+    try {
+      return work();
+    } catch (error) {
+      calls.thrown = { error };
+      return harmless;
+    } finally {
+      calls.isInside = false;
+    }
   }
 }

@@ -40,10 +40,14 @@ export class Guard<Data> {
     if (this.state === 'disposed') throw new InputError('this e-graph has been disposed');
     if (this.state === 'failed')
       throw new InputError('this e-graph cannot be used after the error that it gave');
+    if (this.store.calls.isInside)
+      throw new InputError(
+        'an analysis cannot use its own e-graph. It has the data of a node\'s operands in "inputs"',
+      );
     try {
       return work(this.store);
     } catch (error) {
-      if (this.store.isBehind) this.state = 'failed';
+      if (this.store.calls.thrown) this.state = 'failed';
       throw this.translate(error);
     }
   }

@@ -1,16 +1,15 @@
 // What an e-graph is made of: the structure in the core, and beside it names, data and history.
 
 import type { Justified } from '../analysis/analysis.js';
-import { FOLDED_SIGNS, spellConstant } from '../analysis/fold.js';
-import { keyOf, spellingOf } from '../analysis/sharing.js';
 import type { Core } from '../core/load.js';
 import type { Domain } from '../domain.js';
 import { type Equation, ProofLog } from '../explain/log.js';
 import type { Computed, SearchRecord } from '../inspect/record.js';
 import type { Assumption } from '../knowledge/assumptions.js';
-import { knowledge, type Known, NOTHING, PRODUCT_SIGNS } from '../knowledge/known.js';
+import { type Known, NOTHING } from '../knowledge/known.js';
 import type { Term } from '../term.js';
-import { Facts, type Failure } from './facts.js';
+import { factsOf, knowledgeOf, needsKnowledge } from './analyses.js';
+import type { Calls, Facts } from './facts.js';
 import { History, type Origin } from './history.js';
 import { ClassLeaf, ScriptWriter } from './script.js';
 import { Vocabulary } from './vocabulary.js';
@@ -25,12 +24,6 @@ export interface StoreOptions {
   readonly tolerate: ((error: unknown) => void) | undefined;
 }
 
-/** Whether guards or assumptions need what `knowledge` gathers. */
-export const needsKnowledge = <Data>(
-  { rules }: Domain<Data>,
-  assumptions: readonly Assumption[],
-): boolean => rules.some(({ guards }) => guards) || assumptions.some((it) => it.claim !== 'equal');
-
 export class Store<Data> {
   readonly vocabulary: Vocabulary<Data>;
   readonly history = new History();
@@ -43,9 +36,9 @@ export class Store<Data> {
   readonly record: SearchRecord | undefined;
   /** Whether anything is assumed. Each equation then keeps its grounds. */
   readonly assumes: boolean;
+  readonly calls: Calls = { isInside: false };
   readonly knowledge: Facts<Known> | undefined;
   private readonly facts: Facts<Data> | undefined;
-  private readonly failure: Failure = {};
   /** Classes that await `modify`. */
   private unmodified: number[] = [];
 
@@ -54,37 +47,17 @@ export class Store<Data> {
     readonly core: Core,
     { explain, assumptions, record, tolerate }: StoreOptions,
   ) {
-    const { analysis, rules } = domain;
+    const { analysis } = domain;
     this.record = record;
     this.assumes = assumptions.length > 0;
     this.vocabulary = new Vocabulary(domain);
-    const { vocabulary, failure } = this;
-    this.proofs = explain || this.assumes ? new ProofLog(vocabulary) : undefined;
-    const spell = (this.proofs || record) && !analysis?.key ? undefined : spellingOf(analysis);
-    const folds = spell === spellConstant;
+    this.proofs = explain || this.assumes ? new ProofLog(this.vocabulary) : undefined;
+    const options = { calls: this.calls, tolerate };
     this.facts =
-      analysis &&
-      new Facts(core, analysis, vocabulary, {
-        failure,
-        tolerate,
-        keyOf: (data) => keyOf(data, spell),
-        signs: folds ? FOLDED_SIGNS : undefined,
-        folds,
-      });
-    if (needsKnowledge(domain, assumptions)) {
-      const values =
-        assumptions.some(({ claim }) => claim !== 'equal') ||
-        rules.some(({ guards }) => guards?.some((guard) => guard.comparesValues));
-      const meanings = { arithmetic: analysis?.numeral !== undefined, values };
-      const signs = meanings.arithmetic ? PRODUCT_SIGNS : [];
-      const options = { failure, tolerate, keyOf: (known: Known) => known, signs, folds: false };
-      this.knowledge = new Facts(core, knowledge(meanings), vocabulary, options);
-    }
-  }
-
-  /** Whether the analysis threw before it had given data to every class. */
-  get isBehind(): boolean {
-    return !!this.failure.thrown;
+      analysis && factsOf(this, analysis, { ...options, isExplained: !!(this.proofs ?? record) });
+    this.knowledge = needsKnowledge(domain, assumptions)
+      ? knowledgeOf(this, assumptions, options)
+      : undefined;
   }
 
   /** Adds terms, which may share nodes, and returns their classes. */
@@ -168,7 +141,7 @@ export class Store<Data> {
 
   /** Throws what an analysis threw. Call it after each change. */
   check(): void {
-    if (this.failure.thrown) throw this.failure.thrown.error;
+    if (this.calls.thrown) throw this.calls.thrown.error;
   }
 
   /** Restores congruence and brings the analysis to its fixed point, which may not exist. */

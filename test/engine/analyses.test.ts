@@ -112,3 +112,12 @@ describe('modify', () => {
     ).toThrow('"produces"');
   });
 });
+
+it('tells an analysis that it cannot use its own e-graph', async () => {
+  const analysis = { make: (): number => egraph.size.nodes };
+  const egraph = await EGraph.create(
+    defineDomain({ rules: [], otherComponents: { cost: () => 1 }, analysis }),
+  );
+  expect(() => egraph.add('x')).toThrow('an analysis cannot use its own e-graph');
+  egraph.dispose();
+});
