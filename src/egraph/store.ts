@@ -60,6 +60,10 @@ export class Store<Data> {
       : undefined;
   }
 
+  get isAnalysed(): boolean {
+    return !!(this.facts ?? this.knowledge);
+  }
+
   /** Adds terms, which may share nodes, and returns their classes. */
   add(terms: readonly Term[]): number[] {
     const writer = new ScriptWriter(this.vocabulary);

@@ -7,6 +7,7 @@
 // operands, which carries types across it. And since the facts are about components and not places,
 // parts that hash-consing makes meet are one part from the start.
 
+import type { Domain } from '../domain.js';
 import type { Store } from '../egraph/store.js';
 import type { Rule } from '../rule.js';
 import { componentsOf, NUMBER, type Pattern } from '../syntax/pattern.js';
@@ -150,29 +151,55 @@ class Types {
   }
 }
 
-function abstract<Data>(store: Store<Data>, rules: readonly Rule<Data>[]): Types {
-  const kinds = [OTHER, NUMBER, ...new Set(rules.flatMap((rule) => spanOf(rule).all))];
-  const numbers = new Map(kinds.map((name, number) => [name, number]));
-  const { core, vocabulary } = store;
-  const words = core.outline(
-    Uint32Array.from(vocabulary.names, (name) => numbers.get(name) ?? 0),
-    kinds.length,
-  );
+function abstract(outline: Uint32Array, kinds: readonly string[]): Types {
   let at = 0;
-  const list = (length: number): string[] => Array.from({ length }, () => kinds[words[at++]]);
+  const list = (length: number): string[] => Array.from({ length }, () => kinds[outline[at++]]);
   const types = new Types();
-  while (at < words.length) {
-    const kind = kinds[words[at++]];
-    types.join([kind, ...list(words[at++])]);
-    types.add(kind, list(words[at++]));
+  while (at < outline.length) {
+    const kind = kinds[outline[at++]];
+    types.join([kind, ...list(outline[at++])]);
+    types.add(kind, list(outline[at++]));
   }
   return types;
 }
 
-/** The rules that can ever match in a rebuilt e-graph. */
-export function liveRules<Data>(store: Store<Data>, rules: readonly Rule<Data>[]): Rule<Data>[] {
-  const types = abstract(store, rules);
-  const { analysis } = store.domain;
+export interface Independence<Data> {
+  /** The rules that can ever match. */
+  readonly live: readonly Rule<Data>[];
+  readonly partitions: readonly Partition<Data>[];
+}
+
+interface Study {
+  /** The components that the rules name, with their numbers. */
+  readonly kinds: ReadonlyMap<string, number>;
+  /** A domain's specifications tend to have one outline, and this is much of a small search. */
+  last?: { readonly outline: string; readonly found: unknown };
+}
+
+const studies = new WeakMap<object, Study>();
+
+export function independenceOf<Data>({
+  core,
+  domain,
+  vocabulary,
+}: Store<Data>): Independence<Data> {
+  let study = studies.get(domain);
+  if (!study) {
+    const names = new Set([OTHER, NUMBER, ...domain.rules.flatMap((rule) => spanOf(rule).all)]);
+    studies.set(domain, (study = { kinds: new Map([...names].map((name, at) => [name, at])) }));
+  }
+  const { kinds } = study;
+  const numbers = new Uint32Array(vocabulary.names.map((name) => kinds.get(name) ?? 0));
+  const words = core.outline(numbers, kinds.size);
+  const outline = words.join();
+  if (study.last?.outline !== outline) {
+    const live = liveRules(abstract(words, [...kinds.keys()]), domain);
+    study.last = { outline, found: { live, partitions: partition(live) } };
+  }
+  return study.last.found as Independence<Data>;
+}
+
+function liveRules<Data>(types: Types, { rules, analysis }: Domain<Data>): Rule<Data>[] {
   const modified = analysis?.modify ? (analysis.produces ?? []) : [];
   const derivable = derivableRules(rules, [...types.derived, ...modified]);
   const live = new Set<Rule<Data>>();
@@ -216,7 +243,7 @@ function derivableRules<Data>(
 }
 
 /** Components merge into one partition when a rule spans them. */
-export function partition<Data>(rules: readonly Rule<Data>[]): Partition<Data>[] {
+function partition<Data>(rules: readonly Rule<Data>[]): Partition<Data>[] {
   const groups = new Groups();
   const spans = rules.map((rule) => spanOf(rule).all);
   for (const span of spans) groups.join(span);

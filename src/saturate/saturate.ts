@@ -5,7 +5,7 @@ import type { Settings } from '../options.js';
 import { type Coverage, coverageOf } from '../result/claim.js';
 import type { Rule } from '../rule.js';
 import { Budget, type StopReason } from './budget.js';
-import { liveRules, partition } from './independence.js';
+import { independenceOf } from './independence.js';
 import type { RuleReport, Runner } from './runner.js';
 import { inPhase, type Phase, phasesOf } from './schedule.js';
 import { type Scheduler, startScheduler } from './scheduler.js';
@@ -62,11 +62,12 @@ export async function saturate<Data>(
   const phases = phasesOf(settings.schedule, rules);
   store.rebuild();
   store.record?.started(store.size());
-  const live = new Set(settings.pruning ? liveRules(store, rules) : rules);
+  const independence = settings.pruning ? independenceOf(store) : { live: rules, partitions: [] };
+  const live = new Set(independence.live);
   const runnerOf = new Map(runners.map((runner) => [runner.rule, runner]));
   const runnersOf = (chosen: Iterable<Rule<Data>>): Runner<Data>[] =>
-    [...chosen].flatMap((rule) => runnerOf.get(rule) ?? []);
-  const parts = (settings.pruning ? partition([...live]) : []).map(({ components, rules }) => ({
+    [...chosen].map((rule) => runnerOf.get(rule)).filter((runner) => !!runner);
+  const parts = independence.partitions.map(({ components, rules }) => ({
     components,
     runners: runnersOf(rules),
     slept: 0,
@@ -86,7 +87,7 @@ export async function saturate<Data>(
       rules: runners.map((runner) => runner.report()),
       prunedRules: rules.filter((rule) => !live.has(rule)).map(({ name }) => name),
       partitions: parts.map(({ components, runners, slept }) => ({
-        components,
+        components: [...components],
         rules: runners.map(({ rule }) => rule.name),
         slept,
       })),
@@ -183,7 +184,9 @@ class Search<Data> {
     cutShort?: StopReason,
   ): Promise<StopReason | undefined> {
     const { store } = this;
-    const unsettled = await this.drive(store.settle(), this.anyLimit);
+    const unsettled = store.isAnalysed
+      ? await this.drive(store.settle(), this.anyLimit)
+      : undefined;
     store.rebuild();
     if (this.reachedGoal()) return 'goal';
     if (cutShort ?? unsettled) return cutShort ?? unsettled;
