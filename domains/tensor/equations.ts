@@ -1,4 +1,5 @@
 // A checked specification: what the front end hands to the search. Every extent is known here.
+import type { Symmetry } from './symmetry.js';
 
 /** An index of one equation, numbered from 0. */
 export type Index = number;
@@ -41,6 +42,8 @@ export interface Input {
   readonly name: string;
   readonly shape: readonly number[];
   readonly constant: boolean;
+  /** As they are declared, so not a whole group. */
+  readonly symmetries?: readonly Symmetry[];
 }
 
 /** Holds only what the outputs depend on. */
@@ -51,6 +54,12 @@ export interface Equations {
   /** Distinct names of equations. */
   readonly outputs: readonly string[];
 }
+
+/** What a program needs to know to check its inputs. */
+export const declaredBy = ({ inputs }: Equations): { symmetries?: (readonly Symmetry[])[] } =>
+  inputs.some(({ symmetries }) => symmetries)
+    ? { symmetries: inputs.map(({ symmetries = [] }) => symmetries) }
+    : {};
 
 /** Up to its sign. Scaling by such a number rounds nothing, short of the ends of the range. */
 export const isPowerOfTwo = (value: number): boolean => {

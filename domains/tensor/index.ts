@@ -6,7 +6,7 @@ export { optimizeTensors, paretoTensors } from './optimize.js';
 export type { TensorOptions } from './optimize.js';
 export { tensorPart, type TensorPart } from './part.js';
 export type { TensorStep, TensorPlan } from './plan.js';
-export { defineTensors, literal, parseTensors, tensor } from './syntax/index.js';
+export { antisymmetrizer, defineTensors, literal, parseTensors, tensor } from './syntax/index.js';
 export type {
   IndexedTensor,
   TensorSpecification,

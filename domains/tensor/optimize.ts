@@ -8,6 +8,7 @@ import { Deadline } from '../../src/extract/deadline.js';
 import type { Settings } from '../../src/options.js';
 import { dropping } from '../../src/result/claim.js';
 import { RULES_SHARE } from '../../src/result/summary.js';
+import { declaredBy } from './equations.js';
 import { rankGrids } from './grids.js';
 import { inspectPlan } from './inspect.js';
 import { paretoFront, type Point, Sweep, within } from './memory/sweep.js';
@@ -60,7 +61,7 @@ async function cheapestChoices(
     const limits = { ...settings, timeLimit, alternatives: count - 1 };
     const found = await search({ ...task, grid: grids[0] }, limits, deadline);
     const ranked = typeof found === 'string' ? [plain.after(found)] : found;
-    return ranked.map((it) => finish(it, settings, grids));
+    return ranked.map((it) => finish(it, task, settings, grids));
   }
   const points: Point[] = [];
   const fits = ({ peak }: Point): boolean => peak <= memoryLimit;
@@ -70,7 +71,7 @@ async function cheapestChoices(
   }
   return within(points, memoryLimit)
     .slice(0, count)
-    .map((it) => finish(it, settings, grids, memoryLimit));
+    .map((it) => finish(it, task, settings, grids, memoryLimit));
 }
 
 /**
@@ -87,7 +88,9 @@ export async function paretoTensors(
   const [grid] = grids;
   const plain = new PlainPlan({ ...task, grid });
   const front = paretoFront(await sweep({ ...task, grid }, settings, () => false, plain));
-  return within(front, memoryLimit).map((it) => tensorPlan(finish(it, settings, grids, it.peak)));
+  return within(front, memoryLimit).map((it) =>
+    tensorPlan(finish(it, task, settings, grids, it.peak)),
+  );
 }
 
 const elapsed = ({ clock, start }: Settings): number => clock() - start;
@@ -115,12 +118,13 @@ function gridsFor(task: Task, { processes }: TensorOptions, settings: Settings):
 
 function finish(
   found: Found,
+  { equations }: Task,
   settings: Settings,
   grids: readonly Grid[],
   memoryLimit?: number,
 ): TensorChoice {
   const dropped = grids.length > 1 ? ['other grids'] : [];
   const summary = { ...found, ...dropping(found, dropped), seconds: elapsed(settings) };
-  const choice = choiceOf({ ...found.program, memoryLimit }, summary);
+  const choice = choiceOf({ ...found.program, ...declaredBy(equations), memoryLimit }, summary);
   return found.searched ? { ...choice, inspection: inspectPlan(found.searched, summary) } : choice;
 }

@@ -5,6 +5,7 @@ import type { CombinedData, Domain, OptimizeResult, Term } from '../../src/index
 import { ownRoots, qualified } from '../../src/part.js';
 import { dropping } from '../../src/result/claim.js';
 import type { Layout } from './components.js';
+import { declaredBy } from './equations.js';
 import { lower } from './lower.js';
 import { readOptions, requestFor, type TensorOptions } from './options.js';
 import { choiceOf, type TensorPlan } from './plan.js';
@@ -43,7 +44,7 @@ export async function tensorPart(
       const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
       const lowerBound = Math.max(0, cost - (result.cost - result.lowerBound));
       const summary = { ...result, ...dropping(result, algebra.dropped), cost, lowerBound };
-      return tensorPlan(choiceOf(program, summary));
+      return tensorPlan(choiceOf({ ...program, ...declaredBy(task.equations) }, summary));
     },
   };
 }

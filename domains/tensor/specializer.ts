@@ -22,7 +22,7 @@ export const tensors = (
   async referee(choices, signal) {
     const { programReferee } = await import('../../driver/forms/referee.js');
     const key = [type, choices.map(({ program }) => program)];
-    return { key, enter: programReferee(choices[0].program.inputs, type ?? 'f64', signal) };
+    return { key, enter: programReferee(choices[0].program, type ?? 'f64', signal) };
   },
 });
 

@@ -3,6 +3,7 @@
 // A *kernel* is one local operation over numbered indices. A *definition* runs a kernel into fresh
 // storage, or adds it in place to an *accumulator*: a partial sum that nothing else may overwrite.
 import type { Loop } from '../../emit/distributed/program.js';
+import type { Symmetry } from './symmetry.js';
 
 export interface Operand {
   readonly value: Value;
@@ -57,6 +58,8 @@ export interface Value {
   /** The user's name, or one derived from the equation that needs the value. */
   readonly name: string;
   readonly shape: readonly number[];
+  /** Their whole group but the identity. A partial sum has some of those of its sum. */
+  readonly symmetries: readonly Symmetry[];
   /** None for an input. */
   readonly definitions: readonly Definition[];
   /** Equal for the values that may pass through one buffer: the partial sums of one sum. */

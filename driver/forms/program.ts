@@ -1,6 +1,7 @@
 // The callable of a distributed program: names, checks and lifetime around a target's runner.
 import type { DenseArray, FloatArray } from '../../emit/arrays/dense.js';
 import { fingerprint } from '../../emit/arrays/fingerprint.js';
+import { breachOf } from '../../emit/arrays/symmetry.js';
 import { inCOrder } from '../../emit/arrays/views.js';
 import type { FloatType, Runner } from '../../emit/distributed/compiled.js';
 import { equalLists } from '../../emit/distributed/layout.js';
@@ -89,6 +90,10 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
       const arrays = program.inputs.map((input, n) =>
         isPassed[n] ? arrayFor(input, inputs, type) : latest[n],
       );
+      program.symmetries?.forEach((symmetries, n) => {
+        const breach = isPassed[n] && breachOf(program.inputs[n].name, arrays[n], symmetries);
+        if (breach) throw new InputError(breach);
+      });
       latest = constantsOf(arrays);
       const call = new AbortController();
       const abort = (): void => call.abort(signal?.reason);

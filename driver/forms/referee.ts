@@ -1,6 +1,8 @@
 // How kernels and tensor programs are run and checked in a race.
 import type { FloatArray } from '../../emit/arrays/dense.js';
 import { ARRAY_TYPES, lengthOf } from '../../emit/arrays/checks.js';
+import { symmetrize } from '../../emit/arrays/symmetry.js';
+import type { DistributedProgram } from '../../emit/distributed/program.js';
 import type { CompiledKernel, KernelArray, KernelParameter } from '../../emit/kernel.js';
 import { disagreement, spoil } from '../agreement.js';
 import type { Contender } from '../race.js';
@@ -62,7 +64,7 @@ export function kernelReferee(test: KernelTest): (kernel: CompiledKernel) => Pro
 type Named = Readonly<Record<string, { shape: readonly number[]; data: FloatArray }>>;
 
 export function programReferee(
-  inputs: readonly Pick<KernelParameter, 'name' | 'shape'>[],
+  { inputs, symmetries }: DistributedProgram,
   type: 'f64' | 'f32',
   signal?: AbortSignal,
 ): (program: CompiledProgram<FloatArray>) => Contender {
@@ -75,8 +77,12 @@ export function programReferee(
   });
   return (program) => {
     const arrays = (sample ??= Object.fromEntries(
-      inputs.map(({ name, shape }, n) => [name, madeUp({ type, shape }, n)]),
-    ) as Named);
+      inputs.map(({ name, shape }, n) => {
+        const array = madeUp({ type, shape }, n) as Named[string];
+        symmetrize(array, symmetries?.[n] ?? []);
+        return [name, array];
+      }),
+    ));
     return { ...enter(() => program.run(arrays, { signal })), dispose: () => program.dispose() };
   };
 }

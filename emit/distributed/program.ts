@@ -3,6 +3,7 @@
 // Ranks fill the grid with grid mode 0 varying fastest. A distribution is element-cyclic: under the
 // tuple (k1, k2, ...) the process at coordinates c owns index i when i = c[k1] + g[k1] * c[k2] + ...
 // modulo the product of the tuple's sides. A tensor is replicated along the grid modes it omits.
+import type { Symmetry } from '../arrays/symmetry.js';
 
 /** The side of each grid mode. */
 export type Grid = readonly number[];
@@ -164,6 +165,8 @@ export interface DistributedProgram {
   readonly steps: readonly Step[];
   /** The inputs that stay the same from call to call. */
   readonly constants?: readonly DistributedTensor[];
+  /** For each input, the symmetries that the steps may rely on, and that a call is checked for. */
+  readonly symmetries?: readonly (readonly Symmetry[])[];
   /** The elements that a process may hold. A runtime keeps no spare storage beyond it. */
   readonly memoryLimit?: number;
 }

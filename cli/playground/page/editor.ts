@@ -13,7 +13,7 @@ import { tags } from '@lezer/highlight';
 import type { Place } from '../../../src/errors.js';
 
 const DECLARATION =
-  /^(range|output|constant|input|boundary|mask|scalar|fold|cost|arity|interface|phase)(?=\s+[^\s=:])/;
+  /^(range|output|constant|symmetry|input|boundary|mask|scalar|fold|cost|arity|interface|phase)(?=\s+[^\s=:])/;
 const NAME = /^[\p{L}_][\p{L}\p{M}\p{N}_]*/u;
 const WORD_OR_SIGN = /^.(?:(?<=[?\p{L}\p{N}_])[\p{L}\p{M}\p{N}_]*)?/u;
 

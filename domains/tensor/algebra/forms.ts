@@ -3,6 +3,7 @@ import { product } from '../../../emit/distributed/layout.js';
 import type { Loop } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
 import type { Index } from '../equations.js';
+import type { Symmetry } from '../symmetry.js';
 
 export interface Tensor {
   readonly id: number;
@@ -10,6 +11,8 @@ export interface Tensor {
   readonly shape: readonly number[];
   /** None for an input or a slice. */
   readonly addends: readonly Addend[];
+  /** Their whole group but the identity. */
+  readonly symmetries: readonly Symmetry[];
   readonly role: 'input' | 'output' | 'written' | 'derived' | 'slice';
   /** Whether it is computed once, for all calls. */
   readonly constant: boolean;

@@ -6,6 +6,7 @@ import type { Kernel, Value, ValueGraph } from '../values.js';
 import type { Boundary } from './enter.js';
 import { isView, loopOf, type Tensor } from './forms.js';
 import type { Option, Quantity } from './options.js';
+import { PartialSymmetries } from './partials.js';
 
 /** The share of a call that one run of a step of this tensor is. */
 const weightOf = ({ constant, loop }: Tensor, setUp: number): number =>
@@ -15,6 +16,7 @@ export class GraphBuilder {
   private readonly values = new Map<Quantity, Value>();
   private readonly kernels = new Map<object, Kernel>();
   private readonly uses = new Map<string, number>();
+  private readonly symmetries = new PartialSymmetries();
 
   /** @param setUp The share of the work on constants that one call bears. */
   constructor(private readonly setUp: number) {}
@@ -37,6 +39,7 @@ export class GraphBuilder {
       id: this.values.size,
       name,
       shape,
+      symmetries: this.symmetries.of(quantity),
       definitions,
       family: sum.id,
       constant,

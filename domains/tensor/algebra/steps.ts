@@ -2,9 +2,9 @@
 import type { Loop } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
 import type { Kernel } from '../values.js';
-import { spell } from './canonical.js';
 import { broadcasts, distinct, indicesOf, sums, type Addend, type Tensor } from './forms.js';
 import { untidyFactors } from './products.js';
+import { spell } from './spelling.js';
 
 /**
  * - `written`: as the sum has it. Only this may be cut into blocks.

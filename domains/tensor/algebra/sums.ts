@@ -20,6 +20,7 @@ import {
 } from './forms.js';
 import { EXACT_FACTORS, type Weights, workOf } from './ordering.js';
 import type { Scope } from './scope.js';
+import { compare, variantsOf } from './spelling.js';
 import { factorOf, type Table } from './table.js';
 
 /** Multiplying out is exponential, so it is kept to short brackets, and to two in a row. */
@@ -63,23 +64,36 @@ export function multiplyOut(addend: Addend, scope: Scope): Addend[][] {
   });
 }
 
-/** A factor that several addends have, up to the names of summed indices. */
-type Common = { readonly addend: Addend; readonly factor: Factor }[];
+/**
+ * A factor that several addends have, up to its symmetries and the names of summed indices. With
+ * `indices`, the factor is `sign` times itself, and stands alike in all.
+ */
+type Common = {
+  readonly addend: Addend;
+  readonly factor: Factor;
+  readonly indices: readonly number[];
+  readonly sign: number;
+}[];
 
 function commonFactors(addends: readonly Addend[], { expands }: Scope): Common[] {
   const found = new Map<string, Common>();
   for (const addend of addends) {
     if (addend.factors.length > EXACT_FACTORS || !isModerate(addend)) continue;
     for (const factor of addend.factors) {
-      const { tensor, indices, divides } = factor;
+      const { tensor, divides } = factor;
       // a / b + a / c is not a (1 / b + 1 / c).
       if (!expands && !divides && areDivisors(addend.factors.filter((it) => it !== factor)))
         continue;
-      const pattern = indices.map((index) =>
-        index < addend.order ? index : ~indices.indexOf(index),
-      );
-      const common = memo(found, `${tensor.id} ${divides} ${String(pattern)}`, () => []);
-      if (common.at(-1)?.addend !== addend) common.push({ addend, factor });
+      const [{ pattern, indices, sign }] = variantsOf(factor)
+        .map(({ indices, sign }) => {
+          const places = indices.map((index) =>
+            index < addend.order ? index : ~indices.indexOf(index),
+          );
+          return { pattern: String(places), indices, sign };
+        })
+        .sort((a, b) => compare(a.pattern, b.pattern));
+      const common = memo(found, `${tensor.id} ${divides} ${pattern}`, () => []);
+      if (common.at(-1)?.addend !== addend) common.push({ addend, factor, indices, sign });
     }
   }
   return [...found.values()].filter((common) => common.length > 1);
@@ -87,21 +101,26 @@ function commonFactors(addends: readonly Addend[], { expands }: Scope): Common[]
 
 /** What is left of the addends without their common factor, as a bracket with the indices `free`. */
 function bracketOf(members: Common): { free: number[]; addends: Addend[] } {
-  const [{ addend: first, factor: shared }] = members;
+  const [shared] = members;
+  const first = shared.addend;
   const visible = distinct([...upTo(first.order), ...shared.indices]);
   // All go into the indices of the first. The summed indices of their own are numbered after those.
-  const rests = members.map(({ addend, factor }) => {
+  const rests = members.map(({ addend, factor, indices, sign }) => {
     const rename = (index: number): number => {
       if (index < addend.order) return index;
-      return shared.indices[factor.indices.indexOf(index)] ?? first.axes.length + index;
+      return shared.indices[indices.indexOf(index)] ?? first.axes.length + index;
     };
     const others = dividendFirst(addend.factors.filter((each) => each !== factor));
-    return { addend, factors: others.map((each) => renamed(each, rename)) };
+    return {
+      addend,
+      sign: sign * shared.sign,
+      factors: others.map((each) => renamed(each, rename)),
+    };
   });
   const used = indicesOf(rests.flatMap(({ factors }) => factors));
   const free = used.filter((index) => visible.includes(index));
-  const addends = rests.map(({ addend: { axes, lineage, coefficient }, factors }) =>
-    reframe({ axes: [...first.axes, ...axes], lineage }, free, factors, coefficient),
+  const addends = rests.map(({ addend: { axes, lineage, coefficient }, sign, factors }) =>
+    reframe({ axes: [...first.axes, ...axes], lineage }, free, factors, sign * coefficient),
   );
   return { free, addends };
 }

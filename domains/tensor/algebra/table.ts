@@ -2,7 +2,8 @@
 import type { Loop } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
 import { type Index, type Input, isPowerOfTwo } from '../equations.js';
-import { type Canonical, canonicalKey, literalKey, spell } from './canonical.js';
+import { groupOf, type Symmetry } from '../symmetry.js';
+import { type Canonical, canonicalKey, literalKey } from './canonical.js';
 import {
   type Addend,
   areDivisors,
@@ -20,6 +21,7 @@ import {
   type Tensor,
   withFactors,
 } from './forms.js';
+import { leastSpelling } from './spelling.js';
 
 /** A sum as `scale` times a tensor, whose mode m is mode `modes[m]` of the sum. */
 export interface View {
@@ -44,6 +46,8 @@ export const isDivisor = (addend: Addend, group: readonly Factor[]): boolean =>
   group.length < addend.factors.length &&
   neededIndices(addend, group).length === indicesOf(group).length;
 
+type Fields = Omit<Tensor, 'id' | 'symmetries'>;
+
 export class Table {
   readonly tensors: Tensor[] = [];
   /** How often the specification mentions each tensor. */
@@ -60,8 +64,11 @@ export class Table {
     private readonly checkTime: () => void,
   ) {}
 
-  input({ name, shape, constant }: Input): Tensor {
-    return this.add({ name, shape, addends: [], role: 'input', constant: constant && this.hoists });
+  input({ name, shape, constant, symmetries }: Input): Tensor {
+    return this.add(
+      { name, shape, addends: [], role: 'input', constant: constant && this.hoists },
+      symmetries,
+    );
   }
 
   /** An output has storage of its own, so it is a copy if its sum is known or constant. */
@@ -72,7 +79,7 @@ export class Table {
       return this.enter(addends, own);
     const view = this.view(addends, name, 'written');
     const copy = withFactors(addends[0], [factorOf(view, upTo(own.shape.length))], view.scale);
-    return this.add({ ...own, addends: [copy] });
+    return this.add({ ...own, addends: [copy] }, this.keyOf([copy]).symmetries);
   }
 
   view(given: readonly Addend[], name: string, role: 'written' | 'derived' = 'derived'): View {
@@ -135,7 +142,8 @@ export class Table {
     const factors = [{ tensor, indices: modes, divides: false }];
     const addends = [{ coefficient, factors, order: shape.length, axes, lineage }];
     const { constant, loop } = tensor;
-    return this.add({ name, shape, addends, role: 'derived', constant, loop });
+    const { symmetries } = this.keyOf(addends);
+    return this.add({ name, shape, addends, role: 'derived', constant, loop }, symmetries);
   }
 
   /** A sum with exactly these modes, which nothing shares, computed in each pass of a loop. */
@@ -154,29 +162,33 @@ export class Table {
   private collect(addends: readonly Addend[]): readonly Addend[] {
     if (!this.algebra || addends.length === 1 || !addends.every(isModerate)) return addends;
     const labels = upTo(addends[0].order);
-    const like = new Map<string, Addend>();
+    const like = new Map<string, { addend: Addend; sign: number }>();
     for (const addend of addends) {
-      const key = spell(addend, labels);
-      const first = like.get(key);
-      const sum = first && { ...first, coefficient: first.coefficient + addend.coefficient };
-      like.set(key, sum ?? addend);
+      this.checkTime();
+      const { text, sign } = leastSpelling(addend, labels);
+      const first = like.get(text);
+      if (!first) like.set(text, { addend, sign });
+      else {
+        const coefficient = first.addend.coefficient + first.sign * sign * addend.coefficient;
+        first.addend = { ...first.addend, coefficient };
+      }
     }
-    return [...like.values()];
+    return [...like.values()].map(({ addend }) => addend);
   }
 
   private keyOf(addends: readonly Addend[]): Canonical {
-    return this.algebra ? canonicalKey(addends) : literalKey(addends);
+    return this.algebra ? canonicalKey(addends, this.checkTime) : literalKey(addends);
   }
 
-  private enter(addends: readonly Addend[], fields: Omit<Tensor, 'id' | 'addends'>): Tensor {
-    const tensor = this.add({ ...fields, addends });
+  private enter(addends: readonly Addend[], fields: Omit<Fields, 'addends'>): Tensor {
     const canonical = this.keyOf(addends);
+    const tensor = this.add({ ...fields, addends }, canonical.symmetries);
     this.known.set(canonical.key, { ...canonical, tensor });
     return tensor;
   }
 
-  private add(fields: Omit<Tensor, 'id'>): Tensor {
-    const tensor = { id: this.tensors.length, ...fields };
+  private add(fields: Fields, generators: readonly Symmetry[] = []): Tensor {
+    const tensor = { id: this.tensors.length, ...fields, symmetries: groupOf(generators) };
     this.tensors.push(tensor);
     return tensor;
   }

@@ -12,6 +12,7 @@ import type {
   Operand,
   Product,
   Range,
+  SymmetryLine,
   TensorSpecification,
 } from './tree.js';
 
@@ -28,6 +29,8 @@ export interface TensorDefinition {
   readonly outputs?: readonly string[];
   /** Inputs that stay the same between calls. */
   readonly constants?: readonly string[];
+  /** Each is a `symmetry` line, such as `[A('i', 'j'), A('j', 'i').negated()]`. */
+  readonly symmetries?: readonly (readonly TensorExpression[])[];
   /** As the line `expand`: the search may multiply brackets out. */
   readonly expand?: boolean;
 }
@@ -51,13 +54,14 @@ export interface TensorEquation {
  * });
  */
 export function defineTensors(definition: TensorDefinition): TensorSpecification {
-  const { ranges = {}, equations, outputs = [], constants = [] } = definition;
+  const { ranges = {}, equations, outputs = [], constants = [], symmetries = [] } = definition;
   return orThrow(
     resolve([
       ...Object.entries(ranges).map(([name, { extent, indices }]) => range(name, extent, indices)),
       ...equations.map(({ assignment }) => assignment),
       { kind: 'output', names: outputs.map(toName) },
       { kind: 'constant', names: constants.map(toName) },
+      ...symmetries.map(symmetryLine),
       ...(definition.expand ? [{ kind: 'expand' } as const] : []),
     ]),
   );
@@ -73,6 +77,15 @@ export function tensor(name: string): Tensor {
 export function literal(value: number): TensorExpression {
   if (!Number.isFinite(value)) throw new InputError(`a literal must be finite, but is ${value}`);
   return new TensorExpression(alone({ kind: 'literal', value }), 0, 1);
+}
+
+/**
+ * `P(i,j)`, or with more indices `P(i/j,k)`. It applies to the factors that follow it, as in
+ * `antisymmetrizer('i', 'j').times(X('i', 'j'))`.
+ */
+export function antisymmetrizer(index: string, other: string, ...more: string[]): TensorExpression {
+  const indices = [index, other, ...more].map(toName);
+  return new TensorExpression(alone({ kind: 'antisymmetrizer', indices }), 0, 1);
 }
 
 /**
@@ -162,6 +175,26 @@ export class IndexedTensor extends TensorExpression {
 
 function alone(operand: Operand): Product[] {
   return [{ negated: false, factors: [{ operand, divides: false }] }];
+}
+
+function symmetryLine(sides: readonly TensorExpression[]): SymmetryLine {
+  const mistake = (): Error =>
+    new InputError(
+      "a symmetry is a list of two or more tensors, each perhaps negated, such as [A('i', 'j'), A('j', 'i').negated()]",
+    );
+  if (!(sides instanceof Array) || sides.length < 2) throw mistake();
+  const [first, ...images] = sides.map((side) => {
+    const { products } = toExpression(side).toBracket();
+    const [{ negated, factors }] = products;
+    const [{ operand }] = factors;
+    if (products.length > 1 || factors.length > 1 || operand.kind !== 'access') throw mistake();
+    return { access: operand, negated };
+  });
+  return {
+    kind: 'symmetry',
+    first: first.access,
+    images: images.map(({ access, negated }) => ({ access, negated: negated !== first.negated })),
+  };
 }
 
 function toExpression(value: TensorExpression | number): TensorExpression {

@@ -5,6 +5,7 @@ import {
   type Checked,
   lineOf,
   type Problem,
+  PROBLEMS_SHOWN,
   suggest,
   unless,
 } from '../../../src/statements/problems.js';
@@ -12,7 +13,14 @@ import { entriesByName } from '../../../src/text.js';
 import { upTo } from '../distribution.js';
 import { memo } from '../memo.js';
 import { EXTENT_RULE, isExtent } from './limits.js';
-import { type Access, type Name, type Range, readsOf, type TensorSpecification } from './tree.js';
+import {
+  type Access,
+  indexedIn,
+  type Name,
+  type Range,
+  readsOf,
+  type TensorSpecification,
+} from './tree.js';
 
 export interface Sizes {
   /** Extents by the name of their range. They override those in the specification. */
@@ -52,6 +60,7 @@ export function settleExtents(specification: TensorSpecification, sizes: Sizes):
   }
   for (const use of uses) if (use.range) unknowns.equate(use.indexKey, rangeKey(use.range));
   const clashes = equateAll(unknowns, uses, shapes);
+  if (clashes.length === 0) clashes.push(...equateExchanged(unknowns, specification));
 
   return unless(clashes.length > 0 ? clashes : unsettled(unknowns, uses, specification), () => {
     const orders = new Map(uses.map(({ access }) => [access.tensor.text, access.indices.length]));
@@ -191,6 +200,36 @@ function equateAll(unknowns: Unknowns, uses: readonly Use[], shapes: Shapes): Pr
     });
   }
   return [...clashes.values()];
+}
+
+/** What a symmetry or an antisymmetrizer exchanges has one extent. Each reports at most one clash. */
+function equateExchanged(unknowns: Unknowns, specification: TensorSpecification): Problem[] {
+  const clashes = new Map<object, Problem>();
+  function equate(source: object, keys: string[], what: string, { place }: Name): void {
+    unknowns.equate(keys[0], keys[1]);
+    const [one, other] = keys.map((key) => unknowns.get(key)?.extent);
+    const message = `${what}, but they have the extents ${one} and ${other}`;
+    if (one !== other && !clashes.has(source)) clashes.set(source, { message, place });
+  }
+  for (const [name, symmetries] of specification.symmetries) {
+    for (const { permutation, access } of symmetries) {
+      permutation.forEach((from, mode) => {
+        const what = `this symmetry exchanges the modes ${mode} and ${from} of ${name}`;
+        equate(access, [modeKey(name, mode), modeKey(name, from)], what, access.indices[mode]);
+      });
+    }
+  }
+  for (const { left, right } of specification.assignments) {
+    for (const operand of indexedIn(right)) {
+      if (operand.kind !== 'antisymmetrizer') continue;
+      const [first, ...others] = operand.indices;
+      for (const other of others) {
+        const keys = [first, other].map(({ text }) => indexKey(left.tensor.text, text));
+        equate(operand, keys, `P exchanges ${first.text} and ${other.text}`, other);
+      }
+    }
+  }
+  return [...clashes.values()].slice(0, PROBLEMS_SHOWN + 1);
 }
 
 function unsettled(unknowns: Unknowns, uses: Use[], { needed }: TensorSpecification): Problem[] {

@@ -12,7 +12,7 @@ import { resolve } from './resolve.js';
 import { scopeIndices } from './scopes.js';
 import type { TensorSpecification } from './tree.js';
 
-export { defineTensors, literal, tensor } from './builder.js';
+export { antisymmetrizer, defineTensors, literal, tensor } from './builder.js';
 export type {
   IndexedTensor,
   Tensor,
@@ -43,14 +43,25 @@ export function checkSpecification(
   specification: TensorSpecification,
   sizes: Sizes = {},
 ): Equations {
-  const { assignments, constants, inputs, needed, outputs } = specification;
-  const scoped = orThrow(gather(assignments.map(scopeIndices)));
+  const { assignments, constants, inputs, needed, outputs, symmetries } = specification;
+  const taken = new Set([...inputs, ...assignments.map(({ left }) => left.tensor.text)]);
+  const scoped = orThrow(gather(assignments.map((it) => scopeIndices(it, taken))));
   const { shapeOf, ofIndex } = orThrow(settleExtents(specification, sizes));
   return {
-    inputs: inputs.map((name) => ({ name, shape: shapeOf(name), constant: constants.has(name) })),
+    inputs: inputs.map((name) => ({
+      name,
+      shape: shapeOf(name),
+      constant: constants.has(name),
+      ...(symmetries.has(name) && {
+        symmetries: symmetries.get(name)?.map(({ permutation, sign }) => ({ permutation, sign })),
+      }),
+    })),
     equations: scoped
       .filter(({ name }) => needed.has(name))
-      .map((it) => ({ ...it, extents: it.indexNames.map((index) => ofIndex(it.name, index)) })),
+      .flatMap(({ name, sum, terms, indexNames }) => {
+        const extents = indexNames.map((index) => ofIndex(name, index));
+        return [...terms, { name, sum }].map((it) => ({ ...it, indexNames, extents }));
+      }),
     outputs,
   };
 }

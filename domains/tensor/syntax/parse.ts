@@ -3,19 +3,31 @@
 //   statement = access "=" sum
 //             | "range" name ["=" number] ":" names
 //             | ("output" | "constant") names
+//             | "symmetry" access "=" ["+" | "-"] access {"=" ["+" | "-"] access}
 //             | "expand"
 //   sum       = product {("+" | "-") product}
 //   product   = factor {("*" | "/") factor}
-//   factor    = {"+" | "-"} (number | access | "(" sum ")")
+//   factor    = {"+" | "-"} (number | access | "(" sum ")" | "P" "(" exchange ")")
+//   exchange  = name "," name | name "/" name {"," name} | name {"," name} "/" name
 //   access    = name ["[" name {"," name} "]"]
 //
-// A statement starts a line. No word is reserved: `expand` is a keyword only alone on its line, and
-// the others only before a name.
+// A statement starts a line. No word is reserved: `expand` is a keyword only alone on its line,
+// `P` only before a round bracket, and the others only before a name.
 import { describe, Excess, Mistake, StatementParser } from '../../../src/statements/parser.js';
 import type { Checked } from '../../../src/statements/problems.js';
 import type { Token } from '../../../src/statements/tokens.js';
 import { EXTENT_RULE, isExtent, LIMITS, TOO_MANY } from './limits.js';
-import type { Access, Bracket, Name, Operand, Product, Range, Statement } from './tree.js';
+import type {
+  Access,
+  Antisymmetrizer,
+  Bracket,
+  Name,
+  Operand,
+  Product,
+  Range,
+  Statement,
+  SymmetryLine,
+} from './tree.js';
 
 const NO_INDICES: readonly Name[] = [];
 
@@ -31,6 +43,7 @@ class Parser extends StatementParser<Statement> {
 
   protected statement(): Statement {
     if (this.atExpand() && this.take()) return { kind: 'expand' };
+    if (this.next.text === 'symmetry' && this.beforeName()) return this.symmetry();
     if (this.atKeyword()) {
       const keyword = this.take().text;
       if (keyword === 'range') return this.range();
@@ -67,6 +80,45 @@ class Parser extends StatementParser<Statement> {
     return { kind: 'range', name, extent, indices: this.names('an index') };
   }
 
+  private symmetry(): SymmetryLine {
+    this.take();
+    const first = this.access();
+    const images: SymmetryLine['images'][number][] = [];
+    while (this.accept('=')) {
+      const negated = !this.accept('+') && this.accept('-');
+      if (this.atStatement() && this.next.text !== first.tensor.text)
+        throw this.expected('a tensor');
+      images.push({ negated, access: this.access() });
+    }
+    if (images.length === 0 || !this.next.startsLine)
+      throw this.expected('"=", as in symmetry A[i,j] = -A[j,i]');
+    return { kind: 'symmetry', first, images };
+  }
+
+  private antisymmetrizer(): Antisymmetrizer {
+    const { place } = this.take();
+    this.take();
+    const before = this.indices();
+    const after = this.accept('/') ? this.indices() : [];
+    if (!this.accept(')')) throw this.expected('"," or ")"');
+    if (after.length === 0 ? before.length !== 2 : before.length > 1 && after.length > 1) {
+      throw new Mistake(
+        `P exchanges two indices, as in P(i,j), or one with each of several, as in P(i/j,k). For a tensor, ${squareBrackets('P')}`,
+        place,
+      );
+    }
+    const indices =
+      after.length === 1 && before.length > 1 ? [...after, ...before] : [...before, ...after];
+    return { kind: 'antisymmetrizer', indices };
+  }
+
+  private indices(): Name[] {
+    const indices: Name[] = [];
+    do indices.push(this.name('the name of an index'));
+    while (this.accept(','));
+    return indices.slice();
+  }
+
   private sum(depth: number): Bracket {
     const products = [this.product(depth)];
     while (this.next.text === '+' || this.next.text === '-') {
@@ -99,7 +151,10 @@ class Parser extends StatementParser<Statement> {
 
   private operand(depth: number): Operand {
     const token = this.next;
-    if (token.kind === 'name' && !this.atStatement()) return this.access();
+    if (token.kind === 'name' && !this.atStatement()) {
+      const isP = token.text === 'P' && this.ahead(1).text === '(' && !this.ahead(1).startsLine;
+      return isP ? this.antisymmetrizer() : this.access();
+    }
     if (token.kind === 'number') return { kind: 'literal', value: Number(this.take().text) };
     if (token.text === '*' && this.previous.text === '*') throw new Mistake(NO_POWERS, token.place);
     if (!this.accept('(')) throw this.expected('a tensor, a number or "("');
@@ -122,11 +177,9 @@ class Parser extends StatementParser<Statement> {
     if (this.next.text === ']') {
       throw new Mistake(`a scalar has no brackets. Write ${tensor.text}.`, this.previous.place);
     }
-    const indices: Name[] = [];
-    do indices.push(this.name('the name of an index'));
-    while (this.accept(','));
+    const indices = this.indices();
     if (!this.accept(']')) throw this.expected('"," or "]"');
-    return { kind: 'access', tensor, indices: indices.slice() };
+    return { kind: 'access', tensor, indices };
   }
 
   private missingEquals({ tensor, indices }: Access): Mistake {
@@ -143,7 +196,7 @@ class Parser extends StatementParser<Statement> {
     }
     if (indices.length === 0 && next.kind === 'name' && !next.startsLine) {
       return new Mistake(
-        `${tensor.text} is not a keyword. A line is an equation, or starts with range, output or constant, or is the word expand.`,
+        `${tensor.text} is not a keyword. A line is an equation, or starts with range, output, constant or symmetry, or is the word expand.`,
         this.previous.place,
       );
     }
@@ -173,7 +226,10 @@ class Parser extends StatementParser<Statement> {
   }
 
   private atKeyword(): boolean {
-    if (!KEYWORDS.has(this.next.text)) return false;
+    return KEYWORDS.has(this.next.text) && this.beforeName();
+  }
+
+  private beforeName(): boolean {
     const following = this.ahead(1);
     return following.kind === 'name' && !following.startsLine;
   }

@@ -11,6 +11,7 @@ import {
 } from '../../../src/statements/problems.js';
 import { memo } from '../memo.js';
 import { LIMITS, TOO_MANY } from './limits.js';
+import { declaredIn } from './symmetries.js';
 import {
   type Access,
   type Assignment,
@@ -28,6 +29,8 @@ export function resolve(
 ): Checked<TensorSpecification> {
   const assignments = statements.filter((statement) => statement.kind === 'assignment');
   const ranges = statements.filter((statement) => statement.kind === 'range');
+  const lines = statements.filter((statement) => statement.kind === 'symmetry');
+  const symmetric = lines.map(({ first }) => first);
   const marked = (kind: 'output' | 'constant'): Name[] =>
     statements.flatMap((statement) => (statement.kind === kind ? statement.names : []));
   if (assignments.length === 0) {
@@ -43,7 +46,7 @@ export function resolve(
   const inputs = new Set([...used].filter((name) => !assigned.has(name)));
   const problems = [
     ...repeatProblems(ranges, assignments),
-    ...orderProblems(assignments),
+    ...orderProblems(assignments, symmetric),
     ...strangers(marked('output'), assigned, (name) =>
       used.has(name)
         ? `output ${name} is an input. To get a copy, assign it to a new name.`
@@ -54,7 +57,16 @@ export function resolve(
         ? `${name} is assigned, and only an input can be marked constant`
         : `constant ${name} is never used. ${suggest(name, inputs, 'inputs')}`,
     ),
+    ...strangers(
+      symmetric.map(({ tensor }) => tensor),
+      inputs,
+      (name) =>
+        assigned.has(name)
+          ? `${name} is assigned, so its symmetries are derived. Only an input can be declared to have one.`
+          : `${name} has a symmetry, but is never used. ${suggest(name, inputs, 'inputs')}`,
+    ),
   ];
+  const symmetries = declaredIn(problems.length > 0 ? [] : lines, problems);
   const sorted = problems.length > 0 ? [] : sortByUse(assignments, problems);
   return unless(problems, () => {
     const named = new Set(marked('output').map(({ text }) => text));
@@ -68,6 +80,7 @@ export function resolve(
       assignments: sorted,
       needed,
       ranges,
+      symmetries,
       expands: statements.some(({ kind }) => kind === 'expand'),
       constants: new Set(marked('constant').map(({ text }) => text)),
     };
@@ -130,8 +143,12 @@ const repeatProblems = (
   ),
 ];
 
-function orderProblems(assignments: readonly Assignment[]): Problem[] {
-  const accesses = [...assignments.map(({ left }) => left), ...assignments.flatMap(readsOf)];
+function orderProblems(assignments: readonly Assignment[], others: readonly Access[]): Problem[] {
+  const accesses = [
+    ...assignments.map(({ left }) => left),
+    ...assignments.flatMap(readsOf),
+    ...others,
+  ];
   const firstAccesses = new Map<string, Access>();
   return accesses.flatMap((access) => {
     const { text, place } = access.tensor;

@@ -1,4 +1,5 @@
 // Decides where each index is summed, numbers the indices, and folds literals into coefficients.
+// What an antisymmetrizer applies to becomes an equation of its own, so that it is computed once.
 import { type Checked, type Problem, unless } from '../../../src/statements/problems.js';
 import {
   type Addend,
@@ -11,9 +12,9 @@ import {
 import { memo } from '../memo.js';
 import { LIMITS, SPLIT, TOO_MANY } from './limits.js';
 import {
-  accessesIn,
   type Assignment,
   type Bracket,
+  indexedIn,
   type Name,
   type Operand,
   type Product,
@@ -27,8 +28,16 @@ const scalar = (coefficient: number): Sum => ({
   addends: [{ coefficient, factors: [] }],
 });
 
-export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation, 'extents'>> {
+interface Scoped extends Omit<Equation, 'extents'> {
+  /** Equations with the same indices, which go before it. */
+  readonly terms: readonly Pick<Equation, 'name' | 'sum'>[];
+}
+
+/** @param taken The names of tensors. Those of the terms are added. */
+export function scopeIndices({ left, right }: Assignment, taken: Set<string>): Checked<Scoped> {
   const name = left.tensor.text;
+  const terms: Scoped['terms'][number][] = [];
+  let depth = 0;
   const numbers = new Map<string, Index>();
   const problems: Problem[] = [];
   const complain = (message: string, { start }: Product): void => {
@@ -40,15 +49,62 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
 
   function indicesIn(operand: Operand): Index[] {
     if (operand.kind === 'access') return operand.indices.map(numberOf);
-    return [...new Set(accessesIn(operand).flatMap(({ indices }) => indices.map(numberOf)))];
+    return [...new Set(indexedIn(operand).flatMap(({ indices }) => indices.map(numberOf)))];
   }
 
   function toSum({ products }: Bracket, indices: readonly Index[]): Sum {
     if (products.length > LIMITS.addendsInSum) {
       complain(TOO_MANY.addends, products[LIMITS.addendsInSum]);
     }
-    const addends = problems.length > 0 ? [] : products.map((each) => toAddend(each, indices));
+    const addends = problems.length > 0 ? [] : products.flatMap((each) => toAddends(each, indices));
     return { kind: 'sum', indices, addends };
+  }
+
+  function toAddends(product: Product, kept: readonly Index[]): Addend[] {
+    const { factors } = product;
+    const at = factors.findIndex(({ operand }) => operand.kind === 'antisymmetrizer');
+    if (at < 0) return [toAddend(product, kept)];
+    const [before, rest] = [factors.slice(0, at), factors.slice(at + 1)];
+    const indicesOf = (part: Product['factors']): Index[] => [
+      ...new Set(part.flatMap(({ operand }) => indicesIn(operand))),
+    ];
+    const outside = [...kept, ...indicesOf(before)];
+    const [exchanged, inside] = [indicesOf([factors[at]]), indicesOf(rest)];
+    const [{ indices: names }] = indexedIn(factors[at].operand);
+    const stray = names.find((it) => ![...outside, ...inside].includes(numberOf(it)));
+    const mistake =
+      (depth >= LIMITS.nesting && `P is repeated more than ${LIMITS.nesting} times. ${SPLIT}`) ||
+      ((factors[at].divides || rest.length === 0 || rest[0].divides) &&
+        'P must multiply what it applies to, as in P(i,j) * X[i,j]') ||
+      (exchanged.length < names.length && 'the indices of P must differ') ||
+      (stray && `P exchanges ${stray.text}, but its addend has no such index`);
+    if (mistake) return (complain(mistake, product), []);
+
+    const indices = inside.filter((index) => outside.includes(index) || exchanged.includes(index));
+    depth++;
+    const addends = toAddends({ ...product, negated: false, factors: rest }, indices);
+    depth--;
+    let term = `${name}_term`;
+    for (let n = terms.length + 1; taken.has(term); n++) term = `${name}_term${n}`;
+    taken.add(term);
+    terms.push({ name: term, sum: { kind: 'sum', indices, addends } });
+
+    const [first] = exchanged;
+    const images = (coefficient: number): Addend[] =>
+      exchanged.map((other) => {
+        const swapped = indices.map((it) => (it === first ? other : it === other ? first : it));
+        const operand = { kind: 'reference', name: term, indices: swapped } as const;
+        return {
+          coefficient: other === first ? coefficient : -coefficient,
+          factors: [{ operand, divides: false }],
+        };
+      });
+    const needed = [...new Set([...indices, ...exchanged])].filter((it) => outside.includes(it));
+    const head = toAddend({ ...product, factors: before }, [...kept, ...needed]);
+    if (head.factors.length === 0 && isPowerOfTwo(head.coefficient))
+      return images(head.coefficient);
+    const operand = { kind: 'sum', indices: needed, addends: images(1) } as const;
+    return [{ ...head, factors: [...head.factors, { operand, divides: false }] }];
   }
 
   function toAddend(product: Product, kept: readonly Index[]): Addend {
@@ -101,6 +157,7 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
       const indices = operand.indices.length > 0 ? operand.indices.map(numberOf) : NO_INDICES;
       return { kind: 'reference', name: operand.tensor.text, indices };
     }
+    if (operand.kind === 'antisymmetrizer') throw new Error('an antisymmetrizer has no value');
     const sum = toSum(operand, neededOutside);
     if (sum.addends.length === 0 || sum.addends.some(({ factors }) => factors.length > 0)) {
       return sum;
@@ -109,5 +166,5 @@ export function scopeIndices({ left, right }: Assignment): Checked<Omit<Equation
   }
 
   const sum = toSum(right, left.indices.map(numberOf));
-  return unless(problems, () => ({ name, sum, indexNames: [...numbers.keys()] }));
+  return unless(problems, () => ({ name, sum, terms, indexNames: [...numbers.keys()] }));
 }

@@ -1,5 +1,6 @@
 // A specification as it was written, in text or in TypeScript. Extents are not yet settled.
 import type { Name } from '../../../src/statements/tokens.js';
+import type { Declared } from './symmetries.js';
 
 export type { Name };
 
@@ -15,7 +16,14 @@ export interface Bracket {
   readonly products: readonly Product[];
 }
 
-export type Operand = Access | Bracket | { readonly kind: 'literal'; readonly value: number };
+/** `P(i/j,k)`: the rest of its product, less that with the first index exchanged for each other. */
+export interface Antisymmetrizer {
+  readonly kind: 'antisymmetrizer';
+  readonly indices: readonly Name[];
+}
+
+export type Operand =
+  Access | Bracket | Antisymmetrizer | { readonly kind: 'literal'; readonly value: number };
 
 export interface Product {
   readonly negated: boolean;
@@ -37,7 +45,14 @@ export interface Range {
   readonly indices: readonly Name[];
 }
 
+export interface SymmetryLine {
+  readonly kind: 'symmetry';
+  readonly first: Access;
+  readonly images: readonly { readonly access: Access; readonly negated: boolean }[];
+}
+
 export type Statement =
+  | SymmetryLine
   | Assignment
   | Range
   | { readonly kind: 'output' | 'constant'; readonly names: readonly Name[] }
@@ -56,6 +71,8 @@ export interface TensorSpecification {
   readonly ranges: readonly Range[];
   /** @internal */
   readonly constants: ReadonlySet<string>;
+  /** @internal By the name of the input. */
+  readonly symmetries: ReadonlyMap<string, readonly Declared[]>;
   /** @internal Whether it has the line `expand`. */
   readonly expands: boolean;
 }
@@ -69,17 +86,21 @@ export function readsOf(assignment: Assignment): readonly Access[] {
     indices.reduce((key, { text }) => `${key} ${text}`, tensor.text);
   const reads =
     known.get(assignment) ??
-    accessesIn(assignment.right).filter((access) => seen.size < seen.add(keyOf(access)).size);
+    indexedIn(assignment.right)
+      .filter((it) => it.kind === 'access')
+      .filter((access) => seen.size < seen.add(keyOf(access)).size);
   known.set(assignment, reads);
   return reads;
 }
 
-/** Every tensor that an operand reads, from left to right. */
-export function accessesIn(operand: Operand, found: Access[] = []): Access[] {
-  if (operand.kind === 'access') found.push(operand);
+type Indexed = Access | Antisymmetrizer;
+
+/** All that has indices in an operand, from left to right. */
+export function indexedIn(operand: Operand, found: Indexed[] = []): Indexed[] {
+  if ('indices' in operand) found.push(operand);
   if (operand.kind === 'bracket') {
     for (const { factors } of operand.products) {
-      for (const factor of factors) accessesIn(factor.operand, found);
+      for (const factor of factors) indexedIn(factor.operand, found);
     }
   }
   return found;

@@ -14,7 +14,7 @@ const reference = ({ name }: DistributedTensor): string =>
   /^[A-Za-z]\w*$/.test(name) ? `tensors.${name}` : `tensors[${jsLiteral(name)}]`;
 
 export function printModule(program: DistributedProgram): string {
-  const { grid, inputs, outputs, steps, constants, memoryLimit } = program;
+  const { grid, inputs, outputs, steps, constants, symmetries, memoryLimit } = program;
   const tensors = [...new Set([...inputs, ...outputs, ...steps.flatMap(tensorsOf)])];
   const loops = [...new Set(steps.flatMap(({ loop }) => loop ?? []))];
   // Steps know tensors and loops by identity, so each is written once and then referred to.
@@ -50,7 +50,7 @@ export function printModule(program: DistributedProgram): string {
     '',
     ...(loops.length > 0 ? [`const loops = [${loops.map(record).join(', ')}];`, ''] : []),
     'export const program = {',
-    ...lines(fields({ grid, inputs, outputs, constants, memoryLimit })),
+    ...lines(fields({ grid, inputs, outputs, constants, symmetries, memoryLimit })),
     '  steps: [',
     ...indent(indent(steps.flatMap(printStep))),
     '  ],',

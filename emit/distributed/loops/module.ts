@@ -1,12 +1,23 @@
 // What makes a lowered program a JavaScript module that needs nothing else.
+import { breachOf } from '../../arrays/symmetry.js';
 import { CHECK, printChecked, printZeros } from '../../loops/exports.js';
 import type { ElementType } from '../../loops/program.js';
 import { jsLiteral } from '../../text.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
 import type { Lowered } from './lower.js';
 
+const checkSymmetry = (): string[] => [
+  `const $breachOf = ${String(breachOf)};`,
+  '',
+  'function $checkSymmetry(name, array, symmetries) {',
+  '  const breach = $breachOf(name, array, symmetries);',
+  '  if (breach) throw new Error(breach);',
+  '}',
+  '',
+];
+
 export function printLoopExports(
-  { inputs, outputs, constants = [] }: DistributedProgram,
+  { inputs, outputs, constants = [], symmetries }: DistributedProgram,
   { workspaceLength }: Lowered,
   type: ElementType,
   entries: readonly string[],
@@ -17,11 +28,18 @@ export function printLoopExports(
   const finish = (entry: string, arrays: readonly string[]): string =>
     `  for (const _ of ${entry}(${[...arrays, '$workspace'].join(', ')}));`;
   const fixed = inputs.filter((input) => constants.includes(input));
+  const checks = inputs.flatMap((input, n) =>
+    symmetries?.[n].length
+      ? `  $checkSymmetry(${key(input)}, $inputs[${key(input)}], ${JSON.stringify(symmetries[n])});`
+      : [],
+  );
   return [
     ...CHECK,
+    ...(checks.length > 0 ? checkSymmetry() : []),
     `// Takes and gives an object of arrays, each { shape, data: ${array} }.`,
     'export async function run($inputs) {',
     ...inputs.map((input) => `  ${printChecked(`$inputs[${key(input)}]`, { ...input, type })};`),
+    ...checks,
     `  const $workspace = ${printZeros({ type, shape: [workspaceLength] })};`,
     '  const $outputs = {',
     ...outputs.map(
