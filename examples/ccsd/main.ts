@@ -1,22 +1,28 @@
 // From the CCSD equations to distributed C++, and to the correlation energy of water in 6-31G.
+// The equations are those for closed shells, or with --spin-orbital those for spin orbitals.
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { readNpz } from 'eggwright/emit';
 import { optimizeTensors, parseTensors } from 'eggwright/tensor';
+import { converge } from './converge.js';
+import { inSpinOrbitals } from './spin-orbitals.js';
 
 /** PySCF's RCCSD for the same integrals, in hartree. */
 const REFERENCE_ENERGY = -0.135379499612;
 const TOLERANCE = 1e-9;
-const CONVERGENCE = 1e-11;
-const MOST_ITERATIONS = 50;
+
+const { values } = parseArgs({ options: { 'spin-orbital': { type: 'boolean' } } });
+const form = values['spin-orbital'] ? 'spin-orbital' : 'closed-shell';
 
 // The archive holds the integrals, the orbital energies, and the MP2 amplitudes t and T.
-const water = readNpz(await readFile(new URL('water-631g.npz', import.meta.url)));
-const text = await readFile(new URL('ccsd.tensor', import.meta.url), 'utf8');
-const ccsd = parseTensors(text, { file: 'ccsd.tensor' });
+const archive = readNpz(await readFile(new URL('water-631g.npz', import.meta.url)));
+const water = form === 'spin-orbital' ? inSpinOrbitals(archive) : archive;
+const file = `${form}.tensor`;
+const ccsd = parseTensors(await readFile(new URL(file, import.meta.url)), { file });
 
 // 1. Search. The shapes of the arrays take the place of the ranges in the file.
-console.log('Optimizing one iteration of CCSD for water/6-31G on a 2x2 grid...');
+console.log(`Optimizing one iteration of ${form} CCSD for water/6-31G on a 2x2 grid...`);
 const plan = await optimizeTensors(ccsd, {
   grid: [2, 2],
   shapes: Object.fromEntries(ccsd.inputs.map((name) => [name, water[name].shape])),
@@ -34,28 +40,23 @@ console.log(`  Steps            ${plan.steps.length}
 
 // 2. Write the plan as C++ for ROTE.
 await mkdir('out', { recursive: true });
-for (const file of await plan.emit('rote', { name: 'ccsd' })) {
-  await writeFile(join('out', file.name), file.text);
-  console.log(`Wrote ${join('out', file.name)}`);
+for (const source of await plan.emit('rote', { name: 'ccsd' })) {
+  await writeFile(join('out', source.name), source.text);
+  console.log(`Wrote ${join('out', source.name)}`);
 }
 
 // 3. Compile once and call many times. `js` simulates the four ranks; `mpi` would start them.
 const iterate = await plan.compile('js');
-let { t, T } = water;
 let energy = 0;
 console.log('\nIteration  Correlation energy     Change');
 try {
-  for (let iteration = 0; iteration < MOST_ITERATIONS; iteration++) {
-    // The integrals are constants, which only the first call needs.
-    const { t_next, T_next, E } = await iterate.run({ ...(iteration === 0 && water), t, T });
-    const change = E.data[0] - energy;
-    [t, T, energy] = [t_next, T_next, E.data[0]];
+  for await (const step of converge(iterate, water)) {
+    energy = step.energy;
     console.log(
-      String(iteration).padStart(9),
+      String(step.iteration).padStart(9),
       energy.toFixed(12).padStart(19),
-      change.toExponential(1).padStart(10),
+      step.change.toExponential(1).padStart(10),
     );
-    if (Math.abs(change) < CONVERGENCE) break;
   }
 } finally {
   await iterate.dispose();
