@@ -1,4 +1,5 @@
 // A plan's source code: as a file with our headers beside it, or as one text that stands alone.
+import { readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { SourceFile } from '../driver/emit.js';
 import { InputError } from '../src/errors.js';
@@ -10,10 +11,21 @@ export async function placeCode(code: readonly SourceFile[], path: string): Prom
   if (headers.some(({ name }) => name === basename(path))) {
     throw new InputError(`cannot write ${path}: one of the headers has that name. Choose another.`);
   }
-  return [
-    { path, content: main.text },
-    ...headers.map(({ name, text }) => ({ path: join(dirname(path), name), content: text })),
-  ];
+  const beside = headers.map(({ name, text }) => ({
+    path: join(dirname(path), name),
+    content: text,
+  }));
+  for (const header of beside) if (header.path.endsWith('.h')) await checkIsOurs(header.path);
+  return [{ path, content: main.text }, ...beside];
+}
+
+/** A C header has the user's name for the function, and so may a header that the user wrote. */
+async function checkIsOurs(path: string): Promise<void> {
+  const text = await readFile(path, 'utf8').catch(() => '');
+  if (text === '' || text.startsWith('// Written by Eggwright')) return;
+  throw new InputError(
+    `the C header would replace ${path}, which Eggwright did not write. Choose another --name, or another folder.`,
+  );
 }
 
 /** The main source, with each header in place of its first `#include`. */

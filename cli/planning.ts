@@ -32,6 +32,7 @@ export interface PlanOptions extends Omit<TensorOptions, 'profile'> {
   readonly inputs?: readonly string[];
   readonly grey?: boolean;
   readonly pareto?: boolean;
+  readonly name?: string;
   readonly output?: string;
   readonly out?: string;
   readonly report?: string;
@@ -72,6 +73,7 @@ export function addPlanOptions(command: Command, targetHelp: string): Command {
     .addOption(
       new Option('--cost <model>', 'the cost model').choices(COST_MODELS).default('machine'),
     )
+    .option('--variable <range,...>', 'let the C caller give these extents at run time', names)
     .option('--no-algebra', 'keep sums and products as written')
     .option('--expand', 'also multiply sums out, which can be faster and can lose digits')
     .option('--candidates <count|all>', 'how many layouts each step keeps', countOrAll);
@@ -80,6 +82,7 @@ export function addPlanOptions(command: Command, targetHelp: string): Command {
     .optionsGroup('Output:')
     .addOption(new Option('--target <name>', targetHelp).choices(TARGET_NAMES))
     .option('-o, --output <file>', 'write the code here, and its headers beside it', codePath)
+    .option('--name <name>', "of the emitted function (default: the file's)", functionName)
     .addOption(reportOption())
     .option('--json', 'print the result as one JSON object');
 }
@@ -109,9 +112,13 @@ export async function readProblem(path: string, options: PlanOptions): Promise<P
   return { job, inputs, search };
 }
 
-/** The code takes its name from the specification, so it is the same wherever it is written. */
-export const emitCode = ({ plan }: Found, target: string, path: string): Promise<SourceFile[]> =>
-  plan.emit(target, path === '-' ? {} : { name: parse(path).name });
+/** By default the code is named after the specification, so it is the same wherever it is written. */
+export const emitCode = (
+  { plan }: Found,
+  target: string,
+  path: string,
+  { name = path === '-' ? undefined : parse(path).name }: PlanOptions,
+): Promise<SourceFile[]> => plan.emit(target, { name });
 
 /** Those of `-o` and `--report`. */
 export async function filesOf(
@@ -135,6 +142,19 @@ function codePath(value: string): string {
   refuse(
     'It names the file for the code. Arrays and pictures go to --out of run, and a page to --report.',
   );
+}
+
+const functionName = (value: string): string =>
+  /^\p{L}[\p{L}\p{M}\p{N}_]{0,99}$/u.test(value)
+    ? value
+    : refuse('It must be a letter and then up to 99 letters, digits and underscores.');
+
+function names(value: string, earlier: readonly string[] = []): string[] {
+  const given = cleanText(value)
+    .split(',')
+    .map((name) => name.trim());
+  if (given.includes('')) refuse('Give the names of ranges, as in virtual,occupied.');
+  return [...earlier, ...given];
 }
 
 const tuned = (value: string): number =>

@@ -38,7 +38,7 @@ export interface SearchRequest {
 }
 
 export interface Actions<Callable, Name extends string = string> {
-  /** The main source, and then the headers that go beside it. `name` names the file. */
+  /** The main source, and then the headers that go beside it. `name` names the file and its function. */
   emit(target: Name, options?: { readonly name?: string }): Promise<SourceFile[]>;
   /** With no target, as the option `target` says. */
   compile(target?: Name, options?: Abortable): Promise<Callable>;

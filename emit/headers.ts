@@ -14,6 +14,7 @@ const PLACES: Readonly<Record<string, URL>> = {
   rote: new URL('./distributed/cpp/eggwright_rote.hpp', import.meta.url),
   storage: new URL('./distributed/cpp/eggwright_storage.hpp', import.meta.url),
   tensor: new URL('./distributed/cpp/eggwright_tensor.hpp', import.meta.url),
+  host: new URL('./distributed/host/eggwright_host.hpp', import.meta.url),
   cublas: new URL('./loops/cuda/eggwright_cublas.hpp', import.meta.url),
   cuda: new URL('./loops/cuda/eggwright_cuda.hpp', import.meta.url),
   transfer: new URL('./loops/cuda/eggwright_transfer.hpp', import.meta.url),

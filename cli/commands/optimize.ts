@@ -34,7 +34,7 @@ async function optimize(path: string, options: PlanOptions): Promise<void> {
   }
   const found = await (await readProblem(path, options)).search();
   const { plan, summary, fields } = found;
-  const sources = target && (await emitCode(found, target, path));
+  const sources = target && (await emitCode(found, target, path, options));
   const files = await writeAtomically(await filesOf(found, sources, path, options));
 
   const code = sources && output === undefined ? standAlone(sources) : undefined;

@@ -51,7 +51,7 @@ async function run(path: string, options: PlanOptions): Promise<void> {
   const { results, countedPeak } = await withProgress(`running on ${target}`, () =>
     targetNamed(target).traits.ranks ? interruptibly(execute) : execute(),
   );
-  const code = (output ?? report) === undefined ? [] : await emitCode(found, target, path);
+  const code = (output ?? report) === undefined ? [] : await emitCode(found, target, path, options);
   const arrays = out === undefined ? [] : [{ path: out, content: encode(out, results, inputs) }];
   const files = await writeAtomically([...arrays, ...(await filesOf(found, code, path, options))]);
 

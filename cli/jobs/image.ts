@@ -57,6 +57,7 @@ function checkOptions(options: PlanOptions, file: string): LoopTarget | undefine
     '--memory-limit': options.memoryLimit,
     '--no-algebra': options.algebra === false,
     '--expand': options.expand,
+    '--variable': options.variable,
     '--candidates': options.candidates,
     '--pareto': options.pareto,
     '--calls': options.calls,

@@ -1,6 +1,7 @@
 // `optimize` and `run` on a `.tensor` file.
 import { optimizeTensors, paretoTensors, parseTensors } from '../../domains/tensor/index.js';
 import { readsOf } from '../../domains/tensor/syntax/tree.js';
+import { checkTakesExtents } from '../../driver/forms/distributed.js';
 import type { CompiledProgram } from '../../driver/forms/program.js';
 import { targetNamed } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
@@ -17,6 +18,7 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
       `the ${target} target runs on one process, not ${count}. Use --target mpi.`,
     );
   }
+  if (options.variable && target) checkTakesExtents(targetNamed(target));
   if (options.tune !== undefined && pareto) {
     throw new InputError('--tune picks one plan, and --pareto lists several. Leave one out.');
   }

@@ -4,6 +4,7 @@ import type { SearchRequest } from '../../driver/specializer.js';
 import { peakElements } from '../../emit/distributed/demands.js';
 import { product } from '../../emit/distributed/layout.js';
 import type { Grid } from '../../emit/distributed/program.js';
+import { InputError } from '../../src/errors.js';
 import { Deadline } from '../../src/extract/deadline.js';
 import type { Settings } from '../../src/options.js';
 import { dropping } from '../../src/result/claim.js';
@@ -18,6 +19,7 @@ import { choiceOf, type TensorChoice, type TensorPlan } from './plan.js';
 import { search, type Found, type Task } from './search.js';
 import { type Search, tensorPlan, tensors } from './specializer.js';
 import type { TensorSpecification } from './syntax/index.js';
+import { atTypicalExtents } from './variable.js';
 
 export type { TensorOptions };
 
@@ -80,9 +82,11 @@ async function cheapestChoices(
  */
 export async function paretoTensors(
   specification: string | TensorSpecification,
-  options: Omit<TensorOptions, 'tune'> = {},
+  options: Omit<TensorOptions, 'tune' | 'variable'> = {},
 ): Promise<TensorPlan[]> {
   const { task, settings } = readOptions(specification, options, await requestFor(options));
+  if (task.variable)
+    throw new InputError('plans that trade cost for memory cannot have variable ranges');
   const { memoryLimit = Infinity } = options;
   const grids = await gridsFor(task, options, settings);
   const [grid] = grids;
@@ -118,13 +122,15 @@ function gridsFor(task: Task, { processes }: TensorOptions, settings: Settings):
 
 function finish(
   found: Found,
-  { equations }: Task,
+  { equations, variable }: Task,
   settings: Settings,
   grids: readonly Grid[],
   memoryLimit?: number,
 ): TensorChoice {
   const dropped = grids.length > 1 ? ['other grids'] : [];
+  if (variable) dropped.push('plans that hold only for the typical extents');
   const summary = { ...found, ...dropping(found, dropped), seconds: elapsed(settings) };
-  const choice = choiceOf({ ...found.program, ...declaredBy(equations), memoryLimit }, summary);
+  const program = variable ? atTypicalExtents(found.program, variable) : found.program;
+  const choice = choiceOf({ ...program, ...declaredBy(equations), memoryLimit }, summary);
   return found.searched ? { ...choice, inspection: inspectPlan(found.searched, summary) } : choice;
 }

@@ -22,6 +22,7 @@ import {
   type Sizes,
   type TensorSpecification,
 } from './syntax/index.js';
+import { withStandIns } from './variable.js';
 
 export const COST_MODELS = ['machine', 'dxter', 'multiplications'] as const;
 
@@ -46,6 +47,11 @@ export interface TensorOptions
   readonly calls?: number;
   /** The most elements that a process may hold, with inputs, outputs and message buffers. */
   readonly memoryLimit?: number;
+  /**
+   * The ranges whose extents the caller of the emitted code gives at run time. The plan is chosen for
+   * the extents that they have here, and `compile` keeps those. It needs one process and no `memoryLimit`.
+   */
+  readonly variable?: readonly string[];
   /** How many of the best layouts each step keeps for the extractor. `Infinity` keeps them all. */
   readonly candidates?: number;
   /** Seconds for the whole call. The default is 60. */
@@ -128,10 +134,32 @@ export function readOptions(
     multiplications: () => ({ model: multiplications, unit: 'multiplications', toll: tieBreak }),
   }[cost]();
   const parsed = typeof specification === 'string' ? parseTensors(specification) : specification;
-  const equations = checkSpecification(parsed, options);
-  const task = { ...prices, equations, grid, breadth, algebra, hoists: calls > 1 };
+  const task = {
+    ...prices,
+    ...equationsOf(parsed, options),
+    grid,
+    breadth,
+    algebra,
+    hoists: calls > 1,
+  };
   const expands = options.expand ?? parsed.expands;
   return { task: { ...task, expands, setUp: 1 / calls, inspect: options.inspect }, settings };
+}
+
+function equationsOf(
+  specification: TensorSpecification,
+  options: TensorOptions,
+): Pick<Task, 'equations' | 'variable'> {
+  const { variable = [], memoryLimit = Infinity } = options;
+  if (variable.length === 0) return { equations: checkSpecification(specification, options) };
+  const processes = product(gridOf(options));
+  if (processes > 1)
+    throw new InputError(`variable ranges need one process, but there are ${processes}`);
+  if (memoryLimit < Infinity)
+    throw new InputError(
+      'no memory limit can hold for all extents of a variable range. Leave one out',
+    );
+  return withStandIns(specification, options, variable);
 }
 
 function checkCount(name: string, count: number): void {

@@ -1,5 +1,5 @@
 // Tensor equations as one part of a search that `combine` makes of several domains.
-import { NoImplementationError } from '../../src/errors.js';
+import { InputError, NoImplementationError } from '../../src/errors.js';
 import { Deadline } from '../../src/extract/deadline.js';
 import type { CombinedData, Domain, OptimizeResult, Term } from '../../src/index.js';
 import { ownRoots, qualified } from '../../src/part.js';
@@ -25,9 +25,10 @@ export interface TensorPart {
 
 export async function tensorPart(
   specification: string | TensorSpecification,
-  options: Omit<TensorOptions, 'processes' | 'memoryLimit' | 'inspect' | 'tune'> = {},
+  options: Omit<TensorOptions, 'processes' | 'memoryLimit' | 'inspect' | 'tune' | 'variable'> = {},
 ): Promise<TensorPart> {
   const { task, settings } = readOptions(specification, options, await requestFor(options));
+  if (task.variable) throw new InputError('a combined search cannot have variable ranges');
   const deadline = new Deadline(Infinity, settings.signal);
   const { algebra, problem, domain, outputs } = await prepare(task, settings, deadline);
   return {

@@ -7,9 +7,10 @@ import {
   simulatedSeconds,
 } from '../../emit/distributed/demands.js';
 import { product } from '../../emit/distributed/layout.js';
-import { lowerToLoops } from '../../emit/distributed/loops/lower.js';
+import { type Lowered, lowerToLoops } from '../../emit/distributed/loops/lower.js';
 import { printLoopExports } from '../../emit/distributed/loops/module.js';
 import { loopRunner } from '../../emit/distributed/loops/runner.js';
+import type { VariableLoops } from '../../emit/distributed/loops/variable.js';
 import type { DistributedProgram, Grid } from '../../emit/distributed/program.js';
 import { validateProgram } from '../../emit/distributed/validate.js';
 import { inNode } from '../../emit/host.js';
@@ -48,7 +49,7 @@ export function distributedBuilder(
     form: {
       takes: ({ loops, distributed }) => !!(loops ?? distributed),
       refusal: (target) => refusal(target, grid, type),
-      print: (program, target, name) => print(program, target, type, name || 'plan'),
+      print: (program, target, name) => print(program, target, type, name),
       async load(lower, target, { signal }) {
         const program = await lower();
         await target.distributed?.check?.(program);
@@ -112,16 +113,37 @@ async function coresForRanks(): Promise<number> {
   return inBatchJob() ? Infinity : (await import('../../emit/native/machine.js')).coreCount();
 }
 
+/** Throws unless the target's code comes with a C header, through which a caller gives extents. */
+export function checkTakesExtents({ name, loops }: Target): void {
+  if (loops?.takesHost) return;
+  throw new InputError(
+    `code for the ${name} target has fixed extents. For variable ranges, use openmp or cilk`,
+  );
+}
+
 async function print(
   program: DistributedProgram,
   target: Target,
   type: FloatType,
-  title: string,
+  name: string | undefined,
 ): Promise<SourceFile[]> {
+  const title = name || 'plan';
+  const host = (lowered: Lowered | VariableLoops) => async () =>
+    (await import('../../emit/distributed/host/bridge.js')).hostCode(program, lowered, type, title);
+  if (program.variable) {
+    checkTakesExtents(target);
+    const { lowerVariable } = await import('../../emit/distributed/loops/variable.js');
+    const lowered = lowerVariable(program.variable, type, title);
+    return loopsOf(target).print(lowered.loops, title, () => '', host(lowered));
+  }
   if (target.distributed && type === 'f64') return target.distributed.print(program, title);
   const lowered = lowerToLoops(program, type, title);
-  return loopsOf(target).print(lowered.loops, title, (entries) =>
-    printLoopExports(program, lowered, type, entries),
+  return loopsOf(target).print(
+    lowered.loops,
+    title,
+    (entries) => printLoopExports(program, lowered, type, entries),
+    // C has one namespace for a whole program, so only code that was given a name enters it.
+    name ? host(lowered) : undefined,
   );
 }
 

@@ -169,4 +169,15 @@ export interface DistributedProgram {
   readonly symmetries?: readonly (readonly Symmetry[])[];
   /** The elements that a process may hold. A runtime keeps no spare storage beyond it. */
   readonly memoryLimit?: number;
+  /** The same steps for any extents of some ranges, which is what gets emitted. */
+  readonly variable?: VariableProgram;
+}
+
+/**
+ * A program for one process, without loops, that stays right when the `extent` of a range is replaced
+ * by another in every shape. Each such extent is above 1, and no mode of another range has it.
+ */
+export interface VariableProgram {
+  readonly program: DistributedProgram;
+  readonly ranges: readonly { readonly name: string; readonly extent: number }[];
 }

@@ -4,6 +4,7 @@
 import { match } from 'ts-pattern';
 import { ALL_ARRAY_TYPES } from '../arrays/checks.js';
 import { comment } from '../text.js';
+import { index } from './build.js';
 import { allStatements, isReal, scratchOf, typeOf, usesBlas } from './inspect.js';
 import { FASTEST_PACE, type Source } from './load.js';
 import { type Dialect, type ExpressionDialect, printProcedures, type Texts } from './print.js';
@@ -92,7 +93,7 @@ const javascript: Dialect = {
     const matrix = ({ start, stride }: Matrix, transposed = false): (string | number)[] => [
       texts.name(start.array),
       texts.expression(start.index),
-      ...(transposed ? [stride, 1] : [1, stride]),
+      ...(transposed ? [stride, 1] : [1, stride]).map((step) => texts.expression(index(step))),
     ];
     const sizes = [rows, columns, depth, accumulate].map((size) => texts.expression(size));
     const matrices = [...matrix(a, transposeA), ...matrix(b, transposeB), ...matrix(c)];

@@ -1,7 +1,7 @@
 // Prints a loop program as C++17 with OpenMP. The fixed part is in eggwright_openmp.hpp.
 import { match } from 'ts-pattern';
 import { braces, comment, doubleLiteral } from '../text.js';
-import { minus, quotient, times } from './build.js';
+import { index, minus, quotient, times } from './build.js';
 import { assignedVariables, holdsVectorLoop, usesBlas } from './inspect.js';
 import type { Source } from './load.js';
 import { type Dialect, printProcedures, type Texts } from './print.js';
@@ -121,7 +121,7 @@ export const openmp: Dialect = {
   passSuffix: [],
   gemm({ rows, columns, depth, alpha, a, b, c, transposeA, transposeB, accumulate }, texts) {
     const [first, second, result] = [a, b, c].map(
-      ({ start, stride }) => `${texts.pointer(start)}, ${stride}`,
+      ({ start, stride }) => `${texts.pointer(start)}, ${texts.expression(index(stride))}`,
     );
     const forms = [transposeA, transposeB].map((transposed) => (transposed ? "'T'" : "'N'"));
     const sizes = [rows, columns, depth].map((size) => texts.expression(size));

@@ -225,7 +225,8 @@ export interface Assignment {
 /** Column-major from `start` on, with `stride` elements from one stored column to the next. */
 export interface Matrix {
   readonly start: Element;
-  readonly stride: number;
+  /** An expression is an index. */
+  readonly stride: number | Expression;
 }
 
 /** C (+)= alpha op(A) op(B) on the calling thread. Sizes are positive and, like strides, below 2^31. */

@@ -137,7 +137,7 @@ function mapPart<Part>(part: Part, change: Rewrite): Part {
   if (typeof part !== 'object' || part === null) return part;
   if (Array.isArray(part)) return part.map((item: unknown) => mapPart(item, change)) as Part;
   const { kind } = part as Partial<Holder>;
-  const fields = kind ? FIELDS[kind] : 'stride' in part ? ['start'] : ['left', 'right'];
+  const fields = kind ? FIELDS[kind] : 'stride' in part ? ['start', 'stride'] : ['left', 'right'];
   if (!fields) return change(part as Part & Expression) as Part;
   let copy = part;
   for (const field of fields as (keyof Part)[]) {

@@ -207,10 +207,12 @@ class Checker {
     this.demand(isReal(c.start.array.type), `${c.start.array.type} has no arithmetic`);
     for (const { start, stride } of [a, b, c]) {
       this.expression(start, c.start.array.type);
-      this.demand(
-        Number.isInteger(stride) && stride > 0 && stride < 2 ** 31,
-        `the BLAS cannot take the stride ${stride} of ${start.array.name}`,
-      );
+      if (typeof stride !== 'number') this.expression(stride, 'index');
+      else
+        this.demand(
+          Number.isInteger(stride) && stride > 0 && stride < 2 ** 31,
+          `the BLAS cannot take the stride ${stride} of ${start.array.name}`,
+        );
     }
   }
 

@@ -42,9 +42,13 @@ export function cppLoops(
     loadCpp(await withHeaders(main), entries, { [threads]: true, ...needs, signal });
   return {
     load,
-    async print(program, title) {
+    takesHost: true,
+    async print(program, title, _, host) {
       const name = `${fileStem(title)}.cpp`;
-      return withHeaders({ name, text: (await printer())(program, name).text });
+      const { text, entries } = (await printer())(program, name);
+      const code = await host?.();
+      const files = await withHeaders({ name, text: text + (code?.footer(entries) ?? '') });
+      return [...files, ...(code?.headers ?? [])];
     },
     async prepare(program) {
       const name = 'loops.cpp';

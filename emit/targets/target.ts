@@ -23,15 +23,26 @@ export const NATIVE = { device: 'cpu', native: true, ranks: false } as const;
 /** For each entry, what each of its arrays is. A writable one that has no role is an `update`. */
 export type Roles = readonly (readonly KernelParameter['role'][])[];
 
+/** What makes the entries of a program callable from C. */
+export interface HostCode {
+  readonly headers: readonly SourceFile[];
+  /** Ends a source in C++, given the full names of its entries. */
+  footer(entries: readonly string[]): string;
+}
+
 export interface LoopBackend<Prepared = unknown> {
+  /** Whether it prints C++ whose entries take pointers to the host's memory. */
+  readonly takesHost?: boolean;
   /**
    * The main source, and then the headers that must lie beside it.
    * @param footer Ends a module in JavaScript, given the names of its generators.
+   * @param host Is used only with `takesHost`.
    */
   print(
     program: LoopProgram,
     title: string,
     footer: (entries: readonly string[]) => string,
+    host?: () => Promise<HostCode>,
   ): Promise<SourceFile[]>;
   /** All that `load` needs, as JSON, so that a later process can do without lowering and printing. */
   prepare(program: LoopProgram, roles?: Roles): Promise<Prepared>;

@@ -7,6 +7,7 @@ import type { SearchReport } from '../../../src/index.js';
 import type { Inspector } from '../../../src/inspect/inspector.js';
 import type { Equations, Sum } from '../equations.js';
 import type { ValueGraph } from '../values.js';
+import type { VariableRange } from '../variable.js';
 import type { Blocking } from './blocking.js';
 import { algebra } from './components.js';
 import { enterEquations } from './enter.js';
@@ -26,6 +27,8 @@ export interface Expansion extends Prices {
   readonly expands: boolean;
   /** Whether what depends on constants alone is computed once. */
   readonly hoists: boolean;
+  /** The ranges that may get other extents once the plan is made. */
+  readonly variable?: readonly VariableRange[];
   readonly blocking?: Blocking;
   readonly inspect?: boolean;
 }
@@ -85,7 +88,8 @@ async function saturated(
   const latency = traffic && (traffic * product(grid) * fixed) / rate;
   const dropped = new Set<string>();
   const drop: Scope['drop'] = (what) => void dropped.add(LEFT_OUT[what]);
-  const scope = { traffic, latency, setUp, expands, thorough, checkTime, drop };
+  const counts = !expansion.variable;
+  const scope = { traffic, latency, setUp, expands, counts, thorough, checkTime, drop };
   const increments = new Increments(checkTime);
   const names = new TensorNames(table.tensors);
   const egraph = await EGraph.create(

@@ -2,6 +2,7 @@
 import {
   type Addend,
   areDivisors,
+  broadcasts,
   distinct,
   type Factor,
   isModerate,
@@ -78,6 +79,7 @@ export function flatten(table: Table, addend: Addend, scope: Scope): Addend | un
   for (let position = 0; position < flat.factors.length; position++) {
     const { tensor, divides } = flat.factors[position];
     if (divides || !table.isPrivate(tensor) || tensor.addends.length > 1) continue;
+    if (!scope.counts && broadcasts(tensor.addends[0])) continue;
     const wider = substitute(flat, position, tensor.addends[0]);
     if (wider.factors.length > EXACT_FACTORS) scope.drop('orders');
     if (wider.factors.length > EXACT_FACTORS || !isModerate(wider)) continue;

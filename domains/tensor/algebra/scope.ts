@@ -4,6 +4,8 @@ import type { Weights } from './ordering.js';
 export interface Scope extends Weights {
   /** Whether rewrites may worsen the error bound: multiplying out, and reciprocals for divisions. */
   readonly expands: boolean;
+  /** Whether a sum of equal terms may become a coefficient, which holds only for these extents. */
+  readonly counts: boolean;
   /** Offers every form, with no estimate to choose among them. Only a small problem can afford that. */
   readonly thorough: boolean;
   drop(what: keyof typeof LEFT_OUT): void;

@@ -5,6 +5,7 @@ import { memo } from '../memo.js';
 import {
   type Addend,
   areDivisors,
+  broadcasts,
   distinct,
   dividendFirst,
   type Factor,
@@ -43,6 +44,7 @@ export function multiplyOut(addend: Addend, scope: Scope): Addend[][] {
   return addend.factors.flatMap(({ tensor, divides }, position) => {
     const isWritten = tensor.role === 'written' || tensor.role === 'output';
     if (divides || !isWritten || (tensor.addends.length > 1 && !scope.expands)) return [];
+    if (!scope.counts && tensor.addends.some(broadcasts)) return [];
     const isLarge = tensor.addends.length > MOST_ADDENDS || addend.factors.length > EXACT_FACTORS;
     if (isLarge || depth >= MOST_DEPTH) return dropped();
     const addends = tensor.addends.map((inner, at) => ({

@@ -2,8 +2,9 @@
 // threads then serves the whole program, and many small products run in parallel as well as one large.
 import { type ArrayView, code, type Operand, type Value } from '../../loops/index.js';
 import { product } from '../layout.js';
-import { dealOut, type Spare, withPrivateSums } from './private-sums.js';
-import { type Buffer, type Product, stridesOf } from './tasks.js';
+import type { Scope } from './kernels.js';
+import { dealOut, withPrivateSums } from './private-sums.js';
+import { type Product, stridesOf } from './tasks.js';
 
 /** Fewer multiplications than this take less time than waking the threads. */
 const PARALLEL_MULTIPLICATIONS = 2 ** 19;
@@ -21,9 +22,12 @@ interface Cut {
 
 type Pieces = (first: Value, last: Value, work: (product: Value, cut: Cut) => void) => void;
 
-export function gemmLoops(task: Product, arrayOf: (of: Buffer) => ArrayView, spare: Spare): void {
+export function gemmLoops(task: Product, { arrayOf, spare, sizes }: Scope): void {
   const { extents, runs, target, accumulate } = task;
   const size = (indices: readonly number[]): number => product(indices.map((n) => extents[n]));
+  /** The same at run time. */
+  const count = (indices: readonly number[]): Value =>
+    sizes.product(indices.map((n) => extents[n]));
   const sides = { rows: size(runs.rows), columns: size(runs.columns), summed: size(runs.summed) };
   const looped = runs.loops.filter((n) => extents[n] > 1);
   const kept = looped.filter((n) => target.indices.includes(n));
@@ -33,8 +37,8 @@ export function gemmLoops(task: Product, arrayOf: (of: Buffer) => ArrayView, spa
   /** Each index of a list, the first fastest, with its value at a count through them all. */
   const placesOf = (counter: Value, indices: readonly number[]): [number, Value][] =>
     indices.map((n, position) => {
-      const passed = counter.over(size(indices.slice(0, position)));
-      return [n, position + 1 < indices.length ? passed.remainder(extents[n]) : passed];
+      const passed = counter.over(count(indices.slice(0, position)));
+      return [n, position + 1 < indices.length ? passed.remainder(count([n])) : passed];
     });
 
   /** One product. `block` counts through the indices that are kept, and `pass` through the others. */
@@ -44,58 +48,67 @@ export function gemmLoops(task: Product, arrayOf: (of: Buffer) => ArrayView, spa
     const [a, b, c] = [task.a, task.b, target].map((view, n) => {
       const strides = stridesOf(view, extents);
       const origin = n === 2 ? into : arrayOf(view.buffer);
-      const start = places.reduce((at, [index, by]) => at.from(by.times(strides[index])), origin);
+      const start = places.reduce(
+        (at, [index, by]) => at.from(by.times(sizes.stride(view, index))),
+        origin,
+      );
       // One of a matrix's two sides has the stride 1, and it lacks the third.
-      const along = [runs.rows, runs.columns, runs.summed].map(([index]) => strides[index]);
-      return start.rows(Math.max(...along));
+      const along = [runs.rows, runs.columns, runs.summed].map(([index]) => index);
+      return start.rows(sizes.stride(view, along.sort((x, y) => strides[y] - strides[x])[0]));
     });
-    const length = (side: Side): Operand => (cut?.side === side ? cut.length : sides[side]);
+    const length = (side: Side): Operand => (cut?.side === side ? cut.length : count(runs[side]));
     const [rows, columns, depth] = [length('rows'), length('columns'), length('summed')];
     const { transposeA, transposeB } = runs;
     const alpha = task.coefficient;
     code.gemm({ rows, columns, depth, alpha, a, transposeA, b, transposeB, c, accumulate: adds });
   }
   const over = (name: string, indices: readonly number[], body: (counter: Value) => void): void =>
-    indices.length > 0 ? code.for(name, size(indices), body) : body(code.value(0));
+    indices.length > 0 ? code.for(name, count(indices), body) : body(code.value(0));
   const allPasses = (block: Value, cut?: Cut): void =>
     over('pass', summed, (pass) => gemm(result, accumulate ? 1 : pass, block, pass, cut));
 
   if (product(extents) < PARALLEL_MULTIPLICATIONS) return over('block', kept, allPasses);
-  if (size(kept) >= ENOUGH_PRODUCTS) return code.parallel('block', size(kept), allPasses);
+  if (size(kept) >= ENOUGH_PRODUCTS) return code.parallel('block', count(kept), allPasses);
 
   // Threads that cut the rows or the columns each pack the whole other factor. Those that cut the
   // sum each write a whole result.
   const longer = sides.rows > sides.columns ? 'rows' : 'columns';
   if (sides.summed * size(summed) > 8 * sides[longer] * size(kept) ** 2) {
-    const [units, pieces] = cutting('summed', sides.summed, size(summed));
+    const [units, pieces] = cutting('summed', sides.summed, count(runs.summed), count(summed));
     const add = (first: Value, last: Value, copy: ArrayView): void =>
       pieces(first, last, (pass, cut) =>
         over('block', kept, (block) => gemm(copy, 1, block, pass, cut)),
       );
-    const { length } = target.buffer;
-    if (withPrivateSums({ target: result, length, accumulate, units, add }, spare)) return;
+    const { length, shape } = target.buffer;
+    const typical = Math.ceil(sides.summed / unitFor(sides.summed)) * size(summed);
+    const actual = { length: sizes.product(shape), units };
+    if (withPrivateSums({ target: result, length, accumulate, units: typical, actual, add }, spare))
+      return;
   }
-  const [units, pieces] = cutting(longer, sides[longer], size(kept));
+  const [units, pieces] = cutting(longer, sides[longer], count(runs[longer]), count(kept));
   dealOut(units, units, (first, last) => pieces(first, last, allPasses));
 }
+
+const unitFor = (extent: number): number => (extent >= 768 ? 24 : extent >= 64 ? 8 : 2);
 
 /**
  * Lays one side of `count` products end to end, in units that suit the BLAS's kernels. A thread's
  * share of the units is then whole products, but for its two ends.
  */
-function cutting(side: Side, extent: number, count: number): [units: number, Pieces] {
-  const unit = extent >= 768 ? 24 : extent >= 64 ? 8 : 2;
-  const each = Math.ceil(extent / unit);
+function cutting(side: Side, typical: number, extent: Value, count: Value): [units: Value, Pieces] {
+  const unit = unitFor(typical);
+  const each = extent.plus(unit - 1).over(unit);
+  const isSingle = count.known === 1;
   const pieces: Pieces = (first, last, work) => {
     const piece = (counter: Value): void => {
       const passed = counter.times(each);
-      const start = code.let('start', (count > 1 ? first.minus(passed).max(0) : first).times(unit));
+      const start = code.let('start', (isSingle ? first : first.minus(passed).max(0)).times(unit));
       const length = code.let('length', last.minus(passed).times(unit).min(extent).minus(start));
       work(counter, { side, start, length });
     };
-    if (count === 1) return piece(code.value(0));
-    const products = { start: first.over(each), end: last.plus(each - 1).over(each) };
+    if (isSingle) return piece(code.value(0));
+    const products = { start: first.over(each), end: last.plus(each.minus(1)).over(each) };
     code.for(side === 'summed' ? 'pass' : 'block', products, piece);
   };
-  return [each * count, pieces];
+  return [each.times(count), pieces];
 }

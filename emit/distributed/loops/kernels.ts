@@ -5,6 +5,7 @@ import { equalLists } from '../layout.js';
 import { gemmLoops } from './gemm.js';
 import { nestLoops, zeroLoops } from './nest.js';
 import type { Spare } from './private-sums.js';
+import type { Sizes } from './sizes.js';
 import {
   type Buffer,
   stridesOf,
@@ -23,20 +24,16 @@ export interface Scope {
   /** The pass of the program's loop. Only slices and insertions get it. */
   readonly pass: Value;
   readonly spare: Spare;
+  readonly sizes: Sizes;
 }
 
 export function kernelBody(task: Task, scope: Scope): void {
   if (task.target.buffer.length === 0) return;
   match(task)
     .with({ kind: 'sweep' }, (sweep) => sweepLoops(sweep, scope))
-    .with({ kind: 'product' }, (product) => gemmLoops(product, scope.arrayOf, scope.spare))
+    .with({ kind: 'product' }, (product) => gemmLoops(product, scope))
     .with({ kind: P.union('slice', 'insert') }, (window) => windowLoops(window, scope))
     .exhaustive();
-}
-
-function dimensionsOf(extents: readonly number[], views: readonly View[]): Dimension[] {
-  const strides = views.map((view) => stridesOf(view, extents));
-  return extents.map((extent, index) => ({ extent, strides: strides.map((own) => own[index]) }));
 }
 
 function sweepLoops({ extents, target, term, accumulate }: Sweep, scope: Scope): void {
@@ -50,7 +47,7 @@ function sweepLoops({ extents, target, term, accumulate }: Sweep, scope: Scope):
     return evaluate(part.left, operands).operate(part.operator, evaluate(part.right, operands));
   };
   const nest = {
-    dimensions: dimensionsOf(extents, [target, ...views]),
+    dimensions: scope.sizes.dimensions(extents, [target, ...views]),
     target: origin(target),
     operands: views.map(origin),
     accumulate,
@@ -59,15 +56,15 @@ function sweepLoops({ extents, target, term, accumulate }: Sweep, scope: Scope):
   nestLoops(nest, scope.spare);
 }
 
-function windowLoops(window: Window, { arrayOf, pass, spare }: Scope): void {
+function windowLoops(window: Window, { arrayOf, pass, spare, sizes }: Scope): void {
   const { kind, extents, source, target, accumulate, mode, wholeExtent } = window;
   const width = extents[mode];
   const at = ({ buffer }: View, position: Value | number): ArrayView =>
     arrayOf(buffer).rows(buffer.strides[mode]).from(position, 0);
   const limited = (views: readonly View[], limit?: Value): Dimension[] =>
-    dimensionsOf(extents, views).map((dimension, n) =>
-      n === mode ? { ...dimension, limit } : dimension,
-    );
+    sizes
+      .dimensions(extents, views)
+      .map((dimension, n) => (n === mode ? { ...dimension, limit } : dimension));
   const start = pass.times(width);
   const isPadded = window.passes * width > wholeExtent;
   const filled = code.let('filled', code.value(wholeExtent).minus(start).min(width).max(0));

@@ -9,6 +9,7 @@ import type { DistributedProgram, DistributedTensor } from '../program.js';
 import { fuse } from './fuse.js';
 import { kernelBody } from './kernels.js';
 import { withCOrderBoundary } from './mirror.js';
+import { Sizes } from './sizes.js';
 import {
   endOf,
   livePeak,
@@ -42,6 +43,7 @@ export function lowerToLoops(given: DistributedProgram, type: ElementType, name:
     code[n < inputs.length ? 'input' : 'array'](it.name, type),
   );
   const workspace = code.array('workspace', type);
+  const sizes = new Sizes();
   let workspaceLength = 0;
 
   const slide = ({ offset, length, to }: Slide): void =>
@@ -56,7 +58,7 @@ export function lowerToLoops(given: DistributedProgram, type: ElementType, name:
     const kernel = code.kernel(step, [...own, spare.array], () => {
       for (const [, { equation, cost }] of task.steps)
         code.describe(`${equation}  (cost ${costText(cost)})`);
-      kernelBody(task, { arrayOf: (buffer) => own[buffers.indexOf(buffer)], pass, spare });
+      kernelBody(task, { arrayOf: (buffer) => own[buffers.indexOf(buffer)], pass, spare, sizes });
     });
     const given = buffers.map((buffer) => {
       const offset = offsets.get(buffer);

@@ -46,15 +46,26 @@ export function nestLoops(nest: Nest, spare: Spare): void {
   const keptTiles = product(shape.outer.filter((d) => !isSummed(d)).map(tileCount));
   const [longest] = shape.outer.filter(isSummed).sort((a, b) => tileCount(b) - tileCount(a));
   if (isLarge && keptTiles < ENOUGH_TILES && longest && tileCount(longest) > keptTiles) {
-    const { tile, extent } = longest;
+    const { tile, extent, limit } = longest;
     const add = (first: Value, last: Value, copy: ArrayView): void => {
-      const share = { start: first.times(tile), end: last.times(tile).min(extent), step: tile };
+      const share = {
+        start: first.times(tile),
+        end: last.times(tile).min(limit ?? extent),
+        step: tile,
+      };
       tileLoops({ ...nest, target: copy, accumulate: true }, shape, (d, name, all, body) =>
         code.for(name, d === longest ? share : all, body),
       );
     };
     const [length, units] = [volume(kept), tileCount(longest)];
-    if (withPrivateSums({ target, length, accumulate, units, add }, spare)) return;
+    const actual = {
+      length: kept.reduce((all, d) => all.times(d.limit ?? d.extent), code.value(1)),
+      units: code
+        .value(limit ?? extent)
+        .plus(tile - 1)
+        .over(tile),
+    };
+    if (withPrivateSums({ target, length, accumulate, units, actual, add }, spare)) return;
   }
 
   // An element is complete after one visit only if all summed loops are innermost.
@@ -104,7 +115,10 @@ function tileLoops(
     [target, ...operands].map((origin, n) =>
       [...counters]
         .sort(([a], [b]) => b.strides[n] - a.strides[n])
-        .reduce((at, [{ strides }, counter]) => at.from(counter.times(strides[n])), origin)
+        .reduce(
+          (at, [{ strides, steps = strides }, counter]) => at.from(counter.times(steps[n])),
+          origin,
+        )
         .from(shifts[n]),
     );
   const still = [target, ...operands].map(() => 0);

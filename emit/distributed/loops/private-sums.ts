@@ -1,6 +1,6 @@
 // Shares out a sum whose target is too small to be shared out: each thread adds into a copy of its
 // own, and the copies are then added in a fixed order.
-import { type ArrayView, code, type Value } from '../../loops/index.js';
+import { type ArrayView, code, type Operand, type Value } from '../../loops/index.js';
 
 /** Storage that one kernel may use as it likes. */
 export interface Spare {
@@ -8,6 +8,8 @@ export interface Spare {
   readonly length: number;
   /** The kernel says here how much it takes. */
   taken: number;
+  /** The same at run time. */
+  used?: Value;
 }
 
 const MOST_COPIES = 64;
@@ -22,11 +24,14 @@ const PARALLEL_LENGTH = 2 ** 15;
  * @param share The work on the units from `first` up to below `last`.
  */
 export function dealOut(
-  units: number,
-  mostParts: number,
+  units: Value,
+  mostParts: Operand,
   share: (first: Value, last: Value, part: Value) => void,
 ): Value {
-  const parts = code.let('parts', code.threads.min(Math.min(units, mostParts)));
+  const parts = code.let(
+    'parts',
+    code.threads.min(mostParts === units ? units : units.min(mostParts)),
+  );
   code.parallel('part', parts, (part) => {
     const { start, end } = code.share(units, part, parts);
     share(code.let('first', start), code.let('last', end), part);
@@ -39,26 +44,29 @@ export interface SharedSum {
   readonly length: number;
   readonly accumulate: boolean;
   readonly units: number;
+  /** The length and the units at run time, which differ where extents are variable. */
+  readonly actual: { readonly length: Value; readonly units: Value };
   /** Adds the units from `first` up to below `last` to a copy of the target. */
   add(first: Value, last: Value, copy: ArrayView): void;
 }
 
 /** Whether there is room for two copies. If not, it does nothing. */
 export function withPrivateSums(sum: SharedSum, spare: Spare): boolean {
-  const { target, length, accumulate, units } = sum;
+  const { target, length, accumulate, units, actual } = sum;
   const stride = length + PADDING;
   const count = Math.min(MOST_COPIES, units, Math.floor(spare.length / stride));
   if (count < 2) return false;
   spare.taken = count * stride;
+  spare.used = actual.length.plus(PADDING).times(count);
 
-  const copies = spare.array.rows(stride);
-  const parts = dealOut(units, count, (first, last, part) => {
-    code.vector('i', length, (i) => copies.at(part, i).set(0));
+  const copies = spare.array.rows(actual.length.plus(PADDING));
+  const parts = dealOut(actual.units, count, (first, last, part) => {
+    code.vector('i', actual.length, (i) => copies.at(part, i).set(0));
     sum.add(first, last, copies.from(part, 0));
   });
   const overBlocks = length < PARALLEL_LENGTH ? code.for : code.parallel;
-  overBlocks('block', { end: length, step: BLOCK }, (start) => {
-    const block = { start, end: start.plus(BLOCK).min(length) };
+  overBlocks('block', { end: actual.length, step: BLOCK }, (start) => {
+    const block = { start, end: start.plus(BLOCK).min(actual.length) };
     if (!accumulate) code.vector('i', block, (i) => target.at(i).set(0));
     code.for('copy', parts, (copy) =>
       code.vector('i', block, (i) => target.at(i).add(copies.at(copy, i))),

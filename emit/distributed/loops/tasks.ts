@@ -19,6 +19,7 @@ import type {
 export interface Buffer {
   readonly name: string;
   readonly length: number;
+  readonly shape: readonly number[];
   /** By mode. */
   readonly strides: readonly number[];
   /** The section that gives a temporary its storage. Inputs and outputs have none. */
@@ -105,7 +106,7 @@ function bufferFor({ name, shape, order }: DistributedTensor, home?: number): Bu
   const strides = shape.map((_, mode) =>
     product(order.slice(0, order.indexOf(mode)).map((faster) => shape[faster])),
   );
-  return { name, length: product(shape), strides, home };
+  return { name, length: product(shape), shape, strides, home };
 }
 
 /** @returns The buffers of the inputs and then the outputs, and the tasks in running order. */

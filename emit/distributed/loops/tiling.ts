@@ -5,10 +5,12 @@ import { product } from '../layout.js';
 
 export interface Dimension {
   readonly extent: number;
-  /** Where the loop ends, if that is not always the extent. It is never above it. */
+  /** Where the loop ends, if that is not always the extent. Only with `steps` can it be above it. */
   readonly limit?: Value;
   /** For each array, the target first. The dimension is summed if the target's is 0. */
   readonly strides: readonly number[];
+  /** The strides at run time, if extents are variable. There is then a limit too. */
+  readonly steps?: readonly Value[];
 }
 
 export interface Tiled extends Dimension {
@@ -87,7 +89,7 @@ function unrolling(
     );
   const unroll = (factors: readonly number[], suits: (dimension: Dimension) => boolean): void => {
     const candidates = dimensions.filter(
-      (d) => d !== innermost && rest.includes(d) && suits(d) && !interleaves(d),
+      (d) => d !== innermost && !d.limit && rest.includes(d) && suits(d) && !interleaves(d),
     );
     candidates.sort((a, b) => Math.max(...a.strides) - Math.max(...b.strides));
     for (const dimension of candidates) {

@@ -68,8 +68,8 @@ const typeAmong = (operands: readonly Operand[]): ScalarType | undefined =>
   operands.find((operand) => operand instanceof Value)?.type;
 
 function matrixOf(view: ArrayView): Matrix {
-  const stride = view.stride === undefined ? undefined : valueOf(view.stride).known;
-  if (stride === undefined) refuse(`a product needs ${view.array.name} in rows of a known stride`);
+  if (view.stride === undefined) refuse(`a product needs ${view.array.name} in rows`);
+  const stride = valueOf(view.stride).known ?? typed(view.stride, 'index');
   return { start: view.at(0).target, stride };
 }
 

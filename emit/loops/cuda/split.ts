@@ -121,8 +121,9 @@ export class Split {
       return undefined;
     const { rows, columns, depth, accumulate, a, b, c } = gemm;
     const distances = [a, b, c].map((matrix) => slope(matrix.start.index, counter) ?? -1);
-    if (distances.some((it) => it < 0) || namedIn([rows, columns, depth, accumulate]).has(counter))
-      return undefined;
+    const strides = [a, b, c].flatMap(({ stride }) => (typeof stride === 'number' ? [] : stride));
+    const sizes = [rows, columns, depth, accumulate, ...strides];
+    if (distances.some((it) => it < 0) || namedIn(sizes).has(counter)) return undefined;
     const [first] = new Substitution([[counter, start]]).block([gemm]);
     if (first.kind === 'gemm') this.batches.set(first, { count: minus(end, start), distances });
     return [first];
