@@ -51,7 +51,7 @@ export interface TensorChoice extends Summary {
 export interface TensorPlan extends TensorChoice, Tuning {
   /**
    * The main source, and then the headers that go beside it. `name` names the file and its functions.
-   * With a name or variable ranges, C++ for threads comes with a C header, whose arguments go by name.
+   * With a name or variable ranges, C++ for one process comes with a C header, whose arguments go by name.
    */
   emit(
     target: DistributedTarget,

@@ -113,9 +113,9 @@ async function coresForRanks(): Promise<number> {
   return inBatchJob() ? Infinity : (await import('../../emit/native/machine.js')).coreCount();
 }
 
-/** Throws unless the target's code comes with a C header, through which a caller gives extents. */
+/** Throws unless the target's code can be given extents by its caller. */
 export function checkTakesExtents({ name, loops }: Target): void {
-  if (loops?.takesHost) return;
+  if (loops?.takesExtents) return;
   throw new InputError(
     `code for the ${name} target has fixed extents. For variable ranges, use openmp or cilk`,
   );
@@ -129,7 +129,11 @@ async function print(
 ): Promise<SourceFile[]> {
   const title = name || 'plan';
   const host = (lowered: Lowered | VariableLoops) => async () =>
-    (await import('../../emit/distributed/host/bridge.js')).hostCode(program, lowered, type, title);
+    (await import('../../emit/distributed/host/bridge.js')).hostCode(program, lowered, {
+      type,
+      title,
+      device: target.traits.device,
+    });
   if (program.variable) {
     checkTakesExtents(target);
     const { lowerVariable } = await import('../../emit/distributed/loops/variable.js');

@@ -4,7 +4,7 @@ import { readHeader } from '../headers.js';
 import { type CppEntry, loadCpp } from '../loops/load.js';
 import type { LoopProgram } from '../loops/program.js';
 import { fileStem } from '../text.js';
-import type { LoopBackend } from './target.js';
+import { type LoopBackend, withHostCode } from './target.js';
 
 export const CPP_PACKAGES = {
   debian: ['g++', 'libopenblas-dev'],
@@ -42,13 +42,11 @@ export function cppLoops(
     loadCpp(await withHeaders(main), entries, { [threads]: true, ...needs, signal });
   return {
     load,
-    takesHost: true,
+    takesExtents: true,
     async print(program, title, _, host) {
       const name = `${fileStem(title)}.cpp`;
       const { text, entries } = (await printer())(program, name);
-      const code = await host?.();
-      const files = await withHeaders({ name, text: text + (code?.footer(entries) ?? '') });
-      return [...files, ...(code?.headers ?? [])];
+      return withHostCode(await withHeaders({ name, text }), entries, await host?.());
     },
     async prepare(program) {
       const name = 'loops.cpp';

@@ -1,14 +1,16 @@
 // CUDA kernels and cuBLAS, on one GPU.
 import type { CudaSource } from '../loops/cuda/load.js';
 import { fileStem } from '../text.js';
-import { defineTarget, type LoopBackend, NATIVE } from './target.js';
+import { defineTarget, type LoopBackend, NATIVE, withHostCode } from './target.js';
 
 const backend = (): Promise<typeof import('../loops/cuda/load.js')> =>
   import('../loops/cuda/load.js');
 
 const loops: LoopBackend<CudaSource> = {
-  print: async (program, title) =>
-    (await (await backend()).cudaFiles(program, `${fileStem(title)}.cu`)).files,
+  async print(program, title, _, host) {
+    const { files, entries } = await (await backend()).cudaFiles(program, `${fileStem(title)}.cu`);
+    return withHostCode(files, entries, await host?.());
+  },
   prepare: async (program, roles) => (await backend()).cudaSource(program, roles),
   load: async (source, signal) => (await backend()).loadCuda(source, signal),
 };

@@ -30,13 +30,22 @@ export interface HostCode {
   footer(entries: readonly string[]): string;
 }
 
+export function withHostCode(
+  [main, ...headers]: readonly SourceFile[],
+  entries: readonly string[],
+  host?: HostCode,
+): SourceFile[] {
+  const text = main.text + (host?.footer(entries) ?? '');
+  return [{ ...main, text }, ...headers, ...(host?.headers ?? [])];
+}
+
 export interface LoopBackend<Prepared = unknown> {
-  /** Whether it prints C++ whose entries take pointers to the host's memory. */
-  readonly takesHost?: boolean;
+  /** Whether its entries may be given the extents of tensors, in the host's memory. */
+  readonly takesExtents?: boolean;
   /**
    * The main source, and then the headers that must lie beside it.
    * @param footer Ends a module in JavaScript, given the names of its generators.
-   * @param host Is used only with `takesHost`.
+   * @param host For a back end that prints C++.
    */
   print(
     program: LoopProgram,

@@ -30,6 +30,8 @@ class Plan:
         describe.restype = prepare.restype = self._run.restype = ctypes.c_char_p
         self._release.restype = None
         description = json.loads(describe())
+        if description["device"] != "cpu":
+            raise ValueError(f"{path} takes arrays on a GPU, where NumPy has none")
         self._arrays = description["arrays"]
         self._type = {"f64": np.float64, "f32": np.float32}[description["type"]]
         self._rank = description["rank"]

@@ -19,6 +19,8 @@ describe('--name', () => {
     const { files } = json('optimize step.tensor --target openmp --name advance -o out.cpp');
     expect(files).toContain('advance.h');
     expect(String(read('out.cpp'))).toContain('void advance(');
+    const timed = json('optimize step.tensor --target cilk --name time -o out.cpp');
+    expect(timed.files).toContain('time_plan.h');
     writeFileSync(at('twice.tensor'), 'y = 2 * x\n');
     succeed('run twice.tensor --inputs x=2 --target js --name twice -o twice.mjs');
     expect(succeed('optimize step.tensor --target mpi --name advance')).toContain('plans::advance');

@@ -4,23 +4,21 @@ import { readHeader } from '../../headers.js';
 import { CPP_TYPES } from '../../loops/openmp.js';
 import type { HostCode } from '../../targets/target.js';
 import { braces, indent, stringLiteral } from '../../text.js';
-import type { FloatType } from '../compiled.js';
 import { call } from '../cpp/local-steps.js';
 import type { Lowered } from '../loops/lower.js';
 import type { Factors } from '../loops/sizes.js';
 import type { VariableLoops } from '../loops/variable.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
-import { printHeader } from './header.js';
-import { digestOf, type Signature, signatureOf } from './signature.js';
+import { headerName, printHeader } from './header.js';
+import { digestOf, type Emission, type Signature, signatureOf } from './signature.js';
 
 export async function hostCode(
   program: DistributedProgram,
   lowered: Lowered | VariableLoops,
-  type: FloatType,
-  title: string,
+  emission: Emission,
 ): Promise<HostCode> {
-  const signature = signatureOf(program, type, title);
-  const header = { name: `${signature.prefix}.h`, text: printHeader(signature) };
+  const signature = signatureOf(program, emission);
+  const header = { name: headerName(signature), text: printHeader(signature) };
   const headers = [header, await readHeader('eggwright_host.hpp')];
   return {
     headers,
@@ -40,7 +38,7 @@ export async function hostCode(
 function planClass(
   { inputs, outputs, constants = [], symmetries, variable }: DistributedProgram,
   lowered: Lowered | VariableLoops,
-  { prefix, type, extents, arrays }: Signature,
+  { prefix, type, device, extents, arrays }: Signature,
   [main, setUp, measure]: readonly string[],
 ): string[] {
   const extentOf = (side: number | string): string =>
@@ -59,10 +57,15 @@ function planClass(
       : []),
   ];
   const last = variable ? ['workspace', 'extents.data()'] : ['workspace'];
+  const allocate = (length: string | number): string =>
+    device === 'gpu'
+      ? `hold(std::make_shared<eggwright::DeviceArray<${CPP_TYPES[type]}>>(${length}));`
+      : `allocate(${length}, eggwright::preferHugePages);`;
   const allocation =
     'workspaceLength' in lowered
-      ? [`allocate(${lowered.workspaceLength});`]
-      : ['double length;', `${measure}(&length, extents.data());`, 'allocate(length);'];
+      ? [allocate(lowered.workspaceLength)]
+      : ['double length;', `${measure}(&length, extents.data());`, allocate('length')];
+  const wait = device === 'gpu' ? ['eggwright::check(cudaDeviceSynchronize(), "a kernel");'] : [];
   const members = new Map(arrays.map(({ name, member }) => [name, member]));
   const data = (tensor: DistributedTensor): string =>
     `${constants.includes(tensor) ? 'kept' : 'given'}.${members.get(tensor.name)}.data`;
@@ -71,7 +74,8 @@ function planClass(
   const declared = new Map(inputs.map(({ name }, n) => [name, symmetries?.[n] ?? []]));
   const symmetriesOf = (name: string): string[] => {
     const all = declared.get(name)?.map((it) => braces([braces(it.permutation), it.sign]));
-    return all?.length ? [braces(all)] : [];
+    // The host cannot read an array on a device.
+    return all?.length && device === 'cpu' ? [braces(all)] : [];
   };
   const checks = arrays.map(({ name, member, role, shape }) =>
     call(
@@ -93,17 +97,17 @@ function planClass(
       ...limits,
       ...checks,
     ]),
-    ...method('void setUp()', [...allocation, ...(setUp ? [enter(setUp, fixed)] : [])]),
-    ...method(`void run(${given})`, [enter(main, [...inputs, ...outputs])]),
+    ...method('void setUp()', [...allocation, ...(setUp ? [enter(setUp, fixed), ...wait] : [])]),
+    ...method(`void run(${given})`, [enter(main, [...inputs, ...outputs]), ...wait]),
     '};',
   ];
 }
 
 function functions(signature: Signature): string[] {
-  const { prefix, type, rank, extents, arrays } = signature;
+  const { prefix, type, device, rank, extents, arrays } = signature;
   const [plan, given] = [`${prefix}_plan`, `const ${prefix}_arguments* arguments`];
   const digest = digestOf(signature);
-  const description = JSON.stringify({ signature: digest, type, rank, extents, arrays });
+  const description = JSON.stringify({ signature: digest, type, device, rank, extents, arrays });
   // A quote within a name has a backslash before it, so the text is cut only between members.
   const lines = description.split(/(?=\{"name":)/).map(stringLiteral);
   return [

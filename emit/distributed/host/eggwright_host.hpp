@@ -15,7 +15,7 @@
 #include <string>
 #include <vector>
 
-#include "eggwright_openmp.hpp"
+#include "eggwright_math.hpp"
 
 namespace eggwright {
 namespace host {
@@ -157,17 +157,23 @@ struct Plan {
   Arguments kept{};
   std::vector<int32_t> extents;
   Element* workspace = nullptr;
+  std::shared_ptr<void> owner;  // Of the workspace.
   std::atomic<bool> isBusy{false};
 
-  ~Plan() { free(workspace); }
+  template <class DeviceArray>
+  void hold(const std::shared_ptr<DeviceArray>& array) {
+    owner = array;
+    workspace = array->address;
+  }
 
-  void allocate(double length) {
+  void allocate(double length, void (*advise)(void*, size_t)) {
     constexpr size_t line = 64;
     const size_t bytes = length * sizeof(Element) < SIZE_MAX / 2 ? size_t(length) * sizeof(Element) : SIZE_MAX / 2;
     void* start;
     if (posix_memalign(&start, line, std::max(bytes, line)) != 0)
       refuse("there is no memory for a workspace of " + std::to_string(Index(length)) + " elements");
-    preferHugePages(start, bytes);
+    owner.reset(start, [](void* own) { free(own); });
+    advise(start, bytes);
     workspace = static_cast<Element*>(start);
   }
 };
@@ -211,8 +217,9 @@ const char* run(Own* plan, const Arguments* arguments) {
     Check check(true);
     plan->inspect(*arguments, check);
     if (plan->isBusy.exchange(true)) refuse("the plan is in use. Prepare one for each thread");
+    const auto finish = [](Own* own) { own->isBusy = false; };
+    const std::unique_ptr<Own, decltype(finish)> turn(plan, finish);
     plan->run(*arguments);
-    plan->isBusy = false;
   });
 }
 

@@ -9,8 +9,16 @@ const GROUPS: Record<HostArray['role'], string> = {
   output: 'Outputs. They are overwritten, and may overlap no other array.',
 };
 
+/** A file with such a name would hide the system's from a build with `-I.`. */
+const SYSTEM_HEADERS = `alloca assert cblas complex ctype endian errno error features fenv float
+  inttypes limits locale malloc math memory mpi omp pthread sched search setjmp signal stdarg stdbool
+  stddef stdint stdio stdlib string strings threads time unistd wchar wctype`.split(/\s+/);
+
+export const headerName = ({ prefix }: Signature): string =>
+  SYSTEM_HEADERS.includes(prefix.toLowerCase()) ? `${prefix}_plan.h` : `${prefix}.h`;
+
 export function printHeader(signature: Signature): string {
-  const { prefix, type, rank, extents, arrays } = signature;
+  const { prefix, type, device, rank, extents, arrays } = signature;
   const [plan, given] = [`${prefix}_plan`, `const ${prefix}_arguments* arguments`];
   const array = (kind: string, qualifier: string): string[] => [
     `typedef struct ${prefix}_${kind} {`,
@@ -42,7 +50,7 @@ export function printHeader(signature: Signature): string {
     'extern "C" {',
     '#endif',
     '',
-    '// An array in C order. The entries of `shape` after its last mode are 0.',
+    `// An array in C order${device === 'gpu' ? ', on the device' : ''}. The entries of its shape after the last mode are 0.`,
     ...array('input', 'const '),
     '',
     ...array('output', ''),

@@ -1,5 +1,6 @@
 // What a host program sees of a plan. It follows from the names, roles and shapes of the arrays
 // alone, so neither the order of the equations nor the outcome of a search can change it.
+import type { Machine } from '../../machine.js';
 import { identifier, identifiers } from '../../text.js';
 import type { FloatType } from '../compiled.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
@@ -17,10 +18,16 @@ export interface HostArray extends Member {
   readonly shape: readonly (number | string)[];
 }
 
-export interface Signature {
+export interface Emission {
+  readonly title: string;
+  readonly type: FloatType;
+  /** Whose memory the arrays lie in. */
+  readonly device: Machine['device'];
+}
+
+export interface Signature extends Omit<Emission, 'title'> {
   /** Starts every name that the header declares. */
   readonly prefix: string;
-  readonly type: FloatType;
   /** The length of every `shape` in the struct. */
   readonly rank: number;
   /** The variable ranges. Both lists are in the order of the struct. */
@@ -46,7 +53,10 @@ function membersOf(names: readonly string[], prefix: string): (name: string) => 
   };
 }
 
-export function signatureOf(given: DistributedProgram, type: FloatType, title: string): Signature {
+export function signatureOf(
+  given: DistributedProgram,
+  { title, type, device }: Emission,
+): Signature {
   const { program, ranges } = given.variable ?? { program: given, ranges: [] };
   const { inputs, outputs, constants = [] } = program;
   const prefix = identifier(title).replace(/_$/, '');
@@ -65,6 +75,7 @@ export function signatureOf(given: DistributedProgram, type: FloatType, title: s
   return {
     prefix,
     type,
+    device,
     rank: Math.max(1, ...all.map(({ shape }) => shape.length)),
     extents,
     arrays: arrays.sort((a, b) => a.role.localeCompare(b.role, 'en')),
