@@ -33,6 +33,8 @@ export interface Reference {
 export interface Equation {
   readonly name: string;
   readonly sum: Sum;
+  /** Whether it is what one antisymmetrizer hands to the next. */
+  readonly isExchange?: boolean;
   readonly indexNames: readonly string[];
   /** The extent of each index, at least 1. */
   readonly extents: readonly number[];

@@ -40,10 +40,12 @@ export function enterEquations(table: Table, { inputs, equations, outputs }: Equ
   for (const equation of equations) {
     const { name, sum } = equation;
     const addends = addendsOf(sum, equation);
-    named.set(
-      name,
-      wanted.has(name) ? whole(table.output(addends, name)) : table.view(addends, name, 'written'),
-    );
+    const known = table.tensors.length;
+    const view = wanted.has(name)
+      ? whole(table.output(addends, name))
+      : table.view(addends, name, 'written');
+    if (equation.isExchange && view.tensor.id >= known) table.exchanges.add(view.tensor);
+    named.set(name, view);
   }
   const tensorsOf = (names: readonly string[]): Tensor[] =>
     names.flatMap((name) => named.get(name)?.tensor ?? []);

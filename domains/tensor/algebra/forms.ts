@@ -41,6 +41,8 @@ export interface Lineage {
   readonly branch: number;
   /** How often brackets were multiplied out on the way. */
   readonly depth: number;
+  /** Whether it stands for several addends, in the form of its sum that has the intermediates taken out. */
+  readonly isFactored?: boolean;
 }
 
 /** Indices below `order` are the modes of its sum. The others are summed, and some factor has each. */

@@ -26,6 +26,8 @@ interface Estimate {
   /** What layouts may change about the cost of this addend. */
   readonly exchange: number;
   readonly origin: number;
+  /** Whether it is part of the form of its sum that has the intermediates taken out. */
+  readonly isFactored?: boolean;
 }
 
 const MOST_OPTIONS = 5;
@@ -58,7 +60,8 @@ export function prune(
   const estimateOf = (quantity?: Quantity): Estimate =>
     (quantity && estimates.get(quantity)) ?? nothing;
 
-  function estimate(value: Value, kernel: Kernel, { accumulator, operands }: Option): Estimate {
+  function estimate(value: Value, kernel: Kernel, option: Option): Estimate {
+    const { accumulator, operands, increment } = option;
     const inPlace = accumulator !== undefined;
     const size = sizeOf(value);
     const storage =
@@ -90,6 +93,7 @@ export function prune(
       discount: earlier.discount + alone - shared,
       exchange: earlier.exchange + kernel.weight * MOVING.doubt * (exchange + tariff.fixed),
       origin: kernel.origin,
+      isFactored: start.isFactored || increment?.addends.some(({ lineage }) => lineage.isFactored),
     };
   }
 
@@ -122,7 +126,13 @@ export function prune(
       )
       .slice(0, MOST_OPTIONS);
     const loops = ranked.filter(isLoop).slice(0, MOST_LOOPS);
-    const chosen = new Set([best, ...close, ...loops].map(({ option }) => option));
+    // Two forms of a whole sum differ in all that they share, which only the extractor can weigh.
+    const forms = [true, false].flatMap(
+      (form) => plain.find(({ isFactored = false }) => isFactored === form) ?? [],
+    );
+    const chosen = new Set(
+      [best, ...close, ...loops, ...(forms.length > 1 ? forms : [])].map(({ option }) => option),
+    );
     if (chosen.size < ranked.length) scope.drop('forms');
     const options = quantity.options.filter((option) => chosen.has(option));
     kept.set(quantity, options);

@@ -14,6 +14,7 @@ import {
   type Tensor,
   withFactors,
 } from './forms.js';
+import { withIntermediates } from './intermediates.js';
 import { bestOrders, flatten, leftToRight, untidyFactors } from './products.js';
 import { LEFT_OUT, type Scope } from './scope.js';
 import { sharingIn } from './sharing.js';
@@ -98,15 +99,25 @@ export function algebraRules(
     return !isFull;
   }
 
-  const gather = applying(table.tensors, (sum, scope) => {
-    if (sum.addends.length === 0) return [];
-    const runs = table.algebra ? arrange(table, sum, scope) : sum.addends.map((each) => [each]);
+  function chainOf(sum: Tensor, addends: readonly Addend[], scope: Scope): Chain {
+    const runs = table.algebra
+      ? arrange(table, { ...sum, addends }, scope)
+      : addends.map((each) => [each]);
     // The leading addends are one increment, which may be fused, or may commute.
     const isPlain = (run: Addend[]): boolean => run.length === 1 && isLocal(run[0], table.algebra);
     const plain = runs.slice(0, FUSED_ADDENDS).findIndex((run) => !isPlain(run));
     const leading = plain < 0 ? FUSED_ADDENDS : plain === 1 && runs[1].length === 1 ? 2 : plain;
     if (leading > 1) runs.splice(0, leading, runs.slice(0, leading).flat());
-    return [runs.map((run) => increments.of(sum, run, 'written'))];
+    return runs.map((run) => increments.of(sum, run, 'written'));
+  }
+
+  const gather = applying(table.tensors, (sum, scope) =>
+    sum.addends.length > 0 ? [chainOf(sum, sum.addends, scope)] : [],
+  );
+
+  const share = applying(table.tensors, (sum, scope) => {
+    const addends = hasRoom(scope) && withIntermediates(table, sum, stem(sum), scope);
+    return addends ? [chainOf(sum, addends, scope)] : [];
   });
 
   const commute = applying(increments.all, ({ sum, addends, stage }) => {
@@ -178,6 +189,13 @@ export function algebraRules(
       const products = factorOut(table, addends, `${stem(sum)}_sum`, scope);
       return products.map((addend) => [increments.of(sum, [addend], 'rewritten')]);
     }),
+    // A C + A D + B C + B D = (A + B) (C + D), which is formed once for all its transpositions.
+    rewrite(
+      'find-intermediates',
+      'tensor[?id]',
+      ({ id }, match) => share(id, terms.zero(id), match),
+      { produces },
+    ),
     // A / B = A (1 / B), so that a sum over them is a matrix product.
     reform('invert', WHOLE, 'ordered', (addend, sum, { expands }) => {
       const divisors = addend.factors.filter(({ divides }) => divides);

@@ -52,6 +52,8 @@ export class Table {
   readonly tensors: Tensor[] = [];
   /** How often the specification mentions each tensor. */
   readonly mentions = new Map<Tensor, number>();
+  /** The sums that an antisymmetrizer makes for another, which no user has bracketed. */
+  readonly exchanges = new Set<Tensor>();
   private readonly known = new Map<string, Canonical & { readonly tensor: Tensor }>();
 
   /**
@@ -159,7 +161,7 @@ export class Table {
   }
 
   /** Adds up the coefficients of like addends. */
-  private collect(addends: readonly Addend[]): readonly Addend[] {
+  collect(addends: readonly Addend[]): readonly Addend[] {
     if (!this.algebra || addends.length === 1 || !addends.every(isModerate)) return addends;
     const labels = upTo(addends[0].order);
     const like = new Map<string, { addend: Addend; sign: number }>();

@@ -30,7 +30,7 @@ const scalar = (coefficient: number): Sum => ({
 
 interface Scoped extends Omit<Equation, 'extents'> {
   /** Equations with the same indices, which go before it. */
-  readonly terms: readonly Pick<Equation, 'name' | 'sum'>[];
+  readonly terms: readonly Pick<Equation, 'name' | 'sum' | 'isExchange'>[];
 }
 
 /** @param taken The names of tensors. Those of the terms are added. */
@@ -87,7 +87,11 @@ export function scopeIndices({ left, right }: Assignment, taken: Set<string>): C
     let term = `${name}_term`;
     for (let n = terms.length + 1; taken.has(term); n++) term = `${name}_term${n}`;
     taken.add(term);
-    terms.push({ name: term, sum: { kind: 'sum', indices, addends } });
+    terms.push({
+      name: term,
+      sum: { kind: 'sum', indices, addends },
+      isExchange: addends.length > 1,
+    });
 
     const [first] = exchanged;
     const images = (coefficient: number): Addend[] =>
