@@ -3,6 +3,8 @@ import { optimizeTensors, paretoTensors, parseTensors } from '../../domains/tens
 import { readsOf } from '../../domains/tensor/syntax/tree.js';
 import { checkTakesExtents } from '../../driver/forms/distributed.js';
 import type { CompiledProgram } from '../../driver/forms/program.js';
+import type { DenseArray } from '../../emit/arrays/dense.js';
+import { breachOf, symmetrize, type Symmetry } from '../../emit/arrays/symmetry.js';
 import { targetNamed } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import type { PlanOptions } from '../planning.js';
@@ -46,6 +48,7 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
         fields: { grid: plan.grid, pareto: points },
         async run(program, signal) {
           try {
+            if (areNarrow) evenOut(arrays, specification.symmetries);
             const wide = await program.run(arrays, { signal });
             return { results: areNarrow ? narrowed(wide) : wide, countedPeak: program.peakMemory };
           } finally {
@@ -55,6 +58,20 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
       };
     },
   };
+}
+
+/** Arrays that came in single precision have their symmetries only up to its rounding. */
+function evenOut(
+  arrays: Readonly<Record<string, DenseArray>>,
+  declared: ReadonlyMap<string, readonly Symmetry[]>,
+): void {
+  for (const [name, { shape, data }] of Object.entries(arrays)) {
+    const symmetries = declared.get(name);
+    if (!symmetries) continue;
+    const breach = breachOf(name, { shape, data: new Float32Array(data) }, symmetries);
+    if (breach) throw new InputError(breach);
+    symmetrize({ shape, data }, symmetries);
+  }
 }
 
 function narrowed(results: Results): Results {

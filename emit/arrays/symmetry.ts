@@ -74,7 +74,7 @@ export function symmetrize(
         if (!isSettled[image]) {
           [data[image], isSettled[image]] = [value, 1];
           orbit.push(image);
-        } else if (data[image] !== value) vanishes = true;
+        } else if (data[image] === -value && value !== 0) vanishes = true;
       }
     }
     if (vanishes) for (const at of orbit) data[at] = 0;

@@ -20,8 +20,20 @@ const { at, read, eggwright, succeed, refuse, json } = shellWith({
   'constant.tensor': 'range n = 100 : i j k\ny[i] = A[i,j] * B[j,k] * x[k]\nconstant A, B\n',
   'chain.tensor': 'range n = 40 : i j k l\nD[i,l] = A[i,j] * B[j,k] * C[k,l]\n',
   'inputs.npz': writeNpz({ A: array([2, 2], [1, 2, 3, 4]), x: array([2], [1, 10]) }),
+  'symmetric.tensor': 'symmetry S[i,j] = S[j,i]\ny[i] = S[i,j]\n',
+  'rounded.npz': writeNpz({ S: { shape: [2, 2], data: Float32Array.of(1, 2, 2.0000002, 4) } }),
+  'skewed.npz': writeNpz({ S: { shape: [2, 2], data: Float32Array.of(1, 2, 3, 4) } }),
+  'wide.npz': writeNpz({ S: array([2, 2], [1, 2, 2.0000002, 4]) }),
   'slower.json': writeProfile({ ...defaultProfile, ...slower }).replaceAll(' ', '\u00a0'),
   'rate.json': JSON.stringify({ ...defaultProfile, flop: 4e10 }, null, 1),
+});
+
+test('an input must have its symmetry, up to the rounding of its file', () => {
+  const run = (file: string) => `run symmetric.tensor --target js --inputs ${file} --out y.npy`;
+  succeed(run('rounded.npz'));
+  expect([...readNpy(read('y.npy')).data]).toEqual([3, 6]);
+  for (const file of ['skewed.npz', 'wide.npz'])
+    refuse(run(file), 'S[0,1] is 2, but must equal S[1,0]');
 });
 
 test('--cost chooses the unit, and is seconds by default', () => {

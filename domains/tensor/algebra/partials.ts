@@ -9,6 +9,9 @@ import { leastSpelling } from './spelling.js';
 /** The addends of a partial sum less those of its image under a symmetry: how often each is left. */
 type Excess = ReadonlyMap<string, number>;
 
+/** Each is tried on each addend. */
+const MOST_SYMMETRIES = 48;
+
 export class PartialSymmetries {
   private readonly excesses = new Map<Quantity, readonly Excess[]>();
 
@@ -16,6 +19,7 @@ export class PartialSymmetries {
   of(quantity: Quantity): readonly Symmetry[] {
     const { sum, isPartial, options } = quantity;
     if (!isPartial || sum.symmetries.length === 0) return sum.symmetries;
+    if (sum.symmetries.length > MOST_SYMMETRIES) return [];
     // The first option is the nearest to what was written, and so hides the least.
     const [{ increment, accumulator }] = options;
     const before = accumulator && this.excesses.get(accumulator);

@@ -1,5 +1,5 @@
 // Reads `symmetry` lines as permutations of the modes of inputs.
-import type { Problem } from '../../../src/statements/problems.js';
+import { type Problem, PROBLEMS_SHOWN } from '../../../src/statements/problems.js';
 import { closureOf, type Symmetry } from '../symmetry.js';
 import type { Access, SymmetryLine } from './tree.js';
 
@@ -7,6 +7,9 @@ import type { Access, SymmetryLine } from './tree.js';
 export interface Declared extends Symmetry {
   readonly access: Access;
 }
+
+/** Of one tensor. Those that are known to follow from earlier ones do not count. */
+const MOST_GENERATORS = 64;
 
 const written = ({ tensor, indices }: Access): string =>
   `${tensor.text}[${indices.map(({ text }) => text).join(',')}]`;
@@ -17,6 +20,7 @@ export function declaredIn(
   problems: Problem[],
 ): Map<string, Declared[]> {
   const declared = new Map<string, Declared[]>();
+  const groups = new Map<string, readonly Symmetry[]>();
   for (const { first, images } of lines) {
     const name = first.tensor.text;
     const modes = first.indices.map(({ text }) => text);
@@ -41,15 +45,23 @@ export function declaredIn(
         complain(`${written(access)} must have the indices of ${written(first)}, each once`);
       else if (permutation.every((mode, at) => mode === at))
         complain(`${written(access)} permutes nothing. Write its indices in another order.`);
-      else if (known.some((each) => each.sign === symmetry.sign && isAlike(each, symmetry)))
-        continue;
-      else if (closureOf([...known, symmetry]) === 'zero')
-        complain(`with this symmetry, every element of ${name} would be zero. Check the signs.`);
-      else declared.set(name, [...known, symmetry]);
+      else if (groups.get(name)?.some((each) => isAlike(each, symmetry))) continue;
+      else if (known.length === MOST_GENERATORS)
+        complain(
+          `${name} has more than ${MOST_GENERATORS} symmetries. State only those that the others follow from.`,
+        );
+      else {
+        const group = closureOf([...known, symmetry]);
+        if (group === 'zero')
+          complain(`with this symmetry, every element of ${name} would be zero. Check the signs.`);
+        else declared.set(name, [...known, symmetry]);
+        if (Array.isArray(group)) groups.set(name, group);
+      }
+      if (problems.length > PROBLEMS_SHOWN) return declared;
     }
   }
   return declared;
 }
 
 const isAlike = (a: Symmetry, b: Symmetry): boolean =>
-  a.permutation.every((mode, at) => mode === b.permutation[at]);
+  a.sign === b.sign && a.permutation.every((mode, at) => mode === b.permutation[at]);
