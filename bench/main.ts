@@ -11,6 +11,7 @@ const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['in-time', () => import('./in-time/index.js')],
   ['limits', () => import('./limits.js')],
   ['model', () => import('./model.js')],
+  ['networks', () => import('./networks/index.js')],
   ['saturation', () => import('./saturation/index.js')],
   ['sparse', () => import('./sparse/index.js')],
   ['tasks', () => import('./tasks/index.js')],

@@ -203,7 +203,7 @@ export const CASES: Readonly<Record<string, Case>> = {
   'tensor: the same with products': tensor(() => list(60, (n) => `y${n}[i] = ${list(1000, (m) => `x${(m * (n + 1)) % 997}[i]*x${(m * 7 + n) % 997}[k]`, '+')}`), { shapes: many(997, [4]) }, [1, 4000]),
   'tensor: the same with 58,000 contractions': tensor(() => list(58, (n) => `y${n} = ${list(1000, (m) => `x${(m * (n + 1)) % 997}[k]*x${(m * 7 + n) % 997}[k]`, '+')}`), { shapes: many(997, [4]) }, [1, 4000]),
   'tensor: the same with 480,000 scalars': tensor(() => list(2000, (n) => `a${n}=b${'*b'.repeat(60)}${'+b'.repeat(180)}`), { shapes: { b: [] } }, [1, 181]),
-  'tensor: 64 factors and 64 indices': tensor(() => `s = ${list(64, (n) => `x${n}[i${n},i${(n + 1) % 64}]`, ' * ')}`, { shapes: many(64, [4, 4]) }, [1 / 4, 1]),
+  'tensor: 1,000 factors': tensor(() => `s = ${list(1000, (n) => `x${n}[i${n},i${(n + 1) % 1000}]`, ' * ')}`, { shapes: many(1000, [4, 4]) }, [1 / 4, 1]),
   'tensor: 32 modes': tensor(() => `range n = 2 : ${modes.replaceAll(',', ' ')}\ny[${modes}] = x[${modes}] * z[${list(32, (n) => `i${31 - n}`, ',')}]`, { grid: [2, 2] }),
   'tensor: brackets 32 deep': tensor(() => `y[i] = ${list(32, (n) => `x${n}[i] * (1 + `, '')}x0[i]${')'.repeat(32)}`, { shapes: many(32, [4]) }, [1, 33]),
   'tensor: extents of 2^31 - 1': tensor(() => `range n = ${MOST} : i\ns = x[i] * y[i]`, { grid: [64] }),

@@ -1,7 +1,8 @@
 // eggwright/tensor: tensor equations on a process grid, as distributed C++ or as a callable.
 
 export { einsum, einsumSpecification } from './einsum/index.js';
-export type { EinsumOperand, EinsumOptions } from './einsum/index.js';
+export type { EinsumList, EinsumOperand, EinsumOptions } from './einsum/index.js';
+export { einsumPath, type EinsumPath } from './einsum/path.js';
 export { optimizeTensors, paretoTensors } from './optimize.js';
 export type { TensorOptions } from './optimize.js';
 export { tensorPart, type TensorPart } from './part.js';

@@ -101,7 +101,8 @@ function operation(problem: Problem, buffers: Buffers, node: Chosen): Stated {
     })
     .with('slice', (op) => {
       const equation = `${target.name} = a block of ${source.name}, along mode ${mode}`;
-      return { op, source, target, mode, equation };
+      const { digit } = problem.graph.kernels[kernel];
+      return { op, source, target, mode, ...(digit && { digit }), equation };
     })
     .with('insert', (op) => {
       const equation = `a block of ${target.name}, along mode ${mode}, ${sign} ${source.name}`;

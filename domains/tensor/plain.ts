@@ -9,6 +9,7 @@ import type {
 } from '../../emit/distributed/program.js';
 import type { StopReason } from '../../src/index.js';
 import { plainSummary } from '../../src/result/summary.js';
+import { EXACT_FACTORS } from './algebra/ordering.js';
 import { Names } from './buffers.js';
 import { type Arrangement, boundaryLayout } from './candidates/problem.js';
 import { charge, productsOf } from './cost.js';
@@ -16,6 +17,8 @@ import type { Addend, Equation, Index, Sum } from './equations.js';
 import { allocation, localStep, move } from './lower.js';
 import { append, memo } from './memo.js';
 import { type Draft, withLifetimes } from './memory/lifetimes.js';
+import { knownTree, readNetwork, searchesOf } from './networks/known.js';
+import { firstTree } from './networks/propose.js';
 import type { Found, Task } from './search.js';
 import type { Arithmetic } from './values.js';
 
@@ -67,8 +70,10 @@ export class PlainPlan {
 
   /** As the result of a search that this limit has ended. */
   after(stopReason: StopReason): Found {
-    const cost = this.steps.reduce((sum, step) => sum + step.cost, 0);
-    return { ...plainSummary(cost, stopReason), program: this.program, appetites: new Map() };
+    const hasOrders = searchesOf(this.task.equations).size > 0;
+    const { program } = hasOrders ? new PlainPlan(this.task) : this;
+    const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
+    return { ...plainSummary(cost, stopReason), program, appetites: new Map() };
   }
 
   private addUp({ indices, addends }: Sum, tensor: DistributedTensor): void {
@@ -116,6 +121,8 @@ export class PlainPlan {
       return factors;
 
     const { extents } = this.equation;
+    const isNetwork = factors.length > EXACT_FACTORS && !factors.some(({ divides }) => divides);
+    if (isNetwork && this.task.algebra) return this.lastOfNetwork(factors, free);
     const waiting = new Map(free.map((index) => [index, 1]));
     const count = ({ indices }: Held, change: number): void => {
       for (const index of new Set(indices)) waiting.set(index, (waiting.get(index) ?? 0) + change);
@@ -136,6 +143,20 @@ export class PlainPlan {
       product = this.apart([{ coefficient: 1, factors: [product, next] }], needed);
     }
     return [product, ...rest];
+  }
+
+  /** In the best order that a search has found so far, or else in the one that needs none. */
+  private lastOfNetwork(factors: readonly Held[], free: readonly Index[]): Held[] {
+    const prices = { traffic: 0, setUp: 1 };
+    const { network, indices } = readNetwork(factors, free, this.equation.extents, prices);
+    const tree = knownTree(this.task.equations, network) ?? firstTree(network);
+    const held = [...factors];
+    const childrenOf = (node: number): Held[] => [held[tree.left[node]], held[tree.right[node]]];
+    for (const node of tree.steps().slice(0, -1)) {
+      const term = { coefficient: 1, factors: childrenOf(node) };
+      held[node] = this.apart([term], pick(indices, tree.legs[node]));
+    }
+    return childrenOf(tree.root);
   }
 
   /** Factors with the same indices are multiplied in one step. */

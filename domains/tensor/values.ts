@@ -2,8 +2,8 @@
 //
 // A *kernel* is one local operation over numbered indices. A *definition* runs a kernel into fresh
 // storage, or adds it in place to an *accumulator*: a partial sum that nothing else may overwrite.
-import type { Loop } from '../../emit/distributed/program.js';
 import type { Symmetry } from './symmetry.js';
+import type { Digit, Loop } from '../../emit/distributed/program.js';
 
 export interface Operand {
   readonly value: Value;
@@ -38,6 +38,7 @@ export interface Kernel {
   readonly origin: number;
   /** The mode that a slice or an insertion cuts. */
   readonly mode?: number;
+  readonly digit?: Digit;
   readonly loop?: Loop;
   /** How often it runs in one call: a fraction if it is part of the set-up. */
   readonly weight: number;

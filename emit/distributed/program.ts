@@ -110,6 +110,14 @@ export interface Slice {
   readonly source: DistributedTensor;
   readonly target: DistributedTensor;
   readonly mode: number;
+  /** Takes the place of n, where one loop goes over the blocks of several indices. */
+  readonly digit?: Digit;
+}
+
+/** In pass n, it is floor(n / every) mod blocks. */
+export interface Digit {
+  readonly every: number;
+  readonly blocks: number;
 }
 
 /**

@@ -260,7 +260,13 @@ function checkReach(grid: Grid, op: Transfer, from: Distribution, to: Distributi
   );
 }
 
-function checkCut(grid: Grid, { op, source, target, mode }: Slice | Insertion, loop?: Loop): void {
+function checkCut(grid: Grid, cut: Slice | Insertion, loop?: Loop): void {
+  const { op, source, target, mode } = cut;
+  const digit = cut.op === 'slice' && cut.digit ? [cut.digit.every, cut.digit.blocks] : [];
+  demand(
+    digit.every((count) => isNatural(count) && count > 0),
+    `its digit needs positive whole numbers, not ${show(digit)}`,
+  );
   const [whole, block] = op === 'slice' ? [source, target] : [target, source];
   demand(loop !== undefined, 'it must be in a loop');
   demand(source !== target, 'the source is also the target');

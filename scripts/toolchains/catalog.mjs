@@ -172,6 +172,12 @@ export const catalog = [
     installers: [() => pip('python', 'suitesparse-graphblas')],
   },
   {
+    group: 'cotengra',
+    name: 'cotengra, with KaHyPar and CMA-ES',
+    works: () => ask(['python3', '-c', 'import cotengra, kahypar, cmaes']) !== undefined,
+    installers: [() => pip('python', 'cotengra', 'kahypar', 'cmaes', 'cotengrust')],
+  },
+  {
     group: 'halide',
     name: 'Halide',
     works: () => ask(['python3', '-c', 'import halide, numpy']) !== undefined,

@@ -153,7 +153,7 @@ describe('an error', () => {
     ['ij', [{ ...matrix, shape: [-2, -2] }], 'whole numbers from 0, but is [-2, -2]'],
     ['ij', [{ ...matrix, shape: [2, 3] }], 'has 4 elements, but its shape [2, 3] needs 6'],
     ['ij,jk', [array(1e7, 0), array(0, 1e7)], 'shape [10000000, 10000000] is too large'],
-    [','.repeat(64), Array(65).fill(1), 'has 65 operands, and the limit is 64'],
+    [','.repeat(1000), Array(1001).fill(1), 'has 1001 operands, and the limit is 1000'],
     [matrix, [matrix], 'the first argument must be subscripts'],
     ['ij', [matrix, { target: 'abacus' }], 'there is no target abacus'],
   ])('%# says what is wrong', async (subscripts, operands, message) => {

@@ -114,8 +114,7 @@ test.each<[string, number, (size: number) => string]>([
   ['more than 2000 equations', 2000, (size) => list(size, (n) => `a${n} = b`, '\n')],
   ['nest more than 32 deep', 32, (size) => `a = ${'('.repeat(size)}b${')'.repeat(size)}`],
   ['limit is 32', 32, (size) => `${WIDE}a = b[${list(size, (n) => `i${n}`, ',')}]`],
-  ['limit is 64', 64, (size) => `${WIDE}a = ${list(size - 1, (n) => `b[i${n},i${n + 1}]`, '*')}`],
-  ['more than 64 factors', 64, (size) => `a = ${list(size, () => 'b', '*')}`],
+  ['more than 1000 factors', 1000, (size) => `a = ${list(size, () => 'b', '*')}`],
   ['more than 1000 addends', 1000, (size) => `a = ${list(size, () => 'b', '+')}`],
 ])('the limit "%s" is exact', (message, limit, write) => {
   expect(errorOf(write(limit))).toBeUndefined();

@@ -23,6 +23,8 @@ export interface Cut {
 }
 
 const MOST_INDICES = 3;
+/** A longer product is cut here only along an index of its result. Slicing sees to the others. */
+const MOST_FACTORS = 64;
 /** Producers are taken into the loop this far back. */
 const MOST_DEPTH = 4;
 
@@ -53,6 +55,7 @@ function bestIndices({ factors, axes, order }: Addend): Index[] {
       index < order ? 0 : result,
     );
   const ranked = indicesOf(factors)
+    .filter((index) => index < order || factors.length <= MOST_FACTORS)
     .filter((index) => axes[index].extent > 1 && !factors.some((each) => isDiagonal(each, index)))
     .sort((a, b) => uncut(a) - uncut(b) || axes[b].extent - axes[a].extent);
   const holders = (index: Index): string =>

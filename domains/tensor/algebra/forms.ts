@@ -1,6 +1,6 @@
 // The expressions that the algebra rewrites: tensors that are sums of products of other tensors.
 import { product } from '../../../emit/distributed/layout.js';
-import type { Loop } from '../../../emit/distributed/program.js';
+import type { Digit, Loop } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
 import type { Index } from '../equations.js';
 import type { Symmetry } from '../symmetry.js';
@@ -18,7 +18,7 @@ export interface Tensor {
   readonly constant: boolean;
   /** The loop that computes it anew in each pass. */
   readonly loop?: Loop;
-  readonly slice?: { readonly of: Tensor; readonly mode: number };
+  readonly slice?: { readonly of: Tensor; readonly mode: number; readonly digit?: Digit };
 }
 
 export interface Factor {

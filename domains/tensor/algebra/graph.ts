@@ -117,6 +117,7 @@ export class GraphBuilder {
       indexNames: distinctNames(first?.axes.map(({ name }) => name) ?? []),
       landsProduct: increment?.stage === 'landed' && isView(first),
       mode: sum.slice?.mode ?? increment?.into?.mode,
+      digit: sum.slice?.digit,
       weight: loop?.count ?? weightOf(sum, this.setUp),
     };
   }

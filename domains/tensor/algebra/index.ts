@@ -13,6 +13,7 @@ import { algebra } from './components.js';
 import { enterEquations } from './enter.js';
 import { GraphBuilder } from './graph.js';
 import { algebraLabels, TensorNames } from './labels.js';
+import { Networks } from './networks.js';
 import { readQuantities } from './options.js';
 import { exchangeTariff, type Prices, prune } from './prune.js';
 import { algebraRules } from './rules.js';
@@ -30,6 +31,8 @@ export interface Expansion extends Prices {
   /** The ranges that may get other extents once the plan is made. */
   readonly variable?: readonly VariableRange[];
   readonly blocking?: Blocking;
+  /** Networks are sliced until no intermediate has more elements. */
+  readonly largest?: number;
   readonly inspect?: boolean;
 }
 
@@ -75,9 +78,10 @@ export async function findValues(
 async function saturated(
   equations: Equations,
   expansion: Expansion,
-  { check: checkTime, signal }: Deadline,
+  deadline: Deadline,
   thorough: boolean,
 ): Promise<Expanded | undefined> {
+  const { check: checkTime, signal } = deadline;
   const { grid, setUp, expands, inspect } = expansion;
   const hoists = expansion.hoists && equations.inputs.some(({ constant }) => constant);
   const table = new Table(expansion.algebra, hoists, checkTime);
@@ -90,13 +94,15 @@ async function saturated(
   const drop: Scope['drop'] = (what) => void dropped.add(LEFT_OUT[what]);
   const counts = !expansion.variable;
   const scope = { traffic, latency, setUp, expands, counts, thorough, checkTime, drop };
+  const networks = new Networks(equations, table, scope, expansion.largest);
+  await networks.prepare(deadline);
   const increments = new Increments(checkTime);
   const names = new TensorNames(table.tensors);
   const egraph = await EGraph.create(
     defineDomain<undefined>({
       name: 'tensor algebra',
       components: algebra.priced(),
-      rules: algebraRules(table, increments, scope, expansion.blocking),
+      rules: algebraRules(table, increments, networks, scope, expansion.blocking),
       labels: algebraLabels(names, increments.all),
     }),
     { inspectLater: inspect },

@@ -6,7 +6,6 @@ import {
   distinct,
   type Factor,
   isModerate,
-  neededIndices,
   substitute,
   sums,
 } from './forms.js';
@@ -21,13 +20,16 @@ const MOST_SPLITS = 3;
 const WORST_RATIO = 2;
 
 /** The factors that a matrix product cannot take: those with a diagonal, or a summed index of their own. */
-export const untidyFactors = (addend: Addend): Factor[] =>
-  addend.factors.length < 2 || !sums(addend)
-    ? []
-    : addend.factors.filter(
-        (factor) =>
-          !factor.divides && neededIndices(addend, [factor]).length < factor.indices.length,
-      );
+export function untidyFactors(addend: Addend): Factor[] {
+  const { factors, axes, order } = addend;
+  if (factors.length < 2 || !sums(addend)) return [];
+  const counts = axes.map((_, index) => Number(index < order));
+  for (const { indices } of factors) for (const index of indices) counts[index]++;
+  return factors.filter(
+    ({ indices, divides }) =>
+      !divides && indices.some((index, mode) => counts[index] < 2 || indices.indexOf(index) < mode),
+  );
+}
 
 export const leftToRight = (table: Table, addend: Addend, name: string): Addend =>
   table.grouped(addend, [addend.factors.slice(0, -1)], name);
@@ -56,9 +58,8 @@ export function bestOrders(
   const chosen = distinct([0, scope.traffic]).flatMap((traffic) => {
     const all = splitsOf(addend, { ...scope, traffic });
     const splits = factors.some(({ divides }) => divides) ? all.filter(keepsDivisions) : all;
-    if (factors.length <= EXACT_FACTORS) possible = splits.length;
-    const count =
-      factors.length > EXACT_FACTORS ? 1 : MOST_SPLITS - Number(factors.length > FEW_FACTORS);
+    possible = splits.length;
+    const count = MOST_SPLITS - Number(factors.length > FEW_FACTORS);
     return splits.filter(
       (split, rank) =>
         (rank < count && split.cost <= WORST_RATIO * splits[0].cost) ||

@@ -15,6 +15,7 @@ import {
   withFactors,
 } from './forms.js';
 import { withIntermediates } from './intermediates.js';
+import { isNetwork, type Networks } from './networks.js';
 import { bestOrders, flatten, leftToRight, untidyFactors } from './products.js';
 import { LEFT_OUT, type Scope } from './scope.js';
 import { sharingIn } from './sharing.js';
@@ -38,6 +39,7 @@ type Identity<Subject> = (subject: Subject, scope: Scope) => Chain[];
 export function algebraRules(
   table: Table,
   increments: Increments,
+  networks: Networks,
   given: Scope,
   blocking?: Blocking,
 ): Rule<undefined>[] {
@@ -93,6 +95,16 @@ export function algebraRules(
     return groups.length > 0 ? [table.grouped(addend, groups, partName(sum))] : [];
   };
 
+  /**
+   * A loop can only add, so a sum that starts with one is cleared first. Both forms are offered, and
+   * the one that does not suit `rest` is never a kernel.
+   */
+  function overPasses(sum: Tensor, pass: Addend): Chain[] {
+    const cleared = increments.of(sum, [withFactors(pass, [], 0)], 'landed');
+    const added = increments.of(sum, [pass], 'rewritten');
+    return [[added], [cleared, added]];
+  }
+
   function hasRoom(scope: Scope): boolean {
     const isFull = increments.all.length > MOST_INCREMENTS;
     if (isFull) scope.drop('size');
@@ -126,6 +138,10 @@ export function algebraRules(
     return [[b, a].map((addend) => increments.of(sum, [addend], stage))];
   });
 
+  const recombine = applying(table.tensors, (sum) =>
+    networks.otherForms(sum).map((form) => [increments.of(sum, [form], 'written')]),
+  );
+
   const needed = [
     rewrite(
       'gather',
@@ -157,10 +173,28 @@ export function algebraRules(
     ),
     // A B C = (A B) C = A (B C) = (A C) B
     reform('order-product', OPEN, 'ordered', (addend, sum, scope) => {
-      if (addend.factors.length < 3 || untidyFactors(addend).length > 0) return [];
+      if (addend.factors.length < 3 || isNetwork(addend) || untidyFactors(addend).length > 0)
+        return [];
       if (!table.algebra) return [leftToRight(table, addend, partName(sum))];
       const orders = bestOrders(table, addend, partName(sum), scope, isShared);
       return hasRoom(scope) ? orders : orders.slice(0, 1);
+    }),
+    // The same for many factors, by whole orders. Under a memory limit, it is a sum over slices.
+    rule('order-network', ({ sum, addends, stage }, scope) => {
+      const [addend] = addends;
+      const applies = addends.length === 1 && OPEN.includes(stage) && isNetwork(addend);
+      if (!applies || untidyFactors(addend).length > 0) return [];
+      return networks
+        .orders(addend, sum, partName(sum), scope)
+        .flatMap((order) =>
+          loopOf(order) === loopOf(addend)
+            ? [[increments.of(sum, [order], 'ordered')]]
+            : overPasses(sum, order),
+        );
+    }),
+    // A part of a network as one order forms it, or as another does.
+    rewrite('recombine', 'tensor[?id]', ({ id }, match) => recombine(id, terms.zero(id), match), {
+      produces,
     }),
     // S + A B = S + X, where X = A B has a layout of its own, and may be shared or constant.
     reform('form-apart', WHOLE, 'landed', (addend, sum) => {
@@ -211,13 +245,7 @@ export function algebraRules(
     if (!applies || sum.constant || !blocking?.origins.has(addend.lineage.origin)) return [];
     scope.drop('blocks');
     return cutsOf(table, addend, blocking).flatMap(({ index, loop, addend: pass }) => {
-      if (index >= addend.order) {
-        // A loop can only add, so a sum that starts with one is cleared first. Both forms are
-        // offered, and the one that does not suit `rest` is never a kernel.
-        const cleared = increments.of(sum, [withFactors(addend, [], 0)], 'landed');
-        const added = increments.of(sum, [pass], 'rewritten');
-        return [[added], [cleared, added]];
-      }
+      if (index >= addend.order) return overPasses(sum, pass);
       const tensor = table.inLoop([pass], `${sum.name}_block`, loop);
       const factors = [{ tensor, indices: upTo(addend.order), divides: false }];
       const whole = withFactors(addend, factors, 1);

@@ -13,6 +13,7 @@ export interface Scope extends Weights {
 
 export const LEFT_OUT = {
   orders: 'orders of products that looked dearer',
+  late: 'orders of products that the time limit left untried',
   factors: 'common factors that looked not worth taking out',
   brackets: 'brackets that were too long, or looked not worth multiplying out',
   forms: 'forms of sums and products that looked dearer',

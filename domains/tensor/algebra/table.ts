@@ -1,5 +1,5 @@
 // The tensors of one search. A sum is entered once, and later sums that equal it are views of it.
-import type { Loop } from '../../../emit/distributed/program.js';
+import type { Digit, Loop } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
 import { type Index, type Input, isPowerOfTwo } from '../equations.js';
 import { groupOf, type Symmetry } from '../symmetry.js';
@@ -154,9 +154,9 @@ export class Table {
     return this.add({ name, shape, addends, role: 'derived', constant: false, loop });
   }
 
-  slice(of: Tensor, mode: number, block: number, loop: Loop): Tensor {
+  slice(of: Tensor, mode: number, block: number, loop: Loop, digit?: Digit): Tensor {
     const [name, shape] = [`${of.name}_block`, of.shape.with(mode, block)];
-    const slice = { of, mode };
+    const slice = { of, mode, digit };
     return this.add({ name, shape, addends: [], role: 'slice', constant: false, loop, slice });
   }
 

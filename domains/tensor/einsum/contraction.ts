@@ -28,8 +28,7 @@ const POOLED_ELEMENTS = 2 ** 27;
 const SHARE_OF_RANKS = 1 / 4;
 
 export async function prepareContraction(
-  subscripts: string,
-  { operands, type, options }: Call,
+  { subscripts, operands, type, options }: Call,
   signal: AbortSignal,
 ): Promise<Contraction> {
   const shapes = operands.map(({ shape }) => shape);

@@ -1,7 +1,13 @@
 // Binds subscripts to shapes. In the network that results every mode has an index, and every index
 // one extent: an ellipsis is spelled out, and a broadcast mode has an index of its own.
 import { InputError, type Place } from '../../../src/errors.js';
-import { isEllipsis, parseSubscripts, type Subscript, type Term } from './subscripts.js';
+import {
+  isEllipsis,
+  parseSubscripts,
+  type Subscript,
+  type Subscripts,
+  type Term,
+} from './subscripts.js';
 
 export type Shape = readonly number[];
 
@@ -38,8 +44,11 @@ export function checkShape(shape: unknown, operand: number): asserts shape is Sh
   );
 }
 
-export function bindNetwork(text: string, shapes: readonly Shape[]): Network {
-  const { operands, result } = parseSubscripts(text);
+export function bindNetwork(written: Subscripts, shapes: readonly Shape[]): Network {
+  const { operands, result } = parseSubscripts(
+    written,
+    shapes.map(({ length }) => length),
+  );
   if (operands.length !== shapes.length) {
     const place: Place = operands[shapes.length]?.place ?? operands[0].place;
     throw new InputError(
@@ -55,10 +64,10 @@ export function bindNetwork(text: string, shapes: readonly Shape[]): Network {
       result.place,
     );
   }
-  // These names are longer than a letter, so they are not the user's. Ellipses align on the right.
+  // No subscript has such a name. Ellipses align on the right.
   const hidden = Array.from({ length: width }, (_, n) => `e${n}`);
   const spell = (subscript: Subscript, own: number): string[] =>
-    isEllipsis(subscript) ? hidden.slice(width - own) : [subscript.text];
+    isEllipsis(subscript) ? hidden.slice(width - own) : [subscript.name];
   const modes = operands.map(({ subscripts }, operand) =>
     subscripts
       .flatMap((it) => spell(it, widths[operand]).map((index) => ({ index, subscript: it })))

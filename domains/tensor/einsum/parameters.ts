@@ -7,6 +7,7 @@ import type { DistributedTarget } from '../../../emit/targets/index.js';
 import { InputError } from '../../../src/errors.js';
 import type { TensorOptions } from '../optimize.js';
 import { checkShape, counted, printShape } from './network.js';
+import type { Subscripts } from './subscripts.js';
 
 export interface EinsumOptions extends Omit<TensorOptions, 'ranges' | 'shapes' | 'inspect'> {
   /** By default `js` for a little work and compiled code for much. A named one never falls back. */
@@ -19,6 +20,7 @@ export interface EinsumOptions extends Omit<TensorOptions, 'ranges' | 'shapes' |
 export type EinsumOperand<Data extends FloatArray = FloatArray> = DenseArray<Data> | number;
 
 export interface Call {
+  readonly subscripts: Subscripts;
   readonly operands: readonly DenseArray<FloatArray>[];
   readonly type: FloatType;
   readonly options: EinsumOptions;
@@ -29,7 +31,8 @@ export const ARRAY_TYPES = { f64: Float64Array, f32: Float32Array };
 export function readCall(parameters: readonly unknown[]): Call {
   const last = parameters.at(-1);
   const hasOptions = last === undefined || isOptions(last);
-  const given = (hasOptions ? parameters.slice(0, -1) : parameters).map(checkedOperand);
+  const [subscripts, unchecked] = sorted(hasOptions ? parameters.slice(0, -1) : parameters);
+  const given = unchecked.map(checkedOperand);
   const arrays = given.filter((operand) => typeof operand !== 'number');
   const single = arrays.length > 0 && arrays.every(({ data }) => data instanceof Float32Array);
   const type = single ? 'f32' : 'f64';
@@ -39,7 +42,25 @@ export function readCall(parameters: readonly unknown[]): Call {
     const { shape, data } = operand;
     return { shape, data: data instanceof Type ? data : new Float64Array(data) };
   });
-  return { operands, type, options: isOptions(last) ? last : {} };
+  return { subscripts, operands, type, options: isOptions(last) ? last : {} };
+}
+
+/** Either text comes first, or each operand is followed by its list, and the last by the result's. */
+function sorted(parameters: readonly unknown[]): [Subscripts, unknown[]] {
+  const [first, ...others] = parameters;
+  if (typeof first === 'string') return [first, others];
+  if (!Array.isArray(others[0]))
+    throw new InputError(
+      "einsum: the first argument must be subscripts such as 'ij,jk->ik', or an operand that is followed by a list such as [0, 1]",
+    );
+  const lists = parameters.filter((_, at) => at % 2 === 1);
+  const operands = parameters.filter((_, at) => at % 2 === 0);
+  const result = operands.length > lists.length ? operands.pop() : undefined;
+  if (result !== undefined && !Array.isArray(result))
+    throw new InputError(
+      `einsum: operand ${lists.length} must be followed by its list of subscripts`,
+    );
+  return [{ operands: lists, result }, operands];
 }
 
 function isOptions(value: unknown): value is EinsumOptions {

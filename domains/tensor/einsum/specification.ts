@@ -15,32 +15,38 @@ import {
   type Shape,
   shapeOf,
 } from './network.js';
+import type { EinsumList } from './subscripts.js';
 
 export const RESULT = 'result';
 export const operandName = (position: number): string => `operand${position}`;
 
 /**
  * The equation that NumPy's subscripts stand for, to be given to `optimizeTensors`. Its inputs are
- * `operand0`, `operand1`, ..., with these shapes, and its output is `result`.
+ * `operand0`, `operand1`, ..., with these shapes, and its output is `result`. Where the subscripts are
+ * lists of integers, `result` may give those of the output.
  *
  * @example
  * const chain = einsumSpecification('ij,jk,kl->il', [[100, 5], [5, 100], [100, 5]]);
  * await optimizeTensors(chain, { cost: 'multiplications' });
  */
 export function einsumSpecification(
-  subscripts: string,
+  subscripts: string | readonly EinsumList[],
   shapes: readonly Shape[],
+  result?: EinsumList,
 ): TensorSpecification {
-  checkIsText(subscripts);
+  const isText = typeof subscripts === 'string';
+  if (!isText && !(Array.isArray(subscripts) && subscripts.length > 0))
+    throw new InputError(
+      "einsum: the first argument must be subscripts such as 'ij,jk->ik' or [[0, 1], [1, 2]]",
+    );
+  if (isText && result !== undefined)
+    throw new InputError('einsum: subscripts that are text give their result after "->"');
   if (!Array.isArray(shapes))
     throw new InputError('einsum: the shapes must be an array, with one shape for each operand');
   shapes.forEach(checkShape);
-  return specificationOf(bindNetwork(subscripts, shapes));
-}
-
-export function checkIsText(subscripts: unknown): void {
-  if (typeof subscripts !== 'string')
-    throw new InputError("einsum: the first argument must be subscripts such as 'ij,jk->ik'");
+  return specificationOf(
+    bindNetwork(isText ? subscripts : { operands: subscripts, result }, shapes),
+  );
 }
 
 export function specificationOf(network: Network): TensorSpecification {
@@ -58,7 +64,7 @@ export function specificationOf(network: Network): TensorSpecification {
 
 /** The front end would refuse these too, but in the words of the `.tensor` format. */
 function checkLimits(network: Network): void {
-  const { operands, result, extents } = network;
+  const { operands, result } = network;
   const demand = (subject: string, count: number, things: string, limit: number): void => {
     if (count > limit)
       throw new InputError(
@@ -75,5 +81,4 @@ function checkLimits(network: Network): void {
       );
   });
   demand('the result', result.length, 'modes', LIMITS.order);
-  demand('the product', extents.size, 'indices', LIMITS.indicesInProduct);
 }

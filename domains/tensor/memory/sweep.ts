@@ -3,12 +3,15 @@
 // addends that had them. The rounds do not depend on the limit, so a peak that one of them reports
 // can be asked for.
 import { boundaryElements, peakElements } from '../../../emit/distributed/demands.js';
+import { product } from '../../../emit/distributed/layout.js';
 import { NoImplementationError } from '../../../src/errors.js';
 import { Deadline } from '../../../src/extract/deadline.js';
 import type { StopReason } from '../../../src/index.js';
 import type { Settings } from '../../../src/options.js';
 import { claimOf, dropping } from '../../../src/result/claim.js';
 import { RULES_SHARE } from '../../../src/result/summary.js';
+import { EXACT_FACTORS } from '../algebra/ordering.js';
+import type { Sum } from '../equations.js';
 import { search, type Found, type Task } from '../search.js';
 import { leanest } from './reorder.js';
 
@@ -31,6 +34,15 @@ const ROUNDS = [
 const ROUNDS_WITH_SET_UP = 3;
 /** Addends are cut if they have a temporary that takes this share of the room. */
 const HEAVY_SHARE = 0.05;
+
+const MOST_IDLE_HALVINGS = 2;
+
+const hasNetwork = ({ addends }: Sum): boolean =>
+  addends.some(
+    ({ factors }) =>
+      factors.length > EXACT_FACTORS ||
+      factors.some(({ operand }) => operand.kind === 'sum' && hasNetwork(operand)),
+  );
 
 const LEANER = 'other ways to trade time for memory';
 
@@ -58,15 +70,37 @@ export class Sweep {
     if (!isBeaten) await this.descend(task, plain, ROUNDS.length, enough);
   }
 
-  private async descend(
+  /** Halves the largest intermediate of the networks while that lowers the peak, and gives the leanest. */
+  private async slice(
     task: Task,
+    first: Point,
+    enough: (point: Point) => boolean,
+  ): Promise<[Task, Point]> {
+    let best: [Task, Point] = [task, first];
+    if (!task.algebra || !task.equations.equations.some(({ sum }) => hasNetwork(sum))) return best;
+    let [latest, largest] = [first, Infinity];
+    for (let idle = 0; idle < MOST_IDLE_HALVINGS && this.left() > 0; idle++) {
+      largest = Math.min(largest, product(task.grid) * Math.max(...latest.appetites.values())) / 2;
+      const next = largest >= 1 && (await this.visit({ ...task, largest }, 1 / 6));
+      if (!next) break;
+      latest = next;
+      if (next.peak < best[1].peak) [best, idle] = [[{ ...task, largest }, next], -1];
+      if (enough(next)) break;
+    }
+    return best;
+  }
+
+  private async descend(
+    whole: Task,
     first: Point,
     rounds: number,
     enough: (point: Point) => boolean,
   ): Promise<void> {
+    const [task, sliced] = await this.slice(whole, first, enough);
+    if (sliced !== first && enough(sliced)) return;
     const origins = new Set<number>();
     const unit = Math.max(...task.grid);
-    let [latest, lean] = [first, first];
+    let [latest, lean] = [sliced, sliced];
     for (const { toll: share, counts } of ROUNDS.slice(0, rounds)) {
       const room = lean.peak - boundaryElements(lean.program);
       if (room === 0 || this.left() === 0) return;

@@ -6,8 +6,7 @@ export const LIMITS = {
   nesting: 32,
   /** Modes of one tensor. */
   order: 32,
-  indicesInProduct: 64,
-  factorsInProduct: 64,
+  factorsInProduct: 1_000,
   addendsInSum: 1_000,
   /** MPI, BLAS and ROTE all count in 32 bits. */
   extent: 2 ** 31 - 1,

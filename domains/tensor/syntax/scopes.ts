@@ -138,16 +138,7 @@ export function scopeIndices({ left, right }: Assignment, taken: Set<string>): C
       else factors.push({ operand: scalar(value), divides });
     });
 
-    const size =
-      numbers.size <= LIMITS.indicesInProduct
-        ? 0
-        : new Set([...kept, ...factors.flatMap(({ operand }) => operand.indices)]).size;
-    if (size > LIMITS.indicesInProduct) {
-      complain(
-        `this product has ${size} indices, and the limit is ${LIMITS.indicesInProduct}. ${SPLIT}`,
-        product,
-      );
-    } else if (dividesByZero) {
+    if (dividesByZero) {
       complain('this product divides by zero', product);
     } else if (!Number.isFinite(coefficient) && problems.length === 0) {
       complain('the numbers in this product do not fit in double precision', product);

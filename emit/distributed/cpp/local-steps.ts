@@ -55,7 +55,7 @@ export const printCut = (cut: Slice | Insertion, name: Namer): string =>
     ...(cut.op === 'insert' ? [update(cut.accumulate)] : []),
     `ew::blockOf(${name(cut.source)})`,
     String(cut.mode),
-    'pass',
+    cut.op === 'slice' && cut.digit ? `pass / ${cut.digit.every} % ${cut.digit.blocks}` : 'pass',
   );
 
 const PRECEDENCE = { '+': 1, '-': 1, '*': 2, '/': 2 } as const;

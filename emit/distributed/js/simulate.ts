@@ -79,10 +79,11 @@ export function* execute(
       for (const group of groupsAlong(grid, groupModes(sum)))
         yield reduce(sum, group, memory.blocksOf(sum.source), memory.blocksOf(sum.target), buffer);
     })
-    .with({ op: 'slice' }, function* ({ source, target, mode }) {
+    .with({ op: 'slice' }, function* ({ source, target, mode, digit }) {
+      const block = digit ? Math.floor(pass / digit.every) % digit.blocks : pass;
       for (const blockOf of ranks.map(holdings)) {
         blockOf(target).data.fill(0);
-        yield copyBox(...windowOf(blockOf(source), blockOf(target), mode, pass));
+        yield copyBox(...windowOf(blockOf(source), blockOf(target), mode, block));
       }
     })
     .with({ op: 'insert' }, function* ({ source, target, mode, accumulate }) {

@@ -57,7 +57,7 @@ function sweepLoops({ extents, target, term, accumulate }: Sweep, scope: Scope):
 }
 
 function windowLoops(window: Window, { arrayOf, pass, spare, sizes }: Scope): void {
-  const { kind, extents, source, target, accumulate, mode, wholeExtent } = window;
+  const { kind, extents, source, target, accumulate, mode, wholeExtent, digit } = window;
   const width = extents[mode];
   const at = ({ buffer }: View, position: Value | number): ArrayView =>
     arrayOf(buffer).rows(buffer.strides[mode]).from(position, 0);
@@ -65,8 +65,8 @@ function windowLoops(window: Window, { arrayOf, pass, spare, sizes }: Scope): vo
     sizes
       .dimensions(extents, views)
       .map((dimension, n) => (n === mode ? { ...dimension, limit } : dimension));
-  const start = pass.times(width);
-  const isPadded = window.passes * width > wholeExtent;
+  const start = (digit ? pass.over(digit.every).remainder(digit.blocks) : pass).times(width);
+  const isPadded = (digit?.blocks ?? window.passes) * width > wholeExtent;
   const filled = code.let('filled', code.value(wholeExtent).minus(start).min(width).max(0));
   const copy = {
     dimensions: limited([target, source], isPadded ? filled : undefined),

@@ -6,6 +6,7 @@ import { stretchesOf } from '../lifetimes.js';
 import { mappingOf, type MatrixProduct } from '../matrix-product.js';
 import type {
   Contraction,
+  Digit,
   DistributedProgram,
   DistributedTensor,
   Formula,
@@ -63,6 +64,7 @@ export interface Window extends Common {
   readonly mode: number;
   readonly wholeExtent: number;
   readonly passes: number;
+  readonly digit?: Digit;
 }
 
 type Work = Sweep | Product | Window;
@@ -165,6 +167,7 @@ function workOf(
         mode,
         wholeExtent: full.shape[mode],
         passes: step.loop?.count ?? 1,
+        digit: window.op === 'slice' ? window.digit : undefined,
       };
     })
     .exhaustive();
