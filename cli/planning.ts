@@ -76,6 +76,11 @@ export function addPlanOptions(command: Command, targetHelp: string): Command {
     .option('--variable <range,...>', 'let the C caller give these extents at run time', names)
     .option('--no-algebra', 'keep sums and products as written')
     .option('--expand', 'also multiply sums out, which can be faster and can lose digits')
+    .option(
+      '--packed <input>',
+      'take this symmetric input with its pairs packed; repeatable',
+      collect,
+    )
     .option('--candidates <count|all>', 'how many layouts each step keeps', countOrAll);
   return addSearchOptions(command, DEFAULT_SECONDS)
     .option('--tune <count>', 'time this many of the cheapest plans, and take the fastest', tuned)

@@ -11,6 +11,7 @@ const PLACES: Readonly<Record<string, URL>> = {
   files: new URL('./distributed/cpp/eggwright_files.hpp', import.meta.url),
   loops: new URL('./distributed/cpp/eggwright_loops.hpp', import.meta.url),
   mpi: new URL('./distributed/cpp/eggwright_mpi.hpp', import.meta.url),
+  packing: new URL('./distributed/cpp/eggwright_packing.hpp', import.meta.url),
   rote: new URL('./distributed/cpp/eggwright_rote.hpp', import.meta.url),
   storage: new URL('./distributed/cpp/eggwright_storage.hpp', import.meta.url),
   tensor: new URL('./distributed/cpp/eggwright_tensor.hpp', import.meta.url),

@@ -55,6 +55,7 @@ function checkOptions(options: PlanOptions, file: string): LoopTarget | undefine
     '--grid': options.grid,
     '--processes': options.processes,
     '--memory-limit': options.memoryLimit,
+    '--packed': options.packed,
     '--no-algebra': options.algebra === false,
     '--expand': options.expand,
     '--variable': options.variable,

@@ -7,6 +7,7 @@ import type { DenseArray } from '../../emit/arrays/dense.js';
 import { breachOf, symmetrize, type Symmetry } from '../../emit/arrays/symmetry.js';
 import { targetNamed } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
+import { composed } from '../../src/text.js';
 import type { PlanOptions } from '../planning.js';
 import { describeFront, describeTensorPlan } from '../summary.js';
 import type { Found, Job, Results } from './job.js';
@@ -36,7 +37,10 @@ export function openJob(text: string, file: string, options: PlanOptions): Job {
             `${name} has 2 indices, but its picture has ${shape[2]} channels. Give it a third index, or add --grey.`,
           );
       }
-      const shapes = Object.entries(arrays).map(([name, { shape }]) => [name, shape] as const);
+      // The extents of a packed input come from the ranges or from other inputs.
+      const shapes = Object.entries(arrays)
+        .filter(([name]) => !options.packed?.some((it) => composed(it) === composed(name)))
+        .map(([name, { shape }]) => [name, shape] as const);
       const given = { ...shared, shapes: Object.fromEntries(shapes) };
       const front = pareto ? await paretoTensors(specification, given) : undefined;
       const plan = front?.[0] ?? (await optimizeTensors(specification, given));

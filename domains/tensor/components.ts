@@ -92,6 +92,8 @@ export const layouts = defineComponents({
   allReduce: summing.operands(2).cost((it, pricing) => send('allReduce', it, pricing)),
   contract: computation.cost(local),
   elementwise: computation.cost(local),
+  /** Packs or unpacks. A contraction of packed values is an ordinary one. */
+  repack: computation.cost(local),
   slice: computation.cost(cut),
   insert: computation.cost(cut),
 });
@@ -141,7 +143,7 @@ function local({ attribute, inputs }: Priced<Computation>, { problem }: Pricing)
   const { assignment, inPlace, order } = attribute;
   const { graph, model } = problem;
   const kernel = graph.kernels[attribute.kernel];
-  if (!order || !model.products)
+  if (!order || !model.products || kernel.gramRows)
     return problem.work(kernel, inPlace)[problem.assignments(kernel).placements.split[assignment]];
   const orders = [inputs[1].order ?? [], inputs[2].order ?? [], order];
   const extents = problem.localExtents(kernel, assignment);

@@ -1,6 +1,7 @@
 // What a cost model must price. A size is the number of elements in the largest local block.
 import { product, sizeOf } from '../../emit/distributed/layout.js';
 import { matrixProduct } from '../../emit/distributed/matrix-product.js';
+import { imagesOf } from '../../emit/distributed/packing.js';
 import type { Move, Reduction } from '../../emit/distributed/program.js';
 import type { Arithmetic } from './values.js';
 
@@ -29,7 +30,7 @@ export interface Products {
 }
 
 export interface CostModel {
-  /** `processes` is the size of the group that takes part. A slice is priced as a `transpose`. */
+  /** `processes` is the size of the group that takes part. A slice or a repacking is priced as a `transpose`. */
   transfer(op: Transfer, processes: number): Tariff;
   /** The cost of a kernel in its best local orders, from the local extent of each index. */
   kernel(kernel: Arithmetic, inPlace: boolean): (extents: readonly number[]) => number;
@@ -59,15 +60,30 @@ export const charge = (tariff: Tariff, sourceSize: number, size: number): number
  */
 export type Toll = (size: number) => number;
 
+/** The rows of a triangle are short and uneven, so a repacking takes about as long as this many copies. */
+const REPACKING = 1.5;
+
 /** The cost of any kernel, from the local extent of each index. */
 export function kernelCost(
   model: CostModel,
   kernel: Arithmetic,
   inPlace: boolean,
 ): (extents: readonly number[]) => number {
-  if (kernel.mode === undefined) return model.kernel(kernel, inPlace);
-  const copy = model.transfer('transpose', 1);
-  return (extents) => charge(copy, product(extents), product(extents));
+  const { mode, refolding, gramRows, order } = kernel;
+  if (mode === undefined && !refolding && !gramRows) return model.kernel(kernel, inPlace);
+  const tariff = model.transfer('transpose', 1);
+  const copy = (size: number): number => charge(tariff, size, size);
+  const written = (extents: readonly number[]): number => product(extents.slice(0, order));
+  if (refolding) {
+    const reads = imagesOf(refolding.shape, refolding.to).length + Number(inPlace);
+    return (extents) => copy((REPACKING * written(extents) * (1 + reads)) / 2);
+  }
+  if (!gramRows) return (extents) => copy(product(extents));
+  const full = model.kernel(kernel, inPlace);
+  return (extents) => {
+    const side = sizeOf(extents, gramRows);
+    return (full(extents) * (side + 1)) / (2 * side) + copy(written(extents));
+  };
 }
 
 /** A contraction whose operands and result are stored in the given orders of their modes. */

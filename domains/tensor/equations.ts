@@ -1,4 +1,5 @@
 // A checked specification: what the front end hands to the search. Every extent is known here.
+import type { Pair } from '../../emit/distributed/program.js';
 import type { Symmetry } from './symmetry.js';
 
 /** An index of one equation, numbered from 0. */
@@ -46,6 +47,8 @@ export interface Input {
   readonly constant: boolean;
   /** As they are declared, so not a whole group. */
   readonly symmetries?: readonly Symmetry[];
+  /** If the caller hands it over packed: the pairs, and the symmetries that the packed array has. */
+  readonly packed?: { readonly pairs: readonly Pair[]; readonly symmetries: readonly Symmetry[] };
 }
 
 /** Holds only what the outputs depend on. */
@@ -60,7 +63,7 @@ export interface Equations {
 /** What a program needs to know to check its inputs. */
 export const declaredBy = ({ inputs }: Equations): { symmetries?: (readonly Symmetry[])[] } =>
   inputs.some(({ symmetries }) => symmetries)
-    ? { symmetries: inputs.map(({ symmetries = [] }) => symmetries) }
+    ? { symmetries: inputs.map((input) => (input.packed ?? input).symmetries ?? []) }
     : {};
 
 /** Up to its sign. Scaling by such a number rounds nothing, short of the ends of the range. */

@@ -12,9 +12,12 @@ import type { Kernel, Value } from './values.js';
 
 export function tensorLabels(problem: Problem, names: TensorNames): Labels<Layout> {
   const { graph, grid, setting } = problem;
+  const own = new Map(graph.values.map(({ family, name }) => [family, `${name}#p${-family}`]));
+  const nameOf = (family: number): string =>
+    family < 0 ? `${own.get(family)}` : names.name(family);
   const spelled = new Map<Layout, string>();
   const placed = (layout: Layout): string =>
-    memo(spelled, layout, () => names.name(graph.values[layout.value].family) + where(layout));
+    memo(spelled, layout, () => nameOf(graph.values[layout.value].family) + where(layout));
   const where = ({ distribution, order, summed = 0 }: Layout): string => {
     const usual = problem.boundaryOrder(distribution.length);
     const spread = grid.flatMap((_, mode) => (summed & (1 << mode) ? mode : []));
@@ -27,8 +30,8 @@ export function tensorLabels(problem: Problem, names: TensorNames): Labels<Layou
   const equations = new Map<string, string>();
   const equation = (kernel: Kernel, { family }: Value, inPlace: boolean): string =>
     memo(equations, `${kernel.id} ${inPlace} ${family}`, () => {
-      const name = names.name(family);
-      const sources = kernel.operands.map(({ value }) => names.name(value.family));
+      const name = nameOf(family);
+      const sources = kernel.operands.map(({ value }) => nameOf(value.family));
       if (kernel.kind === 'slice') return `${name} = a block of ${sources[0]}`;
       if (kernel.kind !== 'insert') return formatKernel(kernel, name, sources, inPlace);
       return `a block of ${name} ${inPlace ? '+=' : '='} ${sources[0]}`;
@@ -39,7 +42,11 @@ export function tensorLabels(problem: Problem, names: TensorNames): Labels<Layou
   const meaning = (value: Value, kernel: number | undefined): string => {
     if (kernel !== undefined) return equation(graph.kernels[kernel], value, false);
     if (!accumulators.has(value))
-      return memo(equations, `${value.family}`, () => names.equation(value.family) ?? '');
+      return memo(
+        equations,
+        `${value.family}`,
+        () => (value.family >= 0 && names.equation(value.family)) || '',
+      );
     const [{ kernel: last, accumulator }] = value.definitions;
     return `the partial sum after ${equation(last, value, accumulator !== undefined)}`;
   };
@@ -54,9 +61,10 @@ export function tensorLabels(problem: Problem, names: TensorNames): Labels<Layou
         const stated = equation(graph.kernels[kernel], graph.values[output.value], inPlace);
         const operands = inputs
           .slice(1)
-          .filter((input) => placed(input) !== names.name(graph.values[input.value].family));
+          .filter((input) => placed(input) !== nameOf(graph.values[input.value].family));
         const from = operands.length > 0 ? `, from ${operands.map(placed).join(' and ')}` : '';
-        return `${component} ${stated}${from}${swapped ? ', swapped' : ''}`;
+        const how = graph.kernels[kernel].gramRows ? ', by syrk' : swapped ? ', swapped' : '';
+        return `${component} ${stated}${from}${how}`;
       }
       if (component === 'asStored' && source) return `${placed(source)} as it is stored`;
       if (source) return `${component} ${placed(output)} ${inPlace ? '+=' : '='} ${placed(source)}`;

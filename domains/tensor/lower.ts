@@ -1,9 +1,11 @@
 // From a chosen implementation to the distributed program form. Every step is one priced node.
 import { match } from 'ts-pattern';
 import { MOVES } from '../../emit/distributed/layout.js';
+import type { Refolding } from '../../emit/distributed/packing.js';
 import type {
   DistributedProgram,
   DistributedTensor,
+  FoldedPair,
   Formula,
   Move,
   Operation,
@@ -122,27 +124,43 @@ export function localStep(
   const target = { tensor: result, indices: upTo(kernel.order) };
   const names = sources.map(({ name }) => name);
   const equation = formatKernel(kernel, result.name, names, inPlace);
+  if (kernel.refolding) {
+    const tensors = { source: sources[0], target: result };
+    return { op: 'repack', ...tensors, ...kernel.refolding, accumulate: inPlace, equation };
+  }
   if (kernel.kind === 'contract') {
     const [left, right] = swapped ? operands.toReversed() : operands;
     const [{ coefficient }] = kernel.monomials;
-    return { op: 'contract', coefficient, left, right, target, accumulate: inPlace, equation };
+    const form = { accumulate: inPlace, ...(kernel.gramRows && { symmetric: true }) };
+    return { op: 'contract', coefficient, left, right, target, ...form, equation };
   }
   const accumulator = inPlace ? { operand: operands.push(target) - 1 } : undefined;
   const formula = sumOf(kernel.monomials, accumulator);
   return { op: 'elementwise', formula, operands, target, equation };
 }
 
-/** A contraction or an element-wise step as an equation between named tensors. */
+/** A contraction, a repacking or an element-wise step as an equation between named tensors. */
 export function formatKernel(
-  { monomials, indexNames, operands, order }: Arithmetic,
+  { monomials, indexNames, operands, order, refolding }: Arithmetic,
   target: string,
   sources: readonly string[],
   inPlace: boolean,
 ): string {
+  const sign = inPlace ? '+=' : '=';
+  if (refolding) return `${target} ${sign} ${sources[0]}, ${formatRefolding(refolding)}`;
   const written = (name: string, indices: readonly number[]): string =>
     indices.length === 0 ? name : `${name}[${indices.map((index) => indexNames[index]).join(',')}]`;
   const factors = sources.map((name, at) => written(name, operands[at].indices));
-  return `${written(target, upTo(order))} ${inPlace ? '+=' : '='} ${formatFormula(sumOf(monomials), factors)}`;
+  return `${written(target, upTo(order))} ${sign} ${formatFormula(sumOf(monomials), factors)}`;
+}
+
+/** As in `packed in (0,1)+ and (2,3)+ folded`. */
+function formatRefolding({ from, to }: Refolding): string {
+  const pair = ({ modes, sign, folds, halves }: FoldedPair): string =>
+    `(${modes.join(',')})${sign > 0 ? '+' : '-'}${folds ? ' folded' : ''}${halves ? ' with half its diagonal' : ''}`;
+  const part = (verb: string, pairs: readonly FoldedPair[]): string[] =>
+    pairs.length > 0 ? [`${verb} in ${pairs.map(pair).join(' and ')}`] : [];
+  return [...part('unpacked', from), ...part('packed', to)].join(', ');
 }
 
 const leaves: Formula[] = [];

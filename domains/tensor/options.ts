@@ -15,6 +15,7 @@ import { checkGrid } from './distribution.js';
 import { dxter } from './models/dxter.js';
 import { machineModel } from './models/machine.js';
 import { multiplications, tieBreak } from './models/multiplications.js';
+import { withPackedInputs } from './packing/inputs.js';
 import type { Task } from './search.js';
 import {
   checkSpecification,
@@ -43,6 +44,8 @@ export interface TensorOptions
    * That can cost all accuracy where terms cancel. The default is whether the text says `expand`.
    */
   readonly expand?: boolean;
+  /** Inputs that are handed over with each of their symmetric or antisymmetric pairs of modes packed. */
+  readonly packed?: readonly string[];
   /** The number of calls that share the work on constants. The default is 20. */
   readonly calls?: number;
   /** The most elements that a process may hold, with inputs, outputs and message buffers. */
@@ -150,8 +153,11 @@ function equationsOf(
   specification: TensorSpecification,
   options: TensorOptions,
 ): Pick<Task, 'equations' | 'variable'> {
-  const { variable = [], memoryLimit = Infinity } = options;
-  if (variable.length === 0) return { equations: checkSpecification(specification, options) };
+  const { variable = [], packed = [], memoryLimit = Infinity } = options;
+  if (variable.length === 0)
+    return { equations: withPackedInputs(checkSpecification(specification, options), packed) };
+  if (packed.length > 0)
+    throw new InputError('packed inputs need fixed extents. Leave out packed or variable');
   const processes = product(gridOf(options));
   if (processes > 1)
     throw new InputError(`variable ranges need one process, but there are ${processes}`);

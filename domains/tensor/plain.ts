@@ -2,6 +2,7 @@
 // the layout of the boundary, and each process computes its own block of each result, from operands
 // that are whole along the summed indices. The time that it takes is linear in the specification.
 import { equalLists, largestBlock, processCount } from '../../emit/distributed/layout.js';
+import { packedShape } from '../../emit/distributed/packing.js';
 import type {
   DistributedProgram,
   DistributedTensor,
@@ -12,13 +13,14 @@ import { plainSummary } from '../../src/result/summary.js';
 import { EXACT_FACTORS } from './algebra/ordering.js';
 import { Names } from './buffers.js';
 import { type Arrangement, boundaryLayout } from './candidates/problem.js';
-import { charge, productsOf } from './cost.js';
-import type { Addend, Equation, Index, Sum } from './equations.js';
+import { charge, kernelCost, productsOf } from './cost.js';
+import type { Addend, Equation, Index, Input, Sum } from './equations.js';
 import { allocation, localStep, move } from './lower.js';
 import { append, memo } from './memo.js';
 import { type Draft, withLifetimes } from './memory/lifetimes.js';
 import { knownTree, readNetwork, searchesOf } from './networks/known.js';
 import { firstTree } from './networks/propose.js';
+import { repacking } from './packing/kernels.js';
 import type { Found, Task } from './search.js';
 import type { Arithmetic } from './values.js';
 
@@ -49,9 +51,12 @@ export class PlainPlan {
 
   constructor(private readonly task: Task) {
     const { inputs, equations, outputs } = task.equations;
-    for (const { name, shape } of inputs) this.named.set(name, this.tensor(name, shape));
+    const given = inputs.map(({ name, shape, packed }) =>
+      this.tensor(name, packedShape(shape, packed?.pairs ?? [])),
+    );
     for (const { name, sum, extents } of equations)
       this.named.set(name, this.tensor(name, pick(extents, sum.indices)));
+    inputs.forEach((input, at) => this.named.set(input.name, this.unpacked(given[at], input)));
     [this.equation] = equations;
     const wanted = new Set(outputs);
     for (const equation of equations) {
@@ -61,9 +66,9 @@ export class PlainPlan {
     }
     const frame = {
       grid: task.grid,
-      inputs: inputs.map(({ name }) => this.find(name)),
+      inputs: given,
       outputs: outputs.map((name) => this.find(name)),
-      constants: inputs.filter(({ constant }) => constant).map(({ name }) => this.find(name)),
+      constants: given.filter((_, at) => inputs[at].constant),
     };
     this.program = withLifetimes(frame, this.steps);
   }
@@ -74,6 +79,20 @@ export class PlainPlan {
     const { program } = hasOrders ? new PlainPlan(this.task) : this;
     const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
     return { ...plainSummary(cost, stopReason), program, appetites: new Map() };
+  }
+
+  private unpacked(given: DistributedTensor, { name, shape, packed }: Input): DistributedTensor {
+    if (!packed) return given;
+    const source = this.moved(
+      given,
+      given.shape.map(() => []),
+    );
+    const target = { ...this.tensor(`${name}_whole`, shape), distribution: shape.map(() => []) };
+    const kernel = repacking({ shape, from: packed.pairs, to: [] });
+    const cost = kernelCost(this.task.model, kernel, false)(kernel.extents);
+    const step = localStep(kernel, [source], this.allocate(target), false, false);
+    this.steps.push({ ...step, cost });
+    return target;
   }
 
   private addUp({ indices, addends }: Sum, tensor: DistributedTensor): void {

@@ -6,6 +6,7 @@ import {
   largestExtents,
   product,
   readTensors,
+  sizeOf,
   writtenTensor,
 } from '../../emit/distributed/layout.js';
 import type { DataOf, FloatType, SourceFile } from '../../emit/distributed/compiled.js';
@@ -100,7 +101,12 @@ function operationsOf(grid: Grid, step: Step): number {
   const points = (tensors: readonly Indexed[]): number => product(largestExtents(grid, tensors));
   const operators = (formula: Formula): number =>
     'operator' in formula ? 1 + operators(formula.left) + operators(formula.right) : 0;
-  if (step.op === 'contract') return 2 * points([step.left, step.right]);
+  if (step.op === 'contract') {
+    const { left, right, symmetric } = step;
+    const rows = left.indices.filter((index) => !right.indices.includes(index));
+    const side = sizeOf(largestExtents(grid, [left]), rows);
+    return symmetric ? (points([left, right]) / side) * (side + 1) : 2 * points([left, right]);
+  }
   if (step.op !== 'elementwise') return 0;
   const all = points([step.target, ...step.operands]);
   return (operators(step.formula) + Number(all > points([step.target]))) * all;

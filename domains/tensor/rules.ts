@@ -8,13 +8,14 @@ import { type Candidates, isComplete } from './candidates/select.js';
 import { type Attribute, type Layout, layouts } from './components.js';
 import { append, memo } from './memo.js';
 import { localOrders, type LocalOrders, type Order, readingOrder } from './orders/index.js';
+import { orderAlong } from './packing/kernels.js';
 import { type Definition, isInput, type Kernel, type Value } from './values.js';
 
 const { rewrite, terms } = layouts;
 
 const OPERANDS = ['placed', 'distributed'] as const;
 const STORAGE = ['placed', 'allocate', 'home'] as const;
-const KERNELS = ['contract', 'elementwise', 'slice', 'insert'] as const;
+const KERNELS = ['contract', 'elementwise', 'repack', 'slice', 'insert'] as const;
 
 function sameOrder(one: Order = [], other: Order = []): boolean {
   for (let at = 0; at < one.length; at++) if (one[at] !== other[at]) return false;
@@ -154,12 +155,16 @@ export class Refinements {
       if (kernel.kind !== 'contract') {
         const step = { layout, kernel: kernel.id, assignment, inPlace };
         // A sum over indices runs along whichever order its operands have.
-        const target = kernel.extents.length === kernel.order ? layout.order : undefined;
+        const { refolding } = kernel;
+        const target =
+          refolding || kernel.extents.length === kernel.order ? layout.order : undefined;
+        const reading = (indices: readonly number[], along: Order): Order =>
+          refolding ? orderAlong(refolding, 'from', along) : readingOrder(indices, along);
         const children = operands.map(({ value, indices }, at) =>
           this.distributed(
             value,
             operandStates[at][assignment],
-            target && { order: readingOrder(indices, target), weight: kernel.weight },
+            target && { order: reading(indices, target), weight: kernel.weight },
           ),
         );
         return [terms[kernel.kind](step, storage, ...children)];
@@ -251,10 +256,12 @@ export class Refinements {
   }
 
   private index(kernel: Kernel, value: Value): Deliveries {
-    const { resultState, summed } = this.problem.assignments(kernel);
+    const { resultState, summed, placements } = this.problem.assignments(kernel);
     const space = this.problem.space(kernel.order);
     const deliveries: Deliveries = { assignments: new Map(), reductions: new Map() };
     for (const assignment of this.candidates.assignments[kernel.id]) {
+      const processes = placements.splits[placements.split[assignment]];
+      if (kernel.whole?.some((index) => processes[index] > 1)) continue;
       const [state, mask] = [resultState[assignment], summed[assignment]];
       const isFirst =
         append(deliveries.assignments, space.partialKey(state, mask), assignment) === 1;

@@ -2,6 +2,7 @@
 //
 // A *kernel* is one local operation over numbered indices. A *definition* runs a kernel into fresh
 // storage, or adds it in place to an *accumulator*: a partial sum that nothing else may overwrite.
+import type { Refolding } from '../../emit/distributed/packing.js';
 import type { Symmetry } from './symmetry.js';
 import type { Digit, Loop } from '../../emit/distributed/program.js';
 
@@ -24,8 +25,9 @@ export interface Kernel {
   /**
    * A contraction is one monomial of two operands, which runs as a matrix product. A slice copies
    * one block out of its operand, and an insertion is the reverse; their extents are the block's.
+   * A repacking packs or unpacks its operand.
    */
-  readonly kind: 'contract' | 'elementwise' | 'slice' | 'insert';
+  readonly kind: 'contract' | 'elementwise' | 'slice' | 'insert' | 'repack';
   readonly monomials: readonly Monomial[];
   readonly operands: readonly Operand[];
   /** Indices below `order` are the modes of the result, and the others are summed. */
@@ -39,6 +41,12 @@ export interface Kernel {
   /** The mode that a slice or an insertion cuts. */
   readonly mode?: number;
   readonly digit?: Digit;
+  /** What a repacking does. */
+  readonly refolding?: Refolding;
+  /** For a contraction that computes one triangle of a Gram matrix: the indices of its rows. */
+  readonly gramRows?: readonly number[];
+  /** The indices that no grid mode may split. */
+  readonly whole?: readonly number[];
   readonly loop?: Loop;
   /** How often it runs in one call: a fraction if it is part of the set-up. */
   readonly weight: number;
@@ -63,7 +71,10 @@ export interface Value {
   readonly symmetries: readonly Symmetry[];
   /** None for an input. */
   readonly definitions: readonly Definition[];
-  /** Equal for the values that may pass through one buffer: the partial sums of one sum. */
+  /**
+   * Equal for the values that may pass through one buffer: the partial sums of one sum.
+   * It is the id of a tensor of the algebra, or negative.
+   */
   readonly family: number;
   /** The output whose storage, which the caller supplies, this value may start in. */
   readonly home?: string;

@@ -2,8 +2,10 @@
 //
 // The search knows an extent only as a number. So each variable range gets a stand-in near its
 // typical extent that is above 1 and unlike every other extent: then nothing is shared or dropped
-// by a coincidence, and each mode of the plan tells its range.
+// by a coincidence, and each mode of the plan tells its range. The same holds for the extents of its
+// packed pairs.
 import { tensorsOf } from '../../emit/distributed/layout.js';
+import { triangles } from '../../emit/distributed/packing.js';
 import type { DistributedProgram, VariableProgram } from '../../emit/distributed/program.js';
 import { InputError } from '../../src/errors.js';
 import { suggest } from '../../src/statements/problems.js';
@@ -13,6 +15,9 @@ import { append } from './memo.js';
 import { checkSpecification, type Sizes, type TensorSpecification } from './syntax/index.js';
 
 export type VariableRange = VariableProgram['ranges'][number] & { readonly typical: number };
+
+/** An extent, and those that a packed pair of it may have. */
+const withPairs = (extent: number): number[] => [extent, ...triangles(extent)];
 
 /** The equations at the stand-ins. */
 export function withStandIns(
@@ -27,7 +32,7 @@ export function withStandIns(
   for (const { name, extents: own } of typical.equations) {
     own.forEach((extent, index) => {
       const range = rangeOf.get(indexKey(name, index));
-      if (range === undefined) taken.add(extent);
+      if (range === undefined) withPairs(extent).forEach((it) => taken.add(it));
       else extents.set(range, extent);
     });
   }
@@ -36,8 +41,8 @@ export function withStandIns(
     if (own === undefined)
       throw new InputError(`the range ${name} cannot be variable, as no output depends on it`);
     let extent = own;
-    while (taken.has(extent)) extent++;
-    taken.add(extent);
+    while (new Set(withPairs(extent).filter((it) => !taken.has(it))).size < 3) extent++;
+    withPairs(extent).forEach((it) => taken.add(it));
     return { name, extent, typical: own };
   });
   const standIns = new Map<string | undefined, number>(variable.map((it) => [it.name, it.extent]));
@@ -121,10 +126,15 @@ export function atTypicalExtents(
   variable: readonly VariableRange[],
 ): DistributedProgram {
   const program = structuredClone(found);
-  const typical = new Map(variable.map((range) => [range.extent, range.typical]));
+  const typical = new Map(
+    variable.flatMap((range) =>
+      withPairs(range.extent).map((extent, at) => [extent, withPairs(range.typical)[at]]),
+    ),
+  );
   const { inputs, outputs, steps } = program;
-  for (const tensor of new Set([...inputs, ...outputs, ...steps.flatMap(tensorsOf)]))
-    Object.assign(tensor, { shape: tensor.shape.map((extent) => typical.get(extent) ?? extent) });
+  const repackings = steps.filter((step) => step.op === 'repack');
+  for (const shaped of new Set([...inputs, ...outputs, ...steps.flatMap(tensorsOf), ...repackings]))
+    Object.assign(shaped, { shape: shaped.shape.map((extent) => typical.get(extent) ?? extent) });
   const ranges = variable.map(({ name, extent }) => ({ name, extent }));
   return { ...program, variable: { program: found, ranges } };
 }

@@ -138,6 +138,7 @@ export function simulatedSeconds({ grid, steps }: DistributedProgram): number {
       )
       .with({ op: 'slice' }, ({ target }) => 3 * elementsOnAllRanks(grid, target))
       .with({ op: 'insert' }, ({ source }) => 3 * elementsOnAllRanks(grid, source))
+      .with({ op: 'repack' }, ({ target }) => 20 * elementsOnAllRanks(grid, target))
       .with({ op: 'allocate' }, ({ target }) => elementsOnAllRanks(grid, target))
       .exhaustive(),
   );

@@ -1,6 +1,6 @@
 // How a contraction of tensors in any local orders runs as column-major matrix products in place.
 // The cost model prices this mapping and every target prints it, so the two agree.
-import { product, storedIndices } from './layout.js';
+import { equalLists, product, storedIndices } from './layout.js';
 import type { Contraction } from './program.js';
 
 /**
@@ -73,6 +73,21 @@ export function matrixProduct(
 
 export const mappingOf = ({ left, right, target }: Contraction, extents: Indices): MatrixProduct =>
   matrixProduct(storedIndices(left), storedIndices(right), storedIndices(target), extents);
+
+/** Whether the step asks for SYRK, and each of its products is a matrix times its own transpose. */
+export function isGram(step: Contraction, { swapped, rows, columns }: MatrixProduct): boolean {
+  const [a, b] = swapped ? [step.right, step.left] : [step.left, step.right];
+  if (!step.symmetric || step.accumulate || a.tensor !== b.tensor || rows.length === 0)
+    return false;
+  const twins = rows.map((index) => b.indices[a.indices.indexOf(index)]);
+  return (
+    equalLists(twins, columns) &&
+    a.indices.every(
+      (index, mode) =>
+        index === b.indices[mode] || rows.includes(index) || a.tensor.shape[mode] === 1,
+    )
+  );
+}
 
 const leads = (run: Indices, tensor: Indices): boolean => run.length > 0 && run[0] === tensor[0];
 

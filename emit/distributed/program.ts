@@ -77,6 +77,8 @@ export interface Contraction {
   readonly right: Indexed;
   readonly target: Indexed;
   readonly accumulate: boolean;
+  /** Asks that a Gram matrix, where `isGram` finds one, be computed as one triangle and mirrored. */
+  readonly symmetric?: boolean;
 }
 
 /**
@@ -132,8 +134,40 @@ export interface Insertion {
   readonly accumulate: boolean;
 }
 
+/**
+ * Two modes of one extent, in ascending order, whose exchange multiplies a tensor by `sign`. Packed,
+ * they are one mode in the place of the first. It holds (x, y) at x (x + sign) / 2 + y, for y <= x if
+ * the sign is 1, and for y < x if it is -1.
+ */
+export interface Pair {
+  readonly modes: readonly [number, number];
+  readonly sign: 1 | -1;
+}
+
+export interface FoldedPair extends Pair {
+  /** Whether `sign` times the element at (y, x) is added to that at (x, y), on the diagonal too. */
+  readonly folds?: boolean;
+  /** Whether the diagonal is halved, so that a sum over the triangle is half that over the square. */
+  readonly halves?: boolean;
+}
+
+/**
+ * Packs, unpacks, or both. `source` is a tensor of `shape` with the pairs `from` packed, and `target`
+ * is that tensor with the pairs `to` packed. A mode that a pair of either list has a part in is whole,
+ * and the others have one tuple in both, so nothing is sent. The two may differ in local order.
+ */
+export interface Repacking {
+  readonly op: 'repack';
+  readonly source: DistributedTensor;
+  readonly target: DistributedTensor;
+  readonly shape: readonly number[];
+  readonly from: readonly Pair[];
+  readonly to: readonly FoldedPair[];
+  readonly accumulate: boolean;
+}
+
 export type Operation =
-  Move | Reduction | Contraction | Elementwise | Allocation | Slice | Insertion;
+  Move | Reduction | Contraction | Elementwise | Allocation | Slice | Insertion | Repacking;
 
 /**
  * The steps that share one such object are consecutive, and run `count` times in turn. Loops do not

@@ -15,6 +15,7 @@ import {
   writtenTensor,
 } from './layout.js';
 import { type PlacedStep, type Stretch, stretchesOf } from './lifetimes.js';
+import { keptModes, packedShape } from './packing.js';
 import type {
   Contraction,
   DistributedProgram,
@@ -28,6 +29,7 @@ import type {
   Loop,
   Move,
   Reduction,
+  Repacking,
   Slice,
   Step,
 } from './program.js';
@@ -227,6 +229,7 @@ function checkStep(grid: Grid, step: Step): void {
     .with({ op: 'contract' }, (contraction) => checkContraction(grid, contraction))
     .with({ op: 'elementwise' }, (elementwise) => checkElementwise(grid, elementwise))
     .with({ op: P.union('slice', 'insert') }, (cut) => checkCut(grid, cut, cut.loop))
+    .with({ op: 'repack' }, checkRepacking)
     .with({ op: 'allocate' }, () => undefined)
     .exhaustive();
 }
@@ -286,6 +289,38 @@ function checkCut(grid: Grid, cut: Slice | Insertion, loop?: Loop): void {
   demand(
     op === 'slice' || covered >= whole.shape[mode],
     `the loop covers ${covered} of the ${whole.shape[mode]} indices in mode ${mode} of ${whole.name}`,
+  );
+}
+
+function checkRepacking(step: Repacking): void {
+  const { source, target, shape, from, to } = step;
+  demand(source !== target, 'the source is also the target');
+  demand(from.length + to.length > 0, 'it has no pair');
+  const kept = keptModes(step);
+  for (const [tensor, pairs] of [
+    [source, from],
+    [target, to],
+  ] as const) {
+    demand(
+      isDistinct(pairs.flatMap(({ modes }) => modes)) &&
+        pairs.every(
+          ({ modes: [x, y], sign }) =>
+            x < y && shape[x] > 1 && shape[x] === shape[y] && Math.abs(sign) === 1,
+        ),
+      `each pair of ${tensor.name} needs a sign, and two ascending modes of its own with one extent above 1`,
+    );
+    const packed = packedShape(shape, pairs);
+    demand(equalLists(tensor.shape, packed), `${tensor.name} must have the shape ${show(packed)}`);
+  }
+  demand(
+    to.every(({ halves, sign }) => !halves || sign > 0),
+    'an antisymmetric pair has no diagonal to halve',
+  );
+  demand(
+    source.distribution.every((tuple, mode) =>
+      equalLists(tuple, target.distribution[kept[mode]] ?? []),
+    ) && sameGridModes(source.distribution, target.distribution),
+    'the modes of a pair must be whole, and the others must keep their tuples',
   );
 }
 

@@ -177,6 +177,19 @@ template <class Real>
       cblas_sgemm(CblasColMajor, formA, formB, m, w, k, alpha, a, lda, from, ldb, beta, to, ldc);
   }
 }
+
+// The lower triangle of C (+)= alpha op(A) op(A)', in the same way.
+template <class Real>
+[[gnu::noinline]] static void syrk(char transposeA, int n, int k, Real alpha, const Real* a, int lda,
+                                   Index accumulate, Real* c, int ldc) {
+  detail::keepBlasOnOneThread();
+  const Real beta = accumulate ? 1 : 0;
+  const auto form = transposeA == 'T' ? CblasTrans : CblasNoTrans;
+  if constexpr (sizeof(Real) == sizeof(double))
+    cblas_dsyrk(CblasColMajor, CblasLower, form, n, k, alpha, a, lda, beta, c, ldc);
+  else
+    cblas_ssyrk(CblasColMajor, CblasLower, form, n, k, alpha, a, lda, beta, c, ldc);
+}
 #endif
 
 }  // namespace eggwright

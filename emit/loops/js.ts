@@ -89,7 +89,7 @@ const javascript: Dialect = {
   prefetch: () => [],
   loopPrefix: ([{ schedule }]) => (schedule === 'parallel' ? ['untilPause = pace = 1;'] : []),
   passSuffix: [`if (--untilPause === 0) untilPause = pace = (yield pace) ?? ${FASTEST_PACE};`],
-  gemm({ rows, columns, depth, alpha, a, b, c, transposeA, transposeB, accumulate }, texts) {
+  gemm({ rows, columns, depth, alpha, a, b, c, transposeA, transposeB, accumulate, lower }, texts) {
     const matrix = ({ start, stride }: Matrix, transposed = false): (string | number)[] => [
       texts.name(start.array),
       texts.expression(start.index),
@@ -97,7 +97,7 @@ const javascript: Dialect = {
     ];
     const sizes = [rows, columns, depth, accumulate].map((size) => texts.expression(size));
     const matrices = [...matrix(a, transposeA), ...matrix(b, transposeB), ...matrix(c)];
-    return `yield* gemm(${[...sizes, number(alpha), ...matrices].join(', ')});`;
+    return `yield* gemm(${[...sizes, number(alpha), ...matrices, !!lower].join(', ')});`;
   },
   call: (callee, parameters) => `yield* ${callee}(${parameters.join(', ')});`,
   opening: ({ parameters, body }, name, isEntry, texts) => [
@@ -120,14 +120,15 @@ const roundingEach: Dialect = {
 const GEMM = `
 // C (+)= alpha A B. A matrix is an array, an offset, and the strides between rows and between columns.
 // Panels of A stay in the cache, and eight sums in registers; at an edge, rows and columns repeat.
-function* gemm(m, n, k, accumulate, alpha, a, a0, ai, ap, b, b0, bp, bj, c, c0, ci, cj) {
+// With lower, it skips the sums that lie wholly above the diagonal.
+function* gemm(m, n, k, accumulate, alpha, a, a0, ai, ap, b, b0, bp, bj, c, c0, ci, cj, lower) {
   for (let p0 = 0; p0 < k; p0 += 128) {
     const depth = Math.min(128, k - p0);
     const adds = accumulate !== 0 || p0 > 0;
     for (let i0 = 0; i0 < m; i0 += 128) {
       for (let j = 0; j < n; j += 2) {
         const y1 = j + 1 < n ? bj : 0;
-        for (let i = i0; i < Math.min(i0 + 128, m); i += 4) {
+        for (let i = lower ? Math.max(i0, j & ~3) : i0; i < Math.min(i0 + 128, m); i += 4) {
           const x1 = i + 1 < m ? ai : 0, x2 = i + 2 < m ? 2 * ai : 0, x3 = i + 3 < m ? 3 * ai : 0;
           let s0 = 0, s1 = 0, s2 = 0, s3 = 0, t0 = 0, t1 = 0, t2 = 0, t3 = 0;
           let x = a0 + i * ai + p0 * ap, y = b0 + p0 * bp + j * bj;

@@ -119,15 +119,17 @@ export const openmp: Dialect = {
       })
       .exhaustive(),
   passSuffix: [],
-  gemm({ rows, columns, depth, alpha, a, b, c, transposeA, transposeB, accumulate }, texts) {
+  gemm({ rows, columns, depth, alpha, a, b, c, transposeA, transposeB, accumulate, lower }, texts) {
     const [first, second, result] = [a, b, c].map(
       ({ start, stride }) => `${texts.pointer(start)}, ${texts.expression(index(stride))}`,
     );
     const forms = [transposeA, transposeB].map((transposed) => (transposed ? "'T'" : "'N'"));
     const sizes = [rows, columns, depth].map((size) => texts.expression(size));
     const factor = literal({ kind: 'literal', type: c.start.array.type, value: alpha });
-    const list = [...forms, ...sizes, factor, first, second, texts.expression(accumulate), result];
-    return `ew::gemm(${list.join(', ')});`;
+    const list = lower
+      ? [forms[0], ...sizes.slice(1), factor, first]
+      : [...forms, ...sizes, factor, first, second];
+    return `ew::${lower ? 'syrk' : 'gemm'}(${[...list, texts.expression(accumulate), result].join(', ')});`;
   },
   call: (callee, parameters) => `${callee}(${parameters.join(', ')});`,
   opening({ parameters }, name, isEntry, texts) {

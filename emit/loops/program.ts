@@ -243,6 +243,8 @@ export interface Gemm {
   readonly c: Matrix;
   /** An index: C is overwritten if it is 0, and added to otherwise. */
   readonly accumulate: Expression;
+  /** SYRK: op(B) is the transpose of op(A), and what C has above its diagonal is left undefined. */
+  readonly lower?: boolean;
 }
 
 /** An array parameter takes an `Element`. What the callee writes overlaps no other argument. */

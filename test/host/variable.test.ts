@@ -9,6 +9,7 @@ import { loadJavaScript } from '../../emit/loops/load.js';
 import { shellWith } from '../cli/shell.js';
 import { expectClose } from '../tensor/agreement.js';
 import { Random, randomProblem } from '../tensor/random.js';
+import { symmetricProblem } from '../tensor/symmetric-problems.js';
 import { hasNumpy, hasOpenmp } from '../toolchains.js';
 import { bash, BLAS, CXX, save } from './build.js';
 
@@ -68,6 +69,59 @@ test('random equations, planned for other extents', async () => {
     planned++;
   }
   expect(planned).toBeGreaterThan(count / 2);
+});
+
+test('packed plans, made for other extents', async () => {
+  let packed = 0;
+  const count = 30 * Number(process.env.SAMPLES ?? 1);
+  for (let seed = 0; seed < count; seed++) {
+    const { text, inputs, expected } = symmetricProblem(seed, { sides: [1, 2, 3], packs: false });
+    const random = new Random(seed);
+    const all = parseTensors(text).ranges.map(({ name, extent }) => [name.text, extent!] as const);
+    const variable = all.map(([name]) => name).filter((_, n) => n === 0 || random.chance(0.7));
+    const ranges = Object.fromEntries(variable.map((it) => [it, random.pick([2, 3, 4, 30])]));
+    const plan = await optimizeTensors(text, { ranges, variable, cost: 'multiplications' });
+    expectClose(runAt(plan, Object.fromEntries(all), inputs), expected, 1e-9, text);
+    packed += Number(plan.steps.some(({ op }) => op === 'repack'));
+  }
+  expect(packed).toBeGreaterThan(count / 3);
+});
+
+test('a packed plan keeps its typical extents in compile', async () => {
+  for (let seed = 0; seed < 8; seed++) {
+    const { text, inputs, expected } = symmetricProblem(seed, { sides: [1, 2, 3], packs: false });
+    const variable = parseTensors(text).ranges.map(({ name }) => name.text);
+    const plan = await optimizeTensors(text, { variable, cost: 'multiplications' });
+    expectClose(await (await plan.compile('js')).run(inputs), expected, 1e-9, text);
+  }
+});
+
+test.skipIf(!hasOpenmp || !hasNumpy)('a split ladder and SYRK agree with NumPy', async () => {
+  const text = `range m = 12 : i j
+    range n = 60 : a b e f
+    symmetry t[i,j,a,b] = t[j,i,b,a]
+    symmetry W[a,b,e,f] = W[b,a,f,e]
+    R[i,j,a,b] = t[i,j,e,f] * W[a,b,e,f]
+    G[i,a,j,b] = B[i,a,e] * B[j,b,e]
+    H[i,j] = D[i,a,b,e] * D[j,a,b,e]`;
+  const plan = await optimizeTensors(text, { variable: ['m', 'n'], cost: 'multiplications' });
+  const files = await plan.emit('openmp', { name: 'ladder' });
+  for (const mark of ['ew::syrk', 'unpacked in']) expect(files[0].text).toContain(mark);
+  save(folder, files);
+  writeFileSync(
+    at('ladder_caller.py'),
+    `import numpy as np
+from plan import Plan
+random = np.random.default_rng(1).random
+for m, n in [(1, 1), (1, 7), (9, 1), (2, 2), (5, 23)]:
+    t, W, B, D = random((m, m, n, n)), random((n,) * 4), random((m, n, n)), random((m, n, n, n))
+    t, W = t + t.transpose(1, 0, 3, 2), W + W.transpose(1, 0, 3, 2)
+    found = Plan("ladder.so", "ladder", {}, dict(m=m, n=n)).run(dict(t=t, W=W, B=B, D=D))
+    np.testing.assert_allclose(found["R"], np.einsum("ijef,abef", t, W).transpose(2, 3, 0, 1))
+    np.testing.assert_allclose(found["G"], np.einsum("iae,jbe->iajb", B, B))
+    np.testing.assert_allclose(found["H"], np.einsum("iabe,jabe->ij", D, D))`,
+  );
+  bash(folder, `${CXX} -shared -fPIC ladder.cpp ${BLAS} -o ladder.so; python3 ladder_caller.py`);
 });
 
 test('equal typical extents share nothing, and a count of terms is no coefficient', async () => {

@@ -61,7 +61,11 @@ test('every rule and every primitive is exercised, and none has a counterexample
   expect(instances.size).toBeGreaterThanOrEqual(7);
   expect([...instances].filter(([, count]) => count < 20)).toEqual([]);
   // One pass of a loop has no value of its own. Whole loops run in random-problems.test.ts.
-  expect([...declared].filter((name) => !evaluated.has(name))).toEqual(['slice', 'insert']);
+  // Repacking needs symmetries, which packing.test.ts has.
+  const elsewhere = ['repack', 'slice', 'insert'];
+  expect([...declared].filter((name) => !evaluated.has(name) && !elsewhere.includes(name))).toEqual(
+    [],
+  );
 });
 
 describe('a broken rule has a counterexample', () => {

@@ -5,6 +5,8 @@ import { optimizeTensors } from 'eggwright/tensor';
 import { findValues } from '../../domains/tensor/algebra/index.js';
 import { readOptions, requestFor } from '../../domains/tensor/options.js';
 import type { Definition, Value } from '../../domains/tensor/values.js';
+import { wholeBlock } from '../../emit/distributed/js/blocks.js';
+import { repack } from '../../emit/distributed/js/repack.js';
 import { Deadline } from '../../src/extract/deadline.js';
 import { hasMpi, hasOpenmp } from '../toolchains.js';
 import { expectClose } from './agreement.js';
@@ -58,6 +60,14 @@ function evaluated(
   return { shape, data };
 }
 
+const repacked: typeof evaluated = ({ shape }, { kernel, accumulator }, arrays) => {
+  const start = accumulator && arrays.get(accumulator)!.data;
+  const array = { shape, data: Float64Array.from(tuplesOf(shape), (_, at) => start?.[at] ?? 0) };
+  const source = wholeBlock(arrays.get(kernel.operands[0].value)!);
+  Array.from(repack(kernel.refolding!, source, wholeBlock(array), true));
+  return array;
+};
+
 test('all the ways to compute a value agree, and it has every symmetry that is claimed', async () => {
   const options = { cost: 'multiplications' } as const;
   const request = await requestFor(options);
@@ -68,7 +78,9 @@ test('all the ways to compute a value agree, and it has every symmetry that is c
     const { graph, report } = await findValues(task.equations, task, new Deadline(Infinity));
     const arrays = new Map(graph.inputs.map((value) => [value, inputs[value.name]]));
     for (const value of graph.values) {
-      const ways = value.definitions.map((definition) => evaluated(value, definition, arrays));
+      const ways = value.definitions.map((definition) =>
+        (definition.kernel.refolding ? repacked : evaluated)(value, definition, arrays),
+      );
       const array = arrays.get(value) ?? ways[0];
       arrays.set(value, array);
       const images = value.symmetries.map(({ permutation, sign }) => ({

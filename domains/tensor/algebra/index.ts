@@ -6,6 +6,7 @@ import { EGraph } from '../../../src/egraph/egraph.js';
 import type { SearchReport } from '../../../src/index.js';
 import type { Inspector } from '../../../src/inspect/inspector.js';
 import type { Equations, Sum } from '../equations.js';
+import { withPacking } from '../packing/index.js';
 import type { ValueGraph } from '../values.js';
 import type { VariableRange } from '../variable.js';
 import type { Blocking } from './blocking.js';
@@ -126,7 +127,8 @@ async function saturated(
     const constants = graph.inputs.filter((_, position) => equations.inputs[position].constant);
     const roots = boundary.outputs.map(({ id }) => algebra.terms.tensor(id));
     const inspector = inspect ? egraph.inspector(roots) : undefined;
-    return { graph: { ...graph, constants }, report, dropped, names, inspector };
+    const packed = withPacking({ ...graph, constants }, equations, expansion, dropped, checkTime);
+    return { graph: packed, report, dropped, names, inspector };
   } finally {
     egraph.dispose();
   }

@@ -138,11 +138,12 @@ export class Problem {
   /** The cost of a kernel's local work, for each of its splits. */
   work(kernel: Kernel, inPlace: boolean): Float64Array {
     return memo(this.workTables, 2 * kernel.id + Number(inPlace), () => {
-      const { extents, mode, weight } = kernel;
+      const { extents, mode, weight, whole } = kernel;
       const cost = kernelCost(this.model, kernel, inPlace);
       // A block is cut out locally only if it is dealt evenly.
       return Float64Array.from(this.assignments(kernel).placements.splits, (processes) =>
-        mode !== undefined && extents[mode] % processes[mode] !== 0
+        (mode !== undefined && extents[mode] % processes[mode] !== 0) ||
+        whole?.some((index) => processes[index] > 1)
           ? Infinity
           : weight * cost(divide(extents, processes)),
       );

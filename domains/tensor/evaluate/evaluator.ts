@@ -96,6 +96,7 @@ class Trial {
       case 'allReduce':
       case 'contract':
       case 'elementwise':
+      case 'repack':
         return this.write(component, attribute, inputs);
       default: {
         const source = { ...inputs[0].tensor, name: 'source' };
@@ -107,7 +108,7 @@ class Trial {
 
   /** A step whose first operand is its storage. */
   private write(
-    op: 'reduceScatter' | 'allReduce' | 'contract' | 'elementwise',
+    op: 'reduceScatter' | 'allReduce' | 'contract' | 'elementwise' | 'repack',
     attribute: Summing,
     inputs: readonly Dealt[],
   ): Meaning {
@@ -127,7 +128,7 @@ class Trial {
     const target = inPlace ? storage.tensor : fresh;
     const tensors = sources.map(({ tensor }) => tensor);
     const operation =
-      op === 'contract' || op === 'elementwise'
+      op === 'contract' || op === 'elementwise' || op === 'repack'
         ? localStep({ ...kernel, kind: op }, tensors, target, inPlace, swapped)
         : { op, source: tensors[0], target, accumulate: inPlace };
     const { blocks } = runStep(problem.grid, operation, operands);

@@ -1,5 +1,8 @@
 // The true values of a value graph on random inputs, by plain loops that know no layout.
 import type { DenseArray } from '../../../emit/arrays/dense.js';
+import { symmetrize } from '../../../emit/arrays/symmetry.js';
+import { wholeBlock } from '../../../emit/distributed/js/blocks.js';
+import { repack } from '../../../emit/distributed/js/repack.js';
 import { product } from '../../../emit/distributed/layout.js';
 import { memo } from '../memo.js';
 import type { Kernel, Value } from '../values.js';
@@ -19,19 +22,29 @@ export class Truth {
     return memo(this.kernels, kernel, () => this.run(kernel));
   }
 
-  private elements({ id, shape, definitions }: Value): Float64Array {
+  private elements({ id, shape, symmetries, definitions }: Value): Float64Array {
     // Inputs keep away from zero, since they may be divisors.
-    if (definitions.length === 0)
-      return new Float64Array(product(shape)).map((_, at) => 0.5 + this.random(`${id} ${at}`));
+    if (definitions.length === 0) {
+      const data = new Float64Array(product(shape)).map(
+        (_, at) => 0.5 + this.random(`${id} ${at}`),
+      );
+      symmetrize({ shape, data }, symmetries);
+      return data;
+    }
     const [{ kernel, accumulator }] = definitions;
     const start = accumulator && this.ofValue(accumulator).data;
     return this.ofKernel(kernel).data.map((element, at) => element + (start?.[at] ?? 0));
   }
 
-  private run({ monomials, operands, order, extents }: Kernel): DenseArray {
+  private run({ monomials, operands, order, extents, refolding }: Kernel): DenseArray {
     const shape = extents.slice(0, order);
     const data = new Float64Array(product(shape));
     const arrays = operands.map(({ value }) => this.ofValue(value).data);
+    if (refolding) {
+      const source = wholeBlock(this.ofValue(operands[0].value));
+      Array.from(repack(refolding, source, wholeBlock({ shape, data }), false));
+      return { shape, data };
+    }
     const [points, addends] = [product(extents), product(extents.slice(order))];
     for (let point = 0; point < points; point++) {
       const at = indicesAt(point, extents);

@@ -2,6 +2,7 @@
 import type { Problem } from '../candidates/problem.js';
 import type { Candidates } from '../candidates/select.js';
 import { offerCanonical } from './canonical.js';
+import { offerGram } from './gram.js';
 import { offerStrided } from './strided.js';
 import { blockOf, LocalOrders, type Order, type Site } from './table.js';
 
@@ -24,8 +25,10 @@ export function localOrders(problem: Problem, candidates: Candidates): LocalOrde
     });
   });
   const table = new LocalOrders(problem);
-  if (problem.model.products) offerStrided(table, sites, problem);
-  else offerCanonical(table, sites);
+  const others = sites.filter(({ kernel }) => !kernel.gramRows);
+  if (problem.model.products) offerStrided(table, others, problem);
+  else offerCanonical(table, others);
+  for (const site of sites) if (site.kernel.gramRows) offerGram(table, site, problem);
   // Contractions in a row may gain by an order that none of them has by itself.
   const contractions = kernels.filter(({ kind }) => kind === 'contract');
   if (contractions.length > 1 && problem.model.transfer('transpose', 1).perElement > 0)

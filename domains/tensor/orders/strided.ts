@@ -5,6 +5,7 @@ import type { Problem } from '../candidates/problem.js';
 import { charge, productsOf } from '../cost.js';
 import { upTo } from '../distribution.js';
 import { memo } from '../memo.js';
+import { orderAlong } from '../packing/kernels.js';
 import type { Kernel } from '../values.js';
 import type { LocalOrders, Order, Site } from './table.js';
 
@@ -31,6 +32,11 @@ export function offerStrided(table: LocalOrders, sites: readonly Site[], problem
     for (const orders of memo(known, key, () => bestSchemes(kernel, extents, anchors, problem)))
       table.offer(site, { swapped: false, orders });
   };
+  // A packed product had better be in the order that its whole form is likely to be wanted in.
+  for (const { kernel, blocks } of sites) {
+    if (kernel.refolding?.from.length)
+      table.note(blocks[0], problem.boundaryOrder(kernel.operands[0].indices.length));
+  }
   for (const site of sites) {
     if (site.kernel.kind === 'contract') visit(site);
     else inherit(table, site);
@@ -43,9 +49,10 @@ function inherit(table: LocalOrders, { kernel, blocks }: Site): void {
   const result = blocks.at(kernel.operands.length);
   kernel.operands.forEach(({ indices }, at) => {
     const stored = table.blocks.get(blocks[at])?.[0];
-    const order = [...new Set(stored?.map((mode) => indices[mode]))].filter(
-      (index) => index < kernel.order,
-    );
+    const order =
+      stored && kernel.refolding
+        ? orderAlong(kernel.refolding, 'to', stored)
+        : [...new Set(stored?.map((mode) => indices[mode]))].filter((it) => it < kernel.order);
     if (result && order.length === kernel.order && (table.blocks.get(result)?.length ?? 0) < 2)
       table.note(result, order);
   });

@@ -3,12 +3,15 @@
 #define EGGWRIGHT_CONTRACT_HPP
 
 #include "eggwright_loops.hpp"
+#include "eggwright_packing.hpp"
 
 // The Fortran interface with 32-bit integers, which every BLAS has.
 extern "C" {
 void dgemm_(const char*, const char*, const int* m, const int* n, const int* k, const double* alpha,
             const double* a, const int* lda, const double* b, const int* ldb, const double* beta,
             double* c, const int* ldc);
+void dsyrk_(const char*, const char*, const int* n, const int* k, const double* alpha, const double* a,
+            const int* lda, const double* beta, double* c, const int* ldc);
 void dgemv_(const char*, const int* m, const int* n, const double* alpha, const double* a,
             const int* lda, const double* x, const int* incx, const double* beta, double* y,
             const int* incy);
@@ -55,6 +58,18 @@ inline void multiply(double alpha, const Matrix& a, const Matrix& b, double beta
   dgemm_(a.form(), b.form(), &m, &n, &k, &alpha, a.data, &lda, b.data, &ldb, &beta, c.data, &ldc);
 }
 
+// The same where B is the transpose of A: one triangle, which is then mirrored.
+inline void multiplyByTranspose(double alpha, const Matrix& a, double beta, const Matrix& c) {
+  const int n = side(c.rows), k = side(a.columns);
+  const int lda = a.leadingDimension(), ldc = c.leadingDimension();
+  dsyrk_("L", a.form(), &n, &k, &alpha, a.data, &lda, &beta, c.data, &ldc);
+  constexpr Size tile = 32;
+  for (Size start = 0; start < n; start += tile)
+    for (Size i = start; i < n; ++i)
+      for (Size j = start; j < std::min(i, start + tile); ++j)
+        c.data[j + i * ldc] = c.data[i + j * ldc];
+}
+
 // Each side is a run of indices that lie side by side, and so has the stride of its first.
 inline Matrix matrixOf(const Operand& operand, Modes rows, Modes columns) {
   const auto extent = [&operand](Modes run) {
@@ -70,11 +85,14 @@ inline Matrix matrixOf(const Operand& operand, Modes rows, Modes columns) {
 
 }  // namespace detail
 
+// `gram` says that each product is of a matrix and its transpose, and overwrites the target.
+enum Structure { general, gram };
+
 // target (+)= alpha * left * right, as one matrix product in place for each value of the indices
 // that the three runs leave out. `rows` are in left and target, where they have stride 1.
 EGGWRIGHT_OUTLINED inline void contract(const Operand& target, Update update, double alpha,
                                         const Operand& left, const Operand& right, Modes rows,
-                                        Modes columns, Modes summed) {
+                                        Modes columns, Modes summed, Structure structure = general) {
   detail::Matrix a = detail::matrixOf(left, rows, summed);
   detail::Matrix b = detail::matrixOf(right, summed, columns);
   detail::Matrix c = detail::matrixOf(target, rows, columns);
@@ -108,7 +126,9 @@ EGGWRIGHT_OUTLINED inline void contract(const Operand& target, Update update, do
   for (const Axis& axis : target.axes) addLoop(axis);
 
   for (Size pass = 0, more = 1; more; ++pass) {
-    detail::multiply(alpha, a, b, update == accumulate || pass % addends > 0 ? 1 : 0, c);
+    const double beta = update == accumulate || pass % addends > 0 ? 1 : 0;
+    if (structure == gram) detail::multiplyByTranspose(alpha, a, beta, c);
+    else detail::multiply(alpha, a, b, beta, c);
     more = 0;
     for (Loop& loop : loops) {
       more = loop.position + 1 < loop.extent;

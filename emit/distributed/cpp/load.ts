@@ -13,6 +13,7 @@ const DIALECTS = { mpi, rote };
 const SHARED_HEADERS = [
   'eggwright_contract.hpp',
   'eggwright_loops.hpp',
+  'eggwright_packing.hpp',
   'eggwright_block.hpp',
   'eggwright_driver.hpp',
   'eggwright_files.hpp',

@@ -2,14 +2,16 @@
 import { match, P } from 'ts-pattern';
 import { braces, doubleLiteral } from '../../text.js';
 import { largestExtents, summedIndices } from '../layout.js';
-import { mappingOf } from '../matrix-product.js';
+import { isGram, mappingOf } from '../matrix-product.js';
 import type {
   Contraction,
   Elementwise,
+  FoldedPair,
   Formula,
   Grid,
   Indexed,
   Insertion,
+  Repacking,
   Slice,
 } from '../program.js';
 import type { Namer } from './dialect.js';
@@ -37,7 +39,8 @@ const at = ({ tensor, indices }: Indexed, name: Namer): string =>
 
 export function printContraction(step: Contraction, name: Namer, grid: Grid): string {
   const { left, right, target } = step;
-  const { swapped, rows, columns, summed } = mappingOf(step, largestExtents(grid, [left, right]));
+  const runs = mappingOf(step, largestExtents(grid, [left, right]));
+  const { swapped, rows, columns, summed } = runs;
   return call(
     'ew::contract',
     at(target, name),
@@ -45,6 +48,7 @@ export function printContraction(step: Contraction, name: Namer, grid: Grid): st
     doubleLiteral(step.coefficient),
     ...(swapped ? [right, left] : [left, right]).map((factor) => at(factor, name)),
     ...[rows, columns, summed].map(braces),
+    ...(isGram(step, runs) ? ['ew::gram'] : []),
   );
 }
 
@@ -56,6 +60,19 @@ export const printCut = (cut: Slice | Insertion, name: Namer): string =>
     `ew::blockOf(${name(cut.source)})`,
     String(cut.mode),
     cut.op === 'slice' && cut.digit ? `pass / ${cut.digit.every} % ${cut.digit.blocks}` : 'pass',
+  );
+
+const printPair = ({ modes, sign, folds = false, halves = false }: FoldedPair): string =>
+  braces([...modes, sign, ...(folds || halves ? [folds, halves].map(String) : [])]);
+
+export const printRepacking = (step: Repacking, name: Namer): string =>
+  call(
+    'ew::repack',
+    `ew::blockOf(${name(step.target)})`,
+    update(step.accumulate),
+    `ew::blockOf(${name(step.source)})`,
+    braces(step.shape),
+    ...[step.from, step.to].map((pairs) => braces(pairs.map(printPair))),
   );
 
 const PRECEDENCE = { '+': 1, '-': 1, '*': 2, '/': 2 } as const;

@@ -14,7 +14,13 @@ import { hasNaturalOrder, product, writtenTensor } from '../layout.js';
 import { residentsOf, type Stretch, stretchesOf } from '../lifetimes.js';
 import type { DistributedProgram, DistributedTensor, Operation } from '../program.js';
 import type { Dialect, Namer } from './dialect.js';
-import { call, printContraction, printCut, printElementwise } from './local-steps.js';
+import {
+  call,
+  printContraction,
+  printCut,
+  printElementwise,
+  printRepacking,
+} from './local-steps.js';
 
 type Tensors = readonly DistributedTensor[];
 
@@ -168,6 +174,7 @@ export class Source {
     return match(operation)
       .with({ op: 'allocate' }, () => [])
       .with({ op: P.union('slice', 'insert') }, (cut) => [printCut(cut, name)])
+      .with({ op: 'repack' }, (step) => [printRepacking(step, name)])
       .with({ op: 'contract' }, (step) => [
         dialect.contraction?.(step, name) ?? printContraction(step, name, grid),
       ])

@@ -87,7 +87,7 @@ function printRoteContraction(step: Contraction, name: Namer): string | undefine
     equalLists(b, [...summed, ...columns]) &&
     equalLists(c, [...rows, ...columns]);
   if (!inMatrixOrder || indices.length > LETTERS.length || coefficient === 0) return undefined;
-  if (partialCount > 0 && partialCount !== summed.length) return undefined;
+  if (step.symmetric || (partialCount > 0 && partialCount !== summed.length)) return undefined;
 
   const operand = (indexed: Indexed, block: string, trailing: number[] = []): string => {
     const letters = [...storedIndices(indexed), ...trailing].map(

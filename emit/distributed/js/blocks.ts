@@ -119,7 +119,7 @@ export function windowOf(
   ];
 }
 
-const wholeBlock = ({ shape, data }: DenseArray): Block => ({
+export const wholeBlock = ({ shape, data }: DenseArray): Block => ({
   data,
   shifts: shape.map(() => 0),
   periods: shape.map(() => 1),

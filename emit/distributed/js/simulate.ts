@@ -10,6 +10,7 @@ import { allocateBlocks, copyBox, gatherArray, scatterArray, windowOf } from './
 import { groupsAlong, receive, reduce } from './collectives.js';
 import { contract, elementwise, type Holdings } from './kernels.js';
 import { Memory } from './memory.js';
+import { repack } from './repack.js';
 
 /** Keeps the constants and the residents between calls. */
 export function simulator(program: DistributedProgram): Runner {
@@ -91,6 +92,10 @@ export function* execute(
         const [extents, whole, block] = windowOf(blockOf(target), blockOf(source), mode, pass);
         yield copyBox(extents, block, whole, accumulate);
       }
+    })
+    .with({ op: 'repack' }, function* (step) {
+      for (const blockOf of ranks.map(holdings))
+        yield* repack(step, blockOf(step.source), blockOf(step.target), step.accumulate);
     })
     .with({ op: 'contract' }, function* (contraction) {
       for (const rank of ranks) {

@@ -10,6 +10,12 @@ import { type Product, stridesOf } from './tasks.js';
 const PARALLEL_MULTIPLICATIONS = 2 ** 19;
 /** With this many products, threads get about equal shares without cutting any. */
 const ENOUGH_PRODUCTS = 256;
+/** The columns of a triangle are dealt out in this many parts of equal area. */
+const TRIANGLE_PARTS = 240;
+/** The columns that are mirrored together, whose cache lines then serve several rows. */
+const MIRROR_TILE = 32;
+/** Fewer elements than this are mirrored by one thread. */
+const PARALLEL_MIRRORING = 2 ** 16;
 
 type Side = 'rows' | 'columns' | 'summed';
 
@@ -22,8 +28,13 @@ interface Cut {
 
 type Pieces = (first: Value, last: Value, work: (product: Value, cut: Cut) => void) => void;
 
-export function gemmLoops(task: Product, { arrayOf, spare, sizes }: Scope): void {
-  const { extents, runs, target, accumulate } = task;
+export function gemmLoops(task: Product, scope: Scope): void {
+  productLoops(task, scope);
+  if (task.symmetric) mirrorLoops(task, scope);
+}
+
+function productLoops(task: Product, { arrayOf, spare, sizes }: Scope): void {
+  const { extents, runs, target, accumulate, symmetric } = task;
   const size = (indices: readonly number[]): number => product(indices.map((n) => extents[n]));
   /** The same at run time. */
   const count = (indices: readonly number[]): Value =>
@@ -60,7 +71,19 @@ export function gemmLoops(task: Product, { arrayOf, spare, sizes }: Scope): void
     const [rows, columns, depth] = [length('rows'), length('columns'), length('summed')];
     const { transposeA, transposeB } = runs;
     const alpha = task.coefficient;
-    code.gemm({ rows, columns, depth, alpha, a, transposeA, b, transposeB, c, accumulate: adds });
+    const all = { rows, columns, depth, alpha, a, transposeA, b, transposeB, c, accumulate: adds };
+    if (!symmetric) return code.gemm(all);
+    if (cut?.side !== 'columns') return code.gemm({ ...all, lower: true });
+    // Some columns of a triangle are a smaller triangle, and a rectangle below it.
+    const from = (row: Value): Pick<typeof all, 'a' | 'c'> => ({
+      a: a.from(row.times(sizes.stride(task.a, runs.rows[0]))),
+      c: c.from(row),
+    });
+    const end = cut.start.plus(cut.length);
+    code.gemm({ ...all, ...from(cut.start), rows: columns, lower: true });
+    code.if(end.lt(rows), () =>
+      code.gemm({ ...all, ...from(end), rows: code.value(rows).minus(end) }),
+    );
   }
   const over = (name: string, indices: readonly number[], body: (counter: Value) => void): void =>
     indices.length > 0 ? code.for(name, count(indices), body) : body(code.value(0));
@@ -85,8 +108,49 @@ export function gemmLoops(task: Product, { arrayOf, spare, sizes }: Scope): void
     if (withPrivateSums({ target: result, length, accumulate, units: typical, actual, add }, spare))
       return;
   }
+  if (symmetric) {
+    const [parts, side] = [code.value(TRIANGLE_PARTS), count(runs.columns)];
+    return void dealOut(parts, parts, (first, last) => {
+      const start = code.let('start', triangleColumn(side, first));
+      const length = code.let('length', triangleColumn(side, last).minus(start));
+      code.if(length.gt(0), () =>
+        over('block', kept, (block) => allPasses(block, { side: 'columns', start, length })),
+      );
+    });
+  }
   const [units, pieces] = cutting(longer, sides[longer], count(runs[longer]), count(kept));
   dealOut(units, units, (first, last) => pieces(first, last, allPasses));
+}
+
+/** The column of a lower triangle before which so many of its parts lie. */
+function triangleColumn(side: Value, parts: Value): Value {
+  const left = code.value(TRIANGLE_PARTS).minus(parts).to('f64').over(TRIANGLE_PARTS);
+  return side.minus(code.math('sqrt', left).times(side.to('f64')).to('index'));
+}
+
+/** Copies the lower triangle of each product to its upper one. */
+function mirrorLoops({ extents, runs, target }: Product, { arrayOf, sizes }: Scope): void {
+  const side = sizes.product(runs.rows.map((n) => extents[n]));
+  const isShared = target.buffer.length >= PARALLEL_MIRRORING;
+  const loop = isShared ? code.parallel : code.for;
+  const tiles = { end: side, step: MIRROR_TILE, ...(isShared && { balance: 'dynamic' as const }) };
+  const mirror = (matrix: ArrayView, [index, ...others]: readonly number[]): void => {
+    if (index !== undefined) {
+      const stride = sizes.stride(target, index);
+      return loop('block', sizes.product([extents[index]]), (block) =>
+        mirror(matrix.from(block.times(stride)), others),
+      );
+    }
+    loop('tile', tiles, (start) =>
+      code.for('row', { start, end: side }, (row) =>
+        code.vector('column', { start, end: start.plus(MIRROR_TILE).min(row) }, (column) =>
+          matrix.at(row, column).set(matrix.at(column, row)),
+        ),
+      ),
+    );
+  };
+  const kept = runs.loops.filter((n) => extents[n] > 1 && target.indices.includes(n));
+  mirror(arrayOf(target.buffer).rows(sizes.stride(target, runs.columns[0])), kept);
 }
 
 const unitFor = (extent: number): number => (extent >= 768 ? 24 : extent >= 64 ? 8 : 2);

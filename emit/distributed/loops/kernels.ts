@@ -5,6 +5,7 @@ import { equalLists } from '../layout.js';
 import { gemmLoops } from './gemm.js';
 import { nestLoops, zeroLoops } from './nest.js';
 import type { Spare } from './private-sums.js';
+import { repackLoops } from './repack.js';
 import type { Sizes } from './sizes.js';
 import {
   type Buffer,
@@ -33,6 +34,7 @@ export function kernelBody(task: Task, scope: Scope): void {
     .with({ kind: 'sweep' }, (sweep) => sweepLoops(sweep, scope))
     .with({ kind: 'product' }, (product) => gemmLoops(product, scope))
     .with({ kind: P.union('slice', 'insert') }, (window) => windowLoops(window, scope))
+    .with({ kind: 'repack' }, (repack) => repackLoops(repack, scope))
     .exhaustive();
 }
 

@@ -1,9 +1,10 @@
-// The steps of a one-process program as three kinds of task on buffers. With one process every
+// The steps of a one-process program as four kinds of task on buffers. With one process every
 // collective is a copy, and a contraction that a BLAS would do badly is an element-wise sum.
 import { match, P } from 'ts-pattern';
 import { largestExtents, MOVES, product, writtenTensor } from '../layout.js';
 import { stretchesOf } from '../lifetimes.js';
-import { mappingOf, type MatrixProduct } from '../matrix-product.js';
+import { isGram, mappingOf, type MatrixProduct } from '../matrix-product.js';
+import type { Refolding } from '../packing.js';
 import type {
   Contraction,
   Digit,
@@ -55,6 +56,8 @@ export interface Product extends Common {
   readonly a: View;
   readonly b: View;
   readonly runs: MatrixProduct;
+  /** Whether b is the transpose of a, so that one triangle is computed and then mirrored. */
+  readonly symmetric: boolean;
 }
 
 /** A slice or an insertion. The extents are those of the block. */
@@ -67,7 +70,13 @@ export interface Window extends Common {
   readonly digit?: Digit;
 }
 
-type Work = Sweep | Product | Window;
+/** The extents are those of the target. */
+export interface Repack extends Common, Refolding {
+  readonly kind: 'repack';
+  readonly source: View;
+}
+
+type Work = Sweep | Product | Window | Repack;
 
 export type Task = Work & {
   /** The steps that it carries out, each with its number in the program. */
@@ -90,7 +99,7 @@ export function buffersOf(task: Task): Buffer[] {
   const read = match(task)
     .with({ kind: 'sweep' }, ({ term }) => viewsOf(term))
     .with({ kind: 'product' }, ({ a, b }) => [a, b])
-    .with({ kind: P.union('slice', 'insert') }, ({ source }) => [source])
+    .with({ kind: P.union('slice', 'insert', 'repack') }, ({ source }) => [source])
     .exhaustive();
   return [...new Set([task.target, ...read].map(({ buffer }) => buffer))];
 }
@@ -155,6 +164,10 @@ function workOf(
       return sweep(largestExtents(grid, [target, ...operands]), view(target), term, false);
     })
     .with({ op: 'contract' }, (contraction) => contractionWork(grid, contraction, view))
+    .with({ op: 'repack' }, ({ op, source, target, shape, from, to, accumulate }): Repack => {
+      const views = { source: whole(source), target: whole(target) };
+      return { kind: op, extents: target.shape, ...views, shape, from, to, accumulate };
+    })
     .with({ op: P.union('slice', 'insert') }, (window): Window => {
       const { op, source, target, mode } = window;
       const [block, full] = op === 'slice' ? [target, source] : [source, target];
@@ -204,15 +217,17 @@ function contractionWork(grid: Grid, contraction: Contraction, view: (of: Indexe
   const strides = [a, b, view(target)].flatMap((matrix) =>
     three.map(([first]) => stridesOf(matrix, extents)[first] ?? 0),
   );
+  const symmetric = isGram(contraction, runs) && runs.summed.length > 0;
+  const isLarge =
+    Math.min(...sides) >= SMALLEST_GEMM.side && product(sides) >= SMALLEST_GEMM.multiplications;
   const suitsBlas =
-    Math.min(...sides) >= SMALLEST_GEMM.side &&
-    product(sides) >= SMALLEST_GEMM.multiplications &&
+    (isLarge || symmetric) &&
     Math.max(...sides, ...strides) < BLAS_INTEGERS &&
     !extents.includes(0) &&
     // A BLAS reads neither factor when alpha is 0, and would lose their NaNs.
     Math.fround(coefficient) !== 0;
-  if (suitsBlas)
-    return { kind: 'product', extents, target: view(target), accumulate, coefficient, a, b, runs };
+  const matrices = { a, b, target: view(target), runs, symmetric };
+  if (suitsBlas) return { kind: 'product', extents, accumulate, coefficient, ...matrices };
   const factors: Term = { operator: '*', left: view(left), right: view(right) };
   const term: Term =
     coefficient === 1

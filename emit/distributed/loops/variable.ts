@@ -6,6 +6,7 @@ import { code, type ElementType, type LoopProgram, type Value } from '../../loop
 import { validateLoops } from '../../loops/validate.js';
 import { costText } from '../../text.js';
 import { peakElements } from '../demands.js';
+import { triangle, triangles } from '../packing.js';
 import type { VariableProgram } from '../program.js';
 import { fuse } from './fuse.js';
 import { kernelBody } from './kernels.js';
@@ -21,7 +22,7 @@ export interface VariableLoops {
    * two take what those of `Lowered` do. Last, each takes the extents of the ranges, as `i32`.
    */
   readonly loops: LoopProgram;
-  /** The shapes of all arrays. */
+  /** The shapes of all arrays. Here and below, a packed pair counts as whole. */
   readonly shapes: readonly Factors[];
   /** The sides and strides that the BLAS is given. */
   readonly sides: readonly Factors[];
@@ -41,7 +42,7 @@ export function lowerVariable(
   const placed = placeTemporaries(fuse(sections, true), Infinity);
   const tasks = placed.flatMap((section) => section.tasks);
   for (const { task } of tasks)
-    if (task.kind !== 'sweep' && task.kind !== 'product')
+    if (task.kind === 'slice' || task.kind === 'insert')
       throw new Error(`a step of the kind ${task.kind} holds only for fixed extents`);
   const room = Math.floor(SPARE_SHARE * peakElements(program));
 
@@ -50,7 +51,9 @@ export function lowerVariable(
   );
   const [workspace, extents] = [code.array('workspace', type), code.input('extents', 'i32')];
   const variables = extents.scalars(ranges.map((range) => range.name));
-  const sizes = new Sizes(new Map(ranges.map((range) => [range.extent, variables[range.name]])));
+  const sizes = new Sizes(
+    new Map(ranges.flatMap(({ name, extent }) => withPairs(extent, variables[name]))),
+  );
   const spares = new Map<PlacedTask, Spare>();
 
   function call(placement: PlacedTask, places: Places): void {
@@ -99,12 +102,24 @@ export function lowerVariable(
   });
   validateLoops(loops);
   const buffers = [...boundary, ...tasks.flatMap(({ task }) => buffersOf(task))];
+  const unpacked = (factors: Factors): Factors =>
+    factors.flatMap((factor) => {
+      const range = ranges.find(({ extent }) => triangles(extent).includes(factor));
+      return range ? [range.extent, range.extent] : factor;
+    });
   return {
     loops,
-    shapes: buffers.map(({ shape }) => shape),
-    sides: tasks.flatMap(({ task }) => sidesOf(task)),
+    shapes: buffers.map(({ shape }) => unpacked(shape)),
+    sides: tasks.flatMap(({ task }) => sidesOf(task)).map(unpacked),
   };
 }
+
+/** The value of a range, and of its packed pairs. An empty triangle gets one element, which is zero. */
+const withPairs = (extent: number, side: Value): [number, Value][] => [
+  [extent, side],
+  [triangle(extent, 1), side.times(side.plus(1)).over(2)],
+  [triangle(extent, -1), side.times(side.minus(1)).over(2).max(1)],
+];
 
 interface Places {
   startOf(buffer: Buffer): Value;

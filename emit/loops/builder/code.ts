@@ -52,6 +52,8 @@ export interface MatrixProduct {
   readonly alpha?: number;
   /** An index: C is overwritten if it is 0 or absent, and added to otherwise. */
   readonly accumulate?: Operand;
+  /** SYRK: op(B) is the transpose of op(A), and what C has above its diagonal is left undefined. */
+  readonly lower?: boolean;
 }
 
 type Body = (counter: Value) => void;
@@ -195,6 +197,7 @@ export const code = {
       transposeB: options.transposeB ?? false,
       c: matrixOf(c),
       accumulate: typed(options.accumulate ?? 0, 'index'),
+      ...(options.lower && { lower: true }),
     });
   },
 

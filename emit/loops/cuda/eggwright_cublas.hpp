@@ -53,6 +53,22 @@ void gemm(char transposeA, char transposeB, int m, int n, int k, Real alpha, OnD
     multiply(cublasSgemm, cublasSgemmStridedBatched);
 }
 
+// The lower triangle of C (+)= alpha op(A) op(A)'.
+template <class Real>
+void syrk(char transposeA, int n, int k, Real alpha, OnDevice<const Real> a, int lda, Index accumulate,
+          OnDevice<Real> c, int ldc) {
+  const Real beta = accumulate ? 1 : 0;
+  const auto update = [&](auto routine) {
+    check(routine(cublas(), CUBLAS_FILL_MODE_LOWER, transposeA == 'T' ? CUBLAS_OP_T : CUBLAS_OP_N, n, k, &alpha,
+                  a.address, lda, &beta, c.address, ldc),
+          "a symmetric cuBLAS product");
+  };
+  if constexpr (sizeof(Real) == sizeof(double))
+    update(cublasDsyrk);
+  else
+    update(cublasSsyrk);
+}
+
 }  // namespace eggwright
 
 #endif

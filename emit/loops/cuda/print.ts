@@ -104,7 +104,7 @@ function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
     gemm(gemm, texts) {
       const call = openmp
         .gemm(gemm, texts)
-        .replace('gemm(', `gemm<${CPP_TYPES[gemm.c.start.array.type]}>(`);
+        .replace(/gemm|syrk/, `$&<${CPP_TYPES[gemm.c.start.array.type]}>`);
       const batch = batches.get(gemm);
       if (!batch) return call;
       return `${call.slice(0, -2)}, {${[texts.expression(batch.count), ...batch.distances].join(', ')}});`;

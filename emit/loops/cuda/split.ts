@@ -119,6 +119,7 @@ export class Split {
     const [gemm] = body;
     if (schedule !== 'parallel' || step !== 1 || body.length !== 1 || gemm.kind !== 'gemm')
       return undefined;
+    if (gemm.lower) return undefined;
     const { rows, columns, depth, accumulate, a, b, c } = gemm;
     const distances = [a, b, c].map((matrix) => slope(matrix.start.index, counter) ?? -1);
     const strides = [a, b, c].flatMap(({ stride }) => (typeof stride === 'number' ? [] : stride));

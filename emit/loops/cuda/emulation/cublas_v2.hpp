@@ -7,6 +7,7 @@
 
 enum cublasStatus_t { CUBLAS_STATUS_SUCCESS, CUBLAS_STATUS_INVALID_VALUE };
 enum cublasOperation_t { CUBLAS_OP_N, CUBLAS_OP_T };
+enum cublasFillMode_t { CUBLAS_FILL_MODE_LOWER };
 using cublasHandle_t = struct cublasContext*;
 
 inline const char* cublasGetStatusName(cublasStatus_t status) {
@@ -58,8 +59,24 @@ static cublasStatus_t gemm(cublasHandle_t handle, cublasOperation_t formA, cubla
   return gemmBatch(handle, formA, formB, m, n, k, alpha, a, lda, 0, b, ldb, 0, beta, c, ldc, 0, 1);
 }
 
+// A column at a time, from the diagonal down.
+template <class Real>
+static cublasStatus_t syrk(cublasHandle_t handle, cublasFillMode_t, cublasOperation_t form, int n, int k,
+                           const Real* alpha, const Real* a, int lda, const Real* beta, Real* c, int ldc) {
+  if (n < 1) return CUBLAS_STATUS_INVALID_VALUE;
+  for (long long j = 0; j < n; ++j) {
+    const Real* const rows = a + (form ? j * lda : j);
+    if (const cublasStatus_t status = gemm(handle, form, form ? CUBLAS_OP_N : CUBLAS_OP_T, int(n - j), 1, k, alpha,
+                                           rows, lda, rows, lda, beta, c + j + j * ldc, ldc))
+      return status;
+  }
+  return CUBLAS_STATUS_SUCCESS;
+}
+
 }  // namespace emulation
 
+#define cublasSsyrk emulation::syrk<float>
+#define cublasDsyrk emulation::syrk<double>
 #define cublasSgemm emulation::gemm<float>
 #define cublasDgemm emulation::gemm<double>
 #define cublasSgemmStridedBatched emulation::gemmBatch<float>
