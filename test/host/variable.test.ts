@@ -124,6 +124,16 @@ for m, n in [(1, 1), (1, 7), (9, 1), (2, 2), (5, 23)]:
   bash(folder, `${CXX} -shared -fPIC ladder.cpp ${BLAS} -o ladder.so; python3 ladder_caller.py`);
 });
 
+test('a ring of 80 matrices, planned for another size', async () => {
+  const indices = Array.from({ length: 80 }, (_, n) => `i${n}`);
+  const factors = indices.map((index, n) => `A[${index},${indices[(n + 1) % 80]}]`);
+  const text = `range n = 64 : ${indices.join(' ')}\ntrace = ${factors.join(' * ')}`;
+  const plan = await optimizeTensors(text, { variable: ['n'], extractor: 'greedy' });
+  // The eigenvalues of a triangular matrix are its diagonal.
+  const A = { shape: [3, 3], data: Float64Array.of(1, 2, 3, 0, 1.01, 4, 0, 0, -0.99) };
+  expect(runAt(plan, { n: 3 }, { A }).trace.data[0]).toBeCloseTo(1 + 1.01 ** 80 + 0.99 ** 80, 10);
+});
+
 test('equal typical extents share nothing, and a count of terms is no coefficient', async () => {
   const text = `${SQUARE}p[i] = c\nq[a] = c\nrows = p[i]\ncolumns = c * q[a]\n`;
   const plan = await optimizeTensors(text, { variable: ['m', 'n'], expand: true });

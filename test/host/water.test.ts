@@ -25,7 +25,7 @@ function shuffled(text: string, random: Random): string {
 
 const { folder, read, succeed } = shellWith({
   'written.tensor': example('ccsd'),
-  'shuffled.tensor': shuffled(example('ccsd'), new Random(17)),
+  'shuffled.tensor': shuffled(example('closed-shell'), new Random(17)),
 });
 
 const ARCHIVES = ['examples/host/water-sto3g.npz', 'examples/ccsd/water-631g.npz'].map(fromRoot);
@@ -62,9 +62,10 @@ test.skipIf(!hasOpenmp || !hasNumpy)('shuffled equations serve the same caller',
   ];
   for (const caller of callers) expectEnergies(bash(folder, caller));
 
-  // The C program is not built again.
-  const second = build('shuffled.tensor', 'occupied=6,virtual=6');
+  // These equations also declare symmetries, so the plan packs. The C program is not built again.
+  const second = build('shuffled.tensor', 'occupied=30,virtual=30');
   expect(second.positional).not.toBe(first.positional);
+  expect(String(read('ccsd.cpp'))).toContain('packed in');
   expect(second.header).toBe(first.header);
   for (const caller of callers) expectEnergies(bash(folder, caller));
 });
