@@ -75,10 +75,15 @@ export class PlainPlan {
 
   /** As the result of a search that this limit has ended. */
   after(stopReason: StopReason): Found {
-    const hasOrders = searchesOf(this.task.equations).size > 0;
-    const { program } = hasOrders ? new PlainPlan(this.task) : this;
-    const cost = program.steps.reduce((sum, step) => sum + step.cost, 0);
+    const searched = [...searchesOf(this.task.equations).values()];
+    const hasOrders = searched.some(({ proposals }) => proposals.hasImproved);
+    const again = hasOrders ? new PlainPlan(this.task) : this;
+    const { cost, program } = again.cost < this.cost ? again : this;
     return { ...plainSummary(cost, stopReason), program, appetites: new Map() };
+  }
+
+  private get cost(): number {
+    return this.steps.reduce((sum, step) => sum + step.cost, 0);
   }
 
   private unpacked(given: DistributedTensor, { name, shape, packed }: Input): DistributedTensor {

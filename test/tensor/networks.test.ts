@@ -194,6 +194,18 @@ describe('under a memory limit', () => {
     expect(einsumPath(plan).slice(1).flat()).toHaveLength(36 + einsumPath(plan).length - 2);
   });
 
+  it('an index of the result is cut where that repeats less', async () => {
+    const { sizes, operands } = lattice(5, 4);
+    const batch = sizes.length;
+    const network = { sizes: [...sizes, 64], operands: operands.map((it) => [batch, ...it]) };
+    const batched = { ...network, result: [batch] };
+    const held = shapesOf(network).reduce((sum, shape) => sum + product(shape), 64);
+    const free = await planOf(batched);
+    const memoryLimit = held + Math.floor((free.peakMemory - held) / 2);
+    const plan = await planOf(batched, { cost: 'multiplications', memoryLimit });
+    expect(plan.cost).toBeLessThan(1.02 * free.cost);
+  });
+
   it('a limit that no slices meet is refused', () =>
     expect(planOf(lattice(4, 2), { memoryLimit: 10 })).rejects.toThrow(NoImplementationError));
 });

@@ -52,7 +52,7 @@ const placeIn = (text: string, at: number): Place => ({
  * The result is as written, or else as NumPy implies it.
  * @param orders The number of modes of each operand.
  */
-export function parseSubscripts(written: Subscripts, orders: readonly number[]): Terms {
+export function parseSubscripts(written: Subscripts, orders: readonly number[] = []): Terms {
   if (typeof written !== 'string') return parseLists(written);
   const text = textOf(written, 'the text of the subscripts', MOST_CHARACTERS);
   return isGenerated(text, orders)

@@ -37,12 +37,14 @@ const HEAVY_SHARE = 0.05;
 
 const MOST_IDLE_HALVINGS = 2;
 
-const hasNetwork = ({ addends }: Sum): boolean =>
-  addends.some(
-    ({ factors }) =>
-      factors.length > EXACT_FACTORS ||
-      factors.some(({ operand }) => operand.kind === 'sum' && hasNetwork(operand)),
-  );
+/** The sums that have a network as an addend. */
+const networksIn = (sum: Sum): Sum[] =>
+  sum.addends.flatMap(({ factors }) => [
+    ...(factors.length > EXACT_FACTORS ? [sum] : []),
+    ...factors.flatMap(({ operand }) => (operand.kind === 'sum' ? networksIn(operand) : [])),
+  ]);
+const networksOf = ({ algebra, equations }: Task): Sum[] =>
+  algebra ? equations.equations.flatMap(({ sum }) => networksIn(sum)) : [];
 
 const LEANER = 'other ways to trade time for memory';
 
@@ -77,7 +79,7 @@ export class Sweep {
     enough: (point: Point) => boolean,
   ): Promise<[Task, Point]> {
     let best: [Task, Point] = [task, first];
-    if (!task.algebra || !task.equations.equations.some(({ sum }) => hasNetwork(sum))) return best;
+    if (networksOf(task).length === 0) return best;
     let [latest, largest] = [first, Infinity];
     for (let idle = 0; idle < MOST_IDLE_HALVINGS && this.left() > 0; idle++) {
       largest = Math.min(largest, product(task.grid) * Math.max(...latest.appetites.values())) / 2;
@@ -96,11 +98,14 @@ export class Sweep {
     rounds: number,
     enough: (point: Point) => boolean,
   ): Promise<void> {
-    const [task, sliced] = await this.slice(whole, first, enough);
-    if (sliced !== first && enough(sliced)) return;
+    const [slicing, sliced] = await this.slice(whole, first, enough);
+    const fits = sliced !== first && enough(sliced);
+    // A cut along an index of the result repeats no work, so it may still beat slices that fit.
+    if (fits && networksOf(whole).every(({ indices }) => indices.length === 0)) return;
+    const [task, start] = fits ? [whole, first] : [slicing, sliced];
     const origins = new Set<number>();
     const unit = Math.max(...task.grid);
-    let [latest, lean] = [sliced, sliced];
+    let [latest, lean] = [start, start];
     for (const { toll: share, counts } of ROUNDS.slice(0, rounds)) {
       const room = lean.peak - boundaryElements(lean.program);
       if (room === 0 || this.left() === 0) return;

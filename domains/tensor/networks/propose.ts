@@ -37,17 +37,21 @@ export function firstTree(network: Network): Tree {
 
 export class Proposals {
   /** Cheapest first. There is always one. */
-  trees: readonly Tree[] = [];
+  trees: readonly Tree[];
+  /** Whether the best is no longer the first. */
+  hasImproved = false;
   private readonly random = new Random();
 
   constructor(private readonly network: Network) {
-    this.offer(firstTree(network));
+    this.trees = [firstTree(network)];
   }
 
   /** It may be abandoned at any step. @param effort The share of the usual moves. */
   *search(effort: number): Steps<void> {
     const { network, random } = this;
     const { length } = network.operands;
+    // A short time limit gains most from this.
+    this.offer(yield* partitionTree(network, random));
     yield* this.polish(this.trees[0].copy());
     let spent = 0;
     for (let round = 0; spent < effort * movesFor(this.trees[0]); round++) {
@@ -78,6 +82,7 @@ export class Proposals {
 
   private offer(tree: Tree): void {
     if (this.trees.some(({ cost }) => cost === tree.cost)) return;
+    this.hasImproved ||= tree.cost < this.trees[0].cost;
     const ranked = [...this.trees, tree].sort((a, b) => a.cost - b.cost).slice(0, MOST_TREES);
     this.trees = ranked.filter(({ cost }) => cost <= WORST_RATIO * ranked[0].cost);
   }
