@@ -12,6 +12,7 @@ import { rulesFor } from '../../domains/tasks/search/rules.js';
 import { Space } from '../../domains/tasks/search/space.js';
 import { algebra } from '../../domains/tensor/algebra/components.js';
 import { enterEquations } from '../../domains/tensor/algebra/enter.js';
+import { Networks } from '../../domains/tensor/algebra/networks.js';
 import { algebraRules } from '../../domains/tensor/algebra/rules.js';
 import { Increments } from '../../domains/tensor/algebra/steps.js';
 import { Table } from '../../domains/tensor/algebra/table.js';
@@ -46,14 +47,16 @@ async function tasks() {
 async function tensorAlgebra() {
   const text = `range n = 10 : i j k l
     y[i] = A[i,j] * B[j,k] * x[k] + A[i,j] * z[j] / 3
-    C[i,l] = D[i,l] + A[i,j] * B[j,k] * D[k,l]`;
+    C[i,l] = D[i,l] + A[i,j] * B[j,k] * D[k,l]
+    s = ${Array.from({ length: 24 }, (_, n) => `E${n}[${['i,j', 'j,k', 'k,l', 'l,i'][n % 4]}]`).join(' * ')}`;
   const { task } = readOptions(text, {}, await requestFor({}));
   const checkTime = () => {};
   const table = new Table(true, false, checkTime);
   enterEquations(table, task.equations);
   const weights = { traffic: 40, latency: 0, setUp: 1, checkTime };
   const scope = { ...weights, expands: true, thorough: false, drop() {} };
-  const rules = algebraRules(table, new Increments(checkTime), scope);
+  const networks = new Networks(task.equations, table, scope);
+  const rules = algebraRules(table, new Increments(checkTime), networks, scope);
   const roots = table.tensors.map(({ id }) => algebra.terms.tensor(id));
   return { domain: defineDomain({ components: algebra.priced(), rules }), roots };
 }

@@ -2,6 +2,7 @@
 import { afterEach, expect, test, vi } from 'vitest';
 import { enterEquations } from '../../domains/tensor/algebra/enter.js';
 import { findValues } from '../../domains/tensor/algebra/index.js';
+import { Networks } from '../../domains/tensor/algebra/networks.js';
 import { algebraRules } from '../../domains/tensor/algebra/rules.js';
 import { Increments } from '../../domains/tensor/algebra/steps.js';
 import { Table } from '../../domains/tensor/algebra/table.js';
@@ -22,7 +23,9 @@ test('a rule forms the same sums in whichever order its matches come', () => {
     const increments = new Increments(checkTime);
     enterEquations(table, task.equations);
     const scope = { ...task, traffic: 1, latency: 1, thorough: false, checkTime, drop: checkTime };
-    const gather = algebraRules(table, increments, scope).find(({ name }) => name === 'gather')!;
+    const networks = new Networks(task.equations, table, scope);
+    const rules = algebraRules(table, increments, networks, scope);
+    const gather = rules.find(({ name }) => name === 'gather')!;
     const apply = gather.right as (bindings: object, match: object) => unknown;
     for (const id of arrange(table.tensors.map(({ id }) => id))) apply({ id }, { dropped() {} });
     return increments.all.map(({ sum, addends }) => `${sum.name} ${addends[0].lineage.origin}`);
