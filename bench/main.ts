@@ -4,6 +4,7 @@ import { formatTable, type Row, type Suite } from './suite.js';
 
 const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['ccsd', () => import('./ccsd/index.js')],
+  ['chemistry', () => import('./chemistry/index.js')],
   ['extraction', () => import('./extraction.js')],
   ['gmm', () => import('./gmm/index.js')],
   ['graph', () => import('./graph/index.js')],

@@ -51,11 +51,20 @@ export function isAvailable(group: string): boolean {
  */
 export function startPython(script: string, group: string): PythonPeer | undefined {
   if (!isAvailable(group)) return undefined;
+  const environment = { ...process.env, PATH: toolchains('--path').stdout.trim() };
+  return startScript(script, group, { program: 'python3', environment });
+}
+
+/** @param title Names the peer in errors. */
+export function startScript(
+  script: string,
+  title: string,
+  { program, environment }: { readonly program: string; readonly environment: NodeJS.ProcessEnv },
+): PythonPeer {
   const folder = mkdtempSync(join(tmpdir(), 'eggwright-peer-'));
-  const child = spawn('python3', [isAbsolute(script) ? script : inRepository(script), folder], {
+  const child = spawn(program, [isAbsolute(script) ? script : inRepository(script), folder], {
     env: {
-      ...process.env,
-      PATH: toolchains('--path').stdout.trim(),
+      ...environment,
       PYTHONPATH: [inRepository('bench'), process.env.PYTHONPATH].filter(Boolean).join(delimiter),
       PYTHONDONTWRITEBYTECODE: '1',
     },
@@ -73,7 +82,7 @@ export function startPython(script: string, group: string): PythonPeer | undefin
     async ask<Answer>(method: string, ...parameters: unknown[]) {
       child.stdin.write(`${JSON.stringify([method, ...parameters])}\n`);
       const answer = await answers.next();
-      if (answer.done) throw new EggwrightError(`${group} ended before it answered "${method}"`);
+      if (answer.done) throw new EggwrightError(`${title} ended before it answered "${method}"`);
       return JSON.parse(answer.value) as Answer;
     },
     send: (name, array) => writeFileSync(pathOf(name), array),

@@ -12,21 +12,29 @@ export interface Python {
   readonly blas: string;
 }
 
+/** A Python module, and the packages of conda-forge that give it. */
+export interface Wanted {
+  readonly module: string;
+  readonly packages: readonly string[];
+}
+
+const OPT_EINSUM: Wanted = { module: 'opt_einsum', packages: ['opt_einsum>=3.4'] };
+
 const CACHE = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
 /** Apart from the toolchains, whose programs are put on the path. */
-const PREFIX = join(CACHE, 'eggwright/peers/opt_einsum');
+const PEERS = join(CACHE, 'eggwright/peers');
 
 /**
  * The NumPy of PyPI has a BLAS of its own, with renamed symbols. That of conda-forge takes any
  * that is preloaded, and with the reference BLAS beneath it there is no second pool of threads.
  */
-const PACKAGES = ['numpy>=2', 'opt_einsum>=3.4', 'libblas=*=*netlib'];
+const PACKAGES = ['numpy>=2', 'libblas=*=*netlib'];
 
-const PRINT_VERSIONS =
-  'import numpy, opt_einsum; ' +
-  'print(f"NumPy {numpy.__version__} with opt_einsum {opt_einsum.__version__}")';
+const printVersions = (module: string): string =>
+  `import numpy, ${module}; ` +
+  `print(f"NumPy {numpy.__version__} with ${module} {${module}.__version__}")`;
 
-function probe(program: string, wanted: string): Python | undefined {
+function probe(program: string, wanted: string, module: string): Python | undefined {
   const environment = {
     ...process.env,
     LD_PRELOAD: wanted,
@@ -35,7 +43,7 @@ function probe(program: string, wanted: string): Python | undefined {
     MALLOC_MMAP_MAX_: '0',
     MALLOC_TRIM_THRESHOLD_: String(2 ** 32),
   };
-  const { status, stdout, stderr } = spawnSync(program, ['-c', PRINT_VERSIONS], {
+  const { status, stdout, stderr } = spawnSync(program, ['-c', printVersions(module)], {
     env: { ...environment, LD_DEBUG: 'bindings' },
     encoding: 'utf8',
     maxBuffer: Infinity,
@@ -46,17 +54,21 @@ function probe(program: string, wanted: string): Python | undefined {
   return blas === wanted ? { program, environment, versions: stdout.trim(), blas } : undefined;
 }
 
-function install(): void {
-  console.error(`Installing NumPy and opt_einsum in ${PREFIX}`);
-  const action = existsSync(join(PREFIX, 'conda-meta')) ? 'install' : 'create';
-  const where = ['-p', PREFIX, '--override-channels', '-c', 'conda-forge'];
-  spawnSync('micromamba', [action, '-y', '-q', ...where, ...PACKAGES], { stdio: ['ignore', 2, 2] });
+function install(prefix: string, { module, packages }: Wanted): void {
+  console.error(`Installing NumPy and ${module} in ${prefix}`);
+  const action = existsSync(join(prefix, 'conda-meta')) ? 'install' : 'create';
+  const where = ['-p', prefix, '--override-channels', '-c', 'conda-forge'];
+  spawnSync('micromamba', [action, '-y', '-q', ...where, ...PACKAGES, ...packages], {
+    stdio: ['ignore', 2, 2],
+  });
 }
 
-export function findPython(blas: string): Python | undefined {
-  const installed = join(PREFIX, 'bin/python3');
-  const found = probe(installed, blas) ?? probe('python3', blas);
+export function findPython(blas: string, wanted = OPT_EINSUM): Python | undefined {
+  const { module } = wanted;
+  const prefix = join(PEERS, module);
+  const installed = join(prefix, 'bin/python3');
+  const found = probe(installed, blas, module) ?? probe('python3', blas, module);
   if (found) return found;
-  install();
-  return probe(installed, blas);
+  install(prefix, wanted);
+  return probe(installed, blas, module);
 }
