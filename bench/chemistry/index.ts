@@ -1,6 +1,6 @@
 // npm run bench -- chemistry [OCCUPIEDxVIRTUAL...] [--one-core]
 // One iteration of closed-shell CCSD with its symmetries, beside PySCF on the same BLAS and threads.
-import { EggwrightError, InputError, ToolchainError } from 'eggwright';
+import { EggwrightError, InputError, NoImplementationError, ToolchainError } from 'eggwright';
 import { einsum, optimizeTensors } from 'eggwright/tensor';
 import { type Arrays, example, type Ranges, relativeError } from '../ccsd/problem.js';
 import { findPython, type Wanted } from '../ccsd/python.js';
@@ -112,5 +112,12 @@ async function race(peer: PythonPeer, ranges: Ranges): Promise<Row[]> {
   const fastest = await measured(name);
   if (Number(fastest.megabytes) <= MEMORY * Number(fastest.peerMegabytes)) return [fastest];
   const limit = Math.floor((MEMORY * peerBytes) / BYTES);
-  return [fastest, await measured(`${name} within ${MEMORY} times the memory`, limit)];
+  const within = `${name} within ${MEMORY} times the memory`;
+  try {
+    return [fastest, await measured(within, limit)];
+  } catch (error) {
+    if (!(error instanceof NoImplementationError)) throw error;
+    console.error(`${within}: ${error.message}`);
+    return [fastest];
+  }
 }
