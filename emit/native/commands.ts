@@ -1,4 +1,4 @@
-// Runs a program to its end. No shell takes part, so a name or a path is only ever text.
+// Runs a program to its end. No shell reads its words, so a name or a path is only ever text.
 import type { StartOptions, Workspace } from './workspace.js';
 
 export interface Outcome {

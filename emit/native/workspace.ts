@@ -13,6 +13,12 @@ import { type Ending, GRACE_SECONDS, Watchdog } from './watchdog.js';
 const KEPT_OUTPUT = 4000;
 const hasGroups = process.platform !== 'win32';
 
+/**
+ * Holds a program back until a line comes, so that it never runs unknown to the watchdog. Its words
+ * are arguments of the shell, and stay text. On macOS the shell would strip its `DYLD_` variables.
+ */
+const GATE = process.platform === 'linux' ? ['/bin/sh', '-c', 'read -r _ && exec "$@"', 'sh'] : [];
+
 const cleanups = new Set<() => void>();
 
 function cleanUp(): void {
@@ -100,7 +106,8 @@ export class Workspace {
     { env, cwd = this.folder, ending, routine }: StartOptions,
   ): Started {
     const options = { cwd, env, detached: hasGroups };
-    const child = builtin('node:child_process').spawn(program, parameters, options);
+    const [first, ...words] = [...GATE, program, ...parameters];
+    const child = builtin('node:child_process').spawn(first, words, options);
     // A write to a program that has gone fails, and its `close` event tells why it went.
     child.stdin.on('error', () => undefined);
     const [group, ended] = [child.pid, endOf(child, routine)];
@@ -108,6 +115,7 @@ export class Workspace {
 
     let impatience: NodeJS.Timeout | undefined;
     this.watchdog.watch(this.groups.set(group, ending));
+    if (GATE.length > 0) child.stdin.write('\n');
     child.on('close', () => {
       clearTimeout(impatience);
       this.groups.delete(group);

@@ -171,6 +171,15 @@ describe.skipIf(process.platform !== 'linux')('a program that uses the library',
     },
   );
 
+  test('leaves no program if it is killed before the watchdog has heard of it', async () => {
+    const job = program(`import { Watchdog } from ${moduleAt('emit/native/watchdog.js')};
+      import { Workspace } from ${moduleAt('emit/native/workspace.js')};
+      Watchdog.prototype.watch = () => process.kill(process.pid, 'SIGKILL');
+      new Workspace().start('sleep', ['100'], { ending: 'KILL' });`);
+    await job.expectNothingLeft();
+    expect(job.child.signalCode).toBe('SIGKILL');
+  });
+
   test.skipIf(!hasStarpu || !hasMpi)(
     'leaves no ranks if it is killed (needs StarPU and MPI)',
     async () => {
