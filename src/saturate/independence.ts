@@ -202,22 +202,25 @@ export function independenceOf<Data>({
 function liveRules<Data>(types: Types, { rules, analysis }: Domain<Data>): Rule<Data>[] {
   const modified = analysis?.modify ? (analysis.produces ?? []) : [];
   const derivable = derivableRules(rules, [...types.derived, ...modified]);
+  const inOrder = (chosen: ReadonlySet<Rule<Data>>): Rule<Data>[] =>
+    rules.filter((rule) => chosen.has(rule));
+  // It may put a term in any class, and so unite any two.
+  if (analysis?.modify) return inOrder(derivable);
   const live = new Set<Rule<Data>>();
-  // `modify` may put a term in any class, and so unite any two.
-  let isSettled = !analysis?.modify;
-  // The facts only grow, so once every rule fits them the rest of them does not matter.
-  for (let pass = 0; isSettled && live.size < derivable.size; pass++) {
-    types.changed = false;
+  for (let pass = 0; pass <= MOST_PASSES; pass++) {
     for (const rule of derivable) if (!live.has(rule) && types.fit(rule.left)) live.add(rule);
-    for (const rule of live.size < derivable.size ? derivable : []) {
+    // The facts only grow, so once every rule fits them the rest of them does not matter.
+    if (live.size === derivable.size) break;
+    types.changed = false;
+    for (const rule of derivable) {
       const roots = types.fit(rule.left);
-      if (roots) live.add(rule);
-      if (roots) types.apply(rule, roots);
+      if (!roots) continue;
+      live.add(rule);
+      types.apply(rule, roots);
     }
-    if (!types.changed) break;
-    isSettled = pass < MOST_PASSES;
+    if (!types.changed) return inOrder(live);
   }
-  return rules.filter((rule) => (isSettled ? live : derivable).has(rule));
+  return inOrder(derivable);
 }
 
 /** By derived components alone, in the order in which they become possible, which saves passes. */
