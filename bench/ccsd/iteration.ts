@@ -7,9 +7,9 @@ import { DGEMM_SIDE, type Peer, startPeer } from './peer.js';
 import {
   type Arrays,
   operationsAsWritten,
-  randomInputs,
   type Ranges,
   relativeError,
+  symmetricInputs,
 } from './problem.js';
 import { findPython, type Python } from './python.js';
 import { prepare, type Prepared } from './targets.js';
@@ -26,14 +26,15 @@ interface Outcome extends Timing {
 
 export async function* iteration(ranges: Ranges): AsyncIterable<Table> {
   confineTo(CORES);
-  const inputs = randomInputs(ranges);
+  const inputs = symmetricInputs(ranges);
   const ours: Prepared[] = [];
   let peer: Peer | undefined;
   try {
-    for (const target of ['openmp', 'mpi'] as const) {
-      const prepared = await prepare(target, CORES, ranges, inputs);
-      if (prepared) ours.push(prepared);
-    }
+    for (const isSymmetric of [true, false])
+      for (const target of ['openmp', 'mpi'] as const) {
+        const prepared = await prepare(target, isSymmetric, CORES, ranges, inputs);
+        if (prepared) ours.push(prepared);
+      }
     if (ours.length === 0) return;
     const python = pythonBeside(ours);
     peer = python && startPeer(python, inputs);
@@ -86,8 +87,8 @@ function pythonBeside(ours: readonly Prepared[]): Python | undefined {
 }
 
 function preparationTable(ours: readonly Prepared[], python: Python | undefined): Table {
-  const rows: Row[] = ours.map(({ program, preparation, blas }) => ({
-    name: `preparing ${program.target}`,
+  const rows: Row[] = ours.map(({ name, preparation, blas }) => ({
+    name: `preparing ${name}`,
     ...preparation,
     blas: blas.join(' '),
   }));
@@ -113,8 +114,8 @@ function* timingTables(
     return { name, seconds, bestSeconds, maxError };
   };
 
-  const rows = ours.map(({ program }, n): Row => ({
-    ...measured(program.target, timings[n]),
+  const rows = ours.map(({ name }, n): Row => ({
+    ...measured(name, timings[n]),
     ...(hoisted &&
       written && {
         peer: 'opt_einsum',
@@ -137,8 +138,8 @@ function* timingTables(
   yield {
     title: `Rates, by the operations that a call executes. As written there are ${(asWritten / 1e9).toPrecision(3)} GFLOP.`,
     rows: [
-      ...ours.map(({ program, operations }, n) => ({
-        name: `rate of ${program.target}`,
+      ...ours.map(({ name, operations }, n) => ({
+        name: `rate of ${name}`,
         ...rateOf(operations, timings[n]),
         shareAsWritten: rateOf(asWritten, timings[n]).shareOfDgemm,
       })),

@@ -35,6 +35,30 @@ export function randomInputs({ occupied: o, virtual: v }: Ranges): Arrays {
   };
 }
 
+/** With the eight symmetries of real orbitals: each array of four modes holds some (pr|qs) at [p,q,r,s]. */
+export function symmetricInputs(ranges: Ranges): Arrays {
+  const pair = (a: number, b: number): number =>
+    (Math.max(a, b) * (Math.max(a, b) + 1)) / 2 + Math.min(a, b);
+  const noise = (key: number): number => {
+    const mixed = Math.imul(key ^ (key >>> 13), 0x9e3779b1);
+    return (0.2 * Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b)) / 2 ** 32;
+  };
+  const spaces = { q: 'oooo', r: 'vovv', u: 'ooov', v: 'vvoo', w: 'voov', x: 'vovo', y: 'vvvv' };
+  const inputs = randomInputs(ranges);
+  for (const [name, letters] of Object.entries({ ...spaces, T: 'vvoo' })) {
+    const { shape, data } = inputs[name];
+    const [ps, qs, rs, ss] = shape.map((length, mode) =>
+      Array.from({ length }, (_, n) => n + (letters[mode] === 'v' ? ranges.occupied : 0)),
+    );
+    let at = 0;
+    for (const p of ps)
+      for (const q of qs)
+        for (const r of rs)
+          for (const s of ss) data[at++] = noise(pair(pair(p, r), pair(q, s)) + +(name === 'T'));
+  }
+  return inputs;
+}
+
 /** How many contractions of ccsd.tensor run over so many occupied and virtual indices. */
 const CONTRACTIONS = [
   { count: 1, occupied: 2, virtual: 4 },

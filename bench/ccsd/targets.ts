@@ -7,6 +7,7 @@ import { once } from '../turns.js';
 import { type Arrays, example, type Ranges } from './problem.js';
 
 export interface Prepared {
+  readonly name: string;
   readonly program: CompiledProgram;
   /** The floating-point operations of one call, on all processes. */
   readonly operations: number;
@@ -17,12 +18,14 @@ export interface Prepared {
 /** A target that does not compile here is named on standard error. */
 export async function prepare(
   target: 'openmp' | 'mpi',
+  isSymmetric: boolean,
   cores: number,
   ranges: Ranges,
   inputs: Arrays,
 ): Promise<Prepared | undefined> {
   const processes = target === 'mpi' ? cores : 1;
-  const plan = await optimizeTensors(example('ccsd'), { ranges, grid: [processes] });
+  const equations = example(isSymmetric ? 'closed-shell' : 'ccsd');
+  const plan = await optimizeTensors(equations, { ranges, grid: [processes] });
   let program: CompiledProgram;
   let compileSeconds: number;
   try {
@@ -35,6 +38,7 @@ export async function prepare(
   const { seconds: firstCallSeconds } = await once(() => program.run(inputs));
   const repeated = plan.steps.filter((step) => !step.once);
   return {
+    name: isSymmetric ? target : `${target}, no symmetry declared`,
     program,
     operations: processes * repeated.reduce((sum, { operations }) => sum + operations, 0),
     blas: loadedBlas(target === 'mpi' ? descendantsOf(process.pid) : [process.pid]),
