@@ -11,7 +11,8 @@ import {
   product,
   writtenTensor,
 } from './layout.js';
-import { stretchesOf } from './lifetimes.js';
+import { freedAfter, stretchesOf } from './lifetimes.js';
+import { passesOf } from './passes.js';
 import type {
   DistributedProgram,
   DistributedTensor,
@@ -107,7 +108,7 @@ function liveTotals(program: DistributedProgram, measure: Measure): number[] {
       totals.push(current);
       current -= total(frees, measure);
     }
-    current -= total(stretch.frees, measure);
+    current -= total(freedAfter(stretch), measure);
   }
   return totals;
 }
@@ -142,5 +143,5 @@ export function simulatedSeconds({ grid, steps }: DistributedProgram): number {
       .with({ op: 'allocate' }, ({ target }) => elementsOnAllRanks(grid, target))
       .exhaustive(),
   );
-  return nanoseconds.reduce((sum, time, n) => sum + time * (steps[n].loop?.count ?? 1), 0) / 1e9;
+  return nanoseconds.reduce((sum, time, n) => sum + time * passesOf(steps[n].loop), 0) / 1e9;
 }

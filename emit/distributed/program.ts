@@ -4,6 +4,9 @@
 // tuple (k1, k2, ...) the process at coordinates c owns index i when i = c[k1] + g[k1] * c[k2] + ...
 // modulo the product of the tuple's sides. A tensor is replicated along the grid modes it omits.
 import type { Symmetry } from '../arrays/symmetry.js';
+import type { Extreme, Formula } from './formula.js';
+
+export type { Formula };
 
 /** The side of each grid mode. */
 export type Grid = readonly number[];
@@ -27,14 +30,6 @@ export interface Indexed {
   readonly tensor: DistributedTensor;
   readonly indices: readonly number[];
 }
-
-type Operator = '+' | '-' | '*' | '/';
-
-/** Arithmetic on one element of each operand. A number in `operand` counts into `operands`. */
-export type Formula<Leaf = { readonly operand: number }> =
-  | { readonly constant: number }
-  | Leaf
-  | { readonly operator: Operator; readonly left: Formula<Leaf>; readonly right: Formula<Leaf> };
 
 /**
  * Overwrites `target` with `source`. The two may differ in local order.
@@ -93,6 +88,8 @@ export interface Elementwise {
   readonly formula: Formula;
   readonly operands: readonly Indexed[];
   readonly target: Indexed;
+  /** Takes the place of the sum. The indices that it is over are whole. */
+  readonly extreme?: Extreme;
 }
 
 /** Gives `target` storage, with undefined contents. Moves allocate their own targets. */
@@ -170,12 +167,19 @@ export type Operation =
   Move | Reduction | Contraction | Elementwise | Allocation | Slice | Insertion | Repacking;
 
 /**
- * The steps that share one such object are consecutive, and run `count` times in turn. Loops do not
- * nest. A temporary that gets its storage in a loop is freed in the same pass. Where a step in a
- * loop frees an older temporary, that happens after the last step of the last pass.
+ * The steps of a loop and of those within it are consecutive, and run `count` times in turn. A
+ * temporary that gets its storage in a loop is freed in the same pass. Where a step frees an older
+ * temporary, that happens once all the loops have ended that began after it got its storage.
  */
 export interface Loop {
   readonly count: number;
+  /** The loop that it lies in. */
+  readonly parent?: Loop;
+  /**
+   * Only those passes run whose number is less than, or at most, that of the parent's pass. The two
+   * have one count, and the parent has the same order or none.
+   */
+  readonly order?: '<' | '<=';
 }
 
 export type Step = Operation & {
@@ -185,6 +189,7 @@ export type Step = Operation & {
   readonly equation: string;
   /** Temporaries whose last use this is. */
   readonly frees: readonly DistributedTensor[];
+  /** The innermost. */
   readonly loop?: Loop;
   /**
    * Marks the set-up: steps that come first, depend on constants alone, write no output, and run

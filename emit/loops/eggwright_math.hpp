@@ -87,7 +87,6 @@ EGGWRIGHT_FROM_LIBRARY(acos)
 EGGWRIGHT_FROM_LIBRARY(atan)
 EGGWRIGHT_FROM_LIBRARY(sinh)
 EGGWRIGHT_FROM_LIBRARY(cosh)
-EGGWRIGHT_FROM_LIBRARY(tanh)
 EGGWRIGHT_FROM_LIBRARY(asinh)
 EGGWRIGHT_FROM_LIBRARY(acosh)
 EGGWRIGHT_FROM_LIBRARY(atanh)
@@ -159,21 +158,31 @@ EGGWRIGHT_INLINE Real pow(Real x, Real y) {
   return sizeof(Real) == sizeof(float) ? __builtin_powf(x, y) : __builtin_pow(x, y);
 }
 
-// e^x = 2^n e^r with |r| <= ln(2) / 2, within 2 ulp. The power comes as two factors, so that the last
-// product overflows or underflows just as the result should. A NaN passes through the clamp.
-EGGWRIGHT_INLINE float exp(float x) {
-  using namespace detail;
-  x = lesser(89.0f, greater(-104.0f, x));
+template <int exponent>
+EGGWRIGHT_INLINE double power(double x) {
+  if constexpr (exponent == 1) return x;
+  else return power<exponent - 1>(x) * x;
+}
+
+EGGWRIGHT_INLINE double finite(double x) { return abs(x) == infinity ? 0 : x; }
+
+namespace detail {
+
+// e^x = 2^n (1 + rest), where n is at least -2 bias, and `exponent` is n + 2 bias.
+template <class Real, class Bits>
+struct Exponential {
+  Real rest;
+  Bits exponent;
+};
+
+EGGWRIGHT_INLINE Exponential<float, uint32_t> exponential(float x) {
   const float shifted = multiplyAdd(x, 1.44269504f, floatRounder), n = shifted - floatRounder;
   const float r = multiplyAdd(n, 2.12194440e-4f, multiplyAdd(n, -0.693359375f, x));
   const float tail = series(r, 1.0f / 2, 1.0f / 6, 1.0f / 24, 1.0f / 120, 1.0f / 720, 1.0f / 5040);
-  const uint32_t both = bits(shifted) - bits(floatRounder) + 2 * 127, half = both >> 1;
-  return (1 + multiplyAdd(r * r, tail, r)) * sameBits<float>(half << 23) * sameBits<float>((both - half) << 23);
+  return {multiplyAdd(r * r, tail, r), bits(shifted) - bits(floatRounder) + 2 * 127};
 }
 
-EGGWRIGHT_INLINE double exp(double x) {
-  using namespace detail;
-  x = lesser(710.0, greater(-746.0, x));
+EGGWRIGHT_INLINE Exponential<double, uint64_t> exponential(double x) {
   const double shifted = multiplyAdd(x, 1.4426950408889634, doubleRounder), n = shifted - doubleRounder;
   const double r = multiplyAdd(n, -1.90821492927058770002e-10, multiplyAdd(n, -6.93147180369123816490e-1, x));
   // Taylor's series in pairs of terms, which halves the chain of dependent operations.
@@ -182,8 +191,38 @@ EGGWRIGHT_INLINE double exp(double x) {
                              series(r, 1.0 / 720, 1.0 / 5040), series(r, 1.0 / 40320, 1.0 / 362880),
                              series(r, 1.0 / 3628800, 1.0 / 39916800),
                              series(r, 1.0 / 479001600, 1.0 / 6227020800));
-  const uint64_t both = bits(shifted) - bits(doubleRounder) + 2 * 1023, half = both >> 1;
-  return (1 + multiplyAdd(square, tail, r)) * sameBits<double>(half << 52) * sameBits<double>((both - half) << 52);
+  return {multiplyAdd(square, tail, r), bits(shifted) - bits(doubleRounder) + 2 * 1023};
+}
+
+// tanh x = m / (m + 2) for m = e^(2 |x|) - 1, which is formed so that nothing cancels.
+template <class Real>
+EGGWRIGHT_INLINE Real hyperbolicTangent(Real x, int bias, int digits) {
+  const auto [rest, exponent] = exponential(lesser(Real(40), 2 * abs(x)));
+  const Real scale = sameBits<Real>((exponent - bias) << digits);
+  const Real m = multiplyAdd(scale, rest, scale - 1);
+  return sameBits<Real>(bits(m / (m + 2)) | (bits(x) ^ bits(abs(x))));
+}
+
+}  // namespace detail
+
+// Within 4 ulp.
+EGGWRIGHT_INLINE float tanh(float x) { return detail::hyperbolicTangent(x, 127, 23); }
+EGGWRIGHT_INLINE double tanh(double x) { return detail::hyperbolicTangent(x, 1023, 52); }
+
+// e^x = 2^n e^r with |r| <= ln(2) / 2, within 2 ulp. The power comes as two factors, so that the last
+// product overflows or underflows just as the result should. A NaN passes through the clamp.
+EGGWRIGHT_INLINE float exp(float x) {
+  using namespace detail;
+  const auto [rest, both] = exponential(lesser(89.0f, greater(-104.0f, x)));
+  const uint32_t half = both >> 1;
+  return (1 + rest) * sameBits<float>(half << 23) * sameBits<float>((both - half) << 23);
+}
+
+EGGWRIGHT_INLINE double exp(double x) {
+  using namespace detail;
+  const auto [rest, both] = exponential(lesser(710.0, greater(-746.0, x)));
+  const uint64_t half = both >> 1;
+  return (1 + rest) * sameBits<double>(half << 52) * sameBits<double>((both - half) << 52);
 }
 
 // x = 2^n (1 + f) with 1 + f between the square roots of 1/2 and 2, within 1 ulp. A subnormal x is

@@ -53,7 +53,10 @@ export async function buildForMpi(
     problem: 'cannot build an empty program',
     advice: INSTALL_MPI,
   };
-  const linkage = { flags: ['-ftree-vectorize', ...flags], libraries };
+  const linkage = {
+    flags: ['-ftree-vectorize', '-fno-math-errno', '-fno-trapping-math', ...flags],
+    libraries,
+  };
   const needs = [program, blasNeed('finds no BLAS with', BLAS_PROBE)];
   const step = executableStep(files, [compiler], linkage, needs);
   await build(step, workspace, signal);

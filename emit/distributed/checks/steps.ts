@@ -1,7 +1,9 @@
 // Checks one tensor or one step by itself: its shapes, indices and distributions.
 import { match, P } from 'ts-pattern';
+import { FUNCTIONS, IDENTITIES, nodesOf } from '../formula.js';
 import { ascending, equalLists, MOVES, processCount, summedIndices } from '../layout.js';
 import { keptModes, packedShape } from '../packing.js';
+import { nestOf } from '../passes.js';
 import type {
   Contraction,
   DistributedTensor,
@@ -45,7 +47,7 @@ export function checkStep(grid: Grid, step: Step): void {
     .with({ op: P.union(...MOVES) }, (move) => checkMove(grid, move))
     .with({ op: P.union('reduceScatter', 'allReduce') }, (sum) => checkReduction(grid, sum))
     .with({ op: 'contract' }, (contraction) => checkContraction(grid, contraction))
-    .with({ op: 'elementwise' }, (elementwise) => checkElementwise(grid, elementwise))
+    .with({ op: 'elementwise' }, (each) => checkElementwise(grid, each, each.loop))
     .with({ op: P.union('slice', 'insert') }, (cut) => checkCut(grid, cut, cut.loop))
     .with({ op: 'repack' }, checkRepacking)
     .with({ op: 'allocate' }, () => undefined)
@@ -103,7 +105,7 @@ function checkCut(grid: Grid, cut: Slice | Insertion, loop?: Loop): void {
   );
   const [size, period] = [block.shape[mode], processCount(grid, block.distribution[mode])];
   demand(size % period === 0, `a block of ${size} is not a multiple of its ${period} processes`);
-  const covered = size * (loop?.count ?? 0);
+  const covered = loop?.order ? 0 : size * (loop?.count ?? 0);
   demand(
     op === 'slice' || covered >= whole.shape[mode],
     `the loop covers ${covered} of the ${whole.shape[mode]} indices in mode ${mode} of ${whole.name}`,
@@ -208,9 +210,15 @@ function checkContraction(grid: Grid, { left, right, target }: Contraction): voi
   demand(![left.tensor, right.tensor].includes(target.tensor), 'the target is also a factor');
 }
 
-function checkElementwise(grid: Grid, { formula, operands, target }: Elementwise): void {
+function checkElementwise(grid: Grid, step: Elementwise, loop?: Loop): void {
+  const { formula, operands, target, extreme } = step;
   checkIndices(grid, operands, target);
-  checkFormula(formula, operands.length);
+  checkFormula(formula, operands.length, nestOf(loop).length);
+  demand(
+    !extreme ||
+      (Object.hasOwn(IDENTITIES, extreme) && target.indices.length === target.tensor.shape.length),
+    'an extreme must be max or min, and leaves no partial modes',
+  );
   const isSum = summedIndices(operands, target).length > 0;
   for (const { tensor, indices } of operands) {
     demand(
@@ -220,15 +228,25 @@ function checkElementwise(grid: Grid, { formula, operands, target }: Elementwise
   }
 }
 
-function checkFormula(formula: Formula, operandCount: number): void {
-  if ('operator' in formula) {
-    demand(['+', '-', '*', '/'].includes(formula.operator), 'the formula has an unknown operator');
-    checkFormula(formula.left, operandCount);
-    checkFormula(formula.right, operandCount);
-  } else if ('operand' in formula) {
-    demand(
-      isNatural(formula.operand) && formula.operand < operandCount,
-      `the formula uses operand ${formula.operand}, but there are ${operandCount}`,
-    );
+function checkFormula(formula: Formula, operandCount: number, loopCount: number): void {
+  for (const node of nodesOf(formula)) {
+    if ('operator' in node)
+      demand(['+', '-', '*', '/'].includes(node.operator), 'the formula has an unknown operator');
+    else if ('apply' in node) {
+      demand(
+        Object.hasOwn(FUNCTIONS, node.apply) && FUNCTIONS[node.apply].length === node.to.length,
+        'the formula has an unknown function, or one with the wrong number of operands',
+      );
+    } else if ('pass' in node) {
+      demand(
+        isNatural(node.pass) && node.pass < loopCount,
+        `the formula uses the pass of loop ${node.pass}, but the step is in ${loopCount}`,
+      );
+    } else if ('operand' in node) {
+      demand(
+        isNatural(node.operand) && node.operand < operandCount,
+        `the formula uses operand ${node.operand}, but there are ${operandCount}`,
+      );
+    }
   }
 }

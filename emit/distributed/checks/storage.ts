@@ -1,6 +1,7 @@
 // Checks that each tensor has storage and values when a step uses it, and is freed in time.
 import { allocatesTarget, readTensors, tensorsOf, writtenTensor } from '../layout.js';
 import type { PlacedStep, Stretch } from '../lifetimes.js';
+import { nestOf } from '../passes.js';
 import type { DistributedTensor, Loop, Step } from '../program.js';
 import { demand, isNatural } from './demand.js';
 
@@ -9,9 +10,10 @@ type State = 'allocated' | 'filling' | 'written' | 'freed';
 
 export class Lifetimes {
   private readonly states = new Map<DistributedTensor, State>();
-  private readonly loops = new Set<Loop>();
-  /** The temporaries that had storage when the current loop began. */
-  private older = new Set<DistributedTensor>();
+  /** For each loop that has begun: the temporaries that had storage then, and all that it has used. */
+  private readonly loops = new Map<Loop, Record<'older' | 'used', Set<DistributedTensor>>>();
+  /** The loop of the insertions into each tensor that is filling. */
+  private readonly fillers = new Map<DistributedTensor, Loop | undefined>();
   /** Known once the set-up has ended. */
   private residents?: Set<DistributedTensor>;
 
@@ -24,20 +26,25 @@ export class Lifetimes {
     for (const output of outputs) this.states.set(output, 'allocated');
   }
 
-  enter({ loop, once }: Stretch): void {
+  enter({ begins, once }: Stretch): void {
     if (once) demand(!this.residents, 'the steps of the set-up must come first');
     else this.residents ??= this.liveTemporaries();
-    if (!loop) return;
-    demand(
-      isNatural(loop.count) && loop.count > 0,
-      `its loop must run a whole number of times, at least once, not ${loop.count}`,
-    );
-    demand(
-      !this.loops.has(loop),
-      'the steps of its loop must be consecutive, and all in the set-up or all after it',
-    );
-    this.loops.add(loop);
-    this.older = this.liveTemporaries();
+    for (const loop of begins) {
+      const { count, order, parent } = loop;
+      demand(
+        isNatural(count) && count > 0,
+        `its loop must run a whole number of times, at least once, not ${count}`,
+      );
+      demand(
+        !order || (parent?.count === count && (parent.order ?? order) === order),
+        'an ordered loop must lie in one with the same count, and the same order or none',
+      );
+      demand(
+        !this.loops.has(loop),
+        'the steps of its loop must be consecutive, and all in the set-up or all after it',
+      );
+      this.loops.set(loop, { older: this.liveTemporaries(), used: new Set() });
+    }
   }
 
   advance({ step, frees }: PlacedStep): void {
@@ -52,17 +59,21 @@ export class Lifetimes {
       );
     }
     this.write(step, writtenTensor(step));
+    for (const loop of nestOf(step.loop))
+      for (const tensor of tensorsOf(step)) this.loops.get(loop)?.used.add(tensor);
     for (const tensor of frees) this.free(tensor, tensorsOf(step));
   }
 
-  leave({ loop, steps, frees }: Stretch): void {
-    if (!loop) return;
-    for (const tensor of this.liveTemporaries())
-      demand(this.older.has(tensor), `${tensor.name} gets its storage in a pass, but outlives it`);
-    for (const [tensor, state] of this.states)
-      if (state === 'filling') this.states.set(tensor, 'written');
-    const used = steps.flatMap(({ step }) => tensorsOf(step));
-    for (const tensor of frees) this.free(tensor, used);
+  leave({ ends }: Stretch): void {
+    for (const [loop, frees] of ends) {
+      const { older, used = [] } = this.loops.get(loop) ?? {};
+      for (const tensor of this.liveTemporaries())
+        demand(!!older?.has(tensor), `${tensor.name} gets its storage in a pass, but outlives it`);
+      for (const [tensor, state] of this.states)
+        if (state === 'filling' && this.fillers.get(tensor) === loop)
+          this.states.set(tensor, 'written');
+      for (const tensor of frees) this.free(tensor, [...used]);
+    }
   }
 
   finish(): void {
@@ -83,10 +94,12 @@ export class Lifetimes {
     if (step.op !== 'insert')
       return void this.states.set(target, step.op === 'allocate' ? 'allocated' : 'written');
     demand(
-      this.older.has(target) || !this.isTemporary(target),
+      (step.loop && this.loops.get(step.loop)?.older.has(target)) || !this.isTemporary(target),
       `${name} must have its storage from before the loop`,
     );
-    if (this.states.get(target) === 'allocated') this.states.set(target, 'filling');
+    if (this.states.get(target) !== 'allocated') return;
+    this.states.set(target, 'filling');
+    this.fillers.set(target, step.loop);
   }
 
   private free(tensor: DistributedTensor, justUsed: readonly DistributedTensor[]): void {

@@ -23,10 +23,10 @@
 #if defined(__GNUC__) && !defined(__clang__)
 #define EGGWRIGHT_RUNS_ONCE __attribute__((optimize("O0")))
 // A lambda inherits that level. This mark lets it join an optimized loop all the same.
-#define EGGWRIGHT_INLINE __attribute__((always_inline))
+#define EGGWRIGHT_FORMULA __attribute__((always_inline))
 #else
 #define EGGWRIGHT_RUNS_ONCE
-#define EGGWRIGHT_INLINE
+#define EGGWRIGHT_FORMULA
 #endif
 
 namespace eggwright {

@@ -266,7 +266,8 @@ EGGWRIGHT_OUTLINED inline void clear(const Operand& target) {
 
 }  // namespace detail
 
-// target = formula(operands...), element by element, with operands broadcast as needed.
+// target = formula(operands...), element by element, with operands broadcast as needed. If the target
+// lacks an index and is an operand too, each point sees what the one before it has left.
 template <class Formula, class... Operands>
 void assign(const Operand& target, const Formula& formula, const Operands&... operands) {
   detail::sweep({&target, &operands...},

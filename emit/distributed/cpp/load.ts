@@ -24,8 +24,9 @@ export async function printRanks(
   name: keyof typeof DIALECTS,
   title: string,
 ): Promise<SourceFile[]> {
-  const text = new Source(withNaturalBoundary(program), DIALECTS[name], title).text();
-  const headers = await Promise.all([...DIALECTS[name].headers, ...SHARED_HEADERS].map(readHeader));
+  const source = new Source(withNaturalBoundary(program), DIALECTS[name], title);
+  const needed = new Set([...DIALECTS[name].headers, ...SHARED_HEADERS, ...source.includes()]);
+  const [text, headers] = [source.text(), await Promise.all([...needed].map(readHeader))];
   return [{ name: `${fileStem(title)}.cpp`, text }, ...headers];
 }
 

@@ -1,6 +1,6 @@
 // Local steps as calls to our own loops, which both C++ targets can use.
-import { match, P } from 'ts-pattern';
 import { braces, doubleLiteral } from '../../text.js';
+import { factorsOfPower, IDENTITIES, nodesOf, type Notation, printFormula } from '../formula.js';
 import { largestExtents, summedIndices } from '../layout.js';
 import { isGram, mappingOf } from '../matrix-product.js';
 import type {
@@ -52,14 +52,16 @@ export function printContraction(step: Contraction, name: Namer, grid: Grid): st
   );
 }
 
-export const printCut = (cut: Slice | Insertion, name: Namer): string =>
+export const passName = (depth: number): string => (depth > 0 ? `pass${depth + 1}` : 'pass');
+
+export const printCut = (cut: Slice | Insertion, name: Namer, pass: string): string =>
   call(
     `ew::${cut.op}`,
     `ew::blockOf(${name(cut.target)})`,
     ...(cut.op === 'insert' ? [update(cut.accumulate)] : []),
     `ew::blockOf(${name(cut.source)})`,
     String(cut.mode),
-    cut.op === 'slice' && cut.digit ? `pass / ${cut.digit.every} % ${cut.digit.blocks}` : 'pass',
+    cut.op === 'slice' && cut.digit ? `${pass} / ${cut.digit.every} % ${cut.digit.blocks}` : pass,
   );
 
 const printPair = ({ modes, sign, folds = false, halves = false }: FoldedPair): string =>
@@ -75,28 +77,42 @@ export const printRepacking = (step: Repacking, name: Namer): string =>
     ...[step.from, step.to].map((pairs) => braces(pairs.map(printPair))),
   );
 
-const PRECEDENCE = { '+': 1, '-': 1, '*': 2, '/': 2 } as const;
+const CPP: Notation = {
+  constant: doubleLiteral,
+  operand: (position) => `x${position}`,
+  pass: (depth) => `double(${passName(depth)})`,
+  call(formula, part) {
+    const { apply, to } = formula;
+    const factors = factorsOfPower(formula);
+    if (factors) return `ew::power<${factors}>(${part(to[0])})`;
+    const callee = apply === 'max' || apply === 'min' ? `${apply}imum` : apply;
+    return `ew::${callee}(${to.map((it) => part(it)).join(', ')})`;
+  },
+};
 
-/** Brackets keep the formula's order of evaluation, since floating point is not associative. */
-const expression = (formula: Formula, context = 0): string =>
-  match(formula)
-    .with({ constant: P.select() }, doubleLiteral)
-    .with({ operand: P.select() }, (operand) => `x${operand}`)
-    .with({ operator: P._ }, ({ operator, left, right }) => {
-      const level = PRECEDENCE[operator];
-      const text = `${expression(left, level)} ${operator} ${expression(right, level + 1)}`;
-      return level < context ? `(${text})` : text;
-    })
-    .exhaustive();
+/** Whether a step calls what eggwright_math.hpp has. */
+export const needsMath = ({ formula, extreme }: Elementwise): boolean =>
+  extreme !== undefined || nodesOf(formula).some((node) => 'apply' in node);
 
-export function printElementwise({ formula, operands, target }: Elementwise, name: Namer): string {
-  const body = expression(formula);
-  const used = new Set(body.match(/\bx\d+\b/g));
-  const parameters = operands.map((_, n) => (used.has(`x${n}`) ? `double x${n}` : 'double'));
-  return call(
-    summedIndices(operands, target).length > 0 ? 'ew::sum' : 'ew::assign',
-    at(target, name),
-    `[](${parameters.join(', ')}) EGGWRIGHT_INLINE { return ${body}; }`,
-    ...operands.map((operand) => at(operand, name)),
-  );
+export function printElementwise(step: Elementwise, name: Namer): string[] {
+  const { formula, operands, target, extreme } = step;
+  function sweep(callee: string, own: Formula, read: readonly Indexed[]): string {
+    const body = printFormula(own, CPP);
+    const used = new Set(body.match(/\bx\d+\b/g));
+    const parameters = read.map((_, n) => (used.has(`x${n}`) ? `double x${n}` : 'double'));
+    const capture = nodesOf(own).some((node) => 'pass' in node) ? '=' : '';
+    return call(
+      callee,
+      at(target, name),
+      `[${capture}](${parameters.join(', ')}) EGGWRIGHT_FORMULA { return ${body}; }`,
+      ...read.map((operand) => at(operand, name)),
+    );
+  }
+  const sums = summedIndices(operands, target).length > 0;
+  if (!sums || !extreme) return [sweep(sums ? 'ew::sum' : 'ew::assign', formula, operands)];
+  const better = { apply: extreme, to: [{ operand: operands.length }, formula] };
+  return [
+    sweep('ew::assign', { constant: IDENTITIES[extreme] }, []),
+    sweep('ew::assign', better, [...operands, target]),
+  ];
 }

@@ -12,10 +12,13 @@ import {
 } from '../../text.js';
 import { hasNaturalOrder, product, writtenTensor } from '../layout.js';
 import { residentsOf, type Stretch, stretchesOf } from '../lifetimes.js';
-import type { DistributedProgram, DistributedTensor, Operation } from '../program.js';
+import { lastOf, type Nested, nested, nestOf } from '../passes.js';
+import type { DistributedProgram, DistributedTensor, Step } from '../program.js';
 import type { Dialect, Namer } from './dialect.js';
 import {
   call,
+  needsMath,
+  passName,
   printContraction,
   printCut,
   printElementwise,
@@ -40,11 +43,18 @@ export class Source {
     const { inputs, outputs, steps, constants = [] } = program;
     this.type = identifier(`prepared_${title}`);
     const given = [...inputs, ...steps.map(writtenTensor)].map(({ name }) => name);
-    const names = identifiers(given, [this.type, 'storage', 'pass']);
+    const passes = steps.flatMap(({ loop }) => nestOf(loop).map((_, depth) => passName(depth)));
+    const names = identifiers(given, [this.type, 'storage', 'pass', ...passes]);
     this.name = (tensor) => names.get(tensor.name) ?? identifier(tensor.name);
     this.parameters = [...inputs, ...outputs];
     this.fixed = inputs.filter((input) => constants.includes(input));
     this.varying = this.parameters.filter((tensor) => !constants.includes(tensor));
+  }
+
+  /** The headers that it includes at its top. */
+  includes(): string[] {
+    const hasMath = this.program.steps.some((step) => step.op === 'elementwise' && needsMath(step));
+    return [this.dialect.headers[0], ...(hasMath ? ['eggwright_math.hpp'] : [])];
   }
 
   text(): string {
@@ -58,7 +68,7 @@ export class Source {
       `//   mpirun -n ${product(program.grid)} ./${stem} INPUT_FOLDER OUTPUT_FOLDER`,
       '//',
       `// To call plans::${callee} from a program of your own, define EGGWRIGHT_NO_MAIN.`,
-      `#include "${dialect.headers[0]}"`,
+      ...this.includes().map((header) => `#include "${header}"`),
       '',
       'namespace plans {',
       '',
@@ -100,7 +110,8 @@ export class Source {
     const residents = [...residentsOf(stretches)];
     const body = (once: boolean): string[] => {
       const declared = new Set(residents);
-      return stretches.flatMap((it) => (it.once === once ? this.stretch(it, declared) : []));
+      const due = stretches.filter((it) => it.once === once);
+      return nested(due, ({ loop }) => loop).flatMap((part) => this.part(part, declared));
     };
     const expect = (tensor: DistributedTensor): string =>
       call('ew::expect', 'grid', name(tensor), stringLiteral(tensor.name), ...this.layout(tensor));
@@ -146,41 +157,52 @@ export class Source {
     return `${this.dialect.temporaryType} ${this.name(tensor)}${braces(given)};`;
   }
 
-  /** Steps, with the loop around them and the lives of their temporaries. */
-  private stretch({ loop, steps, frees }: Stretch, declared: Set<DistributedTensor>): string[] {
+  /** Steps, with the loops around them and the lives of their temporaries. */
+  private part(part: Nested<Stretch>, declared: Set<DistributedTensor>): string[] {
     const { dialect, name } = this;
     const free = (tensor: DistributedTensor): string => dialect.free(tensor, name);
-    const scope = loop ? new Set(declared) : declared;
+    if ('loop' in part) {
+      const { loop } = part;
+      const [scope, depth] = [new Set(declared), nestOf(loop.parent).length];
+      const pass = passName(depth);
+      const bound = loop.order ? `${loop.order} ${passName(depth - 1)}` : `< ${loop.count}`;
+      return [
+        '',
+        `for (ew::Size ${pass} = 0; ${pass} ${bound}; ++${pass}) {`,
+        ...indent(part.parts.flatMap((inner) => this.part(inner, scope)).slice(1)),
+        '}',
+        ...(lastOf(part).ends.get(loop) ?? []).map(free),
+      ];
+    }
     const allocate = (tensor: DistributedTensor): string => {
-      if (scope.has(tensor)) return dialect.reallocate(tensor, name);
-      scope.add(tensor);
+      if (declared.has(tensor)) return dialect.reallocate(tensor, name);
+      declared.add(tensor);
       return this.declaration(tensor, 'now');
     };
-    const body = steps.flatMap(({ step, allocates, frees }) => [
+    return part.item.steps.flatMap(({ step, allocates, frees }) => [
       '',
       comment(`${step.equation}  (cost ${costText(step.cost)})`),
       ...(allocates ? [allocate(writtenTensor(step))] : []),
       ...this.statements(step),
       ...frees.map(free),
     ]);
-    if (!loop) return body;
-    const header = `for (ew::Size pass = 0; pass < ${loop.count}; ++pass) {`;
-    return ['', header, ...indent(body.slice(1)), '}', ...frees.map(free)];
   }
 
-  private statements(operation: Operation): string[] {
+  private statements(operation: Step): string[] {
     const { dialect, name } = this;
     const { grid } = this.program;
     return match(operation)
       .with({ op: 'allocate' }, () => [])
-      .with({ op: P.union('slice', 'insert') }, (cut) => [printCut(cut, name)])
+      .with({ op: P.union('slice', 'insert') }, (cut) => [
+        printCut(cut, name, passName(nestOf(cut.loop).length - 1)),
+      ])
       .with({ op: 'repack' }, (step) => [printRepacking(step, name)])
       .with({ op: 'contract' }, (step) => [
         dialect.contraction?.(step, name) ?? printContraction(step, name, grid),
       ])
       .with(
         { op: 'elementwise' },
-        (step) => dialect.elementwise?.(step, name) ?? [printElementwise(step, name)],
+        (step) => dialect.elementwise?.(step, name) ?? printElementwise(step, name),
       )
       .otherwise((transfer) => [dialect.transfer(transfer, name, grid)]);
   }

@@ -23,8 +23,7 @@ function linearTerms(formula: Formula, operands: readonly Indexed[]): Term[] | u
       const sign = operator === '+' ? 1 : -1;
       return first && second && [...first, ...second.map((t) => ({ ...t, scale: sign * t.scale }))];
     })
-    .with(P.union({ constant: P._ }, { operator: P.union('*', '/') }), () => undefined)
-    .exhaustive();
+    .otherwise(() => undefined);
 }
 
 export function printRoteSum(step: Elementwise, name: Namer): string[] | undefined {

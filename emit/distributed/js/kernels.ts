@@ -1,5 +1,6 @@
 // The local steps of one simulated rank.
 import { match, P } from 'ts-pattern';
+import { FUNCTIONS, IDENTITIES } from '../formula.js';
 import { product, summedIndices } from '../layout.js';
 import { mappingOf } from '../matrix-product.js';
 import type { Contraction, DistributedTensor, Elementwise, Formula, Indexed } from '../program.js';
@@ -95,13 +96,19 @@ function cursorOver(loops: readonly number[], { indices }: Indexed, block: Block
 type Evaluator = (values: Float64Array) => number;
 
 /** Closures, not `new Function`, which a page's content security policy may forbid. */
-const evaluator = (formula: Formula): Evaluator =>
+export const evaluator = (formula: Formula, passes: readonly number[] = []): Evaluator =>
   match(formula)
     .returnType<Evaluator>()
     .with({ constant: P.select() }, (constant) => () => constant)
     .with({ operand: P.select() }, (operand) => (values) => values[operand])
+    .with({ pass: P.select() }, (depth) => () => passes[depth])
+    .with({ apply: P._ }, ({ apply, to }) => {
+      const own: (a: number, b: number) => number = FUNCTIONS[apply];
+      const [a, b = (): number => 0] = to.map((part) => evaluator(part, passes));
+      return (values) => own(a(values), b(values));
+    })
     .with({ operator: P._ }, ({ operator, left, right }) => {
-      const [a, b] = [evaluator(left), evaluator(right)];
+      const [a, b] = [evaluator(left, passes), evaluator(right, passes)];
       return match(operator)
         .returnType<Evaluator>()
         .with('+', () => (values) => a(values) + b(values))
@@ -113,10 +120,12 @@ const evaluator = (formula: Formula): Evaluator =>
     .exhaustive();
 
 /** Prepares an element-wise step once, for all ranks. */
-export function elementwise({ formula, operands, target }: Elementwise): (of: Holdings) => void {
+export function elementwise(step: Elementwise, passes: readonly number[]): (of: Holdings) => void {
+  const { formula, operands, target, extreme } = step;
   const summed = summedIndices(operands, target);
   const loops = [...target.indices, ...summed];
-  const evaluate = evaluator(formula);
+  const evaluate = evaluator(formula, passes);
+  const fold = extreme ? FUNCTIONS[extreme] : (a: number, b: number): number => a + b;
   const values = new Float64Array(operands.length);
   const isSum = summed.length > 0;
 
@@ -126,13 +135,13 @@ export function elementwise({ formula, operands, target }: Elementwise): (of: Ho
     const extents = loops.map((index) => local[index]);
     const cursors = all.map((indexed) => cursorOver(loops, indexed, blockOf(indexed.tensor)));
     const result = cursors[operands.length];
-    if (isSum) result.data.fill(0);
+    if (isSum) result.data.fill(extreme ? IDENTITIES[extreme] : 0);
     forEachRow(extents, cursors, (length, strides) => {
       for (let i = 0; i < length; i++) {
         for (let n = 0; n < values.length; n++)
           values[n] = cursors[n].data[cursors[n].offset + i * strides[n]];
         const at = result.offset + i * strides[values.length];
-        result.data[at] = isSum ? result.data[at] + evaluate(values) : evaluate(values);
+        result.data[at] = isSum ? fold(result.data[at], evaluate(values)) : evaluate(values);
       }
     });
   };

@@ -1,6 +1,7 @@
 // Prints a program as a JavaScript module: the plan as data, and a call that compiles it.
 import { indent, jsLiteral } from '../../text.js';
 import { tensorsOf } from '../layout.js';
+import { nestOf } from '../passes.js';
 import type { DistributedProgram, DistributedTensor, Step } from '../program.js';
 
 /** The order in which a step reads best. Any field that is not listed comes last. */
@@ -16,11 +17,11 @@ const reference = ({ name }: DistributedTensor): string =>
 export function printModule(program: DistributedProgram): string {
   const { grid, inputs, outputs, steps, constants, symmetries, memoryLimit } = program;
   const tensors = [...new Set([...inputs, ...outputs, ...steps.flatMap(tensorsOf)])];
-  const loops = [...new Set(steps.flatMap(({ loop }) => loop ?? []))];
+  const loops = [...new Set(steps.flatMap(({ loop }) => nestOf(loop)))];
   // Steps know tensors and loops by identity, so each is written once and then referred to.
   const references = new Map<unknown, string>([
     ...tensors.map((tensor) => [tensor, reference(tensor)] as const),
-    ...loops.map((loop, n) => [loop, `loops[${n}]`] as const),
+    ...loops.map((loop, n) => [loop, `loop${n + 1}`] as const),
   ]);
 
   function literal(value: unknown): string {
@@ -48,7 +49,8 @@ export function printModule(program: DistributedProgram): string {
     '  ].map((tensor) => [tensor.name, tensor]),',
     ');',
     '',
-    ...(loops.length > 0 ? [`const loops = [${loops.map(record).join(', ')}];`, ''] : []),
+    ...loops.map((loop) => `const ${references.get(loop)} = ${record(loop)};`),
+    ...(loops.length > 0 ? [''] : []),
     'export const program = {',
     ...lines(fields({ grid, inputs, outputs, constants, symmetries, memoryLimit })),
     '  steps: [',

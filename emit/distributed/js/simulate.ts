@@ -5,6 +5,7 @@ import type { Runner } from '../compiled.js';
 import { messageElements } from '../demands.js';
 import { groupModes, MOVES, product, writtenTensor } from '../layout.js';
 import { type Stretch, stretchesOf } from '../lifetimes.js';
+import { lastOf, type Nested, nested, reachOf } from '../passes.js';
 import type { DistributedProgram, Grid, Operation } from '../program.js';
 import { allocateBlocks, copyBox, gatherArray, scatterArray, windowOf } from './blocks.js';
 import { groupsAlong, receive, reduce } from './collectives.js';
@@ -27,7 +28,8 @@ export function simulator(program: DistributedProgram): Runner {
       });
       for (const output of outputs) memory.hold(output, allocateBlocks(grid, output));
       const due = stretches.filter(({ once }) => setUp || !once);
-      const [work, pause] = [runStretches(grid, due, memory), pauser(signal)];
+      const parts = nested(due, ({ loop }) => loop);
+      const [work, pause] = [runParts(grid, parts, [], memory), pauser(signal)];
       while (!work.next().done) {
         const pausing = pause();
         if (pausing) await pausing;
@@ -43,17 +45,28 @@ export function simulator(program: DistributedProgram): Runner {
   };
 }
 
-function* runStretches(grid: Grid, stretches: readonly Stretch[], memory: Memory): Generator<void> {
-  for (const stretch of stretches) {
-    for (let pass = 0; pass < (stretch.loop?.count ?? 1); pass++) {
-      for (const { step, allocates, frees } of stretch.steps) {
-        const target = writtenTensor(step);
-        if (allocates) memory.hold(target, allocateBlocks(grid, target));
-        yield* execute(grid, step, pass, memory);
-        memory.free(frees);
-      }
+/** @param passes Of the loops around them, outermost first. */
+function* runParts(
+  grid: Grid,
+  parts: readonly Nested<Stretch>[],
+  passes: readonly number[],
+  memory: Memory,
+): Generator<void> {
+  for (const part of parts) {
+    if ('loop' in part) {
+      const { loop } = part;
+      const count = loop.order ? passes[passes.length - 1] + reachOf(loop) : loop.count;
+      for (let pass = 0; pass < count; pass++)
+        yield* runParts(grid, part.parts, [...passes, pass], memory);
+      memory.free(lastOf(part).ends.get(loop) ?? []);
+      continue;
     }
-    memory.free(stretch.frees);
+    for (const { step, allocates, frees } of part.item.steps) {
+      const target = writtenTensor(step);
+      if (allocates) memory.hold(target, allocateBlocks(grid, target));
+      yield* execute(grid, step, passes, memory);
+      memory.free(frees);
+    }
   }
 }
 
@@ -61,9 +74,10 @@ function* runStretches(grid: Grid, stretches: readonly Stretch[], memory: Memory
 export function* execute(
   grid: Grid,
   operation: Operation,
-  pass: number,
+  passes: readonly number[],
   memory: Memory,
 ): Generator<void> {
+  const pass = passes[passes.length - 1];
   const ranks = [...Array(product(grid)).keys()];
   const buffer = memory.messageBuffer(messageElements(grid, operation));
   const holdings =
@@ -104,7 +118,7 @@ export function* execute(
       }
     })
     .with({ op: 'elementwise' }, function* (step) {
-      const apply = elementwise(step);
+      const apply = elementwise(step, passes);
       for (const rank of ranks) yield apply(holdings(rank));
     })
     .with({ op: 'allocate' }, () => [])

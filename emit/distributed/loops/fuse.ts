@@ -1,15 +1,8 @@
 // Joins consecutive element-wise tasks into one pass over memory, by putting the first one's term
 // in the place of its target. Each element goes through the same operations as before.
+import { substituted } from '../formula.js';
 import { product } from '../layout.js';
-import {
-  isSum,
-  type Section,
-  stridesOf,
-  substituted,
-  type Task,
-  type View,
-  viewsOf,
-} from './tasks.js';
+import { isSum, type Section, stridesOf, type Task, type View, viewsOf } from './tasks.js';
 
 /** Beyond these, streams outrun the prefetcher, and terms that are used twice grow exponentially. */
 const MOST = { streams: 10, reads: 32 };
@@ -41,9 +34,9 @@ function join(first: Task, second: Task, dropTemporaries: boolean): Task | undef
   // A broadcast would compute each element many times.
   if (!isDead || product(extents) > buffer.length) return undefined;
 
-  const term = substituted<View>(second.term, (use) => {
+  const term = substituted<View, View>(second.term, (use) => {
     if (use.buffer !== buffer) return use;
-    return substituted<View>(first.term, (view) => ({
+    return substituted<View, View>(first.term, (view) => ({
       buffer: view.buffer,
       indices: view.indices.map((index) => use.indices[indices.indexOf(index ?? -1)]),
     }));

@@ -1,9 +1,10 @@
 // The body of the kernel that carries out one task.
 import { match, P } from 'ts-pattern';
 import { type ArrayView, code, type Value } from '../../loops/index.js';
+import { factorsOfPower, type FunctionName } from '../formula.js';
 import { equalLists } from '../layout.js';
 import { gemmLoops } from './gemm.js';
-import { nestLoops, zeroLoops } from './nest.js';
+import { nestLoops, fillLoops } from './nest.js';
 import type { Spare } from './private-sums.js';
 import { repackLoops } from './repack.js';
 import type { Sizes } from './sizes.js';
@@ -22,8 +23,8 @@ import type { Dimension } from './tiling.js';
 /** What a kernel is given. */
 export interface Scope {
   arrayOf(buffer: Buffer): ArrayView;
-  /** The pass of the program's loop. Only slices and insertions get it. */
-  readonly pass: Value;
+  /** Those of the program's loops around it, outermost first. */
+  readonly passes: readonly Value[];
   readonly spare: Spare;
   readonly sizes: Sizes;
 }
@@ -38,7 +39,7 @@ export function kernelBody(task: Task, scope: Scope): void {
     .exhaustive();
 }
 
-function sweepLoops({ extents, target, term, accumulate }: Sweep, scope: Scope): void {
+function sweepLoops({ extents, target, term, accumulate, extreme }: Sweep, scope: Scope): void {
   const origin = ({ buffer }: View): ArrayView => scope.arrayOf(buffer);
   const isLike = (view: View) => (other: View) =>
     view.buffer === other.buffer && equalLists(stridesOf(view, extents), stridesOf(other, extents));
@@ -46,6 +47,11 @@ function sweepLoops({ extents, target, term, accumulate }: Sweep, scope: Scope):
   const evaluate = (part: Term, operands: readonly Value[]): Value => {
     if ('buffer' in part) return operands[views.findIndex(isLike(part))];
     if ('constant' in part) return code.value(part.constant, origin(target).type);
+    if ('pass' in part) return scope.passes[part.pass].to(origin(target).type);
+    if ('apply' in part) {
+      const values = part.to.map((it) => evaluate(it, operands));
+      return applied(part.apply, values, factorsOfPower(part));
+    }
     return evaluate(part.left, operands).operate(part.operator, evaluate(part.right, operands));
   };
   const nest = {
@@ -53,12 +59,24 @@ function sweepLoops({ extents, target, term, accumulate }: Sweep, scope: Scope):
     target: origin(target),
     operands: views.map(origin),
     accumulate,
+    extreme,
     value: (operands: readonly Value[]) => evaluate(term, operands),
   };
   nestLoops(nest, scope.spare);
 }
 
-function windowLoops(window: Window, { arrayOf, pass, spare, sizes }: Scope): void {
+function applied(name: FunctionName, operands: readonly Value[], factors?: number): Value {
+  if (name !== 'finite' && !factors) return code.math(name, ...operands);
+  const x = code.let('x', operands[0]);
+  if (factors)
+    return Array<Value>(factors)
+      .fill(x)
+      .reduce((a, b) => a.times(b));
+  return code.select(code.math('abs', x).eq(Infinity), 0, x);
+}
+
+function windowLoops(window: Window, { arrayOf, passes, spare, sizes }: Scope): void {
+  const pass = passes[passes.length - 1];
   const { kind, extents, source, target, accumulate, mode, wholeExtent, digit } = window;
   const width = extents[mode];
   const at = ({ buffer }: View, position: Value | number): ArrayView =>
@@ -79,5 +97,5 @@ function windowLoops(window: Window, { arrayOf, pass, spare, sizes }: Scope): vo
   };
   nestLoops(copy, spare);
   if (isPadded && kind === 'slice')
-    zeroLoops(at(target, filled), limited([target], code.value(width).minus(filled)), spare);
+    fillLoops(at(target, filled), limited([target], code.value(width).minus(filled)), spare);
 }

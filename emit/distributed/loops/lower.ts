@@ -5,6 +5,7 @@ import { code, type ElementType, type LoopProgram, type Value } from '../../loop
 import { validateLoops } from '../../loops/validate.js';
 import { costText } from '../../text.js';
 import { boundaryElements, peakElements } from '../demands.js';
+import { lastOf, type Nested, nested, reachOf } from '../passes.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
 import { fuse } from './fuse.js';
 import { kernelBody } from './kernels.js';
@@ -49,7 +50,7 @@ export function lowerToLoops(given: DistributedProgram, type: ElementType, name:
   const slide = ({ offset, length, to }: Slide): void =>
     code.for('i', length, (i) => workspace.from(to).at(i).set(workspace.from(offset).at(i)));
 
-  function call({ task, offsets, spare: gap, slidesBefore }: PlacedTask, pass: Value): void {
+  function call({ task, offsets, spare: gap, slidesBefore }: PlacedTask, passes: Value[]): void {
     slidesBefore.forEach(slide);
     const buffers = buffersOf(task);
     const own = buffers.map((buffer, n) => code[n === 0 ? 'array' : 'input'](buffer.name, type));
@@ -58,7 +59,7 @@ export function lowerToLoops(given: DistributedProgram, type: ElementType, name:
     const kernel = code.kernel(step, [...own, spare.array], () => {
       for (const [, { equation, cost }] of task.steps)
         code.describe(`${equation}  (cost ${costText(cost)})`);
-      kernelBody(task, { arrayOf: (buffer) => own[buffers.indexOf(buffer)], pass, spare, sizes });
+      kernelBody(task, { arrayOf: (buffer) => own[buffers.indexOf(buffer)], passes, spare, sizes });
     });
     const given = buffers.map((buffer) => {
       const offset = offsets.get(buffer);
@@ -69,14 +70,23 @@ export function lowerToLoops(given: DistributedProgram, type: ElementType, name:
     workspaceLength = Math.max(workspaceLength, endOf(offsets), spareEnd);
   }
 
-  function run(once: boolean): void {
-    for (const { loop, tasks, slidesAfter } of placed.filter((it) => it.once === once)) {
-      const body = (pass: Value): void => tasks.forEach((task) => call(task, pass));
-      if (loop) code.for('pass', loop.count, body);
-      else body(code.value(0));
-      slidesAfter.forEach(slide);
+  function runParts(parts: readonly Nested<PlacedSection>[], passes: Value[]): void {
+    for (const part of parts) {
+      if ('loop' in part) {
+        const { loop } = part;
+        const count = loop.order ? passes[passes.length - 1].plus(reachOf(loop)) : loop.count;
+        code.for('pass', count, (pass) => runParts(part.parts, [...passes, pass]));
+      } else part.item.tasks.forEach((task) => call(task, passes));
+      if (passes.length === 0 || part !== parts.at(-1)) lastOf(part).slidesAfter.forEach(slide);
     }
   }
+  const run = (once: boolean): void => {
+    const due = placed.filter((it) => it.once === once);
+    runParts(
+      nested(due, ({ loop }) => loop),
+      [],
+    );
+  };
 
   const listed = (role: string, { name, shape }: DistributedTensor): string =>
     `  ${role} ${name}[${shape.join(', ')}]`;

@@ -1,7 +1,9 @@
 // Element-wise work and sums as a tiled loop nest: parallel over tiles, and vectorized within one.
 import { Value } from '../../loops/builder/values.js';
 import { type ArrayView, code } from '../../loops/index.js';
+import type { Extreme } from '../formula.js';
 import { product } from '../layout.js';
+import { fold, identityOf, Lanes } from './folds.js';
 import { type Spare, withPrivateSums } from './private-sums.js';
 import {
   type Dimension,
@@ -20,6 +22,8 @@ export interface Nest {
   readonly target: ArrayView;
   readonly operands: readonly ArrayView[];
   readonly accumulate: boolean;
+  /** Takes the place of the sum. */
+  readonly extreme?: Extreme;
   value(operands: readonly Value[]): Value;
 }
 
@@ -32,17 +36,17 @@ const volume = (dimensions: readonly Dimension[]): number =>
   product(dimensions.map(({ extent }) => extent));
 
 export function nestLoops(nest: Nest, spare: Spare): void {
-  const { target, accumulate } = nest;
+  const { target, accumulate, extreme } = nest;
   const dimensions = merged(nest.dimensions);
   const kept = dimensions.filter((dimension) => !isSummed(dimension));
   const clear = (): void => {
     const own = kept.map((d) => ({ ...d, strides: [d.strides[0]] }));
-    if (!accumulate && volume(kept) > 0) zeroLoops(target, own, spare);
+    if (!accumulate && volume(kept) > 0) fillLoops(target, own, spare, identityOf(extreme));
   };
   if (volume(dimensions) === 0) return clear();
 
   const isLarge = volume(dimensions) * (1 + nest.operands.length) >= PARALLEL_ACCESSES;
-  const shape = tiling(dimensions, isLarge);
+  const shape = tiling(dimensions, isLarge && !extreme);
   const keptTiles = product(shape.outer.filter((d) => !isSummed(d)).map(tileCount));
   const [longest] = shape.outer.filter(isSummed).sort((a, b) => tileCount(b) - tileCount(a));
   if (isLarge && keptTiles < ENOUGH_TILES && longest && tileCount(longest) > keptTiles) {
@@ -65,7 +69,7 @@ export function nestLoops(nest: Nest, spare: Spare): void {
         .plus(tile - 1)
         .over(tile),
     };
-    if (withPrivateSums({ target, length, accumulate, units, actual, add }, spare)) return;
+    if (withPrivateSums({ target, length, accumulate, extreme, units, actual, add }, spare)) return;
   }
 
   // An element is complete after one visit only if all summed loops are innermost.
@@ -77,8 +81,13 @@ export function nestLoops(nest: Nest, spare: Spare): void {
   );
 }
 
-export function zeroLoops(target: ArrayView, dimensions: readonly Dimension[], spare: Spare): void {
-  const value = (): Value => code.value(0, target.type);
+export function fillLoops(
+  target: ArrayView,
+  dimensions: readonly Dimension[],
+  spare: Spare,
+  constant = 0,
+): void {
+  const value = (): Value => code.value(constant, target.type);
   nestLoops({ dimensions, target, operands: [], accumulate: false, value }, spare);
 }
 
@@ -87,13 +96,14 @@ const firstOfInnerSum = (order: readonly Dimension[]): number =>
 
 /** @param overTiles Makes the loop over one dimension's tiles. */
 function tileLoops(
-  { target, operands, accumulate, value }: Nest,
+  { target, operands, accumulate, extreme, value }: Nest,
   { outer, inner, unrolled }: Tiling,
   overTiles: (dimension: Tiled, ...loop: Parameters<typeof code.for>) => void,
 ): void {
   const all = [...new Set([...outer, ...inner])];
   const order = [...outer, ...inner];
   const counters = new Map<Tiled, Value>();
+  let lanes: Lanes | undefined;
   /** The loops of `order` from `depth` up to below `stop`, around a body. */
   function loops(depth: number, stop: number, body: () => void): void {
     if (depth === stop) return body();
@@ -108,6 +118,10 @@ function tileLoops(
       return overTiles(dimension, tile > 1 ? `${name}0` : name, { end, step: tile }, pass);
     const start = counters.get(dimension);
     const next = extent % tile === 0 && !limit ? start?.plus(tile) : start?.plus(tile).min(end);
+    if (lanes && depth === order.length - 1) {
+      const length = extent % tile === 0 && !limit ? tile : undefined;
+      return lanes.loop(start ?? code.value(0), code.value(next ?? end), length, pass);
+    }
     (depth === order.length - 1 ? code.vector : code.for)(name, { start, end: next ?? end }, pass);
   }
 
@@ -133,7 +147,7 @@ function tileLoops(
       const [, ...read] = arraysAt(shifts).map((array) => array.at(0));
       const term = value(read);
       const [left, right] = factorsOf(term);
-      if (left?.known === undefined) return term;
+      if (left?.known === undefined || extreme) return term;
       scale = left;
       return right;
     });
@@ -144,7 +158,11 @@ function tileLoops(
   loops(0, cut, () => {
     const cells = points.map((point) => arraysAt(point)[0].at(0));
     let results: Value[];
-    if (cut < order.length) {
+    if (cut < order.length && extreme) {
+      const own = (lanes = new Lanes(extreme, target.type, order[order.length - 1].tile));
+      loops(cut, order.length, () => own.take(totalAt(points[0])));
+      results = [own.result()];
+    } else if (cut < order.length) {
       const sums = (results = points.map(() => code.let('sum', 0, target.type)));
       loops(cut, order.length, () =>
         points.map(totalAt).forEach((total, n) => {
@@ -156,7 +174,11 @@ function tileLoops(
     } else if (points.length === 1) results = [totalAt(points[0])];
     // All loads come before the first store, which a compiler must assume to change them.
     else results = points.map((point) => code.let('sum', totalAt(point)));
-    results.forEach((sum, n) => cells[n][accumulate ? 'add' : 'set'](scale?.times(sum) ?? sum));
+    results.forEach((sum, n) => {
+      const scaled = scale?.times(sum) ?? sum;
+      if (accumulate) fold(cells[n], scaled, extreme);
+      else cells[n].set(scaled);
+    });
   });
 }
 

@@ -1,6 +1,8 @@
 // Shares out a sum whose target is too small to be shared out: each thread adds into a copy of its
 // own, and the copies are then added in a fixed order.
 import { type ArrayView, code, type Operand, type Value } from '../../loops/index.js';
+import type { Extreme } from '../formula.js';
+import { fold, identityOf } from './folds.js';
 
 /** Storage that one kernel may use as it likes. */
 export interface Spare {
@@ -43,6 +45,7 @@ export interface SharedSum {
   readonly target: ArrayView;
   readonly length: number;
   readonly accumulate: boolean;
+  readonly extreme?: Extreme;
   readonly units: number;
   /** The length and the units at run time, which differ where extents are variable. */
   readonly actual: { readonly length: Value; readonly units: Value };
@@ -52,7 +55,7 @@ export interface SharedSum {
 
 /** Whether there is room for two copies. If not, it does nothing. */
 export function withPrivateSums(sum: SharedSum, spare: Spare): boolean {
-  const { target, length, accumulate, units, actual } = sum;
+  const { target, length, accumulate, extreme, units, actual } = sum;
   const stride = length + PADDING;
   const count = Math.min(MOST_COPIES, units, Math.floor(spare.length / stride));
   if (count < 2) return false;
@@ -61,15 +64,15 @@ export function withPrivateSums(sum: SharedSum, spare: Spare): boolean {
 
   const copies = spare.array.rows(actual.length.plus(PADDING));
   const parts = dealOut(actual.units, count, (first, last, part) => {
-    code.vector('i', actual.length, (i) => copies.at(part, i).set(0));
+    code.vector('i', actual.length, (i) => copies.at(part, i).set(identityOf(extreme)));
     sum.add(first, last, copies.from(part, 0));
   });
   const overBlocks = length < PARALLEL_LENGTH ? code.for : code.parallel;
   overBlocks('block', { end: actual.length, step: BLOCK }, (start) => {
     const block = { start, end: start.plus(BLOCK).min(actual.length) };
-    if (!accumulate) code.vector('i', block, (i) => target.at(i).set(0));
+    if (!accumulate) code.vector('i', block, (i) => target.at(i).set(identityOf(extreme)));
     code.for('copy', parts, (copy) =>
-      code.vector('i', block, (i) => target.at(i).add(copies.at(copy, i))),
+      code.vector('i', block, (i) => fold(target.at(i), copies.at(copy, i), extreme)),
     );
   });
   return true;

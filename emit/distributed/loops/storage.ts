@@ -3,6 +3,8 @@
 // Fixed places usually come within a few percent of the live peak, but no packing is sure to. Where
 // they do not fit, temporaries slide together whenever a new one finds no gap, which needs no more
 // than the live peak.
+import { isWithin, nestOf } from '../passes.js';
+import type { Loop } from '../program.js';
 import { type Buffer, buffersOf, type Section, type Task } from './tasks.js';
 
 export interface Extent {
@@ -26,7 +28,7 @@ export interface PlacedTask {
 
 export interface PlacedSection extends Omit<Section, 'tasks'> {
   readonly tasks: readonly PlacedTask[];
-  /** After the last pass. */
+  /** After it, and after the loops that end with it. */
   readonly slidesAfter: readonly Slide[];
 }
 
@@ -39,19 +41,21 @@ interface Life {
 
 function livesOf(sections: readonly Section[]): Life[] {
   const lives = new Map<Buffer, Life>();
-  let start = 0;
-  sections.forEach(({ loop, once, tasks }, section) => {
-    tasks.forEach((task, n) => {
-      for (const buffer of buffersOf(task)) {
-        if (buffer.home === undefined) continue;
-        const spansLoop = loop && buffer.home !== section;
-        const [first, last] = spansLoop ? [0, tasks.length - 1] : [n, n];
-        const life = lives.get(buffer) ?? { buffer, first: start + first, last };
-        life.last = sections[buffer.home].once && !once ? Infinity : start + last;
-        lives.set(buffer, life);
-      }
-    });
-    start += tasks.length;
+  const tasks = sections.flatMap((section) => section.tasks.map((task) => ({ section, task })));
+  const spans = new Map<Loop, [first: number, last: number]>();
+  tasks.forEach(({ section }, at) => {
+    for (const loop of nestOf(section.loop)) spans.set(loop, [spans.get(loop)?.[0] ?? at, at]);
+  });
+  tasks.forEach(({ section: { loop, once }, task }, at) => {
+    for (const buffer of buffersOf(task)) {
+      if (buffer.home === undefined) continue;
+      const home = sections[buffer.home];
+      const spanned = nestOf(loop).find((it) => !isWithin(home.loop, it));
+      const [first, last] = (spanned && spans.get(spanned)) ?? [at, at];
+      const life = lives.get(buffer) ?? { buffer, first, last };
+      life.last = home.once && !once ? Infinity : last;
+      lives.set(buffer, life);
+    }
   });
   return [...lives.values()];
 }
@@ -129,13 +133,13 @@ export function placeTemporaries(sections: readonly Section[], capacity: number)
   const fixed = endOf(packing) <= capacity ? packing : undefined;
   const live: Offsets = new Map();
   let position = 0;
-  return sections.map(({ loop, once, tasks }, section) => {
+  return sections.map(({ loop, once, tasks }) => {
     const placed = tasks.map((task): PlacedTask => {
       const slidesBefore: Slide[] = [];
-      const born = lives.filter(({ first }) => first === position).map(({ buffer }) => buffer);
+      const born = lives.filter(({ first }) => first === position);
       // What outlives a pass goes lowest, where no slide within the loop moves it.
-      born.sort((a, b) => Number(a.home === section) - Number(b.home === section));
-      for (const buffer of born) {
+      const depthOf = ({ buffer }: Life): number => nestOf(sections[buffer.home ?? 0].loop).length;
+      for (const { buffer } of born.sort((a, b) => depthOf(a) - depthOf(b))) {
         const offset = fixed?.get(buffer) ?? firstFit(live, buffer, capacity);
         if (offset === undefined) slidesBefore.push(...slideTogether(live));
         live.set(buffer, offset ?? endOf(live));

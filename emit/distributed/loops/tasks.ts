@@ -1,6 +1,7 @@
 // The steps of a one-process program as four kinds of task on buffers. With one process every
 // collective is a copy, and a contraction that a BLAS would do badly is an element-wise sum.
 import { match, P } from 'ts-pattern';
+import { type Extreme, nodesOf, substituted } from '../formula.js';
 import { largestExtents, MOVES, product, writtenTensor } from '../layout.js';
 import { stretchesOf } from '../lifetimes.js';
 import { isGram, mappingOf, type MatrixProduct } from '../matrix-product.js';
@@ -47,6 +48,7 @@ interface Common {
 export interface Sweep extends Common {
   readonly kind: 'sweep';
   readonly term: Term;
+  readonly extreme?: Extreme;
 }
 
 /** A contraction whose three runs all have extents above 1. */
@@ -91,8 +93,7 @@ export interface Section {
   readonly tasks: readonly Task[];
 }
 
-export const viewsOf = (term: Term): View[] =>
-  'buffer' in term ? [term] : 'constant' in term ? [] : [term.left, term.right].flatMap(viewsOf);
+export const viewsOf = (term: Term): View[] => nodesOf(term).filter((node) => 'buffer' in node);
 
 /** The buffers that a task reads or writes, the target first. */
 export function buffersOf(task: Task): Buffer[] {
@@ -159,9 +160,10 @@ function workOf(
     .with({ op: P.union('reduceScatter', 'allReduce') }, ({ source, target, accumulate }) =>
       sweep(source.shape, whole(target), whole(source), accumulate),
     )
-    .with({ op: 'elementwise' }, ({ formula, operands, target }) => {
+    .with({ op: 'elementwise' }, ({ formula, operands, target, extreme }) => {
       const term = substituted(formula, ({ operand }) => view(operands[operand]));
-      return sweep(largestExtents(grid, [target, ...operands]), view(target), term, false);
+      const extents = largestExtents(grid, [target, ...operands]);
+      return { ...sweep(extents, view(target), term, false), extreme };
     })
     .with({ op: 'contract' }, (contraction) => contractionWork(grid, contraction, view))
     .with({ op: 'repack' }, ({ op, source, target, shape, from, to, accumulate }): Repack => {
@@ -184,17 +186,6 @@ function workOf(
       };
     })
     .exhaustive();
-}
-
-/** The formula with a term in the place of each leaf. */
-export function substituted<Leaf extends object>(
-  formula: Formula<Leaf>,
-  replace: (leaf: Leaf) => Term,
-): Term {
-  if ('constant' in formula) return formula;
-  if (!('operator' in formula)) return replace(formula);
-  const [left, right] = [formula.left, formula.right].map((side) => substituted(side, replace));
-  return { operator: formula.operator, left, right };
 }
 
 function sweep(extents: readonly number[], target: View, term: Term, accumulate: boolean): Sweep {

@@ -66,7 +66,7 @@ export function lowerVariable(
       for (const [, { equation, cost }] of task.steps)
         code.describe(`${equation}  (cost ${costText(cost)})`);
       const arrayOf = (buffer: Buffer): (typeof own)[number] => own[buffers.indexOf(buffer)];
-      kernelBody(task, { arrayOf, pass: code.value(0), spare, sizes });
+      kernelBody(task, { arrayOf, passes: [], spare, sizes });
     });
     spares.set(placement, spare);
     const passed = buffers.map((buffer) =>
