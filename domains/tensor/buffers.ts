@@ -1,5 +1,6 @@
 // Gives each node of a scheduled implementation the tensor that holds its result.
 import { processCount } from '../../emit/distributed/layout.js';
+import { nestOf } from '../../emit/distributed/passes.js';
 import type { DistributedTensor, Distribution } from '../../emit/distributed/program.js';
 import { boundaryLayout, type Problem } from './candidates/problem.js';
 import type { Attribute, Chosen, Layout } from './components.js';
@@ -33,12 +34,10 @@ export class Buffers {
 
     const lifetimes = new Map<Chosen, { first: number; last: number }>();
     // What a loop touches is in use for all of it.
-    const ends = new Map(steps.map((step, time) => [loopOf(problem, step), time]));
-    const starts = new Map(
-      steps.map((step, time) => [loopOf(problem, step), time] as const).reverse(),
-    );
+    const loops = steps.map((step, time) => [nestOf(loopOf(problem, step)).at(0), time] as const);
+    const [ends, starts] = [new Map(loops), new Map(loops.toReversed())];
     steps.forEach((step, time) => {
-      const loop = loopOf(problem, step);
+      const [loop] = loops[time];
       const [first = time, last = time] = loop ? [starts.get(loop), ends.get(loop)] : [];
       const { inPlace } = step.attribute;
       this.origins.set(step, inPlace ? this.origin(step.children[0]) : step);

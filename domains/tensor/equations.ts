@@ -1,4 +1,5 @@
 // A checked specification: what the front end hands to the search. Every extent is known here.
+import type { Extreme, Formula } from '../../emit/distributed/formula.js';
 import type { Pair } from '../../emit/distributed/program.js';
 import type { Symmetry } from './symmetry.js';
 
@@ -20,8 +21,29 @@ export interface Addend {
 }
 
 export interface Factor {
-  readonly operand: Reference | Sum;
+  readonly operand: Operand;
   readonly divides: boolean;
+}
+
+export type Operand = Reference | Sum | Application;
+
+/** A function of some operands, element by element. */
+export interface Application {
+  readonly kind: 'application';
+  /** Those of the operands, but for the ones that `extreme` is over. */
+  readonly indices: readonly Index[];
+  readonly formula: Formula;
+  readonly operands: readonly Operand[];
+  readonly extreme?: Extreme;
+}
+
+/** An operand and all that stands in it. */
+export function* operandsIn(operand: Operand): Generator<Operand> {
+  yield operand;
+  if (operand.kind === 'application') for (const part of operand.operands) yield* operandsIn(part);
+  if (operand.kind !== 'sum') return;
+  for (const { factors } of operand.addends)
+    for (const factor of factors) yield* operandsIn(factor.operand);
 }
 
 /** An input or the left side of an earlier equation. An index may repeat. */

@@ -6,8 +6,8 @@ import type { TensorNames } from './algebra/labels.js';
 import type { Problem } from './candidates/problem.js';
 import { type Layout, layouts } from './components.js';
 import { formatDistribution } from './distribution.js';
-import { formatKernel } from './lower.js';
 import { memo } from './memo.js';
+import { formatKernel } from './statements.js';
 import type { Kernel, Value } from './values.js';
 
 export function tensorLabels(problem: Problem, names: TensorNames): Labels<Layout> {

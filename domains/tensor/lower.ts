@@ -1,12 +1,10 @@
 // From a chosen implementation to the distributed program form. Every step is one priced node.
 import { match } from 'ts-pattern';
 import { MOVES } from '../../emit/distributed/layout.js';
-import type { Refolding } from '../../emit/distributed/packing.js';
+import { isWithin } from '../../emit/distributed/passes.js';
 import type {
   DistributedProgram,
   DistributedTensor,
-  FoldedPair,
-  Formula,
   Move,
   Operation,
 } from '../../emit/distributed/program.js';
@@ -16,7 +14,8 @@ import { type Chosen, chosenOf, components, type Node } from './components.js';
 import { formatDistribution, upTo } from './distribution.js';
 import { type Draft, withLifetimes } from './memory/lifetimes.js';
 import { isSetUp, loopOf, schedule } from './schedule.js';
-import type { Arithmetic, Monomial } from './values.js';
+import { formatKernel, formulaOf } from './statements.js';
+import type { Arithmetic } from './values.js';
 
 export type Stated = Operation & { readonly equation: string };
 
@@ -43,10 +42,8 @@ export function lower(
   };
 
   const steps: Draft[] = [];
-  let loopStart = 0;
   for (const node of nodes) {
     const loop = loopOf(problem, node);
-    if (loop !== steps.at(-1)?.loop) loopStart = steps.length;
     const place = { ...(loop && { loop }), ...(isSetUp(problem, node) && { once: true }) };
     const target = buffers.of(node);
     const [storage] = node.children;
@@ -61,8 +58,10 @@ export function lower(
     );
     if (isFresh && node.component !== 'slice') {
       const fresh = { ...allocation(target, costOf(storage)), ...mark(storage) };
-      if (node.component === 'insert') steps.splice(loopStart++, 0, fresh);
-      else steps.push({ ...fresh, ...place });
+      if (node.component === 'insert') {
+        const start = steps.findLastIndex((step) => !isWithin(step.loop, loop)) + 1;
+        steps.splice(start, 0, { ...fresh, ...(loop?.parent && { loop: loop.parent }) });
+      } else steps.push({ ...fresh, ...place });
     }
     const cost = parts.reduce((sum, part) => sum + costOf(part), costOf(node));
     steps.push({ ...operation(problem, buffers, node), cost, ...place, ...mark(node) });
@@ -135,57 +134,6 @@ export function localStep(
     return { op: 'contract', coefficient, left, right, target, ...form, equation };
   }
   const accumulator = inPlace ? { operand: operands.push(target) - 1 } : undefined;
-  const formula = sumOf(kernel.monomials, accumulator);
-  return { op: 'elementwise', formula, operands, target, equation };
-}
-
-/** A contraction, a repacking or an element-wise step as an equation between named tensors. */
-export function formatKernel(
-  { monomials, indexNames, operands, order, refolding }: Arithmetic,
-  target: string,
-  sources: readonly string[],
-  inPlace: boolean,
-): string {
-  const sign = inPlace ? '+=' : '=';
-  if (refolding) return `${target} ${sign} ${sources[0]}, ${formatRefolding(refolding)}`;
-  const written = (name: string, indices: readonly number[]): string =>
-    indices.length === 0 ? name : `${name}[${indices.map((index) => indexNames[index]).join(',')}]`;
-  const factors = sources.map((name, at) => written(name, operands[at].indices));
-  return `${written(target, upTo(order))} ${sign} ${formatFormula(sumOf(monomials), factors)}`;
-}
-
-/** As in `packed in (0,1)+ and (2,3)+ folded`. */
-function formatRefolding({ from, to }: Refolding): string {
-  const pair = ({ modes, sign, folds, halves }: FoldedPair): string =>
-    `(${modes.join(',')})${sign > 0 ? '+' : '-'}${folds ? ' folded' : ''}${halves ? ' with half its diagonal' : ''}`;
-  const part = (verb: string, pairs: readonly FoldedPair[]): string[] =>
-    pairs.length > 0 ? [`${verb} in ${pairs.map(pair).join(' and ')}`] : [];
-  return [...part('unpacked', from), ...part('packed', to)].join(', ');
-}
-
-const leaves: Formula[] = [];
-const leaf = (operand: number): Formula => (leaves[operand] ??= { operand });
-
-function sumOf(monomials: readonly Monomial[], start?: Formula): Formula {
-  let sum = start ?? productOf(monomials[0]);
-  for (const { coefficient, factors } of monomials.slice(start ? 0 : 1)) {
-    const right = productOf({ coefficient: Math.abs(coefficient), factors });
-    sum = { operator: coefficient < 0 ? '-' : '+', left: sum, right };
-  }
-  return sum;
-}
-
-function productOf({ coefficient, factors }: Monomial): Formula {
-  const isBare = coefficient === 1 && factors.length > 0 && !factors[0].divides;
-  let product = isBare ? leaf(factors[0].operand) : { constant: coefficient };
-  for (const { operand, divides } of factors.slice(isBare ? 1 : 0))
-    product = { operator: divides ? '/' : '*', left: product, right: leaf(operand) };
-  return product;
-}
-
-/** A sum of products needs no brackets. */
-function formatFormula(formula: Formula, operands: readonly string[]): string {
-  if ('constant' in formula) return String(formula.constant);
-  if ('operand' in formula) return operands[formula.operand];
-  return `${formatFormula(formula.left, operands)} ${formula.operator} ${formatFormula(formula.right, operands)}`;
+  const { formula = formulaOf(kernel.monomials, accumulator), extreme } = kernel;
+  return { op: 'elementwise', formula, operands, target, ...(extreme && { extreme }), equation };
 }

@@ -12,6 +12,7 @@ import { InputError } from '../../src/errors.js';
 import type { ExtractionOptions, Limits } from '../../src/index.js';
 import { withDefaults, type Settings } from '../../src/options.js';
 import { checkGrid } from './distribution.js';
+import { cacheBlocking } from './memory/caches.js';
 import { dxter } from './models/dxter.js';
 import { machineModel } from './models/machine.js';
 import { multiplications, tieBreak } from './models/multiplications.js';
@@ -146,7 +147,13 @@ export function readOptions(
     hoists: calls > 1,
   };
   const expands = options.expand ?? parsed.expands;
-  return { task: { ...task, expands, setUp: 1 / calls, inspect: options.inspect }, settings };
+  // A device needs large steps, and a loop holds only for fixed extents.
+  const isCached = cost === 'machine' && product(grid) === 1 && !traits.device && !task.variable;
+  const blocking = isCached ? cacheBlocking(task.equations) : undefined;
+  return {
+    task: { ...task, expands, blocking, setUp: 1 / calls, inspect: options.inspect },
+    settings,
+  };
 }
 
 function equationsOf(

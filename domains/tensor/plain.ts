@@ -14,7 +14,7 @@ import { EXACT_FACTORS } from './algebra/ordering.js';
 import { Names } from './buffers.js';
 import { type Arrangement, boundaryLayout } from './candidates/problem.js';
 import { charge, kernelCost, productsOf } from './cost.js';
-import type { Addend, Equation, Index, Input, Sum } from './equations.js';
+import type { Addend, Application, Equation, Index, Input, Operand, Sum } from './equations.js';
 import { allocation, localStep, move } from './lower.js';
 import { append, memo } from './memo.js';
 import { type Draft, withLifetimes } from './memory/lifetimes.js';
@@ -131,16 +131,25 @@ export class PlainPlan {
     for (const terms of waiting.values()) if (terms.length > 0) flush(terms);
   }
 
+  private held(operand: Operand): Held {
+    const { indices } = operand;
+    if (operand.kind === 'reference') return { tensor: this.find(operand.name), indices };
+    const factors = operand.kind === 'sum' ? [] : operand.operands.map((it) => this.held(it));
+    const held = {
+      tensor: this.temporary(operand.kind === 'sum' ? 'sum' : 'function', indices),
+      indices,
+    };
+    if (operand.kind === 'sum') this.addUp(operand, held.tensor);
+    else this.step([{ coefficient: 1, factors }], held, false, operand);
+    return held;
+  }
+
   /** Where an index is summed, multiplies factors until two are left. */
   private lastFactors(addend: Addend, free: readonly Index[]): Held[] {
-    const factors = addend.factors.map(({ operand, divides }): Held => {
-      const { indices } = operand;
-      if (operand.kind === 'reference')
-        return { tensor: this.find(operand.name), indices, divides };
-      const tensor = this.temporary('sum', indices);
-      this.addUp(operand, tensor);
-      return { tensor, indices, divides };
-    });
+    const factors = addend.factors.map(({ operand, divides }): Held => ({
+      ...this.held(operand),
+      divides,
+    }));
     if (factors.length < 3 || distinctIndices(factors).every((index) => free.includes(index)))
       return factors;
 
@@ -201,7 +210,13 @@ export class PlainPlan {
     return held;
   }
 
-  private step(terms: readonly Term[], result: Held, inPlace: boolean): void {
+  /** @param applied Takes the place of the product of the one term. */
+  private step(
+    terms: readonly Term[],
+    result: Held,
+    inPlace: boolean,
+    applied?: Application,
+  ): void {
     const { tensor: target, indices: kept } = result;
     const { grid } = this.task;
     const factors: Held[] = [];
@@ -219,10 +234,12 @@ export class PlainPlan {
     const operands = factors.map(({ indices }) => ({
       indices: indices.map((index) => all.indexOf(index)),
     }));
-    const contracts = terms.length === 1 && all.length > kept.length && isProduct(factors, kept);
+    const contracts =
+      !applied && terms.length === 1 && all.length > kept.length && isProduct(factors, kept);
     const kernel: Arithmetic = {
       kind: contracts ? 'contract' : 'elementwise',
       monomials,
+      ...(applied && { monomials: [], formula: applied.formula, extreme: applied.extreme }),
       operands,
       order: kept.length,
       extents: pick(this.equation.extents, all),

@@ -2,6 +2,7 @@
 import type { CompiledProgram } from '../../driver/forms/program.js';
 import type { Tuning } from '../../driver/specializer.js';
 import { peakElements } from '../../emit/distributed/demands.js';
+import { operationsIn } from '../../emit/distributed/formula.js';
 import {
   largestExtents,
   product,
@@ -9,11 +10,11 @@ import {
   sizeOf,
   writtenTensor,
 } from '../../emit/distributed/layout.js';
+import { nestOf, passesOf } from '../../emit/distributed/passes.js';
 import type { DataOf, FloatType, SourceFile } from '../../emit/distributed/compiled.js';
 import type {
   DistributedProgram,
   DistributedTensor,
-  Formula,
   Grid,
   Indexed,
   Step,
@@ -33,8 +34,8 @@ export interface TensorStep {
   readonly output: StepOperand;
   /** The floating-point operations of one process, for all passes of a loop. */
   readonly operations: number;
-  /** For a step in a loop: the number of the loop in the plan, and its passes. */
-  readonly loop?: { readonly id: number; readonly passes: number };
+  /** For a step in a loop: the number of the innermost, its passes in one call, and the loop around it. */
+  readonly loop?: { readonly id: number; readonly passes: number; readonly within?: number };
   /** Marks a step that runs only when the constants are new. Its cost is one call's share. */
   readonly once?: boolean;
 }
@@ -81,7 +82,7 @@ export function choiceOf(program: DistributedProgram, search: Summary): TensorCh
 }
 
 function describe({ grid, steps }: DistributedProgram): TensorStep[] {
-  const loops = [...new Set(steps.flatMap(({ loop }) => loop ?? []))];
+  const loops = [...new Set(steps.flatMap(({ loop }) => nestOf(loop)))];
   return steps.map((step) => {
     const { op, cost, equation, loop, once } = step;
     return {
@@ -90,8 +91,14 @@ function describe({ grid, steps }: DistributedProgram): TensorStep[] {
       equation,
       inputs: readTensors(step),
       output: writtenTensor(step),
-      operations: (loop?.count ?? 1) * operationsOf(grid, step),
-      ...(loop && { loop: { id: loops.indexOf(loop) + 1, passes: loop.count } }),
+      operations: passesOf(loop) * operationsOf(grid, step),
+      ...(loop && {
+        loop: {
+          id: loops.indexOf(loop) + 1,
+          passes: passesOf(loop),
+          ...(loop.parent && { within: loops.indexOf(loop.parent) + 1 }),
+        },
+      }),
       ...(once && { once }),
     };
   });
@@ -99,8 +106,6 @@ function describe({ grid, steps }: DistributedProgram): TensorStep[] {
 
 function operationsOf(grid: Grid, step: Step): number {
   const points = (tensors: readonly Indexed[]): number => product(largestExtents(grid, tensors));
-  const operators = (formula: Formula): number =>
-    'operator' in formula ? 1 + operators(formula.left) + operators(formula.right) : 0;
   if (step.op === 'contract') {
     const { left, right, symmetric } = step;
     const rows = left.indices.filter((index) => !right.indices.includes(index));
@@ -109,5 +114,5 @@ function operationsOf(grid: Grid, step: Step): number {
   }
   if (step.op !== 'elementwise') return 0;
   const all = points([step.target, ...step.operands]);
-  return (operators(step.formula) + Number(all > points([step.target]))) * all;
+  return (operationsIn(step.formula) + Number(all > points([step.target]))) * all;
 }

@@ -1,4 +1,5 @@
 // Puts the nodes of an implementation in a running order.
+import { nestOf } from '../../emit/distributed/passes.js';
 import type { Loop } from '../../emit/distributed/program.js';
 import { depthFirst } from '../../src/depth-first.js';
 import type { Problem } from './candidates/problem.js';
@@ -49,11 +50,22 @@ export function schedule(problem: Problem, roots: readonly Chosen[]): Chosen[] {
     ...(node.attribute.inPlace ? (readers.get(node.children[0]) ?? []) : []),
   ];
   const steps = depthFirst(roots, before).filter(isStep);
-  const bodies = new Map<Loop | Chosen, Chosen[]>();
-  const unitOf = (node: Chosen): Loop | Chosen => loopOf(problem, node) ?? node;
-  for (const step of steps) append(bodies, unitOf(step), step);
-  const order = depthFirst(roots.map(unitOf), (unit) =>
-    (bodies.get(unit) ?? []).flatMap(before).filter(isStep).map(unitOf),
-  ).flatMap((unit) => bodies.get(unit) ?? []);
+  /** Orders steps that lie in the same loops down to some depth. */
+  function ordered(own: readonly Chosen[], ends: readonly Chosen[], depth: number): Chosen[] {
+    const bodies = new Map<Loop | Chosen, Chosen[]>();
+    const unitOf = (node: Chosen): Loop | Chosen => nestOf(loopOf(problem, node))[depth] ?? node;
+    for (const step of own) append(bodies, unitOf(step), step);
+    const members = new Set(own);
+    return depthFirst(ends.map(unitOf), (unit) =>
+      (bodies.get(unit) ?? [])
+        .flatMap(before)
+        .filter((it) => members.has(it))
+        .map(unitOf),
+    ).flatMap((unit) => {
+      const body = bodies.get(unit) ?? [];
+      return 'count' in unit ? ordered(body, body, depth + 1) : body;
+    });
+  }
+  const order = ordered(steps, roots, 0);
   return [true, false].flatMap((once) => order.filter((step) => isSetUp(problem, step) === once));
 }

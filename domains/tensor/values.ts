@@ -2,6 +2,7 @@
 //
 // A *kernel* is one local operation over numbered indices. A *definition* runs a kernel into fresh
 // storage, or adds it in place to an *accumulator*: a partial sum that nothing else may overwrite.
+import { type Extreme, type Formula, operationsIn } from '../../emit/distributed/formula.js';
 import type { Refolding } from '../../emit/distributed/packing.js';
 import type { Symmetry } from './symmetry.js';
 import type { Digit, Loop } from '../../emit/distributed/program.js';
@@ -29,6 +30,9 @@ export interface Kernel {
    */
   readonly kind: 'contract' | 'elementwise' | 'slice' | 'insert' | 'repack';
   readonly monomials: readonly Monomial[];
+  /** For an element-wise kernel that is no sum of monomials, and then has none. */
+  readonly formula?: Formula;
+  readonly extreme?: Extreme;
   readonly operands: readonly Operand[];
   /** Indices below `order` are the modes of the result, and the others are summed. */
   readonly order: number;
@@ -102,9 +106,10 @@ export const isInput = (value: Value): boolean => value.definitions.length === 0
 
 /** The arithmetic operations at one point of an element-wise kernel. A copy counts as one. */
 export function operationCount(
-  { monomials, order, extents }: Arithmetic,
+  { monomials, formula, order, extents }: Arithmetic,
   inPlace: boolean,
 ): number {
+  if (formula) return Math.max(1, operationsIn(formula, true) + Number(extents.length > order));
   const products = ({ coefficient, factors }: Monomial): number =>
     factors.length === 0
       ? 0

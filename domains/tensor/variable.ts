@@ -10,7 +10,7 @@ import type { DistributedProgram, VariableProgram } from '../../emit/distributed
 import { InputError } from '../../src/errors.js';
 import { suggest } from '../../src/statements/problems.js';
 import { keyOfName } from '../../src/text.js';
-import type { Equations, Sum } from './equations.js';
+import { type Equations, operandsIn } from './equations.js';
 import { append } from './memo.js';
 import { checkSpecification, type Sizes, type TensorSpecification } from './syntax/index.js';
 
@@ -89,13 +89,8 @@ function spread(
         append(links, indexKey(name, index), modeKey(tensor, mode));
         append(links, modeKey(tensor, mode), indexKey(name, index));
       });
-    const visit = ({ addends }: Sum): void => {
-      for (const { operand } of addends.flatMap(({ factors }) => factors))
-        if (operand.kind === 'sum') visit(operand);
-        else link(operand.name, operand.indices);
-    };
     link(name, sum.indices);
-    visit(sum);
+    for (const it of operandsIn(sum)) if (it.kind === 'reference') link(it.name, it.indices);
     indexNames.forEach((text, index) => written.set(indexKey(name, index), declared.get(text)));
   }
   for (const { name, symmetries = [] } of inputs) {

@@ -1,5 +1,7 @@
 // The expressions that the algebra rewrites: tensors that are sums of products of other tensors.
+import type { Extreme, Formula } from '../../../emit/distributed/formula.js';
 import { product } from '../../../emit/distributed/layout.js';
+import { innermost, isWithin } from '../../../emit/distributed/passes.js';
 import type { Digit, Loop } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
 import type { Index } from '../equations.js';
@@ -9,17 +11,40 @@ export interface Tensor {
   readonly id: number;
   readonly name: string;
   readonly shape: readonly number[];
-  /** None for an input or a slice. */
+  /** None, unless it is a sum. */
   readonly addends: readonly Addend[];
   /** Their whole group but the identity. */
   readonly symmetries: readonly Symmetry[];
-  readonly role: 'input' | 'output' | 'written' | 'derived' | 'slice';
+  readonly role: 'input' | 'output' | 'written' | 'derived' | 'mapped';
   /** Whether it is computed once, for all calls. */
   readonly constant: boolean;
   /** The loop that computes it anew in each pass. */
   readonly loop?: Loop;
+  readonly mapping?: Mapping;
+  /** It is a block of another tensor. If it has a definition too, the two are equal. */
   readonly slice?: { readonly of: Tensor; readonly mode: number; readonly digit?: Digit };
+  /** It is the passes of a block's loop, side by side. */
+  readonly stack?: Stack;
 }
+
+export interface Stack {
+  readonly block: Addend;
+  readonly mode: number;
+}
+
+/** A formula, element by element, and then a sum or an extreme over the indices past the order. */
+export interface Mapping {
+  /** Its factors are the formula's operands. Its coefficient is 1. */
+  readonly frame: Addend;
+  readonly formula: Formula;
+  readonly extreme?: Extreme;
+}
+
+export type Definition = Pick<Tensor, 'addends' | 'mapping'>;
+
+/** All that a definition reads, with its indices. */
+export const framesOf = ({ addends, mapping }: Definition): readonly Addend[] =>
+  mapping ? [mapping.frame] : addends;
 
 export interface Factor {
   readonly tensor: Tensor;
@@ -63,7 +88,9 @@ export const sums = ({ axes, order }: Addend): boolean => axes.length > order;
 export const broadcasts = ({ axes, factors }: Addend): boolean =>
   indicesOf(factors).length < axes.length;
 export const loopOf = ({ factors }: Addend): Loop | undefined =>
-  factors.find(({ tensor }) => tensor.loop)?.tensor.loop;
+  innermost(factors.map(({ tensor }) => tensor.loop));
+/** Whether an addend is added to a sum once for each pass of a loop that the sum outlasts. */
+export const isPass = (addend: Addend, sum: Tensor): boolean => !isWithin(sum.loop, loopOf(addend));
 export const isConstant = ({ factors }: Addend): boolean =>
   factors.every(({ tensor }) => tensor.constant);
 

@@ -1,4 +1,5 @@
 // Turns quantities and their options into values and kernels.
+import { innermost, passesOf } from '../../../emit/distributed/passes.js';
 import { upTo } from '../distribution.js';
 import { distinctNames } from '../equations.js';
 import { memo } from '../memo.js';
@@ -10,7 +11,7 @@ import { PartialSymmetries } from './partials.js';
 
 /** The share of a call that one run of a step of this tensor is. */
 const weightOf = ({ constant, loop }: Tensor, setUp: number): number =>
-  constant ? setUp : (loop?.count ?? 1);
+  constant ? setUp : passesOf(loop);
 
 export class GraphBuilder {
   private readonly values = new Map<Quantity, Value>();
@@ -103,12 +104,18 @@ export class GraphBuilder {
         factors: factors.map(({ divides }) => ({ operand: next++, divides })),
       }),
     );
-    const loop = sum.loop ?? increment?.into?.loop ?? addends.map(loopOf).find(Boolean);
+    const loop = innermost([sum.loop, ...addends.map(loopOf)]);
+    const { formula, extreme } = increment?.mapping ?? {};
+    const cut = kind === 'slice' ? sum.slice : undefined;
     const extents = first?.axes.map(({ extent }) => extent) ?? sum.shape;
     return {
       id: this.kernels.size,
       kind,
-      monomials,
+      monomials: formula ? [] : monomials,
+      formula,
+      extreme,
+      // No collective finds an extreme.
+      whole: extreme && upTo(extents.length).slice(order),
       operands,
       order,
       origin,
@@ -116,9 +123,9 @@ export class GraphBuilder {
       extents: kind === 'insert' ? operands[0].value.shape : extents,
       indexNames: distinctNames(first?.axes.map(({ name }) => name) ?? []),
       landsProduct: increment?.stage === 'landed' && isView(first),
-      mode: sum.slice?.mode ?? increment?.into?.mode,
-      digit: sum.slice?.digit,
-      weight: loop?.count ?? weightOf(sum, this.setUp),
+      mode: cut?.mode ?? increment?.mode,
+      digit: cut?.digit,
+      weight: loop ? passesOf(loop) : weightOf(sum, this.setUp),
     };
   }
 }

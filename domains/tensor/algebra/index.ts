@@ -5,11 +5,11 @@ import { defineDomain } from '../../../src/domain.js';
 import { EGraph } from '../../../src/egraph/egraph.js';
 import type { SearchReport } from '../../../src/index.js';
 import type { Inspector } from '../../../src/inspect/inspector.js';
-import type { Equations, Sum } from '../equations.js';
+import { type Equations, operandsIn } from '../equations.js';
 import { withPacking } from '../packing/index.js';
 import type { ValueGraph } from '../values.js';
 import type { VariableRange } from '../variable.js';
-import type { Blocking } from './blocking.js';
+import type { Blocking } from './blocks/cones.js';
 import { algebra } from './components.js';
 import { enterEquations } from './enter.js';
 import { GraphBuilder } from './graph.js';
@@ -52,11 +52,6 @@ const TRAFFIC = { inMemory: 40, overNetwork: 200 };
 /** A search is thorough if the specification has at most so many factors, and gives so many nodes. */
 const THOROUGH = { factors: 12, nodes: 1500 };
 
-const factorsIn = ({ addends }: Sum): number =>
-  addends
-    .flatMap(({ factors }) => factors)
-    .reduce((count, { operand }) => count + (operand.kind === 'sum' ? factorsIn(operand) : 1), 0);
-
 /** Throws to `unlessLate` at the deadline. */
 export async function findValues(
   equations: Equations,
@@ -67,7 +62,9 @@ export async function findValues(
   const { grid, model, blocking } = expansion;
   const sums = equations.equations.some(({ sum, extents }) => extents.length > sum.indices.length);
   const canProve = product(grid) === 1 && !blocking && !(model.products && sums);
-  const factors = equations.equations.reduce((count, { sum }) => count + factorsIn(sum), 0);
+  const factors = equations.equations
+    .flatMap(({ sum }) => [...operandsIn(sum)])
+    .filter(({ kind }) => kind === 'reference').length;
   const thorough = canProve && factors <= THOROUGH.factors;
   for (let isThorough = thorough; ; isThorough = false) {
     const found = await saturated(equations, expansion, deadline, isThorough);
@@ -94,7 +91,8 @@ async function saturated(
   const dropped = new Set<string>();
   const drop: Scope['drop'] = (what) => void dropped.add(LEFT_OUT[what]);
   const counts = !expansion.variable;
-  const scope = { traffic, latency, setUp, expands, counts, thorough, checkTime, drop };
+  const fuses = product(grid) === 1 && expansion.model.products !== undefined;
+  const scope = { traffic, latency, setUp, expands, counts, thorough, fuses, checkTime, drop };
   const networks = new Networks(equations, table, scope, expansion.largest);
   await networks.prepare(deadline);
   const increments = new Increments(checkTime);

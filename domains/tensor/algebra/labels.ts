@@ -2,8 +2,9 @@
 import type { Labels, NodeOf } from '../../../src/index.js';
 import { numbering } from '../../../src/inspect/labels.js';
 import { distinctNames } from '../equations.js';
+import { formatKernel, indexed } from '../statements.js';
 import { algebra } from './components.js';
-import type { Addend, Tensor } from './forms.js';
+import type { Addend, Mapping, Tensor } from './forms.js';
 import type { Increment } from './steps.js';
 
 /** Tensors go by their ids, which are also the families of their values. */
@@ -23,9 +24,26 @@ export class TensorNames {
 
   /** Nothing for an input. */
   equation(id: number): string | undefined {
-    const { addends, slice } = this.tensors[id];
-    if (slice) return `${this.name(id)} = a block of ${this.name(slice.of.id)}`;
+    const { addends, mapping, slice, stack } = this.tensors[id];
+    if (mapping) return this.formula(id, mapping);
+    if (stack) return `${this.name(id)} = all of ${this.name(stack.block.factors[0].tensor.id)}`;
+    if (slice) return this.block(id);
     return addends.length > 0 ? this.statement(id, '=', addends) : undefined;
+  }
+
+  block(id: number): string {
+    return `${this.name(id)} = a block of ${this.name(this.tensors[id].slice?.of.id ?? id)}`;
+  }
+
+  formula(id: number, { frame: { factors, axes, order }, ...own }: Mapping): string {
+    const indexNames = distinctNames(axes.map(({ name }) => name));
+    const kernel = { ...own, monomials: [], indexNames, operands: factors, order };
+    return formatKernel(
+      kernel,
+      this.name(id),
+      factors.map(({ tensor }) => this.name(tensor.id)),
+      false,
+    );
   }
 
   /** Addends from different equations may name one mode differently, so the first gives the names. */
@@ -46,18 +64,17 @@ export class TensorNames {
   }
 }
 
-const indexed = (name: string, indices: readonly string[]): string =>
-  indices.length === 0 ? name : `${name}[${indices.join(',')}]`;
-
 export function algebraLabels(
   names: TensorNames,
   increments: readonly Increment[],
 ): Labels<undefined> {
   const stated = ({ component, attribute: id }: NodeOf<typeof algebra>): string => {
-    if (component === 'plus')
-      return names.statement(increments[id].sum.id, '+=', increments[id].addends);
+    if (component === 'plus') {
+      const { sum, addends, mapping } = increments[id];
+      return mapping ? names.formula(sum.id, mapping) : names.statement(sum.id, '+=', addends);
+    }
     if (component === 'zero') return `${names.name(id)} = 0`;
-    return (component === 'slice' ? names.equation(id) : undefined) ?? names.name(id);
+    return component === 'slice' ? names.block(id) : names.name(id);
   };
   return algebra.labels({
     attribute: stated,

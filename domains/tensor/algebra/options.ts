@@ -2,7 +2,7 @@
 import { depthFirst } from '../../../src/depth-first.js';
 import type { EClass, ENode } from '../../../src/index.js';
 import { algebra } from './components.js';
-import { loopOf, type Tensor } from './forms.js';
+import { isPass, type Tensor } from './forms.js';
 import { kernelKind, type Increment } from './steps.js';
 import type { Kernel } from '../values.js';
 import type { Table } from './table.js';
@@ -52,7 +52,7 @@ export function readQuantities(
     const increment = increments[node.attribute];
     const kind = kernelKind(increment, first !== undefined, table.algebra);
     const { addends, sum, stage } = increment;
-    const repeats = stage !== 'inserted' && !sum.loop && addends.some(loopOf);
+    const repeats = stage !== 'inserted' && addends.some((addend) => isPass(addend, sum));
     const clears =
       addends[0].coefficient === 0 && stage === 'landed' && addends[0].factors.length === 0;
     if (!kind || (first ? clears : repeats)) return [];

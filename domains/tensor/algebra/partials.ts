@@ -2,7 +2,7 @@
 import { upTo } from '../distribution.js';
 import { memo } from '../memo.js';
 import type { Symmetry } from '../symmetry.js';
-import { type Addend, loopOf } from './forms.js';
+import { type Addend, isPass } from './forms.js';
 import type { Quantity } from './options.js';
 import { leastSpelling } from './spelling.js';
 
@@ -23,7 +23,8 @@ export class PartialSymmetries {
     // The first option is the nearest to what was written, and so hides the least.
     const [{ increment, accumulator }] = options;
     const before = accumulator && this.excesses.get(accumulator);
-    if (!increment || increment.addends.some(loopOf) || (accumulator && !before)) return [];
+    if (!increment || increment.mapping || (accumulator && !before)) return [];
+    if (increment.addends.some((addend) => isPass(addend, sum))) return [];
     const excesses = memo(this.excesses, quantity, () =>
       sum.symmetries.map((symmetry, at) => added(before?.[at], increment.addends, symmetry)),
     );

@@ -2,6 +2,7 @@
 // over thousands of layouts. An option is estimated as if its work were spread evenly and some of
 // its data moved, and is dropped if it is behind by more than a better layout is likely to save.
 import { product } from '../../../emit/distributed/layout.js';
+import { isWithin } from '../../../emit/distributed/passes.js';
 import type { Grid } from '../../../emit/distributed/program.js';
 import type { Setting } from '../candidates/problem.js';
 import { kernelCost, type Tariff } from '../cost.js';
@@ -31,7 +32,7 @@ interface Estimate {
 }
 
 const MOST_OPTIONS = 5;
-const MOST_LOOPS = 12;
+const MOST_LOOPS = 16;
 
 /** The share of a contraction's data that is taken to move, and how far that may be off. */
 const MOVING = { expected: 0.25, doubt: 0.5 };
@@ -84,7 +85,7 @@ export function prune(
       const count = sharers.get(operand)?.size ?? 1;
       const { role } = operand.sum;
       alone += estimateOf(operand).alone;
-      const isNeeded = role === 'output' || (role === 'written' && count > 1);
+      const isNeeded = role === 'output' || (role !== 'derived' && count > 1);
       if (!isNeeded) shared += estimateOf(operand).shared / count;
     }
     return {
@@ -104,9 +105,11 @@ export function prune(
     const ranked = quantity.options
       .map((option, at) => ({ option, ...estimate(value, value.definitions[at].kernel, option) }))
       .sort((a, b) => a.shared - b.shared);
-    // A loop only adds cost here. What it saves in memory shows once layouts are chosen.
-    const isLoop = ({ option }: { option: Option }): boolean =>
-      !value.loop && option.operands.some(({ sum }) => sum.loop);
+    // Loops, slices and fused passes differ in what they store and share, which only the extractor sees.
+    const isLoop = ({ option: { kind, operands, increment } }: { option: Option }): boolean =>
+      kind === 'slice' ||
+      (increment?.mapping !== undefined && increment.mapping !== quantity.sum.mapping) ||
+      operands.some(({ sum }) => !isWithin(value.loop, sum.loop) || sum.stack);
     const plain = ranked.some((each) => !isLoop(each))
       ? ranked.filter((each) => !isLoop(each))
       : ranked;
@@ -136,7 +139,9 @@ export function prune(
     if (chosen.size < ranked.length) scope.drop('forms');
     const options = quantity.options.filter((option) => chosen.has(option));
     kept.set(quantity, options);
-    estimates.set(quantity, { ...best, shared: plain[0].shared, discount: bar - plain[0].shared });
+    const lean = loops.reduce((a, b) => (b.alone < a.alone ? b : a), best);
+    const { shared } = ranked[0];
+    estimates.set(quantity, { ...lean, shared, discount: lean.shared + lean.discount - shared });
   }
   return reachable(kept);
 }

@@ -1,19 +1,24 @@
 // The algebra as rules. A pattern cannot say which indices a product shares, so each identity is a
 // function from what a node adds to the other ways to add it.
 import type { Match, Rule, Term } from '../../../src/index.js';
-import { upTo } from '../distribution.js';
-import { type Blocking, cutsOf } from './blocking.js';
+import { type Blocking, Cones } from './blocks/cones.js';
+import { passOf } from './blocks/nests.js';
+import { nestsFor } from './blocks/proposals.js';
+import { Rescaling } from './blocks/rescaling.js';
 import { algebra } from './components.js';
 import {
   type Addend,
+  type Definition,
   type Factor,
   isConstant,
+  isPass,
   isView,
   loopOf,
   sums,
   type Tensor,
   withFactors,
 } from './forms.js';
+import { fusedForms } from './fusion.js';
 import { withIntermediates } from './intermediates.js';
 import { isNetwork, type Networks } from './networks.js';
 import { bestOrders, flatten, leftToRight, untidyFactors } from './products.js';
@@ -21,7 +26,7 @@ import { LEFT_OUT, type Scope } from './scope.js';
 import { sharingIn } from './sharing.js';
 import { FUSED_ADDENDS, type Increment, type Increments, isLocal, type Stage } from './steps.js';
 import { arrange, factorOut, multiplyOut } from './sums.js';
-import type { Table } from './table.js';
+import { blockName, type Table } from './table.js';
 
 /** Once the rules have made this many increments, only those that a plan needs go on. */
 const MOST_INCREMENTS = 20_000;
@@ -76,6 +81,14 @@ export function algebraRules(
     );
   }
 
+  /** A rule that gives a tensor another definition. */
+  function redefine(name: string, identity: Identity<Tensor>): Rule<undefined> {
+    const apply = applying(table.tensors, identity);
+    return rewrite(name, 'tensor[?id]', ({ id }, match) => apply(id, terms.zero(id), match), {
+      produces,
+    });
+  }
+
   /** A rule that replaces one addend by another. */
   const reform = (
     name: string,
@@ -117,19 +130,19 @@ export function algebraRules(
       : addends.map((each) => [each]);
     // The leading addends are one increment, which may be fused, or may commute.
     const isPlain = (run: Addend[]): boolean => run.length === 1 && isLocal(run[0], table.algebra);
+    if (runs.length === 0) return [];
     const plain = runs.slice(0, FUSED_ADDENDS).findIndex((run) => !isPlain(run));
     const leading = plain < 0 ? FUSED_ADDENDS : plain === 1 && runs[1].length === 1 ? 2 : plain;
     if (leading > 1) runs.splice(0, leading, runs.slice(0, leading).flat());
     return runs.map((run) => increments.of(sum, run, 'written'));
   }
 
-  const gather = applying(table.tensors, (sum, scope) =>
-    sum.addends.length > 0 ? [chainOf(sum, sum.addends, scope)] : [],
-  );
-
-  const share = applying(table.tensors, (sum, scope) => {
-    const addends = hasRoom(scope) && withIntermediates(table, sum, stem(sum), scope);
-    return addends ? [chainOf(sum, addends, scope)] : [];
+  const gather = applying(table.tensors, (sum, scope) => {
+    const { addends, mapping, stack } = sum;
+    if (mapping) return [[increments.mapping(sum, mapping)]];
+    if (stack) return [[increments.inserting(sum, stack)]];
+    if (addends.length === 0) return [];
+    return isPass(addends[0], sum) ? overPasses(sum, addends[0]) : [chainOf(sum, addends, scope)];
   });
 
   const commute = applying(increments.all, ({ sum, addends, stage }) => {
@@ -138,18 +151,14 @@ export function algebraRules(
     return [[b, a].map((addend) => increments.of(sum, [addend], stage))];
   });
 
-  const recombine = applying(table.tensors, (sum) =>
-    networks.otherForms(sum).map((form) => [increments.of(sum, [form], 'written')]),
-  );
-
   const needed = [
     rewrite(
       'gather',
       'tensor[?id]',
       ({ id }, match) => {
-        const sum = table.tensors[id];
-        if (sum.slice) return terms.slice(id, terms.tensor(sum.slice.of.id));
-        return gather(id, terms.zero(id), match);
+        const { slice } = table.tensors[id];
+        const cut = slice ? [terms.slice(id, terms.tensor(slice.of.id))] : [];
+        return [...cut, ...gather(id, terms.zero(id), match)];
       },
       { produces },
     ),
@@ -193,9 +202,9 @@ export function algebraRules(
         );
     }),
     // A part of a network as one order forms it, or as another does.
-    rewrite('recombine', 'tensor[?id]', ({ id }, match) => recombine(id, terms.zero(id), match), {
-      produces,
-    }),
+    redefine('recombine', (sum) =>
+      networks.otherForms(sum).map((form) => [increments.of(sum, [form], 'written')]),
+    ),
     // S + A B = S + X, where X = A B has a layout of its own, and may be shared or constant.
     reform('form-apart', WHOLE, 'landed', (addend, sum) => {
       const isFixed = table.hoists && isConstant(addend) && !sum.constant && !isView(addend);
@@ -213,7 +222,7 @@ export function algebraRules(
     rule('multiply-out', ({ sum, addends, stage }, scope) => {
       const [addend] = addends;
       // A sum outside a loop must get all that a pass adds to it from one step.
-      const applies = addends.length === 1 && WHOLE.includes(stage) && loopOf(addend) === sum.loop;
+      const applies = addends.length === 1 && WHOLE.includes(stage) && !isPass(addend, sum);
       if (!applies || !hasRoom(scope)) return [];
       return multiplyOut(addend, scope).map((each) => [increments.of(sum, each, 'rewritten')]);
     }),
@@ -224,12 +233,10 @@ export function algebraRules(
       return products.map((addend) => [increments.of(sum, [addend], 'rewritten')]);
     }),
     // A C + A D + B C + B D = (A + B) (C + D), which is formed once for all its transpositions.
-    rewrite(
-      'find-intermediates',
-      'tensor[?id]',
-      ({ id }, match) => share(id, terms.zero(id), match),
-      { produces },
-    ),
+    redefine('find-intermediates', (sum, scope) => {
+      const addends = hasRoom(scope) && withIntermediates(table, sum, stem(sum), scope);
+      return addends ? [chainOf(sum, addends, scope)] : [];
+    }),
     // A / B = A (1 / B), so that a sum over them is a matrix product.
     reform('invert', WHOLE, 'ordered', (addend, sum, { expands }) => {
       const divisors = addend.factors.filter(({ divides }) => divides);
@@ -238,21 +245,54 @@ export function algebraRules(
         : [];
     }),
   ];
-  // S + A B = S + the sum of A' B' over the blocks of an index, or their concatenation.
-  const block = rule('block', ({ sum, addends, stage }, scope) => {
-    const [addend] = addends;
-    const applies = addends.length === 1 && stage === 'written' && sum.role !== 'derived';
-    if (!applies || sum.constant || !blocking?.origins.has(addend.lineage.origin)) return [];
-    scope.drop('blocks');
-    return cutsOf(table, addend, blocking).flatMap(({ index, loop, addend: pass }) => {
-      if (index >= addend.order) return overPasses(sum, pass);
-      const tensor = table.inLoop([pass], `${sum.name}_block`, loop);
-      const factors = [{ tensor, indices: upTo(addend.order), divides: false }];
-      const whole = withFactors(addend, factors, 1);
-      return [[increments.of(sum, [whole], 'inserted', { mode: index, loop })]];
-    });
-  });
-  return [...needed, ...(table.algebra ? algebraic : []), ...(blocking ? [block] : [])];
+  // f(X) = f(g(A, B)) in one pass, where X = g(A, B) element by element.
+  const fuse = redefine('fuse', (sum, scope) =>
+    (hasRoom(scope) ? fusedForms(table, sum, partName(sum)) : []).flatMap(({ mapping, rest }) =>
+      rest.length > 0 && !table.algebra
+        ? []
+        : [[increments.mapping(sum, mapping), ...chainOf(sum, rest, scope)]],
+    ),
+  );
+
+  function blockRules(cones: Cones): Rule<undefined>[] {
+    const rescaling = new Rescaling(table, cones);
+    function inBlocks(sum: Tensor, sink: Definition, scope: Scope): Chain[] {
+      if (!cones.isSink(sum, sink) || !hasRoom(scope)) return [];
+      scope.drop('blocks');
+      return nestsFor(sink, cones, scope).flatMap((nest) => {
+        const pass = passOf(table, cones, sum, sink, nest);
+        return 'block' in pass ? [[increments.inserting(sum, pass)]] : overPasses(sum, pass);
+      });
+    }
+    return [
+      // S + A B = S + the sum of A' B' over the blocks of some indices, or their concatenation.
+      rule('block', ({ sum, addends, stage }, scope) =>
+        addends.length === 1 && WHOLE.includes(stage) && !loopOf(addends[0])
+          ? inBlocks(sum, { addends }, scope)
+          : [],
+      ),
+      // The same for a function, and for all the addends of a sum at once.
+      redefine('block-whole', (sum, scope) =>
+        sum.mapping || sum.addends.length > 1 ? inBlocks(sum, sum, scope) : [],
+      ),
+      // max S = the maximum of the maxima of its blocks.
+      redefine('block-extreme', (sum, scope) =>
+        rescaling
+          .extremes(sum)
+          .map((form) => (scope.drop('blocks'), [increments.mapping(sum, form)])),
+      ),
+      // Σ exp(S - m) V = Σ exp(M - m) Σ exp(S' - M) V', where M is the maximum of the block S' alone.
+      reform('rescale', table.algebra ? WHOLE : [], 'rewritten', (addend, sum) =>
+        isPass(addend, sum) ? [] : rescaling.sums(addend, blockName(sum)),
+      ),
+    ];
+  }
+  return [
+    ...needed,
+    ...(table.algebra ? algebraic : []),
+    ...(given.fuses ? [fuse] : []),
+    ...(blocking ? blockRules(new Cones(table, blocking, given)) : []),
+  ];
 }
 
 function plus(rest: Term, { id, addends }: Increment): Term {

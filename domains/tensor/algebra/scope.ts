@@ -8,6 +8,8 @@ export interface Scope extends Weights {
   readonly counts: boolean;
   /** Offers every form, with no estimate to choose among them. Only a small problem can afford that. */
   readonly thorough: boolean;
+  /** Whether the cost model sees what it saves to make one pass of several. */
+  readonly fuses: boolean;
   drop(what: keyof typeof LEFT_OUT): void;
 }
 

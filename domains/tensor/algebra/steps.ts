@@ -1,19 +1,28 @@
 // The attributes of the algebra's nodes: what is added to a partial sum, and whether one kernel can.
-import type { Loop } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
 import type { Kernel } from '../values.js';
-import { broadcasts, distinct, indicesOf, sums, type Addend, type Tensor } from './forms.js';
+import {
+  broadcasts,
+  distinct,
+  indicesOf,
+  sums,
+  type Addend,
+  type Mapping,
+  type Stack,
+  type Tensor,
+} from './forms.js';
 import { untidyFactors } from './products.js';
 import { spell } from './spelling.js';
 
 /**
- * - `written`: as the sum has it. Only this may be cut into blocks.
+ * - `written`: as the sum has it.
  * - `rewritten`: a whole addend in another form.
  * - `ordered`: some of its factors are multiplied already, so it is not rewritten as a whole again.
  * - `landed`: it was formed apart, and is only added.
  * - `inserted`: it is one block of a loop, to be put in its place.
+ * - `mapped`: it is a formula, whose frame is the one addend. It can only start a sum.
  */
-export type Stage = 'written' | 'rewritten' | 'ordered' | 'landed' | 'inserted';
+export type Stage = 'written' | 'rewritten' | 'ordered' | 'landed' | 'inserted' | 'mapped';
 
 export interface Increment {
   readonly id: number;
@@ -21,7 +30,8 @@ export interface Increment {
   readonly addends: readonly Addend[];
   readonly stage: Stage;
   /** For an insertion. */
-  readonly into?: { readonly mode: number; readonly loop: Loop };
+  readonly mode?: number;
+  readonly mapping?: Mapping;
 }
 
 /** How many leading addends one element-wise step may combine, as in Z = a X + b Y + W. */
@@ -35,14 +45,27 @@ export class Increments {
 
   constructor(private readonly checkTime: () => void) {}
 
-  of(sum: Tensor, addends: readonly Addend[], stage: Stage, into?: Increment['into']): Increment {
+  inserting(sum: Tensor, { block, mode }: Stack): Increment {
+    return this.of(sum, [block], 'inserted', { mode });
+  }
+
+  mapping(sum: Tensor, mapping: Mapping): Increment {
+    return this.of(sum, [mapping.frame], 'mapped', { mapping });
+  }
+
+  of(
+    sum: Tensor,
+    addends: readonly Addend[],
+    stage: Stage,
+    more: Pick<Increment, 'mode' | 'mapping'> = {},
+  ): Increment {
     this.checkTime();
     const labels = upTo(sum.shape.length);
     const spelled = addends.map(
       (each) => `${each.lineage.origin} ${each.coefficient} ${spell(each, labels)}`,
     );
-    const key = `${sum.id} ${stage} ${spelled.join('+')}`;
-    const increment = this.known.get(key) ?? { id: this.all.length, sum, addends, stage, into };
+    const key = `${sum.id} ${stage} ${spelled.join('+')} ${JSON.stringify(more.mapping?.formula)}`;
+    const increment = this.known.get(key) ?? { id: this.all.length, sum, addends, stage, ...more };
     if (increment.id === this.all.length) this.all.push(increment);
     this.known.set(key, increment);
     return increment;
@@ -73,6 +96,7 @@ export function kernelKind(
 ): Kernel['kind'] | undefined {
   const [first] = addends;
   if (stage === 'inserted') return 'insert';
+  if (stage === 'mapped') return inPlace ? undefined : 'elementwise';
   if (addends.every((addend) => isLocal(addend, algebra)))
     return addends.length <= (inPlace ? 1 : FUSED_ADDENDS) ? 'elementwise' : undefined;
   if (addends.length > 1) return undefined;

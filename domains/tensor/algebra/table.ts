@@ -1,12 +1,16 @@
 // The tensors of one search. A sum is entered once, and later sums that equal it are views of it.
+import { factorsOfPower } from '../../../emit/distributed/formula.js';
+import { innermost } from '../../../emit/distributed/passes.js';
 import type { Digit, Loop } from '../../../emit/distributed/program.js';
 import { upTo } from '../distribution.js';
 import { type Index, type Input, isPowerOfTwo } from '../equations.js';
+import { memo } from '../memo.js';
 import { groupOf, type Symmetry } from '../symmetry.js';
 import { type Canonical, canonicalKey, literalKey } from './canonical.js';
 import {
   type Addend,
   areDivisors,
+  distinct,
   dividendFirst,
   type Factor,
   indicesOf,
@@ -15,6 +19,7 @@ import {
   isView,
   type Lineage,
   loopOf,
+  type Mapping,
   neededIndices,
   reframe,
   shapeOf,
@@ -46,6 +51,8 @@ export const isDivisor = (addend: Addend, group: readonly Factor[]): boolean =>
   group.length < addend.factors.length &&
   neededIndices(addend, group).length === indicesOf(group).length;
 
+export const blockName = ({ name }: Tensor): string => name.replace(/(_block)?$/, '_block');
+
 type Fields = Omit<Tensor, 'id' | 'symmetries'>;
 
 export class Table {
@@ -55,6 +62,7 @@ export class Table {
   /** The sums that an antisymmetrizer makes for another, which no user has bracketed. */
   readonly exchanges = new Set<Tensor>();
   private readonly known = new Map<string, Canonical & { readonly tensor: Tensor }>();
+  private readonly mappings = new Map<string, Tensor>();
 
   /**
    * @param hoists Whether anything is computed once for all calls.
@@ -90,8 +98,34 @@ export class Table {
     if (found) return found;
     const shape = shapeOf(addends[0]);
     const constant = this.hoists && addends.every(isConstant);
-    const loop = addends.map(loopOf).find(Boolean);
+    const loop = innermost(addends.map(loopOf));
     return whole(this.enter(addends, { name, shape, role, constant, loop }));
+  }
+
+  /** A function of some tensors, or an extreme. One that is written twice is one tensor. */
+  mapped(mapping: Mapping, name: string): Tensor {
+    const { frame, formula, extreme } = mapping;
+    const printed = JSON.stringify(formula, (_, it) =>
+      typeof it === 'number' ? [1 / it, it].join() : it,
+    );
+    return memo(this.mappings, `${extreme} ${printed} ${literalKey([frame]).key}`, () => {
+      const constant = this.hoists && isConstant(frame);
+      const fields = { name, shape: shapeOf(frame), addends: [], constant, loop: loopOf(frame) };
+      return this.add({ ...fields, role: 'mapped', mapping }, this.symmetriesOf(mapping));
+    });
+  }
+
+  /** Those of the operands' product that change no operand, or only the sign of one that an even function takes. */
+  private symmetriesOf({ frame, formula }: Mapping): readonly Symmetry[] {
+    const { factors } = frame;
+    if (distinct(factors.map(({ tensor }) => tensor)).length < factors.length) return [];
+    const isEven =
+      ('apply' in formula && formula.apply === 'abs') || (factorsOfPower(formula) ?? 1) % 2 === 0;
+    const unsigned = factors.map((factor) => ({ ...factor, divides: !isEven }));
+    return this.keyOf([{ ...frame, factors: unsigned }]).symmetries.map((it) => ({
+      ...it,
+      sign: 1,
+    }));
   }
 
   /** Whether the specification forms it for one use alone. */
@@ -100,7 +134,7 @@ export class Table {
   }
 
   /** The tensor that a sum is a view of, if there is one already. */
-  private find(addends: readonly Addend[]): View | undefined {
+  find(addends: readonly Addend[]): View | undefined {
     this.checkTime();
     const [first] = addends;
     const movesScalar = first.coefficient === 1 || (this.algebra && isModerate(first));
@@ -148,16 +182,17 @@ export class Table {
     return this.add({ name, shape, addends, role: 'derived', constant, loop }, symmetries);
   }
 
-  /** A sum with exactly these modes, which nothing shares, computed in each pass of a loop. */
-  inLoop(addends: readonly Addend[], name: string, loop: Loop): Tensor {
-    const shape = shapeOf(addends[0]);
-    return this.add({ name, shape, addends, role: 'derived', constant: false, loop });
+  /** A tensor that no equal one stands for, made anew in each pass of its loop if it has one. */
+  own(
+    fields: Pick<Tensor, 'name' | 'shape' | 'loop'> & Partial<Fields>,
+    symmetries?: readonly Symmetry[],
+  ): Tensor {
+    return this.add({ addends: [], role: 'derived', constant: false, ...fields }, symmetries);
   }
 
   slice(of: Tensor, mode: number, block: number, loop: Loop, digit?: Digit): Tensor {
-    const [name, shape] = [`${of.name}_block`, of.shape.with(mode, block)];
     const slice = { of, mode, digit };
-    return this.add({ name, shape, addends: [], role: 'slice', constant: false, loop, slice });
+    return this.own({ name: blockName(of), shape: of.shape.with(mode, block), loop, slice });
   }
 
   /** Adds up the coefficients of like addends. */

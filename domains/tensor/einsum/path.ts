@@ -1,4 +1,5 @@
 // The order of a plan's contractions, as `numpy.einsum_path` gives it.
+import { nodesOf } from '../../../emit/distributed/formula.js';
 import { readTensors, writtenTensor } from '../../../emit/distributed/layout.js';
 import type { DistributedTensor, Formula, Step } from '../../../emit/distributed/program.js';
 import { InputError } from '../../../src/errors.js';
@@ -49,6 +50,7 @@ export function einsumPath(plan: TensorPlan): EinsumPath {
 function multiplies(step: Step, products: ReadonlyMap<DistributedTensor, number>): boolean {
   if (step.op === 'contract') return !step.accumulate || !products.has(step.target.tensor);
   if (step.op !== 'elementwise') return false;
+  if (nodesOf(step.formula).some((node) => 'apply' in node)) return false;
   const reads = (formula: Formula): boolean =>
     'operator' in formula
       ? reads(formula.left) || reads(formula.right)

@@ -26,7 +26,7 @@ export function runStep(grid: Grid, operation: Operation, operands: readonly Hel
     allocateBlocks(grid, tensor);
   const memory = new Memory(product(grid));
   for (const held of [...operands, { tensor, blocks }]) memory.hold(held.tensor, held.blocks);
-  Array.from(execute(grid, operation, 0, memory));
+  Array.from(execute(grid, operation, [], memory));
   return { tensor, blocks };
 }
 

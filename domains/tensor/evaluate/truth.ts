@@ -1,6 +1,8 @@
 // The true values of a value graph on random inputs, by plain loops that know no layout.
 import type { DenseArray } from '../../../emit/arrays/dense.js';
 import { symmetrize } from '../../../emit/arrays/symmetry.js';
+import { FUNCTIONS, IDENTITIES } from '../../../emit/distributed/formula.js';
+import { evaluator } from '../../../emit/distributed/js/kernels.js';
 import { wholeBlock } from '../../../emit/distributed/js/blocks.js';
 import { repack } from '../../../emit/distributed/js/repack.js';
 import { product } from '../../../emit/distributed/layout.js';
@@ -36,9 +38,11 @@ export class Truth {
     return this.ofKernel(kernel).data.map((element, at) => element + (start?.[at] ?? 0));
   }
 
-  private run({ monomials, operands, order, extents, refolding }: Kernel): DenseArray {
+  private run(kernel: Kernel): DenseArray {
+    const { monomials, formula, extreme, operands, order, extents, refolding } = kernel;
+    const evaluate = formula && evaluator(formula);
     const shape = extents.slice(0, order);
-    const data = new Float64Array(product(shape));
+    const data = new Float64Array(product(shape)).fill(extreme ? IDENTITIES[extreme] : 0);
     const arrays = operands.map(({ value }) => this.ofValue(value).data);
     if (refolding) {
       const source = wholeBlock(this.ofValue(operands[0].value));
@@ -51,8 +55,13 @@ export class Truth {
       const offsetOf = (indices: readonly number[]): number =>
         indices.reduce((offset, index) => offset * extents[index] + at[index], 0);
       const elements = operands.map(({ indices }, operand) => arrays[operand][offsetOf(indices)]);
+      const [cell, value] = [
+        Math.floor(point / addends),
+        evaluate?.(Float64Array.from(elements)) ?? 0,
+      ];
+      data[cell] = extreme ? FUNCTIONS[extreme](data[cell], value) : data[cell] + value;
       for (const { coefficient, factors } of monomials) {
-        data[Math.floor(point / addends)] += factors.reduce(
+        data[cell] += factors.reduce(
           (total, { operand, divides }) =>
             divides ? total / elements[operand] : total * elements[operand],
           coefficient,

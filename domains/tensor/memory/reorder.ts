@@ -6,6 +6,7 @@ import {
   tensorsOf,
   writtenTensor,
 } from '../../../emit/distributed/layout.js';
+import { nestOf } from '../../../emit/distributed/passes.js';
 import type {
   DistributedProgram,
   DistributedTensor,
@@ -95,7 +96,9 @@ function unitsOf(program: DistributedProgram): { units: Unit[]; sizes: number[] 
   const groups: Step[][] = [];
   steps.forEach((step, at) => {
     const previous = at > 0 ? steps[at - 1] : undefined;
-    const joins = previous?.op === 'allocate' || (step.loop && step.loop === previous?.loop);
+    const joins =
+      previous?.op === 'allocate' ||
+      (step.loop && nestOf(step.loop)[0] === nestOf(previous?.loop)[0]);
     if (joins) groups[groups.length - 1].push(step);
     else groups.push([step]);
   });

@@ -11,7 +11,7 @@ import type { Settings } from '../../../src/options.js';
 import { claimOf, dropping } from '../../../src/result/claim.js';
 import { RULES_SHARE } from '../../../src/result/summary.js';
 import { EXACT_FACTORS } from '../algebra/ordering.js';
-import type { Sum } from '../equations.js';
+import { operandsIn, type Sum } from '../equations.js';
 import { search, type Found, type Task } from '../search.js';
 import { leanest } from './reorder.js';
 
@@ -29,6 +29,8 @@ const ROUNDS = [
   { toll: 0.8, counts: [4, 8] },
   { toll: 4, counts: [4, 16] },
   { toll: 50, counts: [8, 64] },
+  { toll: 50, counts: [2 ** 9, 2 ** 12] },
+  { toll: 50, counts: [2 ** 15, 2 ** 18] },
 ];
 /** With a set-up, which keeps tensors resident, only the first rounds are worth their time. */
 const ROUNDS_WITH_SET_UP = 3;
@@ -38,11 +40,10 @@ const HEAVY_SHARE = 0.05;
 const MOST_IDLE_HALVINGS = 2;
 
 /** The sums that have a network as an addend. */
-const networksIn = (sum: Sum): Sum[] =>
-  sum.addends.flatMap(({ factors }) => [
-    ...(factors.length > EXACT_FACTORS ? [sum] : []),
-    ...factors.flatMap(({ operand }) => (operand.kind === 'sum' ? networksIn(operand) : [])),
-  ]);
+const networksIn = (whole: Sum): Sum[] =>
+  [...operandsIn(whole)]
+    .filter((it) => it.kind === 'sum')
+    .filter(({ addends }) => addends.some(({ factors }) => factors.length > EXACT_FACTORS));
 const networksOf = ({ algebra, equations }: Task): Sum[] =>
   algebra ? equations.equations.flatMap(({ sum }) => networksIn(sum)) : [];
 
@@ -113,7 +114,12 @@ export class Sweep {
         if (size >= HEAVY_SHARE * room) origins.add(origin);
       const rate = (share * (first.cost || 1)) / room ** 2;
       const toll = (size: number): number => rate * size ** 2 + (task.toll?.(size) ?? 0);
-      const next = await this.visit({ ...task, toll, blocking: { origins, counts, unit } }, 1 / 6);
+      const heavy = Math.min(
+        HEAVY_SHARE * room * product(task.grid),
+        task.blocking?.heavy ?? Infinity,
+      );
+      const blocking = { heavy, sizes: task.blocking?.sizes ?? [], origins, counts, unit };
+      const next = await this.visit({ ...task, toll, blocking }, 1 / 6);
       if (!next || enough(next)) return;
       latest = next;
       if (latest.peak < lean.peak) lean = latest;

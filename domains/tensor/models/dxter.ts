@@ -47,6 +47,7 @@ export const dxter: CostModel = {
 function routineCost(kernel: Arithmetic, inPlace: boolean): number | undefined {
   const { monomials, operands, order, extents, landsProduct } = kernel;
   const isSumOfTensors =
+    !kernel.formula &&
     extents.length === order &&
     monomials.every(({ factors }) => factors.length === 1 && !factors[0].divides) &&
     operands.every(({ indices }) => indices.length === order && new Set(indices).size === order);

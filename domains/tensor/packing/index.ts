@@ -22,7 +22,7 @@ const SMALLEST_UNASKED = 10_000;
 /** Kernels that are added one after another. */
 type Chain = readonly Kernel[];
 type Source = Pick<Operand, 'value' | 'use'>;
-type Owner = Pick<Kernel, 'origin' | 'weight'>;
+type Owner = Pick<Kernel, 'origin' | 'weight' | 'loop'>;
 
 /** Adds to `dropped` what it leaves out. */
 export function withPacking(
@@ -109,24 +109,26 @@ class Packer {
     const kernel = this.kernel({ ...given, operands }, operands, given);
     // What is handed over packed is meant to stay so.
     const isWanted = operands.some(({ value }) => this.origins.has(value));
-    const packed = this.packings(kernel)
+    const packed = this.packings(kernel, result)
       .filter((blocks) => isWanted || this.pays(this.estimate(kernel, result, blocks), kernel))
       .map((blocks) => this.packedChain(kernel, result, blocks));
     return [[kernel], ...packed];
   }
 
-  private packings(kernel: Kernel): Block[][] {
+  private packings(kernel: Kernel, result: Value): Block[][] {
     const { expansion, isDeclared } = this;
     // A plan must also hold at the typical extents, and an extent of 1 has no pairs.
-    if (!this.mayRewrite(kernel) || expansion.variable?.some((it) => it.typical === 1)) return [];
+    if (!this.mayRewrite(kernel, result) || expansion.variable?.some((it) => it.typical === 1))
+      return [];
     if (!isDeclared && product(kernel.extents) < SMALLEST_UNASKED) return [];
     // A split mixes the rounding errors of an element and its mirror image, so it takes the user's word.
     const splits = isDeclared || expansion.expands;
     return packingsOf(kernel).filter((blocks) => blocks.length === 1 || splits);
   }
 
-  private mayRewrite({ kind, loop }: Kernel): boolean {
-    return this.expansion.algebra && kind === 'contract' && !loop;
+  /** What adds up over the passes of a loop must stay one step. */
+  private mayRewrite({ kind, loop }: Kernel, result: Pick<Value, 'loop'>): boolean {
+    return this.expansion.algebra && kind === 'contract' && loop === result.loop;
   }
 
   private cost(arithmetic: Arithmetic, weight: number): number {
@@ -191,7 +193,7 @@ class Packer {
 
   /** SYRK mirrors one triangle of its result, so to be added to a sum it is formed apart. */
   private asGram(kernel: Kernel, like: Omit<Value, 'id'>, inPlace: boolean): Kernel | undefined {
-    const gram = this.mayRewrite(kernel) ? gramOf(kernel) : undefined;
+    const gram = this.mayRewrite(kernel, like) ? gramOf(kernel) : undefined;
     if (!gram || !this.pays(this.cost(gram, kernel.weight), kernel)) return undefined;
     return memo(this.grams, `${kernel.id} ${inPlace}`, () => {
       const own = this.kernel(gram, kernel.operands, kernel);
@@ -219,7 +221,11 @@ class Packer {
       const direct = this.processes === 1 ? given : undefined;
       const arithmetic = repacking({ shape: staged.shape, from: direct?.pairs ?? [], to });
       const source = { value: direct?.input ?? staged, use };
-      const kernel = this.kernel(arithmetic, [source], { origin, weight: value.weight });
+      const kernel = this.kernel(arithmetic, [source], {
+        origin,
+        weight: value.weight,
+        loop: value.loop,
+      });
       const like = this.like(given?.input ?? value, packedShape(staged.shape, to));
       return this.value({ ...like, definitions: [{ kernel }] });
     });
@@ -244,7 +250,7 @@ class Packer {
     shape: Value['shape'],
     kind = 'packed',
   ): Omit<Value, 'id'> {
-    const { constant, weight } = other;
+    const { constant, weight, loop } = other;
     const name = `${other.name.replace(/_(packed|product)$/, '')}_${kind}`;
     const family = -++this.families;
     return {
@@ -256,6 +262,7 @@ class Packer {
       movable: true,
       constant,
       weight,
+      loop,
     };
   }
 
@@ -266,8 +273,8 @@ class Packer {
 
   private kernel(arithmetic: Arithmetic, sources: readonly Source[], owner: Owner): Kernel {
     const operands = arithmetic.operands.map(({ indices }, at) => ({ ...sources[at], indices }));
-    const { origin, weight } = owner;
-    this.kernels.push({ ...arithmetic, id: this.kernels.length, operands, origin, weight });
+    const { origin, weight, loop } = owner;
+    this.kernels.push({ ...arithmetic, id: this.kernels.length, operands, origin, weight, loop });
     return this.kernels[this.kernels.length - 1];
   }
 

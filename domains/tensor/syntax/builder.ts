@@ -8,10 +8,12 @@ import type {
   Access,
   Assignment,
   Bracket,
+  Call,
   Name,
   Operand,
   Product,
   Range,
+  Reduction,
   SymmetryLine,
   TensorSpecification,
 } from './tree.js';
@@ -129,6 +131,53 @@ export class TensorExpression {
     return new TensorExpression([{ ...product, negated: !product.negated }], nesting, operands);
   }
 
+  exp(): TensorExpression {
+    return this.call('exp');
+  }
+
+  log(): TensorExpression {
+    return this.call('log');
+  }
+
+  sqrt(): TensorExpression {
+    return this.call('sqrt');
+  }
+
+  abs(): TensorExpression {
+    return this.call('abs');
+  }
+
+  tanh(): TensorExpression {
+    return this.call('tanh');
+  }
+
+  /** `this ^ exponent` */
+  pow(exponent: TensorExpression | number): TensorExpression {
+    return this.call('pow', exponent);
+  }
+
+  /** The greater of the two, element by element. */
+  max(other: TensorExpression | number): TensorExpression {
+    return this.call('max', other);
+  }
+
+  min(other: TensorExpression | number): TensorExpression {
+    return this.call('min', other);
+  }
+
+  /** `sum(index, ...: this)` */
+  sumOver(index: string, ...more: string[]): TensorExpression {
+    return this.reduction('sum', [index, ...more]);
+  }
+
+  maxOver(index: string, ...more: string[]): TensorExpression {
+    return this.reduction('max', [index, ...more]);
+  }
+
+  minOver(index: string, ...more: string[]): TensorExpression {
+    return this.reduction('min', [index, ...more]);
+  }
+
   /** Brackets of your own: `1 / (x[i])` divides by a sum, where `1 / x[i]` sums quotients. */
   bracketed(): TensorExpression {
     return new TensorExpression(alone(this.toBracket()), this.nesting + 1, this.operands);
@@ -137,6 +186,29 @@ export class TensorExpression {
   /** @internal */
   toBracket(): Bracket {
     return { kind: 'bracket', products: this.products };
+  }
+
+  private call(name: Call['name'], ...others: (TensorExpression | number)[]): TensorExpression {
+    const all = [this, ...others.map(toExpression)];
+    const operands = all.map((it) => {
+      const bracket = it.toBracket();
+      return it instanceof IndexedTensor ? bracket.products[0].factors[0].operand : bracket;
+    });
+    return new TensorExpression(
+      alone({ kind: 'call', name, operands }),
+      Math.max(...all.map((it) => it.nesting)) + 1,
+      all.reduce((count, it) => count + it.operands, 0),
+    );
+  }
+
+  private reduction(name: Reduction['name'], indices: readonly string[]): TensorExpression {
+    const operand = {
+      kind: 'reduction',
+      name,
+      over: indices.map(toName),
+      body: this.toBracket(),
+    } as const;
+    return new TensorExpression(alone(operand), this.nesting + 1, this.operands);
   }
 
   private asProduct(): TensorExpression {

@@ -7,14 +7,17 @@
 //             | "expand"
 //   sum       = product {("+" | "-") product}
 //   product   = factor {("*" | "/") factor}
-//   factor    = {"+" | "-"} (number | access | "(" sum ")" | "P" "(" exchange ")")
+//   factor    = {"+" | "-"} (operand ["^" factor] | "P" "(" exchange ")")
+//   operand   = number | access | "(" sum ")" | function "(" sum ["," sum] ")"
+//             | ("sum" | "max" | "min") "(" name {"," name} ":" sum ")"
 //   exchange  = name "," name | name "/" name {"," name} | name {"," name} "/" name
 //   access    = name ["[" name {"," name} "]"]
 //
 // A statement starts a line. No word is reserved: `expand` is a keyword only alone on its line,
-// `P` only before a round bracket, and the others only before a name.
+// `P` and the functions only before a round bracket, and the others only before a name.
+import { FUNCTIONS } from '../../../emit/distributed/formula.js';
 import { describe, Excess, Mistake, StatementParser } from '../../../src/statements/parser.js';
-import type { Checked } from '../../../src/statements/problems.js';
+import { type Checked, suggest } from '../../../src/statements/problems.js';
 import type { Token } from '../../../src/statements/tokens.js';
 import { EXTENT_RULE, isExtent, LIMITS, TOO_MANY } from './limits.js';
 import type {
@@ -36,6 +39,8 @@ export function parseStatements(tokens: Iterator<Token, void>): Checked<Statemen
 }
 
 const OPERATORS = new Set(['+', '-', '*', '/', '=']);
+const CALLS = ['exp', 'log', 'sqrt', 'abs', 'tanh', 'max', 'min'] as const;
+const REDUCTIONS = ['sum', 'max', 'min'] as const;
 const KEYWORDS = new Set(['range', 'output', 'constant']);
 
 class Parser extends StatementParser<Statement> {
@@ -136,38 +141,99 @@ class Parser extends StatementParser<Statement> {
     let divides = false;
     let start: Token | undefined;
     do {
-      while (this.next.text === '+' || this.next.text === '-') {
-        if (this.take().text === '-') negated = !negated;
-      }
+      negated = negated !== this.signs();
       start ??= this.next;
       if (factors.length === LIMITS.factorsInProduct)
         throw new Excess(TOO_MANY.factors, start.place);
-      factors.push({ operand: this.operand(depth), divides });
+      factors.push({ operand: this.power(depth), divides });
       divides = this.next.text === '/';
     } while (this.accept('*') || this.accept('/'));
     // A list that has grown keeps room for 16 more, which is half the memory of a long text.
     return { negated, factors: factors.slice(), start };
   }
 
+  /** Whether they negate. */
+  private signs(): boolean {
+    let negated = false;
+    while (this.next.text === '+' || this.next.text === '-')
+      if (this.take().text === '-') negated = !negated;
+    return negated;
+  }
+
+  private power(depth: number): Operand {
+    const base = this.operand(depth);
+    if (base.kind === 'antisymmetrizer' || !this.accept('^')) return base;
+    const [start, negated] = [this.next, this.signs()];
+    const operand = this.power(this.deeper(depth, start));
+    const products = [{ negated, factors: [{ operand, divides: false }], start }];
+    const exponent: Operand =
+      operand.kind === 'access' && !negated ? operand : { kind: 'bracket', products };
+    return { kind: 'call', name: 'pow', operands: [base, exponent] };
+  }
+
   private operand(depth: number): Operand {
     const token = this.next;
     if (token.kind === 'name' && !this.atStatement()) {
-      const isP = token.text === 'P' && this.ahead(1).text === '(' && !this.ahead(1).startsLine;
-      return isP ? this.antisymmetrizer() : this.access();
+      if (this.ahead(1).text !== '(' || this.ahead(1).startsLine) return this.access();
+      return token.text === 'P' ? this.antisymmetrizer() : this.call(depth);
     }
     if (token.kind === 'number') return { kind: 'literal', value: Number(this.take().text) };
-    if (token.text === '*' && this.previous.text === '*') throw new Mistake(NO_POWERS, token.place);
+    if (token.text === '*' && this.previous.text === '*')
+      throw new Mistake('a power is written with "^", as in x[i] ^ 2.', token.place);
     if (!this.accept('(')) throw this.expected('a tensor, a number or "("');
-    if (depth >= LIMITS.nesting) {
-      throw new Excess(
-        `brackets nest more than ${LIMITS.nesting} deep. Give an inner part a name of its own.`,
-        token.place,
-      );
+    const bracket = this.sum(this.deeper(depth, token));
+    this.close(token);
+    return bracket;
+  }
+
+  private call(depth: number): Operand {
+    const [token, opening] = [this.take(), this.take()];
+    const inner = this.deeper(depth, opening);
+    const reduction = REDUCTIONS.find((it) => it === token.text);
+    if (reduction && this.beforeColon()) {
+      const over = this.indices();
+      if (!this.accept(':')) throw this.expected('"," or ":"');
+      const body = this.sum(inner);
+      this.close(opening);
+      return { kind: 'reduction', name: reduction, over, body };
     }
-    const bracket = this.sum(depth + 1);
-    if (this.accept(')')) return bracket;
+    const name = CALLS.find((it) => it === token.text);
+    const reducing = `To reduce, name the indices, as in ${token.text}(j: A[i,j]).`;
+    if (!name) {
+      const other = suggest(token.text, [...CALLS, 'sum'], 'functions');
+      const message = `${squareBrackets(token.text)} To multiply, write "*". There is no function ${token.text}. ${other}`;
+      throw new Mistake(reduction ? `sum needs indices. ${reducing}` : message, opening.place);
+    }
+    const operands = [this.sum(inner)];
+    while (this.accept(',')) operands.push(this.sum(inner));
+    this.close(opening);
+    if (operands.length === FUNCTIONS[name].length) return { kind: 'call', name, operands };
+    const wanted = reduction
+      ? `two operands, but has ${operands.length}. ${reducing}`
+      : `one operand, but has ${operands.length}`;
+    throw new Mistake(`${name} takes ${wanted}`, token.place);
+  }
+
+  /** Whether only names and commas stand between here and a colon. */
+  private beforeColon(): boolean {
+    let distance = 0;
+    const isListed = ({ kind, text }: Token): boolean => kind === 'name' || text === ',';
+    while (distance < 2 * LIMITS.order && isListed(this.ahead(distance))) distance++;
+    return this.ahead(distance).text === ':';
+  }
+
+  private deeper(depth: number, { place }: Token): number {
+    if (depth < LIMITS.nesting) return depth + 1;
+    throw new Excess(
+      `brackets nest more than ${LIMITS.nesting} deep. Give an inner part a name of its own.`,
+      place,
+    );
+  }
+
+  private close(opening: Token): void {
+    if (this.accept(')')) return;
     if (!this.next.startsLine) throw this.missingOperator();
-    throw new Mistake('this "(" is never closed. Add a ")".', token.place);
+    throw new Mistake('this "(" is never closed. Add a ")".', opening.place);
   }
 
   private access(): Access {
@@ -206,14 +272,10 @@ class Parser extends StatementParser<Statement> {
   private missingOperator(): Mistake {
     const { next, previous } = this;
     const mistake = (message: string): Mistake => new Mistake(message, next.place);
-    if (next.text === '(' && previous.kind === 'name') {
-      return mistake(`${squareBrackets(previous.text)} To multiply, write "*".`);
-    }
     if (next.kind !== 'sign' || next.text === '(') {
       return mistake(`expected an operator before ${describe(next)}. To multiply, write "*".`);
     }
     if (next.text === ')') return mistake('this ")" closes nothing. Remove it, or add a "(".');
-    if (next.text === '^') return mistake(NO_POWERS);
     if (next.text === ',' && previous.kind === 'number') {
       return mistake('a number has no comma. Write a decimal point, as in 0.5.');
     }
@@ -244,8 +306,6 @@ class Parser extends StatementParser<Statement> {
     return false;
   }
 }
-
-const NO_POWERS = 'there are no powers. Repeat the factor, as in x[i] * x[i].';
 
 function squareBrackets(tensor: string): string {
   return `indices go in square brackets, as in ${tensor}[i,j].`;

@@ -1,5 +1,6 @@
 // Decides where each index is summed, numbers the indices, and folds literals into coefficients.
 // What an antisymmetrizer applies to becomes an equation of its own, so that it is computed once.
+import { type Formula, FUNCTIONS } from '../../../emit/distributed/formula.js';
 import { type Checked, type Problem, unless } from '../../../src/statements/problems.js';
 import {
   type Addend,
@@ -14,13 +15,17 @@ import { LIMITS, SPLIT, TOO_MANY } from './limits.js';
 import {
   type Assignment,
   type Bracket,
-  indexedIn,
+  type Call,
+  freeIn,
   type Name,
   type Operand,
   type Product,
+  type Reduction,
 } from './tree.js';
 
 const NO_INDICES: readonly Index[] = [];
+
+type Value = Factor['operand'] | number;
 
 const scalar = (coefficient: number): Sum => ({
   kind: 'sum',
@@ -38,9 +43,11 @@ export function scopeIndices({ left, right }: Assignment, taken: Set<string>): C
   const name = left.tensor.text;
   const terms: Scoped['terms'][number][] = [];
   let depth = 0;
+  /** The innermost function around what is being read. */
+  let caller: string | undefined;
   const numbers = new Map<string, Index>();
   const problems: Problem[] = [];
-  const complain = (message: string, { start }: Product): void => {
+  const complain = (message: string, { start }: Pick<Product, 'start'>): void => {
     const place = start?.place;
     problems.push({ message: place ? message : `in ${name}: ${message}`, place });
   };
@@ -49,7 +56,7 @@ export function scopeIndices({ left, right }: Assignment, taken: Set<string>): C
 
   function indicesIn(operand: Operand): Index[] {
     if (operand.kind === 'access') return operand.indices.map(numberOf);
-    return [...new Set(indexedIn(operand).flatMap(({ indices }) => indices.map(numberOf)))];
+    return [...new Set(freeIn(operand).map(numberOf))];
   }
 
   function toSum({ products }: Bracket, indices: readonly Index[]): Sum {
@@ -70,7 +77,7 @@ export function scopeIndices({ left, right }: Assignment, taken: Set<string>): C
     ];
     const outside = [...kept, ...indicesOf(before)];
     const [exchanged, inside] = [indicesOf([factors[at]]), indicesOf(rest)];
-    const [{ indices: names }] = indexedIn(factors[at].operand);
+    const names = freeIn(factors[at].operand);
     const stray = names.find((it) => ![...outside, ...inside].includes(numberOf(it)));
     const mistake =
       (depth >= LIMITS.nesting && `P is repeated more than ${LIMITS.nesting} times. ${SPLIT}`) ||
@@ -128,7 +135,10 @@ export function scopeIndices({ left, right }: Assignment, taken: Set<string>): C
     let dividesByZero = false;
     const factors: Factor[] = [];
     product.factors.forEach(({ operand, divides }, position) => {
-      const value = toValue(operand, operand.kind === 'bracket' ? neededOutside(position) : []);
+      const value = toValue(
+        operand,
+        caller || operand.kind !== 'access' ? neededOutside(position) : [],
+      );
       if (typeof value !== 'number') factors.push({ operand: value, divides });
       else if (!divides) coefficient *= value;
       else if (value === 0) dividesByZero = true;
@@ -146,20 +156,83 @@ export function scopeIndices({ left, right }: Assignment, taken: Set<string>): C
     return { coefficient, factors: factors.slice() };
   }
 
-  function toValue(operand: Operand, neededOutside: readonly Index[]): Factor['operand'] | number {
+  function toValue(operand: Operand, needed: readonly Index[]): Value {
     if (operand.kind === 'literal') return operand.value;
     if (operand.kind === 'access') {
+      const stray = caller && operand.indices.find((it) => !needed.includes(numberOf(it)));
+      if (stray) complain(ambiguity(stray.text, caller), { start: stray });
       const indices = operand.indices.length > 0 ? operand.indices.map(numberOf) : NO_INDICES;
       return { kind: 'reference', name: operand.tensor.text, indices };
     }
-    if (operand.kind === 'antisymmetrizer') throw new Error('an antisymmetrizer has no value');
-    const sum = toSum(operand, neededOutside);
+    if (operand.kind === 'call') return called(operand, needed);
+    if (operand.kind === 'reduction') return reduced(operand, needed);
+    if (operand.kind === 'antisymmetrizer')
+      return (complain('P cannot stand in a power', { start: operand.indices[0] }), 1);
+    const sum = toSum(operand, needed);
     if (sum.addends.length === 0 || sum.addends.some(({ factors }) => factors.length > 0)) {
       return sum;
     }
     return sum.addends.reduce((total, { coefficient }) => total + coefficient, 0);
   }
 
+  /** An operand of a function, in which an index is summed only if two factors share it. */
+  function argument(name: string, operand: Operand, needed: readonly Index[]): Value {
+    const outer = caller;
+    caller = name;
+    const value = toValue(
+      operand,
+      indicesIn(operand).filter((it) => needed.includes(it)),
+    );
+    caller = outer;
+    return value;
+  }
+
+  function called({ name, operands: given }: Call, needed: readonly Index[]): Value {
+    // x[i] ^ 2 is summed as x[i] * x[i] is.
+    const bare = caller
+      ? []
+      : given.flatMap((it) => (it.kind === 'access' && name === 'pow' ? indicesIn(it) : []));
+    const values = given.map((it) =>
+      argument(name === 'pow' ? 'the power' : name, it, [...needed, ...bare]),
+    );
+    const own: (...numbers: number[]) => number = FUNCTIONS[name];
+    if (values.every((it) => typeof it === 'number')) return own(...values);
+    const operands = values.filter((it) => typeof it !== 'number');
+    const to = values.map((it): Formula =>
+      typeof it === 'number' ? { constant: it } : { operand: operands.indexOf(it) },
+    );
+    const indices = [...new Set(operands.flatMap((it) => it.indices))];
+    return { kind: 'application', indices, formula: { apply: name, to }, operands };
+  }
+
+  function reduced({ name, over, body }: Reduction, needed: readonly Index[]): Value {
+    const [own, inside] = [over.map(numberOf), indicesIn(body)];
+    over.forEach((start, at) => {
+      const mistake =
+        own.indexOf(own[at]) < at
+          ? `names ${start.text} twice`
+          : !inside.includes(own[at]) && `is over ${start.text}, but nothing in it has that index`;
+      if (mistake) complain(`this ${name} ${mistake}`, { start });
+    });
+    const value = argument(name, body, [...needed, ...own]);
+    if (typeof value === 'number') return value;
+    const indices = value.indices.filter((index) => !own.includes(index));
+    if (name !== 'sum')
+      return {
+        kind: 'application',
+        indices,
+        formula: { operand: 0 },
+        operands: [value],
+        extreme: name,
+      };
+    const isProduct = value.kind === 'sum' && value.addends.length === 1;
+    const whole = [{ coefficient: 1, factors: [{ operand: value, divides: false }] }];
+    return { kind: 'sum', indices, addends: isProduct ? value.addends : whole };
+  }
+
   const sum = toSum(right, left.indices.map(numberOf));
   return unless(problems, () => ({ name, sum, terms, indexNames: [...numbers.keys()] }));
 }
+
+const ambiguity = (index: string, caller = ''): string =>
+  `nothing outside ${caller} needs the index ${index}, so it could be summed inside or outside. Write sum(${index}: ...) where the sum belongs.`;

@@ -1,4 +1,5 @@
 // A specification as it was written, in text or in TypeScript. Extents are not yet settled.
+import type { Extreme, FunctionName } from '../../../emit/distributed/formula.js';
 import type { Name } from '../../../src/statements/tokens.js';
 import type { Declared } from './symmetries.js';
 
@@ -22,8 +23,28 @@ export interface Antisymmetrizer {
   readonly indices: readonly Name[];
 }
 
+/** A function, element by element. A power is one too. */
+export interface Call {
+  readonly kind: 'call';
+  readonly name: Exclude<FunctionName, 'finite'>;
+  readonly operands: readonly Operand[];
+}
+
+/** `max(j, k: ...)`. Its indices are its own, also where their names stand outside it too. */
+export interface Reduction {
+  readonly kind: 'reduction';
+  readonly name: 'sum' | Extreme;
+  readonly over: readonly Name[];
+  readonly body: Bracket;
+}
+
 export type Operand =
-  Access | Bracket | Antisymmetrizer | { readonly kind: 'literal'; readonly value: number };
+  | Access
+  | Bracket
+  | Antisymmetrizer
+  | Call
+  | Reduction
+  | { readonly kind: 'literal'; readonly value: number };
 
 export interface Product {
   readonly negated: boolean;
@@ -98,10 +119,22 @@ type Indexed = Access | Antisymmetrizer;
 /** All that has indices in an operand, from left to right. */
 export function indexedIn(operand: Operand, found: Indexed[] = []): Indexed[] {
   if ('indices' in operand) found.push(operand);
-  if (operand.kind === 'bracket') {
-    for (const { factors } of operand.products) {
-      for (const factor of factors) indexedIn(factor.operand, found);
-    }
-  }
+  for (const part of partsOf(operand)) indexedIn(part, found);
   return found;
+}
+
+/** The indices that an operand has and no reduction in it takes, from left to right. */
+export function freeIn(operand: Operand): readonly Name[] {
+  if ('indices' in operand) return operand.indices;
+  const over = operand.kind === 'reduction' ? operand.over.map(({ text }) => text) : [];
+  return partsOf(operand)
+    .flatMap(freeIn)
+    .filter(({ text }) => !over.includes(text));
+}
+
+function partsOf(operand: Operand): readonly Operand[] {
+  if (operand.kind === 'call') return operand.operands;
+  if (operand.kind === 'reduction') return [operand.body];
+  if (operand.kind !== 'bracket') return [];
+  return operand.products.flatMap(({ factors }) => factors.map((factor) => factor.operand));
 }

@@ -1,0 +1,133 @@
+// Which tensors a loop over blocks may compute a block at a time, so that they never exist whole.
+import { product } from '../../../../emit/distributed/layout.js';
+import { upTo } from '../../distribution.js';
+import { memo } from '../../memo.js';
+import {
+  type Addend,
+  broadcasts,
+  type Definition,
+  framesOf,
+  indicesOf,
+  isModerate,
+  type Tensor,
+  withFactors,
+} from '../forms.js';
+import { flatten } from '../products.js';
+import type { Scope } from '../scope.js';
+import { factorOf, type Table } from '../table.js';
+
+export interface Blocking {
+  /** A temporary of more elements is worth never holding whole. */
+  readonly heavy: number;
+  /** The sizes to try for the largest block of a loop, so that it stays in a cache. */
+  readonly sizes: readonly number[];
+  /** The numbers of passes to try besides. */
+  readonly counts: readonly number[];
+  /** The addends of the specification whose own steps were seen to have heavy temporaries. */
+  readonly origins: ReadonlySet<number>;
+  /** Blocks are a multiple of this long, so that they can be dealt over that many processes. */
+  readonly unit: number;
+}
+
+/** Producers are taken into a loop this far back. */
+const MOST_DEPTH = 24;
+
+export class Cones {
+  private readonly definitions = new Map<Tensor, Definition>();
+  private readonly weights = new Map<string, number>();
+
+  constructor(
+    private readonly table: Table,
+    readonly blocking: Blocking,
+    private readonly scope: Scope,
+  ) {}
+
+  isHeavy({ shape, loop }: Pick<Tensor, 'shape' | 'loop'>): boolean {
+    const { heavy, sizes } = this.blocking;
+    return product(shape) > (loop ? Math.min(heavy, ...sizes.map((size) => 8 * size)) : heavy);
+  }
+
+  /** The numbers of passes to try for a loop whose largest temporary has this size. */
+  passesFor(size: number): number[] {
+    const { counts, sizes } = this.blocking;
+    return [...counts, ...sizes.map((block) => size / block)].filter((count) => count >= 2);
+  }
+
+  /** Whether loops are proposed for a sum, or for one of its addends. */
+  isSink(sum: Tensor, sink: Definition): boolean {
+    if (sum.loop || sum.constant || sum.role === 'derived') return false;
+    const frames = framesOf(sink);
+    const isNamed =
+      sink.addends.length === 1 && this.blocking.origins.has(frames[0].lineage.origin);
+    const cuttable = upTo(sink.addends.length === 1 ? frames[0].axes.length : frames[0].order);
+    const heaviest = Math.max(0, ...cuttable.map((index) => this.heaviest(frames, index)));
+    // A heavy temporary is better computed in the loop of what reads it.
+    const staysWhole =
+      sum.role === 'output' || !this.isHeavy(sum) || heaviest > 2 * product(sum.shape);
+    return isNamed || (heaviest > 0 && staysWhole);
+  }
+
+  /** The size of the largest heavy tensor that cutting an index of these frames would cut, or 0. */
+  heaviest(frames: readonly Addend[], index: number, depth = 0): number {
+    let most = 0;
+    for (const { tensor, indices } of frames.flatMap(({ factors }) => factors))
+      indices.forEach((own, mode) => {
+        if (own === index) most = Math.max(most, this.weightOf(tensor, mode, depth));
+      });
+    return most;
+  }
+
+  /**
+   * How a block of a tensor is computed, if that is on offer beside cutting it from the whole.
+   * @param modes Those that are cut.
+   * @param padded Those whose zeros past the end must stay zeros.
+   */
+  definition(
+    tensor: Tensor,
+    modes: readonly number[],
+    padded: readonly number[],
+    depth: number,
+  ): Definition | undefined {
+    if (!isComputed(tensor) || depth >= MOST_DEPTH) return undefined;
+    const isOwn = this.blocking.origins.size > 0 && this.table.isPrivate(tensor);
+    if (!isOwn && !modes.some((mode) => this.weightOf(tensor, mode, depth) > 0)) return undefined;
+    const definition = this.opened(tensor);
+    const vanishes = ({ factors }: Addend): boolean =>
+      padded.every((mode) => indicesOf(factors).includes(mode)) &&
+      !factors.some(({ divides }) => divides);
+    const keepsZeros =
+      !definition.mapping && definition.addends.every((it) => isModerate(it) && vanishes(it));
+    return padded.length === 0 || keepsZeros ? definition : undefined;
+  }
+
+  private weightOf(tensor: Tensor, mode: number, depth: number): number {
+    if (!isComputed(tensor) || depth >= MOST_DEPTH) return 0;
+    return memo(this.weights, `${tensor.id} ${mode}`, () =>
+      Math.max(
+        this.isHeavy(tensor) ? product(tensor.shape) : 0,
+        this.heaviest(framesOf(this.opened(tensor)), mode, depth + 1),
+      ),
+    );
+  }
+
+  /** No rule shares or flattens within a loop, so both are done before a sum is cut. */
+  private opened(tensor: Tensor): Definition {
+    const { table } = this;
+    return memo(this.definitions, tensor, () => ({
+      mapping: tensor.mapping,
+      addends: tensor.addends.map((addend) => {
+        if (!table.algebra || tensor.loop) return addend;
+        const isPart =
+          tensor.addends.length > 1 && addend.factors.length > 1 && !broadcasts(addend);
+        const known = isPart ? table.find([addend]) : undefined;
+        if (known?.tensor.role === 'written')
+          return withFactors(addend, [factorOf(known, upTo(addend.order))], known.scale);
+        return flatten(table, addend, { ...this.scope, drop: () => {} }) ?? addend;
+      }),
+    }));
+  }
+}
+
+/** Outputs and constants exist whole in any case. */
+const isComputed = (tensor: Tensor): boolean =>
+  framesOf(tensor).length > 0 && !tensor.constant && tensor.role !== 'output';
