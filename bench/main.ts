@@ -6,6 +6,7 @@ const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['ccsd', () => import('./ccsd/index.js')],
   ['chemistry', () => import('./chemistry/index.js')],
   ['extraction', () => import('./extraction.js')],
+  ['fusion', () => import('./fusion/index.js')],
   ['gmm', () => import('./gmm/index.js')],
   ['graph', () => import('./graph/index.js')],
   ['image', () => import('./image/index.js')],

@@ -95,3 +95,18 @@ export function startScript(
     },
   };
 }
+
+export type Shapes = Record<string, number[]>;
+
+/** The arrays that `write_arrays` of peer_process.py has written, given its answer. */
+export const received = <Data = Float64Array>(
+  peer: PythonPeer,
+  shapes: Shapes,
+  Type = Float64Array as unknown as new (buffer: ArrayBuffer) => Data,
+): Record<string, { shape: number[]; data: Data }> =>
+  Object.fromEntries(
+    Object.entries(shapes).map(([name, shape], position) => [
+      name,
+      { shape, data: peer.receive(String(position), Type) },
+    ]),
+  );

@@ -6,6 +6,12 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+
+Shapes = dict[str, tuple[int, ...]]
 
 
 def timed(call: Callable[[], object], calls: int) -> list[float]:
@@ -16,6 +22,13 @@ def timed(call: Callable[[], object], calls: int) -> list[float]:
         call()
         seconds.append(time.perf_counter() - start)
     return seconds
+
+
+def write_arrays(folder: Path, **arrays: "np.ndarray") -> Shapes:
+    """Files go by position, since names that differ only in case may be one file."""
+    for position, array in enumerate(arrays.values()):
+        array.copy(order="C").tofile(folder / f"{position}.raw")
+    return {name: array.shape for name, array in arrays.items()}
 
 
 def serve(make_peer: Callable[[Path], object]) -> None:

@@ -11,7 +11,7 @@ import {
   relativeError,
   symmetricInputs,
 } from './problem.js';
-import { findPython, type Python } from './python.js';
+import { findPython, type Python } from '../python.js';
 import { prepare, type Prepared } from './targets.js';
 
 const CORES = 2;

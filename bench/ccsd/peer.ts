@@ -9,7 +9,7 @@ import { fileURLToPath } from 'node:url';
 import { EggwrightError } from 'eggwright';
 import { readNpz, writeNpy } from 'eggwright/emit';
 import type { Arrays } from './problem.js';
-import type { Python } from './python.js';
+import type { Python } from '../python.js';
 
 export interface Peer {
   run(work: 'hoisted' | 'written' | 'dgemm'): Promise<{ seconds: number; outputs: Arrays }>;

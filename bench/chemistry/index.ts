@@ -1,27 +1,28 @@
-// npm run bench -- chemistry [OCCUPIEDxVIRTUAL...] [--one-core]
-// One iteration of closed-shell CCSD with its symmetries, beside PySCF on the same BLAS and threads.
-import { EggwrightError, InputError, NoImplementationError, ToolchainError } from 'eggwright';
-import { einsum, optimizeTensors } from 'eggwright/tensor';
-import { type Arrays, example, type Ranges, relativeError } from '../ccsd/problem.js';
-import { findPython, type Wanted } from '../ccsd/python.js';
+// npm run bench -- chemistry [ccsd|triples|df-mp2...] [OCCUPIEDxVIRTUAL...] [--one-core]
+// Methods of quantum chemistry beside PySCF's own, on the same BLAS and threads.
+import { InputError, ToolchainError } from 'eggwright';
+import { einsum } from 'eggwright/tensor';
+import type { Ranges } from '../ccsd/problem.js';
 import { confineTo, loadedBlas } from '../machine.js';
-import { type PythonPeer, startScript } from '../peer-process.js';
-import type { Row, Suite } from '../suite.js';
-import { awaited, inTurn, once, selfTimed } from '../turns.js';
+import { startScript } from '../peer-process.js';
+import { findPython, type Wanted } from '../python.js';
+import type { Suite } from '../suite.js';
+import { ccsd } from './ccsd.js';
+import { densityFitted, triples } from './energies.js';
 
-const SIZES = ['10x80', '20x160'];
-const TOLERANCE = 1e-10;
-const MEMORY = 1.5;
-const BYTES = Float64Array.BYTES_PER_ELEMENT;
-const TURNS = { rounds: 5, settling: 0.25 };
-const PYSCF: Wanted = { module: 'pyscf', packages: ['pyscf>=2.6'] };
+const PYSCF: Wanted = { module: 'pyscf', packages: ['pyscf>=2.9'] };
 
-type Shapes = Record<string, number[]>;
+const METHODS = {
+  ccsd: { race: ccsd, script: 'run_ccsd', sizes: ['10x80', '20x160'] },
+  triples: { race: triples, script: 'run_energies', sizes: ['10x40', '20x80'] },
+  'df-mp2': { race: densityFitted, script: 'run_energies', sizes: ['20x200', '50x500'] },
+};
 
 export const suite: Suite = async function* (parameters) {
-  const words = parameters.filter((word) => word !== '--one-core');
-  const sizes = (words.length > 0 ? words : SIZES).map(rangesOf);
-  const cores = words.length < parameters.length ? 1 : 2;
+  const named = Object.entries(METHODS).filter(([name]) => parameters.includes(name));
+  const words = parameters.filter((word) => word !== '--one-core' && !Object.hasOwn(METHODS, word));
+  const given = words.map(rangesOf);
+  const cores = parameters.includes('--one-core') ? 1 : 2;
   confineTo(cores);
   const blas = await ourBlas();
   const python = blas === undefined ? undefined : findPython(blas, PYSCF);
@@ -29,12 +30,17 @@ export const suite: Suite = async function* (parameters) {
     const need = 'OpenMP with one known BLAS, and micromamba to install a PySCF that calls it';
     return console.error(`Skipping chemistry: it needs ${need}.`);
   }
-  const peer = startScript('bench/chemistry/run_pyscf.py', 'PySCF', python);
-  try {
-    const title = `One iteration on ${cores === 1 ? 'one core' : 'two cores'}, beside ${await peer.ask<string>('version')}`;
-    for (const ranges of sizes) yield { title, rows: await race(peer, ranges) };
-  } finally {
-    await peer.dispose();
+  for (const [name, { race, script, sizes }] of named.length > 0
+    ? named
+    : Object.entries(METHODS)) {
+    const peer = startScript(`bench/chemistry/${script}.py`, 'PySCF', python);
+    try {
+      const title = `${name} on ${cores === 1 ? 'one core' : 'two cores'}, beside ${await peer.ask<string>('version')}`;
+      for (const ranges of given.length > 0 ? given : sizes.map(rangesOf))
+        yield { title, rows: await race(peer, ranges) };
+    } finally {
+      await peer.dispose();
+    }
   }
 };
 
@@ -42,7 +48,7 @@ function rangesOf(word: string): Ranges {
   const [, occupied, virtual] = /^(\d+)x(\d+)$/.exec(word)?.map(Number) ?? [];
   if (occupied > 1 && virtual > 1) return { occupied, virtual };
   throw new InputError(
-    `the chemistry suite takes sizes such as ${SIZES.join(' or ')}, not "${word}"`,
+    `the chemistry suite takes ${Object.keys(METHODS).join(', ')} and sizes such as 10x80, not "${word}"`,
   );
 }
 
@@ -56,68 +62,4 @@ async function ourBlas(): Promise<string | undefined> {
   }
   const libraries = loadedBlas([process.pid]);
   return libraries.length === 1 ? libraries[0] : undefined;
-}
-
-const received = (peer: PythonPeer, shapes: Shapes): Arrays =>
-  Object.fromEntries(
-    Object.entries(shapes).map(([name, shape], position) => [
-      name,
-      { shape, data: peer.receive(String(position), Float64Array) },
-    ]),
-  );
-
-/** The fastest plan, and the fastest within a multiple of the peer's memory. */
-async function race(peer: PythonPeer, ranges: Ranges): Promise<Row[]> {
-  const { occupied, virtual } = ranges;
-  const inputs = received(peer, await peer.ask<Shapes>('prepare', occupied, virtual));
-  const [shapes, peerBytes] = await peer.ask<[Shapes, number]>('results');
-  const expected = received(peer, shapes);
-
-  async function measured(name: string, memoryLimit?: number): Promise<Row> {
-    // Both sides are given (ae|bf) with both pairs packed.
-    const options = { ranges, packed: ['y'], memoryLimit };
-    const plan = await optimizeTensors(example('closed-shell'), options);
-    const { result: program, seconds: compileSeconds } = await once(() => plan.compile('openmp'));
-    try {
-      const first = await once(() => program.run(inputs));
-      const maxError = relativeError(first.result, expected);
-      if (!(maxError <= TOLERANCE))
-        throw new EggwrightError(`the values of ${name} differ from PySCF's by ${maxError}`);
-      const sides = [
-        awaited(() => program.run({ t: inputs.t, T: inputs.T })),
-        selfTimed((calls) => peer.ask('time', calls)),
-      ];
-      const [ours, theirs] = await inTurn(sides, TURNS);
-      const repeated = plan.steps.filter((step) => !step.once);
-      return {
-        name,
-        peer: 'pyscf',
-        speedup: theirs.seconds / ours.seconds,
-        maxError,
-        seconds: ours.seconds,
-        peerSeconds: theirs.seconds,
-        megabytes: (BYTES * (program.peakMemory ?? NaN)) / 1e6,
-        peerMegabytes: peerBytes / 1e6,
-        gigaflop: repeated.reduce((sum, { operations }) => sum + operations, 0) / 1e9,
-        searchSeconds: plan.seconds,
-        compileSeconds,
-        firstCallSeconds: first.seconds,
-      };
-    } finally {
-      await program.dispose();
-    }
-  }
-
-  const name = `ccsd ${occupied}x${virtual}`;
-  const fastest = await measured(name);
-  if (Number(fastest.megabytes) <= MEMORY * Number(fastest.peerMegabytes)) return [fastest];
-  const limit = Math.floor((MEMORY * peerBytes) / BYTES);
-  const within = `${name} within ${MEMORY} times the memory`;
-  try {
-    return [fastest, await measured(within, limit)];
-  } catch (error) {
-    if (!(error instanceof NoImplementationError)) throw error;
-    console.error(`${within}: ${error.message}`);
-    return [fastest];
-  }
 }

@@ -1,15 +1,14 @@
-"""One iteration of PySCF's closed-shell CCSD on made-up integrals, for bench/chemistry/index.ts."""
+"""One iteration of PySCF's closed-shell CCSD on made-up integrals, for bench/chemistry/ccsd.ts."""
 
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pyscf
-from peer_process import serve, timed
+from peer_process import Shapes, serve, timed, write_arrays
 from pyscf import cc, gto, lib, scf
 
 AUXILIARY = 24
-Shapes = dict[str, tuple[int, ...]]
 
 
 class Peer:
@@ -68,7 +67,8 @@ class Peer:
             name: block(kinds).transpose(0, 2, 1, 3)
             for name, kinds in physicists.items()
         }
-        return self.write(
+        return write_arrays(
+            self.folder,
             **arrays,
             y=integrals.vvvv,
             eps_o=energies[:occupied],
@@ -93,13 +93,7 @@ class Peer:
         held = [self.singles, self.doubles, *vars(self.integrals).values()]
         peak += sum(array.nbytes for array in held if isinstance(array, np.ndarray))
         outputs = {"t_next": singles.T, "T_next": doubles.transpose(2, 3, 0, 1)}
-        return self.write(**outputs, E=np.array(energy)), peak
-
-    def write(self, **arrays: np.ndarray) -> Shapes:
-        """Files go by position, since names that differ only in case may be one file."""
-        for position, array in enumerate(arrays.values()):
-            array.copy(order="C").tofile(self.folder / f"{position}.raw")
-        return {name: array.shape for name, array in arrays.items()}
+        return write_arrays(self.folder, **outputs, E=np.array(energy)), peak
 
 
 if __name__ == "__main__":

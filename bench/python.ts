@@ -1,4 +1,4 @@
-// Finds or installs a Python whose NumPy calls the same BLAS as our code.
+// Finds or installs the Python of a peer: one whose NumPy calls the same BLAS as our code, or any.
 import { spawnSync } from 'node:child_process';
 import { existsSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -34,15 +34,16 @@ const printVersions = (module: string): string =>
   `import numpy, ${module}; ` +
   `print(f"NumPy {numpy.__version__} with ${module} {${module}.__version__}")`;
 
+export const peerEnvironment = (): NodeJS.ProcessEnv => ({
+  ...process.env,
+  PYTHONDONTWRITEBYTECODE: '1',
+  // Freed temporaries stay in the heap, and so cost no page faults in the next call.
+  MALLOC_MMAP_MAX_: '0',
+  MALLOC_TRIM_THRESHOLD_: String(2 ** 32),
+});
+
 function probe(program: string, wanted: string, module: string): Python | undefined {
-  const environment = {
-    ...process.env,
-    LD_PRELOAD: wanted,
-    PYTHONDONTWRITEBYTECODE: '1',
-    // Freed temporaries stay in the heap, and so cost no page faults in the next iteration.
-    MALLOC_MMAP_MAX_: '0',
-    MALLOC_TRIM_THRESHOLD_: String(2 ** 32),
-  };
+  const environment = { ...peerEnvironment(), LD_PRELOAD: wanted };
   const { status, stdout, stderr } = spawnSync(program, ['-c', printVersions(module)], {
     env: { ...environment, LD_DEBUG: 'bindings' },
     encoding: 'utf8',
@@ -58,7 +59,7 @@ function install(prefix: string, { module, packages }: Wanted): void {
   console.error(`Installing NumPy and ${module} in ${prefix}`);
   const action = existsSync(join(prefix, 'conda-meta')) ? 'install' : 'create';
   const where = ['-p', prefix, '--override-channels', '-c', 'conda-forge'];
-  spawnSync('micromamba', [action, '-y', '-q', ...where, ...PACKAGES, ...packages], {
+  spawnSync('micromamba', [action, '-y', '-q', ...where, ...packages], {
     stdio: ['ignore', 2, 2],
   });
 }
@@ -69,6 +70,16 @@ export function findPython(blas: string, wanted = OPT_EINSUM): Python | undefine
   const installed = join(prefix, 'bin/python3');
   const found = probe(installed, blas, module) ?? probe('python3', blas, module);
   if (found) return found;
-  install(prefix, wanted);
+  install(prefix, { module, packages: [...PACKAGES, ...wanted.packages] });
   return probe(installed, blas, module);
+}
+
+/** With the libraries that the module's packages bring along. */
+export function ownPython(wanted: Wanted): Pick<Python, 'program' | 'environment'> | undefined {
+  const prefix = join(PEERS, wanted.module);
+  const program = join(prefix, 'bin/python3');
+  const works = (): boolean => spawnSync(program, ['-c', `import ${wanted.module}`]).status === 0;
+  if (works() || (install(prefix, wanted), works()))
+    return { program, environment: peerEnvironment() };
+  return undefined;
 }
