@@ -134,7 +134,8 @@ function send(op: Transfer, { attribute, inputs, output }: Priced, { problem }: 
   const source = inputs[inputs.length - 1];
   const group = source.summed ?? leaving(source.distribution, output.distribution);
   const tariff = problem.space(output.distribution.length).kind(op, group);
-  const cost = charge(tariff, sizeOf(problem, source), sizeOf(problem, output));
+  const size = sizeOf(problem, output);
+  const cost = charge(tariff, sizeOf(problem, source), problem.model.moved?.(size) ?? size);
   const extra = op === 'transpose' ? reordering(problem, source, output.order) : 0;
   return ownerOf(problem, attribute).weight * (cost + extra);
 }
@@ -156,8 +157,14 @@ function cut(it: Priced<Computation>, pricing: Pricing): number {
   const extents = problem.localExtents(kernel, it.attribute.assignment);
   const order = it.output.order ?? upTo(extents.length);
   const adjacent = order.slice(0, order.indexOf(kernel.mode ?? 0) + 1);
-  const surcharge = problem.model.cutting?.(product(adjacent.map((mode) => extents[mode]))) ?? 0;
-  return local(it, pricing) + kernel.weight * product(extents) * surcharge;
+  const [copy, inserts] = [local(it, pricing), kernel.kind === 'insert'];
+  if (!problem.model.cutting || copy === Infinity) return copy;
+  const whole = sizeOf(problem, inserts ? it.output : it.inputs[1]);
+  const [size, run] = [product(extents), product(adjacent.map((mode) => extents[mode]))];
+  return (
+    kernel.weight *
+    problem.model.cutting({ inserts, accumulates: it.attribute.inPlace, size, whole, run })
+  );
 }
 
 /** The grid modes that leave the tensor mode they were on. */

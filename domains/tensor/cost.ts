@@ -29,8 +29,18 @@ export interface Products {
   readonly accumulate: boolean;
 }
 
+/** A slice or an insertion, as it runs. */
+export interface Cut {
+  readonly inserts: boolean;
+  readonly accumulates: boolean;
+  /** The elements of the block, of the whole, and of each run that the block has in the whole. */
+  readonly size: number;
+  readonly whole: number;
+  readonly run: number;
+}
+
 export interface CostModel {
-  /** `processes` is the size of the group that takes part. A slice or a repacking is priced as a `transpose`. */
+  /** `processes` is the size of the group that takes part. A repacking is priced as a `transpose`. */
   transfer(op: Transfer, processes: number): Tariff;
   /** The cost of a kernel in its best local orders, from the local extent of each index. */
   kernel(kernel: Arithmetic, inPlace: boolean): (extents: readonly number[]) => number;
@@ -45,8 +55,10 @@ export interface CostModel {
     stored: readonly number[],
     read: readonly number[],
   ): number;
-  /** What a slice or an insertion pays on top for each element, if it moves runs of this length. */
-  cutting?(run: number): number;
+  /** The cost of a slice or an insertion. Without it, each is a `transpose`. */
+  cutting?(cut: Cut): number;
+  /** The elements that a copy of a tensor is charged for, which are fewer if it lies in a cache. */
+  moved?(size: number): number;
   /** The cost of one element of a temporary. */
   readonly allocation: number;
 }
@@ -72,7 +84,7 @@ export function kernelCost(
   const { mode, refolding, gramRows, order } = kernel;
   if (mode === undefined && !refolding && !gramRows) return model.kernel(kernel, inPlace);
   const tariff = model.transfer('transpose', 1);
-  const copy = (size: number): number => charge(tariff, size, size);
+  const copy = (size: number): number => charge(tariff, size, model.moved?.(size) ?? size);
   const written = (extents: readonly number[]): number => product(extents.slice(0, order));
   if (refolding) {
     const reads = imagesOf(refolding.shape, refolding.to).length + Number(inPlace);

@@ -12,7 +12,7 @@ import { InputError } from '../../src/errors.js';
 import type { ExtractionOptions, Limits } from '../../src/index.js';
 import { withDefaults, type Settings } from '../../src/options.js';
 import { checkGrid } from './distribution.js';
-import { cacheBlocking } from './memory/caches.js';
+import { cacheBlocking, tollOn } from './memory/caches.js';
 import { dxter } from './models/dxter.js';
 import { machineModel } from './models/machine.js';
 import { multiplications, tieBreak } from './models/multiplications.js';
@@ -148,10 +148,17 @@ export function readOptions(
   };
   const expands = options.expand ?? parsed.expands;
   // A device needs large steps, and a loop holds only for fixed extents.
-  const isCached = cost === 'machine' && product(grid) === 1 && !traits.device && !task.variable;
-  const blocking = isCached ? cacheBlocking(task.equations) : undefined;
+  const isCached =
+    cost === 'machine' && product(grid) === 1 && traits.device === 'cpu' && !task.variable;
+  const blocking = isCached ? cacheBlocking(task.equations, profile.cores) : undefined;
   return {
-    task: { ...task, expands, blocking, setUp: 1 / calls, inspect: options.inspect },
+    task: {
+      ...task,
+      expands,
+      ...(blocking && { blocking, toll: tollOn(blocking, profile) }),
+      setUp: 1 / calls,
+      inspect: options.inspect,
+    },
     settings,
   };
 }

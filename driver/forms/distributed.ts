@@ -121,6 +121,8 @@ export function checkTakesExtents({ name, loops }: Target): void {
   );
 }
 
+const hasThreads = ({ traits }: Target): boolean => traits.native && traits.device === 'cpu';
+
 async function print(
   program: DistributedProgram,
   target: Target,
@@ -141,7 +143,7 @@ async function print(
     return loopsOf(target).print(lowered.loops, title, () => '', host(lowered));
   }
   if (target.distributed && type === 'f64') return target.distributed.print(program, title);
-  const lowered = lowerToLoops(program, type, title);
+  const lowered = lowerToLoops(program, type, title, hasThreads(target));
   return loopsOf(target).print(
     lowered.loops,
     title,
@@ -160,7 +162,7 @@ async function load(
   const { distributed, traits } = target;
   if (distributed && (!target.loops || product(program.grid) > 1))
     return distributed.load(program, signal);
-  const plain = lowerToLoops(program, type, 'plan');
+  const plain = lowerToLoops(program, type, 'plan', hasThreads(target));
   const { roles, ...lowered } =
     traits.device === 'gpu'
       ? (await import('../../emit/distributed/loops/device.js')).onDevice(program, plain)

@@ -12,7 +12,7 @@ import {
   writtenTensor,
 } from './layout.js';
 import { freedAfter, stretchesOf } from './lifetimes.js';
-import { passesOf } from './passes.js';
+import { nestOf, passesOf } from './passes.js';
 import type {
   DistributedProgram,
   DistributedTensor,
@@ -102,13 +102,17 @@ const boundaryTotal = ({ inputs, outputs }: DistributedProgram, measure: Measure
 function liveTotals(program: DistributedProgram, measure: Measure): number[] {
   const totals: number[] = [];
   let current = boundaryTotal(program, measure);
+  const held = new Map<DistributedTensor, number>();
+  const heldBy = (tensor: DistributedTensor): number => held.get(tensor) ?? measure(tensor);
   for (const stretch of stretchesOf(program)) {
+    const lanes = nestOf(stretch.loop).at(0)?.lanes ?? 1;
     for (const { step, allocates, frees } of stretch.steps) {
-      if (allocates) current += measure(writtenTensor(step));
+      const written = writtenTensor(step);
+      if (allocates) current += held.set(written, lanes * measure(written)).get(written) ?? 0;
       totals.push(current);
-      current -= total(frees, measure);
+      current -= total(frees, heldBy);
     }
-    current -= total(freedAfter(stretch), measure);
+    current -= total(freedAfter(stretch), heldBy);
   }
   return totals;
 }

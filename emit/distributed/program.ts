@@ -180,6 +180,11 @@ export interface Loop {
    * have one count, and the parent has the same order or none.
    */
   readonly order?: '<' | '<=';
+  /**
+   * So many passes of an outermost loop may run at once, each on one thread and with temporaries of its
+   * own. Of the older tensors, its steps write only those that it inserts into, and they read none of those.
+   */
+  readonly lanes?: number;
 }
 
 export type Step = Operation & {

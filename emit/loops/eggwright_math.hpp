@@ -155,6 +155,8 @@ EGGWRIGHT_INLINE Real maximum(Real a, Real b) { return -minimum(-a, -b); }
 template <class Real>
 EGGWRIGHT_INLINE Real pow(Real x, Real y) {
   if (abs(x) == 1 && !(abs(y) < Real(infinity))) return Real(notANumber);
+  // GCC's vector loops would take a bare square root, which is wrong for -0 and -infinity.
+  if (y == Real(0.5)) return x == Real(-infinity) ? -x : sqrt(x) + 0;
   return sizeof(Real) == sizeof(float) ? __builtin_powf(x, y) : __builtin_pow(x, y);
 }
 

@@ -127,6 +127,17 @@ static thread_local const int32_t* stopFlag = nullptr;
 
 static inline bool stopped() { return stopFlag && __atomic_load_n(stopFlag, __ATOMIC_RELAXED); }
 
+// While it lasts, this thread sees the flag of the one that started a parallel loop.
+namespace {
+struct Watch {
+  const int32_t* const before = stopFlag;
+
+  explicit Watch(const int32_t* flag) { stopFlag = flag; }
+  Watch(const Watch&) = delete;
+  ~Watch() { stopFlag = before; }
+};
+}  // namespace
+
 // Call it on fresh storage: huge pages take fewer faults, and strided loops miss the TLB less.
 inline void preferHugePages([[maybe_unused]] void* start, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_HUGEPAGE

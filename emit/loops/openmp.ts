@@ -91,6 +91,10 @@ export const openmp: Dialect = {
   equality: { '==': '==', '!=': '!=' },
   atomic,
   running: '!ew::stopped()',
+  watch: (counter) => [
+    `const int32_t* const EGGWRIGHT_STOP_${counter} = ew::stopFlag;`,
+    `const ew::Watch EGGWRIGHT_WATCH(EGGWRIGHT_STOP_${counter});`,
+  ],
   scratch({ array: { type }, length, values }, name, isLarge) {
     if (isLarge) return `EGGWRIGHT_HEAP_ARRAY(${CPP_TYPES[type]}, ${name}, ${length});`;
     const declared = `${CPP_TYPES[type]} ${name}[${length}]`;

@@ -82,6 +82,8 @@ export interface Dialect extends ExpressionDialect {
   atomic(atomic: Atomic, texts: Texts): string[];
   /** The condition that the run has not been stopped, if a stopped run skips kernels. */
   readonly running?: string;
+  /** The lines above a parallel loop and first in each pass that let its threads see the run stop. */
+  watch?(counter: string): readonly [above: string, within: string];
   prefetch(prefetch: Prefetch, texts: Texts): string[];
   /** The keyword of a parallel loop, if that is not `for`. */
   readonly parallelFor?: string;
@@ -324,7 +326,11 @@ class Printer extends ExpressionPrinter<Dialect> {
     if (idiom !== undefined) return [idiom];
     const parallel = loop.schedule === 'parallel';
     const nest = parallel ? nestOf(loop) : [loop];
+    const watches = parallel && contains(loop.body, 'call');
+    const [above = [], within = []] =
+      (watches && this.dialect.watch?.(this.name(loop.counter))) || [];
     const pass = [
+      ...[within].flat(),
       ...this.block(nest[nest.length - 1].body),
       ...(parallel ? this.dialect.passSuffix : []),
     ];
@@ -339,6 +345,6 @@ class Printer extends ExpressionPrinter<Dialect> {
         '}',
       ];
     }, pass);
-    return [...this.dialect.loopPrefix(nest, this), ...lines];
+    return [above, this.dialect.loopPrefix(nest, this), lines].flat();
   }
 }

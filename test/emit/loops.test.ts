@@ -150,7 +150,7 @@ describe('the lowering to loops', () => {
     }
   });
 
-  it('drops a fused temporary, unless the peak would then stray from a plan with a limit', async () => {
+  it('drops a fused temporary, also under a limit', async () => {
     const [input, middle, output] = ['a', 'b', 'c'].map((name) => inCOrder(name, [10]));
     const program = assemble(
       [1],
@@ -163,7 +163,7 @@ describe('the lowering to loops', () => {
     );
     const compiled = [program, tight(program)].map((each) => inJavaScript(each));
     for (const { run } of compiled) await run(randomInputs(program));
-    expect(compiled.map(({ peakMemory }) => peakMemory)).toEqual([20, 30]);
+    expect(compiled.map(({ peakMemory }) => peakMemory)).toEqual([20, 20]);
   });
 
   it('refuses a limit that the program does not keep', () => {

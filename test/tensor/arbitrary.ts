@@ -48,7 +48,12 @@ export async function underArbitraryPrices(
   const origins = new Set(
     Array.from({ length: 40 }, (_, origin) => origin).filter(() => random.chance(0.3)),
   );
-  const blocking = !blocks ? undefined : { origins, counts: [2, 3], unit: random.pick([1, 2]) };
+  const [unit, heavy] = [random.pick([1, 2]), seed % 2 ? 4 : Infinity];
+  const cached = seed % 4 === 3 && task.grid.every((side) => side === 1);
+  const own = { origins, counts: [2, 3], sizes: [], lanes: 1, heavy, unit };
+  const blocking = !blocks
+    ? undefined
+    : { ...own, ...(cached && { counts: [], sizes: [1, 48], lanes: 2 }) };
   const [found] = (await search(
     { ...task, model, blocking },
     settings,

@@ -104,7 +104,7 @@ describe.each<[DistributedTarget, number, boolean]>([
     ['bracketed', 'D[i,j] = (X[i,k] - Y[j,k]) * (X[i,k] - Y[j,k])'],
     ['named', 'e[i,j,k] = X[i,k] - Y[j,k]\nD[i,j] = e[i,j,k] * e[i,j,k]'],
   ])('a %s difference of timestamps is not multiplied out', async (_, equations) => {
-    const [text, n] = [`range n = 60 : i j k\n${equations}`, 60];
+    const [text, n] = [`range n = 200 : i j k\n${equations}`, 200];
     const points = (step: number) => ({
       shape: [n, n],
       data: new Float64Array(n * n).fill(1.7e9 + step),

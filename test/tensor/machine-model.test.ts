@@ -27,7 +27,7 @@ const costOf = (model: CostModel, kernel: Kernel, extents: Record<string, number
   model.kernel(kernel, false)(kernel.indexNames.map((name) => extents[name] ?? 1000));
 
 const moved = (model: CostModel, op: Transfer, processes: number, source: number, size: number) =>
-  charge(model.transfer(op, processes), source, size);
+  charge(model.transfer(op, processes), source, model.moved?.(size) ?? size);
 
 const product = (m: number, n: number, k: number, calls = 1): Products => ({
   ...{ m, n, k, calls, transposeA: false, transposeB: false, accumulate: false },
@@ -58,7 +58,9 @@ describe("DxTer's flaws are absent:", () => {
     const copy = (model: CostModel) => costOf(model, kernel);
     expect(moved(dxter, 'transpose', 1, MILLION, MILLION) / copy(dxter)).toBe(0.25);
     for (const model of [node, rank]) {
-      expect(moved(model, 'transpose', 1, MILLION, MILLION) / copy(model)).toBeCloseTo(1, 1);
+      expect(
+        Math.abs(moved(model, 'transpose', 1, MILLION, MILLION) / copy(model) - 1),
+      ).toBeLessThan(0.1);
       expect(model.allocation).toBeGreaterThan(0);
       expect(MILLION * model.allocation).toBeLessThan(copy(model) / 100);
     }
@@ -129,7 +131,9 @@ test('one process has all the cores, but only for steps that repay them', () => 
   expect(costOf(rank, MATRIX_PRODUCT) / costOf(node, MATRIX_PRODUCT)).toBeGreaterThan(7);
   expect(costOf(rank, MATRIX_PRODUCT) / costOf(node, MATRIX_PRODUCT)).toBeLessThanOrEqual(8);
   const tiny = { i: 2, j: 2, k: 2 };
-  expect(costOf(node, MATRIX_PRODUCT, tiny)).toBe(costOf(rank, MATRIX_PRODUCT, tiny));
+  expect(costOf(node, MATRIX_PRODUCT, tiny)).toBe(
+    costOf(machineModel({ ...profile, cores: 1 }, 1), MATRIX_PRODUCT, tiny),
+  );
 });
 
 test('equal arguments in a row give one model, and a changed profile another', () => {

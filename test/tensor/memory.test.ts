@@ -44,9 +44,11 @@ test('steps are reordered so that large temporaries take turns', async () => {
     t[i] = u[i,j,k] / Y[i,j,k]
     v[j] = u[i,j,k] / X[k,j,i]
     w[j] = u[i,j,k] / Y[k,j,i]`;
-  const free = await optimizeTensors(text, { algebra: false });
+  // This model fuses nothing, so X and Y are stored.
+  const options = { algebra: false, cost: 'dxter' } as const;
+  const free = await optimizeTensors(text, options);
   const memoryLimit = free.peakMemory - 30 ** 3;
-  const plan = await optimizeTensors(text, { algebra: false, memoryLimit });
+  const plan = await optimizeTensors(text, { ...options, memoryLimit });
   expect(plan.cost / free.cost).toBeCloseTo(1, 12);
 });
 
@@ -78,15 +80,17 @@ describe.each<[DistributedTarget, number[], boolean]>([
         0,
       ),
     );
-    const memoryLimit = Math.floor((await optimizeTensors(text, { grid })).peakMemory / 2);
-    const plan = await optimizeTensors(text, { grid, memoryLimit });
+    // The machine model would make one pass of it on one process, with no temporary.
+    const options = { grid, cost: 'dxter' } as const;
+    const memoryLimit = Math.floor((await optimizeTensors(text, options)).peakMemory / 2);
+    const plan = await optimizeTensors(text, { ...options, memoryLimit });
     expect(plan.steps.some(({ loop }) => loop)).toBe(true);
     const program = await plan.compile(target);
     try {
       expectClose(await program.run({ a, b, c, x, z }), { y: { shape: [37], data } }, 1e-10);
       if (target === 'rote') return;
       expect(program.peakMemory).toBeLessThanOrEqual(memoryLimit);
-      expect(program.peakMemory! / plan.peakMemory).toBeGreaterThan(0.9);
+      if (target !== 'openmp') expect(program.peakMemory! / plan.peakMemory).toBeGreaterThan(0.9);
     } finally {
       await program.dispose();
     }

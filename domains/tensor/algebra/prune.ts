@@ -8,6 +8,7 @@ import type { Setting } from '../candidates/problem.js';
 import { kernelCost, type Tariff } from '../cost.js';
 import { memo } from '../memo.js';
 import type { Kernel, Value } from '../values.js';
+import type { Tensor } from './forms.js';
 import { GraphBuilder } from './graph.js';
 import { type Option, type Quantity, sourcesOf } from './options.js';
 import type { Scope } from './scope.js';
@@ -109,7 +110,7 @@ export function prune(
     const isLoop = ({ option: { kind, operands, increment } }: { option: Option }): boolean =>
       kind === 'slice' ||
       (increment?.mapping !== undefined && increment.mapping !== quantity.sum.mapping) ||
-      operands.some(({ sum }) => !isWithin(value.loop, sum.loop) || sum.stack);
+      operands.some(({ sum }) => !isWithin(value.loop, sum.loop) || isStacked(sum));
     const plain = ranked.some((each) => !isLoop(each))
       ? ranked.filter((each) => !isLoop(each))
       : ranked;
@@ -145,6 +146,10 @@ export function prune(
   }
   return reachable(kept);
 }
+
+/** Whether a tensor is the passes of a loop, or their sum. */
+const isStacked = ({ stack, addends }: Tensor): boolean =>
+  stack !== undefined || addends.some(({ factors }) => factors.some(({ tensor }) => tensor.stack));
 
 /** The addends of the specification that may use each quantity. */
 function sharersOf(quantities: readonly Quantity[]): Map<Quantity, Set<number>> {

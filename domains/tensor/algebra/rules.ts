@@ -261,7 +261,10 @@ export function algebraRules(
       scope.drop('blocks');
       return nestsFor(sink, cones, scope).flatMap((nest) => {
         const pass = passOf(table, cones, sum, sink, nest);
-        return 'block' in pass ? [[increments.inserting(sum, pass)]] : overPasses(sum, pass);
+        if ('block' in pass) return [[increments.inserting(sum, pass)]];
+        if (loopOf(pass)) return overPasses(sum, pass);
+        const total = table.grouped(pass, [pass.factors], blockName(sum));
+        return [[increments.of(sum, [total], 'ordered')]];
       });
     }
     return [

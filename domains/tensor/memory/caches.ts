@@ -2,6 +2,8 @@
 // intermediates in a cache.
 import { product, sizeOf } from '../../../emit/distributed/layout.js';
 import type { Blocking } from '../algebra/blocks/cones.js';
+import type { Times } from '../../../emit/profile/profile.js';
+import type { Toll } from '../cost.js';
 import { type Equations, operandsIn } from '../equations.js';
 
 /** In elements. The first lies in a second-level cache, and the second gives the BLAS larger products. */
@@ -9,7 +11,10 @@ const BLOCKS = [2 ** 16, 2 ** 18];
 const CACHED = 2 ** 19;
 
 /** Nothing, if every intermediate fits a cache, or is small beside what a call must stream anyway. */
-export function cacheBlocking({ inputs, equations, outputs }: Equations): Blocking | undefined {
+export function cacheBlocking(
+  { inputs, equations, outputs }: Equations,
+  lanes: number,
+): Blocking | undefined {
   const given = equations.filter(({ name }) => outputs.includes(name));
   const streamed = [
     ...inputs.map(({ shape }) => product(shape)),
@@ -24,5 +29,16 @@ export function cacheBlocking({ inputs, equations, outputs }: Equations): Blocki
         sizeOf(extents, it.indices) > heavy,
     ),
   );
-  return hasHeavy ? { heavy, sizes: BLOCKS, counts: [], origins: new Set(), unit: 1 } : undefined;
+  return hasHeavy
+    ? { heavy, sizes: BLOCKS, lanes, counts: [], origins: new Set(), unit: 1 }
+    : undefined;
 }
+
+/** The first call waits this many times `memory` for each element of storage that it touches. */
+const FIRST_TOUCH = 4;
+
+/** Where blocks cost about the same, the plan that holds no heavy temporary is the better one. */
+export const tollOn =
+  ({ heavy, lanes }: Blocking, { memory }: Times): Toll =>
+  (size) =>
+    size > heavy ? (FIRST_TOUCH * memory * size) / lanes : 0;

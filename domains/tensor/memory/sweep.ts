@@ -32,6 +32,8 @@ const ROUNDS = [
   { toll: 50, counts: [2 ** 9, 2 ** 12] },
   { toll: 50, counts: [2 ** 15, 2 ** 18] },
 ];
+/** More passes are tried only if each block would still have about as many elements. */
+const USUAL_PASSES = 64;
 /** With a set-up, which keeps tensors resident, only the first rounds are worth their time. */
 const ROUNDS_WITH_SET_UP = 3;
 /** Addends are cut if they have a temporary that takes this share of the room. */
@@ -109,7 +111,8 @@ export class Sweep {
     let [latest, lean] = [start, start];
     for (const { toll: share, counts } of ROUNDS.slice(0, rounds)) {
       const room = lean.peak - boundaryElements(lean.program);
-      if (room === 0 || this.left() === 0) return;
+      const isTooFine = counts[0] > USUAL_PASSES && start.peak < counts[0] * USUAL_PASSES;
+      if (room === 0 || isTooFine || this.left() === 0) return;
       for (const [origin, size] of latest.appetites)
         if (size >= HEAVY_SHARE * room) origins.add(origin);
       const rate = (share * (first.cost || 1)) / room ** 2;
@@ -118,7 +121,7 @@ export class Sweep {
         HEAVY_SHARE * room * product(task.grid),
         task.blocking?.heavy ?? Infinity,
       );
-      const blocking = { heavy, sizes: task.blocking?.sizes ?? [], origins, counts, unit };
+      const blocking = { sizes: [], lanes: 1, ...task.blocking, heavy, origins, counts, unit };
       const next = await this.visit({ ...task, toll, blocking }, 1 / 6);
       if (!next || enough(next)) return;
       latest = next;

@@ -9,7 +9,7 @@ import {
   roundsSeconds,
   runsSeconds,
 } from '../../../emit/profile/work.js';
-import type { CostModel, Products, Tariff, Transfer } from '../cost.js';
+import type { CostModel, Cut, Products, Tariff, Transfer } from '../cost.js';
 import { type Arithmetic, operationCount } from '../values.js';
 
 /** Storage is pooled, so a temporary costs only this share of moving it: enough to break ties. */
@@ -18,6 +18,18 @@ const ALLOCATION_SHARE = 0.01;
 const INTERLEAVING = 2;
 /** The loop nests of one process tile for the second-level cache, which leaves this of `stride`. */
 const WIDE_TILES_SHARE = 0.5;
+
+/** A tensor of up to `near` elements is in a cache, where it costs `share` of memory. One of `far` is not. */
+const CACHE = { near: 2 ** 17, far: 2 ** 22, share: 0.2 };
+
+/** The elements of memory whose traffic costs as much as that of a tensor of this size. */
+function cached(size: number): number {
+  const { near, far, share } = CACHE;
+  if (size <= near) return share * size;
+  return size >= far
+    ? size
+    : size * (share + ((1 - share) * Math.log2(size / near)) / Math.log2(far / near));
+}
 
 type KernelCost = (extents: readonly number[]) => number;
 
@@ -29,14 +41,17 @@ let latest: { key: string; model: CostModel } | undefined;
  */
 export function machineModel(profile: MachineProfile, processes: number): CostModel {
   const threads = processes === 1 ? profile.cores : 1;
-  const worstCrossing = profile.stride * (processes === 1 ? WIDE_TILES_SHARE : 1);
-  const key = String([threads, worstCrossing, ...TIME_NAMES.map((name) => profile[name])]);
+  const key = String([threads, processes === 1, ...TIME_NAMES.map((name) => profile[name])]);
   if (latest?.key !== key)
-    latest = { key, model: createModel({ ...profile }, threads, worstCrossing) };
+    latest = { key, model: createModel({ ...profile }, threads, processes === 1) };
   return latest.model;
 }
 
-function createModel(times: Times, threads: number, worstCrossing: number): CostModel {
+/** @param isAlone Whether there is one process. */
+function createModel(times: Times, threads: number, isAlone: boolean): CostModel {
+  const worstCrossing = times.stride * (isAlone ? WIDE_TILES_SHARE : 1);
+  // Ranks share a node's cache in ways that are not known here.
+  const moved = isAlone ? cached : (size: number): number => size;
   /** A step that is too short to repay its threads runs on one. */
   const step = (alone: number, shared = alone / threads): number =>
     times.call + Math.min(alone, times.fork + shared);
@@ -56,6 +71,9 @@ function createModel(times: Times, threads: number, worstCrossing: number): Cost
     return step(alone, traffic / threads + calls * each);
   };
 
+  const traffic = (a: number, b: number, c: number): number =>
+    loopSeconds(times, moved(a) + moved(b), moved(c), 0);
+
   const contraction = ({ operands: [left, right], order, extents }: Arithmetic): KernelCost => {
     // The side of the product that each index belongs to: 0 for m, 1 for n, 2 for k, 3 for calls.
     const sideOf = extents.map((_, index) => {
@@ -67,7 +85,7 @@ function createModel(times: Times, threads: number, worstCrossing: number): Cost
       sides.fill(1);
       for (let index = 0; index < local.length; index++) sides[sideOf[index]] *= local[index];
       const [m, n, k, calls] = [sides[0], sides[1], sides[2], sides[3]];
-      return products(m, n, k, calls, calls * loopSeconds(times, m * k + k * n, m * n, 0));
+      return products(m, n, k, calls, traffic(calls * m * k, calls * k * n, calls * m * n));
     };
   };
 
@@ -76,24 +94,38 @@ function createModel(times: Times, threads: number, worstCrossing: number): Cost
     const operands = kernel.operands.map(({ indices }) => [...new Set(indices)]);
     return (local) => {
       let [read, written, points] = [0, 1, 1];
-      for (const indices of operands) read += sizeOf(local, indices);
+      for (const indices of operands) read += moved(sizeOf(local, indices));
       for (let index = 0; index < local.length; index++) {
         points *= local[index];
         if (index < kernel.order) written = points;
       }
-      return step(loopSeconds(times, read, written, operations * points));
+      return step(loopSeconds(times, read, moved(written), operations * points));
     };
+  };
+
+  /** A block that is one run of the whole is used where it lies, so only its way to the cache is paid here. */
+  const cutting = ({ inserts, accumulates, size, whole, run }: Cut): number => {
+    const far = (size * moved(whole)) / whole;
+    if (isAlone && run === size && !accumulates)
+      return (
+        loopSeconds(times, inserts ? 0 : far - moved(size), inserts ? far - moved(size) : 0, 0) /
+        threads
+      );
+    const copy = inserts
+      ? loopSeconds(times, moved(size), far, size)
+      : loopSeconds(times, far, moved(size), size);
+    return step(copy + size * runsSeconds(times, run));
   };
 
   return {
     transfer: (op, processes) => tariff(times, threads, op, processes),
     kernel: (kernel, inPlace) =>
       kernel.kind === 'contract' ? contraction(kernel) : elementwise(kernel, inPlace),
-    products: ({ m, n, k, calls, sizes }: Products) =>
-      products(m, n, k, calls, loopSeconds(times, sizes[0] + sizes[1], sizes[2], 0)),
+    products: ({ m, n, k, calls, sizes }: Products) => products(m, n, k, calls, traffic(...sizes)),
     reordering: (extents, stored, read) =>
       reordering(times, worstCrossing, extents, stored, read) / threads,
-    cutting: (run) => runsSeconds(times, run) / threads,
+    cutting,
+    moved,
     allocation: (ALLOCATION_SHARE * times.memory) / threads,
   };
 }

@@ -32,9 +32,9 @@ export function offerStrided(table: LocalOrders, sites: readonly Site[], problem
     for (const orders of memo(known, key, () => bestSchemes(kernel, extents, anchors, problem)))
       table.offer(site, { swapped: false, orders });
   };
-  // A packed product had better be in the order that its whole form is likely to be wanted in.
+  // A packed product or a block had better be in the order that its whole form is likely to be wanted in.
   for (const { kernel, blocks } of sites) {
-    if (kernel.refolding?.from.length)
+    if (kernel.refolding?.from.length || kernel.kind === 'insert')
       table.note(blocks[0], problem.boundaryOrder(kernel.operands[0].indices.length));
   }
   for (const site of sites) {

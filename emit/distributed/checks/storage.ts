@@ -30,7 +30,7 @@ export class Lifetimes {
     if (once) demand(!this.residents, 'the steps of the set-up must come first');
     else this.residents ??= this.liveTemporaries();
     for (const loop of begins) {
-      const { count, order, parent } = loop;
+      const { count, order, parent, lanes = 1 } = loop;
       demand(
         isNatural(count) && count > 0,
         `its loop must run a whole number of times, at least once, not ${count}`,
@@ -38,6 +38,10 @@ export class Lifetimes {
       demand(
         !order || (parent?.count === count && (parent.order ?? order) === order),
         'an ordered loop must lie in one with the same count, and the same order or none',
+      );
+      demand(
+        isNatural(lanes) && lanes > 0 && (lanes === 1 || !parent),
+        'only an outermost loop may have lanes, and they are a whole number',
       );
       demand(
         !this.loops.has(loop),
@@ -91,6 +95,15 @@ export class Lifetimes {
     demand(!this.residents?.has(target), `${name} is resident, but is written`);
     if (step.op === 'allocate') demand(!this.hasStorage(target), `${name} has storage`);
     else if (!allocatesTarget(step)) demand(this.hasStorage(target), `${name} has no storage`);
+    const [outermost] = nestOf(step.loop);
+    if (
+      outermost?.lanes &&
+      (!this.isTemporary(target) || this.loops.get(outermost)?.older.has(target))
+    )
+      demand(
+        step.op === 'insert' && step.loop === outermost,
+        `the lanes of its loop would all write ${name}`,
+      );
     if (step.op !== 'insert')
       return void this.states.set(target, step.op === 'allocate' ? 'allocated' : 'written');
     demand(

@@ -13,6 +13,11 @@
 #include <utility>
 #include <vector>
 
+#include "eggwright_math.hpp"
+
+// Below it gets a form that suits lambdas.
+#undef EGGWRIGHT_INLINE
+
 // A plan is hundreds of calls, each made once. Inlining them, or optimizing the code between them,
 // would gain nothing and be slow to compile.
 #if defined(__GNUC__)
@@ -23,10 +28,10 @@
 #if defined(__GNUC__) && !defined(__clang__)
 #define EGGWRIGHT_RUNS_ONCE __attribute__((optimize("O0")))
 // A lambda inherits that level. This mark lets it join an optimized loop all the same.
-#define EGGWRIGHT_FORMULA __attribute__((always_inline))
+#define EGGWRIGHT_INLINE __attribute__((always_inline))
 #else
 #define EGGWRIGHT_RUNS_ONCE
-#define EGGWRIGHT_FORMULA
+#define EGGWRIGHT_INLINE
 #endif
 
 namespace eggwright {
@@ -41,8 +46,6 @@ enum Update { overwrite, accumulate };
 // When a temporary gets its storage.
 enum Allocation { now, later };
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
 
 // MPI and BLAS count in 32 bits.
 inline int narrow(Size count, const char* what) {

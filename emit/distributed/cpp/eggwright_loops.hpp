@@ -245,14 +245,14 @@ void tile(const void* erased, const Cursor* cursors, Size rows, Size columns) {
   }
 }
 
-struct Same {
+struct Identity {
   double operator()(double value) const { return value; }
 };
 
 inline void copyTile(const void* same, const Cursor* cursors, Size rows, Size columns) {
   if (cursors[0].down == 1 && canTranspose(cursors[1], rows, columns))
     transposeTile(cursors[0], cursors[1], rows, columns);
-  else tile<false, Same, 0>(same, cursors, rows, columns);
+  else tile<false, Identity, 0>(same, cursors, rows, columns);
 }
 
 template <bool Adds, class Formula, std::size_t... N>
@@ -288,8 +288,8 @@ EGGWRIGHT_OUTLINED inline void copy(const Block& source, const Block& target, bo
   for (std::size_t m = 0; m < indices.size(); ++m) indices[m] = static_cast<int>(m);
   const Operand from(source, indices.data(), indices.size());
   const Operand to(target, indices.data(), indices.size());
-  const detail::Same same;
-  detail::sweep({&to, &from}, adds ? detail::tile<true, detail::Same, 0> : detail::copyTile, &same,
+  const detail::Identity same;
+  detail::sweep({&to, &from}, adds ? detail::tile<true, detail::Identity, 0> : detail::copyTile, &same,
                 adds);
 }
 

@@ -15,6 +15,7 @@ const SHARED_HEADERS = [
   'eggwright_loops.hpp',
   'eggwright_packing.hpp',
   'eggwright_block.hpp',
+  'eggwright_math.hpp',
   'eggwright_driver.hpp',
   'eggwright_files.hpp',
 ];
@@ -24,9 +25,8 @@ export async function printRanks(
   name: keyof typeof DIALECTS,
   title: string,
 ): Promise<SourceFile[]> {
-  const source = new Source(withNaturalBoundary(program), DIALECTS[name], title);
-  const needed = new Set([...DIALECTS[name].headers, ...SHARED_HEADERS, ...source.includes()]);
-  const [text, headers] = [source.text(), await Promise.all([...needed].map(readHeader))];
+  const text = new Source(withNaturalBoundary(program), DIALECTS[name], title).text();
+  const headers = await Promise.all([...DIALECTS[name].headers, ...SHARED_HEADERS].map(readHeader));
   return [{ name: `${fileStem(title)}.cpp`, text }, ...headers];
 }
 

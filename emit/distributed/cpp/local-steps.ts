@@ -90,10 +90,6 @@ const CPP: Notation = {
   },
 };
 
-/** Whether a step calls what eggwright_math.hpp has. */
-export const needsMath = ({ formula, extreme }: Elementwise): boolean =>
-  extreme !== undefined || nodesOf(formula).some((node) => 'apply' in node);
-
 export function printElementwise(step: Elementwise, name: Namer): string[] {
   const { formula, operands, target, extreme } = step;
   function sweep(callee: string, own: Formula, read: readonly Indexed[]): string {
@@ -104,7 +100,7 @@ export function printElementwise(step: Elementwise, name: Namer): string[] {
     return call(
       callee,
       at(target, name),
-      `[${capture}](${parameters.join(', ')}) EGGWRIGHT_FORMULA { return ${body}; }`,
+      `[${capture}](${parameters.join(', ')}) EGGWRIGHT_INLINE { return ${body}; }`,
       ...read.map((operand) => at(operand, name)),
     );
   }

@@ -17,7 +17,6 @@ import type { DistributedProgram, DistributedTensor, Step } from '../program.js'
 import type { Dialect, Namer } from './dialect.js';
 import {
   call,
-  needsMath,
   passName,
   printContraction,
   printCut,
@@ -51,12 +50,6 @@ export class Source {
     this.varying = this.parameters.filter((tensor) => !constants.includes(tensor));
   }
 
-  /** The headers that it includes at its top. */
-  includes(): string[] {
-    const hasMath = this.program.steps.some((step) => step.op === 'elementwise' && needsMath(step));
-    return [this.dialect.headers[0], ...(hasMath ? ['eggwright_math.hpp'] : [])];
-  }
-
   text(): string {
     const { program, dialect, type, name, fixed, varying } = this;
     const [stem, callee] = [fileStem(this.title), identifier(this.title)];
@@ -68,7 +61,7 @@ export class Source {
       `//   mpirun -n ${product(program.grid)} ./${stem} INPUT_FOLDER OUTPUT_FOLDER`,
       '//',
       `// To call plans::${callee} from a program of your own, define EGGWRIGHT_NO_MAIN.`,
-      ...this.includes().map((header) => `#include "${header}"`),
+      `#include "${dialect.headers[0]}"`,
       '',
       'namespace plans {',
       '',

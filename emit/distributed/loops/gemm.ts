@@ -90,7 +90,8 @@ function productLoops(task: Product, { arrayOf, spare, sizes }: Scope): void {
   const allPasses = (block: Value, cut?: Cut): void =>
     over('pass', summed, (pass) => gemm(result, accumulate ? 1 : pass, block, pass, cut));
 
-  if (product(extents) < PARALLEL_MULTIPLICATIONS) return over('block', kept, allPasses);
+  if (spare.isAlone || product(extents) < PARALLEL_MULTIPLICATIONS)
+    return over('block', kept, allPasses);
   if (size(kept) >= ENOUGH_PRODUCTS) return code.parallel('block', count(kept), allPasses);
 
   // Threads that cut the rows or the columns each pack the whole other factor. Those that cut the
@@ -129,9 +130,9 @@ function triangleColumn(side: Value, parts: Value): Value {
 }
 
 /** Copies the lower triangle of each product to its upper one. */
-function mirrorLoops({ extents, runs, target }: Product, { arrayOf, sizes }: Scope): void {
+function mirrorLoops({ extents, runs, target }: Product, { arrayOf, sizes, spare }: Scope): void {
   const side = sizes.product(runs.rows.map((n) => extents[n]));
-  const isShared = target.buffer.length >= PARALLEL_MIRRORING;
+  const isShared = !spare.isAlone && target.buffer.length >= PARALLEL_MIRRORING;
   const loop = isShared ? code.parallel : code.for;
   const tiles = { end: side, step: MIRROR_TILE, ...(isShared && { balance: 'dynamic' as const }) };
   const mirror = (matrix: ArrayView, [index, ...others]: readonly number[]): void => {

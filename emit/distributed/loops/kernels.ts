@@ -75,8 +75,11 @@ function applied(name: FunctionName, operands: readonly Value[], factors?: numbe
   return code.select(code.math('abs', x).eq(Infinity), 0, x);
 }
 
+/** The first index of a block in the mode that is cut. */
+export const startOf = ({ digit, extents, mode }: Window, pass: Value): Value =>
+  (digit ? pass.over(digit.every).remainder(digit.blocks) : pass).times(extents[mode]);
+
 function windowLoops(window: Window, { arrayOf, passes, spare, sizes }: Scope): void {
-  const pass = passes[passes.length - 1];
   const { kind, extents, source, target, accumulate, mode, wholeExtent, digit } = window;
   const width = extents[mode];
   const at = ({ buffer }: View, position: Value | number): ArrayView =>
@@ -85,7 +88,7 @@ function windowLoops(window: Window, { arrayOf, passes, spare, sizes }: Scope): 
     sizes
       .dimensions(extents, views)
       .map((dimension, n) => (n === mode ? { ...dimension, limit } : dimension));
-  const start = (digit ? pass.over(digit.every).remainder(digit.blocks) : pass).times(width);
+  const start = startOf(window, passes[passes.length - 1]);
   const isPadded = (digit?.blocks ?? window.passes) * width > wholeExtent;
   const filled = code.let('filled', code.value(wholeExtent).minus(start).min(width).max(0));
   const copy = {

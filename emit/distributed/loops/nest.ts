@@ -47,9 +47,10 @@ export function nestLoops(nest: Nest, spare: Spare): void {
 
   const isLarge = volume(dimensions) * (1 + nest.operands.length) >= PARALLEL_ACCESSES;
   const shape = tiling(dimensions, isLarge && !extreme);
+  const isShared = isLarge && !spare.isAlone;
   const keptTiles = product(shape.outer.filter((d) => !isSummed(d)).map(tileCount));
   const [longest] = shape.outer.filter(isSummed).sort((a, b) => tileCount(b) - tileCount(a));
-  if (isLarge && keptTiles < ENOUGH_TILES && longest && tileCount(longest) > keptTiles) {
+  if (isShared && keptTiles < ENOUGH_TILES && longest && tileCount(longest) > keptTiles) {
     const { tile, extent, limit } = longest;
     const add = (first: Value, last: Value, copy: ArrayView): void => {
       const share = {
@@ -77,7 +78,7 @@ export function nestLoops(nest: Nest, spare: Spare): void {
   const revisits = longest !== undefined || order.slice(0, firstOfInnerSum(order)).some(isSummed);
   if (revisits) clear();
   tileLoops({ ...nest, accumulate: accumulate || revisits }, shape, (dimension, ...loop) =>
-    (isLarge && !isSummed(dimension) ? code.parallel : code.for)(...loop),
+    (isShared && !isSummed(dimension) ? code.parallel : code.for)(...loop),
   );
 }
 

@@ -4,8 +4,10 @@ import { type ArrayView, code, type Operand, type Value } from '../../loops/inde
 import type { Extreme } from '../formula.js';
 import { fold, identityOf } from './folds.js';
 
-/** Storage that one kernel may use as it likes. */
+/** Storage and threads that one kernel may use as it likes. */
 export interface Spare {
+  /** Whether the other threads have work of their own. */
+  readonly isAlone?: boolean;
   readonly array: ArrayView;
   readonly length: number;
   /** The kernel says here how much it takes. */

@@ -9,7 +9,7 @@ import type { Buffer, Repack } from './tasks.js';
 const PARALLEL_ELEMENTS = 2 ** 15;
 const PARALLEL_LOOPS = 2;
 
-export function repackLoops(task: Repack, { arrayOf, sizes }: Scope): void {
+export function repackLoops(task: Repack, { arrayOf, sizes, spare }: Scope): void {
   const { shape, from, to, source, target, accumulate } = task;
   const [read, written] = [packedModes(shape, from), packedModes(shape, to)];
   const real = (value: number): Value => code.value(value, arrayOf(target.buffer).type);
@@ -59,7 +59,8 @@ export function repackLoops(task: Repack, { arrayOf, sizes }: Scope): void {
   const order = [...written.keys()]
     .sort((a, b) => strides[b] - strides[a])
     .flatMap((mode) => written[mode].modes);
-  const shared = length < PARALLEL_ELEMENTS ? 0 : Math.min(PARALLEL_LOOPS, order.length - 1);
+  const shared =
+    spare.isAlone || length < PARALLEL_ELEMENTS ? 0 : Math.min(PARALLEL_LOOPS, order.length - 1);
   function loops(depth: number): void {
     if (depth === order.length) return body();
     const mode = order[depth];

@@ -5,7 +5,7 @@
 // than the live peak.
 import { isWithin, nestOf } from '../passes.js';
 import type { Loop } from '../program.js';
-import { type Buffer, buffersOf, type Section, type Task } from './tasks.js';
+import { type Buffer, buffersOf, type Section, storageOf, type Task, type User } from './tasks.js';
 
 export interface Extent {
   readonly offset: number;
@@ -17,8 +17,8 @@ export interface Slide extends Extent {
   readonly to: number;
 }
 
-export interface PlacedTask {
-  readonly task: Task;
+export interface PlacedTask<Item = Task> {
+  readonly task: Item;
   readonly slidesBefore: readonly Slide[];
   /** Of the temporaries that are live. */
   readonly offsets: ReadonlyMap<Buffer, number>;
@@ -26,8 +26,7 @@ export interface PlacedTask {
   readonly spare: Extent;
 }
 
-export interface PlacedSection extends Omit<Section, 'tasks'> {
-  readonly tasks: readonly PlacedTask[];
+export interface PlacedSection<Item = Task> extends Section<PlacedTask<Item>> {
   /** After it, and after the loops that end with it. */
   readonly slidesAfter: readonly Slide[];
 }
@@ -39,7 +38,11 @@ interface Life {
   last: number;
 }
 
-function livesOf(sections: readonly Section[]): Life[] {
+/** Which temporaries get a place. */
+type Choice = (buffer: Buffer) => boolean;
+const all: Choice = () => true;
+
+function livesOf(sections: readonly Section<User>[], isPlaced: Choice): Life[] {
   const lives = new Map<Buffer, Life>();
   const tasks = sections.flatMap((section) => section.tasks.map((task) => ({ section, task })));
   const spans = new Map<Loop, [first: number, last: number]>();
@@ -47,8 +50,8 @@ function livesOf(sections: readonly Section[]): Life[] {
     for (const loop of nestOf(section.loop)) spans.set(loop, [spans.get(loop)?.[0] ?? at, at]);
   });
   tasks.forEach(({ section: { loop, once }, task }, at) => {
-    for (const buffer of buffersOf(task)) {
-      if (buffer.home === undefined) continue;
+    for (const buffer of buffersOf(task).map(storageOf)) {
+      if (buffer.home === undefined || !isPlaced(buffer)) continue;
       const home = sections[buffer.home];
       const spanned = nestOf(loop).find((it) => !isWithin(home.loop, it));
       const [first, last] = (spanned && spans.get(spanned)) ?? [at, at];
@@ -63,8 +66,8 @@ function livesOf(sections: readonly Section[]): Life[] {
 const overlap = (a: Life, b: Life): boolean => a.first <= b.last && b.first <= a.last;
 
 /** The most elements that the temporaries hold at one time. */
-export function livePeak(sections: readonly Section[]): number {
-  const lives = livesOf(sections);
+export function livePeak(sections: readonly Section<User>[], isPlaced = all): number {
+  const lives = livesOf(sections, isPlaced);
   const during = (at: number): number =>
     lives.reduce(
       (sum, { buffer, first, last }) => sum + (first <= at && at <= last ? buffer.length : 0),
@@ -127,14 +130,18 @@ function slideTogether(offsets: Offsets): Slide[] {
 }
 
 /** @param capacity At least the live peak. */
-export function placeTemporaries(sections: readonly Section[], capacity: number): PlacedSection[] {
-  const lives = livesOf(sections);
+export function placeTemporaries<Item extends User>(
+  sections: readonly Section<Item>[],
+  capacity: number,
+  isPlaced = all,
+): PlacedSection<Item>[] {
+  const lives = livesOf(sections, isPlaced);
   const packing = fixedPlaces(lives);
   const fixed = endOf(packing) <= capacity ? packing : undefined;
   const live: Offsets = new Map();
   let position = 0;
   return sections.map(({ loop, once, tasks }) => {
-    const placed = tasks.map((task): PlacedTask => {
+    const placed = tasks.map((task): PlacedTask<Item> => {
       const slidesBefore: Slide[] = [];
       const born = lives.filter(({ first }) => first === position);
       // What outlives a pass goes lowest, where no slide within the loop moves it.

@@ -27,7 +27,20 @@ export interface Buffer {
   readonly strides: readonly number[];
   /** The section that gives a temporary its storage. Inputs and outputs have none. */
   readonly home?: number;
+  /** For a block that lies where it is in the whole, and so needs no copy: the task that is left out. */
+  alias?: Alias;
 }
+
+export interface Alias {
+  readonly whole: Buffer;
+  readonly window: Window;
+  /** Of its loop. The outermost is 0. */
+  readonly depth: number;
+}
+
+/** The buffer whose storage it is in. */
+export const storageOf = (buffer: Buffer): Buffer =>
+  buffer.alias ? storageOf(buffer.alias.whole) : buffer;
 
 /** A buffer with an index for each mode. A mode of extent 1 may lack one. */
 export interface View {
@@ -87,16 +100,20 @@ export type Task = Work & {
   readonly frees: readonly Buffer[];
 };
 
-export interface Section {
+export interface Section<Item = Task> {
   readonly loop: Loop | undefined;
   readonly once: boolean;
-  readonly tasks: readonly Task[];
+  readonly tasks: readonly Item[];
 }
+
+/** A task, or several that are run as one. */
+export type User = Task | { readonly buffers: readonly Buffer[] };
 
 export const viewsOf = (term: Term): View[] => nodesOf(term).filter((node) => 'buffer' in node);
 
 /** The buffers that a task reads or writes, the target first. */
-export function buffersOf(task: Task): Buffer[] {
+export function buffersOf(task: User): readonly Buffer[] {
+  if ('buffers' in task) return task.buffers;
   const read = match(task)
     .with({ kind: 'sweep' }, ({ term }) => viewsOf(term))
     .with({ kind: 'product' }, ({ a, b }) => [a, b])

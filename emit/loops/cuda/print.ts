@@ -64,6 +64,7 @@ function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
   let kernel: DeviceKernel | undefined;
   return {
     ...openmp,
+    watch: undefined,
     idiom: undefined,
     operation: (operator, type, a, b) =>
       operator === '*' && type !== 'index' && !relaxed

@@ -1,5 +1,6 @@
 // Which tensors a loop over blocks may compute a block at a time, so that they never exist whole.
 import { product } from '../../../../emit/distributed/layout.js';
+import type { Loop } from '../../../../emit/distributed/program.js';
 import { upTo } from '../../distribution.js';
 import { memo } from '../../memo.js';
 import {
@@ -21,6 +22,8 @@ export interface Blocking {
   readonly heavy: number;
   /** The sizes to try for the largest block of a loop, so that it stays in a cache. */
   readonly sizes: readonly number[];
+  /** The threads that share out the passes of such a loop. */
+  readonly lanes: number;
   /** The numbers of passes to try besides. */
   readonly counts: readonly number[];
   /** The addends of the specification whose own steps were seen to have heavy temporaries. */
@@ -28,6 +31,21 @@ export interface Blocking {
   /** Blocks are a multiple of this long, so that they can be dealt over that many processes. */
   readonly unit: number;
 }
+
+export interface Grain {
+  readonly passes: number;
+  readonly lanes: number;
+}
+
+/** With fewer passes for each, threads would wait for the last. */
+const PASSES_PER_LANE = 4;
+
+export const loopOver = (count: number, parent: Loop | undefined, lanes: number): Loop =>
+  parent
+    ? { count, parent }
+    : lanes > 1 && count >= PASSES_PER_LANE * lanes
+      ? { count, lanes }
+      : { count };
 
 /** Producers are taken into a loop this far back. */
 const MOST_DEPTH = 24;
@@ -47,16 +65,20 @@ export class Cones {
     return product(shape) > (loop ? Math.min(heavy, ...sizes.map((size) => 8 * size)) : heavy);
   }
 
-  /** The numbers of passes to try for a loop whose largest temporary has this size. */
-  passesFor(size: number): number[] {
-    const { counts, sizes } = this.blocking;
-    return [...counts, ...sizes.map((block) => size / block)].filter((count) => count >= 2);
+  /** What to try for a loop whose largest temporary has this size. */
+  grainsFor(size: number): Grain[] {
+    const { counts, sizes, lanes } = this.blocking;
+    const cached = sizes.map((block) => ({ passes: size / block, lanes }));
+    return [...counts.map((passes) => ({ passes, lanes: 1 })), ...cached].filter(
+      ({ passes }) => passes >= 2,
+    );
   }
 
   /** Whether loops are proposed for a sum, or for one of its addends. */
   isSink(sum: Tensor, sink: Definition): boolean {
     if (sum.loop || sum.constant || sum.role === 'derived') return false;
     const frames = framesOf(sink);
+    if (frames[0].factors.some(({ tensor }) => tensor.stack)) return false;
     const isNamed =
       sink.addends.length === 1 && this.blocking.origins.has(frames[0].lineage.origin);
     const cuttable = upTo(sink.addends.length === 1 ? frames[0].axes.length : frames[0].order);
@@ -65,6 +87,14 @@ export class Cones {
     const staysWhole =
       sum.role === 'output' || !this.isHeavy(sum) || heaviest > 2 * product(sum.shape);
     return isNamed || (heaviest > 0 && staysWhole);
+  }
+
+  /** Whether a tensor is computed from a heavy one. */
+  isFromHeavy(tensor: Tensor, depth: number): boolean {
+    const frames = isComputed(tensor) && depth < MOST_DEPTH ? framesOf(tensor) : [];
+    return frames.some((frame) =>
+      indicesOf(frame.factors).some((index) => this.heaviest([frame], index, depth) > 0),
+    );
   }
 
   /** The size of the largest heavy tensor that cutting an index of these frames would cut, or 0. */
@@ -101,6 +131,9 @@ export class Cones {
   }
 
   private weightOf(tensor: Tensor, mode: number, depth: number): number {
+    // What reads a large input may find its block in the cache, where another step has left it.
+    const isReread = depth > 0 && tensor.role === 'input' && this.blocking.origins.size === 0;
+    if (isReread && this.isHeavy(tensor)) return product(tensor.shape);
     if (!isComputed(tensor) || depth >= MOST_DEPTH) return 0;
     return memo(this.weights, `${tensor.id} ${mode}`, () =>
       Math.max(

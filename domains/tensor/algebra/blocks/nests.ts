@@ -2,11 +2,13 @@
 // along a summed index are added up.
 import type { Formula, Operator } from '../../../../emit/distributed/formula.js';
 import { product } from '../../../../emit/distributed/layout.js';
+import type { Loop } from '../../../../emit/distributed/program.js';
 import { upTo } from '../../distribution.js';
 import {
   type Addend,
   type Definition,
   framesOf,
+  renamed,
   shapeOf,
   type Stack,
   type Tensor,
@@ -26,7 +28,28 @@ export const asAddend = (like: Addend, tensor: Tensor): Addend => ({
   lineage: like.lineage,
 });
 
-/** What the outermost loop does in each pass: it fills one block of the sum, or adds to all of it. */
+/** The values of an addend in all passes, with the number of the pass as a first mode. */
+export function stacked(table: Table, addend: Addend, loop: Loop, name: string): Tensor {
+  const lifted: Addend = {
+    ...addend,
+    factors: addend.factors.map((each) => renamed(each, (index) => index + 1)),
+    axes: [{ name: 'block', extent: 1 }, ...addend.axes],
+    order: addend.order + 1,
+  };
+  const shape = shapeOf(lifted);
+  const stack = {
+    block: asAddend(lifted, table.own({ name, shape, loop, addends: [lifted] })),
+    mode: 0,
+  };
+  return table.own({
+    name: `${name}s`,
+    shape: shape.with(0, loop.count),
+    loop: loop.parent,
+    stack,
+  });
+}
+
+/** The block that each pass of the outermost loop fills, or what it adds, or the sum of all that it adds. */
 export function passOf(
   table: Table,
   cones: Cones,
@@ -55,7 +78,13 @@ export function passOf(
     });
     [inner, frame] = [whole, asAddend(frame, whole)];
   }
-  return frame;
+  const [{ loop }] = nest;
+  if (!loop.lanes) return frame;
+  const part = table.own({ name, shape: sum.shape, loop, addends: [frame] });
+  const tensor = stacked(table, asAddend(frame, part), loop, name);
+  const axes = [...frame.axes.slice(0, frame.order), { name: 'block', extent: loop.count }];
+  const factors = [{ tensor, indices: [frame.order, ...upTo(frame.order)], divides: false }];
+  return { ...frame, coefficient: 1, axes, factors };
 }
 
 /** How many blocks a pass of ordered loops stands for: k! over the factorial of each run of equal passes. */

@@ -4,11 +4,11 @@ import { passesOf } from '../../../../emit/distributed/passes.js';
 import type { Loop } from '../../../../emit/distributed/program.js';
 import { upTo } from '../../distribution.js';
 import type { Index } from '../../equations.js';
-import { type Addend, type Definition, framesOf, indicesOf, reframe } from '../forms.js';
+import { type Addend, type Definition, framesOf, indicesOf, reframe, shapeOf } from '../forms.js';
 import { EXACT_FACTORS, workOf } from '../ordering.js';
 import type { Scope } from '../scope.js';
 import { leastSpelling } from '../spelling.js';
-import type { Cones } from './cones.js';
+import { type Cones, type Grain, loopOver } from './cones.js';
 import {
   asked,
   type Binding,
@@ -25,6 +25,8 @@ export type Nest = readonly (Level & { readonly index: Index })[];
 const MOST = { indices: 8, levels: 3, nests: 3 };
 /** A longer product is cut here only along an index of its result. Slicing sees to the others. */
 const MOST_FACTORS = 64;
+/** The elements that the parts of a sum may take. */
+const MOST_KEPT = 2 ** 16;
 /** A block that divides its extent is preferred if it is at least this share of the wanted one. */
 const NEAR = 0.7;
 
@@ -41,11 +43,11 @@ export function nestsFor(sink: Definition, cones: Cones, scope: Scope): Nest[] {
   const heaviest = Math.max(0, ...indices.map((index) => cones.heaviest(frames, index)));
   const sets = subsetsOf(indices, heaviest > 0 ? MOST.levels : 1);
   const mayPad = heaviest === 0 && !first.factors.some(({ divides }) => divides);
-  const nestOf = (set: readonly Index[], passes: number): Nest[] => {
+  const nestOf = (set: readonly Index[], grain: Grain): Nest[] => {
     const nest = cut(
       first,
       set,
-      passes,
+      grain,
       cones.blocking.unit,
       mayPad,
       scope.counts && sink.addends.length === 1,
@@ -53,11 +55,11 @@ export function nestsFor(sink: Definition, cones: Cones, scope: Scope): Nest[] {
     return nest ? [nest] : [];
   };
 
-  const chosen = cones.passesFor(heaviest).flatMap((passes) => {
+  const chosen = cones.grainsFor(heaviest).flatMap((grain) => {
     const ranked = sets
-      .flatMap((set) => nestOf(set, passes))
+      .flatMap((set) => nestOf(set, grain))
       .map((nest) => ({ nest, ...estimate(sink, nest, cones, scope) }))
-      .map((it) => ({ ...it, left: Math.max(it.left, (2 * heaviest) / passes) }))
+      .map((it) => ({ ...it, left: Math.max(it.left, (2 * heaviest) / grain.passes) }))
       .sort((a, b) => a.left - b.left || a.cost - b.cost);
     const single = ranked.find(({ nest }) => nest.length === 1);
     // Tall blocks are of use where an inner loop can then rescale by the maximum of each.
@@ -65,7 +67,7 @@ export function nestsFor(sink: Definition, cones: Cones, scope: Scope): Nest[] {
     const [{ index = 0 } = {}] = single?.nest ?? [];
     const tall =
       single?.hasMaximum && index < first.order
-        ? nestOf([index], first.axes[index].extent / side)
+        ? nestOf([index], { ...grain, passes: first.axes[index].extent / side })
         : [];
     return [
       ...[...ranked.slice(0, MOST.nests), single ?? []].flat().map(({ nest }) => nest),
@@ -73,7 +75,7 @@ export function nestsFor(sink: Definition, cones: Cones, scope: Scope): Nest[] {
     ];
   });
   const keyed = chosen.map(
-    (nest) => [String(nest.map((it) => [it.index, it.block])), nest] as const,
+    (nest) => [String(nest.map((it) => [it.index, it.block, it.loop.lanes])), nest] as const,
   );
   return [...new Map(keyed).values()];
 }
@@ -117,7 +119,7 @@ const subsetsOf = (indices: readonly Index[], most: number): Index[][] =>
 function cut(
   addend: Addend,
   set: readonly Index[],
-  passes: number,
+  { passes, lanes }: Grain,
   unit: number,
   mayPad: boolean,
   mayOrder: boolean,
@@ -132,9 +134,11 @@ function cut(
     const block = blockFor(extent, side, unit, !isSummed || mayPad);
     if (block >= extent) return undefined;
     const isStrict = isOrdered && block === 1 && vanishesOnDiagonals(addend, indices);
+    // Lanes cannot add to one sum, so each pass keeps its part.
+    const count = Math.ceil(extent / block);
+    const mayShare = !isSummed || count * product(shapeOf(addend)) <= MOST_KEPT;
     const loop: Loop = {
-      count: Math.ceil(extent / block),
-      ...(at > 0 && { parent: nest[at - 1].loop }),
+      ...loopOver(count, nest.at(-1)?.loop, mayShare ? lanes : 1),
       ...(at > 0 && isOrdered && { order: isStrict ? '<' : '<=' }),
     };
     nest.push({ index, loop, block, isPadded: isSummed && extent % block !== 0 });
@@ -201,8 +205,8 @@ function estimate(sink: Definition, nest: Nest, cones: Cones, scope: Scope): Est
   let [cost, left, hasMaximum] = [0, 0, false];
 
   function visit(definition: Definition, binding: Binding, depth: number): void {
-    hasMaximum ||= definition.mapping?.extreme === 'max';
-    const passes = passesOf(loopFor(binding));
+    const [passes, isInside] = [passesOf(loopFor(binding)), loopFor(binding) !== undefined];
+    hasMaximum ||= isInside && definition.mapping?.extreme === 'max';
     for (const frame of framesOf(definition)) {
       const axes = cutAxes(frame, binding);
       const sizeOf = (indices: readonly Index[]): number =>
@@ -212,11 +216,14 @@ function estimate(sink: Definition, nest: Nest, cones: Cones, scope: Scope): Est
       for (const factor of frame.factors) {
         const { tensor, indices } = factor;
         cost += passes * traffic * sizeOf(indices);
-        if (tensor.role !== 'input' && cones.isHeavy(tensor))
+        if (isInside && tensor.role !== 'input' && cones.isHeavy(tensor))
           left = Math.max(left, sizeOf(indices));
         const { own } = asked(factor, binding);
         if (seen.size === seen.add(`${tensor.id} ${keyOf(own)}`).size) continue;
-        const inner = definitionOf(cones, tensor, own, depth);
+        // What lacks the indices is made whole before the nest, perhaps from the same heavy tensors.
+        const inner = loopFor(own)
+          ? definitionOf(cones, tensor, own, depth)
+          : cones.isFromHeavy(tensor, depth) && tensor;
         if (inner) visit(inner, own, depth + 1);
       }
     }

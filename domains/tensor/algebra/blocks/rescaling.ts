@@ -27,9 +27,9 @@ import {
   withFactors,
 } from '../forms.js';
 import { blockName, type Table } from '../table.js';
-import type { Cones } from './cones.js';
+import { type Cones, loopOver } from './cones.js';
 import { type Binding, cutAxes, Cutter, type Level } from './cutter.js';
-import { asAddend } from './nests.js';
+import { asAddend, stacked } from './nests.js';
 import { blockFor } from './proposals.js';
 
 /** One loop over blocks of an index that an extreme is taken over. */
@@ -100,43 +100,27 @@ export class Rescaling {
     return memo(this.splits, tensor, () => {
       const extents = mapping.frame.axes.map(({ extent }) => extent);
       const index = extents.indexOf(Math.max(...extents.slice(shape.length)), shape.length);
-      const counts = cones.isHeavy({ shape: extents, loop: parent })
-        ? cones.passesFor(product(extents))
+      const extent = extents[index];
+      const grains = cones.isHeavy({ shape: extents, loop: parent })
+        ? cones.grainsFor(product(extents))
         : [];
-      const blocks = counts.map((count) =>
-        blockFor(extents[index], extents[index] / count, cones.blocking.unit, false),
+      const blocks = new Map(
+        grains.map(({ passes, lanes }) => [
+          blockFor(extent, extent / passes, cones.blocking.unit, false),
+          lanes,
+        ]),
       );
-      const useful = (block: number): boolean =>
-        block < extents[index] && (block >= LEAST_BLOCK || shape.length === 0);
-      return distinct(blocks.filter(useful)).map((block): Split => {
-        const loop = { count: extents[index] / block, ...(parent && { parent }) };
+      const useful = [...blocks].filter(
+        ([block]) => block < extent && (block >= LEAST_BLOCK || shape.length === 0),
+      );
+      return useful.map(([block, lanes]): Split => {
+        const loop = loopOver(extent / block, parent, lanes);
         const [level, cutter] = [{ loop, block, isPadded: false }, new Cutter(table, cones)];
         const definition = cutter.definition(tensor, only(index, level));
         const own = table.own({ name: blockName(tensor), shape, loop, ...definition });
-        const all = this.stacked(asAddend(mapping.frame, own), level, own.name);
+        const all = stacked(table, asAddend(mapping.frame, own), loop, own.name);
         return { level, index, cutter, own, all, exponentials: new Map() };
       });
-    });
-  }
-
-  /** The values of an addend in all passes, with the number of the pass as a first mode. */
-  private stacked(addend: Addend, { loop }: Level, name: string): Tensor {
-    const lifted: Addend = {
-      ...addend,
-      factors: addend.factors.map((each) => renamed(each, (index) => index + 1)),
-      axes: [{ name: 'block', extent: 1 }, ...addend.axes],
-      order: addend.order + 1,
-    };
-    const shape = shapeOf(lifted);
-    const stack = {
-      block: asAddend(lifted, this.table.own({ name, shape, loop, addends: [lifted] })),
-      mode: 0,
-    };
-    return this.table.own({
-      name: `${name}s`,
-      shape: shape.with(0, loop.count),
-      loop: loop.parent,
-      stack,
     });
   }
 
@@ -178,7 +162,7 @@ export class Rescaling {
     return withFactors(
       { ...addend, axes },
       dividendFirst([
-        factor(this.stacked(asAddend(part, own), level, name), [index, ...kept]),
+        factor(stacked(this.table, asAddend(part, own), level.loop, name), [index, ...kept]),
         factor(scales, [index, ...rows]),
         ...others.filter((it) => !inside.includes(it)),
       ]),
