@@ -49,7 +49,7 @@ export interface SaturateOptions extends Limits {
   /** The default is `simple`, which runs every rule in every iteration. */
   readonly scheduler?: SchedulerChoice;
   readonly schedule?: Schedule;
-  /** False tries every rule everywhere, without regard to derived types and partitions. */
+  /** False also tries the rules that derived types show can never match. */
   readonly pruning?: boolean;
   /** False looks at old matches again in each iteration. */
   readonly incremental?: boolean;

@@ -34,7 +34,7 @@ export function addRewritingOptions(command: Command): Command {
     .addOption(scheduler.choices(['simple', 'backoff']).default('backoff'))
     .option('--assume <fact>', 'such as "(nonzero x)" or "x = 2"; may be repeated', collect)
     .option('--phases <name,...>', 'run these phases of the file one after another', splitNames)
-    .option('--no-pruning', 'try every rule everywhere')
+    .option('--no-pruning', 'also try rules that cannot match')
     .option('--no-incremental', 'look at old matches again in each iteration')
     .optionsGroup('Output:')
     .option('--egraph <file>', 'write the e-graph as egraph-serialize JSON', outputPath)

@@ -25,6 +25,8 @@ const fixedVariants = new WeakMap<object, readonly Compiled[]>();
 
 /** @internal */
 export class Runner<Data> {
+  /** The store's iteration when it last looked for matches. */
+  searchedIn = -1;
   private readonly matchers: Matcher<Data>[] = [];
   /** If it has lists, the variants that have a matcher. */
   private variants: Set<string> | undefined;
@@ -85,7 +87,10 @@ export class Runner<Data> {
     const { store, totals } = this;
     const { core } = store;
     const matchers = this.matchers.filter((matcher) => !incremental || matcher.mayMatch);
-    if (matchers.length > 0) totals.searches++;
+    if (matchers.length > 0) {
+      totals.searches++;
+      this.searchedIn = store.iterations;
+    }
     const start = budget.working();
     const ids = core.idCount();
     const unions = core.unionCount();

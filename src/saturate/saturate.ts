@@ -13,7 +13,7 @@ import { type Scheduler, startScheduler } from './scheduler.js';
 export interface PartitionReport {
   readonly components: readonly string[];
   readonly rules: readonly string[];
-  /** The iterations in which nothing had changed in it, so that none of its rules was tried. */
+  /** The iterations in which none of its rules searched. */
   readonly slept: number;
 }
 
@@ -147,6 +147,8 @@ class Search<Data> {
         this.applyRules(runners, stalled && !scheduler.stalled),
         this.anyLimit,
       );
+      for (const part of this.parts)
+        if (part.runners.every((runner) => runner.searchedIn !== store.iterations)) part.slept++;
       const stopped = await this.settle(all, cutShort);
       const grown = { phase: phase.name, ...store.size(), seconds: budget.working() - start };
       this.growth.push(grown);
@@ -161,11 +163,6 @@ class Search<Data> {
 
   private *applyRules(runners: readonly Runner<Data>[], inFull: boolean): Generator<void> {
     const { scheduler, iteration, budget, settings } = this;
-    const asleep = this.parts.filter((part) => !part.runners.some((runner) => runner.mayMatch()));
-    for (const part of asleep) {
-      part.slept++;
-      for (const runner of part.runners) runner.sleep();
-    }
     for (const runner of runners) {
       if (runner.isCurrent) continue;
       const most = inFull ? Infinity : scheduler.matchLimit(runner.rule.name, iteration);

@@ -37,6 +37,14 @@ describe('derived types', () => {
     ]);
   });
 
+  it('spare a rule the search among operators that are there, but can never nest', async () => {
+    const domain = defineDomain({ otherComponents, rules: [refine, lower, fuse] });
+    const searches = async (pruning: boolean) =>
+      (await optimize(domain, '(pair (compute a) (communicate b))', { pruning })).report.rules[2]
+        .searches;
+    expect([await searches(true), await searches(false)]).toEqual([0, 1]);
+  });
+
   it('merge them where a rule can span them', async () => {
     const { egraph, prunedRules, partitions } = await search(
       '(compute (communicate b))',
