@@ -15,7 +15,8 @@ import {
 import { ClassLeaf } from './egraph/script.js';
 import { InputError } from './errors.js';
 import type { LabelledNode, Labels } from './inspect/labels.js';
-import type { Callback, Candidates, Match, Rule } from './rule.js';
+import { memberNames, renamed } from './part.js';
+import type { Callback, Match, Rule } from './rule.js';
 import { variablesOf } from './syntax/binding.js';
 import {
   componentsOf,
@@ -42,18 +43,18 @@ export interface Bridges {
 /** Only the name is read. The rest keeps `combine` open to domains with any data. */
 type AnyDomain = Pick<Domain<never>, 'name' | 'parse'>;
 
-/** Each domain needs a name. In text, a component may go without it if only one domain has it. */
+/** Each domain needs a name, which only parts may share. In text, a component may go without it if only one domain has it. */
 export function combine(
   ...parts: readonly [...AnyDomain[], AnyDomain | Bridges]
 ): Domain<CombinedData> {
   const last = parts.at(-1);
   const bridges = last instanceof Domain ? {} : (last as Bridges);
-  const members = (last instanceof Domain ? parts : parts.slice(0, -1)).map(
-    (part) => new Member(part as Domain),
-  );
+  const domains = (last instanceof Domain ? parts : parts.slice(0, -1)) as Domain[];
+  if (domains.length === 0) throw new InputError('combine needs domains with different names');
+  domains.forEach(checkDomain);
+  const names = memberNames(domains);
+  const members = domains.map((domain) => new Member(domain, names.get(domain) ?? ''));
   const byName = new Map(members.map((member) => [member.name, member]));
-  if (members.length === 0 || byName.size < members.length)
-    throw new InputError('combine needs domains with different names');
   const split = (name: string): [Member | undefined, string] => {
     const dot = name.indexOf('.');
     return [dot < 0 ? undefined : byName.get(name.slice(0, dot)), name.slice(dot + 1)];
@@ -82,6 +83,7 @@ export function combine(
         components.has(name) || split(name)[0] ? [] : members.filter(({ own }) => own.has(name));
       return owners.length > 0 ? owners.map((owner) => owner.qualify(name)) : [name];
     },
+    members: names,
     numeral: members.every(({ domain }) => domain.language.numeral)
       ? members[0].domain.language.numeral
       : undefined,
@@ -100,7 +102,7 @@ export function combine(
     members.some(({ domain }) => domain.analysis || domain.rules.some(matchesAnyClass));
   const rules = [
     ...members.flatMap((member) => member.domain.rules.map((rule) => member.rule(rule))),
-    ...(bridges.rules ?? []),
+    ...(bridges.rules ?? []).flat().map((rule) => computing(rule, (it) => renamed(it, names))),
   ];
   return new Domain(
     members.map(({ name }) => name).join('+'),
@@ -114,6 +116,19 @@ export function combine(
     }),
     labelsOf(members, split),
   );
+}
+
+/** The rule, with a change to each term that it computes. */
+function computing<Data>(rule: Rule<Data>, change: (term: Term) => Term): Rule<Data> {
+  const { right } = rule;
+  if (typeof right !== 'function') return rule;
+  return {
+    ...rule,
+    right: (bindings, match) =>
+      [right(bindings, match) ?? []]
+        .flat()
+        .map((each) => ('of' in each ? { of: each.of, is: change(each.is) } : change(each))),
+  };
 }
 
 /** Each domain labels its own nodes, from its own data. */
@@ -185,19 +200,19 @@ function analysisOf(
 
 /** One domain, as it appears among the others. */
 class Member {
-  readonly name: string;
   /** The components that it declares or has rules for. */
   readonly own: ReadonlySet<string>;
 
-  constructor(readonly domain: Domain) {
-    checkDomain(domain);
-    const { name = '', components, rules } = domain;
+  constructor(
+    readonly domain: Domain,
+    readonly name: string,
+  ) {
+    const { components, rules } = domain;
     if (!isComponentName(name) || name.includes('.')) {
       throw new InputError(
         `to be combined, a domain needs a name without spaces, brackets or dots, but one has "${name}"`,
       );
     }
-    this.name = name;
     this.own = new Set([
       ...components.keys(),
       ...rules.flatMap(({ left, produces }) => [...componentsOf(left), ...produces]),
@@ -246,21 +261,19 @@ class Member {
   rule(rule: Rule): Rule<CombinedData> {
     const { name, reverses, left, right, produces } = rule;
     const when = rule.when && this.callback(left, rule.when);
-    const compute = typeof right === 'function' && this.callback(left, right);
-    return {
+    const named: Rule<CombinedData> = {
       ...rule,
       name: `${this.name}.${name}`,
       reverses: reverses === undefined ? undefined : `${this.name}.${reverses}`,
       produces: produces.map((component) => this.qualify(component)),
       left: this.pattern(left),
-      right: compute
-        ? (bindings, match) => this.candidates(compute(bindings, match))
-        : this.pattern(right as Pattern),
+      right: typeof right === 'function' ? this.callback(left, right) : this.pattern(right),
       when: matchesAnyClass(rule)
         ? (bindings, match) =>
             Object.hasOwn(match.data, this.name) && (when?.(bindings, match) ?? true)
         : when,
     };
+    return computing(named, (term) => this.term(term));
   }
 
   /** An operand from another domain has no data in this one, unless a bridge gave it some. */
@@ -294,12 +307,6 @@ class Member {
       'component' in node ? { ...node, component: this.qualify(node.component) } : node,
     );
     return { ...pattern, nodes };
-  }
-
-  private candidates(candidates: Candidates): Candidates {
-    return [candidates ?? []]
-      .flat()
-      .map((each) => ('of' in each ? { of: each.of, is: this.term(each.is) } : this.term(each)));
   }
 
   term(root: Term): Term {

@@ -4,6 +4,7 @@ import type { Analysis } from './analysis/analysis.js';
 import { InputError } from './errors.js';
 import type { Labels } from './inspect/labels.js';
 import type { Assumption } from './knowledge/assumptions.js';
+import type { MemberNames } from './part.js';
 import type { Rule } from './rule.js';
 import { bindNumerals } from './syntax/binding.js';
 import { parsePattern } from './syntax/parse.js';
@@ -63,6 +64,8 @@ export interface Language<Data> {
   /** The full names of the components that text may call by this one. */
   meanings?(name: string): readonly string[];
   numeral?(text: string): Attribute;
+  /** If it is a combination. */
+  readonly members?: MemberNames;
 }
 
 export class Domain<Data = unknown> {

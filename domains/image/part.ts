@@ -29,11 +29,11 @@ export async function pipelinePart(
   const builder = images<ImageChoice>(pipeline);
   const machine = await machineFor(targetFor(builder, options.target), options.profile);
   const { domain, root, scheduleOf } = imageDomain(pipeline, machine);
+  const whole = qualified(domain, root);
   return {
     domain,
     schedule: PHASES,
-    term: (...given) => ({ ...qualified(domain, root), children: given }),
-    plan: (result) =>
-      planOf(builder, choiceOf(scheduleOf(ownRoots(domain, result.roots, 1)[0]), result)),
+    term: (...given) => ({ ...whole, children: given }),
+    plan: (result) => planOf(builder, choiceOf(scheduleOf(ownRoots(domain, result, 1)[0]), result)),
   };
 }

@@ -35,7 +35,7 @@ export async function tensorPart(
     domain,
     terms: outputs.map((output) => qualified(domain, output)),
     plan(result) {
-      const roots = ownRoots<Layout>(domain, result.roots, outputs.length);
+      const roots = ownRoots<Layout>(domain, result, outputs.length);
       if (rivals(roots)) {
         throw new NoImplementationError(
           'two steps of the chosen plan would overwrite one tensor. Search these equations alone, with optimizeTensors',

@@ -22,6 +22,7 @@ import {
   withDefaults,
   SATURATION_SHARE,
 } from '../options.js';
+import { renamed } from '../part.js';
 import { choose, type ExtractResult } from '../result/choose.js';
 import { type Claim, claimOf } from '../result/claim.js';
 import { tabulate } from '../result/table.js';
@@ -307,8 +308,9 @@ export class EGraph<Data = unknown> {
     const table = this.guard.reading((store) => tabulate(store, ids));
     const choice = await choose(table, { ...settings, reject }, this.domain.rules, this.stopReason);
     const assumptions = this.restingOn(terms, choice.roots, settings);
+    const { members } = this.domain.language;
     return {
-      result: { ...choice, assumptions },
+      result: { ...choice, assumptions, ...(members && { members }) },
       inspected: () =>
         inspector &&
         (this.options.inspect ? { inspection: inspector.inspect({ choice }) } : { inspector }),
@@ -331,7 +333,8 @@ export class EGraph<Data = unknown> {
 
   private term(source: TermOrClass, context = 'the term'): Term {
     if (typeof source === 'string') return this.domain.read({ text: source }, context);
-    if (typeof source !== 'number') return source;
+    const { members } = this.domain.language;
+    if (typeof source !== 'number') return members ? renamed(source, members) : source;
     if (
       Number.isInteger(source) &&
       source >= 0 &&

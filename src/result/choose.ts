@@ -4,6 +4,7 @@ import { type Extraction, extractCheapest, type PricedGraph } from '../extract/i
 import type { Inspection } from '../inspect/inspection.js';
 import type { Inspector } from '../inspect/inspector.js';
 import type { ChoiceOptions, Settings } from '../options.js';
+import type { MemberNames } from '../part.js';
 import type { Rule } from '../rule.js';
 import type { StopReason } from '../saturate/budget.js';
 import { countImplementations } from './count.js';
@@ -40,6 +41,8 @@ export interface ExtractResult<Data = unknown> extends Choice<Data> {
   readonly inspection?: Inspection;
   /** @internal With the option `inspectLater`. */
   readonly inspector?: Inspector<Data>;
+  /** @internal If the domain is a combination. */
+  readonly members?: MemberNames;
 }
 
 /** @internal `rules` and `stopReason` only serve to say why there is no implementation. */
