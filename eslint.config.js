@@ -75,6 +75,24 @@ const restrict = (files, patterns, ...syntax) => ({
 });
 const above = ['egglog', 'cli', 'bench', 'examples', 'packages', 'test'];
 const aboveEmit = outside('wasm', 'driver', 'domains', 'report', ...above);
+const inDomains = (files, ...allowed) =>
+  restrict(
+    files,
+    [
+      outside(
+        'wasm',
+        'report',
+        'domains',
+        ...domains.filter((it) => !allowed.includes(it)),
+        ...above,
+      ),
+      oneTarget,
+      wholeEngine,
+      staticNode,
+      ownName,
+    ],
+    targetNames,
+  );
 
 export default typescript.config(
   { ignores: ['**/dist', 'out', 'wasm/**/pkg', '**/target', '.toolchains', '**/page-text.js'] },
@@ -103,17 +121,11 @@ export default typescript.config(
   restrict(['emit/**'], [aboveEmit, engineButErrors, staticNode, ownName]),
   restrict(['emit/native/**'], [aboveEmit, engineButErrors, ownName]),
   restrict(['driver/**'], [outside('wasm', 'domains', 'report', ...above), staticNode, ownName]),
-  restrict(
-    ['domains/**'],
-    [
-      outside('wasm', 'report', 'domains', ...domains, ...above),
-      oneTarget,
-      wholeEngine,
-      staticNode,
-      ownName,
-    ],
-    targetNames,
-  ),
+  inDomains(['domains/**']),
+  // A bridge has the names of the two domains that it joins.
+  inDomains(['domains/tensor-image/**'], 'tensor', 'image'),
+  // An entry point is no part of its domain, and hands out the calls that a bridge has widened.
+  inDomains(['domains/tensor/index.ts'], 'tensor-image'),
   restrict(
     ['report/**'],
     [outside('wasm', 'emit', 'driver', 'domains', ...above), staticNode, ownName],

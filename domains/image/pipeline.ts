@@ -6,7 +6,7 @@ export type PixelType = 'f32' | 'f64' | 'u8';
 /** SciPy's `nearest`, `constant` with 0, `wrap` and `mirror`, for offsets of any length. */
 export type Boundary = 'clamp' | 'zero' | 'wrap' | 'mirror';
 
-export type UnaryOperator = 'negate' | 'sqrt' | 'abs' | 'exp' | 'floor' | 'trunc';
+export type UnaryOperator = 'negate' | 'sqrt' | 'abs' | 'exp' | 'log' | 'tanh' | 'floor' | 'trunc';
 
 export type BinaryOperator = '+' | '-' | '*' | '/' | '^' | 'min' | 'max';
 
@@ -22,6 +22,8 @@ export const ARITHMETIC: Readonly<
   sqrt: Math.sqrt,
   abs: Math.abs,
   exp: Math.exp,
+  log: Math.log,
+  tanh: Math.tanh,
   floor: Math.floor,
   trunc: Math.trunc,
   '+': (a, b) => a + b,
@@ -99,6 +101,8 @@ export interface Pipeline {
   readonly inputs: readonly Picture[];
   /** Scalars that may change from call to call. */
   readonly parameters: readonly string[];
+  /** Whether each comes in an array of its own, of the precision, and not all in one of `f64`. */
+  readonly hasScalarsApart?: boolean;
   readonly tables: readonly (Picture & { readonly length: number })[];
   readonly nodes: readonly Node[];
   readonly outputs: readonly Output[];

@@ -26,16 +26,15 @@ export type { TensorOptions };
 /** Under a memory limit, this many grids are tried before the search gives up. */
 const MOST_GRIDS = 3;
 
-/**
- * Finds the cheapest way to compute tensor equations on a process grid.
- * @throws NoImplementationError if no plan was found within `memoryLimit`.
- */
-export async function optimizeTensors(
+/** For equations without a convolution. */
+export const optimizeTensors = (
   specification: string | TensorSpecification,
   options: TensorOptions = {},
-): Promise<TensorPlan> {
+): Promise<TensorPlan> =>
+  planBy((request) => cheapestChoices(specification, options, request), options);
+
+export async function planBy(cheapest: Search, options: TensorOptions): Promise<TensorPlan> {
   const grid = gridOf(options);
-  const cheapest: Search = (request) => cheapestChoices(specification, options, request);
   const isPricedForTarget =
     options.target === undefined &&
     product(grid) === 1 &&

@@ -9,9 +9,10 @@ import { machineFor } from '../../emit/machine.js';
 import { defaultProfile } from '../../emit/profile/profile.js';
 import type { DistributedTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
-import type { ExtractionOptions, Limits } from '../../src/index.js';
+import type { ExtractionOptions, Limits, SaturateOptions } from '../../src/index.js';
 import { withDefaults, type Settings } from '../../src/options.js';
 import { checkGrid } from './distribution.js';
+import type { Equations } from './equations.js';
 import { cacheBlocking, tollOn } from './memory/caches.js';
 import { dxter } from './models/dxter.js';
 import { machineModel } from './models/machine.js';
@@ -29,7 +30,12 @@ import { withStandIns } from './variable.js';
 export const COST_MODELS = ['machine', 'dxter', 'multiplications'] as const;
 
 export interface TensorOptions
-  extends Sizes, Limits, ExtractionOptions, DriverOptions<DistributedTarget> {
+  extends
+    Sizes,
+    Limits,
+    ExtractionOptions,
+    Pick<SaturateOptions, 'pruning' | 'incremental'>,
+    DriverOptions<DistributedTarget> {
   /** The side of each mode of the process grid. The default is one process. */
   readonly grid?: readonly number[];
   /** In place of `grid`: the number of processes, for which the search picks one. */
@@ -95,7 +101,7 @@ export async function requestFor(
 
 /** @internal */
 export function readOptions(
-  specification: string | TensorSpecification,
+  specification: string | TensorSpecification | Equations,
   options: TensorOptions,
   { machine, traits }: Pick<SearchRequest, 'machine' | 'traits'>,
 ): { task: Task; settings: Settings } {
@@ -140,13 +146,13 @@ export function readOptions(
   const parsed = typeof specification === 'string' ? parseTensors(specification) : specification;
   const task = {
     ...prices,
-    ...equationsOf(parsed, options),
+    ...('equations' in parsed ? { equations: parsed } : equationsOf(parsed, options)),
     grid,
     breadth,
     algebra,
     hoists: calls > 1,
   };
-  const expands = options.expand ?? parsed.expands;
+  const expands = options.expand ?? ('expands' in parsed && parsed.expands);
   // A device needs large steps, and a loop holds only for fixed extents.
   const isCached =
     cost === 'machine' && product(grid) === 1 && traits.device === 'cpu' && !task.variable;

@@ -26,7 +26,8 @@ import { type Summary, summaryOf } from '../../src/result/summary.js';
 export type StepOperand = DistributedTensor;
 
 export interface TensorStep {
-  readonly op: Step['op'];
+  /** A `pass` is a loop nest of the image domain, which a `conv` brings in. */
+  readonly op: Step['op'] | 'pass';
   readonly cost: number;
   readonly equation: string;
   /** What the step reads. The first input of a collective is the tensor that moves. */

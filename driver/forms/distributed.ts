@@ -15,7 +15,7 @@ import type { DistributedProgram, Grid } from '../../emit/distributed/program.js
 import { validateProgram } from '../../emit/distributed/validate.js';
 import { inNode } from '../../emit/host.js';
 import type { DistributedTarget } from '../../emit/targets/index.js';
-import type { Target } from '../../emit/targets/target.js';
+import type { Target, Traits } from '../../emit/targets/target.js';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import { planOf } from '../plan.js';
 import type { Abortable, Builder } from '../specializer.js';
@@ -34,6 +34,36 @@ const BROWSER_BYTES = 2 ** 32;
 export interface Distributed {
   readonly program: DistributedProgram;
 }
+
+/**
+ * Loop programs of several domains that run as one, on one process. Its own list of steps is empty,
+ * so it also says what would be read from that.
+ */
+export interface LinkedProgram extends DistributedProgram {
+  /** JSON for all that decides its code. */
+  readonly key: unknown;
+  readonly stepCount: number;
+  readonly simulatedSeconds: number;
+  readonly peakElements: number;
+  link(type: FloatType, title: string, traits: Traits): Lowered;
+}
+
+const isLinked = (program: DistributedProgram): program is LinkedProgram => 'link' in program;
+
+export const NEEDS_LOOPS =
+  'a convolution runs on one process, with the target js, openmp, cilk or cuda';
+
+export const hasThreads = ({ native, device }: Traits): boolean => native && device === 'cpu';
+
+const loweredOf = (
+  program: DistributedProgram,
+  type: FloatType,
+  title: string,
+  traits: Traits,
+): Lowered =>
+  isLinked(program)
+    ? program.link(type, title, traits)
+    : lowerToLoops(program, type, title, hasThreads(traits));
 
 type Compiled = CompiledProgram<FloatArray>;
 
@@ -58,8 +88,9 @@ export function distributedBuilder(
         return compiledProgram(program, target.name as DistributedTarget, runner, type);
       },
     },
-    lower({ program }) {
-      validateProgram(program);
+    lower({ program }, { ranks }) {
+      if (!isLinked(program)) validateProgram(program);
+      else if (ranks) throw new InputError(NEEDS_LOOPS);
       return program;
     },
     bind: (compiled) => compiled,
@@ -97,9 +128,11 @@ function refusal(
 }
 
 async function staysPlain({ program }: Distributed): Promise<boolean> {
-  const [ranks, seconds] = [product(program.grid), simulatedSeconds(program)];
-  if (ranks === 1)
-    return seconds < SHORT_LOOP_SECONDS.base + SHORT_LOOP_SECONDS.step * program.steps.length;
+  const ranks = product(program.grid);
+  const [seconds, steps] = isLinked(program)
+    ? [program.simulatedSeconds, program.stepCount]
+    : [simulatedSeconds(program), program.steps.length];
+  if (ranks === 1) return seconds < SHORT_LOOP_SECONDS.base + SHORT_LOOP_SECONDS.step * steps;
   return (
     !inNode() ||
     seconds < SHORT_CALL_SECONDS ||
@@ -121,8 +154,6 @@ export function checkTakesExtents({ name, loops }: Target): void {
   );
 }
 
-const hasThreads = ({ traits }: Target): boolean => traits.native && traits.device === 'cpu';
-
 async function print(
   program: DistributedProgram,
   target: Target,
@@ -142,8 +173,9 @@ async function print(
     const lowered = lowerVariable(program.variable, type, title);
     return loopsOf(target).print(lowered.loops, title, () => '', host(lowered));
   }
-  if (target.distributed && type === 'f64') return target.distributed.print(program, title);
-  const lowered = lowerToLoops(program, type, title, hasThreads(target));
+  if (target.distributed && type === 'f64' && !isLinked(program))
+    return target.distributed.print(program, title);
+  const lowered = loweredOf(program, type, title, target.traits);
   return loopsOf(target).print(
     lowered.loops,
     title,
@@ -162,7 +194,7 @@ async function load(
   const { distributed, traits } = target;
   if (distributed && (!target.loops || product(program.grid) > 1))
     return distributed.load(program, signal);
-  const plain = lowerToLoops(program, type, 'plan', hasThreads(target));
+  const plain = loweredOf(program, type, 'plan', traits);
   const { roles, ...lowered } =
     traits.device === 'gpu'
       ? (await import('../../emit/distributed/loops/device.js')).onDevice(program, plain)
@@ -170,10 +202,15 @@ async function load(
   try {
     const backend = loopsOf(target);
     const loaded = await backend.load(await backend.prepare(lowered.loops, roles), signal);
-    return loopRunner(program, lowered, loaded, type);
+    if (!isLinked(program)) return loopRunner(program, lowered, loaded, type);
+    // With no steps to go by, the runner would take every call for brief, and no constant for kept.
+    const isBrief = program.simulatedSeconds < SHORT_LOOP_SECONDS.base;
+    const call: typeof loaded.call = (entry, arrays, own) =>
+      loaded.call(entry, arrays, own, isBrief);
+    return { ...loopRunner(program, lowered, { ...loaded, call }, type), keeps: undefined };
   } catch (error) {
     // A page may forbid code that is made at run time. The simulator needs none.
-    if (error instanceof EvalError && distributed && type === 'f64')
+    if (error instanceof EvalError && distributed && type === 'f64' && !isLinked(program))
       return distributed.load(program, signal);
     throw error;
   }
@@ -202,6 +239,7 @@ async function checkRoom(
         'or a smaller grid, or run the emitted C++ on a cluster',
     );
   };
-  demand('memory', peakElementBytes(program) / (type === 'f32' ? 2 : 1), machine?.memoryBytes());
+  const bytes = isLinked(program) ? 8 * program.peakElements : peakElementBytes(program);
+  demand('memory', bytes / (type === 'f32' ? 2 : 1), machine?.memoryBytes());
   if (!traits.native) demand('JavaScript heap', peakHeapBytes(program), machine?.heapBytes());
 }

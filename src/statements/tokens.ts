@@ -58,8 +58,15 @@ export function* tokenize(source: string, file?: string): Generator<Token, void>
       }
     }
   }
-  const place = last ? placeAfter(last) : { file, line: 1, column: 1 };
-  yield new Token('end', '', true, place, place.column);
+  yield endAt(last ? placeAfter(last) : { file, line: 1, column: 1 });
+}
+
+const endAt = (place: Place): Token => new Token('end', '', true, place, place.column);
+
+/** Some tokens of a text, as a text of their own for another parser. */
+export function* excerpt(tokens: readonly Token[]): Generator<Token, void> {
+  yield* tokens;
+  yield endAt(tokens.length > 0 ? placeAfter(tokens[tokens.length - 1]) : { line: 1, column: 1 });
 }
 
 /** The first that matches there. Its `lastIndex` is then the end of the token. */

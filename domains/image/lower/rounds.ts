@@ -23,7 +23,8 @@ class Signature {
   readonly parameters = new Map<ArrayView, KernelParameter>();
   readonly inputs: readonly ArrayView[];
   readonly tables: readonly ArrayView[];
-  readonly scalars?: ArrayView;
+  /** For each, its array and its position there. */
+  readonly scalars: readonly (readonly [ArrayView, number])[];
   readonly outputs: readonly ArrayView[];
   readonly temporaries = new Set<ArrayView>();
   private shared?: ArrayView;
@@ -34,13 +35,14 @@ class Signature {
     this.tables = tables.map(({ name, type, length }) =>
       this.add({ name, type, shape: [length], role: 'input' }),
     );
-    if (parameters.length > 0)
-      this.scalars = this.add({
-        name: 'scalars',
-        type: 'f64',
-        shape: [parameters.length],
-        role: 'input',
-      });
+    const list = (name: string, type: 'f32' | 'f64', length: number): ArrayView =>
+      this.add({ name, type, shape: [length], role: 'input' });
+    let all: ArrayView | undefined;
+    this.scalars = parameters.map((name, at) =>
+      pipeline.hasScalarsApart
+        ? [list(name, pipeline.precision, 1), 0]
+        : [(all ??= list('scalars', 'f64', parameters.length)), at],
+    );
     this.outputs = outputs.map(({ name, type, box }, at) => {
       const isRead = nodes.some((node) => node.op === 'previous' && node.output === at);
       return this.add({ name, type, shape, role: box || isRead ? 'update' : 'output' });
@@ -142,7 +144,10 @@ function lowerRound(round: Round, signature: Signature, lowerPass: PassLowering)
         return home && take(home, false, nameOf(id));
       },
       table: (table) => take(signature.tables[table]),
-      scalars: () => take(signature.scalars as ArrayView),
+      scalar(parameter) {
+        const [array, at] = signature.scalars[parameter];
+        return take(array).at(at);
+      },
       workspace: (length) => take(signature.workspace(length), true),
     };
     // The parameters are known only after the body.

@@ -25,7 +25,7 @@ export interface Memory {
   /** The array of a node that is read whole: an input, a `previous`, or an earlier result. */
   image(node: number): ArrayView | undefined;
   table(table: number): ArrayView;
-  scalars(): ArrayView;
+  scalar(parameter: number): Value;
   readonly stores: readonly Store[];
   nameOf(node: number): string;
   /** Undefined elements in the precision, which are the pass's own while it runs. Ask only once. */
@@ -134,7 +134,7 @@ export class Translator {
       })
       .with({ op: 'constant' }, ({ value }) => ready(code.value(value, precision)))
       .with({ op: 'parameter' }, ({ parameter }) => {
-        const given = memory.scalars().at(parameter).to(precision);
+        const given = memory.scalar(parameter).to(precision);
         return ready(keep(bind(given, parameters[parameter])));
       })
       .with({ op: 'position' }, ({ axis }) =>

@@ -107,27 +107,31 @@ function separate(graph: Graph, conv: Convolution): Convolution[] {
   const { mask, boundary, operands, name = 'conv' } = conv;
   const axes = [...mask.shape.keys()].filter((axis) => mask.shape[axis] > 1);
   return (axes.length < 2 ? [] : axes).flatMap((axis) => {
-    const parts = factor(mask, axis, ROUNDING[graph.pipeline.precision]);
+    const parts = factorMask(mask, [axis], graph.pipeline.precision);
     if (!parts) return [];
     const first = graph.add(
       { op: 'conv', mask: parts.rest, boundary, operands, name: `${name}_part` },
       0.25,
     );
     graph.stages.add(first);
-    return [{ ...conv, mask: parts.vector, operands: [first] }];
+    return [{ ...conv, mask: parts.part, operands: [first] }];
   });
 }
 
-function factor(
-  mask: Mask,
-  axis: number,
-  rounding: number,
-): { vector: Mask; rest: Mask } | undefined {
-  const { shape, weights } = mask;
-  const stride = shape.slice(axis + 1).reduce((a, b) => a * b, 1);
-  const along = (position: number): number => Math.floor(position / stride) % shape[axis];
-  const moved = (position: number, to: number): number =>
-    position + (to - along(position)) * stride;
+/** The mask as a part along some axes times the rest along the others, if it is such a product. */
+export function factorMask(
+  { shape, weights }: Mask,
+  axes: readonly number[],
+  precision: keyof typeof ROUNDING,
+): { part: Mask; rest: Mask } | undefined {
+  const strides = shape.map((_, axis) => shape.slice(axis + 1).reduce((a, b) => a * b, 1));
+  /** What the axes contribute to each position. */
+  const along = weights.map((_, at) =>
+    axes.reduce(
+      (sum, axis) => sum + (Math.floor(at / strides[axis]) % shape[axis]) * strides[axis],
+      0,
+    ),
+  );
   // Dividing by the smallest weight keeps whole numbers whole.
   const pivot = weights.reduce(
     (best, weight, at) =>
@@ -135,22 +139,22 @@ function factor(
     -1,
   );
   if (pivot < 0) return undefined;
-  const vector = Array.from(
-    { length: shape[axis] },
-    (_, at) => weights[moved(pivot, at)] / weights[pivot],
-  );
+  const part = along.map((own) => weights[pivot - along[pivot] + own] / weights[pivot]);
+  const rest = along.map((own, at) => weights[at - own + along[pivot]]);
   const isProduct = weights.every(
     (weight, at) =>
-      Math.abs(vector[along(at)] * weights[moved(at, along(pivot))] - weight) <=
-      rounding * Math.abs(weight),
+      Math.abs(part[at] * rest[at] - weight) <= ROUNDING[precision] * Math.abs(weight),
   );
   // A mask of weights far apart could overflow in two steps where it does not in one.
-  if (!isProduct || vector.some((weight) => Math.abs(weight) > 2 ** 30)) return undefined;
+  if (!isProduct || part.some((weight) => Math.abs(weight) > 2 ** 30)) return undefined;
   return {
-    vector: { shape: shape.map((side, at) => (at === axis ? side : 1)), weights: vector },
+    part: {
+      shape: shape.map((side, axis) => (axes.includes(axis) ? side : 1)),
+      weights: part.filter((_, at) => along[at] === at),
+    },
     rest: {
-      shape: shape.with(axis, 1),
-      weights: weights.filter((_, at) => along(at) === along(pivot)),
+      shape: shape.map((side, axis) => (axes.includes(axis) ? 1 : side)),
+      weights: rest.filter((_, at) => along[at] === 0),
     },
   };
 }

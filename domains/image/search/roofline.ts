@@ -28,6 +28,8 @@ const WEIGHTS: Readonly<Record<Node['op'], number>> = {
   '/': 7,
   sqrt: 10,
   exp: 20,
+  log: 30,
+  tanh: 30,
   '^': 1,
   lookup: 25,
   conv: 3,

@@ -49,6 +49,11 @@ export function parseStatements(tokens: Iterator<Token, void>): Checked<Statemen
   return new Parser(tokens).statements();
 }
 
+/** One mask that is written in place, as a definition that has its first token for a name. */
+export function parseMask(tokens: Iterator<Token, void>): Checked<Statement[]> {
+  return new MaskParser(tokens).statements();
+}
+
 const KEYWORDS = new Set(['input', 'output', 'boundary', 'mask']);
 const CLOSING: Readonly<Record<string, string>> = { '(': ')', '[': ']' };
 
@@ -126,6 +131,10 @@ class Parser extends StatementParser<Statement> {
     }
     const name = this.name('a name');
     if (!this.accept('=')) throw this.missingEquals(name);
+    return this.body(kind, name);
+  }
+
+  protected body(kind: Definition['kind'], name: Name): Definition {
     this.written += this.steps.length;
     this.steps = [];
     this.sum(0);
@@ -248,6 +257,12 @@ class Parser extends StatementParser<Statement> {
     }
     if (next.text === ';') return mistake('a statement ends with its line. Remove the ";".');
     return mistake(`expected + - * / ^ or the end of the line, but found ${describe(next)}`);
+  }
+}
+
+class MaskParser extends Parser {
+  protected override statement(): Statement {
+    return this.body('mask', this.next);
   }
 }
 

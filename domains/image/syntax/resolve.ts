@@ -10,7 +10,7 @@ import {
   unless,
 } from '../../../src/statements/problems.js';
 import type { Name } from '../../../src/statements/tokens.js';
-import type { PixelType } from '../pipeline.js';
+import type { Boundary, Mask, PixelType } from '../pipeline.js';
 import { Graph } from './graph.js';
 import { checkMask } from './masks.js';
 import type { Definition, InputLine, Statement, Step } from './parse.js';
@@ -48,10 +48,7 @@ export function resolve(
     ...repeated(declared, 'defined'),
     ...repeated(outputs, 'an output'),
     ...otherShapes(images),
-    ...boundaries.slice(1).map(({ place }) => ({
-      message: `the boundary is set already (line ${boundaries[0].place.line}), and holds for the whole file`,
-      place,
-    })),
+    ...laterBoundaries(boundaries),
     ...unknownNames(declared, outputs),
   ];
   const order = problems.length === 0 ? inOrderOfUse(definitions, problems) : [];
@@ -62,16 +59,7 @@ export function resolve(
   const graph = new Graph(dimensions.length, boundaries[0]?.boundary ?? 'clamp');
   const values = new Map<string, Value>();
   const roots: number[] = [];
-  /** Later errors would be echoes of the first, so that one ends the work. */
-  const attempt = (place: Place | undefined, work: () => void): void => {
-    if (problems.length > 0) return;
-    try {
-      work();
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      problems.push({ message: error.message, place });
-    }
-  };
+  const attempt = attempting(problems);
   images.forEach(({ name }, input) =>
     attempt(name.place, () => values.set(name.text, graph.add({ op: 'input', input }))),
   );
@@ -79,12 +67,9 @@ export function resolve(
     attempt(name.place, () => values.set(name.text, graph.add({ op: 'parameter', parameter }))),
   );
   for (const definition of order) {
-    const stack: Value[] = [];
-    for (const step of definition.steps) {
-      attempt(step.place, () => stack.push(evaluate(graph, step, stack, values)));
-    }
+    const value = valueOf(graph, definition, values, attempt);
     const { text, place } = definition.name;
-    attempt(place, () => values.set(text, define(graph, definition, stack[0])));
+    attempt(place, () => values.set(text, define(graph, definition, value)));
   }
   for (const { name } of outputs) {
     attempt(name.place, () => roots.push(nodeOf(graph, values.get(name.text) as Value)));
@@ -98,6 +83,69 @@ export function resolve(
     ...graph.reachable(roots),
   }));
 }
+
+/** The `mask` and `boundary` lines of another format, and the masks that it has written in place. */
+export function resolveMasks(
+  statements: readonly Statement[],
+  uses: readonly Statement[],
+): Checked<{ boundary: Boundary; masks: Mask[] }> {
+  const [declared, written] = [statements, uses].map((all) => all.filter((it) => 'steps' in it));
+  const boundaries = statements.filter((statement) => statement.kind === 'boundary');
+  const problems = [
+    ...repeated(declared, 'defined'),
+    ...laterBoundaries(boundaries),
+    ...unknownNames(declared, [], written),
+  ];
+  const boundary = boundaries[0]?.boundary ?? 'clamp';
+  const [graph, values, masks] = [new Graph(1, boundary), new Map<string, Value>(), Array<Mask>()];
+  const attempt = attempting(problems);
+  const read = (definition: Definition, keep: (mask: Mask) => void): void => {
+    const value = valueOf(graph, definition, values, attempt);
+    attempt(definition.name.place, () => {
+      if (!isMask(value))
+        throw new InputError('a mask is numbers in square brackets, as in [[1, 2, 1]]');
+      graph.countWeights(value);
+      keep(checkMask(value, value.shape.length));
+    });
+  };
+  for (const definition of problems.length === 0 ? inOrderOfUse(declared, problems) : [])
+    read(definition, (mask) => values.set(definition.name.text, mask));
+  for (const definition of written) read(definition, (mask) => masks.push(mask));
+  return unless(problems, () => ({ boundary, masks }));
+}
+
+type Attempt = (place: Place | undefined, work: () => void) => void;
+
+/** Later errors would be echoes of the first, so that one ends the work. */
+const attempting =
+  (problems: Problem[]): Attempt =>
+  (place, work) => {
+    if (problems.length > 0) return;
+    try {
+      work();
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      problems.push({ message: error.message, place });
+    }
+  };
+
+function valueOf(
+  graph: Graph,
+  { steps }: Definition,
+  values: Map<string, Value>,
+  attempt: Attempt,
+): Value {
+  const stack: Value[] = [];
+  for (const step of steps)
+    attempt(step.place, () => stack.push(evaluate(graph, step, stack, values)));
+  return stack[0];
+}
+
+const laterBoundaries = (lines: readonly { readonly place: Place }[]): Problem[] =>
+  lines.slice(1).map(({ place }) => ({
+    message: `the boundary is set already (line ${lines[0].place.line}), and holds for the whole file`,
+    place,
+  }));
 
 function evaluate(graph: Graph, step: Step, stack: Value[], values: Map<string, Value>): Value {
   const operands = 'arity' in step ? stack.splice(-step.arity) : [];
@@ -167,10 +215,12 @@ function otherShapes([first, ...others]: readonly Input[]): Problem[] {
 function unknownNames(
   declared: readonly (Input | Definition)[],
   outputs: readonly Output[],
+  nameless: readonly Definition[] = [],
 ): Problem[] {
   const kinds = new Map(declared.map(({ name, kind }) => [name.text, kind]));
   const listed = outputs.map(({ name }) => name);
-  const unknown = [...declared.flatMap((each) => ('steps' in each ? usesOf(each) : [])), ...listed]
+  const used = [...declared, ...nameless].flatMap((each) => ('steps' in each ? usesOf(each) : []));
+  const unknown = [...used, ...listed]
     .filter(({ text }) => !kinds.has(text))
     .slice(0, PROBLEMS_SHOWN + 1)
     .map(({ text, place }) => ({

@@ -232,11 +232,12 @@ export class TensorExpression {
 /** A tensor with its indices: an operand, or the left side of an equation. */
 export class IndexedTensor extends TensorExpression {
   /** @internal */
-  constructor(private readonly access: Access) {
+  constructor(/** @internal */ readonly access: Access) {
     super(alone(access), 0, 1);
   }
 
   assign(value: TensorExpression | number): TensorEquation {
+    if (this.access.filter) throw new InputError('a convolution cannot be assigned to');
     const right = toExpression(value).toBracket();
     return {
       name: this.access.tensor.text,
@@ -259,7 +260,8 @@ function symmetryLine(sides: readonly TensorExpression[]): SymmetryLine {
     const { products } = toExpression(side).toBracket();
     const [{ negated, factors }] = products;
     const [{ operand }] = factors;
-    if (products.length > 1 || factors.length > 1 || operand.kind !== 'access') throw mistake();
+    if (products.length > 1 || factors.length > 1 || operand.kind !== 'access' || operand.filter)
+      throw mistake();
     return { access: operand, negated };
   });
   return {

@@ -1,6 +1,7 @@
 // The front end: text or TypeScript -> statements -> specification -> equations with extents.
 import * as Either from 'fp-ts/lib/Either.js';
 import { pipe } from 'fp-ts/lib/function.js';
+import { InputError } from '../../../src/errors.js';
 import { gather, orThrow } from '../../../src/statements/problems.js';
 import { tokenize } from '../../../src/statements/tokens.js';
 import { cleanText, textOf } from '../../../src/text.js';
@@ -9,7 +10,7 @@ import { settleExtents, type Sizes } from './extents.js';
 import { LIMITS } from './limits.js';
 import { parseStatements } from './parse.js';
 import { resolve } from './resolve.js';
-import { scopeIndices } from './scopes.js';
+import { type Convolved, scopeIndices } from './scopes.js';
 import type { TensorSpecification } from './tree.js';
 
 export { antisymmetrizer, defineTensors, literal, tensor } from './builder.js';
@@ -38,14 +39,28 @@ export function parseTensors(
   );
 }
 
+const refuseConvolution: Convolved = ({ tensor }) => {
+  throw new InputError(
+    `the convolution of ${tensor.text} needs optimizeTensors, or the commands without --pareto`,
+    tensor.place,
+  );
+};
+
 /** Settles every extent and summation, and drops what the outputs do not depend on. */
 export function checkSpecification(
   specification: TensorSpecification,
   sizes: Sizes = {},
+  convolved: Convolved = refuseConvolution,
 ): Equations {
   const { assignments, constants, inputs, needed, outputs, symmetries } = specification;
   const taken = new Set([...inputs, ...assignments.map(({ left }) => left.tensor.text)]);
-  const scoped = orThrow(gather(assignments.map((it) => scopeIndices(it, taken))));
+  const scoped = orThrow(
+    gather(
+      assignments.map((it) =>
+        scopeIndices(it, taken, needed.has(it.left.tensor.text) ? convolved : undefined),
+      ),
+    ),
+  );
   const { shapeOf, ofIndex } = orThrow(settleExtents(specification, sizes));
   return {
     inputs: inputs.map((name) => ({

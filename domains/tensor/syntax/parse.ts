@@ -5,16 +5,19 @@
 //             | ("output" | "constant") names
 //             | "symmetry" access "=" ["+" | "-"] access {"=" ["+" | "-"] access}
 //             | "expand"
+//             | "mask" name "=" mask | "boundary" name
 //   sum       = product {("+" | "-") product}
 //   product   = factor {("*" | "/") factor}
 //   factor    = {"+" | "-"} (operand ["^" factor] | "P" "(" exchange ")")
 //   operand   = number | access | "(" sum ")" | function "(" sum ["," sum] ")"
 //             | ("sum" | "max" | "min") "(" name {"," name} ":" sum ")"
+//             | "conv" "(" name "," mask ")" "[" name {"," name} "]"
 //   exchange  = name "," name | name "/" name {"," name} | name {"," name} "/" name
 //   access    = name ["[" name {"," name} "]"]
 //
 // A statement starts a line. No word is reserved: `expand` is a keyword only alone on its line,
-// `P` and the functions only before a round bracket, and the others only before a name.
+// `P` and the functions only before a round bracket, and the others only before a name. A mask has the
+// grammar of `.image` files, so its tokens are only gathered here.
 import { FUNCTIONS } from '../../../emit/distributed/formula.js';
 import { describe, Excess, Mistake, StatementParser } from '../../../src/statements/parser.js';
 import { type Checked, suggest } from '../../../src/statements/problems.js';
@@ -42,6 +45,7 @@ const OPERATORS = new Set(['+', '-', '*', '/', '=']);
 const CALLS = ['exp', 'log', 'sqrt', 'abs', 'tanh', 'max', 'min'] as const;
 const REDUCTIONS = ['sum', 'max', 'min'] as const;
 const KEYWORDS = new Set(['range', 'output', 'constant']);
+const FILTER_LINES = new Set(['mask', 'boundary']);
 
 class Parser extends StatementParser<Statement> {
   private assignments = 0;
@@ -49,6 +53,7 @@ class Parser extends StatementParser<Statement> {
   protected statement(): Statement {
     if (this.atExpand() && this.take()) return { kind: 'expand' };
     if (this.next.text === 'symmetry' && this.beforeName()) return this.symmetry();
+    if (FILTER_LINES.has(this.next.text) && this.beforeName()) return this.filterLine();
     if (this.atKeyword()) {
       const keyword = this.take().text;
       if (keyword === 'range') return this.range();
@@ -98,6 +103,40 @@ class Parser extends StatementParser<Statement> {
     if (images.length === 0 || !this.next.startsLine)
       throw this.expected('"=", as in symmetry A[i,j] = -A[j,i]');
     return { kind: 'symmetry', first, images };
+  }
+
+  /** It goes on up to a line that starts with a name, unless an operator waits for that. */
+  private filterLine(): Statement {
+    const tokens = [this.take()];
+    const isWaiting = (): boolean =>
+      this.previous.kind === 'sign' && !/[)\]]/.test(this.previous.text);
+    const isOver = (): boolean =>
+      this.next.startsLine && this.next.kind === 'name' && (!isWaiting() || this.atStatement());
+    while (!this.done && !isOver()) tokens.push(this.take());
+    return { kind: 'filter', tokens };
+  }
+
+  private convolution(): Access {
+    const [, opening] = [this.take(), this.take()];
+    const example = 'as in conv(X, blur)[i,j]';
+    const tensor = this.name(`the name of a tensor, ${example}`);
+    if (!this.accept(',') || this.next.text === ')') {
+      throw new Mistake(
+        `conv takes the name of a tensor and a mask, ${example}. Give any other operand a name of its own.`,
+        this.next.place,
+      );
+    }
+    const filter: Token[] = [];
+    for (let open = 0; open > 0 || this.next.text !== ')'; filter.push(this.take())) {
+      if (this.done || this.atStatement())
+        throw new Mistake('this "(" is never closed. Add a ")".', opening.place);
+      open += Number(this.next.text === '(') - Number(this.next.text === ')');
+    }
+    this.take();
+    if (this.next.startsLine || !this.accept('[')) throw this.expected(`indices, ${example}`);
+    const indices = this.indices();
+    if (!this.accept(']')) throw this.expected('"," or "]"');
+    return { kind: 'access', tensor, indices, filter };
   }
 
   private antisymmetrizer(): Antisymmetrizer {
@@ -175,6 +214,7 @@ class Parser extends StatementParser<Statement> {
     const token = this.next;
     if (token.kind === 'name' && !this.atStatement()) {
       if (this.ahead(1).text !== '(' || this.ahead(1).startsLine) return this.access();
+      if (token.text === 'conv') return this.convolution();
       return token.text === 'P' ? this.antisymmetrizer() : this.call(depth);
     }
     if (token.kind === 'number') return { kind: 'literal', value: Number(this.take().text) };
@@ -200,7 +240,7 @@ class Parser extends StatementParser<Statement> {
     const name = CALLS.find((it) => it === token.text);
     const reducing = `To reduce, name the indices, as in ${token.text}(j: A[i,j]).`;
     if (!name) {
-      const other = suggest(token.text, [...CALLS, 'sum'], 'functions');
+      const other = suggest(token.text, [...CALLS, 'sum', 'conv'], 'functions');
       const message = `${squareBrackets(token.text)} To multiply, write "*". There is no function ${token.text}. ${other}`;
       throw new Mistake(reduction ? `sum needs indices. ${reducing}` : message, opening.place);
     }
@@ -262,7 +302,7 @@ class Parser extends StatementParser<Statement> {
     }
     if (indices.length === 0 && next.kind === 'name' && !next.startsLine) {
       return new Mistake(
-        `${tensor.text} is not a keyword. A line is an equation, or starts with range, output, constant or symmetry, or is the word expand.`,
+        `${tensor.text} is not a keyword. A line is an equation, or starts with range, output, constant, symmetry, mask or boundary, or is the word expand.`,
         this.previous.place,
       );
     }

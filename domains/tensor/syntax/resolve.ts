@@ -82,6 +82,7 @@ export function resolve(
       ranges,
       symmetries,
       expands: statements.some(({ kind }) => kind === 'expand'),
+      filterLines: statements.flatMap((it) => (it.kind === 'filter' ? it.tokens : [])),
       constants: new Set(marked('constant').map(({ text }) => text)),
     };
   });

@@ -13,6 +13,7 @@ import {
 import { memo } from '../memo.js';
 import { LIMITS, SPLIT, TOO_MANY } from './limits.js';
 import {
+  type Access,
   type Assignment,
   type Bracket,
   type Call,
@@ -38,8 +39,15 @@ interface Scoped extends Omit<Equation, 'extents'> {
   readonly terms: readonly Pick<Equation, 'name' | 'sum' | 'isExchange'>[];
 }
 
+/** Gives a name that is not `taken` to the value of a `conv`. */
+export type Convolved = (access: Access, taken: Set<string>) => string;
+
 /** @param taken The names of tensors. Those of the terms are added. */
-export function scopeIndices({ left, right }: Assignment, taken: Set<string>): Checked<Scoped> {
+export function scopeIndices(
+  { left, right }: Assignment,
+  taken: Set<string>,
+  convolved?: Convolved,
+): Checked<Scoped> {
   const name = left.tensor.text;
   const terms: Scoped['terms'][number][] = [];
   let depth = 0;
@@ -162,7 +170,8 @@ export function scopeIndices({ left, right }: Assignment, taken: Set<string>): C
       const stray = caller && operand.indices.find((it) => !needed.includes(numberOf(it)));
       if (stray) complain(ambiguity(stray.text, caller), { start: stray });
       const indices = operand.indices.length > 0 ? operand.indices.map(numberOf) : NO_INDICES;
-      return { kind: 'reference', name: operand.tensor.text, indices };
+      const read = operand.filter && convolved?.(operand, taken);
+      return { kind: 'reference', name: read ?? operand.tensor.text, indices };
     }
     if (operand.kind === 'call') return called(operand, needed);
     if (operand.kind === 'reduction') return reduced(operand, needed);

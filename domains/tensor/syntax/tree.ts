@@ -1,6 +1,6 @@
 // A specification as it was written, in text or in TypeScript. Extents are not yet settled.
 import type { Extreme, FunctionName } from '../../../emit/distributed/formula.js';
-import type { Name } from '../../../src/statements/tokens.js';
+import type { Name, Token } from '../../../src/statements/tokens.js';
 import type { Declared } from './symmetries.js';
 
 export type { Name };
@@ -9,6 +9,14 @@ export interface Access {
   readonly kind: 'access';
   readonly tensor: Name;
   readonly indices: readonly Name[];
+  /** If it is the tensor's convolution that is read. */
+  readonly filter?: Filter | readonly Token[];
+}
+
+/** In text, a filter is the tokens of its mask, which the bridge to images reads. */
+export interface Filter {
+  readonly mask: { readonly shape: readonly number[]; readonly weights: readonly number[] };
+  readonly boundary: 'clamp' | 'zero' | 'wrap' | 'mirror';
 }
 
 /** A right side, or what stands in round brackets. It bounds the summation of its products. */
@@ -77,7 +85,9 @@ export type Statement =
   | Assignment
   | Range
   | { readonly kind: 'output' | 'constant'; readonly names: readonly Name[] }
-  | { readonly kind: 'expand' };
+  | { readonly kind: 'expand' }
+  /** A `mask` or a `boundary` line. */
+  | { readonly kind: 'filter'; readonly tokens: readonly Token[] };
 
 /** Tensor equations whose names have been checked. */
 export interface TensorSpecification {
@@ -96,7 +106,15 @@ export interface TensorSpecification {
   readonly symmetries: ReadonlyMap<string, readonly Declared[]>;
   /** @internal Whether it has the line `expand`. */
   readonly expands: boolean;
+  /** @internal Its `mask` and `boundary` lines. */
+  readonly filterLines: readonly Token[];
 }
+
+/** Each `conv`, from left to right. */
+export const convolutionsIn = (assignments: readonly Assignment[]): Access[] =>
+  assignments.flatMap(({ right }) =>
+    indexedIn(right).filter((it): it is Access => it.kind === 'access' && !!it.filter),
+  );
 
 const known = new WeakMap<Assignment, readonly Access[]>();
 
