@@ -6,7 +6,7 @@ import type { Distribution } from '../../emit/distributed/program.js';
 import { component, defineComponents, type ImplementationOf } from '../../src/components.js';
 import type { Component, Implementation } from '../../src/index.js';
 import type { Problem } from './candidates/problem.js';
-import { charge, productsOf, type Transfer } from './cost.js';
+import { charge, modelIn, productsOf, type Transfer } from './cost.js';
 import { maskOf, upTo } from './distribution.js';
 import type { Order } from './orders/index.js';
 import type { Kernel, Value } from './values.js';
@@ -142,8 +142,8 @@ function send(op: Transfer, { attribute, inputs, output }: Priced, { problem }: 
 
 function local({ attribute, inputs }: Priced<Computation>, { problem }: Pricing): number {
   const { assignment, inPlace, order } = attribute;
-  const { graph, model } = problem;
-  const kernel = graph.kernels[attribute.kernel];
+  const kernel = problem.graph.kernels[attribute.kernel];
+  const model = modelIn(problem.model, kernel.loop);
   if (!order || !model.products || kernel.gramRows)
     return problem.work(kernel, inPlace)[problem.assignments(kernel).placements.split[assignment]];
   const orders = [inputs[1].order ?? [], inputs[2].order ?? [], order];
@@ -158,13 +158,11 @@ function cut(it: Priced<Computation>, pricing: Pricing): number {
   const order = it.output.order ?? upTo(extents.length);
   const adjacent = order.slice(0, order.indexOf(kernel.mode ?? 0) + 1);
   const [copy, inserts] = [local(it, pricing), kernel.kind === 'insert'];
-  if (!problem.model.cutting || copy === Infinity) return copy;
+  const { cutting } = modelIn(problem.model, kernel.loop);
+  if (!cutting || copy === Infinity) return copy;
   const whole = sizeOf(problem, inserts ? it.output : it.inputs[1]);
   const [size, run] = [product(extents), product(adjacent.map((mode) => extents[mode]))];
-  return (
-    kernel.weight *
-    problem.model.cutting({ inserts, accumulates: it.attribute.inPlace, size, whole, run })
-  );
+  return kernel.weight * cutting({ inserts, accumulates: it.attribute.inPlace, size, whole, run });
 }
 
 /** The grid modes that leave the tensor mode they were on. */

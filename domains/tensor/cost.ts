@@ -2,7 +2,8 @@
 import { product, sizeOf } from '../../emit/distributed/layout.js';
 import { matrixProduct } from '../../emit/distributed/matrix-product.js';
 import { imagesOf } from '../../emit/distributed/packing.js';
-import type { Move, Reduction } from '../../emit/distributed/program.js';
+import { nestOf } from '../../emit/distributed/passes.js';
+import type { Loop, Move, Reduction } from '../../emit/distributed/program.js';
 import type { Arithmetic } from './values.js';
 
 export type Transfer = Move['op'] | Reduction['op'];
@@ -27,6 +28,8 @@ export interface Products {
   /** The sizes of the whole tensors that A, B and C are parts of. */
   readonly sizes: readonly [number, number, number];
   readonly accumulate: boolean;
+  /** Whether every long index has a stride in some tensor, so that a loop must gather its operands. */
+  readonly gathers?: boolean;
 }
 
 /** A slice or an insertion, as it runs. */
@@ -59,9 +62,14 @@ export interface CostModel {
   cutting?(cut: Cut): number;
   /** The elements that a copy of a tensor is charged for, which are fewer if it lies in a cache. */
   moved?(size: number): number;
+  /** For the steps of a loop whose passes are shared out among threads, if their prices differ. */
+  readonly inLanes?: CostModel;
   /** The cost of one element of a temporary. */
   readonly allocation: number;
 }
+
+export const modelIn = (model: CostModel, loop: Loop | undefined): CostModel =>
+  (loop && nestOf(loop)[0].lanes && model.inLanes) || model;
 
 export const charge = (tariff: Tariff, sourceSize: number, size: number): number =>
   tariff.fixed + tariff.perSource * sourceSize + tariff.perElement * size;
@@ -82,7 +90,8 @@ export function kernelCost(
   inPlace: boolean,
 ): (extents: readonly number[]) => number {
   const { mode, refolding, gramRows, order } = kernel;
-  if (mode === undefined && !refolding && !gramRows) return model.kernel(kernel, inPlace);
+  const own = modelIn(model, kernel.loop);
+  if (mode === undefined && !refolding && !gramRows) return own.kernel(kernel, inPlace);
   const tariff = model.transfer('transpose', 1);
   const copy = (size: number): number => charge(tariff, size, model.moved?.(size) ?? size);
   const written = (extents: readonly number[]): number => product(extents.slice(0, order));
@@ -91,12 +100,15 @@ export function kernelCost(
     return (extents) => copy((REPACKING * written(extents) * (1 + reads)) / 2);
   }
   if (!gramRows) return (extents) => copy(product(extents));
-  const full = model.kernel(kernel, inPlace);
+  const full = own.kernel(kernel, inPlace);
   return (extents) => {
     const side = sizeOf(extents, gramRows);
     return (full(extents) * (side + 1)) / (2 * side) + copy(written(extents));
   };
 }
+
+/** A shorter loop does not fill a vector. */
+const LANES = 4;
 
 /** A contraction whose operands and result are stored in the given orders of their modes. */
 export function productsOf(
@@ -109,7 +121,11 @@ export function productsOf(
   const mapping = matrixProduct(left, right, orders[2], extents);
   const size = (indices: readonly number[]): number => sizeOf(extents, indices);
   const [a, b] = mapping.swapped ? [right, left] : [left, right];
+  const firsts = [left, right, orders[2]].map((all) => all.filter((index) => extents[index] > 1));
+  const isInLanes = (index: number): boolean =>
+    extents[index] >= LANES && firsts.every((all) => all[0] === index || !all.includes(index));
   return {
+    gathers: !firsts.some(([index]) => isInLanes(index)),
     m: size(mapping.rows),
     n: size(mapping.columns),
     k: size(mapping.summed),

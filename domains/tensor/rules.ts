@@ -1,5 +1,6 @@
 // The refinements of the tensor domain. They work from the outputs down: each says how a value in
 // a wanted layout can be made from others, among the candidates that the bounds have kept.
+import { product } from '../../emit/distributed/layout.js';
 import type { Reduction } from '../../emit/distributed/program.js';
 import type { Match, Rule, Term } from '../../src/index.js';
 import { edgesAmong } from './candidates/adjacency.js';
@@ -16,6 +17,8 @@ const { rewrite, terms } = layouts;
 const OPERANDS = ['placed', 'distributed'] as const;
 const STORAGE = ['placed', 'allocate', 'home'] as const;
 const KERNELS = ['contract', 'elementwise', 'repack', 'slice', 'insert'] as const;
+
+const MOST_SWEEPS = 3;
 
 function sameOrder(one: Order = [], other: Order = []): boolean {
   for (let at = 0; at < one.length; at++) if (one[at] !== other[at]) return false;
@@ -154,20 +157,23 @@ export class Refinements {
     return (this.deliveries.get(kernel)?.assignments.get(key) ?? []).flatMap((assignment) => {
       if (kernel.kind !== 'contract') {
         const step = { layout, kernel: kernel.id, assignment, inPlace };
-        // A sum over indices runs along whichever order its operands have.
         const { refolding } = kernel;
-        const target =
-          refolding || kernel.extents.length === kernel.order ? layout.order : undefined;
         const reading = (indices: readonly number[], along: Order): Order =>
           refolding ? orderAlong(refolding, 'from', along) : readingOrder(indices, along);
-        const children = operands.map(({ value, indices }, at) =>
-          this.distributed(
-            value,
-            operandStates[at][assignment],
-            target && { order: reading(indices, target), weight: kernel.weight },
-          ),
-        );
-        return [terms[kernel.kind](step, storage, ...children)];
+        // A slice reads only its part of the operand.
+        const share =
+          kernel.kind === 'slice' ? product(kernel.extents) / product(operands[0].value.shape) : 1;
+        const sums = !refolding && kernel.extents.length > kernel.order;
+        return (sums ? this.sweeps(kernel, assignment) : [layout.order]).map((along) => {
+          const children = operands.map(({ value, indices }, at) =>
+            this.distributed(
+              value,
+              operandStates[at][assignment],
+              along && { order: reading(indices, along), weight: kernel.weight * share },
+            ),
+          );
+          return terms[kernel.kind](step, storage, ...children);
+        });
       }
       return this.orders
         .schemes(kernel, assignment)
@@ -183,6 +189,19 @@ export class Refinements {
           );
         });
     });
+  }
+
+  /** A sum over indices runs along an order that its largest operand has. Each lists indices, fastest first. */
+  private sweeps(kernel: Kernel, assignment: number): (Order | undefined)[] {
+    const { operands, extents } = kernel;
+    if (operands.length < 2 || !this.problem.model.reordering) return [undefined];
+    const sizes = operands.map(({ value }) => product(value.shape));
+    const at = sizes.indexOf(Math.max(...sizes));
+    const { value, indices } = operands[at];
+    const state = this.problem.assignments(kernel).operandStates[at][assignment];
+    return this.block(value, state)
+      .orders.slice(0, MOST_SWEEPS)
+      .map((order) => [...new Set([...order.map((mode) => indices[mode]), ...extents.keys()])]);
   }
 
   private reduce(value: Value, definition: Definition, layout: Layout): Term[] {

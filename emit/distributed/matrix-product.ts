@@ -71,6 +71,13 @@ export function matrixProduct(
   };
 }
 
+/** Below these, packing the matrices and the call itself cost more than the BLAS's kernel saves. */
+const SMALLEST_GEMM = { side: 5, multiplications: 600 };
+
+/** On one process, products with smaller sides run as loops. */
+export const suitsBlas = (sides: readonly number[]): boolean =>
+  Math.min(...sides) >= SMALLEST_GEMM.side && product(sides) >= SMALLEST_GEMM.multiplications;
+
 export const mappingOf = ({ left, right, target }: Contraction, extents: Indices): MatrixProduct =>
   matrixProduct(storedIndices(left), storedIndices(right), storedIndices(target), extents);
 

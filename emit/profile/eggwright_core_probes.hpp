@@ -73,15 +73,15 @@ double onAllCores(double* storage, Size size, int threads, double seconds, const
   return total / started;
 }
 
-void multiply(Arena& arena, int m, int n, int k, int calls) {
+void multiply(Arena& arena, int m, int n, int k, int calls, bool transposes = false) {
   // Results are the operands of later passes, and must not grow.
   constexpr double tiny = 1e-15;
   const Size left = Size{m} * k, result = Size{m} * n;
   const double *a = arena.take(left * calls), *b = arena.take(Size{k} * n);
   double* const c = arena.take(result * calls);
   for (int call = 0; call < calls; ++call)
-    cblas_dgemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, tiny, a + call * left, m, b, k,
-                1.0, c + call * result, m);
+    cblas_dgemm(CblasColMajor, transposes ? CblasTrans : CblasNoTrans, CblasNoTrans, m, n, k, tiny,
+                a + call * left, transposes ? k : m, b, k, 1.0, c + call * result, m);
 }
 
 void add(Arena& arena, Size size, int operands) {
@@ -155,7 +155,7 @@ extern "C" double eggwright_probe(double* storage, Size size, int threads, doubl
   if (kind == 4) return forkSeconds(storage, size, threads, seconds, a);
   [[maybe_unused]] const SerialBlas serial;
   return onAllCores(storage, size, threads, seconds, [=](Arena& arena) {
-    if (kind == 0) multiply(arena, a, b, c, d);
+    if (kind == 0 || kind == 5) multiply(arena, a, b, c, d, kind == 5);
     if (kind == 1) add(arena, a, b);
     if (kind == 2) combine(arena, a, b);
     if (kind == 3) reorder(arena, a, b, c, d);

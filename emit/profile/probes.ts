@@ -9,7 +9,7 @@ import {
 } from './work.js';
 
 /** As eggwright_core_probes.hpp numbers them. */
-export const CORE_KINDS = ['multiply', 'add', 'combine', 'reorder', 'fork'] as const;
+export const CORE_KINDS = ['multiply', 'add', 'combine', 'reorder', 'fork', 'dots'] as const;
 
 export interface Probe<Kind = string> {
   readonly kind: Kind;
@@ -30,6 +30,12 @@ const multiply = (m: number, n: number, k: number, calls = 1): CoreProbe => ({
     loopSeconds(times, calls * m * k + k * n, calls * m * n, 0) +
     calls * productSeconds(times, m, n, k),
 });
+
+/** The same with the first factor transposed, for which a BLAS has no shortcut at small sizes. */
+function dots(m: number, n: number, k: number, calls = 1): CoreProbe {
+  const { sizes, predict } = multiply(m, n, k, calls);
+  return { kind: 'dots', sizes, predict: (times) => predict(times) + calls * times.fork };
+}
 
 const add = (size: number, operands: number): CoreProbe => ({
   kind: 'add',
@@ -75,6 +81,11 @@ export const CORE_PROBES: readonly CoreProbe[] = [
   multiply(12, 12, 100_000),
   multiply(96, 96, 12, 100),
   multiply(96, 12, 96, 100),
+  dots(96, 12, 20_000),
+  dots(12, 96, 20_000),
+  dots(10_000, 12, 96),
+  dots(96, 12, 12, 1000),
+  dots(12, 12, 12, 5000),
   multiply(16, 16, 16, 2000),
   multiply(4, 4, 4, 10_000),
   add(1_000_000, 1),

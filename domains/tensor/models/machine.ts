@@ -1,6 +1,7 @@
 // DxTer's model without its flaws, in seconds, from the constants of a machine profile.
 import { match } from 'ts-pattern';
 import { sizeOf } from '../../../emit/distributed/layout.js';
+import { suitsBlas } from '../../../emit/distributed/matrix-product.js';
 import { type MachineProfile, TIME_NAMES, type Times } from '../../../emit/profile/profile.js';
 import {
   crossingSeconds,
@@ -16,11 +17,15 @@ import { type Arithmetic, operationCount } from '../values.js';
 const ALLOCATION_SHARE = 0.01;
 /** Cyclic pieces share cache lines, so cutting a block into them, or joining them, takes this many copies. */
 const INTERLEAVING = 2;
+/** A multiplication and an addition take this many operations if an operand is not contiguous. */
+const GATHERING = 12;
+/** Threads leave a step alone that takes less than this many forks, since its data would change cores. */
+const SHORTEST_SHARED = 16;
 /** The loop nests of one process tile for the second-level cache, which leaves this of `stride`. */
 const WIDE_TILES_SHARE = 0.5;
 
 /** A tensor of up to `near` elements is in a cache, where it costs `share` of memory. One of `far` is not. */
-const CACHE = { near: 2 ** 17, far: 2 ** 22, share: 0.2 };
+const CACHE = { near: 2 ** 18, far: 2 ** 20, share: 0.2 };
 
 /** The elements of memory whose traffic costs as much as that of a tensor of this size. */
 function cached(size: number): number {
@@ -31,6 +36,7 @@ function cached(size: number): number {
     : size * (share + ((1 - share) * Math.log2(size / near)) / Math.log2(far / near));
 }
 
+type Sides = Pick<Products, 'm' | 'n' | 'k' | 'calls'>;
 type KernelCost = (extents: readonly number[]) => number;
 
 let latest: { key: string; model: CostModel } | undefined;
@@ -47,17 +53,33 @@ export function machineModel(profile: MachineProfile, processes: number): CostMo
   return latest.model;
 }
 
-/** @param isAlone Whether there is one process. */
-function createModel(times: Times, threads: number, isAlone: boolean): CostModel {
+/**
+ * @param isAlone Whether there is one process.
+ * @param isLaned Whether each thread runs whole steps, beside those of the others.
+ */
+function createModel(times: Times, threads: number, isAlone: boolean, isLaned = false): CostModel {
   const worstCrossing = times.stride * (isAlone ? WIDE_TILES_SHARE : 1);
   // Ranks share a node's cache in ways that are not known here.
   const moved = isAlone ? cached : (size: number): number => size;
   /** A step that is too short to repay its threads runs on one. */
-  const step = (alone: number, shared = alone / threads): number =>
-    times.call + Math.min(alone, times.fork + shared);
+  function step(alone: number, shared = alone / threads): number {
+    if (isLaned) return (times.call + alone) / threads;
+    const least = Math.min(alone, SHORTEST_SHARED * times.fork);
+    return times.call + Math.min(alone, Math.max(least, times.fork + shared));
+  }
 
-  const products = (m: number, n: number, k: number, calls: number, traffic: number): number => {
-    const work = calls * productSeconds(times, m, n, k);
+  function products(
+    { m, n, k, calls }: Sides,
+    traffic: number,
+    form: Partial<Products> = {},
+  ): number {
+    if (isAlone && !suitsBlas([m, n, k])) {
+      const operations = calls * m * n * k * (form.gathers ? GATHERING : 2);
+      return step(Math.max(traffic, loopSeconds(times, 0, 0, operations)));
+    }
+    // A BLAS has no shortcut for this form, so threads take turns at its buffers.
+    const isDots = isAlone && form.transposeA && !form.transposeB;
+    const work = calls * (productSeconds(times, m, n, k) + (isDots ? times.fork : 0));
     // A product with a vector packs nothing: it streams through the matrix as that arrives.
     if (m === 1 || n === 1) return step(Math.max(traffic, work));
     const alone = traffic + work;
@@ -69,7 +91,7 @@ function createModel(times: Times, threads: number, isAlone: boolean): CostModel
       productSeconds(times, m, n, k / threads),
     );
     return step(alone, traffic / threads + calls * each);
-  };
+  }
 
   const traffic = (a: number, b: number, c: number): number =>
     loopSeconds(times, moved(a) + moved(b), moved(c), 0);
@@ -85,7 +107,7 @@ function createModel(times: Times, threads: number, isAlone: boolean): CostModel
       sides.fill(1);
       for (let index = 0; index < local.length; index++) sides[sideOf[index]] *= local[index];
       const [m, n, k, calls] = [sides[0], sides[1], sides[2], sides[3]];
-      return products(m, n, k, calls, traffic(calls * m * k, calls * k * n, calls * m * n));
+      return products({ m, n, k, calls }, traffic(calls * m * k, calls * k * n, calls * m * n));
     };
   };
 
@@ -114,18 +136,19 @@ function createModel(times: Times, threads: number, isAlone: boolean): CostModel
     const copy = inserts
       ? loopSeconds(times, moved(size), far, size)
       : loopSeconds(times, far, moved(size), size);
-    return step(copy + size * runsSeconds(times, run));
+    return step(copy + size * Math.min(runsSeconds(times, run), 2 * times.stride));
   };
 
   return {
     transfer: (op, processes) => tariff(times, threads, op, processes),
     kernel: (kernel, inPlace) =>
       kernel.kind === 'contract' ? contraction(kernel) : elementwise(kernel, inPlace),
-    products: ({ m, n, k, calls, sizes }: Products) => products(m, n, k, calls, traffic(...sizes)),
+    products: (form) => products(form, traffic(...form.sizes), form),
     reordering: (extents, stored, read) =>
       reordering(times, worstCrossing, extents, stored, read) / threads,
     cutting,
     moved,
+    ...(threads > 1 && !isLaned && { inLanes: createModel(times, threads, isAlone, true) }),
     allocation: (ALLOCATION_SHARE * times.memory) / threads,
   };
 }
@@ -171,7 +194,10 @@ function reordering(
     strideOf(extents, stored, read[to]),
     strideOf(extents, read, stored[from]),
   ];
-  return size * Math.min(worstCrossing, crossingSeconds(times, inStored, inRead));
+  const gathering = GATHERING * times.operation;
+  return (
+    size * Math.min(worstCrossing, Math.max(gathering, crossingSeconds(times, inStored, inRead)))
+  );
 }
 
 function strideOf(extents: readonly number[], order: readonly number[], mode: number): number {

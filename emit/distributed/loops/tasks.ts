@@ -4,7 +4,7 @@ import { match, P } from 'ts-pattern';
 import { type Extreme, nodesOf, substituted } from '../formula.js';
 import { largestExtents, MOVES, product, writtenTensor } from '../layout.js';
 import { stretchesOf } from '../lifetimes.js';
-import { isGram, mappingOf, type MatrixProduct } from '../matrix-product.js';
+import { isGram, mappingOf, type MatrixProduct, suitsBlas } from '../matrix-product.js';
 import type { Refolding } from '../packing.js';
 import type {
   Contraction,
@@ -211,8 +211,6 @@ function sweep(extents: readonly number[], target: View, term: Term, accumulate:
   return { kind: 'sweep', extents, target, term, accumulate };
 }
 
-/** Below these, packing the matrices and the call itself cost more than the BLAS's kernel saves. */
-const SMALLEST_GEMM = { side: 5, multiplications: 600 };
 const BLAS_INTEGERS = 2 ** 31;
 
 function contractionWork(grid: Grid, contraction: Contraction, view: (of: Indexed) => View): Work {
@@ -226,16 +224,14 @@ function contractionWork(grid: Grid, contraction: Contraction, view: (of: Indexe
     three.map(([first]) => stridesOf(matrix, extents)[first] ?? 0),
   );
   const symmetric = isGram(contraction, runs) && runs.summed.length > 0;
-  const isLarge =
-    Math.min(...sides) >= SMALLEST_GEMM.side && product(sides) >= SMALLEST_GEMM.multiplications;
-  const suitsBlas =
-    (isLarge || symmetric) &&
+  const isProduct =
+    (suitsBlas(sides) || symmetric) &&
     Math.max(...sides, ...strides) < BLAS_INTEGERS &&
     !extents.includes(0) &&
     // A BLAS reads neither factor when alpha is 0, and would lose their NaNs.
     Math.fround(coefficient) !== 0;
   const matrices = { a, b, target: view(target), runs, symmetric };
-  if (suitsBlas) return { kind: 'product', extents, accumulate, coefficient, ...matrices };
+  if (isProduct) return { kind: 'product', extents, accumulate, coefficient, ...matrices };
   const factors: Term = { operator: '*', left: view(left), right: view(right) };
   const term: Term =
     coefficient === 1
