@@ -1,8 +1,9 @@
-// npm run bench -- fusion [CASE...]
+// npm run bench -- fusion [CASE...] [bridge]
 // Equations whose intermediates need never exist whole, in single precision beside NumPy and PyTorch.
 import { readFileSync } from 'node:fs';
 import { EggwrightError, InputError } from 'eggwright';
 import { optimizeTensors } from 'eggwright/tensor';
+import { bridgeTables } from '../bridge/index.js';
 import { confineTo } from '../machine.js';
 import {
   type PythonPeer,
@@ -12,7 +13,7 @@ import {
   startScript,
 } from '../peer-process.js';
 import { ownPython, peerEnvironment } from '../python.js';
-import { geometricMean, largestError, type Row, type Suite } from '../suite.js';
+import { geometricMean, largestError, type Row, type Suite, type Table } from '../suite.js';
 import { awaited, inTurn, once, selfTimed } from '../turns.js';
 
 const CORES = 2;
@@ -31,10 +32,18 @@ const CASES: Record<string, Shapes> = {
 
 export const suite: Suite = async function* (parameters) {
   const names = Object.keys(CASES);
-  const unknown = parameters.find((word) => !names.includes(word));
+  const parts = [...names, 'bridge'];
+  const unknown = parameters.find((word) => !parts.includes(word));
   if (unknown !== undefined)
-    throw new InputError(`the fusion suite has no "${unknown}". Choose from: ${names.join(', ')}`);
+    throw new InputError(`the fusion suite has no "${unknown}". Choose from: ${parts.join(', ')}`);
   confineTo(CORES);
+  const wanted = parameters.length > 0 ? parameters : parts;
+  const cases = names.filter((name) => wanted.includes(name));
+  if (cases.length > 0) yield* peerTables(cases);
+  if (wanted.includes('bridge')) yield* bridgeTables();
+};
+
+async function* peerTables(cases: readonly string[]): AsyncIterable<Table> {
   Object.assign(process.env, peerEnvironment());
   const torch = ownPython(TORCH);
   if (!torch) console.error('Skipping PyTorch, which micromamba could not install.');
@@ -48,8 +57,7 @@ export const suite: Suite = async function* (parameters) {
   try {
     const [versions, rows] = [[] as string[], [] as Row[]];
     for (const [name, peer] of peers) versions.push(await peer.ask<string>('use', name));
-    for (const name of parameters.length > 0 ? parameters : names)
-      rows.push(...(await race(name, peers)));
+    for (const name of cases) rows.push(...(await race(name, peers)));
     const means = [...peers.keys()].map((peer) => ({
       name: 'geometric mean',
       peer,
@@ -62,7 +70,7 @@ export const suite: Suite = async function* (parameters) {
   } finally {
     for (const peer of peers.values()) await peer.dispose();
   }
-};
+}
 
 function noise(shapes: Shapes): Record<string, { shape: number[]; data: Float32Array }> {
   let state = 1;

@@ -41,7 +41,7 @@ for (const [place, setting, isHere] of [
     it.each<[string, DistributedProgram]>([
       ['every kind of step, under any names', withAwkwardNames(randomProgram([1], 1, 1))],
       ['products, batches and long sums', { ...products, constants: products.inputs.slice(1, 4) }],
-      ['fused chains under a tight limit', { ...chain, memoryLimit: peakElements(chain) }],
+      ['chains under a tight limit', { ...chain, memoryLimit: peakElements(chain) }],
     ])('agrees with plain loops on %s', async (_, program) => {
       const compiled = await compileDistributed(program, 'cuda');
       const [first, second] = [randomInputs(program), randomInputs(program, 2)];

@@ -16,7 +16,7 @@ export const inCOrder = (name: string, shape: readonly number[]): DistributedTen
 
 /**
  * Element-wise steps that read and overwrite each other's results: transposed, broadcast, summed or
- * along a diagonal. With one extent many can be fused, and with several they are hard to pack.
+ * along a diagonal. With several extents they are hard to pack.
  */
 export function randomChain(seed: number, length: number, extents = [3]): DistributedProgram {
   const random = new Random(seed);

@@ -45,7 +45,7 @@ async function agrees(seed: number, planner: Planner, target: DistributedTarget)
       expectClose(await program.run(inputs), expected, 1e-9, context);
     if (planner === tight && target !== 'rote') {
       expect(program.peakMemory, context).toBeLessThanOrEqual(plan.peakMemory);
-      // Loop nests fuse more, and use some blocks where they lie.
+      // Loop nests use some blocks where they lie.
       if (grid.some((side) => side > 1))
         expect(program.peakMemory, context).toBeGreaterThanOrEqual(0.9 * plan.peakMemory);
     }

@@ -75,7 +75,7 @@ function createModel(times: Times, threads: number, isAlone: boolean, isLaned = 
   ): number {
     if (isAlone && !suitsBlas([m, n, k])) {
       const operations = calls * m * n * k * (form.gathers ? GATHERING : 2);
-      return step(Math.max(traffic, loopSeconds(times, 0, 0, operations)));
+      return step(traffic + loopSeconds(times, 0, 0, operations));
     }
     // A BLAS has no shortcut for this form, so threads take turns at its buffers.
     const isDots = isAlone && form.transposeA && !form.transposeB;

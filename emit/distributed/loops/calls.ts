@@ -74,10 +74,9 @@ export class Calls {
     const buffers = buffersOf(task);
     const own = buffers.map((buffer, n) => code[n === 0 ? 'array' : 'input'](buffer.name, type));
     const spare = { array: code.array('partial', type), length: gap.length, taken: 0, isAlone };
-    const step = `step${task.steps[task.steps.length - 1][0]}`;
+    const step = `step${task.number}`;
     const kernel = code.kernel(step, [...own, spare.array], () => {
-      for (const [, { equation, cost }] of task.steps)
-        code.describe(`${equation}  (cost ${costText(cost)})`);
+      code.describe(`${task.step.equation}  (cost ${costText(task.step.cost)})`);
       const { sizes } = this;
       kernelBody(task, { arrayOf: (buffer) => own[buffers.indexOf(buffer)], passes, spare, sizes });
     });
@@ -106,7 +105,7 @@ export class Calls {
     });
     const [body] = nested(sections, (section) => section.loop).filter((part) => 'loop' in part);
     const work = code.kernel(
-      `passes${tasks.at(0)?.steps[0][0] ?? ''}`,
+      `passes${tasks.at(0)?.number ?? ''}`,
       [...own, workspace, taken],
       () => {
         code.describe(

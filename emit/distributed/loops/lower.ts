@@ -1,5 +1,5 @@
-// Lowers a one-process program to the loop-nest form: steps become tasks, tasks are fused, their
-// temporaries get places in one workspace, and each becomes a kernel.
+// Lowers a one-process program to the loop-nest form: steps become tasks, their temporaries
+// get places in one workspace, and each becomes a kernel.
 import { InputError } from '../../../src/errors.js';
 import { type ArrayView, code, type ElementType, type LoopProgram } from '../../loops/index.js';
 import { validateLoops } from '../../loops/validate.js';
@@ -8,11 +8,10 @@ import { boundaryElements, peakElements } from '../demands.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
 import { withAliases } from './aliases.js';
 import { Calls } from './calls.js';
-import { fuse } from './fuse.js';
 import { type Shared, withSharedLoops } from './lanes.js';
 import { withCOrderBoundary } from './mirror.js';
 import { livePeak, type PlacedSection, placeTemporaries } from './storage.js';
-import { type Buffer, type Section, type Task, tasksOf, type User } from './tasks.js';
+import { type Buffer, type Section, type Task, tasksOf } from './tasks.js';
 
 export interface Lowered {
   /**
@@ -38,7 +37,7 @@ export function lowerToLoops(
   const program = withCOrderBoundary(given);
   const { inputs, outputs, steps, constants = [] } = program;
   const { boundary, sections } = tasksOf(program);
-  const placed = fuseAndPlace(program, withAliases(sections), hasThreads);
+  const placed = place(program, withAliases(sections), hasThreads);
   const arrays = boundary.map((it, n) =>
     code[n < inputs.length ? 'input' : 'array'](it.name, type),
   );
@@ -80,25 +79,23 @@ export function lowerToLoops(
   return { loops, workspaceLength };
 }
 
-function fuseAndPlace(
+function place(
   program: DistributedProgram,
-  sections: readonly Section[],
+  given: readonly Section[],
   hasThreads: boolean,
 ): PlacedSection<Task | Shared>[] {
   const { memoryLimit } = program;
-  const [boundary, planned] = [boundaryElements(program), peakElements(program)];
-  const ceiling = Math.floor(Math.min(memoryLimit ?? Infinity, (1 + SLACK) * planned));
-  const peak = (fused: readonly Section<User>[]): number => boundary + livePeak(fused);
-  const shared = (own: Section[]): Section<Task | Shared>[] =>
-    hasThreads ? withSharedLoops(own, memoryLimit === undefined ? SLACK / 2 : 0) : own;
-
-  // Dropping a temporary keeps its operands alive for longer, so the peak can move either way.
-  let fused = shared(fuse(sections, true));
-  if (peak(fused) > ceiling) fused = shared(fuse(sections, false));
-  if (peak(fused) > ceiling) {
+  const sections: readonly Section<Task | Shared>[] = hasThreads
+    ? withSharedLoops(given, memoryLimit === undefined ? SLACK / 2 : 0)
+    : given;
+  const boundary = boundaryElements(program);
+  const ceiling = Math.floor(
+    Math.min(memoryLimit ?? Infinity, (1 + SLACK) * peakElements(program)),
+  );
+  const peak = boundary + livePeak(sections);
+  if (peak > ceiling)
     throw new InputError(
-      `the program holds ${peak(fused)} elements at its peak, but its memory limit is ${memoryLimit}`,
+      `the program holds ${peak} elements at its peak, but its memory limit is ${memoryLimit}`,
     );
-  }
-  return placeTemporaries(fused, ceiling - boundary);
+  return placeTemporaries(sections, ceiling - boundary);
 }

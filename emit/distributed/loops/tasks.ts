@@ -94,8 +94,9 @@ export interface Repack extends Common, Refolding {
 type Work = Sweep | Product | Window | Repack;
 
 export type Task = Work & {
-  /** The steps that it carries out, each with its number in the program. */
-  readonly steps: readonly (readonly [number, Step])[];
+  readonly step: Step;
+  /** Of the step, from 1. */
+  readonly number: number;
   /** The temporaries that nothing reads afterwards, not even in a later pass. */
   readonly frees: readonly Buffer[];
 };
@@ -155,7 +156,7 @@ export function tasksOf(program: DistributedProgram): { boundary: Buffer[]; sect
       number++;
       if (allocates) buffers.set(writtenTensor(step), bufferFor(writtenTensor(step), home));
       const work = workOf(program.grid, step, bufferOf);
-      return work ? [{ ...work, steps: [[number, step]], frees: frees.map(bufferOf) }] : [];
+      return work ? [{ ...work, step, number, frees: frees.map(bufferOf) }] : [];
     }),
   }));
   return { boundary: parameters.map(bufferOf), sections };

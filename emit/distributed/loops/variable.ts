@@ -8,7 +8,6 @@ import { costText } from '../../text.js';
 import { peakElements } from '../demands.js';
 import { triangle, triangles } from '../packing.js';
 import type { VariableProgram } from '../program.js';
-import { fuse } from './fuse.js';
 import { kernelBody } from './kernels.js';
 import { withCOrderBoundary } from './mirror.js';
 import type { Spare } from './private-sums.js';
@@ -39,7 +38,7 @@ export function lowerVariable(
   const program = withCOrderBoundary(given);
   const { inputs, steps, constants = [] } = program;
   const { boundary, sections } = tasksOf(program);
-  const placed = placeTemporaries(fuse(sections, true), Infinity);
+  const placed = placeTemporaries(sections, Infinity);
   const tasks = placed.flatMap((section) => section.tasks);
   for (const { task } of tasks)
     if (task.kind === 'slice' || task.kind === 'insert')
@@ -61,10 +60,9 @@ export function lowerVariable(
     const buffers = buffersOf(task);
     const own = buffers.map((buffer, n) => code[n === 0 ? 'array' : 'input'](buffer.name, type));
     const spare = { array: code.array('partial', type), length: room, taken: 0 };
-    const step = `step${task.steps[task.steps.length - 1][0]}`;
+    const step = `step${task.number}`;
     const kernel = code.kernel(step, [...own, spare.array], () => {
-      for (const [, { equation, cost }] of task.steps)
-        code.describe(`${equation}  (cost ${costText(cost)})`);
+      code.describe(`${task.step.equation}  (cost ${costText(task.step.cost)})`);
       const arrayOf = (buffer: Buffer): (typeof own)[number] => own[buffers.indexOf(buffer)];
       kernelBody(task, { arrayOf, passes: [], spare, sizes });
     });
