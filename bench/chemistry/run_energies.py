@@ -1,5 +1,7 @@
 """PySCF's spin-orbital (T) and its DF-MP2 on made-up integrals, for bench/chemistry/energies.ts."""
 
+import ctypes
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -19,6 +21,7 @@ class Peer:
         self.folder = folder
         self.random = np.random.default_rng(1)
         self.energy: Callable[[], float]
+        self.threads = 0
 
     def version(self) -> str:
         return f"PySCF {pyscf.__version__}"
@@ -62,6 +65,16 @@ class Peer:
         return write_arrays(self.folder, B=factor.transpose(2, 0, 1), eo=eo, ev=ev)
 
     def run(self) -> dict[str, float]:
+        """PySCF's C kernels have threads of their own, so the BLAS is also tried without any."""
+        counts = [self.threads] if self.threads else [1, int(os.environ["OMP_NUM_THREADS"])]
+        runs = {count: self.timed(count) for count in counts}
+        self.threads = min(runs, key=lambda count: runs[count]["seconds"])
+        return runs[self.threads]
+
+    def timed(self, threads: int) -> dict[str, float]:
+        blas = ctypes.CDLL(None)
+        if hasattr(blas, "openblas_set_num_threads"):
+            blas.openblas_set_num_threads(threads)
         start = time.perf_counter()
         energy = float(self.energy())
         return {"seconds": time.perf_counter() - start, "energy": energy}

@@ -78,6 +78,9 @@ const SMALLEST_GEMM = { side: 5, multiplications: 600 };
 export const suitsBlas = (sides: readonly number[]): boolean =>
   Math.min(...sides) >= SMALLEST_GEMM.side && product(sides) >= SMALLEST_GEMM.multiplications;
 
+/** A block whose runs are this long is read about as fast from within a tensor as from a copy. */
+export const LONG_RUN = 64;
+
 export const mappingOf = ({ left, right, target }: Contraction, extents: Indices): MatrixProduct =>
   matrixProduct(storedIndices(left), storedIndices(right), storedIndices(target), extents);
 

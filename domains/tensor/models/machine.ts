@@ -1,7 +1,7 @@
 // DxTer's model without its flaws, in seconds, from the constants of a machine profile.
 import { match } from 'ts-pattern';
 import { sizeOf } from '../../../emit/distributed/layout.js';
-import { suitsBlas } from '../../../emit/distributed/matrix-product.js';
+import { LONG_RUN, suitsBlas } from '../../../emit/distributed/matrix-product.js';
 import { type MachineProfile, TIME_NAMES, type Times } from '../../../emit/profile/profile.js';
 import {
   crossingSeconds,
@@ -125,10 +125,10 @@ function createModel(times: Times, threads: number, isAlone: boolean, isLaned = 
     };
   };
 
-  /** A block that is one run of the whole is used where it lies, so only its way to the cache is paid here. */
+  /** A block that is one run, or a slice of long ones, is used where it lies, so only its way to the cache is paid here. */
   const cutting = ({ inserts, accumulates, size, whole, run }: Cut): number => {
     const far = (size * moved(whole)) / whole;
-    if (isAlone && run === size && !accumulates)
+    if (isAlone && !accumulates && (run === size || (!inserts && run >= LONG_RUN)))
       return (
         loopSeconds(times, inserts ? 0 : far - moved(size), inserts ? far - moved(size) : 0, 0) /
         threads

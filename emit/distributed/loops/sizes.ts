@@ -33,6 +33,8 @@ export class Sizes {
   }
 
   stride(view: View, index: number): Value {
+    if (view.buffer.alias)
+      return code.value(stridesOf(view, Array<number>(index + 1).fill(0))[index]);
     return this.sum(termsOf(view, index));
   }
 

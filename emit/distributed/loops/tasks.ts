@@ -23,8 +23,8 @@ export interface Buffer {
   readonly name: string;
   readonly length: number;
   readonly shape: readonly number[];
-  /** By mode. */
-  readonly strides: readonly number[];
+  /** By mode. Those of an alias are its whole's. */
+  strides: readonly number[];
   /** The section that gives a temporary its storage. Inputs and outputs have none. */
   readonly home?: number;
   /** For a block that lies where it is in the whole, and so needs no copy: the task that is left out. */
@@ -212,7 +212,7 @@ function sweep(extents: readonly number[], target: View, term: Term, accumulate:
   return { kind: 'sweep', extents, target, term, accumulate };
 }
 
-const BLAS_INTEGERS = 2 ** 31;
+export const BLAS_INTEGERS = 2 ** 31;
 
 function contractionWork(grid: Grid, contraction: Contraction, view: (of: Indexed) => View): Work {
   const { coefficient, left, right, target, accumulate } = contraction;

@@ -148,7 +148,7 @@ function cut(
 
 export function blockFor(extent: number, wanted: number, unit: number, mayPad: boolean): number {
   const step = extent > unit ? unit : 1;
-  const padded = step * Math.ceil(Math.max(1, wanted - 1e-6) / step);
+  const padded = step * Math.ceil(Math.max(1, wanted - 0.4) / step);
   const divisors = upTo(Math.floor(Math.sqrt(extent)) + 1)
     .filter((divisor) => extent % divisor === 0)
     .flatMap((divisor) => [divisor, extent / divisor])
