@@ -14,7 +14,7 @@ const PYSCF: Wanted = { module: 'pyscf', packages: ['pyscf>=2.9'] };
 
 const METHODS = {
   ccsd: { race: ccsd, script: 'run_ccsd', sizes: ['10x80', '20x160'] },
-  triples: { race: triples, script: 'run_energies', sizes: ['10x40', '16x64'] },
+  triples: { race: triples, script: 'run_energies', sizes: ['10x40'] },
   'df-mp2': { race: densityFitted, script: 'run_energies', sizes: ['20x200', '50x500'] },
 };
 

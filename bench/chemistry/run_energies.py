@@ -66,7 +66,9 @@ class Peer:
 
     def run(self) -> dict[str, float]:
         """PySCF's C kernels have threads of their own, so the BLAS is also tried without any."""
-        counts = [self.threads] if self.threads else [1, int(os.environ["OMP_NUM_THREADS"])]
+        counts = (
+            [self.threads] if self.threads else [1, int(os.environ["OMP_NUM_THREADS"])]
+        )
         runs = {count: self.timed(count) for count in counts}
         self.threads = min(runs, key=lambda count: runs[count]["seconds"])
         return runs[self.threads]

@@ -1,6 +1,7 @@
 // npm run bench -- fusion [CASE...] [bridge]
 // Equations whose intermediates need never exist whole, in single precision beside NumPy and PyTorch.
 import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { EggwrightError, InputError } from 'eggwright';
 import { optimizeTensors } from 'eggwright/tensor';
 import { bridgeTables } from '../bridge/index.js';
@@ -46,6 +47,8 @@ export const suite: Suite = async function* (parameters) {
 async function* peerTables(cases: readonly string[]): AsyncIterable<Table> {
   Object.assign(process.env, peerEnvironment());
   const torch = ownPython(TORCH);
+  // Without this, the compiler of conda-forge's PyTorch finds no vector functions, and writes scalar code.
+  if (torch) torch.environment.LD_PRELOAD = join(torch.program, '../../lib/libsleef.so');
   if (!torch) console.error('Skipping PyTorch, which micromamba could not install.');
   const started = {
     numpy: startPython(SCRIPT, 'numpy'),

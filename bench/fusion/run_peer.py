@@ -19,7 +19,10 @@ class Peer:
             self.forms, self.wrap = numpy_forms(np), np.asarray
             return f"NumPy {np.__version__}"
         import torch
+        from torch._inductor.cpu_vec_isa import pick_vec_isa
 
+        if not pick_vec_isa():
+            raise RuntimeError("torch.compile cannot vectorize here")
         torch.set_grad_enabled(False)
         self.forms, self.wrap = torch_forms(torch), torch.from_numpy
         return f"PyTorch {torch.__version__}"

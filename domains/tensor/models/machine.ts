@@ -25,7 +25,7 @@ const SHORTEST_SHARED = 16;
 const WIDE_TILES_SHARE = 0.5;
 
 /** A tensor of up to `near` elements is in a cache, where it costs `share` of memory. One of `far` is not. */
-const CACHE = { near: 2 ** 18, far: 2 ** 20, share: 0.2 };
+const CACHE = { near: 2 ** 17, far: 2 ** 20, share: 0.2 };
 
 /** The elements of memory whose traffic costs as much as that of a tensor of this size. */
 function cached(size: number): number {
