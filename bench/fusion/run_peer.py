@@ -36,8 +36,9 @@ class Peer:
         self.inputs = {key: self.wrap(array) for key, array in self.arrays.items()}
         self.name = name.replace("-", "_")
         seconds = {}
-        for self.form in self.forms[self.name]:
-            seconds[self.form] = statistics.median(self.time(1 + TRIAL_CALLS)[1:])
+        for form in self.forms[self.name]:
+            self.form = form
+            seconds[form] = statistics.median(self.time(1 + TRIAL_CALLS)[1:])
         self.form = min(seconds, key=seconds.__getitem__)
         return self.form.__name__
 

@@ -23,6 +23,8 @@ export async function underArbitraryPrices(
     return 10 ** (3 * ((hash >>> 8) / 2 ** 24));
   };
   const random = new Random(seed);
+  // Loops within loops have more steps, so they win only where all else is dear.
+  const outer = seed % 4 === 1 ? 1e5 : 1;
   const model: CostModel = {
     transfer: (op, processes) => ({
       fixed: price(op + processes),
@@ -32,7 +34,7 @@ export async function underArbitraryPrices(
     kernel:
       ({ id, loop }, inPlace) =>
       () =>
-        price(`kernel ${id} ${inPlace}`) * (loop ? 0.1 : 100),
+        price(`kernel ${id} ${inPlace}`) * (loop?.parent ? 0.1 : (loop ? 0.1 : 100) * outer),
     allocation: price('allocation') / 10,
     ...(random.chance(0.5) && {
       products: (products) => 10 * price(JSON.stringify(products)),

@@ -68,15 +68,16 @@ function createModel(times: Times, threads: number, isAlone: boolean, isLaned = 
     return times.call + Math.min(alone, Math.max(least, times.fork + shared));
   }
 
+  const inLoops = (traffic: number, operations: number): number =>
+    step(traffic + loopSeconds(times, 0, 0, operations));
+
   function products(
     { m, n, k, calls }: Sides,
     traffic: number,
     form: Partial<Products> = {},
   ): number {
-    if (isAlone && !suitsBlas([m, n, k])) {
-      const operations = calls * m * n * k * (form.gathers ? GATHERING : 2);
-      return step(traffic + loopSeconds(times, 0, 0, operations));
-    }
+    if (isAlone && !suitsBlas([m, n, k]))
+      return inLoops(traffic, calls * m * n * k * (form.gathers ? GATHERING : 2));
     // A BLAS has no shortcut for this form, so threads take turns at its buffers.
     const isDots = isAlone && form.transposeA && !form.transposeB;
     const work = calls * (productSeconds(times, m, n, k) + (isDots ? times.fork : 0));
@@ -107,7 +108,10 @@ function createModel(times: Times, threads: number, isAlone: boolean, isLaned = 
       sides.fill(1);
       for (let index = 0; index < local.length; index++) sides[sideOf[index]] *= local[index];
       const [m, n, k, calls] = [sides[0], sides[1], sides[2], sides[3]];
-      return products({ m, n, k, calls }, traffic(calls * m * k, calls * k * n, calls * m * n));
+      const moving = traffic(calls * m * k, calls * k * n, calls * m * n);
+      const whole = products({ m, n, k, calls }, moving);
+      // It bounds all forms, and the pieces of a small product may be too small for the BLAS.
+      return isAlone ? Math.min(whole, inLoops(moving, 2 * calls * m * n * k)) : whole;
     };
   };
 
