@@ -12,19 +12,23 @@ export async function placeCode(code: readonly SourceFile[], path: string): Prom
     throw new InputError(`cannot write ${path}: one of the headers has that name. Choose another.`);
   }
   const beside = headers.map(({ name, text }) => ({
-    path: join(dirname(path), name),
+    // TypeScript looks for the types of a module under that module's name.
+    path: join(dirname(path), name.endsWith('.d.mts') ? typesOf(basename(path)) : name),
     content: text,
   }));
-  for (const header of beside) if (header.path.endsWith('.h')) await checkIsOurs(header.path);
+  for (const header of beside) if (/\.(h|d\.m?ts)$/.test(header.path)) await checkIsOurs(header.path);
   return [{ path, content: main.text }, ...beside];
 }
+
+const typesOf = (module: string): string =>
+  module.endsWith('.js') ? module.replace(/js$/, 'd.ts') : `${module.replace(/\.mjs$/, '')}.d.mts`;
 
 /** A C header has the user's name for the function, and so may a header that the user wrote. */
 async function checkIsOurs(path: string): Promise<void> {
   const text = await readFile(path, 'utf8').catch(() => '');
   if (text === '' || text.startsWith('// Written by Eggwright')) return;
   throw new InputError(
-    `the C header would replace ${path}, which Eggwright did not write. Choose another --name, or another folder.`,
+    `the ${path.endsWith('.h') ? 'C header' : 'types'} would replace ${path}, which Eggwright did not write. Choose another ${path.endsWith('.h') ? '--name' : 'name'}, or another folder.`,
   );
 }
 

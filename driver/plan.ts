@@ -1,12 +1,11 @@
 // The one way through: search, tune, lower, and print or load.
-import { PLAIN } from '../emit/targets/index.js';
 import type { Target } from '../emit/targets/target.js';
 import type { Deadline } from '../src/extract/deadline.js';
 import type { Claim } from '../src/result/claim.js';
 import { cached } from './cache.js';
 import { checkOptions, deadlineOf, type DriverOptions } from './options.js';
 import type { Builder, Loading, Plan, Specializer, Tuning } from './specializer.js';
-import { knownTarget, onTarget, requireHost, targetFor } from './targets.js';
+import { knownTarget, onTarget, portableTarget, requireHost, targetFor } from './targets.js';
 
 /** Finds the cheapest choice, or with `tune` the fastest. Nothing else compiles until the plan is asked to. */
 export async function plan<Choice extends Claim, Program, Loaded, Callable>(
@@ -62,7 +61,7 @@ export function planOf<Choice, Program, Loaded, Callable>(
       signal?.throwIfAborted();
       const first = targetFor(builder, name);
       const isPlain = name === undefined && !choice.tuned && (await builder.staysPlain?.(choice));
-      return onTarget(builder, isPlain ? PLAIN.name : name, async (target, mayFallBack) =>
+      return onTarget(builder, isPlain ? portableTarget(builder)?.name : name, async (target, mayFallBack) =>
         again && target !== first && !isPlain
           ? again({ ...options, target: target.name, signal, since: undefined })
           : (await build(builder, whole, target, { signal, mayFallBack })).callable,

@@ -1,7 +1,7 @@
 // Which target takes a program, and the fall-back when this machine lacks its toolchain.
 import { inNode, warnOnce } from '../emit/host.js';
 import type { MissingToolchainError } from '../emit/native/toolchain.js';
-import { PLAIN, TARGETS } from '../emit/targets/index.js';
+import { PLAIN, PORTABLE, TARGETS } from '../emit/targets/index.js';
 import type { Target } from '../emit/targets/target.js';
 import { InputError, ToolchainError } from '../src/errors.js';
 import type { Form } from './specializer.js';
@@ -23,35 +23,44 @@ export function knownTarget({ name: what, form }: Subject, name: string): Target
 
 export function targetFor(subject: Subject, name?: string): Target {
   const { form } = subject;
-  const target = name === undefined ? usualTarget(form) : knownTarget(subject, name);
+  const target = name === undefined ? usualTarget(subject) : knownTarget(subject, name);
   const refusal = form.refusal?.(target);
   if (refusal) throw new InputError(refusal);
   return target;
 }
 
-function usualTarget(form: Subject['form']): Target {
-  const able = TARGETS.filter((it) => form.takes(it) && !form.refusal?.(it));
+const isAble = (form: Subject['form']) => (target: Target) =>
+  form.takes(target) && !form.refusal?.(target);
+
+/** The fastest that needs no toolchain. */
+export const portableTarget = ({ form }: Subject): Target | undefined => PORTABLE.find(isAble(form));
+
+function usualTarget(subject: Subject): Target {
+  const able = TARGETS.filter(isAble(subject.form));
   const native = inNode() ? able.filter(({ traits }) => traits.native) : [];
-  return native.find(({ isUsual }) => isUsual) ?? native[0] ?? able[0] ?? PLAIN;
+  const usual = native.find(({ isUsual }) => isUsual) ?? native[0];
+  return usual ?? portableTarget(subject) ?? able[0] ?? PLAIN;
 }
 
 export const isLack = (error: unknown): error is MissingToolchainError =>
   error instanceof ToolchainError && 'lack' in error;
 
-/** Does some work for a target. If none is named and the usual one is missing, does it again for `js`. */
+/** Does some work for a target. If none is named and the usual one is missing, again for a portable one. */
 export async function onTarget<Result>(
   subject: Subject,
   name: string | undefined,
   work: (target: Target, mayFallBack: boolean) => Promise<Result>,
 ): Promise<Result> {
   const target = targetFor(subject, name);
-  const mayFallBack = name === undefined && target !== PLAIN && !subject.form.refusal?.(PLAIN);
+  const portable = portableTarget(subject);
+  const mayFallBack = name === undefined && target.traits.native && portable !== undefined;
   try {
     return await work(target, mayFallBack);
   } catch (error) {
     if (!mayFallBack || !isLack(error)) throw error;
-    warnOnce(`kernels run as JavaScript, which is slower: ${error.lack}`);
-    return work(PLAIN, false);
+    const language = portable === PLAIN ? 'JavaScript' : 'WebAssembly';
+    warnOnce(`kernels run as ${language}, which is slower: ${error.lack}`);
+    return work(portable, false);
   }
 }
 

@@ -51,6 +51,12 @@ export interface CompiledKernel {
   /** Calls take turns. Leave the arrays alone until the call has settled. */
   run(arrays: readonly KernelArray[], options?: { readonly signal?: AbortSignal }): Promise<void>;
   runSync(arrays: readonly KernelArray[]): void;
-  /** Zeros, on huge pages if there are many. */
-  allocate(parameter: Pick<KernelParameter, 'type' | 'shape'>): KernelArray;
+  /**
+   * Zeros where the kernel uses them fastest: on huge pages if there are many, and for `wasm` in its memory.
+   * @param beside Makes it an ordinary array, unless one of these is in that memory.
+   */
+  allocate(
+    parameter: Pick<KernelParameter, 'type' | 'shape'>,
+    beside?: readonly KernelArray[],
+  ): KernelArray;
 }

@@ -21,20 +21,24 @@ export interface Machine extends Times {
 
 const SCALAR_SLOWDOWN = 4;
 /** A page cannot ask. */
-const USUAL: Hardware = { cores: 1, cacheBytes: [2 ** 15, 2 ** 19, 2 ** 23], vectorBytes: 32 };
+const USUAL = { cacheBytes: [2 ** 15, 2 ** 19, 2 ** 23], vectorBytes: 32 };
 
 /** A look at the hardware takes as long as a small run. */
 let hardware: Hardware | Promise<Hardware> | undefined;
 const usual = new Map<Target, Machine>();
+
+/** @internal A page has one core, unless it may share memory with workers. */
+export const hostHardware = (): Hardware | Promise<Hardware> =>
+  (hardware ??= inNode()
+    ? import('./native/machine.js').then((it) => it.hardware())
+    : { ...USUAL, cores: globalThis.crossOriginIsolated ? navigator.hardwareConcurrency : 1 });
 
 /** Without a profile, the default one with the cores of this machine. */
 export async function machineFor(target: Target, given?: MachineProfile): Promise<Machine> {
   const known = given === undefined && usual.get(target);
   if (known) return known;
   const profile = given === undefined ? undefined : checkProfile(given);
-  const found = await (hardware ??= inNode()
-    ? import('./native/machine.js').then((it) => it.hardware())
-    : USUAL);
+  const found = await hostHardware();
   const { cacheBytes, vectorBytes } = found;
   const [near, own = near] = cacheBytes;
   const times: Times = profile ?? defaultProfile;

@@ -56,10 +56,10 @@ const compiled = run(process.execPath, [compiler, '--build', ...flags]);
 
 const hasTexts = [
   ['scripts/build-page.mjs', 'report/html/page-text.js'],
-  ['scripts/build-task-runtime.mjs', 'emit/tasks/js/runtime-text.js'],
-].every(([script, text]) => {
+  ['scripts/build-runtimes.mjs', 'emit/tasks/js/runtime-text.js', 'emit/wasm/run/worker-text.js'],
+].every(([script, ...texts]) => {
   const isMade = run(process.execPath, [script]);
-  if (isMade) cpSync(text, join('dist', text));
+  for (const text of isMade ? texts : []) cpSync(text, join('dist', text));
   return isMade;
 });
 for (const folder of ['wasm/pkg', 'wasm/egglog/pkg'].filter(existsSync))

@@ -10,7 +10,7 @@ const SCRIPT = fileURLToPath(new URL('./probe-process.js', import.meta.url));
 
 /** The others run in processes of their own anyway, or need no native code. */
 const loadsNativeCode = ({ target, processes }: Probe): boolean =>
-  processes === 1 && target !== 'js' && target !== 'ocr';
+  processes === 1 && !['js', 'wasm', 'ocr'].includes(target);
 
 export async function examine(
   probe: Probe,

@@ -4,6 +4,7 @@ import type { CompiledLoops } from '../../driver/forms/loops.js';
 import { unshared } from '../../emit/arrays/unshared.js';
 import { NEVER, pauser } from '../../emit/host.js';
 import { zeros } from '../../emit/arrays/checks.js';
+import { placed, zerosFor } from '../../emit/loops/arrays.js';
 import { targetNamed } from '../../emit/targets/index.js';
 import { type CheckedEvents, checkStorage, overflow } from './input.js';
 import { type MomentLayout, momentLayout, parameterLayout, SIZES, slabOf } from './layout.js';
@@ -27,6 +28,7 @@ export interface Scored {
 
 /** A pass of fewer multiplications takes about a millisecond, and stays on the calling thread. */
 const BRIEF = 1e7;
+const ADVICE = 'Use fewer events or components';
 /** A long run of brief passes, also of many fits, must let timers and aborts through. */
 const pause = pauser();
 
@@ -55,7 +57,7 @@ export class Passes {
 
   /** Zeros of the events' type. */
   reals(length: number, type = this.Reals): Reals {
-    return zeros<Reals>(type, length, 'Use fewer events or components');
+    return zeros<Reals>(type, length, ADVICE);
   }
 
   /** The moments of each component about its centre, which hold until the next call. */
@@ -114,9 +116,11 @@ export class Passes {
     return potentials;
   }
 
-  /** Frees at once what a GPU holds. */
+  /** Frees at once what a GPU or WebAssembly's memory holds. */
   dispose(): void {
     for (const workspace of this.workspaces.values()) this.loops.release?.(workspace);
+    this.workspaces.clear();
+    this.resident = undefined;
   }
 
   /** The other passes have only events to spread. */
@@ -125,7 +129,7 @@ export class Passes {
   }
 
   private workspace(name: string, length: number, type = this.Reals): Reals {
-    const workspace = this.workspaces.get(name) ?? this.reals(length, type);
+    const workspace = this.workspaces.get(name) ?? zerosFor<Reals>(this.loops, type, length, ADVICE);
     this.workspaces.set(name, workspace);
     return workspace;
   }
@@ -152,9 +156,12 @@ export class Passes {
     if (targetNamed(loops.target).traits.device === 'gpu' && !this.resident) {
       this.resident = this.workspace('events', events * dimensions);
       await loops.call(ENTRIES.upload, [sizes, this.events.data, this.resident], signal, false);
+    } else if (!this.resident) {
+      this.resident = placed(loops, this.events.data);
+      if (this.resident !== this.events.data) this.workspaces.set('events', this.resident);
     }
     const isBrief = events * components * (cellsOf(covariance, dimensions) + 30) < BRIEF;
-    const all = [unshared(sizes), this.resident ?? this.events.data, ...arrays.map(unshared)];
+    const all = [unshared(sizes), this.resident, ...arrays.map(unshared)];
     await loops.call(entry, all, signal, isBrief);
     await pause();
   }

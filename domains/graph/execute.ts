@@ -2,6 +2,9 @@
 // so that an abort is seen and no workspace is ever left in the middle of a step.
 import type { CompiledLoops } from '../../driver/forms/loops.js';
 import { NEVER, pauser } from '../../emit/host.js';
+import { placedOnce } from '../../emit/loops/arrays.js';
+import type { LoopData } from '../../emit/loops/load.js';
+import type { ArrayClass } from '../../emit/wasm/run/heap.js';
 import { InputError } from '../../src/errors.js';
 import { claimOfAll } from '../../src/result/claim.js';
 import type { Adjacency } from './adjacency.js';
@@ -30,21 +33,23 @@ const NO_WEIGHTS = new Float64Array(1);
 /** A graph keeps one clean workspace. Pages that no variant touches take no memory. */
 const idle = new WeakMap<Adjacency, Workspace>();
 
-function workspaceFor({ out }: Job): Workspace {
+function workspaceFor({ out }: Job, loops: CompiledLoops): Workspace {
   const kept = idle.get(out);
   idle.delete(out);
   const length = out.starts.length;
+  const zeros = <Data extends LoopData>(type: ArrayClass<Data>, count: number): Data =>
+    loops.allocate?.(type, count, false) ?? new type(count);
   return (
     kept ?? {
-      list: new Int32Array(length),
-      bits: new Int32Array(2 * Math.ceil(length / 32)),
-      staged: new Int32Array(length),
-      tallies: new Int32Array(TALLIES.length * BLOCKS_PER_CORE * MOST_CORES),
-      inbox: new Float64Array(length),
-      marks: new Int32Array(length),
-      pile: new Int32Array(length),
-      waiting: new Uint8Array(length),
-      trace: new Int32Array(TRACE_LENGTH),
+      list: zeros(Int32Array, length),
+      bits: zeros(Int32Array, 2 * Math.ceil(length / 32)),
+      staged: zeros(Int32Array, length),
+      tallies: zeros(Int32Array, TALLIES.length * BLOCKS_PER_CORE * MOST_CORES),
+      inbox: zeros(Float64Array, length),
+      marks: zeros(Int32Array, length),
+      pile: zeros(Int32Array, length),
+      waiting: zeros(Uint8Array, length),
+      trace: zeros(Int32Array, TRACE_LENGTH),
     }
   );
 }
@@ -89,16 +94,14 @@ export async function execute(
 ): Promise<Execution> {
   const { out, into, state, program } = job;
   const vertices = out.starts.length - 1;
-  const workspace = workspaceFor(job);
+  const workspace = workspaceFor(job, loops);
   const control = startingControl(job, workspace);
   const arrays = [
     control,
     plan.table,
-    ...[out, into].flatMap(({ starts, neighbors, weights }) => [
-      starts,
-      neighbors,
-      weights ?? NO_WEIGHTS,
-    ]),
+    ...[out, into]
+      .flatMap(({ starts, neighbors, weights }) => [starts, neighbors, weights ?? NO_WEIGHTS])
+      .map((array) => placedOnce(loops, array)),
     ...Object.keys(WORKSPACE).map((name) => workspace[name as keyof Workspace]),
     ...state,
   ];

@@ -54,11 +54,11 @@ export function inputArrays(pipeline: Pipeline, inputs: ImageInputs): KernelArra
 export function bind(pipeline: Pipeline, kernel: CompiledKernel): CompiledImage {
   const { shape, outputs } = pipeline;
   const names = outputs.map(({ name }) => name);
-  function outputArrays(given: Readonly<Images> = {}): KernelArray[] {
+  function outputArrays(read: KernelArray[], given: Readonly<Images> = {}): KernelArray[] {
     const unknown = Object.keys(given).find((name) => !names.includes(name));
     if (unknown !== undefined)
       throw new InputError(`there is no output ${unknown}. The outputs are: ${names.join(', ')}`);
-    return outputs.map(({ name, type }) => own(given, name) ?? kernel.allocate({ type, shape }));
+    return outputs.map(({ name, type }) => own(given, name) ?? kernel.allocate({ type, shape }, read));
   }
   const byName = (arrays: readonly KernelArray[]): Images =>
     Object.fromEntries(names.map((name, at) => [name, arrays[at]]));
@@ -67,12 +67,14 @@ export function bind(pipeline: Pipeline, kernel: CompiledKernel): CompiledImage 
     ...(kernel.runtime && { runtime: kernel.runtime }),
     allocate: kernel.allocate,
     async run(inputs, options = {}) {
-      const [read, written] = [inputArrays(pipeline, inputs), outputArrays(options.outputs)];
+      const read = inputArrays(pipeline, inputs);
+      const written = outputArrays(read, options.outputs);
       await kernel.run([...read, ...written], { signal: options.signal });
       return byName(written);
     },
     runSync(inputs, options = {}) {
-      const [read, written] = [inputArrays(pipeline, inputs), outputArrays(options.outputs)];
+      const read = inputArrays(pipeline, inputs);
+      const written = outputArrays(read, options.outputs);
       kernel.runSync([...read, ...written]);
       return byName(written);
     },

@@ -3,7 +3,7 @@
 import type { CompiledLoops } from '../../driver/forms/loops.js';
 import { Turns } from '../../driver/turns.js';
 import { NEVER, pauser } from '../../emit/host.js';
-import { zeros } from '../../emit/arrays/checks.js';
+import { placedOnce, zerosFor } from '../../emit/loops/arrays.js';
 import type { CpuTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import { type Layout, layOut } from './layout/index.js';
@@ -44,8 +44,7 @@ const allocator =
   (loops: CompiledLoops): Allocate =>
   (type, length) => {
     const skipped = SKIPPED_BYTES / type.BYTES_PER_ELEMENT;
-    const data = zeros(type, length + skipped, 'Use a smaller matrix');
-    loops.prepare(data);
+    const data = zerosFor(loops, type, length + skipped, 'Use a smaller matrix');
     return data.subarray(skipped) as typeof data;
   };
 
@@ -212,9 +211,10 @@ export class Space {
   /** A caller's array is only used on the calling thread, where nothing can take it away. */
   private async call(entry: number, outside?: Float64Array): Promise<void> {
     const { loops } = this;
-    const arrays = loops.arrays[entry].map((name) =>
-      name === 'outside' && outside ? outside : this.arrays[name as keyof Space['arrays']],
-    );
+    const arrays = loops.arrays[entry].map((name) => {
+      const array = name === 'outside' && outside ? outside : this.arrays[name as keyof Space['arrays']];
+      return name in this.layout ? placedOnce(loops, array) : array;
+    });
     await loops.call(entry, arrays, this.signal, this.isBrief || outside !== undefined);
     await this.pause();
   }

@@ -1,7 +1,8 @@
 // The checks, the workspaces and the turns around loaded code, whatever its target.
 import { NEVER } from '../../emit/host.js';
+import { zerosFor } from '../../emit/loops/arrays.js';
 import type { LoadedLoops } from '../../emit/loops/load.js';
-import { ARRAY_TYPES, checkArrays, lengthOf, zeros } from '../../emit/arrays/checks.js';
+import { ARRAY_TYPES, checkArrays, lengthOf } from '../../emit/arrays/checks.js';
 import type {
   CompiledKernel,
   KernelArray,
@@ -23,11 +24,11 @@ export function callable(
   /** One call fills the cores, so running more at once would only cost workspaces. */
   const turns = new Turns();
 
-  function allocate({ type, shape }: Pick<KernelParameter, 'type' | 'shape'>): KernelArray {
-    const data = zeros<KernelData>(ARRAY_TYPES[type], lengthOf(shape), 'Use smaller shapes');
-    loaded.prepare(data);
+  const allocate: CompiledKernel['allocate'] = ({ type, shape }, inputs) => {
+    const [length, beside] = [lengthOf(shape), inputs?.map((it) => it?.data)];
+    const data = zerosFor<KernelData>(loaded, ARRAY_TYPES[type], length, 'Use smaller shapes', beside);
     return { shape: [...shape], data };
-  }
+  };
 
   function takeWorkspaces(): KernelData[] {
     const taken = idleWorkspaces ?? hidden.map((parameter) => allocate(parameter).data);

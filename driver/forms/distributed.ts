@@ -8,14 +8,14 @@ import {
 } from '../../emit/distributed/demands.js';
 import { product } from '../../emit/distributed/layout.js';
 import { type Lowered, lowerToLoops } from '../../emit/distributed/loops/lower.js';
-import { printLoopExports } from '../../emit/distributed/loops/module.js';
+import { printLoopExports, printLoopTypes } from '../../emit/distributed/loops/module.js';
 import { loopRunner } from '../../emit/distributed/loops/runner.js';
 import type { VariableLoops } from '../../emit/distributed/loops/variable.js';
 import type { DistributedProgram, Grid } from '../../emit/distributed/program.js';
 import { validateProgram } from '../../emit/distributed/validate.js';
 import { inNode } from '../../emit/host.js';
 import type { DistributedTarget } from '../../emit/targets/index.js';
-import type { Target, Traits } from '../../emit/targets/target.js';
+import type { Roles, Target, Traits } from '../../emit/targets/target.js';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import { planOf } from '../plan.js';
 import type { Abortable, Builder } from '../specializer.js';
@@ -51,9 +51,10 @@ export interface LinkedProgram extends DistributedProgram {
 const isLinked = (program: DistributedProgram): program is LinkedProgram => 'link' in program;
 
 export const NEEDS_LOOPS =
-  'a convolution runs on one process, with the target js, openmp, cilk or cuda';
+  'a convolution runs on one process, with the target js, wasm, openmp, cilk or cuda';
 
-export const hasThreads = ({ native, device }: Traits): boolean => native && device === 'cpu';
+export const hasThreads = ({ threads, native, device }: Traits): boolean =>
+  threads ?? (native && device === 'cpu');
 
 const loweredOf = (
   program: DistributedProgram,
@@ -171,19 +172,27 @@ async function print(
     checkTakesExtents(target);
     const { lowerVariable } = await import('../../emit/distributed/loops/variable.js');
     const lowered = lowerVariable(program.variable, type, title);
-    return loopsOf(target).print(lowered.loops, title, () => '', host(lowered));
+    return loopsOf(target).print(lowered.loops, title, { footer: () => '', host: host(lowered) });
   }
   if (target.distributed && type === 'f64' && !isLinked(program))
     return target.distributed.print(program, title);
   const lowered = loweredOf(program, type, title, target.traits);
-  return loopsOf(target).print(
-    lowered.loops,
-    title,
-    (entries) => printLoopExports(program, lowered, type, entries),
+  return loopsOf(target).print(lowered.loops, title, {
+    footer: (entries) => printLoopExports(program, lowered, type, entries),
+    types: printLoopTypes(program, type),
+    roles: rolesOf(lowered),
     // C has one namespace for a whole program, so only code that was given a name enters it.
-    name ? host(lowered) : undefined,
-  );
+    ...(name && { host: host(lowered) }),
+  });
 }
+
+/** An entry ends with the workspace, and all else that it writes is a result. */
+const rolesOf = ({ loops }: Lowered): Roles =>
+  loops.entries.map(({ parameters }) =>
+    parameters.map(({ writable }, n) =>
+      n === parameters.length - 1 ? 'workspace' : writable ? 'output' : 'input',
+    ),
+  );
 
 async function load(
   program: DistributedProgram,
@@ -198,7 +207,7 @@ async function load(
   const { roles, ...lowered } =
     traits.device === 'gpu'
       ? (await import('../../emit/distributed/loops/device.js')).onDevice(program, plain)
-      : { ...plain, roles: undefined };
+      : { ...plain, roles: rolesOf(plain) };
   try {
     const backend = loopsOf(target);
     const loaded = await backend.load(await backend.prepare(lowered.loops, roles), signal);

@@ -1,13 +1,14 @@
 // A loop program with one entry and fixed shapes, whose calls are checked.
 import { checkParameters } from '../../emit/arrays/checks.js';
 import type { CompiledKernel, Kernel } from '../../emit/kernel.js';
-import { CHECK, printChecked, printZeros } from '../../emit/loops/exports.js';
+import { CHECK, printChecked, printType, printZeros } from '../../emit/loops/exports.js';
+import { comment } from '../../emit/text.js';
 import { InputError } from '../../src/errors.js';
 import type { Form } from '../specializer.js';
 import { callable } from './callable.js';
 import { type Loops, loops, loopsOf } from './loops.js';
 
-/** The form of a `Kernel`. It runs on `js`, `openmp`, `cilk` and `cuda`, and is tuned on made-up arrays. */
+/** The form of a `Kernel`. It runs on every target that takes loops, and is tuned on made-up arrays. */
 export const kernels: Form<Kernel, CompiledKernel> = {
   takes: loops.takes,
   async print(kernel, target, name) {
@@ -16,7 +17,11 @@ export const kernels: Form<Kernel, CompiledKernel> = {
     const [entry] = program.entries;
     const title = name || entry.name;
     const named = { ...program, entries: [{ ...entry, name: title }] };
-    return loopsOf(target).print(named, title, ([main]) => printExports(parameters, main));
+    return loopsOf(target).print(named, title, {
+      footer: ([main]) => printExports(parameters, main),
+      types: printTypes(parameters),
+      roles: [parameters.map(({ role }) => role)],
+    });
   },
   async load(lower, target, loading) {
     const withRoles = async (): Promise<Loops> => {
@@ -55,6 +60,16 @@ function printExports(parameters: Kernel['parameters'], entry: string): string {
     '  );',
     '  while (!$work.next().done);',
     '}',
+    '',
+  ].join('\n');
+}
+
+function printTypes(parameters: Kernel['parameters']): string {
+  const visible = parameters.filter(({ role }) => role !== 'workspace');
+  return [
+    'export function run(arrays: readonly [',
+    ...visible.map((it) => `  ${printType(it)}, ${comment(`${it.role}: ${it.name}`)}`),
+    ']): void;',
     '',
   ].join('\n');
 }

@@ -66,12 +66,11 @@ async function load(
 
 export const loops: Form<Loops, CompiledLoops> = {
   takes: (target) => !!target.loops,
-  print: ({ program }, target, name = program.entries[0].name) =>
-    loopsOf(target).print(
-      program,
-      name,
-      (entries) => `// Generators, to be run to their end.\nexport { ${entries.join(', ')} };\n`,
-    ),
+  print: ({ program, roles }, target, name = program.entries[0].name) =>
+    loopsOf(target).print(program, name, {
+      roles,
+      footer: (entries) => `// Generators, to be run to their end.\nexport { ${entries.join(', ')} };\n`,
+    }),
   load,
 };
 

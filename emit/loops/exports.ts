@@ -26,3 +26,8 @@ export const printChecked = (array: string, { name, type, shape }: Described): s
 
 export const printZeros = ({ type, shape }: Omit<Described, 'name'>): string =>
   `new ${classOf(type)}(${lengthOf(shape)})`;
+
+/** In TypeScript. */
+export const printType = ({ type, shape }: Omit<Described, 'name'>): string =>
+  `{ shape: readonly number[] /* [${shape.join(', ')}] */; data: ${ARRAY_TYPES[type].name}` +
+  `${type === 'u8' ? ' | Uint8ClampedArray' : ''} }`;

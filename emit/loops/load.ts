@@ -4,6 +4,7 @@ import type { SourceFile } from '../distributed/compiled.js';
 import type { LibraryOptions, NativeFunction, NativeLibrary } from '../native/library.js';
 import type { KernelData } from '../kernel.js';
 import { pauser } from '../host.js';
+import type { ArrayClass } from '../wasm/run/heap.js';
 import type { ArrayType } from './program.js';
 
 export type LoopData = KernelData | Int32Array;
@@ -23,7 +24,13 @@ export interface LoadedLoops {
   callSync(entry: number, arrays: readonly LoopData[]): void;
   /** Readies an array that has not been touched yet for fast use. */
   prepare(array: LoopData): void;
-  /** Frees at once what a device holds for a workspace that no call is using. */
+  /** Zeros in the code's own memory, if it has one and there is room. Use `zerosFor`. */
+  allocate?<Data extends LoopData>(
+    type: ArrayClass<Data>,
+    length: number,
+    isResult: boolean,
+  ): Data | undefined;
+  /** Frees at once what a device or that memory holds for a workspace, which must not be used again. */
   release?(workspace: LoopData): void;
   /** What runs it, if the target leaves that open. */
   readonly runtime?: string;

@@ -43,7 +43,7 @@ export function cppLoops(
   return {
     load,
     takesExtents: true,
-    async print(program, title, _, host) {
+    async print(program, title, { host }) {
       const name = `${fileStem(title)}.cpp`;
       const { text, entries } = (await printer())(program, name);
       return withHostCode(await withHeaders({ name, text }), entries, await host?.());

@@ -7,7 +7,7 @@ const backend = (): Promise<typeof import('../loops/cuda/load.js')> =>
   import('../loops/cuda/load.js');
 
 const loops: LoopBackend<CudaSource> = {
-  async print(program, title, _, host) {
+  async print(program, title, { host }) {
     const { files, entries } = await (await backend()).cudaFiles(program, `${fileStem(title)}.cu`);
     return withHostCode(files, entries, await host?.());
   },

@@ -8,17 +8,21 @@ import { openmp } from './openmp.js';
 import { rote } from './rote.js';
 import { starpu } from './starpu.js';
 import type { Target, Typed } from './target.js';
+import { wasm } from './wasm.js';
 
-const ALL = [js, openmp, cilk, cuda, mpi, rote, starpu, ocr];
+const ALL = [js, wasm, openmp, cilk, cuda, mpi, rote, starpu, ocr];
 
 export const TARGETS: Target[] = ALL;
 
-/** It needs no toolchain, so it is what a call falls back on, and what tuners check against. */
+/** These need no toolchain, so a call falls back on the first that can run its program. */
+export const PORTABLE: readonly Target[] = [wasm, js];
+
+/** What tuners check against. It runs every form. */
 export const PLAIN: Target = js;
 
 type NameOf<Kind> = Extract<(typeof ALL)[number], Typed<string, Kind>>['name'];
 
-/** `js`, `openmp`, `cilk` or `cuda`. */
+/** `js`, `wasm`, `openmp`, `cilk` or `cuda`. */
 export type LoopTarget = NameOf<'loops'>;
 /** One of those but `cuda`. */
 export type CpuTarget = NameOf<'loops' | 'cpu'>;

@@ -5,7 +5,7 @@ import { fileStem } from '../text.js';
 import { defineTarget, type LoopBackend } from './target.js';
 
 const loops: LoopBackend<Source> = {
-  async print(program, title, footer) {
+  async print(program, title, { footer }) {
     const { text, entries } = await loops.prepare(program);
     return [{ name: `${fileStem(title)}.mjs`, text: `${text}\n${footer(entries)}` }];
   },

@@ -16,6 +16,8 @@ export interface Traits {
   readonly native: boolean;
   /** Whether it can start several processes. */
   readonly ranks: boolean;
+  /** Whether its parallel loops run on a processor's threads. By default, if it is native and for a CPU. */
+  readonly threads?: boolean;
 }
 
 export const NATIVE = { device: 'cpu', native: true, ranks: false } as const;
@@ -39,20 +41,23 @@ export function withHostCode(
   return [{ ...main, text }, ...headers, ...(host?.headers ?? [])];
 }
 
+/** What makes printed code callable. Each back end takes the parts for its language. */
+export interface Wrapping {
+  /** Ends a module in JavaScript, given the names of its generators. */
+  footer(entries: readonly string[]): string;
+  /** The declarations of what that footer exports. */
+  readonly types?: string;
+  readonly roles?: Roles;
+  host?(): Promise<HostCode>;
+}
+
 export interface LoopBackend<Prepared = unknown> {
   /** Whether its entries may be given the extents of tensors, in the host's memory. */
   readonly takesExtents?: boolean;
   /**
    * The main source, and then the headers that must lie beside it.
-   * @param footer Ends a module in JavaScript, given the names of its generators.
-   * @param host For a back end that prints C++.
    */
-  print(
-    program: LoopProgram,
-    title: string,
-    footer: (entries: readonly string[]) => string,
-    host?: () => Promise<HostCode>,
-  ): Promise<SourceFile[]>;
+  print(program: LoopProgram, title: string, wrapping: Wrapping): Promise<SourceFile[]>;
   /** All that `load` needs, as JSON, so that a later process can do without lowering and printing. */
   prepare(program: LoopProgram, roles?: Roles): Promise<Prepared>;
   load(prepared: Prepared, signal?: AbortSignal): Promise<LoadedLoops>;

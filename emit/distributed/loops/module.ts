@@ -1,6 +1,6 @@
 // What makes a lowered program a JavaScript module that needs nothing else.
 import { breachOf } from '../../arrays/symmetry.js';
-import { CHECK, printChecked, printZeros } from '../../loops/exports.js';
+import { CHECK, printChecked, printType, printZeros } from '../../loops/exports.js';
 import type { ElementType } from '../../loops/program.js';
 import { jsLiteral } from '../../text.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
@@ -51,6 +51,17 @@ export function printLoopExports(
     finish(entries[0], [...inputs.map(data('$inputs')), ...outputs.map(data('$outputs'))]),
     '  return $outputs;',
     '}',
+    '',
+  ].join('\n');
+}
+
+export function printLoopTypes({ inputs, outputs }: DistributedProgram, type: ElementType): string {
+  const fields = (tensors: readonly DistributedTensor[]): string[] =>
+    tensors.map(({ name, shape }) => `  ${jsLiteral(name)}: ${printType({ type, shape })};`);
+  return [
+    ...['export interface Inputs {', ...fields(inputs), '}', ''],
+    ...['export interface Outputs {', ...fields(outputs), '}', ''],
+    'export function run(inputs: Inputs): Promise<Outputs>;',
     '',
   ].join('\n');
 }

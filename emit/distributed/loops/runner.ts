@@ -2,7 +2,8 @@
 import type { FloatArray } from '../../arrays/dense.js';
 import type { LoadedLoops } from '../../loops/load.js';
 import type { ElementType } from '../../loops/program.js';
-import { ARRAY_TYPES, zeros } from '../../arrays/checks.js';
+import { ARRAY_TYPES } from '../../arrays/checks.js';
+import { zerosFor } from '../../loops/arrays.js';
 import type { Runner } from '../compiled.js';
 import { simulatedSeconds } from '../demands.js';
 import { product, readTensors } from '../layout.js';
@@ -23,11 +24,9 @@ export function loopRunner(
     const steps = program.steps.filter(({ once = false }) => once === inSetUp);
     return simulatedSeconds({ ...program, steps }) < BRIEF_SIMULATED_SECONDS;
   });
-  const allocate = (length: number): FloatArray => {
+  const allocate = (length: number, given?: readonly FloatArray[]): FloatArray => {
     const advice = 'Use smaller extents, or plan with a memory limit';
-    const array = zeros<FloatArray>(ARRAY_TYPES[type], length, advice);
-    loaded.prepare(array);
-    return array;
+    return zerosFor<FloatArray>(loaded, ARRAY_TYPES[type], length, advice, given);
   };
   let workspace: FloatArray | undefined;
   let peak: number | undefined;
@@ -41,7 +40,7 @@ export function loopRunner(
       }
       const results = outputs.map(({ shape }) => ({
         shape: [...shape],
-        data: allocate(product(shape)),
+        data: allocate(product(shape), given),
       }));
       const held = [...given, ...results.map(({ data }) => data), workspace];
       await loaded.call(0, held, signal, isBriefCall);
@@ -49,7 +48,7 @@ export function loopRunner(
       return results;
     },
     // A device holds all constants, and a processor reads them where they are.
-    keeps: loaded.release
+    keeps: loaded.release && !loaded.allocate
       ? undefined
       : new Set(program.steps.filter(({ once }) => once).flatMap(readTensors)),
     peakMemory: () => peak,
