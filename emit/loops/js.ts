@@ -7,6 +7,7 @@ import { comment } from '../text.js';
 import { index } from './build.js';
 import { allStatements, isReal, scratchOf, typeOf, usesBlas } from './inspect.js';
 import { FASTEST_PACE, type Source } from './load.js';
+import { withLoopsOutlined } from './outline.js';
 import { type Dialect, type ExpressionDialect, printProcedures, type Texts } from './print.js';
 import type { ArrayVariable, Atomic, LoopProgram, Matrix, Scratch, Statement } from './program.js';
 
@@ -161,8 +162,8 @@ function toByte(value) {
 
 /** Declarations that need nothing around them, and the names of the entries among them. */
 export function printJavaScript(program: LoopProgram): Source {
-  const dialect = program.relaxed ? javascript : roundingEach;
-  const { sizes, lines, entries } = printProcedures(program, dialect);
+  const dialect = program.relaxed ? { ...javascript, addsUnrounded: true } : roundingEach;
+  const { sizes, lines, entries } = printProcedures(withLoopsOutlined(program), dialect);
   const text = [
     '// Written by Eggwright.',
     ...program.comment.map(comment),

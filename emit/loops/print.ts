@@ -71,6 +71,8 @@ export interface ExpressionDialect {
   lookup(lookup: Lookup, texts: Texts): string;
   /** The value that a variable gets, where the language would keep more digits than its type has. */
   rounded?(value: Expression, text: string): string;
+  /** Whether what is added to a variable may keep those digits, as the sum does anyway. */
+  readonly addsUnrounded?: boolean;
   readonly equality: Readonly<Record<'==' | '!=', string>>;
   /** Nothing, if the opening has declared it. One that `isLarge` must not lie on a thread's stack. */
   scratch(scratch: Scratch, name: string, isLarge?: boolean): string | undefined;
@@ -261,7 +263,8 @@ export class ExpressionPrinter<Language extends ExpressionDialect> implements Te
   }
 
   protected assignment({ target, operator, value }: Assignment): string {
-    const text = target.kind === 'variable' ? this.stored(value) : this.expression(value);
+    const rounds = target.kind === 'variable' && !(operator === '+=' && this.dialect.addsUnrounded);
+    const text = rounds ? this.stored(value) : this.expression(value);
     return `${this.expression(target)} ${operator} ${text};`;
   }
 }
