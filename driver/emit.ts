@@ -3,6 +3,7 @@ export type { DenseArray } from '../emit/arrays/dense.js';
 export { readMatrixMarket, writeMatrixMarket } from '../emit/arrays/matrix-market.js';
 export { readNpy, writeNpy } from '../emit/arrays/npy.js';
 export { readNpz, writeNpz } from '../emit/arrays/npz.js';
+export type { ArrayOperand, IntegerArray, NestedArray, Pixels } from '../emit/arrays/operands.js';
 export { type Picture, type PictureFormat, readPng, writePng } from '../emit/arrays/png.js';
 export { sparseFromEntries, transposeSparse, type SparseMatrix } from '../emit/arrays/sparse.js';
 export type { FloatType, SourceFile } from '../emit/distributed/compiled.js';

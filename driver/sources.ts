@@ -80,13 +80,14 @@ export async function tune(all: readonly SourceKernel[], options: TuneOptions): 
     // A compiler may have come or gone since.
     if (kernel.target === record.target) return { kernel, winner, trials, remembered: true };
   }
-  const sample = await options.sample();
-  const parameters = checkParameters(candidates[0].parameters);
-  checkArrays(
-    parameters.filter(({ role }) => role !== 'workspace'),
-    sample,
-    false,
+  const given = await options.sample();
+  const visible = checkParameters(candidates[0].parameters).filter(
+    ({ role }) => role !== 'workspace',
   );
+  const sample = checkArrays(visible, given, false).map((data, n) => ({
+    shape: visible[n].shape,
+    data,
+  }));
   const compiled = await Promise.all(candidates.map((kernel) => compile(kernel).catch(faultOf)));
   const { kernelReferee } = await import('./forms/referee.js');
   const enter = kernelReferee({

@@ -6,6 +6,10 @@ export class Turns {
   private pending = 0;
   private readonly end = (): void => void this.pending--;
 
+  get isTaken(): boolean {
+    return this.pending > 0;
+  }
+
   /** An abort ends the wait at once. */
   take<Result>(work: () => Promise<Result>, signal?: AbortSignal): Promise<Result> {
     const { idle: earlier, end } = this;

@@ -1,4 +1,5 @@
 // What a domain hands to the specializer, and the callable that it gets back.
+import type { ArrayOperand } from './arrays/operands.js';
 import type { LoopProgram } from './loops/program.js';
 import type { LoopTarget } from './targets/index.js';
 
@@ -49,8 +50,11 @@ export interface CompiledKernel {
   /** For `cilk`, what runs it: `OpenCilk`, `Cilk Plus` or `stand-in`. */
   readonly runtime?: string;
   /** Calls take turns. Leave the arrays alone until the call has settled. */
-  run(arrays: readonly KernelArray[], options?: { readonly signal?: AbortSignal }): Promise<void>;
-  runSync(arrays: readonly KernelArray[]): void;
+  run(
+    arrays: readonly ArrayOperand<KernelData>[],
+    options?: { readonly signal?: AbortSignal },
+  ): Promise<void>;
+  runSync(arrays: readonly ArrayOperand<KernelData>[]): void;
   /** Zeros, on huge pages if there are many. */
   allocate(parameter: Pick<KernelParameter, 'type' | 'shape'>): KernelArray;
 }

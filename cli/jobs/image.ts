@@ -1,6 +1,6 @@
 // `optimize` and `run` on an `.image` file.
 import type { CompiledImage } from '../../domains/image/bind.js';
-import type { ImageInputs } from '../../domains/image/evaluate.js';
+import type { PlainInputs } from '../../domains/image/evaluate.js';
 import { optimizePipeline } from '../../domains/image/optimize.js';
 import type { Pipeline, PixelType } from '../../domains/image/pipeline.js';
 import {
@@ -102,8 +102,8 @@ function checkValues({ inputs, scalars }: ImageSpecification, { arrays, pictures
   }
 }
 
-function converted({ inputs, parameters }: Pipeline, arrays: Inputs['arrays']): ImageInputs {
-  const as = (type: PixelType, { shape, data }: DenseArray): ImageInputs[string] => {
+function converted({ inputs, parameters }: Pipeline, arrays: Inputs['arrays']): PlainInputs {
+  const as = (type: PixelType, { shape, data }: DenseArray): PlainInputs[string] => {
     if (type === 'f64') return { shape, data };
     return { shape, data: type === 'f32' ? new Float32Array(data) : new Uint8ClampedArray(data) };
   };

@@ -1,6 +1,7 @@
 // Training and scoring, as a user calls them.
 import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
+import type { ArrayOperand } from '../../emit/arrays/operands.js';
 import { checkAmount, checkEvents, type Events } from './input.js';
 import { collapsedOf, iterate } from './maximize.js';
 import { bicOf, checkMixture, type Mixture } from './mixture.js';
@@ -55,7 +56,10 @@ export interface ScoreOptions extends RunOptions {
 }
 
 /** Trains a Gaussian mixture by expectation maximization. Leave the events alone until it has settled. */
-export async function fitMixture(given: Events, options: FitOptions): Promise<MixtureFit> {
+export async function fitMixture(
+  given: Events | ArrayOperand,
+  options: FitOptions,
+): Promise<MixtureFit> {
   const { seed = 0, regularization = 1e-6, tolerance = 1e-3, iterationLimit = 100 } = options ?? {};
   checkWhole('seed', seed, 0);
   checkWhole('iterationLimit', iterationLimit, 0);
@@ -109,7 +113,7 @@ export async function fitMixture(given: Events, options: FitOptions): Promise<Mi
 /** The log-likelihood and the likeliest component of each event. */
 export async function scoreMixture(
   mixture: Mixture<ArrayLike<number>>,
-  given: Events,
+  given: Events | ArrayOperand,
   options: ScoreOptions = {},
 ): Promise<MixtureScores> {
   const events = checkEvents(given);

@@ -1,5 +1,6 @@
 // The checks on what a caller gives, before any of it reaches compiled code.
-import { inCOrder } from '../../emit/arrays/views.js';
+import type { FloatArray } from '../../emit/arrays/dense.js';
+import { type ArrayOperand, convertedTo, shapedOf } from '../../emit/arrays/operands.js';
 import { checkArrays } from '../../emit/arrays/checks.js';
 import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
@@ -38,12 +39,14 @@ export function checkProblem({ events, dimensions, components, covariance, type 
 
 export type CheckedEvents = Pick<Problem, 'events' | 'dimensions' | 'type'> & Pick<Events, 'data'>;
 
-export function checkEvents(given: Events): CheckedEvents {
-  const { shape, data } = inCOrder(given, 'the array of events') ?? {};
+export function checkEvents(given: ArrayOperand<FloatArray>): CheckedEvents {
+  const title = 'the array of events';
+  const { shape, data: held } = shapedOf(given, title, Float64Array);
+  const data = convertedTo(Float64Array, held, title) as FloatArray;
   const name = ArrayBuffer.isView(data) ? data[Symbol.toStringTag] : undefined;
   if (!Array.isArray(shape) || shape.length !== 2 || !/^Float(32|64)Array$/.test(name ?? '')) {
     throw new InputError(
-      'the events must be { shape: [events, dimensions], data: Float64Array or Float32Array }',
+      'the events must be { shape: [events, dimensions], data: a typed array }, or a list of rows',
     );
   }
   const [events, dimensions] = shape;

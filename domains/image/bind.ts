@@ -1,16 +1,19 @@
 // Between the arrays of a call, which go by name, and those of a kernel, which go in order.
-import type { CompiledKernel, KernelArray } from '../../emit/kernel.js';
+import { type ArrayOperand, type Pixels, shapedOf } from '../../emit/arrays/operands.js';
+import type { CompiledKernel, KernelArray, KernelData } from '../../emit/kernel.js';
 import type { LoopTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
 import { keyOfName } from '../../src/text.js';
-import type { ImageInputs } from './evaluate.js';
 import type { Picture, Pipeline } from './pipeline.js';
+
+/** Arrays and tables by name, and a number for each scalar parameter. */
+export type ImageInputs = Readonly<Record<string, ArrayOperand<KernelData> | number>>;
 
 export type Images = Record<string, KernelArray>;
 
 interface CallOptions {
   /** Arrays to write to, by name. Any that is left out is made anew, which takes time. */
-  readonly outputs?: Readonly<Images>;
+  readonly outputs?: Readonly<Record<string, KernelArray | Pixels>>;
 }
 
 /** Both calls refuse a wrong type or shape, and an output that overlaps another array. */
@@ -30,10 +33,13 @@ function own<Value>(record: Readonly<Record<string, Value>>, name: string): Valu
 }
 
 /** All that a kernel only reads, in its order. */
-export function inputArrays(pipeline: Pipeline, inputs: ImageInputs): KernelArray[] {
+export function inputArrays<Given extends object>(
+  pipeline: Pipeline,
+  inputs: Readonly<Record<string, Given | number>>,
+): (Given | KernelArray)[] {
   if (typeof inputs !== 'object' || inputs === null)
     throw new InputError('the inputs must be an object with an array for each name');
-  const array = ({ name }: Picture): KernelArray => {
+  const array = ({ name }: Picture): Given => {
     const given = own(inputs, name);
     if (typeof given === 'object') return given;
     const fault = given === undefined ? 'is missing' : 'must be an array, as { shape, data }';
@@ -54,11 +60,15 @@ export function inputArrays(pipeline: Pipeline, inputs: ImageInputs): KernelArra
 export function bind(pipeline: Pipeline, kernel: CompiledKernel): CompiledImage {
   const { shape, outputs } = pipeline;
   const names = outputs.map(({ name }) => name);
-  function outputArrays(given: Readonly<Images> = {}): KernelArray[] {
+  function outputArrays(given: CallOptions['outputs'] = {}): KernelArray[] {
     const unknown = Object.keys(given).find((name) => !names.includes(name));
     if (unknown !== undefined)
       throw new InputError(`there is no output ${unknown}. The outputs are: ${names.join(', ')}`);
-    return outputs.map(({ name, type }) => own(given, name) ?? kernel.allocate({ type, shape }));
+    return outputs.map(({ name, type }) => {
+      const array = own(given, name) ?? kernel.allocate({ type, shape });
+      const isShaped = typeof array === 'object' && 'shape' in array;
+      return isShaped ? array : (shapedOf(array, `the array ${name}`) as KernelArray);
+    });
   }
   const byName = (arrays: readonly KernelArray[]): Images =>
     Object.fromEntries(names.map((name, at) => [name, arrays[at]]));

@@ -7,7 +7,7 @@ import { ARITHMETIC } from './pipeline.js';
 import type { Boundary, Box, Mask, Node, Pipeline, PixelType } from './pipeline.js';
 
 /** Arrays and tables by name, and a number for each scalar parameter. */
-export type ImageInputs = Readonly<Record<string, KernelArray | number>>;
+export type PlainInputs = Readonly<Record<string, KernelArray | number>>;
 
 type Arrays = Readonly<Record<string, KernelArray>>;
 type Shape = readonly number[];
@@ -89,7 +89,7 @@ const heldBefore = (previous: Arrays, name: string, size: number): Float64Array 
  */
 export function evaluateNodes(
   pipeline: Pipeline,
-  inputs: ImageInputs,
+  inputs: PlainInputs,
   previous: Arrays = {},
   wanted?: ReadonlySet<number>,
 ): Float64Array[] {
@@ -154,7 +154,7 @@ const stored = (type: PixelType, values: Float64Array): KernelData =>
 /** The outputs by name. `previous` is what they held before, by default zeros, and is left alone. */
 export function evaluatePipeline(
   pipeline: Pipeline,
-  inputs: ImageInputs,
+  inputs: PlainInputs,
   previous: Arrays = {},
 ): Record<string, KernelArray> {
   const { shape, outputs, steps = { count: 1, feeds: [] } } = pipeline;

@@ -1,8 +1,7 @@
 // eggwright/image: whole-image algebra and stencil functions, as fused kernels.
 export { compileImage, imagePart, optimizeImage } from './entries.js';
-export type { CompiledImage } from './bind.js';
+export type { CompiledImage, ImageInputs } from './bind.js';
 export type { CompileImageOptions } from './compile.js';
-export type { ImageInputs } from './evaluate.js';
 export type { ImageOptions } from './optimize.js';
 export type { ImagePart } from './part.js';
 export type { ImagePlan, ImageStep } from './plan.js';

@@ -59,7 +59,7 @@ export function arraysFor(
     return array;
   });
   const roles = inPlace ? taken : taken.map((it): Parameter => ({ ...it, role: 'input' }));
-  const checked = checkArrays(roles, given, true);
+  const checked = checkArrays<LoopData>(roles, given, true);
   const arrays = parameters.map((parameter, place) => {
     const data = checked[taken.indexOf(parameter)];
     if (data && (inPlace || parameter.role === 'input')) return data;

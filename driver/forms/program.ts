@@ -1,8 +1,8 @@
 // The callable of a distributed program: names, checks and lifetime around a target's runner.
 import type { DenseArray, FloatArray } from '../../emit/arrays/dense.js';
 import { fingerprint } from '../../emit/arrays/fingerprint.js';
+import { type ArrayOperand, convertedTo, shapedOf } from '../../emit/arrays/operands.js';
 import { breachOf } from '../../emit/arrays/symmetry.js';
-import { inCOrder } from '../../emit/arrays/views.js';
 import type { FloatType, Runner } from '../../emit/distributed/compiled.js';
 import { equalLists } from '../../emit/distributed/layout.js';
 import type { DistributedProgram, DistributedTensor } from '../../emit/distributed/program.js';
@@ -21,13 +21,21 @@ export interface CompiledProgram<Data extends FloatArray = Float64Array> {
    * anew. Later calls may leave it out, which vouches that it has not changed.
    */
   run(
-    inputs: Readonly<Record<string, DenseArray<Data>>>,
+    inputs: Readonly<Record<string, ArrayOperand<Data>>>,
     options?: { readonly signal?: AbortSignal },
   ): Promise<Record<string, DenseArray<Data>>>;
+  /** The same on the calling thread. It needs one process, and that no other call is in progress. */
+  runSync(inputs: Readonly<Record<string, ArrayOperand<Data>>>): Record<string, DenseArray<Data>>;
   /** The most elements that the runtime has counted on one process, once a call has ended. */
   readonly peakMemory: number | undefined;
   /** Ends the calls in progress, stops the ranks and removes their files. */
   dispose(): Promise<void>;
+}
+
+interface Call<Data extends FloatArray> {
+  readonly arrays: readonly DenseArray<Data>[];
+  readonly isPassed: readonly boolean[];
+  readonly constants: readonly DenseArray<Data>[];
 }
 
 /** @param type That of `Data`. */
@@ -38,6 +46,8 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
   type: FloatType = 'f64',
 ): CompiledProgram<Data> {
   const calls = new Set<AbortController>();
+  /** Making a controller takes longer than a small call, so calls that are alone share this one. */
+  const lone = new AbortController();
   const turns = new Turns();
   let disposal: Promise<void> | undefined;
   const disposed = (): Error => new InputError('the compiled program has been disposed of');
@@ -54,19 +64,35 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
     return before !== (fingerprints[n] = fingerprint(data));
   }
 
-  async function execute(
-    arrays: DenseArray<Data>[],
-    isPassed: readonly boolean[],
-    signal: AbortSignal,
-  ): Promise<DenseArray<Data>[]> {
-    // A buffer may have been transferred during the wait.
+  /** The checked arrays of a call, with the constants that it leaves out. */
+  function accept(inputs: Readonly<Record<string, ArrayOperand<Data>>>): Call<Data> {
+    const isPassed = program.inputs.map(
+      ({ name }, n) => !(n in latest) || keyOfName(inputs, name) !== undefined,
+    );
+    const arrays = program.inputs.map((input, n) =>
+      isPassed[n] ? arrayFor(input, inputs, type) : latest[n],
+    );
+    program.symmetries?.forEach((symmetries, n) => {
+      const breach = isPassed[n] && breachOf(program.inputs[n].name, arrays[n], symmetries);
+      if (breach) throw new InputError(breach);
+    });
+    latest = constantsOf(arrays);
+    return { arrays, isPassed, constants: latest };
+  }
+
+  /** Says whether the runner must be set up anew, as it must from here on unless the call succeeds. */
+  function begin({ arrays, isPassed }: Call<Data>): boolean {
+    // A buffer may have been transferred since it was passed.
     arrays.forEach(({ data }, n) => checkStorage(program.inputs[n], data, true));
     const changed = arrays.filter((array, n) => isPassed[n] && hasChanged(array, n));
     const setUp = changed.length > 0 || !resident?.every(({ data }, n) => data === arrays[n].data);
     resident = undefined;
-    const outputs = await runner.run(arrays, signal, setUp);
-    resident = constantsOf(arrays);
-    return outputs;
+    return setUp;
+  }
+
+  function end(call: Call<Data>, outputs: DenseArray<Data>[]): Record<string, DenseArray<Data>> {
+    resident = call.constants;
+    return Object.fromEntries(program.outputs.map(({ name }, n) => [name, outputs[n]]));
   }
 
   /** A sparse list, which keeps no other input alive. */
@@ -84,28 +110,35 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
     async run(inputs, { signal } = {}) {
       if (disposal) throw disposed();
       signal?.throwIfAborted();
-      const isPassed = program.inputs.map(
-        ({ name }, n) => !(n in latest) || keyOfName(inputs, name) !== undefined,
-      );
-      const arrays = program.inputs.map((input, n) =>
-        isPassed[n] ? arrayFor(input, inputs, type) : latest[n],
-      );
-      program.symmetries?.forEach((symmetries, n) => {
-        const breach = isPassed[n] && breachOf(program.inputs[n].name, arrays[n], symmetries);
-        if (breach) throw new InputError(breach);
-      });
-      latest = constantsOf(arrays);
-      const call = new AbortController();
-      const abort = (): void => call.abort(signal?.reason);
+      const call = accept(inputs);
+      const control = signal || calls.size > 0 ? new AbortController() : lone;
+      const own = control.signal;
+      const abort = (): void => control.abort(signal?.reason);
       signal?.addEventListener('abort', abort);
-      calls.add(call);
+      calls.add(control);
       try {
-        const outputs = await turns.take(() => execute(arrays, isPassed, call.signal), call.signal);
-        return Object.fromEntries(program.outputs.map(({ name }, n) => [name, outputs[n]]));
+        return await turns.take(
+          async () => end(call, await runner.run(call.arrays, own, begin(call))),
+          own,
+        );
       } finally {
-        calls.delete(call);
+        calls.delete(control);
         signal?.removeEventListener('abort', abort);
       }
+    },
+    runSync(inputs) {
+      if (disposal) throw disposed();
+      if (!runner.runSync)
+        throw new InputError(
+          `runSync needs compiled loops on one process, but this program runs on ${target} with ` +
+            `the grid ${program.grid.join('x')}. Await run instead`,
+        );
+      if (turns.isTaken)
+        throw new InputError(
+          'runSync cannot wait for the call that is in progress. Await it first',
+        );
+      const call = accept(inputs);
+      return end(call, runner.runSync(call.arrays, begin(call)));
     },
     dispose() {
       for (const call of calls) call.abort(disposed());
@@ -116,25 +149,27 @@ export function compiledProgram<Data extends FloatArray = Float64Array>(
 
 function arrayFor<Data extends FloatArray>(
   { name, shape }: DistributedTensor,
-  inputs: Readonly<Record<string, DenseArray<Data>>>,
+  inputs: Readonly<Record<string, ArrayOperand<Data>>>,
   type: FloatType,
 ): DenseArray<Data> {
-  const expected = `[${shape.join(', ')}]`;
+  const expected = (): string => `[${shape.join(', ')}]`;
   const key = keyOfName(inputs, name);
   if (key === undefined) {
     const given = Object.keys(inputs).join(', ') || 'none';
-    throw new InputError(`the array ${name}, of shape ${expected}, is missing (given: ${given})`);
+    throw new InputError(`the array ${name}, of shape ${expected()}, is missing (given: ${given})`);
   }
-  const { shape: actual, data } = inCOrder(inputs[key], `the array ${name}`) ?? {};
-  const Type = type === 'f32' ? Float32Array : Float64Array;
-  if (!Array.isArray(actual) || !(data instanceof Type))
+  const [title, Type] = [`the array ${name}`, type === 'f32' ? Float32Array : Float64Array];
+  const { shape: actual, data: held } = shapedOf(inputs[key], title, Type);
+  const data = convertedTo(Type, held, title);
+  const lacksShape = held === inputs[key] && shape.length !== 1;
+  if (!Array.isArray(actual) || !(data instanceof Type) || lacksShape)
     throw new InputError(`the array ${name} must be { shape: number[], data: ${Type.name} }`);
   if (!equalLists(actual, shape))
     throw new InputError(
-      `the array ${name} has shape [${actual.join(', ')}], but must have ${expected}`,
+      `the array ${name} has shape [${actual.join(', ')}], but must have ${expected()}`,
     );
   checkStorage({ name, shape }, data, false);
   // A buffer that can shrink could do so under running code.
   const canShrink = 'resizable' in data.buffer && data.buffer.resizable;
-  return { shape, data: canShrink ? (data.slice() as Data) : data };
+  return { shape, data: (canShrink ? data.slice() : data) as Data };
 }

@@ -1,9 +1,12 @@
 // What stands between a caller's arrays and code that trusts them. It runs before every call.
 import { InputError } from '../../src/errors.js';
-import { inCOrder } from './views.js';
+import { type ArrayOperand, convertedTo, shapedOf } from './operands.js';
+import { checkAttached } from './storage.js';
 import type { LoopData } from '../loops/load.js';
 import type { ArrayType } from '../loops/program.js';
-import type { KernelParameter } from '../kernel.js';
+import type { KernelData, KernelParameter } from '../kernel.js';
+
+export { zeros } from './storage.js';
 
 export const ARRAY_TYPES = { f64: Float64Array, f32: Float32Array, u8: Uint8Array };
 /** With the type that only the programs of domains take. */
@@ -19,22 +22,6 @@ export interface Shaped<Data extends LoopData = LoopData> {
 
 export const lengthOf = (shape: readonly number[]): number =>
   shape.reduce((all, side) => all * side, 1);
-
-/** @param advice The way out, if there is no room. */
-export function zeros<Data>(
-  type: new (length: number) => Data,
-  length: number,
-  advice: string,
-): Data {
-  try {
-    return new type(length);
-  } catch (error) {
-    if (!(error instanceof RangeError)) throw error;
-    throw new InputError(
-      `cannot allocate an array of ${length} elements (${error.message}). ${advice}`,
-    );
-  }
-}
 
 /** A private copy, so that nothing done to the given list later can loosen the checks. */
 export function checkParameters(parameters: readonly KernelParameter[]): KernelParameter[] {
@@ -68,9 +55,9 @@ const bufferOf = intrinsic<ArrayBufferLike & { readonly resizable?: boolean }>('
  * The elements of each array, once all are fit for the parameters.
  * @param outlasts Whether the caller's code goes on while the kernel runs.
  */
-export function checkArrays<Data extends LoopData>(
+export function checkArrays<Data extends LoopData = KernelData>(
   parameters: readonly Parameter[],
-  arrays: readonly Shaped<Data>[],
+  arrays: readonly ArrayOperand<NoInfer<Data>>[],
   outlasts: boolean,
 ): Data[] {
   if (!Array.isArray(arrays) || arrays.length !== parameters.length) {
@@ -98,11 +85,14 @@ export function checkArrays<Data extends LoopData>(
 
 function dataOf<Data extends LoopData>(
   { name, type, shape, role }: Parameter,
-  array: Shaped<Data>,
+  array: unknown,
 ): Data {
-  const { shape: actual, data } = inCOrder(array, `the array ${name}`, role !== 'input') ?? {};
-  const [found, wanted] = [typeName(data), ALL_ARRAY_TYPES[type].name];
-  if (!Array.isArray(actual) || found === undefined)
+  const [title, Type] = [`the array ${name}`, ALL_ARRAY_TYPES[type]];
+  const isRead = role === 'input';
+  const { shape: actual, data: held } = shapedOf(array, title, isRead ? Type : undefined);
+  const data = isRead ? convertedTo(Type, held, title) : held;
+  const [found, wanted] = [typeName(data), Type.name];
+  if (!Array.isArray(actual) || found === undefined || (held === array && shape.length !== 1))
     throw new InputError(`the array ${name} must be { shape: number[], data: ${wanted} }`);
   if (found !== wanted && !(type === 'u8' && found === 'Uint8ClampedArray'))
     throw new InputError(`the array ${name} is a ${found}, but must be a ${wanted}`);
@@ -110,7 +100,7 @@ function dataOf<Data extends LoopData>(
     const shapes = `[${actual.join(', ')}], but must have [${shape.join(', ')}]`;
     throw new InputError(`the array ${name} has shape ${shapes}`);
   }
-  return data;
+  return data as Data;
 }
 
 export function checkStorage(
@@ -119,8 +109,7 @@ export function checkStorage(
   outlasts: boolean,
 ): void {
   const [count, needed] = [elementCount(data), lengthOf(shape)];
-  if (count === 0 && isDetached(bufferOf(data)))
-    throw new InputError(`the array ${name} has been transferred, and its buffer is detached`);
+  if (count === 0) checkAttached(bufferOf(data), `the array ${name}`);
   if (count !== needed) {
     const counts = `${count} elements, but its shape [${shape.join(', ')}] needs ${needed}`;
     throw new InputError(`the array ${name} has ${counts}`);
@@ -130,15 +119,6 @@ export function checkStorage(
       `the array ${name} has a resizable buffer, which could shrink during the call. Copy it, or ` +
         'call runSync',
     );
-  }
-}
-
-function isDetached(buffer: ArrayBufferLike): boolean {
-  try {
-    new Uint8Array(buffer, 0, 0);
-    return false;
-  } catch {
-    return true;
   }
 }
 

@@ -19,6 +19,8 @@ export interface Runner<Data extends FloatArray = Float64Array> {
     signal: AbortSignal,
     setUp: boolean,
   ): Promise<DenseArray<Data>[]>;
+  /** The same on the calling thread, if it can. */
+  runSync?(inputs: readonly DenseArray<Data>[], setUp: boolean): DenseArray<Data>[];
   /** The constants of which it keeps a copy or a result. By default, all. */
   readonly keeps?: ReadonlySet<DistributedTensor>;
   peakMemory?(): number | undefined;

@@ -6,14 +6,14 @@ import {
   evaluateNodes,
   isInBox,
   shifted,
-  type ImageInputs,
+  type PlainInputs,
 } from '../../domains/image/evaluate.js';
 import type { Node, Pipeline } from '../../domains/image/pipeline.js';
 import type { KernelArray } from '../../emit/kernel.js';
 
 export interface Example {
   readonly pipeline: Pipeline;
-  readonly inputs: ImageInputs;
+  readonly inputs: PlainInputs;
   /** What the outputs held before the call. By default, zeros. */
   readonly previous?: Readonly<Record<string, KernelArray>>;
 }

@@ -3,7 +3,7 @@
 import { Grid } from 'eggwright/image';
 import ts from 'typescript';
 import { beforeEach, describe, expect, it, vi } from 'vitest';
-import { evaluatePipeline, type ImageInputs } from '../../domains/image/evaluate.js';
+import { evaluatePipeline, type PlainInputs } from '../../domains/image/evaluate.js';
 import type { Pipeline } from '../../domains/image/pipeline.js';
 import type { KernelArray } from '../../emit/kernel.js';
 import { bilateral, gaussianTable, heat, laplacian } from '../../examples/image/stencils.js';
@@ -15,7 +15,7 @@ const compiled = vi.hoisted((): Pipeline[] => []);
 vi.mock('../../domains/image/compile.js', () => ({
   async compilePipeline(pipeline: Pipeline) {
     compiled.push(pipeline);
-    function runSync(inputs: ImageInputs, { outputs }: { outputs: Record<string, KernelArray> }) {
+    function runSync(inputs: PlainInputs, { outputs }: { outputs: Record<string, KernelArray> }) {
       const read = Object.values(inputs).map((input) => typeof input === 'object' && input.data);
       for (const [name, { data }] of Object.entries(evaluatePipeline(pipeline, inputs, outputs))) {
         expect(read.includes(outputs[name].data), `${name} is also an input`).toBe(false);

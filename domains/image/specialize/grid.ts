@@ -1,6 +1,7 @@
 // The arrays that stencil functions loop over. A point is its index into `data`, so a function
 // that uses these methods is ordinary JavaScript, with or without `specialize`.
 import { lengthOf } from '../../../emit/arrays/checks.js';
+import { type ArrayOperand, convertedTo, shapedOf } from '../../../emit/arrays/operands.js';
 import type { KernelData } from '../../../emit/kernel.js';
 import { InputError } from '../../../src/errors.js';
 import { checkWhole } from '../../../src/whole.js';
@@ -50,6 +51,14 @@ export class Grid<Data extends KernelData = KernelData> {
     this.ghost = ghost;
     // Compiled code is chosen by these fields and assumes these methods.
     if (new.target === Grid) Object.freeze(this);
+  }
+
+  /** Floats and bytes in C order are shared. Nested lists and other integers are copied as doubles. */
+  static from(array: ArrayOperand<KernelData>, { ghost }: { readonly ghost?: number } = {}): Grid {
+    const name = 'the array of a grid';
+    const { shape, data = null } = shapedOf(array, name, Float64Array);
+    const values = pixelTypeOf(data) ? data : convertedTo(Float64Array, data, name);
+    return new Grid(shape as number[], { data: values as KernelData, ghost });
   }
 
   /** All points, in ascending order like those of the next two methods. */

@@ -1,6 +1,12 @@
 // Sorts the arguments of a call into operands of one element type, and options.
 import type { DenseArray, FloatArray } from '../../../emit/arrays/dense.js';
-import { inCOrder } from '../../../emit/arrays/views.js';
+import {
+  type ArrayOperand,
+  convertedTo,
+  holdsIntegers,
+  type IntegerArray,
+  shapedOf,
+} from '../../../emit/arrays/operands.js';
 import type { FloatType } from '../../../emit/distributed/compiled.js';
 import { product } from '../../../emit/distributed/layout.js';
 import type { DistributedTarget } from '../../../emit/targets/index.js';
@@ -17,7 +23,12 @@ export interface EinsumOptions extends Omit<TensorOptions, 'ranges' | 'shapes' |
 }
 
 /** A number is a scalar, and takes the element type of the other operands. */
-export type EinsumOperand<Data extends FloatArray = FloatArray> = DenseArray<Data> | number;
+export type EinsumOperand<Data extends FloatArray = FloatArray> = ArrayOperand<Data> | number;
+
+interface Checked {
+  readonly shape: readonly number[];
+  readonly data: FloatArray | IntegerArray;
+}
 
 export interface Call {
   readonly subscripts: Subscripts;
@@ -33,17 +44,24 @@ export function readCall(parameters: readonly unknown[]): Call {
   const hasOptions = last === undefined || isOptions(last);
   const [subscripts, unchecked] = sorted(hasOptions ? parameters.slice(0, -1) : parameters);
   const given = unchecked.map(checkedOperand);
-  const arrays = given.filter((operand) => typeof operand !== 'number');
-  const single = arrays.length > 0 && arrays.every(({ data }) => data instanceof Float32Array);
-  const type = single ? 'f32' : 'f64';
+  const type = given.some(isSingle) && given.every(fitsSingle) ? 'f32' : 'f64';
   const Type = ARRAY_TYPES[type];
-  const operands = given.map((operand) => {
+  const operands = given.map((operand, position) => {
     if (typeof operand === 'number') return { shape: [], data: Type.of(operand) };
     const { shape, data } = operand;
-    return { shape, data: data instanceof Type ? data : new Float64Array(data) };
+    if (data instanceof Type) return { shape, data };
+    if (data instanceof Float32Array) return { shape, data: new Float64Array(data) };
+    return { shape, data: convertedTo(Type, data, `einsum: operand ${position}`) as FloatArray };
   });
   return { subscripts, operands, type, options: isOptions(last) ? last : {} };
 }
+
+const isSingle = (operand: Checked | number): boolean =>
+  typeof operand !== 'number' && operand.data instanceof Float32Array;
+
+/** As in NumPy, integers of up to 16 bits do not widen the result. */
+const fitsSingle = (operand: Checked | number): boolean =>
+  typeof operand === 'number' || isSingle(operand) || operand.data.BYTES_PER_ELEMENT < 4;
 
 /** Either text comes first, or each operand is followed by its list, and the last by the result's. */
 function sorted(parameters: readonly unknown[]): [Subscripts, unknown[]] {
@@ -68,15 +86,13 @@ function isOptions(value: unknown): value is EinsumOptions {
   return !('shape' in value || 'data' in value || 'length' in value || 'then' in value);
 }
 
-function checkedOperand(operand: unknown, position: number): EinsumOperand {
+function checkedOperand(operand: unknown, position: number): Checked | number {
   if (typeof operand === 'number') return operand;
-  const { shape, data } = inCOrder(operand ?? {}, `einsum: operand ${position}`) as Partial<
-    DenseArray<FloatArray>
-  >;
-  if (!(data instanceof Float64Array || data instanceof Float32Array)) {
+  const { shape, data } = shapedOf(operand, `einsum: operand ${position}`, Float64Array);
+  if (!(data instanceof Float64Array || data instanceof Float32Array || holdsIntegers(data))) {
     const advice = operand instanceof Promise ? ', but is a promise. Await it' : '';
     throw new InputError(
-      `einsum: operand ${position} must be a number or { shape: number[], data: Float64Array | Float32Array }${advice}`,
+      `einsum: operand ${position} must be a number or { shape: number[], data: a typed array }, nested lists or an ImageData${advice}`,
     );
   }
   checkShape(shape, position);

@@ -1,5 +1,5 @@
 // Runs a lowered program: it owns the workspace, and makes the outputs.
-import type { FloatArray } from '../../arrays/dense.js';
+import type { DenseArray, FloatArray } from '../../arrays/dense.js';
 import type { LoadedLoops } from '../../loops/load.js';
 import type { ElementType } from '../../loops/program.js';
 import { ARRAY_TYPES, zeros } from '../../arrays/checks.js';
@@ -31,21 +31,35 @@ export function loopRunner(
   };
   let workspace: FloatArray | undefined;
   let peak: number | undefined;
+  type Arrays = readonly DenseArray<FloatArray>[];
+  const hasSetUp = loops.entries.length > 1;
+  const dataOf = ({ data }: DenseArray<FloatArray>): FloatArray => data;
+  const argumentsOf = (arrays: Arrays): FloatArray[] => {
+    const held = arrays.map(dataOf);
+    held.push((workspace ??= allocate(workspaceLength)));
+    return held;
+  };
+  const setUpArguments = (arrays: Arrays): FloatArray[] =>
+    argumentsOf(arrays.filter((_, n) => constants.includes(inputs[n])));
+  const newResults = (): DenseArray<FloatArray>[] =>
+    outputs.map(({ shape }) => ({ shape: [...shape], data: allocate(product(shape)) }));
+  const peakOf = (held: readonly FloatArray[]): number =>
+    held.reduce((sum, { length }) => sum + length, 0) - copiedLength;
   return {
     async run(arrays, signal, setUp) {
-      workspace ??= allocate(workspaceLength);
-      const given = arrays.map(({ data }) => data);
-      if (setUp && loops.entries.length > 1) {
-        const fixed = given.filter((_, n) => constants.includes(inputs[n]));
-        await loaded.call(1, [...fixed, workspace], signal, isBriefSetUp);
-      }
-      const results = outputs.map(({ shape }) => ({
-        shape: [...shape],
-        data: allocate(product(shape)),
-      }));
-      const held = [...given, ...results.map(({ data }) => data), workspace];
+      if (setUp && hasSetUp) await loaded.call(1, setUpArguments(arrays), signal, isBriefSetUp);
+      const results = newResults();
+      const held = argumentsOf([...arrays, ...results]);
       await loaded.call(0, held, signal, isBriefCall);
-      peak = held.reduce((sum, { length }) => sum + length, 0) - copiedLength;
+      peak = peakOf(held);
+      return results;
+    },
+    runSync(arrays, setUp) {
+      if (setUp && hasSetUp) loaded.callSync(1, setUpArguments(arrays));
+      const results = newResults();
+      const held = argumentsOf([...arrays, ...results]);
+      loaded.callSync(0, held);
+      peak = peakOf(held);
       return results;
     },
     // A device holds all constants, and a processor reads them where they are.
