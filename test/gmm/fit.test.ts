@@ -204,7 +204,7 @@ describe('fitMixture', () => {
     ],
     [{ shape: [301, 3] }, { start }, 'has 900 elements, but its shape [301, 3] needs 903'],
     [{ shape: [900] }, { start }, 'the events must be { shape: [events, dimensions]'],
-    [{ data: new Int32Array(900) as never }, { start }, 'Float64Array or Float32Array'],
+    [{ data: 'text' as never }, { start }, 'data: a typed array }, or a list of rows'],
     [{ shape: [1, 1025], data: new Float64Array(1025) }, { components: 1 }, 'from 1 to 1024'],
     [{}, {}, 'give the number of components, or a start'],
     [{}, { components: 1.5 }, 'components must be a whole number'],
