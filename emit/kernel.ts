@@ -1,4 +1,5 @@
 // What a domain hands to the specializer, and the callable that it gets back.
+import type { ArrayOperand } from './arrays/operands.js';
 import type { LoopProgram } from './loops/program.js';
 import type { LoopTarget } from './targets/index.js';
 
@@ -49,14 +50,17 @@ export interface CompiledKernel {
   /** For `cilk`, what runs it: `OpenCilk`, `Cilk Plus` or `stand-in`. */
   readonly runtime?: string;
   /** Calls take turns. Leave the arrays alone until the call has settled. */
-  run(arrays: readonly KernelArray[], options?: { readonly signal?: AbortSignal }): Promise<void>;
-  runSync(arrays: readonly KernelArray[]): void;
+  run(
+    arrays: readonly ArrayOperand<KernelData>[],
+    options?: { readonly signal?: AbortSignal },
+  ): Promise<void>;
+  runSync(arrays: readonly ArrayOperand<KernelData>[]): void;
   /**
    * Zeros where the kernel uses them fastest: on huge pages if there are many, and for `wasm` in its memory.
    * @param beside Makes it an ordinary array, unless one of these is in that memory.
    */
   allocate(
     parameter: Pick<KernelParameter, 'type' | 'shape'>,
-    beside?: readonly KernelArray[],
+    beside?: readonly unknown[],
   ): KernelArray;
 }

@@ -24,9 +24,8 @@ export function callable(
   /** One call fills the cores, so running more at once would only cost workspaces. */
   const turns = new Turns();
 
-  const allocate: CompiledKernel['allocate'] = ({ type, shape }, inputs) => {
-    const [length, beside] = [lengthOf(shape), inputs?.map((it) => it?.data)];
-    const data = zerosFor<KernelData>(loaded, ARRAY_TYPES[type], length, 'Use smaller shapes', beside);
+  const allocate: CompiledKernel['allocate'] = ({ type, shape }, beside) => {
+    const data = zerosFor<KernelData>(loaded, ARRAY_TYPES[type], lengthOf(shape), 'Use smaller shapes', beside);
     return { shape: [...shape], data };
   };
 

@@ -12,9 +12,9 @@ export function zerosFor<Data extends LoopData>(
   type: ArrayClass<Data>,
   length: number,
   advice: string,
-  inputs?: readonly LoopData[],
+  inputs?: readonly unknown[],
 ): Data {
-  const mayReside = !inputs || inputs.some(isResident);
+  const mayReside = !inputs || inputs.some((it) => isResident((it as { data?: LoopData })?.data));
   const array = (mayReside && loaded.allocate?.(type, length, !!inputs)) || zeros(type, length, advice);
   loaded.prepare(array);
   return array;

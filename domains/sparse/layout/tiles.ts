@@ -1,4 +1,5 @@
 // Packs slices of rows into register tiles. What a tile covers but the matrix lacks is *fill*: zeros.
+import type { ArrayClass } from '../../../emit/wasm/run/heap.js';
 import { InputError } from '../../../src/errors.js';
 import type { Matrix } from '../matrix.js';
 import { indicesPerTile, LANES, type Tile, valuesPerTile } from '../variant.js';
@@ -7,7 +8,7 @@ export type Values = Float64Array | Float32Array;
 
 /** Gives zeros. Pages that are never written cost nothing, so it may be asked for too many. */
 export type Allocate = <Data extends Values | Int32Array>(
-  type: { new (length: number): Data; readonly BYTES_PER_ELEMENT: number },
+  type: ArrayClass<Data>,
   length: number,
 ) => Data;
 
