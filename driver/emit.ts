@@ -12,6 +12,7 @@ export { readProfile, writeProfile } from '../emit/profile/file.js';
 export { defaultProfile, type MachineProfile } from '../emit/profile/profile.js';
 export type { CompiledKernel, KernelArray, KernelParameter, SourceKernel } from '../emit/kernel.js';
 export type { DistributedTarget, LoopTarget } from '../emit/targets/index.js';
+export { resident } from '../emit/wasm/run/resident.js';
 export { recall, remember } from './cache.js';
 /** @internal The modules that are written for `js` import it. */
 export { compileDistributed } from './forms/distributed.js';

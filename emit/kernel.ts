@@ -55,12 +55,8 @@ export interface CompiledKernel {
     options?: { readonly signal?: AbortSignal },
   ): Promise<void>;
   runSync(arrays: readonly ArrayOperand<KernelData>[]): void;
-  /**
-   * Zeros where the kernel uses them fastest: on huge pages if there are many, and for `wasm` in its memory.
-   * @param beside Makes it an ordinary array, unless one of these is in that memory.
-   */
-  allocate(
-    parameter: Pick<KernelParameter, 'type' | 'shape'>,
-    beside?: readonly unknown[],
-  ): KernelArray;
+  /** Zeros where the kernel uses them fastest: on huge pages if there are many, and for `wasm` in its memory. */
+  allocate(parameter: Pick<KernelParameter, 'type' | 'shape'>): KernelArray;
+  /** @internal The same, but an ordinary array unless one of the inputs is in that memory. */
+  allocateResult(parameter: Pick<KernelParameter, 'type' | 'shape'>, inputs: readonly unknown[]): KernelArray;
 }

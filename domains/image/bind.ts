@@ -65,7 +65,7 @@ export function bind(pipeline: Pipeline, kernel: CompiledKernel): CompiledImage 
     if (unknown !== undefined)
       throw new InputError(`there is no output ${unknown}. The outputs are: ${names.join(', ')}`);
     return outputs.map(({ name, type }) => {
-      const array = own(given, name) ?? kernel.allocate({ type, shape }, read);
+      const array = own(given, name) ?? kernel.allocateResult({ type, shape }, read);
       const isShaped = typeof array === 'object' && 'shape' in array;
       return isShaped ? array : (shapedOf(array, `the array ${name}`) as KernelArray);
     });

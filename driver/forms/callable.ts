@@ -24,8 +24,8 @@ export function callable(
   /** One call fills the cores, so running more at once would only cost workspaces. */
   const turns = new Turns();
 
-  const allocate: CompiledKernel['allocate'] = ({ type, shape }, beside) => {
-    const data = zerosFor<KernelData>(loaded, ARRAY_TYPES[type], lengthOf(shape), 'Use smaller shapes', beside);
+  const allocate = ({ type, shape }: Pick<KernelParameter, 'type' | 'shape'>, inputs?: readonly unknown[]): KernelArray => {
+    const data = zerosFor<KernelData>(loaded, ARRAY_TYPES[type], lengthOf(shape), 'Use smaller shapes', inputs);
     return { shape: [...shape], data };
   };
 
@@ -57,7 +57,8 @@ export function callable(
     target,
     parameters: Object.freeze(visible.map((it) => Object.freeze({ ...it, shape: [...it.shape] }))),
     ...(loaded.runtime && { runtime: loaded.runtime }),
-    allocate,
+    allocate: (parameter) => allocate(parameter),
+    allocateResult: allocate,
     runSync(arrays) {
       const given = checkArrays(visible, arrays, false);
       const workspaces = takeWorkspaces();

@@ -44,7 +44,7 @@ export function kernelReferee(test: KernelTest): (kernel: CompiledKernel) => Pro
     const expected = sample.map(copyOf);
     await (test.reference ? test.reference(expected) : first.run(expected, { signal }));
     // Calls are timed on the kind of memory that they will later be given.
-    return [sample, expected, first.parameters.map((it) => first.allocate(it))];
+    return [sample, expected, first.parameters.map(first.allocate)];
   }
   let shared: ReturnType<typeof setUp> | undefined;
   return async (kernel) => {

@@ -12,6 +12,7 @@ import { DOMAINS, errorOf, type Options } from './domains.js';
 /** Whether it is here, and what only its source says. */
 const TARGETS: Record<string, [boolean, RegExp]> = {
   js: [true, /^export /m],
+  wasm: [true, /WebAssembly.instantiate/],
   openmp: [hasOpenmp, /#include "eggwright_openmp.hpp"/],
   cilk: [hasCilk, /#include "eggwright_cilk.hpp"/],
   cuda: [hasOpenmp, /#include "eggwright_cu(da|blas).hpp"/],
@@ -48,10 +49,11 @@ describe.each(DOMAINS)('%s', (name, solve, targets) => {
     const absent = `absent-${name.replace(/\W/g, '')}`;
     vi.stubEnv('CXX', absent).stubEnv('MPICXX', absent);
     const events = watch();
+    const [portable, language] = targets.includes('wasm') ? ['wasm', 'WebAssembly'] : ['js', 'JavaScript'];
     for (let call = 0; call < 2; call++) {
       const solved = await solve({});
-      expect([solved.target, errorOf(solved) < 1e-9]).toEqual(['js', true]);
-      expect(warningsIn(events)).toEqual([expect.stringMatching(/^kernels run as JavaScript/)]);
+      expect([solved.target, errorOf(solved) < 1e-9]).toEqual([portable, true]);
+      expect(warningsIn(events)).toEqual([expect.stringMatching(`^kernels run as ${language}`)]);
       // A grid is priced for its cluster, whatever runs it.
       if (call === 0 && !name.includes('grid')) expect(events.at(-1)).toBe('search');
     }

@@ -147,7 +147,7 @@ export async function ffts(options: Options, length = 24): Promise<Solved> {
   return { plan, target: kernel.target, found, right: [...part(0), ...part(-Math.PI / 2)] };
 }
 
-const CPUS = ['js', 'openmp', 'cilk'];
+const CPUS = ['js', 'openmp', 'cilk', 'wasm'];
 
 /** With the targets that each has. */
 export const DOMAINS: [string, (options: Options) => Promise<Solved>, string[]][] = [

@@ -14,6 +14,7 @@ const numberOf = (name: keyof typeof ENTRIES): number => Object.keys(ENTRIES).in
 
 describe.for([
   ['js', 'js', true],
+  ['wasm', 'wasm', true],
   ['openmp', 'openmp', hasOpenmp],
   ['cilk', 'cilk', hasCilk],
   ['the emulation of CUDA', 'cuda', hasOpenmp],
@@ -32,7 +33,7 @@ describe.for([
   const run = (name: keyof typeof ENTRIES, size: number, ...arrays: LoopData[]): void =>
     loaded.callSync(numberOf(name), [Int32Array.of(size), ...arrays]);
   /** Long enough for threads that share a core to be preempted in the midst of an update. */
-  const contested = target === 'openmp' || target === 'cilk' ? 1_000_000 : 2000;
+  const contested = ['wasm', 'openmp', 'cilk'].includes(target) ? 1_000_000 : 2000;
 
   it('uses all 32 bits', () => {
     const random = new Random(1);

@@ -212,14 +212,6 @@ describe('one process in JavaScript', () => {
     ).rejects.toMatchObject({ name: 'TimeoutError' });
   });
 
-  it('is the default for short work, and where there is no compiler', async () => {
-    expect((await compileDistributed(square(20))).target).toBe('js');
-    vi.stubEnv('CXX', 'no-such-compiler');
-    onTestFinished(() => void vi.unstubAllEnvs());
-    expect((await compileDistributed(square(500))).target).toBe('js');
-    await expect(compileDistributed(square(500), 'openmp')).rejects.toThrow(ToolchainError);
-  });
-
   it.each([
     [[2, 3], 'openmp', 'f64', 'the openmp target runs one process, but the grid 2x3 has 6'],
     [[2], 'js', 'f32', 'the type f32 needs one process, but the grid 2 has 2'],
@@ -229,6 +221,45 @@ describe('one process in JavaScript', () => {
     const [program, options] = [randomProgram(grid, 1, 1), { type: type as FloatType }];
     await expect(compileDistributed(program, target, options)).rejects.toThrow(message);
     await expect(emitDistributed(program, target, options)).rejects.toThrow(message);
+  });
+});
+
+describe('the wasm target', () => {
+  it('agrees with plain loops on steps, chains and contractions, in both precisions', async () => {
+    for (const seed of seeds(6))
+      for (const program of [
+        withAwkwardNames(randomProgram([1], seed, 1)),
+        randomProgram([1, 1], seed, 1, [0, 1, 2, 5]),
+        randomContractions([1], seed, 12),
+        tight(randomChain(seed, 20, [37])),
+      ]) {
+        await expectAgreement(program, await compileDistributed(program, 'wasm'));
+        if (seed > 0 || program.memoryLimit) continue;
+        const { run } = await compileDistributed(program, 'wasm', { type: 'f32' });
+        await expectSinglePrecision(program, run);
+      }
+  });
+
+  it('agrees on work that threads share', async () =>
+    expectSharedWork(await compileDistributed(shared, 'wasm')));
+
+  it('leaves the event loop running, stops within a product, and goes on', async () => {
+    const endless = square(400);
+    Object.assign(endless.steps[0], { loop: { count: 1e6 } });
+    const stopped = [30, 1].map(async (wait) =>
+      (await compileDistributed(endless, 'wasm')).run(randomInputs(endless), { signal: AbortSignal.timeout(wait) }),
+    );
+    for (const result of await Promise.allSettled(stopped))
+      expect(result).toMatchObject({ reason: { name: 'TimeoutError' } });
+    await expectSharedWork(await compileDistributed(shared, 'wasm'));
+  });
+
+  it('is the default for short work, and where there is no compiler', async () => {
+    expect((await compileDistributed(square(20))).target).toBe('wasm');
+    vi.stubEnv('CXX', 'no-such-compiler');
+    onTestFinished(() => void vi.unstubAllEnvs());
+    expect((await compileDistributed(square(500))).target).toBe('wasm');
+    await expect(compileDistributed(square(500), 'openmp')).rejects.toThrow(ToolchainError);
   });
 });
 

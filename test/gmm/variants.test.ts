@@ -192,6 +192,8 @@ describe('the variants of EM', () => {
     expect(distance(results[1].moments, results[0].moments)).toBeLessThan(1e-13);
   });
 
+  it('agree with it on wasm', () => checkAll(ON_PROCESSORS, 'wasm'));
+
   it.skipIf(!hasOpenmp)('agree with it on OpenMP', () => checkAll(ON_PROCESSORS, 'openmp'));
 
   it.skipIf(!hasCilk)('agree with it on Cilk', () => checkAll(ON_PROCESSORS.slice(0, 1), 'cilk'));

@@ -15,6 +15,7 @@ ALL.push({ ...PLAIN, name: THREADS, machine: {} });
 
 export const TARGETS = [
   { target: 'js', present: true },
+  { target: 'wasm', present: true },
   { target: 'openmp', present: hasOpenmp },
   { target: 'cilk', present: hasCilk },
 ] as const;

@@ -177,7 +177,7 @@ describe('runVertexProgram', () => {
     -Infinity,
   ];
 
-  it.for(['js', 'openmp'] as const)(
+  it.for(['js', 'wasm', 'openmp'] as const)(
     'computes and stores as JavaScript does, on %s',
     async (target, { skip }) => {
       if (target === 'openmp' && !hasOpenmp) skip();

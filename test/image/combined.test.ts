@@ -20,7 +20,7 @@ function picture(row: number, column: number) {
   return sum;
 }
 
-for (const target of ['js', 'openmp'] as const) {
+for (const target of ['js', 'wasm', 'openmp'] as const) {
   test.skipIf(target === 'openmp' && !hasOpenmp)(
     `a product feeds a convolution on ${target}`,
     async () => {

@@ -219,6 +219,10 @@ describe('lowered kernels agree with the plain evaluation', { timeout: TIME_LIMI
     expect(await faultsOn('js', [...DIRECTED, ...randomCases(0, 60)])).toEqual([]);
   });
 
+  it('on wasm', async () => {
+    expect(await faultsOn('wasm', [...DIRECTED, ...randomCases(300_000, 60)])).toEqual([]);
+  });
+
   it('and touch only elements that exist and have been written', () => {
     const isSmall = ({ pipeline }: Case): boolean => lengthOf(pipeline.shape) <= 2500;
     expect(randomCases(100_000, 60).filter(isSmall).flatMap(guardedFaults)).toEqual([]);

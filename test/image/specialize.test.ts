@@ -59,7 +59,7 @@ function onHardValues(expressions: string[]) {
   return { plain, make };
 }
 
-for (const target of ['js', 'openmp'] as const)
+for (const target of ['js', 'wasm', 'openmp'] as const)
   describe.skipIf(target === 'openmp' && !hasOpenmp)(`on ${target}`, () => {
     const grids = (count: number) =>
       Array.from({ length: count }, (_, seed) => filled(seed, SHAPE));

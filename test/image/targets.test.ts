@@ -176,6 +176,7 @@ function suite(target: LoopTarget): void {
 }
 
 describe('image pipelines on js', () => suite('js'));
+describe('image pipelines on wasm', () => suite('wasm'));
 describe.skipIf(!hasOpenmp)('image pipelines on OpenMP', () => suite('openmp'));
 describe.skipIf(!hasCilk)('image pipelines on Cilk', () => suite('cilk'));
 onEmulationAndGpu('image pipelines', () => suite('cuda'));

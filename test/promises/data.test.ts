@@ -60,6 +60,7 @@ test('a view that reaches outside its buffer is refused', async () => {
 
 describe.each([
   ['js', true],
+  ['wasm', true],
   ['openmp', hasOpenmp],
 ] as const)('on %s', (target, isInstalled) => {
   const it = test.skipIf(!isInstalled);

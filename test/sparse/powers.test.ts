@@ -67,6 +67,10 @@ describe('matrix powers match repeated products', () => {
     for (const blockRows of [0, 50]) await expectOnAll('js', { tile, blockRows });
   });
 
+  test.each(TILE_NAMES)('in %s tiles on wasm', async (tile) => {
+    for (const blockRows of [0, 50]) await expectOnAll('wasm', { tile, blockRows });
+  });
+
   test.skipIf(!hasOpenmp).each([
     { tile: 'diagonal', blockRows: 50 },
     { tile: 'ell', blockRows: 50 },

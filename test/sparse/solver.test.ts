@@ -80,6 +80,7 @@ describe('conjugate gradients', () => {
   ] as const)('solve on js as %o', (variant) => expectSolved({ target: 'js', variant }));
 
   const native = { depth: 6, tile: 'diagonal', blockRows: 200, threads: 2 } as const;
+  test('solve on wasm', () => expectSolved({ target: 'wasm', variant: native }));
   test.skipIf(!hasOpenmp)('solve on openmp', () =>
     expectSolved({ target: 'openmp', variant: native }),
   );

@@ -36,6 +36,7 @@ const rescales = ({ steps }: TensorPlan) =>
 
 const TARGETS: [DistributedTarget, boolean][] = [
   ['js', true],
+  ['wasm', true],
   ['openmp', hasOpenmp],
   ['cilk', hasCilk],
   ['cuda', hasOpenmp],

@@ -27,6 +27,7 @@ test('plans for one process, which have loops within loops and fused functions',
   for (const seed of seeds(0, 12).map((n) => 2 * n + 1)) {
     const plan = await arbitrary(seed, [1]);
     await check(seed, plan, 'js');
+    await check(seed, plan, 'wasm');
     if (hasOpenmp && seed % 8 === 3) await check(seed, plan, 'openmp');
     steps.push(...plan.steps);
   }

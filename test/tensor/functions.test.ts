@@ -57,6 +57,7 @@ test('the builder has them too', async () => {
 
 describe.each<[DistributedTarget, boolean]>([
   ['js', true],
+  ['wasm', true],
   ['openmp', hasOpenmp],
   ['mpi', hasMpi],
 ])('on %s', (target, isInstalled) => {

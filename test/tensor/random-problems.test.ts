@@ -87,6 +87,7 @@ describe('js', () => {
 const inTurn = (seed: number) => [cheapest, arbitrary, tight][seed % 3];
 
 describe.each([
+  ['wasm', true, seeds(600_000, 18)],
   ['openmp', hasOpenmp, seeds(500_000, 9)],
   ['mpi', hasMpi, seeds(200_000, 3)],
   ['rote', hasRote, seeds(300_000, 6)],

@@ -19,6 +19,7 @@ const toleranceOf = (arrays: Record<string, DenseArray>): number =>
 test.for<[DistributedTarget, number[], number, boolean]>([
   ['js', [1], 40, true],
   ['js', [2, 2], 6, true],
+  ['wasm', [1], 12, true],
   ['openmp', [1], 2, hasOpenmp],
   ['mpi', [2], 1, hasMpi],
 ])('plans for %s on the grid %j', async ([target, grid, count, isInstalled], { skip }) => {

@@ -10,7 +10,7 @@ const A = [
   [3, 4],
 ];
 
-test.for(['js', 'openmp'] as const)(
+test.for(['js', 'wasm', 'openmp'] as const)(
   'on %s it shares its constants with run',
   async (target, { skip }) => {
     if (target === 'openmp' && !hasOpenmp) skip();

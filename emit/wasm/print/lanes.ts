@@ -67,7 +67,7 @@ export class Lanes {
   /** The expression of one lane. */
   lane(it: Expression, lane: number): Expression {
     const stride = this.strides.of(it);
-    if (stride !== undefined) return plus(it, stride * lane);
+    if (stride !== undefined) return stride === 0 ? it : plus(it, stride * lane);
     if (it.kind !== 'variable') return mapOperands(it, (operand) => this.lane(operand, lane));
     const locals = this.registers.get(it);
     if (!locals) return this.copies.get(it)?.[lane] ?? it;
