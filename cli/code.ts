@@ -16,7 +16,8 @@ export async function placeCode(code: readonly SourceFile[], path: string): Prom
     path: join(dirname(path), name.endsWith('.d.mts') ? typesOf(basename(path)) : name),
     content: text,
   }));
-  for (const header of beside) if (/\.(h|d\.m?ts)$/.test(header.path)) await checkIsOurs(header.path);
+  for (const header of beside)
+    if (/\.(h|d\.m?ts)$/.test(header.path)) await checkIsOurs(header.path);
   return [{ path, content: main.text }, ...beside];
 }
 

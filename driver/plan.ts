@@ -61,10 +61,13 @@ export function planOf<Choice, Program, Loaded, Callable>(
       signal?.throwIfAborted();
       const first = targetFor(builder, name);
       const isPlain = name === undefined && !choice.tuned && (await builder.staysPlain?.(choice));
-      return onTarget(builder, isPlain ? portableTarget(builder)?.name : name, async (target, mayFallBack) =>
-        again && target !== first && !isPlain
-          ? again({ ...options, target: target.name, signal, since: undefined })
-          : (await build(builder, whole, target, { signal, mayFallBack })).callable,
+      return onTarget(
+        builder,
+        isPlain ? portableTarget(builder)?.name : name,
+        async (target, mayFallBack) =>
+          again && target !== first && !isPlain
+            ? again({ ...options, target: target.name, signal, since: undefined })
+            : (await build(builder, whole, target, { signal, mayFallBack })).callable,
       );
     },
   };

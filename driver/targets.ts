@@ -33,7 +33,8 @@ const isAble = (form: Subject['form']) => (target: Target) =>
   form.takes(target) && !form.refusal?.(target);
 
 /** The fastest that needs no toolchain. */
-export const portableTarget = ({ form }: Subject): Target | undefined => PORTABLE.find(isAble(form));
+export const portableTarget = ({ form }: Subject): Target | undefined =>
+  PORTABLE.find(isAble(form));
 
 function usualTarget(subject: Subject): Target {
   const able = TARGETS.filter(isAble(subject.form));

@@ -58,5 +58,8 @@ export interface CompiledKernel {
   /** Zeros where the kernel uses them fastest: on huge pages if there are many, and for `wasm` in its memory. */
   allocate(parameter: Pick<KernelParameter, 'type' | 'shape'>): KernelArray;
   /** @internal The same, but an ordinary array unless one of the inputs is in that memory. */
-  allocateResult(parameter: Pick<KernelParameter, 'type' | 'shape'>, inputs: readonly unknown[]): KernelArray;
+  allocateResult(
+    parameter: Pick<KernelParameter, 'type' | 'shape'>,
+    inputs: readonly unknown[],
+  ): KernelArray;
 }

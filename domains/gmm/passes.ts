@@ -129,7 +129,8 @@ export class Passes {
   }
 
   private workspace(name: string, length: number, type = this.Reals): Reals {
-    const workspace = this.workspaces.get(name) ?? zerosFor<Reals>(this.loops, type, length, ADVICE);
+    const workspace =
+      this.workspaces.get(name) ?? zerosFor<Reals>(this.loops, type, length, ADVICE);
     this.workspaces.set(name, workspace);
     return workspace;
   }

@@ -60,7 +60,10 @@ export function inputArrays<Given extends object>(
 export function bind(pipeline: Pipeline, kernel: CompiledKernel): CompiledImage {
   const { shape, outputs } = pipeline;
   const names = outputs.map(({ name }) => name);
-  function outputArrays(read: readonly unknown[], given: CallOptions['outputs'] = {}): KernelArray[] {
+  function outputArrays(
+    read: readonly unknown[],
+    given: CallOptions['outputs'] = {},
+  ): KernelArray[] {
     const unknown = Object.keys(given).find((name) => !names.includes(name));
     if (unknown !== undefined)
       throw new InputError(`there is no output ${unknown}. The outputs are: ${names.join(', ')}`);

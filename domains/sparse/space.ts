@@ -212,7 +212,8 @@ export class Space {
   private async call(entry: number, outside?: Float64Array): Promise<void> {
     const { loops } = this;
     const arrays = loops.arrays[entry].map((name) => {
-      const array = name === 'outside' && outside ? outside : this.arrays[name as keyof Space['arrays']];
+      const array =
+        name === 'outside' && outside ? outside : this.arrays[name as keyof Space['arrays']];
       return name in this.layout ? placedOnce(loops, array) : array;
     });
     await loops.call(entry, arrays, this.signal, this.isBrief || outside !== undefined);

@@ -24,8 +24,17 @@ export function callable(
   /** One call fills the cores, so running more at once would only cost workspaces. */
   const turns = new Turns();
 
-  const allocate = ({ type, shape }: Pick<KernelParameter, 'type' | 'shape'>, inputs?: readonly unknown[]): KernelArray => {
-    const data = zerosFor<KernelData>(loaded, ARRAY_TYPES[type], lengthOf(shape), 'Use smaller shapes', inputs);
+  const allocate = (
+    { type, shape }: Pick<KernelParameter, 'type' | 'shape'>,
+    inputs?: readonly unknown[],
+  ): KernelArray => {
+    const data = zerosFor<KernelData>(
+      loaded,
+      ARRAY_TYPES[type],
+      lengthOf(shape),
+      'Use smaller shapes',
+      inputs,
+    );
     return { shape: [...shape], data };
   };
 

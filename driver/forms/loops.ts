@@ -69,7 +69,8 @@ export const loops: Form<Loops, CompiledLoops> = {
   print: ({ program, roles }, target, name = program.entries[0].name) =>
     loopsOf(target).print(program, name, {
       roles,
-      footer: (entries) => `// Generators, to be run to their end.\nexport { ${entries.join(', ')} };\n`,
+      footer: (entries) =>
+        `// Generators, to be run to their end.\nexport { ${entries.join(', ')} };\n`,
     }),
   load,
 };

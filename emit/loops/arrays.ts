@@ -15,7 +15,8 @@ export function zerosFor<Data extends LoopData>(
   inputs?: readonly unknown[],
 ): Data {
   const mayReside = !inputs || inputs.some((it) => isResident((it as { data?: LoopData })?.data));
-  const array = (mayReside && loaded.allocate?.(type, length, !!inputs)) || zeros(type, length, advice);
+  const array =
+    (mayReside && loaded.allocate?.(type, length, !!inputs)) || zeros(type, length, advice);
   loaded.prepare(array);
   return array;
 }

@@ -114,8 +114,13 @@ const roundingEach: Dialect = {
   operation: (operator, type, a, b) =>
     javascript.operation(operator, type, a, b) ??
     (type === 'f32' ? `Math.fround(${a} ${operator} ${b})` : undefined),
-  rounded: (value, text) =>
-    value.kind === 'binary' ? text : (javascript.rounded?.(value, text) ?? text),
+  math(name, operands, type) {
+    const [[a, b, c], plain] = [operands, javascript.math(name, operands, type)];
+    if (type !== 'f32' || /^(min|max|abs|floor|ceil|trunc)$/.test(name)) return plain;
+    return `Math.fround(${name === 'multiplyAdd' ? `Math.fround(${a} * ${b}) + ${c}` : plain})`;
+  },
+  rounded: (_, text) => text,
+  roundsSums: true,
 };
 
 const GEMM = `

@@ -1,7 +1,7 @@
 // What the targets with C's syntax share: names, expressions and blocks. A dialect gives the rest.
 import { match } from 'ts-pattern';
 import { comment, identifier } from '../text.js';
-import { declare, variable } from './build.js';
+import { assign, binary, declare, variable } from './build.js';
 import {
   allStatements,
   assignedVariables,
@@ -63,7 +63,11 @@ export interface ExpressionDialect {
     a: string,
     b: string,
   ): string | undefined;
-  math(name: Exclude<MathCall['name'], 'negate'>, operands: readonly string[]): string;
+  math(
+    name: Exclude<MathCall['name'], 'negate'>,
+    operands: readonly string[],
+    type: ScalarType,
+  ): string;
   /** `min` or `max` with a number that is neither zero nor NaN, if there is a faster way than `math`. */
   bounded?(name: 'min' | 'max', bound: string, value: string): string;
   /** Text that needs no parentheses around it. */
@@ -73,6 +77,8 @@ export interface ExpressionDialect {
   rounded?(value: Expression, text: string): string;
   /** Whether what is added to a variable may keep those digits, as the sum does anyway. */
   readonly addsUnrounded?: boolean;
+  /** Whether a sum in an `f32` variable must be written out, so that it is rounded. */
+  readonly roundsSums?: boolean;
   readonly equality: Readonly<Record<'==' | '!=', string>>;
   /** Nothing, if the opening has declared it. One that `isLarge` must not lie on a thread's stack. */
   scratch(scratch: Scratch, name: string, isLarge?: boolean): string | undefined;
@@ -222,7 +228,7 @@ export class ExpressionPrinter<Language extends ExpressionDialect> implements Te
         const bound = operands.findIndex((it) => it.kind === 'literal' && Math.abs(it.value) > 0);
         return (name === 'min' || name === 'max') && bound >= 0 && this.dialect.bounded
           ? this.dialect.bounded(name, texts[bound], texts[1 - bound])
-          : this.dialect.math(name, texts);
+          : this.dialect.math(name, texts, typeOf(operands[0]));
       })
       .with({ kind: 'convert' }, ({ type, value }) =>
         this.dialect.convert(typeOf(value), type, this.expression(value)),
@@ -263,6 +269,13 @@ export class ExpressionPrinter<Language extends ExpressionDialect> implements Te
   }
 
   protected assignment({ target, operator, value }: Assignment): string {
+    if (
+      this.dialect.roundsSums &&
+      operator === '+=' &&
+      target.kind === 'variable' &&
+      target.type === 'f32'
+    )
+      return this.assignment(assign(target, '=', binary('+', target, value)));
     const rounds = target.kind === 'variable' && !(operator === '+=' && this.dialect.addsUnrounded);
     const text = rounds ? this.stored(value) : this.expression(value);
     return `${this.expression(target)} ${operator} ${text};`;

@@ -23,10 +23,8 @@ const ccsd = parseTensors(await readFile(new URL(file, import.meta.url)), { file
 
 // 1. Search. The shapes of the arrays take the place of the ranges in the file.
 console.log(`Optimizing one iteration of ${form} CCSD for water/6-31G on a 2x2 grid...`);
-const plan = await optimizeTensors(ccsd, {
-  grid: [2, 2],
-  shapes: Object.fromEntries(ccsd.inputs.map((name) => [name, water[name].shape])),
-});
+const shapes = Object.fromEntries(ccsd.inputs.map((name) => [name, water[name].shape]));
+const plan = await optimizeTensors(ccsd, { grid: [2, 2], shapes });
 const count = (value: number): string => Math.round(value).toLocaleString('en-US');
 const time = (seconds: number): string => `${(1000 * seconds).toFixed(3)} ms`;
 const proof = plan.optimal
@@ -45,8 +43,9 @@ for (const source of await plan.emit('rote', { name: 'ccsd' })) {
   console.log(`Wrote ${join('out', source.name)}`);
 }
 
-// 3. Compile once and call many times. `js` simulates the four ranks; `mpi` would start them.
-const iterate = await plan.compile('js');
+// 3. Plan for this machine, compile once and call many times. Water is too small to repay a C++ compile.
+const iterate = await (await optimizeTensors(ccsd, { shapes })).compile();
+console.log(`\nRunning on the ${iterate.target} target.`);
 let energy = 0;
 console.log('\nIteration  Correlation energy     Change');
 try {

@@ -49,7 +49,9 @@ describe.each(DOMAINS)('%s', (name, solve, targets) => {
     const absent = `absent-${name.replace(/\W/g, '')}`;
     vi.stubEnv('CXX', absent).stubEnv('MPICXX', absent);
     const events = watch();
-    const [portable, language] = targets.includes('wasm') ? ['wasm', 'WebAssembly'] : ['js', 'JavaScript'];
+    const [portable, language] = targets.includes('wasm')
+      ? ['wasm', 'WebAssembly']
+      : ['js', 'JavaScript'];
     for (let call = 0; call < 2; call++) {
       const solved = await solve({});
       expect([solved.target, errorOf(solved) < 1e-9]).toEqual([portable, true]);

@@ -247,7 +247,9 @@ describe('the wasm target', () => {
     const endless = square(400);
     Object.assign(endless.steps[0], { loop: { count: 1e6 } });
     const stopped = [30, 1].map(async (wait) =>
-      (await compileDistributed(endless, 'wasm')).run(randomInputs(endless), { signal: AbortSignal.timeout(wait) }),
+      (await compileDistributed(endless, 'wasm')).run(randomInputs(endless), {
+        signal: AbortSignal.timeout(wait),
+      }),
     );
     for (const result of await Promise.allSettled(stopped))
       expect(result).toMatchObject({ reason: { name: 'TimeoutError' } });

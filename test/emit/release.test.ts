@@ -40,7 +40,11 @@ beforeEach(() => {
   // The compilers have nothing to do.
   for (const path of ['node_modules/typescript/bin/tsc', 'scripts/build-page.mjs']) write(path, '');
   write('report/html/page-text.js', '');
-  for (const path of ['scripts/build-runtimes.mjs', 'emit/tasks/js/runtime-text.js', 'emit/wasm/run/worker-text.js'])
+  for (const path of [
+    'scripts/build-runtimes.mjs',
+    'emit/tasks/js/runtime-text.js',
+    'emit/wasm/run/worker-text.js',
+  ])
     write(path, '');
   write('package.json', '{ "type": "module" }');
   write('count.js', COUNT);

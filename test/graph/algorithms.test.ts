@@ -51,7 +51,12 @@ describe.each(TARGETS)('on $target', ({ target, present }) => {
       const coefficients = rows.map(({ size }, vertex) =>
         size < 2 ? 0 : (2 * triangles[vertex]) / (size * (size - 1)),
       );
-      for (const machine of [{ ...profile, cores: 1 }, dense, { ...dense, memory: 1e-7 }]) {
+      for (const machine of [
+        { ...profile, cores: 1 },
+        dense,
+        { ...dense, memory: 1e-7 },
+        { ...dense, memory: 1e-5 },
+      ]) {
         const result = await clusteringCoefficients(Graph.fromEdges(edges, { directed }), {
           target: target === 'js' ? THREADS : target,
           profile: machine,

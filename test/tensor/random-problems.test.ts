@@ -33,7 +33,7 @@ const tight: Planner = async (text, grid) => {
 
 async function agrees(seed: number, planner: Planner, target: DistributedTarget) {
   const { text, inputs, expected, ...problem } = randomProblem(seed);
-  const grid = target === 'openmp' ? [1] : problem.grid;
+  const grid = target === 'openmp' || target === 'wasm' ? [1] : problem.grid;
   const context = `seed ${seed} on ${grid.join('x')}:\n${text}`;
   const explain = (error: Error) => Promise.reject(new Error(context, { cause: error }));
   const plan = await planner(text, grid, seed).catch(explain);

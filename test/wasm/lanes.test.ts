@@ -26,7 +26,16 @@ function randomLoop(seed: number, count: number) {
       const known: Value[] = [];
       const [shifted, scattered] = [code.let('j', i.plus(5)), code.let('k', inputs[2].at(i))];
       const place = () =>
-        pick(i, i, shifted, i.times(2), code.value(7), i.times(-1), scattered.remainder(9), i.min(4));
+        pick(
+          i,
+          i,
+          shifted,
+          i.times(2),
+          code.value(7),
+          i.times(-1),
+          scattered.remainder(9),
+          i.min(4),
+        );
       const read = (array: ArrayView) => array.from(MIDDLE).at(place());
       const value = (type: Real, depth: number): Value => {
         const next = () => value(type, depth - 1);
@@ -42,17 +51,24 @@ function randomLoop(seed: number, count: number) {
           () => code.math(pick('negate', 'abs', 'sqrt', 'floor', 'ceil', 'trunc', 'sin'), next()),
           () => code.math(pick('min', 'max'), next(), next()),
           () => value(pick(...types), depth - 1).to(type),
-          () => new Value({ kind: 'lookup', table: table.array, length: 4, key: next().expression }),
+          () =>
+            new Value({ kind: 'lookup', table: table.array, length: 4, key: next().expression }),
           () => {
             const other = pick(...types);
             const tests = [i.lt(6), size.at(0).gt(9), value(other, 1).le(value(other, 0))];
-            return code.select([pick(...tests), pick<(typeof tests)[0] | true>(true, ...tests)], next(), next());
+            return code.select(
+              [pick(...tests), pick<(typeof tests)[0] | true>(true, ...tests)],
+              next(),
+              next(),
+            );
           },
         ];
         return pick(...(depth > 0 ? nodes : leaves))();
       };
       const first = code.let('x', value(pick(...types), 2));
-      code.for('n', pick(0, 2), (n) => first.add(n.to(first.type).times(value(first.type as Real, 1))));
+      code.for('n', pick(0, 2), (n) =>
+        first.add(n.to(first.type).times(value(first.type as Real, 1))),
+      );
       known.push(first);
       code.if(size.at(0).lt(pick(5, 99)), () => first.set(value(first.type as Real, 2)));
       if (seed % 7 === 0) code.if(first.lt(1), () => first.set(2));
@@ -77,7 +93,11 @@ test('at every length up to two widths and more, and with no pass at all', async
     const results = [];
     for (const target of ['js', 'wasm'] as const) {
       const outputs = TYPES.map((type) => new CLASSES[type](LENGTH).fill(1));
-      (await compileLoops(program, target)).callSync(0, [Int32Array.of(count), ...inputs, ...outputs]);
+      (await compileLoops(program, target)).callSync(0, [
+        Int32Array.of(count),
+        ...inputs,
+        ...outputs,
+      ]);
       results.push(outputs.map((output) => [...output]));
     }
     expect(results[1], `seed ${seed}`).toEqual(results[0]);
@@ -94,7 +114,11 @@ test.for([
   ['f32', 2 ** -23, 2 ** -149],
   ['f64', 2 ** -52, Number.MIN_VALUE],
 ] as const)('exp, log and tanh in %s are within 2, 2 and 4 ulp', async ([type, unit, tiniest]) => {
-  for (const [name, ulps] of [['exp', 2], ['log', 2], ['tanh', 4]] as const) {
+  for (const [name, ulps] of [
+    ['exp', 2],
+    ['log', 2],
+    ['tanh', 4],
+  ] as const) {
     const [from, to] = [code.input('from', type), code.array('to', type)];
     const entry = code.entry(name, [from, to], () =>
       code.vector('n', KEYS.length, (n) => to.at(n).set(code.math(name, from.at(n)))),

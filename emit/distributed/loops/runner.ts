@@ -62,9 +62,10 @@ export function loopRunner(
       return results;
     },
     // A device holds all constants, and a processor reads them where they are.
-    keeps: loaded.release && !loaded.allocate
-      ? undefined
-      : new Set(program.steps.filter(({ once }) => once).flatMap(readTensors)),
+    keeps:
+      loaded.release && !loaded.allocate
+        ? undefined
+        : new Set(program.steps.filter(({ once }) => once).flatMap(readTensors)),
     peakMemory: () => peak,
     async dispose() {
       if (workspace) loaded.release?.(workspace);

@@ -100,7 +100,9 @@ class Formulas {
   private series(x: Code, terms: readonly number[]): Code {
     const square = this.keep(this.real('mul', x, x));
     return terms
-      .flatMap((it, k) => (k % 2 ? [fused(this.type, x, this.all(it), this.all(terms[k - 1]))] : []))
+      .flatMap((it, k) =>
+        k % 2 ? [fused(this.type, x, this.all(it), this.all(terms[k - 1]))] : [],
+      )
       .reduceRight((later, pair) => fused(this.type, square, later, pair));
   }
 
@@ -114,7 +116,9 @@ class Formulas {
 
   private whole(value: number): Code {
     const lanes =
-      this.type === 'f32' ? new Int32Array(4).fill(value) : new BigInt64Array(2).fill(BigInt(value));
+      this.type === 'f32'
+        ? new Int32Array(4).fill(value)
+        : new BigInt64Array(2).fill(BigInt(value));
     return [op('v128.const'), bytesOf(lanes)];
   }
 

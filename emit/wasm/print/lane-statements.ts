@@ -54,7 +54,9 @@ export class LaneStatements {
     const { target, value } = it;
     const type = typeOf(target);
     if (type === 'f32' || type === 'f64')
-      return lanes.registersOf(type).map((n) => this.put(target, type, n, this.result(it, type, n)));
+      return lanes.sharing(value, () =>
+        lanes.registersOf(type).map((n) => this.put(target, type, n, this.result(it, type, n))),
+      );
     if (type === 'u8' && lanes.isContiguous(target) && value.kind === 'convert')
       if (isReal(typeOf(value.value))) return this.putBytes(target, value.value);
     return upTo(lanes.count).map((lane) => {

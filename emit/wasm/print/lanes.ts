@@ -1,7 +1,7 @@
 // Expressions of a vector loop, for several passes at once. Real values are held in registers of 128
 // bits. Whatever has no instruction is computed a lane at a time, and put together.
 import { plus, variable } from '../../loops/build.js';
-import { allExpressions, isReal, mapOperands, typeOf } from '../../loops/inspect.js';
+import { allExpressions, isReal, mapOperands, operandsOf, typeOf } from '../../loops/inspect.js';
 import type {
   Comparison,
   Convert,
@@ -41,6 +41,7 @@ export class Lanes {
   readonly registers = new Map<Variable, readonly number[]>();
   /** Whole numbers with no stride have a variable for each lane. Those with one hold the first lane. */
   readonly copies = new Map<Variable, readonly Variable[]>();
+  private readonly spread = new Map<Expression, Code>();
 
   constructor(
     readonly count: number,
@@ -90,9 +91,25 @@ export class Lanes {
     const type = typeOf(it) as ElementType;
     if (it.kind === 'literal') return filled(type, it.value);
     if (this.strides.of(it) !== 0) return this.together(it, type, n) ?? this.apart(it, type, n);
-    return it.kind === 'element'
-      ? access(`${SHAPES[type].real}.load_splat`, this.scalars.address(it))
-      : packed(type, 'splat', this.scalars.value(it));
+    if (it.kind !== 'element') return packed(type, 'splat', this.scalars.value(it));
+    return (
+      this.spread.get(it) ?? access(`${SHAPES[type].real}.load_splat`, this.scalars.address(it))
+    );
+  }
+
+  /** Code in which all registers of a value share the elements that are the same in every lane. */
+  sharing(value: Expression, make: () => Code): Code {
+    return this.scalars.frame.holding((hold) => {
+      const visit = (it: Expression): void => {
+        if (it.kind === 'select' || !isReal(typeOf(it))) return;
+        if (this.strides.of(it) !== 0) operandsOf(it).forEach(visit);
+        else if (it.kind === 'element') this.spread.set(it, hold('v128', this.register(it, 0)));
+      };
+      visit(value);
+      const code = make();
+      this.spread.clear();
+      return code;
+    });
   }
 
   private together(it: Expression, type: ElementType, n: number): Code | undefined {
@@ -114,7 +131,9 @@ export class Lanes {
         if (isVectorFunction(name))
           return vectorFunction(name, type, all(...operands), this.scalars.frame);
         if (name !== 'multiplyAdd')
-          return INSTRUCTIONS[name] ? packed(type, INSTRUCTIONS[name], all(...operands)) : undefined;
+          return INSTRUCTIONS[name]
+            ? packed(type, INSTRUCTIONS[name], all(...operands))
+            : undefined;
         const [a, b, c] = all(...operands);
         return packed(type, 'add', packed(type, 'mul', a, b), c);
       }

@@ -17,7 +17,7 @@ import { upTo } from './lanes.js';
 const TILE = { bytes: 32, columns: 4 };
 /** The packed block fits a second-level cache, and four columns of B the first. */
 const BLOCK = { bytes: 2 ** 18, depth: 256, rows: 1024 };
-/** The terms of a sum in one pass of the innermost loop. */
+/** The columns of A that a thin product adds in one pass. */
 const UNROLLED = 4;
 /** Packing takes this many columns of A at a time, so that it reads and writes whole cache lines. */
 const PACKED_TOGETHER = 8;
@@ -48,7 +48,8 @@ const transposed = (it: Strided): Strided => ({ ...it, down: it.across, across: 
 const from = ({ start, down, across }: Strided, row: Operand, column: Operand): ArrayView =>
   start.from(down.times(row).plus(across.times(column)));
 
-const at = (matrix: Strided, row: Operand, column: Operand): Cell => from(matrix, row, column).at(0);
+const at = (matrix: Strided, row: Operand, column: Operand): Cell =>
+  from(matrix, row, column).at(0);
 
 const once = (name: string, value: Value): Value =>
   value.known === undefined ? code.let(name, value) : value;
@@ -71,7 +72,8 @@ export function productCall(gemm: Gemm): Statement[] {
     const [c, type] = [strided(gemm.c), gemm.c.start.array.type as ElementType];
     const given = { type, rows, columns, depth, a, b, c, adds, alpha: gemm.alpha };
     const few = rows.known ?? Infinity;
-    const turns = few < TILE.bytes / BYTES[type] && few < (columns.known ?? Infinity) && !gemm.lower;
+    const turns =
+      few < TILE.bytes / BYTES[type] && few < (columns.known ?? Infinity) && !gemm.lower;
     const it = turns ? turned(given) : { ...given, lower: gemm.lower };
     return (it.columns.known ?? Infinity) <= THIN ? thin(it) : blocked(it);
   });
@@ -89,7 +91,9 @@ const scaled = (sum: Value, alpha: number): Value => (alpha === 1 ? sum : sum.ti
 /** Passes over some terms of a sum at a time, and then over the rest. */
 function inGroups(count: Value, add: (terms: Value[]) => void): void {
   const whole = count.minus(count.remainder(UNROLLED));
-  code.for('term', { end: whole, step: UNROLLED }, (p) => add(upTo(UNROLLED).map((n) => p.plus(n))));
+  code.for('term', { end: whole, step: UNROLLED }, (p) =>
+    add(upTo(UNROLLED).map((n) => p.plus(n))),
+  );
   code.for('term', { start: whole, end: count }, (p) => add([p]));
 }
 
@@ -133,7 +137,7 @@ function blocks(side: Value, step: number, body: (start: Value, length: Value) =
 function blocked(it: Product): void {
   const { type, rows, columns, depth, a, b, c, adds, lower } = it;
   const height = TILE.bytes / BYTES[type];
-  const deep = blockSide(depth, BLOCK.depth, UNROLLED);
+  const deep = blockSide(depth, BLOCK.depth, 1);
   const high = blockSide(rows, Math.min(BLOCK.rows, BLOCK.bytes / BYTES[type] / deep), height);
   const panels = code.scratch('panels', type, high * deep);
   blocks(depth, deep, (p0, terms) =>
@@ -198,11 +202,10 @@ function tiles(it: Product, panels: ArrayView, first: Operand, mostDepth: number
       );
     code.vector('lane', height, (lane) => {
       const sums = starts.map(() => code.let('sum', 0, type));
-      inGroups(depth, (terms) => {
-        for (const p of terms) {
-          const x = code.let('x', panel.at(p, lane));
-          sums.forEach((sum, j) => sum.set(code.math('multiplyAdd', x, factor(p, j), sum)));
-        }
+      // It is not unrolled: V8 would do the loads of all its terms first, and run out of registers.
+      code.for('term', depth, (p) => {
+        const x = code.let('x', panel.at(p, lane));
+        sums.forEach((sum, j) => sum.set(code.math('multiplyAdd', x, factor(p, j), sum)));
       });
       code.if(
         isWhole,
@@ -212,7 +215,9 @@ function tiles(it: Product, panels: ArrayView, first: Operand, mostDepth: number
     });
     const storeEdge = (): void =>
       code.for('column', columns, (j) =>
-        code.for('row', rows.minus(i).min(height), (n) => store(at(c, i.plus(n), j), edge.at(j, n))),
+        code.for('row', rows.minus(i).min(height), (n) =>
+          store(at(c, i.plus(n), j), edge.at(j, n)),
+        ),
       );
     code.if(isWhole, () => undefined, storeEdge);
   });

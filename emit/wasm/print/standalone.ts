@@ -69,5 +69,8 @@ export function printStandalone(
     footer(entries),
   ].join('\n');
   const stem = fileStem(title);
-  return [{ name: `${stem}.mjs`, text }, ...(types ? [{ name: `${stem}.d.mts`, text: `// Written by Eggwright.\n${types}` }] : [])];
+  return [
+    { name: `${stem}.mjs`, text },
+    ...(types ? [{ name: `${stem}.d.mts`, text: `// Written by Eggwright.\n${types}` }] : []),
+  ];
 }

@@ -22,7 +22,9 @@ const MOST_UNSWEPT_BYTES = 2 ** 28;
 
 async function startTeam(heap: Heap): Promise<Team> {
   const named = inNode() && process.env.EGGWRIGHT_THREADS;
-  const threads = named ? Number(named) : Math.min((await hostHardware()).cores, USUAL_MOST_THREADS);
+  const threads = named
+    ? Number(named)
+    : Math.min((await hostHardware()).cores, USUAL_MOST_THREADS);
   checkWhole('EGGWRIGHT_THREADS', threads, 1, 256);
   return new Team(heap, threads, await spawner());
 }
@@ -39,7 +41,9 @@ function moduleOf({ bytes, relaxed }: WasmModule): WebAssembly.Module {
 export async function loadWasm(source: WasmSource): Promise<LoadedLoops> {
   let plain: LoadedLoops | undefined;
   function fallBack(): LoadedLoops {
-    warnOnce("a kernel runs as JavaScript, which is slower: WebAssembly's memory has no room for it");
+    warnOnce(
+      "a kernel runs as JavaScript, which is slower: WebAssembly's memory has no room for it",
+    );
     return (plain ??= loadJavaScript(source.plain));
   }
   const heap = theHeap();

@@ -116,7 +116,7 @@ export class Member {
 
   /** The loop cannot end while a piece is held, so only then is its description read. */
   private takePieces(slot: number, ownStack?: number): boolean {
-    for (let tookAny = false; ; ) {
+    for (let tookAny = false; ;) {
       const ticket = Atomics.load(this.words, TEAM.ticket);
       const [id, left] = [ticket >> PIECE_BITS, ticket & MOST_PIECES];
       if (left === 0 || !this.modules.has(id)) return tookAny;
