@@ -7,7 +7,7 @@ import { checkWhole } from '../src/whole.js';
 
 export interface DriverOptions<Name extends string = string> extends InspectOption {
   /**
-   * The default is the usual native target, or else `js` with one warning and a new search. One
+   * The default is the usual native target, or else `wasm` or `js` with one warning and a new search. One
    * that is named never falls back.
    */
   readonly target?: Name;

@@ -41,7 +41,7 @@ export interface ImageChoice extends Summary {
   readonly schedule: Schedule;
 }
 
-/** With no target, `compile` takes `openmp`, or else `js` with a warning. */
+/** With no target, `compile` takes `openmp`, or else `wasm` with a warning. */
 export interface ImagePlan extends ImageChoice, Tuning, Actions<CompiledImage, LoopTarget> {}
 
 export function choiceOf(

@@ -26,7 +26,7 @@ export const tensors = (
   },
 });
 
-/** @param again Makes a plan for `js`, if the usual target turns out to be missing. */
+/** @param again Makes a plan for a portable target, if the usual target turns out to be missing. */
 export function tensorPlan(
   choice: TensorChoice & Tuning,
   options?: DriverOptions,

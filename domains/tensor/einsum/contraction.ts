@@ -17,7 +17,7 @@ export interface Contraction extends Pooled {
 
 type Program = CompiledProgram<FloatArray>;
 
-/** Once `js` has taken about as long as a compile does, compiling costs at most as much again. */
+/** Once `wasm` has taken about as long as a compile does, compiling costs at most as much again. */
 const COMPILE_MILLISECONDS = 1000;
 /** A call this short is mostly overhead, which compiled code has too. */
 const SHORT_CALL_MILLISECONDS = 0.1;
@@ -79,7 +79,7 @@ function emptySum(shape: Shape, type: Call['type']): Contraction {
   };
 }
 
-/** Runs on `js` until the calls together have taken long enough to repay a compile. */
+/** Runs on `wasm` until the calls together have taken long enough to repay a compile. */
 function compiledOnceHot(
   interpreted: Program,
   compile: (signal?: AbortSignal) => Promise<Program>,
@@ -95,7 +95,7 @@ function compiledOnceHot(
       native = await compile(signal);
     } catch (error) {
       if (!(error instanceof ToolchainError)) throw error;
-      // Nobody asked for compiled code, so a compiler that fails leaves it with `js`.
+      // Nobody asked for compiled code, so a compiler that fails leaves it as it is.
       savable = -Infinity;
     } finally {
       compiling = false;

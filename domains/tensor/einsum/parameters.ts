@@ -16,7 +16,7 @@ import { checkShape, counted, printShape } from './network.js';
 import type { Subscripts } from './subscripts.js';
 
 export interface EinsumOptions extends Omit<TensorOptions, 'ranges' | 'shapes' | 'inspect'> {
-  /** By default `js` for a little work and compiled code for much. A named one never falls back. */
+  /** By default `wasm` for a little work and compiled code for much. A named one never falls back. */
   readonly target?: DistributedTarget;
   /** An abort rejects the call. */
   readonly signal?: AbortSignal;
