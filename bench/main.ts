@@ -17,6 +17,7 @@ const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['saturation', () => import('./saturation/index.js')],
   ['sparse', () => import('./sparse/index.js')],
   ['tasks', () => import('./tasks/index.js')],
+  ['wasm', () => import('./wasm/index.js')],
 ]);
 
 const json = process.argv.includes('--json');

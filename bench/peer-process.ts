@@ -5,6 +5,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -44,6 +45,10 @@ export function isAvailable(group: string): boolean {
   }
   return installed.get(group) === true;
 }
+
+/** Loads a package from the folder of a group that `isAvailable`. */
+export const requireFrom = (group: string, name: string): unknown =>
+  createRequire(join(toolchains('--home').stdout.trim(), group, 'package.json'))(name);
 
 /**
  * Gives nothing if the group of toolchains cannot be installed.

@@ -1,8 +1,8 @@
 // The optional compilers and peers. To add one, add an entry.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { apt, cargo, condaForge, pip } from './installers.mjs';
-import { ask, run } from './shell.mjs';
+import { apt, cargo, condaForge, npm, pip } from './installers.mjs';
+import { ask, home, run } from './shell.mjs';
 
 /**
  * @typedef {object} Toolchain
@@ -32,6 +32,20 @@ const OPENMP_PROGRAM = `#include <cblas.h>
 int main() { double x = omp_get_max_threads(); return int(cblas_ddot(1, &x, 1, &x, 1)); }`;
 
 const CILK_PROGRAM = 'void f(int* x) { _Cilk_for (int i = 0; i < 9; ++i) x[i] = i; }';
+
+/**
+ * A peer from npm, in a folder that is named as its group.
+ * @param {string} group
+ * @param {string} name
+ * @param {string} version
+ * @returns {Toolchain}
+ */
+const fromNpm = (group, name, version) => ({
+  group,
+  name: `${name} ${version}`,
+  works: () => existsSync(join(home, group, 'node_modules', name, 'package.json')),
+  installers: [() => npm(group, `${name}@${version}`)],
+});
 
 /** @type {Toolchain[]} */
 export const catalog = [
@@ -189,4 +203,7 @@ export const catalog = [
     works: () => ask(['python3', '-c', 'import cv2']) !== undefined,
     installers: [() => pip('python', 'opencv-python-headless')],
   },
+  fromNpm('onnxruntime-web', 'onnxruntime-web', '1.31.1'),
+  fromNpm('opencv.js', '@techstark/opencv-js', '5.0.0-release.1'),
+  fromNpm('jax-js', '@jax-js/jax', '0.1.25'),
 ];

@@ -52,3 +52,12 @@ export function pip(folder, ...packages) {
     run([join(prefix, 'bin/python3'), '-m', 'pip', 'install', '--quiet', ...packages])
   );
 }
+
+/**
+ * @param {string} folder its name under `home`
+ * @param {...string} packages
+ */
+export function npm(folder, ...packages) {
+  const quietly = ['--ignore-scripts', '--no-audit', '--no-fund', '--silent'];
+  return run(['npm', 'install', '--prefix', join(home, folder), ...quietly, ...packages]);
+}

@@ -3,18 +3,23 @@
 //   npm run toolchains                all of them
 //   npm run toolchains -- mpi core    some groups
 //   npm run -s toolchains -- --path   prints a PATH that finds them
+//   npm run -s toolchains -- --home   prints the folder that holds them
 import { catalog } from './catalog.mjs';
 import { home, searchPath } from './shell.mjs';
 
 const requests = process.argv.slice(2);
 const groups = new Set(catalog.map(({ group }) => group));
-const unknown = requests.find((request) => request !== '--path' && !groups.has(request));
+const unknown = requests.find(
+  (request) => !['--path', '--home'].includes(request) && !groups.has(request),
+);
 
 if (unknown !== undefined) {
   console.error(`There is no toolchain "${unknown}". Choose from: ${[...groups].join(', ')}.`);
   process.exitCode = 2;
 } else if (requests.includes('--path')) {
   console.log(searchPath());
+} else if (requests.includes('--home')) {
+  console.log(home);
 } else {
   for (const { group, name, works, installers } of catalog) {
     if (requests.length > 0 && !requests.includes(group)) continue;
