@@ -5,14 +5,14 @@ import { ToolchainError } from '../../src/errors.js';
 /** Contents by the path of their URL. */
 export type Site = ReadonlyMap<string, string | Uint8Array>;
 
-export async function bundlePage(): Promise<Site> {
+export async function bundlePage(folder = new URL('page', import.meta.url)): Promise<Site> {
   const { build } = await import('vite').catch((error: unknown) => {
     throw new ToolchainError(
       `the playground needs Vite, and so Node 20.19 or later. Run npm install. (${String(error)})`,
     );
   });
   const built = await build({
-    root: fileURLToPath(new URL('page', import.meta.url)),
+    root: fileURLToPath(folder),
     configFile: false,
     envDir: false,
     publicDir: false,

@@ -24,12 +24,16 @@ const TYPES: Readonly<Record<string, string>> = {
   '.wasm': 'application/wasm',
 };
 
-/** The report's frame inherits this policy, and its script and style are inline. */
+/**
+ * The report's frame inherits this policy, and its script and style are inline.
+ * The threads of `wasm` start from a blob.
+ */
 const POLICY = [
   "default-src 'self'",
   "script-src 'self' 'unsafe-inline' 'wasm-unsafe-eval'",
   "style-src 'self' 'unsafe-inline'",
   "img-src 'self' data: blob:",
+  "worker-src 'self' blob:",
   "frame-ancestors 'self'",
 ].join('; ');
 
@@ -65,6 +69,9 @@ function answer(site: Site, request: IncomingMessage, response: ServerResponse):
       'cache-control': 'no-cache',
       'content-security-policy': POLICY,
       'content-type': type,
+      // These two isolate the page, which may then share memory with its workers.
+      'cross-origin-embedder-policy': 'require-corp',
+      'cross-origin-opener-policy': 'same-origin',
       'cross-origin-resource-policy': 'same-origin',
       'x-content-type-options': 'nosniff',
     });

@@ -8,11 +8,13 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { writePng } from '../../driver/emit.js';
 import { hasChromium, launchChromium, visit } from '../browser.js';
 
 const COMMAND = process.env.EGGWRIGHT_MAIN
   ? pathToFileURL(process.env.EGGWRIGHT_MAIN)
   : new URL('../../dist/cli/main.js', import.meta.url);
+const PICTURE = new URL('../../examples/image/shapes.png', import.meta.url);
 const HOSTILE = '</script><img src=x onerror=alert(1)>';
 
 const start = (port: string): ChildProcessWithoutNullStreams =>
@@ -158,6 +160,63 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
     await page.selectOption('#example', 'Strength reduction');
     await ended();
     expect(await read('#headline')).toBe('again');
+  });
+
+  async function drop(name: string, bytes: Uint8Array): Promise<void> {
+    const dataTransfer = await page.evaluateHandle(
+      ([name, bytes]) => {
+        const transfer = new DataTransfer();
+        transfer.items.add(new File([Uint8Array.from(bytes)], name));
+        return transfer;
+      },
+      [name, [...bytes]] as const,
+    );
+    await page.dispatchEvent('#source .cm-content', 'drop', { dataTransfer });
+    await ended();
+  }
+
+  const pixels = () =>
+    page.locator('#pixels').evaluate((canvas: HTMLCanvasElement) => {
+      const { width, height } = canvas;
+      return [...canvas.getContext('2d')!.getImageData(0, 0, width, height).data];
+    });
+
+  it('runs a pipeline on a picture that is dropped in, on wasm', async () => {
+    expect(await page.evaluate(() => crossOriginIsolated)).toBe(true);
+    // Red and green rise to the right. Sobel gives 8 times the slope, and half of that at an edge.
+    const data = Uint8ClampedArray.of(0, 0, 7, 10, 1, 7, 20, 2, 7);
+    await drop('ramp.png', writePng({ shape: [1, 3, 3], data }));
+    expect(await page.inputValue('#target')).toBe('wasm');
+    expect(await read('#caption')).toMatch(/^b of ramp\.png, 3 × 1, .* [\d.]+ ms on wasm/);
+    expect(await pixels()).toEqual([40, 4, 0, 255, 80, 8, 0, 255, 40, 4, 0, 255]);
+  });
+
+  it('runs on a chosen picture, and says what it cannot run', async () => {
+    await page.setInputFiles('#picture', fileURLToPath(PICTURE));
+    await ended();
+    expect(await read('#caption')).toMatch(/^b of shapes\.png/);
+
+    await page.selectOption('#target', 'openmp');
+    expect(await run()).toBe('b in 1 pass');
+    expect(await read('#caption')).toMatch(/^Not run: .*openmp.* Choose wasm or js/);
+    await page.selectOption('#target', 'wasm');
+
+    const one = 'input a : f32[rows, columns]\n';
+    for (const [source, message] of [
+      [`${one}input c : f32[rows, columns]\nb = a + c\noutput b`, /^Not run: .* needs a, c\./],
+      ['input a : f32[4, 4]\nb = a + 1\noutput b', /^Not run: .*4/],
+    ] as const) {
+      await editor('Specification').fill(source);
+      if (!source.includes('rows')) await page.fill('#ranges', '');
+      await run();
+      expect(await read('#caption')).toMatch(message);
+    }
+
+    await drop('notes.txt', Uint8Array.of(1, 2, 3));
+    expect(await read('#caption')).toMatch(/^Not run: .*notes\.txt/);
+    await page.click('#remove');
+    await ended();
+    expect(await page.isVisible('#result')).toBe(false);
   });
 });
 

@@ -50,6 +50,8 @@ const example = (kind: Kind, source: string, settings?: Partial<Problem>): Probl
 const DERIVATIVE = { term: '(d x (+ (pow x 3) (* y (sin x))))', nodeLimit: '1000' };
 const WHOLE_CCSD = { grid: '2x2', ranges: 'virtual=80, occupied=8', timeLimit: '60' };
 
+export const FIRST_PIPELINE = 'Sobel edges';
+
 export const EXAMPLES: ReadonlyMap<string, Problem> = new Map([
   ['Strength reduction', example('rules', SHIFTS, { term: '(/ (* (* x 2) 3) 3)' })],
   ['A derivative', example('rules', algebra, DERIVATIVE)],
@@ -57,7 +59,7 @@ export const EXAMPLES: ReadonlyMap<string, Problem> = new Map([
   ['A chain of matrices', example('tensor', CHAIN, { grid: '4x4' })],
   ['One term of CCSD', example('tensor', termW, { grid: '2x2x2x2', target: 'rote' })],
   ['All of CCSD', example('tensor', ccsd, WHOLE_CCSD)],
-  ['Sobel edges', example('image', sobel)],
+  [FIRST_PIPELINE, example('image', sobel)],
   ['Harris corners', example('image', harris)],
 ]);
 

@@ -1,9 +1,11 @@
 // The playground's page: joins the form, the drafts, the worker and the output.
 import { Draft } from './drafts.js';
 import { element } from './elements.js';
-import { EXAMPLES, KINDS } from './examples.js';
+import { EXAMPLES, FIRST_PIPELINE, KINDS } from './examples.js';
 import { Form } from './form.js';
+import { PAGE_TARGETS } from './messages.js';
 import { Output } from './output.js';
+import { Picker } from './picker.js';
 import { Runner } from './runner.js';
 
 const example = element('example', HTMLSelectElement);
@@ -12,6 +14,7 @@ const stopButton = element('stop', HTMLButtonElement);
 
 const form = new Form(keep);
 const output = new Output((failure) => form.goTo(failure));
+const picker = new Picker(runOnPicture);
 const runner = new Runner();
 let draft = Draft.open();
 let runs = 0;
@@ -34,12 +37,26 @@ async function run(): Promise<void> {
   output.begin();
   stopButton.disabled = false;
   stopButton.textContent = 'Stop';
-  const outcome = await runner.run(form.read(), (activity) => (output.activity = activity));
+  const outcome = await runner.run(
+    form.read(),
+    picker.file,
+    (activity) => (output.activity = activity),
+  );
   if (ticket !== runs) return;
   stopButton.disabled = true;
   stopButton.textContent = 'Stop';
   output.end(outcome);
   if (outcome.type === 'failure') form.mark(outcome);
+}
+
+/** A new picture brings up a pipeline and a target that can run it. */
+function runOnPicture(): void {
+  if (picker.file) {
+    if (form.read().kind !== 'image') draft = Draft.open(FIRST_PIPELINE);
+    const problem = draft.load();
+    if (!PAGE_TARGETS.includes(problem.target)) draft.save({ ...problem, target: 'wasm' });
+  }
+  show();
 }
 
 function stop(): void {

@@ -3,6 +3,9 @@ import type { ExtractorName, Place } from '../../../src/index.js';
 
 export type Kind = 'rules' | 'tensor' | 'image';
 
+/** Those whose code a page can run. */
+export const PAGE_TARGETS: readonly string[] = ['wasm', 'js'];
+
 /** The fields of the form, as they were typed. */
 export interface Problem {
   readonly kind: Kind;
@@ -19,7 +22,14 @@ export interface Problem {
 export type Field = Exclude<keyof Problem, 'kind'>;
 
 export type Request =
-  { readonly type: 'run'; readonly problem: Problem } | { readonly type: 'stop' };
+  | { readonly type: 'run'; readonly problem: Problem; readonly picture?: File }
+  | { readonly type: 'stop' };
+
+/** The result of a pipeline on a picture. With no pixels, the caption says why it did not run. */
+export interface Figure {
+  readonly pixels?: ImageData;
+  readonly caption: string;
+}
 
 export interface Answer {
   readonly type: 'answer';
@@ -27,6 +37,7 @@ export interface Answer {
   readonly headline: string;
   readonly remark: string;
   readonly html: string;
+  readonly figure?: Figure;
 }
 
 export interface Failure {

@@ -1,7 +1,7 @@
 // The right side of the page: progress, the answer or the error, and the report.
 import { match } from 'ts-pattern';
 import { element } from './elements.js';
-import type { Answer, Failure, Outcome } from './messages.js';
+import type { Answer, Failure, Figure, Outcome } from './messages.js';
 
 const TICK_MILLISECONDS = 100;
 
@@ -13,6 +13,9 @@ export class Output {
   private readonly error = element('error', HTMLElement);
   private readonly goTo = element('go-to', HTMLButtonElement);
   private readonly save = element('save', HTMLButtonElement);
+  private readonly figure = element('result', HTMLElement);
+  private readonly canvas = element('pixels', HTMLCanvasElement);
+  private readonly caption = element('caption', HTMLElement);
   private frame = element('report', HTMLIFrameElement);
   private ticker: number | undefined;
   private download: string | undefined;
@@ -50,7 +53,9 @@ export class Output {
       .exhaustive();
   }
 
-  private showAnswer({ headline, remark, html }: Answer): void {
+  private showAnswer({ headline, remark, html, figure }: Answer): void {
+    this.figure.hidden = !figure;
+    if (figure) this.showFigure(figure);
     this.headline.textContent = headline;
     this.remark.textContent = remark;
     // Loading into the old frame would add an entry to the browser's history for each run.
@@ -61,6 +66,14 @@ export class Output {
     if (this.download !== undefined) URL.revokeObjectURL(this.download);
     this.download = URL.createObjectURL(new Blob([html], { type: 'text/html' }));
     this.save.disabled = false;
+  }
+
+  private showFigure({ pixels, caption }: Figure): void {
+    this.caption.textContent = caption;
+    this.canvas.hidden = !pixels;
+    if (!pixels) return;
+    Object.assign(this.canvas, { width: pixels.width, height: pixels.height });
+    this.canvas.getContext('2d')?.putImageData(pixels, 0, 0);
   }
 
   private showFailure(failure: Failure): void {

@@ -15,9 +15,13 @@ export class Runner {
   private current: Run | undefined;
 
   /** A run that is still going is given up. */
-  run(problem: Problem, tell: (activity: string) => void): Promise<Outcome> {
+  run(
+    problem: Problem,
+    picture: File | undefined,
+    tell: (activity: string) => void,
+  ): Promise<Outcome> {
     if (this.current) this.terminate({ type: 'stopped' });
-    this.post({ type: 'run', problem });
+    this.post({ type: 'run', problem, picture });
     return new Promise((resolve) => (this.current = { tell, resolve }));
   }
 

@@ -8,7 +8,7 @@ import type { ExtractionOptions, InspectOption, Limits } from '../../../src/opti
 import { cleanLayout, cleanText } from '../../../src/text.js';
 import { describeProgress } from '../../progress.js';
 import { readCount, readGrid, readPositive, readRanges } from '../../values.js';
-import type { Answer, Field, Problem } from './messages.js';
+import type { Answer, Field, Figure, Problem } from './messages.js';
 
 type Search = Limits & ExtractionOptions & InspectOption;
 
@@ -17,6 +17,7 @@ interface Solution {
   readonly title: string;
   readonly headline: string;
   readonly code?: SourceFile[];
+  readonly figure?: Figure;
 }
 
 export class FieldError extends InputError {
@@ -34,21 +35,32 @@ function refuse(field: Field, message: string): never {
 
 export async function solve(
   problem: Problem,
+  picture: File | undefined,
   signal: AbortSignal,
   tell: (activity: string) => void,
 ): Promise<Answer> {
-  const find = problem.kind === 'rules' ? simplify : plan;
-  const { subject, title, headline, code } = await find(problem, {
+  const search: Search = {
     extractor: problem.extractor,
     timeLimit:
       readPositive(problem.timeLimit) ?? refuse('timeLimit', 'Seconds: give a number above 0.'),
     inspect: true,
     signal,
     onProgress: (progress) => tell(describeProgress(progress)),
-  });
+  };
+  const { subject, title, headline, code, figure } = await (problem.kind === 'rules'
+    ? simplify(problem, search)
+    : problem.kind === 'image' && picture
+      ? planForPicture(problem, picture, search, tell)
+      : plan(problem, search));
   const remark = signal.aborted ? 'Stopped, with the best so far.' : '';
   tell('drawing the report');
-  return { type: 'answer', headline, remark, html: await htmlReport(subject, { title, code }) };
+  return {
+    type: 'answer',
+    headline,
+    remark,
+    figure,
+    html: await htmlReport(subject, { title, code }),
+  };
 }
 
 async function simplify(problem: Problem, search: Search): Promise<Solution> {
@@ -79,6 +91,30 @@ async function plan(problem: Problem, search: Search): Promise<Solution> {
     ? `${counted(subject.steps.length, 'step')} on a grid of ${grid.join('x')}`
     : counted(subject.steps.length, 'pass', 'passes');
   return { subject, title, headline: `${title} in ${steps}`, code: await subject.emit(target) };
+}
+
+/** What cannot run is still planned, as if there were no picture. */
+async function planForPicture(
+  problem: Problem,
+  file: File,
+  search: Search,
+  tell: (activity: string) => void,
+): Promise<Solution> {
+  const { openPicture } = await import('./picture.js');
+  const picture = await openPicture(file, problem);
+  if (typeof picture === 'string')
+    return { ...(await plan(problem, search)), figure: { caption: `Not run: ${picture}` } };
+  const subject = await picture.plan(search);
+  const headline = `${picture.title} in ${counted(subject.steps.length, 'pass', 'passes')}`;
+  tell('running on the picture');
+  const figure = search.signal?.aborted ? undefined : await picture.run(subject, search.signal);
+  return {
+    subject,
+    title: picture.title,
+    headline,
+    figure,
+    code: await subject.emit(picture.target),
+  };
 }
 
 function gridOf({ grid: text, target }: Problem): number[] {

@@ -9,13 +9,13 @@ let controller = new AbortController();
 
 addEventListener('message', ({ data }: MessageEvent<Request>) => {
   if (data.type === 'stop') controller.abort();
-  else void run(data.problem);
+  else void run(data.problem, data.picture);
 });
 
-async function run(problem: Problem): Promise<void> {
+async function run(problem: Problem, picture?: File): Promise<void> {
   const { signal } = (controller = new AbortController());
   try {
-    post(await solve(problem, signal, (activity) => post({ type: 'update', activity })));
+    post(await solve(problem, picture, signal, (activity) => post({ type: 'update', activity })));
   } catch (error) {
     post(signal.aborted ? { type: 'stopped' } : failureOf(error));
   }
