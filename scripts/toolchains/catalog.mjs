@@ -168,6 +168,12 @@ export const catalog = [
     installers: [() => apt('chromium')],
   },
   {
+    group: 'firefox',
+    name: 'Firefox, in which the wasm target is tested too',
+    works: () => ['firefox', 'firefox-esr'].some((name) => responds(name)),
+    installers: [() => condaForge('firefox', 'firefox'), () => apt('firefox-esr')],
+  },
+  {
     group: 'ruff',
     name: 'Ruff',
     works: () => responds('ruff'),
