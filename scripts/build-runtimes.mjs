@@ -5,7 +5,7 @@ import { basename, dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildSync } from 'esbuild';
 
-for (const stem of ['emit/tasks/js/runtime', 'emit/wasm/run/worker']) {
+for (const stem of ['emit/tasks/js/runtime', 'emit/webassembly/run/worker']) {
   const path = fileURLToPath(new URL(`../${stem}`, import.meta.url));
   const { text } = buildSync({
     absWorkingDir: dirname(path),

@@ -1,18 +1,18 @@
 // WebAssembly with vectors of 128 bits, printed straight to bytes. It needs no tool, and runs in a page.
-import type { WasmSource } from '../wasm/run/load.js';
+import type { WasmSource } from '../webassembly/run/load.js';
 import { defineTarget, type LoopBackend } from './target.js';
 
 const loops: LoopBackend<WasmSource> = {
   print: async (program, title, wrapping) =>
-    (await import('../wasm/print/standalone.js')).printStandalone(program, title, wrapping),
+    (await import('../webassembly/print/standalone.js')).printStandalone(program, title, wrapping),
   async prepare(program, roles) {
     const [{ printWasm }, { printJavaScript }] = await Promise.all([
-      import('../wasm/print/module.js'),
+      import('../webassembly/print/module.js'),
       import('../loops/js.js'),
     ]);
     return { ...printWasm(program, roles), plain: printJavaScript(program) };
   },
-  load: async (source) => (await import('../wasm/run/load.js')).loadWasm(source),
+  load: async (source) => (await import('../webassembly/run/load.js')).loadWasm(source),
 };
 
 export const wasm = defineTarget({

@@ -43,7 +43,7 @@ beforeEach(() => {
   for (const path of [
     'scripts/build-runtimes.mjs',
     'emit/tasks/js/runtime-text.js',
-    'emit/wasm/run/worker-text.js',
+    'emit/webassembly/run/worker-text.js',
   ])
     write(path, '');
   write('package.json', '{ "type": "module" }');

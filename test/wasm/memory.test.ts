@@ -6,7 +6,7 @@ const PRELUDE = `
   import { resident } from 'eggwright/emit';
   import { compileImage } from 'eggwright/image';
   import { einsum } from 'eggwright/tensor';
-  import { theHeap } from './dist/emit/wasm/run/heap.js';
+  import { theHeap } from './dist/emit/webassembly/run/heap.js';
   const ones = (...shape) => ({ shape, data: new Float64Array(shape.reduce((a, b) => a * b)).fill(1) });
   const megabytes = () => theHeap().memory.buffer.byteLength / 2 ** 20;
   const doubling = (n) => compileImage('input a : f64[n]\\nb = 2 * a\\noutput b', { target: 'wasm', ranges: { n } });

@@ -27,7 +27,14 @@ const owners = new WeakMap<object, Block & { readonly ballast: ArrayBuffer }>();
 
 export const isResident = (data?: LoopData): boolean => owners.has(data?.buffer as object);
 
-const viewsOf = ({ buffer }: WebAssembly.Memory) => ({
+interface Views {
+  readonly f64: Float64Array;
+  readonly f32: Float32Array;
+  readonly i32: Int32Array;
+  readonly u8: Uint8Array;
+}
+
+const viewsOf = ({ buffer }: WebAssembly.Memory): Views => ({
   f64: new Float64Array(buffer),
   f32: new Float32Array(buffer),
   i32: new Int32Array(buffer),
@@ -36,7 +43,7 @@ const viewsOf = ({ buffer }: WebAssembly.Memory) => ({
 
 export class Heap {
   /** Of all the memory. Older ones stay valid, but are shorter. */
-  views: ReturnType<typeof viewsOf>;
+  views: Views;
   /** The bytes of the arrays made since the event loop last ran. Only there can any be freed. */
   unswept = 0;
   /** In the order of their addresses, and never adjacent. The last is endless. */
