@@ -24,7 +24,8 @@ interface Jax {
 
 /** What it takes from later versions of Node than 20. Neither is part of a kernel. */
 function fillIn(): void {
-  if (!('Float16Array' in globalThis)) Object.assign(globalThis, { Float16Array: class {} });
+  if (!('Float16Array' in globalThis))
+    Object.assign(globalThis, { Float16Array: class extends Uint16Array {} });
   const iterator = Object.getPrototypeOf(Object.getPrototypeOf([].values())) as object;
   function map(this: Iterable<unknown>, change: (value: unknown) => unknown): unknown[] {
     return Array.from(this, change);
