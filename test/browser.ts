@@ -47,12 +47,16 @@ export function openInFirefox(address: string): () => Promise<void> {
   const profile = mkdtempSync(join(tmpdir(), 'eggwright-firefox-'));
   writeFileSync(join(profile, 'user.js'), FIREFOX_SETTINGS);
   const words = ['--headless', '--no-remote', '--profile', profile, address];
-  const firefox = spawn(firefoxPath!, words, { stdio: ['ignore', 'ignore', 'pipe'] });
+  // In a group of its own, since the program may be a script that passes on no signal.
+  const firefox = spawn(firefoxPath!, words, {
+    detached: true,
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
   // Its children write to the profile too, and the pipe closes only when the last has gone.
   firefox.stderr.resume();
   const ended = once(firefox, 'close');
   return async () => {
-    firefox.kill();
+    process.kill(-firefox.pid!, 'SIGKILL');
     await ended;
     rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
   };
