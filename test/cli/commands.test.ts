@@ -123,7 +123,7 @@ describe('errors', () => {
     ['optimize product.tensor --time-limit 5s', 'a number above 0, with no unit'],
     [
       'optimize product.tensor --target cobol',
-      'Allowed choices are js, openmp, cilk, cuda, mpi, rote',
+      'Allowed choices are js, wasm, openmp, cilk, cuda, mpi, rote',
     ],
     ['optimize product.tensor -o plan.cpp', 'Add --target'],
     ['optimize product.tensor --target js -o absent/a.mjs', 'there is no folder absent'],

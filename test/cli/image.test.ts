@@ -111,7 +111,7 @@ describe('run', () => {
     const line = 'run sobel.image --inputs tiny.png --json';
     const env = { CXX: 'no-such-compiler' };
     const [free, named] = [line, `${line} --target openmp`].map((each) => eggwright(each, { env }));
-    expect([JSON.parse(free.stdout).target, named.status]).toEqual(['js', 1]);
+    expect([JSON.parse(free.stdout).target, named.status]).toEqual(['wasm', 1]);
     for (const { stderr } of [free, named]) expect(stderr).toContain('no-such-compiler');
   });
 });
@@ -122,7 +122,7 @@ test.each([
   ['optimize sobel.image --range rows=4', 'the extent of columns is not known'],
   ['optimize sobel.image --grid 2x2 --no-algebra', '--grid and --no-algebra are for tensors'],
   ['optimize sobel.image --cost dxter', '--cost dxter is for tensors'],
-  ['optimize sobel.image --target mpi', 'Use --target js, openmp, cilk or cuda'],
+  ['optimize sobel.image --target mpi', 'Use --target js, wasm, openmp, cilk or cuda'],
   ['optimize sobel.image --tune 65', 'at most 64'],
   ['run sobel.image --inputs a=cut.png', 'cut.png is truncated or damaged'],
   ['run sobel.image --inputs a=photo.jpg', 'photo.jpg is a JPEG picture. Convert it to PNG.'],

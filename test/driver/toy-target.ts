@@ -10,7 +10,7 @@ export const toy = defineTarget({
   traits: { device: 'cpu', native: false, ranks: false },
   machine: { cores: 3, vectorBytes: 0 },
   loops: {
-    async print(program, title, footer) {
+    async print(program, title, { footer }) {
       const { text, entries } = printJavaScript(program);
       return [{ name: `${title}.toy`, text: `// toy\n${text}\n${footer(entries)}` }];
     },

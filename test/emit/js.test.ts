@@ -111,7 +111,7 @@ describe('a compiled program', () => {
 
   it('names an unknown target', async () => {
     await expect(compileDistributed(program, 'fortran' as DistributedTarget)).rejects.toThrow(
-      'there is no target fortran; choose one of js, openmp',
+      'there is no target fortran; choose one of js, wasm, openmp',
     );
   });
 

@@ -161,7 +161,7 @@ describe('with no compiler', () => {
     ['Windows', WINDOWS, /run Node in WSL/, /apt |Debian|brew |conda |set CXX|another user/],
   ])('%s gets an answer, a cache and advice of its own', (_, preload, advice, untrue) => {
     const { stdout, warnings } = node([DOMAINS, 'image'], bare(), preload);
-    expect([stdout, ...warnings]).toEqual(['js', expect.stringMatching(advice)]);
+    expect([stdout, ...warnings]).toEqual(['wasm', expect.stringMatching(advice)]);
     const findings = node([MAIN, 'doctor'], bare(), preload).stdout;
     expect(findings).toMatch(/^cache .*MB\)$/m);
     expect(findings).toMatch(advice);
@@ -193,9 +193,9 @@ describe.skipIf(!standsIn)('a TMPDIR (needs C++ on Linux)', () => {
     compilerWith(
       `*" -o") case "$PWD" in ${pattern}) echo No space left on device; exit 1;; esac; set -- "$@" -o;;`,
     );
-  const inJavaScript = (warnings: unknown[]) => ({
-    stdout: 'js',
-    warnings: [...warnings, expect.stringMatching(/run as JavaScript.*no room.*Set TMPDIR/)],
+  const inWebAssembly = (warnings: unknown[]) => ({
+    stdout: 'wasm',
+    warnings: [...warnings, expect.stringMatching(/run as WebAssembly.*no room.*Set TMPDIR/)],
   });
 
   it('that is missing gives way to the cache folder', () => {
@@ -204,15 +204,15 @@ describe.skipIf(!standsIn)('a TMPDIR (needs C++ on Linux)', () => {
     expect(fs.readdirSync(join(folder, 'cache/work'))).toEqual([]);
   });
 
-  it('that is missing gives js where there is no cache either', () => {
+  it('that is missing gives wasm where there is no cache either', () => {
     const env = { TMPDIR: join(folder, 'gone'), EGGWRIGHT_CACHE_DIR: write('file', '') };
     expect(node([DOMAINS, 'image'], env)).toEqual(
-      inJavaScript([expect.stringContaining('not cached')]),
+      inWebAssembly([expect.stringContaining('not cached')]),
     );
   });
 
-  it('that is full gives way too, or js if all is full', () => {
-    expect(node([DOMAINS, 'image'], { CXX: full('*') })).toEqual(inJavaScript([]));
+  it('that is full gives way too, or wasm if all is full', () => {
+    expect(node([DOMAINS, 'image'], { CXX: full('*') })).toEqual(inWebAssembly([]));
     const env = { CXX: full('*/full/*'), TMPDIR: dirname(write('full/file', '')) };
     expect(node([DOMAINS, 'image'], env)).toEqual({ stdout: 'openmp', warnings: [] });
   });

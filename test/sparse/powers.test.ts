@@ -134,7 +134,7 @@ describe('bad input', () => {
     [given({ into: [new Float64Array(1)] }), /into\[0\] has 1 elements/],
     [
       given({ target: 'cuda' }),
-      /no target cuda for sparse matrices; choose one of js, openmp, cilk/,
+      /no target cuda for sparse matrices; choose one of js, wasm, openmp, cilk/,
     ],
     [given({ variant: { depth: 9 } }), /variant.depth must be a whole number from 1 to 8/],
     [given({ variant: { tiles: 'csr' } }), /a field of variant must be one of/],

@@ -255,10 +255,10 @@ describe('a mixed plan', () => {
   test.each<[TensorOptions, string]>([
     [
       { grid: [2, 2] },
-      'runs on one process, with the target js, openmp, cilk or cuda, but there are 4',
+      'runs on one process, with the target js, wasm, openmp, cilk or cuda, but there are 4',
     ],
     [{ processes: 2 }, 'but there are 2 processes'],
-    [{ target: 'mpi' }, 'with the target js, openmp, cilk or cuda'],
+    [{ target: 'mpi' }, 'with the target js, wasm, openmp, cilk or cuda'],
     [{ cost: 'dxter' }, 'cannot have the cost model dxter'],
     [{ memoryLimit: 1e9 }, 'cannot have a memory limit'],
     [{ variable: ['n'] }, 'cannot have variable ranges'],

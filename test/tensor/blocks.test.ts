@@ -99,7 +99,7 @@ describe('attention with no limit shares its rows out, of which the last block i
   const isShared = (plan: TensorPlan) =>
     loopsOf(plan).some(({ lanes }) => lanes) && plan.peakMemory < 1031 * 700;
   checkOn(
-    TARGETS.slice(0, 3),
+    TARGETS.slice(0, 4),
     example('fusion/attention'),
     inputs,
     () => attention(inputs),
@@ -176,7 +176,7 @@ describe('(T)', () => {
     checkOn(TARGETS, text, inputs, energy, { memoryLimit: 2 * sizeOf(inputs) }, isOrdered));
   describe('runs on a grid', () =>
     checkOn(
-      [TARGETS[0], TARGETS[4]],
+      [TARGETS[0], TARGETS[5]],
       text,
       inputs,
       energy,
@@ -210,7 +210,7 @@ describe('density-fitted MP2 visits each pair of blocks once', () => {
   }
   const isOrdered = (plan: TensorPlan) => loopsOf(plan).some(({ order }) => order === '<=');
   checkOn(
-    TARGETS.slice(0, 2),
+    TARGETS.slice(0, 3),
     example('chemistry/df-mp2'),
     inputs,
     energy,

@@ -9,6 +9,9 @@ export function decoded(text: string): Uint8Array<ArrayBuffer> {
   return new Uint8Array(letters.length).map((_, n) => letters.charCodeAt(n));
 }
 
+/** Code is told of this many threads for each, so that a slow core does not hold up the others. */
+const SHARES = 4;
+
 /** The block of a call holds its job, its constants, a stack for each thread, and the copies. */
 export class Jobs {
   private readonly constants: Uint8Array;
@@ -35,7 +38,7 @@ export class Jobs {
     const [{ views }, { start }] = [heap, block];
     const [words, job] = [views.i32, start / 4];
     words[job + JOB.stop] = 0;
-    words[job + JOB.threads] = this.threads;
+    words[job + JOB.threads] = this.threads > 1 ? SHARES * this.threads : 1;
     words[job + JOB.stacks] = start + this.stacksAt;
     words[job + JOB.stackBytes] = source.stackBytes;
     views.u8.set(this.constants, start + source.constantsAt);

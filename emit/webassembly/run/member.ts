@@ -23,7 +23,7 @@ const PIECE_BITS = 12;
 const MOST_PIECES = 2 ** PIECE_BITS - 1;
 export const MODULE_IDS = 2 ** (31 - PIECE_BITS);
 /** Pieces for each thread. Several even out a late start, and let the runtime optimize a task early. */
-const PIECES = { even: 8, uneven: 64 };
+const PIECES = { even: 4, uneven: 16 };
 /** The looks that a thread takes before it sleeps: about as long as waking it would take. */
 const SPINS = 20_000;
 
