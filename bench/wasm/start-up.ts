@@ -10,6 +10,9 @@ const first = await once(async () => {
   return call;
 });
 
+// V8 optimizes the code of a call only after some thousands of them.
+for (let n = 0; n < 20_000; n++) await first.result();
+
 // `benchmark` would spend longer between two awaited calls than one of these takes.
 const warm = selfTimed(async (calls) => {
   const { seconds } = await once(async () => {
