@@ -84,6 +84,8 @@ export { term } from './term.js';
 export type { Attribute, Term } from './term.js';
 export { ablateRules } from './tools/ablate.js';
 export type { Ablation, AblationOptions } from './tools/ablate.js';
+export { compareRuleSets } from './tools/compare.js';
+export type { RuleSetOptions, RuleSetStanding } from './tools/compare.js';
 export { findDerivableRules } from './tools/derive.js';
 export type { Derivation, DerivationOptions, Derivations } from './tools/derive.js';
 export type { Evaluator } from './tools/evaluator.js';

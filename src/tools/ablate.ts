@@ -30,6 +30,8 @@ interface Outcome {
   readonly cost: number;
   readonly stopReason: StopReason;
   readonly exact: boolean;
+  /** Of saturation. */
+  readonly seconds: number;
 }
 
 /** The limits hold for each saturation and each extraction apart. */
@@ -78,21 +80,24 @@ function leaveOut<Data>(
   });
 }
 
-function solve<Data>(
+/** @internal */
+export function solve<Data>(
   domain: Domain<Data>,
   terms: readonly Term[],
   options: AblationOptions,
 ): Promise<Outcome> {
   return withEGraph(domain, {}, async (egraph) => {
     const roots = terms.map((term) => egraph.add(term));
+    const start = performance.now();
     const { stopReason, droppedCandidates } = await egraph.saturate(options);
+    const seconds = (performance.now() - start) / 1000;
     const isComplete = stopReason === 'saturated' && !droppedCandidates;
     try {
       const { cost, optimal } = await egraph.extract(roots, options);
-      return { cost, stopReason, exact: isComplete && optimal };
+      return { cost, seconds, stopReason, exact: isComplete && optimal };
     } catch (error) {
       if (!(error instanceof NoImplementationError)) throw error;
-      return { cost: Infinity, stopReason, exact: isComplete };
+      return { cost: Infinity, seconds, stopReason, exact: isComplete };
     }
   });
 }

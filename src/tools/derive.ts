@@ -43,26 +43,39 @@ export async function findDerivableRules<Data>(
   options: DerivationOptions = {},
 ): Promise<Derivations> {
   checkDomain(domain);
-  const { from = 'left', timeLimit = 1, nodeLimit = 10_000 } = options;
-  if (from !== 'left' && from !== 'both')
-    throw new InputError(`"from" must be "left" or "both", but is "${String(from)}"`);
-  const settings = { ...options, from, timeLimit, nodeLimit };
+  const settings = settingsOf(options);
   const untyped = domain as unknown as Domain;
   const all = untyped.rules;
+  const fromOthers = (rule: Rule, among: readonly Rule[]): Promise<Derivation> =>
+    derive(
+      untyped,
+      rule,
+      among.filter((other) => other !== rule),
+      settings,
+    );
 
   const rules: Derivation[] = [];
-  for (const rule of all) rules.push(await derive(untyped, rule, all, settings));
+  for (const rule of all) rules.push(await fromOthers(rule, all));
 
   // Each rule that goes follows from those that are left, so those that went before it still do.
   let kept = all;
   for (const rule of all.filter((_, at) => rules[at].verdict === 'derivable').reverse()) {
-    if (kept === all || (await derive(untyped, rule, kept, settings)).verdict === 'derivable')
+    if (kept === all || (await fromOthers(rule, kept)).verdict === 'derivable')
       kept = kept.filter((other) => other !== rule);
   }
   return { rules, droppable: all.filter((rule) => !kept.includes(rule)).map(({ name }) => name) };
 }
 
-async function derive(
+/** @internal */
+export function settingsOf(options: DerivationOptions): DerivationOptions {
+  const { from = 'left', timeLimit = 1, nodeLimit = 10_000 } = options;
+  if (from !== 'left' && from !== 'both')
+    throw new InputError(`"from" must be "left" or "both", but is "${String(from)}"`);
+  return { ...options, from, timeLimit, nodeLimit };
+}
+
+/** @internal */
+export async function derive(
   domain: Domain,
   rule: Rule,
   among: readonly Rule[],
@@ -74,11 +87,10 @@ async function derive(
   if (isConditional(rule)) return unknown('it has a condition');
   if (hasLists(left)) return unknown('it takes any number of operands');
 
-  const others = among.filter((other) => other !== rule);
   let steps: ExplanationStep[] = [];
   let doubt: Derivation | undefined;
   for (const variant of variantsOf(left, () => [], 'a rule')) {
-    const found = await prove(domain, others, name, specialize(left, variant), right, options);
+    const found = await prove(domain, among, name, specialize(left, variant), right, options);
     options.signal?.throwIfAborted();
     if (found.verdict === 'independent') return found;
     if (found.verdict === 'unknown') doubt ??= found;

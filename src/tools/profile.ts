@@ -59,25 +59,26 @@ export async function profileRules<Data>(
   return { rules, stopReasons: runs.map(({ stopReason }) => stopReason) };
 }
 
-/** A table with the slowest rule first. */
-export function formatRuleProfile({ rules, stopReasons }: RuleProfile): string {
-  const rows = [
-    ['rule', 'outcome', 'matches', 'new nodes', 'unions', 'ms'],
-    ...rules
-      .toSorted((a, b) => b.seconds - a.seconds)
-      .map(({ name, outcome, matches, nodes, unions, seconds }) => [
-        name,
-        outcome,
-        ...[matches, nodes, unions].map(String),
-        (1000 * seconds).toFixed(2),
-      ]),
-  ];
-  const lines = [table(rows, [2, 3, 4, 5]).trimEnd()];
+/** @internal The names of the columns, and then the slowest rule first. */
+export const profileRows = ({ rules }: RuleProfile): string[][] => [
+  ['rule', 'outcome', 'matches', 'new nodes', 'unions', 'ms'],
+  ...rules
+    .toSorted((a, b) => b.seconds - a.seconds)
+    .map(({ name, outcome, matches, nodes, unions, seconds }) => [
+      name,
+      outcome,
+      ...[matches, nodes, unions].map(String),
+      (1000 * seconds).toFixed(2),
+    ]),
+];
+
+/** @internal */
+export function unsaturated({ stopReasons }: RuleProfile): string | undefined {
   const limits = stopReasons.filter((reason) => reason !== 'saturated');
-  if (limits.length > 0) {
-    lines.push(
-      `${limits.length} of ${stopReasons.length} searches did not saturate (${[...new Set(limits)].join(', ')}), so a rule that never fired still might.`,
-    );
-  }
-  return lines.join('\n');
+  if (limits.length === 0) return undefined;
+  return `${limits.length} of ${stopReasons.length} searches did not saturate (${[...new Set(limits)].join(', ')}), so a rule that never fired still might.`;
 }
+
+/** A table with the slowest rule first. */
+export const formatRuleProfile = (profile: RuleProfile): string =>
+  `${table(profileRows(profile), [2, 3, 4, 5])}${unsaturated(profile) ?? ''}`.trimEnd();

@@ -1,0 +1,45 @@
+import { expect, test } from 'vitest';
+import { shellWith } from './shell.js';
+
+const { json, succeed, refuse, read } = shellWith({
+  'sums.rules':
+    'commute: (+ ?a ?b) => (+ ?b ?a)\nright: (+ ?a 0) => ?a\nleft: (+ 0 ?a) => ?a\nidle: (* ?a 1) => ?a\n',
+  'few.rules': 'right: (+ ?a 0) => ?a\n',
+  'terms.txt': '\ufeff# Two terms.\r\n(+ x 0)\r\n\r\n(+ 0 (+ x y))\r\n',
+  'broken.txt': '(+ x 0)\n(+ x\n',
+  'none.txt': '# Nothing.\n',
+});
+
+test('profile says which rules fired', () => {
+  const { rules } = json('rules profile sums.rules terms.txt');
+  expect([rules[0].outcome, rules[3].unions]).toEqual(['fired', 0]);
+  expect(succeed('rules profile sums.rules terms.txt')).toMatch(/^commute +fired/m);
+});
+
+test('ablate gives the cost without each rule or group', () => {
+  const { ablations } = json(
+    'rules ablate sums.rules terms.txt --without left --without commute,left',
+  );
+  expect(ablations.map(({ cost }: { cost: number }) => cost)).toEqual([4, 4, 6]);
+  refuse('rules ablate sums.rules terms.txt --without nothing', 'no such rule');
+});
+
+test('derive names what can go', () => {
+  expect(json('rules derive sums.rules').droppable).toEqual(['left']);
+  expect(succeed('rules derive sums.rules')).toMatch(/^left +derivable +commute, right/m);
+});
+
+test('compare goes both ways, and plots the cost', () => {
+  const { sets } = json('rules compare sums.rules few.rules terms.txt --report both.html');
+  const verdicts = (n: number) =>
+    sets[n].derives.map(({ verdict }: { verdict: string }) => verdict);
+  expect(verdicts(0)).toEqual(['derivable']);
+  expect(verdicts(1)).toEqual(['independent', 'derivable', 'independent', 'independent']);
+  expect([sets[0].progress.at(-1).cost, sets[1].progress.at(-1).cost]).toEqual([4, 6]);
+  expect(String(read('both.html'))).toMatch(/<polyline.*few.rules derives 1 of 4/s);
+});
+
+test('a file of terms is refused at its faulty line', () => {
+  refuse('rules profile sums.rules broken.txt', 'broken.txt:2:');
+  refuse('rules profile sums.rules none.txt', 'none.txt has no terms');
+});
