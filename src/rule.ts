@@ -3,6 +3,7 @@
 import { type Subsumption, subsumptionBits } from './analysis/subsumption.js';
 import { InputError } from './errors.js';
 import { type Guard, readGuards } from './knowledge/guards.js';
+import type { Arithmetic } from './syntax/arithmetic.js';
 import { checkLeft, checkRight, type Kind } from './syntax/binding.js';
 import { Line } from './syntax/line.js';
 import { parsePattern } from './syntax/parse.js';
@@ -66,6 +67,8 @@ export interface Rule<Data = unknown> {
   readonly subsumes?: number;
   /** @internal */
   readonly guards?: readonly Guard[];
+  /** @internal What `when` and a computed `right` do, if they come from a `.rules` file. */
+  readonly arithmetic?: Arithmetic;
   /** @internal */
   readonly left: Pattern;
   /** @internal */

@@ -39,7 +39,8 @@ export const arithmeticOf = (component: string): string => SIGNS.get(component) 
 
 const numeralOf = (value: Rational): Term => term(NUMBER, [], spellRational(value));
 
-function evaluate(component: string, operands: readonly Rational[]): Rational | undefined {
+/** @internal */
+export function evaluate(component: string, operands: readonly Rational[]): Rational | undefined {
   const operation = OPERATIONS.get(component);
   if (!operation) return undefined;
   if (operands.length === 1 && component === '-') return operation(ZERO, operands[0]);

@@ -31,8 +31,8 @@ function differentSymbols(a: Known, b: Known): Witness[] | undefined {
 }
 
 const GUARDS =
-  '(nonzero ?a), (constant ?a), (symbol ?a), (distinct ?a ?b) and (different-symbols ?a ?b)';
-const CONJUNCTIONS = ['if', 'and', ','];
+  '(nonzero ?a), (constant ?a), (symbol ?a), (distinct ?a ?b), (different-symbols ?a ?b) and, in a file, comparisons such as (< ?a 2)';
+export const CONJUNCTIONS = ['if', 'and', ','];
 /** A guard on several variables is one for each pair of them. */
 const MOST_VARIABLES = 64;
 

@@ -1,11 +1,15 @@
 // The lines that are not rules, and the domain that they describe.
 
 import { foldNumbers } from '../analysis/fold.js';
+import { spellRational } from '../analysis/rational.js';
 import { anySubsumption, type Subsumption } from '../analysis/subsumption.js';
 import { type Component, Domain } from '../domain.js';
+import { formatHead } from '../syntax/format.js';
 import type { Line, Piece } from '../syntax/line.js';
+import { parsePattern } from '../syntax/parse.js';
 import { isComponentName, NUMBER, NUMERAL } from '../syntax/pattern.js';
-import type { Attribute } from '../term.js';
+import { type Attribute, term } from '../term.js';
+import { evaluate, numberIn, readExpression } from './expression.js';
 import { takeSubsumption } from './subsume.js';
 
 const DEFAULT_COST = 1;
@@ -19,6 +23,8 @@ const FORMS = new Map([
   ['phase', 'phase NAME'],
   ['fold', 'fold numbers'],
 ]);
+
+type Formula = (attribute: Attribute | undefined) => number | undefined;
 
 interface Declared<Value> {
   readonly value: Value;
@@ -40,6 +46,10 @@ export class Declarations {
   private readonly folds: Subsumption[] = [];
   private readonly costs = new Map<string, Declared<number | 'interface'>>();
   private readonly arities = new Map<string, Declared<number>>();
+  /** By the head that they price, such as `tile[8]`. */
+  private readonly headCosts = new Map<string, Declared<number>>();
+  private readonly formulas = new Map<string, Declared<Formula>>();
+  private readonly pricedByAttribute = new Set<string>();
 
   read(line: Line): void {
     const [keyword, ...operands] = line.pieces;
@@ -57,10 +67,31 @@ export class Declarations {
       declare(this.arities, nameIn(line, subject), { value: readArity(line, amount), line });
     else if (keyword.text === 'interface')
       declare(this.costs, nameIn(line, subject), { value: 'interface', line });
+    else if (/^[^(?].*\]$/.test(subject.text)) this.readAttributeCost(line, subject, amount);
     else {
       const name = NUMERAL.test(subject.text) ? subject.text : nameIn(line, subject);
       declare(this.costs, name, { value: readCost(line, amount), line });
     }
+  }
+
+  private readAttributeCost(line: Line, subject: Piece, amount: Piece): void {
+    const [head] = parsePattern(line.source([subject]), 'the cost').nodes;
+    if (!('component' in head) || !head.attribute)
+      throw line.error('expected OP[?name] or OP[ATTRIBUTE]', subject.start);
+    const { component, attribute } = head;
+    this.pricedByAttribute.add(component);
+    if ('variable' in attribute)
+      declare(this.formulas, component, {
+        value: readFormula(line, amount, attribute.variable),
+        line,
+      });
+    else if (component === NUMBER)
+      throw line.error('to price a numeral, write it bare, as in "cost 0 5"', subject.start);
+    else
+      declare(this.headCosts, formatHead(term(component, [], attribute.value)), {
+        value: readCost(line, amount),
+        line,
+      });
   }
 
   /** Without rules. */
@@ -77,10 +108,20 @@ export class Declarations {
       const price = this.costs.get(name)?.value ?? DEFAULT_COST;
       const arity = this.arities.get(name)?.value;
       if (price === 'interface') return { interface: true, arity };
-      if (name !== NUMBER) return { cost: () => price, arity };
-      return { cost: ({ attribute }) => numeralCosts.get(attribute) ?? price, arity };
+      if (name !== NUMBER && !this.pricedByAttribute.has(name)) return { cost: () => price, arity };
+      const formula = this.formulas.get(name)?.value;
+      const listed: Formula = (attribute) =>
+        name === NUMBER
+          ? numeralCosts.get(attribute)
+          : this.headCosts.get(formatHead(term(name, [], attribute)))?.value;
+      return { cost: ({ attribute }) => listed(attribute) ?? formula?.(attribute) ?? price, arity };
     };
-    const names = [NUMBER, ...this.costs.keys(), ...this.arities.keys()].filter(isComponentName);
+    const names = [
+      NUMBER,
+      ...this.costs.keys(),
+      ...this.arities.keys(),
+      ...this.pricedByAttribute,
+    ].filter(isComponentName);
     const components = new Map(names.map((name) => [name, describe(name)]));
     const other = { cost: () => DEFAULT_COST };
     return new Domain<unknown>(undefined, components, [], analysis, {
@@ -104,7 +145,7 @@ function declare<Value>(
   if (earlier && earlier.value !== declared.value) {
     const { line } = declared;
     throw line.error(
-      `line ${earlier.line.number} says otherwise of "${name}". Keep one of the two`,
+      `${earlier.line.seenFrom(line)} says otherwise of "${name}". Keep one of the two`,
       line.pieces[1].start,
     );
   }
@@ -119,6 +160,22 @@ function nameIn(line: Line, { text, start }: Piece, what = 'an operator'): strin
 function readArity(line: Line, { text, start }: Piece): number {
   if (/^\d{1,9}$/.test(text)) return Number(text);
   throw line.error(`an arity is a whole number such as 2, but this is "${text}"`, start);
+}
+
+/** It gives nothing for an attribute that is not a number. */
+function readFormula(line: Line, piece: Piece, variable: string): Formula {
+  const expression = readExpression(line, piece, (name, offset) => {
+    if (name !== variable) throw line.error(`this cost can use only ?${variable}`, offset);
+  });
+  return (attribute) => {
+    const given = numberIn(attribute);
+    if (!given) return undefined;
+    const value = evaluate(expression, () => given);
+    const cost = value ? Number(value.numerator) / Number(value.denominator) : NaN;
+    if (cost >= 0 && cost <= LARGEST_COST) return cost;
+    const outcome = `${value ? `is ${spellRational(value)}` : 'has no value'} for ?${variable} = ${spellRational(given)}`;
+    throw line.error(`a cost is a number from 0 to 1e15, but this ${outcome}`, piece.start);
+  };
 }
 
 function readCost(line: Line, { text, start }: Piece): number {

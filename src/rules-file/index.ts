@@ -5,23 +5,19 @@ import { InputError, listProblems, PROBLEMS_SHOWN } from '../errors.js';
 import { type Assumption, readAssumption } from '../knowledge/assumptions.js';
 import type { Rule } from '../rule.js';
 import { Line } from '../syntax/line.js';
-import { cleanWords, outsideStrings, placeAt, textOf } from '../text.js';
 import { Declarations, isDeclaration } from './declarations.js';
+import { Files, type Include, isInclude, type RulesFile } from './include.js';
 import { buildRules, hasArrow, type RuleLine, splitRule } from './rule-line.js';
 
-const MOST_CHARACTERS = 10_000_000;
-const MOST_RULES = 50_000;
-const RULE_START = /^ *(?!(?:cost|arity|interface|phase|fold) [^>\n]*$)[^ #\n]/gm;
-
-/** The domain that a `.rules` file describes, from its text or its bytes. `file` is what errors call it. */
+/**
+ * The domain that a `.rules` file describes, from its text or its bytes. `file` is what errors call
+ * it. Without `include`, no other file is read, and a line that asks for one is an error.
+ */
 export function parseRules(
   source: string | Uint8Array,
-  { file }: { readonly file?: string } = {},
+  { file, include }: { readonly file?: string; readonly include?: Include } = {},
 ): Domain {
-  const whole = textOf(source, file ?? 'the text of the rules', MOST_CHARACTERS);
-  const text = outsideStrings(whole, 'terms', cleanWords);
-  checkCount(text, file);
-
+  const files = new Files(include);
   const errors: InputError[] = [];
   const attempt = (read: () => void): void => {
     try {
@@ -33,19 +29,30 @@ export function parseRules(
   };
 
   const declarations = new Declarations();
-  const written: (RuleLine & { readonly phase: string | undefined })[] = [];
+  const written: (RuleLine & { readonly phase: string | undefined; readonly prefix: string })[] =
+    [];
   const assumed: Line[] = [];
-  for (const [position, content] of text.split('\n').entries()) {
-    if (errors.length > PROBLEMS_SHOWN) break;
-    if (content === '') continue;
-    attempt(() => {
-      const line = new Line(content, position + 1, file);
-      if (line.pieces.length === 0) return;
-      if (isDeclaration(line)) declarations.read(line);
-      else if (line.pieces[0].text === 'assume' && !hasArrow(line)) assumed.push(line);
-      else written.push({ ...splitRule(line), phase: declarations.phase });
-    });
-  }
+  const readFile = (current: RulesFile): void => {
+    const { phase } = declarations;
+    const prefix = current.within.length > 0 ? `${current.file}:` : '';
+    for (const [position, content] of current.lines.entries()) {
+      if (errors.length > PROBLEMS_SHOWN) break;
+      if (content === '') continue;
+      attempt(() => {
+        if (isInclude(content)) {
+          const included = files.follow(current, position);
+          return included && readFile(included);
+        }
+        const line = new Line(content, position + 1, current.file);
+        if (line.pieces.length === 0) return;
+        if (isDeclaration(line)) declarations.read(line);
+        else if (line.pieces[0].text === 'assume' && !hasArrow(line)) assumed.push(line);
+        else written.push({ ...splitRule(line), phase: declarations.phase, prefix });
+      });
+    }
+    declarations.phase = phase;
+  };
+  readFile(files.open(source, file));
 
   // Declarations hold for the whole file, so rules are checked only now.
   const domain = declarations.toDomain();
@@ -56,7 +63,8 @@ export function parseRules(
   for (const entry of written) {
     if (errors.length > enough) break;
     attempt(() => {
-      const built = buildRules(entry, entry.name ?? defaultName(entry.line, given), entry.phase);
+      const name = entry.name ?? defaultName(entry.prefix, entry.line, given);
+      const built = buildRules(domain, entry, name, entry.phase);
       for (const rule of built) claimName(rule, entry.line, owners);
       rules.push(...domain.withRules(built).rules);
     });
@@ -70,8 +78,12 @@ export function parseRules(
   return domain.with(rules, assumptions);
 }
 
-function defaultName({ number }: Line, given: ReadonlySet<string | undefined>): string {
-  let name = `line-${number}`;
+function defaultName(
+  prefix: string,
+  { number }: Line,
+  given: ReadonlySet<string | undefined>,
+): string {
+  let name = `${prefix}line-${number}`;
   while (given.has(name)) name += "'";
   return name;
 }
@@ -81,19 +93,9 @@ function claimName({ name, reverses }: Rule, line: Line, owners: Map<string, Lin
   if (owner) {
     const subject = reverses === undefined ? `"${name}"` : `"${name}", for this rule's reverse,`;
     throw line.error(
-      `the name ${subject} is taken by the rule on line ${owner.number}. Rename one of them`,
+      `the name ${subject} is taken by the rule on ${owner.seenFrom(line)}. Rename one of them`,
       line.pieces[0].start,
     );
   }
   owners.set(name, line);
-}
-
-/** Before any line is read, so that the refusal comes at once. */
-function checkCount(text: string, file: string | undefined): void {
-  let count = 0;
-  for (const { index } of text.matchAll(RULE_START)) {
-    if (++count <= MOST_RULES) continue;
-    const cause = `there are more than ${MOST_RULES} rules, which is the limit`;
-    throw new InputError(cause, placeAt(text, index, file));
-  }
 }

@@ -42,6 +42,11 @@ export class Line {
     return { file: this.file, line: this.number, column: offset + 1, text: this.text };
   }
 
+  /** What a message about another line calls this one. */
+  seenFrom({ file }: Line): string {
+    return `line ${this.number}${file === this.file ? '' : ` of ${this.file ?? 'the first text'}`}`;
+  }
+
   error(message: string, offset: number): InputError {
     return new InputError(message, this.place(offset));
   }
