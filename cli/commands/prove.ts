@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { counted } from '../../report/html/figures.js';
 import { describeProof } from '../../src/explain/proof.js';
-import type { StopReason } from '../../src/index.js';
+import { formatTerm, type StopReason } from '../../src/index.js';
 import { NO_ANSWER } from '../exit.js';
 import { addRewritingOptions, type RewritingOptions, TERM_HELP } from '../rewriting/arguments.js';
 import { ask, type Conclusion, proofBetween, type Reached } from '../rewriting/search.js';
@@ -18,7 +18,7 @@ export function define(command: Command): void {
   command
     .argument('<rules>', 'a .rules file, or - for standard input')
     .argument('<from>', TERM_HELP)
-    .argument('<to>', 'likewise');
+    .argument('<to>', 'likewise, or a pattern such as "(* 2 ?a)"');
   addRewritingOptions(command)
     .description('Show that the rules make two terms equal, one rewrite at a time.')
     .addHelpText('after', EXAMPLES)
@@ -38,7 +38,7 @@ async function conclude({ egraph, terms: [from, to], saturation }: Reached): Pro
   }
   const proof = proofBetween(egraph, from, to);
   return {
-    fields: { proved: true, steps: proof?.steps ?? null },
+    fields: { proved: true, goal: formatTerm(to), steps: proof?.steps ?? null },
     text: proof
       ? `Proved in ${counted(proof.steps.length, 'step')}.\n${describeProof(proof)}`
       : 'Proved.\n',

@@ -4,6 +4,7 @@ import { defaultSeconds } from '../../src/extract/extractor.js';
 import { formatTerm } from '../../src/index.js';
 import { SATURATION_SHARE } from '../../src/options.js';
 import { claimOf } from '../../src/result/claim.js';
+import { NO_ANSWER } from '../exit.js';
 import { withProgress } from '../progress.js';
 import {
   addRewritingOptions,
@@ -27,6 +28,7 @@ export function define(command: Command): void {
     .argument('<rules>', 'a .rules file, or - for standard input')
     .argument('<term>', TERM_HELP);
   addRewritingOptions(command)
+    .option('--goal <pattern>', 'stop the search once the term equals one of this form')
     .option('--explain', 'show the rewrites from the term to the result')
     .description('Find the cheapest term that the rules make equal to a given one.')
     .addHelpText('after', EXAMPLES)
@@ -35,17 +37,18 @@ export function define(command: Command): void {
 
 function simplify(path: string, term: string, options: RewritingOptions): Promise<void> {
   const timeLimit = SATURATION_SHARE * (options.timeLimit ?? DEFAULT_SECONDS);
-  return ask(path, { terms: [term], timeLimit, conclude }, options);
+  const terms = options.goal === undefined ? [term] : [term, options.goal];
+  return ask(path, { terms, timeLimit, conclude }, options);
 }
 
 async function conclude(
   { egraph, terms, saturation, seconds, signal }: Reached,
-  { explain, extractor = 'ilp', gap, timeLimit: given }: RewritingOptions,
+  { explain, goal, extractor = 'ilp', gap, timeLimit: given }: RewritingOptions,
 ): Promise<Conclusion> {
   const left = Math.max(0, (given ?? DEFAULT_SECONDS) - seconds);
   const timeLimit = Math.min(left, given ?? defaultSeconds(extractor));
   const result = await withProgress('extracting', () =>
-    egraph.extract(terms, { extractor, gap, timeLimit, signal }),
+    egraph.extract(terms[0], { extractor, gap, timeLimit, signal }),
   );
   const { implementation, cost, lowerBound, assumptions } = result;
   const { optimal, leftOut } = claimOf(saturation, result.optimal);
@@ -55,10 +58,12 @@ async function conclude(
   const standing = optimal
     ? 'proven cheapest under the rules'
     : `the cheapest found; nothing in the e-graph is below ${figure(lowerBound)}\nleft out: ${leftOut.join('; ')}`;
+  const goalMet = goal === undefined ? undefined : saturation.stopReason === 'goal';
+  if (goalMet === false) process.exitCode = NO_ANSWER;
   return {
-    fields: { term, cost, lowerBound, optimal, leftOut, steps },
+    fields: { goalMet, term, cost, lowerBound, optimal, leftOut, steps },
     text: proof ? `${term}\n\n${describeProof(proof)}` : `${term}\n`,
-    remark: `cost ${figure(cost)}, ${standing}`,
+    remark: `${goalMet === false ? 'The goal was not met.\n' : ''}cost ${figure(cost)}, ${standing}`,
     result: { ...result, optimal, leftOut },
     proof,
     assumptions,

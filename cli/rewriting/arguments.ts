@@ -2,7 +2,7 @@
 import { type Command, Option } from 'commander';
 import { type Domain, InputError, parseRules, type Term } from '../../src/index.js';
 import type { ExtractionOptions, SaturateOptions } from '../../src/options.js';
-import { componentsOf } from '../../src/syntax/pattern.js';
+import { componentsOf, type Pattern, toTerm } from '../../src/syntax/pattern.js';
 import { foldTerm } from '../../src/term.js';
 import { cleanText } from '../../src/text.js';
 import { checkDestinations, outputPath } from '../destinations.js';
@@ -10,10 +10,13 @@ import { warn } from '../exit.js';
 import { exists, readText } from '../files.js';
 import { addSearchOptions, collect } from '../options.js';
 import { reportOption } from '../report.js';
+import { hasVariables, readGoal } from './goal.js';
+import { includeBeside } from './include.js';
 
 /** Most options have the names that the library gives them, and are handed on as they are. */
 export interface RewritingOptions extends SaturateOptions, ExtractionOptions {
   readonly explain?: boolean;
+  readonly goal?: string;
   readonly assume?: readonly string[];
   readonly phases?: readonly string[];
   readonly egraph?: string;
@@ -44,12 +47,12 @@ export function addRewritingOptions(command: Command): Command {
     .option('--json', 'print the result as one JSON object');
 }
 
-/** Also checks the paths of the outputs, so that a search is not wasted. */
+/** A second term is the goal, which may be a pattern. Also checks the paths of the outputs, so that a search is not wasted. */
 export async function readProblem(
   rulesPath: string,
   termArguments: readonly string[],
   { egraph, graphviz, report }: RewritingOptions,
-): Promise<{ domain: Domain; terms: Term[] }> {
+): Promise<{ domain: Domain; terms: Term[]; pattern?: Pattern }> {
   const termPaths = termArguments.map(pathOf);
   const paths = [rulesPath, ...termPaths.filter((path) => path !== undefined)];
   if (paths.filter((path) => path === '-').length > 1)
@@ -64,21 +67,26 @@ export async function readProblem(
       warn(`${term} is taken for a symbol. To read the term from that file, write @${term}.`);
 
   const rules = await readText(rulesPath);
-  const domain = parseRules(rules.text, { file: rules.file });
+  const include = rulesPath === '-' ? undefined : includeBeside(rulesPath, paths);
+  const domain = parseRules(rules.text, { file: rules.file, include });
   if (rules.text.trim() === '') warn(`${rules.file} is empty, so nothing will be rewritten.`);
   const terms: Term[] = [];
+  let pattern: Pattern | undefined;
   for (const [position, path] of termPaths.entries()) {
     const label = termPaths.length === 1 ? '<term>' : `<term ${position + 1}>`;
     const { text, file } =
       path === undefined ? { text: termArguments[position], file: label } : await readText(path);
-    terms.push(domain.read({ text, within: { file, line: 1, column: 1 } }, 'the term'));
+    const source = { text, within: { file, line: 1, column: 1 } };
+    const goal = position === 0 ? undefined : readGoal(domain, source, 'the term');
+    if (goal && hasVariables(goal)) pattern = goal;
+    else terms.push(goal ? toTerm(goal, 'the term') : domain.read(source, 'the term'));
   }
   warnOfLookAlikes(domain, terms);
   await checkDestinations(
     { '--egraph': egraph, '--graphviz': graphviz, '--report': report },
     paths,
   );
-  return { domain, terms };
+  return { domain, terms, pattern };
 }
 
 /** × and * are two operators, which someone who pastes from a paper may not expect. */

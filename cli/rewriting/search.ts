@@ -10,6 +10,7 @@ import { describeProgress, withProgress } from '../progress.js';
 import { reportFiles } from '../report.js';
 import { describeWritten, print, printJson, tell } from '../terminal.js';
 import { readProblem, type RewritingOptions } from './arguments.js';
+import { instanceOf } from './goal.js';
 import { describeStatistics } from './statistics.js';
 
 export interface Conclusion {
@@ -29,6 +30,7 @@ export interface Conclusion {
 /** A search that has ended. After Ctrl-C there is a `signal`, which has been aborted. */
 export interface Reached {
   readonly egraph: EGraph;
+  /** A goal with variables is among them once it is met, as the term that met it. */
   readonly terms: readonly Term[];
   readonly saturation: Saturation;
   /** Since the problem was read. */
@@ -38,10 +40,11 @@ export interface Reached {
 
 /** What a command asks of the search. */
 interface Question {
+  /** The search ends when the first meets the second, if there is one. */
   readonly terms: readonly string[];
   /** For saturation. */
   readonly timeLimit?: number;
-  /** Whether it ends when the terms meet, and can then say why. */
+  /** Whether it must be able to say why the terms are equal. */
   readonly isProof?: boolean;
   conclude(reached: Reached, options: RewritingOptions): Promise<Conclusion>;
 }
@@ -70,10 +73,16 @@ export async function ask(
 
 async function answer(path: string, question: Question, options: RewritingOptions): Promise<void> {
   const { assume, phases, report, explain = question.isProof } = options;
-  const { domain, terms } = await readProblem(path, question.terms, options);
+  const { domain, terms, pattern } = await readProblem(path, question.terms, options);
   const read = performance.now();
   const egraph = await EGraph.create(domain, { explain, assume, inspect: report !== undefined });
   const roots = terms.map((term) => egraph.add(term));
+  const isMet = (): boolean => {
+    if (!pattern) return roots.length > 1 && egraph.areEqual(roots[0], roots[1]);
+    const instance = instanceOf(egraph, terms[0], pattern);
+    if (instance) terms[1] = instance;
+    return !!instance;
+  };
   const conclude = (saturation: Saturation, signal?: AbortSignal): Promise<Conclusion> =>
     question.conclude({ egraph, terms, saturation, seconds: since(read), signal }, options);
 
@@ -84,7 +93,7 @@ async function answer(path: string, question: Question, options: RewritingOption
         ...options,
         schedule: phases && { phases },
         timeLimit: question.timeLimit,
-        until: question.isProof ? () => egraph.areEqual(roots[0], roots[1]) : undefined,
+        until: isMet,
         signal,
         onProgress: (progress) => show(describeProgress(progress)),
       }),
