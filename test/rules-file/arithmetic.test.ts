@@ -90,17 +90,17 @@ describe('include', () => {
 });
 
 test.each([
-  ['(+ x (+ x (+ x x)))', '(* 4 x)'],
-  ['(* (pow 2 x) (pow 2 y))', '(pow 2 (+ x y))'],
-  ['(+ 1 (- a (* (- 2 1) a)))', '1'],
-  ['(* (+ x 3) (+ x 1))', '(+ (+ (* x x) (* 4 x)) 3)'],
-  ['(d x (+ 1 (* y x)))', 'y'],
-  ['(d x (ln x))', '(/ 1 x)'],
-  ['(d x (pow x 3))', '(* 3 (pow x 2))'],
-  ['(i (pow x 1) x)', '(/ (pow x 2) 2)'],
-  ['(i (* x (cos x)) x)', '(+ (* x (sin x)) (cos x))'],
-  ['(i (ln x) x)', '(- (* x (ln x)) x)'],
-])("egg's math: %s = %s", async (from, to) => {
+  ['(+ (* 2 y) (* y 5))', '(* 7 y)'],
+  ['(- (* y 1) y)', '0'],
+  ['(* (pow y 3) (pow y -2))', 'y'],
+  ['(* (+ y 2) (+ y -2))', '(+ (* y y) -4)'],
+  ['(d x (+ (sin x) (* 4 y)))', '(cos x)'],
+  ['(d x (* x (ln x)))', '(+ (ln x) 1)'],
+  ['(d x (pow x 5))', '(* 5 (pow x 4))'],
+  ['(i (pow x 6) x)', '(/ (pow x 7) 7)'],
+  ['(i (- (cos x) 1) x)', '(- (sin x) x)'],
+  ['(i (* y (cos y)) y)', '(+ (cos y) (* y (sin y)))'],
+])("math.rules: %s = %s", async (from, to) => {
   const math = parseRules(readFileSync('examples/rules/math.rules'));
   const egraph = await EGraph.create(math, { assume: '(nonzero x)' });
   egraph.add(from);
