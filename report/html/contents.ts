@@ -5,6 +5,8 @@ import type { InspectedGraph, InspectedSearch } from '../../src/inspect/inspecti
 
 export interface Contents {
   readonly title: string;
+  readonly answer?: string;
+  readonly settings?: string;
   /** Such as "proven cheapest". */
   readonly badges: readonly { readonly text: string; readonly good: boolean }[];
   readonly figures: readonly Fact[];

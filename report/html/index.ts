@@ -2,6 +2,7 @@
 
 import { InputError } from '../../src/errors.js';
 import { taskPlots } from '../task-plots.js';
+import { answerOf } from './answer.js';
 import type { Contents } from './contents.js';
 import { growthPlot, paretoPlot, timelinePlot, timePlot } from './plots.js';
 import { stagesOf } from './stages.js';
@@ -29,6 +30,8 @@ export async function htmlReport(
   }));
   const contents: Contents = {
     title,
+    answer: answerOf(subject),
+    settings: options.settings,
     ...summarize(subject),
     stages,
     graphs: subject.inspection?.graphs.map((graph) => ({ ...graph, search: undefined })) ?? [],
@@ -63,6 +66,7 @@ function check(subject: ReportSubject, options: HtmlReportOptions): void {
     'a result or a plan, such as `await optimize(...)` gives',
   );
   need(typeof title === 'string', 'a string as its title');
+  need(typeof (options.settings ?? '') === 'string', 'a string as its settings');
   need(
     Array.isArray(code) &&
       code.every((file) => typeof file?.name === 'string' && typeof file.text === 'string'),

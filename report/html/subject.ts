@@ -42,6 +42,8 @@ interface Operand {
 
 export interface HtmlReportOptions {
   readonly title?: string;
+  /** A line under the title, for the settings of the search. */
+  readonly settings?: string;
   /** Source files, as `plan.emit` gives them. */
   readonly code?: readonly { readonly name: string; readonly text: string }[];
   /** The plans that trade cost for peak memory, as `paretoTensors` gives them. */

@@ -19,8 +19,10 @@ export function summarize(subject: ReportSubject): Pick<Contents, 'badges' | 'fi
   const classes = report?.classes ?? graph?.classes.label.length;
   const nodes = report?.nodes ?? graph?.nodes.label.length;
   const gap =
-    cost && lowerBound && lowerBound < cost
-      ? `within ${percent(cost - lowerBound, cost)} of the bound`
+    cost && lowerBound && lowerBound > 0 && lowerBound < cost
+      ? cost < 2 * lowerBound
+        ? `${percent(cost - lowerBound, lowerBound)} above the bound`
+        : `${amount(Number((cost / lowerBound).toPrecision(3)))} times the bound`
       : undefined;
   const scope = subject.leftOut ? 'under the rules' : 'in this e-graph';
   const badges = [

@@ -25,6 +25,23 @@ function coloured(line: string): Child {
   return [parts, `${line.slice(done)}\n`];
 }
 
+/** A sandboxed frame may not use `navigator.clipboard`. */
+function copy(text: string): void {
+  const give = (event: ClipboardEvent): void => {
+    event.clipboardData?.setData('text/plain', text);
+    event.preventDefault();
+  };
+  document.addEventListener('copy', give);
+  document.execCommand('copy');
+  document.removeEventListener('copy', give);
+}
+
+function download(name: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: 'application/octet-stream' }));
+  Object.assign(document.createElement('a'), { href, download: name }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
 export function codeView({ contents: { code } }: Scene): View {
   const listing = html('div', {
     class: 'listing',
@@ -40,7 +57,9 @@ export function codeView({ contents: { code } }: Scene): View {
       target.replaceChildren(html('code', '', uncoloured.get(target)?.map(coloured)));
     }
   });
+  let shown = code[0];
   const open = (at: number): void => {
+    shown = code[at];
     const lines = code[at].text.replace(/\r?\n$/, '').split(/\r?\n/);
     const blocks = Array.from({ length: Math.ceil(lines.length / BLOCK_LINES) }, (_, block) => {
       const first = block * BLOCK_LINES;
@@ -59,6 +78,9 @@ export function codeView({ contents: { code } }: Scene): View {
   };
   const files = code.map(({ name }, at) => button('file', () => open(at), name));
   open(0);
-  const selectAll = button('quiet', () => getSelection()?.selectAllChildren(listing), 'Select all');
-  return { element: html('div', 'source', html('div', 'files', files, size, selectAll), listing) };
+  const actions = [
+    button('quiet', () => copy(shown.text), 'Copy'),
+    button('quiet', () => download(shown.name, shown.text), 'Download'),
+  ];
+  return { element: html('div', 'source', html('div', 'files', files, size, actions), listing) };
 }

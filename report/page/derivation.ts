@@ -11,7 +11,12 @@ const MOST_PARTS = 60;
 export function derivation(links: Links, node: number): Child {
   const { nodes, texts } = links.graph;
   const title = 'How it came about';
-  if (nodes.rule[node] < 0) return section(title, note('It was given: no rule added it.'));
+  if (nodes.rule[node] < 0) {
+    const chain = links.scene.contents.proof
+      ? ' The Proof tab has the rewrites to the answer.'
+      : '';
+    return section(title, note(`It was given: no rule added it.${chain}`));
+  }
   const chain = rewritesBehind(links, node);
   if (chain.length === 0) {
     const origin = `${texts[nodes.rule[node]]} added it in iteration ${nodes.iteration[node]}`;

@@ -25,9 +25,9 @@ function tabsOf(scene: Scene, query: HTMLInputElement): Tab[] {
   const { proof } = contents;
   const tab = (name: string, make: () => View, hasPanel = false): Tab => ({ name, make, hasPanel });
   return [
+    proof && tab('Proof', () => proofView(proof)),
     steps.length > 0 && tab('Dataflow', () => dataflowView(scene), true),
     steps.length > 0 && tab('Steps', () => stepsView(scene), true),
-    proof && tab('Proof', () => proofView(proof)),
     steps.length === 0 && !graph && !proof && tab('Plan', () => sheet(panelOf(scene))),
     graph && tab('Classes', () => classesView(new Links(scene, graph), query), true),
     search && search.iterations.length > 0 && tab('Growth', () => searchView(scene, search)),
@@ -126,7 +126,15 @@ export function showReport(contents: Contents): void {
         'div',
         'name',
         html('h1', { title: contents.title }, contents.title),
+        contents.answer &&
+          html(
+            'div',
+            { class: 'answer', tabindex: 0 },
+            'Answer: ',
+            html('code', '', contents.answer),
+          ),
         html('div', 'expression', badges),
+        contents.settings && html('div', 'faint', contents.settings),
       ),
       facts('figures', contents.figures),
     ),

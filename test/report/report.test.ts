@@ -92,6 +92,13 @@ describe('the text of a report', () => {
     expect(await htmlReport(run)).toMatch(/^<!doctype html>/);
   });
 
+  it.each([
+    [125, '25% above the bound'],
+    [210_000, '2,100 times the bound'],
+  ])('compares a cost of %d with its bound', (cost, text) => {
+    expect(summarize({ cost, lowerBound: 100, optimal: false }).badges[0].text).toBe(text);
+  });
+
   it('draws operands in their order', () => {
     const steps = [[], [], [0, 1], [], [2, 3]].map((inputs) => ({
       ...{ title: 'minus', detail: '', class: -1, cost: 1 },
