@@ -1,6 +1,8 @@
-// The page, its workers and all that they load, bundled by Vite and kept in memory.
+// The page, its workers and all that they load, bundled by Vite in memory.
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { ToolchainError } from '../../src/errors.js';
+import { InputError, messageOf, ToolchainError } from '../../src/errors.js';
 
 /** Contents by the path of their URL. */
 export type Site = ReadonlyMap<string, string | Uint8Array>;
@@ -13,6 +15,7 @@ export async function bundlePage(folder = new URL('page', import.meta.url)): Pro
   });
   const built = await build({
     root: fileURLToPath(folder),
+    base: './',
     configFile: false,
     envDir: false,
     publicDir: false,
@@ -27,4 +30,17 @@ export async function bundlePage(folder = new URL('page', import.meta.url)): Pro
       file.type === 'chunk' ? file.code : file.source,
     ]),
   );
+}
+
+/** Other files in the folder stay. */
+export async function writeSite(site: Site, folder: string): Promise<void> {
+  try {
+    for (const [path, content] of site) {
+      const file = join(folder, path === '/' ? 'index.html' : path);
+      await mkdir(dirname(file), { recursive: true });
+      await writeFile(file, content);
+    }
+  } catch (error) {
+    throw new InputError(`cannot write to ${folder}. Choose another folder. (${messageOf(error)})`);
+  }
 }

@@ -1,8 +1,10 @@
 // The built playground, started as `npm run playground` starts it, and used in Chromium.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { request } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -17,8 +19,8 @@ const COMMAND = process.env.EGGWRIGHT_MAIN
 const PICTURE = new URL('../../examples/image/shapes.png', import.meta.url);
 const HOSTILE = '</script><img src=x onerror=alert(1)>';
 
-const start = (port: string): ChildProcessWithoutNullStreams =>
-  spawn(process.execPath, [fileURLToPath(new URL('playground/main.js', COMMAND)), '--port', port]);
+const start = (value: string, option = '--port'): ChildProcessWithoutNullStreams =>
+  spawn(process.execPath, [fileURLToPath(new URL('playground/main.js', COMMAND)), option, value]);
 
 let server: ChildProcessWithoutNullStreams;
 let address: URL;
@@ -111,6 +113,67 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
     expect(await page.locator('img[src=x]').count()).toBe(0);
   });
 
+  it('states the answer and its rewrites, and marks the report as old after an edit', async () => {
+    const rules = 'zero: (+ ?a 0) => ?a\none: (* ?a 1) => ?a';
+    expect(await simplify(rules, '(* (+ x 0) 1)')).toBe('x');
+    await report().getByText('Answer: x').waitFor();
+    expect(await report().locator('.card h4').allInnerTexts()).toEqual(
+      expect.arrayContaining(['Start', 'zero', 'one']),
+    );
+    expect(await report().innerText()).toContain('node limit 5000 · extractor ilp');
+    const marks = () => Promise.all([page.isVisible('#old'), page.isDisabled('#save')]);
+    await page.fill('#node-limit', '50');
+    expect(await marks()).toEqual([true, true]);
+    await page.fill('#node-limit', '5000');
+    expect(await marks()).toEqual([false, false]);
+  });
+
+  it('loses nothing to a second tab', async () => {
+    const second = await page.context().newPage();
+    await second.goto(address.href);
+    await editor('Rules').fill('a => first');
+    await second.fill('#node-limit', '77');
+    await second.reload();
+    expect(await second.innerText('#source .cm-content')).toBe('a => first');
+    await second.locator('#source .cm-content').fill('a => second');
+    await second.close();
+    await page.reload();
+    await ended();
+    expect(await editor('Rules').innerText()).toBe('a => first');
+  });
+
+  it('shares a problem as a link, which stays text and replaces no draft', async () => {
+    await simplify('(f ?x) => ?x', `(f name[${JSON.stringify(HOSTILE)}])`);
+    await page.click('#share');
+    const link = await page.inputValue('#link');
+    await editor('Rules').fill('a => mine');
+    await page.goto('about:blank');
+    await page.goto(link);
+    await ended();
+    expect(await read('#headline')).toMatch(/^name\[.*onerror/);
+    expect(await page.locator('img[src=x]').count()).toBe(0);
+    await page.selectOption('#example', 'Strength reduction');
+    await ended();
+    expect([await editor('Rules').innerText(), page.url()]).toEqual(['a => mine', address.href]);
+  });
+
+  it('underlines every error, also after an ellipsis', async () => {
+    await simplify('(f… ?x) => ?lost\n(g ?x) => ?gone', 'a');
+    expect(await page.locator('.cm-lintRange-error').allInnerTexts()).toEqual(['?lost', '?gone']);
+  });
+
+  it('says so when its server has gone', async () => {
+    const second = await page.context().newPage();
+    await second.goto(address.href);
+    const failed = second.locator('#output[data-state=failure]');
+    await failed.waitFor();
+    await second.route('**/*', (route) => route.abort());
+    await second.selectOption('#example', 'Harris corners');
+    await failed.waitFor();
+    expect(await second.innerText('#error')).toMatch(/server of this page is still running/);
+    await second.close();
+  });
+
   async function startEndless(): Promise<void> {
     await page.fill('#node-limit', '1e9');
     await editor('Rules').fill('(f ?x) => (f (s ?x))\n(g ?x) => ?x');
@@ -132,7 +195,7 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
     const closed = page.workers()[0].waitForEvent('close');
     await page.locator('#stop').evaluate((stop: HTMLElement) => [stop.click(), stop.click()]);
     await closed;
-    expect(await ended()).toBe('stopped');
+    expect([await ended(), await read('#headline')]).toEqual(['stopped', '(f z)']);
     expect(await simplify('(g ?x) => ?x', '(g again)')).toBe('again');
   });
 
@@ -156,10 +219,42 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
     await ended();
     expect(await read('#headline')).toBe('b in 1 pass');
     expect(await code()).toContain('eggwright_openmp.hpp');
+    await page.fill('#cores', '8');
+    await run();
+    expect(await code()).toMatch(/cores 8[^]*omp parallel/);
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      report().getByRole('button', { name: 'Download' }).click(),
+    ]);
+    const file = readFileSync(await download.path(), 'utf8');
+    await report().getByRole('button', { name: 'Copy' }).click();
+    await page.context().grantPermissions(['clipboard-read']);
+    await page.focus('#cores');
+    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(file);
+    await page.fill('#cores', '');
+    await page.fill('#ranges', '');
+    expect(await run()).toMatch(/^Ranges: .* as in rows=512,columns=512\.$/);
+    await page.fill('#ranges', 'rows=1080, columns=1920');
 
     await page.selectOption('#example', 'Strength reduction');
     await ended();
     expect(await read('#headline')).toBe('again');
+  });
+
+  it('builds to static files, which run under any path with no special headers', async () => {
+    const folder = mkdtempSync(join(tmpdir(), 'eggwright-site-'));
+    expect(await once(start(folder, '--out'), 'exit')).toEqual([0, null]);
+    const context = await browser.newContext();
+    await context.route('**/*', (route) => {
+      const [, name] = new URL(route.request().url()).pathname.split('/deep/');
+      return route.fulfill({ path: join(folder, name) });
+    });
+    const hosted = await context.newPage();
+    await hosted.goto(new URL('deep/index.html', address).href);
+    await hosted.locator('#output:not([data-state=running])').waitFor();
+    expect(await hosted.innerText('#headline')).toBe('(<< x 1)');
+    await context.close();
+    rmSync(folder, { recursive: true });
   });
 
   async function drop(name: string, bytes: Uint8Array): Promise<void> {

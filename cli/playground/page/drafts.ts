@@ -1,4 +1,5 @@
 // The user's edits to each example, kept in the browser so that they survive a reload.
+// A tab reads its own edits first, and writes only the fields that were changed in it.
 import { EXAMPLES } from './examples.js';
 import type { Problem } from './messages.js';
 
@@ -9,7 +10,8 @@ const written = new Map<string, string>();
 
 function read(key: string): string | undefined {
   try {
-    return written.get(key) ?? localStorage.getItem(PREFIX + key) ?? undefined;
+    const own = written.get(key) ?? sessionStorage.getItem(PREFIX + key);
+    return own ?? localStorage.getItem(PREFIX + key) ?? undefined;
   } catch {
     return undefined;
   }
@@ -18,6 +20,7 @@ function read(key: string): string | undefined {
 function write(key: string, value: string): void {
   written.set(key, value);
   try {
+    sessionStorage.setItem(PREFIX + key, value);
     localStorage.setItem(PREFIX + key, value);
   } catch {
     // The edit lasts until the page is closed.
@@ -25,10 +28,20 @@ function write(key: string, value: string): void {
 }
 
 export class Draft {
-  private constructor(
+  private current: Problem;
+
+  /** @param key Where its edits are stored. */
+  constructor(
     readonly name: string,
     readonly original: Problem,
-  ) {}
+    private readonly key = name,
+  ) {
+    const fields = Object.entries(original).map(([field, usual]) => [
+      field,
+      read(`${key}/${field}`) ?? usual,
+    ]);
+    this.current = Object.fromEntries(fields) as Problem;
+  }
 
   /** With no name, the example that was open last. */
   static open(name = read('example')): Draft {
@@ -39,18 +52,19 @@ export class Draft {
   }
 
   load(): Problem {
-    const fields = Object.entries(this.original).map(([field, usual]) => [
-      field,
-      read(`${this.name}/${field}`) ?? usual,
-    ]);
-    return Object.fromEntries(fields) as Problem;
+    return this.current;
   }
 
   save(problem: Problem): void {
-    for (const [field, value] of Object.entries(problem)) write(`${this.name}/${field}`, value);
+    for (const field of Object.keys(problem) as (keyof Problem)[])
+      if (problem[field] !== this.current[field]) write(`${this.key}/${field}`, problem[field]);
+    this.current = problem;
   }
 
   get isEdited(): boolean {
-    return JSON.stringify(this.load()) !== JSON.stringify(this.original);
+    return !areSame(this.current, this.original);
   }
 }
+
+export const areSame = (one: Problem, other: Problem): boolean =>
+  Object.entries(one).every(([field, value]) => other[field as keyof Problem] === value);

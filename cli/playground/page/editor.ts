@@ -11,6 +11,7 @@ import { EditorState, type Extension } from '@codemirror/state';
 import { EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import type { Place } from '../../../src/errors.js';
+import type { Mark } from './messages.js';
 
 const DECLARATION =
   /^(range|output|constant|symmetry|input|boundary|mask|scalar|fold|cost|arity|interface|phase)(?=\s+[^\s=:])/;
@@ -43,6 +44,8 @@ const highlighting = HighlightStyle.define([
 export class Editor {
   private readonly view: EditorView;
   private readonly extensions: Extension;
+  /** What the reader does to a text before it counts columns. */
+  clean = (text: string): string => text;
 
   constructor(
     parent: HTMLElement,
@@ -72,14 +75,17 @@ export class Editor {
     this.view.setState(EditorState.create({ doc, extensions: this.extensions }));
   }
 
-  /** Underlines the word at a place, and scrolls there. */
-  mark(place: Place, message: string): void {
+  /** Underlines the word at each place, and scrolls to the first. */
+  mark(marks: readonly Mark[]): void {
     const { state } = this.view;
-    const from = this.offsetOf(place);
-    const rest = state.sliceDoc(from, state.doc.lineAt(from).to);
-    const to = from + (WORD_OR_SIGN.exec(rest)?.[0].length ?? 0);
-    const mark = setDiagnostics(state, [{ from, to, message, severity: 'error' }]);
-    this.view.dispatch(mark, { effects: EditorView.scrollIntoView(from) });
+    const errors = marks.map(({ message, ...place }) => {
+      const from = this.offsetOf(place);
+      const rest = state.sliceDoc(from, state.doc.lineAt(from).to);
+      const to = from + (WORD_OR_SIGN.exec(rest)?.[0].length ?? 0);
+      return { from, to, message, severity: 'error' as const };
+    });
+    const effects = errors.slice(0, 1).map(({ from }) => EditorView.scrollIntoView(from));
+    this.view.dispatch(setDiagnostics(state, errors), { effects });
   }
 
   unmark(): void {
@@ -94,7 +100,12 @@ export class Editor {
   /** The text may have become shorter since the run. */
   private offsetOf({ line, column }: Place): number {
     const { doc } = this.view.state;
-    const { from, to } = doc.line(Math.min(line, doc.lines));
-    return Math.min(from + column - 1, to);
+    const { from, to, text } = doc.line(Math.min(line, doc.lines));
+    let counted = 0;
+    for (const { 0: letter, index } of text.matchAll(/\P{M}\p{M}*/gu)) {
+      counted += this.clean(letter).length;
+      if (counted >= column) return from + index;
+    }
+    return to;
   }
 }

@@ -34,7 +34,7 @@ range small = 200  : l
 D[i,l] = A[i,j] * B[j,k] * C[k,l]
 `;
 
-const example = (kind: Kind, source: string, settings?: Partial<Problem>): Problem => ({
+export const example = (kind: Kind, source: string, settings?: Partial<Problem>): Problem => ({
   kind,
   source,
   term: '',
@@ -42,6 +42,7 @@ const example = (kind: Kind, source: string, settings?: Partial<Problem>): Probl
   ranges: kind === 'image' ? 'rows=1080, columns=1920' : '',
   extractor: 'ilp',
   target: { rules: 'js', tensor: 'mpi', image: 'openmp' }[kind],
+  cores: '',
   timeLimit: '10',
   nodeLimit: '5000',
   ...settings,

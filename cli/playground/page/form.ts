@@ -1,5 +1,6 @@
 // The left side of the page: the editors and the settings, as one `Problem`.
 import { EXTRACTOR_NAMES } from '../../../src/extract/extractor.js';
+import { cleanLayout, cleanText, cleanWords } from '../../../src/text.js';
 import { Editor } from './editor.js';
 import { element } from './elements.js';
 import { KINDS } from './examples.js';
@@ -18,6 +19,7 @@ export class Form {
     const extractor = element('extractor', HTMLSelectElement);
     extractor.append(...EXTRACTOR_NAMES.map((name) => new Option(name)));
     element('settings', HTMLElement).addEventListener('input', onEdit);
+    element('cores', HTMLInputElement).placeholder = String(navigator.hardwareConcurrency);
     this.controls = {
       source: editor('source', true),
       term: editor('term', false),
@@ -25,6 +27,7 @@ export class Form {
       ranges: element('ranges', HTMLInputElement),
       extractor,
       target: this.target,
+      cores: element('cores', HTMLInputElement),
       timeLimit: element('time-limit', HTMLInputElement),
       nodeLimit: element('node-limit', HTMLInputElement),
     };
@@ -39,16 +42,19 @@ export class Form {
     const { kind } = problem;
     this.kind = kind;
     this.target.replaceChildren(...KINDS[kind].targets.map((name) => new Option(name)));
-    for (const [field, control] of Object.entries(this.controls))
+    for (const [field, control] of Object.entries(this.controls)) {
       control.value = problem[field as Field];
+      if (control instanceof Editor)
+        control.clean = field === 'term' ? cleanLayout : kind === 'rules' ? cleanWords : cleanText;
+    }
     for (const part of Array.from(document.querySelectorAll<HTMLElement>('[data-kinds]')))
       part.hidden = !part.dataset.kinds?.split(' ').includes(kind);
   }
 
-  mark({ field, place, message }: Failure): void {
+  mark({ field, marks = [] }: Failure): void {
     const control = field && this.controls[field];
     if (!(control instanceof Editor)) control?.setAttribute('aria-invalid', 'true');
-    else if (place) control.mark(place, message.split('\n', 1)[0]);
+    else control.mark(marks);
   }
 
   unmark(): void {
@@ -58,7 +64,7 @@ export class Form {
     }
   }
 
-  goTo({ field, place }: Failure): void {
+  goTo({ field, marks: [place] = [] }: Failure): void {
     const control = field && this.controls[field];
     if (!(control instanceof Editor)) control?.focus();
     else if (place) control.goTo(place);

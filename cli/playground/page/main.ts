@@ -3,6 +3,7 @@ import { Draft } from './drafts.js';
 import { element } from './elements.js';
 import { EXAMPLES, FIRST_PIPELINE, KINDS } from './examples.js';
 import { Form } from './form.js';
+import { linkTo, problemIn } from './link.js';
 import { PAGE_TARGETS } from './messages.js';
 import { Output } from './output.js';
 import { Picker } from './picker.js';
@@ -11,21 +12,40 @@ import { Runner } from './runner.js';
 const example = element('example', HTMLSelectElement);
 const resetButton = element('reset', HTMLButtonElement);
 const stopButton = element('stop', HTMLButtonElement);
+const link = element('link', HTMLInputElement);
 
 const form = new Form(keep);
 const output = new Output((failure) => form.goTo(failure));
 const picker = new Picker(runOnPicture);
 const runner = new Runner();
-let draft = Draft.open();
+const address = location.href;
+const linked = openLink();
+let draft = linked ?? Draft.open();
 let runs = 0;
+
+/** A link has a draft of its own, so that it replaces none of the user's edits. */
+function openLink(): Draft | undefined {
+  const problem = problemIn(location.hash);
+  return problem && new Draft('From a link', problem, location.hash);
+}
+
+function share(): void {
+  Object.assign(link, { hidden: false, value: linkTo(form.read()) }).select();
+  // Where the page may not write to the clipboard, the link is there to be copied.
+  navigator.clipboard?.writeText(link.value).catch(() => undefined);
+}
 
 function keep(): void {
   draft.save(form.read());
+  output.compare(form.read());
+  link.hidden = true;
   resetButton.disabled = !draft.isEdited;
 }
 
 function show(): void {
   example.value = draft.name;
+  link.hidden = true;
+  if (linked) history.replaceState(null, '', draft === linked ? address : location.pathname);
   form.fill(draft.load());
   resetButton.disabled = !draft.isEdited;
   void run();
@@ -34,18 +54,21 @@ function show(): void {
 async function run(): Promise<void> {
   const ticket = ++runs;
   form.unmark();
+  const problem = form.read();
   output.begin();
+  output.compare(problem);
   stopButton.disabled = false;
   stopButton.textContent = 'Stop';
   const outcome = await runner.run(
-    form.read(),
+    problem,
     picker.file,
     (activity) => (output.activity = activity),
   );
   if (ticket !== runs) return;
   stopButton.disabled = true;
   stopButton.textContent = 'Stop';
-  output.end(outcome);
+  output.end(outcome, problem);
+  output.compare(form.read());
   if (outcome.type === 'failure') form.mark(outcome);
 }
 
@@ -72,8 +95,12 @@ for (const [kind, { group }] of Object.entries(KINDS)) {
   example.append(options);
 }
 
+if (linked) example.append(new Option(linked.name));
+
+addEventListener('hashchange', () => location.reload());
+element('share', HTMLButtonElement).onclick = share;
 example.onchange = () => {
-  draft = Draft.open(example.value);
+  draft = linked?.name === example.value ? linked : Draft.open(example.value);
   show();
 };
 resetButton.onclick = () => {

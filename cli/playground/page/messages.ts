@@ -15,6 +15,7 @@ export interface Problem {
   readonly ranges: string;
   readonly extractor: ExtractorName;
   readonly target: string;
+  readonly cores: string;
   readonly timeLimit: string;
   readonly nodeLimit: string;
 }
@@ -40,14 +41,27 @@ export interface Answer {
   readonly figure?: Figure;
 }
 
+export interface Mark extends Place {
+  readonly message: string;
+}
+
 export interface Failure {
   readonly type: 'failure';
   readonly message: string;
   readonly field?: Field;
-  readonly place?: Place;
+  /** Of each error in the message. */
+  readonly marks?: readonly Mark[];
 }
 
-export type Update = { readonly type: 'update'; readonly activity: string };
+export interface Update {
+  readonly type: 'update';
+  readonly activity: string;
+  /** The headline to show if the run is ended before its report is ready. */
+  readonly best?: string;
+}
 
 /** The last message about a run. */
-export type Outcome = Answer | Failure | { readonly type: 'stopped' };
+export type Outcome = Answer | Failure | { readonly type: 'stopped'; readonly best?: string };
+
+export const UNREACHABLE =
+  'the optimizer did not load. Check that the server of this page is still running, and run again.';

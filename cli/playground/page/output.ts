@@ -1,7 +1,8 @@
 // The right side of the page: progress, the answer or the error, and the report.
 import { match } from 'ts-pattern';
+import { areSame } from './drafts.js';
 import { element } from './elements.js';
-import type { Answer, Failure, Figure, Outcome } from './messages.js';
+import type { Answer, Failure, Figure, Outcome, Problem } from './messages.js';
 
 const TICK_MILLISECONDS = 100;
 
@@ -16,6 +17,9 @@ export class Output {
   private readonly figure = element('result', HTMLElement);
   private readonly canvas = element('pixels', HTMLCanvasElement);
   private readonly caption = element('caption', HTMLElement);
+  private readonly old = element('old', HTMLElement);
+  /** The problem that the report is of. */
+  private reported: Problem | undefined;
   private frame = element('report', HTMLIFrameElement);
   private ticker: number | undefined;
   private download: string | undefined;
@@ -36,6 +40,7 @@ export class Output {
       this.progress.textContent = `${seconds.toFixed(1)} s · ${this.activity}`;
     };
     this.pane.dataset.state = 'running';
+    this.save.disabled = true;
     this.activity = 'searching';
     clearInterval(this.ticker);
     this.ticker = window.setInterval(tick, TICK_MILLISECONDS);
@@ -43,14 +48,28 @@ export class Output {
   }
 
   /** The last report stays after an error or a stop, dimmed by the style sheet. */
-  end(outcome: Outcome): void {
+  end(outcome: Outcome, problem: Problem): void {
+    if (outcome.type === 'answer') this.reported = problem;
     clearInterval(this.ticker);
     this.pane.dataset.state = outcome.type;
     match(outcome)
       .with({ type: 'answer' }, (answer) => this.showAnswer(answer))
       .with({ type: 'failure' }, (failure) => this.showFailure(failure))
-      .with({ type: 'stopped' }, () => (this.remark.textContent = 'Stopped, with no answer.'))
+      .with({ type: 'stopped' }, ({ best }) => this.showStop(best))
       .exhaustive();
+  }
+
+  /** Marks the report as old, and withholds it from Save, unless it is of this problem. */
+  compare(problem: Problem): void {
+    this.old.hidden = !this.reported || areSame(this.reported, problem);
+    this.save.disabled = !this.old.hidden || this.pane.dataset.state !== 'answer';
+  }
+
+  private showStop(best: string | undefined): void {
+    this.headline.textContent = best ?? '';
+    this.remark.textContent = best
+      ? 'Stopped, with an early answer and no report.'
+      : 'Stopped, with no answer.';
   }
 
   private showAnswer({ headline, remark, html, figure }: Answer): void {
@@ -65,7 +84,6 @@ export class Output {
     this.frame = frame;
     if (this.download !== undefined) URL.revokeObjectURL(this.download);
     this.download = URL.createObjectURL(new Blob([html], { type: 'text/html' }));
-    this.save.disabled = false;
   }
 
   private showFigure({ pixels, caption }: Figure): void {
@@ -77,7 +95,7 @@ export class Output {
   }
 
   private showFailure(failure: Failure): void {
-    const { message, field, place } = failure;
+    const { message, field, marks: [place] = [] } = failure;
     this.error.textContent = message;
     this.goTo.hidden = field === undefined;
     this.goTo.textContent = place ? `Go to line ${place.line}` : 'Go to the field';

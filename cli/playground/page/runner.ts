@@ -1,5 +1,5 @@
 // The page's end of the worker: one run at a time, and a Stop that always works.
-import type { Outcome, Problem, Request, Update } from './messages.js';
+import { type Outcome, type Problem, type Request, UNREACHABLE, type Update } from './messages.js';
 
 /** How long a stopped search has to hand in its best so far. */
 const GRACE_MILLISECONDS = 10_000;
@@ -8,6 +8,7 @@ interface Run {
   readonly tell: (activity: string) => void;
   readonly resolve: (outcome: Outcome) => void;
   grace?: number;
+  best?: string;
 }
 
 export class Runner {
@@ -41,17 +42,25 @@ export class Runner {
     const worker = new Worker(new URL('./worker.js', import.meta.url), { type: 'module' });
     worker.onmessage = ({ data }: MessageEvent<Update | Outcome>) => {
       if (worker !== this.worker) return;
-      if (data.type === 'update') this.current?.tell(data.activity);
+      if (data.type === 'update') this.note(data);
       // A browser remembers a module that failed to load, for as long as the worker lives.
       else if (data.type === 'failure' && data.field === undefined) this.terminate(data);
       else this.finish(data);
     };
     worker.onerror = ({ message }) => {
       if (worker !== this.worker) return;
-      const advice = 'the optimizer did not load. Check that npm run playground is still running.';
-      this.terminate({ type: 'failure', message: message ? `internal error: ${message}` : advice });
+      this.terminate({
+        type: 'failure',
+        message: message ? `internal error: ${message}` : UNREACHABLE,
+      });
     };
     return worker;
+  }
+
+  private note({ activity, best }: Update): void {
+    if (!this.current) return;
+    this.current.tell(activity);
+    this.current.best = best ?? this.current.best;
   }
 
   private terminate(outcome: Outcome): void {
@@ -62,7 +71,9 @@ export class Runner {
 
   private finish(outcome: Outcome): void {
     clearTimeout(this.current?.grace);
-    this.current?.resolve(outcome);
+    this.current?.resolve(
+      outcome.type === 'stopped' ? { ...outcome, best: this.current.best } : outcome,
+    );
     this.current = undefined;
   }
 }

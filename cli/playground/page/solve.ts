@@ -1,16 +1,22 @@
 // From the form to a report: what `simplify` and `optimize` do on the command line.
 import type { DistributedTarget, SourceFile } from '../../../driver/emit.js';
+import { defaultProfile, type MachineProfile } from '../../../emit/profile/profile.js';
 import { targetNamed } from '../../../emit/targets/index.js';
 import { counted } from '../../../report/html/figures.js';
 import { htmlReport, type ReportSubject } from '../../../report/index.js';
+import { proofOf } from '../../../src/explain/proof.js';
 import { formatTerm, InputError, optimize, parseRules } from '../../../src/index.js';
 import type { ExtractionOptions, InspectOption, Limits } from '../../../src/options.js';
 import { cleanLayout, cleanText } from '../../../src/text.js';
 import { describeProgress } from '../../progress.js';
 import { readCount, readGrid, readPositive, readRanges } from '../../values.js';
-import type { Answer, Field, Figure, Problem } from './messages.js';
+import { type Answer, type Field, type Figure, PAGE_TARGETS, type Problem } from './messages.js';
 
-type Search = Limits & ExtractionOptions & InspectOption;
+type Search = Limits & ExtractionOptions & InspectOption & { readonly profile?: MachineProfile };
+type Tell = (activity: string, best?: string) => void;
+
+/** A large search cannot hand in its best at once, so a small one goes first. */
+const EARLY = { seconds: 0.25, nodes: 5000 };
 
 interface Solution {
   readonly subject: ReportSubject;
@@ -37,33 +43,60 @@ export async function solve(
   problem: Problem,
   picture: File | undefined,
   signal: AbortSignal,
-  tell: (activity: string) => void,
+  tell: Tell,
 ): Promise<Answer> {
   const search: Search = {
     extractor: problem.extractor,
     timeLimit:
       readPositive(problem.timeLimit) ?? refuse('timeLimit', 'Seconds: give a number above 0.'),
+    ...profileOf(problem),
     inspect: true,
     signal,
     onProgress: (progress) => tell(describeProgress(progress)),
   };
   const { subject, title, headline, code, figure } = await (problem.kind === 'rules'
-    ? simplify(problem, search)
+    ? simplify(problem, search, tell)
     : problem.kind === 'image' && picture
       ? planForPicture(problem, picture, search, tell)
       : plan(problem, search));
   const remark = signal.aborted ? 'Stopped, with the best so far.' : '';
-  tell('drawing the report');
+  tell('drawing the report', headline);
   return {
     type: 'answer',
     headline,
     remark,
     figure,
-    html: await htmlReport(subject, { title, code }),
+    html: await htmlReport(subject, {
+      title,
+      code,
+      settings: settingsOf(problem, figure?.pixels !== undefined),
+    }),
   };
 }
 
-async function simplify(problem: Problem, search: Search): Promise<Solution> {
+function settingsOf(problem: Problem, hasPicture: boolean): string {
+  const { kind, extractor, timeLimit, nodeLimit, target, grid } = problem;
+  const ranges = hasPicture ? '' : problem.ranges;
+  const own = {
+    rules: { 'node limit': nodeLimit },
+    tensor: { target, grid, ranges },
+    image: { target, ranges, cores: profileOf(problem).profile?.cores },
+  }[kind];
+  return Object.entries({ ...own, extractor, seconds: timeLimit })
+    .flatMap(([name, value]) => (value ? `${name} ${value}` : []))
+    .join(' · ');
+}
+
+/** The targets that a page runs know how many threads it has. */
+function profileOf({ kind, cores: text, target }: Problem): { profile?: MachineProfile } {
+  if (kind !== 'image' || (text.trim() === '' && PAGE_TARGETS.includes(target))) return {};
+  const cores =
+    readCount(text.trim() || String(navigator.hardwareConcurrency)) ??
+    refuse('cores', 'Cores: give a whole number of at least 1.');
+  return { profile: { ...defaultProfile, cores } };
+}
+
+async function simplify(problem: Problem, search: Search, tell: Tell): Promise<Solution> {
   const nodeLimit =
     readCount(problem.nodeLimit) ??
     refuse('nodeLimit', 'Nodes: give a whole number of at least 1, such as 1e5.');
@@ -71,8 +104,24 @@ async function simplify(problem: Problem, search: Search): Promise<Solution> {
   const text = cleanLayout(problem.term);
   const within = { file: 'term', line: 1, column: 1, text: text.split('\n', 1)[0] };
   const term = domain.read({ text, within }, 'the term');
-  const subject = await optimize(domain, term, { ...search, nodeLimit, scheduler: 'backoff' });
-  return { subject, title: formatTerm(term), headline: formatTerm(subject.implementation) };
+  const early = await optimize(domain, term, {
+    scheduler: 'backoff',
+    extractor: 'greedy',
+    timeLimit: EARLY.seconds,
+    nodeLimit: Math.min(nodeLimit, EARLY.nodes),
+  }).catch(() => undefined); // The full search says what is wrong, if anything is.
+  if (early) tell('searching', formatTerm(early.implementation));
+  const result = await optimize(domain, term, {
+    ...search,
+    nodeLimit,
+    scheduler: 'backoff',
+    explain: true,
+  });
+  const headline = formatTerm(result.implementation);
+  tell('finding the rewrites', headline);
+  const proof = proofOf(term, result.implementation, result.explain());
+  const subject = { ...result, proof: proof?.steps.length ? proof : undefined };
+  return { subject, title: formatTerm(term), headline };
 }
 
 async function plan(problem: Problem, search: Search): Promise<Solution> {
@@ -98,7 +147,7 @@ async function planForPicture(
   problem: Problem,
   file: File,
   search: Search,
-  tell: (activity: string) => void,
+  tell: Tell,
 ): Promise<Solution> {
   const { openPicture } = await import('./picture.js');
   const picture = await openPicture(file, problem);

@@ -1,6 +1,14 @@
 // The thread that optimizes, so that the page stays alive and can end a run that does not yield.
-import { EggwrightError, InputError } from '../../../src/errors.js';
-import type { Failure, Outcome, Problem, Request, Update } from './messages.js';
+import { EggwrightError, InputError, messageOf } from '../../../src/errors.js';
+import {
+  type Failure,
+  type Mark,
+  type Outcome,
+  type Problem,
+  type Request,
+  UNREACHABLE,
+  type Update,
+} from './messages.js';
 import { FieldError, solve } from './solve.js';
 
 const post = (message: Update | Outcome): void => postMessage(message);
@@ -15,19 +23,47 @@ addEventListener('message', ({ data }: MessageEvent<Request>) => {
 async function run(problem: Problem, picture?: File): Promise<void> {
   const { signal } = (controller = new AbortController());
   try {
-    post(await solve(problem, picture, signal, (activity) => post({ type: 'update', activity })));
+    post(
+      await solve(problem, picture, signal, (activity, best) =>
+        post({ type: 'update', activity, best }),
+      ),
+    );
   } catch (error) {
-    post(signal.aborted ? { type: 'stopped' } : failureOf(error));
+    post(signal.aborted ? { type: 'stopped' } : await failureOf(error));
   }
 }
 
-function failureOf(error: unknown): Failure {
+/** An error lists its problems in its message, each on a line that begins with its place. */
+const marksIn = (text: string): Mark[] =>
+  Array.from(text.matchAll(/^\w+:(\d+):(\d+): (.*)/gm), ([, line, column, message]) => ({
+    line: Number(line),
+    column: Number(column),
+    message,
+  }));
+
+async function failureOf(error: unknown): Promise<Failure> {
   const type = 'failure';
   if (error instanceof FieldError) return { type, message: error.message, field: error.field };
+  const [, cause, ranges] = /^(.*) Give it as in --range (\S+),/.exec(messageOf(error)) ?? [];
+  if (ranges)
+    return { type, message: `Ranges: ${cause} Give it as in ${ranges}.`, field: 'ranges' };
   if (error instanceof InputError && error.place) {
     const { message, place } = error;
-    return { type, message, place, field: place.file === 'term' ? 'term' : 'source' };
+    return {
+      type,
+      message,
+      marks: marksIn(message),
+      field: place.file === 'term' ? 'term' : 'source',
+    };
   }
+  // Each browser and each loader has its own words for a file that did not come.
+  const isServed =
+    error instanceof InputError ||
+    (await fetch(import.meta.url, { method: 'HEAD', cache: 'no-store' }).then(
+      ({ ok }) => ok,
+      () => false,
+    ));
+  if (!isServed) return { type, message: UNREACHABLE };
   if (error instanceof EggwrightError) return { type, message: error.message };
   return { type, message: `internal error: ${String(error)}` };
 }
