@@ -46,6 +46,10 @@ export async function htmlReport(
     if (search?.iterations.length)
       plots.set(`search-${at}`, [growthPlot(search), timePlot(search)]);
   });
+  if (options.snapshots) {
+    const { drawSnapshot } = await import('./snapshot.js');
+    plots.set('snapshots', options.snapshots.map(drawSnapshot));
+  }
   if (pareto.length > 0) plots.set('pareto', [paretoPlot(pareto, subject.cost, stages[0].unit)]);
   if (characterization) {
     const timeline = timelinePlot(characterization.spans);

@@ -2,6 +2,7 @@
 // report/ needs to know none of them.
 
 import type { Implementation, Proof } from '../../src/index.js';
+import type { InspectedGraph } from '../../src/inspect/inspection.js';
 import type { Summary } from '../../src/result/summary.js';
 import type { Plotted } from '../task-plots.js';
 import type { Span } from '../task-timeline.js';
@@ -44,6 +45,8 @@ export interface HtmlReportOptions {
   readonly title?: string;
   /** A line under the title, for the settings of the search. */
   readonly settings?: string;
+  /** @internal A small e-graph as it was given, and after each iteration. */
+  readonly snapshots?: readonly InspectedGraph[];
   /** Source files, as `plan.emit` gives them. */
   readonly code?: readonly { readonly name: string; readonly text: string }[];
   /** The plans that trade cost for peak memory, as `paretoTensors` gives them. */

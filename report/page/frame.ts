@@ -10,6 +10,7 @@ import { panelOf } from './panel.js';
 import { Trail } from './place.js';
 import { Scene, type View } from './scene.js';
 import { paretoView, proofView, rulesView, searchView, sheet, tasksView } from './sheets.js';
+import { snapshots, snapshotsView } from './snapshots.js';
 
 interface Tab {
   readonly name: string;
@@ -30,6 +31,7 @@ function tabsOf(scene: Scene, query: HTMLInputElement): Tab[] {
     steps.length > 0 && tab('Steps', () => stepsView(scene), true),
     steps.length === 0 && !graph && !proof && tab('Plan', () => sheet(panelOf(scene))),
     graph && tab('Classes', () => classesView(new Links(scene, graph), query), true),
+    snapshots().length > 0 && tab('E-graph', snapshotsView),
     search && search.iterations.length > 0 && tab('Growth', () => searchView(scene, search)),
     search && search.rules.length > 0 && tab('Rules', () => rulesView(scene, search)),
     contents.pareto.length > 0 && tab('Pareto', () => paretoView(scene)),

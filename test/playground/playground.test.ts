@@ -128,6 +128,14 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
     expect(await marks()).toEqual([false, false]);
   });
 
+  it('draws a small e-graph iteration by iteration', async () => {
+    await report().getByRole('tab', { name: 'E-graph' }).click();
+    const classes = report().locator('.snapshot rect');
+    expect(await classes.count()).toBe(5);
+    await report().getByRole('slider').fill('1');
+    expect(await classes.count()).toBe(3);
+  });
+
   it('loses nothing to a second tab', async () => {
     const second = await page.context().newPage();
     await second.goto(address.href);
@@ -197,6 +205,15 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
     await closed;
     expect([await ended(), await read('#headline')]).toEqual(['stopped', '(f z)']);
     expect(await simplify('(g ?x) => ?x', '(g again)')).toBe('again');
+  });
+
+  it('runs a program of egglog, and marks a check that fails', async () => {
+    await page.selectOption('#example', 'Shared products');
+    await ended();
+    expect(await read('#headline')).toMatch(/^\(vec-of \(Add/);
+    await editor('Program').fill('(datatype E (X) (Y))\n(check (= (X) (Y)))');
+    expect(await run()).toMatch(/^program:2:/);
+    expect(await page.isVisible('.cm-lintRange-error')).toBe(true);
   });
 
   it('plans tensors on a grid, and saves a report with their code', async () => {

@@ -1,4 +1,4 @@
-// A CodeMirror editor for our three text formats, which can point at the place of an error.
+// A CodeMirror editor for our text formats, which can point at the place of an error.
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import {
   bracketMatching,
@@ -21,6 +21,7 @@ const WORD_OR_SIGN = /^.(?:(?<=[?\p{L}\p{N}_])[\p{L}\p{M}\p{N}_]*)?/u;
 const language = StreamLanguage.define({
   languageData: { commentTokens: { line: '#' } },
   token(stream) {
+    if (stream.sol() && stream.match(/^\s*;.*/)) return 'comment';
     if (stream.sol() && stream.match(DECLARATION)) return 'keyword';
     if (stream.sol() && stream.match(/^[^\s#(]+:(?=\s)/)) return 'labelName';
     if (stream.match(/^#.*/)) return 'comment';

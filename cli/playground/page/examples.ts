@@ -3,6 +3,7 @@ import { TARGETS } from '../../../emit/targets/index.js';
 import type { Target } from '../../../emit/targets/target.js';
 import ccsd from '../../../examples/ccsd/ccsd.tensor?raw';
 import termW from '../../../examples/ccsd/terms/W.tensor?raw';
+import sharing from '../../../examples/egglog/sharing.egg?raw';
 import harris from '../../../examples/image/harris.image?raw';
 import sobel from '../../../examples/image/sobel.image?raw';
 import algebra from '../../../examples/rules/algebra.rules?raw';
@@ -41,7 +42,7 @@ export const example = (kind: Kind, source: string, settings?: Partial<Problem>)
   grid: '',
   ranges: kind === 'image' ? 'rows=1080, columns=1920' : '',
   extractor: 'ilp',
-  target: { rules: 'js', tensor: 'mpi', image: 'openmp' }[kind],
+  target: { rules: 'js', egg: 'js', tensor: 'mpi', image: 'openmp' }[kind],
   cores: '',
   timeLimit: '10',
   nodeLimit: '5000',
@@ -57,6 +58,7 @@ export const EXAMPLES: ReadonlyMap<string, Problem> = new Map([
   ['Strength reduction', example('rules', SHIFTS, { term: '(/ (* (* x 2) 3) 3)' })],
   ['A derivative', example('rules', algebra, DERIVATIVE)],
   ['Propositional logic', example('rules', logic, { term: '(not (or (not p) (and q (not p))))' })],
+  ['Shared products', example('egg', sharing)],
   ['A chain of matrices', example('tensor', CHAIN, { grid: '4x4' })],
   ['One term of CCSD', example('tensor', termW, { grid: '2x2x2x2', target: 'rote' })],
   ['All of CCSD', example('tensor', ccsd, WHOLE_CCSD)],
@@ -69,6 +71,7 @@ const namesOf = (takes: (target: Target) => unknown): string[] =>
 
 export const KINDS: Readonly<Record<Kind, { group: string; targets: readonly string[] }>> = {
   rules: { group: 'Rules and a term', targets: ['js'] },
+  egg: { group: 'Programs of egglog', targets: ['js'] },
   tensor: { group: 'Tensor equations', targets: namesOf((it) => it.loops ?? it.distributed) },
   image: { group: 'Image pipelines', targets: namesOf((it) => it.loops) },
 };

@@ -8,6 +8,8 @@ import type { Failure, Field, Kind, Problem } from './messages.js';
 
 type Control = Editor | HTMLInputElement | HTMLSelectElement;
 
+const CLEANERS = { rules: cleanWords, egg: String, tensor: cleanText, image: cleanText };
+
 export class Form {
   private kind: Kind = 'rules';
   private readonly target = element('target', HTMLSelectElement);
@@ -45,7 +47,7 @@ export class Form {
     for (const [field, control] of Object.entries(this.controls)) {
       control.value = problem[field as Field];
       if (control instanceof Editor)
-        control.clean = field === 'term' ? cleanLayout : kind === 'rules' ? cleanWords : cleanText;
+        control.clean = field === 'term' ? cleanLayout : CLEANERS[kind];
     }
     for (const part of Array.from(document.querySelectorAll<HTMLElement>('[data-kinds]')))
       part.hidden = !part.dataset.kinds?.split(' ').includes(kind);

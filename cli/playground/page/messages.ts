@@ -1,7 +1,7 @@
 // What the page asks of the worker, and what it hears back.
 import type { ExtractorName, Place } from '../../../src/index.js';
 
-export type Kind = 'rules' | 'tensor' | 'image';
+export type Kind = 'rules' | 'egg' | 'tensor' | 'image';
 
 /** Those whose code a page can run. */
 export const PAGE_TARGETS: readonly string[] = ['wasm', 'js'];

@@ -1,4 +1,5 @@
 // From the form to a report: what `simplify` and `optimize` do on the command line.
+import { match } from 'ts-pattern';
 import type { DistributedTarget, SourceFile } from '../../../driver/emit.js';
 import { defaultProfile, type MachineProfile } from '../../../emit/profile/profile.js';
 import { targetNamed } from '../../../emit/targets/index.js';
@@ -6,11 +7,13 @@ import { counted } from '../../../report/html/figures.js';
 import { htmlReport, type ReportSubject } from '../../../report/index.js';
 import { proofOf } from '../../../src/explain/proof.js';
 import { formatTerm, InputError, optimize, parseRules } from '../../../src/index.js';
+import type { InspectedGraph } from '../../../src/inspect/inspection.js';
 import type { ExtractionOptions, InspectOption, Limits } from '../../../src/options.js';
 import { cleanLayout, cleanText } from '../../../src/text.js';
 import { describeProgress } from '../../progress.js';
 import { readCount, readGrid, readPositive, readRanges } from '../../values.js';
 import { type Answer, type Field, type Figure, PAGE_TARGETS, type Problem } from './messages.js';
+import { snapshotsOf } from './snapshots.js';
 
 type Search = Limits & ExtractionOptions & InspectOption & { readonly profile?: MachineProfile };
 type Tell = (activity: string, best?: string) => void;
@@ -23,6 +26,7 @@ interface Solution {
   readonly title: string;
   readonly headline: string;
   readonly code?: SourceFile[];
+  readonly snapshots?: InspectedGraph[];
   readonly figure?: Figure;
 }
 
@@ -54,11 +58,14 @@ export async function solve(
     signal,
     onProgress: (progress) => tell(describeProgress(progress)),
   };
-  const { subject, title, headline, code, figure } = await (problem.kind === 'rules'
-    ? simplify(problem, search, tell)
-    : problem.kind === 'image' && picture
-      ? planForPicture(problem, picture, search, tell)
-      : plan(problem, search));
+  const { subject, title, headline, code, figure, snapshots } = await match(problem.kind)
+    .with('rules', () => simplify(problem, search, tell))
+    .with('egg', () => runProgram(problem, search, tell))
+    .with('tensor', () => plan(problem, search))
+    .with('image', () =>
+      picture ? planForPicture(problem, picture, search, tell) : plan(problem, search),
+    )
+    .exhaustive();
   const remark = signal.aborted ? 'Stopped, with the best so far.' : '';
   tell('drawing the report', headline);
   return {
@@ -69,6 +76,7 @@ export async function solve(
     html: await htmlReport(subject, {
       title,
       code,
+      snapshots,
       settings: settingsOf(problem, figure?.pixels !== undefined),
     }),
   };
@@ -79,6 +87,7 @@ function settingsOf(problem: Problem, hasPicture: boolean): string {
   const ranges = hasPicture ? '' : problem.ranges;
   const own = {
     rules: { 'node limit': nodeLimit },
+    egg: {},
     tensor: { target, grid, ranges },
     image: { target, ranges, cores: profileOf(problem).profile?.cores },
   }[kind];
@@ -121,7 +130,25 @@ async function simplify(problem: Problem, search: Search, tell: Tell): Promise<S
   tell('finding the rewrites', headline);
   const proof = proofOf(term, result.implementation, result.explain());
   const subject = { ...result, proof: proof?.steps.length ? proof : undefined };
-  return { subject, title: formatTerm(term), headline };
+  const snapshots = await snapshotsOf(domain, term, result.report.iterations, nodeLimit);
+  return { subject, title: formatTerm(term), headline, snapshots };
+}
+
+async function runProgram({ source }: Problem, search: Search, tell: Tell): Promise<Solution> {
+  const { runEgglog } = await import('../../../egglog/index.js');
+  const { extractor, timeLimit, signal } = search;
+  let printed = '';
+  const subject = await runEgglog(source, {
+    ...{ extractor, timeLimit, signal, inspect: true, file: 'program', files: new Map() },
+    onOutput: (text) => tell('running', (printed += `${text}\n`)),
+  });
+  const headline = subject.outputs.join('\n') || 'The program ran to its end, and printed nothing.';
+  return {
+    subject,
+    title: 'egglog program',
+    headline,
+    code: [{ name: 'program.egg', text: source }],
+  };
 }
 
 async function plan(problem: Problem, search: Search): Promise<Solution> {

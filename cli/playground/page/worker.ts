@@ -1,4 +1,5 @@
 // The thread that optimizes, so that the page stays alive and can end a run that does not yield.
+import { EgglogError } from '../../../egglog/result.js';
 import { EggwrightError, InputError, messageOf } from '../../../src/errors.js';
 import {
   type Failure,
@@ -47,7 +48,7 @@ async function failureOf(error: unknown): Promise<Failure> {
   const [, cause, ranges] = /^(.*) Give it as in --range (\S+),/.exec(messageOf(error)) ?? [];
   if (ranges)
     return { type, message: `Ranges: ${cause} Give it as in ${ranges}.`, field: 'ranges' };
-  if (error instanceof InputError && error.place) {
+  if ((error instanceof InputError || error instanceof EgglogError) && error.place) {
     const { message, place } = error;
     return {
       type,
