@@ -10,6 +10,7 @@ import { panelOf } from './panel.js';
 import { Trail } from './place.js';
 import { Scene, type View } from './scene.js';
 import { paretoView, proofView, rulesView, searchView, sheet, tasksView } from './sheets.js';
+import { snapshots, snapshotsView } from './snapshots.js';
 
 interface Tab {
   readonly name: string;
@@ -25,11 +26,12 @@ function tabsOf(scene: Scene, query: HTMLInputElement): Tab[] {
   const { proof } = contents;
   const tab = (name: string, make: () => View, hasPanel = false): Tab => ({ name, make, hasPanel });
   return [
+    proof && tab('Proof', () => proofView(proof)),
     steps.length > 0 && tab('Dataflow', () => dataflowView(scene), true),
     steps.length > 0 && tab('Steps', () => stepsView(scene), true),
-    proof && tab('Proof', () => proofView(proof)),
     steps.length === 0 && !graph && !proof && tab('Plan', () => sheet(panelOf(scene))),
     graph && tab('Classes', () => classesView(new Links(scene, graph), query), true),
+    snapshots().length > 0 && tab('E-graph', snapshotsView),
     search && search.iterations.length > 0 && tab('Growth', () => searchView(scene, search)),
     search && search.rules.length > 0 && tab('Rules', () => rulesView(scene, search)),
     contents.pareto.length > 0 && tab('Pareto', () => paretoView(scene)),
@@ -126,7 +128,15 @@ export function showReport(contents: Contents): void {
         'div',
         'name',
         html('h1', { title: contents.title }, contents.title),
+        contents.answer &&
+          html(
+            'div',
+            { class: 'answer', tabindex: 0 },
+            'Answer: ',
+            html('code', '', contents.answer),
+          ),
         html('div', 'expression', badges),
+        contents.settings && html('div', 'faint', contents.settings),
       ),
       facts('figures', contents.figures),
     ),
