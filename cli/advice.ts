@@ -26,6 +26,9 @@ const WAYS_OUT: readonly (readonly [string, string, string])[] = [
   ['eggwright', "unknown command 'version'", 'Did you mean --version?'],
 ];
 
+const fullName = (command: Command): string =>
+  command.parent ? `${fullName(command.parent)} ${command.name()}` : command.name();
+
 /** Commander's complaint, with our advice in place of its guess, and where to read more. */
 export function withAdvice(command: Command, complaint: string): string {
   const [first] = complaint.split('\n');
@@ -35,7 +38,7 @@ export function withAdvice(command: Command, complaint: string): string {
     : WAYS_OUT.find(
         ([name, start]) => name === command.name() && first.startsWith(`error: ${start}`),
       )?.[2];
-  const help = `See eggwright${command.parent ? ` ${command.name()}` : ''} --help.\n`;
+  const help = `See ${fullName(command)} --help.\n`;
   return `${advice ? `${first}\n${advice}\n` : complaint}${help}`;
 }
 

@@ -38,6 +38,10 @@ const COMMANDS: Readonly<Record<string, Entry>> = {
     summary: 'show that the rules of a .rules file make two terms equal',
     load: () => import('./commands/prove.js'),
   },
+  rules: {
+    summary: 'study rule sets: prove them sound, infer them, and measure them',
+    load: () => import('./commands/rules/index.js'),
+  },
   egglog: {
     summary: 'run an .egg program on egglog, with limits and our extractors',
     load: () => import('./commands/egglog.js'),
@@ -76,7 +80,7 @@ export async function programFor(parameters: readonly string[]): Promise<Command
     const command = program.command(name).summary(summary);
     if (name === named) (await load()).define(command);
   }
-  for (const command of [program, ...program.commands])
+  for (const command of [program, ...program.commands.flatMap((it) => [it, ...it.commands])])
     command.configureOutput({ outputError: (text, write) => write(withAdvice(command, text)) });
   return program;
 }

@@ -43,6 +43,8 @@ export { extract, extractCheapest } from './extract/index.js';
 export type { Extraction, ExtractOptions, PricedGraph } from './extract/index.js';
 export { nameExtraction, readEGraph } from './extract/serialized.js';
 export type { NamedExtraction, NamedGraph, ReadOptions } from './extract/serialized.js';
+export { inferRules } from './infer/index.js';
+export type { Inference, InferenceOptions } from './infer/index.js';
 export { priceAlternatives } from './inspect/alternatives.js';
 export type {
   Alternative,
@@ -82,6 +84,12 @@ export type { BackoffOptions, Scheduler } from './saturate/scheduler.js';
 export { formatTerm } from './syntax/format.js';
 export { term } from './term.js';
 export type { Attribute, Term } from './term.js';
+export { checkRules } from './theories/check.js';
+export type { CheckOptions, RuleCheck } from './theories/check.js';
+export type { Decision, Refutation } from './theories/decide.js';
+export { theoryEvaluator } from './theories/index.js';
+export type { TheoryName } from './theories/index.js';
+export type { Literal } from './theories/theory.js';
 export { ablateRules } from './tools/ablate.js';
 export type { Ablation, AblationOptions } from './tools/ablate.js';
 export { findDerivableRules } from './tools/derive.js';

@@ -1,6 +1,7 @@
 // The command as a newcomer meets it: help, mistakes, the doctor and the report.
 import { spawnSync } from 'node:child_process';
 import * as fs from 'node:fs';
+import type { Command } from 'commander';
 import { describe, expect, test, vi } from 'vitest';
 import { probeTargets, writeNpy } from 'eggwright/emit';
 import { programFor, withoutFutileHelp } from '../../cli/program.js';
@@ -34,9 +35,15 @@ async function parse(words: readonly string[]): Promise<{ said: string; ran?: st
   const program = await programFor(parameters);
   const outcome: { said: string; ran?: string } = { said: '' };
   const write = (text: string) => void (outcome.said += text);
-  for (const command of [program, ...program.commands])
+  const familyOf = (command: Command): Command[] => [
+    command,
+    ...command.commands.flatMap(familyOf),
+  ];
+  for (const command of familyOf(program))
     command.configureOutput({ writeOut: write, writeErr: write });
-  for (const command of program.commands) command.action(() => void (outcome.ran = command.name()));
+  for (const command of program.commands)
+    for (const member of familyOf(command))
+      member.action(() => void (outcome.ran = command.name()));
   await program.parseAsync(parameters, { from: 'user' }).catch(() => undefined);
   return outcome;
 }
