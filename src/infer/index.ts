@@ -11,9 +11,10 @@ import { type Grammar, matchTerms } from './enumerate.js';
 
 const VARIABLES = [...'abcdefgh'];
 const LARGEST_SIZE = 8;
-const SAMPLES = 256;
+/** Each refutation starts a size again, so more samples pay where values are cheap and terms are few. */
+const SAMPLES = { many: 4096, few: 128 };
 const PROOF_SECONDS = 2;
-/** How far rules are run to see whether they derive a candidate. */
+/** How far rules are run on a candidate. Further gives fewer rules, from which De Morgan is hard to reach. */
 const DERIVATION = { iterationLimit: 3, nodeLimit: 100_000 };
 /** The candidates that share one e-graph. */
 const BATCH = 200;
@@ -60,9 +61,10 @@ export async function inferRules(options: InferenceOptions): Promise<Inference> 
   const grammar = grammarOf(options);
   checkWhole('size', size, 1, LARGEST_SIZE);
   if (!(timeLimit > 0)) throw new InputError(`timeLimit must be above 0, but is ${timeLimit}`);
+  const samples = grammar.theory.finite && size <= 3 ? SAMPLES.many : SAMPLES.few;
   const search: Search = {
     ...grammar,
-    rows: assignments(grammar.theory, grammar.variables.length, SAMPLES, SAMPLES).rows,
+    rows: assignments(grammar.theory, grammar.variables.length, samples, samples).rows,
     unproved: [],
     kept: [],
     secondsLeft: () => Math.max(timeLimit - seconds(), 0.001),

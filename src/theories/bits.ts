@@ -41,7 +41,9 @@ export function bitVectors(width: number): Theory<number> {
     draw(random) {
       const kind = random();
       if (kind < 0.3) return wrap(edges[Math.floor(random() * edges.length)]);
-      return wrap(random() * (kind < 0.6 ? width : count));
+      if (kind < 0.45) return wrap(~(random() * width));
+      if (kind < 0.55) return wrap(1 << (random() * width));
+      return wrap(random() * (kind < 0.8 ? width : count));
     },
   };
 }
