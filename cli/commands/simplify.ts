@@ -43,7 +43,7 @@ function simplify(path: string, term: string, options: RewritingOptions): Promis
 
 async function conclude(
   { egraph, terms, saturation, seconds, signal }: Reached,
-  { explain, goal, extractor = 'ilp', gap, timeLimit: given }: RewritingOptions,
+  { explain, report, goal, extractor = 'ilp', gap, timeLimit: given }: RewritingOptions,
 ): Promise<Conclusion> {
   const left = Math.max(0, (given ?? DEFAULT_SECONDS) - seconds);
   const timeLimit = Math.min(left, given ?? defaultSeconds(extractor));
@@ -53,7 +53,7 @@ async function conclude(
   const { implementation, cost, lowerBound, assumptions } = result;
   const { optimal, leftOut } = claimOf(saturation, result.optimal);
   const term = formatTerm(implementation);
-  const proof = explain ? proofBetween(egraph, terms[0], implementation) : undefined;
+  const proof = explain || report ? proofBetween(egraph, terms[0], implementation) : undefined;
   const steps = explain ? (proof?.steps ?? null) : undefined;
   const standing = optimal
     ? 'proven cheapest under the rules'
@@ -62,7 +62,7 @@ async function conclude(
   if (goalMet === false) process.exitCode = NO_ANSWER;
   return {
     fields: { goalMet, term, cost, lowerBound, optimal, leftOut, steps },
-    text: proof ? `${term}\n\n${describeProof(proof)}` : `${term}\n`,
+    text: explain && proof ? `${term}\n\n${describeProof(proof)}` : `${term}\n`,
     remark: `${goalMet === false ? 'The goal was not met.\n' : ''}cost ${figure(cost)}, ${standing}`,
     result: { ...result, optimal, leftOut },
     proof,

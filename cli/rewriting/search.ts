@@ -75,7 +75,8 @@ async function answer(path: string, question: Question, options: RewritingOption
   const { assume, phases, report, explain = question.isProof } = options;
   const { domain, terms, pattern } = await readProblem(path, question.terms, options);
   const read = performance.now();
-  const egraph = await EGraph.create(domain, { explain, assume, inspect: report !== undefined });
+  const inspect = report !== undefined;
+  const egraph = await EGraph.create(domain, { explain: explain || inspect, assume, inspect });
   const roots = terms.map((term) => egraph.add(term));
   const isMet = (): boolean => {
     if (!pattern) return roots.length > 1 && egraph.areEqual(roots[0], roots[1]);

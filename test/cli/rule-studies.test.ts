@@ -1,12 +1,15 @@
 import { expect, test } from 'vitest';
 import { shellWith } from './shell.js';
 
-const { json, succeed, refuse, read } = shellWith({
+const { eggwright, json, succeed, refuse, read } = shellWith({
   'sums.rules':
     'commute: (+ ?a ?b) => (+ ?b ?a)\nright: (+ ?a 0) => ?a\nleft: (+ 0 ?a) => ?a\nidle: (* ?a 1) => ?a\n',
   'few.rules': 'right: (+ ?a 0) => ?a\n',
   'terms.txt': '\ufeff# Two terms.\r\n(+ x 0)\r\n\r\n(+ 0 (+ x y))\r\n',
   'broken.txt': '(+ x 0)\n(+ x\n',
+  'one.txt': '(+ x 0)',
+  'computed.rules':
+    'include "few.rules"\nwrong: (+ ?a ?b) => ?c where ?c = (+ ?a ?b 1)\nloose: (+ ?x ?a) => ?x if (< ?a 1)\n',
   'none.txt': '# Nothing.\n',
 });
 
@@ -42,4 +45,17 @@ test('compare goes both ways, and plots the cost', () => {
 test('a file of terms is refused at its faulty line', () => {
   refuse('rules profile sums.rules broken.txt', 'broken.txt:2:');
   refuse('rules profile sums.rules none.txt', 'none.txt has no terms');
+});
+
+test('check follows includes, and calls no computed rule proved', () => {
+  const { stdout } = eggwright('rules check computed.rules --theory rational --json');
+  const verdicts = JSON.parse(stdout).rules.map(({ verdict }: { verdict: string }) => verdict);
+  expect(verdicts[0]).toBe('proved');
+  expect(verdicts.slice(1)).not.toContain('proved');
+  expect(verdicts).toHaveLength(3);
+});
+
+test('the report of simplify has the rewrites, which its text has only if asked', () => {
+  expect(succeed('simplify few.rules @one.txt --report one.html')).toBe('x\n');
+  expect(String(read('one.html'))).toMatch(/"rule":"right"/);
 });
