@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { contentsOf } from '../report/contents.js';
 import { shellWith } from './shell.js';
 
 const { eggwright, json, succeed, refuse, read } = shellWith({
@@ -57,5 +58,5 @@ test('check follows includes, and calls no computed rule proved', () => {
 
 test('the report of simplify has the rewrites, which its text has only if asked', () => {
   expect(succeed('simplify few.rules @one.txt --report one.html')).toBe('x\n');
-  expect(String(read('one.html'))).toMatch(/"rule":"right"/);
+  expect(contentsOf(String(read('one.html')))).toMatch(/"rule":"right"/);
 });
