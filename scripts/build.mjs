@@ -56,7 +56,11 @@ const compiled = run(process.execPath, [compiler, '--build', ...flags]);
 
 const hasTexts = [
   ['scripts/build-page.mjs', 'report/html/page-text.js'],
-  ['scripts/build-runtimes.mjs', 'emit/tasks/js/runtime-text.js', 'emit/webassembly/run/worker-text.js'],
+  [
+    'scripts/build-runtimes.mjs',
+    'emit/tasks/js/runtime-text.js',
+    'emit/webassembly/run/worker-text.js',
+  ],
 ].every(([script, ...texts]) => {
   const isMade = run(process.execPath, [script]);
   for (const text of isMade ? texts : []) cpSync(text, join('dist', text));

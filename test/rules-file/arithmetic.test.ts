@@ -100,7 +100,7 @@ test.each([
   ['(i (pow x 6) x)', '(/ (pow x 7) 7)'],
   ['(i (- (cos x) 1) x)', '(- (sin x) x)'],
   ['(i (* y (cos y)) y)', '(+ (cos y) (* y (sin y)))'],
-])("math.rules: %s = %s", async (from, to) => {
+])('math.rules: %s = %s', async (from, to) => {
   const math = parseRules(readFileSync('examples/rules/math.rules'));
   const egraph = await EGraph.create(math, { assume: '(nonzero x)' });
   egraph.add(from);
