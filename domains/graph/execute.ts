@@ -4,7 +4,7 @@ import type { CompiledLoops } from '../../driver/forms/loops.js';
 import { NEVER, pauser } from '../../emit/host.js';
 import { placedOnce } from '../../emit/loops/arrays.js';
 import type { LoopData } from '../../emit/loops/load.js';
-import type { ArrayClass } from '../../emit/webassembly/run/heap.js';
+import type { ArrayClass } from '../../emit/arrays/storage.js';
 import { InputError } from '../../src/errors.js';
 import { claimOfAll } from '../../src/result/claim.js';
 import type { Adjacency } from './adjacency.js';

@@ -24,3 +24,9 @@ export function checkAttached(buffer: ArrayBufferLike, name: string): void {
     throw new InputError(`${name} has been transferred, and its buffer is detached`);
   }
 }
+
+export interface ArrayClass<Data> {
+  new (length: number): Data;
+  new (buffer: ArrayBuffer, start: number, length: number): Data;
+  readonly BYTES_PER_ELEMENT: number;
+}

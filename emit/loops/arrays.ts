@@ -1,6 +1,6 @@
 // Arrays for loaded code, placed where it uses them without a copy.
-import { zeros } from '../arrays/checks.js';
-import { type ArrayClass, isResident } from '../webassembly/run/heap.js';
+import { type ArrayClass, zeros } from '../arrays/storage.js';
+import { isResident } from '../webassembly/run/heap.js';
 import type { LoadedLoops, LoopData } from './load.js';
 
 /**

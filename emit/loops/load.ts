@@ -4,7 +4,7 @@ import type { SourceFile } from '../distributed/compiled.js';
 import type { LibraryOptions, NativeFunction, NativeLibrary } from '../native/library.js';
 import type { KernelData } from '../kernel.js';
 import { pauser } from '../host.js';
-import type { ArrayClass } from '../webassembly/run/heap.js';
+import type { ArrayClass } from '../arrays/storage.js';
 import type { ArrayType } from './program.js';
 
 export type LoopData = KernelData | Int32Array;

@@ -1,5 +1,5 @@
 // Packs slices of rows into register tiles. What a tile covers but the matrix lacks is *fill*: zeros.
-import type { ArrayClass } from '../../../emit/webassembly/run/heap.js';
+import type { ArrayClass } from '../../../emit/arrays/storage.js';
 import { InputError } from '../../../src/errors.js';
 import type { Matrix } from '../matrix.js';
 import { indicesPerTile, LANES, type Tile, valuesPerTile } from '../variant.js';

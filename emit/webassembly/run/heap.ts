@@ -1,4 +1,5 @@
 // The one memory that all modules and threads of a process share, and the arrays that live in it.
+import type { ArrayClass } from '../../arrays/storage.js';
 import type { LoopData } from '../../loops/load.js';
 import { inLines, LINE_BYTES, LOW_BYTES, MOST_PAGES, PAGE_BYTES } from '../layout.js';
 
@@ -14,12 +15,6 @@ const MOST_BALLAST = 2 ** 28;
 export interface Block {
   readonly start: number;
   readonly bytes: number;
-}
-
-export interface ArrayClass<Data> {
-  new (length: number): Data;
-  new (buffer: ArrayBuffer, start: number, length: number): Data;
-  readonly BYTES_PER_ELEMENT: number;
 }
 
 /** Each array has a buffer object of its own, which all its views keep alive. */

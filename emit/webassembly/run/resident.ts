@@ -1,9 +1,10 @@
 // Arrays of a user's that live in WebAssembly's memory.
 import { InputError } from '../../../src/errors.js';
 import { ARRAY_TYPES } from '../../arrays/checks.js';
+import type { ArrayClass } from '../../arrays/storage.js';
 import { inCOrder } from '../../arrays/views.js';
 import type { KernelData } from '../../kernel.js';
-import { type ArrayClass, theHeap } from './heap.js';
+import { theHeap } from './heap.js';
 
 const CLASSES = [...Object.values(ARRAY_TYPES), Uint8ClampedArray];
 

@@ -147,7 +147,7 @@ export const USES = {
     });
     const result = array([1], 0);
     await kernel.run([result]);
-    expect([kernel.target, ...result.data], ['js', 1]);
+    expect([kernel.target, ...result.data], ['wasm', 1]);
   },
 
   async report() {
