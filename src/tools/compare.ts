@@ -51,7 +51,7 @@ async function progressOf(
 ): Promise<RuleSetStanding['progress']> {
   const { iterationLimit: most = MOST_ITERATIONS } = options;
   const problems = readSpecifications(domain, specifications);
-  const points: RuleSetStanding['progress'][number][] = [];
+  let points: RuleSetStanding['progress'] = [];
   if (problems.length === 0) return points;
   // The first search of a process also compiles the engine, which would count against the first set.
   await solve(domain, problems[0], { ...options, iterationLimit: 1 });
@@ -64,7 +64,11 @@ async function progressOf(
       point.cost += outcome.cost;
       point.stopReasons.push(outcome.stopReason);
     }
-    points.push(point);
+    // A search holds those with fewer iterations, so any more time that they took was noise.
+    points = [
+      ...points.map((it) => ({ ...it, seconds: Math.min(it.seconds, point.seconds) })),
+      point,
+    ];
     if (iterations >= most || !point.stopReasons.includes('iteration-limit')) return points;
   }
 }

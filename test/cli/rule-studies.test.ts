@@ -40,6 +40,8 @@ test('compare goes both ways, and plots the cost', () => {
   expect(verdicts(0)).toEqual(['derivable']);
   expect(verdicts(1)).toEqual(['independent', 'derivable', 'independent', 'independent']);
   expect([sets[0].progress.at(-1).cost, sets[1].progress.at(-1).cost]).toEqual([4, 6]);
+  const times: number[] = sets[0].progress.map(({ seconds }: { seconds: number }) => seconds);
+  expect(times).toEqual(times.toSorted((a, b) => a - b));
   expect(String(read('both.html'))).toMatch(/<polyline.*few.rules derives 1 of 4/s);
 });
 

@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import type { Command } from 'commander';
 import type { Sheet } from '../../../report/rule-study.js';
 import { compareRuleSets } from '../../../src/tools/compare.js';
@@ -38,7 +39,10 @@ export function define(command: Command): void {
         const rows = [['Rules', 'Iterations', 'ms', 'Cost', 'Stopped by'], ...points];
         if (points.length > 0)
           sheets.push({ heading: 'Cost reached against time', rows, figures: [1, 2, 3] });
-        const curves = sets.map(({ file, progress }) => ({ name: file, points: progress }));
+        const curves = sets.map(({ file, progress }) => ({
+          name: basename(one) === basename(other) ? file : basename(file),
+          points: progress,
+        }));
         return { fields: { sets }, sheets, curves };
       }),
   );
