@@ -32,6 +32,8 @@ export function collect(value: string, earlier: readonly string[] = []): string[
   return [...earlier, value];
 }
 
+export const splitNames = (list: string): string[] => list.split(',').map((name) => name.trim());
+
 export function refuse(advice: string): never {
   throw new InvalidArgumentError(advice);
 }

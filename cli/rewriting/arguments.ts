@@ -1,6 +1,6 @@
 // What `simplify` and `prove` are given: their options, a .rules file and terms.
 import { type Command, Option } from 'commander';
-import { type Domain, InputError, parseRules, type Term } from '../../src/index.js';
+import { type Domain, InputError, type Term } from '../../src/index.js';
 import type { ExtractionOptions, SaturateOptions } from '../../src/options.js';
 import { componentsOf, type Pattern, toTerm } from '../../src/syntax/pattern.js';
 import { foldTerm } from '../../src/term.js';
@@ -8,10 +8,10 @@ import { cleanText } from '../../src/text.js';
 import { checkDestinations, outputPath } from '../destinations.js';
 import { warn } from '../exit.js';
 import { exists, readText } from '../files.js';
-import { addSearchOptions, collect } from '../options.js';
+import { addSearchOptions, collect, splitNames } from '../options.js';
 import { reportOption } from '../report.js';
 import { hasVariables, readGoal } from './goal.js';
-import { includeBeside } from './include.js';
+import { readRules } from './include.js';
 
 /** Most options have the names that the library gives them, and are handed on as they are. */
 export interface RewritingOptions extends SaturateOptions, ExtractionOptions {
@@ -36,7 +36,9 @@ export function addRewritingOptions(command: Command): Command {
   return addSearchOptions(command, DEFAULT_SECONDS)
     .addOption(scheduler.choices(['simple', 'backoff']).default('backoff'))
     .option('--assume <fact>', 'such as "(nonzero x)" or "x = 2"; may be repeated', collect)
-    .option('--phases <name,...>', 'run these phases of the file one after another', splitNames)
+    .option('--phases <name,...>', 'run these phases of the file one after another', (value) =>
+      splitNames(cleanText(value)),
+    )
     .option('--no-pruning', 'also try rules that cannot match')
     .option('--no-incremental', 'look at old matches again in each iteration')
     .optionsGroup('Output:')
@@ -66,10 +68,7 @@ export async function readProblem(
     if (/\.[a-z]+$/i.test(term) && (await exists(term)))
       warn(`${term} is taken for a symbol. To read the term from that file, write @${term}.`);
 
-  const rules = await readText(rulesPath);
-  const include = rulesPath === '-' ? undefined : includeBeside(rulesPath, paths);
-  const domain = parseRules(rules.text, { file: rules.file, include });
-  if (rules.text.trim() === '') warn(`${rules.file} is empty, so nothing will be rewritten.`);
+  const domain = await readRules(rulesPath, paths);
   const terms: Term[] = [];
   let pattern: Pattern | undefined;
   for (const [position, path] of termPaths.entries()) {
@@ -106,12 +105,6 @@ function warnOfLookAlikes({ rules }: Domain, terms: readonly Term[]): void {
 function pathOf(argument: string): string | undefined {
   if (argument === '-') return argument;
   return argument.length > 1 && argument.startsWith('@') ? argument.slice(1) : undefined;
-}
-
-function splitNames(value: string): string[] {
-  return cleanText(value)
-    .split(',')
-    .map((name) => name.trim());
 }
 
 /** These commands have no short option but -h, so `-1/2` and `-x` can only be terms. */

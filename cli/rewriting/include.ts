@@ -1,14 +1,27 @@
-// Reads the files that a .rules file includes.
+// Reads a .rules file, and the files that it includes.
 import { readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, relative, resolve } from 'node:path';
 import { messageOf } from '../../src/errors.js';
-import { InputError } from '../../src/index.js';
+import { type Domain, InputError, parseRules } from '../../src/index.js';
 import type { Include } from '../../src/rules-file/include.js';
+import { warn } from '../exit.js';
+import { readText } from '../files.js';
 
 const MOST_BYTES = 32 * 2 ** 20;
 
-/** Paths start at the including file. Each file that is read is added to `read`. */
-export function includeBeside(first: string, read: string[] = []): Include {
+/** @param read Each included file is added to it, so that no output replaces one. */
+export async function readRules(path: string, read: string[] = []): Promise<Domain> {
+  const { text, file } = await readText(path);
+  const domain = parseRules(text, {
+    file,
+    include: path === '-' ? undefined : includeBeside(path, read),
+  });
+  if (text.trim() === '') warn(`${file} is empty, so nothing will be rewritten.`);
+  return domain;
+}
+
+/** Paths start at the including file. */
+function includeBeside(first: string, read: string[]): Include {
   return (path, from = first) => {
     try {
       const real = realpathSync(resolve(dirname(realpathSync(from)), path));

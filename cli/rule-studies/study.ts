@@ -9,7 +9,7 @@ import { checkDestinations, outputPath } from '../destinations.js';
 import { readText, writeAtomically } from '../files.js';
 import { count, positive } from '../options.js';
 import { withProgress } from '../progress.js';
-import { readProblem } from '../rewriting/arguments.js';
+import { readRules } from '../rewriting/include.js';
 import { describeWritten, print, printJson, tell } from '../terminal.js';
 
 export interface StudyOptions extends SaturateOptions, ExtractionOptions {
@@ -48,12 +48,12 @@ export async function study(
   { report, json }: StudyOptions,
   find: (domains: Domain[], terms: Term[]) => Promise<Findings>,
 ): Promise<void> {
-  const paths = termsPath === undefined ? rules : [...rules, termsPath];
+  const paths = [...rules, ...(termsPath === undefined ? [] : [termsPath])];
   if (paths.filter((path) => path === '-').length > 1)
     throw new InputError('only one argument can be standard input.');
-  await checkDestinations({ '--report': report }, paths);
   const domains: Domain[] = [];
-  for (const path of rules) domains.push((await readProblem(path, [], {})).domain);
+  for (const path of rules) domains.push(await readRules(path, paths));
+  await checkDestinations({ '--report': report }, paths);
   const terms = termsPath === undefined ? [] : await readTerms(termsPath, domains[0]);
   const { fields, sheets, curves } = await withProgress('searching', () => find(domains, terms));
   const title = rules.map((path) => basename(path)).join(' and ');

@@ -62,3 +62,9 @@ test('the report of simplify has the rewrites, which its text has only if asked'
   expect(succeed('simplify few.rules @one.txt --report one.html')).toBe('x\n');
   expect(contentsOf(String(read('one.html')))).toMatch(/"rule":"right"/);
 });
+
+test('a report replaces no file that the rules include', () => {
+  const before = String(read('few.rules'));
+  expect(eggwright('rules derive computed.rules --report few.rules').status).toBe(2);
+  expect(String(read('few.rules'))).toBe(before);
+});

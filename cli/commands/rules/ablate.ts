@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { ablateRules } from '../../../src/tools/ablate.js';
-import { collect } from '../../options.js';
+import { collect, splitNames } from '../../options.js';
 import {
   addStudyOptions,
   RULES_HELP,
@@ -21,7 +21,7 @@ export function define(command: Command): void {
     .option('--without <name,...>', 'leave out these rules together; may be repeated', collect);
   addStudyOptions(command).action((path: string, terms: string, options: Options) =>
     study({ rules: [path], terms }, options, async ([domain], all) => {
-      const without = options.without?.map((group) => group.split(',').map((name) => name.trim()));
+      const without = options.without?.map(splitNames);
       const ablations = await ablateRules(domain, all, { ...options, without });
       const [whole] = ablations;
       const rows = ablations.map(({ without: names, cost, costs, exact }) => [

@@ -1,11 +1,9 @@
 import type { Command } from 'commander';
-import { parseRules } from '../../../src/rules-file/index.js';
 import { type CheckOptions, checkRules, type RuleCheck } from '../../../src/theories/check.js';
 import { NO_ANSWER } from '../../exit.js';
-import { readText } from '../../files.js';
 import { positive } from '../../options.js';
 import { withProgress } from '../../progress.js';
-import { includeBeside } from '../../rewriting/include.js';
+import { readRules } from '../../rewriting/include.js';
 import { print, printJson } from '../../terminal.js';
 import { theoryOption } from './theory.js';
 
@@ -27,11 +25,7 @@ export function define(command: Command): void {
 }
 
 async function check(path: string, options: CheckOptions & { json?: boolean }): Promise<void> {
-  const { text, file } = await readText(path);
-  const domain = parseRules(text, {
-    file,
-    include: path === '-' ? undefined : includeBeside(path),
-  });
+  const domain = await readRules(path);
   const rules = await withProgress('checking', (show) =>
     checkRules(domain, { ...options, onProgress: (rule) => show(`checking: ${rule}`) }),
   );

@@ -4,7 +4,7 @@ import { type InferenceOptions, inferRules } from '../../../src/infer/index.js';
 import { checkDestinations, outputPath } from '../../destinations.js';
 import { warn } from '../../exit.js';
 import { writeAtomically } from '../../files.js';
-import { count, positive } from '../../options.js';
+import { count, positive, splitNames } from '../../options.js';
 import { withProgress } from '../../progress.js';
 import { describeWritten, print, printJson } from '../../terminal.js';
 import { theoryOption } from './theory.js';
@@ -13,8 +13,6 @@ const EXAMPLES = `
 Examples:
   eggwright rules infer --theory bool --variables 3 --size 3 -o bool.rules
   eggwright rules infer --theory bv4 --operators '+,-,neg'`;
-
-const splitNames = (list: string): string[] => list.split(',').map((name) => name.trim());
 
 export function define(command: Command): void {
   command
