@@ -20,6 +20,10 @@ export const NEVER: AbortSignal = Object.assign(new AbortController().signal, {
   addEventListener: () => undefined,
 });
 
+/** Settles once the event loop has run. */
+export const nextTurn = (): Promise<unknown> =>
+  new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume));
+
 const SLICE_MILLISECONDS = 50;
 
 /** For long work on this thread. Its result lets the event loop run now and then, and throws after an abort. */
@@ -28,7 +32,7 @@ export function pauser(signal: AbortSignal = NEVER): (now?: number) => Promise<v
   return (now = performance.now()) => {
     signal.throwIfAborted();
     if (now < sliceEnd) return undefined;
-    return new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume)).then(() => {
+    return nextTurn().then(() => {
       sliceEnd = performance.now() + SLICE_MILLISECONDS;
       signal.throwIfAborted();
     });

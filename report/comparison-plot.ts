@@ -3,21 +3,20 @@
 import type { Comparison } from '../src/index.js';
 import {
   COLOURS,
+  decimal,
   FRAME,
   horizontal,
   largest,
   legendEntry,
   page,
   round,
+  timeAxis,
   tip,
-  vertical,
   wholeNumbers,
 } from './svg.js';
 
 /** Excess cost is on a logarithmic axis that has room for zero: below this it is drawn in proportion. */
 const LINEAR_EXCESS = 1e-4;
-
-const decimal = (exponent: number): string => String(Number((10 ** exponent).toPrecision(1)));
 
 export function comparisonPlot({ rows, summaries }: Comparison): string {
   const dots = rows.flatMap(({ ratio, seconds, ...row }) =>
@@ -29,15 +28,10 @@ export function comparisonPlot({ rows, summaries }: Comparison): string {
   const slowest = Math.ceil(largest(times, -1));
   const worst = Math.ceil(Math.log10(largest(excesses, 0.1)));
   const height = (excess: number): number => Math.asinh(excess / LINEAR_EXCESS);
-  const x = (seconds: number): number =>
-    FRAME.left +
-    ((FRAME.right - FRAME.left) * (Math.log10(seconds) - fastest)) / (slowest - fastest);
+  const { x, verticals } = timeAxis(fastest, slowest);
   const y = (excess: number): number =>
     FRAME.bottom - 12 - ((FRAME.bottom - 12 - FRAME.top) * height(excess)) / height(10 ** worst);
 
-  const verticals = wholeNumbers(fastest, slowest).map((exponent) =>
-    vertical(x(10 ** exponent), decimal(exponent)),
-  );
   const horizontals = wholeNumbers(-3, worst).map((exponent) =>
     horizontal(y(10 ** exponent), `${decimal(exponent + 2)}%`),
   );

@@ -9,8 +9,8 @@ import {
   legendEntry,
   page,
   round,
+  timeAxis,
   tip,
-  vertical,
   wholeNumbers,
 } from './svg.js';
 
@@ -70,26 +70,25 @@ export function studyPage(
 function costPlot(given: readonly Curve[]): string {
   const curves = given.map((it) => ({
     ...it,
-    points: it.points.filter(({ cost }) => cost < Infinity),
+    points: it.points.flatMap(({ seconds, cost }) =>
+      cost < Infinity ? { seconds: Math.max(seconds, 1e-6), cost } : [],
+    ),
   }));
   const all = curves.flatMap(({ points }) => points);
-  const powers = all.map(({ seconds }) => Math.log10(Math.max(seconds, 1e-6)));
+  const powers = all.map(({ seconds }) => Math.log10(seconds));
   const first = Math.floor(Math.min(0, ...powers));
   const last = Math.ceil(largest(powers, first + 1));
   const top = largest(all.map(({ cost }) => cost)) || 1;
-  const x = (power: number): number =>
-    FRAME.left + ((power - first) / (last - first)) * (FRAME.right - FRAME.left);
+  const { x, verticals } = timeAxis(first, last);
   const y = (cost: number): number => FRAME.bottom - (cost / top) * (FRAME.bottom - FRAME.top);
   return page(
     { top: 'Cost reached against time', x: 'seconds of saturation', y: 'cost' },
-    wholeNumbers(first, last).map((power) => vertical(x(power), String(Number(`1e${power}`)))),
+    verticals,
     wholeNumbers(0, 4).map((n) =>
       horizontal(y((n * top) / 4), String(Number(((n * top) / 4).toPrecision(3)))),
     ),
     curves.flatMap(({ name, points }, n) => {
-      const places = points.map(({ seconds, cost }) =>
-        [x(Math.log10(Math.max(seconds, 1e-6))), y(cost)].map(round),
-      );
+      const places = points.map(({ seconds, cost }) => [x(seconds), y(cost)].map(round));
       return [
         `<polyline points="${places.join(' ')}" fill="none" stroke="${COLOURS[n]}"/>`,
         ...places.map(

@@ -75,6 +75,24 @@ export const vertical = (x: number, label: string): string =>
 export const horizontal = (y: number, label: string): string =>
   `<path d="M${FRAME.left} ${round(y)}H${FRAME.right}" ${FAINT}/><text x="${FRAME.left - 8}" y="${round(y)}" dy="4" text-anchor="end">${escape(label)}</text>`;
 
+export const decimal = (exponent: number): string =>
+  String(Number((10 ** exponent).toPrecision(1)));
+
+/** A logarithmic axis between two powers of ten, with a line at each. */
+export function timeAxis(
+  first: number,
+  last: number,
+): { x: (seconds: number) => number; verticals: string[] } {
+  const x = (seconds: number): number =>
+    FRAME.left + ((FRAME.right - FRAME.left) * (Math.log10(seconds) - first)) / (last - first);
+  return {
+    x,
+    verticals: wholeNumbers(first, last).map((exponent) =>
+      vertical(x(10 ** exponent), decimal(exponent)),
+    ),
+  };
+}
+
 export function legendEntry(position: number, colour: string, name: string, note: string): string {
   const [x, y] = [FRAME.right + 40, FRAME.top + 8 + 38 * position];
   return `<circle cx="${x - 14}" cy="${y}" r="6" fill="${colour}"/><text x="${x}" y="${y + 4}">${escape(shorten(name, 21))}</text><text x="${x}" y="${y + 19}" fill-opacity="0.7" font-size="11">${escape(note)}</text>`;

@@ -1,5 +1,6 @@
 // The one memory that all modules and threads of a process share, and the arrays that live in it.
 import type { ArrayClass } from '../../arrays/storage.js';
+import { nextTurn } from '../../host.js';
 import type { LoopData } from '../../loops/load.js';
 import { inLines, LINE_BYTES, LOW_BYTES, MOST_PAGES, PAGE_BYTES } from '../layout.js';
 
@@ -90,7 +91,7 @@ export class Heap {
     this.collector.register(buffer, block, buffer);
     // The memory must not be left holding the array's own buffer object.
     this.memory.grow(0);
-    if (this.unswept === 0) this.resetLater();
+    if (this.unswept === 0) void nextTurn().then(() => (this.unswept = 0));
     this.unswept += Math.max(bytes, LEAST_ARRAY_BYTES);
     return new type(buffer, start, length);
   }
@@ -102,10 +103,6 @@ export class Heap {
     owners.delete(buffer);
     this.collector.unregister(buffer);
     this.free(block);
-  }
-
-  private resetLater(): void {
-    (globalThis.setImmediate ?? setTimeout)(() => (this.unswept = 0));
   }
 
   private reaches(end: number): boolean {

@@ -64,8 +64,4 @@ export class Jobs {
       array.set(views[type].subarray(first, first + array.length));
     });
   }
-
-  close(block: Block): void {
-    this.heap.free(block);
-  }
 }

@@ -1,6 +1,6 @@
 // Makes a printed module callable.
 import { checkWhole } from '../../../src/whole.js';
-import { inNode, warnOnce } from '../../host.js';
+import { inNode, nextTurn, warnOnce } from '../../host.js';
 import { type LoadedLoops, loadJavaScript, type LoopData, type Source } from '../../loops/load.js';
 import { hostHardware } from '../../machine.js';
 import type { WasmModule } from '../layout.js';
@@ -59,15 +59,14 @@ export async function loadWasm(source: WasmSource): Promise<LoadedLoops> {
       team.run(code, entry, job.start);
       jobs.copyBack(job, entry, arrays);
     } finally {
-      jobs.close(job);
+      heap?.free(job);
     }
   }
 
   return {
     callSync,
     async call(entry, arrays, signal, isBrief) {
-      if (heap.unswept > SWEPT_BYTES)
-        await new Promise((resume) => (globalThis.setImmediate ?? setTimeout)(resume));
+      if (heap.unswept > SWEPT_BYTES) await nextTurn();
       signal.throwIfAborted();
       const job = jobs.open(entry, arrays);
       if (!job) return fallBack().call(entry, arrays, signal, isBrief);
@@ -76,7 +75,7 @@ export async function loadWasm(source: WasmSource): Promise<LoadedLoops> {
         else await team.runAside(code, entry, job.start, signal);
         jobs.copyBack(job, entry, arrays);
       } finally {
-        jobs.close(job);
+        heap.free(job);
       }
     },
     prepare: () => undefined,
