@@ -38,6 +38,7 @@ export function bitVectors(width: number): Theory<number> {
     },
     spell: (value) => value,
     smt,
+    smtNumeral: (unknown) => `((_ int2bv ${width}) ${unknown})`,
     draw(random) {
       const kind = random();
       if (kind < 0.3) return wrap(edges[Math.floor(random() * edges.length)]);

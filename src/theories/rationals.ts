@@ -26,6 +26,11 @@ const multiply = (a: Rational, b: Rational): Rational =>
 const divide = (a: Rational, b: Rational): Rational =>
   quotient(a.numerator * b.denominator, a.denominator * b.numerator);
 
+export function smtReal(value: Rational): string {
+  const size = `(/ ${magnitude(value).numerator}.0 ${value.denominator}.0)`;
+  return value.numerator < 0n ? `(- ${size})` : size;
+}
+
 /** Z3 reasons on the reals. What holds there holds here, but its counterexample may be irrational. */
 export const rationals = (): Theory<Rational> => ({
   name: 'rational',
@@ -41,10 +46,8 @@ export const rationals = (): Theory<Rational> => ({
   sort: 'Real',
   read: parseRational,
   spell: spellRational,
-  smt(value) {
-    const size = `(/ ${magnitude(value).numerator}.0 ${value.denominator}.0)`;
-    return value.numerator < 0n ? `(- ${size})` : size;
-  },
+  smt: smtReal,
+  smtNumeral: (unknown) => unknown,
   draw(random) {
     const upTo = (most: number): bigint => BigInt(Math.floor(random() * (most + 1)));
     return random() < 0.5 ? quotient(upTo(4) - 2n, 1n) : quotient(upTo(200) - 100n, upTo(11) + 1n);

@@ -28,6 +28,8 @@ export interface Theory<Value = unknown> {
   /** Equal values, and no others, have the same literal. */
   spell(value: Value): Literal;
   smt(value: Value): string;
+  /** The value of an unknown numeral: an `Int` if the theory is finite, and otherwise a `Real`. */
+  smtNumeral(unknown: string): string;
   /** Favours the values at which laws tend to fail. */
   draw(random: () => number): Value;
 }
