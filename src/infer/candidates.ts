@@ -14,7 +14,11 @@ export interface Candidate {
   readonly nodes: number;
 }
 
-const nodesIn = (root: Term): Term[] => [root, ...root.children.flatMap(nodesIn)];
+function nodesIn(root: Term, nodes: Term[] = []): Term[] {
+  nodes.push(root);
+  for (const child of root.children) nodesIn(child, nodes);
+  return nodes;
+}
 
 /** Pairs that differ only in the names of their variables give one candidate. */
 export function candidatesOf(
@@ -61,7 +65,7 @@ function orient(pair: Pair, names: readonly string[]): Candidate | undefined {
   const isTwoWay =
     isReversible &&
     (swapped(sides[1]) !== spell(sides[0]) || swapped(sides[0]) !== spell(sides[1]));
-  const nodes = sides.flatMap(nodesIn);
+  const nodes = nodesIn(sides[1], nodesIn(sides[0]));
   return {
     sides,
     text: sides.map(spell).join(isTwoWay ? ' <=> ' : ' => '),

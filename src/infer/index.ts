@@ -1,7 +1,9 @@
 // Infers a small set of proved rules for a theory, one size of term after another, as Ruler does.
 
+import type { Domain } from '../domain.js';
 import { InputError } from '../errors.js';
 import { withEGraph } from '../optimize.js';
+import type { Rule } from '../rule.js';
 import { parseRules } from '../rules-file/index.js';
 import { assignments, decide } from '../theories/decide.js';
 import { type TheoryName, theoryNamed } from '../theories/index.js';
@@ -15,7 +17,7 @@ const LARGEST_SIZE = 8;
 const SAMPLES = { many: 4096, few: 128 };
 const PROOF_SECONDS = 2;
 /** How far rules are run on a candidate. Further gives fewer rules, from which De Morgan is hard to reach. */
-const DERIVATION = { iterationLimit: 3, nodeLimit: 100_000 };
+const DERIVATION = { iterationLimit: 3, nodeLimit: 100_000, independence: false };
 /** The candidates that share one e-graph. */
 const BATCH = 200;
 
@@ -50,6 +52,9 @@ interface Search extends Grammar {
   readonly rows: unknown[][];
   readonly unproved: Candidate[];
   kept: Candidate[];
+  /** Each kept candidate is read once, though hundreds of e-graphs run it. */
+  readonly read: Map<Candidate, readonly Rule[]>;
+  readonly language: Domain;
   readonly secondsLeft: () => number;
   readonly isOver: () => boolean;
 }
@@ -67,6 +72,8 @@ export async function inferRules(options: InferenceOptions): Promise<Inference> 
     rows: assignments(grammar.theory, grammar.variables.length, samples, samples).rows,
     unproved: [],
     kept: [],
+    read: new Map(),
+    language: parseRules(''),
     secondsLeft: () => Math.max(timeLimit - seconds(), 0.001),
     isOver: () => !!signal?.aborted || seconds() >= timeLimit,
   };
@@ -128,6 +135,7 @@ async function learn(
         return 'refuted';
       }
       (decision.verdict === 'proved' ? search.kept : search.unproved).push(best);
+      search.read.set(best, parseRules(`rule-${search.read.size}: ${best.text}`).rules);
     }
   }
   return 'done';
@@ -145,10 +153,11 @@ async function dropDerived(search: Search): Promise<void> {
 async function underived(
   candidates: Candidate[],
   rules: readonly Candidate[],
-  { secondsLeft, isOver }: Search,
+  { read, language, secondsLeft, isOver }: Search,
 ): Promise<Candidate[]> {
   if (candidates.length === 0 || isOver()) return candidates;
-  return withEGraph(parseRules(rules.map(({ text }) => text).join('\n')), {}, async (egraph) => {
+  const domain = language.withRules(rules.flatMap((rule) => read.get(rule) ?? []));
+  return withEGraph(domain, {}, async (egraph) => {
     const classes = candidates.map(({ sides }) => sides.map((side) => egraph.add(side)));
     const meet = ([left, right]: number[]): boolean => egraph.areEqual(left, right);
     await egraph.saturate({
