@@ -26,7 +26,7 @@ const TYPES: Readonly<Record<string, string>> = {
 
 /**
  * The report's frame inherits this policy, and its script and style are inline.
- * The threads of `wasm` start from a blob.
+ * The threads of `wasm` start from a blob, and Firefox takes a download for a frame's new source.
  */
 const POLICY = [
   "default-src 'self'",
@@ -34,6 +34,7 @@ const POLICY = [
   "style-src 'self' 'unsafe-inline'",
   "img-src 'self' data: blob:",
   "worker-src 'self' blob:",
+  "frame-src 'self' blob:",
   "frame-ancestors 'self'",
 ].join('; ');
 

@@ -23,7 +23,7 @@ import {
   SATURATION_SHARE,
 } from '../options.js';
 import { renamed } from '../part.js';
-import { choose, type ExtractResult } from '../result/choose.js';
+import { type Choice, choose, type ExtractResult } from '../result/choose.js';
 import { type Claim, claimOf } from '../result/claim.js';
 import { tabulate } from '../result/table.js';
 import type { StopReason } from '../saturate/budget.js';
@@ -213,6 +213,13 @@ export class EGraph<Data = unknown> {
       explain: explainer(proofs, terms, result.roots),
       ...inspected(),
     };
+  }
+
+  /** @internal A quick choice from a copy, which `until` may ask for while saturation goes on. */
+  async glimpse(root: TermOrClass): Promise<Choice<Data>> {
+    const id = this.classOf(root);
+    const table = this.guard.reading((store) => tabulate(store, [id]));
+    return choose(table, withDefaults({ extractor: 'greedy' }), this.domain.rules, undefined);
   }
 
   /** The e-graph as it is, with nothing chosen. It needs the option `inspect`. */

@@ -1,5 +1,5 @@
 // The playground's page: joins the form, the drafts, the worker and the output.
-import { Draft } from './drafts.js';
+import { copies, Draft } from './drafts.js';
 import { element } from './elements.js';
 import { EXAMPLES, FIRST_PIPELINE, KINDS } from './examples.js';
 import { Form } from './form.js';
@@ -13,6 +13,8 @@ const example = element('example', HTMLSelectElement);
 const resetButton = element('reset', HTMLButtonElement);
 const stopButton = element('stop', HTMLButtonElement);
 const link = element('link', HTMLInputElement);
+
+const ownGroup = Object.assign(document.createElement('optgroup'), { label: 'Links and copies' });
 
 const form = new Form(keep);
 const output = new Output((failure) => form.goTo(failure));
@@ -36,18 +38,28 @@ function share(): void {
 }
 
 function keep(): void {
-  draft.save(form.read());
+  draft = draft.save(form.read());
   output.compare(form.read());
   link.hidden = true;
+  showName();
+}
+
+function showName(): void {
+  const names = new Set([...(linked ? [linked.name] : []), ...copies(), draft.name]);
+  const own = [...names].filter((name) => !EXAMPLES.has(name));
+  if (own.join() !== Array.from(ownGroup.children, (it) => it.textContent).join())
+    ownGroup.replaceChildren(...own.map((name) => new Option(name)));
+  ownGroup.hidden = own.length === 0;
+  example.value = draft.name;
   resetButton.disabled = !draft.isEdited;
+  const wanted = draft === linked ? address : new URL(location.pathname, address).href;
+  if (linked && location.href !== wanted) history.replaceState(null, '', wanted);
 }
 
 function show(): void {
-  example.value = draft.name;
   link.hidden = true;
-  if (linked) history.replaceState(null, '', draft === linked ? address : location.pathname);
   form.fill(draft.load());
-  resetButton.disabled = !draft.isEdited;
+  showName();
   void run();
 }
 
@@ -59,11 +71,7 @@ async function run(): Promise<void> {
   output.compare(problem);
   stopButton.disabled = false;
   stopButton.textContent = 'Stop';
-  const outcome = await runner.run(
-    problem,
-    picker.file,
-    (activity) => (output.activity = activity),
-  );
+  const outcome = await runner.run(problem, picker.file, (update) => output.update(update));
   if (ticket !== runs) return;
   stopButton.disabled = true;
   stopButton.textContent = 'Stop';
@@ -77,7 +85,7 @@ function runOnPicture(): void {
   if (picker.file) {
     if (form.read().kind !== 'image') draft = Draft.open(FIRST_PIPELINE);
     const problem = draft.load();
-    if (!PAGE_TARGETS.includes(problem.target)) draft.save({ ...problem, target: 'wasm' });
+    if (!PAGE_TARGETS.includes(problem.target)) draft = draft.save({ ...problem, target: 'wasm' });
   }
   show();
 }
@@ -85,6 +93,7 @@ function runOnPicture(): void {
 function stop(): void {
   if (stopButton.disabled) return;
   stopButton.textContent = 'Stop now';
+  output.stopping();
   runner.stop();
 }
 
@@ -95,8 +104,9 @@ for (const [kind, { group }] of Object.entries(KINDS)) {
   example.append(options);
 }
 
-if (linked) example.append(new Option(linked.name));
+example.append(ownGroup);
 
+addEventListener('storage', showName);
 addEventListener('hashchange', () => location.reload());
 element('share', HTMLButtonElement).onclick = share;
 example.onchange = () => {
@@ -105,7 +115,7 @@ example.onchange = () => {
 };
 resetButton.onclick = () => {
   if (!confirm(`Discard your edits to "${draft.name}"?`)) return;
-  draft.save(draft.original);
+  draft = draft.discard();
   show();
 };
 element('run', HTMLButtonElement).onclick = run;

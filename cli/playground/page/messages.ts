@@ -51,13 +51,17 @@ export interface Failure {
   readonly field?: Field;
   /** Of each error in the message. */
   readonly marks?: readonly Mark[];
+  /** The report on what there was up to the error. */
+  readonly html?: string;
 }
 
 export interface Update {
   readonly type: 'update';
-  readonly activity: string;
-  /** The headline to show if the run is ended before its report is ready. */
+  readonly activity?: string;
+  /** The headline so far. */
   readonly best?: string;
+  /** What to show if the run is stopped and hands in nothing better. */
+  readonly fallback?: Answer;
 }
 
 /** The last message about a run. */

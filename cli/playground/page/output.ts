@@ -2,7 +2,7 @@
 import { match } from 'ts-pattern';
 import { areSame } from './drafts.js';
 import { element } from './elements.js';
-import type { Answer, Failure, Figure, Outcome, Problem } from './messages.js';
+import type { Answer, Failure, Figure, Outcome, Problem, Update } from './messages.js';
 
 const TICK_MILLISECONDS = 100;
 
@@ -24,7 +24,9 @@ export class Output {
   private ticker: number | undefined;
   private download: string | undefined;
   /** What the next tick shows. */
-  activity = '';
+  private activity = '';
+  /** Whether the last run gave the report. */
+  private isFresh = false;
 
   constructor(private readonly onGoTo: (failure: Failure) => void) {
     this.save.onclick = () => {
@@ -40,16 +42,28 @@ export class Output {
       this.progress.textContent = `${seconds.toFixed(1)} s · ${this.activity}`;
     };
     this.pane.dataset.state = 'running';
-    this.save.disabled = true;
+    this.isFresh = false;
+    this.headline.textContent = this.remark.textContent = '';
     this.activity = 'searching';
     clearInterval(this.ticker);
     this.ticker = window.setInterval(tick, TICK_MILLISECONDS);
     tick();
   }
 
-  /** The last report stays after an error or a stop, dimmed by the style sheet. */
+  update({ activity = this.activity, best }: Update): void {
+    this.activity = activity;
+    if (best !== undefined) this.headline.textContent = best;
+  }
+
+  /** The best so far stands at once, however long its report takes. */
+  stopping(): void {
+    if (this.headline.textContent)
+      this.remark.textContent = 'Stopped, with the best so far. Its report is being made.';
+  }
+
+  /** The last report stays after a run that gives none, dimmed by the style sheet. */
   end(outcome: Outcome, problem: Problem): void {
-    if (outcome.type === 'answer') this.reported = problem;
+    if (outcome.type !== 'stopped' && outcome.html) this.showReport(outcome.html, problem);
     clearInterval(this.ticker);
     this.pane.dataset.state = outcome.type;
     match(outcome)
@@ -62,21 +76,27 @@ export class Output {
   /** Marks the report as old, and withholds it from Save, unless it is of this problem. */
   compare(problem: Problem): void {
     this.old.hidden = !this.reported || areSame(this.reported, problem);
-    this.save.disabled = !this.old.hidden || this.pane.dataset.state !== 'answer';
+    this.save.disabled = !this.old.hidden || !this.isFresh;
+    this.pane.classList.toggle('stale', this.save.disabled);
   }
 
   private showStop(best: string | undefined): void {
     this.headline.textContent = best ?? '';
     this.remark.textContent = best
-      ? 'Stopped, with an early answer and no report.'
+      ? 'Stopped, with the best so far and no report.'
       : 'Stopped, with no answer.';
   }
 
-  private showAnswer({ headline, remark, html, figure }: Answer): void {
-    this.figure.hidden = !figure;
+  private showAnswer({ headline, remark, figure }: Answer): void {
     if (figure) this.showFigure(figure);
     this.headline.textContent = headline;
     this.remark.textContent = remark;
+  }
+
+  private showReport(html: string, problem: Problem): void {
+    this.reported = problem;
+    this.isFresh = true;
+    this.figure.hidden = true;
     // Loading into the old frame would add an entry to the browser's history for each run.
     const frame = this.frame.cloneNode() as HTMLIFrameElement;
     frame.srcdoc = html;
@@ -87,6 +107,7 @@ export class Output {
   }
 
   private showFigure({ pixels, caption }: Figure): void {
+    this.figure.hidden = false;
     this.caption.textContent = caption;
     this.canvas.hidden = !pixels;
     if (!pixels) return;

@@ -62,7 +62,7 @@ function misfit(
 ): string | undefined {
   const needed = [...[...inputs, ...tables].map(({ name }) => name), ...scalars];
   if (inputs.length !== 1 || needed.length !== 1)
-    return `a picture is one input, but this pipeline needs ${needed.join(', ')}. Give them to eggwright run with --inputs.`;
+    return `a picture is one input, but this pipeline needs ${needed.join(', ')}. Leave it one input, or run it on the command line.`;
   const fits =
     dimensions.length === 2 &&
     dimensions.every((side, axis) => typeof side === 'string' || side === shape[axis]) &&

@@ -1,14 +1,22 @@
 // The page's end of the worker: one run at a time, and a Stop that always works.
-import { type Outcome, type Problem, type Request, UNREACHABLE, type Update } from './messages.js';
+import {
+  type Answer,
+  type Outcome,
+  type Problem,
+  type Request,
+  UNREACHABLE,
+  type Update,
+} from './messages.js';
 
-/** How long a stopped search has to hand in its best so far. */
+/** How long a stopped search has to hand in its report. */
 const GRACE_MILLISECONDS = 10_000;
 
 interface Run {
-  readonly tell: (activity: string) => void;
+  readonly tell: (update: Update) => void;
   readonly resolve: (outcome: Outcome) => void;
   grace?: number;
   best?: string;
+  fallback?: Answer;
 }
 
 export class Runner {
@@ -19,7 +27,7 @@ export class Runner {
   run(
     problem: Problem,
     picture: File | undefined,
-    tell: (activity: string) => void,
+    tell: (update: Update) => void,
   ): Promise<Outcome> {
     if (this.current) this.terminate({ type: 'stopped' });
     this.post({ type: 'run', problem, picture });
@@ -57,10 +65,11 @@ export class Runner {
     return worker;
   }
 
-  private note({ activity, best }: Update): void {
+  private note(update: Update): void {
     if (!this.current) return;
-    this.current.tell(activity);
-    this.current.best = best ?? this.current.best;
+    this.current.tell(update);
+    this.current.best = update.best ?? this.current.best;
+    this.current.fallback = update.fallback ?? this.current.fallback;
   }
 
   private terminate(outcome: Outcome): void {
@@ -70,10 +79,9 @@ export class Runner {
   }
 
   private finish(outcome: Outcome): void {
-    clearTimeout(this.current?.grace);
-    this.current?.resolve(
-      outcome.type === 'stopped' ? { ...outcome, best: this.current.best } : outcome,
-    );
+    const { grace, resolve, best, fallback } = this.current ?? {};
+    clearTimeout(grace);
+    resolve?.(outcome.type === 'stopped' ? (fallback ?? { ...outcome, best }) : outcome);
     this.current = undefined;
   }
 }

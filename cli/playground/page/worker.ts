@@ -10,7 +10,7 @@ import {
   UNREACHABLE,
   type Update,
 } from './messages.js';
-import { FieldError, solve } from './solve.js';
+import { FieldError, reportUpTo, solve } from './solve.js';
 
 const post = (message: Update | Outcome): void => postMessage(message);
 
@@ -24,13 +24,9 @@ addEventListener('message', ({ data }: MessageEvent<Request>) => {
 async function run(problem: Problem, picture?: File): Promise<void> {
   const { signal } = (controller = new AbortController());
   try {
-    post(
-      await solve(problem, picture, signal, (activity, best) =>
-        post({ type: 'update', activity, best }),
-      ),
-    );
+    post(await solve(problem, picture, signal, (update) => post({ type: 'update', ...update })));
   } catch (error) {
-    post(signal.aborted ? { type: 'stopped' } : await failureOf(error));
+    post(signal.aborted ? { type: 'stopped' } : await failureOf(error, problem));
   }
 }
 
@@ -42,19 +38,22 @@ const marksIn = (text: string): Mark[] =>
     message,
   }));
 
-async function failureOf(error: unknown): Promise<Failure> {
+async function failureOf(error: unknown, problem: Problem): Promise<Failure> {
   const type = 'failure';
   if (error instanceof FieldError) return { type, message: error.message, field: error.field };
   const [, cause, ranges] = /^(.*) Give it as in --range (\S+),/.exec(messageOf(error)) ?? [];
   if (ranges)
     return { type, message: `Ranges: ${cause} Give it as in ${ranges}.`, field: 'ranges' };
   if ((error instanceof InputError || error instanceof EgglogError) && error.place) {
-    const { message, place } = error;
+    const { place } = error;
+    // The page has no setting for memory.
+    const message = error.message.replace(/(MB was reached.*)Raise it, or bound/, '$1Bound');
     return {
       type,
       message,
       marks: marksIn(message),
       field: place.file === 'term' ? 'term' : 'source',
+      html: error instanceof EgglogError ? await reportUpTo(error, problem) : undefined,
     };
   }
   // Each browser and each loader has its own words for a file that did not come.
