@@ -1,9 +1,6 @@
-// Headless Chromium and Firefox, for the tests of pages. In Chromium, a page may load only what
-// the test itself provides, and everything else that it asks for is refused and noted.
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+// Headless Chromium and Firefox, for the tests of pages. A page may load only what the test
+// itself provides, and everything else that it asks for is refused and noted.
+import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 
@@ -20,7 +17,7 @@ export const hasChromium = executablePath !== undefined;
 if (!hasChromium && process.env.CI === 'true')
   throw new Error('Chromium is missing, and CI must not skip it');
 
-export const hasFirefox = firefoxPath !== undefined;
+const hasFirefox = firefoxPath !== undefined;
 if (!hasFirefox && process.env.CI === 'true')
   throw new Error('Firefox is missing, and CI must not skip it');
 
@@ -31,36 +28,27 @@ export async function launchChromium(): Promise<Browser> {
 }
 
 /** With no names resolved, Firefox reaches none of its maker's services. */
-const FIREFOX_SETTINGS = `
-user_pref("network.dns.disabled", true);
-user_pref("network.proxy.type", 0);
-user_pref("network.captive-portal-service.enabled", false);
-user_pref("network.connectivity-service.enabled", false);
-user_pref("datareporting.policy.dataSubmissionEnabled", false);
-`;
+const firefoxUserPrefs = {
+  'network.dns.disabled': true,
+  'network.proxy.type': 0,
+  'network.captive-portal-service.enabled': false,
+  'network.connectivity-service.enabled': false,
+  'datareporting.policy.dataSubmissionEnabled': false,
+};
 
 /**
- * Playwright cannot drive a stock Firefox, so the page must report to its server by itself.
- * @returns What closes the browser.
+ * This channel speaks WebDriver BiDi to a stock Firefox. playwright-core is pinned, since from 1.65
+ * it sends `emulation.setMediaFeaturesOverride`, which Firefox 157 does not know.
  */
-export function openInFirefox(address: string): () => Promise<void> {
-  const profile = mkdtempSync(join(tmpdir(), 'eggwright-firefox-'));
-  writeFileSync(join(profile, 'user.js'), FIREFOX_SETTINGS);
-  const words = ['--headless', '--no-remote', '--profile', profile, address];
-  // In a group of its own, since the program may be a script that passes on no signal.
-  const firefox = spawn(firefoxPath!, words, {
-    detached: true,
-    stdio: ['ignore', 'ignore', 'pipe'],
-  });
-  // Its children write to the profile too, and the pipe closes only when the last has gone.
-  firefox.stderr.resume();
-  const ended = once(firefox, 'close');
-  return async () => {
-    process.kill(-firefox.pid!, 'SIGKILL');
-    await ended;
-    rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
-  };
+async function launchFirefox(): Promise<Browser> {
+  const { firefox } = await import('playwright-core');
+  return firefox.launch({ channel: 'moz-firefox', executablePath: firefoxPath, firefoxUserPrefs });
 }
+
+export const BROWSERS = [
+  { name: 'Chromium', isThere: hasChromium, launch: launchChromium },
+  { name: 'Firefox', isThere: hasFirefox, launch: launchFirefox },
+] as const;
 
 export interface Visit {
   readonly page: Page;

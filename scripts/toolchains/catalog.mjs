@@ -169,7 +169,7 @@ export const catalog = [
   },
   {
     group: 'firefox',
-    name: 'Firefox, in which the wasm target is tested too',
+    name: 'Firefox, in which they and the wasm target are tested too',
     works: () => ['firefox', 'firefox-esr'].some((name) => responds(name)),
     installers: [() => condaForge('firefox', 'firefox'), () => apt('firefox-esr')],
   },

@@ -1,4 +1,4 @@
-// The built playground, started as `npm run playground` starts it, and used in Chromium.
+// The built playground, started as `npm run playground` starts it, and used in each browser.
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
@@ -11,7 +11,8 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { writePng } from '../../driver/emit.js';
-import { hasChromium, launchChromium, visit } from '../browser.js';
+import { visit } from '../browser.js';
+import { inEachBrowser } from '../browsers/each.js';
 
 const COMMAND = process.env.EGGWRIGHT_MAIN
   ? pathToFileURL(process.env.EGGWRIGHT_MAIN)
@@ -36,22 +37,32 @@ beforeAll(async () => {
 });
 afterAll(() => void server.kill());
 
-describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
+inEachBrowser('the page', (launch) => {
   let browser: Browser;
   let page: Page;
   let problems: string[];
 
   beforeAll(async () => {
-    browser = await launchChromium();
+    browser = await launch();
     ({ page, problems } = await visit(browser, address.href));
   });
   afterEach(() => expect(problems.splice(0)).toEqual([]));
   afterAll(() => browser.close());
 
-  const editor = (name: string) => page.getByRole('textbox', { name, exact: true });
+  const editor = (name: string, tab = page) => tab.getByRole('textbox', { name, exact: true });
   const read = (selector: string) => page.locator(selector).innerText();
   const report = () => page.frameLocator('#report').locator('body');
   const ended = () => page.locator('#output:not([data-state=running])').getAttribute('data-state');
+
+  /** In Firefox, `fill` adds to the text of an editor, and does not replace it. */
+  async function write(name: string, text: string, tab = page): Promise<void> {
+    await tab.bringToFront();
+    await editor(name, tab).press('ControlOrMeta+a');
+    await editor(name, tab).evaluate((element, text) => {
+      const paste = new Event('paste', { bubbles: true, cancelable: true });
+      element.dispatchEvent(Object.assign(paste, { clipboardData: { getData: () => text } }));
+    }, text);
+  }
 
   async function run(): Promise<string> {
     await page.keyboard.press('Control+Enter');
@@ -59,8 +70,8 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
   }
 
   async function simplify(rules: string, term: string): Promise<string> {
-    await editor('Rules').fill(rules);
-    await editor('Term').fill(term);
+    await write('Rules', rules);
+    await write('Term', term);
     return run();
   }
 
@@ -79,7 +90,7 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
     await ended();
     expect(await read('#headline')).toBe('(<< x 1)');
     const rules = (await editor('Rules').innerText()).replace('(<< ?a 1)', '(twice ?a)');
-    await editor('Rules').fill(rules);
+    await write('Rules', rules);
     expect(await run()).toBe('(twice x)');
     await report().getByText('twice').filter({ visible: true }).first().waitFor();
 
@@ -139,22 +150,46 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
   it('loses nothing to a second tab', async () => {
     const second = await page.context().newPage();
     await second.goto(address.href);
-    await editor('Rules').fill('a => first');
+    await write('Rules', 'a => first');
     await second.fill('#node-limit', '77');
     await second.reload();
     expect(await second.innerText('#source .cm-content')).toBe('a => first');
-    await second.locator('#source .cm-content').fill('a => second');
+    await write('Rules', 'a => second', second);
     await second.close();
     await page.reload();
     await ended();
     expect(await editor('Rules').innerText()).toBe('a => first');
   });
 
+  it("keeps both tabs' edits of one field, the later in a copy until Reset", async () => {
+    await write('Rules', 'a => thir');
+    await page.keyboard.type('d');
+    expect(await page.inputValue('#example')).toBe('Strength reduction, copy 1');
+    const later = await page.context().newPage();
+    await later.goto(address.href);
+    expect(await editor('Rules', later).innerText()).toBe('a => third');
+    await later.selectOption('#example', 'Strength reduction');
+    expect(await editor('Rules', later).innerText()).toBe('a => second');
+    await later.close();
+
+    await page.click('#reset');
+    expect(problems.splice(0)).toEqual([expect.stringMatching(/^dialog: Discard.*copy 1/)]);
+    await page.evaluate(() => void (window.confirm = () => true));
+    await page.click('#reset');
+    expect(await page.locator('option', { hasText: 'copy' }).count()).toBe(0);
+    // This tab still has its own text, which must not replace the other's.
+    expect(await editor('Rules').innerText()).toBe('a => first');
+    await page.evaluate(() => sessionStorage.clear());
+    await page.reload();
+    await ended();
+    expect(await editor('Rules').innerText()).toBe('a => second');
+  });
+
   it('shares a problem as a link, which stays text and replaces no draft', async () => {
     await simplify('(f ?x) => ?x', `(f name[${JSON.stringify(HOSTILE)}])`);
     await page.click('#share');
     const link = await page.inputValue('#link');
-    await editor('Rules').fill('a => mine');
+    await write('Rules', 'a => mine');
     await page.goto('about:blank');
     await page.goto(link);
     await ended();
@@ -184,8 +219,8 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
 
   async function startEndless(): Promise<void> {
     await page.fill('#node-limit', '1e9');
-    await editor('Rules').fill('(f ?x) => (f (s ?x))\n(g ?x) => ?x');
-    await editor('Term').fill('(g (f z))');
+    await write('Rules', '(f ?x) => (f (s ?x))\n(g ?x) => ?x');
+    await write('Term', '(g (f z))');
     await page.click('#run');
     await page.locator('#progress', { hasText: /round [1-9]/ }).waitFor();
   }
@@ -198,22 +233,68 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
     expect(await read('#remark')).toMatch(/^Stopped/);
   });
 
-  it('ends the worker at a second Stop, and then runs again', async () => {
-    await startEndless();
-    const closed = page.workers()[0].waitForEvent('close');
-    await page.locator('#stop').evaluate((stop: HTMLElement) => [stop.click(), stop.click()]);
-    await closed;
-    expect([await ended(), await read('#headline')]).toEqual(['stopped', '(f z)']);
+  it('shows the best of a large e-graph at once on Stop, and ends it on a second', async () => {
+    // The e-graph doubles in each iteration, and has over 10,000 nodes when `done` appears.
+    const deep = `${'(a '.repeat(12)}z${')'.repeat(12)}`;
+    const grow = '(f ?x) => (h (f (a ?x)) (f (b ?x)))';
+    await write('Rules', `${grow}\n(f ${deep}) => done\n(h done ?y) => done`);
+    await write('Term', '(f z)');
+    await page.click('#run');
+    await page.locator('[data-state=running] #headline', { hasText: 'done' }).waitFor();
+    const atFirstStop = await page.locator('#stop').evaluate((stop: HTMLElement) => {
+      const { terminate } = Worker.prototype;
+      let ends = 0;
+      Worker.prototype.terminate = function () {
+        ends++;
+        terminate.call(this);
+      };
+      stop.click();
+      const shown = document.querySelector<HTMLElement>('[role=status]')!.innerText;
+      stop.click();
+      return [shown, ends];
+    });
+    expect(atFirstStop).toEqual([expect.stringMatching(/^done\s+Stopped/), 1]);
+    expect([await ended(), await read('#headline')]).toEqual(['stopped', 'done']);
     expect(await simplify('(g ?x) => ?x', '(g again)')).toBe('again');
   });
 
-  it('runs a program of egglog, and marks a check that fails', async () => {
+  it('runs a program of egglog, and marks and reports a check that fails', async () => {
     await page.selectOption('#example', 'Shared products');
     await ended();
     expect(await read('#headline')).toMatch(/^\(vec-of \(Add/);
-    await editor('Program').fill('(datatype E (X) (Y))\n(check (= (X) (Y)))');
+    await write('Program', '(datatype E (Ex) (Why)) (Ex) (Why)\n(check (= (Ex) (Why)))');
     expect(await run()).toMatch(/^program:2:/);
     expect(await page.isVisible('.cm-lintRange-error')).toBe(true);
+    await report().getByRole('heading', { name: 'up to its error on line 2' }).waitFor();
+    await report().getByText('Why').filter({ visible: true }).first().waitFor();
+    expect(await saved()).toBe(await page.getAttribute('#report', 'srcdoc'));
+  });
+
+  it('runs a proof of egglog, where the command line needs a flag', async () => {
+    await write('Program', '(datatype E (X) (Y)) (union (X) (Y))\n(prove (= (X) (Y)))');
+    const proof = await run();
+    expect([await ended(), proof]).toEqual(['answer', expect.stringContaining('(= (X) (Y))')]);
+  });
+
+  it.each([
+    ['All of CCSD', 'eggwright_mpi.hpp'],
+    ['Harris corners', 'eggwright_openmp.hpp'],
+  ])('gives the plain plan of %s, with its code, on a hard stop', async (name, header) => {
+    // Stops at the first headline, in the same turn of the event loop.
+    await page.locator('#headline').evaluate((headline) => {
+      const observer = new MutationObserver(() => {
+        if (!headline.textContent) return;
+        observer.disconnect();
+        const stop = document.getElementById('stop')!;
+        stop.click();
+        stop.click();
+      });
+      observer.observe(headline, { childList: true });
+    });
+    await page.selectOption('#example', name);
+    await ended();
+    expect(await read('#remark')).toBe('Stopped, with the plain plan.');
+    expect(await code()).toContain(header);
   });
 
   it('plans tensors on a grid, and saves a report with their code', async () => {
@@ -245,9 +326,13 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
     ]);
     const file = readFileSync(await download.path(), 'utf8');
     await report().getByRole('button', { name: 'Copy' }).click();
-    await page.context().grantPermissions(['clipboard-read']);
-    await page.focus('#cores');
-    expect(await page.evaluate(() => navigator.clipboard.readText())).toBe(file);
+    await page.evaluate(() => document.body.append(document.createElement('textarea')));
+    await page.press('textarea', 'ControlOrMeta+v');
+    expect(await page.inputValue('textarea')).toBe(file);
+    await page.locator('textarea').evaluate((area) => area.remove());
+    await page.selectOption('#target', 'cilk');
+    await run();
+    expect(await code()).toMatch(/cores 8[^]*cilk_for/);
     await page.fill('#cores', '');
     await page.fill('#ranges', '');
     expect(await run()).toMatch(/^Ranges: .* as in rows=512,columns=512\.$/);
@@ -318,7 +403,7 @@ describe.skipIf(!hasChromium)('the page (needs Chromium)', () => {
       [`${one}input c : f32[rows, columns]\nb = a + c\noutput b`, /^Not run: .* needs a, c\./],
       ['input a : f32[4, 4]\nb = a + 1\noutput b', /^Not run: .*4/],
     ] as const) {
-      await editor('Specification').fill(source);
+      await write('Specification', source);
       if (!source.includes('rows')) await page.fill('#ranges', '');
       await run();
       expect(await read('#caption')).toMatch(message);

@@ -14,7 +14,8 @@ import { timelinePlot } from '../../report/html/plots.js';
 import { stagesOf } from '../../report/html/stages.js';
 import { summarize } from '../../report/html/summary.js';
 import '../../scripts/build-page.mjs';
-import { hasChromium, launchChromium, visit, type Visit } from '../browser.js';
+import { visit, type Visit } from '../browser.js';
+import { inEachBrowser } from '../browsers/each.js';
 
 const HOSTILE = '</script><img src=x onerror=alert(1)>';
 
@@ -173,7 +174,7 @@ it.each(['=1+1', '+1', '-1', '@SUM(A1)', '\t=1'])('keeps %j as text in CSV', (na
   ).toEqual(Array(4).fill(`'${name}`));
 });
 
-describe.skipIf(!hasChromium)('a report in Chromium', () => {
+inEachBrowser('a report', (launch) => {
   let folder: string;
   let browser: Browser;
   let seen: Visit;
@@ -184,7 +185,7 @@ describe.skipIf(!hasChromium)('a report in Chromium', () => {
     folder = mkdtempSync(join(tmpdir(), 'eggwright-report-'));
     address = pathToFileURL(join(folder, 'a réport.html')).href;
     writeFileSync(new URL(address), '');
-    browser = await launchChromium();
+    browser = await launch();
     ({ page } = seen = await visit(browser, address));
   });
   afterAll(async () => {
@@ -199,7 +200,8 @@ describe.skipIf(!hasChromium)('a report in Chromium', () => {
   }
   function expectQuiet(): void {
     expect(seen.problems).toEqual([]);
-    expect([...new Set(seen.requests)]).toEqual([address]);
+    // Firefox tells of no request for a file.
+    expect(seen.requests.filter((url) => url !== address)).toEqual([]);
   }
   const tab = (name: string) => page.getByRole('tab', { name }).click();
   const texts = async (selector: string): Promise<string[]> => {
@@ -282,6 +284,7 @@ describe.skipIf(!hasChromium)('a report in Chromium', () => {
     await frame.getByText('Back').click();
     expect(await frame.locator('aside h2').textContent()).toBe('quicksort');
     expect(await frame.locator('.hint').textContent()).toContain('inspect: true');
+    expect(await frame.locator('.legend').isVisible()).toBe(false);
     expect(await frame.locator('html').evaluate((root) => root.scrollWidth)).toBeLessThanOrEqual(
       360,
     );

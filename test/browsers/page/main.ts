@@ -1,4 +1,4 @@
-// Runs a product and an image pipeline on `wasm`, compares them with plain loops, and posts
+// Runs a product and an image pipeline on `wasm`, compares them with plain loops, and shows
 // what it finds. The inputs are small whole numbers, so every sum is exact in any order.
 import { compileImage } from 'eggwright/image';
 import { einsum } from 'eggwright/tensor';
@@ -72,4 +72,7 @@ const findings = async (): Promise<Finding[]> => [await product(), await image()
 
 void findings()
   .catch(String)
-  .then((found) => fetch('/', { method: 'POST', body: JSON.stringify(found) }));
+  .then((found) => {
+    const output = document.body.appendChild(document.createElement('output'));
+    output.textContent = JSON.stringify(found);
+  });

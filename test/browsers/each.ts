@@ -1,0 +1,12 @@
+// Apart from browser.ts, which the check of the package loads outside vitest.
+import type { Browser } from 'playwright-core';
+import { describe } from 'vitest';
+import { BROWSERS } from '../browser.js';
+
+export function inEachBrowser(
+  title: string,
+  define: (launch: () => Promise<Browser>) => void,
+): void {
+  for (const { name, isThere, launch } of BROWSERS)
+    describe.skipIf(!isThere)(`${title} (needs ${name})`, () => define(launch));
+}
