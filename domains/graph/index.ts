@@ -19,6 +19,7 @@ export {
   type SparseProduct,
   type SparseVector,
 } from './semiring.js';
+export { readSnap, type SnapEdges, type SnapOptions } from './snap.js';
 export {
   runVertexProgram,
   type StepContext,

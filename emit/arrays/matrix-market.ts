@@ -1,9 +1,6 @@
 // Matrix Market files, to and from sparse matrices. Nothing is allocated on the word of a header alone.
-import { getBOMEncoding } from '#decoding';
-import { InputError } from '../../src/errors.js';
-import { decodeText } from '../../src/text.js';
-import { gunzip, joined } from './compression.js';
-import { NumberLines, quoted } from './number-lines.js';
+import { joined } from './compression.js';
+import { narrowBytes, NumberLines, quoted } from './number-lines.js';
 import { checkSparse, SPARSE_LIMIT, sparseFromEntries, type SparseMatrix } from './sparse.js';
 
 const BANNER = '%%MatrixMarket matrix coordinate real general';
@@ -22,12 +19,6 @@ const SYMMETRIES = { general: 0, symmetric: 1, 'skew-symmetric': -1, hermitian: 
 
 /** Even an empty row takes memory, so a longer side must come with entries in proportion. */
 const SIDES = { free: 2 ** 24, forEachEntry: 16 };
-
-/** Real matrices shrink about fivefold, and the most regular ones some dozens of times. */
-const UNPACKED = { free: 2 ** 24, ratio: 256, most: 2 ** 31 };
-
-/** Beyond this, decoded UTF-16 would not fit a string. */
-const WIDE_BYTES = 2 ** 29;
 
 const LINES_AT_ONCE = 1 << 14;
 
@@ -51,7 +42,11 @@ export function readMatrixMarket(
   content: Uint8Array | string,
   { file }: { readonly file?: string } = {},
 ): SparseMatrix {
-  const lines = new NumberLines(narrowBytes(content, file ?? 'the matrix file'), file);
+  const lines = new NumberLines(
+    narrowBytes(content, file ?? 'the matrix file', '.mtx file'),
+    '%',
+    file,
+  );
   const header = readHeader(lines);
   const { i, j, values } = readEntries(lines, header);
   const { rows, columns } = header;
@@ -60,29 +55,10 @@ export function readMatrixMarket(
   return sparseFromEntries(rows, columns, i, j, new Uint8Array(i.length).fill(1));
 }
 
-/** Text in which ASCII stands for itself. */
-function narrowBytes(content: Uint8Array | string, name: string): Uint8Array {
-  if (typeof content === 'string') return new TextEncoder().encode(content);
-  if (!ArrayBuffer.isView(content))
-    throw new InputError(`${name} must be a Uint8Array or a string`);
-  let bytes: Uint8Array = new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
-  const has = (magic: string, at = 0): boolean =>
-    String.fromCharCode(...bytes.subarray(at, at + magic.length)) === magic;
-  const mostFrom = (packed: number): number =>
-    Math.min(Math.max(UNPACKED.free, UNPACKED.ratio * packed), UNPACKED.most);
-  if (has('\x1f\x8b')) bytes = gunzip(bytes, mostFrom, name);
-  if (['PK\x03\x04', 'BZh', '\xfd7zXZ'].some((magic) => has(magic)) || has('ustar', 257))
-    throw new InputError(`${name} is an archive. Unpack it, and give the .mtx file in it`);
-  if ((getBOMEncoding(bytes) ?? 'utf-8') === 'utf-8') return bytes;
-  if (bytes.length > WIDE_BYTES)
-    throw new InputError(`${name} is too large to be read as UTF-16. Save it as UTF-8`);
-  return new TextEncoder().encode(decodeText(bytes, name));
-}
-
 function readBanner(lines: NumberLines): Pick<Header, 'format' | 'field' | 'mirror'> {
-  const words = lines.readWords().map((word) => word.toLowerCase());
+  const words = lines.readText().toLowerCase().split(/\s+/);
   // Some collections write only one percent sign.
-  if (!/^%%?matrixmarket$/.test(words[0] ?? ''))
+  if (!/^%%?matrixmarket$/.test(words[0]))
     throw lines.fault(`a Matrix Market file must start with a line such as "${BANNER}"`);
   const choose = <Meaning>(at: number, role: string, table: Record<string, Meaning>): Meaning => {
     const word = words.at(at);

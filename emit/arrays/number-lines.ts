@@ -1,9 +1,11 @@
 // Reads lines of numbers from bytes. A plain line is parsed in place. Any other is decoded and cleaned,
 // so that only the slow path knows about encodings, rare spellings and messages.
+import { getBOMEncoding } from '#decoding';
 import { InputError } from '../../src/errors.js';
-import { cleanText } from '../../src/text.js';
+import { cleanText, decodeText } from '../../src/text.js';
+import { gunzip } from './compression.js';
 
-const [TAB, LF, CR, SPACE, PERCENT, PLUS, MINUS, POINT, ZERO] = [...'\t\n\r %+-.0'].map((it) =>
+const [TAB, LF, CR, SPACE, PLUS, MINUS, POINT, ZERO] = [...'\t\n\r +-.0'].map((it) =>
   it.charCodeAt(0),
 );
 const [LOWER_D, LOWER_E, LOWER_CASE] = [0x64, 0x65, 0x20];
@@ -20,7 +22,32 @@ const oneForEachByte = new TextDecoder('latin1');
 /** Fortran writes D or Q for E, and no letter before an exponent of three digits. */
 const NUMERAL = /^([+-]?(?:\d+(?:\.\d*)?|\.\d+))(?:[edq]([+-]?\d+)|(?<=\.\d*)([+-]\d{3}))?$/i;
 
-function valueOf(word: string): number | undefined {
+/** Real matrices shrink about fivefold, and the most regular ones some dozens of times. */
+const UNPACKED = { free: 2 ** 24, ratio: 256, most: 2 ** 31 };
+
+/** Beyond this, decoded UTF-16 would not fit a string. */
+const WIDE_BYTES = 2 ** 29;
+
+/** Text in which ASCII stands for itself. `name` and `kind` are for errors. */
+export function narrowBytes(content: Uint8Array | string, name: string, kind: string): Uint8Array {
+  if (typeof content === 'string') return new TextEncoder().encode(content);
+  if (!ArrayBuffer.isView(content))
+    throw new InputError(`${name} must be a Uint8Array or a string`);
+  let bytes: Uint8Array = new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
+  const has = (magic: string, at = 0): boolean =>
+    String.fromCharCode(...bytes.subarray(at, at + magic.length)) === magic;
+  const mostFrom = (packed: number): number =>
+    Math.min(Math.max(UNPACKED.free, UNPACKED.ratio * packed), UNPACKED.most);
+  if (has('\x1f\x8b')) bytes = gunzip(bytes, mostFrom, name);
+  if (['PK\x03\x04', 'BZh', '\xfd7zXZ'].some((magic) => has(magic)) || has('ustar', 257))
+    throw new InputError(`${name} is an archive. Unpack it, and give the ${kind} in it`);
+  if ((getBOMEncoding(bytes) ?? 'utf-8') === 'utf-8') return bytes;
+  if (bytes.length > WIDE_BYTES)
+    throw new InputError(`${name} is too large to be read as UTF-16. Save it as UTF-8`);
+  return new TextEncoder().encode(decodeText(bytes, name));
+}
+
+export function valueOf(word: string): number | undefined {
   if (/^[+-]?nan$/i.test(word)) return NaN;
   if (/^[+-]?inf(inity)?$/i.test(word)) return word.startsWith('-') ? -Infinity : Infinity;
   const parts = NUMERAL.exec(word);
@@ -32,7 +59,11 @@ export const quoted = (word: string): string =>
 
 export class NumberLines {
   /** Those of the line that was read last. */
-  readonly numbers = new Float64Array(3);
+  numbers = new Float64Array(3);
+  /** What stands between two numbers. A space stands for any run of blanks. */
+  separator: ' ' | ',' | ';' = ' ';
+  /** What says how many numbers a line has, for errors. */
+  authority = 'the header';
   private start = 0;
   private next = 0;
   /** Some of the bytes as text, for the numerals that only `Number` can round. */
@@ -41,6 +72,7 @@ export class NumberLines {
 
   constructor(
     private readonly bytes: Uint8Array,
+    private readonly comment: '%' | '#',
     private readonly file?: string,
   ) {}
 
@@ -48,14 +80,32 @@ export class NumberLines {
     return this.bytes.length - this.next;
   }
 
-  /** The words of the next line that has any, and none at the end. */
-  readWords(): string[] {
+  /** The next line that is not blank, and an empty text at the end. */
+  readText(): string {
     while (this.bytesLeft > 0) {
       this.advance();
-      const words = this.firstByte() === LF ? null : this.text().match(/\S+/g);
-      if (words) return words;
+      const text = this.firstByte() === LF ? '' : this.text().trim();
+      if (text) return text;
     }
-    return [];
+    return '';
+  }
+
+  /** Makes the line that was read last the next one. */
+  unread(): void {
+    this.next = this.start;
+  }
+
+  /** Those of the line that was read last, up to its comment. A spreadsheet may quote them, and pad a row. */
+  words(): { word: string; index: number }[] {
+    const [content] = this.text().split(this.comment, 1);
+    const { separator } = this;
+    const field =
+      separator === ' ' ? /\S+/g : new RegExp(`(?<=^|${separator})[^${separator}]*`, 'g');
+    const words = [...content.matchAll(field)].map(({ 0: text, index }) => ({
+      word: text.trim().replace(/^"(.*)"$/, '$1'),
+      index: index + Math.max(0, text.search(/\S/)),
+    }));
+    return words.slice(0, words.findLastIndex(({ word }) => word !== '') + 1);
   }
 
   /**
@@ -63,11 +113,12 @@ export class NumberLines {
    * @param fields What each number of the line is.
    */
   read(fields: readonly string[]): boolean {
+    if (this.numbers.length < fields.length) this.numbers = new Float64Array(fields.length);
     while (this.bytesLeft > 0) {
       if (this.readPlain(fields.length)) return true;
       this.advance();
       const first = this.firstByte();
-      if (first !== PERCENT && first !== LF && this.readAny(fields)) return true;
+      if (first !== this.comment.charCodeAt(0) && first !== LF && this.readAny(fields)) return true;
     }
     return false;
   }
@@ -79,7 +130,9 @@ export class NumberLines {
     for (let at = 0; at < start; at++)
       if (bytes[at] === LF || (bytes[at] === CR && bytes[at + 1] !== LF)) line++;
     const text = this.text().trimEnd();
-    const column = ([...text.matchAll(/\S+/g)].at(word)?.index ?? text.length) + 1;
+    const isComment = text.trimStart().startsWith(this.comment);
+    const words = isComment ? [...text.matchAll(/\S+/g)] : this.words();
+    const column = (words.at(word)?.index ?? text.length) + 1;
     const advice = /[\0\ufffd]/.test(text) ? '. This line is not text. Save the file as UTF-8' : '';
     return new InputError(message + advice, { file, line, column, text });
   }
@@ -111,21 +164,26 @@ export class NumberLines {
   }
 
   private readAny(fields: readonly string[]): boolean {
-    const [content, ...comment] = this.text().split('%');
-    if (comment.length === 0 && this.next - this.start > LINE_BYTES)
+    if (this.next - this.start > LINE_BYTES && !this.text().includes(this.comment))
       throw this.fault(`this line is longer than ${LINE_BYTES} bytes. Each entry needs its own`);
-    const words = content.match(/\S+/g);
-    if (!words) return false;
-    words.slice(0, fields.length).forEach((word, n) => {
+    const words = this.words();
+    if (words.length === 0) return false;
+    words.slice(0, fields.length).forEach(({ word }, n) => {
       const value = valueOf(word);
       if (value === undefined) {
-        const advice = /[,;]/.test(word) ? '. Use spaces between numbers, and a decimal point' : '';
+        const between = this.separator === ' ' ? 'spaces' : quoted(this.separator);
+        const advice = /[,; ]/.test(word)
+          ? `. Use ${between} between numbers, and a decimal point`
+          : '';
         throw this.fault(`the ${fields[n]} must be a number, not ${quoted(word)}${advice}`, n);
       }
       this.numbers[n] = value;
     });
     if (words.length > fields.length)
-      throw this.fault(`by the header, this line has only: ${fields.join(', ')}`, fields.length);
+      throw this.fault(
+        `by ${this.authority}, this line has only: ${fields.join(', ')}`,
+        fields.length,
+      );
     if (words.length < fields.length) {
       const advice = this.bytesLeft === 0 ? '. The file may be truncated' : '';
       throw this.fault(`the ${fields[words.length]} is missing${advice}`, words.length);
@@ -139,8 +197,12 @@ export class NumberLines {
     const end = bytes.length;
     let at = this.next;
     let byte = bytes[at];
+    const separator = this.separator.charCodeAt(0);
     for (let n = 0; n < count; n++) {
-      if (n > 0 && byte !== SPACE && byte !== TAB) return false;
+      if (n > 0) {
+        if (byte !== separator && (byte !== TAB || separator !== SPACE)) return false;
+        byte = ++at < end ? bytes[at] : LF;
+      }
       while (byte === SPACE || byte === TAB) byte = ++at < end ? bytes[at] : LF;
       const sign = byte === MINUS ? -1 : 1;
       if (byte === MINUS || byte === PLUS) byte = ++at < end ? bytes[at] : LF;
