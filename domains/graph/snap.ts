@@ -85,6 +85,7 @@ interface Header {
 /** Stops before the first edge, and sets the separator. */
 function readHeader(lines: NumberLines): Header {
   let [comments, text] = ['', lines.readText()];
+  if (text === '') throw lines.fault('the file is empty');
   for (; text.startsWith('#') || /^[,; ]+$/.test(text); text = lines.readText())
     if (/^#\s*((un)?directed|nodes)/i.test(text)) comments += `${text}\n`;
   if (text === '') return { comments, names: [] };

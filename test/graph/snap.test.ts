@@ -62,7 +62,7 @@ describe('readSnap', () => {
   });
 
   it('reports what the comments state', () => {
-    const tops = [PUBLISHED, '# Undirected graph: b.txt\n', '1 2', ''];
+    const tops = [PUBLISHED, '# Undirected graph: b.txt\n', '1 2', '#'];
     expect(tops.map((text) => readSnap(text).directed)).toEqual([
       true,
       false,
@@ -86,6 +86,7 @@ describe('readSnap', () => {
     ['1 2\n-1 2\n', '2:1: the source must be a whole number'],
     ['1 2.5\n', '1:3: the target must be a whole number'],
     ['1 9007199254740993\n', 'not "9007199254740993"'],
+    ['', 'a.txt:1:1: the file is empty'],
     ['7\n', '1:2: a line must have a source and a target'],
     [',a,b\n0,1,2\n', '1:1: each column of the header needs a name'],
     ['time,source,target\n0,1,2\n', '1:6: the source is read from column 1'],
