@@ -34,6 +34,14 @@ export function collect(value: string, earlier: readonly string[] = []): string[
 
 export const splitNames = (list: string): string[] => list.split(',').map((name) => name.trim());
 
+/** Where processes start. The launcher's words are split at spaces, and no shell reads them. */
+export const addPlacementOptions = (command: Command): Command =>
+  command
+    .option('--hosts <name,...>', 'share the processes out among these machines', splitNames)
+    .option('--launcher <command>', "what starts them, such as 'srun'", (words: string) =>
+      words.trim().split(/\s+/),
+    );
+
 export function refuse(advice: string): never {
   throw new InvalidArgumentError(advice);
 }

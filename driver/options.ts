@@ -1,11 +1,12 @@
 // The options that mean the same in every domain, and their checks.
+import { checkPlacement, type Placement } from '../emit/placement.js';
 import type { MachineProfile } from '../emit/profile/profile.js';
 import { InputError } from '../src/errors.js';
 import { Deadline } from '../src/extract/deadline.js';
 import type { InspectOption, Limits } from '../src/options.js';
 import { checkWhole } from '../src/whole.js';
 
-export interface DriverOptions<Name extends string = string> extends InspectOption {
+export interface DriverOptions<Name extends string = string> extends InspectOption, Placement {
   /**
    * The default is the usual native target, or else `wasm` or `js` with one warning and a new search. One
    * that is named never falls back.
@@ -26,7 +27,9 @@ export interface DriverOptions<Name extends string = string> extends InspectOpti
 
 export const MOST_TUNED = 64;
 
-export function checkOptions({ tune = 1, timeLimit = 0, signal }: DriverOptions): void {
+export function checkOptions(options: DriverOptions): void {
+  const { tune = 1, timeLimit = 0, signal } = options;
+  checkPlacement(options);
   checkWhole('tune', tune, 1, MOST_TUNED);
   if (typeof timeLimit !== 'number' || !(timeLimit >= 0))
     throw new InputError(`timeLimit must be a number that is not negative, but is ${timeLimit}`);

@@ -5,7 +5,14 @@ import type { Claim } from '../src/result/claim.js';
 import { cached } from './cache.js';
 import { checkOptions, deadlineOf, type DriverOptions } from './options.js';
 import type { Builder, Loading, Plan, Specializer, Tuning } from './specializer.js';
-import { knownTarget, onTarget, portableTarget, requireHost, targetFor } from './targets.js';
+import {
+  knownTarget,
+  onTarget,
+  placedTarget,
+  portableTarget,
+  requireHost,
+  targetFor,
+} from './targets.js';
 
 /** Finds the cheapest choice, or with `tune` the fastest. Nothing else compiles until the plan is asked to. */
 export async function plan<Choice extends Claim, Program, Loaded, Callable>(
@@ -21,7 +28,7 @@ export async function plan<Choice extends Claim, Program, Loaded, Callable>(
   };
   return specializer.isPortable && options.target !== undefined
     ? find(knownTarget(specializer, options.target))
-    : onTarget(specializer, options.target, find);
+    : onTarget(specializer, placedTarget(specializer, options.target, options), find);
 }
 
 /** Plans and compiles, or takes what an earlier call or process has left in the caches. */
@@ -31,7 +38,8 @@ export async function compile<Choice extends Claim, Program, Loaded, Callable>(
 ): Promise<Callable> {
   checkOptions(options);
   const deadline = deadlineOf(options);
-  return onTarget(specializer, options.target, async (target, mayFallBack) => {
+  const name = placedTarget(specializer, options.target, options);
+  return onTarget(specializer, name, async (target, mayFallBack) => {
     const loading = { ...options, mayFallBack };
     const { choice, callable } = await choose(specializer, target, loading, deadline);
     const chosen = planOf(specializer, choice, options);
@@ -57,8 +65,9 @@ export function planOf<Choice, Program, Loaded, Callable>(
       const target = targetFor(builder, String(name));
       return builder.form.print(await builder.lower(choice, target.traits), target, naming?.name);
     },
-    async compile(name = builder.isPortable ? undefined : options.target, { signal } = {}) {
+    async compile(named = builder.isPortable ? undefined : options.target, { signal } = {}) {
       signal?.throwIfAborted();
+      const name = placedTarget(builder, named, options);
       const first = targetFor(builder, name);
       const isPlain = name === undefined && !choice.tuned && (await builder.staysPlain?.(choice));
       return onTarget(
@@ -67,7 +76,7 @@ export function planOf<Choice, Program, Loaded, Callable>(
         async (target, mayFallBack) =>
           again && target !== first && !isPlain
             ? again({ ...options, target: target.name, signal, since: undefined })
-            : (await build(builder, whole, target, { signal, mayFallBack })).callable,
+            : (await build(builder, whole, target, { ...options, signal, mayFallBack })).callable,
       );
     },
   };
@@ -78,12 +87,18 @@ async function build<Choice, Program, Loaded, Callable>(
   builder: Builder<Choice, Program, Loaded, Callable>,
   chosen: Plan<Choice, Callable>,
   target: Target,
-  { signal, mayFallBack }: Loading,
+  { signal, mayFallBack, hosts, launcher }: Loading,
 ): Promise<{ loaded: Loaded; callable: Callable }> {
   requireHost(target);
   const key = builder.codeKey && [builder.name, builder.codeKey(chosen)];
   const lower = async (): Promise<Program> => builder.lower(chosen, target.traits);
-  const loaded = await builder.form.load(lower, target, { signal, key, mayFallBack });
+  const loaded = await builder.form.load(lower, target, {
+    signal,
+    key,
+    mayFallBack,
+    hosts,
+    launcher,
+  });
   return { loaded, callable: await builder.bind(loaded, chosen, signal) };
 }
 

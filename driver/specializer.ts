@@ -1,6 +1,7 @@
 // What a domain tells the driver about one problem, and what a program form tells it about targets.
 import type { SourceFile } from '../emit/distributed/compiled.js';
 import type { Machine } from '../emit/machine.js';
+import type { Placement } from '../emit/placement.js';
 import type { Target, Traits } from '../emit/targets/target.js';
 import type { Deadline } from '../src/extract/deadline.js';
 import type { Contender } from './race.js';
@@ -9,7 +10,7 @@ export interface Abortable {
   readonly signal?: AbortSignal;
 }
 
-export interface Loading extends Abortable {
+export interface Loading extends Abortable, Placement {
   /** JSON for all that decides the program, which is then lowered and printed only once. */
   readonly key?: unknown;
   readonly mayFallBack?: boolean;

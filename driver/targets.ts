@@ -1,6 +1,7 @@
 // Which target takes a program, and the fall-back when this machine lacks its toolchain.
 import { inNode, warnOnce } from '../emit/host.js';
 import type { MissingToolchainError } from '../emit/native/toolchain.js';
+import { isPlaced, type Placement } from '../emit/placement.js';
 import { PLAIN, PORTABLE, TARGETS } from '../emit/targets/index.js';
 import type { Target } from '../emit/targets/target.js';
 import { InputError, ToolchainError } from '../src/errors.js';
@@ -27,6 +28,25 @@ export function targetFor(subject: Subject, name?: string): Target {
   const refusal = form.refusal?.(target);
   if (refusal) throw new InputError(refusal);
   return target;
+}
+
+/** Hosts or a launcher ask for ranks, so they name a target, and nothing falls back. */
+export function placedTarget(
+  subject: Subject,
+  name: string | undefined,
+  placement: Placement,
+): string | undefined {
+  if (!isPlaced(placement)) return name;
+  const able = TARGETS.filter((it) => it.traits.ranks && subject.form.takes(it));
+  const names = able.map((it) => it.name);
+  if (name === undefined ? able.length > 0 : names.includes(name))
+    return name ?? (able.find(({ isUsual }) => isUsual) ?? able[0]).name;
+  const option = placement.hosts ? 'hosts' : 'launcher';
+  throw new InputError(
+    able.length > 0
+      ? `the ${name} target runs in this process, and takes no ${option}; use ${names.join(' or ')}`
+      : `${subject.name} run in this process, and take no ${option}`,
+  );
 }
 
 const isAble = (form: Subject['form']) => (target: Target) =>

@@ -22,12 +22,16 @@ const PLACES: Readonly<Record<string, URL>> = {
   cilk: new URL('./loops/eggwright_cilk.hpp', import.meta.url),
   math: new URL('./loops/eggwright_math.hpp', import.meta.url),
   openmp: new URL('./loops/eggwright_openmp.hpp', import.meta.url),
+  boot: new URL('./ranks/eggwright_boot.hpp', import.meta.url),
+  caller: new URL('./ranks/eggwright_caller.hpp', import.meta.url),
+  channel: new URL('./ranks/eggwright_channel.hpp', import.meta.url),
   ocr: new URL('./tasks/cpp/eggwright_ocr.hpp', import.meta.url),
   ocr_machine: new URL('./tasks/cpp/eggwright_ocr_machine.hpp', import.meta.url),
   starpu: new URL('./tasks/cpp/eggwright_starpu.hpp', import.meta.url),
   starpu_bridge: new URL('./tasks/cpp/eggwright_starpu_bridge.hpp', import.meta.url),
   starpu_mpi: new URL('./tasks/cpp/eggwright_starpu_mpi.hpp', import.meta.url),
   starpu_mpi_blocks: new URL('./tasks/cpp/eggwright_starpu_mpi_blocks.hpp', import.meta.url),
+  starpu_mpi_own: new URL('./tasks/cpp/eggwright_starpu_mpi_own.hpp', import.meta.url),
   starpu_session: new URL('./tasks/cpp/eggwright_starpu_session.hpp', import.meta.url),
   task_blas: new URL('./tasks/cpp/eggwright_task_blas.hpp', import.meta.url),
   task_body: new URL('./tasks/cpp/eggwright_task_body.hpp', import.meta.url),
@@ -51,4 +55,14 @@ export async function readHeader(name: string): Promise<SourceFile> {
   const response = await fetch(url);
   if (!response.ok) throw new ToolchainError(`cannot load ${url}: status ${response.status}`);
   return { name, text: await response.text() };
+}
+
+/** The source, and then those of our headers that it includes, directly or not. */
+export async function withHeaders(source: SourceFile): Promise<SourceFile[]> {
+  const files = [source];
+  for (const { text } of files)
+    for (const [, name] of text.matchAll(/^#include "(eggwright_\w+\.hpp)"/gm)) {
+      if (!files.some((file) => file.name === name)) files.push(await readHeader(name));
+    }
+  return files;
 }

@@ -1,22 +1,25 @@
 import type { Command } from 'commander';
-import { calibrate, writeProfile, type MachineProfile } from '../../driver/emit.js';
+import {
+  calibrate,
+  type CalibrationOptions,
+  writeProfile,
+  type MachineProfile,
+} from '../../driver/emit.js';
 import { MEANINGS, TIME_NAMES } from '../../emit/profile/profile.js';
 import { outputPath } from '../destinations.js';
 import { interruptibly, warn } from '../exit.js';
 import { checkWritable, writeAtomically } from '../files.js';
-import { count } from '../options.js';
+import { addPlacementOptions, count } from '../options.js';
 import { withProgress } from '../progress.js';
 import { print } from '../terminal.js';
 
-interface Options {
+interface Options extends CalibrationOptions {
   readonly output?: string;
-  readonly processes?: number;
-  readonly timeLimit?: number;
   readonly json?: boolean;
 }
 
 const EXAMPLES = `
-Run it on idle cores. On a cluster, run it once in a batch job of two or more nodes.
+Run it on idle cores. On a cluster, name two or more hosts, or run it in a batch job.
 
 Examples:
   eggwright calibrate -o profile.json
@@ -25,12 +28,12 @@ Then, with a file of your own:
   eggwright optimize ccsd.tensor --profile profile.json --processes 4096`;
 
 export function define(command: Command): void {
-  command
+  addPlacementOptions(command)
     .description('Measure this machine, for the cost model that plans are chosen by.')
     .option('-o, --output <file>', 'write the profile to this JSON file', outputPath)
     .option(
       '--processes <count>',
-      "measure messages between this many MPI ranks (default: a batch job's, or one for each core)",
+      "measure messages between this many MPI ranks (default: one for each host or core, or a batch job's)",
       count,
     )
     .option('--time-limit <seconds>', 'measure for this long (default: 12)', count)
@@ -39,10 +42,10 @@ export function define(command: Command): void {
     .action(run);
 }
 
-async function run({ output, processes, timeLimit, json }: Options): Promise<void> {
+async function run({ output, json, ...options }: Options): Promise<void> {
   if (output !== undefined) await checkWritable(output, []);
   const profile = await withProgress('measuring', () =>
-    interruptibly((signal) => calibrate({ processes, timeLimit, signal })),
+    interruptibly((signal) => calibrate({ ...options, signal })),
   );
   if (profile.assumed?.length)
     warn(

@@ -5,6 +5,7 @@ import { outputPath } from '../destinations.js';
 import { interruptibly, warn } from '../exit.js';
 import { writeAtomically } from '../files.js';
 import { requireAll } from '../inputs.js';
+import { addPlacementOptions } from '../options.js';
 import { checkFormat, encode } from '../outputs.js';
 import { addPlanOptions, emitCode, filesOf, type PlanOptions, readProblem } from '../planning.js';
 import { withProgress } from '../progress.js';
@@ -28,7 +29,8 @@ export function define(command: Command): void {
       'write the outputs to FILE.npz, or the only one to FILE.npy or FILE.png',
       outputPath,
     )
-    .description('Optimize a specification, and run it on NumPy arrays or PNG pictures.')
+    .description('Optimize a specification, and run it on NumPy arrays or PNG pictures.');
+  addPlacementOptions(command.optionsGroup('Several machines:'))
     .addHelpText('after', EXAMPLES)
     .action(run);
 }

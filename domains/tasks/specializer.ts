@@ -84,7 +84,9 @@ function specializerOf(
   return {
     ...builder,
     async search(request) {
-      const cores = workers ?? Math.max(1, Math.floor(request.machine.cores / processes));
+      const machines = Math.min(processes, new Set(options.hosts ?? ['this']).size);
+      const cores =
+        workers ?? Math.max(1, Math.floor((request.machine.cores * machines) / processes));
       const space = new Space(graph, extents, pins, { ...request.machine, cores, processes });
       const count = Math.max(request.count, 1 + alternatives);
       const [first, ...rest] = await cheapestGrains(space, { ...request, count });

@@ -14,11 +14,12 @@ import type { VariableLoops } from '../../emit/distributed/loops/variable.js';
 import type { DistributedProgram, Grid } from '../../emit/distributed/program.js';
 import { validateProgram } from '../../emit/distributed/validate.js';
 import { inNode } from '../../emit/host.js';
+import { isPlaced } from '../../emit/placement.js';
 import type { DistributedTarget } from '../../emit/targets/index.js';
 import type { Roles, Target, Traits } from '../../emit/targets/target.js';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import { planOf } from '../plan.js';
-import type { Abortable, Builder } from '../specializer.js';
+import type { Abortable, Builder, Loading } from '../specializer.js';
 import { loopsOf } from './loops.js';
 import { type CompiledProgram, compiledProgram } from './program.js';
 
@@ -81,11 +82,11 @@ export function distributedBuilder(
       takes: ({ loops, distributed }) => !!(loops ?? distributed),
       refusal: (target) => refusal(target, grid, type),
       print: (program, target, name) => print(program, target, type, name),
-      async load(lower, target, { signal }) {
+      async load(lower, target, loading) {
         const program = await lower();
         await target.distributed?.check?.(program);
-        await checkRoom(program, target, type);
-        const runner = await load(program, target, type, signal);
+        if (!isPlaced(loading)) await checkRoom(program, target, type);
+        const runner = await load(program, target, type, loading);
         return compiledProgram(program, target.name as DistributedTarget, runner, type);
       },
     },
@@ -198,11 +199,11 @@ async function load(
   program: DistributedProgram,
   target: Target,
   type: FloatType,
-  signal?: AbortSignal,
+  loading: Loading,
 ): Promise<Runner<FloatArray>> {
   const { distributed, traits } = target;
   if (distributed && (!target.loops || product(program.grid) > 1))
-    return distributed.load(program, signal);
+    return distributed.load(program, loading);
   const plain = loweredOf(program, type, 'plan', traits);
   const { roles, ...lowered } =
     traits.device === 'gpu'
@@ -210,7 +211,7 @@ async function load(
       : { ...plain, roles: rolesOf(plain) };
   try {
     const backend = loopsOf(target);
-    const loaded = await backend.load(await backend.prepare(lowered.loops, roles), signal);
+    const loaded = await backend.load(await backend.prepare(lowered.loops, roles), loading.signal);
     if (!isLinked(program)) return loopRunner(program, lowered, loaded, type);
     // With no steps to go by, the runner would take every call for brief, and no constant for kept.
     const isBrief = program.simulatedSeconds < SHORT_LOOP_SECONDS.base;
@@ -220,7 +221,7 @@ async function load(
   } catch (error) {
     // A page may forbid code that is made at run time. The simulator needs none.
     if (error instanceof EvalError && distributed && type === 'f64' && !isLinked(program))
-      return distributed.load(program, signal);
+      return distributed.load(program, loading);
     throw error;
   }
 }

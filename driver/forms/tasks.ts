@@ -20,8 +20,8 @@ export const tasks = (processes: number): Form<Omit<TaskCode, 'processes'>, Load
       : undefined,
   print: (code, target, name = code.program.name) =>
     tasksOf(target).print({ ...code, processes }, name),
-  async load(lower, target, { signal }) {
-    const runner = await tasksOf(target).load({ ...(await lower()), processes }, signal);
+  async load(lower, target, loading) {
+    const runner = await tasksOf(target).load({ ...(await lower()), processes }, loading);
     return { run: (call) => runner.run(call), target: target.name as TaskTarget };
   },
 });

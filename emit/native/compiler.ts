@@ -45,7 +45,7 @@ export const ELF_FLAGS = [
 ].join();
 
 /** Apple's linker names missing functions by itself, and `openLibrary` keeps its libraries loaded. */
-const SHARED: Need = {
+export const SHARED: Need = {
   ways: isMac ? [['-Wl,-unexported_symbol,__Z*'], []] : [[`-Wl,${ELF_FLAGS}`]],
   probe: '#include <cstddef>\n',
   problem: 'cannot build an empty library',

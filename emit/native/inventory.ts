@@ -42,7 +42,7 @@ export async function toolsOf(
     return {
       compiler: await describe(compiler),
       ...(linked && { blas: linked }),
-      ...(mpi && { launcher: await describe([mpi.launcher]) }),
+      ...(mpi && { launcher: await describe(mpi.launcher) }),
       ...(library && { library }),
     };
   } finally {

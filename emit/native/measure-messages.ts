@@ -1,13 +1,14 @@
-// Runs the probes of messages under mpirun, which a batch job may spread over its nodes.
-import { InputError, ToolchainError } from '../../src/errors.js';
+// Runs the probes of messages on ranks, which may be spread over several machines.
+import { InputError } from '../../src/errors.js';
+import { withHeaders } from '../headers.js';
+import { NEVER } from '../host.js';
 import type { Measurement } from '../profile/fit.js';
 import { messageProbes } from '../profile/probes.js';
-import { type Outcome, runCommand } from './commands.js';
+import type { Launching } from '../targets/target.js';
 import { coreCount, readInstalledText } from './machine.js';
-import { buildForMpi, inBatchJob } from './mpi-toolchain.js';
-import { launchEnvironment } from './ranks.js';
+import { buildRanks, isRemote } from './mpi-toolchain.js';
+import { Ranks } from './ranks.js';
 import { MissingToolchainError } from './toolchain.js';
-import { Workspace } from './workspace.js';
 
 const SOURCE = new URL('../profile/eggwright_message_probes.hpp', import.meta.url);
 
@@ -24,54 +25,35 @@ const unmeasured = (reason: string): Messages => ({
 export async function measureMessages(
   processes: number | undefined,
   seconds: number,
-  signal?: AbortSignal,
+  { signal = NEVER, ...placement }: Launching,
 ): Promise<Messages> {
-  // With no count, mpirun starts all the ranks of a batch job.
-  const count = inBatchJob() ? processes : (processes ?? coreCount());
+  const isAway = isRemote(placement);
+  // With no count, a launcher starts all the ranks of a batch job.
+  const count = isAway ? processes : (processes ?? coreCount());
   if (count === 1) return unmeasured('there was only one process');
-  if (!inBatchJob() && count !== undefined && count > coreCount()) {
+  if (!isAway && count !== undefined && count > coreCount()) {
     throw new InputError(
       `${count} processes would wait for each other on ${coreCount()} cores, and their messages ` +
-        `would seem slow. Use at most ${coreCount()}, or calibrate in a batch job`,
+        `would seem slow. Use at most ${coreCount()}, or name hosts`,
     );
   }
-  const workspace = new Workspace();
+  let ranks: Ranks | undefined;
   try {
-    const files = [{ name: 'probes.cpp', text: readInstalledText(SOURCE) }];
-    const { launcher, executable } = await buildForMpi(files, false, workspace, signal);
-    const parameters = [
-      ...(count === undefined ? [] : ['-n', count]),
-      executable,
-      seconds,
-      ...messageProbes(count ?? 1).flatMap(({ kind, sizes }) => [kind, ...sizes]),
-    ].map(String);
-    const options = { env: launchEnvironment(workspace.folder), ending: 'TERM' } as const;
-    const outcome = await runCommand(launcher, parameters, workspace, signal, options);
-    if (outcome.succeeded) return parse(outcome);
-    const advice = inBatchJob() ? '. All nodes must see the folder TMPDIR' : '';
-    const said = outcome.output.trim() || outcome.ending;
-    throw new ToolchainError(`${launcher} failed${advice}. It said:\n${said}`);
+    const files = await withHeaders({ name: 'probes.cpp', text: readInstalledText(SOURCE) });
+    ranks = new Ranks(await buildRanks(files, {}, placement, signal), count);
+    const probes = messageProbes(count ?? 1);
+    const numbers = [seconds, ...probes.flatMap(({ sizes }) => sizes)];
+    const inputs = probes.map(({ kind }) => Buffer.from(kind));
+    const [found, ...times] = (await ranks.run({ numbers, inputs }, signal)).split(' ').map(Number);
+    if (found === 1) return unmeasured('there was only one process');
+    return {
+      description: `messages between ${found} processes ${isAway ? 'of a cluster' : 'on one machine'}`,
+      measurements: messageProbes(found).map((probe, at) => ({ probe, seconds: times[at] })),
+    };
   } catch (error) {
     if (error instanceof MissingToolchainError) return unmeasured(error.problem);
     throw error;
   } finally {
-    workspace.close();
+    await ranks?.stop();
   }
-}
-
-function parse({ answer, output }: Outcome): Messages {
-  const lines = [...answer.matchAll(/measured (\d.*)/g)];
-  // The launcher of another MPI starts each rank as a world of its own.
-  if (lines.length !== 1) {
-    throw new ToolchainError(
-      `the ranks gave ${lines.length} answers in place of one. Check that MPICXX and MPIRUN ` +
-        `belong to one MPI. They said:\n${output}`,
-    );
-  }
-  const [ranks, ...seconds] = lines[0][1].trim().split(' ').map(Number);
-  if (ranks === 1) return unmeasured('there was only one process');
-  return {
-    description: `messages between ${ranks} processes ${inBatchJob() ? 'of a batch job' : 'on one machine'}`,
-    measurements: messageProbes(ranks).map((probe, at) => ({ probe, seconds: seconds[at] })),
-  };
 }

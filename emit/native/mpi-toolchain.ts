@@ -1,18 +1,25 @@
-// Finds MPI, a BLAS and ROTE, and compiles a program with them.
+// Finds MPI and ROTE, and compiles a program for this machine or for others.
+import { ToolchainError } from '../../src/errors.js';
 import type { SourceFile } from '../distributed/compiled.js';
-import { build, type Need } from './build.js';
-import { blasNeed, executableStep, TUNING } from './compiler.js';
+import { readHeader, withHeaders } from '../headers.js';
+import { isPlaced, type Placement } from '../placement.js';
+import type { Need } from './build.js';
+import { executableStep, libraryStep, type Needs, SHARED, SYMBOLS, TUNING } from './compiler.js';
 import { findInPrefix, findProgram, type Linkage } from './installed.js';
+import { builtBytes } from './library.js';
 import { install, MissingToolchainError } from './toolchain.js';
-import type { Workspace } from './workspace.js';
 
 const INSTALL_MPI = install('Open MPI', 'g++ libopenmpi-dev openmpi-bin', 'brew install open-mpi');
-const BLAS_PROBE = 'extern "C" void dgemm_();\nint main() { dgemm_(); }\n';
+/** Linux limits a word of a command to 128 KiB, and Open MPI joins all words into one. */
+const MOST_BOOT_BYTES = 90_000;
 
 const SCHEDULERS = ['SLURM_JOB_ID', 'PBS_JOBID', 'LSB_JOBID', 'PE_HOSTFILE'];
 
 /** Whether a batch system may place ranks on other machines. */
 export const inBatchJob = (): boolean => SCHEDULERS.some((variable) => process.env[variable]);
+
+/** Whether ranks may run on other machines, which share no folder and may have other processors. */
+export const isRemote = (placement: Placement): boolean => isPlaced(placement) || inBatchJob();
 
 function locate(variable: string, standard: string, role: string): string {
   const name = process.env[variable] || standard;
@@ -24,12 +31,21 @@ function locate(variable: string, standard: string, role: string): string {
   });
 }
 
-export const findMpiPrograms = (): { compiler: string; launcher: string } => ({
+function findLauncher({ launcher }: Placement): string[] {
+  if (!launcher) return [locate('MPIRUN', 'mpirun', 'launcher')];
+  const path = findProgram(launcher[0]);
+  if (path === undefined) throw new ToolchainError(`the launcher ${launcher[0]} was not found`);
+  return [path, ...launcher.slice(1)];
+}
+
+export const findMpiPrograms = (
+  placement: Placement = {},
+): { compiler: string; launcher: readonly string[] } => ({
   compiler: locate('MPICXX', 'mpicxx', 'compiler'),
-  launcher: locate('MPIRUN', 'mpirun', 'launcher'),
+  launcher: findLauncher(placement),
 });
 
-const findRote = (): Linkage =>
+export const findRote = (): Linkage =>
   findInPrefix('ROTE_DIR', ['rote.hpp'], 'rote', {
     advice:
       'Build ROTE (github.com/mdschatz/rote, commit 111e965) and set ROTE_DIR to the prefix that ' +
@@ -37,28 +53,61 @@ const findRote = (): Linkage =>
     otherwise: 'mpi',
   });
 
-/** Compiles the first file, beside the others, and leaves the executable in the workspace. */
-export async function buildForMpi(
+/** What `Ranks` starts. */
+export interface BuiltRanks {
+  /** With none, the code is the one process. */
+  readonly launcher?: readonly string[];
+  readonly hosts?: readonly string[];
+  /** An executable, or with `boot` a shared library. */
+  readonly code: Buffer;
+  /** For other machines: the executable of eggwright_boot.hpp. */
+  readonly boot?: Buffer;
+}
+
+/** Compiles the first file, whose `main` makes a `Caller`, beside the others. */
+export async function buildRanks(
   files: readonly SourceFile[],
-  withRote: boolean,
-  workspace: Workspace,
+  { needs = [], flags = [], libraries = [], reads }: Linkage & { needs?: readonly Need[] },
+  placement: Placement,
   signal?: AbortSignal,
-): Promise<{ launcher: string; executable: string }> {
-  const { flags = [], libraries } = withRote ? findRote() : {};
-  const { compiler, launcher } = findMpiPrograms();
+): Promise<BuiltRanks> {
+  const { compiler, launcher } = findMpiPrograms(placement);
   const program: Need = {
-    // Other nodes of a batch job may have other processors.
-    ways: inBatchJob() ? [[]] : TUNING.ways,
+    ways: isRemote(placement) ? [[]] : TUNING.ways,
     probe: 'int main() {}\n',
     problem: 'cannot build an empty program',
     advice: INSTALL_MPI,
   };
-  const linkage = {
-    flags: ['-ftree-vectorize', '-fno-math-errno', '-fno-trapping-math', ...flags],
-    libraries,
-  };
-  const needs = [program, blasNeed('finds no BLAS with', BLAS_PROBE)];
-  const step = executableStep(files, [compiler], linkage, needs);
-  await build(step, workspace, signal);
-  return { launcher, executable: workspace.path(step.output) };
+  const linkage = { flags, libraries: [...libraries, '-ldl'], reads };
+  if (!isRemote(placement)) {
+    const step = executableStep(files, [compiler], linkage, [program, ...needs]);
+    return { launcher, code: await builtBytes(step, signal) };
+  }
+
+  const shared = { ...linkage, flags: [...flags, '-shared', '-fPIC'] };
+  const library = executableStep([...files, SYMBOLS], [compiler], shared, [SHARED, ...needs]);
+  const main = await withHeaders({ ...(await readHeader('eggwright_boot.hpp')), name: 'boot.cpp' });
+  const small = { flags: ['-Os', '-s'], libraries: ['-ldl'] };
+  const [code, boot] = await Promise.all(
+    [library, executableStep(main, [compiler], small, [program])].map((it) =>
+      builtBytes(it, signal),
+    ),
+  );
+  if (boot.length > MOST_BOOT_BYTES)
+    throw new ToolchainError(
+      `${compiler} makes an executable of ${boot.length} bytes, too large to send in a command. Link MPI and the C++ library dynamically`,
+    );
+  return { launcher, hosts: placement.hosts, code, boot };
+}
+
+/** A shared library that ranks will be sent, and load with `Caller::library`. */
+export function buildForRanks(
+  files: readonly SourceFile[],
+  needs: Needs & Linkage,
+  placement: Placement,
+  signal?: AbortSignal,
+): Promise<Buffer> {
+  const step = libraryStep(files, needs);
+  const fitting = step.needs.filter((need) => need !== TUNING || !isRemote(placement));
+  return builtBytes({ ...step, needs: fitting }, signal);
 }

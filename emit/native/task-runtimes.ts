@@ -1,98 +1,70 @@
-// Runs task graphs on OCR and on StarPU-MPI. Each is one executable for all graphs, which loads a
-// graph's library, and talks through the files that eggwright_task_driver.hpp describes.
+// Runs task graphs on OCR and on StarPU-MPI. Each is one program for all graphs, which is sent a
+// graph's library in the request that eggwright_task_driver.hpp describes.
 import { existsSync } from 'node:fs';
-import { readFile, symlink, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { ToolchainError } from '../../src/errors.js';
+import type { SourceFile } from '../distributed/compiled.js';
+import { withHeaders } from '../headers.js';
 import { NEVER } from '../host.js';
-import { layoutRow, readOutcome } from '../tasks/cpp/outcome.js';
-import { graphLibrary, withHeaders } from '../tasks/cpp/print.js';
+import type { Launching } from '../targets/target.js';
+import { failureOf, layoutRow, readOutcome } from '../tasks/cpp/outcome.js';
+import { graphLibrary } from '../tasks/cpp/print.js';
 import { usesBlas } from '../tasks/inspect.js';
 import type { TaskProgram } from '../tasks/program.js';
 import type { TaskRunner } from '../tasks/runner.js';
-import { executableStep, findCompiler, libraryStep } from './compiler.js';
-import { findInPrefix, type Linkage } from './installed.js';
+import { executableStep, findCompiler } from './compiler.js';
+import { findInPrefix } from './installed.js';
 import { builtBytes } from './library.js';
-import { transfer } from './mpi-runner.js';
-import { findMpiPrograms } from './mpi-toolchain.js';
+import { buildForRanks, buildRanks, type BuiltRanks, isRemote } from './mpi-toolchain.js';
 import { Ranks } from './ranks.js';
 import { findStarpu, starpuHome } from './starpu.js';
 import { MissingToolchainError } from './toolchain.js';
-import { Workspace } from './workspace.js';
 
-interface Runtime extends Linkage {
-  readonly header: string;
-  /** What `main` does with its `driver`. */
-  readonly main: string;
-  readonly compiler: readonly string[];
-  /** For MPI. `home` is StarPU's, and appears in the folder as `starpu`. */
-  readonly cluster?: { launcher: string; processes: number; home: string };
-}
-
-const OCR_MAIN = `
-  Driver::endWithCaller();
-  driver.report(run(driver.program, driver.call));`;
-
-const CLUSTER_MAIN = `
-  const bool isFirst = joinMpi() == 0;
-  if (isFirst) Driver::endWithCaller();
-  const Outcome outcome = runOnCluster(
-      driver.program, driver.call, (driver.folder + "/starpu").c_str(),
-      [&](const Outcome& failed, int process) { driver.report(failed, process); });
-  if (isFirst) driver.report(outcome);`;
-
-async function load(
-  program: TaskProgram,
-  { header, main, compiler, cluster, flags, libraries = [], reads }: Runtime,
-  signal?: AbortSignal,
-): Promise<TaskRunner> {
+function mainOf(header: string, call: string): Promise<SourceFile[]> {
   const text = `#include "${header}"
 #include "eggwright_task_driver.hpp"
 
-int main(int argc, char** argv) {
+int main(int, char** argv) {
   using namespace eggwright::tasks;
-  const Driver driver(argc, argv);${main}
+  ${call};
 }
 `;
-  const linkage = { flags, libraries: [...libraries, '-pthread', '-ldl'], reads };
-  const steps = [
-    executableStep(await withHeaders({ name: 'main.cpp', text }), compiler, linkage),
-    libraryStep(await graphLibrary(program), { blas: usesBlas(program) }),
-  ];
-  const [executable, graph] = await Promise.all(steps.map((step) => builtBytes(step, signal)));
+  return withHeaders({ name: 'main.cpp', text });
+}
 
-  // The processes last for one run, since idle workers of both runtimes spin, and so a failure or
-  // an abort leaves nothing behind.
-  const run: TaskRunner['run'] = async (given) => {
-    const { layout, arrays, workers, trace, signal = NEVER } = given;
+async function load(
+  program: TaskProgram,
+  runtime: () => Promise<BuiltRanks>,
+  {
+    processes = 1,
+    home = '',
+    signal,
+    ...placement
+  }: Launching & { processes?: number; home?: string },
+): Promise<TaskRunner> {
+  const [files, needs] = [await graphLibrary(program), { blas: usesBlas(program) }];
+  const [built, graph] = await Promise.all([
+    runtime(),
+    buildForRanks(files, needs, placement, signal),
+  ]);
+
+  // The processes last for one run, since idle workers of both runtimes spin.
+  const run: TaskRunner['run'] = async ({ layout, arrays, workers, trace, signal = NEVER }) => {
     signal.throwIfAborted();
-    const workspace = new Workspace();
-    const move = async (way: 'read' | 'write', role: string, suffix: string): Promise<void> => {
-      for (const [n, array] of program.arrays.entries())
-        if (array.role === role || array.role === 'update')
-          await transfer(way, workspace.path(`${n}.${suffix}`), arrays[n]);
+    const having = (role: string): (ArrayBufferView | undefined)[] =>
+      program.arrays.map((it, n) => ([role, 'update'].includes(it.role) ? arrays[n] : undefined));
+    const request = {
+      numbers: [workers, trace ? 1 : 0, ...layoutRow(layout)],
+      inputs: [graph, Buffer.from(home), ...having('input')],
+      outputs: having('output'),
+      failure: (text: string) =>
+        text.startsWith('{') ? failureOf(text) : new ToolchainError(text),
     };
-    let ranks: Ranks | undefined;
+    const ranks = new Ranks(built, processes);
     try {
-      const [runtime, outcomeFile] = [workspace.path('runtime'), workspace.path('outcome.json')];
-      const call = [workers, trace ? 1 : 0, ...layoutRow(layout)];
-      await transfer('write', workspace.path('graph.so'), graph);
-      await writeFile(runtime, executable, { mode: 0o700 });
-      await writeFile(workspace.path('call'), call.join(' '));
-      if (cluster) await symlink(cluster.home, workspace.path('starpu'));
-      await move('write', 'input', 'in');
-
-      signal.throwIfAborted();
-      ranks = new Ranks(cluster?.launcher, cluster?.processes ?? 1, runtime, workspace);
-      await ranks.run(signal, false).catch((error: unknown) => {
-        // A process that fails ends all others at once, and its answer may be lost with them.
-        if (signal.aborted || !existsSync(outcomeFile)) throw error;
-      });
-      const outcome = readOutcome(await readFile(outcomeFile, 'utf8'), trace);
-      await move('read', 'output', 'out');
-      return outcome;
+      return readOutcome(await ranks.run(request, signal), trace);
     } finally {
-      await ranks?.stop();
-      workspace.close();
+      await ranks.stop();
     }
   };
   return { run };
@@ -105,14 +77,16 @@ export async function loadOcr(program: TaskProgram, signal?: AbortSignal): Promi
       'x86) and set OCR_DIR to the prefix that holds its include/ and lib/',
     otherwise: 'starpu',
   });
-  const source = { header: 'eggwright_ocr.hpp', main: OCR_MAIN };
-  return load(program, { ...source, ...ocr, compiler: findCompiler() }, signal);
+  const linkage = { ...ocr, libraries: [...(ocr.libraries ?? []), '-pthread', '-ldl'] };
+  const main = await mainOf('eggwright_ocr.hpp', 'serveAlone(argv, run)');
+  const step = executableStep(main, findCompiler(), linkage);
+  return load(program, async () => ({ code: await builtBytes(step, signal) }), { signal });
 }
 
 export async function loadCluster(
   program: TaskProgram,
   processes: number,
-  signal?: AbortSignal,
+  launching: Launching,
 ): Promise<TaskRunner> {
   const { version, include, ...starpu } = findStarpu();
   if (!existsSync(join(include, 'starpu_mpi.h')))
@@ -120,9 +94,11 @@ export async function loadCluster(
       `StarPU was built without MPI: ${include} has no starpu_mpi.h`,
       { advice: 'Build one with it and set STARPU_DIR to its prefix, or use one process' },
     );
-  const { compiler, launcher } = findMpiPrograms();
-  const libraries = [`-lstarpumpi-${version}`, ...starpu.libraries];
-  const cluster = { launcher, processes, home: starpuHome() };
-  const source = { header: 'eggwright_starpu_mpi.hpp', main: CLUSTER_MAIN };
-  return load(program, { ...source, ...starpu, libraries, compiler: [compiler], cluster }, signal);
+  const libraries = [`-lstarpumpi-${version}`, ...starpu.libraries, '-pthread'];
+  const main = await mainOf('eggwright_starpu_mpi.hpp', 'serveCluster(argv)');
+  const runtime = (): Promise<BuiltRanks> =>
+    buildRanks(main, { ...starpu, libraries }, launching, launching.signal);
+  // On other machines StarPU keeps what it has measured in the user's home.
+  const home = isRemote(launching) ? '' : starpuHome();
+  return load(program, runtime, { ...launching, processes, home });
 }

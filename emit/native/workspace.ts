@@ -3,6 +3,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
+import { createInterface } from 'node:readline';
 import { builtin } from './builtins.js';
 import { cacheSubfolder } from './cache.js';
 import { unlessGone } from './installed.js';
@@ -41,8 +42,8 @@ export interface StartOptions {
   readonly cwd?: string;
   /** A launcher needs `TERM`, since only it can reach its ranks. */
   readonly ending: 'KILL' | 'TERM';
-  /** Lines of its standard output that are no messages. */
-  readonly routine?: RegExp;
+  /** Is given each line of its standard output. One that it takes is no message. */
+  readonly takes?: (line: string) => boolean;
 }
 
 export interface Started {
@@ -57,12 +58,18 @@ function signalGroup(group: number, ending: Ending): void {
   if (ending !== '0') unlessGone(() => process.kill(hasGroups ? -group : group, `SIG${ending}`));
 }
 
-function endOf(child: ChildProcessWithoutNullStreams, routine?: RegExp): Started['ended'] {
+function endOf(
+  child: ChildProcessWithoutNullStreams,
+  takes: StartOptions['takes'],
+): Started['ended'] {
   let output = '';
   const keep = (text: string): void => {
-    if (output.length < KEPT_OUTPUT) output += routine ? text.replace(routine, '') : text;
+    if (output.length < KEPT_OUTPUT) output += text;
   };
-  for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', keep);
+  const [said, complained] = [child.stdout, child.stderr].map((it) => it.setEncoding('utf8'));
+  complained.on('data', keep);
+  if (!takes) said.on('data', keep);
+  else createInterface(said).on('line', (line) => takes(line) || keep(`${line}\n`));
   return new Promise<string>((settle) => {
     child.on('error', ({ message }) => settle(`could not start: ${message}`));
     child.on('close', (status, signal) => settle(`ended with ${signal ?? `status ${status}`}`));
@@ -103,14 +110,14 @@ export class Workspace {
   start(
     program: string,
     parameters: readonly string[],
-    { env, cwd = this.folder, ending, routine }: StartOptions,
+    { env, cwd = this.folder, ending, takes }: StartOptions,
   ): Started {
     const options = { cwd, env, detached: hasGroups };
     const [first, ...words] = [...GATE, program, ...parameters];
     const child = builtin('node:child_process').spawn(first, words, options);
     // A write to a program that has gone fails, and its `close` event tells why it went.
     child.stdin.on('error', () => undefined);
-    const [group, ended] = [child.pid, endOf(child, routine)];
+    const [group, ended] = [child.pid, endOf(child, takes)];
     if (group === undefined) return { child, ended, end: () => undefined };
 
     let impatience: NodeJS.Timeout | undefined;

@@ -1,13 +1,14 @@
 // Measures this machine, and fits a profile to it.
 import { InputError, ToolchainError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
+import { checkPlacement, type Placement } from '../placement.js';
 import { fitTimes } from './fit.js';
 import { PROFILE_VERSION, type MachineProfile } from './profile.js';
 
-export interface CalibrationOptions {
+export interface CalibrationOptions extends Placement {
   /**
-   * The ranks that messages are measured on. The default is all those of a batch job, and
-   * otherwise one for each core. With 1, messages are not measured.
+   * The ranks that messages are measured on. The default is one for each host, or all those of a
+   * batch job, and otherwise one for each core. With 1, messages are not measured.
    */
   readonly processes?: number;
   /** Seconds of measuring, on top of compiling. The default is 12. */
@@ -24,6 +25,7 @@ const SHARE_OF_MESSAGES = 0.25;
  */
 export async function calibrate(options: CalibrationOptions = {}): Promise<MachineProfile> {
   const { processes, timeLimit = DEFAULT_SECONDS, signal } = options;
+  checkPlacement(options);
   if (processes !== undefined) checkWhole('processes', processes, 1);
   if (!(Number.isFinite(timeLimit) && timeLimit > 0))
     throw new InputError(`timeLimit must be a number of seconds above 0, but is ${timeLimit}`);
@@ -36,7 +38,7 @@ export async function calibrate(options: CalibrationOptions = {}): Promise<Machi
     import('../native/measure-messages.js'),
   ]);
   // Messages come first, since they may refuse `processes`.
-  const messages = await measureMessages(processes, SHARE_OF_MESSAGES * timeLimit, signal);
+  const messages = await measureMessages(processes, SHARE_OF_MESSAGES * timeLimit, options);
   const cores = await measureCores((1 - SHARE_OF_MESSAGES) * timeLimit, signal);
   const { times, assumed } = fitTimes([...cores.measurements, ...messages.measurements]);
   return {

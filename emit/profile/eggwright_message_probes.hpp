@@ -1,15 +1,12 @@
 // Times the collectives that emitted code calls, over all ranks. See probes.ts.
 //
-// Arguments: the seconds to spend, and then pairs of a kind and a count of elements.
-// Prints "measured", the number of ranks, and the best time of each pair.
+// The request's numbers are the seconds to spend and each probe's count of elements, and its inputs
+// their kinds. The answer has the number of ranks, and the best time of each.
 
-#define OMPI_SKIP_MPICXX 1
-#define MPICH_SKIP_MPICXX 1
-#include <mpi.h>
+#include "eggwright_caller.hpp"
 
 #include <algorithm>
-#include <cstdio>
-#include <cstdlib>
+#include <cmath>
 #include <limits>
 #include <string>
 #include <vector>
@@ -46,13 +43,13 @@ double slowest(double seconds) {
 
 }  // namespace
 
-int main(int argc, char** argv) {
-  MPI_Init(&argc, &argv);
-  int rank, ranks;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-  const int probes = (argc - 2) / 2;
-  const auto countOf = [argv](int probe) { return std::atoi(argv[3 + 2 * probe]); };
+int main(int, char** argv) {
+  eggwright::Caller caller(argv);
+  if (!caller.await()) return 0;
+  const int ranks = caller.processes, probes = int(caller.numbers().size()) - 1;
+  const auto countOf = [&](int probe) { return int(caller.numbers()[1 + probe]); };
+  std::vector<std::string> kinds;
+  for (int probe = 0; probe < probes; ++probe) kinds.push_back(caller.text(probe));
   int largest = 0;
   for (int probe = 0; probe < probes; ++probe) largest = std::max(largest, countOf(probe));
   std::vector<double> sent(largest + ranks, 1.0), received(sent);
@@ -60,20 +57,17 @@ int main(int argc, char** argv) {
   // Rounds over all probes spread each over the whole time, so that one busy spell spoils none.
   std::vector<double> best(probes, std::numeric_limits<double>::infinity());
   const double begun = MPI_Wtime();
-  for (int round = 0; round < 2 || slowest(MPI_Wtime() - begun) < std::atof(argv[1]); ++round)
+  for (int round = 0; round < 2 || slowest(MPI_Wtime() - begun) < caller.numbers()[0]; ++round)
     for (int probe = 0; probe < probes; ++probe) {
       const int repeats = countOf(probe) <= shortMessage ? shortRepeats : 1;
       MPI_Barrier(MPI_COMM_WORLD);
       const double start = MPI_Wtime();
       for (int repeat = 0; repeat < repeats; ++repeat)
-        communicate(argv[2 + 2 * probe], countOf(probe), sent.data(), received.data());
+        communicate(kinds[probe], countOf(probe), sent.data(), received.data());
       best[probe] = std::min(best[probe], slowest(MPI_Wtime() - start) / repeats);
     }
 
-  if (rank == 0) {
-    std::printf("measured %d", ranks);
-    for (double seconds : best) std::printf(" %.6e", seconds);
-    std::printf("\n");
-  }
-  MPI_Finalize();
+  std::string answer = std::to_string(ranks);
+  for (double seconds : best) answer += " " + std::to_string(std::llround(1e12 * seconds)) + "e-12";
+  caller.answer(answer);
 }

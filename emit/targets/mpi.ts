@@ -7,7 +7,7 @@ const backend = (): Promise<typeof import('../distributed/cpp/load.js')> =>
 
 export const ranksOf = (dialect: 'mpi' | 'rote'): DistributedBackend => ({
   print: async (program, title) => (await backend()).printRanks(program, dialect, title),
-  load: async (program, signal) => (await backend()).loadRanks(program, dialect, signal),
+  load: async (program, launching) => (await backend()).loadRanks(program, dialect, launching),
 });
 
 export const mpi = defineTarget({

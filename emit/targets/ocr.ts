@@ -12,7 +12,7 @@ export const ocr = defineTarget({
       const { OCR } = await import('../tasks/cpp/backends.js');
       return printCppTasks(program, layout, OCR, title);
     },
-    load: async ({ program }, signal) =>
+    load: async ({ program }, { signal }) =>
       (await import('../native/task-runtimes.js')).loadOcr(program, signal),
   },
 });

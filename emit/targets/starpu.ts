@@ -1,4 +1,5 @@
 // Tasks on StarPU, in this process or over MPI.
+import { isPlaced } from '../placement.js';
 import { CPP_PACKAGES, MPI_PACKAGES } from './cpp.js';
 import { defineTarget, NATIVE } from './target.js';
 
@@ -21,9 +22,9 @@ export const starpu = defineTarget({
       const { STARPU, STARPU_MPI } = await import('../tasks/cpp/backends.js');
       return printCppTasks(program, layout, processes > 1 ? STARPU_MPI : STARPU, title);
     },
-    load: async ({ program, processes }, signal) =>
-      processes > 1
-        ? (await import('../native/task-runtimes.js')).loadCluster(program, processes, signal)
-        : (await import('../native/starpu.js')).loadStarpu(program, signal),
+    load: async ({ program, processes }, launching) =>
+      processes > 1 || isPlaced(launching)
+        ? (await import('../native/task-runtimes.js')).loadCluster(program, processes, launching)
+        : (await import('../native/starpu.js')).loadStarpu(program, launching.signal),
   },
 });

@@ -5,6 +5,7 @@ import type { LoadedLoops } from '../loops/load.js';
 import type { LoopProgram } from '../loops/program.js';
 import type { Machine } from '../machine.js';
 import type { KernelParameter, SourceKernel } from '../kernel.js';
+import type { Placement } from '../placement.js';
 import type { Layout } from '../tasks/layout.js';
 import type { TaskProgram } from '../tasks/program.js';
 import type { TaskRunner } from '../tasks/runner.js';
@@ -65,12 +66,16 @@ export interface LoopBackend<Prepared = unknown> {
   loadSource?(kernel: SourceKernel, signal?: AbortSignal): Promise<LoadedLoops>;
 }
 
+export interface Launching extends Placement {
+  readonly signal?: AbortSignal;
+}
+
 /** For doubles on a grid. On one process, a target with `loops` needs none. */
 export interface DistributedBackend {
   print(program: DistributedProgram, title: string): Promise<SourceFile[]>;
   /** Throws if no machine could run it. It comes before the checks on this one. */
   check?(program: DistributedProgram): Promise<void>;
-  load(program: DistributedProgram, signal?: AbortSignal): Promise<Runner>;
+  load(program: DistributedProgram, launching: Launching): Promise<Runner>;
 }
 
 export interface TaskCode {
@@ -81,7 +86,7 @@ export interface TaskCode {
 
 export interface TaskBackend {
   print(code: TaskCode, title: string): Promise<SourceFile[]>;
-  load(code: Omit<TaskCode, 'layout'>, signal?: AbortSignal): Promise<TaskRunner>;
+  load(code: Omit<TaskCode, 'layout'>, launching: Launching): Promise<TaskRunner>;
 }
 
 export interface Installation {

@@ -81,12 +81,12 @@ describe.skipIf(!hasOpenmp || availableParallelism() < 2)('on this machine', () 
     );
   });
 
-  test.skipIf(!hasMpi)('reports a launcher that fails, with advice in a batch job', async () => {
+  test.skipIf(!hasMpi)('reports a launcher that fails', async () => {
     vi.stubEnv('MPIRUN', 'false');
     vi.stubEnv('SLURM_JOB_ID', '1');
     const failure = calibrate({ timeLimit: 0.1 });
     await expect(failure).rejects.toThrow(ToolchainError);
-    await expect(failure).rejects.toThrow('All nodes must see the folder TMPDIR');
+    await expect(failure).rejects.toThrow(/could not start: .*false ended with status 1/);
   });
 
   test('stops on an abort', async () => {

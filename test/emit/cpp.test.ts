@@ -7,7 +7,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { readNpy, writeNpy } from '../../emit/arrays/npy.js';
 import { identifier, identifiers } from '../../emit/text.js';
 import { compileDistributed, emitDistributed } from '../forms.js';
-import { launchEnvironment } from '../../emit/native/ranks.js';
+import { launchEnvironment } from '../../emit/native/launch.js';
 import { hasMpi, hasRote } from '../toolchains.js';
 import { matrixProduct } from './examples.js';
 import { expectPlainLoops } from './plain-loops.js';

@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { dirname } from 'node:path';
 import { compileTasks, defineTasks, optimizeTasks, reads, updates } from 'eggwright/tasks';
 import { describe, expect, test } from 'vitest';
-import { launchEnvironment } from '../../emit/native/ranks.js';
+import { launchEnvironment } from '../../emit/native/launch.js';
 import { hasMpi, hasStarpu } from '../toolchains.js';
 import { buildAsInstructed, testInProcesses } from './cluster-suite.js';
 import { FAULTS } from './faults.js';

@@ -4,13 +4,13 @@
 #define EGGWRIGHT_DRIVER_HPP
 
 #include <cstdio>
-#include <ctime>
 #include <memory>
 #include <optional>
 #ifdef __GLIBC__
 #include <malloc.h>
 #endif
 
+#include "eggwright_caller.hpp"
 #include "eggwright_files.hpp"
 
 namespace eggwright {
@@ -52,49 +52,64 @@ inline bool holdsFirstCopy(int rank, Modes grid, Tuples distribution) {
   return coordinates == std::vector<int>(grid.size());
 }
 
-enum Request { stop, call, setUpAndCall };
+// Copies between a block and the windows of its whole tensor, which come in order.
+class Sweep {
+ public:
+  explicit Sweep(const Block& given) : block(given), at(given.modes.size()), left(given.size()) {}
 
-// Waits for a line on the standard input of rank 0. The other ranks sleep, since a blocking
-// broadcast would spin for as long as the caller is idle.
-inline Request awaitRequest(int rank) {
-  int wish = call;
-  for (int character = 0; rank == 0 && character != '\n' && wish != stop;) {
-    character = std::getchar();
-    if (character != '\n') wish = character == EOF ? stop : setUpAndCall;
+  template <class Copy>
+  void operator()(Size firstByte, Size bytes, Copy copy) {
+    const Size first = firstByte / Size{sizeof(double)}, end = first + bytes / Size{sizeof(double)};
+    const Mode last = at.empty() ? Mode{1, 0, 1, 1, 0} : block.modes.back();
+    while (left > 0) {
+      Size global = 0, local = 0;
+      for (std::size_t m = 0; m < at.size(); ++m) {
+        const Mode& mode = block.modes[m];
+        global = global * mode.length + mode.shift + at[m] * mode.period;
+        local += at[m] * mode.stride;
+      }
+      const Size count = std::min(last.extent - (at.empty() ? 0 : at.back()), progressionLength(global, last.period, end));
+      if (count == 0) return;
+      for (Size k = 0; k < count; ++k) copy(block.data[local + k * last.stride], global - first + k * last.period);
+      left -= count;
+      Size carry = count;
+      for (std::size_t m = at.size(); m-- > 0 && (at[m] += carry) == block.modes[m].extent; carry = 1) at[m] = 0;
+    }
   }
-  MPI_Request request;
-  MPI_Ibcast(&wish, 1, MPI_INT, 0, MPI_COMM_WORLD, &request);
-  constexpr long longestNap = 5000000;
-  timespec nap{0, 20000};
-  for (int arrived = 0; MPI_Test(&request, &arrived, MPI_STATUS_IGNORE), !arrived;) {
-    nanosleep(&nap, nullptr);
-    nap.tv_nsec = std::min(longestNap, nap.tv_nsec + nap.tv_nsec / 8);
-  }
-  return static_cast<Request>(wish);
+
+ private:
+  const Block block;
+  std::vector<Size> at;
+  Size left;
+};
+
+inline void receive(Caller& caller, int slot, const Block& block) {
+  Sweep sweep(block);
+  caller.read(slot, [&](Size first, const char* window, Size bytes) {
+    sweep(first, bytes, [&](double& own, Size at) { own = reinterpret_cast<const double*>(window)[at]; });
+  });
 }
 
-// Collective: all ranks have written their outputs by the time that rank 0 answers.
-inline void answer(int rank, std::optional<Size> peak) {
-  long long most = peak.value_or(0);
-  MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_LONG_LONG, MPI_MAX, MPI_COMM_WORLD);
-  if (rank != 0) return;
-  if (peak) std::printf("eggwright: done %lld\n", most);
-  else std::puts("eggwright: done");
-  std::fflush(stdout);
+inline void send(Caller& caller, int slot, const Block& block, bool sends) {
+  Sweep sweep(block);
+  caller.write(slot, [&](Size first, char* window, Size bytes) {
+    if (sends) sweep(first, bytes, [&](double& own, Size at) { reinterpret_cast<double*>(window)[at] = own; });
+  });
 }
 
 // The file of each parameter, inputs first.
-inline std::vector<std::string> pathsFrom(int argc, char** argv, bool serves,
-                                          const std::vector<Parameter>& parameters,
-                                          std::size_t inputCount) {
-  if (argc < 3 || (serves && argc > 3))
+inline std::vector<std::string> pathsFrom(int argc, char** argv, const std::optional<Caller>& caller,
+                                          const std::vector<Parameter>& parameters, int inputCount) {
+  if (argc < 3)
     throw std::invalid_argument(std::string("usage: ") + argv[0] +
                                 " INPUT_FOLDER OUTPUT_FOLDER [NAME=FILE.npy]...");
   std::vector<std::string> paths;
-  for (std::size_t n = 0; n < parameters.size(); ++n)
-    paths.push_back(std::string(argv[serves || n >= inputCount ? 2 : 1]) + "/" +
-                    (serves ? std::to_string(n) + ".f64" : parameters[n].file));
-  for (int a = 3; a < argc; ++a) {
+  for (int n = 0; n < int(parameters.size()); ++n) {
+    const bool isInput = n < inputCount;
+    if (caller) paths.push_back(caller->channel.path(isInput ? n : n - inputCount, isInput ? ".in" : ".out"));
+    else paths.push_back(std::string(argv[isInput ? 1 : 2]) + "/" + parameters[n].file);
+  }
+  for (int a = 3; a < argc && !caller; ++a) {
     const std::string binding = argv[a];
     std::size_t n = 0;
     while (n < paths.size() && binding.rfind(parameters[n].name + std::string("="), 0) != 0) ++n;
@@ -108,16 +123,13 @@ inline std::vector<std::string> pathsFrom(int argc, char** argv, bool serves,
 }  // namespace detail
 
 // `PROGRAM INPUT_FOLDER OUTPUT_FOLDER [NAME=FILE.npy]...` runs the plan once on .npy files.
-// `PROGRAM --serve FOLDER` runs it for each line of standard input, and answers each with a line.
-// Parameter n, counting inputs first, is then FOLDER/n.f64: bare doubles in C order. Constants are
-// read for the first line, and again for each that is not empty.
+// With `--serve` it takes calls from Node, whose one number says whether the constants are new.
 template <class Runtime, class Prepare, class Call>
 int drive(int argc, char** argv, const Signature& signature, Prepare prepare, Call call) {
   using Tensor = typename Runtime::Tensor;
   if (!signature.hasMemoryLimit) detail::keepFreedMemory();
+  const int rank = joinMpi();
   Runtime::start(argc, argv);
-  int rank;
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
 
   // Unwinding past the grid would free its communicators, which waits for ranks that did not fail.
   const auto orAbort = [rank](auto action) {
@@ -134,11 +146,13 @@ int drive(int argc, char** argv, const Signature& signature, Prepare prepare, Ca
   {
     const auto grid = orAbort([&] { return Runtime::grid(signature.grid); });
     orAbort([&] {
-      const bool serves = argc > 1 && std::strcmp(argv[1], "--serve") == 0;
-      const std::size_t inputCount = signature.inputs.size();
+      std::optional<Caller> caller;
+      if (Caller::isCalling(argc, argv)) caller.emplace(argv);
+      const bool serves = caller.has_value(), isPiped = serves && !caller->hasFolder();
+      const int inputCount = int(signature.inputs.size());
       std::vector<Parameter> parameters(signature.inputs);
       parameters.insert(parameters.end(), signature.outputs);
-      const auto paths = detail::pathsFrom(argc, argv, serves, parameters, inputCount);
+      const auto paths = detail::pathsFrom(argc, argv, caller, parameters, inputCount);
       std::vector<Tensor*> tensors;
       std::vector<ArrayFile> files;
       Size boundary = 0;
@@ -149,20 +163,26 @@ int drive(int argc, char** argv, const Signature& signature, Prepare prepare, Ca
       }
 
       std::unique_ptr<std::remove_pointer_t<decltype(prepare(grid, tensors.data()))>> plan;
-      for (bool again = true; again; again = serves) {
-        const detail::Request request = serves ? detail::awaitRequest(rank) : detail::call;
-        if (request == detail::stop) break;
-        if (request == detail::setUpAndCall) plan.reset();
-        for (std::size_t n = 0; n < inputCount; ++n)
-          if (!plan || !parameters[n].isConstant)
-            files[n].read(blockOf(*tensors[n]), serves && !parameters[n].isConstant);
+      for (bool again = true; again && (!serves || caller->await()); again = serves) {
+        if (serves && caller->numbers()[0]) plan.reset();
+        for (int n = 0; n < inputCount; ++n) {
+          const Block block = blockOf(*tensors[n]);
+          if (plan && parameters[n].isConstant) continue;
+          if (isPiped) detail::receive(*caller, n, block);
+          else if (!serves || caller->inputBytes(n) > 0) files[n].read(block, serves && !parameters[n].isConstant);
+        }
         if (!plan) plan.reset(prepare(grid, tensors.data()));
         call(*plan, tensors.data());
-        for (std::size_t n = inputCount; n < tensors.size(); ++n)
-          files[n].write(blockOf(*tensors[n]),
-                         detail::holdsFirstCopy(rank, signature.grid, parameters[n].distribution));
+        for (int n = inputCount; n < int(tensors.size()); ++n) {
+          const bool writes = detail::holdsFirstCopy(rank, signature.grid, parameters[n].distribution);
+          if (isPiped) detail::send(*caller, n - inputCount, blockOf(*tensors[n]), writes);
+          else files[n].write(blockOf(*tensors[n]), writes);
+        }
+        if (!serves) continue;
         const std::optional<Size> peak = Runtime::peak(*plan);
-        if (serves) detail::answer(rank, peak ? std::optional(*peak + boundary) : peak);
+        long long most = peak.value_or(0) + boundary;
+        MPI_Allreduce(MPI_IN_PLACE, &most, 1, MPI_LONG_LONG, MPI_MAX, MPI_COMM_WORLD);
+        caller->answer(peak ? std::to_string(most) : "");
       }
       for (Tensor* tensor : tensors) delete tensor;
     });

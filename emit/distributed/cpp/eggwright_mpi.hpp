@@ -241,8 +241,8 @@ struct MpiRuntime {
   using Grid = eggwright::Grid;
   using Tensor = eggwright::Tensor;
 
-  static void start(int& argc, char**& argv) { MPI_Init(&argc, &argv); }
-  static void stop() { MPI_Finalize(); }
+  static void start(int&, char**&) {}
+  static void stop() {}
   static Grid grid(Modes sides) { return Grid(MPI_COMM_WORLD, sides); }
   static Tensor tensor(const Grid& grid, Shape shape, Tuples distribution) {
     return Tensor(grid, shape, distribution);

@@ -1,6 +1,7 @@
 // A program for the ranks of a grid, as source files or as running processes.
 import { InputError } from '../../../src/errors.js';
 import { readHeader } from '../../headers.js';
+import type { Launching } from '../../targets/target.js';
 import { fileStem } from '../../text.js';
 import type { Runner, SourceFile } from '../compiled.js';
 import { withNaturalBoundary } from '../loops/mirror.js';
@@ -18,6 +19,8 @@ const SHARED_HEADERS = [
   'eggwright_math.hpp',
   'eggwright_driver.hpp',
   'eggwright_files.hpp',
+  'eggwright_caller.hpp',
+  'eggwright_channel.hpp',
 ];
 
 export async function printRanks(
@@ -38,9 +41,14 @@ export function checkRote(program: DistributedProgram): void {
 export async function loadRanks(
   given: DistributedProgram,
   name: keyof typeof DIALECTS,
-  signal?: AbortSignal,
+  launching: Launching,
 ): Promise<Runner> {
   const program = withNaturalBoundary(given);
   const { compileRunner } = await import('../../native/mpi-runner.js');
-  return compileRunner(program, await printRanks(program, name, 'plan'), name === 'rote', signal);
+  return compileRunner(
+    program,
+    await printRanks(program, name, 'plan'),
+    name === 'rote',
+    launching,
+  );
 }

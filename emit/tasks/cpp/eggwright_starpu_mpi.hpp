@@ -13,28 +13,24 @@
 #include <deque>
 #include <functional>
 
-// MPI's old C++ classes would need a library of their own.
-#define OMPI_SKIP_MPICXX 1
-#define MPICH_SKIP_MPICXX 1
-
 #include "eggwright_starpu_mpi_blocks.hpp"
 #include "eggwright_starpu_session.hpp"
-#include "eggwright_task_run.hpp"
+#include "eggwright_task_driver.hpp"
 
 namespace eggwright::tasks {
 
 // Is told of a failure on the process that has met it, just before all processes end.
-using FailureHandler = std::function<void(const Outcome&, int process)>;
+using FailureHandler = std::function<void(const Outcome&)>;
 
 class Cluster final : public Backend {
  public:
-  Cluster(const Program& program, const Call& call, const FailureHandler& handler)
+  Cluster(const Program& program, const Call& call, OwnBlocks& own, const FailureHandler& handler)
       : traces(call.trace),
-        untraced{call.layout, call.arrays, call.workers, false, call.stop},
+        untraced{call.layout, nullptr, call.workers, false, call.stop},
         onFailure(handler),
         graph(program, untraced, *this),
         bodies(program, untraced, plain),
-        blocks(program, graph.geometry, call.arrays) {
+        blocks(own) {
     starpu_codelet_init(&codelet);
     codelet.where = STARPU_CPU;
     codelet.cpu_funcs[0] = perform;
@@ -59,11 +55,10 @@ class Cluster final : public Backend {
       everywhere ? runEverywhere(task) : submitOnce(task);
       graph.end(task);
       endIfFailed(graph, number);
+      blocks.dropCopiesIfFull();
     }
     starpu_mpi_wait_for_all(MPI_COMM_WORLD);
-    const double seconds = now() - origin;
-    blocks.gather();
-    return {"", graph.outcome().tasks, seconds, std::move(spans)};
+    return {"", graph.outcome().tasks, now() - origin, std::move(spans)};
   }
 
  private:
@@ -104,7 +99,7 @@ class Cluster final : public Backend {
   void endIfFailed(Run& run, Index task) {
     if (!run.hasFailed()) return;
     SpinLock::Held held(lock);
-    onFailure({run.outcome().failure, task + 1, 0, {}}, blocks.rank);
+    onFailure({run.outcome().failure, task + 1, 0, {}});
     MPI_Abort(MPI_COMM_WORLD, 1);
     _exit(1);
   }
@@ -123,6 +118,8 @@ class Cluster final : public Backend {
 
   void runEverywhere(Task& task) {
     for (const Use& use : task.uses) starpu_mpi_get_data_on_all_nodes_detached(MPI_COMM_WORLD, blocks.dataOf(use));
+    for (const Use& use : task.uses)
+      for (int process = 0; process < blocks.processes; ++process) blocks.noteUse(use, process);
     List<void*, 8> buffers;
     for (const Use& use : task.uses)
       buffers.push(blocks.acquire(blocks.dataOf(use), use.writes ? STARPU_RW : STARPU_R));
@@ -178,6 +175,7 @@ class Cluster final : public Backend {
     List<starpu_data_descr, 8> data;
     for (const Use& use : task.uses) data.push({blocks.dataOf(use), use.writes ? STARPU_RW : STARPU_R});
     const int process = processFor(task);
+    for (const Use& use : task.uses) blocks.noteUse(use, process);
     Submitted* const copy = process == blocks.rank ? copyOf(task) : nullptr;
     // It fails only if no worker is a CPU, which `Session` has ruled out.
     if (starpu_mpi_task_insert(MPI_COMM_WORLD, &codelet, STARPU_DATA_MODE_ARRAY, data.begin(), int(data.size()),
@@ -236,24 +234,8 @@ inline void gatherSpans(std::vector<Span>& spans, int rank, int processes) {
   }
 }
 
-// Starts MPI until the program ends, unless that has been done, and gives the rank of this process.
-inline int joinMpi() {
-  int started, threads, rank;
-  MPI_Initialized(&started);
-  if (!started) {
-    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &threads);
-    atexit([] {
-      int ended;
-      MPI_Finalized(&ended);
-      if (!ended) MPI_Finalize();
-    });
-  }
-  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-  return rank;
-}
-
-// All processes call this, with the same inputs. The results and the spans arrive on the first.
-inline Outcome runOnCluster(const Program& program, const Call& call, const char* home,
+// All processes call this. The results stay in their own blocks, and the spans arrive on the first.
+inline Outcome runOnCluster(const Program& program, const Call& call, OwnBlocks& own, const char* home,
                             const FailureHandler& onFailure) {
   const int rank = joinMpi();
   // StarPU measures a machine at its first start, and others must not read the files meanwhile.
@@ -277,16 +259,48 @@ inline Outcome runOnCluster(const Program& program, const Call& call, const char
   const int processes = starpu_mpi_world_size();
   // An idle worker spins, and may share its core with the very thread that would bring it work.
   const int hook = starpu_idle_hook_register([](void*) { return sched_yield(), 1u; }, nullptr);
-  Outcome outcome = Cluster(program, call, onFailure).runAll();
+  Outcome outcome = Cluster(program, call, own, onFailure).runAll();
   starpu_idle_hook_deregister(hook);
   starpu_mpi_shutdown();
   if (call.trace) gatherSpans(outcome.spans, rank, processes);
   return outcome;
 }
 
+// All processes call this, with the same inputs. The results arrive on the first.
 inline Outcome run(const Program& program, const Call& call) {
-  const auto print = [](const Outcome& failed, int) { fprintf(stderr, "%s\n", failed.failure.c_str()); };
-  return runOnCluster(program, call, nullptr, print);
+  OwnBlocks own(program, call.layout);
+  const auto each = [&](Role role, auto visit) {
+    for (int n = 0; n < program.arrayCount; ++n)
+      if (program.arrays[n].role == role || program.arrays[n].role == Role::update)
+        visit(n, static_cast<char*>(call.arrays[n]), own.geometry.arrays[n].whole.bytes());
+  };
+  each(Role::input, [&](int n, const char* whole, Index bytes) { own.take(n, 0, whole, bytes); });
+  const auto print = [](const Outcome& failed) { fprintf(stderr, "%s\n", failed.failure.c_str()); };
+  const Outcome outcome = runOnCluster(program, call, own, nullptr, print);
+  each(Role::output, [&](int n, char* whole, Index bytes) {
+    gatherWindows(
+        bytes, [&](Index first, char* window, Index count) { own.give(n, first, window, count); },
+        [&](Index first, const char* window, Index count) { memcpy(whole + first, window, count); });
+  });
+  return outcome;
+}
+
+// Takes one call from Node. No process holds more of an array than its blocks and a window.
+inline void serveCluster(char** argv) {
+  Caller caller(argv);
+  caller.guard([&] {
+    if (!caller.await()) return;
+    const Job job(caller.library(0, "eggwright_program"), caller.numbers());
+    const std::string home = caller.text(1);
+    OwnBlocks own(job.program, job.call.layout);
+    for (int n = 0; n < job.program.arrayCount; ++n)
+      caller.read(Job::firstArray + n, [&](Index first, const char* window, Index count) { own.take(n, first, window, count); });
+    const auto fail = [](const Outcome& failed) { Caller::fail(jsonOf(failed)); };
+    const Outcome outcome = runOnCluster(job.program, job.call, own, home.empty() ? nullptr : home.c_str(), fail);
+    for (int n = 0; n < job.program.arrayCount; ++n)
+      caller.write(n, [&](Index first, char* window, Index count) { own.give(n, first, window, count); });
+    caller.answer(jsonOf(outcome));
+  });
 }
 
 }  // namespace eggwright::tasks

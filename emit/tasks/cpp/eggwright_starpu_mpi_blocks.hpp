@@ -1,33 +1,17 @@
 // Eggwright's runtime, MIT licence: deals the blocks of a run to the processes, as data of StarPU-MPI.
 //
-// All processes make the same calls in the same order. Each block is contiguous, in StarPU's own
-// memory, and is registered when a task first uses it.
+// All processes make the same calls in the same order. Each block is contiguous, and is registered
+// when a task first uses it.
 #ifndef EGGWRIGHT_STARPU_MPI_BLOCKS_HPP
 #define EGGWRIGHT_STARPU_MPI_BLOCKS_HPP
 
-#include <starpu_mpi.h>
-
+#include "eggwright_starpu_mpi_own.hpp"
 #include "eggwright_task_records.hpp"
 
-namespace eggwright::tasks {
+// After our headers, which say how MPI's is to be read.
+#include <starpu_mpi.h>
 
-// Block-cyclic over a grid of processes that is as near a square as can be. Its columns go along
-// the axis with the most blocks, and its rows along the next, unless that has too few to share out.
-inline int ownerOfBlock(const Grid& grid, Index block, int processes) {
-  Index at[mostRank];
-  grid.split(block - grid.firstBlock, grid.blocks, at);
-  int longest = 0, next = -1;
-  for (int axis = 1; axis < grid.whole.rank; ++axis) {
-    if (grid.blocks[axis] >= grid.blocks[longest]) next = longest, longest = axis;
-    else if (next < 0 || grid.blocks[axis] >= grid.blocks[next]) next = axis;
-  }
-  int rows = 1;
-  for (int divisor = 2; divisor * divisor <= processes; ++divisor)
-    if (processes % divisor == 0) rows = divisor;
-  if (next < 0 || grid.blocks[next] <= rows) return int(at[longest] % processes);
-  const int columns = processes / rows;
-  return int(at[next] % rows * columns + at[longest] % columns);
-}
+namespace eggwright::tasks {
 
 class DealtBlocks {
  public:
@@ -36,8 +20,11 @@ class DealtBlocks {
 
   const int rank = starpu_mpi_world_rank(), processes = starpu_mpi_world_size();
 
-  DealtBlocks(const Program& given, const Geometry& cut, void* const* whole)
-      : program(given), geometry(cut), arrays(whole) {}
+  explicit DealtBlocks(OwnBlocks& given) : own(given), geometry(given.geometry), copied(processes) {
+    Index bytes = 0;
+    for (const Grid& grid : geometry.arrays) bytes += grid.whole.bytes();
+    mostCopied = max(leastCopied, bytes / processes / 2);
+  }
 
   ~DealtBlocks() {
     entries.forEach([](Entry& entry) {
@@ -49,19 +36,38 @@ class DealtBlocks {
 
   starpu_data_handle_t dataOf(const Use& use) {
     Entry& entry = entries[use.block];
-    entry.written |= use.writes;
     if (entry.data) return entry.data;
     const Box box = boxOf(use);
     // Made blocks are dealt in turn. Every process has run their maker, and so has their elements.
     const int owner = use.made ? int(madeCount++ % processes) : ownerOfBlock(gridOf(use.block), use.block, processes);
-    starpu_vector_data_register(&entry.data, -1, 0, uint32_t(max(box.bytes(), 1)), 1);
+    const bool isHome = owner == rank && !use.made;
+    char* const home = isHome ? own.elementsOf(gridOf(use.block), use.block) : nullptr;
+    starpu_vector_data_register(&entry.data, isHome ? STARPU_MAIN_RAM : -1, uintptr_t(home), uint32_t(max(box.bytes(), 1)), 1);
     starpu_mpi_data_register(entry.data, tags++, owner);
-    if (owner != rank) return entry.data;
-    void* const elements = acquire(entry.data, STARPU_W);
-    if (use.made) memcpy(elements, use.made->elements, box.bytes());
-    else copyBox(box, gridOf(use.block).whole, arrays[geometry.arrayOfBlock(use.block)], box, elements);
+    if (owner != rank || isHome) return entry.data;
+    memcpy(acquire(entry.data, STARPU_W), use.made->elements, box.bytes());
     starpu_data_release(entry.data);
     return entry.data;
+  }
+
+  // Notes that a process will use a block. StarPU keeps the copies that it has been sent.
+  void noteUse(const Use& use, int process) {
+    const bool isOwner = starpu_mpi_data_get_rank(dataOf(use)) == process;
+    Entry& entry = entries[use.block];
+    const uint64_t bit = uint64_t(1) << process % 64;
+    if (entry.round != round) entry.holders = 0, entry.round = round;
+    if (!isOwner && !(entry.holders & bit)) isFull |= (copied[process] += boxOf(use).bytes()) > mostCopied;
+    entry.holders = use.writes ? 0 : entry.holders | bit;
+  }
+
+  // Without this, a process would in the end hold all that its tasks have read.
+  void dropCopiesIfFull() {
+    if (!isFull) return;
+    starpu_mpi_cache_flush_all_data(MPI_COMM_WORLD);
+    starpu_mpi_wait_for_all(MPI_COMM_WORLD);
+    copied.assign(processes, 0);
+    isFull = false;
+    ++round;
   }
 
   // Waits for the tasks and messages that were submitted before.
@@ -77,40 +83,26 @@ class DealtBlocks {
     entry = {};
   }
 
-  // Brings what was written of the results into the arrays of process 0.
-  void gather() {
-    forEachResult([](starpu_data_handle_t data, Index) {
-      starpu_mpi_get_data_on_node_detached(MPI_COMM_WORLD, data, 0, nullptr, nullptr);
-    });
-    if (rank == 0)
-      forEachResult([&](starpu_data_handle_t data, Index block) {
-        const Box box = gridOf(block).blockBox(block);
-        copyBox(box, box, acquire(data, STARPU_R), gridOf(block).whole, arrays[geometry.arrayOfBlock(block)]);
-        starpu_data_release(data);
-      });
-    starpu_mpi_wait_for_all(MPI_COMM_WORLD);
-  }
-
  private:
+  // Each drop waits for all tasks so far, which must be rare.
+  static constexpr Index leastCopied = 1 << 25;
+
   struct Entry {
     starpu_data_handle_t data;
-    bool written;
+    // A bit for each process that has had a copy since the last drop, which is that of this round.
+    uint64_t holders;
+    Index round;
   };
 
-  const Program& program;
+  OwnBlocks& own;
   const Geometry& geometry;
-  void* const* const arrays;
   Table<Entry> entries;
-  Index tags = 0, madeCount = 0;
+  Index tags = 0, madeCount = 0, round = 0, mostCopied;
+  // The bytes that each process has been sent in this round.
+  std::vector<Index> copied;
+  bool isFull = false;
 
   const Grid& gridOf(Index block) const { return geometry.arrays[geometry.arrayOfBlock(block)]; }
-
-  template <class Visit>
-  void forEachResult(Visit visit) {
-    for (Index block = 0; block < geometry.blockCount; ++block)
-      if (entries[block].written && program.arrays[geometry.arrayOfBlock(block)].role != Role::workspace)
-        visit(entries[block].data, block);
-  }
 };
 
 }  // namespace eggwright::tasks

@@ -12,6 +12,7 @@
 #ifndef EGGWRIGHT_TASK_RUN_HPP
 #define EGGWRIGHT_TASK_RUN_HPP
 
+#include <memory>
 #include <vector>
 
 #include "eggwright_task_body.hpp"
@@ -106,12 +107,15 @@ template <class Runner>
 Outcome launch(Runner run, const Program& program, const Index* layout, std::initializer_list<const void*> given,
                int workers) {
   const Geometry geometry(program, layout);
-  std::vector<std::vector<char>> temporaries;
+  // Pages cost nothing until they are touched, and over MPI none of these is.
+  std::vector<std::unique_ptr<void, void (*)(void*)>> temporaries;
   std::vector<void*> arrays;
   for (const void* array : given) {
     const Role role = program.arrays[arrays.size()].role;
     const Index bytes = geometry.arrays[arrays.size()].whole.bytes();
-    arrays.push_back(role == Role::workspace ? temporaries.emplace_back(bytes).data() : const_cast<void*>(array));
+    arrays.push_back(role == Role::workspace ? temporaries.emplace_back(calloc(max(bytes, 1), 1), free).get()
+                                             : const_cast<void*>(array));
+    if (role == Role::workspace && !arrays.back()) throw std::bad_alloc();
     if (role == Role::output) memset(arrays.back(), 0, bytes);
   }
   return run(program, Call{layout, arrays.data(), workers});

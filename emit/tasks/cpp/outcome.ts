@@ -11,9 +11,21 @@ export const layoutRow = ({ extents, tiles, blocks, fusion }: Layout): number[] 
   ...fusion,
 ];
 
-/** Reads what `jsonOf` has written, and throws its failure. One before any task is the runtime's. */
+type Written = TaskOutcome & { readonly failure: string };
+
+/** A failure before any task is the runtime's. */
+const errorOf = (failure: string, tasks: number): Error =>
+  tasks > 0 ? new TaskError(failure) : new ToolchainError(failure);
+
+/** From what `jsonOf` has written of a run that failed. */
+export function failureOf(json: string): Error {
+  const { failure, tasks } = JSON.parse(json) as Written;
+  return errorOf(failure, tasks);
+}
+
+/** Reads what `jsonOf` has written, and throws its failure. */
 export function readOutcome(json: string, trace = false): TaskOutcome {
-  const { failure, spans, ...outcome } = JSON.parse(json) as TaskOutcome & { failure: string };
-  if (failure) throw outcome.tasks > 0 ? new TaskError(failure) : new ToolchainError(failure);
+  const { failure, spans, ...outcome } = JSON.parse(json) as Written;
+  if (failure) throw errorOf(failure, outcome.tasks);
   return trace ? { ...outcome, spans } : outcome;
 }

@@ -1,7 +1,7 @@
 // Prints a task program as C++17: a function for each kind of task, and tables that describe them
 // to the runtime. Back ends differ only in the header that the source includes.
 import type { SourceFile } from '../../distributed/compiled.js';
-import { readHeader } from '../../headers.js';
+import { withHeaders } from '../../headers.js';
 import { CPP_TYPES } from '../../loops/openmp.js';
 import { BYTES } from '../../loops/program.js';
 import { braces, comment, fileStem, identifier, identifiers, stringLiteral } from '../../text.js';
@@ -26,16 +26,6 @@ export interface CppBackend {
 /** The flags that our own builds have too. */
 export const FLAGS =
   '-std=c++17 -O3 -fno-math-errno -fno-trapping-math -ffp-contract=off -fopenmp-simd -march=native';
-
-/** The source, and then those of our headers that it includes, directly or not. */
-export async function withHeaders(source: SourceFile): Promise<SourceFile[]> {
-  const files = [source];
-  for (const { text } of files)
-    for (const [, name] of text.matchAll(/^#include "(eggwright_\w+\.hpp)"/gm)) {
-      if (!files.some((file) => file.name === name)) files.push(await readHeader(name));
-    }
-  return files;
-}
 
 const namespaceOf = ({ name }: TaskProgram): string => `${identifier(name)}_tasks`;
 

@@ -1,0 +1,123 @@
+// Programs on machines that share no folder and no memory.
+import { randomUUID } from 'node:crypto';
+import { optimizeImage } from 'eggwright/image';
+import { compileTasks, TaskError } from 'eggwright/tasks';
+import { einsum, optimizeTensors } from 'eggwright/tensor';
+import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { hostList } from '../../emit/placement.js';
+import { cholesky, choleskyProblem } from '../../examples/tasks/cholesky.js';
+import { hasMpi, hasStarpu } from '../toolchains.js';
+import { hasNamespaces, machines, marked } from './machines.js';
+
+const filled = (...shape: number[]) => ({
+  shape,
+  data: Float64Array.from({ length: shape.reduce((a, b) => a * b) }, (_, at) => (at * 7919) % 101),
+});
+
+test('processes are shared out evenly and in order', () => {
+  expect(hostList(['a', 'b'], 5)).toBe('a:3,b:2');
+  expect(hostList(['a', 'b', 'a'], 6)).toBe('a:4,b:2');
+  expect(hostList(['a', 'b', 'c', 'd'], 2)).toBe('a:1,b:1');
+});
+
+test.each([
+  [{ hosts: 'a,b' }, 'hosts must be a list'],
+  [{ hosts: [] }, 'hosts must be a list'],
+  [{ hosts: ['--help'] }, '"--help" is not the name of one host'],
+  [{ hosts: ['a:4'] }, 'no count of processes'],
+  [{ launcher: 'srun' }, 'launcher must be a list'],
+  [
+    { hosts: ['a'], target: 'js' },
+    'the js target runs in this process, and takes no hosts; use mpi',
+  ],
+])('%j is refused', async (options, message) => {
+  await expect(einsum('i,i->', filled(2), filled(2), options as never)).rejects.toThrow(message);
+});
+
+test('a domain with no ranks refuses hosts', async () => {
+  const options = { shapes: { a: [4, 4] }, hosts: ['a'] };
+  await expect(optimizeImage('input a : f32[m, n]\nb = a * 2\noutput b', options)).rejects.toThrow(
+    'take no hosts',
+  );
+});
+
+describe.skipIf(!hasMpi)(
+  `over TCP ${hasNamespaces ? 'between namespaces' : 'on the loopback'}`,
+  () => {
+    let mark: string;
+    const ranks = () =>
+      marked(mark).filter(([, command]) => /^\S*\/eggwright-\w+\0--serve/.test(command));
+    beforeEach(() => void vi.stubEnv('MACHINE', (mark = randomUUID())));
+    afterEach(async () => {
+      vi.unstubAllEnvs();
+      await vi.waitUntil(() => marked(mark).length === 0, { timeout: 60_000 });
+    });
+
+    test('a tensor program keeps its constants, and outlives the death of a process', async () => {
+      // A and C each take several windows, which end within rows.
+      const [m, k, n] = [701, 303, 211];
+      const text = 'constant B\nC[j,i] = A[i,k] * B[k,j]\ntotal = C[j,i] * C[j,i]\noutput C, total';
+      const shapes = { A: [m, k], B: [k, n] };
+      const plan = await optimizeTensors(text, { shapes, grid: [2, 2], ...machines });
+      const program = await plan.compile();
+      expect(program.target).toBe('mpi');
+      const [A, B] = [filled(m, k), filled(k, n)];
+      async function check() {
+        const expected = new Float64Array(n * m).map((_, at) => {
+          let sum = 0;
+          for (let l = 0; l < k; l++)
+            sum += A.data[(at % m) * k + l] * B.data[l * n + Math.floor(at / m)];
+          return sum;
+        });
+        const { C, total } = await program.run({ A, B });
+        expect(C.data.findIndex((value, at) => value !== expected[at])).toBe(-1);
+        expect(total.data[0] / expected.reduce((sum, it) => sum + it * it, 0)).toBeCloseTo(1, 10);
+      }
+      await check();
+      A.data.reverse();
+      await check();
+
+      expect(ranks()).toHaveLength(4);
+      const [victim] = ranks()[3];
+      process.kill(victim, 'SIGSTOP');
+      const doomed = program.run({ A, B });
+      setTimeout(() => process.kill(victim, 'SIGKILL'), 200);
+      await expect(doomed).rejects.toThrow(/^a process has died.*signal 9/s);
+      await vi.waitUntil(() => ranks().length === 0, { timeout: 60_000 });
+      await check();
+      await program.dispose();
+    });
+
+    test.skipIf(!hasStarpu)('a task program runs, and reports a failure', async () => {
+      const n = 401;
+      const { inputs } = choleskyProblem(n);
+      const options = {
+        inputs,
+        processes: 3,
+        workers: 1,
+        grain: { tiles: { n: 64 } },
+        ...machines,
+      };
+      const compiled = await compileTasks(cholesky, options);
+      const { outputs, spans = [] } = await compiled.run(inputs, { trace: true });
+      expect(new Set(spans.map(({ process }) => process)).size).toBe(3);
+      const factor = outputs.a.data;
+      let worst = 0;
+      for (let i = 0; i < n; i++)
+        for (let j = 0; j <= i; j++) {
+          let sum = 0;
+          for (let l = 0; l <= j; l++) sum += factor[i * n + l] * factor[j * n + l];
+          worst = Math.max(worst, Math.abs(sum - inputs.a.data[i * n + j]));
+        }
+      expect(worst).toBeLessThan(1e-10);
+
+      inputs.a.data[300 * (n + 1)] = -1;
+      await expect(compiled.run(inputs)).rejects.toThrow(TaskError);
+    });
+
+    test('a launcher that is missing is named', async () => {
+      const running = einsum('i,i->', filled(2), filled(2), { launcher: ['no-such-launcher'] });
+      await expect(running).rejects.toThrow('the launcher no-such-launcher was not found');
+    });
+  },
+);
