@@ -49,7 +49,7 @@ export const launchEnvironment = (folder?: string): NodeJS.ProcessEnv => ({
 const BOOT = `f=$(mktemp "\${TMPDIR:-/tmp}/eggwright-XXXXXX") || exit
 printf %s "$1" | base64 -d >"$f" && chmod +x "$f" && "$f" || { rm -f "$f"; exit 1; }
 export ${Object.keys(ONE_THREAD).join('=1 ')}=1
-exec "$f" --serve "$2" ""`;
+exec "$f" --relay "$2" "$3"`;
 
 export interface Launch {
   /** The launcher's part. */
@@ -71,13 +71,14 @@ export function launchOf(
     ...(launcher && count ? ['-n', String(count)] : []),
     ...(hosts && count ? ['--host', hostList(hosts, count)] : []),
   ];
+  const { folder } = workspace;
+  const parameters = [String(count ?? 0), folder];
   if (boot) {
-    const program = ['sh', '-c', BOOT, 'eggwright', boot.toString('base64'), String(count ?? 0)];
+    const program = ['sh', '-c', BOOT, 'eggwright', boot.toString('base64'), ...parameters];
     // The user's launcher may name a file of theirs.
     return { start, program, env: launchEnvironment(), cwd: process.cwd() };
   }
-  const { folder } = workspace;
-  const program = [workspace.path('program'), '--serve', String(count ?? 0), folder];
+  const program = [workspace.path('program'), '--serve', ...parameters];
   writeFileSync(program[0], code, { mode: 0o700 });
   return { start, program, env: launchEnvironment(folder) };
 }

@@ -1,5 +1,5 @@
 // The processes of one launch, which stay alive between calls. Arrays reach them through a private
-// folder on this machine, and through the launcher's pipes on others. See eggwright_channel.hpp.
+// folder if the first one sees it, or else through the launcher's pipes. See eggwright_channel.hpp.
 import { rm } from 'node:fs/promises';
 import { ToolchainError } from '../../src/errors.js';
 import { transfer } from './array-files.js';
@@ -53,6 +53,8 @@ export class Ranks {
   /** The first that a rank has sent. */
   private failure?: string;
   private hasRun = false;
+  private isRunning = false;
+  private isPiped: boolean;
   alive = true;
 
   /** With no count, the launcher chooses one. */
@@ -60,13 +62,15 @@ export class Ranks {
     private readonly built: BuiltRanks,
     processes: number | undefined,
   ) {
+    this.isPiped = built.boot !== undefined;
     const { start, program, ...options } = launchOf(built, processes, this.workspace);
     const [first, ...words] = [...start, ...program];
     const takes = (line: string): boolean => this.take(line);
     this.launcher = this.workspace.start(first, words, { ...options, ending: 'TERM', takes });
     this.ended = this.launcher.ended.then(({ ending, output }) => {
       this.alive = false;
-      this.workspace.close();
+      // Their last results may still be unread.
+      if (!this.isRunning) this.workspace.close();
       const what = `${start.join(' ') || 'the program'} ${ending}`;
       const cause = start.length > 0 ? `a process has died or could not start: ${what}` : what;
       const failure = new ToolchainError(`${cause}\n${output}`.trimEnd());
@@ -81,11 +85,11 @@ export class Ranks {
     const { child, end } = this.launcher;
     const { boot, code } = this.built;
     const isFirst = !this.hasRun;
-    this.hasRun = true;
+    this.hasRun = this.isRunning = true;
     signal.addEventListener('abort', end);
     if (!isFirst) holdOpen(child, true);
     try {
-      if (isFirst && boot) await this.ask({ inputs: [code] });
+      if (isFirst && boot) this.isPiped = (await this.ask({ inputs: [code] })) === 'pipes';
       return await this.ask(request);
     } catch (error) {
       const hadEnded = !this.alive;
@@ -96,6 +100,8 @@ export class Ranks {
       throw this.failure !== undefined ? failure(this.failure) : hadEnded ? death : error;
     } finally {
       signal.removeEventListener('abort', end);
+      this.isRunning = false;
+      if (!this.alive) this.workspace.close();
       // Idle ranks must not stop a script from ending.
       holdOpen(child, false);
     }
@@ -111,7 +117,7 @@ export class Ranks {
 
   private async ask(request: Request): Promise<string> {
     const { numbers = [], inputs = [], outputs = [], recurring } = request;
-    const isPiped = this.built.boot !== undefined;
+    const { isPiped } = this;
     const given = isPiped ? [] : this.filesOf(inputs, '.in');
     const taken = isPiped ? [] : this.filesOf(outputs, '.out');
     const sizes = [...inputs, ...outputs].map((data) => data?.byteLength ?? 0);

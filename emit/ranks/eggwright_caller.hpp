@@ -64,10 +64,13 @@ class Caller {
   int processes = 0;
   Channel channel;
 
-  // The command line is `PROGRAM --serve PROCESSES FOLDER`, with 0 for any number and "" for no folder.
-  static bool isCalling(int argc, char** argv) { return argc == 4 && std::strcmp(argv[1], "--serve") == 0; }
+  // The command line is `PROGRAM MODE PROCESSES FOLDER`, with 0 for any number. With `--serve` all processes
+  // see the folder. With `--relay` only the first does, and it may be empty.
+  static bool isCalling(int argc, char** argv) {
+    return argc == 4 && (std::strcmp(argv[1], "--serve") == 0 || std::strcmp(argv[1], "--relay") == 0);
+  }
 
-  explicit Caller(char** argv) : channel(argv[3]) {
+  explicit Caller(char** argv) : channel(argv[3]), isShared(std::strcmp(argv[1], "--serve") == 0) {
     MPI_Comm_size(MPI_COMM_WORLD, &processes);
     // The launcher of another MPI starts each process as a world of its own.
     if (const int wanted = std::atoi(argv[2]); wanted > 0 && wanted != processes)
@@ -131,7 +134,7 @@ class Caller {
   }
 
   // A symbol of the shared library that an input holds.
-  void* library(int slot, const char* symbol) { return Channel::load(text(slot), symbol, channel.folder); }
+  void* library(int slot, const char* symbol) { return Channel::load(text(slot), symbol, isShared ? channel.folder : ""); }
 
   // `fill` is as for `gatherWindows`. Every output must be written.
   template <class Fill>
@@ -170,7 +173,10 @@ class Caller {
     }
   }
 
-  bool hasFolder() const { return !channel.folder.empty(); }
+  bool hasFolder() const { return isShared; }
+
+ private:
+  const bool isShared;
 };
 
 }  // namespace eggwright

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { compileDistributed } from '../forms.js';
+import { Ranks } from '../../emit/native/ranks.js';
 import { ToolchainError } from '../../src/errors.js';
 import { hasMpi } from '../toolchains.js';
 import { matrixProduct } from './examples.js';
@@ -72,6 +73,18 @@ describe('a named target', () => {
       '200000 processes, too many to start',
     );
   });
+});
+
+it('reads the results of a process that has ended with its answer', async () => {
+  const outputs = Array.from({ length: 500 }, () => new Uint8Array(1));
+  const script = `#!/bin/sh
+    head -c 1 >/dev/null
+    for n in $(seq 0 499); do printf x >$n.out; done
+    echo 'eggwright: done b2s'`;
+  const ranks = new Ranks({ code: Buffer.from(script) }, 1);
+  expect(await ranks.run({ outputs }, new AbortController().signal)).toBe('ok');
+  expect(Buffer.concat(outputs).toString()).toBe('x'.repeat(500));
+  await ranks.stop();
 });
 
 describe.skipIf(!hasMpi)('with MPI', () => {

@@ -1,5 +1,6 @@
 // Programs on machines that share no folder and no memory.
 import { randomUUID } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import { optimizeImage } from 'eggwright/image';
 import { compileTasks, TaskError } from 'eggwright/tasks';
 import { einsum, optimizeTensors } from 'eggwright/tensor';
@@ -7,7 +8,7 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { hostList } from '../../emit/placement.js';
 import { cholesky, choleskyProblem } from '../../examples/tasks/cholesky.js';
 import { hasMpi, hasStarpu } from '../toolchains.js';
-import { hasNamespaces, machines, marked } from './machines.js';
+import { hasNamespaces, LOOPBACK, machines, marked } from './machines.js';
 
 const filled = (...shape: number[]) => ({
   shape,
@@ -46,7 +47,7 @@ describe.skipIf(!hasMpi)(
   () => {
     let mark: string;
     const ranks = () =>
-      marked(mark).filter(([, command]) => /^\S*\/eggwright-\w+\0--serve/.test(command));
+      marked(mark).filter(([, command]) => /^\S*\/eggwright-\w+\0--relay/.test(command));
     beforeEach(() => void vi.stubEnv('MACHINE', (mark = randomUUID())));
     afterEach(async () => {
       vi.unstubAllEnvs();
@@ -113,6 +114,22 @@ describe.skipIf(!hasMpi)(
 
       inputs.a.data[300 * (n + 1)] = -1;
       await expect(compiled.run(inputs)).rejects.toThrow(TaskError);
+    });
+
+    test("a first process that sees Node's folder uses it", async () => {
+      const [A, B] = [filled(500, 301), filled(301)];
+      const plan = await optimizeTensors('y[i] = A[i,k] * B[k]', {
+        shapes: { A: A.shape, B: B.shape },
+        grid: [3],
+        ...LOOPBACK,
+      });
+      const program = await plan.compile();
+      const { y } = await program.run({ A, B });
+      const folder = ranks()[0][1].split('\0')[3];
+      expect(readdirSync(folder)).toContain('0.out');
+      await program.dispose();
+      const row = (i: number) => B.data.reduce((sum, b, k) => sum + b * A.data[301 * i + k], 0);
+      expect(y.data).toEqual(y.data.map((_, i) => row(i)));
     });
 
     test('a launcher that is missing is named', async () => {

@@ -11,7 +11,7 @@ const NAMESPACES = {
   launcher: ['sh', fileURLToPath(new URL('network.sh', import.meta.url))],
 };
 
-const LOOPBACK = {
+export const LOOPBACK = {
   launcher: `${process.env.MPIRUN || 'mpirun'} --oversubscribe --mca plm isolated --mca pml ob1
     --mca btl self,tcp --mca btl_tcp_if_include lo --mca oob_tcp_if_include lo
     --mca mpi_yield_when_idle 1`.split(/\s+/),
