@@ -22,6 +22,12 @@ export function checkList(list: ArrayLike<unknown>, name: string, expected?: num
 
 /** Gives a copy, which no caller can change after the check. */
 export function checkVertices(list: ArrayLike<number>, name: string, vertices: number): Int32Array {
+  if (list instanceof Int32Array) {
+    const whole = new Int32Array(list);
+    let outside = 0;
+    for (let at = 0; at < whole.length; at++) outside |= whole[at] | (vertices - 1 - whole[at]);
+    if (outside >= 0) return whole;
+  }
   const copy = new Int32Array(checkList(list, name));
   for (let at = 0; at < copy.length; at++) {
     const vertex = list[at];

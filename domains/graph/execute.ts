@@ -2,13 +2,13 @@
 // so that an abort is seen and no workspace is ever left in the middle of a step.
 import type { CompiledLoops } from '../../driver/forms/loops.js';
 import { NEVER, pauser } from '../../emit/host.js';
-import { placedOnce } from '../../emit/loops/arrays.js';
+import { placedOnce, zerosFor } from '../../emit/loops/arrays.js';
 import type { LoopData } from '../../emit/loops/load.js';
 import type { ArrayClass } from '../../emit/arrays/storage.js';
 import { InputError } from '../../src/errors.js';
 import { claimOfAll } from '../../src/result/claim.js';
 import type { Adjacency } from './adjacency.js';
-import type { GraphTarget, Job, Outcome } from './job.js';
+import { type GraphTarget, type Job, NO_ROOM, type Outcome } from './job.js';
 import { CONTROL, TALLIES, WORKSPACE } from './lower/frame.js';
 import { WAITS } from './lower/postpone.js';
 import { ADVANCE, START, TOO_LONG, TRACE_LENGTH } from './lower/steps.js';
@@ -38,7 +38,7 @@ function workspaceFor({ out }: Job, loops: CompiledLoops): Workspace {
   idle.delete(out);
   const length = out.starts.length;
   const zeros = <Data extends LoopData>(type: ArrayClass<Data>, count: number): Data =>
-    loops.allocate?.(type, count, false) ?? new type(count);
+    zerosFor(loops, type, count, NO_ROOM);
   return (
     kept ?? {
       list: zeros(Int32Array, length),

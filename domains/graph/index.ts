@@ -8,8 +8,13 @@ export {
 } from './algorithms/paths.js';
 export { breadthFirstSearch, type SearchTree } from './algorithms/search.js';
 export { type EdgeList, type EdgeOptions, Graph } from './graph.js';
-export type { GraphOptions, GraphRun, GraphTarget } from './job.js';
-export { type KroneckerEdges, kroneckerEdges, type KroneckerOptions } from './kronecker.js';
+export type { GraphOptions, GraphRun, GraphTarget, SetUpOptions } from './job.js';
+export {
+  generateKronecker,
+  type KroneckerEdges,
+  kroneckerEdges,
+  type KroneckerOptions,
+} from './kronecker.js';
 export {
   type DenseProduct,
   multiply,

@@ -5,6 +5,7 @@ import type { CpuTarget } from '../../emit/targets/index.js';
 import type { Inspection } from '../../src/index.js';
 import { type Claim, claimOf } from '../../src/result/claim.js';
 import type { Adjacency } from './adjacency.js';
+import type { Graph } from './graph.js';
 import type { Program, Values } from './program.js';
 
 export type GraphTarget = CpuTarget;
@@ -14,6 +15,11 @@ export interface GraphOptions extends Omit<DriverOptions<GraphTarget>, 'timeLimi
   /** Takes the warning that a function cannot be specialized, in place of `process.emitWarning`. */
   readonly onWarning?: (message: string) => void;
 }
+
+/** Where a graph is made. */
+export type SetUpOptions = Pick<DriverOptions<GraphTarget>, 'target' | 'profile' | 'signal'>;
+
+export const NO_ROOM = 'There is no memory for a graph of this size';
 
 /** How a result was computed. It is `optimal` if each step is, for frontiers of about its size. */
 export interface GraphRun extends Claim {
@@ -49,6 +55,13 @@ export interface Job {
   readonly window?: number;
   /** With a priority, the run also ends after it has looked at about so many edges and vertices. */
   readonly workLimit?: number;
+}
+
+/** A job whose graph may not have been built yet. */
+export interface Order extends Omit<Job, 'out' | 'into'> {
+  readonly graph: Graph;
+  /** Messages go against the edges. */
+  readonly isReversed?: boolean;
 }
 
 export interface Outcome extends Omit<GraphRun, 'emit'> {

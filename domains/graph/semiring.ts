@@ -1,9 +1,8 @@
 // The style of linear algebra: y<mask> = A ⊕.⊗ x. A product is one step, in which the entries of x are
 // the frontier and the mask says who listens.
 import { InputError } from '../../src/errors.js';
-import type { Adjacency } from './adjacency.js';
 import { checkFunction, checkList, checkVertices } from './checks.js';
-import { type Graph, sidesOf } from './graph.js';
+import { checkGraph, type Graph } from './graph.js';
 import { type GraphOptions, type GraphRun, resultOf } from './job.js';
 import { type Operator, type Program, typeOfField, type Values } from './program.js';
 import { run } from './run.js';
@@ -89,7 +88,7 @@ function checkSemiring(given: Semiring | SemiringName): Semiring {
 }
 
 /** A graph keeps the dense forms of a sparse x and y, so that a product costs only its entries. */
-const scratch = new WeakMap<Adjacency, readonly [Float64Array, Float64Array]>();
+const scratch = new WeakMap<Graph, readonly [Float64Array, Float64Array]>();
 
 /** Checks x, writes it into `dense`, and gives its indices. */
 function scatter(x: SparseVector, dense: Float64Array): Int32Array {
@@ -131,7 +130,7 @@ export async function multiply(
   semiring: Semiring | SemiringName,
   options: ProductOptions = {},
 ): Promise<DenseProduct | SparseProduct> {
-  const { out, into } = sidesOf(graph);
+  checkGraph(graph);
   const { vertices, weighted } = graph;
   const { add, multiply: term, zero = 0 } = checkSemiring(semiring);
   const { mask, complement, transpose } = options;
@@ -153,9 +152,11 @@ export async function multiply(
       parameters: [],
       weighted,
     };
-    const sides = transpose ? { out, into } : { out: into, into: out };
     const state = Object.values(fields);
-    return run({ ...sides, program, state, parameters: [], active, stepLimit: 1 }, options);
+    return run(
+      { graph, isReversed: !transpose, program, state, parameters: [], active, stepLimit: 1 },
+      options,
+    );
   };
 
   if (ArrayBuffer.isView(x)) {
@@ -163,12 +164,12 @@ export async function multiply(
     const values = new Float64Array(vertices).fill(zero);
     return resultOf({ values }, await product(x, values));
   }
-  const [dense, y] = scratch.get(out) ?? [new Float64Array(vertices), new Float64Array(vertices)];
-  scratch.delete(out);
+  const [dense, y] = scratch.get(graph) ?? [new Float64Array(vertices), new Float64Array(vertices)];
+  scratch.delete(graph);
   const outcome = await product(dense, y, scatter(x, dense));
   const indices = outcome.active;
   const values = new Float64Array(indices.length);
   for (let at = 0; at < indices.length; at++) values[at] = y[indices[at]];
-  scratch.set(out, [dense, y]);
+  scratch.set(graph, [dense, y]);
   return resultOf({ indices, values }, outcome);
 }

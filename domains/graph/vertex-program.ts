@@ -3,8 +3,8 @@ import { overlap } from '../../emit/arrays/checks.js';
 import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
 import { checkFunction, checkVertices, distinct } from './checks.js';
-import { type Graph, sidesOf } from './graph.js';
-import { type GraphOptions, type GraphRun, type Job, resultOf } from './job.js';
+import { checkGraph, type Graph } from './graph.js';
+import { type GraphOptions, type GraphRun, type Order, resultOf } from './job.js';
 import { MOST_STEPS, type Operator, typeOfField, type Values, VERTEX_FACTS } from './program.js';
 import { run } from './run.js';
 
@@ -104,8 +104,8 @@ export function jobOf<Field extends string, Parameter extends string>(
   graph: Graph,
   program: VertexProgram<Field, Parameter>,
   options: VertexProgramOptions<Field, Parameter>,
-): Job {
-  const sides = sidesOf(graph);
+): Order {
+  checkGraph(graph);
   const { vertices } = graph;
   if (typeof program !== 'object' || program === null)
     throw new InputError('a vertex program must be { send, combine, receive }');
@@ -135,7 +135,7 @@ export function jobOf<Field extends string, Parameter extends string>(
     return { name, code: code as Operator['code'], operands: subjects.map((subject) => [subject]) };
   };
   return {
-    ...sides,
+    graph,
     program: {
       send: operator('send', 'source', 'target', 'weight', 'context'),
       combine: operator('combine', 'a', 'b'),

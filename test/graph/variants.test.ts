@@ -12,6 +12,7 @@ import {
   shortestPaths,
   type VertexProgram,
 } from '../../domains/graph/index.js';
+import { sidesOf } from '../../domains/graph/graph.js';
 import { Plan, type Variant } from '../../domains/graph/plan.js';
 import { jobOf } from '../../domains/graph/vertex-program.js';
 import { defaultProfile } from '../../driver/emit.js';
@@ -157,9 +158,9 @@ describe.each(TARGETS)('every variant on $target', ({ target, present }) => {
           edges: 4000,
         });
         plan.table.fill(0);
-        for (const word of names(await execute(await compiled.compile(target), plan, job)).split(
-          /,? /,
-        ))
+        for (const word of names(
+          await execute(await compiled.compile(target), plan, { ...job, ...sidesOf(graph) }),
+        ).split(/,? /))
           seen.add(word);
         expect(value.join()).toBe(expected.join());
       }

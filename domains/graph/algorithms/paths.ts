@@ -6,7 +6,7 @@ import { InputError } from '../../../src/errors.js';
 import { claimOfAll, dropping } from '../../../src/result/claim.js';
 import type { Adjacency } from '../adjacency.js';
 import { checkSources } from '../checks.js';
-import { type Graph, sidesOf } from '../graph.js';
+import { checkGraph, type Graph, sideOf } from '../graph.js';
 import { type GraphOptions, type GraphRun, type Outcome, resultOf } from '../job.js';
 import { run } from '../run.js';
 import { jobOf, runVertexProgram, type VertexProgram } from '../vertex-program.js';
@@ -150,9 +150,10 @@ export async function shortestPaths(
   sources: number | ArrayLike<number>,
   options: PathOptions = {},
 ): Promise<ShortestPaths> {
-  const { out, into } = sidesOf(graph);
+  checkGraph(graph);
   const { vertices } = graph;
   const roots = checkSources(sources, vertices);
+  const out = await sideOf(graph, 'out', options);
   const { isNegative, window } = survey(out);
   const fromSources = (): Float64Array => {
     const distances = new Float64Array(vertices).fill(Infinity);
@@ -181,7 +182,7 @@ export async function shortestPaths(
   if (isNegative) {
     let last = await relax(roots, FIRST_LOOK);
     for (let steps = last.steps; last.active.length > 0; steps += last.steps) {
-      const cycle = findNegativeCycle(into, found);
+      const cycle = findNegativeCycle(await sideOf(graph, 'into', options), found);
       if (cycle || steps > vertices) throw new NegativeCycleError(cycle ?? []);
       last = await relax(last.active, Math.min(steps, vertices + 1 - steps));
     }

@@ -1,7 +1,7 @@
 // Breadth-first search, as a vertex program. That it may pull, stop at the first parent and do without
 // an inbox is proved from these four functions.
 import { checkSources } from '../checks.js';
-import { type Graph, sidesOf } from '../graph.js';
+import { checkGraph, type Graph } from '../graph.js';
 import { type GraphOptions, type GraphRun, resultOf } from '../job.js';
 import { runVertexProgram, type VertexProgram } from '../vertex-program.js';
 
@@ -27,7 +27,8 @@ export async function breadthFirstSearch(
   sources: number | ArrayLike<number>,
   options: GraphOptions = {},
 ): Promise<SearchTree> {
-  const vertices = sidesOf(graph).out.starts.length - 1;
+  checkGraph(graph);
+  const { vertices } = graph;
   const active = checkSources(sources, vertices);
   const [parents, levels] = [0, 1].map(() => new Int32Array(vertices).fill(-1));
   for (const source of active) [parents[source], levels[source]] = [source, 0];

@@ -126,13 +126,16 @@ function ifRoom<Result>(make: () => Result): Result | undefined {
   }
 }
 
+/** Nothing, if this process may have no more memory. A page that is not isolated may have it too. */
+export function newHeap(): Heap | undefined {
+  for (const maximum of MAXIMA) {
+    const limits = { initial: (2 * LOW_BYTES) / PAGE_BYTES, maximum, shared: true };
+    const heap = ifRoom(() => new Heap(new WebAssembly.Memory(limits)));
+    if (heap) return heap;
+  }
+  return undefined;
+}
+
 let made: Heap | undefined;
 
-/** Nothing, if this process may have no more memory. A page that is not isolated may have it too. */
-export function theHeap(): Heap | undefined {
-  for (const maximum of made ? [] : MAXIMA) {
-    const limits = { initial: (2 * LOW_BYTES) / PAGE_BYTES, maximum, shared: true };
-    made ??= ifRoom(() => new Heap(new WebAssembly.Memory(limits)));
-  }
-  return made;
-}
+export const theHeap = (): Heap | undefined => (made ??= newHeap());

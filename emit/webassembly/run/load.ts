@@ -4,7 +4,7 @@ import { inNode, nextTurn, warnOnce } from '../../host.js';
 import { type LoadedLoops, loadJavaScript, type LoopData, type Source } from '../../loops/load.js';
 import { hostHardware } from '../../machine.js';
 import type { WasmModule } from '../layout.js';
-import { type Heap, theHeap } from './heap.js';
+import { type Heap, newHeap, theHeap } from './heap.js';
 import { decoded, Jobs } from './jobs.js';
 import { spawner, Team } from './team.js';
 
@@ -39,6 +39,17 @@ function moduleOf({ bytes, relaxed }: WasmModule): WebAssembly.Module {
 }
 
 export async function loadWasm(source: WasmSource): Promise<LoadedLoops> {
+  const heap = theHeap();
+  return loadOn(source, heap, heap && (await (theTeam ??= startTeam(heap))));
+}
+
+/** On the calling thread, with a memory of its own, in which no array stays. */
+export function loadWasmAlone(source: WasmSource): LoadedLoops {
+  const heap = newHeap();
+  return { ...loadOn(source, heap, heap && new Team(heap, 1)), allocate: undefined };
+}
+
+function loadOn(source: WasmSource, heap?: Heap, team?: Team): LoadedLoops {
   let plain: LoadedLoops | undefined;
   function fallBack(): LoadedLoops {
     warnOnce(
@@ -46,9 +57,7 @@ export async function loadWasm(source: WasmSource): Promise<LoadedLoops> {
     );
     return (plain ??= loadJavaScript(source.plain));
   }
-  const heap = theHeap();
-  if (!heap) return fallBack();
-  const team = await (theTeam ??= startTeam(heap));
+  if (!heap || !team) return fallBack();
   const code = team.enrol(moduleOf(source), source.hasTasks);
   const jobs = new Jobs(source, heap, source.hasTasks ? team.threads : 1);
 
@@ -56,7 +65,7 @@ export async function loadWasm(source: WasmSource): Promise<LoadedLoops> {
     const job = jobs.open(entry, arrays);
     if (!job) return fallBack().callSync(entry, arrays);
     try {
-      team.run(code, entry, job.start);
+      team?.run(code, entry, job.start);
       jobs.copyBack(job, entry, arrays);
     } finally {
       heap?.free(job);
