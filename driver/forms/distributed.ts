@@ -14,12 +14,12 @@ import type { VariableLoops } from '../../emit/distributed/loops/variable.js';
 import type { DistributedProgram, Grid } from '../../emit/distributed/program.js';
 import { validateProgram } from '../../emit/distributed/validate.js';
 import { inNode } from '../../emit/host.js';
-import { isPlaced } from '../../emit/placement.js';
+import { checkPlacement, isPlaced } from '../../emit/placement.js';
 import type { DistributedTarget } from '../../emit/targets/index.js';
-import type { Roles, Target, Traits } from '../../emit/targets/target.js';
+import type { Launching, Roles, Target, Traits } from '../../emit/targets/target.js';
 import { InputError, ToolchainError } from '../../src/errors.js';
 import { planOf } from '../plan.js';
-import type { Abortable, Builder, Loading } from '../specializer.js';
+import type { Builder, Loading } from '../specializer.js';
 import { loopsOf } from './loops.js';
 import { type CompiledProgram, compiledProgram } from './program.js';
 
@@ -104,14 +104,16 @@ export function distributedBuilder(
 export function compileDistributed<Type extends FloatType = 'f64'>(
   program: DistributedProgram,
   target?: DistributedTarget,
-  options?: Abortable & { readonly type?: Type },
+  options?: Launching & { readonly type?: Type },
 ): Promise<CompiledProgram<DataOf<Type>>>;
 export async function compileDistributed(
   program: DistributedProgram,
   target?: DistributedTarget,
-  { type, signal }: Abortable & { readonly type?: FloatType } = {},
+  { type, ...launching }: Launching & { readonly type?: FloatType } = {},
 ): Promise<Compiled> {
-  return planOf(distributedBuilder(program.grid, type), { program }).compile(target, { signal });
+  checkPlacement(launching);
+  const plan = planOf(distributedBuilder(program.grid, type), { program }, launching);
+  return plan.compile(target, launching);
 }
 
 function refusal(
