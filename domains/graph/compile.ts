@@ -49,7 +49,7 @@ const known = new Recent<Steps | Unspecialized>(256);
 const warned = new Set<string>();
 
 /** The reader refuses whatever a function closes over, so its source is all that counts. */
-const keyOf = (program: Program): string =>
+export const keyOf = (program: Program): string =>
   JSON.stringify(program, (_, value: unknown) => {
     if (typeof value === 'function') return sourceOf(value);
     return typeof value === 'number' ? String(value) : value;

@@ -88,7 +88,7 @@ const CLASSES: Readonly<Record<string, string>> = {
   triangles: 'the triangles at each vertex',
 };
 
-const about = (count: number): string =>
+export const about = (count: number): string =>
   Math.round(Number(count.toPrecision(2))).toLocaleString('en');
 
 /** Sizes are those of a band, so they are rough. */

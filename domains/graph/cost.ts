@@ -4,7 +4,7 @@ import type { Machine } from '../../emit/machine.js';
 import type { Situation, Spread } from './components.js';
 
 /** A few scalar instructions. A `stride` is a load from the shared cache, and a `jump` one from memory. */
-const visit = ({ operation, memory }: Machine): number => 8 * operation + memory;
+export const visit = ({ operation, memory }: Machine): number => 8 * operation + memory;
 
 /** One access at a random place among so many bytes. */
 const scattered = ({ caches, stride, jump }: Machine, bytes: number): number =>

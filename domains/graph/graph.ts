@@ -86,6 +86,12 @@ export async function sideOf(
   return side === 'out' ? out : rows.into.on(options);
 }
 
+/** @internal */
+export function checkDuplicates(duplicates: Duplicates): void {
+  if (!['min', 'sum', 'first'].includes(duplicates))
+    throw new InputError(`duplicates must be min, sum or first, but is ${String(duplicates)}`);
+}
+
 function checkWeights(weights: ArrayLike<unknown>, place: (at: number) => string): void {
   for (let at = 0; at < weights.length; at++)
     if (!Number.isFinite(weights[at]))
@@ -131,8 +137,7 @@ export class Graph {
   ): Graph {
     if (typeof edges !== 'object' || edges === null)
       throw new InputError('the edges must be { vertices, sources, targets, weights? }');
-    if (!['min', 'sum', 'first'].includes(duplicates))
-      throw new InputError(`duplicates must be min, sum or first, but is ${String(duplicates)}`);
+    checkDuplicates(duplicates);
     const { vertices, weights } = edges;
     checkWhole('vertices', vertices, 0, MOST_VERTICES);
     const count = checkList(edges.sources, 'sources');

@@ -4,11 +4,15 @@ export {
   NegativeCycleError,
   type PathOptions,
   type ShortestPaths,
-  shortestPaths,
-} from './algorithms/paths.js';
+} from './algorithms/relaxation.js';
+export { shortestPaths } from './algorithms/paths.js';
+export { type Components, connectedComponents } from './algorithms/connected.js';
+export { type PageRank, pageRank, type PageRankOptions } from './algorithms/page-rank.js';
 export { breadthFirstSearch, type SearchTree } from './algorithms/search.js';
+export { type AnyGraph, DistributedGraph } from './distributed/graph.js';
+export type { DistributionOptions, PartOptions } from './distributed/options.js';
 export { type EdgeList, type EdgeOptions, Graph } from './graph.js';
-export type { GraphOptions, GraphRun, GraphTarget, SetUpOptions } from './job.js';
+export type { GraphOptions, GraphRun, GraphTarget, SetUpOptions, Traffic } from './job.js';
 export {
   generateKronecker,
   type KroneckerEdges,

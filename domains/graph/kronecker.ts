@@ -1,6 +1,8 @@
 // The Graph500 generator. An edge picks one quadrant of the matrix for each bit of its ends, and the
 // vertices are then renamed at random. Five levels are drawn at once, from an alias table.
+import type { KroneckerStream } from '../../emit/graphs/parts.js';
 import { checkWhole } from '../../src/whole.js';
+import { checkOneProcess } from './distributed/options.js';
 import type { SetUpOptions } from './job.js';
 import { CELL_BITS, CELLS, LEVELS, lowerKronecker } from './lower/kronecker.js';
 import { MOST_ENTRIES } from './program.js';
@@ -56,29 +58,40 @@ function aliasTable(levels: number): Int32Array {
 
 const generator = setUpBy('kronecker', lowerKronecker);
 
-function generated(
+/** @internal @param mostEntries An edge has two. */
+export function streamOf(
   scale: number,
-  { edgeFactor = 16, seed = 1, weighted = false }: KroneckerOptions,
-): Work<KroneckerEdges> {
+  { edgeFactor = 16, seed = 1 }: KroneckerOptions,
+  mostEntries = MOST_ENTRIES,
+): KroneckerStream {
   checkWhole('scale', scale, 0, MOST_SCALE);
   const vertices = 2 ** scale;
-  const mostFactor = Math.floor(MOST_ENTRIES / 2 / vertices);
-  checkWhole(`edgeFactor at scale ${scale}`, edgeFactor, 0, mostFactor);
+  checkWhole(`edgeFactor at scale ${scale}`, edgeFactor, 0, Math.floor(mostEntries / 2 / vertices));
   checkWhole('seed', seed, 0, 2 ** 32 - 1);
+  const padded = (count: number): number => BLOCK * Math.ceil(count / BLOCK);
+  const edges = vertices * edgeFactor;
+  const passes = Array.from({ length: Math.ceil(scale / LEVELS) }, (_, round) => {
+    const levels = Math.min(LEVELS, scale - round * LEVELS);
+    return { levels, start: round * padded(edges), table: aliasTable(levels) };
+  });
+  const namesStart = passes.length * padded(edges);
+  const weightsStart = namesStart + 2 * padded(vertices);
+  return { state: seeded(seed), edges, passes, namesStart, weightsStart };
+}
+
+function generated(scale: number, options: KroneckerOptions): Work<KroneckerEdges> {
+  const { state, edges, passes, namesStart, weightsStart } = streamOf(scale, options);
+  const [vertices, { weighted = false }] = [2 ** scale, options];
   return function* ({ partsFor, zeros }) {
-    const [edges, rounds] = [vertices * edgeFactor, Math.ceil(scale / LEVELS)];
-    const tables = new Int32Array(rounds * 2 * CELLS);
-    for (let round = 0; round < rounds; round++)
-      tables.set(aliasTable(Math.min(LEVELS, scale - round * LEVELS)), round * 2 * CELLS);
-    const padded = (count: number): number => BLOCK * Math.ceil(count / BLOCK);
+    const tables = new Int32Array(passes.length * 2 * CELLS);
+    passes.forEach(({ table }, round) => tables.set(table, round * 2 * CELLS));
     const parts = partsFor(edges);
     const share = Math.ceil(edges / parts);
-    const forNames = rounds * padded(edges);
     const offsets = Array.from({ length: parts }, (_, part) => [
-      ...Array.from({ length: rounds }, (_, round) => round * padded(edges) + part * share),
-      forNames + 2 * padded(vertices) + 2 * part * share,
+      ...passes.map(({ start }) => start + part * share),
+      weightsStart + 2 * part * share,
     ]);
-    const states = [forNames, ...offsets.flat()].flatMap((words) => after(seeded(seed), words));
+    const states = [namesStart, ...offsets.flat()].flatMap((words) => after(state, words));
     const [sources, targets] = [0, 1].map(() => zeros(Int32Array, edges, true));
     const weights = zeros(Float64Array, weighted ? edges : 1, true);
     const sizes = Int32Array.of(scale, edges, share, weighted ? 1 : 0, parts);
@@ -98,5 +111,6 @@ export async function generateKronecker(
   options: KroneckerOptions & SetUpOptions = {},
 ): Promise<KroneckerEdges> {
   const work = generated(scale, options);
+  checkOneProcess(options, 'generateKronecker', 'use DistributedGraph.kronecker');
   return (await generator.on(options))(work);
 }

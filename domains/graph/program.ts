@@ -52,6 +52,16 @@ export interface Traits {
   readonly stateBytes: number;
 }
 
+/** For work that is no program of a user's. */
+export const NO_TRAITS: Traits = {
+  takesAny: false,
+  independent: false,
+  settles: false,
+  hasOtherwise: false,
+  hasPriority: false,
+  stateBytes: 0,
+};
+
 /** Step numbers then stay within 32 bits, even after some arithmetic. */
 export const MOST_STEPS = 2 ** 30;
 export const MOST_VERTICES = 2 ** 30;

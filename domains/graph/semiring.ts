@@ -2,7 +2,7 @@
 // the frontier and the mask says who listens.
 import { InputError } from '../../src/errors.js';
 import { checkFunction, checkList, checkVertices } from './checks.js';
-import { checkGraph, type Graph } from './graph.js';
+import { type AnyGraph, checkAnyGraph } from './distributed/graph.js';
 import { type GraphOptions, type GraphRun, resultOf } from './job.js';
 import { type Operator, type Program, typeOfField, type Values } from './program.js';
 import { run } from './run.js';
@@ -88,7 +88,7 @@ function checkSemiring(given: Semiring | SemiringName): Semiring {
 }
 
 /** A graph keeps the dense forms of a sparse x and y, so that a product costs only its entries. */
-const scratch = new WeakMap<Graph, readonly [Float64Array, Float64Array]>();
+const scratch = new WeakMap<AnyGraph, readonly [Float64Array, Float64Array]>();
 
 /** Checks x, writes it into `dense`, and gives its indices. */
 function scatter(x: SparseVector, dense: Float64Array): Int32Array {
@@ -112,25 +112,25 @@ function scatter(x: SparseVector, dense: Float64Array): Int32Array {
 
 /** y[i] is the sum over the edges from i to j of `multiply(weight, x[j], i, j)`. */
 export function multiply(
-  graph: Graph,
+  graph: AnyGraph,
   x: Values,
   semiring: Semiring | SemiringName,
   options?: ProductOptions,
 ): Promise<DenseProduct>;
 /** For a sparse x, y has the elements that have a term. */
 export function multiply(
-  graph: Graph,
+  graph: AnyGraph,
   x: SparseVector,
   semiring: Semiring | SemiringName,
   options?: ProductOptions,
 ): Promise<SparseProduct>;
 export async function multiply(
-  graph: Graph,
+  graph: AnyGraph,
   x: Values | SparseVector,
   semiring: Semiring | SemiringName,
   options: ProductOptions = {},
 ): Promise<DenseProduct | SparseProduct> {
-  checkGraph(graph);
+  checkAnyGraph(graph);
   const { vertices, weighted } = graph;
   const { add, multiply: term, zero = 0 } = checkSemiring(semiring);
   const { mask, complement, transpose } = options;

@@ -136,6 +136,51 @@ function chooseColumns(lines: NumberLines, { names }: Header, options: SnapOptio
   return chosen;
 }
 
+/** @internal What the top of a file says of the rest. */
+export interface Layout extends Header {
+  /** The bytes before the first edge. */
+  readonly start: number;
+  readonly separator: string;
+  /** The columns of the source, the target and the weight, and what errors call each column. */
+  readonly chosen: readonly number[];
+  readonly fields: readonly string[];
+  readonly directed?: boolean;
+}
+
+function readLayout(lines: NumberLines, length: number, options: SnapOptions): Layout {
+  const header = readHeader(lines);
+  const chosen = chooseColumns(lines, header, options);
+  const kind = /^#\s*(un)?directed\b/im.exec(header.comments);
+  return {
+    ...header,
+    start: length - lines.bytesLeft,
+    separator: lines.separator,
+    chosen,
+    fields: header.names.map((it, at) => ROLES[chosen.indexOf(at)] ?? `column ${it}`),
+    directed: kind ? kind[1] === undefined : undefined,
+  };
+}
+
+/** @internal For text in UTF-8. */
+export const layoutOf = (head: Uint8Array, options: SnapOptions): Layout =>
+  readLayout(
+    new NumberLines(narrowBytes(head, options.file ?? '', 'edge list'), '#', options.file),
+    head.length,
+    options,
+  );
+
+/** @internal Some files state each undirected edge once and list it twice, so only too few are suspect. */
+export function warnIfShort(
+  { comments }: Layout,
+  count: number,
+  name: string,
+  onWarning: (message: string) => void,
+): void {
+  const stated = Number(/^#\s*nodes:.*edges: *(\d+)/im.exec(comments)?.[1]);
+  if (count < stated)
+    onWarning(`${name} states ${stated} edges, but has ${count}. It may be truncated`);
+}
+
 /** At least the number of lines that are not empty. */
 function countLines(bytes: Uint8Array): number {
   let count = 1;
@@ -151,10 +196,9 @@ export function readSnap(content: Uint8Array | string, options: SnapOptions = {}
   const name = file ?? 'the edge list';
   const bytes = narrowBytes(content, name, 'edge list');
   const lines = new NumberLines(bytes, '#', file);
-  const header = readHeader(lines);
-  const chosen = chooseColumns(lines, header, options);
+  const header = readLayout(lines, bytes.length, options);
+  const { chosen, fields, directed } = header;
   const [source, target, weight] = chosen;
-  const fields = header.names.map((it, at) => ROLES[chosen.indexOf(at)] ?? `column ${it}`);
   const others = [...fields.keys()].filter((at) => at !== source && at !== target);
 
   // Each number takes a digit and a separator.
@@ -185,11 +229,7 @@ export function readSnap(content: Uint8Array | string, options: SnapOptions = {}
   for (const ends of [sources, targets])
     for (let edge = 0; edge < count; edge++) ends[edge] = places[ends[edge]];
 
-  // Some files state each undirected edge once and list it twice, so only too few are suspect.
-  const stated = Number(/^#\s*nodes:.*edges: *(\d+)/im.exec(header.comments)?.[1]);
-  if (count < stated)
-    onWarning(`${name} states ${stated} edges, but has ${count}. It may be truncated`);
-  const kind = /^#\s*(un)?directed\b/im.exec(header.comments);
+  warnIfShort(header, count, name, onWarning);
   const kept = others.map((column, at) => [column, values[at].subarray(0, count)] as const);
   const weights = kept.find(([column]) => column === weight)?.[1];
   return {
@@ -201,6 +241,6 @@ export function readSnap(content: Uint8Array | string, options: SnapOptions = {}
     columns: Object.fromEntries(
       kept.flatMap(([column, data]) => (column === weight ? [] : [[header.names[column], data]])),
     ),
-    ...(kind && { directed: kind[1] === undefined }),
+    ...(directed !== undefined && { directed }),
   };
 }

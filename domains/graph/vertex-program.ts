@@ -3,7 +3,7 @@ import { overlap } from '../../emit/arrays/checks.js';
 import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
 import { checkFunction, checkVertices, distinct } from './checks.js';
-import { checkGraph, type Graph } from './graph.js';
+import { type AnyGraph, checkAnyGraph } from './distributed/graph.js';
 import { type GraphOptions, type GraphRun, type Order, resultOf } from './job.js';
 import { MOST_STEPS, type Operator, typeOfField, type Values, VERTEX_FACTS } from './program.js';
 import { run } from './run.js';
@@ -101,11 +101,11 @@ function checkState(state: readonly (readonly [string, Values])[], vertices: num
 
 /** @internal */
 export function jobOf<Field extends string, Parameter extends string>(
-  graph: Graph,
+  graph: AnyGraph,
   program: VertexProgram<Field, Parameter>,
   options: VertexProgramOptions<Field, Parameter>,
 ): Order {
-  checkGraph(graph);
+  checkAnyGraph(graph);
   const { vertices } = graph;
   if (typeof program !== 'object' || program === null)
     throw new InputError('a vertex program must be { send, combine, receive }');
@@ -159,7 +159,7 @@ export function jobOf<Field extends string, Parameter extends string>(
 
 /** Runs steps until no vertex is active. Leave the state alone until it has settled. */
 export async function runVertexProgram<Field extends string, Parameter extends string = never>(
-  graph: Graph,
+  graph: AnyGraph,
   program: VertexProgram<Field, Parameter>,
   options: VertexProgramOptions<Field, Parameter>,
 ): Promise<VertexProgramResult> {

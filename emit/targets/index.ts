@@ -30,6 +30,8 @@ export type CpuTarget = NameOf<'loops' | 'cpu'>;
 export type DistributedTarget = LoopTarget | NameOf<'distributed'>;
 /** `js`, `starpu` or `ocr`. */
 export type TaskTarget = NameOf<'tasks'>;
+/** `mpi`. */
+export type PartsTarget = NameOf<'graphs'>;
 
 /** For a name that has been checked. */
 export const targetNamed = (name?: string): Target =>

@@ -1,6 +1,7 @@
 // What a target is: its traits, its view of the machine, and a back end for each program form that it takes.
 import type { Runner, SourceFile } from '../distributed/compiled.js';
 import type { DistributedProgram } from '../distributed/program.js';
+import type { GraphBackend } from '../graphs/parts.js';
 import type { LoadedLoops } from '../loops/load.js';
 import type { LoopProgram } from '../loops/program.js';
 import type { Machine } from '../machine.js';
@@ -115,6 +116,8 @@ export interface Target {
   readonly distributed?: DistributedBackend;
   /** @internal */
   readonly tasks?: TaskBackend;
+  /** @internal */
+  readonly graphs?: GraphBackend;
 }
 
 /** A target whose type has its name, its forms and its device. */
@@ -128,5 +131,5 @@ export const defineTarget = <const Own extends Target>(
   target: Own,
 ): Typed<
   Own['name'],
-  (keyof Own & ('loops' | 'distributed' | 'tasks')) | Own['traits']['device']
+  (keyof Own & ('loops' | 'distributed' | 'tasks' | 'graphs')) | Own['traits']['device']
 > => target;

@@ -1,4 +1,4 @@
-// Two algorithms that are not built in, each as a vertex program.
+// Two algorithms in their simplest forms, each as a vertex program.
 import { type Graph, type GraphOptions, runVertexProgram } from 'eggwright/graph';
 
 /** Thirty steps of the power method. The rank of a page with no links is not passed on. */

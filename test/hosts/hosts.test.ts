@@ -1,6 +1,13 @@
 // Programs on machines that share no folder and no memory.
 import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
+import {
+  breadthFirstSearch,
+  DistributedGraph,
+  Graph,
+  kroneckerEdges,
+  multiply,
+} from 'eggwright/graph';
 import { optimizeImage } from 'eggwright/image';
 import { compileTasks, TaskError } from 'eggwright/tasks';
 import { einsum, optimizeTensors } from 'eggwright/tensor';
@@ -8,7 +15,8 @@ import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { hostList } from '../../emit/placement.js';
 import { cholesky, choleskyProblem } from '../../examples/tasks/cholesky.js';
 import { hasMpi, hasStarpu } from '../toolchains.js';
-import { hasNamespaces, LOOPBACK, machines, marked } from './machines.js';
+import { hasNamespaces, LOOPBACK, machines } from './machines.js';
+import { marked } from './processes.js';
 
 const filled = (...shape: number[]) => ({
   shape,
@@ -114,6 +122,35 @@ describe.skipIf(!hasMpi)(
 
       inputs.a.data[300 * (n + 1)] = -1;
       await expect(compiled.run(inputs)).rejects.toThrow(TaskError);
+    });
+
+    test('a graph is generated or dealt out, and outlives the death of a process', async () => {
+      // The rows and the vector each take several windows.
+      const recipe = { edgeFactor: 1, weighted: true };
+      const whole = Graph.fromEdges(kroneckerEdges(18, recipe));
+      const generated = await DistributedGraph.kronecker(18, {
+        ...recipe,
+        grid: [2, 2],
+        ...machines,
+      });
+      const dealt = await DistributedGraph.from(whole, { processes: 4, ...machines });
+      const x = filled(whole.vertices).data;
+      const [product, search] = [
+        await multiply(whole, x, 'min-plus', { target: 'js' }),
+        await breadthFirstSearch(whole, [0, 1, 2, 3, 4, 5, 6, 7], { target: 'js' }),
+      ];
+      const differ = (found: ArrayLike<number>, right: Float64Array | Int32Array) =>
+        right.findIndex((value, at) => value !== found[at]);
+      expect(differ((await multiply(dealt, x, 'min-plus')).values, product.values)).toBe(-1);
+
+      const [victim] = ranks()[3];
+      process.kill(victim, 'SIGSTOP');
+      const doomed = multiply(generated, x, 'min-plus');
+      setTimeout(() => process.kill(victim, 'SIGKILL'), 200);
+      await expect(doomed).rejects.toThrow(/^a process has died/);
+      const { levels, variants } = await breadthFirstSearch(generated, [0, 1, 2, 3, 4, 5, 6, 7]);
+      expect([differ(levels, search.levels), variants.length > 1]).toEqual([-1, true]);
+      await Promise.all([generated.dispose(), dealt.dispose()]);
     });
 
     test("a first process that sees Node's folder uses it", async () => {

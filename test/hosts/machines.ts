@@ -1,7 +1,6 @@
 // Several machines on this one: network namespaces where they can be made, and otherwise TCP on the
 // loopback, with shared memory off.
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { launchEnvironment } from '../../emit/native/launch.js';
 import { hasMpi } from '../toolchains.js';
@@ -24,17 +23,3 @@ export const hasNamespaces =
   hasMpi && /(host-\d\n){2}/.test(spawnSync(program, words, options).stdout ?? '');
 
 export const machines = hasNamespaces ? NAMESPACES : LOOPBACK;
-
-/** The processes whose variable `MACHINE` has this value, each with its command. */
-export function marked(value: string): [id: number, command: string][] {
-  return readdirSync('/proc').flatMap((id): [number, string][] => {
-    try {
-      const [variables, command] = ['environ', 'cmdline'].map((file) =>
-        readFileSync(`/proc/${id}/${file}`, 'latin1'),
-      );
-      return variables.includes(`MACHINE=${value}\0`) ? [[Number(id), command]] : [];
-    } catch {
-      return [];
-    }
-  });
-}

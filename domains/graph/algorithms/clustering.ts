@@ -10,11 +10,14 @@ import type { Implementation } from '../../../src/index.js';
 import { compression, reversed } from '../adjacency.js';
 import { codeFor } from '../compile.js';
 import type { Situation } from '../components.js';
+import { DistributedGraph } from '../distributed/graph.js';
+import { checkOneProcess } from '../distributed/options.js';
 import { checkGraph, type Graph, sideOf } from '../graph.js';
 import { inspectRun } from '../inspect.js';
 import { type GraphOptions, type GraphRun, type GraphTarget, resultOf } from '../job.js';
 import { INTERSECTIONS, lowerTriangles, ORIENT, SUM_UP } from '../lower/triangles.js';
 import { cheapest, MOST_CORES, nameOf } from '../plan.js';
+import { NO_TRAITS } from '../program.js';
 import { BRIEF_ENTRIES, siteOf } from '../set-up.js';
 
 export interface Clustering extends GraphRun {
@@ -25,14 +28,6 @@ export interface Clustering extends GraphRun {
 }
 
 const BRIEF_PATHS = 2 ** 17;
-const NO_TRAITS = {
-  takesAny: false,
-  independent: false,
-  settles: false,
-  hasOtherwise: false,
-  hasPriority: false,
-  stateBytes: 0,
-};
 
 const code = codeFor('triangles', lowerTriangles);
 
@@ -41,8 +36,10 @@ export async function clusteringCoefficients(
   graph: Graph,
   options: GraphOptions = {},
 ): Promise<Clustering> {
-  checkGraph(graph);
   checkOptions(options);
+  const advice = 'give it a Graph, and no option for processes';
+  checkOneProcess(options, 'clusteringCoefficients', advice, graph instanceof DistributedGraph);
+  checkGraph(graph);
   const { tune = 1, signal = NEVER } = options;
   const loops = await code.compile(options.target, { signal });
   const target = loops.target as GraphTarget;

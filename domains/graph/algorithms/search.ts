@@ -1,7 +1,7 @@
 // Breadth-first search, as a vertex program. That it may pull, stop at the first parent and do without
 // an inbox is proved from these four functions.
 import { checkSources } from '../checks.js';
-import { checkGraph, type Graph } from '../graph.js';
+import { type AnyGraph, checkAnyGraph } from '../distributed/graph.js';
 import { type GraphOptions, type GraphRun, resultOf } from '../job.js';
 import { runVertexProgram, type VertexProgram } from '../vertex-program.js';
 
@@ -23,11 +23,11 @@ const SEARCH: VertexProgram<'parent' | 'level'> = {
 };
 
 export async function breadthFirstSearch(
-  graph: Graph,
+  graph: AnyGraph,
   sources: number | ArrayLike<number>,
   options: GraphOptions = {},
 ): Promise<SearchTree> {
-  checkGraph(graph);
+  checkAnyGraph(graph);
   const { vertices } = graph;
   const active = checkSources(sources, vertices);
   const [parents, levels] = [0, 1].map(() => new Int32Array(vertices).fill(-1));

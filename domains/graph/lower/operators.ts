@@ -9,7 +9,7 @@ import type { Placeholder } from '../operators/semantics.js';
 import { control, CONTROL, degree, into, out } from './frame.js';
 import { closed, edges, found } from './parts.js';
 
-const holds = ({ known, expression }: Value): Condition =>
+export const holds = ({ known, expression }: Value): Condition =>
   known === undefined ? conditionOf(expression) : known === 1;
 
 export class Operators {

@@ -33,6 +33,8 @@ export interface Reading {
   readonly program: Program;
   readonly traits: Traits;
   readonly messageType: 'index' | 'f64';
+  /** Of messages that are whole numbers. */
+  readonly messageBounds?: Bounds;
   readonly sends: Expression;
   readonly message: Expression;
   readonly combined: Expression;
@@ -46,7 +48,14 @@ export interface Reading {
 }
 
 /** Its message is the warning that a function runs as it is. */
-export class Unspecialized extends Error {}
+export class Unspecialized extends Error {
+  constructor(
+    readonly refusal: OutsideSubset,
+    readonly operator: string,
+  ) {
+    super(refusal.warning(operator, 'the steps run as plain JavaScript'));
+  }
+}
 
 /** @param finish Takes what the function returns. It may still refuse. */
 function read<Result>(
@@ -62,7 +71,7 @@ function read<Result>(
     return finish(readFunction(parseFunction(sourceOf(code)), semantics, values), semantics);
   });
   if (!(result instanceof OutsideSubset)) return result;
-  throw new Unspecialized(result.warning(name, 'the steps run as plain JavaScript'));
+  throw new Unspecialized(result, name);
 }
 
 const truth = (result: Value, semantics: VertexSemantics): Expression =>
@@ -135,6 +144,7 @@ export function readProgram(program: Program): Reading {
       stateBytes: fields.reduce((sum, [, type]) => sum + BYTES[type], 0),
     },
     messageType: bounds ? 'index' : 'f64',
+    messageBounds: bounds,
     sends: sent.present.expression,
     message: typed(sent.value),
     combined: typed(combined.result),
