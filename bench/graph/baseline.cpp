@@ -1,5 +1,7 @@
 // What a C++ programmer would write: Beamer's direction-optimizing search, with the thresholds of the
 // GAP suite, and a min-plus product. The graph is undirected, in compressed rows.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <limits>
@@ -134,6 +136,14 @@ extern "C" void search(int32_t vertices, const int32_t* starts, const Vertex* ne
   }
 #pragma omp parallel for
   for (int64_t vertex = 0; vertex < vertices; vertex++) parents[vertex] = std::max(parents[vertex], -1);
+}
+
+// For memory that nothing has touched yet.
+extern "C" void prefer_huge_pages([[maybe_unused]] char* start, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  const size_t skipped = -reinterpret_cast<uintptr_t>(start) % (1 << 21);
+  if (skipped < bytes) madvise(start + skipped, bytes - skipped, MADV_HUGEPAGE);
+#endif
 }
 
 extern "C" void min_plus(int32_t vertices, const int32_t* starts, const Vertex* neighbors,

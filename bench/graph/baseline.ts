@@ -9,6 +9,8 @@ import { inRepository } from '../peer-process.js';
 import type { Tree } from './validate.js';
 
 export interface Baseline {
+  /** The matrix in ordinary memory, and a copy on huge pages like our graphs, each with its peer's name. */
+  placings(matrix: SparseMatrix): [peer: string, matrix: SparseMatrix][];
   search(matrix: SparseMatrix, root: number): Tree;
   minPlus(matrix: SparseMatrix, x: Float64Array): Float64Array;
 }
@@ -38,7 +40,22 @@ export async function loadBaseline(): Promise<Baseline> {
     const library = koffi.load(path);
     const search = library.func('void search(int, void*, void*, int, void*, void*)');
     const minPlus = library.func('void min_plus(int, void*, void*, void*, void*, void*)');
+    const preferHugePages = library.func('void prefer_huge_pages(void*, size_t)');
+    const copied = <Data extends Int32Array | Float64Array>(array: Data): Data => {
+      const copy = new (array.constructor as new (length: number) => Data)(array.length);
+      preferHugePages(copy, copy.byteLength);
+      copy.set(array);
+      return copy;
+    };
     return {
+      placings(matrix) {
+        const [rowStarts, columnIndices] = [matrix.rowStarts, matrix.columnIndices].map(copied);
+        const values = matrix.values && copied(matrix.values);
+        return [
+          ['c++', matrix],
+          ['c++ on huge pages', { ...matrix, rowStarts, columnIndices, values }],
+        ];
+      },
       search({ rows, rowStarts, columnIndices }, root) {
         const [parents, levels] = [new Int32Array(rows), new Int32Array(rows)];
         search(rows, rowStarts, columnIndices, root, parents, levels);

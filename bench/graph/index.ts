@@ -1,12 +1,13 @@
-// npm run bench -- graph [usual|large] [search|operators|paths]
+// npm run bench -- graph [small|usual|large] [search|operators|paths]
 import { InputError } from 'eggwright';
-import { Graph, kroneckerEdges } from 'eggwright/graph';
+import { type EdgeList, generateKronecker, Graph } from 'eggwright/graph';
 import { confineTo } from '../machine.js';
 import type { Row, Suite } from '../suite.js';
 import { type Baseline, loadBaseline } from './baseline.js';
+import { operators } from './operators.js';
+import { path, paths, reweighted, TAILS } from './paths.js';
 import { searches } from './search.js';
-import { grid } from './sides.js';
-import { operators, paths } from './weighted.js';
+import { grid, OURS } from './sides.js';
 
 const CORES = 2;
 
@@ -16,16 +17,19 @@ interface Size {
   readonly relaxed: number;
   readonly edgeFactor: number;
   readonly side: number;
+  /** The turns of each side, for shortest paths. */
+  readonly rounds: number;
 }
 
 /** Three more scales and 20 edges for each vertex make ten times the edges. */
 const SIZES: Readonly<Record<string, Size>> = {
-  usual: { searched: [18, 20], multiplied: 18, relaxed: 16, edgeFactor: 16, side: 500 },
-  large: { searched: [21], multiplied: 21, relaxed: 19, edgeFactor: 20, side: 1581 },
+  small: { searched: [10], multiplied: 10, relaxed: 8, edgeFactor: 16, side: 16, rounds: 5 },
+  usual: { searched: [18, 20], multiplied: 18, relaxed: 16, edgeFactor: 16, side: 500, rounds: 5 },
+  large: { searched: [21], multiplied: 21, relaxed: 19, edgeFactor: 20, side: 1581, rounds: 3 },
 };
 
-const weighted = (scale: number, edgeFactor: number): Graph =>
-  Graph.fromEdges(kroneckerEdges(scale, { edgeFactor, weighted: true }));
+const weighted = (scale: number, edgeFactor: number): Promise<EdgeList> =>
+  generateKronecker(scale, { ...OURS, edgeFactor, weighted: true });
 
 const PARTS: Readonly<Record<string, (size: Size, baseline: Baseline) => Promise<Row[]>>> = {
   async search({ searched, edgeFactor, side }, baseline) {
@@ -34,18 +38,34 @@ const PARTS: Readonly<Record<string, (size: Size, baseline: Baseline) => Promise
       rows.push(
         ...(await searches(
           `scale ${scale}`,
-          () => kroneckerEdges(scale, { edgeFactor }),
+          () => generateKronecker(scale, { ...OURS, edgeFactor }),
           baseline,
         )),
       );
     return rows;
   },
-  operators: ({ multiplied, edgeFactor }, baseline) =>
-    operators(`scale ${multiplied}`, weighted(multiplied, edgeFactor), baseline),
-  paths: async ({ relaxed, edgeFactor, side }) => [
-    ...(await paths(`grid ${side}²`, Graph.fromEdges(grid(side)))),
-    ...(await paths(`scale ${relaxed}`, weighted(relaxed, edgeFactor))),
-  ],
+  operators: async ({ multiplied, edgeFactor }, baseline) =>
+    operators(
+      `scale ${multiplied}`,
+      Graph.fromEdges(await weighted(multiplied, edgeFactor)),
+      baseline,
+    ),
+  async paths({ relaxed, edgeFactor, side, rounds }) {
+    const rows = [
+      ...(await paths(`path of ${side}²`, path(side ** 2), rounds)),
+      ...(await paths(`path of ${side}² with shortcuts`, path(side ** 2, true), rounds)),
+    ];
+    for (const [name, make] of [
+      [`grid ${side}²`, () => grid(side)],
+      [`scale ${relaxed}`, () => weighted(relaxed, edgeFactor)],
+    ] as const) {
+      const edges = await make();
+      rows.push(...(await paths(name, edges, rounds)));
+      for (const [tail, weightOf] of Object.entries(TAILS))
+        rows.push(...(await paths(`${name}, ${tail}`, reweighted(edges, weightOf), rounds)));
+    }
+    return rows;
+  },
 };
 
 export const suite: Suite = async function* (parameters) {

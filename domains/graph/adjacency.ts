@@ -1,13 +1,5 @@
 // Compressed rows of a graph, and their making from a list of edges.
-import {
-  COUNT,
-  DUPLICATES,
-  EXPAND,
-  FILL,
-  lowerCompression,
-  MOST_DIGIT_BITS,
-  SIZES,
-} from './lower/compress.js';
+import { COUNT, DUPLICATES, EXPAND, FILL, lowerCompression, SIZES } from './lower/compress.js';
 import { setUpBy, type Work } from './set-up.js';
 
 /** The neighbours of each vertex ascend, and none comes twice. No caller ever holds these arrays. */
@@ -30,6 +22,9 @@ export interface Edges {
 const BUCKET_EDGES = 2 ** 12;
 /** With more, the places that a part writes to would not all stay in its cache. */
 const USUAL_MOST_BUCKETS = 2 ** 11;
+
+/** Of a digit, and of the row within a bucket. */
+const MOST_DIGIT_BITS = 12;
 
 export const compression = setUpBy('compression', lowerCompression);
 
@@ -73,7 +68,10 @@ export const compressed = (
       zeros(Float64Array, weights ? length : 1),
     ];
     const [starts, [neighbors, values]] = [zeros(Int32Array, vertices + 1), room(entries)];
-    const scratch = [...room(sorters * largest), zeros(Int32Array, sorters << MOST_DIGIT_BITS)];
+    const scratch = [
+      ...room(sorters * largest),
+      zeros(Int32Array, sorters << Math.max(rowBits, digitBits)),
+    ];
     const given = weights ? placed(weights) : new Float64Array(1);
     yield [FILL, [...dealt, given, starts, neighbors, values, ...scratch], work];
 

@@ -20,6 +20,8 @@ export interface Situation {
   readonly vertices: number;
   /** An undirected edge counts twice. */
   readonly edges: number;
+  /** The edges into each vertex are not at hand, and not worth their making. */
+  readonly lacksTranspose?: boolean;
   /** How the last step left the frontier. */
   readonly held: 'list' | 'bitmap';
   readonly isEveryone: boolean;
@@ -63,6 +65,11 @@ export const traversals = defineComponents({
   triangles: unary.interface(),
   merge: priced(cost.merge),
   mark: priced(cost.mark),
+
+  /** Distances over weights that are not negative: by a heap, or by steps, which have e-graphs of their own. */
+  paths: unary.interface(),
+  dijkstra: unary.cost(({ output }) => cost.dijkstra(output)),
+  'delta-stepping': unary.cost(({ output }) => cost.deltaStepping(output)),
 });
 
 export const analysis = traversals.analysis({
@@ -86,6 +93,7 @@ const CLASSES: Readonly<Record<string, string>> = {
   sparse: 'the frontier as a list',
   dense: 'the frontier as a bitmap',
   triangles: 'the triangles at each vertex',
+  paths: 'the distances from the sources',
 };
 
 export const about = (count: number): string =>

@@ -38,7 +38,7 @@ export function push(it: Situation, spread: Spread): number {
   if (spread === 'atomic')
     return divided(machine, spread, walk + delivery + receivers(it) * 2 * machine.jump);
   if (spread !== 'owners') return walk + delivery;
-  const search = frontier * machine.stride * Math.log2(2 + frontierEdges / frontier);
+  const search = frontier * machine.jump * Math.log2(2 + frontierEdges / frontier);
   return walk + search + divided(machine, spread, delivery);
 }
 
@@ -72,6 +72,22 @@ export const setBits = ({ machine, vertices, frontier }: Situation): number =>
 
 export const listBits = ({ machine, vertices, frontier }: Situation): number =>
   (vertices / 32 + Math.min(vertices, 32 * frontier)) * visit(machine);
+
+/** A vertex passes about half the levels of a heap of all. */
+export const dijkstra = (it: Situation): number =>
+  (it.vertices * it.machine.jump * Math.log2(it.vertices + 1)) / 2 +
+  it.edges * (visit(it.machine) + stateAccess(it));
+
+/** What it takes to start a run of steps, and to take one, in jumps. */
+const [RUN_JUMPS, STEP_JUMPS] = [8000, 8];
+
+/** As on a grid, the steps are about four times the root of the vertices. A quarter of the edges comes again. */
+export function deltaStepping(it: Situation): number {
+  const { machine, vertices, edges } = it;
+  const jumps = RUN_JUMPS + 4 * Math.sqrt(vertices) * STEP_JUMPS + 4 * vertices;
+  const relaxing = 1.25 * edges * (visit(machine) + stateAccess(it));
+  return jumps * machine.jump + Math.min(relaxing, divided(machine, 'owners', relaxing));
+}
 
 /** For triangles, `edges` counts each edge once, and `frontierEdges` the paths of two such edges. */
 export const merge = (

@@ -64,6 +64,7 @@ function startingControl(job: Job, { list, bits }: Workspace): Float64Array {
   control[SLOTS.next] = bits.length / 2;
   control[SLOTS.limit] = job.stepLimit;
   control[SLOTS.threshold] = -Infinity;
+  control[SLOTS.samples] = vertices;
   control[SLOTS.window] = job.window ?? 0;
   control[SLOTS.stride] = job.stepLimit > 1 ? 1 : Math.ceil(vertices / SAMPLE) | 1;
   return control;

@@ -3,10 +3,10 @@
 import { optimize } from '../../src/optimize.js';
 import type { Inspection } from '../../src/index.js';
 import { formatFrontier, type Situation } from './components.js';
-import { graphDomain, nameOf, specificationOf } from './plan.js';
+import { graphDomain, nameOf, type Root, specificationOf } from './plan.js';
 
 export interface Ran {
-  readonly root: 'step' | 'triangles';
+  readonly root: Root;
   readonly situation: Situation;
   /** The name of the implementation, and how many steps it took. */
   readonly variant: string;

@@ -95,6 +95,8 @@ export interface Order extends Omit<Job, 'out' | 'into'> {
   readonly graph: AnyGraph;
   /** Messages go against the edges. */
   readonly isReversed?: boolean;
+  /** For a program that needs no edges into a vertex: it only pushes, and so spares their making. */
+  readonly sparesTranspose?: boolean;
 }
 
 export interface Outcome extends Omit<GraphRun, 'emit'> {

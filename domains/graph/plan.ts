@@ -56,7 +56,10 @@ export interface Variant extends Claim {
 
 export type Ranked = Choice<Situation> & Claim;
 
-export type Setting = Pick<Situation, 'machine' | 'traits' | 'vertices' | 'edges'>;
+export type Setting = Pick<
+  Situation,
+  'machine' | 'traits' | 'vertices' | 'edges' | 'lacksTranspose'
+>;
 
 /** The kernel's `band`, taken apart. Each size is the middle of its band. */
 export function situationOf(setting: Setting, band: number): Situation {
@@ -92,15 +95,23 @@ function variantOf({ implementation, cost, ...coverage }: Ranked): Variant {
   return { name: nameOf(implementation), seconds: cost, code, ...claimOf(coverage) };
 }
 
-export const specificationOf = (root: 'step' | 'triangles', situation: Situation): Term =>
+export type Root = 'step' | 'triangles' | 'paths';
+
+/** For work on a whole graph. */
+export const wholeOf = (setting: Setting, frontierEdges = setting.edges): Situation => ({
+  ...setting,
+  frontier: setting.vertices,
+  frontierEdges,
+  openEdges: 0,
+  held: 'list',
+  isEveryone: true,
+});
+
+export const specificationOf = (root: Root, situation: Situation): Term =>
   traversals.terms[root](traversals.terms[root === 'step' ? 'frontier' : 'graph'](situation));
 
 /** The cheapest implementations, cheapest first. */
-export async function cheapest(
-  root: 'step' | 'triangles',
-  situation: Situation,
-  count: number,
-): Promise<Ranked[]> {
+export async function cheapest(root: Root, situation: Situation, count: number): Promise<Ranked[]> {
   // An implementation is a chain, for which the tree extractor is exact.
   const options = count === 1 ? ({ extractor: 'tree' } as const) : { alternatives: count - 1 };
   const result = await optimize(graphDomain, specificationOf(root, situation), {
@@ -145,9 +156,9 @@ const plans = new Recent<Plan>(32);
 const machineKey = memoized((machine: object) => JSON.stringify(machine));
 
 /** Graphs of nearly equal size share a plan. */
-export function planFor({ machine, traits, vertices, edges }: Setting): Plan {
+export function planFor({ machine, vertices, edges, ...facts }: Setting): Plan {
   const rounded = (count: number): number => 2 ** (Math.round(2 * Math.log2(count + 1)) / 2);
-  const setting = { machine, traits, vertices: rounded(vertices), edges: rounded(edges) };
-  const key = JSON.stringify([traits, setting.vertices, setting.edges]) + machineKey(machine);
+  const setting = { machine, ...facts, vertices: rounded(vertices), edges: rounded(edges) };
+  const key = JSON.stringify([facts, setting.vertices, setting.edges]) + machineKey(machine);
   return plans.get(key) ?? plans.set(key, new Plan(setting));
 }

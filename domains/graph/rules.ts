@@ -24,7 +24,9 @@ const hasCores = ({ f }: { f: Situation }): boolean => f.machine.cores > 1;
 export const rules: readonly Rule<Situation>[] = [
   // y = ⊕ over the frontier of its rows, or for each listener ⊕ over its column.
   rewrite('push', '(step ?f)', '(receive[serial] (push[serial] (sparse ?f)))'),
-  rewrite('pull', '(step ?f)', '(receive[serial] (pull[serial] (dense ?f)))'),
+  rewrite('pull', '(step ?f)', '(receive[serial] (pull[serial] (dense ?f)))', {
+    when: ({ f }) => !f.lacksTranspose,
+  }),
 
   rewrite('keep-list', '(sparse ?f)', '?f', { when: ({ f }) => f.held === 'list' }),
   rewrite('keep-bitmap', '(dense ?f)', '?f', { when: ({ f }) => f.held === 'bitmap' }),
@@ -69,4 +71,8 @@ export const rules: readonly Rule<Situation>[] = [
   rewrite('divide-vertices', '(merge[serial] ?f)', '(merge[blocks] ?f)', { when: hasCores }),
   // One list of each pair stays the same for a whole vertex, so it can be scattered once.
   rewrite('intersect-by-marks', '(merge[?spread] ?f)', '(mark[?spread] ?f)'),
+
+  // With no negative weight, every order of relaxing edges gives the same distances.
+  rewrite('nearest-first', '(paths ?f)', '(dijkstra ?f)'),
+  rewrite('window-first', '(paths ?f)', '(delta-stepping ?f)'),
 ];

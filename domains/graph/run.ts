@@ -19,7 +19,7 @@ const jobOn = (order: Order, { out, into }: Pick<Job, 'out' | 'into'>): Job =>
   order.isReversed ? { ...order, out: into, into: out } : { ...order, out, into };
 
 /** Any result gives the source for any target, wherever it has run. */
-const emitOf =
+export const emitOf =
   (program: Order['program']): GraphRun['emit'] =>
   async (target, naming) => {
     const code = isForParts(target)
@@ -43,15 +43,17 @@ export async function run(order: Order, options: GraphOptions): Promise<Outcome 
   if (steps instanceof Unspecialized)
     return { ...(await runPlainly(jobOn(order, sidesOf(graph)), signal)), emit };
   const loops = await steps.compile(target, options);
+  const lacksTranspose = order.sparesTranspose && graph.directed;
   const job = jobOn(order, {
     out: await sideOf(graph, 'out', options),
-    into: await sideOf(graph, 'into', options),
+    into: await sideOf(graph, lacksTranspose ? 'out' : 'into', options),
   });
   const cheapest = planFor({
     machine: await machineFor(targetNamed(loops.target), profile),
     traits: steps.reading.traits,
     vertices: job.out.starts.length - 1,
     edges: job.out.neighbors.length,
+    ...(lacksTranspose && { lacksTranspose }),
   });
   const plan = tune > 1 ? await tunePlan(steps, loops, cheapest, job, options) : cheapest;
   const { bands, ...ran } = await execute(loops, plan, job, signal);

@@ -36,8 +36,11 @@ export const BRIEF_ENTRIES = 2 ** 22;
 
 export const siteOf = (loops: LoadedLoops, cores: number): Site => ({
   partsFor: (entries) => Math.min(cores, MOST_CORES, Math.ceil((entries + 1) / PART_ENTRIES)),
-  zeros: (type, length, isForCaller) =>
-    unshared(zerosFor(loops, type, length, NO_ROOM, isForCaller ? [] : undefined)),
+  zeros(type, length, isForCaller) {
+    const array = zerosFor(loops, type, length, NO_ROOM, isForCaller ? [] : undefined);
+    // A small array is seldom part of a call on another thread, and the mark costs as much as it does.
+    return isForCaller || length < PART_ENTRIES ? array : unshared(array);
+  },
   placed: (array) => placedOnce(loops, array),
 });
 

@@ -1,5 +1,6 @@
 // Seeded graphs, and references that share nothing with the product.
 import type { EdgeList } from '../../domains/graph/index.js';
+import { defaultProfile } from '../../driver/emit.js';
 import { PLAIN, TARGETS as ALL } from '../../emit/targets/index.js';
 import { hasCilk, hasOpenmp } from '../toolchains.js';
 
@@ -19,6 +20,9 @@ export const TARGETS = [
   { target: 'openmp', present: hasOpenmp },
   { target: 'cilk', present: hasCilk },
 ] as const;
+
+/** With edges so dear and so many cores, shortest paths take steps even on a small graph. */
+export const FOR_STEPS = { ...defaultProfile, cores: 4, memory: 1e-7 };
 
 export function randomFrom(seed: number): (below: number) => number {
   let state = seed;

@@ -18,6 +18,7 @@ import { jobOf } from '../../domains/graph/vertex-program.js';
 import { defaultProfile } from '../../driver/emit.js';
 import { requestFor } from '../forms.js';
 import {
+  FOR_STEPS,
   levelsFrom,
   pathEdges,
   randomEdges,
@@ -76,9 +77,9 @@ describe('the extractor', () => {
   it('offers the tuner plans that give the same results', async () => {
     const small = Graph.fromEdges(randomEdges(300, 2000, 1));
     const tuned = { ...on(2), tune: 3 };
-    expect((await shortestPaths(small, 0, tuned)).distances).toEqual(
-      (await shortestPaths(small, 0, on(2))).distances,
-    );
+    const paths = await shortestPaths(small, 0, { ...tuned, profile: FOR_STEPS });
+    expect(names(paths)).toMatch('push');
+    expect(paths.distances).toEqual((await shortestPaths(small, 0, on(2))).distances);
     expect((await clusteringCoefficients(small, tuned)).triangles).toEqual(
       (await clusteringCoefficients(small, on(2))).triangles,
     );

@@ -1,8 +1,11 @@
 // Shortest paths on weights that suit no window, and on cycles whose weight is 0 but for rounding.
 import { expect, test } from 'vitest';
-import { Graph, multiply, shortestPaths } from 'eggwright/graph';
+import { grid } from '../../bench/graph/sides.js';
+import { Graph, kroneckerEdges, multiply, shortestPaths } from '../../domains/graph/index.js';
+import { defaultProfile } from '../../driver/emit.js';
 import { Random } from '../random.js';
 import { hasOpenmp } from '../toolchains.js';
+import { FOR_STEPS, pathEdges, randomEdges, rowsOf, TARGETS, THREADS } from './graphs.js';
 
 type Edge = [source: number, target: number, weight: number];
 const graphOf = (vertices: number, edges: Edge[]) => {
@@ -33,11 +36,87 @@ test('one huge weight does not move the window', async () => {
   ).flat();
   const stepsWith = async (weight: number) => {
     const { variants } = await shortestPaths(graphOf(2001, [...edges, [2000, 0, weight]]), 0, {
-      target: 'js',
+      target: THREADS,
+      profile: FOR_STEPS,
     });
+    expect(variants[0].variant).toMatch('push');
     return variants.reduce((sum, { steps }) => sum + steps, 0);
   };
   expect(await stepsWith(1e12)).toBe(await stepsWith(1));
+});
+
+/** By relaxing from a queue, in no good order. */
+function distancesFrom(rows: Map<number, number>[], roots: number[]): number[] {
+  const distances = rows.map((_, vertex) => (roots.includes(vertex) ? 0 : Infinity));
+  const queue = new Set(roots);
+  for (const source of queue) {
+    queue.delete(source);
+    for (const [target, weight] of rows[source]) {
+      if (distances[source] + weight >= distances[target]) continue;
+      distances[target] = distances[source] + weight;
+      queue.add(target);
+    }
+  }
+  return distances;
+}
+
+const SPREAD = (() => {
+  const random = new Random(2);
+  const dense = randomEdges(700, 30_000, 3);
+  return [kroneckerEdges(10), grid(30), dense, pathEdges(2000)].flatMap((edges, at) =>
+    [() => random.below(4), () => random.next(), () => 1e12 ** random.next()].map((weight) => {
+      const weighted = { ...edges, weights: Array.from(edges.sources, weight) };
+      const [directed, roots] = [at % 2 === 0, [edges.sources[0], edges.targets[5]]];
+      const rows = rowsOf(weighted, directed);
+      return {
+        graph: Graph.fromEdges(weighted, { directed }),
+        rows,
+        roots,
+        expected: distancesFrom(rows, roots),
+      };
+    }),
+  );
+})();
+
+for (const { target, present } of TARGETS)
+  test.skipIf(!present)(
+    `the heap, the steps, and one after the other agree on ${target}`,
+    async () => {
+      const seen = new Set<string>();
+      for (const [at, { graph, rows, roots, expected }] of SPREAD.entries())
+        for (const profile of [{ ...defaultProfile, cores: 1 }, FOR_STEPS]) {
+          const { distances, parents, variants } = await shortestPaths(graph, roots, {
+            target: target === 'js' ? THREADS : target,
+            profile,
+            parents: profile !== FOR_STEPS,
+          });
+          expect(distances.join(), `case ${at}`).toBe(expected.join());
+          const through = (parent: number, vertex: number): number =>
+            parent < 0
+              ? Infinity
+              : parent === vertex
+                ? 0
+                : expected[parent] + rows[parent].get(vertex)!;
+          if (parents) expect(Array.from(parents, through).join()).toBe(expected.join());
+          seen.add(
+            [
+              ...new Set(
+                variants.map(({ variant }) => (variant === 'dijkstra' ? 'heap' : 'steps')),
+              ),
+            ].join(),
+          );
+        }
+      expect(seen).toEqual(new Set(['heap', 'steps', 'steps,heap']));
+    },
+  );
+
+test('a pile that is large beside each window does not end the steps', async () => {
+  const edges = kroneckerEdges(15, { weighted: true });
+  const { variants, optimal } = await shortestPaths(Graph.fromEdges(edges), edges.sources[0], {
+    target: 'js',
+  });
+  expect(optimal).toBe(true);
+  expect(variants.reduce((sum, { steps }) => sum + steps, 0)).toBeLessThan(300);
 });
 
 test('parents form a tree where cycles weigh 0 in tenths', async () => {

@@ -9,14 +9,13 @@ import { targetNamed } from '../../../emit/targets/index.js';
 import type { Implementation } from '../../../src/index.js';
 import { compression, reversed } from '../adjacency.js';
 import { codeFor } from '../compile.js';
-import type { Situation } from '../components.js';
 import { DistributedGraph } from '../distributed/graph.js';
 import { checkOneProcess } from '../distributed/options.js';
 import { checkGraph, type Graph, sideOf } from '../graph.js';
 import { inspectRun } from '../inspect.js';
 import { type GraphOptions, type GraphRun, type GraphTarget, resultOf } from '../job.js';
 import { INTERSECTIONS, lowerTriangles, ORIENT, SUM_UP } from '../lower/triangles.js';
-import { cheapest, MOST_CORES, nameOf } from '../plan.js';
+import { cheapest, MOST_CORES, nameOf, wholeOf } from '../plan.js';
 import { NO_TRAITS } from '../program.js';
 import { BRIEF_ENTRIES, siteOf } from '../set-up.js';
 
@@ -60,17 +59,10 @@ export async function clusteringCoefficients(
   const rows = [sizesFor(partsFor(entries)), placed(both.starts), placed(both.neighbors)];
   await loops.call(ORIENT, [...rows, degrees, starts, higher, counted], signal, isBrief);
   const [[paths], neighbors] = [counted, higher.subarray(0, starts[vertices])];
-  const situation: Situation = {
-    vertices,
-    edges: neighbors.length,
-    frontier: vertices,
-    frontierEdges: paths,
-    openEdges: 0,
-    machine,
-    traits: NO_TRAITS,
-    held: 'list',
-    isEveryone: true,
-  };
+  const situation = wholeOf(
+    { machine, traits: NO_TRAITS, vertices, edges: neighbors.length },
+    paths,
+  );
 
   const count = async ({ component, attribute }: Implementation): Promise<Int32Array> => {
     const parts = attribute === 'serial' ? 1 : Math.min(machine.cores, MOST_CORES);

@@ -1,21 +1,33 @@
-// Shortest paths, as a vertex program: delta-stepping if no weight is negative, and else Bellman-Ford,
-// with a look for a negative cycle each time that the number of steps has doubled. Dijkstra's algorithm
-// ends the first where no window suits the weights, and makes a tree of the second's distances.
+// Shortest paths: by Dijkstra's algorithm or delta-stepping if no weight is negative, and else by
+// Bellman-Ford. Dijkstra's algorithm also ends the second where its steps do not pay, and makes a tree of
+// the third's distances.
+import { checkOptions } from '../../../driver/options.js';
+import { machineFor } from '../../../emit/machine.js';
 import { memoized } from '../../../emit/memoized.js';
-import { dropping } from '../../../src/result/claim.js';
+import { targetNamed } from '../../../emit/targets/index.js';
+import { claimOf, dropping } from '../../../src/result/claim.js';
 import type { Adjacency } from '../adjacency.js';
 import { checkSources } from '../checks.js';
 import { type AnyGraph, checkAnyGraph, DistributedGraph } from '../distributed/graph.js';
-import { partsTarget } from '../distributed/options.js';
+import { isForParts, partsTarget } from '../distributed/options.js';
 import { type Graph, sideOf } from '../graph.js';
-import { type GraphRun, joined, type Outcome, resultOf } from '../job.js';
-import { run } from '../run.js';
+import { inspectRun } from '../inspect.js';
+import {
+  type GraphRun,
+  type GraphTarget,
+  joined,
+  type Order,
+  type Outcome,
+  resultOf,
+} from '../job.js';
+import { cheapest, nameOf, type Plan, planFor, wholeOf } from '../plan.js';
+import { NO_TRAITS } from '../program.js';
+import { emitOf, run } from '../run.js';
 import { jobOf, runVertexProgram } from '../vertex-program.js';
-import { settle } from './dijkstra.js';
+import { dijkstraCode, settle, surveyOf } from './dijkstra.js';
 import {
   BELLMAN_FORD,
   bellmanFord,
-  MOST_LOOKS,
   NEAREST_FIRST,
   type PathOptions,
   type ShortestPaths,
@@ -23,27 +35,34 @@ import {
   windowFor,
 } from './relaxation.js';
 
-const SAMPLED_WEIGHTS = 1024;
+const SAMPLED_WEIGHTS = 256;
 
-const survey = memoized(({ starts, neighbors, weights }: Adjacency) => {
-  if (!weights) return { isNegative: false, window: 1 };
-  let [least, degree] = [0, 0];
-  for (let at = 0; at < weights.length; at++) least = Math.min(least, weights[at]);
-  for (let vertex = 0; vertex + 1 < starts.length; vertex++)
-    degree += (starts[vertex + 1] - starts[vertex]) ** 2;
-  // The median, which a few closed roads do not move. The golden ratio is in step with no grid.
-  const sample = Float64Array.from(
-    { length: SAMPLED_WEIGHTS },
-    (_, n) => weights[Math.floor(((n * 0.6180339887498949) % 1) * weights.length)],
-  )
-    .filter((weight) => weight > 0)
-    .sort();
-  const usual = sample.at(sample.length >> 1) ?? 0;
-  return {
-    isNegative: least < 0,
-    window: windowFor(usual, degree, neighbors.length),
-  };
+/**
+ * Dijkstra's algorithm takes over once delta-stepping has looked at each vertex and edge so often, or has
+ * taken a step for every so many of them. Both cost less than that algorithm does.
+ */
+const [LOOKS, LOOKS_PER_STEP] = [3, 128];
+
+const TRAITS = { ...NO_TRAITS, stateBytes: Float64Array.BYTES_PER_ELEMENT };
+
+const choiceOf = memoized(async ({ setting }: Plan) => {
+  const situation = wholeOf(setting);
+  const [choice] = await cheapest('paths', situation, 1);
+  return { situation, claim: claimOf(choice), variant: nameOf(choice.implementation) };
 });
+
+function windowOf({ weights }: Adjacency, squaredDegrees = 0): number {
+  if (!weights) return 1;
+  // The median, which a few closed roads do not move. The golden ratio is in step with no grid.
+  const sample = new Float64Array(SAMPLED_WEIGHTS);
+  let count = 0;
+  for (let n = 0; n < SAMPLED_WEIGHTS; n++) {
+    const weight = weights[Math.floor(((n * 0.6180339887498949) % 1) * weights.length)];
+    if (weight > 0) sample[count++] = weight;
+  }
+  sample.subarray(0, count).sort();
+  return windowFor(sample[count >> 1], squaredDegrees, weights.length);
+}
 
 /** Throws a `NegativeCycleError` if a source reaches one. An undirected edge of negative weight is one. */
 export async function shortestPaths(
@@ -57,8 +76,10 @@ export async function shortestPaths(
   if (partsTarget(options, given instanceof DistributedGraph))
     return (await import('../distributed/paths.js')).pathsInParts(given, roots, options);
   const graph = given as Graph;
+  checkOptions(options);
+  const { signal } = options;
+  const loops = await dijkstraCode.compile(options.target, { signal });
   const out = await sideOf(graph, 'out', options);
-  const { isNegative, window } = survey(out);
   const fromSources = (): Float64Array => {
     const distances = new Float64Array(vertices).fill(Infinity);
     for (const source of roots) distances[source] = 0;
@@ -71,32 +92,68 @@ export async function shortestPaths(
   };
   const found = fromSources();
   const runs: GraphRun[] = [];
-  const relax = async (
-    active: Int32Array,
-    stepLimit: number,
-    workLimit?: number,
-  ): Promise<Outcome & GraphRun> => {
-    const settings = { state: { distance: found }, active, stepLimit, window };
-    const job = jobOf(graph, isNegative ? BELLMAN_FORD : NEAREST_FIRST, settings);
-    const outcome = await run({ ...job, workLimit }, options);
+  const relax = async (order: Order): Promise<Outcome & GraphRun> => {
+    const outcome = await run(order, options);
     runs.push(outcome);
     return outcome;
   };
+  const state = { distance: found };
 
-  if (isNegative) {
-    await bellmanFord(relax, roots, found, () => sideOf(graph, 'into', options));
+  const survey = surveyOf(loops, out);
+  if (survey?.isNegative) {
+    await bellmanFord(
+      (active, stepLimit) => relax(jobOf(graph, BELLMAN_FORD, { state, active, stepLimit })),
+      roots,
+      found,
+      () => sideOf(graph, 'into', options),
+    );
     const [distances, parents] = [fromSources(), treeOfSources()];
-    await settle(out, { distances, parents, active: roots, potentials: found }, options.signal);
+    await settle(loops, out, { distances, parents, active: roots, potentials: found }, signal);
     return resultOf({ distances, ...(options.parents && { parents }) }, joined(runs));
   }
 
-  const workLimit = MOST_LOOKS * (vertices + out.neighbors.length);
-  const { active, ...last } = await relax(roots, Infinity, workLimit);
+  const edges = out.neighbors.length;
+  const machine = await machineFor(targetNamed(loops.target), options.profile);
+  const { situation, claim, variant } = await choiceOf(
+    planFor({ machine, traits: TRAITS, vertices, edges }),
+  );
+  const byHeap = { variant: 'dijkstra', steps: 1 };
+  if (variant === byHeap.variant) {
+    const tree = options.parents && { parents: treeOfSources() };
+    await settle(loops, out, { distances: found, active: roots, ...tree }, signal);
+    return resultOf(
+      { distances: found, ...tree },
+      {
+        ...claim,
+        target: loops.target as GraphTarget,
+        variants: [byHeap],
+        inspection: options.inspect
+          ? await inspectRun([{ root: 'paths', situation, ...byHeap }])
+          : undefined,
+        // Processes have no such algorithm, and take the steps.
+        emit: (target, naming) =>
+          isForParts(target)
+            ? emitOf(jobOf(graph, NEAREST_FIRST, { state }).program)(target, naming)
+            : dijkstraCode.emit(target, naming),
+      },
+    );
+  }
+
+  const stepLimit = Math.ceil((vertices + edges) / LOOKS_PER_STEP);
+  const { active, ...last } = await relax({
+    ...jobOf(graph, NEAREST_FIRST, {
+      state,
+      active: roots,
+      stepLimit,
+      window: windowOf(out, survey?.squaredDegrees),
+    }),
+    workLimit: LOOKS * (vertices + edges),
+    sparesTranspose: true,
+  });
   if (active.length > 0) {
-    await settle(out, { distances: found, active }, options.signal);
-    const claim = dropping(last, ['compiled steps at the end, which no window suited']);
-    const variants = [{ variant: 'dijkstra', steps: 1 }];
-    runs.push({ ...last, ...claim, variants, inspection: undefined });
+    await settle(loops, out, { distances: found, active }, signal);
+    const cut = dropping(last, ['steps at the end, which did not pay']);
+    runs.push({ ...last, ...cut, variants: [byHeap], inspection: undefined });
   }
   if (!options.parents) return resultOf({ distances: found }, joined(runs));
   const parents = treeOfSources();

@@ -72,7 +72,7 @@ export const TRACE_BACK: VertexProgram<'distance' | 'parent'> = {
 };
 
 const WINDOW_SCALE = 4;
-/** Delta-stepping may look at each vertex and edge so often. Dijkstra's algorithm takes about as long. */
+/** On processes, delta-stepping may look at each vertex and edge so often with one window. */
 export const MOST_LOOKS = 24;
 const FIRST_LOOK = 32;
 

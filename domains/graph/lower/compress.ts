@@ -7,9 +7,6 @@ import { overParts, part, parts } from './parts.js';
 export const DUPLICATES = ['first', 'min', 'sum'] as const;
 export const [COUNT, FILL, EXPAND] = [0, 1, 2];
 
-/** Of a digit, and of the row within a bucket. */
-export const MOST_DIGIT_BITS = 12;
-
 /** The elements of `sizes`. The entry `count` finds the last two. */
 export const SIZES = [
   'vertices',
@@ -143,7 +140,7 @@ function sortBuckets(): void {
     'Sorts and merges buckets. A row that has entries notes its end within its bucket.',
   );
   const sortByDigit = digitKernel();
-  const places = counters.from(part.times(2 ** MOST_DIGIT_BITS)).held('places');
+  const places = counters.from(part.operate('<<', rowBits.max(digitBits))).held('places');
   const sorted = entriesFrom(spare, code.let('spare_start', part.times(size.largest)));
   const rowMask = code.let('row_mask', below(rowBits).minus(1));
   const columnMask = code.let('column_mask', below(columnBits).minus(1));

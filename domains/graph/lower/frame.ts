@@ -41,6 +41,9 @@ export const CONTROL = {
     'openEdges',
     'isBitmap',
     'piled',
+    // How many of the pile set the next threshold, and the work since the last one.
+    'samples',
+    'spent',
     // A call ends at this step, or after about this many edges.
     'limit',
     'budget',

@@ -21,7 +21,7 @@ export class Operators {
 
   constructor(
     readonly reading: Reading,
-    private readonly isCpp: boolean,
+    readonly isCpp: boolean,
   ) {
     const { program, messageType, writes, activates, listensAfter } = reading;
     const { fields, parameters, otherwise } = program;
@@ -39,12 +39,17 @@ export class Operators {
     return placeholdersIn(this.received).some(({ subject }) => subject === 'message');
   }
 
-  /** The fields of a source that `send` reads. */
-  sentFields(withMessage: boolean): ArrayView[] {
+  /** What `send` reads: the fields of a source, and the arrays of a side that run along its edges. */
+  sent(side: typeof out, withMessage: boolean): Record<'fields' | 'streams', ArrayView[]> {
     const { sends, message } = this.reading;
-    return placeholdersIn(withMessage ? [sends, message] : [sends]).flatMap(
-      ({ subject, property = '' }) => (subject === 'source' && this.fields[property]) || [],
-    );
+    const read = placeholdersIn(withMessage ? [sends, message] : [sends]);
+    const isWeighted = read.some(({ subject }) => subject === 'weight');
+    return {
+      fields: read.flatMap(
+        ({ subject, property = '' }) => (subject === 'source' && this.fields[property]) || [],
+      ),
+      streams: isWeighted ? [side.neighbors, side.weights] : [side.neighbors],
+    };
   }
 
   /** An index that is 1 if the vertex listens, and else 0. */

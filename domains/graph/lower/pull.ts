@@ -9,6 +9,8 @@ const { vertices, size, current, next } = CONTROL;
 
 /** Most rows are left after an edge or two, so their first lines are the cost of a step. */
 const AHEAD = 16;
+/** Whole rows form a stream, which a processor follows badly among scattered loads. In edges: */
+const [STREAM_AHEAD, STATE_AHEAD, GROUP] = [512, 32, 4];
 
 const wordsBelow = (vertex: Value): Value => vertex.plus(31).operate('>>', 5);
 const wordOf = (bitmap: Value, vertex: Value): Cell =>
@@ -29,7 +31,11 @@ function setBit(bitmap: Value, vertex: Value): void {
 export function pullKernel(operators: Operators, isFused: boolean, testsBits: boolean): LoopKernel {
   const { reading, otherwise } = operators;
   const isRead = !isFused || operators.readsMessage;
-  const lastEdge = code.variable('last_edge');
+  const lastGroup = code.variable('last_group');
+  const { fields, streams } = operators.sent(into, isRead);
+  const isStream = isRead && !reading.traits.takesAny;
+  const followStream = (edge: Value): void =>
+    streams.forEach((array) => array.at(edge.plus(STREAM_AHEAD)).prefetch());
   const inFrontier = (vertex: Value, body: () => void): void =>
     code.if(!testsBits || bitOf(wordOf(current, vertex), vertex.operate('&', 31)).ne(0), body);
 
@@ -37,30 +43,38 @@ export function pullKernel(operators: Operators, isFused: boolean, testsBits: bo
   function gather(target: Value, deliver: (message: Value) => void): void {
     const last = code.let('last', into.starts.at(target.plus(1)));
     const [rest, message] = [code.let('rest', -1), code.let('message', 0, reading.messageType)];
-    const overEdges = (start: Value, take: (sent: Value, edge: Value) => void): void =>
-      code.for('edge', { start, end: last }, (edge) => {
-        // A sweep will read the state of every source. A wrong guess at the end of a row cannot undo this.
-        const ahead = into.neighbors.at(edge.plus(2 * AHEAD).min(lastEdge));
-        if (!testsBits)
-          for (const field of operators.sentFields(isRead)) field.at(ahead).prefetch();
-        const source = code.let('source', into.neighbors.at(edge));
-        inFrontier(source, () =>
-          operators.send(source, target, into.weights.at(edge), (sent) => take(sent, edge)),
-        );
-      });
+    const along = (edge: Value, take: (sent: Value) => void): void => {
+      const source = code.let('source', into.neighbors.at(edge));
+      inFrontier(source, () => operators.send(source, target, into.weights.at(edge), take));
+    };
+    const join = (sent: Value): void => message.set(operators.combine(message, sent));
     const keep = (value: Value, following: Value): void => {
       if (isRead) message.set(value);
       rest.set(following);
     };
     // The first message has a loop of its own, so `combine` needs no identity and the rest no test.
-    overEdges(into.starts.at(target), (sent, edge) => {
-      keep(sent, edge.plus(1));
-      code.break();
-    });
+    const start = code.let('start', into.starts.at(target));
+    if (isStream) followStream(start);
+    code.for('edge', { start, end: last }, (edge) =>
+      along(edge, (sent) => {
+        keep(sent, edge.plus(1));
+        code.break();
+      }),
+    );
     if (otherwise) code.if(rest.lt(0), () => inFrontier(target, () => keep(otherwise, last)));
     code.if(rest.ge(0), () => {
-      if (isRead && !reading.traits.takesAny)
-        overEdges(rest, (sent) => message.set(operators.combine(message, sent)));
+      // Only C++ has a prefetch.
+      code.while([isStream, operators.isCpp, rest.plus(GROUP).le(last)], () => {
+        followStream(rest);
+        // A sweep will read the state of every source. A wrong guess at the end of a row cannot undo this.
+        const ahead = into.neighbors.from(rest.plus(STATE_AHEAD).min(lastGroup)).held('ahead');
+        code.for('at', GROUP, (at) => {
+          if (!testsBits) for (const field of fields) field.at(ahead.at(at)).prefetch();
+          along(rest.plus(at), join);
+        });
+        rest.add(GROUP);
+      });
+      if (isStream) code.for('edge', { start: rest, end: last }, (edge) => along(edge, join));
       deliver(message);
     });
   }
@@ -79,10 +93,9 @@ export function pullKernel(operators: Operators, isFused: boolean, testsBits: bo
         end.add(otherwise ? listens : listens.operate('&', hasEdges));
       });
       if (isFused) clearBits(next, low, high);
-      code.let(lastEdge, into.starts.at(vertices).minus(1));
+      code.let(lastGroup, into.starts.at(vertices).minus(GROUP));
       code.for('at', { start: low, end }, (at) => {
-        // Rows that are read to their ends form a stream, which the processor follows by itself.
-        code.if(reading.traits.takesAny && at.plus(AHEAD).lt(end), () =>
+        code.if(!isStream && at.plus(AHEAD).lt(end), () =>
           into.neighbors.at(into.starts.at(staged.at(at.plus(AHEAD)))).prefetch(),
         );
         const target = code.let('target', staged.at(at));

@@ -1,14 +1,17 @@
 // Steps that walk the edges out of a list of vertices. They cost only their frontier.
-import { code, type LoopKernel, type Place, type Value } from '../../../emit/loops/index.js';
+import { code, type LoopKernel, type Value } from '../../../emit/loops/index.js';
+import { BYTES } from '../../../emit/loops/program.js';
 import { CONTROL, eachVertex, out, tally, WORKSPACE } from './frame.js';
 import type { Operators } from './operators.js';
 import { found, ownRange, part, parts, tallied } from './parts.js';
 
 const { list, staged, inbox, marks } = WORKSPACE;
-const { size } = CONTROL;
+const { size, vertices } = CONTROL;
 
 /** How many vertices ahead the edges are fetched. Where they start is fetched twice as early. */
 const AHEAD = 8;
+/** Two cache lines. Where rows are short, the second is for the rows of the next steps. */
+const AHEAD_BYTES = 128;
 
 /**
  * Delivers the messages from some of the frontier to those that listen.
@@ -23,15 +26,20 @@ function sendFrom(
   code.for('at', sources, (at) => {
     code.if(at.plus(2 * AHEAD).lt(sources.end), () => {
       out.starts.at(list.at(at.plus(2 * AHEAD))).prefetch();
-      out.neighbors.at(out.starts.at(list.at(at.plus(AHEAD)))).prefetch();
+      const row = code.let('row', out.starts.at(list.at(at.plus(AHEAD))));
+      for (const array of operators.sent(out, true).streams)
+        array.at(row).prefetch(AHEAD_BYTES / BYTES[array.type]);
     });
     const source = code.let('source', list.at(at));
     const first = code.let('first', out.starts.at(source));
     const last = code.let('last', out.starts.at(source.plus(1)));
-    if (targets) code.if(targets[0].gt(0), () => skipBelow(targets[0], first, last));
+    if (targets) {
+      const [low, high] = targets;
+      code.if(low.gt(0), () => first.set(firstFrom(low, first, last)));
+      code.if(high.lt(vertices), () => last.set(firstFrom(high, first, last)));
+    }
     code.for('edge', { start: first, end: last }, (edge) => {
       const target = code.let('target', out.neighbors.at(edge));
-      if (targets) code.if(target.ge(targets[1]), code.break);
       operators.ifListens(target, () =>
         operators.send(source, target, out.weights.at(edge), (sent) => deliver(target, sent)),
       );
@@ -39,17 +47,18 @@ function sendFrom(
   });
 }
 
-/** Moves `first` on to the first neighbour from `low` on. */
-function skipBelow(low: Value, first: Place, last: Value): void {
-  const above = code.let('above', last);
-  code.while(first.lt(above), () => {
-    const middle = code.let('middle', first.plus(above).over(2));
+/** The first of these edges whose target is not below a vertex, or else their end. */
+function firstFrom(vertex: Value, start: Value, end: Value): Value {
+  const [below, above] = [code.let('below', start), code.let('above', end)];
+  code.while(below.lt(above), () => {
+    const middle = code.let('middle', below.plus(above).over(2));
     code.if(
-      out.neighbors.at(middle).lt(low),
-      () => first.set(middle.plus(1)),
+      out.neighbors.at(middle).lt(vertex),
+      () => below.set(middle.plus(1)),
       () => above.set(middle),
     );
   });
+  return below;
 }
 
 /** Each part delivers only to its own range, so no two write to one vertex. */
