@@ -70,7 +70,6 @@ const NEUTRAL: Record<string, number> = {
   '*': 1,
   '/': 1,
   '|': 0,
-  '<<': 0,
   '>>': 0,
 };
 

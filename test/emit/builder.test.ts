@@ -20,6 +20,19 @@ const [sizes, x, y] = [code.input('sizes', 'i32'), code.input('x', 'f64'), code.
 const found = code.array('found', 'i32');
 
 describe('a program', () => {
+  it('wraps an index to 32 bits with a shift by 0', () => {
+    const wrap = () =>
+      y.at(0).set(
+        sizes
+          .at(0)
+          .times(2 ** 20)
+          .operate('<<', 0),
+      );
+    const out = new Float64Array(1);
+    run(programOf([sizes, y], wrap), Int32Array.of(2 ** 12 + 2 ** 11), out);
+    expect(out[0]).toBe(-(2 ** 31));
+  });
+
   it('searches a sorted array, with sizes that are data', () => {
     const keys = code.input('keys', 'f64');
     const { length, count } = sizes.scalars(['length', 'count']);
