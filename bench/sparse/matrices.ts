@@ -104,6 +104,45 @@ export function shuffled(matrix: Matrix): Matrix {
   return { rows, columns: rows, rowStarts, columnIndices, values };
 }
 
+/** A new value for each entry. */
+function mapped(
+  matrix: Matrix,
+  map: (value: number, row: number, column: number) => number,
+): Matrix {
+  const { rows, rowStarts, columnIndices } = matrix;
+  const values = matrix.values.slice();
+  for (let row = 0; row < rows; row++)
+    for (let at = rowStarts[row]; at < rowStarts[row + 1]; at++)
+      values[at] = map(values[at], row, columnIndices[at]);
+  return { ...matrix, values };
+}
+
+/** A + shift I, as in an implicit time step. */
+export const shifted = (matrix: Matrix, shift: number): Matrix =>
+  mapped(matrix, (value, row, column) => (row === column ? value + shift : value));
+
+/** D A D */
+export const scaled = (matrix: Matrix, scale: (row: number) => number): Matrix =>
+  mapped(matrix, (value, row, column) => value * (scale(row) * scale(column)));
+
+export function inverseDiagonal({ rows, rowStarts, columnIndices, values }: Matrix): Float64Array {
+  const inverse = new Float64Array(rows);
+  for (let row = 0; row < rows; row++)
+    inverse[row] = 1 / values[columnIndices.indexOf(row, rowStarts[row])];
+  return inverse;
+}
+
+/**
+ * D⁻¹ - damping D⁻¹ (A - D) D⁻¹, the start of a series for A⁻¹. It is positive definite if the
+ * eigenvalues of D⁻¹ A are below 1 + 1 / damping.
+ */
+export function nearInverse(matrix: Matrix, damping = 0.5): Matrix {
+  const inverse = inverseDiagonal(matrix);
+  return mapped(matrix, (value, row, column) =>
+    row === column ? inverse[row] : -damping * value * (inverse[row] * inverse[column]),
+  );
+}
+
 /** Each entry becomes a dense square, as where a point of a mesh has several unknowns. */
 export function coupled(matrix: Matrix, side: number): Matrix {
   const rows = matrix.rows * side;

@@ -5,7 +5,7 @@
 import { component, defineComponents, type NodeOf } from '../../src/components.js';
 import type { Implementation } from '../../src/index.js';
 import type { Prices } from './cost.js';
-import type { SparseVariant, TileName } from './variant.js';
+import { isAsGiven, type SparseVariant, type TileName } from './variant.js';
 
 /** The choices that a class has made. Those that it leaves open are absent. */
 export type Choices = Partial<SparseVariant>;
@@ -56,8 +56,14 @@ export const sparse = defineComponents({
   /** Among so many threads. */
   shared: counted.free(),
   reordered: unary.cost((_, { prices }) => prices.setUp('reorder')),
-  tiled: unary.attribute<TileName>().cost((_, { prices }) => prices.setUp('tile')),
-  narrowed: unary.free(),
+  tiled: unary
+    .attribute<TileName>()
+    .cost(({ attribute: tile, inputs: [layout] }, { prices }) =>
+      prices.tiling({ ...layout, tile }),
+    ),
+  narrowed: unary.cost(({ inputs: [layout] }, { prices }) =>
+    isAsGiven(layout) ? prices.setUp('tile') : 0,
+  ),
   blocked: unary
     .attribute<Pick<SparseVariant, 'blockRows' | 'depth'>>()
     .cost((_, { prices }) => prices.setUp('block')),
@@ -100,7 +106,7 @@ export const choices = sparse.analysis({
 
 function formatLayout({ order, tile, values, blockRows, threads }: Choices): string {
   return [
-    tile ? `the matrix as ${tile}` : 'the matrix',
+    tile === 'matrix-free' ? 'the stencil itself' : `the matrix${tile ? ` as ${tile}` : ''}`,
     order === 'breadth-first' && 'reordered',
     values === 'f32' && 'in f32',
     blockRows && `in blocks of ${blockRows} rows`,

@@ -1,12 +1,40 @@
 // Prices, in seconds, for setting a matrix up and then for all the products that are expected of it.
 import type { Machine } from '../../emit/machine.js';
-import type { Structure } from './structure.js';
-import { indicesPerTile, type SparseVariant, type Tile, TILES, valuesPerTile } from './variant.js';
+import {
+  indicesPerTile,
+  inverseTileOf,
+  isAsGiven,
+  LANES,
+  PLAIN,
+  type SparseVariant,
+  type Tile,
+  type TileName,
+  TILES,
+  valuesPerTile,
+} from './variant.js';
+
+type Order = SparseVariant['order'];
+
+/** What is known of the matrix, together with that of a preconditioner. */
+export interface Facts {
+  readonly rows: number;
+  readonly entries: number;
+  /** If it is a stencil: the work on a point with no matrix, counted in taps. */
+  readonly taps?: number;
+  readonly isNarrow: boolean;
+  /** How many tiles it needs. Beside a stencil without a matrix, the preconditioner's entries. */
+  tiles(order: Order, name: TileName): number;
+  /** How often a product jumps to a cache line of the vector that no prefetcher would have guessed. */
+  jumps(order: Order): number;
+  /** For each distance from 0 to `depth`, the rows within it of a block, for each row that it owns. */
+  reach(order: Order, tile: TileName, blockRows: number, depth: number): number[];
+}
 
 export interface Problem {
-  readonly structure: Structure;
+  readonly structure: Facts;
   /** How many powers are wanted. Without it, the task is conjugate gradients. */
   readonly powers: number | undefined;
+  readonly isPreconditioned: boolean;
   /** The products that the set-up is spread over. */
   readonly products: number;
   readonly machine: Machine;
@@ -15,15 +43,17 @@ export interface Problem {
 // All constants count the machine's `operation`: one element of a vectorized loop.
 
 /** For one stored value. */
-const VALUE = { diagonal: 1.4, dense: 2.5, gathered: 7, scalar: 9 };
+const VALUE = { diagonal: 1.4, dense: 2.5, gathered: 7, scalar: 9, stencil: 1 };
 /** For one row: its recurrence, and the start and end of its loop. */
-const ROW = { diagonal: 5, dense: 12, gathered: 14, scalar: 40 };
+const ROW = { diagonal: 5, dense: 12, gathered: 14, scalar: 40, stencil: 4 };
 /** For a multiplication and addition on dense vectors. */
 const DENSE = 0.8;
 /** How much longer JavaScript takes over everything. */
 const SCRIPT = 3;
 /** For one entry and one row, in each step of the set-up. */
-const SET_UP = { reorder: [250, 1000], tile: [60, 150], block: [90, 600] };
+const SET_UP = { reorder: [40, 300], tile: [35, 30], block: [50, 200], assemble: [60, 0] };
+/** For sampling and pricing cache blocks, for each byte of a core's cache. */
+const WEIGHING = 2000;
 /** For one call of native code. */
 const CALL = 30_000;
 
@@ -39,16 +69,64 @@ interface Load {
 }
 
 export class Prices {
+  readonly isStencil: boolean;
   private readonly hasLanes: boolean;
 
   constructor(private readonly problem: Problem) {
+    this.isStencil = problem.structure.taps !== undefined;
     this.hasLanes = problem.machine.vectorBytes > 0;
+  }
+
+  operationsTake(count: number): number {
+    return count * this.problem.machine.operation;
   }
 
   setUp(step: keyof typeof SET_UP): number {
     const { structure, machine } = this.problem;
     const [entry, row] = SET_UP[step];
     return machine.operation * (entry * structure.entries + row * structure.rows);
+  }
+
+  /** Compressed rows in the given order need none, and a stencil is assembled first if at all. */
+  tiling(layout: Partial<SparseVariant>): number {
+    if (layout.tile === 'matrix-free') return 0;
+    const assembly = this.isStencil ? this.setUp('assemble') : 0;
+    return assembly + (isAsGiven(layout) ? 0 : this.setUp('tile'));
+  }
+
+  /** The variant that needs neither a search nor a set-up, and its time but for scattered reads. */
+  plain(): { variant: SparseVariant; seconds: number } {
+    const { machine } = this.problem;
+    const tile = this.isStencil ? 'matrix-free' : 'csr';
+    const [alone, together] = [1, machine.cores].map((threads) => {
+      const variant: SparseVariant = { ...PLAIN, tile, threads };
+      return { variant, seconds: this.inOrder(variant) + this.task(variant) };
+    });
+    return together.seconds < alone.seconds ? together : alone;
+  }
+
+  /** Of a variant without blocks that has been set up already. */
+  running(variant: SparseVariant): number {
+    return this.sweeps(variant) + this.task(variant);
+  }
+
+  /** They make the e-graph thirty times as large, and gain only where the matrix overflows the caches. */
+  mayRepayBlocks(): boolean {
+    const { machine, isPreconditioned } = this.problem;
+    if (this.isStencil || isPreconditioned) return false;
+    const seconds = this.setUp('block') + this.operationsTake(WEIGHING * machine.caches.own);
+    const overflows = this.slowness(this.matrixBytes(PLAIN), machine.cores) === 1;
+    return overflows && this.plain().seconds > 4 * seconds;
+  }
+
+  /** Another order can save scattered reads, and the fill beside short rows. */
+  mayRepayReordering(): boolean {
+    if (this.isStencil) return false;
+    const { structure, machine, products } = this.problem;
+    const fill = LANES * structure.tiles('given', 'ell') - structure.entries;
+    const gathering = this.operationsTake(Math.min(fill, structure.entries) * VALUE.gathered);
+    const saved = this.scatter('given', machine.cores) + (products * gathering) / machine.cores;
+    return saved > this.setUp('reorder');
   }
 
   /** The bytes of the tiles. */
@@ -58,9 +136,12 @@ export class Prices {
     values,
   }: Pick<SparseVariant, 'order' | 'tile' | 'values'>): number {
     const { structure } = this.problem;
-    const tile = TILES[name];
+    const tile = TILES[inverseTileOf(name)];
     const each = valuesPerTile(tile) * (values === 'f32' ? 4 : 8) + 4 * indicesPerTile(tile);
-    return structure.tiles(order, name) * each + (4 * structure.rows) / tile.height;
+    return (
+      structure.tiles(order, name) * each +
+      (name === 'matrix-free' ? 0 : (4 * structure.rows) / tile.height)
+    );
   }
 
   /** What scattered reads of the vector add to all products, if the rows are taken in this order. */
@@ -73,10 +154,17 @@ export class Prices {
 
   /** Each product streams the whole matrix. */
   sweeps(variant: SparseVariant): number {
+    return this.inOrder(variant) + this.scatter(variant.order, variant.threads);
+  }
+
+  private inOrder(variant: SparseVariant): number {
     const { structure, products } = this.problem;
     const bytes = this.matrixBytes(variant) + 8 * structure.rows * (variant.depth > 1 ? 3.5 : 2.5);
-    const one = this.seconds(variant, { operations: this.operations(variant), bytes }, 1);
-    return products * one + this.scatter(variant.order, variant.threads);
+    return products * this.seconds(variant, { operations: this.operations(variant), bytes }, 1);
+  }
+
+  private task({ depth, threads }: SparseVariant): number {
+    return this[this.problem.powers === undefined ? 'updates' : 'copies'](depth, threads);
   }
 
   /** A round streams each block's tiles once, and again only as far as they overflow the cache. */
@@ -124,7 +212,12 @@ export class Prices {
     const tile: Tile = TILES[name];
     const shape = tile.kind === 'diagonal' && !this.hasLanes ? 'gathered' : tile.kind;
     const kind = tile.height === 1 ? 'scalar' : shape;
-    const stored = structure.tiles(order, name) * valuesPerTile(tile);
+    const tiles = structure.tiles(order, name);
+    if (tile.kind === 'stencil') {
+      const each = this.hasLanes ? VALUE.stencil : VALUE.gathered;
+      return structure.rows * ((structure.taps ?? 0) * each + ROW.stencil) + tiles * VALUE.scalar;
+    }
+    const stored = tiles * valuesPerTile(tile);
     return stored * VALUE[kind] + structure.rows * ROW[kind];
   }
 

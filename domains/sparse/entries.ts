@@ -1,60 +1,60 @@
-// The front end: check a matrix, hand it to the driver, and call.
-import { fromNow } from '../../driver/options.js';
+// The front end: check a matrix or a stencil, hand it to the driver, and call.
 import { compile } from '../../driver/plan.js';
 import type { SparseMatrix } from '../../emit/arrays/sparse.js';
 import { checkWhole } from '../../src/whole.js';
-import { checkSystem, type Solution, type SolveOptions } from './cg/solve.js';
-import { checkVector, ownMatrix } from './matrix.js';
-import type { SparseOptions } from './options.js';
+import { type Solution, type SolveOptions, systemOf } from './cg/solve.js';
+import { powersOnce, solveOnce } from './once.js';
+import type { SolverOptions, SparseOptions } from './options.js';
 import type { Powers, PowersOptions } from './powers.js';
 import { type CompiledPowers, type CompiledSolver, powersOf, solverOf } from './specializer.js';
+import type { Stencil } from './stencil.js';
+import { taskOn } from './task.js';
+import { checkVector } from './vector.js';
 
 /** Whoever compiles means to call many times. */
-const MANY_PRODUCTS = 10_000;
+const MANY_CALLS = { products: 10_000 };
 const MOST_POWERS = 2 ** 20;
 
 /** Prepares A x, ..., A^count x for any x. */
 export async function compilePowers(
-  matrix: SparseMatrix,
+  matrix: SparseMatrix | Stencil,
   count: number,
   options: SparseOptions = {},
 ): Promise<CompiledPowers> {
   checkWhole('the number of powers', count, 1, MOST_POWERS);
-  const timed = fromNow(options);
-  return compile(powersOf(ownMatrix(matrix), count, MANY_PRODUCTS, options), timed);
+  const { perform } = taskOn(matrix, { powers: count, isLent: false }, options);
+  return perform((task) => compile(powersOf(task, MANY_CALLS), task.options));
 }
 
 /** A x, ..., A^count x, with only as much set-up as this one call repays. */
 export async function matrixPowers(
-  matrix: SparseMatrix,
+  matrix: SparseMatrix | Stencil,
   x: Float64Array,
   count: number,
   options: Omit<SparseOptions, 'inspect'> & PowersOptions = {},
 ): Promise<Powers> {
   checkWhole('the number of powers', count, 1, MOST_POWERS);
-  const [timed, own] = [fromNow(options), ownMatrix(matrix)];
-  checkVector('x', x, own.rows);
-  return (await compile(powersOf(own, count, count, options), timed)).run(x, options);
+  const { rows, perform } = taskOn(matrix, { powers: count, isLent: true }, options);
+  checkVector('x', x, rows);
+  return perform((task) => powersOnce(task, x, options));
 }
 
 /** Prepares to solve A x = b for any b, where A is symmetric and positive definite. */
 export async function compileSolver(
-  matrix: SparseMatrix,
-  options: SparseOptions = {},
+  matrix: SparseMatrix | Stencil,
+  options: SolverOptions = {},
 ): Promise<CompiledSolver> {
-  const timed = fromNow(options);
-  return compile(solverOf(ownMatrix(matrix), MANY_PRODUCTS, options), timed);
+  const { perform } = taskOn(matrix, { isLent: false }, options);
+  return perform((task) => compile(solverOf(task, MANY_CALLS), task.options));
 }
 
-/** Solves A x = b, with only as much set-up as one solve is likely to repay. */
+/** Solves A x = b, with only as much set-up as the steps that it foresees will repay. */
 export async function conjugateGradients(
-  matrix: SparseMatrix,
+  matrix: SparseMatrix | Stencil,
   b: Float64Array,
-  options: Omit<SparseOptions, 'inspect'> & SolveOptions = {},
+  options: Omit<SolverOptions, 'inspect'> & SolveOptions = {},
 ): Promise<Solution> {
-  const [timed, own] = [fromNow(options), ownMatrix(matrix)];
-  checkSystem(own.rows, b, options);
-  // About what a Laplacian in two dimensions takes.
-  const products = 1 + Math.min(options.iterationLimit ?? Infinity, 2 * Math.sqrt(own.rows));
-  return (await compile(solverOf(own, products, options), timed)).solve(b, options);
+  const { rows, perform } = taskOn(matrix, { isLent: true }, options);
+  const system = systemOf(rows, b, options);
+  return perform((task) => solveOnce(task, system));
 }

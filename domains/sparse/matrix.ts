@@ -1,8 +1,13 @@
-// What the front end demands of matrices and vectors, checked before any native code sees them.
-import { checkSparse, type SparseMatrix } from '../../emit/arrays/sparse.js';
+// What the front end demands of matrices. One threaded pass checks all of it, and only where that
+// finds a fault does JavaScript look for the place.
+import { checkSparse, checkSparseArrays, type SparseMatrix } from '../../emit/arrays/sparse.js';
+import { placed } from '../../emit/loops/arrays.js';
 import { InputError } from '../../src/errors.js';
+import type { Arrays, Sizes } from './kernels.js';
+import { MATRIX_SURVEY, PRINT_MODULUS } from './lower/survey.js';
+import { findings, type SetUp } from './set-up.js';
 
-/** A square matrix of finite entries, whose index arrays no caller can reach. */
+/** A square matrix. No caller can reach `rowStarts`. */
 export interface Matrix {
   readonly rows: number;
   readonly rowStarts: Int32Array;
@@ -10,107 +15,131 @@ export interface Matrix {
   readonly values: Float64Array;
 }
 
-export function ownMatrix(given: SparseMatrix): Matrix {
-  // The copies are what is checked, since another thread could change shared originals.
-  const copy = (list: Int32Array): Int32Array => (ArrayBuffer.isView(list) ? list.slice() : list);
-  const own = given && {
-    rows: given.rows,
-    columns: given.columns,
-    values: given.values,
-    rowStarts: copy(given.rowStarts),
-    columnIndices: copy(given.columnIndices),
-  };
-  checkSparse(own);
-  const { rows, columns, rowStarts, columnIndices } = own;
+/** A matrix or a stencil that has been checked. */
+export interface Operator {
+  readonly rows: number;
+  readonly entries: number;
+  /** Whether `f32` holds every entry exactly. */
+  readonly isNarrow: boolean;
+  /** The inverse of the diagonal, and a bound on the eigenvalues of its product with the matrix. */
+  readonly scales?: Float64Array;
+  readonly bound?: number;
+  /** What the kernels need of a stencil, and their work on a point, counted in taps. */
+  readonly stencil?: { readonly sizes: Sizes; readonly arrays: Arrays; readonly work: number };
+  /** A stencil is assembled when it is first asked for this. */
+  matrix(): Matrix;
+}
+
+/** What a task needs. Each includes those before it. */
+export const NEEDS = { finite: 0, symmetric: 1, scales: 2, bound: 3 } as const;
+
+const isPlain = ({ buffer }: Int32Array): boolean =>
+  Reflect.get(buffer, Symbol.toStringTag) === 'ArrayBuffer';
+
+/**
+ * Takes hold of a matrix, before the caller can change it.
+ * @param isLent Whether its entries are read in place, which they are only during one call.
+ */
+export function holdMatrix(given: SparseMatrix, name: string, isLent: boolean): Matrix {
+  checkSparseArrays(given, name);
+  const { rows, columns, rowStarts, columnIndices, values } = given;
   if (rows !== columns)
-    throw new InputError(`the matrix must be square, but has ${rows} rows and ${columns} columns`);
-  const values = own.values ?? new Float64Array(columnIndices.length).fill(1);
-  const at = firstNotFinite(values);
-  if (at >= 0) {
-    const row = rowStarts.findIndex((start) => start > at) - 1;
+    throw new InputError(`${name} must be square, but has ${rows} rows and ${columns} columns`);
+  // Another thread could change shared originals. A new view is not mistaken for an earlier call's.
+  return {
+    rows,
+    rowStarts: rowStarts.slice(),
+    columnIndices:
+      isLent && isPlain(columnIndices) ? columnIndices.subarray() : columnIndices.slice(),
+    values: values?.subarray() ?? new Float64Array(columnIndices.length).fill(1),
+  };
+}
+
+/** For a call that starts at once: a caller may have transferred or shrunk its buffers meanwhile. */
+export function arraysOf({ rows, rowStarts, columnIndices, values }: Matrix): Arrays {
+  if (columnIndices.length !== rowStarts[rows] || values.length !== rowStarts[rows])
     throw new InputError(
-      `entry (${row}, ${columnIndices[at]}) of the matrix is ${values[at]}; all must be finite`,
+      'the arrays of the matrix have been transferred or resized since the call',
     );
-  }
-  return { rows, rowStarts, columnIndices, values };
+  return { rowStarts, columnIndices, entryValues: values };
 }
 
-export function firstNotFinite(values: Float64Array): number {
-  for (let at = 0; at < values.length; at++) if (!Number.isFinite(values[at])) return at;
-  return -1;
+export function checkDiagonal(found: readonly Float64Array[], name: string): void {
+  const [row, entry] = found.find(([first]) => first >= 0) ?? [];
+  if (row !== undefined)
+    throw new InputError(
+      `${name} is not positive definite: its diagonal entry (${row}, ${row}) is ${entry}`,
+    );
 }
 
-export function checkLength(name: string, vector: Float64Array, rows: number): void {
-  if (!(vector instanceof Float64Array)) throw new InputError(`${name} must be a Float64Array`);
-  if (vector.length !== rows)
-    throw new InputError(`${name} has ${vector.length} elements, but the matrix has ${rows} rows`);
+function refuseValue({ rowStarts, columnIndices, values }: Matrix, name: string): never {
+  const at = values.findIndex((value) => !Number.isFinite(value));
+  const row = rowStarts.findIndex((start) => start > at) - 1;
+  throw new InputError(
+    `entry (${row}, ${columnIndices[at]}) of ${name} is ${values[at]}; all must be finite`,
+  );
 }
 
-/** @returns The largest magnitude in it. */
-export function checkVector(name: string, vector: Float64Array, rows: number): number {
-  checkLength(name, vector, rows);
-  let largest = 0;
-  for (let at = 0; at < rows; at++) {
-    const magnitude = Math.abs(vector[at]);
-    if (magnitude <= largest) continue;
-    if (!(magnitude < Infinity))
-      throw new InputError(`element ${at} of ${name} is ${vector[at]}; all must be finite`);
-    largest = magnitude;
-  }
-  return largest;
-}
-
-/** Assembly in another order leaves mirrored entries this far apart, relative to their diagonals. */
-const ASYMMETRY = 1e-12;
-
-/** Refuses what one pass shows to be unfit for conjugate gradients. */
-export function checkSymmetricPositive(matrix: Matrix): void {
-  const { rows, rowStarts, columnIndices, values } = matrix;
-  const roots = new Float64Array(rows);
-  /** For each row, its first entry above the diagonal that has not met its mirror image. */
-  const next = new Int32Array(rows);
-  for (let row = 0; row < rows; row++) {
-    let at = rowStarts[row];
-    while (at < rowStarts[row + 1] && columnIndices[at] < row) at++;
-    const diagonal = at < rowStarts[row + 1] && columnIndices[at] === row ? values[at] : 0;
-    if (diagonal <= 0)
-      throw new InputError(
-        `the matrix is not positive definite: its diagonal entry (${row}, ${row}) is ${diagonal}`,
-      );
-    roots[row] = Math.sqrt(diagonal);
-    next[row] = at + 1;
-  }
-  const compare = (row: number, column: number, above: number, below: number): void => {
-    if (Math.abs(above - below) > ASYMMETRY * roots[row] * roots[column])
-      throw new InputError(
-        `conjugate gradients need a symmetric matrix, but entry (${row}, ${column}) is ${above} ` +
-          `and entry (${column}, ${row}) is ${below}`,
-      );
+export async function surveyMatrix(
+  held: Matrix,
+  name: string,
+  needs: number,
+  setUp: SetUp,
+): Promise<Operator> {
+  const kernels = await setUp.load(MATRIX_SURVEY);
+  const { rows } = held;
+  const entries = held.rowStarts[rows];
+  const matrix = {
+    rows,
+    rowStarts: placed(kernels.loops, held.rowStarts),
+    columnIndices: placed(kernels.loops, held.columnIndices),
+    values: placed(kernels.loops, held.values),
   };
-  /** The entry at (row, column), after all before it have been found to lack a mirror image. */
-  const advance = (row: number, column: number): number => {
-    const end = rowStarts[row + 1];
-    for (; next[row] < end && columnIndices[next[row]] < column; next[row]++)
-      compare(row, columnIndices[next[row]], values[next[row]], 0);
-    return next[row] < end && columnIndices[next[row]] === column ? values[next[row]++] : 0;
+  let scales: Float64Array | undefined = undefined;
+  const run = (entry: keyof typeof MATRIX_SURVEY.entries, side = 0): Promise<Float64Array[]> => {
+    const [arrays, { buffer, byteOffset }] = [arraysOf(matrix), matrix.values];
+    const sizes = { rows, entries, side, parts: setUp.partsFor(entries), wantsScales: 1 };
+    const words = new Int32Array(buffer, byteOffset, 2 * entries);
+    return findings(kernels, entry, sizes, { ...arrays, words, scales });
   };
-  for (let row = 0; row < rows; row++)
-    for (let at = rowStarts[row]; columnIndices[at] < row; at++) {
-      const column = columnIndices[at];
-      const mirror = next[column];
-      const isNext = mirror < rowStarts[column + 1] && columnIndices[mirror] === row;
-      if (isNext && values[mirror] === values[at]) next[column]++;
-      else compare(column, row, advance(column, row), values[at]);
+  const sum = (found: readonly Float64Array[], at: number): number =>
+    found.reduce((total, part) => total + part[at], 0);
+
+  const found = await run('survey');
+  const [faults, positives, lost, print] = [0, 1, 2, 3].map((at) => sum(found, at));
+  if (faults > 0) {
+    checkSparse({ ...matrix, columns: rows }, name);
+    throw new InputError(`${name} has changed since the call`);
+  }
+  if (Number.isNaN(lost)) refuseValue(matrix, name);
+  const operator = { rows, entries, isNarrow: lost === 0, matrix: () => matrix };
+  if (needs < NEEDS.symmetric) return operator;
+  const isMirrored = print % PRINT_MODULUS === 0;
+  if (needs === NEEDS.symmetric && isMirrored && positives === rows) return operator;
+
+  scales = kernels.zeros(Float64Array, rows);
+  checkDiagonal(await run('diagonal'), name);
+  if (!isMirrored) {
+    // Those above the diagonal need a look only if some were not met from below.
+    for (const side of [-1, 1]) {
+      const compared = await run('mirrors', side);
+      const fault = compared.find(([row]) => row >= 0);
+      if (fault) refuseAsymmetry(fault, name);
+      if (sum(compared, 4) === 0) break;
     }
-  for (let row = 0; row < rows; row++) advance(row, rows);
+  }
+  if (needs < NEEDS.bound) return needs < NEEDS.scales ? operator : { ...operator, scales };
+  const boundBy = async (side: number): Promise<number> =>
+    Math.max(...(await run('bound', side)).map(([most]) => most));
+  const bound = await boundBy(0);
+  // Rows of unlike sizes spoil the bound from one side.
+  return { ...operator, scales, bound: bound > 2.001 ? Math.min(bound, await boundBy(1)) : bound };
 }
 
-/** The plain product, which the tuner holds every variant to. */
-export function multiply(matrix: Matrix, x: Float64Array): Float64Array {
-  const { rows, rowStarts, columnIndices, values } = matrix;
-  const y = new Float64Array(rows);
-  for (let row = 0; row < rows; row++)
-    for (let at = rowStarts[row]; at < rowStarts[row + 1]; at++)
-      y[row] += values[at] * x[columnIndices[at]];
-  return y;
+function refuseAsymmetry([row, column, value, mirror]: Float64Array, name: string): never {
+  const pair = [`(${row}, ${column}) is ${value}`, `(${column}, ${row}) is ${mirror}`];
+  const [above, below] = row < column ? pair : pair.reverse();
+  throw new InputError(
+    `conjugate gradients need a symmetric ${name.replace('the ', '')}, but entry ${above} and entry ${below}`,
+  );
 }

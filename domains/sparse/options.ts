@@ -5,8 +5,9 @@ import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
 import type { Choices } from './components.js';
 import { MOST_DEPTH } from './rules.js';
+import type { PreconditionerOptions } from './preconditioner.js';
 import type { Structure } from './structure.js';
-import { type SparseVariant, TILE_NAMES } from './variant.js';
+import { type SparseVariant, TILES } from './variant.js';
 
 export interface SparseOptions extends DriverOptions<CpuTarget> {
   /** The products that the set-up should repay itself over, in all calls together. */
@@ -16,6 +17,8 @@ export interface SparseOptions extends DriverOptions<CpuTarget> {
   /** The default is those of this machine. */
   readonly caches?: { readonly own: number; readonly shared: number };
 }
+
+export interface SolverOptions extends SparseOptions, PreconditionerOptions {}
 
 const MOST_THREADS = 4096;
 
@@ -32,20 +35,41 @@ export function checkOptions({ expectedProducts = 1, caches }: SparseOptions): v
 
 const CHOICE_CHECKS: Record<keyof SparseVariant, (name: string, value: unknown) => void> = {
   order: (name, value) => checkAmong(name, value, ['given', 'breadth-first']),
-  tile: (name, value) => checkAmong(name, value, TILE_NAMES),
+  tile: (name, value) => checkAmong(name, value, Object.keys(TILES)),
   values: (name, value) => checkAmong(name, value, ['f64', 'f32']),
   blockRows: (name, value) => checkWhole(name, value, 0, 2 ** 30),
   depth: (name, value) => checkWhole(name, value, 1, MOST_DEPTH),
   threads: (name, value) => checkWhole(name, value, 1, MOST_THREADS),
 };
 
-export function pinnedChoices({ variant = {} }: SparseOptions, structure: Structure): Choices {
+export function pinnedChoices(
+  { variant = {}, preconditioner }: SolverOptions,
+  structure: Structure,
+): Choices {
   const given = Object.entries(variant).filter(([, value]) => value !== undefined);
   for (const [name, value] of given) {
     checkAmong('a field of variant', name, Object.keys(CHOICE_CHECKS));
     CHOICE_CHECKS[name as keyof SparseVariant](`variant.${name}`, value);
   }
-  if (variant.values === 'f32' && !structure.isNarrow())
+  if (variant.values === 'f32' && !structure.isNarrow)
     throw new InputError('variant.values is f32, which would round entries of this matrix');
-  return Object.fromEntries(given);
+  const pinned: Choices = Object.fromEntries(given);
+  /** Fixes choices for a reason, unless the caller has made others. */
+  function demand(reason: string, choices: Choices): void {
+    for (const [name, value] of Object.entries(choices))
+      if ((Reflect.get(pinned, name) ?? value) !== value)
+        throw new InputError(`${reason}, variant.${name} can only be ${value}`);
+    Object.assign(pinned, choices);
+  }
+  if (pinned.tile === 'matrix-free') {
+    if (structure.taps === undefined)
+      throw new InputError('variant.tile is matrix-free, which only a stencil can be');
+    demand('without a matrix', { order: 'given', values: 'f64', blockRows: 0 });
+  }
+  const isStored =
+    pinned.order === 'breadth-first' || pinned.values === 'f32' || !!pinned.blockRows;
+  if (structure.taps !== undefined && isStored && !pinned.tile)
+    demand('for a stored stencil', { tile: 'diagonal' });
+  if (preconditioner !== undefined) demand('with a preconditioner', { depth: 1, blockRows: 0 });
+  return pinned;
 }

@@ -1,9 +1,9 @@
 // A x, ..., A^n x, in rounds as deep as the variant.
 import type { CpuTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
-import { checkLength, checkVector } from './matrix.js';
 import type { Space } from './space.js';
 import type { SparseVariant } from './variant.js';
+import { checkLength, checkVector } from './vector.js';
 
 export interface PowersOptions {
   /** An array for each power, to be written in place of new ones. */

@@ -14,6 +14,8 @@ const MOST_FILL = 3;
 /** The tiles of a block, as shares of a core's own cache. */
 const BLOCK_SHARES = [0.25, 0.5, 2, 4];
 const LEAST_BLOCK_ROWS = 64;
+/** Whoever gives a stencil may have no room for more entries. */
+const MOST_ASSEMBLED = 2 ** 26;
 
 const { rewrite, terms } = sparse;
 
@@ -28,29 +30,42 @@ export function rulesFor(
 ): Rule<Choices>[] {
   const { structure, powers = 1, machine } = problem;
 
+  const { isStencil } = prices;
+  const mayRepayBlocks =
+    pinned.blockRows === undefined ? prices.mayRepayBlocks() : pinned.blockRows > 0;
+
   const inRounds = (
     matrix: Term,
     depths: readonly number[],
+    dropped: Match['dropped'],
     task: (depth: number, basis: Term) => Term,
-  ): Term[] =>
-    choose(pinned.threads, [1, machine.cores]).flatMap((threads) =>
-      choose(pinned.depth, depths).map((depth) =>
+  ): Term[] => {
+    if (!mayRepayBlocks && pinned.blockRows === undefined)
+      dropped('cache blocks, and so deeper rounds');
+    return choose(pinned.threads, [1, machine.cores]).flatMap((threads) =>
+      choose(pinned.depth, mayRepayBlocks ? depths : [1]).map((depth) =>
         task(depth, terms.basis(depth, terms.shared(threads, matrix))),
       ),
     );
+  };
 
   /** Finding the order is most of its cost, so it is not even priced where it cannot repay that. */
   function mayRepayReordering(a: Choices, dropped: Match['dropped']): boolean {
     if (a.order !== 'given' || a.tile !== undefined) return false;
     if (pinned.order) return pinned.order === 'breadth-first';
-    const seconds = prices.setUp('reorder');
-    const may = seconds < Math.min(prices.scatter('given', 1), deadline.remaining / 8);
+    const may = prices.setUp('reorder') < deadline.remaining / 8 && prices.mayRepayReordering();
     if (!may) dropped('another order of the rows');
     return may;
   }
 
   const tilesWithLittleFill = (a: Choices, dropped: Match['dropped']): readonly TileName[] =>
     choose(pinned.tile, TILE_NAMES).filter((tile) => {
+      if (tile === 'matrix-free') return false;
+      const isLarge = structure.entries > MOST_ASSEMBLED;
+      if (isStencil && tile !== pinned.tile && (isLarge || TILES[tile].kind === 'dense')) {
+        dropped(isLarge ? 'assembling so large a stencil' : 'dense tiles of a stencil');
+        return false;
+      }
       const stored = structure.tiles(a.order ?? 'given', tile) * valuesPerTile(TILES[tile]);
       const fits = tile === pinned.tile || stored <= MOST_FILL * structure.entries;
       if (!fits) dropped(`tiles that store over ${MOST_FILL} numbers for each entry`);
@@ -68,6 +83,7 @@ export function rulesFor(
   };
 
   const isTiled = (a: Choices): boolean => a.tile !== undefined && a.blockRows === 0;
+  const isStored = (a: Choices): boolean => isTiled(a) && a.tile !== 'matrix-free';
   const fewestRounds = Array.from({ length: MOST_DEPTH }, (_, n) =>
     Math.ceil(powers / Math.ceil(powers / (n + 1))),
   );
@@ -77,8 +93,8 @@ export function rulesFor(
     rewrite(
       'solve-in-rounds',
       '(solve ?a)',
-      (_, { classes: { a } }) =>
-        inRounds(a, SOLVER_DEPTHS, (depth, basis) =>
+      (_, { classes: { a }, dropped }) =>
+        inRounds(a, SOLVER_DEPTHS, dropped, (depth, basis) =>
           terms[depth === 1 ? 'cg' : 'avoiding-cg'](basis),
         ),
       { produces: ['cg', 'avoiding-cg', 'basis', 'shared'] },
@@ -87,7 +103,8 @@ export function rulesFor(
     rewrite(
       'powers-in-rounds',
       '(powers ?a)',
-      (_, { classes: { a } }) => inRounds(a, fewestRounds, (_, basis) => terms.rounds(basis)),
+      (_, { classes: { a }, dropped }) =>
+        inRounds(a, fewestRounds, dropped, (_, basis) => terms.rounds(basis)),
       { produces: ['rounds', 'basis', 'shared'] },
     ),
     // A^k x = P' (P A P')^k P x
@@ -102,12 +119,22 @@ export function rulesFor(
         tilesWithLittleFill(a, dropped).map((tile) => terms.basis(k, terms.tiled(tile, classes.a))),
       { when: ({ a }) => a.tile === undefined, produces: ['basis', 'tiled'] },
     ),
+    // A stencil's entries follow from their places, and so need not be stored.
+    rewrite(
+      'leave-unassembled',
+      '(basis[?k] ?a)',
+      ({ k }, { classes }) => terms.basis(k, terms.tiled('matrix-free', classes.a)),
+      {
+        when: ({ a }) => isStencil && a.tile === undefined && a.order === 'given',
+        produces: ['basis', 'tiled'],
+      },
+    ),
     rewrite(
       'narrow-exact-values',
       '(basis[?k] (tiled[?tile] ?a))',
       '(basis[?k] (narrowed (tiled[?tile] ?a)))',
       {
-        when: () => structure.isNarrow(),
+        when: ({ tile }) => structure.isNarrow && tile !== 'matrix-free',
       },
     ),
     // Row i of A^k x depends only on the rows within k edges of i.
@@ -119,7 +146,8 @@ export function rulesFor(
           terms.basis(depth, terms.blocked({ blockRows, depth }, classes.a)),
         ),
       {
-        when: ({ depth, a }) => isTiled(a) && (pinned.blockRows ?? depth - 1) > 0,
+        when: ({ depth, a }) =>
+          mayRepayBlocks && isStored(a) && (pinned.blockRows ?? depth - 1) > 0,
         produces: ['basis', 'blocked'],
       },
     ),

@@ -1,20 +1,20 @@
 // A laid-out matrix with numbered *slots* for vectors, and the calls of its kernels. It owns every
-// index that they read, which is what keeps them within their arrays.
-import type { CompiledLoops } from '../../driver/forms/loops.js';
+// index that they trust, which is what keeps them within their arrays.
 import { Turns } from '../../driver/turns.js';
 import { NEVER, pauser } from '../../emit/host.js';
-import { placedOnce, zerosFor } from '../../emit/loops/arrays.js';
 import type { CpuTarget } from '../../emit/targets/index.js';
 import { InputError } from '../../src/errors.js';
+import type { Arrays, Kernels, Sizes } from './kernels.js';
 import { type Layout, layOut } from './layout/index.js';
-import type { Allocate } from './layout/tiles.js';
 import { GRAM_SIDE } from './lower/gram.js';
-import { MARGIN, type SizeName, SIZES } from './lower/sizes.js';
-import { STRIP, VECTOR_ENTRIES } from './lower/vectors.js';
-import { checkLength } from './matrix.js';
+import type { EntryName } from './lower/index.js';
+import { MARGIN, TOTALS } from './lower/sizes.js';
+import { STRIP } from './lower/vectors.js';
+import { arraysOf } from './matrix.js';
 import { MOST_DEPTH } from './rules.js';
 import type { Structure } from './structure.js';
 import { LANES, roundUp, type SparseVariant } from './variant.js';
+import { checkLength } from './vector.js';
 
 /** v(j) = scales[j-1] (A - center) v(j-1) - dampings[j-1] v(j-2) */
 export interface Recurrence {
@@ -33,82 +33,83 @@ export const MONOMIALS: Recurrence = { center: 0, scales: ONES, dampings: ONES.m
 
 const MOST_OUTPUTS = MOST_DEPTH + 3;
 /**
- * Up to so many rows and entries, a kernel runs on the calling thread. Each other thread would start
+ * Up to so much work, a kernel runs on the calling thread. Each other thread would start
  * its own team of workers, which spin for a while at the cost of the next team.
  */
-const MOST_BRIEF = 2 ** 26;
-/** A large allocation starts 16 bytes into a page. Skipping these keeps vector loads in one line. */
-const SKIPPED_BYTES = 48;
-
-const allocator =
-  (loops: CompiledLoops): Allocate =>
-  (type, length) => {
-    const skipped = SKIPPED_BYTES / type.BYTES_PER_ELEMENT;
-    const data = zerosFor(loops, type, length + skipped, 'Use a smaller matrix');
-    return data.subarray(skipped) as typeof data;
-  };
+const MOST_BRIEF = 2 ** 28;
 
 /** Whole cache lines, and an odd number of them, so that vectors do not fight over the same sets. */
 const strideFor = (length: number): number => roundUp(length + 2 * MARGIN, 512) + 72;
 
 export class Space {
   readonly rows: number;
+  /** The entries and elements that a step goes through. */
+  readonly work: number;
   /** The products with the matrix since `exclusively` began. */
   products = 0;
+  /** Whether the calling thread takes all parts. */
+  isAlone = false;
+  private readonly vectors: Float64Array;
   private readonly arrays;
-  private readonly isBrief: boolean;
-  private readonly sizes = new Int32Array(SIZES.length);
+  private readonly sizes: Sizes;
   private signal = NEVER;
   private pause = pauser();
   private readonly turns = new Turns();
 
+  /** @param earlier A space that this one is to replace, and whose slots it may take. */
   static async create(
     structure: Structure,
     variant: SparseVariant,
     slots: number,
-    loops: CompiledLoops,
+    kernels: Kernels<EntryName>,
     signal?: AbortSignal,
+    earlier?: Space,
   ): Promise<Space> {
-    const { order, tile } = variant;
-    const [ordered, tiles] = [structure.inOrder(order), structure.tiles(order, tile)];
-    const layout = await layOut(ordered, variant, tiles, allocator(loops), pauser(signal));
-    return new Space(variant, layout, slots, loops);
+    const layout = await layOut(structure, variant, kernels, signal);
+    return new Space(structure, variant, layout, slots, kernels, earlier);
   }
 
   private constructor(
+    { rows, entries }: Structure,
     readonly variant: SparseVariant,
     private readonly layout: Layout,
     readonly slots: number,
-    private readonly loops: CompiledLoops,
+    private readonly kernels: Kernels<EntryName>,
+    earlier?: Space,
   ) {
-    const { threads: parts, depth } = variant;
-    const { length, mostPlaces, ...lists } = layout;
-    const [stride, placeStride] = [strideFor(roundUp(length, STRIP)), strideFor(mostPlaces)];
+    const { threads: parts, depth, blockRows } = variant;
+    const { mostPlaces } = layout;
+    const [stride, placeStride] = [strideFor(rows + LANES + STRIP), strideFor(mostPlaces)];
     if (stride >= 2 ** 31) throw new InputError('the matrix has too many rows');
-    const allocate = allocator(loops);
+    const zeros = (length: number): Float64Array => kernels.zeros(Float64Array, length);
     const mostTerms = MOST_OUTPUTS * (2 * MOST_DEPTH + 3);
-    this.rows = layout.positions.length;
-    this.isBrief = this.rows + layout.sliceStarts[layout.sliceStarts.length - 1] < MOST_BRIEF;
-    this.resize({ parts, stride, placeStride, shells: depth });
+    const mask = 2 ** Math.ceil(Math.log2(rows + 1)) - 1;
+    // Blocks leave gaps among the positions, which must hold zeros.
+    const inherits = earlier?.slots === slots && blockRows === 0;
+    this.vectors = inherits
+      ? earlier.vectors
+      : zeros(MARGIN + (slots - 1) * stride + Math.max(stride, mask + 1));
+    this.rows = rows;
+    this.work = entries + LANES * rows + 1;
+    this.sizes = { ...layout.sizes, rows, mask, parts, stride, placeStride, shells: depth };
     this.arrays = {
-      ...lists,
-      sizes: this.sizes,
-      vectors: allocate(Float64Array, MARGIN + slots * stride),
-      copies: allocate(Float64Array, mostPlaces && MARGIN + parts * (depth + 1) * placeStride),
+      ...layout.arrays,
+      vectors: this.vectors,
+      copies: mostPlaces > 0 ? zeros(MARGIN + parts * (depth + 1) * placeStride) : undefined,
       levelSlots: new Int32Array(depth + 1),
       dottedSlots: new Int32Array(2 * depth + 1),
       recurrence: new Float64Array(2 * depth + 1),
-      grams: allocate(Float64Array, parts * GRAM_SIDE ** 2 * LANES),
+      grams: zeros(parts * GRAM_SIDE ** 2 * LANES),
       outputSlots: new Int32Array(MOST_OUTPUTS),
       termStarts: new Int32Array(MOST_OUTPUTS + 1),
       termSlots: new Int32Array(mostTerms),
       weights: new Float64Array(mostTerms),
-      totals: new Float64Array(parts),
+      totals: new Float64Array(parts * TOTALS),
     };
   }
 
   get target(): CpuTarget {
-    return this.loops.target as CpuTarget;
+    return this.kernels.loops.target as CpuTarget;
   }
 
   /** Calls share the slots, and so take turns. */
@@ -117,16 +118,28 @@ export class Space {
     work: () => Promise<Result>,
   ): Promise<Result> {
     return this.turns.take(async () => {
-      [this.signal, this.pause, this.products] = [signal ?? NEVER, pauser(signal), 0];
+      [this.signal, this.pause] = [signal ?? NEVER, pauser(signal)];
+      [this.products, this.isAlone] = [0, false];
       try {
         return await work();
       } catch (error) {
         // Fill multiplies whatever lies beside a vector by zero, so no NaN may stay behind.
-        this.arrays.vectors.fill(0);
-        this.arrays.copies.fill(0);
+        this.vectors.fill(0);
+        this.arrays.copies?.fill(0);
         throw error;
       }
     }, signal);
+  }
+
+  /** Goes on with the call of an earlier space. @param buffer As long as a vector. */
+  async takeOver(earlier: Space, slots: readonly number[], buffer: Float64Array): Promise<void> {
+    [this.signal, this.pause, this.products] = [earlier.signal, earlier.pause, earlier.products];
+    const stays = (name: string): boolean =>
+      Reflect.get(this.arrays, name) === Reflect.get(earlier.arrays, name);
+    for (const slot of stays('vectors') && stays('positions') ? [] : slots) {
+      await earlier.store(slot, buffer);
+      await this.load(slot, buffer);
+    }
   }
 
   /** @returns Whether all that was written is finite. */
@@ -155,8 +168,7 @@ export class Space {
     recurrence[0] = center;
     for (let level = 0; level < depth; level++)
       recurrence.set([scales[level], dampings[level]], 2 * level + 1);
-    this.resize({ depth, dotted: dotted.length });
-    await this.call(0);
+    await this.call('powers', { depth, dotted: dotted.length });
     this.products += depth;
     const dot = (i: number, j: number): number => {
       let sum = 0;
@@ -171,7 +183,7 @@ export class Space {
    * All in one pass, and in order: a later one sees what an earlier one wrote.
    * @returns The squared norm of the last.
    */
-  combine(...combinations: Combination[]): Promise<number> {
+  async combine(...combinations: Combination[]): Promise<number> {
     const { outputSlots, termStarts, termSlots, weights } = this.arrays;
     let at = 0;
     for (const [output, [into, ...terms]] of combinations.entries()) {
@@ -179,8 +191,26 @@ export class Space {
         if (weight !== 0 || terms.length === 1) [weights[at], termSlots[at++]] = [weight, slot];
       [outputSlots[output], termStarts[output + 1]] = [into, at];
     }
-    this.resize({ outputs: combinations.length, length: roundUp(this.layout.length, STRIP) });
-    return this.total(VECTOR_ENTRIES.combine);
+    await this.call('combine', { outputs: combinations.length });
+    return this.total(0);
+  }
+
+  /** The sum of what the parts have found in the last call. */
+  total(number: number): number {
+    const { totals } = this.arrays;
+    let sum = 0;
+    for (let at = number; at < totals.length; at += TOTALS) sum += totals[at];
+    return sum;
+  }
+
+  /** A caller's array is only used on the calling thread, where nothing can take it away. */
+  async call(entry: EntryName, sizes: Sizes = {}, arrays: Arrays = {}): Promise<void> {
+    const { lent } = this.layout;
+    lent.forEach(arraysOf);
+    const isBrief = this.work < MOST_BRIEF || lent.length > 0 || arrays.outside !== undefined;
+    const own = { ...sizes, isAlone: +this.isAlone };
+    await this.kernels.run(entry, [own, this.sizes], [arrays, this.arrays], this.signal, isBrief);
+    await this.pause();
   }
 
   private async exchange(
@@ -191,32 +221,9 @@ export class Space {
   ): Promise<boolean> {
     // Its buffer may have been transferred or shrunk while the call waited.
     checkLength('a vector', vector, this.rows);
-    if (direction === 'store') this.loops.prepare(vector);
+    if (direction === 'store') this.kernels.loops.prepare(vector);
     this.arrays.weights[0] = weight;
-    this.resize({ slot, length: this.rows });
-    return (await this.total(VECTOR_ENTRIES[direction], vector)) === 0;
-  }
-
-  private resize(sizes: Partial<Record<SizeName, number>>): void {
-    for (const name in sizes)
-      this.sizes[SIZES.indexOf(name as SizeName)] = sizes[name as SizeName] ?? 0;
-  }
-
-  private async total(entry: number, outside?: Float64Array): Promise<number> {
-    // The entries on vectors follow that of the powers.
-    await this.call(1 + entry, outside);
-    return this.arrays.totals.reduce((sum, part) => sum + part);
-  }
-
-  /** A caller's array is only used on the calling thread, where nothing can take it away. */
-  private async call(entry: number, outside?: Float64Array): Promise<void> {
-    const { loops } = this;
-    const arrays = loops.arrays[entry].map((name) => {
-      const array =
-        name === 'outside' && outside ? outside : this.arrays[name as keyof Space['arrays']];
-      return name in this.layout ? placedOnce(loops, array) : array;
-    });
-    await loops.call(entry, arrays, this.signal, this.isBrief || outside !== undefined);
-    await this.pause();
+    await this.call(direction, { slot }, { outside: vector });
+    return this.total(0) === 0;
   }
 }

@@ -3,19 +3,19 @@ import { explore, type Explored } from '../../driver/explore.js';
 import { type CompiledLoops, cpuLoops, type Loops } from '../../driver/forms/loops.js';
 import type { Actions, Specializer, Tuning } from '../../driver/specializer.js';
 import type { CpuTarget } from '../../emit/targets/index.js';
-import { slotsFor } from './cg/iteration.js';
-import { type Solution, solve, type SolveOptions } from './cg/solve.js';
-import { type Choices, choices, labels, sparse, variantOf } from './components.js';
-import { Prices } from './cost.js';
-import { lowerPowers } from './lower/powers.js';
-import { lowerVectors } from './lower/vectors.js';
-import { checkSymmetricPositive, type Matrix } from './matrix.js';
-import { checkOptions, pinnedChoices, type SparseOptions } from './options.js';
+import type { Machine } from '../../emit/machine.js';
+import { slotsForRounds } from './cg/rounds.js';
+import { type Solution, solve, type SolveOptions, systemOf } from './cg/solve.js';
+import { slotsForSteps } from './cg/steps.js';
+import { choices, labels, sparse, variantOf } from './components.js';
+import { type Facts, Prices, type Problem } from './cost.js';
+import { Kernels, lowered, type Source } from './kernels.js';
+import { type EntryName, sourceOf } from './lower/index.js';
 import { type Powers, type PowersOptions, takePowers } from './powers.js';
 import { rulesFor } from './rules.js';
 import { Space } from './space.js';
-import { Structure } from './structure.js';
-import type { SparseVariant } from './variant.js';
+import type { Task } from './task.js';
+import { hasRounds, type SparseVariant } from './variant.js';
 
 /** Its `cost` is the estimated seconds of the set-up and all expected products. */
 export interface SparsePlan extends Explored<SparseVariant>, Tuning {}
@@ -34,33 +34,70 @@ export interface CompiledSolver extends SparsePlan, Actions<CompiledSolver, CpuT
 
 type Sparse<Callable> = Specializer<Explored<SparseVariant>, Loops, CompiledLoops, Callable>;
 
-const PLAIN: Choices = { order: 'given', tile: 'csr', blockRows: 0, depth: 1 };
+/** What a search goes by. */
+export interface Outlook {
+  /** Unless the caller expects others. */
+  readonly products: number;
+  /** In place of the matrix's own, with JSON for them under which the choice is remembered. */
+  readonly facts?: Facts;
+  readonly key?: unknown;
+}
 
-/** @param powers Absent for a solver. */
-function common(
-  structure: Structure,
-  powers: number | undefined,
-  usualProducts: number,
-  options: SparseOptions,
-): Pick<Sparse<never>, 'name' | 'form' | 'search' | 'codeKey' | 'lower'> {
-  checkOptions(options);
-  const { expectedProducts: products = usualProducts } = options;
-  const pinned = pinnedChoices(options, structure);
+export const SUBJECT = { name: 'sparse matrices', form: cpuLoops };
+
+const isSteps = ({ powers }: Task, variant: SparseVariant): boolean =>
+  powers === undefined && !hasRounds(variant);
+
+export const programOf = (
+  task: Task,
+  variant: SparseVariant,
+  hasLanes = false,
+): Source<EntryName> => sourceOf(variant, isSteps(task, variant), hasLanes);
+
+export function spaceFor(
+  task: Task,
+  variant: SparseVariant,
+  kernels: Kernels<EntryName>,
+  signal?: AbortSignal,
+  earlier?: Space,
+): Promise<Space> {
+  const ofSolver = isSteps(task, variant)
+    ? slotsForSteps(task.preconditioning)
+    : slotsForRounds(variant.depth);
+  const slots = task.powers === undefined ? ofSolver : variant.depth + 1;
+  return Space.create(task.structure, variant, slots, kernels, signal, earlier);
+}
+
+export function problemOf(
+  { structure, powers, preconditioning, options }: Task,
+  { products, facts = structure }: Outlook,
+  host: Machine,
+): Problem {
+  const machine = { ...host, caches: { ...host.caches, ...options.caches } };
+  const isPreconditioned = preconditioning.kind !== 'none';
+  return { structure: facts, powers, isPreconditioned, products, machine };
+}
+
+function common(task: Task, outlook: Outlook): Omit<Sparse<never>, 'bind' | 'referee'> {
+  const { structure, pinned, powers } = task;
   return {
-    name: 'sparse matrices',
-    form: cpuLoops,
-    search(request) {
-      const { machine: host, deadline } = request;
-      const machine = { ...host, caches: { ...host.caches, ...options.caches } };
-      const problem = { structure, powers, products, machine };
+    ...SUBJECT,
+    key: outlook.key,
+    async search(request) {
+      const { deadline } = request;
+      await deadline.without(() => structure.loadKernels());
+      const products = task.options.expectedProducts ?? outlook.products;
+      const problem = problemOf(task, { ...outlook, products }, request.machine);
       const prices = new Prices(problem);
+      const { order, tile, blockRows, depth } = prices.plain().variant;
+      const plain = { order, tile, blockRows, depth, ...pinned };
       return explore(
         {
           name: 'sparse',
           components: sparse.priced({ prices, pinned }),
           analysis: choices,
           rules: rulesFor(problem, prices, pinned, deadline),
-          plainRules: rulesFor(problem, prices, { ...PLAIN, ...pinned }, deadline),
+          plainRules: rulesFor(problem, prices, plain, deadline),
           labels,
           root: sparse.terms[powers === undefined ? 'solve' : 'powers'](sparse.terms.matrix()),
           decode: variantOf,
@@ -68,61 +105,49 @@ function common(
         request,
       );
     },
-    codeKey: ({ variant: { tile, values, blockRows } }) => [tile, values, blockRows > 0],
-    lower({ variant }, traits) {
-      const [main, vectors] = [lowerPowers(variant, traits), lowerVectors()];
-      const kernels = [...main.kernels, ...vectors.kernels];
-      return { program: { ...main, kernels, entries: [...main.entries, ...vectors.entries] } };
-    },
+    codeKey: ({ variant }) => programOf(task, variant).comment,
+    lower: ({ variant }, { native }) => lowered(programOf(task, variant, native)),
   };
 }
 
-export function powersOf(
-  matrix: Matrix,
-  count: number,
-  products: number,
-  options: SparseOptions,
-): Sparse<CompiledPowers> {
-  const structure = new Structure(matrix);
+const spaceIn = (
+  loops: CompiledLoops,
+  task: Task,
+  variant: SparseVariant,
+  signal?: AbortSignal,
+): Promise<Space> => spaceFor(task, variant, new Kernels(loops, programOf(task, variant)), signal);
+
+export function powersOf(task: Task, outlook: Outlook): Sparse<CompiledPowers> {
+  const { powers: count = 1, structure } = task;
   return {
-    ...common(structure, count, products, options),
+    ...common(task, outlook),
     async bind(loops, plan, signal) {
-      const space = await Space.create(
-        structure,
-        plan.variant,
-        plan.variant.depth + 1,
-        loops,
-        signal,
-      );
+      const space = await spaceIn(loops, task, plan.variant, signal);
       return {
         ...plan,
         target: space.target,
         run: (x, given) => takePowers(space, x, count, given),
       };
     },
-    referee: async (plans) => (await import('./tune.js')).powersReferee(matrix, count, plans),
+    referee: async (plans) =>
+      (await import('./tune.js')).powersReferee(structure.operator.matrix(), count, plans),
   };
 }
 
-export function solverOf(
-  matrix: Matrix,
-  products: number,
-  options: SparseOptions,
-): Sparse<CompiledSolver> {
-  checkSymmetricPositive(matrix);
-  const structure = new Structure(matrix);
+export function solverOf(task: Task, outlook: Outlook): Sparse<CompiledSolver> {
+  const { structure, preconditioning } = task;
+  const step = [preconditioning.kind, preconditioning.polynomial?.degree, structure.entries];
   return {
-    ...common(structure, undefined, products, options),
+    ...common(task, outlook),
     async bind(loops, plan, signal) {
-      const space = await Space.create(
-        structure,
-        plan.variant,
-        slotsFor(plan.variant.depth),
-        loops,
-        signal,
-      );
-      return { ...plan, target: space.target, solve: (b, given) => solve(space, b, given) };
+      const space = await spaceIn(loops, task, plan.variant, signal);
+      return {
+        ...plan,
+        target: space.target,
+        solve: async (b, given) => solve(space, preconditioning, systemOf(space.rows, b, given)),
+      };
     },
-    referee: async (plans) => (await import('./tune.js')).solverReferee(matrix, plans),
+    referee: async (plans) =>
+      (await import('./tune.js')).solverReferee(structure.operator.matrix(), step, plans),
   };
 }

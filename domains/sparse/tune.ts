@@ -1,6 +1,6 @@
 // How the tuner runs and checks a variant: on the matrix itself.
 import type { Referee } from '../../driver/specializer.js';
-import { type Matrix, multiply } from './matrix.js';
+import type { Matrix } from './matrix.js';
 import type { CompiledPowers, CompiledSolver, SparsePlan } from './specializer.js';
 
 /** Enough for the plain steps at the start to count for little. */
@@ -29,6 +29,17 @@ const norm = (vector: Float64Array): number => {
 const sampleFor = ({ rows }: Matrix): Float64Array =>
   Float64Array.from({ length: rows }, (_, row) => Math.sin(row * row + 1));
 
+function multiply(
+  { rows, rowStarts, columnIndices, values }: Matrix,
+  x: Float64Array,
+): Float64Array {
+  const y = new Float64Array(rows);
+  for (let row = 0; row < rows; row++)
+    for (let at = rowStarts[row]; at < rowStarts[row + 1]; at++)
+      y[row] += values[at] * x[columnIndices[at]];
+  return y;
+}
+
 /** Says so unless A x lies this far from y, but for rounding. */
 function compare(
   matrix: Matrix,
@@ -42,11 +53,13 @@ function compare(
   return Math.abs(found - distance) <= allowed ? undefined : 'it differs from the plain product';
 }
 
+/** @param task JSON for what else a step does. */
 export const solverReferee = (
   matrix: Matrix,
+  task: unknown,
   plans: readonly SparsePlan[],
 ): Referee<CompiledSolver, unknown> => ({
-  key: keyOf(matrix, plans),
+  key: [task, keyOf(matrix, plans)],
   enter({ solve }) {
     const b = sampleFor(matrix);
     const call = (): ReturnType<typeof solve> =>

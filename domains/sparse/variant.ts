@@ -4,7 +4,7 @@
 // through all products of a round while they are in the cache. Its *ghosts* are the rows of other
 // blocks that it computes again, so that it need not wait for them.
 
-export type TileName = 'csr' | 'ell' | 'diagonal' | '2x2' | '3x3' | '4x4' | '6x6';
+export type TileName = 'csr' | 'ell' | 'diagonal' | '2x2' | '3x3' | '4x4' | '6x6' | 'matrix-free';
 
 export interface SparseVariant {
   /** How the rows are numbered inside. Callers always see their own numbering. */
@@ -19,13 +19,23 @@ export interface SparseVariant {
   readonly threads: number;
 }
 
+/** The caller's compressed rows, one product at a time. */
+export const PLAIN = {
+  order: 'given',
+  tile: 'csr',
+  values: 'f64',
+  blockRows: 0,
+  depth: 1,
+} as const;
+
 export interface Tile {
   /**
    * - `gathered`: the next entry of each row, each with its own column index
    * - `diagonal`: row i has the column `index + i`
    * - `dense`: every row has the columns from `index` on
+   * - `stencil`: nothing is stored
    */
-  readonly kind: 'gathered' | 'diagonal' | 'dense';
+  readonly kind: 'gathered' | 'diagonal' | 'dense' | 'stencil';
   readonly height: number;
   /** The values that it holds for each row. */
   readonly width: number;
@@ -43,9 +53,22 @@ export const TILES: Readonly<Record<TileName, Tile>> = {
   '3x3': square(3),
   '4x4': square(4),
   '6x6': square(6),
+  'matrix-free': { kind: 'stencil', height: 1, width: 0 },
 };
 
-export const TILE_NAMES = Object.keys(TILES) as readonly TileName[];
+/** Those that store a matrix. */
+export const TILE_NAMES = (Object.keys(TILES) as TileName[]).filter((it) => TILES[it].width > 0);
+
+/** A preconditioner's matrix goes through the same kernel as the system's, if that is stored. */
+export const inverseTileOf = (tile: TileName): TileName => (tile === 'matrix-free' ? 'csr' : tile);
+
+/** The caller's compressed rows serve as they are. */
+export const isAsGiven = ({ order, tile, values, blockRows }: Partial<SparseVariant>): boolean =>
+  order === 'given' && tile === 'csr' && values === 'f64' && blockRows === 0;
+
+/** Plain steps of conjugate gradients need no kernel for powers. */
+export const hasRounds = ({ depth, blockRows }: SparseVariant): boolean =>
+  depth > 1 || blockRows > 0;
 
 export const valuesPerTile = ({ height, width }: Tile): number => height * width;
 

@@ -29,11 +29,8 @@ function checkSides(rows: number, columns: number, name: string): void {
 const isTyped = (array: unknown, type: string): boolean =>
   ArrayBuffer.isView(array) && Reflect.get(array, Symbol.toStringTag) === type;
 
-/**
- * Throws an `InputError` at the first fault in the structure. The values may be any numbers.
- * @param name What messages call the matrix.
- */
-export function checkSparse(matrix: SparseMatrix, name = 'the matrix'): void {
+/** @internal What `checkSparse` can tell without a pass over the rows. */
+export function checkSparseArrays(matrix: SparseMatrix, name: string): void {
   if (typeof matrix !== 'object' || matrix === null)
     throw new InputError(`${name} must be { rows, columns, rowStarts, columnIndices, values? }`);
   const { rows, columns, rowStarts, columnIndices, values } = matrix;
@@ -54,6 +51,16 @@ export function checkSparse(matrix: SparseMatrix, name = 'the matrix'): void {
         'the length of columnIndices',
     );
   }
+}
+
+/**
+ * Throws an `InputError` at the first fault in the structure. The values may be any numbers.
+ * @param name What messages call the matrix.
+ */
+export function checkSparse(matrix: SparseMatrix, name = 'the matrix'): void {
+  checkSparseArrays(matrix, name);
+  const { rows, columns, rowStarts, columnIndices } = matrix;
+  const fault = (cause: string): InputError => new InputError(`in ${name}, ${cause}`);
   for (let row = 0; row < rows; row++)
     if (rowStarts[row + 1] < rowStarts[row])
       throw fault(`row ${row} starts at ${rowStarts[row]}, but ends at ${rowStarts[row + 1]}`);

@@ -5,6 +5,7 @@ import {
   grid,
   hash,
   type Matrix,
+  scaled,
   shuffled,
   triangles,
   varying,
@@ -36,15 +37,6 @@ export const diagonal = (rows: number, entry: (row: number) => number) =>
     rows,
     Array.from({ length: rows }, (_, row) => [row, row, entry(row)]),
   );
-
-/** D A D */
-function scaled(matrix: Matrix, scale: (row: number) => number): Matrix {
-  const values = matrix.values.slice();
-  for (let row = 0; row < matrix.rows; row++)
-    for (let at = matrix.rowStarts[row]; at < matrix.rowStarts[row + 1]; at++)
-      values[at] *= scale(row) * scale(matrix.columnIndices[at]);
-  return { ...matrix, values };
-}
 
 /** The square of a second difference, as for a beam. */
 const beam = (rows: number) =>
@@ -78,3 +70,32 @@ export const HARD: Record<string, () => Matrix> = {
   'two clusters': () => diagonal(2000, (i) => (i % 2 ? 1e5 : 1) * (1 + hash(i, 0) * 9)),
   'condition 3': () => diagonal(2000, (i) => 1 + i / 1000),
 };
+
+export const dot = (x: Float64Array, y: Float64Array) =>
+  x.reduce((sum, value, at) => sum + value * y[at], 0);
+
+/** The iterate after so many steps from zero. */
+export function textbook(
+  matrix: SparseMatrix,
+  b: Float64Array,
+  steps: number,
+  precondition = (r: Float64Array) => r,
+): Float64Array {
+  const plus = (x: Float64Array, weight: number, y: Float64Array) =>
+    x.map((value, at) => value + weight * y[at]);
+  let [x, r, p, last]: [Float64Array, Float64Array, Float64Array, number] = [
+    b.map(() => 0),
+    b,
+    b,
+    Infinity,
+  ];
+  for (let step = 0; step < steps; step++) {
+    const z = precondition(r);
+    const gamma = dot(r, z);
+    p = plus(z, gamma / last, p);
+    const q = times(matrix, p);
+    const alpha = gamma / dot(p, q);
+    [x, r, last] = [plus(x, alpha, p), plus(r, -alpha, q), gamma];
+  }
+  return x;
+}

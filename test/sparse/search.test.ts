@@ -2,8 +2,8 @@ import { defaultProfile, type MachineProfile, type SparseMatrix } from 'eggwrigh
 import { compilePowers, compileSolver } from 'eggwright/sparse';
 import { describe, expect, test, vi } from 'vitest';
 import { coupled, grid, noise, shuffled, triangles, varying } from '../../bench/sparse/matrices.js';
-import { ownMatrix } from '../../domains/sparse/matrix.js';
 import { powersOf, solverOf } from '../../domains/sparse/specializer.js';
+import { taskOn } from '../../domains/sparse/task.js';
 import { requestFor } from '../forms.js';
 import { distance, residualOf, times } from './reference.js';
 
@@ -20,11 +20,12 @@ async function chosen(
     profile = slowMemory,
   }: { powers?: number; products?: number; profile?: MachineProfile } = {},
 ) {
-  const own = ownMatrix(matrix);
-  const { search } = powers
-    ? powersOf(own, powers, products, { caches })
-    : solverOf(own, products, { caches });
-  return (await search(await requestFor('openmp', { profile })))[0].variant;
+  return taskOn(matrix, { powers, isLent: true }, { caches, target: 'wasm' }).perform(
+    async (task) => {
+      const { search } = (powers ? powersOf : solverOf)(task, { products });
+      return (await search(await requestFor('openmp', { profile })))[0].variant;
+    },
+  );
 }
 
 describe('the extractor chooses', () => {

@@ -41,10 +41,16 @@ export class Governor {
   /** The iteration before which the limit stays as it is, and the wait after the next setback. */
   private until = 0;
   private patience = 8;
-  private plainUntil = FIRST_STEPS;
+  private plainUntil: number;
   private rest = 0;
 
-  constructor(private readonly most: number) {}
+  /** @param start The steps that were taken before, of which there is no history. */
+  constructor(
+    private readonly most: number,
+    start = 0,
+  ) {
+    this.plainUntil = start + FIRST_STEPS;
+  }
 
   /**
    * @param history The latest step first.

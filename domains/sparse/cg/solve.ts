@@ -2,10 +2,15 @@
 import { checkWhole } from '../../../src/whole.js';
 import type { CpuTarget } from '../../../emit/targets/index.js';
 import { InputError } from '../../../src/errors.js';
-import { checkVector } from '../matrix.js';
+import { SLOTS } from '../lower/steps.js';
+import type { ChebyshevPolynomial } from '../preconditioner.js';
 import type { Space } from '../space.js';
-import type { SparseVariant } from '../variant.js';
-import { Iteration, overflow, SOLUTION } from './iteration.js';
+import { hasRounds, type SparseVariant } from '../variant.js';
+import { checkVector } from '../vector.js';
+import { Forecast } from './forecast.js';
+import { type Iteration, NO_PROGRESS, overflow, type Progress } from './iteration.js';
+import { Rounds } from './rounds.js';
+import { type Preconditioning, productsFor, Steps } from './steps.js';
 
 export interface SolveOptions {
   /** It stops once |b - A x| is at most this share of |b|. The default is 1e-8. */
@@ -30,6 +35,9 @@ export interface Solution {
   readonly avoidingIterations: number;
   /** All products with the matrix: those for true residuals, and those computed in vain, too. */
   readonly products: number;
+  /** With the preconditioner `chebyshev`. */
+  readonly polynomial?: ChebyshevPolynomial;
+  /** That of the last step. */
   readonly variant: SparseVariant;
   readonly target: CpuTarget;
 }
@@ -43,64 +51,116 @@ const ROOM = 0.8;
 /** Smaller squares come too near to underflow. */
 const LEAST_SQUARE = 1e-200;
 
-/** @returns The largest magnitude in b. */
-export function checkSystem(rows: number, b: Float64Array, options: SolveOptions): number {
-  const { tolerance = 0, iterationLimit = 0, start } = options;
-  if (typeof tolerance !== 'number' || !(tolerance >= 0))
-    throw new InputError(`tolerance must be a number from 0 up, but is ${tolerance}`);
-  if (iterationLimit !== Infinity) checkWhole('iterationLimit', iterationLimit, 0);
-  if (start !== undefined) checkVector('the start', start, rows);
-  return checkVector('the right-hand side', b, rows);
+/** A right-hand side and options that have been checked. */
+export interface System extends SolveOptions {
+  readonly b: Float64Array;
+  /** A power of two rounds nothing, and keeps squares from overflowing or vanishing. */
+  readonly weight: number;
 }
 
-export async function solve(
-  space: Space,
-  b: Float64Array,
-  options: SolveOptions = {},
+export function systemOf(rows: number, b: Float64Array, options: SolveOptions = {}): System {
+  const { tolerance, iterationLimit, start, signal } = options;
+  if (tolerance !== undefined && (typeof tolerance !== 'number' || !(tolerance >= 0)))
+    throw new InputError(`tolerance must be a number from 0 up, but is ${tolerance}`);
+  if (iterationLimit !== undefined && iterationLimit !== Infinity)
+    checkWhole('iterationLimit', iterationLimit, 0);
+  if (start !== undefined) checkVector('the start', start, rows);
+  const largest = checkVector('the right-hand side', b, rows);
+  const weight = 2 ** -Math.max(-1000, Math.min(Math.floor(Math.log2(largest)), 1000));
+  return { b, weight, tolerance, iterationLimit, start, signal };
+}
+
+/** Gives a space in which so many more products take less time, with its set-up, if there is one. */
+export type Improve = (current: Space, products: number) => Promise<Space | undefined>;
+
+/** An iteration that moves to a better layout whenever the steps that it foresees repay that. */
+class Course {
+  iteration: Iteration;
+  private readonly forecast = new Forecast();
+
+  /** @param buffer As long as a vector. */
+  constructor(
+    space: Space,
+    private readonly system: System,
+    private readonly preconditioning: Preconditioning,
+    rho: number,
+    private readonly buffer: Float64Array,
+    private readonly improve?: Improve,
+  ) {
+    this.iteration = this.begin(space, { ...NO_PROGRESS, rho });
+  }
+
+  async advance(goal: number, limit: number): Promise<void> {
+    const { iteration, forecast, improve, preconditioning } = this;
+    const { space, steps, rho } = iteration;
+    if (!improve || !(iteration instanceof Steps)) return iteration.advance(goal, limit - steps);
+    if (steps < forecast.due) return iteration.advance(goal, Math.min(limit, forecast.due) - steps);
+    const left = Math.min(forecast.stepsLeft(steps, rho, goal), limit - steps);
+    const better = await improve(space, left * productsFor(preconditioning));
+    if (!better) return;
+    const progress = await iteration.settle();
+    const slots = [SLOTS.x, SLOTS.p, SLOTS.r, ...(preconditioning.scales ? [SLOTS.scales] : [])];
+    await better.takeOver(space, slots, this.buffer);
+    this.iteration = this.begin(better, progress);
+  }
+
+  private begin(space: Space, progress: Progress): Iteration {
+    return hasRounds(space.variant)
+      ? new Rounds(space, this.system, progress)
+      : new Steps(space, this.system, this.preconditioning, progress);
+  }
+}
+
+export function solve(
+  first: Space,
+  preconditioning: Preconditioning,
+  system: System,
+  improve?: Improve,
 ): Promise<Solution> {
-  const { rows, variant, target } = space;
-  const { tolerance = 1e-8, iterationLimit = 10 * rows, start, signal } = options;
-  const largest = checkSystem(rows, b, options);
-  return space.exclusively(signal, async () => {
-    // A power of two rounds nothing, and keeps squares from overflowing or vanishing.
-    const weight = 2 ** -Math.max(-1000, Math.min(Math.floor(Math.log2(largest)), 1000));
-    const iteration = new Iteration(space, b, weight);
-    await iteration.startAtZero();
-    const initial = iteration.rho;
+  const { b, weight, tolerance = 1e-8, iterationLimit = 10 * first.rows, start, signal } = system;
+  const { scales, polynomial } = preconditioning;
+  return first.exclusively(signal, async () => {
+    if (scales && !(await first.load(SLOTS.scales, scales))) throw overflow();
+    await first.load(SLOTS.r, b, weight);
+    const initial = await first.combine([SLOTS.x, [0, SLOTS.r]], [SLOTS.r, [1, SLOTS.r]]);
     if (!Number.isFinite(initial)) throw overflow();
+    const x = new Float64Array(first.rows);
+    const course = new Course(first, system, preconditioning, initial, x, improve);
     if (start && initial > 0) {
-      await space.load(SOLUTION, start, weight);
-      iteration.restartFrom((await iteration.measure()).truth);
+      await first.load(SLOTS.x, start, weight);
+      await course.iteration.restartFrom((await course.iteration.measure()).truth);
     }
     const goal = initial > 0 ? tolerance ** 2 * initial : 0;
-    const { truth, stopReason } = await iterate(iteration, goal, iterationLimit);
-    const x = new Float64Array(rows);
-    if (!(await space.store(SOLUTION, x, 1 / weight))) throw overflow();
+    const { truth, stopReason } = await iterate(course, goal, iterationLimit);
+    const { space, steps, avoidingSteps } = course.iteration;
+    if (!(await space.store(SLOTS.x, x, 1 / weight))) throw overflow();
     return {
       x,
       residual: initial > 0 ? Math.sqrt(truth / initial) : 0,
       converged: stopReason === 'converged',
       stopReason,
-      iterations: iteration.steps,
-      avoidingIterations: iteration.avoidingSteps,
+      iterations: steps,
+      avoidingIterations: avoidingSteps,
       products: space.products,
-      variant,
-      target,
+      ...(polynomial && { polynomial }),
+      variant: space.variant,
+      target: space.target,
     };
   });
 }
 
 /** Runs the recurrence until the true residual is small enough. It starts from a true one. */
 async function iterate(
-  iteration: Iteration,
+  course: Course,
   goal: number,
   limit: number,
 ): Promise<Pick<Solution, 'stopReason'> & { truth: number }> {
-  let [truth, aim, atRestart] = [iteration.rho, goal, iteration.rho];
-  while (truth > goal && iteration.steps < limit) {
+  let [truth, aim, atRestart] = [course.iteration.rho, goal, course.iteration.rho];
+  while (truth > goal && course.iteration.steps < limit) {
     aim = Math.max(aim, FLOOR ** 2 * atRestart, LEAST_SQUARE);
-    while (iteration.rho > aim && iteration.steps < limit)
-      await iteration.advance(aim, limit - iteration.steps);
+    while (course.iteration.rho > aim && course.iteration.steps < limit)
+      await course.advance(aim, limit);
+    const { iteration } = course;
     const measured = await iteration.measure();
     truth = measured.truth;
     if (truth <= goal || iteration.steps >= limit) break;
@@ -112,7 +172,7 @@ async function iterate(
       // A restart would forget the directions, and there is room to go on beside the gap.
       aim = ROOM * Math.min(goal - measured.gap, iteration.rho);
     } else if (truth < PROGRESS ** 2 * atRestart) {
-      iteration.restartFrom(truth);
+      await iteration.restartFrom(truth);
       [aim, atRestart] = [ROOM * goal, truth];
     } else return { truth, stopReason: 'stagnated' };
   }

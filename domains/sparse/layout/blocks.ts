@@ -1,98 +1,100 @@
-// Cache blocks and their ghosts, from the graph of the matrix alone. A block is made of granules:
-// runs of so many consecutive rows, of which the last may reach past the matrix.
-import type { Matrix } from '../matrix.js';
+// Cuts a matrix into cache blocks, and lists the ghosts of each. A list of starts ends with the end
+// of its last item.
+import { SPARSE_LIMIT } from '../../../emit/arrays/sparse.js';
+import { InputError } from '../../../src/errors.js';
+import type { Arrays, Kernels, Sizes } from '../kernels.js';
+import { granuleOf, roundUp, type SparseVariant, TILES } from '../variant.js';
+import type { Rows } from './rows.js';
 
-/** Grows blocks breadth first, which keeps them round and so their ghosts few. */
-export class Grower {
-  private readonly taken: Uint8Array;
-  private firstFree = 0;
-
-  constructor(
-    private readonly matrix: Matrix,
-    private readonly granule: number,
-  ) {
-    this.taken = new Uint8Array(Math.ceil(matrix.rows / granule));
-  }
-
-  /** Up to `size` granules that no earlier block has, in rising order. */
-  grow(size: number, seed = this.firstFree): Int32Array {
-    const { taken, granule } = this;
-    const { rows, rowStarts, columnIndices } = this.matrix;
-    const block = new Int32Array(Math.min(size, taken.length));
-    let count = 0;
-    for (let head = 0; count < block.length; head++) {
-      if (head === count) {
-        // A pocket between earlier blocks has run out, and the block goes on elsewhere.
-        while (taken[this.firstFree] === 1) this.firstFree++;
-        const next = taken[seed] === 0 ? seed : this.firstFree;
-        if (next === taken.length) break;
-        taken[next] = 1;
-        block[count++] = next;
-      }
-      const first = block[head] * granule;
-      const end = rowStarts[Math.min(first + granule, rows)];
-      for (let at = rowStarts[first]; at < end && count < block.length; at++) {
-        const neighbour = (columnIndices[at] / granule) | 0;
-        if (taken[neighbour] === 1) continue;
-        taken[neighbour] = 1;
-        block[count++] = neighbour;
-      }
-    }
-    return block.subarray(0, count).sort();
-  }
+interface Blocks {
+  readonly blocks: number;
+  /** The most places that a block has. */
+  readonly mostPlaces: number;
+  readonly arrays: {
+    /** The position of each of the caller's rows. */
+    readonly positions: Int32Array;
+    /** The first position of each block. */
+    readonly blockStarts: Int32Array;
+    /** For each block and each distance below the depth, the first slice that is so far from it. */
+    readonly shellStarts: Int32Array;
+    /** The place of each slice's first row, once the tiles are filled. */
+    readonly places: Int32Array;
+    /** For each block, its first item of `sources`. */
+    readonly sourceStarts: Int32Array;
+    /** The position that each granule of places is copied from. */
+    readonly sources: Int32Array;
+  };
+  /** What the tiles are made from. */
+  readonly slices: { readonly sizes: Sizes & { readonly slices: number }; readonly arrays: Arrays };
 }
 
-/** Finds what a block depends on: a row at distance d is needed for all but the last d products. */
-export class Reach {
-  /** For each row, one more than its distance from the block, or 0 if it is out of reach. */
-  private readonly marks: Uint8Array;
-  private readonly listed: Uint8Array;
-  private readonly queue: Int32Array;
-  private found = 0;
+/** The lists that `reach` works in. It leaves them fit for its next call. */
+export const scratchFor = ({ kernels, matrix: { rows } }: Rows, parts: number): Arrays => ({
+  queues: kernels.zeros(Int32Array, parts * rows),
+  marks: kernels.zeros(Uint8Array, parts * rows),
+  listed: kernels.zeros(Uint8Array, parts * rows),
+});
 
-  constructor(
-    private readonly matrix: Matrix,
-    private readonly granule: number,
-  ) {
-    this.marks = new Uint8Array(matrix.rows);
-    this.listed = new Uint8Array(Math.ceil(matrix.rows / granule));
-    this.queue = new Int32Array(matrix.rows);
-  }
+export async function blocksOf(
+  rows: Rows,
+  { tile, blockRows, depth }: SparseVariant,
+  zeros: Kernels<string>['zeros'],
+): Promise<Blocks> {
+  const [granule, { height }] = [granuleOf(TILES[tile]), TILES[tile]];
+  const [granules, length] = [
+    Math.ceil(rows.matrix.rows / granule),
+    roundUp(rows.matrix.rows, height),
+  ];
+  const blockSize = roundUp(blockRows, height) / granule;
+  const blocks = Math.ceil(granules / blockSize);
+  const sizes = {
+    granule,
+    granules,
+    members: granules,
+    blockSize,
+    blocks,
+    height,
+    length,
+    shells: depth,
+  };
+  const [list, scratch] = [zeros, rows.kernels.zeros.bind(rows.kernels)].map(
+    (make) => (count: number) => make(Int32Array, count),
+  );
 
-  /** For each distance from 1 to `depth`, the granules whose nearest row is that far, rising. */
-  ghostsOf(block: Int32Array, depth: number): Int32Array[] {
-    const { marks, listed, queue, granule } = this;
-    const { rows, rowStarts, columnIndices } = this.matrix;
-    for (let at = 0; at < this.found; at++)
-      marks[queue[at]] = listed[(queue[at] / granule) | 0] = 0;
-    let [head, found] = [0, 0];
-    for (let at = 0; at < block.length; at++) {
-      listed[block[at]] = 1;
-      const end = Math.min((block[at] + 1) * granule, rows);
-      for (let row = block[at] * granule; row < end; row++) marks[(queue[found++] = row)] = 1;
+  const positions = list(rows.matrix.rows);
+  const partition = { members: scratch(granules), ranks: scratch(granules), positions };
+  await rows.run('grow', sizes, { ...partition, seeds: scratch(blocks) });
+  await rows.run('rank', sizes, { ...partition, counts: scratch(blocks) });
+
+  // Nothing may change the matrix between counting the ghosts and listing them.
+  const shellSizes = scratch(blocks * (depth + 1));
+  const reached = { ...partition, ...scratchFor(rows, rows.parts), shellSizes };
+  rows.runSync('reach', sizes, reached);
+  const [blockStarts, sourceStarts] = [list(blocks + 1), list(blocks + 1)];
+  const shellStarts = list(blocks * depth + 1);
+  let [slices, items, mostPlaces] = [0, 0, 0];
+  for (let block = 0; block < blocks; block++) {
+    for (let distance = 0; distance <= depth; distance++) {
+      const shell = shellSizes[block * (depth + 1) + distance];
+      items += shell;
+      if (distance < depth)
+        shellStarts[block * depth + distance + 1] = slices += (shell * granule) / height;
     }
-    const shells: Int32Array[] = [];
-    for (let distance = 1; distance <= depth; distance++) {
-      const shell: number[] = [];
-      for (const last = found; head < last; head++) {
-        const end = rowStarts[queue[head] + 1];
-        for (let at = rowStarts[queue[head]]; at < end; at++) {
-          const column = columnIndices[at];
-          if (marks[column] > 0) continue;
-          marks[(queue[found++] = column)] = distance + 1;
-          const ghost = (column / granule) | 0;
-          if (listed[ghost] === 0) shell.push(ghost);
-          listed[ghost] = 1;
-        }
-      }
-      shells.push(Int32Array.from(shell).sort());
-    }
-    this.found = found;
-    return shells;
+    mostPlaces = Math.max(mostPlaces, (items - sourceStarts[block]) * granule);
+    sourceStarts[block + 1] = items;
+    blockStarts[block + 1] = Math.min((block + 1) * blockSize * granule, length);
   }
-
-  /** Whether a row is less than `depth` from the block that was last asked about. */
-  isWithin(row: number, depth: number): boolean {
-    return row < this.marks.length && this.marks[row] > 0 && this.marks[row] <= depth;
-  }
+  if (items > SPARSE_LIMIT)
+    throw new InputError('the blocks have over 2^31 ghosts; use larger ones, or a smaller depth');
+  const [places, sources] = [list(slices), list(items)];
+  const arrays = { positions, blockStarts, shellStarts, places, sourceStarts, sources };
+  const listed = { ...arrays, locals: scratch(items), sliceRows: scratch(slices * height) };
+  rows.runSync('reach', { ...sizes, isWritten: 1 }, { ...reached, ...listed });
+  const placesOfRows = scratch(rows.parts * granules * granule);
+  return {
+    blocks,
+    mostPlaces,
+    arrays,
+    slices: { sizes: { ...sizes, slices, isListed: 1 }, arrays: { ...listed, placesOfRows } },
+  };
 }

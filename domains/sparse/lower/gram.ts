@@ -12,7 +12,7 @@ const CHUNK = 256;
 export const GRAM_SIDE = 18;
 
 export const dottedSlots = code.input('dottedSlots', 'i32');
-export const grams = code.array('grams', 'f64');
+const grams = code.array('grams', 'f64');
 
 const gram = grams.from(part.times(GRAM_SIDE ** 2 * LANES));
 

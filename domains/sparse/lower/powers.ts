@@ -1,15 +1,24 @@
 // The matrix powers kernel. From v(0) it computes, for each level j up to the depth,
 //   v(j) = scale(j) (A v(j-1) - center v(j-1)) - damping(j) v(j-2),
 // which gives plain powers or Chebyshev polynomials, and then the Gram matrix of any vectors.
-import { type ArrayView, code, type LoopProgram, type Value } from '../../../emit/loops/index.js';
-import type { Traits } from '../../../emit/targets/target.js';
+import { type ArrayView, code, type Value } from '../../../emit/loops/index.js';
 import { granuleOf, LANES, type SparseVariant, type Tile, TILES } from '../variant.js';
-import { clearGram, dottedSlots, gramKernel, grams } from './gram.js';
-import { forEachPart, inLanes, MARGIN, part, size, sizes, startOf, vectors } from './sizes.js';
-import { columns, type SliceProduct, sliceProduct, sliceStarts } from './slices.js';
+import { clearGram, dottedSlots, gramKernel } from './gram.js';
+import { sweep } from './product.js';
+import {
+  indices,
+  inLanes,
+  inParts,
+  MARGIN,
+  part,
+  partStarts,
+  size,
+  startOf,
+  vectors,
+} from './sizes.js';
+import { type SliceProduct, sliceProduct, tilesNamed } from './slices.js';
 
-const indices = (name: string): ArrayView => code.input(name, 'i32');
-const [partStarts, blockStarts] = ['partStarts', 'blockStarts'].map(indices);
+const blockStarts = indices('blockStarts');
 const [shellStarts, places, levelSlots] = ['shellStarts', 'places', 'levelSlots'].map(indices);
 const [sourceStarts, sources] = ['sourceStarts', 'sources'].map(indices);
 /** The center, and then the scale and the damping of each level. */
@@ -29,43 +38,32 @@ const forBlocks = (body: (start: Value, end: Value, block: Value) => void): void
     body(code.let('start', start), code.let('end', end), block);
   });
 
-/**
- * Gives the work on one slice, whose first row is `row`, and where it leaves that. The first level
- * has no damping, and reads v(0) twice.
- */
+/** The numbers and vectors of a level. The first has no damping, and reads v(0) twice. */
 function beginLevel(
   level: Value,
-  multiply: SliceProduct,
   store: ArrayView,
   startOfLevel: (level: Value) => Value,
-): (slice: Value, row: Value) => ArrayView {
+): { shift: Value; old: ArrayView; fresh: ArrayView; finish(row: Value, sum: Value): void } {
   const shift = code.let('shift', code.math('negate', recurrence.at(0)));
   const scale = code.let('scale', recurrence.at(level.times(2).minus(1)));
   const damping = code.let('damping', recurrence.at(level.times(2)));
   const older = store.from(code.let('older', startOfLevel(level.minus(2).max(0))));
   const old = store.from(code.let('old', startOfLevel(level.minus(1))));
   const fresh = store.from(code.let('fresh', startOfLevel(level)));
-  return (slice, row) => {
-    const [before, last, result] = [older, old, fresh].map((vector) => vector.from(row));
-    multiply(
-      slice,
-      old,
-      (lane) => shift.times(last.at(lane)),
-      (lane, sum) => result.at(lane).set(scale.times(sum).minus(damping.times(before.at(lane)))),
-    );
-    return result;
-  };
+  const finish = (row: Value, sum: Value): void =>
+    fresh.at(row).set(scale.times(sum).minus(damping.times(older.at(row))));
+  return { shift, old, fresh, finish };
 }
 
-function sweep({ height }: Tile, multiply: SliceProduct, level: Value): void {
+function wholeLevel({ tile, values }: SparseVariant, hasLanes: boolean, level: Value): void {
   code.describe('One level of a part. The last level also takes the dot products.');
-  const advance = beginLevel(level, multiply, vectors, (at) => startOf(levelSlots.at(at)));
+  const { shift, old, finish } = beginLevel(level, vectors, (at) => startOf(levelSlots.at(at)));
   clearGram();
-  forBlocks((start, end) => {
-    code.for('slice', { start: start.over(height), end: end.over(height) }, (slice) =>
-      advance(slice, code.let('row', slice.times(height))),
+  sweep(tile, tilesNamed('', values), hasLanes, old, (start, end, sums) => {
+    inLanes('row', { start, end }, (row) =>
+      finish(row, sums.at(row).plus(shift.times(old.at(row)))),
     );
-    code.if(level.eq(size.depth), () => gramKernel()(start, end));
+    code.if([level.eq(size.depth), size.dotted.gt(0)], () => gramKernel()(start, end));
   });
 }
 
@@ -92,7 +90,7 @@ function blocked(tile: Tile, multiply: SliceProduct): void {
     const ghosts = code.let('firstGhost', shells.at(1));
     forLevels((level) => {
       const startOfLevel = (at: Value): Value => own.plus(at.times(size.placeStride));
-      const advance = beginLevel(level, multiply, copies, startOfLevel);
+      const { shift, old, fresh, finish } = beginLevel(level, copies, startOfLevel);
       const output = vectors.from(startOf(levelSlots.at(level)).plus(start)).held('output');
       // Memory is idle during most levels, so each fetches one of the old vectors of the Gram matrix.
       const oldSlot = dottedSlots.at(level.times(2).min(size.dotted.minus(1)).max(0));
@@ -100,12 +98,18 @@ function blocked(tile: Tile, multiply: SliceProduct): void {
       // Each level needs one shell of ghosts fewer than the last.
       const lastSlice = shells.from(size.depth.minus(level)).at(1);
       code.for('slice', { start: firstSlice, end: lastSlice }, (slice) => {
-        const result = advance(slice, code.let('row', places.at(slice)));
+        const row = code.let('row', places.at(slice));
+        multiply(
+          slice,
+          old,
+          (lane) => shift.times(old.from(row).at(lane)),
+          (lane, sum) => finish(row.plus(lane), sum),
+        );
         const done = slice.minus(firstSlice).times(tile.height);
         code.if(slice.lt(ghosts), () => {
           wanted.at(done).prefetch();
           output.from(done).at(AHEAD).prefetch();
-          copy(tile.height, result, output.from(done));
+          copy(tile.height, fresh.from(row), output.from(done));
         });
       });
     });
@@ -114,24 +118,12 @@ function blocked(tile: Tile, multiply: SliceProduct): void {
 }
 
 /** It depends on neither the size of the matrix, nor that of its blocks, nor the depth. */
-export function lowerPowers(variant: SparseVariant, { native }: Traits): LoopProgram {
-  const [tile, values] = [TILES[variant.tile], code.input('values', variant.values)];
-  const multiply = (): SliceProduct => sliceProduct(tile, values, native);
-  const hasGhosts = variant.blockRows > 0;
-  const arrays = [sizes, levelSlots, dottedSlots, recurrence, partStarts, blockStarts];
-  arrays.push(sliceStarts, columns, values, vectors, grams);
-  if (hasGhosts) arrays.push(shellStarts, places, sourceStarts, sources, copies);
-  const powers = code.entry('powers', arrays, () => {
-    code.describe(
-      'v(j) = scale(j) (A v(j-1) - center v(j-1)) - damping(j) v(j-2), and a Gram matrix.',
-    );
-    if (hasGhosts)
-      forEachPart(code.kernel('powersOfBlocks', [part], () => blocked(tile, multiply())));
-    else
-      forLevels((level) =>
-        forEachPart(code.kernel('sweep', [part], () => sweep(tile, multiply(), level))),
-      );
-  });
-  const comment = [`Matrix powers in ${variant.tile} tiles of ${variant.values}.`];
-  return code.program([powers], { comment, relaxed: true });
+export function lowerPowers(variant: SparseVariant, hasLanes: boolean): void {
+  code.describe(
+    'v(j) = scale(j) (A v(j-1) - center v(j-1)) - damping(j) v(j-2), and a Gram matrix.',
+  );
+  const [tile, tiles] = [TILES[variant.tile], tilesNamed('', variant.values)];
+  if (variant.blockRows > 0)
+    inParts('powersOfBlocks', () => blocked(tile, sliceProduct(tile, tiles, hasLanes)));
+  else forLevels((level) => inParts('sweep', () => wholeLevel(variant, hasLanes, level)));
 }

@@ -1,10 +1,16 @@
 // The product of one slice with a vector, for each shape of register tile.
 import { type ArrayView, code, type Operand, type Value } from '../../../emit/loops/index.js';
 import { LANES, type Tile, valuesPerTile } from '../variant.js';
-import { count, inLanes } from './sizes.js';
+import { count, indices, inLanes, size } from './sizes.js';
 
-export const sliceStarts = code.input('sliceStarts', 'i32');
-export const columns = code.input('columns', 'i32');
+/** The arrays of a matrix in tiles. */
+export type Tiles = Readonly<Record<'sliceStarts' | 'columns' | 'values', ArrayView>>;
+
+export const tilesNamed = (prefix: string, type: 'f64' | 'f32'): Tiles => ({
+  sliceStarts: indices(`${prefix}sliceStarts`),
+  columns: indices(`${prefix}columns`),
+  values: code.input(`${prefix}values`, type),
+});
 
 /** Sums each row of a slice in a register, starting from `initial`, and hands it to `finish`. */
 export type SliceProduct = (
@@ -16,13 +22,19 @@ export type SliceProduct = (
 
 /** How many values ahead the tiles are fetched. */
 const AHEAD = 256;
-
 /**
  * Stands once before all slices.
  * @param hasLanes Whether the target has vector registers.
+ * @param mayBeLent Whether the arrays may be a caller's.
  */
-export function sliceProduct(tile: Tile, values: ArrayView, hasLanes: boolean): SliceProduct {
+export function sliceProduct(
+  tile: Tile,
+  arrays: Tiles,
+  hasLanes: boolean,
+  mayBeLent = false,
+): SliceProduct {
   const { kind, height, width } = tile;
+  const { sliceStarts, columns, values } = arrays;
   const tiles = values.rows(valuesPerTile(tile));
   const forTiles = (slice: Value, body: (at: Value, column: Value) => void): void =>
     code.for('tile', sliceStarts.span(slice), (at) => {
@@ -45,11 +57,14 @@ export function sliceProduct(tile: Tile, values: ArrayView, hasLanes: boolean): 
     };
   }
 
+  // Whatever a caller's compressed rows come to hold, a mask keeps reads within the slots.
+  const guarded = (column: Value): Value =>
+    mayBeLent && height === 1 ? column.operate('&', size.mask) : column;
   return (slice, x, initial, finish) => {
     const sums = count(height).map((row) => code.let(`sum${row}`, initial(row)));
     forTiles(slice, (at, column) => {
       const columnOf = (row: number): Value =>
-        kind === 'gathered' ? columns.rows(height).at(at, row) : column.plus(row);
+        kind === 'gathered' ? guarded(columns.rows(height).at(at, row)) : column.plus(row);
       for (const across of count(width)) {
         const shared =
           kind === 'dense' ? code.let(`x${across}`, x.at(columnOf(across))) : undefined;
