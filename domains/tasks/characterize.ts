@@ -50,10 +50,11 @@ export interface Characterization extends Census {
 const OPERATIONS_IN_A_SECOND = 1e9;
 
 export function characterize(
-  { tasks, blocks }: Census,
+  census: Census,
   { source, workers, name }: Pick<Characterization, 'source' | 'workers' | 'name'>,
 ): Characterization {
   checkWhole('workers', workers, 1);
+  const { tasks, blocks } = census;
   const lengths = new Float64Array(tasks.length).map((_, task) => lengthOf(tasks[task]));
   const work = lengths.reduce((sum, length) => sum + length, 0);
   const paths = longestPaths(tasks, lengths);
@@ -74,8 +75,7 @@ export function characterize(
       accessShares: accessShares(blocks),
     },
     workers,
-    tasks,
-    blocks,
+    ...census,
     spans: listSchedule(tasks, lengths, paths.length, workers),
   };
 }

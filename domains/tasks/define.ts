@@ -201,13 +201,16 @@ function parameterOf(name: string, value: unknown, path: string): TaskParameter 
 function taskOf(name: string, value: unknown): { kind: TaskKind; source: Source } {
   const path = `tasks.${name}`;
   if (name === 'main' || name === '') throw new InputError(`no task may be called ${shown(name)}`);
-  const { takes, priority = 0, run } = fieldsOf(value, path, ['takes', 'priority', 'run']);
+  const fields = fieldsOf(value, path, ['takes', 'returns', 'priority', 'run']);
+  const { takes, returns = false, priority = 0, run } = fields;
+  if (typeof returns !== 'boolean') wrong(`${path}.returns`, 'true or false', returns);
   const parameters = entriesOf(takes, `${path}.takes`, MOST.parameters).map(([key, parameter]) =>
     parameterOf(key, parameter, `${path}.takes.${key}`),
   );
   const kind = {
     name,
     parameters,
+    returns,
     priority: whole(priority, `${path}.priority`, -MOST.priority, MOST.priority),
     body: [],
   };

@@ -106,9 +106,12 @@ export interface TaskContext<Constants = Readonly<Record<string, number>>> {
   >;
   readonly arrays: Readonly<Record<string, TiledArray>>;
   readonly events: Readonly<Record<string, { at(...at: number[]): TaskEvent }>>;
-  /** By the name of the task. The new task starts after this one has ended. */
+  /**
+   * By the name of the task, which starts after this one has ended. An event may be given for a block.
+   * For a task with `returns`, it gives the output event.
+   */
   readonly create: Readonly<
-    Record<string, (given?: Readonly<Record<string, Argument>>, ordering?: Ordering) => void>
+    Record<string, (given?: Readonly<Record<string, Argument>>, ordering?: Ordering) => TaskEvent>
   >;
   /** A new block of zeros. */
   readonly block: <const Shape extends readonly number[]>(
@@ -116,7 +119,8 @@ export interface TaskContext<Constants = Readonly<Record<string, number>>> {
     type?: ArrayType,
   ) => Block<Shape['length']>;
   readonly event: () => TaskEvent;
-  readonly satisfy: (event: TaskEvent) => void;
+  /** With a block, the event carries that, and this task may no longer touch it. */
+  readonly satisfy: (event: TaskEvent, block?: BlockHandle | Tile) => void;
   /** Ends the run with an error that names this task. */
   readonly fail: (...message: (string | number)[]) => never;
   readonly blas: BlasCalls;
@@ -136,6 +140,11 @@ export interface TaskDefinition<Takes = Parameters, Constants = unknown> {
   readonly takes: Takes;
   /** Of the tasks that are ready, those with more go first. By default 0. */
   readonly priority?: number;
+  /**
+   * `run` returns the block that its output event is to carry, or the output event of a task that it
+   * has created, which then owes that block. By default, what it returns means nothing.
+   */
+  readonly returns?: boolean;
   /** Its text is read and compiled, so it can use no variable from outside. */
   run(given: Given<Takes>, context: TaskContext<Constants>): void;
 }

@@ -21,7 +21,8 @@ export interface Pass {
 }
 
 export class Reader extends ExpressionReader {
-  private depth = 0;
+  /** How many calls are open, with that of the function itself. */
+  protected depth = 0;
 
   /** Runs the function on these arguments, and gives what it returns. */
   read(values: readonly Value[]): Value {

@@ -36,4 +36,8 @@ export interface Census {
   readonly tasks: readonly TaskRecord[];
   /** Those that some task was given or made. */
   readonly blocks: readonly BlockRecord[];
+  /** How many slots an event passed a block to, and the bytes of those blocks, once for each slot. */
+  readonly carried?: { readonly slots: number; readonly bytes: number };
+  /** The most bytes that made blocks took at one time, with the tasks run one by one in this order. */
+  readonly madeBytes?: number;
 }

@@ -5,6 +5,7 @@ import type {
   Blas,
   CountedLoop,
   Forever,
+  TaskArgument,
   TaskKind,
   TaskProgram,
   TaskStatement,
@@ -50,9 +51,25 @@ export const isFlop = (it: Expression): boolean =>
     ? it.name !== 'negate' && it.name !== 'abs'
     : it.kind === 'binary' && isReal(typeOf(it));
 
+export const statementsOf = ({ kinds }: TaskProgram): TaskStatement[] =>
+  allStatements(kinds.flatMap(({ body }) => body));
+
+const isEvent = ({ kind }: TaskArgument): boolean => kind === 'event' || kind === 'event-of';
+
+/** Whether any task is given an event where it takes a block. */
+export const hasSlots = (program: TaskProgram): boolean =>
+  statementsOf(program).some(
+    (it) =>
+      it.kind === 'create' &&
+      program.kinds[it.task].parameters.some(
+        ({ kind }, n) => kind === 'view' && isEvent(it.arguments[n]),
+      ),
+  );
+
 /** Whether any task makes, awaits or satisfies an event. */
-export const usesEvents = ({ kinds }: TaskProgram): boolean =>
-  allStatements(kinds.flatMap(({ body }) => body)).some((it) =>
+export const usesEvents = (program: TaskProgram): boolean =>
+  hasSlots(program) ||
+  statementsOf(program).some((it) =>
     it.kind === 'create'
       ? it.after.length + it.satisfies.length > 0
       : it.kind === 'make-event' || it.kind === 'satisfy',

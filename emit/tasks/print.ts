@@ -24,6 +24,7 @@ import type {
   Labelled,
   MakeBlock,
   MakeEvent,
+  Return,
   Satisfy,
   TaskKind,
   TaskProgram,
@@ -63,6 +64,7 @@ export interface TaskDialect extends ExpressionDialect {
   makeBlock(make: MakeBlock, texts: TaskTexts): string[];
   makeEvent(make: MakeEvent, texts: TaskTexts): string[];
   satisfy(satisfy: Satisfy, texts: TaskTexts): string[];
+  returns(returned: Return, texts: TaskTexts): string[];
   /** One statement, after which the body does not go on. */
   fail(message: Fail['message'], texts: TaskTexts): string;
   /** For `potrf`, also declares `failedAt`. Without it, a call is printed as plain loops. */
@@ -168,6 +170,7 @@ class TaskPrinter extends ExpressionPrinter<TaskDialect> implements TaskTexts {
         .with({ kind: 'make-block' }, (make) => dialect.makeBlock(make, this))
         .with({ kind: 'make-event' }, (make) => dialect.makeEvent(make, this))
         .with({ kind: 'satisfy' }, (satisfy) => dialect.satisfy(satisfy, this))
+        .with({ kind: 'return' }, (returned) => dialect.returns(returned, this))
         .exhaustive();
     });
   }

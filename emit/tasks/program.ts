@@ -91,13 +91,17 @@ export interface EventOf {
 
 export type EventReference = EventVariable | EventOf;
 
-/** A view that is handed on may be given with any access, unless it lies in an `input` array. */
+/**
+ * A view that is handed on may be given with any access, unless it lies in an `input` array. An event
+ * that is given for a view makes that a *slot*: the task waits for the event, and gets its block.
+ */
 export type TaskArgument = Expression | View | TileOf | AllOf | EventReference;
 
 /**
  * The new task starts once its creator has ended and all of `after` are satisfied. With the order
  * `creation` it also follows each earlier task of the same creator that it conflicts with: they
- * share a block, and one of them writes it. Its end satisfies all of `satisfies`.
+ * share a block, and one of them writes it. The blocks of slots take no part in that. Its end
+ * satisfies all of `satisfies`, with what it has returned.
  */
 export interface Create {
   readonly kind: 'create';
@@ -108,11 +112,15 @@ export interface Create {
   readonly satisfies: readonly EventReference[];
 }
 
-/** Declares `view`, with access `update`, as a new block of zeros. It lives while a task holds it. */
+/**
+ * Declares `view`, with access `update`, as a new block of zeros. It lives while a task holds it, or
+ * an event that carries it can still be named.
+ */
 export interface MakeBlock {
   readonly kind: 'make-block';
   readonly view: View;
   readonly shape: readonly Expression[];
+  readonly mayBeEmpty: boolean;
 }
 
 export interface MakeEvent {
@@ -124,6 +132,17 @@ export interface MakeEvent {
 export interface Satisfy {
   readonly kind: 'satisfy';
   readonly event: EventReference;
+  /** What the event carries. */
+  readonly block?: View | TileOf;
+}
+
+/**
+ * Says what the events in the task's `satisfies` are to carry, and does not end the body. An event is
+ * one that a task which this one has created satisfies, and that task takes them all over.
+ */
+export interface Return {
+  readonly kind: 'return';
+  readonly value: View | TileOf | EventVariable;
 }
 
 /** Ends the whole run with an error that names this task. The message is its parts in a row. */
@@ -245,7 +264,8 @@ export type TaskStatement =
   | Create
   | MakeBlock
   | MakeEvent
-  | Satisfy;
+  | Satisfy
+  | Return;
 
 export interface TaskKind {
   /** Any text. Messages name a task by it and its arguments, as in `solve(a[2,2], a[5,2], 7)`. */
@@ -253,6 +273,8 @@ export interface TaskKind {
   readonly parameters: readonly TaskParameter[];
   /** A hint: of the tasks that are ready, those with more go first. */
   readonly priority: number;
+  /** Whether each of its tasks has an output event. */
+  readonly returns?: boolean;
   readonly body: readonly TaskStatement[];
 }
 
@@ -265,8 +287,9 @@ export interface TaskProgram {
   /** The first has no parameters, and starts the run. The run ends when every task has. */
   readonly kinds: readonly TaskKind[];
   /**
-   * The names, such as `main.i`, of the loops whose tasks may be fused: the order is `creation`, and
-   * those tasks have no `after` and no `satisfies`, and themselves use no event and create no task.
+   * The names, such as `main.i`, of the loops whose tasks may be fused: the order is `creation`, the
+   * program has no slot, and those tasks have no `after` and no `satisfies`, and themselves use no event
+   * and create no task.
    */
   readonly fusible: readonly string[];
 }

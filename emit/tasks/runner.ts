@@ -37,6 +37,8 @@ export interface TaskOutcome {
   readonly tasks: number;
   /** From the start of the first task to the end of the last. */
   readonly seconds: number;
+  /** The most bytes that the blocks which tasks have made took at one time. */
+  readonly madeBytes: number;
   /** If `trace` was set. */
   readonly spans?: readonly Span[];
 }

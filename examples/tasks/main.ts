@@ -1,4 +1,4 @@
-// node dist/examples/tasks/main.js [FOLDER] [tiny]: runs the four applications at small or tiny
+// node dist/examples/tasks/main.js [FOLDER] [tiny]: runs the applications at small or tiny
 // sizes, and writes their characterizations, plots and timelines to out/tasks/ or that folder.
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -7,6 +7,8 @@ import { optimizeTasks } from 'eggwright/tasks';
 import { cholesky, choleskyProblem } from './cholesky.js';
 import { crystal, dynamicsProblem } from './dynamics-problem.js';
 import { dynamics } from './dynamics.js';
+import { hull, hullProblem } from './hull.js';
+import { mergeSort, sortProblem } from './merge-sort.js';
 import { radar, radarProblem } from './radar.js';
 import { stencil, stencilProblem } from './stencil.js';
 
@@ -27,6 +29,8 @@ const applications = [
   { graph: stencil, ...stencilProblem(isTiny ? 1000 : 100_000) },
   { graph: radar, ...radarProblem({ rows: side, columns: side, pulses: 64 }) },
   { graph: dynamics, ...dynamicsProblem(crystal([cells, cells, cells]), isTiny ? 1 : 5) },
+  { graph: mergeSort, ...sortProblem(isTiny ? 1000 : 200_000) },
+  { graph: hull, ...hullProblem(isTiny ? 100 : 200_000) },
 ];
 
 for (const { graph, ranges, inputs } of applications) {

@@ -9,6 +9,7 @@ import { Workspace } from '../../emit/native/workspace.js';
 import { TaskError, type TaskRunner } from '../../emit/tasks/runner.js';
 import type { TaskTarget } from '../../emit/targets/index.js';
 import { loadTasks } from '../forms.js';
+import { expectHull, expectSorted } from './carrying.js';
 import { ENDLESS, FAULTS, faulty, SOUND } from './faults.js';
 import { callOf, creationCase, eventCase, type RandomCase } from './random-cases.js';
 import { byCreation, byEvents } from './random.js';
@@ -67,6 +68,15 @@ export function testInProcesses({ target, processes, seeds, workersOf, faults }:
   test.each(each)('runs a random graph of events and made blocks (seed %d)', (seed) =>
     expectAgreement(byEvents, eventCase(seed), workersOf(seed)),
   );
+
+  test('merge sort frees each run, and all processes share the merges', async () => {
+    const { spans = [] } = await expectSorted({ target, processes, workers: 2 }, 2000, 31);
+    const merges = spans.filter(({ name }) => name.startsWith('merge('));
+    for (let process = 0; process < processes; process++)
+      expect(merges.filter((it) => it.process === process).length).toBeGreaterThan(40 / processes);
+  });
+
+  test('Quickhull finds the corners', () => expectHull({ target, processes, workers: 2 }));
 
   test.each(faults)('names the task of $name', async (fault) => {
     const failed = (await runnerOf(faulty)).run({

@@ -31,7 +31,8 @@ const sweep = defineTasks({
 const APART = { blocks: 'tile', fusion: 'none' } as const;
 
 /** The graph's books are those of one node, so one fault stands for each place that can meet it. */
-const PLACES = /cycle of events|two bodies|made block|call of fail|tile outside/;
+const PLACES =
+  /cycle of events|two bodies|made block|call of fail|tile outside|wrong type|two slots/;
 
 describe.skipIf(!hasStarpu || !hasMpi)('on StarPU-MPI', () => {
   testInProcesses({

@@ -214,6 +214,12 @@ describe('defineTasks', () => {
       'each of after must be an event, not a number',
     ],
     ['satisfy(done);', 'must be an event, not the family of events done'],
+    ['satisfy(done.at(0), 1);', 'an event carries a tile or a block, not a number'],
+    ['satisfy(done.at(0), a);', 'an event carries a tile or a block, not the array a'],
+    [
+      'create.mark({ tile: create.mark({ tile: a.tile(0, 0), by: 1 }), by: 2 });',
+      'needs the argument tile; create gives an event only with `returns`',
+    ],
   ])('refuses the creation %s', (main, message) => {
     expect(() => graphOf(main)).toThrow(message);
   });

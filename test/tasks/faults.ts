@@ -9,6 +9,7 @@ export const faulty = defineTasks({
   arrays: {
     which: { axes: [1], type: 'i32', role: 'input' },
     a: { axes: ['n', 'n'], role: 'output' },
+    given: { axes: [2, 2], role: 'input' },
   },
   events: { solved: ['n'] },
   tasks: {
@@ -68,9 +69,38 @@ export const faulty = defineTasks({
         create.recur({ k: k + 1 });
       },
     },
+    produce: {
+      takes: { k: 'integer' },
+      returns: true,
+      run({ k }, { block }) {
+        if (k === 1) return block([4]);
+        if (k === 2) return block([2, 2], 'f32');
+        return k === 0 ? undefined : block([2, 2]);
+      },
+    },
+    // Its task inherits the debt, and with `again` it pays that itself as well.
+    bequeath: {
+      takes: { done: 'event', again: 'integer' },
+      returns: true,
+      run({ done, again }, { create, block, satisfy }) {
+        if (again) satisfy(done, block([2, 2]));
+        return create.produce({ k: 3 * again });
+      },
+    },
+    publish: {
+      takes: { done: 'event', late: 'integer' },
+      run({ done, late }, { block, satisfy }) {
+        const made = block([2, 2]);
+        for (let k = 0; k < late; k++) {
+          made[0][0] = k;
+          if (k === 1) satisfy(done, made);
+        }
+      },
+    },
+    forward: { takes: { from: reads(2) }, returns: true, run: ({ from }) => from },
     choose: {
       takes: { which: reads(1, 'i32') },
-      run({ which }, { arrays: { a }, events: { solved }, create, block, event, satisfy }) {
+      run({ which }, { arrays: { a, given }, events: { solved }, create, block, event, satisfy }) {
         const chosen = which[0];
         if (chosen === 0) {
           create.copy({ from: a.tile(0, 0), to: a.tile(1, 1) }, { after: [solved.at(0)] });
@@ -133,9 +163,47 @@ export const faulty = defineTasks({
           create.factor({ d: a.tile(1, 1) });
           create.copy({ from: a.tile(1, 1), to: a.tile(2, 2) });
         }
-        if (chosen === 17) create.multiply({});
-        if (chosen === 18) create.recur({ k: 0 });
-        if (chosen === 19) {
+        const to = a.tile(0, 0);
+        if (chosen >= 17 && chosen <= 19) {
+          const result = create.produce({ k: chosen - 17 });
+          create.copy({ from: result, to });
+        }
+        if (chosen === 20) {
+          satisfy(solved.at(1));
+          create.copy({ from: solved.at(1), to });
+        }
+        if (chosen === 21) create.copy({ from: solved.at(1), to });
+        if (chosen === 22 || chosen === 23) {
+          const done = event();
+          create.bequeath({ done, again: chosen - 22 }, { satisfies: [done] });
+          create.copy({ from: done, to });
+        }
+        if (chosen === 24 || chosen === 25) {
+          const result = create.produce({ k: 3 });
+          create.put({ to: result, value: 1 });
+          if (chosen === 24) create.put({ to: result, value: 2 });
+          else create.copy({ from: result, to });
+        }
+        if (chosen === 26) create.publish({ done: solved.at(0), late: 3 });
+        if (chosen === 27) {
+          const spare = block([2, 2]);
+          satisfy(solved.at(0), spare);
+          create.put({ to: spare, value: 1 });
+          create.copy({ from: solved.at(0), to });
+        }
+        if (chosen === 28 || chosen === 29) {
+          const input = create.forward({ from: given });
+          if (chosen === 28) create.put({ to: input, value: 1 });
+          else create.delegate({ to: input, value: 1 });
+        }
+        if (chosen === 30) create.forward({ from: a });
+        if (chosen === 31) {
+          const none = create.forward({ from: block([chosen - 31, 2]) });
+          create.copy({ from: none, to });
+        }
+        if (chosen === -1) create.multiply({});
+        if (chosen === -2) create.recur({ k: 0 });
+        if (chosen === -3) {
           const spare = block([1]);
           while (spare[0] >= 0) spare[0] += 1;
         }
@@ -150,7 +218,10 @@ export const faulty = defineTasks({
 const selecting = (chosen: number): TaskCase => ({
   ranges: { n: 8 },
   grain: { tiles: { n: 2 }, blocks: {}, fusion: {} },
-  inputs: { which: { shape: [1], data: Int32Array.of(chosen) } },
+  inputs: {
+    which: { shape: [1], data: Int32Array.of(chosen) },
+    given: { shape: [2, 2], data: new Float64Array(4) },
+  },
 });
 
 const escaped = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
@@ -170,6 +241,11 @@ const writers = (one: string, other: string, tile: string): RegExp =>
   oneOf(
     `tasks ${one} and ${other} both write ${tile}, and nothing orders them`,
     `tasks ${other} and ${one} both write ${tile}, and nothing orders them`,
+  );
+
+const misfit = (event: string, giver: string, given: string): RegExp =>
+  oneOf(
+    `task copy(${event}, a[0,0]) failed: the event ${event} must carry f64 of rank 2, but ${giver} satisfied it with ${given}`,
   );
 
 /** The graph runs, and its first `copy` reads `a[0,0]` before `put` writes it. */
@@ -209,6 +285,41 @@ const MESSAGES: Readonly<Record<string, RegExp>> = {
   'an event outside its family': oneOf('task choose(which) failed: there is no event solved[9]'),
   'a matrix that is not positive definite':
     /^task factor\(a\[1,1\]\) failed: .*not positive definite/,
+  'a task that returns no block to a slot': misfit('result', 'produce', 'no block'),
+  'a block of the wrong rank in a slot': misfit('result', 'produce', 'f64 of rank 1'),
+  'a block of the wrong type in a slot': misfit('result', 'produce', 'f32 of rank 2'),
+  'a slot whose event was satisfied before, with no block': misfit(
+    'solved[1]',
+    'choose',
+    'no block',
+  ),
+  'a slot that nothing fills': oneOf(
+    'task copy(solved[1], a[0,0]) waits for the event solved[1], which nothing satisfies',
+  ),
+  'an heir that returns no block': misfit('done', 'produce', 'no block'),
+  'a debt that is handed on and also paid': oneOf(
+    'task produce(3) satisfies the event done a second time',
+  ),
+  'two slots that write one block': writers('put(block, 1)', 'put(block, 2)', 'block'),
+  'a slot that writes and one that reads': oneOf(
+    'task put(block, 1) writes block and task copy(block, a[0,0]) reads it, and nothing orders them',
+  ),
+  'a store to a block that is handed on': oneOf(
+    'task publish(solved[0], 3) failed: it stores to made, which it has handed on to an event',
+  ),
+  'a writer of a block that is handed on': oneOf(
+    'task put(spare, 1) writes spare and task copy(spare, a[0,0]) reads it, and nothing orders them',
+  ),
+  'an input in a slot that writes': oneOf('task put(input, 1) failed: given may only be read'),
+  'an input that a slot passes to a writer': oneOf(
+    'task delegate(given, 1) failed: given may only be read',
+  ),
+  'a whole array in an event': oneOf(
+    'task forward(a) failed: an event cannot carry all of the array a',
+  ),
+  'a subscript of an empty block': oneOf(
+    'task copy(none, a[0,0]) failed: the subscript 0 is outside axis 0 of from, whose extent is 0',
+  ),
 };
 
 /** Each must end in a `TaskError` with that message. */
@@ -220,12 +331,12 @@ export const FAULTS = Object.entries(MESSAGES).map(([name, message], n) => ({
 
 /** It takes seconds, and a gigabyte, to reach the limit. */
 export const RUNAWAY = {
-  ...selecting(17),
+  ...selecting(-1),
   message: /^task multiply\(\) failed: too many tasks are waiting/,
 };
 
 /** These go on until a signal stops them. */
 export const ENDLESS = [
-  { name: 'an endless chain of tasks', ...selecting(18) },
-  { name: 'an endless loop in a task', ...selecting(19) },
+  { name: 'an endless chain of tasks', ...selecting(-2) },
+  { name: 'an endless loop in a task', ...selecting(-3) },
 ];

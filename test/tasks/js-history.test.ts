@@ -18,7 +18,14 @@ function open(
     ranges: [],
     arrays: [{ name: 'a', type: 'f64', role: 'workspace', axes }],
     events: [{ name: 'done', counts: [1000] }],
-    kinds: [[], ...kinds].map((takes, n) => ({ name: `kind${n}`, priority: 0, takes })),
+    kinds: [[], ...kinds].map((takes, n) => ({
+      name: `kind${n}`,
+      priority: 0,
+      takes,
+      forms: takes.map((it) =>
+        it === 'number' || it === 'event' ? null : { rank: 1, type: 'f64' },
+      ),
+    })),
     fusion: [],
     mayRace: true,
   };

@@ -53,6 +53,27 @@ const wide = defineTasks({
   },
 });
 
+/** The last task has more slots than OCR lets a data-block come twice in, and one does. */
+const repeating = defineTasks({
+  ranges: { n: { tile: 1 } },
+  arrays: { x: { axes: ['n'], role: 'output' } },
+  tasks: {
+    make: { takes: {}, returns: true, run: (_, { block }) => block([3]) },
+    lend: { takes: { x: updates(1) }, returns: true, run: ({ x }) => ((x[0] = 5), x) },
+    add: {
+      takes: { all: reads(1), lent: updates(1), made: reads(1), again: updates(1) },
+      run({ all, lent, made, again }) {
+        again[2] = all.length;
+        lent[0] += made[2];
+      },
+    },
+  },
+  main({ ranges: { n }, arrays: { x }, create }) {
+    const made = create.make();
+    create.add({ all: x, lent: create.lend({ x: x.tile(n.tiles - 1) }), made, again: made });
+  },
+});
+
 async function runWide(n: number, asked: number) {
   const inputs = {
     x: { shape: [n], data: Float64Array.from({ length: n }, (_, i) => i % 3) },
@@ -74,6 +95,13 @@ describe.skipIf(!hasOcr)('on OCR', () => {
   test('has more tasks ready than the queue of OCR holds', async () => {
     const { outputs, tasks } = await runWide(45_000, 1);
     expect([tasks, outputs.sum.data[0]]).toEqual([45_003, 75_001]);
+  });
+
+  test.each([2, 100])('a block may come through several slots, among %d others', async (n) => {
+    const { outputs } = await (
+      await compileTasks(repeating, { target: 'ocr', ranges: { n } })
+    ).run();
+    expect(outputs.x.data[n - 1]).toBe(5 + n);
   });
 
   test('names a task that asks for more memory than there is', async () => {

@@ -63,11 +63,16 @@ function change(to: Patch, value: (old: number, i: number, j: number) => number)
       to.values[to.top + i][to.left + j] = value(to.values[to.top + i][to.left + j], i, j);
 }
 
-function mix(from: Patch, to: Patch, extra: number): void {
-  let sum = extra;
+function digest(from: Patch): number {
+  let sum = 0;
   for (let i = from.top; i < from.top + from.rows; i++)
     for (let j = from.left; j < from.left + from.columns; j++)
       sum += from.values[i][j] * (1 + 3 * i + j);
+  return sum;
+}
+
+function mix(from: Patch, to: Patch, extra: number): void {
+  const sum = digest(from) + extra;
   change(to, (old, i, j) => (3 * old + sum + i + 2 * j) % MODULUS);
 }
 
@@ -173,7 +178,7 @@ const fibonacci = (k: number): number => (k < 2 ? k : fibonacci(k - 1) + fibonac
 
 /**
  * For `byEvents`. A task waits only for what it does not follow already, so most conflicts are
- * ordered by long paths.
+ * ordered by long paths. Some events carry blocks, which later tasks read and write.
  * @param loses The chance that a task does not wait for one that it must. `races` says if any did.
  */
 export function eventCase(seed: number, loses = 0): RandomCase & { readonly races: boolean } {
@@ -184,38 +189,64 @@ export function eventCase(seed: number, loses = 0): RandomCase & { readonly race
   const rows = Array.from({ length: 80 }, () => [OPERATIONS.join]);
   rows[0] = [rows.length];
   const follows = new Map([[0, new Set([0])]]);
-  const add = (columns: number[], x = 0, y = 0, value = 0): number => {
+  const add = (columns: number[], x = 0, y = 0, value = 0, slots: number[] = []): number => {
     const row = free.pop()!;
     rows[row] = [...columns, x, y, value];
-    follows.set(row, new Set([row, ...follows.get(x)!, ...follows.get(y)!]));
+    follows.set(row, new Set([row, ...[x, y, ...slots].flatMap((it) => [...follows.get(it)!])]));
     return row;
   };
 
-  const done: { row: number; reads: readonly Place[]; writes: Place }[] = [];
+  /** What a task may be given: a tile by its place, or a tile or a block by the event of a row. */
+  type Given = { readonly patch: Patch; readonly columns: Place; readonly slot?: number };
+  const tiles = board.places.map((place): Given => ({ patch: board.at(place), columns: place }));
+  const carried: Given[] = [];
+  const done: { row: number; reads: readonly Patch[]; writes?: Patch }[] = [];
+  const { mix: mixes, fill, total, join, fibonacci: recurs, extract, lend } = OPERATIONS;
+  const { fromSlot, toSlot, slots } = OPERATIONS;
   let races = false;
   while (free.length > board.places.length + 8) {
-    const { mix: mixes, fill, total, join, fibonacci: recurs } = OPERATIONS;
-    const operation = random.pick([mixes, mixes, mixes, mixes, mixes, fill, fill, total, recurs]);
-    const [from, to] = [random.pick(board.places), random.pick(board.places)];
-    const reads = operation === mixes ? [from] : operation === total ? board.places : [];
+    const operation = random.pick([
+      ...[mixes, mixes, mixes, fill, fill, total, recurs, extract, extract, lend],
+      ...(carried.length > 0 ? [fromSlot, fromSlot, fromSlot, toSlot, toSlot, slots] : []),
+    ]);
+    const from = random.pick([fromSlot, slots].includes(operation) ? carried : tiles);
+    const to = random.pick([toSlot, slots].includes(operation) ? carried : tiles);
+    const read =
+      operation === total ? tiles : [fill, recurs, lend].includes(operation) ? [] : [from];
+    const reads = read.map(({ patch }) => patch);
+    const writes = [extract, lend].includes(operation) ? undefined : to.patch;
     const conflicts = done
-      .filter((it) => it.writes === to || it.reads.includes(to) || reads.includes(it.writes))
+      .filter(
+        (it) =>
+          (writes && (it.writes === writes || it.reads.includes(writes))) ||
+          (it.writes && reads.includes(it.writes)),
+      )
       .map(({ row }) => row);
+    const awaited = [from.slot ?? [], to.slot ?? []].flat();
     const waits = conflicts
       .filter((row) => !conflicts.some((later) => later !== row && follows.get(later)!.has(row)))
+      .filter((row) => !awaited.some((slot) => follows.get(slot)!.has(row)))
       .filter(() => !random.chance(loses));
     if (waits.length > free.length) break;
     while (waits.length > 2) waits.push(add([join, 0, 0, 0, 0], waits.shift(), waits.shift()));
     const value = random.below(7);
-    const row = add([operation, ...from, ...to], waits[0], waits[1], value);
+    const columns = [operation, ...from.columns, ...to.columns];
+    const row = add(columns, waits[0], waits[1], value, awaited);
     races ||= conflicts.some((earlier) => !follows.get(row)!.has(earlier));
-    done.push({ row, reads, writes: to });
+    done.push({ row, reads, writes });
 
-    const patch = board.at(to);
-    if (operation === mixes) mix(board.at(from), patch, 0);
+    const { patch } = to;
+    if ([mixes, fromSlot, toSlot, slots].includes(operation)) mix(from.patch, patch, 0);
     if (operation === total) mix(board.whole, patch, 0);
     if (operation === fill) change(patch, (_, i, j) => value + i * j);
     if (operation === recurs) patch.values[patch.top][patch.left] = fibonacci(value);
+    if (operation === lend) carried.push({ patch: from.patch, columns: [row, 0], slot: row });
+    if (operation === extract) {
+      const sum = digest(from.patch);
+      const made = patchOf(sum % 4, 1 + (sum % 3));
+      mix(from.patch, made, 0);
+      carried.push({ patch: made, columns: [row, 0], slot: row });
+    }
   }
   return { ...board.finish(rows), races };
 }

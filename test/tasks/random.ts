@@ -15,6 +15,13 @@ export const OPERATIONS = {
   inherit: 5,
   join: 6,
   fibonacci: 7,
+  /** The event of its row carries a new block, or the tile to read itself. */
+  extract: 8,
+  lend: 9,
+  /** A `mix` of two slots, or of one and a tile. The event of a slot stands in place of a tile's row. */
+  fromSlot: 10,
+  toSlot: 11,
+  slots: 12,
 };
 
 interface Tile {
@@ -173,6 +180,27 @@ export const byEvents = defineTasks({
         create.fibonacci({ k: k - 2, sum: y, known: second });
       },
     },
+    // It hands its debt on so many times. Data decides the size of the block, which may be empty.
+    extract: {
+      takes: { from: reads(2), hops: 'integer' },
+      returns: true,
+      run({ from, hops }, { constants: { digest, stir, modulus }, create, block, event }) {
+        if (hops > 0) {
+          const heir = create.extract({ from, hops: hops - 1 });
+          // An output event may have waiters of its own besides.
+          if (hops === 2) create.join({ joined: event() }, { after: [heir] });
+          return heir;
+        }
+        const sum = digest(from);
+        const made = block([sum % 4, 1 + (sum % 3)]);
+        stir(made, sum, modulus);
+        return made;
+      },
+    },
+    lend: {
+      takes: { tile: passes(2), lent: 'event' },
+      run: ({ tile, lent }, { satisfy }) => satisfy(lent, tile),
+    },
     share: {
       takes: { script: reads(2, 'i32'), start: 'integer', end: 'integer' },
       run({ script, start, end }, { constants: is, arrays: { a }, events: { done }, create }) {
@@ -213,6 +241,15 @@ export const byEvents = defineTasks({
               { k: script[row][7], sum: a.tile(p, q), known: done.at(row) },
               { after: [done.at(x), done.at(y)] },
             );
+          const ordering = { after: [done.at(x), done.at(y)], satisfies: [done.at(row)] };
+          if (operation === is.extract)
+            create.extract({ from: a.tile(i, j), hops: script[row][7] % 3 }, ordering);
+          if (operation === is.lend)
+            create.lend({ tile: a.tile(i, j), lent: done.at(row) }, { after: ordering.after });
+          if (operation === is.fromSlot)
+            create.mix({ from: done.at(i), to: a.tile(p, q) }, ordering);
+          if (operation === is.toSlot) create.mix({ from: a.tile(i, j), to: done.at(p) }, ordering);
+          if (operation === is.slots) create.mix({ from: done.at(i), to: done.at(p) }, ordering);
         }
       },
     },

@@ -170,7 +170,7 @@ describe('a function that is read', () => {
     ['out[0] = constants.weights[k];', 'the subscript 3 is outside weights, whose extent is 3'],
     ['out[0] = 5 % (k - 3);', 'a whole number is divided by zero'],
     ['out[0] = Math.floor(5 / (k - 3));', 'a whole number is divided by zero'],
-    ['block([k - 3]);', 'an extent of a block must be a whole number from 1 to below 2^31, not 0'],
+    ['block([k - 4]);', 'an extent of a block must be a whole number from 0 to below 2^31, not -1'],
     ['if (r < 0) fail(`r is ${r}`, " and k is " + k);', 'failed: r is -1.75 and k is 3'],
   ])('fails on %s', async (body, message) => {
     await expect(runAsRead(programOf(functionOf(body)), 1)).rejects.toThrow(message);

@@ -8,13 +8,20 @@ import {
   assignedBy,
   blocksOf,
   contains,
+  declaredVariables,
   expressionsOf,
   operandsOf,
   viewsOf,
 } from '../../../emit/tasks/inspect.js';
 import type { TaskKind, TaskStatement } from '../../../emit/tasks/program.js';
 
-const EFFECTS: TaskStatement['kind'][] = ['create', 'make-block', 'make-event', 'satisfy'];
+const EFFECTS: TaskStatement['kind'][] = [
+  'create',
+  'make-block',
+  'make-event',
+  'satisfy',
+  'return',
+];
 
 /** What a block may do, with the blocks within it. */
 export interface Summary {
@@ -34,6 +41,17 @@ export const summaryOf = memoized((body: readonly TaskStatement[]): Summary => (
   leaves: contains(body, 'leave'),
   fails: body.some(({ kind }) => kind === 'fail'),
 }));
+
+/** Whether nothing after a statement depends on it, since it only stores and goes on. */
+export const isAside = memoized((statement: TaskStatement): boolean => {
+  const all = allStatements([statement]);
+  const labels = new Set(all.flatMap((it) => (it.kind === 'labelled' ? it.label : [])));
+  const own = new Set(declaredVariables([statement]));
+  return (
+    all.every((it) => (it.kind === 'leave' ? labels.has(it.label) : !EFFECTS.includes(it.kind))) &&
+    [...assignedBy([statement])].every((it) => own.has(it))
+  );
+});
 
 /** A loaded value is unknown wherever it comes from, so its subscript does not count. */
 const sourcesOf = (it: Expression): Variable[] =>

@@ -20,7 +20,7 @@ import type {
   TaskStatement,
   View,
 } from '../../../emit/tasks/program.js';
-import { type Control, controlOf, type Summary, summaryOf } from './control.js';
+import { type Control, controlOf, isAside, type Summary, summaryOf } from './control.js';
 import { type Known, Values } from './values.js';
 
 /** A tile, a whole array, or a block that a task has made. */
@@ -31,6 +31,8 @@ export interface Piece {
   readonly array?: TaskArray;
   /** A tile's index on each axis. */
   readonly at?: readonly number[];
+  /** Whether a guess stood in for data in its shape. */
+  readonly guessed?: boolean;
 }
 
 export interface Signal {
@@ -51,7 +53,8 @@ export interface Creation {
 
 export interface Watcher {
   create?(creation: Creation): void;
-  satisfy?(event: Signal): void;
+  satisfy?(event: Signal, block?: Piece): void;
+  returns?(value: Piece | Signal): void;
   make?(view: View, block: Piece): void;
   /** Is called for each loop that creates or satisfies, and calls `run` unless it is to be skipped. */
   loop?(loop: CountedLoop, run: () => void): void;
@@ -59,6 +62,8 @@ export interface Watcher {
   pass?(loop: CountedLoop, pass: number, passes: number): void;
   /** Whether every pass of those loops is visited. */
   readonly exact?: boolean;
+  /** Whether loops that bear on none of these calls are left out, so that no work is counted. */
+  readonly skims?: boolean;
 }
 
 export interface Setting {
@@ -70,7 +75,7 @@ export interface Setting {
 }
 
 /** For a loop whose bounds come from data that has no typical value. */
-const GUESSED_PASSES = 8;
+export const GUESSED_PASSES = 8;
 const MOST_REPEATS = 1e5;
 const NEGLIGIBLE = 1e-3;
 
@@ -118,6 +123,7 @@ export class Walk extends Values {
   private bind(view: View, piece: Piece): void {
     const { program, typical } = this.setting;
     this.handles.set(view, piece);
+    if (piece.guessed) this.guesses++;
     view.shape.forEach((side, axis) => this.variables.set(side, piece.shape[axis]));
     view.start.forEach((start, axis) => this.variables.set(start, piece.start[axis]));
     if (this.accesses.has(view.elements)) return;
@@ -132,6 +138,8 @@ export class Walk extends Values {
   }
 
   private statement(it: TaskStatement, weight: number): number {
+    const mayLoop = it.kind === 'for' || it.kind === 'labelled';
+    if (mayLoop && this.watcher.skims && isAside(it)) return weight;
     switch (it.kind) {
       case 'for':
         return this.counted(it, weight);
@@ -153,13 +161,16 @@ export class Walk extends Values {
     if (it.kind === 'assign') this.assign(it, weight);
     else if (it.kind === 'blas') this.call(it, weight);
     else if (it.kind === 'make-event') this.handles.set(it.event, { name: it.event.name });
-    else if (it.kind === 'satisfy')
-      this.watcher.satisfy?.(this.argument(it.event, weight) as Signal);
+    else if (it.kind === 'satisfy') {
+      const block = it.block && (this.argument(it.block, weight) as Piece);
+      this.watcher.satisfy?.(this.argument(it.event, weight) as Signal, block);
+    } else if (it.kind === 'return')
+      this.watcher.returns?.(this.argument(it.value, weight) as Piece | Signal);
     else if (it.kind === 'make-block') {
-      const shape = it.shape.map((side) =>
-        this.orGuess(this.evaluate(side, weight), GUESSED_PASSES),
-      );
-      const block = { name: it.view.name, shape, start: shape.map(() => 0) };
+      const sides = it.shape.map((side) => this.evaluate(side, weight));
+      const shape = sides.map((side, axis) => side ?? (axis > 0 ? GUESSED_PASSES : this.half()));
+      const guessed = sides.includes(undefined);
+      const block = { name: it.view.name, shape, start: shape.map(() => 0), guessed };
       this.bind(it.view, block);
       this.watcher.make?.(it.view, block);
     } else if (it.kind === 'create') {
@@ -208,6 +219,14 @@ export class Walk extends Values {
       this.blasAccesses += weight * (loads[n] + stored);
     });
     if (it.routine === 'potrf') this.variables.set(it.failedAt, 0);
+  }
+
+  /** How many rows data may select from what the task is given, if each test goes by halves. */
+  private half(): number {
+    const rows = this.kind.parameters.map((it) =>
+      it.kind === 'view' ? (this.handles.get(it) as Piece).shape[0] : 0,
+    );
+    return Math.max(GUESSED_PASSES, Math.ceil(Math.max(0, ...rows) / 2));
   }
 
   private orGuess(value: Known, guess: number): number {

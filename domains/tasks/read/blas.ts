@@ -5,7 +5,7 @@ import { Callable, describe, type Value } from '../../../emit/reader/index.js';
 import { isNumeric, real, scalar } from '../../../emit/reader/scalars.js';
 import type { View } from '../../../emit/tasks/program.js';
 import type { TaskSemantics } from './reader.js';
-import { Indexed, Members, mistake, optionsOf } from './values.js';
+import { blockIn, Indexed, Members, mistake, optionsOf } from './values.js';
 
 type Options = ReadonlyMap<string, Value>;
 
@@ -40,9 +40,12 @@ function viewsOf(
   options: Options,
 ): View[] {
   const views = blocks.map((block, place) => {
-    const view =
-      block instanceof Indexed && block.subscripts.length === 0 && block.storage.block?.view;
-    if (!view || view.shape.length !== 2 || !view.elements.type.startsWith('f'))
+    const view = blockIn(block)?.view;
+    if (
+      !(block instanceof Indexed && view) ||
+      view.shape.length !== 2 ||
+      !view.elements.type.startsWith('f')
+    )
       mistake(
         `blas.${routine} takes f64 or f32 blocks of rank 2, and ${describe(block)} is not one`,
       );

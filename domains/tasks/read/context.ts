@@ -1,17 +1,15 @@
 // The two arguments of a task's function: what it is given, and its context.
 import { compare } from '../../../emit/loops/build.js';
 import { type ArrayType, BYTES } from '../../../emit/loops/program.js';
+import { memoized } from '../../../emit/memoized.js';
 import { Callable, describe, isList, type Value } from '../../../emit/reader/index.js';
 import { INT32, isNumeric, real, Scalar } from '../../../emit/reader/scalars.js';
-import type {
-  EventVariable,
-  Fail,
-  TaskParameter,
-  TiledRange,
-} from '../../../emit/tasks/program.js';
+import { statementsOf } from '../../../emit/tasks/inspect.js';
+import type { Fail, TaskParameter, TaskProgram, TiledRange } from '../../../emit/tasks/program.js';
 import { blasOf } from './blas.js';
-import { create, eventOf } from './create.js';
-import { EXTENT, makeView } from './memory.js';
+import { create } from './create.js';
+import { makeEvent, satisfy } from './events.js';
+import { EXTENT, EXTENT_OR_EMPTY, makeView } from './memory.js';
 import type { TaskSemantics } from './reader.js';
 import { Family, HeldEvent, Members, mistake, Text, Tiled } from './values.js';
 
@@ -25,10 +23,15 @@ function named<Item extends { readonly name: string }>(
   return new Members(description, noun, values);
 }
 
-export function givenTo({ body, memory, kind }: TaskSemantics): Members {
+/** Unless so, every block that a task is given has a first element, which saves guards. */
+export const makesEmptyBlocks = memoized((program: TaskProgram): boolean =>
+  statementsOf(program).some((it) => it.kind === 'make-block' && it.mayBeEmpty),
+);
+
+export function givenTo({ body, memory, kind, program }: TaskSemantics): Members {
   const valueOf = (it: TaskParameter): Value => {
     if (it.kind === 'variable') return body.fixed(it, it.type === 'index' ? INT32 : undefined);
-    return it.kind === 'view' ? memory.block(it) : new HeldEvent(it);
+    return it.kind === 'view' ? memory.block(it, makesEmptyBlocks(program)) : new HeldEvent(it);
   };
   return named('argument', kind.parameters, valueOf, 'the arguments of the task');
 }
@@ -39,14 +42,15 @@ function makeBlock(task: TaskSemantics, [extents, type = 'f64']: readonly Value[
   if (typeof type !== 'string' || !Object.hasOwn(BYTES, type))
     mistake(`the type of a block must be one of ${Object.keys(BYTES).join(', ')}`);
   const view = makeView(task.hint ?? 'block', 'update', extents.length, type as ArrayType);
-  const message = 'an extent of a block must be a whole number from 1 to below 2^31, not ';
+  const message = 'an extent of a block must be a whole number from 0 to below 2^31, not ';
   const shape = extents.map((extent) => {
-    if (typeof extent === 'number' && !(extent === (extent | 0) && extent >= 1))
+    if (typeof extent === 'number' && !(extent === (extent | 0) && extent >= 0))
       mistake(message + extent);
-    return task.numbers.toIndex(extent, EXTENT, message).expression;
+    return task.numbers.toIndex(extent, EXTENT_OR_EMPTY, message).expression;
   });
-  task.body.emit({ kind: 'make-block', view, shape });
-  const block = task.memory.block(view);
+  const mayBeEmpty = !shape.every((it) => task.body.knowledge.proves(compare(0, '<', it)));
+  task.body.emit({ kind: 'make-block', view, shape, mayBeEmpty });
+  const block = task.memory.block(view, mayBeEmpty);
   task.body.knowledge.assume(shape.map((it, axis) => compare(it, '==', view.shape[axis])));
   return block;
 }
@@ -78,17 +82,8 @@ export function contextOf(task: TaskSemantics, constants: Value): Members {
       (_, place) => new Callable((values) => create(task, place + 1, values)),
     ),
     block: new Callable((values) => makeBlock(task, values)),
-    event: new Callable(() => {
-      const event: EventVariable = { kind: 'event', name: task.hint ?? 'event' };
-      body.emit({ kind: 'make-event', event });
-      return new HeldEvent(event);
-    }),
-    satisfy: new Callable(([given]) =>
-      task.either(
-        given,
-        (side) => void body.emit({ kind: 'satisfy', event: eventOf(side, 'what is satisfied') }),
-      ),
-    ),
+    event: new Callable(() => new HeldEvent(makeEvent(task, 'event'))),
+    satisfy: new Callable((values) => satisfy(task, values)),
     fail: new Callable((values) =>
       task.eachOf(values, (parts) => {
         const message = parts.flatMap(messageOf);

@@ -1,6 +1,5 @@
 // A call of `create`: its arguments are checked against what the new task takes.
 import { compare, select } from '../../../emit/loops/build.js';
-import type { Expression } from '../../../emit/loops/program.js';
 import { memoized } from '../../../emit/memoized.js';
 import { describe, isList, type Value } from '../../../emit/reader/index.js';
 import { INT32, isNumeric, real, scalar } from '../../../emit/reader/scalars.js';
@@ -14,8 +13,9 @@ import type {
   TaskProgram,
   View,
 } from '../../../emit/tasks/program.js';
+import { eventIn, eventOf, makeEvent } from './events.js';
 import type { TaskSemantics } from './reader.js';
-import { asScalar, Family, HeldEvent, Indexed, mistake, optionsOf, Tiled } from './values.js';
+import { blockIn, HeldEvent, mistake, optionsOf, Tiled, tileIn } from './values.js';
 
 /** The places of the parameters that a BLAS call, which the task always makes, reads and writes. */
 const apartIn = memoized(({ parameters, body }: TaskKind) =>
@@ -52,15 +52,6 @@ export const needsBodies = (kind: TaskKind, program: TaskProgram): boolean =>
       apartIn(program.kinds[task]).length > 0 || given.some((it) => frozenIn(program).has(it)),
   );
 
-const indices = (at: readonly Value[]): Expression[] => at.map((it) => asScalar(it).expression);
-
-export function eventOf(value: Value, role: string): EventReference {
-  if (value instanceof HeldEvent) return value.event;
-  if (value instanceof Family && value.at)
-    return { kind: 'event-of', family: value.family, at: indices(value.at) };
-  return mistake(`${role} must be an event, not ${describe(value)}`);
-}
-
 function blockOf(task: TaskSemantics, value: Value, parameter: View, role: string): TaskArgument {
   const { access, shape, elements } = parameter;
   const writes = access === 'write' || access === 'update';
@@ -70,21 +61,21 @@ function blockOf(task: TaskSemantics, value: Value, parameter: View, role: strin
     if (type !== elements.type)
       mistake(`${role} must hold ${elements.type}, but ${describe(value)} holds ${type}`);
   };
-  if (value instanceof Indexed && value.subscripts.length === 0 && value.storage.block) {
-    const { view } = value.storage.block;
+  const view = blockIn(value)?.view;
+  if (view) {
     check(view.shape.length, view.elements.type);
     const frozen = writes && frozenIn(task.program).get(view);
     if (frozen) mistake(`${role} is written, but ${view.name} may be ${frozen}`);
     return view;
   }
   if (!(value instanceof Tiled))
-    mistake(`${role} must be a tile or a block, not ${describe(value)}`);
-  const { array, at } = value;
+    mistake(`${role} must be a tile, a block or an event, not ${describe(value)}`);
+  const { array } = value;
   check(array.axes.length, array.type);
   if (writes && array.role === 'input')
     mistake(`${role} is written, but ${array.name} is an input`);
-  if (at || array.axes.every(({ kind }) => kind === 'whole'))
-    return { kind: 'tile-of', array, at: indices(at ?? []) };
+  const tile = tileIn(value);
+  if (tile) return tile;
   if (access !== 'read')
     mistake(`${role} must be a tile, since only reads() takes all of the array ${array.name}`);
   return { kind: 'all-of', array };
@@ -97,7 +88,7 @@ function argumentOf(
   role: string,
 ): TaskArgument {
   if (parameter.kind === 'event') return eventOf(value, role);
-  if (parameter.kind === 'view') return blockOf(task, value, parameter, role);
+  if (parameter.kind === 'view') return eventIn(value) ?? blockOf(task, value, parameter, role);
   if (!isNumeric(value)) mistake(`${role} must be a number, not ${describe(value)}`);
   if (parameter.type === 'f64') return real(scalar(value));
   const message = `${role} must be a whole number of 32 bits, not `;
@@ -140,10 +131,12 @@ export function create(task: TaskSemantics, place: number, values: readonly Valu
   const kind = task.program.kinds[place];
   const { name, parameters } = kind;
   const names = parameters.map((it) => it.name);
-  return task.eachOf(values, ([given, ordering]) => {
+  const output = kind.returns ? [makeEvent(task, name)] : [];
+  task.eachOf(values, ([given, ordering]) => {
     const named = optionsOf(given, `the task ${name}`, 'argument', names);
     const missing = names.find((it) => named.get(it) === undefined);
-    if (missing !== undefined) mistake(`the task ${name} needs the argument ${missing}`);
+    const hint = missing && named.has(missing) ? '; create gives an event only with `returns`' : '';
+    if (missing !== undefined) mistake(`the task ${name} needs the argument ${missing}${hint}`);
     const order = optionsOf(ordering, `create.${name}`, 'option', ['after', 'satisfies']);
     const parts = [order.get('after'), order.get('satisfies'), ...names.map((it) => named.get(it))];
     return task.eachOf(parts, ([awaited, satisfied, ...sides]) => {
@@ -152,10 +145,12 @@ export function create(task: TaskSemantics, place: number, values: readonly Valu
       );
       requireApart(task, kind, all);
       return withEvents(task, awaited, 'after', (after) =>
-        withEvents(task, satisfied, 'satisfies', (satisfies) =>
-          task.body.emit({ kind: 'create', task: place, arguments: all, after, satisfies }),
-        ),
+        withEvents(task, satisfied, 'satisfies', (others) => {
+          const satisfies = [...output, ...others];
+          task.body.emit({ kind: 'create', task: place, arguments: all, after, satisfies });
+        }),
       );
     });
   });
+  return kind.returns ? new HeldEvent(output[0], true) : undefined;
 }

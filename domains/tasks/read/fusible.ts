@@ -1,5 +1,5 @@
 // Marks the loops whose tasks may be fused, and names them.
-import { allStatements, contains, mapBlocks } from '../../../emit/tasks/inspect.js';
+import { allStatements, contains, hasSlots, mapBlocks } from '../../../emit/tasks/inspect.js';
 import type { TaskKind, TaskProgram, TaskStatement } from '../../../emit/tasks/program.js';
 import { MIRRORED } from './loops.js';
 
@@ -8,7 +8,7 @@ const isLeaf = ({ parameters, body }: TaskKind): boolean =>
   !contains(body, 'create', 'make-event', 'satisfy');
 
 export function withFusibleLoops(program: TaskProgram): TaskProgram {
-  if (program.order !== 'creation') return program;
+  if (program.order !== 'creation' || hasSlots(program)) return program;
   const fusible: string[] = [];
   const leaves = program.kinds.map(isLeaf);
   const mark = (kind: string, statement: TaskStatement): TaskStatement => {

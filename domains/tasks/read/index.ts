@@ -11,7 +11,7 @@ import {
 } from '../../../emit/reader/index.js';
 import type { TaskKind, TaskProgram } from '../../../emit/tasks/program.js';
 import { InputError } from '../../../src/errors.js';
-import { contextOf, givenTo } from './context.js';
+import { contextOf, givenTo, makesEmptyBlocks } from './context.js';
 import { needsBodies } from './create.js';
 import { withFusibleLoops } from './fusible.js';
 import { TaskReader, TaskSemantics } from './reader.js';
@@ -93,6 +93,8 @@ export function readProgram(
     return kind;
   };
   const first = { ...draft, kinds: draft.kinds.map((_, place) => read(draft, place)) };
-  const kinds = first.kinds.map((it, place) => (needsBodies(it, first) ? read(first, place) : it));
+  const kinds = first.kinds.map((it, place) =>
+    makesEmptyBlocks(first) || needsBodies(it, first) ? read(first, place) : it,
+  );
   return withFusibleLoops({ ...draft, kinds });
 }

@@ -33,12 +33,14 @@ import type {
   View,
 } from '../../../emit/tasks/program.js';
 import type { Body } from './body.js';
+import type { StatementFlow } from './flow.js';
 import { combine, expressionOf, type Linear } from './knowledge.js';
 import type { Numbers } from './numbers.js';
 import { asScalar, Indexed, mistake, settled, type Storage } from './values.js';
 
 /** The bounds of an extent. */
 export const EXTENT: Bounds = [1, INT32[1]];
+export const EXTENT_OR_EMPTY: Bounds = [0, INT32[1]];
 
 const AXES = [['length'], ['rows', 'columns']];
 
@@ -84,18 +86,20 @@ export class Memory {
   constructor(
     private readonly body: Body,
     private readonly numbers: Numbers,
+    private readonly flow: StatementFlow,
   ) {}
 
-  block(view: View): Indexed {
+  block(view: View, mayBeEmpty: boolean): Indexed {
     const { body } = this;
+    const start = view.start.map((first) => body.fixed(first, [0, INT32[1]]));
     return new Indexed({
       name: view.name,
       access: view.access,
       elements: view.elements,
-      shape: view.shape.map((extent) => body.fixed(extent, EXTENT)),
+      shape: view.shape.map((extent) => body.fixed(extent, mayBeEmpty ? EXTENT_OR_EMPTY : EXTENT)),
       strides: [...view.strides.map((stride) => new Scalar(stride)), scalar(1)],
       bounds: ELEMENT_BOUNDS[view.elements.type],
-      block: { view, start: view.start.map((start) => body.fixed(start, [0, INT32[1]])) },
+      block: { view, start, isHandedOn: this.flow.cell(false, `${view.name}_handed_on`) },
     });
   }
 
@@ -135,10 +139,16 @@ export class Memory {
     return convert(type, (fits ? whole : bitwise('&', whole, scalar(255))).expression);
   }
 
-  checkAccess({ name, access }: Storage, verb: string, barred: Access): void {
+  checkAccess({ name, access, block }: Storage, verb: string, barred: Access): void {
     if (access === barred || access === 'pass')
       mistake(
         `it ${verb} ${name}, which it takes with ${access === 'pass' ? 'passes' : `${access}s`}()`,
+      );
+    const isHandedOn = block && this.flow.read(block.isHandedOn, name);
+    if (isHandedOn)
+      this.body.require(
+        [compare(asScalar(isHandedOn).expression, '==', 0)],
+        [`it ${verb} ${name}, which it has handed on to an event`],
       );
   }
 

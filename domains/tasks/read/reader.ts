@@ -21,6 +21,7 @@ import {
 import { isNumeric, Scalar, scalar } from '../../../emit/reader/scalars.js';
 import type { Axis, TaskKind, TaskProgram } from '../../../emit/tasks/program.js';
 import { Body } from './body.js';
+import { returnValue } from './events.js';
 import { StatementFlow } from './flow.js';
 import { Lists, TYPED_ARRAYS } from './lists.js';
 import { Loops } from './loops.js';
@@ -36,7 +37,7 @@ const TILE_INDEX = [-(2 ** 53), 2 ** 53] as const;
 export class TaskSemantics implements Semantics {
   readonly body = new Body();
   readonly numbers = new Numbers(this.body);
-  readonly memory = new Memory(this.body, this.numbers);
+  readonly memory: Memory;
   readonly flow: StatementFlow;
   readonly lists: Lists = new Lists(this);
   readonly loops: Loops = new Loops(this);
@@ -49,6 +50,7 @@ export class TaskSemantics implements Semantics {
     site: Site,
   ) {
     this.flow = new StatementFlow(this.body, site);
+    this.memory = new Memory(this.body, this.numbers, this.flow);
   }
 
   /** Does `action` with each thing that the value may be. */
@@ -152,12 +154,19 @@ function nameIn(node: Syntax.AnyNode): string | undefined {
 export class TaskReader extends Reader {
   /** What the object of the innermost subscript is called. */
   private subject = 'list';
+  /**
+   * The expressions whose value the task returns. Each is returned where it stands, since a block
+   * cannot outlive the branch that made it.
+   */
+  private readonly results = new Set<Syntax.AnyNode>();
 
   constructor(
     source: ParsedFunction,
     private readonly task: TaskSemantics,
   ) {
     super(source, task);
+    const { body } = source.node;
+    if (task.kind.returns && body.type !== 'BlockStatement') this.noteResult(body);
   }
 
   /** A function with a text of its own, which sees no variable. */
@@ -186,6 +195,8 @@ export class TaskReader extends Reader {
     names: readonly string[],
   ): void {
     if (node.type === 'ThrowStatement') refuse('a throw statement; call fail()');
+    if (node.type === 'ReturnStatement' && node.argument && this.depth === 1)
+      if (this.task.kind.returns) this.noteResult(node.argument);
     if (node.type === 'ForOfStatement') this.task.hint = `${nameIn(node.left) ?? 'item'}_at`;
     if (node.type !== 'VariableDeclaration') return super.statement(node, scope, names);
     for (const declaration of node.declarations) {
@@ -214,6 +225,19 @@ export class TaskReader extends Reader {
   }
 
   protected override expression(node: Syntax.AnyNode, scope: Scope): Value {
+    const value = this.evaluated(node, scope);
+    return this.depth === 1 && this.results.has(node) ? returnValue(this.task, value) : value;
+  }
+
+  private noteResult(node: Syntax.Expression): void {
+    if (node.type === 'ConditionalExpression')
+      for (const side of [node.consequent, node.alternate]) this.noteResult(side);
+    else if (node.type === 'SequenceExpression')
+      this.noteResult(node.expressions[node.expressions.length - 1]);
+    else this.results.add(node);
+  }
+
+  private evaluated(node: Syntax.AnyNode, scope: Scope): Value {
     const { task } = this;
     if (node.type === 'TemplateLiteral') {
       const parts = node.quasis.flatMap(({ value }, place): Value[] =>

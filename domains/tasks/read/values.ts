@@ -1,6 +1,6 @@
 // The things besides numbers that a task's function holds.
 import { index } from '../../../emit/loops/build.js';
-import type { ArrayVariable } from '../../../emit/loops/program.js';
+import type { ArrayVariable, Expression } from '../../../emit/loops/program.js';
 import {
   describe,
   isList,
@@ -14,8 +14,10 @@ import type {
   EventFamily,
   EventVariable,
   TaskArray,
+  TileOf,
   View,
 } from '../../../emit/tasks/program.js';
+import type { Slot } from './flow.js';
 
 /** Code that is within the subset, but wrong. Its message is a whole sentence. */
 export class Mistake extends OutsideSubset {}
@@ -29,6 +31,9 @@ export function asScalar(value: Value): Scalar {
   if (typeof value !== 'number' || !Number.isSafeInteger(value)) return scalar(value);
   return new Scalar(index(value + 0), [value + 0, value + 0]);
 }
+
+export const indices = (at: readonly Value[]): Expression[] =>
+  at.map((it) => asScalar(it).expression);
 
 /** What is known goes back to the reader as a plain value. */
 export function settled(value: Scalar): Scalar | number | boolean {
@@ -85,7 +90,12 @@ export interface Storage {
   readonly strides: readonly Scalar[];
   /** Of the elements, if they are whole. */
   readonly bounds?: readonly [number, number];
-  readonly block?: { readonly view: View; readonly start: readonly Scalar[] };
+  readonly block?: {
+    readonly view: View;
+    readonly start: readonly Scalar[];
+    /** Whether the task has satisfied an event with it. */
+    readonly isHandedOn: Slot;
+  };
 }
 
 /** A storage with fewer subscripts than its rank. They are checked when an element is reached. */
@@ -103,6 +113,10 @@ export class Indexed extends Composite {
   }
 }
 
+/** The block that a value is, unless it is only a row of one. */
+export const blockIn = (value: Value): Storage['block'] =>
+  value instanceof Indexed && value.subscripts.length === 0 ? value.storage.block : undefined;
+
 /** An array of the graph, or with `at` one of its tiles. */
 export class Tiled extends Composite {
   constructor(
@@ -116,6 +130,12 @@ export class Tiled extends Composite {
     return new Tiled(this.array, this.at?.map(change));
   }
 }
+
+/** An array that is never cut is its own tile. */
+export const tileIn = ({ array, at }: Tiled): TileOf | undefined =>
+  at || array.axes.every(({ kind }) => kind === 'whole')
+    ? { kind: 'tile-of', array, at: indices(at ?? []) }
+    : undefined;
 
 /** A family of events, or with `at` one of them. */
 export class Family extends Composite {
@@ -143,7 +163,11 @@ export const joined = (parts: readonly Value[]): Value =>
   parts.every((part) => typeof part !== 'object') ? parts.map(String).join('') : new Text(parts);
 
 export class HeldEvent extends Symbolic {
-  constructor(readonly event: EventVariable) {
+  /** @param isOutput Whether `create` gave it. */
+  constructor(
+    readonly event: EventVariable,
+    readonly isOutput = false,
+  ) {
     super('an event');
   }
 }

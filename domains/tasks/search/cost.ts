@@ -38,6 +38,7 @@ interface Priced {
   readonly work: number;
   readonly touches: readonly Touch[];
   readonly within?: Pass;
+  readonly after?: readonly number[];
 }
 
 /** Up to so many accesses for each element are taken to lie close together, as in a stencil. */
@@ -74,9 +75,9 @@ export class PhasePrices {
     this.parts = sample.parts.map((part) => this.priced(part, made));
   }
 
-  private priced({ kind, given, walk, within }: Part, made: Map<Piece, number>): Priced {
+  private priced({ kind, given, walk, within, after }: Part, made: Map<Piece, number>): Priced {
     const touches: Touch[] = [];
-    let [accesses, footprint, rows] = [0, 0, 0];
+    let [footprint, rows] = [0, 0];
     kind.parameters.forEach((view, n) => {
       if (view.kind !== 'view' || view.access === 'pass') return;
       const piece = given[n] as Piece;
@@ -86,13 +87,13 @@ export class PhasePrices {
       if (array < 0 && !made.has(piece)) made.set(piece, -1 - made.size);
       const tile = made.get(piece) ?? this.blockOf(array, piece.at);
       touches.push({ array, at: piece.at, tile, writes: view.access !== 'read', bytes });
-      accesses += used;
       footprint += bytes;
       if (piece.array && used > 0) rows += Math.min(used, runsOf(piece));
     });
     const { flop, scalar, packing, call, jump, vectorBytes } = this.machine;
     const ownCache = this.machine.caches.own;
-    const own = accesses - walk.blasAccesses;
+    let own = -walk.blasAccesses;
+    for (const { loads, stores } of walk.accesses.values()) own += loads + stores;
     let [work, flops] = [0, walk.flops];
     for (const [routine, count] of walk.blas) {
       work += (count * flop) / (vectorBytes > 0 ? EFFICIENCY[routine] : 1);
@@ -105,7 +106,7 @@ export class PhasePrices {
     const repeated = 8 * own - NEAR_REUSE * footprint;
     if (repeated > 0 && footprint > ownCache)
       work += repeated * (1 - ownCache / footprint) * SHARED_CACHE * this.perByte;
-    return { work, touches, within };
+    return { work, touches, within, after };
   }
 
   /** A number for the block that holds a tile. With no `sizes`, each tile is a block. */
@@ -166,7 +167,7 @@ export class PhasePrices {
       const own =
         overheads.task + (held.size + wholes) * overheads.block + parts.length * overheads.part;
       const seconds = busy + moved + (1 - CREATION) * own;
-      schedule.add(held, seconds);
+      schedule.add(held, seconds, parts[0].after);
       longest = Math.max(longest, seconds);
       work += busy;
       movement += moved;
@@ -202,15 +203,20 @@ class Schedule {
   /** When the last writer of each block ends, and when all its users so far do. */
   private readonly written = new Map<number, number>();
   private readonly used = new Map<number, number>();
+  private readonly ends: number[] = [];
 
   constructor(readonly workers: number) {
     this.free = new Float64Array(workers);
   }
 
-  /** @param blocks Whether the task writes each. */
-  add(blocks: ReadonlyMap<number, boolean>, seconds: number): void {
-    const { free } = this;
+  /**
+   * @param blocks Whether the task writes each.
+   * @param after The places of earlier tasks that it waits for besides.
+   */
+  add(blocks: ReadonlyMap<number, boolean>, seconds: number, after: readonly number[] = []): void {
+    const { free, ends } = this;
     let ready = 0;
+    for (const earlier of after) ready = Math.max(ready, ends[earlier]);
     for (const [block, writes] of blocks)
       ready = Math.max(ready, (writes ? this.used : this.written).get(block) ?? 0);
     // Of the workers that are free in time, the last to be so leaves the least gap.
@@ -224,6 +230,7 @@ class Schedule {
       if (writes) this.written.set(block, end);
       this.used.set(block, Math.max(end, this.used.get(block) ?? 0));
     }
+    ends.push(end);
     this.end = Math.max(this.end, end);
   }
 }

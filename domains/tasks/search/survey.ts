@@ -1,16 +1,21 @@
 // What a graph does with given tiles, phase by phase. A *phase* is an outermost loop that creates
 // tasks, or all that a creator does outside such loops. A *part* is one body that is run, of which a
 // fused task has several. Only the first parts of a phase are listed, so a survey takes bounded time.
-import { createsTasks, blocksOf } from '../../../emit/tasks/inspect.js';
+//
+// What a slot gets is known only once its producer has been followed. So a graph with slots is one
+// phase, whose parts come in the order of a run.
+import { blocksOf, createsTasks, hasSlots } from '../../../emit/tasks/inspect.js';
 import type {
   CountedLoop,
   TaskKind,
   TaskProgram,
   TaskStatement,
 } from '../../../emit/tasks/program.js';
+import { TaskError } from '../../../emit/tasks/runner.js';
 import { Bodies } from '../estimate/bodies.js';
 import { summaryOf } from '../estimate/control.js';
 import { type Lineage, mayCreate } from '../estimate/lineage.js';
+import { Rehearsal } from '../estimate/rehearsal.js';
 import { type Creation, type Given, type Setting, Walk } from '../estimate/walk.js';
 
 export interface Phase {
@@ -35,6 +40,8 @@ export interface Part {
   readonly given: readonly Given[];
   readonly walk: Walk;
   readonly within?: Pass;
+  /** In a graph with slots, the places of the parts that it waits for. */
+  readonly after?: readonly number[];
 }
 
 export interface Sample {
@@ -43,9 +50,13 @@ export interface Sample {
   readonly scale: number;
   /** The most passes of each fusible loop. */
   readonly passes: ReadonlyMap<number, number>;
+  /** Whether parts are missing that `scale` does not make up for. */
+  readonly isCut?: boolean;
 }
 
 const MOST_PARTS = 4096;
+/** Tasks and blocks together. */
+const MOST_REHEARSED = 16_384;
 /** Of each kind, so many creators are followed closely, and the later ones are taken to be alike. */
 const CLOSE_CREATORS = 6;
 /** Counts over triangular loops need more samples than the work of a body does. */
@@ -67,8 +78,10 @@ const outermostLoops = (body: readonly TaskStatement[]): CountedLoop[] =>
     it.kind === 'for' && summaryOf(it.body).acts ? it : blocksOf(it).flatMap(outermostLoops),
   );
 
-export const phasesOf = (program: TaskProgram): Phase[] =>
-  program.kinds.filter(createsTasks).flatMap((creator) => [
+export function phasesOf(program: TaskProgram): Phase[] {
+  const [first] = program.kinds;
+  if (hasSlots(program)) return [{ name: first.name, creator: first, fusible: new Map() }];
+  return program.kinds.filter(createsTasks).flatMap((creator) => [
     { name: creator.name, creator, fusible: new Map() },
     ...outermostLoops(creator.body).map((loop) => ({
       name:
@@ -80,6 +93,7 @@ export const phasesOf = (program: TaskProgram): Phase[] =>
       fusible: new Map(fusibleIn(loop, [])),
     })),
   ]);
+}
 
 interface Creator {
   readonly kind: TaskKind;
@@ -97,6 +111,7 @@ interface Tally {
 
 /** One sample for each phase. */
 export function survey(setting: Setting, phases: readonly Phase[]): Sample[] {
+  if (hasSlots(setting.program)) return [rehearse(setting)];
   const { kinds } = setting.program;
   const creatorKinds = new Set(phases.map(({ creator }) => creator));
   const counting = { ...setting, samples: COUNTING_SAMPLES };
@@ -144,6 +159,21 @@ export function survey(setting: Setting, phases: readonly Phase[]): Sample[] {
     const share = listed.parts.length < MOST_PARTS ? busiest.count : MOST_PARTS;
     return { ...listed, scale: (count * own.all) / own.weight / share };
   });
+}
+
+function rehearse(setting: Setting): Sample {
+  const blocks = setting.program.arrays.map(({ axes }) => axes.map(() => 1));
+  const layout = { ...setting.layout, blocks, fusion: [] };
+  const rehearsal = new Rehearsal({ ...setting, layout }, MOST_WALKS, MOST_REHEARSED);
+  const parts: Part[] = [];
+  try {
+    for (const part of rehearsal.parts())
+      parts.push({ ...part, after: rehearsal.running.predecessors.map(({ order }) => order) });
+  } catch (error) {
+    // A guess or the cut may be the cause, so only a run says that the graph is faulty.
+    if (!(error instanceof TaskError)) throw error;
+  }
+  return { parts, scale: 1, passes: new Map(), isCut: rehearsal.isCut };
 }
 
 function list(

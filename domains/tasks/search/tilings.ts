@@ -49,6 +49,11 @@ export class Tilings {
     return this.priceOf(tiles) <= REACH * this.bests[depth];
   }
 
+  /** Otherwise it would seem the cheaper for what is missing. */
+  private isPricedWhole(tiles: Tiles): boolean {
+    return this.space.surveyOf(tiles).every(({ sample }) => !sample.isCut);
+  }
+
   private *descend(): Generator<void> {
     const { start, machine } = this.space;
     let level = [start.tiles];
@@ -64,7 +69,10 @@ export class Tilings {
         // What it would cost if no worker were ever idle, which finer tiles may bring about.
         const work = BUSY.reduce((sum, part) => sum + this.priceOf(tiles, part), 0);
         const mayGain = work / (machine.cores * machine.processes) < (1 - NOTABLE) * best;
-        const isRefined = leaders.includes(tiles) && (isGaining || mayGain);
+        const isRefined =
+          leaders.includes(tiles) &&
+          (isGaining || mayGain) &&
+          this.finer(tiles).every((finer) => this.isPricedWhole(finer));
         for (const finer of isRefined ? this.finer(tiles) : []) {
           next.set(finer.join(), finer);
           best = Math.min(best, this.priceOf(finer));

@@ -178,7 +178,7 @@ export function cppDialect(program: TaskProgram): TaskDialect {
     },
     makeBlock({ view, shape }, texts) {
       const extents = braces(shape.map((extent) => texts.expression(extent)));
-      const made = `task.block<${elementType(view)}>(${stringLiteral(view.name)}, ${extents})`;
+      const made = `task.block<${elementType(view)}>(${stringLiteral(view.name)}, ew::Type::${view.elements.type}, ${extents})`;
       return [
         `[[maybe_unused]] const auto ${texts.name(view)} = ${made};`,
         ...declareParts(view, texts),
@@ -187,7 +187,11 @@ export function cppDialect(program: TaskProgram): TaskDialect {
     makeEvent: ({ event }, texts) => [
       `[[maybe_unused]] const auto ${texts.name(event)} = task.newEvent(${stringLiteral(event.name)});`,
     ],
-    satisfy: ({ event }, texts) => [`task.satisfy(${argument(event, texts)});`],
+    satisfy({ event, block }, texts) {
+      const given = block ? [event, block] : [event];
+      return [`task.satisfy(${given.map((it) => argument(it, texts)).join(', ')});`];
+    },
+    returns: ({ value }, texts) => [`task.returns(${argument(value, texts)});`],
     fail(message, texts) {
       const pieces = message.map((piece) =>
         typeof piece === 'string' ? stringLiteral(piece) : texts.expression(piece),

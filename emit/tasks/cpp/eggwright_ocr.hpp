@@ -2,8 +2,9 @@
 //
 // Each task is an event-driven task (EDT), with a slot for each block, for the output event of each
 // task that it follows, and for each event that it waits for. Each block is a data-block, which
-// readers hold as constant and writers exclusively. A data-block cannot lie in the caller's memory,
-// so the arrays are copied in before the first task and out after the last.
+// readers hold as constant and writers exclusively, and which an event of OCR passes to its slots. A
+// data-block cannot lie in the caller's memory, so the arrays are copied in before the first task and
+// out after the last.
 #ifndef EGGWRIGHT_OCR_HPP
 #define EGGWRIGHT_OCR_HPP
 
@@ -49,6 +50,8 @@ class Ocr final : public Backend {
   // are in its hands, a new one gets a further slot, a gate, and as many gates may be open at a time.
   static constexpr Index window = 8192;
   static constexpr Index blocksOfClosing = 256;
+  // Only in so many slots of an EDT does OCR allow a data-block that is also in another.
+  static constexpr Index narrow = 64;
 
   Run run;
   void* const* const arrays;
@@ -65,8 +68,9 @@ class Ocr final : public Backend {
 
   static_assert(sizeof(ocrGuid_t) == sizeof(uint64_t), "OCR must be built with GUIDs of 64 bits");
 
-  // A task keeps its output event, and its EDT if that has a gate. An event or a block keeps its own.
-  enum Kept { own, gated };
+  // A task keeps its output event, and its EDT if that has a gate or is too wide for events to fill its
+  // slots. An event or a block keeps its own.
+  enum Kept { own, gated, wide };
   static ocrGuid_t guidOf(const Handle& handle, Kept which = own) { return {intptr_t(handle.bits[which])}; }
   static void keep(Handle& handle, ocrGuid_t guid, Kept which = own) { handle.bits[which] = uint64_t(guid.guid); }
 
@@ -131,8 +135,31 @@ class Ocr final : public Backend {
     run.start();
   }
 
-  // The slots are the gate if there is one, the events, and the blocks: OCR sorts them by insertion,
-  // which is quick in this order. Events vanish as they fire, but none can while the graph's lock is held.
+  ocrGuid_t dataOf(const Use& use) const { return use.made ? guidOf(use.made->handle) : blocks[use.block]; }
+
+  ocrGuid_t carriedBy(const Event& event) const {
+    return event.block.kind == Argument::none ? NULL_GUID : dataOf(run.useOf(event.block, false));
+  }
+
+  static ocrDbAccessMode_t modeOf(bool writes) { return writes ? DB_MODE_EW : DB_MODE_CONST; }
+
+  // Events vanish as they fire, but none can while the graph's lock is held.
+  static ocrGuid_t pending(Event& event) {
+    ocrGuid_t guid = guidOf(event.handle);
+    if (ocrGuidIsNull(guid)) demand(ocrEventCreate(&guid, OCR_EVENT_ONCE_T, EVT_PROP_TAKES_ARG));
+    keep(event.handle, guid);
+    return guid;
+  }
+
+  Index touchedViews(const Task& task) const {
+    const TaskKind& kind = run.program.kinds[task.parts[0].kind];
+    Index count = 0;
+    for (int n = 0; n < kind.parameterCount; ++n) count += kind.parameters[n].access != Access::pass;
+    return count;
+  }
+
+  // The slots are the gate if there is one, those that events fill, those that only wait, and the other
+  // blocks: OCR sorts them by insertion, which is quick in this order.
   void link(Task& task) override {
     bool hasGate;
     {
@@ -140,38 +167,53 @@ class Ocr final : public Backend {
       hasGate = ungated == window;
       if (!hasGate) ++ungated;
     }
-    const Index slots = hasGate + task.uses.size() + task.follows.size() + task.after.size();
+    const Index filled = task.hasSlots ? touchedViews(task) : 0;
+    const Index slots = hasGate + filled + task.follows.size() + task.after.size() + task.uses.size();
     ocrGuid_t output;
     const ocrGuid_t edt = newEdt(performing, uintptr_t(&task) | hasGate, slots, task.priority, &output);
     keep(task.handle, output);
     if (hasGate) keep(task.handle, edt, gated);
 
     u32 slot = hasGate;
+    if (filled > 0 && slots > narrow) {
+      keep(task.handle, edt, wide);
+      slot += u32(filled);
+    } else {
+      run.forEachSlot(task, [&](const Argument& given, const Parameter& taken) {
+        if (taken.access == Access::pass) return;
+        Event& event = *given.signal;
+        const ocrGuid_t source = event.satisfied ? carriedBy(event) : pending(event);
+        demand(ocrAddDependence(source, edt, slot++, modeOf(taken.access != Access::read)));
+      });
+      while (slot < hasGate + filled) demand(ocrAddDependence(NULL_GUID, edt, slot++, DB_MODE_NULL));
+    }
     for (const Task* earlier : task.follows)
       demand(ocrAddDependence(guidOf(earlier->handle), edt, slot++, DB_MODE_NULL));
-    for (Event* event : task.after) {
-      ocrGuid_t guid = guidOf(event->handle);
-      if (ocrGuidIsNull(guid)) demand(ocrEventCreate(&guid, OCR_EVENT_ONCE_T, EVT_PROP_NONE));
-      keep(event->handle, guid);
-      demand(ocrAddDependence(guid, edt, slot++, DB_MODE_NULL));
-    }
-    for (const Use& use : task.uses) {
-      const ocrGuid_t block = use.made ? guidOf(use.made->handle) : blocks[use.block];
-      demand(ocrAddDependence(block, edt, slot++, use.writes ? DB_MODE_EW : DB_MODE_CONST));
-    }
+    for (Event* event : task.after) demand(ocrAddDependence(pending(*event), edt, slot++, DB_MODE_NULL));
+    for (const Use& use : task.uses) demand(ocrAddDependence(dataOf(use), edt, slot++, modeOf(use.writes)));
   }
 
   void satisfy(Event& event) override {
-    if (!ocrGuidIsNull(guidOf(event.handle))) demand(ocrEventSatisfy(guidOf(event.handle), NULL_GUID));
+    if (!ocrGuidIsNull(guidOf(event.handle))) demand(ocrEventSatisfy(guidOf(event.handle), carriedBy(event)));
   }
 
   // Only a task that waits for nothing else has its gate opened, so the window cannot cause a stall.
   void ready(Task& task) override {
     const ocrGuid_t edt = guidOf(task.handle, gated);
+    if (!ocrGuidIsNull(guidOf(task.handle, wide))) fillWide(task, !ocrGuidIsNull(edt));
     if (ocrGuidIsNull(edt)) return;
     SpinLock::Held held(lock);
     shutGates.push_back(edt);
     openGateIfRoom();
+  }
+
+  // By now its blocks are known, and so it gets each only once.
+  void fillWide(const Task& task, u32 slot) {
+    const ocrGuid_t edt = guidOf(task.handle, wide);
+    const Index end = slot + touchedViews(task);
+    for (const Use& use : task.uses)
+      if (use.received) demand(ocrAddDependence(dataOf(use), edt, slot++, modeOf(use.writes)));
+    while (slot < end) demand(ocrAddDependence(NULL_GUID, edt, slot++, DB_MODE_NULL));
   }
 
   void openGateIfRoom() {
@@ -193,9 +235,15 @@ class Ocr final : public Backend {
       while (worker < workers.size() && !pthread_equal(workers[worker], pthread_self())) ++worker;
       if (worker == workers.size()) workers.push(pthread_self());
     }
-    List<void*, 8> buffers;
-    for (const ocrEdtDep_t* slot = slots.end - task.uses.size(); slot < slots.end; ++slot) buffers.push(slot->ptr);
     run.begin(task);
+    List<void*, 8> buffers;
+    const ocrEdtDep_t* next = slots.end;
+    for (const Use& use : task.uses) next -= !use.received;
+    for (const Use& use : task.uses) {
+      const ocrEdtDep_t* slot = use.received ? slots.begin : next++;
+      while (!ocrGuidIsEq(slot->guid, dataOf(use))) ++slot;
+      buffers.push(slot->ptr);
+    }
     run.execute(task, buffers.begin(), int(worker));
     run.end(task);
   }

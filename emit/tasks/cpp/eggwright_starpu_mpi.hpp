@@ -7,11 +7,14 @@
 //
 // A task whose body creates tasks or satisfies events decides how the graph goes on. Its blocks are
 // sent to all processes, and each runs it. Any other runs once, where its written block lives.
+// If it returns a block, that stays where it was made, and the task counts as ended only once all
+// processes have been told its shape.
 #ifndef EGGWRIGHT_STARPU_MPI_HPP
 #define EGGWRIGHT_STARPU_MPI_HPP
 
 #include <deque>
 #include <functional>
+#include <set>
 
 #include "eggwright_starpu_mpi_blocks.hpp"
 #include "eggwright_starpu_session.hpp"
@@ -30,7 +33,8 @@ class Cluster final : public Backend {
         onFailure(handler),
         graph(program, untraced, *this),
         bodies(program, untraced, plain),
-        blocks(own) {
+        blocks(own),
+        loads(blocks.processes) {
     starpu_codelet_init(&codelet);
     codelet.where = STARPU_CPU;
     codelet.cpu_funcs[0] = perform;
@@ -42,28 +46,38 @@ class Cluster final : public Backend {
     starpu_mpi_barrier(MPI_COMM_WORLD);
     origin = now();
     graph.start();
-    // To run a task everywhere is to wait for its blocks, so all else is submitted first.
-    while (!submittable.empty() || !replicated.empty()) {
-      const bool everywhere = submittable.empty();
-      std::deque<Task*>& queue = everywhere ? replicated : submittable;
-      Task& task = *queue.front();
-      queue.pop_front();
-      graph.begin(task);
-      const Index number = task.number;
-      checkSizes(task);
-      endIfFailed(graph, number);
-      everywhere ? runEverywhere(task) : submitOnce(task);
-      graph.end(task);
-      endIfFailed(graph, number);
+    // To run a task everywhere is to wait for its blocks, and to learn a result is to wait for its task,
+    // so all else is submitted first.
+    for (;;) {
+      if (!submittable.empty()) submitOnce(beginFirst(submittable));
+      else if (!replicated.empty() && owed.size() < mostOwed) runEverywhere(beginFirst(replicated));
+      else if (!owed.empty()) collectOldest();
+      else break;
       blocks.dropCopiesIfFull();
     }
     starpu_mpi_wait_for_all(MPI_COMM_WORLD);
-    return {"", graph.outcome().tasks, now() - origin, std::move(spans)};
+    const Outcome unfolded = graph.outcome();
+    return {"", unfolded.tasks, now() - origin, std::move(spans), unfolded.madeBytes};
   }
 
  private:
   // A graph whose creators read no block would otherwise unfold without bound, ahead of its work.
   static constexpr int mostSubmitted = 1 << 15;
+  // Nor may it go on without learning results, for until then their tasks hold all their blocks.
+  static constexpr size_t mostOwed = 256;
+
+  // What a task has returned, as all processes are told it.
+  struct Receipt {
+    Argument result;  // A made block is that of an argument, or else new, and then the rest describes it.
+    Index argument;
+    Made made;
+    char name[256];
+  };
+
+  struct Owed {
+    Task* task;
+    starpu_data_handle_t receipt;
+  };
 
   // A task as a worker needs it, when the graph has long let go of it.
   struct Submitted {
@@ -81,6 +95,10 @@ class Cluster final : public Backend {
   DealtBlocks blocks;
   starpu_codelet codelet;
   std::deque<Task*> submittable, replicated;
+  std::deque<Owed> owed;
+  std::set<std::string> blockNames;
+  // For each process, the bytes that were read there by tasks which return a block.
+  std::vector<Index> loads;
   double origin = 0;
   SpinLock lock;
   std::vector<Span> spans;
@@ -104,11 +122,28 @@ class Cluster final : public Backend {
     _exit(1);
   }
 
-  void checkSizes(const Task& task) {
-    for (const Use& use : task.uses)
-      if (blocks.boxOf(use).bytes() > DealtBlocks::mostBytes)
-        graph.fail("task " + graph.names.of(task) + " failed: MPI cannot send a block of 2 GiB or more", task);
+  void checkSize(const Task& task, const Box& box) {
+    if (box.bytes() > DealtBlocks::mostBytes)
+      graph.fail("task " + graph.names.of(task) + " failed: MPI cannot send a block of 2 GiB or more", task);
+    endIfFailed(graph, task.number);
   }
+
+  Task& beginFirst(std::deque<Task*>& queue) {
+    Task& task = *queue.front();
+    queue.pop_front();
+    graph.begin(task);
+    endIfFailed(graph, task.number);
+    for (const Use& use : task.uses) checkSize(task, blocks.boxOf(use));
+    return task;
+  }
+
+  void end(Task& task) {
+    const Index number = task.number;
+    graph.end(task);
+    endIfFailed(graph, number);
+  }
+
+  bool returns(const Task& task) const { return graph.program.kinds[task.parts[0].kind].returns; }
 
   void addSpan(const Task& task, int worker, double start) {
     Span span{graph.names.of(task), blocks.rank, worker, start - origin, now() - origin};
@@ -133,13 +168,15 @@ class Cluster final : public Backend {
       // What the owner has written stands.
       if (use.writes) starpu_mpi_cache_flush(MPI_COMM_WORLD, blocks.dataOf(use));
     }
+    end(task);
   }
 
   // Where the most bytes that it writes live, or with none the most that it reads.
   int processFor(const Task& task) {
-    if (task.uses.empty()) return int(task.number % blocks.processes);
     bool writes = false;
     for (const Use& use : task.uses) writes |= use.writes;
+    if (!writes && returns(task)) return leastLoadedFor(task);
+    if (task.uses.empty()) return int(task.number % blocks.processes);
     std::vector<Index> bytes(blocks.processes);
     int best = -1;
     for (const Use& use : task.uses) {
@@ -148,6 +185,22 @@ class Cluster final : public Backend {
       bytes[owner] += blocks.boxOf(use).bytes();
       if (best < 0 || bytes[owner] > bytes[best]) best = owner;
     }
+    return best;
+  }
+
+  // Of those that have much of what it reads. Results would otherwise all drift to one process.
+  int leastLoadedFor(const Task& task) {
+    std::vector<Index> bytes(blocks.processes);
+    Index all = 0, most = 0;
+    for (const Use& use : task.uses) {
+      const Index size = blocks.boxOf(use).bytes();
+      most = max(most, bytes[starpu_mpi_data_get_rank(blocks.dataOf(use))] += size);
+      all += size;
+    }
+    int best = -1;
+    for (int process = 0; process < blocks.processes; ++process)
+      if (2 * bytes[process] >= most && (best < 0 || loads[process] < loads[best])) best = process;
+    loads[best] += all + 1;
     return best;
   }
 
@@ -171,11 +224,15 @@ class Cluster final : public Backend {
     return copy;
   }
 
-  void submitOnce(const Task& task) {
+  void submitOnce(Task& task) {
     List<starpu_data_descr, 8> data;
     for (const Use& use : task.uses) data.push({blocks.dataOf(use), use.writes ? STARPU_RW : STARPU_R});
     const int process = processFor(task);
     for (const Use& use : task.uses) blocks.noteUse(use, process);
+    if (returns(task)) {
+      owed.push_back({&task, blocks.newData(sizeof(Receipt), process)});
+      data.push({owed.back().receipt, STARPU_W});
+    }
     Submitted* const copy = process == blocks.rank ? copyOf(task) : nullptr;
     // It fails only if no worker is a CPU, which `Session` has ruled out.
     if (starpu_mpi_task_insert(MPI_COMM_WORLD, &codelet, STARPU_DATA_MODE_ARRAY, data.begin(), int(data.size()),
@@ -184,6 +241,37 @@ class Cluster final : public Backend {
                                STARPU_NAME, graph.program.kinds[task.parts[0].kind].name, 0) != 0)
       abort();
     if (starpu_task_nsubmitted() > mostSubmitted) starpu_task_wait_for_n_submitted(mostSubmitted / 2);
+    if (!returns(task)) end(task);
+  }
+
+  static void writeReceipt(Task& task, Receipt& receipt) {
+    receipt = {task.result, -1, {}, {}};
+    if (task.result.kind != Argument::made) return;
+    Made& made = *task.result.block;
+    for (Index n = 0; n < task.arguments.size(); ++n)
+      if (task.arguments[n].kind == Argument::made && task.arguments[n].block == &made) return void(receipt.argument = n);
+    receipt.made = {nullptr, made.type, made.box, 0, made.elements, 0, {}};
+    snprintf(receipt.name, sizeof receipt.name, "%s", made.name);
+    made.elements = nullptr;
+  }
+
+  void collectOldest() {
+    const auto [task, data] = owed.front();
+    owed.pop_front();
+    const int process = starpu_mpi_data_get_rank(data);
+    starpu_mpi_get_data_on_all_nodes_detached(MPI_COMM_WORLD, data);
+    Receipt receipt = *static_cast<const Receipt*>(blocks.acquire(data, STARPU_R));
+    starpu_data_release(data);
+    starpu_data_unregister_submit(data);
+    task->result = receipt.argument < 0 ? receipt.result : task->arguments[receipt.argument];
+    if (receipt.result.kind == Argument::made && receipt.argument < 0) {
+      checkSize(*task, receipt.made.box);
+      receipt.made.name = blockNames.insert(receipt.name).first->c_str();
+      if (process != blocks.rank) receipt.made.elements = nullptr;
+      task->result = graph.enter(*task, receipt.made);
+      blocks.adopt(*task->result.block, process);
+    }
+    end(*task);
   }
 
   static void perform(void** interfaces, void* packed) {
@@ -198,6 +286,8 @@ class Cluster final : public Backend {
     cluster.bodies.execute(task, buffers.begin(), 0);
     cluster.endIfFailed(cluster.bodies, task.number);
     if (cluster.traces) cluster.addSpan(task, starpu_worker_get_id(), start);
+    if (cluster.returns(task))
+      writeReceipt(task, *reinterpret_cast<Receipt*>(STARPU_VECTOR_GET_PTR(interfaces[task.uses.size()])));
     // It has created no task that could hold what it has made.
     for (const Argument& held : task.held) {
       if (held.kind == Argument::event) delete held.signal;

@@ -37,17 +37,30 @@ class DealtBlocks {
   starpu_data_handle_t dataOf(const Use& use) {
     Entry& entry = entries[use.block];
     if (entry.data) return entry.data;
-    const Box box = boxOf(use);
-    // Made blocks are dealt in turn. Every process has run their maker, and so has their elements.
-    const int owner = use.made ? int(madeCount++ % processes) : ownerOfBlock(gridOf(use.block), use.block, processes);
-    const bool isHome = owner == rank && !use.made;
-    char* const home = isHome ? own.elementsOf(gridOf(use.block), use.block) : nullptr;
-    starpu_vector_data_register(&entry.data, isHome ? STARPU_MAIN_RAM : -1, uintptr_t(home), uint32_t(max(box.bytes(), 1)), 1);
-    starpu_mpi_data_register(entry.data, tags++, owner);
-    if (owner != rank || isHome) return entry.data;
-    memcpy(acquire(entry.data, STARPU_W), use.made->elements, box.bytes());
-    starpu_data_release(entry.data);
-    return entry.data;
+    // Every process has run its maker, and so has its elements. Such blocks are dealt in turn.
+    if (use.made) return adopt(*use.made, int(madeCount++ % processes));
+    const int owner = ownerOfBlock(gridOf(use.block), use.block, processes);
+    return entry.data = newData(boxOf(use).bytes(), owner, owner == rank ? own.elementsOf(gridOf(use.block), use.block) : nullptr);
+  }
+
+  // With no `home`, it lies in StarPU's own memory.
+  starpu_data_handle_t newData(Index bytes, int owner, void* home = nullptr) {
+    starpu_data_handle_t data;
+    starpu_vector_data_register(&data, home ? STARPU_MAIN_RAM : -1, uintptr_t(home), uint32_t(max(bytes, 1)), 1);
+    starpu_mpi_data_register(data, tags++, owner);
+    return data;
+  }
+
+  // Moves the elements of a made block, which only its owner need have, into StarPU's memory.
+  starpu_data_handle_t adopt(Made& made, int owner) {
+    const starpu_data_handle_t data = entries[made.number].data = newData(made.box.bytes(), owner);
+    if (owner == rank) {
+      memcpy(acquire(data, STARPU_W), made.elements, made.box.bytes());
+      starpu_data_release(data);
+    }
+    free(made.elements);
+    made.elements = nullptr;
+    return data;
   }
 
   // Notes that a process will use a block. StarPU keeps the copies that it has been sent.

@@ -90,7 +90,7 @@ class Body final : public Context {
 
   void locate(int place, View<void>& found) override {
     const Argument& argument = given[place];
-    const bool touches = kind->accesses[place] != Access::pass;
+    const bool touches = kind->parameters[place].access != Access::pass;
     if (argument.kind == Argument::made) {
       const Made& made = *argument.block;
       found = viewWithin(made.box, !touches ? nullptr : buffers ? bufferOf(made.number) : made.elements, made.box);
@@ -120,21 +120,19 @@ class Body final : public Context {
     return copies.back();
   }
 
-  void make(const char* name, Indices shape, int elementBytes, View<void>& found) override {
-    Box box{0, elementBytes, {}, {}};
-    double bytes = elementBytes;
+  void make(const char* name, Type type, Indices shape, View<void>& found) override {
+    Box box{0, bytesOf(type), {}, {}};
+    double bytes = box.elementBytes;
     for (Index extent : shape) {
       box.shape[box.rank++] = extent;
       bytes *= extent < 0 ? notANumber : double(extent);
     }
-    Argument handle{Argument::made, 0, {}};
-    Made& made = *(handle.block = new Made{name, box, graph.numberForMade(), nullptr, 0, {}});
-    hold(task, handle);
+    Made made{name, type, box, 0, nullptr, 0, {}};
     if (bytes < 0x1p53) made.elements = graph.backend.allocate(made);
     if (!made.elements) failForShape(shape);
     memset(made.elements, 0, box.bytes());
     found = viewWithin(box, made.elements, box);
-    found.handle = handle;
+    found.handle = graph.enter(task, made);
   }
 
   [[gnu::cold]] void failForShape(Indices shape) {
@@ -181,17 +179,30 @@ class Body final : public Context {
   Argument newEvent(const char* name) override {
     const Argument handle = handleOf(new Event);
     handle.signal->name = name;
-    hold(task, handle);
+    task.hold(handle);
     return handle;
   }
 
-  void satisfy(Argument event) override { task.satisfies.push(event.signal); }
+  Argument carried(const Argument& block) {
+    if (block.kind == Argument::whole) fail({"an event cannot carry all of the array ", program.arrays[block.array].name});
+    return block;
+  }
 
-  static void hold(Task& holder, const Argument& argument) {
-    const bool isEvent = argument.kind == Argument::event && argument.signal->name;
-    if (!isEvent && argument.kind != Argument::made) return;
-    holder.held.push(argument);
-    __atomic_add_fetch(isEvent ? &argument.signal->holders : &argument.block->holders, 1, __ATOMIC_RELAXED);
+  void satisfy(Argument event, Argument block) override {
+    task.hold(event);
+    task.signals.push({event.signal, carried(block)});
+  }
+
+  void returns(Argument value) override {
+    if (value.kind != Argument::event) return void(task.result = carried(value));
+    // An output event comes first among those that its task satisfies.
+    Task** heir = &task.created.back();
+    while ((*heir)->satisfies.empty() || (*heir)->satisfies[0] != value.signal) --heir;
+    List<Event*>& owed = (*heir)->satisfies;
+    // If only these two tasks have it, it is dropped, or a loop of tail calls would gather them all.
+    if (value.signal->holders == 2) memmove(&owed[0], &owed[1], (owed.size() - 1) * sizeof(Event*)), owed.pop();
+    for (Event* event : task.satisfies) (*heir)->hold(handleOf(event)), owed.push(event);
+    task.satisfies.truncate();
   }
 
   void create(int place, Arguments arguments, Arguments after, Arguments satisfies) override {
@@ -203,15 +214,16 @@ class Body final : public Context {
     Task& child = *task.created.back();
     if (created.priority > child.priority) child.priority = created.priority;
     child.parts.push({place, child.arguments.size()});
-    const Access* access = created.accesses;
+    for (const Argument& event : after) child.hold(event), child.after.push(event.signal);
+    for (const Argument& event : satisfies) child.hold(event), child.satisfies.push(event.signal);
+    const Parameter* taken = created.parameters;
     for (const Argument& argument : arguments) {
       child.arguments.push(argument);
-      hold(child, argument);
-      if (*access != Access::pass) useAll(child, argument, *access != Access::read);
-      ++access;
+      child.hold(argument);
+      if (argument.kind == Argument::event && taken->rank > 0) child.after.push(argument.signal), child.hasSlots = true;
+      else if (taken->access != Access::pass) useAll(child, argument, taken->access != Access::read);
+      ++taken;
     }
-    for (const Argument& event : after) hold(child, event), child.after.push(event.signal);
-    for (const Argument& event : satisfies) hold(child, event), child.satisfies.push(event.signal);
   }
 
   [[gnu::cold]] void failForTooMany(Index limit, const char* unit) {
@@ -233,11 +245,9 @@ class Body final : public Context {
   }
 
   void useAll(Task& child, const Argument& argument, bool writes) {
-    if (argument.kind == Argument::made) return use(child, {argument.block->number, argument.block, writes});
+    if (writes && graph.isConstant(argument)) fail({graph.names.of(argument).c_str(), " may only be read"});
+    if (argument.kind != Argument::whole) return use(child, graph.useOf(argument, writes));
     const Grid& grid = graph.geometry.arrays[argument.array];
-    if (writes && (argument.kind == Argument::whole || program.arrays[argument.array].role == Role::input))
-      fail({graph.names.of(argument).c_str(), " may only be read"});
-    if (argument.kind == Argument::tile) return use(child, {grid.blockOfTile(argument.number), nullptr, writes});
     for (Index block = 0; block < grid.blockCount; ++block) use(child, {grid.firstBlock + block, nullptr, false});
   }
 

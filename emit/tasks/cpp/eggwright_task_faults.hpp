@@ -99,8 +99,8 @@ class History {
 class Races {
  public:
   explicit Races(const Names& given) : names(given), program(given.program), geometry(given.geometry) {
-    // The tasks of one creator are ordered wherever they conflict.
-    possible = !program.ordersByCreation;
+    // The tasks of one creator are ordered wherever they conflict, but for their slots.
+    possible = !program.ordersByCreation || program.hasSlots;
     for (int kind = 1; kind < program.kindCount; ++kind) possible |= program.kinds[kind].creates;
   }
 
@@ -117,9 +117,10 @@ class Races {
     for (Index part = 0; part < task.parts.size(); ++part) {
       const TaskKind& kind = program.kinds[task.parts[part].kind];
       for (int n = 0; n < kind.parameterCount; ++n) {
-        if (kind.accesses[n] == Access::pass) continue;
+        const Access access = kind.parameters[n].access;
+        if (access == Access::pass) continue;
         const Argument& argument = task.arguments[task.parts[part].firstArgument + n];
-        if (!touchAll({&task, part}, argument, kind.accesses[n] != Access::read, message)) return message;
+        if (!touchAll({&task, part}, argument, access != Access::read, message)) return message;
       }
     }
     if (creates && isAlone) history.forgetIfAllPrecede();
@@ -167,7 +168,8 @@ class Races {
   }
 
   bool plainlyOrdered(const Task& earlier, const Task& task) const {
-    return &earlier == &task || (program.ordersByCreation && earlier.creator == task.creator);
+    const bool areSiblings = earlier.creator == task.creator && !earlier.hasSlots && !task.hasSlots;
+    return &earlier == &task || (program.ordersByCreation && areSiblings);
   }
 
   bool followsWriter(const Task& task, const Tile& tile) {

@@ -133,7 +133,7 @@ struct Geometry {
 
  private:
   void add(const Array& array, const Index* tilesOfBlock) {
-    Grid grid{{array.rank, array.elementBytes, {}, {}}, {}, {}, {}, {}, tileCount, 1, blockCount, 1};
+    Grid grid{{array.rank, bytesOf(array.type), {}, {}}, {}, {}, {}, {}, tileCount, 1, blockCount, 1};
     for (int axis = 0; axis < array.rank; ++axis) {
       const auto [extent, tile, tiles] = cutOf(array.axes[axis]);
       grid.whole.shape[axis] = extent;

@@ -20,13 +20,13 @@ class Backend {
   virtual void link(Task&) {}
   // Straight after that, without the lock.
   virtual void submit(Task&) {}
-  // With the lock, once it waits for nothing more: for a back end that does not follow the edges.
+  // With the lock, once it waits for nothing more, and its slots are filled.
   virtual void ready(Task&) {}
   // With the lock, at most once for an event. After a failure, for all that tasks still wait for.
   virtual void satisfy(Event&) {}
   // Without the lock: storage for `made.box.bytes()`, or null. The run clears it.
   virtual void* allocate(Made& made) { return malloc(max(made.box.bytes(), 1)); }
-  // With the lock, as the last task that holds it ends.
+  // With the lock, as the last task ends that holds it or can name an event which carries it.
   virtual void release(Made& made) { free(made.elements); }
   // With the lock, as the last task ends, after a failure too.
   virtual void finish() {}
@@ -97,6 +97,7 @@ class Graph {
     if (--active > 0) return;
     if (live > 0) return drain();
     finished = now();
+    while (!keptByFamilies.empty()) letGo(keptByFamilies.pop());
     backend.finish();
   }
 
@@ -106,6 +107,31 @@ class Graph {
     // Had this task not released its tasks early, it would have failed before any of them began.
     if (task.released > 0 && task.number < culprit) failure.clear();
     record(message, task);
+  }
+
+  // Numbers and counts a new block, which its maker then holds.
+  Argument enter(Task& maker, const Made& made) {
+    Argument handle{Argument::made, 0, {}};
+    handle.block = new Made(made);
+    maker.hold(handle);
+    SpinLock::Held held(lock);
+    handle.block->number = spareNumbers.empty() ? geometry.blockCount + madeCount++ : spareNumbers.pop();
+    mostMadeBytes = max(mostMadeBytes, madeBytes += made.box.bytes());
+    return handle;
+  }
+
+  // For a tile or a made block.
+  Use useOf(const Argument& view, bool writes) const {
+    if (view.kind == Argument::made) return {view.block->number, view.block, writes};
+    return {geometry.arrays[view.array].blockOfTile(view.number), nullptr, writes};
+  }
+
+  // Those that are not filled yet. A task that has any is not fused.
+  template <class Visit>
+  void forEachSlot(Task& task, Visit visit) const {
+    const TaskKind& kind = program.kinds[task.parts[0].kind];
+    for (int n = 0; task.hasSlots && n < kind.parameterCount; ++n)
+      if (kind.parameters[n].rank > 0 && task.arguments[n].kind == Argument::event) visit(task.arguments[n], kind.parameters[n]);
   }
 
   bool hasFailed() const { return __atomic_load_n(&failed, __ATOMIC_RELAXED); }
@@ -118,6 +144,8 @@ class Graph {
   Index started = 0;
   // The tasks that the back end has and that have not ended, and those of them that wait for nothing.
   Index live = 0, active = 0;
+  // The bytes of the made blocks that live, and the most that these have been.
+  Index madeBytes = 0, mostMadeBytes = 0;
   std::string failure;
   double finished = 0;
   // Running bodies poll it, so it shares no cache line with what changes.
@@ -134,15 +162,16 @@ class Graph {
     return event;
   }
 
-  Index numberForMade() {
-    SpinLock::Held held(lock);
-    return spareNumbers.empty() ? geometry.blockCount + madeCount++ : spareNumbers.pop();
+  bool isConstant(const Argument& view) const {
+    return view.kind == Argument::whole || (view.kind == Argument::tile && program.arrays[view.array].role == Role::input);
   }
 
  private:
   Index culprit = -1, madeCount = 0, admitted = 0;
   List<Index> firstEvents, spareNumbers;
   Table<Event> events;
+  // Any task may yet name an event of a family, so its block lives to the end.
+  List<Argument> keptByFamilies;
   Races races{names};
   Task *oldest = nullptr, *newest = nullptr;
 
@@ -181,15 +210,53 @@ class Graph {
   }
 
   void settleWithLock(Task& task) {
-    for (Event* event : task.satisfies) {
-      if (!event->satisfied) satisfy(*event, task.number);
-      else record("task " + names.of(task) + " satisfies the event " + names.of(*event) + " a second time", task);
-    }
+    for (const auto& [event, block] : task.signals) give(task, *event, block);
+    for (Event* event : task.satisfies) give(task, *event, task.result);
     for (Task* later : task.successors) arrive(*later, task.number);
     task.ended = true;
   }
 
+  void give(const Task& task, Event& event, const Argument& block) {
+    if (event.satisfied)
+      return record("task " + names.of(task) + " satisfies the event " + names.of(event) + " a second time", task);
+    event.block = block;
+    event.giver = task.parts[0].kind;
+    if (retain(block) && !event.name) keptByFamilies.push(block);
+    satisfy(event, task.number);
+  }
+
+  // Why a slot cannot take what its event carries, if so.
+  std::string misfit(const Event& event, const Parameter& slot) const {
+    const Argument& block = event.block;
+    Parameter given;
+    if (block.kind == Argument::made) given = {slot.access, block.block->box.rank, block.block->type};
+    if (block.kind == Argument::tile) given = {slot.access, program.arrays[block.array].rank, program.arrays[block.array].type};
+    if (given.rank != slot.rank || given.type != slot.type)
+      return "the event " + names.of(event) + " must carry " + names.of(slot) + ", but " +
+             program.kinds[event.giver].name + " satisfied it with " + names.of(given);
+    return slot.access > Access::read && isConstant(block) ? names.of(block) + " may only be read" : "";
+  }
+
+  // All are checked before any is filled, so that a failure names the task as it was created.
+  void fillSlots(Task& task) {
+    forEachSlot(task, [&](const Argument& given, const Parameter& slot) {
+      const std::string problem = misfit(*given.signal, slot);
+      if (!problem.empty()) record("task " + names.of(task) + " failed: " + problem, task);
+    });
+    if (hasFailed()) return;
+    forEachSlot(task, [&](Argument& given, const Parameter& slot) {
+      task.hold(given = given.signal->block);
+      if (slot.access == Access::pass) return;
+      Use wanted = useOf(given, slot.access != Access::read);
+      for (Use& use : task.uses)
+        if (use.block == wanted.block) return void(use.writes |= wanted.writes);
+      wanted.received = true;
+      task.uses.push(wanted);
+    });
+  }
+
   void makeReady(Task& task) {
+    if (task.hasSlots) fillSlots(task);
     ++active;
     backend.ready(task);
   }
@@ -224,19 +291,23 @@ class Graph {
         argument.name = isEvent ? argument.signal->name : argument.block->name;
         argument.kind = Argument::gone;
       }
-    for (const Argument& held : task.held) {
-      Index& holders = held.kind == Argument::made ? held.block->holders : held.signal->holders;
-      if (__atomic_sub_fetch(&holders, 1, __ATOMIC_ACQ_REL) > 0) continue;
-      if (held.kind == Argument::event) {
-        delete held.signal;
-        continue;
-      }
-      races.forget(*held.block);
-      if (held.block->elements) backend.release(*held.block);
-      spareNumbers.push(held.block->number);
-      delete held.block;
-    }
+    for (const Argument& held : task.held) letGo(held);
     task.drop();
+  }
+
+  void letGo(const Argument& held) {
+    Index& holders = held.kind == Argument::made ? held.block->holders : held.signal->holders;
+    if (__atomic_sub_fetch(&holders, 1, __ATOMIC_ACQ_REL) > 0) return;
+    if (held.kind == Argument::event) {
+      if (held.signal->block.kind == Argument::made) letGo(held.signal->block);
+      delete held.signal;
+      return;
+    }
+    races.forget(*held.block);
+    backend.release(*held.block);
+    madeBytes -= held.block->box.bytes();
+    spareNumbers.push(held.block->number);
+    delete held.block;
   }
 };
 

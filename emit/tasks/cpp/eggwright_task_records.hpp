@@ -14,13 +14,14 @@ struct Task;
 
 // What a back end may keep with a task, an event or a made block. It starts as zeros.
 union Handle {
-  uint64_t bits[2];
+  uint64_t bits[3];
   void* pointer;
 };
 
-// A block that a task has made. It lives while a task holds it.
+// A block that a task has made. It lives while a task holds it, or an event carries it.
 struct Made {
   const char* name;
+  Type type;
   Box box;
   Index number;  // Among all blocks, after those of the arrays. It is used again once this one is gone.
   void* elements;
@@ -35,9 +36,25 @@ struct Event {
   Index place = 0;
   bool satisfied = false;
   Index satisfier = -1;
+  Argument block{};  // What it carries,
+  int giver = 0;     // and the kind of the task that gave it that.
   const Task* promiser = nullptr;  // In a stalled run, a waiting task that might have satisfied it.
   List<Task*, 2> waiters;
   Handle handle{};
+};
+
+// Counts one more holder of a made block or a made event, and says whether it is one.
+inline bool retain(const Argument& argument) {
+  const bool isEvent = argument.kind == Argument::event && argument.signal->name;
+  if (!isEvent && argument.kind != Argument::made) return false;
+  __atomic_add_fetch(isEvent ? &argument.signal->holders : &argument.block->holders, 1, __ATOMIC_RELAXED);
+  return true;
+}
+
+// A call of `satisfy`.
+struct Signal {
+  Event* event;
+  Argument block;
 };
 
 // A block that a task reads or writes.
@@ -45,6 +62,7 @@ struct Use {
   Index block;
   Made* made;  // Null for a block of an array.
   bool writes;
+  bool received = false;  // Through a slot. These come last, and are added once the task is ready.
 };
 
 // One call of a body.
@@ -59,11 +77,14 @@ struct Task {
   List<Use, 4> uses;        // Each block once. Blocks that it only passes on are not among them.
   List<Task*, 4> follows;   // During `Backend::link`: the tasks that it waits for, which have not ended.
   List<Event*> after;       // During `Backend::link`: the events that it waits for, none yet satisfied.
-  List<Event*> satisfies;   // Its body may add to these.
+  List<Event*> satisfies;   // As it ends, with its result.
+  bool hasSlots = false;
   int priority = 0;
   Handle handle{};
 
-  List<Argument, 4> arguments;
+  List<Argument, 4> arguments;  // Once it is ready, the event in each slot has given way to its block.
+  List<Signal> signals;
+  Argument result{};
   List<Argument> held;  // The made blocks and events that it keeps alive.
   List<Task*> created;
   Index released = 0;  // How many of those the back end has been given.
@@ -76,6 +97,10 @@ struct Task {
   Index awaited = 0, references = 1;
   bool ended = false;
   Task *older = nullptr, *newer = nullptr;
+
+  void hold(const Argument& argument) {
+    if (retain(argument)) held.push(argument);
+  }
 
   void drop() {
     if (--references == 0) delete this;
@@ -115,6 +140,11 @@ struct Names {
     return count > 0 ? text + "]" : text;
   }
 
+  [[gnu::cold]] static std::string of(const Parameter& form) {
+    static const char* const types[] = {"f64", "f32", "i32", "u8"};
+    return form.rank == 0 ? "no block" : types[int(form.type)] + (" of rank " + numberText(form.rank));
+  }
+
   [[gnu::cold]] std::string of(const Event& event) const {
     if (event.name) return event.name;
     const Array& family = program.families[event.family];
@@ -130,6 +160,7 @@ struct Names {
 
   [[gnu::cold]] std::string of(const Argument& argument) const {
     switch (argument.kind) {
+      case Argument::none: return "nothing";
       case Argument::integer: return numberText(double(argument.number));
       case Argument::real: return numberText(argument.value);
       case Argument::whole: return program.arrays[argument.array].name;

@@ -39,6 +39,7 @@ struct Outcome {
   Index tasks = 0;
   double seconds = 0;
   std::vector<Span> spans;
+  Index madeBytes = 0;  // The most that made blocks took at one time.
 };
 
 class Run : public Graph {
@@ -77,7 +78,7 @@ class Run : public Graph {
   }
 
   // Once the last task has ended.
-  Outcome outcome() { return {failure, started, finished - origin, std::move(spans)}; }
+  Outcome outcome() { return {failure, started, finished - origin, std::move(spans), mostMadeBytes}; }
 
  private:
   const Call call;
@@ -134,7 +135,8 @@ Outcome launch(Runner run, const Program& program, const Index* layout, std::ini
 // As `readOutcome` in outcome.ts takes it. Times have no decimal point, which a locale may change.
 [[gnu::cold]] inline std::string jsonOf(const Outcome& outcome) {
   char text[160];
-  snprintf(text, sizeof text, R"(,"tasks":%.0f,"seconds":%.0fe-9,"spans":[)", double(outcome.tasks), 1e9 * outcome.seconds);
+  snprintf(text, sizeof text, R"(,"tasks":%.0f,"seconds":%.0fe-9,"madeBytes":%.0f,"spans":[)", double(outcome.tasks),
+           1e9 * outcome.seconds, double(outcome.madeBytes));
   std::string json = "{\"failure\":" + jsonString(outcome.failure) + text;
   for (const auto& [name, process, worker, start, end] : outcome.spans) {
     snprintf(text, sizeof text, R"(,"process":%d,"worker":%d,"start":%.0fe-9,"end":%.0fe-9})", process, worker,

@@ -15,20 +15,30 @@ using namespace eggwright;
 constexpr int mostRank = 4;
 
 enum class Access : uint8_t { pass, read, write, update };
+enum class Type : uint8_t { f64, f32, i32, u8 };
 enum class Role : uint8_t { input, output, update, workspace };
+
+constexpr int bytesOf(Type type) { return type == Type::f64 ? 8 : type == Type::u8 ? 1 : 4; }
 
 struct Axis {
   enum Kind { elements, tiles, whole } kind;
   Index value;  // The place of its range, or the extent of a whole axis.
 };
 
-// An array, or a family of events, whose elements have no bytes.
+// An array, or a family of events, whose type and role mean nothing.
 struct Array {
   const char* name;
-  int elementBytes;
+  Type type;
   Role role;
   int rank;
   const Axis* axes;
+};
+
+// One that is no view has the rank 0. An event that is given for a view makes that a slot.
+struct Parameter {
+  Access access = Access::pass;
+  int rank = 0;
+  Type type = Type::f64;
 };
 
 class Context;
@@ -37,17 +47,18 @@ struct TaskKind {
   const char* name;
   int priority;
   bool creates;
-  // It makes no block and touches none, so nothing shows if its tasks start before it has ended.
+  // It makes no block, touches none and returns nothing, so its tasks may start before it has ended.
   bool releasesEarly;
   bool satisfies;  // Whether its body may satisfy any event.
+  bool returns;
   int parameterCount;
-  const Access* accesses;  // `pass` for a parameter that is no view.
-  uint64_t satisfiable;    // A bit for each parameter that is an event which the body may satisfy.
+  const Parameter* parameters;
+  uint64_t satisfiable;  // A bit for each parameter that is an event which the body may satisfy.
   void (*body)(Context&);
 };
 
 struct Program {
-  bool ordersByCreation;
+  bool ordersByCreation, hasSlots;
   int rangeCount, arrayCount, familyCount, kindCount, fusibleCount;
   const Array* arrays;
   const Array* families;
@@ -59,7 +70,7 @@ struct Event;
 
 // What one task hands to another.
 struct Argument {
-  enum Kind : int32_t { integer, real, tile, whole, made, event, gone } kind;
+  enum Kind : int32_t { none, integer, real, tile, whole, made, event, gone } kind;
   int32_t array;
   union {
     Index number;  // An integer, or the row-major place of a tile in its array.
@@ -123,16 +134,18 @@ class Context {
 
   // A new block of zeros.
   template <class Element>
-  View<Element> block(const char* name, Indices shape) {
+  View<Element> block(const char* name, Type type, Indices shape) {
     View<void> found;
-    make(name, shape, sizeof(Element), found);
+    make(name, type, shape, found);
     return typed<Element>(found);
   }
 
   virtual Argument tile(int array, Indices at) = 0;
   virtual Argument event(int family, Indices at) = 0;
   virtual Argument newEvent(const char* name) = 0;
-  virtual void satisfy(Argument event) = 0;
+  virtual void satisfy(Argument event, Argument block = {}) = 0;
+  // A block for its output events, or the output event of a created task, which takes them over.
+  virtual void returns(Argument value) = 0;
   virtual void create(int kind, Arguments arguments, Arguments after = {}, Arguments satisfies = {}) = 0;
 
   [[noreturn, gnu::cold]] void fail(std::initializer_list<Text> message) {
@@ -156,7 +169,7 @@ class Context {
 
   ~Context() = default;
   virtual void locate(int place, View<void>& found) = 0;
-  virtual void make(const char* name, Indices shape, int elementBytes, View<void>& found) = 0;
+  virtual void make(const char* name, Type type, Indices shape, View<void>& found) = 0;
   virtual void throwFailure(std::initializer_list<Text> message) = 0;
   virtual void throwStop() = 0;
 

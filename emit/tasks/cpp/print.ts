@@ -3,9 +3,8 @@
 import type { SourceFile } from '../../distributed/compiled.js';
 import { withHeaders } from '../../headers.js';
 import { CPP_TYPES } from '../../loops/openmp.js';
-import { BYTES } from '../../loops/program.js';
 import { braces, comment, fileStem, identifier, identifiers, stringLiteral } from '../../text.js';
-import { allStatements, contains, createsTasks, usesBlas } from '../inspect.js';
+import { allStatements, contains, createsTasks, hasSlots, usesBlas } from '../inspect.js';
 import { cutOf, type Layout } from '../layout.js';
 import { printKinds } from '../print.js';
 import type { Axis, TaskArray, TaskKind, TaskProgram } from '../program.js';
@@ -34,7 +33,7 @@ const programName = (program: TaskProgram): string => `plans::${namespaceOf(prog
 
 const releasesEarly = ({ parameters, body }: TaskKind): boolean =>
   parameters.every((it) => it.kind !== 'view' || it.access === 'pass') &&
-  !contains(body, 'make-block');
+  !contains(body, 'make-block', 'return');
 
 const satisfiable = ({ parameters, body }: TaskKind): bigint =>
   allStatements(body).reduce((bits, it) => {
@@ -59,7 +58,7 @@ function printTables(program: TaskProgram, functions: readonly string[]): string
   ): string =>
     braces([
       stringLiteral(name),
-      type ? BYTES[type] : 0,
+      `ew::Type::${type ?? 'u8'}`,
       `ew::Role::${role ?? 'workspace'}`,
       axes.length,
       list('Axis', own, axes.map(axisOf)),
@@ -68,17 +67,19 @@ function printTables(program: TaskProgram, functions: readonly string[]): string
   const priorities = [...new Set(kinds.map(({ priority }) => priority))].sort((a, b) => a - b);
   const kindOf = (kind: TaskKind, place: number): string => {
     const { name, parameters, priority } = kind;
-    const accesses = parameters.map(
-      (it) => `ew::Access::${it.kind === 'view' ? it.access : 'pass'}`,
+    const taken = parameters.map((it) =>
+      it.kind === 'view'
+        ? `{ew::Access::${it.access}, ${it.shape.length}, ew::Type::${it.elements.type}}`
+        : '{}',
     );
     const body = `${functions[place]}(${['task', ...parameters.map(fetched)].join(', ')});`;
     return braces([
       stringLiteral(name),
       priorities.indexOf(priority),
       `${createsTasks(kind)}, ${releasesEarly(kind)}`,
-      String(contains(kind.body, 'satisfy')),
+      `${contains(kind.body, 'satisfy')}, ${contains(kind.body, 'return')}`,
       parameters.length,
-      list('Access', `accesses${place}`, accesses),
+      list('Parameter', `parameters${place}`, taken),
       `${satisfiable(kind)}u,\n     [](ew::Context& task) { ${body} }`,
     ]);
   };
@@ -87,7 +88,7 @@ function printTables(program: TaskProgram, functions: readonly string[]): string
   const families = events.map((family, place) => arrayOf(family, `familyAxes${place}`));
   tables.push(list('Array', 'families', families), list('TaskKind', 'kinds', kinds.map(kindOf)));
   const counts = [ranges, arrays, events, kinds, fusible].map(({ length }) => length);
-  const fields = [String(order === 'creation'), ...counts, ...tables];
+  const fields = [`${order === 'creation'}, ${hasSlots(program)}`, ...counts, ...tables];
   return [...lists, `static const ew::Program program = ${braces(fields)};`];
 }
 

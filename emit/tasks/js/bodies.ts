@@ -133,7 +133,11 @@ function dialectOf(program: TaskProgram, tables: string[], counters?: Counters):
     makeEvent: ({ event }, texts) => [
       `const ${texts.name(event)} = ledger.makeEvent(${jsLiteral(event.name)});`,
     ],
-    satisfy: ({ event }, texts) => [`ledger.satisfy(${argument(event, texts)});`],
+    satisfy({ event, block }, texts) {
+      const given = block ? [event, block] : [event];
+      return [`ledger.satisfy(${given.map((it) => argument(it, texts)).join(', ')});`];
+    },
+    returns: ({ value }, texts) => [`ledger.returns(${argument(value, texts)});`],
     fail(message, texts) {
       const parts = message.map((part) =>
         typeof part === 'string' ? jsLiteral(part) : `String(${texts.expression(part)})`,

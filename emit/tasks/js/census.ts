@@ -58,7 +58,6 @@ export class Tally {
    * @param guessed Whether a guess stood in for data.
    */
   settle(guessed = false): void {
-    const { arrays } = this.ledger.outline;
     const record = this.tasks[this.tasks.length - 1];
     if (guessed) record.guessed = true;
     record.flops += this.flops[0];
@@ -69,10 +68,7 @@ export class Tally {
       record.stores += counts[1];
       const length = region.shape.reduce((product, extent) => product * extent, 1);
       for (const block of region.blocks) {
-        const perAccess =
-          region.array < 0 || region.tiles
-            ? block.bytes / length
-            : BYTES[arrays[region.array].type];
+        const perAccess = region.tiles ? block.bytes / length : BYTES[region.type];
         this.recordOf(block).bytesAccessed += accesses * perAccess;
       }
     }
@@ -81,7 +77,8 @@ export class Tally {
   }
 
   census(): Census {
-    return { tasks: this.tasks, blocks: [...this.blocks.values()] };
+    const { carried, madeBytes } = this.ledger;
+    return { tasks: this.tasks, blocks: [...this.blocks.values()], carried, madeBytes };
   }
 
   private recordOf(block: Block): Mutable<BlockRecord> {

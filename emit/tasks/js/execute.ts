@@ -34,5 +34,6 @@ export async function execute(
     }
     ledger.end();
   }
-  return { tasks: ledger.begun, seconds: (now - first) / 1000, ...(trace && { spans }) };
+  const { begun: tasks, madeBytes } = ledger;
+  return { tasks, seconds: (now - first) / 1000, madeBytes, ...(trace && { spans }) };
 }

@@ -1,6 +1,6 @@
 // Names tasks, and says what is wrong with a run, in the words that all targets use.
 import { TaskError } from '../runner.js';
-import type { Outline } from './outline.js';
+import type { Form, Outline } from './outline.js';
 import type { Event, Part, Region, Task, Value } from './records.js';
 
 export class Faults {
@@ -20,6 +20,13 @@ export class Faults {
     return new TaskError(
       `task ${this.taskName(task)} satisfies the event ${event.name} a second time`,
     );
+  }
+
+  /** Why a slot cannot take what its event carries, if so. */
+  misfit({ name, block, giver }: Event, { rank, type }: Form): string | undefined {
+    if (block?.shape.length === rank && block.type === type) return undefined;
+    const given = block ? `${block.type} of rank ${block.shape.length}` : 'no block';
+    return `the event ${name} must carry ${type} of rank ${rank}, but ${this.kinds[giver].name} satisfied it with ${given}`;
   }
 
   race(tile: Region, ...rivals: [Task, Task]): Error {

@@ -13,7 +13,7 @@ export class History {
   /** The mark of the running task's direct predecessors. Searches use higher ones. */
   private direct = 0;
 
-  /** @param ordersSiblings Whether tasks of one creator that conflict are always ordered. */
+  /** @param ordersSiblings Whether tasks of one creator that conflict are ordered, but for slots. */
   constructor(private readonly ordersSiblings: boolean) {}
 
   get length(): number {
@@ -41,7 +41,8 @@ export class History {
 
   private precedes(earlier: Task, task: Task): boolean {
     if (earlier === task || earlier.mark === this.direct) return true;
-    if (this.ordersSiblings && earlier.creator === task.creator) return true;
+    const areSiblings = earlier.creator === task.creator && !earlier.hasSlots && !task.hasSlots;
+    if (this.ordersSiblings && areSiblings) return true;
     // What one generation has found out, the next can ask of its creators.
     let creator = task.creator;
     for (let depth = 0; creator && creator.order >= earlier.order && depth < 8; depth++) {

@@ -4,9 +4,18 @@ import type { LoopData } from '../../loops/load.js';
 import { TaskError } from '../runner.js';
 import { Faults } from './faults.js';
 import { History } from './history.js';
-import type { Outline } from './outline.js';
+import type { Form, Outline } from './outline.js';
 import { ReadyTasks } from './ready.js';
-import type { Block, Event, Part, Region, Task, Value } from './records.js';
+import {
+  type Block,
+  type Event,
+  isEvent,
+  isMade,
+  type Part,
+  type Region,
+  type Task,
+  type Value,
+} from './records.js';
 import { Storage } from './storage.js';
 
 export class Ledger extends Storage {
@@ -17,6 +26,8 @@ export class Ledger extends Storage {
 
   /** How many tasks have begun. */
   begun = 0;
+  /** The slots that events have filled, and the bytes of their blocks. */
+  readonly carried = { slots: 0, bytes: 0 };
   /** The part whose body is running. Whoever runs the parts of a fused task sets it. */
   part: Part = { kind: 0, arguments: [] };
   running: Task;
@@ -26,10 +37,10 @@ export class Ledger extends Storage {
   private created = 0;
   private waitingParts = 0;
   private waits = 0;
-  private heldBlocks = 0;
   /** What the running task has satisfied, and the blocks that it has given to tasks. */
   private satisfied: Event[] = [];
   private ordered: Block[] = [];
+  private result: Region | undefined;
   /** How many fusible loops the running task is in, and what the outermost fused one has made. */
   private depth = 0;
   private fusion: { depth: number; most: number; passes: number; task?: Task } | undefined;
@@ -64,13 +75,14 @@ export class Ledger extends Storage {
     task.order = this.begun++;
     this.running = task;
     this.part = task.parts[0];
+    if (task.hasSlots) this.fillSlots(this.part);
     if (this.history) this.findRaces(task, this.history);
     return task;
   }
 
   end(): void {
     const task = this.running;
-    for (const event of task.satisfies) this.satisfy(event);
+    for (const event of task.satisfies) this.satisfy(event, this.result);
     for (const event of this.satisfied) {
       for (const waiter of event.waiters) this.link(task, waiter);
       event.waiters = this.none;
@@ -78,26 +90,42 @@ export class Ledger extends Storage {
     this.waits -= task.successors.length + this.satisfied.length;
     for (const next of task.successors) if (--next.waits === 0) this.ready.add(next);
     for (const block of this.ordered) block.writer = block.readers = undefined;
+    for (const part of task.parts) for (const given of part.arguments) this.letGo(given);
+    for (const event of task.satisfies) this.letGo(event);
+    for (const event of this.satisfied) this.letGo(event);
     if (this.satisfied.length > 0) this.satisfied = [];
     if (this.ordered.length > 0) this.ordered = [];
-    for (const part of task.parts)
-      for (const given of part.arguments) {
-        if (!this.isMade(given) || --given.holders > 0) continue;
-        this.heldBlocks--;
-        given.elements = given.writer = undefined;
-        given.readers = this.none;
-      }
+    this.result = undefined;
+    this.looseBytes = 0;
     if (this.history?.isDue(this.waitingParts + this.tiles.length + this.events.length))
       this.contract(this.history);
   }
 
   // What a body calls. Kinds and fusible loops go by their places in the program.
 
-  satisfy(event: Event): void {
+  satisfy(event: Event, block?: Region): void {
+    if (block) this.checkCarried(block);
     if (event.satisfier) throw this.faults.secondTime(this.running, event);
+    event.promiser = undefined;
     event.satisfier = this.running;
+    event.block = block;
+    event.giver = this.part.kind;
+    if (block) this.hold(block);
+    this.hold(event);
     this.satisfied.push(event);
     this.countWait();
+  }
+
+  returns(value: Region | Event): void {
+    if (!isEvent(value)) return this.checkCarried((this.result = value));
+    // If the body has satisfied the event itself, the heir fails as it ends.
+    const { running } = this;
+    const heir = value.promiser ?? running;
+    const { satisfies } = running;
+    running.satisfies = this.none;
+    // An output event that nothing else has is dropped, or a loop of tail calls would gather them all.
+    const isSpare = value.holders === 1 && value.waiters.length === 0;
+    heir.satisfies = [...heir.satisfies.slice(isSpare ? 1 : 0), ...satisfies];
   }
 
   fail(message: string): never {
@@ -106,7 +134,7 @@ export class Ledger extends Storage {
 
   create(
     kind: number,
-    given: readonly Value[],
+    given: Value[],
     after: readonly Event[] = this.none,
     satisfies: readonly Event[] = this.none,
   ): void {
@@ -114,7 +142,7 @@ export class Ledger extends Storage {
       this.runAway(`${Ledger.MOST_TASKS} with the blocks made for them`);
     if (++this.waitingParts > Ledger.MOST_PARTS) this.runAway(`${Ledger.MOST_PARTS} before fusion`);
     const part = { kind, arguments: given };
-    const { priority, takes } = this.outline.kinds[kind];
+    const { priority, takes, forms } = this.outline.kinds[kind];
     let task = this.fusion?.task;
     if (task) {
       task.parts.push(part);
@@ -125,15 +153,25 @@ export class Ledger extends Storage {
       this.follow(this.running, task);
       if (this.fusion) this.fusion.task = task;
     }
-    for (const event of after) this.awaitEvent(event, task);
+    for (const event of satisfies) {
+      this.hold(event);
+      event.promiser = task;
+    }
     for (let n = 0; n < takes.length; n++) {
       const access = takes[n];
-      const region = given[n] as Region;
-      if (this.isMade(region) && region.holders++ === 0) this.heldBlocks++;
-      if (access !== 'read' && access !== 'write' && access !== 'update') continue;
-      if (this.outline.order === 'creation' && !region.isConstant)
-        for (const block of region.blocks) this.order(block, task, access !== 'read');
+      const value = given[n];
+      this.hold(value);
+      if (typeof value === 'number' || !forms[n]) continue;
+      if (isEvent(value)) {
+        task.after = [...task.after, value];
+        task.hasSlots = true;
+      } else if (access !== 'pass') {
+        if (access !== 'read') this.checkWritten(value);
+        if (this.outline.order === 'creation' && !value.isConstant)
+          for (const block of value.blocks) this.order(block, task, access !== 'read');
+      }
     }
+    for (const event of task.after) this.awaitEvent(event, task);
   }
 
   /** Stands before a fusible loop. `nextPass` starts each pass, and `endLoop` follows however it ends. */
@@ -162,6 +200,7 @@ export class Ledger extends Storage {
       parts: [part],
       after,
       satisfies,
+      hasSlots: false,
       waits: 0,
       creator: undefined,
       predecessors: this.none,
@@ -174,8 +213,37 @@ export class Ledger extends Storage {
     return task;
   }
 
-  private isMade(value: Value): value is Region {
-    return typeof value !== 'number' && (value as Region).array === -1;
+  private checkCarried({ name, tiles }: Region): void {
+    if (tiles) this.fail(`an event cannot carry all of the array ${name}`);
+  }
+
+  private checkWritten({ name, tiles, isConstant }: Region): void {
+    if (tiles || isConstant) this.fail(`${name} may only be read`);
+  }
+
+  /** What a slot gets from an event that is satisfied. */
+  protected receive(event: Event, form: Form): Region {
+    const misfit = this.faults.misfit(event, form);
+    return misfit ? this.fail(misfit) : (event.block as Region);
+  }
+
+  /** All are checked before any is filled, so that a failure names the task as it was created. */
+  private fillSlots({ kind, arguments: given }: Part): void {
+    const { takes, forms } = this.outline.kinds[kind];
+    const blocks = given.map((value, n) => {
+      const form = forms[n];
+      const block = form && isEvent(value) && this.receive(value, form);
+      if (block && takes[n] !== 'read' && takes[n] !== 'pass') this.checkWritten(block);
+      return block;
+    });
+    blocks.forEach((block, n) => {
+      if (!block) return;
+      this.carried.slots++;
+      this.carried.bytes += block.blocks[0].bytes;
+      this.hold(block);
+      this.letGo(given[n]);
+      given[n] = block;
+    });
   }
 
   /** `push` would make room for 16 more, which for short lists is most of a run's memory. */
@@ -262,9 +330,10 @@ export class Ledger extends Storage {
     for (const { parts } of this.waiting)
       for (const part of parts)
         for (const given of part.arguments) {
-          if (this.isMade(given)) made.add(given);
-          else if (typeof given !== 'number' && 'satisfier' in given) events.push(given);
+          if (isMade(given)) made.add(given);
+          else if (isEvent(given)) events.push(given);
         }
+    for (const { block } of events) if (block && isMade(block)) made.add(block);
     const satisfiers = events.flatMap(({ satisfier }) => satisfier ?? []);
     history.contract(this.waiting, [...this.tiles, ...made], satisfiers);
   }

@@ -1,12 +1,19 @@
 // All that the runtime knows of a program and its layout, as plain data that a module can hold.
-import { allStatements } from '../inspect.js';
+import { allStatements, hasSlots } from '../inspect.js';
 import { type Cut, cutOf, type Layout } from '../layout.js';
+import type { ArrayType } from '../../loops/program.js';
 import type { Access, TaskArray, TaskProgram } from '../program.js';
 
 export interface AxisOutline extends Cut {
   /** The tiles of a block. */
   readonly block: number;
   readonly isCut: boolean;
+}
+
+/** What a task takes as a block. */
+export interface Form {
+  readonly rank: number;
+  readonly type: ArrayType;
 }
 
 export interface Outline {
@@ -21,9 +28,10 @@ export interface Outline {
     readonly priority: number;
     /** An event is `satisfy` if the body has a statement that satisfies it. */
     readonly takes: readonly (Access | 'number' | 'event' | 'satisfy')[];
+    readonly forms: readonly (Form | null)[];
   }[];
   readonly fusion: readonly number[];
-  /** It is false where the order of creation settles every conflict, since there is one creator. */
+  /** It is false where the order of creation settles every conflict, with one creator and no slot. */
   readonly mayRace: boolean;
 }
 
@@ -62,8 +70,11 @@ export function outlineOf(program: TaskProgram, layout: Layout): Outline {
         );
         return satisfies ? 'satisfy' : 'event';
       }),
+      forms: parameters.map((it) =>
+        it.kind === 'view' ? { rank: it.shape.length, type: it.elements.type } : null,
+      ),
     })),
     fusion: layout.fusion,
-    mayRace: program.order === 'events' || createsAgain,
+    mayRace: program.order === 'events' || createsAgain || hasSlots(program),
   };
 }

@@ -1,5 +1,6 @@
 // The tasks, events, tiles and blocks of one run, as the parts of the runtime share them.
 import type { LoopData } from '../../loops/load.js';
+import type { ArrayType } from '../../loops/program.js';
 
 export interface Block {
   readonly name: string;
@@ -14,6 +15,7 @@ export interface Region {
   readonly name: string;
   /** The place of its array, or -1 if a task has made it. */
   readonly array: number;
+  readonly type: ArrayType;
   readonly shape: readonly number[];
   readonly start: readonly number[];
   readonly strides: readonly number[];
@@ -24,7 +26,7 @@ export interface Region {
   readonly tiles: readonly Region[] | undefined;
   /** It lies in an input, so that its readers need no order. */
   readonly isConstant: boolean;
-  /** If it was made: how many tasks that have not ended were given it. */
+  /** If it was made: how many tasks that have not ended were given it, and events carry it. */
   holders: number;
   /** Among the tasks that have begun: the last to write it, and readers since. */
   writer: Task | undefined;
@@ -33,17 +35,31 @@ export interface Region {
 
 export interface Event {
   readonly name: string;
+  /** The last task that was created to satisfy it as it ends. */
+  promiser: Task | undefined;
   satisfier: Task | undefined;
+  /** What it carries, and the kind of the task that gave it that. */
+  block: Region | undefined;
+  giver: number;
   waiters: Task[];
+  /** How many tasks that have not ended can name it. One of a family is held for good. */
+  holders: number;
 }
 
 export type Value = number | Region | Event;
+
+export const isEvent = (value: Value): value is Event =>
+  typeof value !== 'number' && (value as Event).waiters !== undefined;
+
+export const isMade = (value: Value): value is Region =>
+  typeof value !== 'number' && (value as Region).array === -1;
 
 /** One `create`. */
 export interface Part {
   /** A place among the program's kinds. */
   readonly kind: number;
-  readonly arguments: readonly Value[];
+  /** As its task begins, the event in each slot gives way to its block. */
+  readonly arguments: Value[];
 }
 
 export interface Task {
@@ -54,8 +70,10 @@ export interface Task {
   priority: number;
   /** More than one if it is fused. */
   parts: Part[];
+  /** With those of its slots. */
   after: readonly Event[];
   satisfies: readonly Event[];
+  hasSlots: boolean;
   /** How many of its predecessors and events it still waits for. */
   waits: number;
   creator: Task | undefined;

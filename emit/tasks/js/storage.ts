@@ -2,7 +2,7 @@
 import type { LoopData } from '../../loops/load.js';
 import { type ArrayType, BYTES } from '../../loops/program.js';
 import type { Outline } from './outline.js';
-import type { Block, Event, Region } from './records.js';
+import { type Block, type Event, isEvent, isMade, type Region, type Value } from './records.js';
 
 const ARRAYS = { f64: Float64Array, f32: Float32Array, i32: Int32Array, u8: Uint8Array };
 
@@ -12,6 +12,12 @@ const subscripted = (name: string, at: readonly number[]): string =>
   at.length === 0 ? name : `${name}[${at.join(',')}]`;
 
 export abstract class Storage {
+  /** The most that made blocks have taken at one time. */
+  madeBytes = 0;
+  /** Of the made blocks that are held, and of the others that the running task has made. */
+  protected heldBlocks = 0;
+  protected looseBytes = 0;
+  private heldBytes = 0;
   /** The tiles that have been named, but for those of inputs. */
   protected readonly tiles: Region[] = [];
   /** The events of families that have been named. */
@@ -55,7 +61,7 @@ export abstract class Storage {
   all(array: number): Region {
     const own = this.arrays[array];
     if (own.all) return own.all;
-    const { name, axes } = this.outline.arrays[array];
+    const { name, type, axes } = this.outline.arrays[array];
     const tiles = own.counts
       .reduce<number[][]>(
         (outer, count) =>
@@ -65,13 +71,14 @@ export abstract class Storage {
       .map((at) => this.tile(array, at));
     const [shape, start] = [axes.map(({ extent }) => extent), axes.map(() => 0)];
     const blocks = [...new Set(tiles.map((tile) => tile.blocks[0]))];
-    return (own.all = this.region(name, array, shape, start, blocks, tiles));
+    return (own.all = this.region(name, array, type, shape, start, blocks, tiles));
   }
 
   makeBlock(name: string, type: ArrayType, shape: readonly number[]): Region {
     const length = shape.reduce((product, extent) => product * extent, 1);
     const start = shape.map(() => 0);
-    const made = this.region(name, -1, shape, start, [this.block(name, length * BYTES[type])]);
+    const block = this.block(name, length * BYTES[type]);
+    const made = this.region(name, -1, type, shape, start, [block]);
     const refuse = (): never => this.fail(`cannot make a block of shape [${shape.join(', ')}]`);
     if (!shape.every((extent) => Number.isInteger(extent) && extent >= 0)) refuse();
     try {
@@ -79,6 +86,8 @@ export abstract class Storage {
     } catch {
       refuse();
     }
+    this.looseBytes += block.bytes;
+    this.madeBytes = Math.max(this.madeBytes, this.looseBytes + this.heldBytes);
     return made;
   }
 
@@ -89,6 +98,7 @@ export abstract class Storage {
     let event = this.families[family].get(key);
     if (!event) {
       event = this.makeEvent(subscripted(name, at));
+      event.holders = 1;
       this.families[family].set(key, event);
       this.events.push(event);
     }
@@ -96,7 +106,32 @@ export abstract class Storage {
   }
 
   makeEvent(name: string): Event {
-    return { name, satisfier: undefined, waiters: this.none };
+    return {
+      name,
+      promiser: undefined,
+      satisfier: undefined,
+      block: undefined,
+      giver: 0,
+      waiters: this.none,
+      holders: 0,
+    };
+  }
+
+  protected hold(value: Value): void {
+    if (typeof value === 'number' || value.holders++ > 0 || !isMade(value)) return;
+    this.heldBlocks++;
+    this.heldBytes += value.blocks[0].bytes;
+    this.looseBytes -= value.blocks[0].bytes;
+  }
+
+  protected letGo(value: Value): void {
+    if (typeof value === 'number' || --value.holders > 0) return;
+    if (isEvent(value) && value.block) this.letGo(value.block);
+    if (!isMade(value)) return;
+    this.heldBlocks--;
+    this.heldBytes -= value.blocks[0].bytes;
+    value.elements = value.writer = undefined;
+    value.readers = this.none;
   }
 
   private flatten(at: readonly number[], counts: readonly number[]): number {
@@ -127,7 +162,7 @@ export abstract class Storage {
     const block = blocks.get(blockName) ?? this.block(blockName, bytes);
     blocks.set(blockName, block);
 
-    const tile = this.region(subscripted(name, at), array, shape, start, [block]);
+    const tile = this.region(subscripted(name, at), array, type, shape, start, [block]);
     if (role !== 'input') this.tiles.push(tile);
     return tile;
   }
@@ -139,6 +174,7 @@ export abstract class Storage {
   private region(
     name: string,
     array: number,
+    type: ArrayType,
     shape: readonly number[],
     start: readonly number[],
     blocks: readonly Block[],
@@ -152,6 +188,7 @@ export abstract class Storage {
     return {
       name,
       array,
+      type,
       shape,
       start,
       strides,
