@@ -18,26 +18,70 @@ export interface SnapOptions {
   readonly onWarning?: (message: string) => void;
 }
 
-export interface SnapEdges {
+export interface SnapEdges<Ids = Float64Array> {
   readonly vertices: number;
   readonly sources: Int32Array;
   readonly targets: Int32Array;
   readonly weights?: Float64Array;
   /** The file's id of each vertex, in ascending order. */
-  readonly ids: Float64Array;
+  readonly ids: Ids;
   /** All other columns, by their names in the header line, or else by their numbers from 1. */
   readonly columns: Readonly<Record<string, Float64Array>>;
   /** What the comments at the top say, if anything. */
   readonly directed?: boolean;
 }
 
+/** Gives each id a number, in the order in which they come. */
+interface Numbering<Ids> {
+  readonly count: number;
+  /** What an id must be, for errors. */
+  readonly demand: string;
+  /** For a column of the line that was read last, or -1 if that is no id. */
+  numberIn(lines: NumberLines, column: number): number;
+  /** The ids in ascending order, and for each number its place among them. */
+  sorted(): { ids: Ids; places: Int32Array };
+}
+
+/** A `Map` holds no more keys. */
+const MOST_LONG_IDS = 2 ** 24;
+
+class LongNumbering implements Numbering<bigint[]> {
+  readonly demand = `written in digits, and one of up to ${MOST_LONG_IDS} ids`;
+  private readonly numbers = new Map<bigint, number>();
+
+  get count(): number {
+    return this.numbers.size;
+  }
+
+  numberIn(lines: NumberLines, column: number): number {
+    const { word } = lines.words()[column];
+    if (!/^\d+$/.test(word)) return -1;
+    const id = BigInt(word);
+    if (!this.numbers.has(id) && this.count < MOST_LONG_IDS) this.numbers.set(id, this.count);
+    return this.numbers.get(id) ?? -1;
+  }
+
+  sorted(): { ids: bigint[]; places: Int32Array } {
+    const ids = [...this.numbers.keys()].sort((a, b) => (a < b ? -1 : 1));
+    const places = new Int32Array(ids.length);
+    ids.forEach((id, place) => (places[this.numbers.get(id) as number] = place));
+    return { ids, places };
+  }
+}
+
 /** An open hash table. A `Map` holds only 2^24 keys, and boxes the large ones. */
-class Numbering {
+class ShortNumbering implements Numbering<Float64Array> {
+  readonly demand = 'a whole number from 0 to 2^53 - 1, or any larger one with the option longIds';
   count = 0;
   /** Pairs of an id and one more than its number, so that a look-up touches one cache line. */
   private slots = new Float64Array(1 << 10);
 
-  numberOf(id: number): number {
+  numberIn({ numbers }: NumberLines, column: number): number {
+    const id = numbers[column];
+    return Number.isSafeInteger(id) && id >= 0 ? this.numberOf(Math.abs(id)) : -1;
+  }
+
+  private numberOf(id: number): number {
     const { slots } = this;
     const at = this.placeOf(id);
     if (slots[at + 1] > 0) return slots[at + 1] - 1;
@@ -55,7 +99,6 @@ class Numbering {
     return this.count - 1;
   }
 
-  /** The ids in ascending order, and for each number its place among them. */
   sorted(): { ids: Float64Array; places: Int32Array } {
     const { slots, count } = this;
     const [ids, places] = [new Float64Array(count), new Int32Array(count)];
@@ -191,7 +234,19 @@ function countLines(bytes: Uint8Array): number {
 }
 
 /** Reads an edge list, plain or gzipped. Each line gives an edge, also if it is repeated or a self-loop. */
-export function readSnap(content: Uint8Array | string, options: SnapOptions = {}): SnapEdges {
+export function readSnap(
+  content: Uint8Array | string,
+  options?: SnapOptions & { readonly longIds?: false },
+): SnapEdges;
+/** With `longIds`, ids may have any length, and the reading takes longer. */
+export function readSnap(
+  content: Uint8Array | string,
+  options: SnapOptions & { readonly longIds: true },
+): SnapEdges<bigint[]>;
+export function readSnap(
+  content: Uint8Array | string,
+  options: SnapOptions & { readonly longIds?: boolean } = {},
+): SnapEdges<Float64Array | bigint[]> {
   const { file, onWarning = warn } = options;
   const name = file ?? 'the edge list';
   const bytes = narrowBytes(content, name, 'edge list');
@@ -205,13 +260,13 @@ export function readSnap(content: Uint8Array | string, options: SnapOptions = {}
   const room = Math.min(countLines(bytes), Math.ceil(lines.bytesLeft / 2 / (fields.length || 1)));
   const [sources, targets] = [new Int32Array(room), new Int32Array(room)];
   const values = others.map(() => new Float64Array(room));
-  const numbering = new Numbering();
+  const numbering = options.longIds ? new LongNumbering() : new ShortNumbering();
   const vertexIn = (column: number): number => {
-    const id = lines.numbers[column];
-    if (Number.isSafeInteger(id) && id >= 0) return numbering.numberOf(Math.abs(id));
+    const number = numbering.numberIn(lines, column);
+    if (number >= 0) return number;
     const { word } = lines.words()[column];
     throw lines.fault(
-      `the ${fields[column]} must be a whole number from 0 to 2^53 - 1, not ${quoted(word)}`,
+      `the ${fields[column]} must be ${numbering.demand}, not ${quoted(word)}`,
       column,
     );
   };

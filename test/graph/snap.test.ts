@@ -41,6 +41,21 @@ describe('readSnap', () => {
     expect([...edges.ids]).toEqual([...new Set(pairs.flat())].sort((a, b) => a - b));
   });
 
+  it('reads ids that no double holds when asked to', () => {
+    const [low, high] = [116374117927631468606n, 116374117927631468607n];
+    const text = `${high} ${low}\n07 ${high}\n7 ${low}`;
+    const { ids, sources, targets } = readSnap(text, { longIds: true });
+    expect([ids, [...sources], [...targets]]).toEqual([
+      [7n, low, high],
+      [2, 0, 0],
+      [1, 2, 1],
+    ]);
+    expect(() => readSnap(text)).toThrow('with the option longIds');
+    expect(() => readSnap('1 1.2e20', { longIds: true })).toThrow(
+      '1:3: the target must be written in digits',
+    );
+  });
+
   it('keeps every other column, and takes weights only when asked', () => {
     const rated = '6,2,-4,1289241911.72836\n6,5,2,1289241941.5\n';
     const [ratings, times] = [
