@@ -59,6 +59,7 @@ const FOLDS: Record<Binary['operator'], (a: number, b: number) => number> = {
   max: Math.max,
   '&': (a, b) => a & b,
   '|': (a, b) => a | b,
+  '^': (a, b) => a ^ b,
   '<<': (a, b) => a << b,
   '>>': (a, b) => a >> b,
 };

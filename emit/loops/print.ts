@@ -194,7 +194,7 @@ export function printProcedures(program: LoopProgram, dialect: Dialect): Printed
 }
 
 /** Few readers know how tightly operators on bits bind, so these are never mixed with others. */
-const BITS = { '&': 0, '|': 0, '<<': 0, '>>': 0 };
+const BITS = { '&': 0, '|': 0, '^': 0, '<<': 0, '>>': 0 };
 const PRECEDENCE = { ...BITS, '+': 1, '-': 1, '*': 2, '/': 2, '%': 2, min: 3, max: 3 };
 
 export class ExpressionPrinter<Language extends ExpressionDialect> implements Texts {

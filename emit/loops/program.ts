@@ -47,13 +47,13 @@ export interface Literal {
  * target; those of a `MathCall` are JavaScript's. Unless the program is `relaxed`, every operation is
  * rounded to its type, so no product is fused with a sum.
  *
- * `&`, `|`, `<<` and `>>` take indices that fit an `i32`, and shift by 0 to 31. As in JavaScript they
+ * `&`, `|`, `^`, `<<` and `>>` take indices that fit an `i32`, and shift by 0 to 31. As in JavaScript they
  * give such an index too, so `1 << 31` is negative, and all 32 bits of an `i32` can be used. The
  * left side of `<<` may be any index, so `x << 0` wraps one to 32 bits.
  */
 export interface Binary {
   readonly kind: 'binary';
-  readonly operator: '+' | '-' | '*' | '/' | '%' | 'min' | 'max' | '&' | '|' | '<<' | '>>';
+  readonly operator: '+' | '-' | '*' | '/' | '%' | 'min' | 'max' | '&' | '|' | '^' | '<<' | '>>';
   readonly left: Expression;
   readonly right: Expression;
 }

@@ -41,7 +41,7 @@ export function validateLoops({ kernels, entries }: LoopProgram): void {
 
 const hasArithmetic = (type: ScalarType): boolean => isReal(type) || type === 'index';
 
-const ON_INDICES = new Set(['&', '|', '<<', '>>']);
+const ON_INDICES = new Set(['&', '|', '^', '<<', '>>']);
 
 /** Whether it is `sum = multiplyAdd(a, b, sum)`. */
 const isAccumulation = ({ target, value }: Assignment): boolean =>

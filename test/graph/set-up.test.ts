@@ -11,6 +11,7 @@ import {
   kroneckerEdges,
 } from '../../domains/graph/index.js';
 import { defaultProfile, sparseFromEntries, transposeSparse } from '../../driver/emit.js';
+import { isUnshared } from '../../emit/arrays/unshared.js';
 import { pathEdges, randomEdges, TARGETS, THREADS } from './graphs.js';
 
 const digest = (...arrays: unknown[]): string =>
@@ -101,6 +102,10 @@ describe('a graph that has not been built', () => {
       '01234',
       '43210',
     ]);
+  });
+
+  it('comes from edges that a later call pins, since their caller can transfer them', () => {
+    expect(isUnshared(kroneckerEdges(11).sources.buffer)).toBe(false);
   });
 
   it('throws its errors at once', () => {

@@ -98,7 +98,12 @@ function deal(): void {
     const at = code.let('at', cursor);
     cursor.set(at.plus(1));
     all.keys.at(at).set(row.operate('&', rowMask).operate('<<', columnBits).operate('|', column));
-    code.if(weighted.eq(1), () => all.weights.at(at).set(given.at(edge)));
+    // No processor follows so many streams by itself, so the next line of this one is asked for.
+    all.keys.at(at.plus(16)).prefetch();
+    code.if(weighted.eq(1), () => {
+      all.weights.at(at).set(given.at(edge));
+      all.weights.at(at.plus(8)).prefetch();
+    });
   });
 }
 

@@ -22,7 +22,6 @@ const [names, sources, targets] = ['names', 'sources', 'targets'].map((it) =>
 );
 const weights = code.array('weights', 'f64');
 
-const xor = (a: Value, b: Value): Value => a.operate('|', b).minus(a.operate('&', b));
 const lowBits = (word: Value, count: number): Value => word.operate('&', 2 ** count - 1);
 const topBits = (word: Value, count: number): Value =>
   lowBits(word.operate('>>', 32 - count), count);
@@ -44,7 +43,7 @@ function drawing(state: Value, body: (next: () => Value) => void): void {
       [a, d],
       [c, shifted],
     ])
-      changed.set(xor(changed, by));
+      changed.set(changed.operate('^', by));
     d.set(rotated(d, 11));
     return word;
   });
@@ -81,6 +80,8 @@ function draw(): void {
   };
   code.for('start', { ...range, step: BATCH }, (start) => {
     const batch = { start, end: code.let('end', start.plus(BATCH).min(range.end)) };
+    // A fresh page that is read first takes two faults.
+    for (const ends of [sources, targets]) code.for('edge', batch, (edge) => ends.at(edge).set(0));
     code.for('round', rounds, (round) => {
       const levels = code.let('levels', scale.minus(round.times(LEVELS)).min(LEVELS));
       const table = tables
@@ -96,7 +97,10 @@ function draw(): void {
           const takesOwn = topBits(word, 32 - CELL_BITS)
             .minus(table.at(own, 0))
             .operate('>>', 31);
-          const cell = code.let('cell', alias.plus(own.minus(alias).operate('&', takesOwn)));
+          const cell = code.let(
+            'cell',
+            alias.operate('^', own.operate('^', alias).operate('&', takesOwn)),
+          );
           const append = (end: ReturnType<typeof sources.at>, bits: Value): void =>
             end.set(end.operate('<<', levels).operate('|', bits));
           append(sources.at(edge), cell.operate('>>', LEVELS));

@@ -105,7 +105,7 @@ export class Value {
     return this.operate('max', other);
   }
 
-  /** An operator by its sign. `&`, `|`, `<<` and `>>` take indices of 32 bits, as in JavaScript. */
+  /** An operator by its sign. `&`, `|`, `^`, `<<` and `>>` take indices of 32 bits, as in JavaScript. */
   operate(operator: Binary['operator'], other: Operand): Value {
     const { expression, type } = this;
     const make = type === 'index' ? build.folded : build.binary;

@@ -36,7 +36,13 @@ export const INSTRUCTIONS: Readonly<Record<string, string | undefined>> = {
   ...Object.fromEntries('min max sqrt abs floor ceil trunc'.split(' ').map((it) => [it, it])),
 };
 
-const BITWISE: Record<string, string> = { '&': 'and', '|': 'or', '<<': 'shl', '>>': 'shr' };
+const BITWISE: Record<string, string> = {
+  '&': 'and',
+  '|': 'or',
+  '^': 'xor',
+  '<<': 'shl',
+  '>>': 'shr',
+};
 
 export const jobWord = (word: number): Address => ({ pointer: JOB_POINTER, offset: 4 * word });
 
