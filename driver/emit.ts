@@ -1,5 +1,6 @@
 // The entry point `eggwright/emit`: arrays, their files, machine profiles, and kernels from source.
 export type { DenseArray } from '../emit/arrays/dense.js';
+export type { DeviceArray } from '../emit/arrays/device.js';
 export { readMatrixMarket, writeMatrixMarket } from '../emit/arrays/matrix-market.js';
 export { readNpy, writeNpy } from '../emit/arrays/npy.js';
 export { readNpz, writeNpz } from '../emit/arrays/npz.js';
@@ -14,6 +15,7 @@ export type { CompiledKernel, KernelArray, KernelParameter, SourceKernel } from 
 export type { DistributedTarget, LoopTarget } from '../emit/targets/index.js';
 export { resident } from '../emit/webassembly/run/resident.js';
 export { recall, remember } from './cache.js';
+export { toDevice } from './device.js';
 /** @internal The modules that are written for `js` import it. */
 export { compileDistributed } from './forms/distributed.js';
 export type { CompiledProgram } from './forms/program.js';

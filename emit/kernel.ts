@@ -1,4 +1,5 @@
 // What a domain hands to the specializer, and the callable that it gets back.
+import type { Device, DeviceArray } from './arrays/device.js';
 import type { ArrayOperand } from './arrays/operands.js';
 import type { LoopProgram } from './loops/program.js';
 import type { LoopTarget } from './targets/index.js';
@@ -49,12 +50,14 @@ export interface CompiledKernel {
   readonly parameters: readonly KernelParameter[];
   /** For `cilk`, what runs it: `OpenCilk`, `Cilk Plus` or `stand-in`. */
   readonly runtime?: string;
+  /** @internal */
+  readonly device?: Device;
   /** Calls take turns. Leave the arrays alone until the call has settled. */
   run(
-    arrays: readonly ArrayOperand<KernelData>[],
+    arrays: readonly (ArrayOperand<KernelData> | DeviceArray)[],
     options?: { readonly signal?: AbortSignal },
   ): Promise<void>;
-  runSync(arrays: readonly ArrayOperand<KernelData>[]): void;
+  runSync(arrays: readonly (ArrayOperand<KernelData> | DeviceArray)[]): void;
   /** Zeros where the kernel uses them fastest: on huge pages if there are many, and for `wasm` in its memory. */
   allocate(parameter: Pick<KernelParameter, 'type' | 'shape'>): KernelArray;
   /** @internal The same, but an ordinary array unless one of the inputs is in that memory. */

@@ -1,5 +1,4 @@
 // Each stage as a part of the joint search, by the rules and the costs of its own domain.
-import { hasThreads } from '../../driver/forms/distributed.js';
 import type { SearchRequest } from '../../driver/specializer.js';
 import type { FloatType } from '../../emit/distributed/compiled.js';
 import { boundaryElements, simulatedSeconds } from '../../emit/distributed/demands.js';
@@ -102,7 +101,7 @@ function tensorPiece(program: DistributedProgram): Piece {
     simulatedSeconds: simulatedSeconds(program),
     lower(type, traits) {
       validateProgram(program);
-      const { loops, workspaceLength } = lowerToLoops(program, type, 'stage', hasThreads(traits));
+      const { loops, workspaceLength } = lowerToLoops(program, type, 'stage', traits);
       return { loops, workspaces: [workspaceLength] };
     },
   };

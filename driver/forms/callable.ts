@@ -66,10 +66,11 @@ export function callable(
     target,
     parameters: Object.freeze(visible.map((it) => Object.freeze({ ...it, shape: [...it.shape] }))),
     ...(loaded.runtime && { runtime: loaded.runtime }),
+    ...(loaded.device && { device: loaded.device }),
     allocate: (parameter) => allocate(parameter),
     allocateResult: allocate,
     runSync(arrays) {
-      const given = checkArrays(visible, arrays, false);
+      const given = checkArrays(visible, arrays, false, loaded.device);
       const workspaces = takeWorkspaces();
       try {
         loaded.callSync(0, inOrder(given, workspaces));
@@ -79,7 +80,10 @@ export function callable(
     },
     async run(arrays, { signal = NEVER } = {}) {
       signal.throwIfAborted();
-      const held = checkArrays(visible, arrays, true).map((data, n) => ({ ...visible[n], data }));
+      const held = checkArrays(visible, arrays, true, loaded.device).map((data, n) => ({
+        ...visible[n],
+        data,
+      }));
       return turns.take(() => takeTurn(held, signal), signal);
     },
   };

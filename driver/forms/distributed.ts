@@ -54,9 +54,6 @@ const isLinked = (program: DistributedProgram): program is LinkedProgram => 'lin
 export const NEEDS_LOOPS =
   'a convolution runs on one process, with the target js, wasm, openmp, cilk or cuda';
 
-export const hasThreads = ({ threads, native, device }: Traits): boolean =>
-  threads ?? (native && device === 'cpu');
-
 const loweredOf = (
   program: DistributedProgram,
   type: FloatType,
@@ -65,7 +62,7 @@ const loweredOf = (
 ): Lowered =>
   isLinked(program)
     ? program.link(type, title, traits)
-    : lowerToLoops(program, type, title, hasThreads(traits));
+    : lowerToLoops(program, type, title, traits);
 
 type Compiled = CompiledProgram<FloatArray>;
 

@@ -46,7 +46,8 @@ async function load(
     return { parameters, arrays, source: await backend.prepare(program, roles) };
   }
   const text = key === undefined ? undefined : toText(['code', key, target.name]);
-  const known = text && loaded.get(text);
+  const here = text && text + (backend.setting?.() ?? '');
+  const known = here && loaded.get(here);
   if (known && !(known instanceof Error)) return known;
   if (known && mayFallBack) throw known;
   try {
@@ -56,10 +57,10 @@ async function load(
       ...facts,
       target: target.name as LoopTarget,
     };
-    if (text) loaded.set(text, code);
+    if (here) loaded.set(here, code);
     return code;
   } catch (error) {
-    if (text && mayFallBack && isLack(error)) loaded.set(text, error);
+    if (here && mayFallBack && isLack(error)) loaded.set(here, error);
     throw error;
   }
 }

@@ -1,5 +1,6 @@
 // What stands between a caller's arrays and code that trusts them. It runs before every call.
 import { InputError } from '../../src/errors.js';
+import { type Device, type DeviceArray, deviceArrayOf } from './device.js';
 import { type ArrayOperand, convertedTo, shapedOf } from './operands.js';
 import { checkAttached } from './storage.js';
 import type { LoopData } from '../loops/load.js';
@@ -54,11 +55,13 @@ const bufferOf = intrinsic<ArrayBufferLike & { readonly resizable?: boolean }>('
 /**
  * The elements of each array, once all are fit for the parameters.
  * @param outlasts Whether the caller's code goes on while the kernel runs.
+ * @param device The kernel's, if it has one.
  */
 export function checkArrays<Data extends LoopData = KernelData>(
   parameters: readonly Parameter[],
-  arrays: readonly ArrayOperand<NoInfer<Data>>[],
+  arrays: readonly (ArrayOperand<NoInfer<Data>> | DeviceArray)[],
   outlasts: boolean,
+  device?: Device,
 ): Data[] {
   if (!Array.isArray(arrays) || arrays.length !== parameters.length) {
     const names = parameters.map(({ name }) => name).join(', ');
@@ -68,7 +71,7 @@ export function checkArrays<Data extends LoopData = KernelData>(
     );
   }
   // A getter that is read later could still detach an array that was checked earlier.
-  const given = parameters.map((parameter, n) => dataOf<Data>(parameter, arrays[n]));
+  const given = parameters.map((parameter, n) => dataOf<Data>(parameter, arrays[n], device));
   parameters.forEach((parameter, n) => {
     checkStorage(parameter, given[n], outlasts);
     for (let m = 0; m < n; m++) {
@@ -86,10 +89,11 @@ export function checkArrays<Data extends LoopData = KernelData>(
 function dataOf<Data extends LoopData>(
   { name, type, shape, role }: Parameter,
   array: unknown,
+  device?: Device,
 ): Data {
   const [title, Type] = [`the array ${name}`, ALL_ARRAY_TYPES[type]];
   const isRead = role === 'input';
-  const { shape: actual, data: held } = shapedOf(array, title, isRead ? Type : undefined);
+  const { shape: actual, data: held } = shapedOf(array, title, isRead ? Type : undefined, device);
   const data = isRead ? convertedTo(Type, held, title) : held;
   const [found, wanted] = [typeName(data), Type.name];
   if (!Array.isArray(actual) || found === undefined || (held === array && shape.length !== 1))
@@ -109,6 +113,8 @@ export function checkStorage(
   outlasts: boolean,
 ): void {
   const [count, needed] = [elementCount(data), lengthOf(shape)];
+  const onDevice = count === 0 && deviceArrayOf(data);
+  if (onDevice) return onDevice.checkLives(`the array ${name}`);
   if (count === 0) checkAttached(bufferOf(data), `the array ${name}`);
   if (count !== needed) {
     const counts = `${count} elements, but its shape [${shape.join(', ')}] needs ${needed}`;
@@ -126,6 +132,7 @@ const isShared = (buffer: ArrayBufferLike): boolean =>
   buffer[Symbol.toStringTag] === 'SharedArrayBuffer';
 
 export function overlap(written: LoopData, other: LoopData): boolean {
+  if (written === other && deviceArrayOf(written)) return true;
   const [one, two] = [bufferOf(written), bufferOf(other)];
   if (one !== two && !(isShared(one) && isShared(two))) return false;
   const [a, b] = [byteOffset(written), byteOffset(other)];

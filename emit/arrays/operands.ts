@@ -1,6 +1,7 @@
 // Arrays as JavaScript programmers have them: nested lists, `ImageData`, and typed arrays of integers.
 import { InputError } from '../../src/errors.js';
 import type { FloatArray } from './dense.js';
+import { type Device, DeviceArray } from './device.js';
 import { checkAttached, zeros } from './storage.js';
 import { countElements, inCOrder } from './views.js';
 
@@ -51,9 +52,16 @@ const isList = (value: unknown): value is ArrayLike<unknown> =>
  * The operand as `{ shape, data }` in C order. Whatever is no operand is left to the caller's checks.
  * @param name What errors call it.
  * @param Type What nested lists become. Without it, the array is written, and a copy would not do.
+ * @param device That of the code which takes it. An array that lies there gives its stand-in.
  */
-export function shapedOf(given: unknown, name: string, Type?: NumbersType): Unchecked {
+export function shapedOf(
+  given: unknown,
+  name: string,
+  Type?: NumbersType,
+  device?: Device,
+): Unchecked {
   if (typeof given !== 'object' || given === null) return {};
+  if (given instanceof DeviceArray) return given.operandFor(name, device, Type);
   if ('shape' in given) return inCOrder(given, name, !Type);
   if (Array.isArray(given)) {
     if (Type) return flattened(given, name, Type);

@@ -1,4 +1,5 @@
 // Makes a loop program callable: as JavaScript anywhere, or in Node as a compiled library.
+import type { Device } from '../arrays/device.js';
 import { unshared } from '../arrays/unshared.js';
 import type { SourceFile } from '../distributed/compiled.js';
 import type { LibraryOptions, NativeFunction, NativeLibrary } from '../native/library.js';
@@ -32,6 +33,8 @@ export interface LoadedLoops {
   ): Data | undefined;
   /** Frees at once what a device or that memory holds for a workspace, which must not be used again. */
   release?(workspace: LoopData): void;
+  /** @internal The GPU that runs it. A call then also takes the stand-ins of arrays that lie there. */
+  readonly device?: Device;
   /** What runs it, if the target leaves that open. */
   readonly runtime?: string;
 }

@@ -13,6 +13,7 @@ const loops: LoopBackend<CudaSource> = {
   },
   prepare: async (program, roles) => (await backend()).cudaSource(program, roles),
   load: async (source, signal) => (await backend()).loadCuda(source, signal),
+  setting: () => globalThis.process?.env.EGGWRIGHT_CUDA,
 };
 
 /** Four on each of 128 multiprocessors. */

@@ -63,6 +63,8 @@ export interface LoopBackend<Prepared = unknown> {
   /** All that `load` needs, as JSON, so that a later process can do without lowering and printing. */
   prepare(program: LoopProgram, roles?: Roles): Promise<Prepared>;
   load(prepared: Prepared, signal?: AbortSignal): Promise<LoadedLoops>;
+  /** What else decides what `load` gives, so that code is not taken for that of another setting. */
+  setting?(): string | undefined;
   /** Loads a kernel that its author wrote in this target's language. */
   loadSource?(kernel: SourceKernel, signal?: AbortSignal): Promise<LoadedLoops>;
 }

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { afterEach, beforeEach, describe, vi } from 'vitest';
 import type { SourceFile } from '../../emit/distributed/compiled.js';
 import type { LoopProgram } from '../../emit/loops/program.js';
+import { loadEmulated } from '../../emit/native/cuda.js';
 import { hasGpu, hasOpenmp } from '../toolchains.js';
 
 export function withCudaAs(value: string): void {
@@ -22,6 +23,20 @@ export function onEmulationAndGpu(title: string, tests: (isEmulated: boolean) =>
     withCudaAs('');
     tests(false);
   });
+}
+
+const COUNTS = ['launches', 'blasCalls', 'uploads', 'downloads', 'allocations'] as const;
+export type Counts = Record<(typeof COUNTS)[number], number>;
+
+/** Gives what the emulated device does during some work, in whichever library. */
+export async function counted(work: () => unknown): Promise<Counts> {
+  const library = await loadEmulated([{ name: 'counts.cu', text: '#include "cuda_runtime.h"\n' }]);
+  const read = library.function('void eggwright_emulated_counts(void *counts)');
+  const [before, after] = [0, 1].map(() => new BigInt64Array(COUNTS.length));
+  read(before);
+  await work();
+  read(after);
+  return Object.fromEntries(COUNTS.map((key, n) => [key, Number(after[n] - before[n])])) as Counts;
 }
 
 export const together = (programs: readonly LoopProgram[]): LoopProgram => ({

@@ -3,7 +3,9 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { compileDistributed, compileLoops } from '../forms.js';
+import { compileDistributed, compileLoops, traitsOf } from '../forms.js';
+import { DeviceArray } from '../../emit/arrays/device.js';
+import { readHeader } from '../../emit/headers.js';
 import { lowerToLoops } from '../../emit/distributed/loops/lower.js';
 import {
   assign,
@@ -20,7 +22,7 @@ import {
 import { callsOf, cudaSource } from '../../emit/loops/cuda/load.js';
 import { printCuda } from '../../emit/loops/cuda/print.js';
 import { printJavaScript } from '../../emit/loops/js.js';
-import { loadJavaScript } from '../../emit/loops/load.js';
+import { type LoadedLoops, loadJavaScript } from '../../emit/loops/load.js';
 import type { LoopProgram, Statement } from '../../emit/loops/program.js';
 import { validateLoops } from '../../emit/loops/validate.js';
 import { findDevice } from '../../emit/native/cuda-device.js';
@@ -28,7 +30,7 @@ import { loadEmulated, loadWithNvcc } from '../../emit/native/cuda.js';
 import { MissingToolchainError } from '../../emit/native/toolchain.js';
 import { ToolchainError } from '../../src/errors.js';
 import { hasGpu, hasNvcc, hasOpenmp } from '../toolchains.js';
-import { onEmulationAndGpu, together, withCudaAs } from './cuda-devices.js';
+import { counted, onEmulationAndGpu, together, withCudaAs } from './cuda-devices.js';
 import { array, LENGTH, randomLoops } from './cuda-programs.js';
 import { withAwkwardNames } from './examples.js';
 import { contractions, randomChain, SHARED_CONTRACTIONS } from './loops-programs.js';
@@ -82,13 +84,6 @@ describe('the CUDA printer', () => {
     const text = textOf(...reversal(7000));
     expect(text).not.toContain('__shared__');
     expect(text).toContain('ew::DeviceArray<double> own(21000);');
-  });
-
-  it('hands cuBLAS a large product whole, and many small ones as a batch', () => {
-    const program = contractions([SHARED_CONTRACTIONS[0], SHARED_CONTRACTIONS[3]]);
-    const { text } = printCuda(lowerToLoops(program, 'f64', 'plan').loops, 'plan.cu');
-    expect(text).toMatch(/parts = 1;/);
-    expect(text).toContain('{301, 143, 169, 143});');
   });
 });
 
@@ -196,6 +191,7 @@ onEmulationAndGpu('loop programs', (isEmulated) => {
 });
 
 describe.skipIf(!hasOpenmp)('the emulation of CUDA', () => {
+  const product = "ew::gemm<double>('N', 'N', 4, 4, 4, 1.0, input, 4, input, 4, 0, output";
   const faults: Record<string, [string | RegExp, string]> = {
     none: ['', ''],
     barrier: ['__syncthreads();', ''],
@@ -204,23 +200,32 @@ describe.skipIf(!hasOpenmp)('the emulation of CUDA', () => {
     overrun: ['output[pass * 64 + i]', 'output[pass * 64 + i + 1]'],
     block: [', 3, 64,', ', 3, 2048,'],
     memory: ['ew::launch(', 'const ew::DeviceArray<double> all(size_t(1) << 58); ew::launch('],
+    shared: ['own[64];', 'own[6200]; for (int n = 64; n < 6200; ++n) own[n] = 0;'],
+    overlap: ['ew::launch(', `${product}, 4, {{2, 0, 0, 15}}); ew::launch(`],
+    leading: ['ew::launch(', `${product}, 3); ew::launch(`],
   };
   const program = programOf(...Object.keys(faults).map(() => reversal(64)));
   const given = ramp(192);
 
-  async function runWith(fault: string): Promise<number[]> {
+  async function load(): Promise<LoadedLoops> {
     const { files, moves } = await cudaSource(program);
     const [{ name, text }, ...headers] = files;
     const [head, ...parts] = text.split(/(?=static __global__|\nvoid run)/);
     const changes = Object.values(faults);
     const broken = parts.map((part, n) => part.replace(...changes[n % changes.length]));
-    const library = await loadEmulated([{ name, text: head + broken.join('') }, ...headers]);
-    const result = new Float64Array(192);
-    callsOf(library, moves).callSync(Object.keys(faults).indexOf(fault), [
-      given,
-      result,
-      result.slice(),
+    const source = { name, text: head.replace('_cuda.hpp', '_cublas.hpp') + broken.join('') };
+    const library = await loadEmulated([
+      source,
+      ...headers,
+      await readHeader('eggwright_cublas.hpp'),
     ]);
+    return callsOf(library, moves);
+  }
+  async function runWith(
+    fault: string,
+    result: Float64Array = new Float64Array(192),
+  ): Promise<number[]> {
+    (await load()).callSync(Object.keys(faults).indexOf(fault), [given, result, result.slice()]);
     return [...result];
   }
   const reversed = [0, 64, 128].flatMap((start) => [...given.slice(start, start + 64).reverse()]);
@@ -230,7 +235,17 @@ describe.skipIf(!hasOpenmp)('the emulation of CUDA', () => {
     expect((await runWith('barrier')).filter(Number.isNaN).length).toBeGreaterThan(50);
   });
 
+  it('frees a result that was to stay, if its call fails', async () => {
+    const result = new DeviceArray<Float64Array>((await load()).device!, 'f64', [192]);
+    const call = () => expect(runWith('overrun', result.standIn)).rejects.toThrow(ToolchainError);
+    expect(await counted(call)).toMatchObject({ launches: 1 });
+    expect(result.beginUse()).toBe(0n);
+  });
+
   it.each([
+    ['shared', 'the launch of run_kernel_8 failed: invalid configuration argument'],
+    ['overlap', 'a batch of cuBLAS products failed: an unsupported value'],
+    ['leading', 'a cuBLAS product failed: an unsupported value'],
     ['divergence', 'a kernel failed: the threads of a block did not meet at a barrier'],
     ['pointer', 'a kernel failed: an access outside device memory (cudaErrorIllegalAddress)'],
     ['overrun', 'a kernel failed: an access outside device memory'],
@@ -281,7 +296,12 @@ describe('the CUDA loader', () => {
     "links with nvcc and cuBLAS, and passes on the runtime's refusal",
     async () => {
       await expect(compileLoops(program, 'cuda')).rejects.toThrow(MissingToolchainError);
-      const { loops: plan } = lowerToLoops(contractions([SHARED_CONTRACTIONS[3]]), 'f32', 'plan');
+      const { loops: plan } = lowerToLoops(
+        contractions([SHARED_CONTRACTIONS[3]]),
+        'f32',
+        'plan',
+        traitsOf('cuda'),
+      );
       const { files, moves } = await cudaSource(plan);
       const library = await loadWithNvcc(files, 'sm_80', { cublas: true });
       const arrays = plan.entries[0].parameters.map(() => new Float32Array(1));

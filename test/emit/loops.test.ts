@@ -11,6 +11,7 @@ import {
   compileDistributed,
   type FloatType,
   emitDistributed,
+  traitsOf,
 } from '../forms.js';
 import { lowerToLoops } from '../../emit/distributed/loops/lower.js';
 import { mirrored } from '../../emit/distributed/loops/mirror.js';
@@ -39,7 +40,7 @@ function setThreads(node: unknown, value: number): void {
 
 function inJavaScript(program: DistributedProgram, threads = 1): CompiledProgram {
   validateProgram(program);
-  const lowered = lowerToLoops(program, 'f64', 'plan');
+  const lowered = lowerToLoops(program, 'f64', 'plan', traitsOf('js'));
   setThreads(lowered.loops.kernels, threads);
   const runner = loopRunner(
     program,
@@ -148,7 +149,9 @@ describe('the lowering to loops', () => {
   });
 
   it('refuses a limit that the program does not keep', () => {
-    expect(() => lowerToLoops({ ...square(2), memoryLimit: 11 }, 'f64', 'plan')).toThrow(
+    expect(() =>
+      lowerToLoops({ ...square(2), memoryLimit: 11 }, 'f64', 'plan', traitsOf('js')),
+    ).toThrow(
       new InputError('the program holds 12 elements at its peak, but its memory limit is 11'),
     );
   });

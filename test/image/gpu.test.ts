@@ -14,6 +14,7 @@ import { callable } from '../../driver/forms/callable.js';
 import type { Kernel } from '../../emit/kernel.js';
 import { nvccMessages, onEmulationAndGpu, together } from '../emit/cuda-devices.js';
 import { randomLoops } from '../emit/cuda-programs.js';
+import { loopsFor } from '../emit/gpu-cases.js';
 import { contractions, SHARED_CONTRACTIONS } from '../emit/loops-programs.js';
 import { hasNvcc } from '../toolchains.js';
 import { compileLoops, traitsOf } from '../forms.js';
@@ -186,7 +187,9 @@ describe.skipIf(!hasNvcc)('nvcc', () => {
         randomSchedule({ ...functions, precision: 'f64' }, 1),
       ].map((schedule) => lowerForGpu(schedule).program),
       ...randomCases(0, 2).map(({ kernel }) => kernel.program),
-      lowerToLoops(products, 'f64', 'plan').loops,
+      lowerToLoops(products, 'f64', 'plan', traitsOf('cuda')).loops,
+      loopsFor(['abik,bakj->abij', { a: 4, b: 5, i: 8, j: 9, k: 10 }, 'product'], 'f32'),
+      loopsFor(['ij,ji->', { i: 150, j: 131 }, 'max']),
       randomLoops(1),
     ]);
     const { files } = await cudaFiles(program, 'examples.cu');

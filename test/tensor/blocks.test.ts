@@ -4,7 +4,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import type { DenseArray, DistributedTarget } from 'eggwright/emit';
 import { optimizeTensors, type TensorOptions, type TensorPlan } from 'eggwright/tensor';
 import { Random } from '../random.js';
-import { hasCilk, hasMpi, hasOpenmp } from '../toolchains.js';
+import { hasCilk, hasGpu, hasMpi, hasOpenmp } from '../toolchains.js';
 import { expectClose } from './agreement.js';
 import { elementOf, tuplesOf } from './random-symmetric.js';
 
@@ -46,7 +46,7 @@ const TARGETS: [DistributedTarget, boolean][] = [
 afterEach(() => void vi.unstubAllEnvs());
 
 async function run(plan: TensorPlan, target: DistributedTarget, inputs: Arrays, limit = Infinity) {
-  vi.stubEnv('EGGWRIGHT_CUDA', 'emulate');
+  if (!hasGpu) vi.stubEnv('EGGWRIGHT_CUDA', 'emulate');
   const program = await plan.compile(target);
   const outputs = await program.run(inputs).finally(() => program.dispose());
   expect(program.peakMemory).toBeLessThanOrEqual(limit);

@@ -224,7 +224,7 @@ describe('random symmetries give the dense values', () => {
 
 test.skipIf(!hasNvcc)('nvcc takes packing and SYRK without a warning', async () => {
   const plan = await optimizeTensors(`${CLOSED_SHELL}\nG[p,r] = B[q,p] * B[q,r]`, {
-    shapes: { B: [500, 300] },
+    shapes: { B: [500, 600] },
     ranges: { o: 10, v: 40 },
     cost,
   });

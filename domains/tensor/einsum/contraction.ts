@@ -16,6 +16,11 @@ export interface Contraction extends Pooled {
 }
 
 type Program = CompiledProgram<FloatArray>;
+type Arrays = Record<string, DenseArray<FloatArray>>;
+
+interface HostProgram extends Pick<Program, 'dispose'> {
+  run(inputs: Arrays, options?: { readonly signal?: AbortSignal }): Promise<Arrays>;
+}
 
 /** Once `wasm` has taken about as long as a compile does, compiling costs at most as much again. */
 const COMPILE_MILLISECONDS = 1000;
@@ -46,7 +51,7 @@ export async function prepareContraction(
   signal.throwIfAborted();
   const first: Program = await compile(target, { type, signal });
   const { native, ranks } = targetNamed(first.target).traits;
-  const program =
+  const program: HostProgram =
     target === undefined && !native && product(options.grid ?? []) === 1
       ? compiledOnceHot(first, (signal) => compile(undefined, { type, signal, isHot: true }))
       : first;
@@ -55,7 +60,7 @@ export async function prepareContraction(
   return {
     share: Math.max(peakMemory / POOLED_ELEMENTS, ranks ? SHARE_OF_RANKS : 0),
     async run(arrays, signal) {
-      const inputs: Record<string, DenseArray<FloatArray>> = {};
+      const inputs: Arrays = {};
       arrays.forEach(({ data }, n) => (inputs[operandName(n)] = { shape: views[n], data }));
       const outputs = await program.run(inputs, { signal });
       return { shape: [...resultShape], data: outputs[RESULT].data };
@@ -83,7 +88,7 @@ function emptySum(shape: Shape, type: Call['type']): Contraction {
 function compiledOnceHot(
   interpreted: Program,
   compile: (signal?: AbortSignal) => Promise<Program>,
-): Pick<Program, 'run' | 'dispose'> {
+): HostProgram {
   let native: Program | undefined;
   let savable = 0;
   let compiling = false;

@@ -2,13 +2,14 @@
 import { type ArrayView, code, type ElementType, type Value } from '../../loops/index.js';
 import { costText } from '../../text.js';
 import { lastOf, type Nested, nested, reachOf } from '../passes.js';
-import { kernelBody, startOf } from './kernels.js';
+import { slideOnGrid } from './gpu/slide.js';
+import { kernelBody, type Scope, startOf } from './kernels.js';
 import type { Shared } from './lanes.js';
 import { Sizes } from './sizes.js';
 import { endOf, type PlacedSection, type PlacedTask, type Slide } from './storage.js';
 import { type Buffer, buffersOf, storageOf, type Task } from './tasks.js';
 
-export interface Frame {
+export interface Frame extends Pick<Scope, 'device'> {
   readonly type: ElementType;
   readonly workspace: ArrayView;
   /** For the buffers that have no place in the workspace. */
@@ -47,16 +48,19 @@ export class Calls {
   }
 
   private slide(slides: readonly Slide[]): void {
-    const { workspace } = this.frame;
-    for (const { offset, length, to } of slides)
-      code.for('i', length, (i) => workspace.from(to).at(i).set(workspace.from(offset).at(i)));
+    const { workspace, device } = this.frame;
+    for (const slide of slides) {
+      const [from, to] = [workspace.from(slide.offset), workspace.from(slide.to)];
+      if (device === 'gpu') slideOnGrid(workspace, slide);
+      else code.for('i', slide.length, (i) => to.at(i).set(from.at(i)));
+    }
   }
 
   private call(
     { task, offsets, spare: gap, slidesBefore }: PlacedTask<Item>,
     passes: readonly Value[],
   ): void {
-    const { type, workspace, isAlone } = this.frame;
+    const { type, workspace, isAlone, device } = this.frame;
     const arrayOf = (buffer: Buffer): ArrayView => {
       if (buffer.alias) {
         const { whole, window, depth } = buffer.alias;
@@ -77,8 +81,8 @@ export class Calls {
     const step = `step${task.number}`;
     const kernel = code.kernel(step, [...own, spare.array], () => {
       code.describe(`${task.step.equation}  (cost ${costText(task.step.cost)})`);
-      const { sizes } = this;
-      kernelBody(task, { arrayOf: (buffer) => own[buffers.indexOf(buffer)], passes, spare, sizes });
+      const arrayOf = (buffer: Buffer): ArrayView => own[buffers.indexOf(buffer)];
+      kernelBody(task, { arrayOf, passes, spare, sizes: this.sizes, device });
     });
     kernel(...buffers.map(arrayOf), workspace.from(gap.offset));
     if (spare.taken > 0) this.length = Math.max(this.length, gap.offset + spare.taken);

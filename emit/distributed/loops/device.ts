@@ -7,10 +7,8 @@ import { usedBy } from '../../loops/inspect.js';
 import type { Entry } from '../../loops/program.js';
 import { product } from '../layout.js';
 import type { DistributedProgram } from '../program.js';
+import { ALIGNMENT } from './gpu/blocking.js';
 import type { Lowered } from './lower.js';
-
-/** In elements. Loads coalesce best, and cuBLAS runs fastest, from a multiple of 256 bytes. */
-const ALIGNMENT = 64;
 
 export function onDevice(program: DistributedProgram, given: Lowered): Lowered & { roles: Roles } {
   const lowered = withResidentConstants(program, given);

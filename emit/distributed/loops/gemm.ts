@@ -1,6 +1,12 @@
 // A contraction as calls of a single-threaded GEMM, which our own threads share out. One pool of
 // threads then serves the whole program, and many small products run in parallel as well as one large.
-import { type ArrayView, code, type Operand, type Value } from '../../loops/index.js';
+import {
+  type ArrayView,
+  code,
+  type MatrixProduct,
+  type Operand,
+  type Value,
+} from '../../loops/index.js';
 import { product } from '../layout.js';
 import type { Scope } from './kernels.js';
 import { dealOut, withPrivateSums } from './private-sums.js';
@@ -33,16 +39,47 @@ export function gemmLoops(task: Product, scope: Scope): void {
   if (task.symmetric) mirrorLoops(task, scope);
 }
 
-function productLoops(task: Product, { arrayOf, spare, sizes }: Scope): void {
+/** The indices that have a product for each of their values. */
+export function loopedOf({ extents, runs, target }: Product): Record<'kept' | 'summed', number[]> {
+  const looped = runs.loops.filter((n) => extents[n] > 1);
+  const kept = looped.filter((n) => target.indices.includes(n));
+  return { kept, summed: looped.filter((n) => !kept.includes(n)) };
+}
+
+/** The product at these values of some indices, for an array that is laid out as the target. */
+export function productAt(
+  task: Product,
+  { arrayOf, sizes }: Scope,
+  into: ArrayView,
+  places: readonly (readonly [index: number, Value])[],
+): MatrixProduct {
+  const { extents, runs, coefficient: alpha } = task;
+  const three = [runs.rows, runs.columns, runs.summed];
+  const [a, b, c] = [task.a, task.b, task.target].map((view, n) => {
+    const strides = stridesOf(view, extents);
+    const origin = n === 2 ? into : arrayOf(view.buffer);
+    const start = places.reduce(
+      (at, [index, by]) => at.from(by.times(sizes.stride(view, index))),
+      origin,
+    );
+    // One of a matrix's two sides has the stride 1, and it lacks the third.
+    const along = three.map(([index]) => index);
+    return start.rows(sizes.stride(view, along.sort((x, y) => strides[y] - strides[x])[0]));
+  });
+  const [rows, columns, depth] = three.map((run) => sizes.product(run.map((n) => extents[n])));
+  const { transposeA, transposeB } = runs;
+  return { rows, columns, depth, alpha, a, transposeA, b, transposeB, c };
+}
+
+function productLoops(task: Product, scope: Scope): void {
+  const { arrayOf, spare, sizes } = scope;
   const { extents, runs, target, accumulate, symmetric } = task;
   const size = (indices: readonly number[]): number => product(indices.map((n) => extents[n]));
   /** The same at run time. */
   const count = (indices: readonly number[]): Value =>
     sizes.product(indices.map((n) => extents[n]));
   const sides = { rows: size(runs.rows), columns: size(runs.columns), summed: size(runs.summed) };
-  const looped = runs.loops.filter((n) => extents[n] > 1);
-  const kept = looped.filter((n) => target.indices.includes(n));
-  const summed = looped.filter((n) => !kept.includes(n));
+  const { kept, summed } = loopedOf(task);
   const result = arrayOf(target.buffer);
 
   /** Each index of a list, the first fastest, with its value at a count through them all. */
@@ -56,22 +93,11 @@ function productLoops(task: Product, { arrayOf, spare, sizes }: Scope): void {
   function gemm(into: ArrayView, adds: Operand, block: Value, pass: Value, cut?: Cut): void {
     const places = [...placesOf(block, kept), ...placesOf(pass, summed)];
     if (cut) places.push([runs[cut.side][0], cut.start]);
-    const [a, b, c] = [task.a, task.b, target].map((view, n) => {
-      const strides = stridesOf(view, extents);
-      const origin = n === 2 ? into : arrayOf(view.buffer);
-      const start = places.reduce(
-        (at, [index, by]) => at.from(by.times(sizes.stride(view, index))),
-        origin,
-      );
-      // One of a matrix's two sides has the stride 1, and it lacks the third.
-      const along = [runs.rows, runs.columns, runs.summed].map(([index]) => index);
-      return start.rows(sizes.stride(view, along.sort((x, y) => strides[y] - strides[x])[0]));
-    });
+    const whole = productAt(task, scope, into, places);
     const length = (side: Side): Operand => (cut?.side === side ? cut.length : count(runs[side]));
     const [rows, columns, depth] = [length('rows'), length('columns'), length('summed')];
-    const { transposeA, transposeB } = runs;
-    const alpha = task.coefficient;
-    const all = { rows, columns, depth, alpha, a, transposeA, b, transposeB, c, accumulate: adds };
+    const all = { ...whole, rows, columns, depth, accumulate: adds };
+    const { a, c } = all;
     if (!symmetric) return code.gemm(all);
     if (cut?.side !== 'columns') return code.gemm({ ...all, lower: true });
     // Some columns of a triangle are a smaller triangle, and a rectangle below it.
@@ -130,7 +156,8 @@ function triangleColumn(side: Value, parts: Value): Value {
 }
 
 /** Copies the lower triangle of each product to its upper one. */
-function mirrorLoops({ extents, runs, target }: Product, { arrayOf, sizes, spare }: Scope): void {
+function mirrorLoops(task: Product, { arrayOf, sizes, spare }: Scope): void {
+  const { extents, runs, target } = task;
   const side = sizes.product(runs.rows.map((n) => extents[n]));
   const isShared = !spare.isAlone && target.buffer.length >= PARALLEL_MIRRORING;
   const loop = isShared ? code.parallel : code.for;
@@ -150,7 +177,7 @@ function mirrorLoops({ extents, runs, target }: Product, { arrayOf, sizes, spare
       ),
     );
   };
-  const kept = runs.loops.filter((n) => extents[n] > 1 && target.indices.includes(n));
+  const { kept } = loopedOf(task);
   mirror(arrayOf(target.buffer).rows(sizes.stride(target, runs.columns[0])), kept);
 }
 

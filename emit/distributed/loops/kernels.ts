@@ -1,10 +1,14 @@
 // The body of the kernel that carries out one task.
 import { match, P } from 'ts-pattern';
 import { type ArrayView, code, type Value } from '../../loops/index.js';
+import type { Traits } from '../../targets/target.js';
 import { factorsOfPower, type FunctionName } from '../formula.js';
 import { equalLists } from '../layout.js';
 import { gemmLoops } from './gemm.js';
-import { nestLoops, fillLoops } from './nest.js';
+import { nestOnGrid } from './gpu/grid.js';
+import { productsOnGrid } from './gpu/products.js';
+import { repackOnGrid } from './gpu/repack.js';
+import { filling, type Nest, nestLoops } from './nest.js';
 import type { Spare } from './private-sums.js';
 import { repackLoops } from './repack.js';
 import type { Sizes } from './sizes.js';
@@ -27,15 +31,25 @@ export interface Scope {
   readonly passes: readonly Value[];
   readonly spare: Spare;
   readonly sizes: Sizes;
+  readonly device: Traits['device'];
 }
+
+const SCHEDULES = {
+  cpu: {
+    nest: (nest: Nest, { spare }: Scope) => nestLoops(nest, spare),
+    product: gemmLoops,
+    repack: repackLoops,
+  },
+  gpu: { nest: nestOnGrid, product: productsOnGrid, repack: repackOnGrid },
+};
 
 export function kernelBody(task: Task, scope: Scope): void {
   if (task.target.buffer.length === 0) return;
   match(task)
     .with({ kind: 'sweep' }, (sweep) => sweepLoops(sweep, scope))
-    .with({ kind: 'product' }, (product) => gemmLoops(product, scope))
+    .with({ kind: 'product' }, (product) => SCHEDULES[scope.device].product(product, scope))
     .with({ kind: P.union('slice', 'insert') }, (window) => windowLoops(window, scope))
-    .with({ kind: 'repack' }, (repack) => repackLoops(repack, scope))
+    .with({ kind: 'repack' }, (repack) => SCHEDULES[scope.device].repack(repack, scope))
     .exhaustive();
 }
 
@@ -62,7 +76,7 @@ function sweepLoops({ extents, target, term, accumulate, extreme }: Sweep, scope
     extreme,
     value: (operands: readonly Value[]) => evaluate(term, operands),
   };
-  nestLoops(nest, scope.spare);
+  SCHEDULES[scope.device].nest(nest, scope);
 }
 
 function applied(name: FunctionName, operands: readonly Value[], factors?: number): Value {
@@ -79,7 +93,8 @@ function applied(name: FunctionName, operands: readonly Value[], factors?: numbe
 export const startOf = ({ digit, extents, mode }: Window, pass: Value): Value =>
   (digit ? pass.over(digit.every).remainder(digit.blocks) : pass).times(extents[mode]);
 
-function windowLoops(window: Window, { arrayOf, passes, spare, sizes }: Scope): void {
+function windowLoops(window: Window, scope: Scope): void {
+  const { arrayOf, passes, sizes, device } = scope;
   const { kind, extents, source, target, accumulate, mode, wholeExtent, digit } = window;
   const width = extents[mode];
   const at = ({ buffer }: View, position: Value | number): ArrayView =>
@@ -98,7 +113,8 @@ function windowLoops(window: Window, { arrayOf, passes, spare, sizes }: Scope): 
     accumulate,
     value: ([value]: readonly Value[]) => value,
   };
-  nestLoops(copy, spare);
-  if (isPadded && kind === 'slice')
-    fillLoops(at(target, filled), limited([target], code.value(width).minus(filled)), spare);
+  SCHEDULES[device].nest(copy, scope);
+  if (!isPadded || kind !== 'slice') return;
+  const padding = limited([target], code.value(width).minus(filled));
+  SCHEDULES[device].nest(filling(at(target, filled), padding), scope);
 }

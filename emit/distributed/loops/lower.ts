@@ -3,11 +3,13 @@
 import { InputError } from '../../../src/errors.js';
 import { type ArrayView, code, type ElementType, type LoopProgram } from '../../loops/index.js';
 import { validateLoops } from '../../loops/validate.js';
+import type { Traits } from '../../targets/target.js';
 import { costText } from '../../text.js';
 import { boundaryElements, peakElements } from '../demands.js';
 import type { DistributedProgram, DistributedTensor } from '../program.js';
 import { withAliases } from './aliases.js';
 import { Calls } from './calls.js';
+import { ALIGNMENT } from './gpu/blocking.js';
 import { type Shared, withSharedLoops } from './lanes.js';
 import { withCOrderBoundary } from './mirror.js';
 import { livePeak, type PlacedSection, placeTemporaries } from './storage.js';
@@ -27,17 +29,20 @@ export interface Lowered {
 /** How far the storage may exceed the plan's peak of live tensors, as a share of it. */
 const SLACK = 0.1;
 
-/** @param hasThreads Whether the passes of a loop with lanes are shared out. */
+/** Whether the passes of a loop with lanes are shared out. */
+const hasThreads = ({ threads, native, device }: Traits): boolean =>
+  threads ?? (native && device === 'cpu');
+
 export function lowerToLoops(
   given: DistributedProgram,
   type: ElementType,
   name: string,
-  hasThreads = false,
+  traits: Traits,
 ): Lowered {
   const program = withCOrderBoundary(given);
   const { inputs, outputs, steps, constants = [] } = program;
   const { boundary, sections } = tasksOf(program);
-  const placed = place(program, withAliases(sections), hasThreads);
+  const placed = place(program, withAliases(sections), traits);
   const arrays = boundary.map((it, n) =>
     code[n < inputs.length ? 'input' : 'array'](it.name, type),
   );
@@ -47,6 +52,7 @@ export function lowerToLoops(
     type,
     workspace,
     arrayOf,
+    device: traits.device,
     mayAllocate: program.memoryLimit === undefined,
   });
   const run = (once: boolean): void => calls.run(placed.filter((it) => it.once === once));
@@ -82,10 +88,10 @@ export function lowerToLoops(
 function place(
   program: DistributedProgram,
   given: readonly Section[],
-  hasThreads: boolean,
+  traits: Traits,
 ): PlacedSection<Task | Shared>[] {
   const { memoryLimit } = program;
-  const sections: readonly Section<Task | Shared>[] = hasThreads
+  const sections: readonly Section<Task | Shared>[] = hasThreads(traits)
     ? withSharedLoops(given, memoryLimit === undefined ? SLACK / 2 : 0)
     : given;
   const boundary = boundaryElements(program);
@@ -97,5 +103,6 @@ function place(
     throw new InputError(
       `the program holds ${peak} elements at its peak, but its memory limit is ${memoryLimit}`,
     );
-  return placeTemporaries(sections, ceiling - boundary);
+  const alignment = traits.device === 'gpu' ? ALIGNMENT : 1;
+  return placeTemporaries(sections, ceiling - boundary, undefined, alignment);
 }

@@ -40,8 +40,8 @@ export function nestLoops(nest: Nest, spare: Spare): void {
   const dimensions = merged(nest.dimensions);
   const kept = dimensions.filter((dimension) => !isSummed(dimension));
   const clear = (): void => {
-    const own = kept.map((d) => ({ ...d, strides: [d.strides[0]] }));
-    if (!accumulate && volume(kept) > 0) fillLoops(target, own, spare, identityOf(extreme));
+    if (!accumulate && volume(kept) > 0)
+      nestLoops(filling(target, kept, identityOf(extreme)), spare);
   };
   if (volume(dimensions) === 0) return clear();
 
@@ -82,15 +82,17 @@ export function nestLoops(nest: Nest, spare: Spare): void {
   );
 }
 
-export function fillLoops(
+export const filling = (
   target: ArrayView,
   dimensions: readonly Dimension[],
-  spare: Spare,
   constant = 0,
-): void {
-  const value = (): Value => code.value(constant, target.type);
-  nestLoops({ dimensions, target, operands: [], accumulate: false, value }, spare);
-}
+): Nest => ({
+  dimensions: dimensions.map((it) => ({ ...it, strides: [it.strides[0]] })),
+  target,
+  operands: [],
+  accumulate: false,
+  value: () => code.value(constant, target.type),
+});
 
 const firstOfInnerSum = (order: readonly Dimension[]): number =>
   order.findLastIndex((dimension) => !isSummed(dimension)) + 1;
@@ -199,7 +201,7 @@ const shiftsOf = (
   );
 
 /** The two sides of a product, or none. */
-const factorsOf = ({ expression: it, type }: Value): Value[] =>
+export const factorsOf = ({ expression: it, type }: Value): Value[] =>
   it.kind === 'binary' && it.operator === '*'
     ? [it.left, it.right].map((side) => new Value(side, type))
     : [];

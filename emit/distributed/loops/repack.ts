@@ -9,15 +9,28 @@ import type { Buffer, Repack } from './tasks.js';
 const PARALLEL_ELEMENTS = 2 ** 15;
 const PARALLEL_LOOPS = 2;
 
-export function repackLoops(task: Repack, { arrayOf, sizes, spare }: Scope): void {
+/** What happens at one point of the whole tensor. */
+interface Repacking {
+  /** The orders of the point's indices at which the source is read. */
+  readonly images: readonly (readonly number[])[];
+  load(indices: readonly Value[]): Value;
+  combine(loaded: readonly Value[], counters: readonly Value[]): Value;
+  store(counters: readonly Value[], value: Value): void;
+}
+
+export function repacking(task: Repack, { arrayOf, sizes }: Scope): Repacking {
   const { shape, from, to, source, target, accumulate } = task;
   const [read, written] = [packedModes(shape, from), packedModes(shape, to)];
   const real = (value: number): Value => code.value(value, arrayOf(target.buffer).type);
-  const extents = shape.map((extent) => sizes.product([extent]));
-  const counters: Value[] = [];
+  const images = imagesOf(shape, to);
 
   /** @param isSorted Whether no pair's first index is below its second. */
-  const element = (of: Buffer, packed: PackedMode[], indices: Value[], isSorted: boolean): Place =>
+  const element = (
+    of: Buffer,
+    packed: PackedMode[],
+    indices: readonly Value[],
+    isSorted: boolean,
+  ): Place =>
     packed
       .reduce((at, { modes, sign }, mode) => {
         const [x, y] = modes.map((it) => indices[it]);
@@ -29,7 +42,7 @@ export function repackLoops(task: Repack, { arrayOf, sizes, spare }: Scope): voi
       }, arrayOf(of))
       .at(0);
 
-  function load(indices: Value[]): Value {
+  function load(indices: readonly Value[]): Value {
     const signed = from.filter(({ sign }) => sign < 0).map((it) => it.modes.map((m) => indices[m]));
     const value = signed.reduce<Value>(
       (product, [x, y]) => product.times(code.select(x.lt(y), real(-1), 1)),
@@ -39,20 +52,37 @@ export function repackLoops(task: Repack, { arrayOf, sizes, spare }: Scope): voi
     return code.select(isStored, value, 0);
   }
 
-  function body(): void {
-    const sum = imagesOf(shape, to)
-      .slice(1)
-      .reduce(
-        (total, { modes, sign }) =>
-          total.operate(sign > 0 ? '+' : '-', load(modes.map((mode) => counters[mode]))),
-        load(counters),
-      );
-    const value = to.reduce(
+  function combine(loaded: readonly Value[], counters: readonly Value[]): Value {
+    const sum = loaded.reduce((total, term, n) =>
+      total.operate(images[n].sign > 0 ? '+' : '-', term),
+    );
+    return to.reduce(
       (product, { modes: [x, y], halves }) =>
         halves ? product.times(code.select(counters[x].eq(counters[y]), real(0.5), 1)) : product,
       sum,
     );
-    element(target.buffer, written, counters, true)[accumulate ? 'add' : 'set'](value);
+  }
+
+  return {
+    images: images.map(({ modes }) => modes),
+    load,
+    combine,
+    store: (counters, value) =>
+      element(target.buffer, written, counters, true)[accumulate ? 'add' : 'set'](value),
+  };
+}
+
+export function repackLoops(task: Repack, scope: Scope): void {
+  const { shape, to, target, accumulate } = task;
+  const { arrayOf, sizes, spare } = scope;
+  const { images, load, combine, store } = repacking(task, scope);
+  const written = packedModes(shape, to);
+  const extents = shape.map((extent) => sizes.product([extent]));
+  const counters: Value[] = [];
+
+  function body(): void {
+    const loaded = images.map((modes) => load(modes.map((mode) => counters[mode])));
+    store(counters, combine(loaded, counters));
   }
 
   const { strides, length } = target.buffer;

@@ -98,8 +98,12 @@ const firstFit = (offsets: Offsets, { length }: Buffer, capacity = Infinity): nu
 export const endOf = (offsets: ReadonlyMap<Buffer, number>): number =>
   inOrder(offsets).reduce((end, [{ length }, offset]) => Math.max(end, offset + length), 0);
 
-/** The best of a few greedy packings. */
-function fixedPlaces(lives: readonly Life[]): Offsets {
+/** The best of a few greedy packings, at multiples of `alignment`. */
+function fixedPlaces(lives: readonly Life[], alignment: number): Offsets {
+  const padded = ({ buffer }: Life): Buffer => ({
+    ...buffer,
+    length: Math.ceil(buffer.length / alignment) * alignment,
+  });
   const span = ({ first, last }: Life): number => Math.min(last - first + 1, 2 ** 20);
   const priorities = [
     (life: Life): number => life.buffer.length,
@@ -110,8 +114,8 @@ function fixedPlaces(lives: readonly Life[]): Offsets {
     const placed: [Life, number][] = [];
     for (const life of lives.toSorted((a, b) => priority(b) - priority(a))) {
       const rivals = placed.filter(([other]) => overlap(life, other));
-      const taken = new Map(rivals.map(([{ buffer }, offset]) => [buffer, offset]));
-      placed.push([life, firstFit(taken, life.buffer) ?? 0]);
+      const taken = new Map(rivals.map(([other, offset]) => [padded(other), offset]));
+      placed.push([life, firstFit(taken, padded(life)) ?? 0]);
     }
     return new Map(placed.map(([{ buffer }, offset]) => [buffer, offset]));
   });
@@ -129,15 +133,20 @@ function slideTogether(offsets: Offsets): Slide[] {
   return slides;
 }
 
-/** @param capacity At least the live peak. */
+/**
+ * @param capacity At least the live peak.
+ * @param alignment Places are multiples of it, if there is room for that.
+ */
 export function placeTemporaries<Item extends User>(
   sections: readonly Section<Item>[],
   capacity: number,
   isPlaced = all,
+  alignment = 1,
 ): PlacedSection<Item>[] {
   const lives = livesOf(sections, isPlaced);
-  const packing = fixedPlaces(lives);
-  const fixed = endOf(packing) <= capacity ? packing : undefined;
+  const fixed = [...new Set([alignment, 1])]
+    .map((own) => fixedPlaces(lives, own))
+    .find((packing) => endOf(packing) <= capacity);
   const live: Offsets = new Map();
   let position = 0;
   return sections.map(({ loop, once, tasks }) => {

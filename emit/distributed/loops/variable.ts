@@ -64,7 +64,7 @@ export function lowerVariable(
     const kernel = code.kernel(step, [...own, spare.array], () => {
       code.describe(`${task.step.equation}  (cost ${costText(task.step.cost)})`);
       const arrayOf = (buffer: Buffer): (typeof own)[number] => own[buffers.indexOf(buffer)];
-      kernelBody(task, { arrayOf, passes: [], spare, sizes });
+      kernelBody(task, { arrayOf, passes: [], spare, sizes, device: 'cpu' });
     });
     spares.set(placement, spare);
     const passed = buffers.map((buffer) =>

@@ -199,10 +199,17 @@ export class Block {
       return loops([{ counter, start: first, end, step: step * threads }], body);
     }
     if (!isRectangular(nest)) return loops([{ counter, start, end, step }], this.lanes(inner));
-    const lane = variable('lane');
+    const [lane, round, count] = [variable('lane'), variable('round'), countOf(nest)];
+    const pass = [...countersAt(nest, lane), ...body];
+    if (count.kind !== 'literal' || count.value <= threads)
+      return loops([{ counter: lane, start: thread, end: count, step: threads }], pass);
+    // nvcc unrolls only a loop that is as long for every thread. Its loads are then under way together.
     return loops(
-      [{ counter: lane, start: thread, end: countOf(nest), step: threads }],
-      [...countersAt(nest, lane), ...body],
+      [{ counter: round, end: Math.ceil(count.value / threads) }],
+      [
+        declare(lane, plus(times(round, threads), thread)),
+        ...branch(count.value % threads ? [compare(lane, '<', count)] : [], pass),
+      ],
     );
   }
 }

@@ -70,19 +70,49 @@ Real lookUp(const OnDevice<Entry>& table, int32_t length, Real key) {
   return isInTable ? Real(table[Index(key)]) : Real(notANumber);
 }
 
-// Owns its elements. Freeing them waits for the kernels that use them.
+namespace detail {
+
+// Whether the device has a pool of memory. By default that gives back all that is free at each wait.
+inline bool hasPool() {
+  static const bool found = [] {
+    constexpr uint64_t kept = uint64_t(64) << 20;
+    int device;
+    cudaMemPool_t pool;
+    uint64_t threshold;
+    if (cudaGetDevice(&device) != cudaSuccess || cudaDeviceGetMemPool(&pool, device) != cudaSuccess ||
+        cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold) != cudaSuccess) {
+      cudaGetLastError();
+      return false;
+    }
+    if (threshold >= kept) return true;
+    threshold = kept;
+    return cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold) == cudaSuccess;
+  }();
+  return found;
+}
+
+}  // namespace detail
+
+// Both take their turn on the default stream, so that neither waits for the device if it has a pool.
+inline void* reserve(size_t bytes) {
+  void* start = nullptr;
+  const size_t some = bytes > 0 ? bytes : 1;
+  const cudaError_t status = detail::hasPool() ? cudaMallocAsync(&start, some, nullptr) : cudaMalloc(&start, some);
+  if (status == cudaSuccess) return start;
+  char size[40];
+  snprintf(size, sizeof size, "%zu bytes", bytes);
+  throw CudaError("cudaMalloc of ", size, cudaGetErrorString(status), cudaGetErrorName(status));
+}
+
+// This fails only after a fault, which the next checked call reports too.
+inline void release(void* start) {
+  if (start) detail::hasPool() ? cudaFreeAsync(start, nullptr) : cudaFree(start);
+}
+
+// Owns its elements, which last until the work that was queued before its end is done.
 template <class Element>
 struct DeviceArray : OnDevice<Element> {
-  explicit DeviceArray(size_t length) : OnDevice<Element>(nullptr) {
-    void* start = nullptr;
-    const cudaError_t status = cudaMalloc(&start, (length > 0 ? length : 1) * sizeof(Element));
-    if (status != cudaSuccess) {
-      char size[40];
-      snprintf(size, sizeof size, "%zu bytes", length * sizeof(Element));
-      check(status, "cudaMalloc of ", size);
-    }
-    this->address = static_cast<Element*>(start);
-  }
+  explicit DeviceArray(size_t length) : OnDevice<Element>(static_cast<Element*>(reserve(length * sizeof(Element)))) {}
 
   DeviceArray(size_t length, std::initializer_list<Element> values) : DeviceArray(length) {
     check(cudaMemcpy(this->address, values.begin(), values.size() * sizeof(Element), cudaMemcpyHostToDevice),
@@ -92,8 +122,7 @@ struct DeviceArray : OnDevice<Element> {
   DeviceArray(const DeviceArray&) = delete;
   DeviceArray& operator=(const DeviceArray&) = delete;
 
-  // This fails only after a fault, which the next checked call reports too.
-  ~DeviceArray() { cudaFree(this->address); }
+  ~DeviceArray() { release(this->address); }
 };
 
 namespace detail {

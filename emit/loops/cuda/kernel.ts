@@ -1,6 +1,18 @@
 // Makes a kernel of a loop nest: how many blocks and threads run it, and where its scratch arrays lie.
 import { InputError } from '../../../src/errors.js';
-import { element, index, least, loops, plus, quotient, times, variable } from '../build.js';
+import {
+  branch,
+  compare,
+  declare,
+  element,
+  index,
+  least,
+  loops,
+  plus,
+  quotient,
+  times,
+  variable,
+} from '../build.js';
 import { pruned } from '../builder/prune.js';
 import {
   allStatements,
@@ -85,13 +97,17 @@ function threadForEachPass(nest: readonly For[], body: readonly Statement[]): De
   if (nest.length === 0) return { blocks: index(1), threads: 1, body };
   const [count, threads] = [countOf(nest), threadsFor(mostPasses(nest))];
   const start = plus(times(block, threads), thread);
+  const needed = quotient(plus(count, threads - 1), threads);
+  const work = [...countersAt(nest, pass), ...body];
+  // With no loop around it, nvcc sees how small the number of a pass is, and divides it in 32 bits.
+  if (needed.kind === 'literal' && needed.value <= MOST_BLOCKS) {
+    const guarded = branch([compare(pass, '<', count)], work);
+    return { blocks: needed, threads, body: [declare(pass, start), ...guarded] };
+  }
   return {
-    blocks: least(quotient(plus(count, threads - 1), threads), LOOPING_BLOCKS),
+    blocks: least(needed, LOOPING_BLOCKS),
     threads,
-    body: loops(
-      [{ counter: pass, start, end: count, step: LOOPING_BLOCKS * threads }],
-      [...countersAt(nest, pass), ...body],
-    ),
+    body: loops([{ counter: pass, start, end: count, step: LOOPING_BLOCKS * threads }], work),
   };
 }
 

@@ -1,7 +1,9 @@
 // Makes a loop program callable on a GPU: which arrays go up, which come down, and which stay there.
 import { ToolchainError } from '../../../src/errors.js';
+import { type Device, DeviceArray, deviceArrayOf } from '../../arrays/device.js';
 import type { SourceFile } from '../../distributed/compiled.js';
 import { readHeader } from '../../headers.js';
+import { NEVER } from '../../host.js';
 import type { NativeLibrary } from '../../native/library.js';
 import type { Roles } from '../../targets/target.js';
 import { usedBy, usesBlas } from '../inspect.js';
@@ -11,9 +13,11 @@ import type { Entry, LoopProgram } from '../program.js';
 import { printCuda } from './print.js';
 
 /** The bits of `Transfer::moves`. */
-const [UP, DOWN, STAYS] = [1, 2, 4];
-const MOVES = { input: UP, output: DOWN, update: UP | DOWN, workspace: STAYS };
+const [UP, DOWN, STAYS, CLEARED] = [1, 2, 4, 8];
+const MOVES = { input: UP, output: DOWN, update: UP | DOWN, workspace: STAYS | CLEARED };
 const MESSAGE_BYTES = 400;
+/** A call of it only moves arrays. */
+const NO_ENTRY = -1;
 
 interface CudaFiles {
   /** The source, and then the headers that must lie beside it. */
@@ -81,67 +85,109 @@ export async function loadCuda(
 ): Promise<LoadedLoops> {
   const { loadCudaLibrary } = await import('../../native/cuda.js');
   const library = await loadCudaLibrary(files, { cublas, signal });
-  return { ...callsOf(library, moves), runtime: library.runtime };
+  return callsOf(library, moves);
 }
 
-/** A workspace on the host is never touched. It only stands for the one on the device. */
-const workspaces = new FinalizationRegistry<() => void>((release) => release());
+/** One array of a call. */
+interface Transfer {
+  readonly host: LoopData;
+  readonly moves: number;
+  /** Where it lies, if it outlasts the call. */
+  readonly kept?: DeviceArray;
+  readonly isWritten?: boolean;
+}
 
 /** @internal */
-export function callsOf(library: NativeLibrary, moves: CudaSource['moves']): LoadedLoops {
+export function callsOf(
+  library: NativeLibrary & { readonly runtime?: string },
+  moves: CudaSource['moves'],
+): LoadedLoops {
   const run = library.function(
     'bool eggwright_call(int entry, int count, void **arrays, void *transfers, int32_t *stop, void *message)',
   );
-  const release = library.function('void eggwright_release(uint64_t place)');
-  const places = new WeakMap<LoopData, bigint>();
+  const device: Device = {
+    runtime: library.runtime,
+    copy: (kept, direction, host) =>
+      call(NO_ENTRY, [{ host, kept, moves: STAYS | (direction === 'up' ? UP : DOWN) }], NEVER),
+    free: library.function('void eggwright_release(uint64_t place)'),
+  };
+  /** A workspace on the host is never touched. It only stands for the one on the device. */
+  const workspaces = new WeakMap<LoopData, DeviceArray>();
 
-  /** The arguments of a native call, and what to do with its result. */
+  function workspaceFor(host: LoopData): DeviceArray {
+    const kept = workspaces.get(host) ?? new DeviceArray(device, 'u8', [host.byteLength]);
+    workspaces.set(host, kept);
+    return kept;
+  }
+
+  const transfersOf = (entry: number, arrays: readonly LoopData[]): Transfer[] =>
+    arrays.map((host, n) => {
+      const own = moves[entry][n];
+      const kept = deviceArrayOf(host) ?? (own & STAYS ? workspaceFor(host) : undefined);
+      if (!kept || (kept.isDisposed && own === 0)) return { host, moves: own };
+      kept.checkLives('an array of a call in progress');
+      return { host, kept, moves: STAYS | (own & CLEARED), isWritten: (own & DOWN) !== 0 };
+    });
+
+  /** The arguments of a native call, what must follow it in any case, and the error if it failed. */
   function begin(
     entry: number,
-    arrays: readonly LoopData[],
-  ): [(stop: Int32Array | null) => unknown[], (succeeded: unknown) => void] {
-    const transfers = BigUint64Array.from(
-      arrays.flatMap((array, n) => {
-        const own = moves[entry][n];
-        const place = own === STAYS ? places.get(array) : undefined;
-        return [BigInt(own), BigInt(own === 0 ? 0 : array.byteLength), place ?? 0n];
-      }),
+    transfers: readonly Transfer[],
+  ): [(stop: Int32Array | null) => unknown[], (succeeded: boolean) => void, () => Error] {
+    const table = BigUint64Array.from(
+      transfers.flatMap(({ host, moves: own, kept }) => [
+        BigInt(own),
+        BigInt(kept?.bytes ?? (own === 0 ? 0 : host.byteLength)),
+        kept?.beginUse() ?? 0n,
+      ]),
     );
-    const message = new Uint8Array(MESSAGE_BYTES);
-    const finish = (succeeded: unknown): void => {
-      arrays.forEach((array, n) => {
-        const place = transfers[3 * n + 2];
-        if (moves[entry][n] !== STAYS || place === 0n || places.has(array)) return;
-        places.set(array, place);
-        // A closure would hold on to the workspace whose end it waits for.
-        workspaces.register(array, release.bind(undefined, place), array);
-      });
-      if (succeeded) return;
-      const cause = new TextDecoder().decode(message.subarray(0, message.indexOf(0)));
-      throw new ToolchainError(`on the cuda target, ${cause}`);
-    };
-    return [(stop) => [entry, arrays.length, arrays, transfers, stop, message], finish];
+    const [hosts, message] = [transfers.map(({ host }) => host), new Uint8Array(MESSAGE_BYTES)];
+    return [
+      (stop) => [entry, hosts.length, hosts, table, stop, message],
+      (succeeded) =>
+        transfers.forEach(({ kept, isWritten }, n) => {
+          if (kept && isWritten) kept.writes++;
+          kept?.endUse(table[3 * n + 2], succeeded);
+        }),
+      () => {
+        const cause = new TextDecoder().decode(message.subarray(0, message.indexOf(0)));
+        return new ToolchainError(`on the cuda target, ${cause}`);
+      },
+    ];
+  }
+
+  async function call(
+    entry: number,
+    transfers: readonly Transfer[],
+    signal: AbortSignal,
+  ): Promise<void> {
+    signal.throwIfAborted();
+    const [parameters, end, failure] = begin(entry, transfers);
+    let succeeded = false;
+    try {
+      if (!(await callAside(run, parameters, signal))) throw failure();
+      signal.throwIfAborted();
+      succeeded = true;
+    } finally {
+      end(succeeded);
+    }
   }
 
   return {
+    runtime: library.runtime,
+    device,
     // Even a brief call waits for the device, which others may be using.
-    async call(entry, arrays, signal) {
-      signal.throwIfAborted();
-      const [parameters, finish] = begin(entry, arrays);
-      finish(await callAside(run, parameters, signal));
-      signal.throwIfAborted();
-    },
+    call: async (entry, arrays, signal) => call(entry, transfersOf(entry, arrays), signal),
     callSync(entry, arrays) {
-      const [parameters, finish] = begin(entry, arrays);
-      finish(run(...parameters(null)));
+      const [parameters, end, failure] = begin(entry, transfersOf(entry, arrays));
+      const succeeded = run(...parameters(null)) === true;
+      end(succeeded);
+      if (!succeeded) throw failure();
     },
     prepare: () => undefined,
     release(workspace) {
-      const place = places.get(workspace);
-      if (place === undefined) return;
-      places.delete(workspace);
-      workspaces.unregister(workspace);
-      release(place);
+      (deviceArrayOf(workspace) ?? workspaces.get(workspace))?.dispose();
+      workspaces.delete(workspace);
     },
   };
 }

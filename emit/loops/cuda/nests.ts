@@ -4,7 +4,7 @@ import { declare, minus, most, plus, quotient, remainder, times } from '../build
 import { namedIn } from '../inspect.js';
 import type { Expression, For, Statement, Variable } from '../program.js';
 
-const passesOf = ({ start, end, step }: For): Expression =>
+export const passesOf = ({ start, end, step }: For): Expression =>
   most(quotient(plus(minus(end, start), step - 1), step), 0);
 
 export const countOf = (nest: readonly For[]): Expression => nest.map(passesOf).reduce(times);

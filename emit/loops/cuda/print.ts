@@ -1,6 +1,6 @@
 // Prints a loop program as CUDA C++. The fixed part is in eggwright_cuda.hpp and eggwright_cublas.hpp.
 import { InputError } from '../../../src/errors.js';
-import { comment } from '../../text.js';
+import { braces, comment } from '../../text.js';
 import { assignedVariables, storesOf, usedBy, usesBlas } from '../inspect.js';
 import type { Source } from '../load.js';
 import { broken, CPP_TYPES, initializer, openmp, printPlans } from '../openmp.js';
@@ -106,9 +106,10 @@ function dialectFor({ kernels, batches }: Split, relaxed = false): Dialect {
       const call = openmp
         .gemm(gemm, texts)
         .replace(/gemm|syrk/, `$&<${CPP_TYPES[gemm.c.start.array.type]}>`);
-      const batch = batches.get(gemm);
-      if (!batch) return call;
-      return `${call.slice(0, -2)}, {${[texts.expression(batch.count), ...batch.distances].join(', ')}});`;
+      const levels = batches
+        .get(gemm)
+        ?.map(({ count, distances }) => braces([texts.expression(count), ...distances]));
+      return levels ? `${call.slice(0, -2)}, ${braces(levels)});` : call;
     },
   };
 }

@@ -1,41 +1,27 @@
 // Splits a loop program between the host and the device. The host keeps the calls, the products and
 // the loops around them and around parallel nests. All else that touches an array becomes a kernel.
 import { memoized } from '../../memoized.js';
-import { assign, convert, declare, element, index, minus } from '../build.js';
+import { assign, convert, declare, element, index } from '../build.js';
 import {
   allStatements,
   assignedVariables,
   breaksOut,
   declaredBy,
   mapBlocks,
-  namedIn,
   nestOf,
   takenBy,
   usedBy,
 } from '../inspect.js';
-import type {
-  ArrayVariable,
-  Expression,
-  For,
-  Gemm,
-  LoopProgram,
-  Procedure,
-  Statement,
-} from '../program.js';
+import type { ArrayVariable, For, Gemm, LoopProgram, Procedure, Statement } from '../program.js';
+import { batchOf, type Level } from './batch.js';
 import { isVector } from './block.js';
 import { block, type DeviceKernel, deviceKernel, thread } from './kernel.js';
-import { isRectangular, mostPasses, slope } from './nests.js';
+import { isRectangular, mostPasses } from './nests.js';
 import { simplified } from './simplify.js';
 import { Substitution } from './substitute.js';
 
 /** A shorter vector loop shares a block with its neighbours, which saves a launch. */
 const LONG_LOOP = 4096;
-
-/** Products whose matrices lie at even distances, which cuBLAS takes in one call. */
-export interface Batch {
-  readonly count: Expression;
-  readonly distances: readonly number[];
-}
 
 const multiplies = (body: readonly Statement[]): boolean =>
   allStatements(body).some(
@@ -68,7 +54,7 @@ export class Split {
    * and the thread, for which a call gives the counts.
    */
   readonly kernels = new Map<Procedure, DeviceKernel>();
-  readonly batches = new Map<Gemm, Batch>();
+  readonly batches = new Map<Gemm, readonly Level[]>();
   /** Each after those that it calls. */
   private readonly procedures: Procedure[] = [];
   private readonly callee = memoized((given: Procedure): Procedure => {
@@ -115,19 +101,10 @@ export class Split {
     return this.launch(deviceKernel(nest, nest[nest.length - 1].body), name);
   }
 
-  private batched({ schedule, counter, start, end, step, body }: For): Statement[] | undefined {
-    const [gemm] = body;
-    if (schedule !== 'parallel' || step !== 1 || body.length !== 1 || gemm.kind !== 'gemm')
-      return undefined;
-    if (gemm.lower) return undefined;
-    const { rows, columns, depth, accumulate, a, b, c } = gemm;
-    const distances = [a, b, c].map((matrix) => slope(matrix.start.index, counter) ?? -1);
-    const strides = [a, b, c].flatMap(({ stride }) => (typeof stride === 'number' ? [] : stride));
-    const sizes = [rows, columns, depth, accumulate, ...strides];
-    if (distances.some((it) => it < 0) || namedIn(sizes).has(counter)) return undefined;
-    const [first] = new Substitution([[counter, start]]).block([gemm]);
-    if (first.kind === 'gemm') this.batches.set(first, { count: minus(end, start), distances });
-    return [first];
+  private batched(loop: For): Statement[] | undefined {
+    const batch = batchOf(loop);
+    if (batch) this.batches.set(batch.first, batch.levels);
+    return batch && [batch.first];
   }
 
   /** Statements between those of the host. One block runs them, if they do more than declare. */
