@@ -8,6 +8,7 @@ const suites = new Map<string, () => Promise<{ suite: Suite }>>([
   ['extraction', () => import('./extraction.js')],
   ['fusion', () => import('./fusion/index.js')],
   ['gmm', () => import('./gmm/index.js')],
+  ['gpu', () => import('./gpu/index.js')],
   ['graph', () => import('./graph/index.js')],
   ['image', () => import('./image/index.js')],
   ['in-time', () => import('./in-time/index.js')],
