@@ -12,9 +12,9 @@ const CALM = 20;
 const LONGEST_REST = 16;
 
 export class Crew {
-  /** The milliseconds of a step on one thread, and in the last call. */
+  /** The milliseconds of a step on one thread, and on all. A first call takes one step. */
   private alonePace: number;
-  private pace: number;
+  private sharedPace = CALL;
   private rest = 0;
   private aloneUntil = 0;
   private calm = 0;
@@ -24,7 +24,7 @@ export class Crew {
     work: number,
     private readonly clock = (): number => performance.now(),
   ) {
-    this.pace = this.alonePace = USUAL_PACE * work;
+    this.alonePace = USUAL_PACE * work;
   }
 
   /** @param take Is told how many steps to take, up to `most`, and says how many it took. */
@@ -34,13 +34,15 @@ export class Crew {
   ): Promise<void> {
     const start = this.clock();
     const isAlone = start < this.aloneUntil;
-    const steps = await take(Math.min(most, Math.ceil(CALL / this.pace)), isAlone);
+    const last = isAlone ? this.alonePace : this.sharedPace;
+    const steps = await take(Math.min(most, Math.ceil(CALL / last)), isAlone);
     const end = this.clock();
     if (steps === 0) return;
     // A coarse clock may see no time at all.
-    this.pace = Math.max((end - start) / steps, this.pace / 2);
-    if (isAlone) this.alonePace = this.pace;
-    else if (end - start > 1.5 * steps * this.alonePace + STALL) {
+    const pace = Math.max((end - start) / steps, last / 4);
+    this[isAlone ? 'alonePace' : 'sharedPace'] = pace;
+    if (isAlone) return;
+    if (end - start > 1.5 * steps * this.alonePace + STALL) {
       this.aloneUntil = end + this.rest * (end - start - steps * this.alonePace);
       [this.rest, this.calm] = [Math.min(4 * this.rest + 1, LONGEST_REST), 0];
     } else if ((this.calm += end - start) > CALM) this.rest = 0;
