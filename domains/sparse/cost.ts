@@ -8,6 +8,7 @@ import {
   PLAIN,
   type SparseVariant,
   type Tile,
+  TILE_NAMES,
   type TileName,
   TILES,
   valuesPerTile,
@@ -22,7 +23,8 @@ export interface Facts {
   /** If it is a stencil: the work on a point with no matrix, counted in taps. */
   readonly taps?: number;
   readonly isNarrow: boolean;
-  /** How many tiles it needs. Beside a stencil without a matrix, the preconditioner's entries. */
+  /** How many tiles it needs.
+   * Beside a stencil without a matrix, the preconditioner's entries. Infinity if they cannot hold it. */
   tiles(order: Order, name: TileName): number;
   /** How often a product jumps to a cache line of the vector that no prefetcher would have guessed. */
   jumps(order: Order): number;
@@ -43,9 +45,9 @@ export interface Problem {
 // All constants count the machine's `operation`: one element of a vectorized loop.
 
 /** For one stored value. */
-const VALUE = { diagonal: 1.4, dense: 2.5, gathered: 7, scalar: 9, stencil: 1 };
+const VALUE = { diagonal: 2, dense: 3, gathered: 5, scalar: 7, band: 3.5, stencil: 1.4 };
 /** For one row: its recurrence, and the start and end of its loop. */
-const ROW = { diagonal: 5, dense: 12, gathered: 14, scalar: 40, stencil: 4 };
+const ROW = { diagonal: 5, dense: 12, gathered: 14, scalar: 40, band: 3, stencil: 4 };
 /** For a multiplication and addition on dense vectors. */
 const DENSE = 0.8;
 /** How much longer JavaScript takes over everything. */
@@ -140,7 +142,7 @@ export class Prices {
     const each = valuesPerTile(tile) * (values === 'f32' ? 4 : 8) + 4 * indicesPerTile(tile);
     return (
       structure.tiles(order, name) * each +
-      (name === 'matrix-free' ? 0 : (4 * structure.rows) / tile.height)
+      (TILE_NAMES.includes(name) ? (4 * structure.rows) / tile.height : 0)
     );
   }
 
@@ -158,8 +160,10 @@ export class Prices {
   }
 
   private inOrder(variant: SparseVariant): number {
-    const { structure, products } = this.problem;
-    const bytes = this.matrixBytes(variant) + 8 * structure.rows * (variant.depth > 1 ? 3.5 : 2.5);
+    const { structure, products, powers } = this.problem;
+    // In a round, each product brings two more vectors to the Gram matrix.
+    const words = variant.depth === 1 ? 2.5 : powers === undefined ? 5.5 : 3.5;
+    const bytes = this.matrixBytes(variant) + 8 * structure.rows * words;
     return products * this.seconds(variant, { operations: this.operations(variant), bytes }, 1);
   }
 
@@ -211,14 +215,15 @@ export class Prices {
     const { structure } = this.problem;
     const tile: Tile = TILES[name];
     const shape = tile.kind === 'diagonal' && !this.hasLanes ? 'gathered' : tile.kind;
-    const kind = tile.height === 1 ? 'scalar' : shape;
+    const kind = name === 'csr' ? 'scalar' : shape;
     const tiles = structure.tiles(order, name);
     if (tile.kind === 'stencil') {
       const each = this.hasLanes ? VALUE.stencil : VALUE.gathered;
       return structure.rows * ((structure.taps ?? 0) * each + ROW.stencil) + tiles * VALUE.scalar;
     }
     const stored = tiles * valuesPerTile(tile);
-    return stored * VALUE[kind] + structure.rows * ROW[kind];
+    const each = kind === 'band' && !this.hasLanes ? 2 * VALUE.scalar : VALUE[kind];
+    return stored * each + structure.rows * ROW[kind];
   }
 
   /** @param copies How many caches of a core the data is spread over. */

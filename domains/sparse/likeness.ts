@@ -29,7 +29,10 @@ export function likenessOf(structure: Structure): Facts {
 export function keyOf(facts: Facts, prices: Prices): unknown {
   if (prices.mayRepayBlocks()) return undefined;
   const { rows, entries, taps, isNarrow } = facts;
-  const tiles = taps === undefined ? TILE_NAMES : (['diagonal', 'ell', 'matrix-free'] as const);
+  const tiles =
+    taps === undefined
+      ? [...TILE_NAMES, 'symmetric' as const]
+      : (['diagonal', 'ell', 'matrix-free'] as const);
   const orders = (['given', 'breadth-first'] as const)
     .slice(0, prices.mayRepayReordering() ? 2 : 1)
     .map((order) => [prices.scatter(order, 1), tiles.map((tile) => facts.tiles(order, tile))]);

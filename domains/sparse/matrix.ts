@@ -21,6 +21,8 @@ export interface Operator {
   readonly entries: number;
   /** Whether `f32` holds every entry exactly. */
   readonly isNarrow: boolean;
+  /** Whether a solver has found a matrix symmetric bit for bit. */
+  readonly isMirrored?: boolean;
   /** The inverse of the diagonal, and a bound on the eigenvalues of its product with the matrix. */
   readonly scales?: Float64Array;
   readonly bound?: number;
@@ -112,9 +114,9 @@ export async function surveyMatrix(
     throw new InputError(`${name} has changed since the call`);
   }
   if (Number.isNaN(lost)) refuseValue(matrix, name);
-  const operator = { rows, entries, isNarrow: lost === 0, matrix: () => matrix };
+  const isMirrored = needs >= NEEDS.symmetric && print % PRINT_MODULUS === 0;
+  const operator = { rows, entries, isNarrow: lost === 0, isMirrored, matrix: () => matrix };
   if (needs < NEEDS.symmetric) return operator;
-  const isMirrored = print % PRINT_MODULUS === 0;
   if (needs === NEEDS.symmetric && isMirrored && positives === rows) return operator;
 
   scales = kernels.zeros(Float64Array, rows);

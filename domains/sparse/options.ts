@@ -66,6 +66,7 @@ export function pinnedChoices(
       throw new InputError('variant.tile is matrix-free, which only a stencil can be');
     demand('without a matrix', { order: 'given', values: 'f64', blockRows: 0 });
   }
+  if (pinned.tile === 'symmetric') demand('in symmetric tiles', { order: 'given', blockRows: 0 });
   const isStored =
     pinned.order === 'breadth-first' || pinned.values === 'f32' || !!pinned.blockRows;
   if (structure.taps !== undefined && isStored && !pinned.tile)

@@ -3,7 +3,7 @@ import type { SparseMatrix } from '../../emit/arrays/sparse.js';
 import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
 
-/** Gives z = M⁻¹ r: in the array `z`, which comes as zeros, or as its result. It may change `r`. */
+/** Gives z = M⁻¹ r: in the array `z`, which comes as zeros, or as its result. It must not change `r`. */
 export type PreconditionerFunction =
   | ((r: Float64Array, z: Float64Array) => void | Promise<void>)
   | ((r: Float64Array, z: Float64Array) => Float64Array | Promise<Float64Array>);
@@ -20,7 +20,7 @@ export interface PreconditionerOptions {
   readonly degree?: number;
 }
 
-/** The first two need no slot for z. */
+/** The first two need no slot for z, and the first three begin it in the pass that updates r. */
 export const PRECONDITIONERS = ['none', 'jacobi', 'chebyshev', 'matrix', 'function'] as const;
 
 export type PreconditionerKind = (typeof PRECONDITIONERS)[number];

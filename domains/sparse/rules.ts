@@ -60,7 +60,7 @@ export function rulesFor(
 
   const tilesWithLittleFill = (a: Choices, dropped: Match['dropped']): readonly TileName[] =>
     choose(pinned.tile, TILE_NAMES).filter((tile) => {
-      if (tile === 'matrix-free') return false;
+      if (!TILE_NAMES.includes(tile)) return false;
       const isLarge = structure.entries > MOST_ASSEMBLED;
       if (isStencil && tile !== pinned.tile && (isLarge || TILES[tile].kind === 'dense')) {
         dropped(isLarge ? 'assembling so large a stencil' : 'dense tiles of a stencil');
@@ -83,7 +83,7 @@ export function rulesFor(
   };
 
   const isTiled = (a: Choices): boolean => a.tile !== undefined && a.blockRows === 0;
-  const isStored = (a: Choices): boolean => isTiled(a) && a.tile !== 'matrix-free';
+  const isStored = (a: Choices): boolean => isTiled(a) && TILE_NAMES.some((it) => it === a.tile);
   const fewestRounds = Array.from({ length: MOST_DEPTH }, (_, n) =>
     Math.ceil(powers / Math.ceil(powers / (n + 1))),
   );
@@ -118,6 +118,20 @@ export function rulesFor(
       ({ k, a }, { classes, dropped }) =>
         tilesWithLittleFill(a, dropped).map((tile) => terms.basis(k, terms.tiled(tile, classes.a))),
       { when: ({ a }) => a.tile === undefined, produces: ['basis', 'tiled'] },
+    ),
+    // A = U + D + U', so the diagonals of U serve twice.
+    rewrite(
+      'store-one-triangle',
+      '(basis[?k] ?a)',
+      ({ k }, { classes }) => terms.basis(k, terms.tiled('symmetric', classes.a)),
+      {
+        when: ({ a }) =>
+          a.tile === undefined &&
+          a.order === 'given' &&
+          (pinned.tile ?? 'symmetric') === 'symmetric' &&
+          structure.tiles('given', 'symmetric') < Infinity,
+        produces: ['basis', 'tiled'],
+      },
     ),
     // A stencil's entries follow from their places, and so need not be stored.
     rewrite(

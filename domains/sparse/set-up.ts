@@ -2,6 +2,7 @@
 import type { Loading } from '../../driver/specializer.js';
 import type { Target } from '../../emit/targets/target.js';
 import { type Arrays, Kernels, type Sizes, type Source } from './kernels.js';
+import { fillBands, findBands } from './lower/bands.js';
 import { grow, rank, reach } from './lower/blocks.js';
 import { jumps, order } from './lower/order.js';
 import { TOTALS } from './lower/sizes.js';
@@ -9,7 +10,7 @@ import { countTiles, fillTiles } from './lower/tiler.js';
 
 export const LAYOUT = {
   comment: 'Orders, tiles and cache blocks.',
-  entries: { order, jumps, countTiles, fillTiles, grow, rank, reach },
+  entries: { order, jumps, countTiles, fillTiles, findBands, fillBands, grow, rank, reach },
 };
 
 export type LayoutKernels = Kernels<keyof typeof LAYOUT.entries>;

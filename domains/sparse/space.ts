@@ -3,17 +3,17 @@
 import { Turns } from '../../driver/turns.js';
 import { NEVER, pauser } from '../../emit/host.js';
 import type { CpuTarget } from '../../emit/targets/index.js';
+import { isResident } from '../../emit/webassembly/run/heap.js';
 import { InputError } from '../../src/errors.js';
 import type { Arrays, Kernels, Sizes } from './kernels.js';
 import { type Layout, layOut } from './layout/index.js';
 import { GRAM_SIDE } from './lower/gram.js';
 import type { EntryName } from './lower/index.js';
-import { MARGIN, TOTALS } from './lower/sizes.js';
-import { STRIP } from './lower/vectors.js';
+import { MARGIN, strideFor, TOTALS } from './lower/sizes.js';
 import { arraysOf } from './matrix.js';
 import { MOST_DEPTH } from './rules.js';
 import type { Structure } from './structure.js';
-import { LANES, roundUp, type SparseVariant } from './variant.js';
+import { LANES, type SparseVariant } from './variant.js';
 import { checkLength } from './vector.js';
 
 /** v(j) = scales[j-1] (A - center) v(j-1) - dampings[j-1] v(j-2) */
@@ -37,9 +37,6 @@ const MOST_OUTPUTS = MOST_DEPTH + 3;
  * its own team of workers, which spin for a while at the cost of the next team.
  */
 const MOST_BRIEF = 2 ** 28;
-
-/** Whole cache lines, and an odd number of them, so that vectors do not fight over the same sets. */
-const strideFor = (length: number): number => roundUp(length + 2 * MARGIN, 512) + 72;
 
 export class Space {
   readonly rows: number;
@@ -79,7 +76,7 @@ export class Space {
   ) {
     const { threads: parts, depth, blockRows } = variant;
     const { mostPlaces } = layout;
-    const [stride, placeStride] = [strideFor(rows + LANES + STRIP), strideFor(mostPlaces)];
+    const [stride, placeStride] = [strideFor(rows), strideFor(mostPlaces)];
     if (stride >= 2 ** 31) throw new InputError('the matrix has too many rows');
     const zeros = (length: number): Float64Array => kernels.zeros(Float64Array, length);
     const mostTerms = MOST_OUTPUTS * (2 * MOST_DEPTH + 3);
@@ -124,7 +121,7 @@ export class Space {
         return await work();
       } catch (error) {
         // Fill multiplies whatever lies beside a vector by zero, so no NaN may stay behind.
-        this.vectors.fill(0);
+        if (this.vectors.length > 0) this.vectors.fill(0);
         this.arrays.copies?.fill(0);
         throw error;
       }
@@ -195,6 +192,13 @@ export class Space {
     return this.total(0);
   }
 
+  /** The slots themselves, if they are in the caller's order and in a buffer of their own. */
+  viewsOf(slots: readonly number[]): Float64Array[] | undefined {
+    if (this.sizes.isPermuted || isResident(this.vectors)) return undefined;
+    const starts = slots.map((slot) => MARGIN + slot * (this.sizes.stride ?? 0));
+    return starts.map((start) => this.vectors.subarray(start, start + this.rows));
+  }
+
   /** The sum of what the parts have found in the last call. */
   total(number: number): number {
     const { totals } = this.arrays;
@@ -207,6 +211,8 @@ export class Space {
   async call(entry: EntryName, sizes: Sizes = {}, arrays: Arrays = {}): Promise<void> {
     const { lent } = this.layout;
     lent.forEach(arraysOf);
+    if (this.vectors.length === 0)
+      throw new InputError("the preconditioner has transferred the solver's own arrays");
     const isBrief = this.work < MOST_BRIEF || lent.length > 0 || arrays.outside !== undefined;
     const own = { ...sizes, isAlone: +this.isAlone };
     await this.kernels.run(entry, [own, this.sizes], [arrays, this.arrays], this.signal, isBrief);

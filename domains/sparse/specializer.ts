@@ -4,12 +4,14 @@ import { type CompiledLoops, cpuLoops, type Loops } from '../../driver/forms/loo
 import type { Actions, Specializer, Tuning } from '../../driver/specializer.js';
 import type { CpuTarget } from '../../emit/targets/index.js';
 import type { Machine } from '../../emit/machine.js';
+import { InputError } from '../../src/errors.js';
 import { slotsForRounds } from './cg/rounds.js';
 import { type Solution, solve, type SolveOptions, systemOf } from './cg/solve.js';
 import { slotsForSteps } from './cg/steps.js';
 import { choices, labels, sparse, variantOf } from './components.js';
 import { type Facts, Prices, type Problem } from './cost.js';
 import { Kernels, lowered, type Source } from './kernels.js';
+import { MOST_BANDS } from './lower/bands.js';
 import { type EntryName, sourceOf } from './lower/index.js';
 import { type Powers, type PowersOptions, takePowers } from './powers.js';
 import { rulesFor } from './rules.js';
@@ -86,6 +88,12 @@ function common(task: Task, outlook: Outlook): Omit<Sparse<never>, 'bind' | 'ref
     async search(request) {
       const { deadline } = request;
       await deadline.without(() => structure.loadKernels());
+      const { operator, inverse = operator } = structure;
+      if (pinned.tile === 'symmetric' && ![operator, inverse].every((it) => structure.bandsOf(it)))
+        throw new InputError(
+          'variant.tile is symmetric, which only a solver can store, and only a matrix that is ' +
+            `symmetric bit for bit with up to ${MOST_BANDS} diagonals on and above the main one`,
+        );
       const products = task.options.expectedProducts ?? outlook.products;
       const problem = problemOf(task, { ...outlook, products }, request.machine);
       const prices = new Prices(problem);

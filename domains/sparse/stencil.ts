@@ -2,7 +2,8 @@
 import { SPARSE_LIMIT } from '../../emit/arrays/sparse.js';
 import { InputError } from '../../src/errors.js';
 import { checkWhole } from '../../src/whole.js';
-import { BOUNDARIES, POINTS } from './lower/stencil.js';
+import { STRIP } from './lower/sizes.js';
+import { BOUNDARIES } from './lower/stencil.js';
 import { ASYMMETRY, STENCIL_SURVEY } from './lower/survey.js';
 import { checkDiagonal, type Matrix, NEEDS, type Operator } from './matrix.js';
 import { findings, type SetUp } from './set-up.js';
@@ -179,7 +180,7 @@ function forKernels({ shape, boundaries, taps }: Grid): NonNullable<Operator['st
       0,
     );
   const edge = Math.min(extent2, reach(2, -1) + reach(2, 1));
-  const ofLine = LINE_WORK + taps.length * (roundUp(extent2 - edge, POINTS) + EDGE_WORK * edge);
+  const ofLine = LINE_WORK + taps.length * (roundUp(extent2 - edge, STRIP) + EDGE_WORK * edge);
   return {
     work: ofLine / extent2,
     sizes: {

@@ -1,16 +1,26 @@
 // What the cost model knows of a matrix. It samples, by the same kernels that later lay the matrix out.
 import type { Facts } from './cost.js';
+import { bandsOf } from './layout/bands.js';
 import { scratchFor } from './layout/blocks.js';
 import { type Order, Rows, shapeOf } from './layout/rows.js';
 import { LINE } from './lower/order.js';
 import type { Operator } from './matrix.js';
 import { LAYOUT, type LayoutKernels, type SetUp } from './set-up.js';
-import { granuleOf, inverseTileOf, type SparseVariant, type TileName, TILES } from './variant.js';
+import {
+  granuleOf,
+  inverseTileOf,
+  LANES,
+  type SparseVariant,
+  type TileName,
+  TILES,
+} from './variant.js';
 
 type OrderName = SparseVariant['order'];
 
 /** A small matrix gets fewer, so that sampling takes no longer than a few products. */
 const SAMPLED_SLICES = { least: 32, most: 400, share: 1 / 64 };
+/** The most that diagonal tiles store for each entry, where bands are worth a look. */
+const BANDED = 3;
 const SAMPLED_BLOCKS = 3;
 const WINDOWS = { count: 4, rows: 1024 };
 /** Most blocks grow against earlier ones, and are less round than a sampled one. */
@@ -77,9 +87,25 @@ export class Structure implements Facts {
     });
   }
 
+  private readonly keyOfBands = (of: Operator): string => `bands,${of === this.operator}`;
+
+  /** Nothing, unless the matrix is symmetric bit for bit, and they are few. */
+  bandsOf(of: Operator): Int32Array | undefined {
+    return this.once([this.keyOfBands(of)], () =>
+      of.isMirrored ? bandsOf(this.rowsOf(of, 'given')) : undefined,
+    );
+  }
+
   private tilesOf(of: Operator, order: OrderName, name: TileName): number {
     const tile = TILES[name];
     const { height } = tile;
+    if (tile.kind === 'band') {
+      // Finding them takes a pass, which a sample of the diagonals may show to be in vain.
+      const isBanded =
+        order === 'given' && LANES * this.tiles(order, 'diagonal') <= BANDED * this.entries;
+      const bands = this.known.has(this.keyOfBands(of)) || isBanded ? this.bandsOf(of) : undefined;
+      return order === 'given' && bands ? bands.length * this.rows : Infinity;
+    }
     if (height === 1) return of.entries;
     // Each tap is a diagonal, which is known without assembling them.
     if (of.stencil && tile.kind !== 'dense') return of.entries / height;

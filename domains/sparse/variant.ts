@@ -4,7 +4,8 @@
 // through all products of a round while they are in the cache. Its *ghosts* are the rows of other
 // blocks that it computes again, so that it need not wait for them.
 
-export type TileName = 'csr' | 'ell' | 'diagonal' | '2x2' | '3x3' | '4x4' | '6x6' | 'matrix-free';
+export type TileName =
+  'csr' | 'ell' | 'diagonal' | '2x2' | '3x3' | '4x4' | '6x6' | 'symmetric' | 'matrix-free';
 
 export interface SparseVariant {
   /** How the rows are numbered inside. Callers always see their own numbering. */
@@ -33,9 +34,10 @@ export interface Tile {
    * - `gathered`: the next entry of each row, each with its own column index
    * - `diagonal`: row i has the column `index + i`
    * - `dense`: every row has the columns from `index` on
+   * - `band`: one value of a whole diagonal, which stands for its mirror image too
    * - `stencil`: nothing is stored
    */
-  readonly kind: 'gathered' | 'diagonal' | 'dense' | 'stencil';
+  readonly kind: 'gathered' | 'diagonal' | 'dense' | 'band' | 'stencil';
   readonly height: number;
   /** The values that it holds for each row. */
   readonly width: number;
@@ -53,11 +55,14 @@ export const TILES: Readonly<Record<TileName, Tile>> = {
   '3x3': square(3),
   '4x4': square(4),
   '6x6': square(6),
+  symmetric: { kind: 'band', height: 1, width: 1 },
   'matrix-free': { kind: 'stencil', height: 1, width: 0 },
 };
 
-/** Those that store a matrix. */
-export const TILE_NAMES = (Object.keys(TILES) as TileName[]).filter((it) => TILES[it].width > 0);
+/** Those that can hold any matrix, in any order and in blocks. */
+export const TILE_NAMES = (Object.keys(TILES) as TileName[]).filter(
+  (name) => !['band', 'stencil'].includes(TILES[name].kind),
+);
 
 /** A preconditioner's matrix goes through the same kernel as the system's, if that is stored. */
 export const inverseTileOf = (tile: TileName): TileName => (tile === 'matrix-free' ? 'csr' : tile);
@@ -73,7 +78,7 @@ export const hasRounds = ({ depth, blockRows }: SparseVariant): boolean =>
 export const valuesPerTile = ({ height, width }: Tile): number => height * width;
 
 export const indicesPerTile = ({ kind, height }: Tile): number =>
-  kind === 'gathered' ? height : 1;
+  kind === 'gathered' ? height : kind === 'band' ? 0 : 1;
 
 /** How many consecutive rows a partition must keep together for the tiles to stay whole. */
 export const granuleOf = ({ kind, height }: Tile): number => (kind === 'gathered' ? 1 : height);

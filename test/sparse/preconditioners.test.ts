@@ -118,7 +118,6 @@ test("a function gets the caller's own residual, and zeros to write to", async (
   const preconditioner = (r: Float64Array, z: Float64Array) => {
     seen.push(r.slice(), z.slice());
     z.set(r);
-    r.fill(NaN);
   };
   const variant = { order: 'breadth-first' } as const;
   await conjugateGradients(uneven, large, {
@@ -131,6 +130,17 @@ test("a function gets the caller's own residual, and zeros to write to", async (
 });
 
 describe('a bad preconditioner', () => {
+  test.skipIf(!hasOpenmp)('that transfers its arguments gets an error', async () => {
+    const preconditioner = (r: Float64Array) => {
+      const copy = r.slice();
+      structuredClone(r, { transfer: [r.buffer as ArrayBuffer] });
+      return copy;
+    };
+    await expect(
+      conjugateGradients(uneven, b, { target: 'openmp', preconditioner }),
+    ).rejects.toThrow("transferred the solver's own arrays");
+  });
+
   const two = fromEntries(2, [
     [0, 0, 2],
     [1, 1, 3],

@@ -35,10 +35,11 @@ describe('the extractor chooses', () => {
   test('tiles from the structure', async () => {
     const usual = { profile: defaultProfile };
     expect(await chosen(plane, usual)).toMatchObject({
-      tile: 'diagonal',
+      tile: 'symmetric',
       order: 'given',
       values: 'f64',
     });
+    expect((await chosen(plane, { ...usual, powers: 1 })).tile).toBe('diagonal');
     expect((await chosen(coupled(shuffled(triangles(40)), 3))).tile).toBe('3x3');
     expect((await chosen(mesh)).tile).toMatch(/csr|ell/);
     expect((await chosen(grid([100, 100], false))).values).toBe('f32');

@@ -136,7 +136,9 @@ describe('one solve', () => {
   });
 
   test('moves on to rounds in cache blocks too', async () => {
-    const plane = grid([160, 160], false, varying);
+    // Only rounding sets its triangles apart, which is enough to have both stored.
+    const even = grid([160, 160], false, varying);
+    const plane = { ...even, values: even.values.with(1, even.values[1] * (1 + 1e-15)) };
     const options = { ...slow, caches: { own: 2 ** 18, shared: 2 ** 18 }, iterationLimit: 90 };
     const side = noise(plane.rows);
     const { x, variant, avoidingIterations } = await conjugateGradients(plane, side, options);
@@ -208,4 +210,60 @@ describe('the threads of plain steps', () => {
 
   test('go on after a rare stall', async () =>
     expect(await timeOf((step) => (step % 1000 === 0 ? 5 : 0.05))).toBeLessThan(280));
+});
+
+describe('one triangle of a symmetric matrix', () => {
+  const variant = { tile: 'symmetric', threads: 3 } as const;
+  const ring = fromEntries(
+    1000,
+    Array.from({ length: 1000 }, (_, row) => [
+      [row, row, 3 + hash(row, 0)],
+      [row, (row + 1) % 1000, -1],
+      [(row + 1) % 1000, row, -1],
+    ]).flat(),
+  );
+  const matrices = [
+    ring,
+    grid([23, 19, 5], true, varying),
+    grid([384, 3], false, varying),
+    triangles(30),
+  ];
+
+  async function expectTextbook(matrix: Matrix, options: SolverOptions) {
+    const [side, inverse] = [noise(matrix.rows), nearInverse(matrix)];
+    const preconditioner = options.variant?.values || options.variant?.depth ? undefined : inverse;
+    const { x } = await conjugateGradients(matrix, side, {
+      ...options,
+      preconditioner,
+      iterationLimit: 16,
+      tolerance: 0,
+    });
+    const expected = textbook(matrix, side, 16, preconditioner && ((r) => times(inverse, r)));
+    expect(distance(x, expected)).toBeLessThan(1e-11 * norm(x));
+  }
+
+  test.each(TARGETS.filter((it) => it !== 'cilk'))('gives the same steps on %s', async (target) => {
+    for (const matrix of matrices) await expectTextbook(matrix, { target, variant });
+  });
+
+  test('does so in f32, and in rounds', async () => {
+    await expectTextbook(grid([40, 41], true), {
+      target: 'js',
+      variant: { ...variant, values: 'f32' },
+    });
+    await expectTextbook(triangles(30), { target: 'js', variant: { ...variant, depth: 2 } });
+  });
+
+  test('is not stored for the powers, many diagonals, or a matrix that rounding made unsymmetric', async () => {
+    const options = { target: 'js', variant } as const;
+    const rounded = { ...ring, values: ring.values.with(1, -1 - 1e-15) };
+    for (const call of [
+      () => matrixPowers(ring, noise(1000), 1, options),
+      () => conjugateGradients(mesh, b, options),
+      () => conjugateGradients(rounded, noise(1000), options),
+    ])
+      await expect(call()).rejects.toThrow(
+        'variant.tile is symmetric, which only a solver can store',
+      );
+  });
 });

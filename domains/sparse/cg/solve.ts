@@ -48,6 +48,8 @@ const FLOOR = Number.EPSILON / 2;
 const PROGRESS = 0.9;
 /** After a miss, the recurrence aims this much lower than seems necessary. */
 const ROOM = 0.8;
+/** A right-hand side within so many powers of two of 1 is not scaled. */
+const ORDINARY = 32;
 /** Smaller squares come too near to underflow. */
 const LEAST_SQUARE = 1e-200;
 
@@ -66,7 +68,8 @@ export function systemOf(rows: number, b: Float64Array, options: SolveOptions = 
     checkWhole('iterationLimit', iterationLimit, 0);
   if (start !== undefined) checkVector('the start', start, rows);
   const largest = checkVector('the right-hand side', b, rows);
-  const weight = 2 ** -Math.max(-1000, Math.min(Math.floor(Math.log2(largest)), 1000));
+  const exponent = Math.max(-1000, Math.min(Math.floor(Math.log2(largest)), 1000));
+  const weight = Math.abs(exponent) <= ORDINARY ? 1 : 2 ** -exponent;
   return { b, weight, tolerance, iterationLimit, start, signal };
 }
 

@@ -42,8 +42,9 @@ export class Steps implements Iteration {
   private readonly state: State;
   private readonly crew: Crew;
   private readonly numbers = new Float64Array(STATE.length);
-  /** The arrays that a caller's function gets. */
-  private own?: [r: Float64Array, z: Float64Array];
+  /** The arrays that a caller's function gets, and the one that it gave. */
+  private own?: readonly Float64Array[];
+  private result?: Float64Array;
 
   constructor(
     readonly space: Space,
@@ -118,6 +119,7 @@ export class Steps implements Iteration {
 
   private preconditionerFault(ratio: number): InputError {
     const step = `step ${this.steps + 1}`;
+    if (this.result) checkVector(this.resultName(), this.result, this.space.rows);
     if (!Number.isFinite(ratio))
       return new InputError(`the preconditioner overflowed in ${step}; scale it or the matrix`);
     return new InputError(
@@ -126,17 +128,18 @@ export class Steps implements Iteration {
     );
   }
 
+  /** It works on the slots themselves where they hold what it expects, and else on copies. */
   private async precondition(apply: PreconditionerFunction): Promise<void> {
     const { space, side } = this;
-    const [r, z] = (this.own ??= [new Float64Array(space.rows), new Float64Array(space.rows)]);
-    if (!(await space.store(SLOTS.r, r, 1 / side.weight))) throw overflow();
-    const result = (await apply(r, z.fill(0))) ?? z;
-    const name = `the preconditioner's result in step ${this.steps + 1}`;
-    checkLength(name, result, space.rows);
-    if (!(await space.load(SLOTS.q, result, side.weight))) {
-      checkVector(name, result, space.rows);
-      throw this.preconditionerFault(Infinity);
-    }
-    this.state.isFresh = 1;
+    const views = side.weight === 1 ? space.viewsOf([SLOTS.r, SLOTS.q]) : undefined;
+    const [r, z] = (this.own ??= views ?? [0, 1].map(() => new Float64Array(space.rows)));
+    if (!views && !(await space.store(SLOTS.r, r, 1 / side.weight))) throw overflow();
+    this.result = (await apply(r, z.fill(0))) ?? z;
+    checkLength(this.resultName(), this.result, space.rows);
+    if (!views || this.result !== z) await space.load(SLOTS.q, this.result, side.weight);
+  }
+
+  private resultName(): string {
+    return `the preconditioner's result in step ${this.steps + 1}`;
   }
 }

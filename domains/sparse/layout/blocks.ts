@@ -2,9 +2,9 @@
 // of its last item.
 import { SPARSE_LIMIT } from '../../../emit/arrays/sparse.js';
 import { InputError } from '../../../src/errors.js';
-import type { Arrays, Kernels, Sizes } from '../kernels.js';
+import type { Arrays, Sizes } from '../kernels.js';
 import { granuleOf, roundUp, type SparseVariant, TILES } from '../variant.js';
-import type { Rows } from './rows.js';
+import type { Rows, Zeros } from './rows.js';
 
 interface Blocks {
   readonly blocks: number;
@@ -38,7 +38,7 @@ export const scratchFor = ({ kernels, matrix: { rows } }: Rows, parts: number): 
 export async function blocksOf(
   rows: Rows,
   { tile, blockRows, depth }: SparseVariant,
-  zeros: Kernels<string>['zeros'],
+  zeros: Zeros,
 ): Promise<Blocks> {
   const [granule, { height }] = [granuleOf(TILES[tile]), TILES[tile]];
   const [granules, length] = [

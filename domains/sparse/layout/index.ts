@@ -18,8 +18,9 @@ import {
   TILES,
   valuesPerTile,
 } from '../variant.js';
+import { storeBands } from './bands.js';
 import { blocksOf } from './blocks.js';
-import { type Rows, shapeOf } from './rows.js';
+import { type Rows, shapeOf, type Tiled, type Zeros } from './rows.js';
 
 export interface Layout {
   /** With `length`, which counts the positions. Those of no row hold zeros. */
@@ -29,14 +30,6 @@ export interface Layout {
   readonly mostPlaces: number;
   /** The matrices whose arrays a caller can still reach. */
   readonly lent: readonly Matrix[];
-}
-
-type Zeros = Kernels<string>['zeros'];
-
-interface Tiled {
-  readonly sliceStarts: Int32Array;
-  readonly columns: Int32Array;
-  readonly values: Float64Array | Float32Array;
 }
 
 /** @param slices Where the slices come from, if they are not simply all rows. */
@@ -116,6 +109,9 @@ export async function layOut(
   const lent: Matrix[] = [];
   async function lay(of: typeof operator, how: SparseVariant): Promise<Tiled> {
     await pause();
+    const bands = kind === 'band' && structure.bandsOf(of);
+    if (bands)
+      return storeBands(structure.rowsOf(of, order, signal), bands, how.values === 'f32', zeros);
     if (!isAsGiven(how)) return tile(structure.rowsOf(of, order, signal), how, zeros);
     const matrix = of.matrix();
     const { rowStarts, columnIndices, entryValues } = arraysOf(matrix);
@@ -129,6 +125,7 @@ export async function layOut(
   const other = inverse && (await lay(inverse, { ...variant, tile: inverseTileOf(variant.tile) }));
   const partStarts = shareOut(Math.ceil(length / CHUNK), threads, (chunk) => {
     const slice = Math.min(chunk * CHUNK, length) / height;
+    if (kind === 'band') return slice;
     return (own?.sliceStarts[slice] ?? 0) + (other?.sliceStarts[slice] ?? 0) + 4 * slice;
   });
   const stencil = own ? undefined : operator.stencil;

@@ -1,12 +1,20 @@
 // A matrix with its rows in some order, and the calls of the layout's kernels on it.
 import { NEVER } from '../../../emit/host.js';
-import type { Arrays, Sizes } from '../kernels.js';
+import type { Arrays, Kernels, Sizes } from '../kernels.js';
 import { KINDS } from '../lower/tiler.js';
 import { arraysOf, type Matrix } from '../matrix.js';
 import type { LAYOUT, LayoutKernels } from '../set-up.js';
 import type { Tile } from '../variant.js';
 
 type Entry = keyof typeof LAYOUT.entries;
+
+export type Zeros = Kernels<string>['zeros'];
+
+export interface Tiled {
+  readonly sliceStarts: Int32Array;
+  readonly columns: Int32Array;
+  readonly values: Float64Array | Float32Array;
+}
 
 export interface Order {
   /** The caller's row for each row in the order, and the other way round. */

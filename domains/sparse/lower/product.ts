@@ -1,9 +1,10 @@
 // A sweep over a part of the matrix, in any layout without ghosts.
 import { type ArrayView, code, type Value } from '../../../emit/loops/index.js';
 import { type Tile, type TileName, TILES } from '../variant.js';
-import { CHUNK, forChunks } from './sizes.js';
+import { bandProduct } from './bands.js';
+import { CHUNK, forChunks, STRIP } from './sizes.js';
 import { sliceProduct, type Tiles } from './slices.js';
-import { POINTS, stencilProduct } from './stencil.js';
+import { stencilProduct } from './stencil.js';
 
 function storedProduct(
   tile: Tile,
@@ -11,6 +12,7 @@ function storedProduct(
   hasLanes: boolean,
   x: ArrayView,
 ): (start: Value, end: Value, sums: ArrayView) => void {
+  if (tile.kind === 'band') return bandProduct(tiles, x);
   const [multiply, { height }] = [sliceProduct(tile, tiles, hasLanes, true), tile];
   const zero = (): Value => code.value(0, 'f64');
   return (start, end, sums) =>
@@ -28,7 +30,7 @@ export function sweep(
   x: ArrayView,
   finish: (start: Value, end: Value, sums: ArrayView) => void,
 ): void {
-  const [tile, sums] = [TILES[name], code.scratch('products', 'f64', CHUNK + POINTS)];
+  const [tile, sums] = [TILES[name], code.scratch('products', 'f64', CHUNK + STRIP)];
   const multiply =
     tile.kind === 'stencil' ? stencilProduct(x) : storedProduct(tile, tiles, hasLanes, x);
   forChunks((start, end) => {

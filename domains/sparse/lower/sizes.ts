@@ -1,7 +1,7 @@
 // What all kernels share: the sizes of a call, the vectors, and the loops over parts and lanes.
 import type { ArrayView, Bounds, Operand, Value } from '../../../emit/loops/index.js';
 import { code } from '../../../emit/loops/index.js';
-import { LANES } from '../variant.js';
+import { LANES, roundUp } from '../variant.js';
 
 /** The sizes of a call. They are data, so that no matrix needs a compile of its own. */
 export const SIZES = [
@@ -23,9 +23,15 @@ export const size = code.input('sizes', 'i32').scalars(SIZES);
 
 export const indices = (name: string): ArrayView => code.input(name, 'i32');
 
+/** The rows that are summed at once, in registers. A slot has room for a strip at either end. */
+export const STRIP = 32;
+
 /** Vector number s starts at `MARGIN + s * stride`. A tile may reach into the zeros around it. */
-export const MARGIN = 8;
+export const MARGIN = STRIP;
 export const vectors = code.array('vectors', 'f64');
+
+/** Whole cache lines, and an odd number of them, so that vectors do not fight over the same sets. */
+export const strideFor = (length: number): number => roundUp(length + LANES + 2 * MARGIN, 512) + 72;
 
 export const startOf = (slot: Operand): Value => size.stride.times(slot).plus(MARGIN);
 
@@ -54,6 +60,8 @@ export const shareOf = (end: Operand): { start: Value; end: Value } =>
 
 export const inLanes = (name: string, bounds: Bounds, body: (counter: Value) => void): void =>
   code.vector(name, { ...bounds, lanes: LANES }, body);
+
+export const inStrip = (body: (lane: Value) => void): void => inLanes('lane', { end: STRIP }, body);
 
 export const clear = (cleared: ArrayView, end: Operand): void =>
   inLanes('at', { end }, (at) => cleared.at(at).set(0));

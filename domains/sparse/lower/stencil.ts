@@ -7,7 +7,7 @@ import {
   type Place,
   type Value,
 } from '../../../emit/loops/index.js';
-import { clear, indices, inLanes, part, size } from './sizes.js';
+import { clear, indices, inStrip, part, size, STRIP } from './sizes.js';
 
 export const BOUNDARIES = ['zero', 'clamp', 'wrap', 'mirror'] as const;
 
@@ -18,9 +18,7 @@ const reached = code.array('reached', 'i32');
 
 /** The room of each part in `reached`, beyond three numbers for each tap. */
 export const SPACING = 32;
-/** The points that are summed at once, in registers. The last strip of a line reaches past it. */
-export const POINTS = 32;
-const AHEAD = 4 * POINTS;
+const AHEAD = 4 * STRIP;
 
 const EXTENTS = [size.extent0, size.extent1, size.extent2];
 const MODES = [size.boundary0, size.boundary1, size.boundary2];
@@ -124,7 +122,7 @@ export function forTaps(row: Value, body: (column: Value, value: Value, tap: Val
 }
 
 /**
- * Stands once before all chunks. Its result sets `sums` to some rows of A x, and may write `POINTS`
+ * Stands once before all chunks. Its result sets `sums` to some rows of A x, and may write `STRIP`
  * more.
  */
 export function stencilProduct(x: ArrayView): (start: Value, end: Value, sums: ArrayView) => void {
@@ -134,8 +132,7 @@ export function stencilProduct(x: ArrayView): (start: Value, end: Value, sums: A
     .held('live')
     .rows(3);
   const [lives, wasInner] = [code.let('lives', 0), code.let('wasInner', 0)];
-  const strip = code.scratch('strip', 'f64', POINTS);
-  const inStrip = (body: (lane: Value) => void): void => inLanes('lane', { end: POINTS }, body);
+  const strip = code.scratch('strip', 'f64', STRIP);
   const forLive = (body: (step: Value, along: Value, weight: Value) => void): void =>
     code.for('n', lives, (n) =>
       body(live.at(n, 0), live.at(n, 1), code.let('weight', coefficients.at(live.at(n, 2)))),
@@ -170,8 +167,8 @@ export function stencilProduct(x: ArrayView): (start: Value, end: Value, sums: A
         () => {},
         () => findLive(segment),
       );
-      code.for('at', { start: inner, end: outer, step: POINTS }, (at) => {
-        clear(strip, POINTS);
+      code.for('at', { start: inner, end: outer, step: STRIP }, (at) => {
+        clear(strip, STRIP);
         forLive((step, along, weight) => {
           const points = read.from(at.plus(step).plus(along)).held('points');
           // This also keeps GCC from jamming two taps into one loop, with the sums in memory.

@@ -18,6 +18,7 @@ import {
   choose,
   forEachPart,
   inLanes,
+  inParts,
   part,
   partStarts,
   size,
@@ -165,8 +166,7 @@ function updateKernel(): LoopKernel {
         jacobi: pass((row, left) => gamma.add(scales.at(row).times(left).times(left))),
         chebyshev: pass((row, left) => q.at(row).set(rate.times(scales.at(row)).times(left))),
         matrix: pass(),
-        // The host has put z in place of q, and asks for r . z with an alpha of 0.
-        function: pass((row, left) => gamma.add(q.at(row).times(left))),
+        function: pass(),
       };
       choose(
         size.preconditioner,
@@ -174,6 +174,12 @@ function updateKernel(): LoopKernel {
       );
     });
   });
+}
+
+function dotOfResidual(): void {
+  code.describe('r . z, for a z that the host has put in place of q.');
+  const [r, z] = [slot(SLOTS.r, 'r'), slot(SLOTS.q, 'z')];
+  summing((gamma) => forRows((row) => gamma.add(r.at(row).times(z.at(row)))));
 }
 
 /**
@@ -216,7 +222,9 @@ export function lowerSteps(
       code.if(state.fault.ne(0), code.break);
     }
 
-    code.if(state.isFresh.ne(0), () => update(0));
+    code.if([state.isFresh.ne(0), size.preconditioner.lt(PRECONDITIONERS.indexOf('matrix'))], () =>
+      update(0),
+    );
     state.isFresh.set(0);
     code.while([state.left.gt(0), state.rho.gt(state.goal)], () => {
       const isResidual = size.preconditioner.le(PRECONDITIONERS.indexOf('jacobi'));
@@ -227,6 +235,10 @@ export function lowerSteps(
       });
       code.if(is('matrix'), () => {
         precondition(MODES.product, SLOTS.r, z, { tiles: inverse });
+        state.gamma.set(total(0));
+      });
+      code.if(is('function'), () => {
+        inParts('dot', dotOfResidual);
         state.gamma.set(total(0));
       });
       demandPositive(state.gamma, FAULTS.preconditioner);

@@ -50,7 +50,7 @@ interface Slice {
 
 type Packer = (slice: Slice) => void;
 
-function store(to: Value, value: Value, how: 'set' | 'add'): void {
+export function store(to: Value, value: Value, how: 'set' | 'add'): void {
   code.if(
     size.isNarrow.ne(0),
     () => narrow.at(to)[how](value.to('f32')),

@@ -5,23 +5,21 @@ import {
   indices,
   inLanes,
   inParts,
+  inStrip,
   part,
   shareOf,
   size,
   startOf,
+  STRIP,
   totals,
   vectors,
 } from './sizes.js';
 
-/** The rows that are combined at once, in registers. A slot has room for its last strip. */
-export const STRIP = 32;
 const AHEAD = 4 * STRIP;
 
 const [outputSlots, termStarts] = ['outputSlots', 'termStarts'].map(indices);
 const [termSlots, positions] = ['termSlots', 'positions'].map(indices);
 const weights = code.input('weights', 'f64');
-
-const inStrip = (body: (lane: Value) => void): void => inLanes('lane', { end: STRIP }, body);
 
 function combine(): void {
   code.describe(
