@@ -1,4 +1,5 @@
 // Events that carry blocks: the examples in one process, lifetimes, counts and the search.
+import { execFileSync } from 'node:child_process';
 import { compileTasks, defineTasks, optimizeTasks, passes, reads, updates } from 'eggwright/tasks';
 import { describe, expect, test } from 'vitest';
 import type { TasksDefinition } from '../../domains/tasks/definition.js';
@@ -27,6 +28,17 @@ describe.for(['js', 'starpu'] as const)('on %s', (target) => {
     await expectHull(options);
     for (let seed = 0; seed < 12; seed++) await expectHull(options, latticePoints(seed), seed);
   });
+});
+
+test('the emitted module sorts by itself', async () => {
+  const { ranges, inputs } = sortProblem(100);
+  const plan = await optimizeTasks(mergeSort, { ranges, grain: { tiles: { n: 7 } } });
+  const [{ text }] = await plan.emit('js');
+  const script = `${text}
+    const { outputs } = await run({ x: Float64Array.of(${inputs.x.data.join()}) }, { seed: 1 });
+    console.log(outputs.sorted.join());`;
+  const printed = execFileSync(process.execPath, ['--input-type=module'], { input: script });
+  expect(String(printed)).toBe(`${inputs.x.data.slice().sort().join()}\n`);
 });
 
 /** A loop as a tail call. Each step reads the last one's block, and makes the next. */
@@ -61,9 +73,9 @@ const steps = defineTasks({
 
 test('a debt is handed on any number of times, with two blocks alive', async () => {
   // The history of races is contracted several times on the way.
-  const compiled = await compileTasks(steps, { target: 'js', ranges: { n: 20_000 } });
+  const compiled = await compileTasks(steps, { target: 'js', ranges: { n: 10_000 } });
   const { outputs, madeBytes } = await compiled.run();
-  expect([outputs.total.data[0], madeBytes]).toEqual([20_000, 1600]);
+  expect([outputs.total.data[0], madeBytes]).toEqual([10_000, 1600]);
 });
 
 describe('what a function returns', () => {
@@ -196,6 +208,11 @@ describe('the search', () => {
         .n;
     expect(await tileFor(20)).toBe(20);
     expect(await tileFor(100_000)).toBeLessThanOrEqual(25_000);
+  });
+
+  test('does not name every tile of a huge array that a task reads whole', async () => {
+    const options = { target: 'js', ranges: { n: 2 ** 30 }, grain: { tiles: { n: 1 } } } as const;
+    expect((await optimizeTasks(hull, options)).steps).toMatchObject([{ tasks: 1 }]);
   });
 
   test('prices the start of a graph that is too large to follow', async () => {

@@ -28,6 +28,24 @@ const sweep = defineTasks({
   },
 });
 
+/** Every task reads one large block, which comes through an event. */
+const spread = defineTasks({
+  name: 'spread',
+  ranges: { n: { extent: 16, tile: 1 } },
+  arrays: { x: { axes: ['n'], role: 'output' } },
+  tasks: {
+    make: { takes: {}, returns: true, run: (_, { block }) => block([5e6]) },
+    measure: {
+      takes: { large: reads(1), x: updates(1) },
+      run: ({ large, x }) => (x[0] = large.length),
+    },
+  },
+  main({ ranges: { n }, arrays: { x }, create }) {
+    const large = create.make();
+    for (let t = 0; t < n.tiles; t++) create.measure({ large, x: x.tile(t) });
+  },
+});
+
 const APART = { blocks: 'tile', fusion: 'none' } as const;
 
 /** The graph's books are those of one node, so one fault stands for each place that can meet it. */
@@ -56,11 +74,16 @@ describe.skipIf(!hasStarpu || !hasMpi)('on StarPU-MPI', () => {
     expect(Object.fromEntries(spans.map(({ name, process }) => [name, process]))).toEqual(expected);
   });
 
-  test('the emitted file builds as it says, runs twice, and ends all if one fails', async () => {
+  test('the emitted file builds as it says, sends a block once, and ends all if one fails', async () => {
     const plan = await optimizeTasks(sweep, { ranges: { n: 3 }, processes: 2, grain: APART });
+    const other = await optimizeTasks(spread, { processes: 2 });
     const program = buildAsInstructed(
-      await plan.emit('starpu'),
-      `int main() {
+      [...(await plan.emit('starpu')), ...(await other.emit('starpu'))],
+      `#include "spread.cpp"
+      int main() {
+        double x[16];
+        plans::spread(x, 1);
+        if (eggwright::tasks::joinMpi() == 0) fprintf(stderr, "measured %.0f\\n", x[15]);
         double a[] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
         for (int round = 0; round < 3; ++round) {
           // Process 1 owns the middle column.
@@ -71,10 +94,17 @@ describe.skipIf(!hasStarpu || !hasMpi)('on StarPU-MPI', () => {
         }
       }`,
     );
-    const env = { ...launchEnvironment(dirname(program)), STARPU_HOME: dirname(program) };
+    const env = {
+      ...launchEnvironment(dirname(program)),
+      STARPU_HOME: dirname(program),
+      STARPU_COMM_STATS: '1',
+    };
     const launcher = process.env.MPIRUN || 'mpirun';
     const { status, stderr } = spawnSync(launcher, ['-n', '2', program], { env, encoding: 'utf8' });
     expect(status).toBe(1);
+    expect(stderr).toContain('measured 5000000');
+    const sent = [...stderr.matchAll(/TOTAL:\s+([\d.]+) B/g)].map(([, bytes]) => Number(bytes));
+    expect(Math.max(...sent) / 4e7).toBeCloseTo(1, 2);
     // The launcher's own words may come anywhere among these.
     expect(stderr).toMatch(/^3$.*^6$.*^task add\(a\[1,0\], a\[1,1\]\) failed: it is negative$/ms);
   });

@@ -43,8 +43,10 @@ export class Rehearsal extends Ledger {
   private readonly givens = new WeakMap<object, Piece | Signal>();
   /** The events of tasks that were not followed, whose blocks are therefore unknown. */
   private readonly unknown = new WeakSet<Event>();
+  /** The arrays that some task was given whole, which names each of their tiles. */
+  private readonly wholes = new Set<number>();
 
-  /** @param room How many tasks and blocks may be made. */
+  /** @param room How many tasks, made blocks and tiles of whole arrays there may be. */
   constructor(
     private readonly setting: Setting & { readonly layout: Layout },
     mostWalks: number,
@@ -84,7 +86,15 @@ export class Rehearsal extends Ledger {
     if (!array) return this.makeEvent(name);
     const place = program.arrays.indexOf(array);
     const cut = at?.filter((_, axis) => array.axes[axis].kind !== 'whole');
-    return cut ? this.tile(place, cut) : this.all(place);
+    if (cut) return this.tile(place, cut);
+    if (!this.wholes.has(place))
+      this.takeRoom(this.outline.arrays[place].axes.reduce((all, { tiles }) => all * tiles, 1));
+    this.wholes.add(place);
+    return this.all(place);
+  }
+
+  private takeRoom(records: number): void {
+    if ((this.room -= records) < 0) throw FULL;
   }
 
   private givenOf(value: Value): Given {
@@ -115,14 +125,11 @@ export class Rehearsal extends Ledger {
     if (work && !acts) return { kind, given, regions, walk: work };
 
     const eventOf = (signal: Given): Event => this.recordOf(signal) as Event;
-    const takeRoom = (): void => {
-      if (this.room-- <= 0) throw FULL;
-    };
     const watcher: Watcher = {
       exact: true,
       skims: work !== undefined,
       create: ({ site, given: handed, after, satisfies }) => {
-        takeRoom();
+        this.takeRoom(1);
         const [child, lineage] = [
           kinds[site.task],
           { kind, outer: this.lineages.get(part.arguments) },
@@ -144,7 +151,7 @@ export class Rehearsal extends Ledger {
         for (const event of this.running.satisfies) this.unknown.add(event);
       },
       make: (view, block) => {
-        takeRoom();
+        this.takeRoom(1);
         const region = this.makeBlock(view.name, view.elements.type, block.shape);
         this.values.set(block, region);
         regions.push([view, region]);

@@ -55,7 +55,6 @@ export interface Sample {
 }
 
 const MOST_PARTS = 4096;
-/** Tasks and blocks together. */
 const MOST_REHEARSED = 16_384;
 /** Of each kind, so many creators are followed closely, and the later ones are taken to be alike. */
 const CLOSE_CREATORS = 6;

@@ -241,7 +241,8 @@ class Cluster final : public Backend {
                                STARPU_NAME, graph.program.kinds[task.parts[0].kind].name, 0) != 0)
       abort();
     if (starpu_task_nsubmitted() > mostSubmitted) starpu_task_wait_for_n_submitted(mostSubmitted / 2);
-    if (!returns(task)) end(task);
+    if (returns(task)) starpu_mpi_get_data_on_all_nodes_detached(MPI_COMM_WORLD, owed.back().receipt);
+    else end(task);
   }
 
   static void writeReceipt(Task& task, Receipt& receipt) {
@@ -259,6 +260,7 @@ class Cluster final : public Backend {
     const auto [task, data] = owed.front();
     owed.pop_front();
     const int process = starpu_mpi_data_get_rank(data);
+    // It is under way already, unless copies were dropped since.
     starpu_mpi_get_data_on_all_nodes_detached(MPI_COMM_WORLD, data);
     Receipt receipt = *static_cast<const Receipt*>(blocks.acquire(data, STARPU_R));
     starpu_data_release(data);

@@ -69,7 +69,12 @@ class DealtBlocks {
     Entry& entry = entries[use.block];
     const uint64_t bit = uint64_t(1) << process % 64;
     if (entry.round != round) entry.holders = 0, entry.round = round;
-    if (!isOwner && !(entry.holders & bit)) isFull |= (copied[process] += boxOf(use).bytes()) > mostCopied;
+    if (!isOwner && !(entry.holders & bit)) {
+      // A block that fills the room by itself would be sent anew for each of its readers.
+      const Index bytes = boxOf(use).bytes();
+      mostCopied = max(mostCopied, 2 * bytes);
+      isFull |= (copied[process] += bytes) > mostCopied;
+    }
     entry.holders = use.writes ? 0 : entry.holders | bit;
   }
 
