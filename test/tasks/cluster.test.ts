@@ -28,21 +28,21 @@ const sweep = defineTasks({
   },
 });
 
-/** Every task reads one large block, which comes through an event. */
+/** Every task reads one large block, which comes through an event, and a large array of small blocks. */
 const spread = defineTasks({
   name: 'spread',
-  ranges: { n: { extent: 16, tile: 1 } },
-  arrays: { x: { axes: ['n'], role: 'output' } },
+  ranges: { n: { extent: 6, tile: 1 }, m: { extent: 2e7, tile: 1e6 } },
+  arrays: { x: { axes: ['n'], role: 'output' }, wide: { axes: ['m'] } },
   tasks: {
     make: { takes: {}, returns: true, run: (_, { block }) => block([5e6]) },
     measure: {
-      takes: { large: reads(1), x: updates(1) },
+      takes: { large: reads(1), wide: reads(1), x: updates(1) },
       run: ({ large, x }) => (x[0] = large.length),
     },
   },
-  main({ ranges: { n }, arrays: { x }, create }) {
+  main({ ranges: { n }, arrays: { x, wide }, create }) {
     const large = create.make();
-    for (let t = 0; t < n.tiles; t++) create.measure({ large, x: x.tile(t) });
+    for (let t = 0; t < n.tiles; t++) create.measure({ large, wide, x: x.tile(t) });
   },
 });
 
@@ -81,9 +81,9 @@ describe.skipIf(!hasStarpu || !hasMpi)('on StarPU-MPI', () => {
       [...(await plan.emit('starpu')), ...(await other.emit('starpu'))],
       `#include "spread.cpp"
       int main() {
-        double x[16];
+        double x[6];
         plans::spread(x, 1);
-        if (eggwright::tasks::joinMpi() == 0) fprintf(stderr, "measured %.0f\\n", x[15]);
+        if (eggwright::tasks::joinMpi() == 0) fprintf(stderr, "measured %.0f\\n", x[5]);
         double a[] = {1, 1, 1, 1, 1, 1, 1, 1, 1};
         for (int round = 0; round < 3; ++round) {
           // Process 1 owns the middle column.
@@ -104,7 +104,7 @@ describe.skipIf(!hasStarpu || !hasMpi)('on StarPU-MPI', () => {
     expect(status).toBe(1);
     expect(stderr).toContain('measured 5000000');
     const sent = [...stderr.matchAll(/TOTAL:\s+([\d.]+) B/g)].map(([, bytes]) => Number(bytes));
-    expect(Math.max(...sent) / 4e7).toBeCloseTo(1, 2);
+    expect(Math.max(...sent) / (4e7 + 8e7)).toBeCloseTo(1, 2);
     // The launcher's own words may come anywhere among these.
     expect(stderr).toMatch(/^3$.*^6$.*^task add\(a\[1,0\], a\[1,1\]\) failed: it is negative$/ms);
   });

@@ -153,8 +153,7 @@ class Cluster final : public Backend {
 
   void runEverywhere(Task& task) {
     for (const Use& use : task.uses) starpu_mpi_get_data_on_all_nodes_detached(MPI_COMM_WORLD, blocks.dataOf(use));
-    for (const Use& use : task.uses)
-      for (int process = 0; process < blocks.processes; ++process) blocks.noteUse(use, process);
+    for (int process = 0; process < blocks.processes; ++process) blocks.noteUses(task, process);
     List<void*, 8> buffers;
     for (const Use& use : task.uses)
       buffers.push(blocks.acquire(blocks.dataOf(use), use.writes ? STARPU_RW : STARPU_R));
@@ -228,7 +227,7 @@ class Cluster final : public Backend {
     List<starpu_data_descr, 8> data;
     for (const Use& use : task.uses) data.push({blocks.dataOf(use), use.writes ? STARPU_RW : STARPU_R});
     const int process = processFor(task);
-    for (const Use& use : task.uses) blocks.noteUse(use, process);
+    blocks.noteUses(task, process);
     if (returns(task)) {
       owed.push_back({&task, blocks.newData(sizeof(Receipt), process)});
       data.push({owed.back().receipt, STARPU_W});

@@ -63,19 +63,21 @@ class DealtBlocks {
     return data;
   }
 
-  // Notes that a process will use a block. StarPU keeps the copies that it has been sent.
-  void noteUse(const Use& use, int process) {
-    const bool isOwner = starpu_mpi_data_get_rank(dataOf(use)) == process;
-    Entry& entry = entries[use.block];
+  // Notes that a process will run a task. StarPU keeps the copies that it has been sent.
+  void noteUses(const Task& task, int process) {
     const uint64_t bit = uint64_t(1) << process % 64;
-    if (entry.round != round) entry.holders = 0, entry.round = round;
-    if (!isOwner && !(entry.holders & bit)) {
-      // A block that fills the room by itself would be sent anew for each of its readers.
-      const Index bytes = boxOf(use).bytes();
-      mostCopied = max(mostCopied, 2 * bytes);
-      isFull |= (copied[process] += bytes) > mostCopied;
+    Index needed = 0;
+    for (const Use& use : task.uses) {
+      const Index bytes = starpu_mpi_data_get_rank(dataOf(use)) == process ? 0 : boxOf(use).bytes();
+      Entry& entry = entries[use.block];
+      if (entry.round != round) entry.holders = 0, entry.round = round;
+      if (!(entry.holders & bit)) copied[process] += bytes;
+      entry.holders = use.writes ? 0 : entry.holders | bit;
+      needed += bytes;
     }
-    entry.holders = use.writes ? 0 : entry.holders | bit;
+    // What fills the room by itself would be sent anew for each task that reads it.
+    mostCopied = max(mostCopied, 2 * needed);
+    isFull |= copied[process] > mostCopied;
   }
 
   // Without this, a process would in the end hold all that its tasks have read.
