@@ -1,4 +1,4 @@
-// npm run bench -- graph [small|usual|large] [search|operators|paths]
+// npm run bench -- graph [small|usual|large] [search|operators|paths|ranks|rank-memory]
 import { InputError } from 'eggwright';
 import { type EdgeList, generateKronecker, Graph } from 'eggwright/graph';
 import { confineTo } from '../machine.js';
@@ -6,6 +6,7 @@ import type { Row, Suite } from '../suite.js';
 import { type Baseline, loadBaseline } from './baseline.js';
 import { operators } from './operators.js';
 import { path, paths, reweighted, TAILS } from './paths.js';
+import { memoryOfRanks, timesOfRanks } from './ranks.js';
 import { searches } from './search.js';
 import { grid, OURS } from './sides.js';
 
@@ -66,6 +67,8 @@ const PARTS: Readonly<Record<string, (size: Size, baseline: Baseline) => Promise
     }
     return rows;
   },
+  ranks: ({ multiplied }) => timesOfRanks(multiplied),
+  'rank-memory': ({ searched }) => memoryOfRanks(Math.max(...searched)),
 };
 
 export const suite: Suite = async function* (parameters) {

@@ -82,7 +82,7 @@ const ALGORITHMS: Record<string, Algorithm> = {
       { indices, values: indices.map((at) => at / 2) },
       {
         add: (a, b) => Math.max(a, b),
-        multiply: (weight, x, i, j) => (weight > 1 ? weight * x - i + 2 * j : undefined),
+        multiply: (weight, x, i, j) => (weight > 0.5 ? weight * x - i + 2 * j : undefined),
       },
       { ...options, mask: Uint8Array.from(counting(graph, 2)), complement: true, transpose: true },
     );
@@ -217,10 +217,10 @@ describe.skipIf(!hasMpi)('graphs on MPI', () => {
   it.each(VARIANTS.map((variant, seed) => [variant, seed] as const))(
     'equals one process with %j',
     async (variant, seed) => {
-      // The second has a process with no vertex, or several with no edge.
+      // The second has processes with no vertex or no edge. Each grid takes it, in another variant.
       const samples = [randomEdges(150 + seed, 450, seed), randomEdges(3, 2, seed)];
       const directed = (seed + (seed >> 2) + (seed >> 1)) % 2 === 0;
-      for (const edges of samples) {
+      for (const edges of samples.slice(0, seed % 4 === (seed >> 2) % 4 ? 2 : 1)) {
         const graph = Graph.fromEdges(edges, { directed });
         for (const [name, algorithm] of Object.entries(ALGORITHMS)) {
           const [run, ...found] = await algorithm(graph, variant);
@@ -310,18 +310,21 @@ describe.skipIf(!hasMpi)('graphs on MPI', () => {
     expect([...distances.subarray(0, rungs)]).toEqual([...Array(rungs).keys()]);
   });
 
-  it.each(VARIANTS.filter(({ grid }) => grid[0] * grid[1] === 4))(
+  // Each grid of four processes, with each direction and each form.
+  it.each(VARIANTS.slice(-12).filter((_, at) => [0, 3, 5, 6, 8, 11].includes(at)))(
     'sends the bytes that the model predicts with %j',
     async (variant) => {
-      const edges = variant.frontier === 'sparse' ? SKEWED : EVEN;
+      const graph = variant.direction === 'push' ? DIRECTED : UNDIRECTED;
       for (const [name, algorithm] of Object.entries(ALGORITHMS)) {
-        const [{ traffic }] = await algorithm(edges, variant);
+        const [{ traffic }] = await algorithm(graph, variant);
         expect(Math.abs(traffic!.sentBytes / traffic!.predictedBytes - 1), name).toBeLessThan(0.2);
       }
     },
   );
-  const SKEWED = Graph.fromEdges(randomEdges(2000, 30_000, 1));
-  const EVEN = Graph.fromEdges(kroneckerEdges(11, { weighted: true, seed: 3 }), { directed: true });
+  const UNDIRECTED = Graph.fromEdges(randomEdges(2000, 30_000, 1));
+  const DIRECTED = Graph.fromEdges(kroneckerEdges(11, { weighted: true, seed: 3 }), {
+    directed: true,
+  });
 
   it('counts the bytes of a known step', async () => {
     const graph = Graph.fromEdges({ ...pathEdges(100) });

@@ -10,6 +10,9 @@ import type { Reading } from '../operators/read.js';
 import type { Placeholder } from '../operators/semantics.js';
 import { VERTEX_FACTS } from '../program.js';
 
+/** How many rows ahead a pull fetches their edges. It fetches sources twice as many edges ahead. */
+const AHEAD = 16;
+
 const FACT_NAMES = Object.keys(FACTS);
 const [LISTENS, PRIORITY] = ['listens', 'priority'].map((name) => FACT_NAMES.indexOf(name));
 
@@ -108,11 +111,15 @@ export function lowerParts(reading: Reading): PartProgram {
     });
   }
 
-  function gather(target: Value): void {
+  const sourceColumns = ends.filter((_, at) => columns[at].ofSource).map((it) => it.source);
+
+  function gather(target: Value, lastEdge: Value): void {
     const last = code.let('last', starts.at(target.plus(1)));
     const [rest, message] = [code.let('rest', -1), code.let('message', 0, reading.messageType)];
     const overEdges = (start: Value, take: (sent: Value, edge: Value) => void): void =>
       code.for('edge', { start, end: last }, (edge) => {
+        const ahead = neighbors.at(edge.plus(2 * AHEAD).min(lastEdge));
+        for (const column of traits.takesAny ? [] : sourceColumns) column.at(ahead).prefetch();
         const source = code.let('source', neighbors.at(edge));
         code.if(bitOf(members, source).ne(0), () =>
           send(source, target, edge, (it) => take(it, edge)),
@@ -138,10 +145,16 @@ export function lowerParts(reading: Reading): PartProgram {
           send(source, target, edge, (sent) => post(target, sent));
         }),
       ),
-    pull: () =>
-      code.for('target', count, (target) =>
-        code.if(!program.listens || ends[LISTENS].target.at(target).ne(0), () => gather(target)),
-      ),
+    pull() {
+      const lastEdge = code.let('last_edge', starts.at(count).minus(1));
+      code.for('target', count, (target) => {
+        // Most rows are left after an edge or two, so their first lines are the cost of a step.
+        if (traits.takesAny) neighbors.at(starts.at(target.plus(AHEAD).min(count))).prefetch();
+        code.if(!program.listens || ends[LISTENS].target.at(target).ne(0), () =>
+          gather(target, lastEdge),
+        );
+      });
+    },
     merge: () => eachListed((vertex, at) => post(vertex, given.at(at))),
     supply() {
       const { otherwise } = program;

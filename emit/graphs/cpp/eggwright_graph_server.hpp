@@ -147,8 +147,9 @@ class Server {
       agreeOn([&] {
         if (!numbering) numbering = std::make_unique<Numbering>(file);
         if (shortened(numbering->digest) != expected) throw Numbering::changed();
-        const uint64_t digest = file.eachEdge([&](Index source, Index target, double weight) {
-          builder.keep(numbering->vertexOf(source), numbering->vertexOf(target), weight);
+        const uint64_t digest = file.eachBatch([&](EdgeFile::Batch& batch) {
+          numbering->number(batch);
+          for (const auto& [ends, weight] : batch) builder.keep(int32_t(ends[0]), int32_t(ends[1]), weight);
         });
         if (digest != numbering->digest) throw Numbering::changed();
       });

@@ -19,12 +19,20 @@ struct EdgeFile {
   // Columns count from 0. Without weights, `weight` is -1.
   int columns, source, target, weight;
 
-  // Calls `visit(source id, target id, weight)` for each edge, and gives a digest of them all.
+  struct Edge {
+    Index ends[2];
+    double weight;
+  };
+  using Batch = std::vector<Edge>;
+
+  // Calls `visit(batch)` for some edges at a time, so that the look-ups of their ids overlap. It gives a
+  // digest of them all.
   template <class Visit>
-  uint64_t eachEdge(Visit visit) const {
+  uint64_t eachBatch(Visit visit) const {
     TextFile text(path);
     text.skip(start);
     Buffer<double> numbers(columns);
+    Batch batch;
     uint64_t digest = 0;
     while (text.readLine()) {
       const int count = parse(text.line, numbers);
@@ -36,8 +44,12 @@ struct EdgeFile {
         std::memcpy(&bits, &part, 8);
         digest = (digest ^ digest >> 29 ^ bits) * 0x9e3779b97f4a7c15 + 1;
       }
-      visit(Index(numbers[source]), Index(numbers[target]), value);
+      batch.push_back({{Index(numbers[source]), Index(numbers[target])}, value});
+      if (batch.size() < 128) continue;
+      visit(batch);
+      batch.clear();
     }
+    visit(batch);
     return digest;
   }
 
@@ -95,10 +107,10 @@ class Numbering {
   uint64_t digest;
 
   explicit Numbering(const EdgeFile& file) {
-    digest = file.eachEdge([&](Index source, Index target, double) {
-      add(source);
-      add(target);
-      ++edges;
+    digest = file.eachBatch([&](EdgeFile::Batch& batch) {
+      eachEnd(batch, [&](Index id) { __builtin_prefetch(&slots[homeOf(id + 1)]); });
+      eachEnd(batch, [&](Index id) { add(id); });
+      edges += batch.size();
     });
     ids.reserve(count);
     for (Index at = 0; at < room; ++at)
@@ -111,11 +123,18 @@ class Numbering {
     for (Index at = 0; at < count; ++at) starts[at + 1] += starts[at];
   }
 
-  // Throws for an id that the file did not have.
-  int32_t vertexOf(Index id) const {
-    if (count == 0 || id < ids[0] || id > ids.back()) throw changed();
-    const Index bucket = (id - Index(ids[0])) >> shift;
-    return int32_t(std::lower_bound(ids.data() + starts[bucket], ids.data() + starts[bucket + 1], double(id)) - ids.data());
+  // Puts vertices in the place of ids. Any that the file did not have shows in its digest, or throws here.
+  void number(EdgeFile::Batch& batch) const {
+    const Index least = count > 0 ? Index(ids[0]) : 0, most = count > 0 ? Index(ids.back()) : -1;
+    const auto bucketOf = [&](Index id) { return starts + ((id - least) >> shift); };
+    eachEnd(batch, [&](Index id) {
+      if (id < least || id > most) throw changed();
+      __builtin_prefetch(bucketOf(id));
+    });
+    eachEnd(batch, [&](Index id) { __builtin_prefetch(ids.data() + *bucketOf(id)); });
+    eachEnd(batch, [&](Index& id) {
+      id = std::lower_bound(ids.data() + bucketOf(id)[0], ids.data() + bucketOf(id)[1], double(id)) - ids.data();
+    });
   }
 
   static FileFault changed() { return {"has changed since it was first read"}; }
@@ -128,10 +147,19 @@ class Numbering {
   int shift = 0;
   Buffer<int32_t> starts;
 
+  template <class Visit>
+  static void eachEnd(EdgeFile::Batch& batch, Visit visit) {
+    for (EdgeFile::Edge& edge : batch)
+      for (Index& end : edge.ends) visit(end);
+  }
+
+  Index homeOf(Index key) const {
+    const uint64_t mixed = uint64_t(key) * 0x9e3779b97f4a7c15;
+    return (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15 >> 32 & (room - 1);
+  }
+
   Index& slotOf(Index key) const {
-    uint64_t mixed = uint64_t(key) * 0x9e3779b97f4a7c15;
-    mixed = (mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15;
-    Index at = mixed >> 32 & (room - 1);
+    Index at = homeOf(key);
     while (slots[at] != 0 && slots[at] != key) at = (at + 1) & (room - 1);
     return slots[at];
   }

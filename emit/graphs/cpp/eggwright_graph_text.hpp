@@ -103,8 +103,11 @@ class TextFile {
     int byte = get();
     if (byte == '\n' && followsReturn) byte = get();
     if (byte < 0) return false;
-    for (; byte >= 0 && byte != '\n' && byte != '\r'; byte = get())
-      if (line.size() <= lineBytes) line.push_back(char(byte));
+    for (; byte >= 0 && byte != '\n' && byte != '\r'; byte = get()) {
+      const char* const first = next - 1;
+      while (next < last && *next != '\n' && *next != '\r') ++next;
+      line.append(first, min(next - first, lineBytes + 1 - line.size()));
+    }
     followsReturn = byte == '\r';
     isEnded = byte >= 0;
     ++number;
