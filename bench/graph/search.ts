@@ -42,17 +42,22 @@ const SEARCHES = {
   'JavaScript search': visit,
 };
 
-/** @param withGraphblas It is left out where thousands of steps would time the calls from Python. */
+/**
+ * @param isShallow With thousands of steps, GraphBLAS would time the calls from Python, and is left out. Such
+ *   a graph is also built on this thread, since a second OpenMP team would make the baseline's threads sleep.
+ */
 export async function searches(
   name: string,
   make: () => EdgeList | Promise<EdgeList>,
   baseline: Baseline,
-  withGraphblas = true,
+  isShallow = true,
 ): Promise<Row[]> {
   const { result, peakMiB } = await peakMemory(async () => {
     const { result: built, seconds: buildSeconds } = await once(async () => {
       const edges = await make();
-      return { edges, graph: await Graph.fromEdges({ ...edges, weights: undefined }).build(OURS) };
+      const graph = Graph.fromEdges({ ...edges, weights: undefined });
+      if (!isShallow) graph.neighbors(0);
+      return { edges, graph: await graph.build(OURS) };
     });
     const { edges, graph } = built;
     const roots = rootsOf(graph, ROOTS);
@@ -82,7 +87,7 @@ export async function searches(
       side: sideOf(() => roots.forEach((root) => baseline.search(placed, root))),
       maxError: Math.max(...errors),
     }));
-  const python = withGraphblas
+  const python = isShallow
     ? startPython('bench/graph/run_graphblas.py', 'graphblas')
     : undefined;
   try {

@@ -81,10 +81,14 @@ export const dijkstra = (it: Situation): number =>
 /** What it takes to start a run of steps, and to take one, in jumps. */
 const [RUN_JUMPS, STEP_JUMPS] = [8000, 8];
 
-/** As on a grid, the steps are about four times the root of the vertices. A quarter of the edges comes again. */
+/**
+ * The steps are about four times the side of a grid with such degrees: a line if a vertex has two edges,
+ * and a square if it has four or more. A quarter of the edges comes again.
+ */
 export function deltaStepping(it: Situation): number {
   const { machine, vertices, edges } = it;
-  const jumps = RUN_JUMPS + 4 * Math.sqrt(vertices) * STEP_JUMPS + 4 * vertices;
+  const dimensions = Math.min(Math.max(edges / (2 * vertices), 1), 2);
+  const jumps = RUN_JUMPS + 4 * vertices ** (1 / dimensions) * STEP_JUMPS + 4 * vertices;
   const relaxing = 1.25 * edges * (visit(machine) + stateAccess(it));
   return jumps * machine.jump + Math.min(relaxing, divided(machine, 'owners', relaxing));
 }

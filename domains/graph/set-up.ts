@@ -8,7 +8,7 @@ import { placedOnce, zerosFor } from '../../emit/loops/arrays.js';
 import { loadAtOnce } from '../../emit/loops/at-once.js';
 import type { LoadedLoops, LoopData } from '../../emit/loops/load.js';
 import type { LoopProgram } from '../../emit/loops/program.js';
-import { machineFor } from '../../emit/machine.js';
+import { type Machine, machineFor } from '../../emit/machine.js';
 import { targetNamed } from '../../emit/targets/index.js';
 import { codeFor } from './compile.js';
 import { NO_ROOM, type SetUpOptions } from './job.js';
@@ -29,17 +29,21 @@ export type Work<Result> = (
   site: Site,
 ) => Generator<[entry: number, arrays: LoopData[], edges: number], Result, void>;
 
-/** Fewer do not repay a thread. */
-const PART_ENTRIES = 2 ** 14;
+/** A part is at least so many forks of work, since its thread spins that long while the collector needs a core. */
+const PART_FORKS = 3000;
+const SMALL_LENGTH = 2 ** 14;
 /** Work on more should not block the event loop. */
 export const BRIEF_ENTRIES = 2 ** 22;
 
-export const siteOf = (loops: LoadedLoops, cores: number): Site => ({
-  partsFor: (entries) => Math.min(cores, MOST_CORES, Math.ceil((entries + 1) / PART_ENTRIES)),
+type Pace = Pick<Machine, 'cores' | 'fork' | 'jump'>;
+const ONE_THREAD: Pace = { cores: 1, fork: 1, jump: 1 };
+
+export const siteOf = (loops: LoadedLoops, { cores, fork, jump }: Pace): Site => ({
+  partsFor: (entries) => Math.min(cores, MOST_CORES, Math.floor((entries * jump) / (PART_FORKS * fork)) || 1),
   zeros(type, length, isForCaller) {
     const array = zerosFor(loops, type, length, NO_ROOM, isForCaller ? [] : undefined);
     // A small array is seldom part of a call on another thread, and the mark costs as much as it does.
-    return isForCaller || length < PART_ENTRIES ? array : unshared(array);
+    return isForCaller || length < SMALL_LENGTH ? array : unshared(array);
   },
   placed: (array) => placedOnce(loops, array),
 });
@@ -55,7 +59,7 @@ export function setUpBy(key: string, lower: () => LoopProgram): SetUp {
   let atOnce: LoadedLoops | undefined;
   return {
     now(work) {
-      const calls = work(siteOf((atOnce ??= loadAtOnce(lower())), 1));
+      const calls = work(siteOf((atOnce ??= loadAtOnce(lower())), ONE_THREAD));
       for (let call = calls.next(); ; call = calls.next()) {
         if (call.done) return call.value;
         atOnce.callSync(call.value[0], call.value[1]);
@@ -64,9 +68,9 @@ export function setUpBy(key: string, lower: () => LoopProgram): SetUp {
     async on({ target, profile, signal }) {
       checkOptions({ signal });
       const loops = await compile(target, { signal });
-      const { cores } = await machineFor(targetNamed(loops.target), profile);
+      const machine = await machineFor(targetNamed(loops.target), profile);
       return async (work) => {
-        const calls = work(siteOf(loops, cores));
+        const calls = work(siteOf(loops, machine));
         for (let call = calls.next(); ; call = calls.next()) {
           if (call.done) return call.value;
           const [entry, arrays, edges] = call.value;

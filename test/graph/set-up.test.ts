@@ -58,7 +58,7 @@ const isSame = (a?: ArrayLike<number>, b?: Int32Array | Float64Array): boolean =
 describe.each(TARGETS)('on $target', ({ target, present }) => {
   const options = {
     target: target === 'js' ? THREADS : target,
-    profile: { ...defaultProfile, cores: 3 },
+    profile: { ...defaultProfile, cores: 3, fork: 1e-12 },
   };
 
   it.skipIf(!present)('rows and their transposes equal those of a sparse matrix', async () => {

@@ -43,7 +43,7 @@ export async function clusteringCoefficients(
   const loops = await code.compile(options.target, { signal });
   const target = loops.target as GraphTarget;
   const machine = await machineFor(targetNamed(target), options.profile);
-  const { partsFor, zeros, placed } = siteOf(loops, machine.cores);
+  const { partsFor, zeros, placed } = siteOf(loops, machine);
   const out = await sideOf(graph, 'out', options);
   const both = graph.directed
     ? await (

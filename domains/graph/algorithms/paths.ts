@@ -2,6 +2,7 @@
 // Bellman-Ford. Dijkstra's algorithm also ends the second where its steps do not pay, and makes a tree of
 // the third's distances.
 import { checkOptions } from '../../../driver/options.js';
+import { zerosFor } from '../../../emit/loops/arrays.js';
 import { machineFor } from '../../../emit/machine.js';
 import { memoized } from '../../../emit/memoized.js';
 import { targetNamed } from '../../../emit/targets/index.js';
@@ -16,7 +17,7 @@ import {
   type GraphRun,
   type GraphTarget,
   joined,
-  type Order,
+  NO_ROOM, type Order,
   type Outcome,
   resultOf,
 } from '../job.js';
@@ -81,7 +82,7 @@ export async function shortestPaths(
   const loops = await dijkstraCode.compile(options.target, { signal });
   const out = await sideOf(graph, 'out', options);
   const fromSources = (): Float64Array => {
-    const distances = new Float64Array(vertices).fill(Infinity);
+    const distances = zerosFor(loops, Float64Array, vertices, NO_ROOM, []).fill(Infinity);
     for (const source of roots) distances[source] = 0;
     return distances;
   };
