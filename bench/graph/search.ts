@@ -87,9 +87,7 @@ export async function searches(
       side: sideOf(() => roots.forEach((root) => baseline.search(placed, root))),
       maxError: Math.max(...errors),
     }));
-  const python = isShallow
-    ? startPython('bench/graph/run_graphblas.py', 'graphblas')
-    : undefined;
+  const python = isShallow ? startPython('bench/graph/run_graphblas.py', 'graphblas') : undefined;
   try {
     if (python) {
       await sendMatrix(python, matrix);

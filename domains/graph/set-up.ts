@@ -39,7 +39,8 @@ type Pace = Pick<Machine, 'cores' | 'fork' | 'jump'>;
 const ONE_THREAD: Pace = { cores: 1, fork: 1, jump: 1 };
 
 export const siteOf = (loops: LoadedLoops, { cores, fork, jump }: Pace): Site => ({
-  partsFor: (entries) => Math.min(cores, MOST_CORES, Math.floor((entries * jump) / (PART_FORKS * fork)) || 1),
+  partsFor: (entries) =>
+    Math.min(cores, MOST_CORES, Math.floor((entries * jump) / (PART_FORKS * fork)) || 1),
   zeros(type, length, isForCaller) {
     const array = zerosFor(loops, type, length, NO_ROOM, isForCaller ? [] : undefined);
     // A small array is seldom part of a call on another thread, and the mark costs as much as it does.

@@ -31,15 +31,17 @@ test('a path with a dear shortcut to each vertex takes few steps', async () => {
 
 test('one huge weight does not move the window', async () => {
   const random = new Random(1);
-  const edges = Array.from({ length: 1960 }, (_, at) =>
-    [1, 40].map((step): Edge => [at, at + step, random.next()]),
-  ).flat();
+  const edges = Array.from({ length: 16_000 }, (_, at): Edge => [
+    at >> 3,
+    random.below(2000),
+    random.next(),
+  ]);
   const stepsWith = async (weight: number) => {
     const { variants } = await shortestPaths(graphOf(2001, [...edges, [2000, 0, weight]]), 0, {
       target: THREADS,
       profile: FOR_STEPS,
     });
-    expect(variants[0].variant).toMatch('push');
+    expect(variants.at(-1)!.variant).not.toBe('dijkstra');
     return variants.reduce((sum, { steps }) => sum + steps, 0);
   };
   expect(await stepsWith(1e12)).toBe(await stepsWith(1));

@@ -17,7 +17,8 @@ import {
   type GraphRun,
   type GraphTarget,
   joined,
-  NO_ROOM, type Order,
+  NO_ROOM,
+  type Order,
   type Outcome,
   resultOf,
 } from '../job.js';
