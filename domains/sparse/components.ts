@@ -55,7 +55,8 @@ export const sparse = defineComponents({
   matrix: node.operands(0).free(),
   /** Among so many threads. */
   shared: counted.free(),
-  reordered: unary.cost((_, { prices }) => prices.setUp('reorder')),
+  /** The order has been found by the time it is priced, so only following it is left. */
+  reordered: unary.cost((_, { prices }) => prices.setUp('follow')),
   tiled: unary
     .attribute<TileName>()
     .cost(({ attribute: tile, inputs: [layout] }, { prices }) =>

@@ -53,7 +53,13 @@ const DENSE = 0.8;
 /** How much longer JavaScript takes over everything. */
 const SCRIPT = 3;
 /** For one entry and one row, in each step of the set-up. */
-const SET_UP = { reorder: [40, 300], tile: [35, 30], block: [50, 200], assemble: [60, 0] };
+const SET_UP = {
+  reorder: [40, 300],
+  follow: [20, 60],
+  tile: [35, 30],
+  block: [50, 200],
+  assemble: [60, 0],
+};
 /** For sampling and pricing cache blocks, for each byte of a core's cache. */
 const WEIGHING = 2000;
 /** For one call of native code. */
@@ -244,8 +250,9 @@ export class Prices {
     const traffic = (bytes / 8) * machine.memory * this.slowness(inUse, threads);
     // Prefetching hides only a part of the shorter one.
     const both = Math.max(work, traffic) + 0.5 * Math.min(work, traffic);
-    return (
-      both / threads + calls * (CALL * machine.operation + (threads > 1 ? 4 * machine.fork : 0))
-    );
+    // Plain steps are many to a call, and keep their threads awake.
+    const isSteps = depth === 1 && this.problem.powers === undefined;
+    const fork = threads > 1 ? (isSteps ? 2 : 4) * machine.fork : 0;
+    return both / threads + calls * (fork + (isSteps ? 0 : CALL * machine.operation));
   }
 }

@@ -1,7 +1,7 @@
 // One call on a matrix. It starts with the plain plan, which takes no search and no set-up, and
 // searches only when it expects enough products to repay both.
 import { plan } from '../../driver/plan.js';
-import { type Solution, solve, type System } from './cg/solve.js';
+import { type Improver, type Solution, solve, type System } from './cg/solve.js';
 import { productsFor } from './cg/steps.js';
 import { Prices } from './cost.js';
 import { keyOf, likenessOf, near } from './likeness.js';
@@ -43,10 +43,10 @@ async function search(task: Task, outlook: Outlook, since?: number): Promise<Spa
     : plan(powersOf(task, outlook), options);
 }
 
-/** A better layout seldom saves more than half. */
-function mayRepaySearch(task: Task, products: number): boolean {
-  const prices = pricesFor(task, { products });
-  return prices.plain().seconds / 2 > prices.operationsTake(SEARCH) + prices.setUp('tile');
+/** Fewer products cannot repay a search and a layout, which seldom saves more than half. */
+function leastProducts(task: Task): number {
+  const prices = pricesFor(task, { products: 1 });
+  return (prices.operationsTake(SEARCH) + prices.setUp('tile')) / (prices.plain().seconds / 2);
 }
 
 /** A variant that repays its set-up over so many products, if there is one. */
@@ -90,7 +90,7 @@ export async function powersOnce(
   const { powers: count = 1 } = task;
   const first = await firstVariant(task, count);
   const better =
-    !isGuided(task) && mayRepaySearch(task, count) && (await betterThan(first, task, count));
+    !isGuided(task) && count > leastProducts(task) && (await betterThan(first, task, count));
   return takePowers(await spaceOf(task, better || first), x, count, options);
 }
 
@@ -99,13 +99,14 @@ export async function solveOnce(task: Task, system: System): Promise<Solution> {
   // About what a Laplacian in two dimensions takes.
   const limit = (system.iterationLimit ?? Infinity) * productsFor(preconditioning);
   const usual = 1 + Math.min(limit, 2 * Math.sqrt(structure.rows));
-  let searchedFor = 0;
-  async function improve(current: Space, products: number): Promise<Space | undefined> {
-    if (products <= GROWTH * searchedFor || !mayRepaySearch(task, products)) return undefined;
-    searchedFor = products;
-    const variant = await betterThan(current.variant, task, products);
-    return variant && spaceOf(task, variant, current);
-  }
+  const improver: Improver = {
+    least: leastProducts(task),
+    async improve(current, products) {
+      improver.least = GROWTH * products;
+      const variant = await betterThan(current.variant, task, products);
+      return variant && spaceOf(task, variant, current);
+    },
+  };
   const first = await spaceOf(task, await firstVariant(task, usual));
-  return solve(first, preconditioning, system, isGuided(task) ? undefined : improve);
+  return solve(first, preconditioning, system, isGuided(task) ? undefined : improver);
 }

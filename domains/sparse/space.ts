@@ -207,13 +207,13 @@ export class Space {
     return sum;
   }
 
-  /** A caller's array is only used on the calling thread, where nothing can take it away. */
+  /** A caller's vector is only used on the calling thread, where nothing can take it away. */
   async call(entry: EntryName, sizes: Sizes = {}, arrays: Arrays = {}): Promise<void> {
-    const { lent } = this.layout;
-    lent.forEach(arraysOf);
+    this.layout.lent.forEach(arraysOf);
     if (this.vectors.length === 0)
       throw new InputError("the preconditioner has transferred the solver's own arrays");
-    const isBrief = this.work < MOST_BRIEF || lent.length > 0 || arrays.outside !== undefined;
+    const work = this.work * (1 + (sizes.degree ?? 0));
+    const isBrief = work < MOST_BRIEF || arrays.outside !== undefined;
     const own = { ...sizes, isAlone: +this.isAlone };
     await this.kernels.run(entry, [own, this.sizes], [arrays, this.arrays], this.signal, isBrief);
     await this.pause();

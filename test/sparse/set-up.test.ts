@@ -197,7 +197,7 @@ describe('the threads of plain steps', () => {
   /** The milliseconds of 5,000 steps that take 0.1 on one thread. */
   async function timeOf(threaded: (step: number) => number) {
     let [now, done] = [0, 0];
-    const crew = new Crew(2e5, () => now);
+    const crew = new Crew(2e5, 2, () => now);
     while (done < 5000)
       await crew.call(5000 - done, async (steps, isAlone) => {
         for (let step = 0; step < steps; step++, done++) now += isAlone ? 0.1 : threaded(done);

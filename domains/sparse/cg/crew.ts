@@ -12,19 +12,21 @@ const CALM = 20;
 const LONGEST_REST = 16;
 
 export class Crew {
-  /** The milliseconds of a step on one thread, and on all. A first call takes one step. */
+  /** The milliseconds of a step on one thread, and on all. A first call on all takes one step. */
   private alonePace: number;
   private sharedPace = CALL;
   private rest = 0;
-  private aloneUntil = 0;
+  private aloneUntil: number;
   private calm = 0;
 
   /** @param work The entries and elements of a step. */
   constructor(
     work: number,
+    threads: number,
     private readonly clock = (): number => performance.now(),
   ) {
     this.alonePace = USUAL_PACE * work;
+    this.aloneUntil = threads > 1 ? 0 : Infinity;
   }
 
   /** @param take Is told how many steps to take, up to `most`, and says how many it took. */

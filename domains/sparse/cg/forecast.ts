@@ -6,8 +6,13 @@ const MOST_GROWTH = 32;
 
 export class Forecast {
   /** The step at which to look again. */
-  due = 1;
+  due: number;
   private last?: { steps: number; rho: number };
+
+  /** @param least The fewest steps that are worth knowing of. No earlier look could foresee them. */
+  constructor(least: number) {
+    this.due = 2 ** Math.max(0, Math.floor(Math.log2(least / MOST_GROWTH)));
+  }
 
   /** At the rate of the latter half of the steps. The first look only notes where it stands. */
   stepsLeft(steps: number, rho: number, goal: number): number {

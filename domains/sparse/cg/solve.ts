@@ -73,13 +73,17 @@ export function systemOf(rows: number, b: Float64Array, options: SolveOptions = 
   return { b, weight, tolerance, iterationLimit, start, signal };
 }
 
-/** Gives a space in which so many more products take less time, with its set-up, if there is one. */
-export type Improve = (current: Space, products: number) => Promise<Space | undefined>;
+export interface Improver {
+  /** It need not be asked about fewer products. */
+  least: number;
+  /** Gives a space in which so many more take less time, with its set-up, if there is one. */
+  improve(current: Space, products: number): Promise<Space | undefined>;
+}
 
 /** An iteration that moves to a better layout whenever the steps that it foresees repay that. */
 class Course {
   iteration: Iteration;
-  private readonly forecast = new Forecast();
+  private readonly forecast: Forecast;
 
   /** @param buffer As long as a vector. */
   constructor(
@@ -88,18 +92,20 @@ class Course {
     private readonly preconditioning: Preconditioning,
     rho: number,
     private readonly buffer: Float64Array,
-    private readonly improve?: Improve,
+    private readonly improver?: Improver,
   ) {
+    this.forecast = new Forecast((improver?.least ?? 0) / productsFor(preconditioning));
     this.iteration = this.begin(space, { ...NO_PROGRESS, rho });
   }
 
   async advance(goal: number, limit: number): Promise<void> {
-    const { iteration, forecast, improve, preconditioning } = this;
+    const { iteration, forecast, improver, preconditioning } = this;
     const { space, steps, rho } = iteration;
-    if (!improve || !(iteration instanceof Steps)) return iteration.advance(goal, limit - steps);
+    if (!improver || !(iteration instanceof Steps)) return iteration.advance(goal, limit - steps);
     if (steps < forecast.due) return iteration.advance(goal, Math.min(limit, forecast.due) - steps);
     const left = Math.min(forecast.stepsLeft(steps, rho, goal), limit - steps);
-    const better = await improve(space, left * productsFor(preconditioning));
+    const products = left * productsFor(preconditioning);
+    const better = products > improver.least && (await improver.improve(space, products));
     if (!better) return;
     const progress = await iteration.settle();
     const slots = [SLOTS.x, SLOTS.p, SLOTS.r, ...(preconditioning.scales ? [SLOTS.scales] : [])];
@@ -118,7 +124,7 @@ export function solve(
   first: Space,
   preconditioning: Preconditioning,
   system: System,
-  improve?: Improve,
+  improver?: Improver,
 ): Promise<Solution> {
   const { b, weight, tolerance = 1e-8, iterationLimit = 10 * first.rows, start, signal } = system;
   const { scales, polynomial } = preconditioning;
@@ -128,7 +134,7 @@ export function solve(
     const initial = await first.combine([SLOTS.x, [0, SLOTS.r]], [SLOTS.r, [1, SLOTS.r]]);
     if (!Number.isFinite(initial)) throw overflow();
     const x = new Float64Array(first.rows);
-    const course = new Course(first, system, preconditioning, initial, x, improve);
+    const course = new Course(first, system, preconditioning, initial, x, improver);
     if (start && initial > 0) {
       await first.load(SLOTS.x, start, weight);
       await course.iteration.restartFrom((await course.iteration.measure()).truth);

@@ -54,7 +54,7 @@ export class Steps implements Iteration {
   ) {
     const { low = 1, high = 1 } = preconditioning.polynomial ?? {};
     this.steps = steps;
-    this.crew = new Crew(space.work * productsFor(preconditioning));
+    this.crew = new Crew(space.work * productsFor(preconditioning), space.variant.threads);
     this.state = {
       ...{ rho, gamma: 0, lastGamma, owed: 0, isFresh: 1, goal: 0, left: 0, fault: 0 },
       ...{

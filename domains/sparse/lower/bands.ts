@@ -41,7 +41,7 @@ export const fillBands = (): void =>
     ),
   );
 
-const AHEAD = 4 * STRIP;
+const AHEAD = 8 * STRIP;
 
 /**
  * Its result sets `sums` to a chunk of A x, in whole strips. In place of tiles it has the number of

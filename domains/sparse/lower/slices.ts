@@ -21,7 +21,7 @@ export type SliceProduct = (
 ) => void;
 
 /** How many values ahead the tiles are fetched. */
-const AHEAD = 256;
+const AHEAD = 640;
 /**
  * Stands once before all slices.
  * @param hasLanes Whether the target has vector registers.
@@ -36,11 +36,17 @@ export function sliceProduct(
   const { kind, height, width } = tile;
   const { sliceStarts, columns, values } = arrays;
   const tiles = values.rows(valuesPerTile(tile));
-  const forTiles = (slice: Value, body: (at: Value, column: Value) => void): void =>
-    code.for('tile', sliceStarts.span(slice), (at) => {
+  function forTiles(slice: Value, body: (at: Value, column: Value) => void): void {
+    const span = sliceStarts.span(slice);
+    // Short rows keep the processor from looking far enough ahead by itself.
+    if (height === 1)
+      for (const array of [values, columns]) array.at(span.start.plus(AHEAD)).prefetch(2 * LANES);
+    code.for('tile', span, (at) => {
       if (height > 1) tiles.at(at, AHEAD).prefetch(valuesPerTile(tile));
+      if (height > 1 && kind === 'gathered') columns.rows(height).at(at, AHEAD).prefetch();
       body(at, code.let('column', columns.at(at)));
     });
+  }
   const term = (at: Value, offset: Operand, x: Value): Value =>
     tiles.at(at, offset).to('f64').times(x);
 
