@@ -9,6 +9,11 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import reverse_cuthill_mckee
 from scipy.sparse.linalg import LinearOperator, cg
 
+try:
+    from threadpoolctl import threadpool_limits
+except ImportError:
+    threadpool_limits = None
+
 # An order is not timed in full if some steps show that it takes this much longer than the other.
 HOPELESS = 1.25
 TRIAL_STEPS = 4
@@ -92,20 +97,35 @@ class Peer:
         return matrix, b, given, rows
 
     def promising_orders(self, steps: int) -> list[str]:
-        def foresee(order: str) -> float:
-            start = time.perf_counter()
-            matrix, b, inverse, _ = self.set_up(order)
-            seconds, ends = time.perf_counter() - start, []
+        """Also leaves the BLAS with one thread or two, whichever takes a step sooner."""
+
+        def pace(system: tuple, threads: int) -> float:
+            matrix, b, inverse, _ = system
+            ends = []
 
             def note(_: np.ndarray) -> None:
                 ends.append(time.perf_counter())
 
+            if threadpool_limits:
+                threadpool_limits(threads)
             cg(matrix, b, rtol=0, maxiter=TRIAL_STEPS, M=inverse, callback=note)
-            return seconds + steps * min(np.diff(ends))
+            return float(np.median(np.diff(ends)))
 
-        seconds = {order: foresee(order) for order in ("given", "rcm")}
-        least = min(seconds.values())
-        return [order for order, total in seconds.items() if total <= HOPELESS * least]
+        def foresee(order: str) -> tuple[float, int]:
+            start = time.perf_counter()
+            system = self.set_up(order)
+            seconds = time.perf_counter() - start
+            return min(
+                (seconds + steps * pace(system, threads), threads) for threads in (1, 2)
+            )
+
+        foreseen = {order: foresee(order) for order in ("given", "rcm")}
+        least, threads = min(foreseen.values())
+        if threadpool_limits:
+            threadpool_limits(threads)
+        return [
+            order for order, (total, _) in foreseen.items() if total <= HOPELESS * least
+        ]
 
     def solve(
         self, order: str, tolerance: float, limit: int, calls: int

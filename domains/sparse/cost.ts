@@ -132,7 +132,8 @@ export class Prices {
     if (this.isStencil) return false;
     const { structure, machine, products } = this.problem;
     const fill = LANES * structure.tiles('given', 'ell') - structure.entries;
-    const gathering = this.operationsTake(Math.min(fill, structure.entries) * VALUE.gathered);
+    const each = this.operationsTake(VALUE.gathered) + 1.5 * machine.memory;
+    const gathering = Math.min(fill, structure.entries) * each;
     const saved = this.scatter('given', machine.cores) + (products * gathering) / machine.cores;
     return saved > this.setUp('reorder');
   }
