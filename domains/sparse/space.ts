@@ -37,6 +37,8 @@ const MOST_OUTPUTS = MOST_DEPTH + 3;
  * its own team of workers, which spin for a while at the cost of the next team.
  */
 const MOST_BRIEF = 2 ** 28;
+/** Threads that permute a shorter vector would fight over its cache lines. */
+const CROWDED = 2 ** 17;
 
 export class Space {
   readonly rows: number;
@@ -214,7 +216,9 @@ export class Space {
       throw new InputError("the preconditioner has transferred the solver's own arrays");
     const work = this.work * (1 + (sizes.degree ?? 0));
     const isBrief = work < MOST_BRIEF || arrays.outside !== undefined;
-    const own = { ...sizes, isAlone: +this.isAlone };
+    const isCrowded =
+      arrays.outside !== undefined && !!this.sizes.isPermuted && this.rows < CROWDED;
+    const own = { ...sizes, isAlone: +(this.isAlone || isCrowded) };
     await this.kernels.run(entry, [own, this.sizes], [arrays, this.arrays], this.signal, isBrief);
     await this.pause();
   }
