@@ -32,13 +32,27 @@ function inTenths(vertices: number, count: number): ReturnType<typeof randomEdge
 }
 
 const star = { ...inTenths(50_000, 40_000), sources: new Array<number>(40_000).fill(49_999) };
-/** Dense, with one hub, in order, and with so many vertices that keys take all 32 bits. */
+/**
+ * Dense, with one hub, in order, with so many vertices that keys take all 32 bits, with short rows that
+ * have repeats, and nearly in order but for one long row that descends.
+ */
 const CASES = [
   [inTenths(300, 50_000), false, 'sum'],
   [inTenths(5000, 50_000), true, 'first'],
   [star, false, 'min'],
   [{ ...pathEdges(40_000), weights: undefined }, false, 'sum'],
   [inTenths(2 ** 20 + 1, 3000), false, 'min'],
+  [inTenths(20, 150), false, 'sum'],
+  [inTenths(20, 150), true, 'first'],
+  [
+    {
+      ...inTenths(100, 100),
+      sources: Array(100).fill(50),
+      targets: [...Array(100).keys()].reverse(),
+    },
+    false,
+    'min',
+  ],
 ] as const;
 
 const EXPECTED = CASES.map(([{ vertices, sources, targets, weights }, directed, duplicates]) => {

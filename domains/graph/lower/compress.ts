@@ -1,13 +1,19 @@
 // From a list of edges to compressed rows. Entries are dealt into buckets of rows and then sorted within
 // the cache, which is several times as fast as one wide scatter. Every pass is stable, so the result does
-// not depend on the number of parts.
-import { type ArrayView, code, type LoopProgram, type Value } from '../../../emit/loops/index.js';
+// not depend on the number of parts. Edges that come in order, as a mesh's do, need no buckets.
+import {
+  type ArrayView,
+  type Cell,
+  code,
+  type LoopProgram,
+  type Value,
+} from '../../../emit/loops/index.js';
 import { overParts, part, parts } from './parts.js';
 
 export const DUPLICATES = ['first', 'min', 'sum'] as const;
-export const [COUNT, FILL, EXPAND] = [0, 1, 2];
+export const [COUNT, FILL, EXPAND, SCATTER] = [0, 1, 2, 3];
 
-/** The elements of `sizes`. The entry `count` finds the last two. */
+/** The elements of `sizes`. `count` finds the last two, and `scatter` sets the last if it gives up. */
 export const SIZES = [
   'vertices',
   'edges',
@@ -57,22 +63,33 @@ const below = (bits: Value): Value => code.value(1).operate('<<', bits);
 const field = (key: Value, bit: Value, mask: Value): Value =>
   key.operate('>>', bit).operate('&', mask);
 
-/** Runs a body for each entry of the part's edges, with the cursor of its bucket. */
-function overEntries(
-  body: (cursor: ReturnType<ArrayView['at']>, row: Value, column: Value, edge: Value) => void,
-): void {
-  const own = cursors.from(part.times(buckets)).held('own');
-  const { start, end } = code.share(edges, part, parts);
-  code.for('edge', { start, end: code.let('end', end) }, (edge) => {
+type EntryBody = (row: Value, column: Value, edge: Value) => void;
+
+function eachEntry(span: Parameters<typeof code.for>[1], body: EntryBody): void {
+  code.for('edge', span, (edge) => {
     const [source, target] = [
       code.let('source', sources.at(edge)),
       code.let('target', targets.at(edge)),
     ];
-    body(own.at(source.operate('>>', rowBits)), source, target, edge);
-    code.if([mirrors.eq(1), source.ne(target)], () =>
-      body(own.at(target.operate('>>', rowBits)), target, source, edge),
-    );
+    body(source, target, edge);
+    code.if([mirrors.eq(1), source.ne(target)], () => body(target, source, edge));
   });
+}
+
+/** Runs a body for each entry of the part's edges, with the cursor of its bucket. */
+function overEntries(body: (cursor: Cell, ...entry: Parameters<EntryBody>) => void): void {
+  const own = cursors.from(part.times(buckets)).held('own');
+  const { start, end } = code.share(edges, part, parts);
+  eachEntry({ start, end: code.let('end', end) }, (row, column, edge) =>
+    body(own.at(row.operate('>>', rowBits)), row, column, edge),
+  );
+}
+
+function joinRepeat(earlier: Cell, weight: Value): void {
+  code.if(size.duplicates.eq(DUPLICATES.indexOf('sum')), () => earlier.add(weight));
+  code.if(size.duplicates.eq(DUPLICATES.indexOf('min')), () =>
+    earlier.set(code.math('min', earlier, weight)),
+  );
 }
 
 function count(): void {
@@ -170,13 +187,8 @@ function sortBuckets(): void {
     const kept = code.let('kept', 0);
     code.for('at', length, (at) => {
       const key = code.let('key', sorted.keys.at(at));
-      const [earlier, weight] = [own.weights.at(kept.minus(1)), sorted.weights.at(at)];
-      const repeat = (): void => {
-        code.if(size.duplicates.eq(DUPLICATES.indexOf('sum')), () => earlier.add(weight));
-        code.if(size.duplicates.eq(DUPLICATES.indexOf('min')), () =>
-          earlier.set(code.math('min', earlier, weight)),
-        );
-      };
+      const weight = sorted.weights.at(at);
+      const repeat = (): void => joinRepeat(own.weights.at(kept.minus(1)), weight);
       code.if([at.gt(0), key.eq(sorted.keys.at(at.minus(1)))], repeat, () => {
         own.keys.at(kept).set(key.operate('&', columnMask));
         code.if(weighted.eq(1), () => own.weights.at(kept).set(weight));
@@ -235,6 +247,51 @@ function fill(): void {
   code.kernel('close_gaps', [], closeGaps)();
 }
 
+/** An entry that lies further from its place would make an insertion sort quadratic. */
+const FURTHEST = 32;
+
+function scatter(): void {
+  code.describe('Writes each entry straight into its row, and sorts the rows by insertion.');
+  const { keys, weights } = all;
+  const withWeights = (body: () => void): void => code.if(weighted.eq(1), body);
+  eachEntry(edges, (row) => starts.at(row.plus(2)).add(1));
+  code.for('row', vertices, (row) => starts.at(row.plus(2)).add(starts.at(row.plus(1))));
+  eachEntry(edges, (row, column, edge) => {
+    const at = code.let('at', starts.at(row.plus(1)));
+    starts.at(row.plus(1)).set(at.plus(1));
+    keys.at(at).set(column);
+    withWeights(() => weights.at(at).set(given.at(edge)));
+  });
+
+  const [kept, from] = [code.let('kept', 0), code.let('from', 0)];
+  const stopIfFar = (): void => code.if(size.largest.gt(0), code.break);
+  code.for('row', vertices, (row) => {
+    const [first, end] = [code.let('first', kept), code.let('end', starts.at(row.plus(1)))];
+    code.for('at', { start: from, end }, (at) => {
+      const [key, place] = [code.let('key', keys.at(at)), code.let('place', kept)];
+      const weight = code.let('weight', weights.at(at.times(weighted)));
+      const before = place.minus(1);
+      code.while([place.gt(first), keys.at(before).gt(key)], () => place.add(-1));
+      code.if(kept.minus(place).gt(FURTHEST), () => size.largest.set(1));
+      stopIfFar();
+      const repeat = (): void => joinRepeat(weights.at(before), weight);
+      code.if([place.gt(first), keys.at(before).eq(key)], repeat, () => {
+        code.for('back', kept.minus(place), (back) => {
+          const to = code.let('to', kept.minus(back));
+          keys.at(to).set(keys.at(to.minus(1)));
+          withWeights(() => weights.at(to).set(weights.at(to.minus(1))));
+        });
+        keys.at(place).set(key);
+        withWeights(() => weights.at(place).set(weight));
+        kept.add(1);
+      });
+    });
+    stopIfFar();
+    from.set(end);
+    starts.at(row.plus(1)).set(kept);
+  });
+}
+
 const [rowStarts, rows] = [code.input('starts', 'i32'), code.array('rows', 'i32')];
 
 function expand(): void {
@@ -255,6 +312,7 @@ export function lowerCompression(): LoopProgram {
     code.entry('count', dealt, count),
     code.entry('fill', [...dealt, ...filled], fill),
     code.entry('expand', [sizes, rowStarts, rows], expand),
+    code.entry('scatter', [sizes, sources, targets, given, starts, all.keys, all.weights], scatter),
   ];
   return code.program(entries, { comment: ['Compressed rows from a list of edges.'] });
 }
