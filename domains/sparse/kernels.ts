@@ -22,6 +22,13 @@ export type Sizes = Readonly<Partial<Record<SizeName, number>>>;
 /** An array may be absent if the sizes keep the call from using it. */
 export type Arrays = Readonly<Record<string, LoopData | undefined>>;
 
+export type BoundEntry = (
+  sizes: Sizes,
+  arrays: Arrays,
+  signal: AbortSignal,
+  isBrief: boolean,
+) => Promise<void>;
+
 /** It takes the arrays that it uses. */
 function entryOf(name: string, body: () => void): Entry {
   const [entry, used] = [code.entry(name, [], body), new Set<Named>()];
@@ -75,6 +82,22 @@ export class Kernels<Name extends string> {
     isBrief = true,
   ): Promise<void> {
     return this.loops.call(...this.callOf(name, sizes, arrays), signal, isBrief);
+  }
+
+  /** For many calls in turn, which differ only in a few sizes and arrays. It makes no new typed array. */
+  bind(name: Name, sizes: Sizes, arrays: Arrays): BoundEntry {
+    const [entry, usual] = this.callOf(name, [sizes], [arrays]);
+    const names = this.loops.arrays[entry];
+    const current = usual[names.indexOf('sizes')] as Int32Array;
+    const first = current.slice();
+    return (own, others, signal, isBrief) => {
+      current.set(first);
+      for (const size in own) current[PLACES[size]] = own[size as SizeName] ?? 0;
+      const given = usual.slice();
+      for (const it in others)
+        if (names.includes(it)) given[names.indexOf(it)] = others[it] ?? ABSENT;
+      return this.loops.call(entry, given, signal, isBrief);
+    };
   }
 
   runSync(name: Name, sizes: readonly Sizes[], arrays: readonly Arrays[]): void {

@@ -5,7 +5,7 @@ import { NEVER, pauser } from '../../emit/host.js';
 import type { CpuTarget } from '../../emit/targets/index.js';
 import { isResident } from '../../emit/webassembly/run/heap.js';
 import { InputError } from '../../src/errors.js';
-import type { Arrays, Kernels, Sizes } from './kernels.js';
+import type { Arrays, BoundEntry, Kernels, Sizes } from './kernels.js';
 import { type Layout, layOut } from './layout/index.js';
 import { GRAM_SIDE } from './lower/gram.js';
 import type { EntryName } from './lower/index.js';
@@ -51,6 +51,7 @@ export class Space {
   private readonly vectors: Float64Array;
   private readonly arrays;
   private readonly sizes: Sizes;
+  private readonly bound: Partial<Record<EntryName, BoundEntry>> = {};
   private signal = NEVER;
   private pause = pauser();
   private readonly turns = new Turns();
@@ -218,8 +219,8 @@ export class Space {
     const isBrief = work < MOST_BRIEF || arrays.outside !== undefined;
     const isCrowded =
       arrays.outside !== undefined && !!this.sizes.isPermuted && this.rows < CROWDED;
-    const own = { ...sizes, isAlone: +(this.isAlone || isCrowded) };
-    await this.kernels.run(entry, [own, this.sizes], [arrays, this.arrays], this.signal, isBrief);
+    const run = (this.bound[entry] ??= this.kernels.bind(entry, this.sizes, this.arrays));
+    await run({ isAlone: +(this.isAlone || isCrowded), ...sizes }, arrays, this.signal, isBrief);
     await this.pause();
   }
 
