@@ -13,10 +13,17 @@ const TYPES: Readonly<Record<string, keyof typeof ARRAY_TYPES>> = {
   Uint8ClampedArray: 'u8',
 };
 
+/** Whatever buffer the elements came in, as the results of calls are typed. */
+type Wide<Data> = Data extends Float64Array
+  ? Float64Array
+  : Data extends Float32Array
+    ? Float32Array
+    : Uint8Array;
+
 /** A copy on the GPU. The array must stay as it is until the call has settled. */
 export function toDevice<Data extends Float64Array | Float32Array | Uint8Array>(
   array: TypedOperand<Data>,
-): Promise<DeviceArray<Data>>;
+): Promise<DeviceArray<Wide<Data>>>;
 /** Pixels become `u8`, and lists and other integers `f64`. */
 export function toDevice(array: ArrayOperand<KernelData>): Promise<DeviceArray>;
 export async function toDevice(array: ArrayOperand<KernelData>): Promise<DeviceArray> {

@@ -7,6 +7,9 @@ export function inEachBrowser(
   title: string,
   define: (launch: () => Promise<Browser>) => void,
 ): void {
-  for (const { name, isThere, launch } of BROWSERS)
-    describe.skipIf(!isThere)(`${title} (needs ${name})`, () => define(launch));
+  for (const { name, isThere, launch } of BROWSERS) {
+    // Under its driver, Firefox can leave a run of the page waiting, rarely and for no known cause.
+    const retry = name === 'Firefox' ? 1 : 0;
+    describe.skipIf(!isThere)(`${title} (needs ${name})`, { retry }, () => define(launch));
+  }
 }

@@ -135,7 +135,7 @@ describe.skipIf(process.platform !== 'linux')('Ctrl-C', () => {
 
   test.skipIf(!hasMpi)('ends the ranks (needs MPI)', async () => {
     const job = command(`${RUN} mpi --grid 2`, { CXXFLAGS: '-O0' });
-    await job.having('plan', 2);
+    await job.having('program', 2);
     await job.interrupt('SIGINT', 'group');
   });
 });
@@ -152,7 +152,7 @@ describe.skipIf(process.platform !== 'linux')('a program that uses the library',
       const main = { name: 'main', parameters: [], priority: 0, body: [{ kind: 'forever', body: [] }] };
       const none = { ranges: [], arrays: [], events: [], fusible: [] };
       const graph = { name: 'endless', order: 'creation', ...none, kinds: [main] };
-      const runner = await targetNamed('${target}').tasks.load({ program: graph, processes: ${processes} });
+      const runner = await targetNamed('${target}').tasks.load({ program: graph, processes: ${processes} }, {});
       const layout = { extents: [], tiles: [], blocks: [], fusion: [] };
       await runner.run({ layout, arrays: [], workers: 1 });`);
 
@@ -184,7 +184,7 @@ describe.skipIf(process.platform !== 'linux')('a program that uses the library',
     'leaves no ranks if it is killed (needs StarPU and MPI)',
     async () => {
       const job = endlessTask('starpu', 2);
-      await job.having('runtime', 2);
+      await job.having('program', 2);
       job.child.kill('SIGKILL');
       await job.expectNothingLeft();
     },
@@ -192,7 +192,7 @@ describe.skipIf(process.platform !== 'linux')('a program that uses the library',
 
   test.skipIf(!hasOcr)('leaves no runtime after Ctrl-C (needs OCR)', async () => {
     const job = endlessTask('ocr', 1);
-    await job.having('runtime');
+    await job.having('program');
     process.kill(-job.child.pid!, 'SIGINT');
     await job.expectNothingLeft();
   });
