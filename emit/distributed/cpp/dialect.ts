@@ -16,8 +16,7 @@ export interface Dialect {
   /** What the code runs on, and how to build it, for the comment that opens the file. */
   readonly library: string;
   readonly buildFlags: string;
-  /** The header to include, and then those of ours that it includes. */
-  readonly headers: readonly string[];
+  readonly header: string;
   readonly gridType: string;
   readonly parameterType: string;
   /** Constructed from its `temporaryContext`, a shape, a distribution and a local order. */

@@ -1,6 +1,6 @@
 // A program for the ranks of a grid, as source files or as running processes.
 import { InputError } from '../../../src/errors.js';
-import { readHeader } from '../../headers.js';
+import { withHeaders } from '../../headers.js';
 import type { Launching } from '../../targets/target.js';
 import { fileStem } from '../../text.js';
 import type { Runner, SourceFile } from '../compiled.js';
@@ -11,17 +11,6 @@ import { Source } from './print.js';
 import { rote, roteOverflow } from './rote.js';
 
 const DIALECTS = { mpi, rote };
-const SHARED_HEADERS = [
-  'eggwright_contract.hpp',
-  'eggwright_loops.hpp',
-  'eggwright_packing.hpp',
-  'eggwright_block.hpp',
-  'eggwright_math.hpp',
-  'eggwright_driver.hpp',
-  'eggwright_files.hpp',
-  'eggwright_caller.hpp',
-  'eggwright_channel.hpp',
-];
 
 export async function printRanks(
   program: DistributedProgram,
@@ -29,8 +18,7 @@ export async function printRanks(
   title: string,
 ): Promise<SourceFile[]> {
   const text = new Source(withNaturalBoundary(program), DIALECTS[name], title).text();
-  const headers = await Promise.all([...DIALECTS[name].headers, ...SHARED_HEADERS].map(readHeader));
-  return [{ name: `${fileStem(title)}.cpp`, text }, ...headers];
+  return withHeaders({ name: `${fileStem(title)}.cpp`, text });
 }
 
 export function checkRote(program: DistributedProgram): void {

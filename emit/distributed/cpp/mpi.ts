@@ -19,7 +19,7 @@ function storageElements(program: DistributedProgram): number {
 export const mpi: Dialect = {
   library: 'MPI and a BLAS',
   buildFlags: '-lopenblas',
-  headers: ['eggwright_mpi.hpp', 'eggwright_tensor.hpp', 'eggwright_storage.hpp'],
+  header: 'eggwright_mpi.hpp',
   gridType: 'ew::Grid',
   parameterType: 'ew::Tensor',
   temporaryType: 'ew::Tensor',

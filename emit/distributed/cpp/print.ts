@@ -61,7 +61,7 @@ export class Source {
       `//   mpirun -n ${product(program.grid)} ./${stem} INPUT_FOLDER OUTPUT_FOLDER`,
       '//',
       `// To call plans::${callee} from a program of your own, define EGGWRIGHT_NO_MAIN.`,
-      `#include "${dialect.headers[0]}"`,
+      `#include "${dialect.header}"`,
       '',
       'namespace plans {',
       '',

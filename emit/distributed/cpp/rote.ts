@@ -108,7 +108,7 @@ function printRoteContraction(step: Contraction, name: Namer): string | undefine
 export const rote: Dialect = {
   library: 'ROTE',
   buildFlags: '-isystem "$ROTE_DIR/include" -L"$ROTE_DIR/lib" -lrote -lopenblas',
-  headers: ['eggwright_rote.hpp'],
+  header: 'eggwright_rote.hpp',
   gridType: 'rote::Grid',
   parameterType: 'rote::DistTensor<double>',
   temporaryType: 'ew::RoteTemporary',
